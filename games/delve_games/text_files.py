@@ -1,0 +1,55 @@
+"""Reads text files in the encodings that editors and spreadsheets really write."""
+
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+
+from delve_games.errors import InputError
+
+MEGABYTE = 1 << 20
+
+# UTF-32 comes first because its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def read_text(path: Path, *, max_bytes: int = MEGABYTE) -> str:
+    """Returns a file's text with "\\n" line ends, whether it is UTF-8, UTF-16, UTF-32 or Windows-1252.
+
+    Raises:
+        InputError: if the file cannot be read, is larger than `max_bytes`, or is not text.
+    """
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path} is over the limit of {max_bytes / MEGABYTE:g} MB. Is it the right file?")
+    for encoding in _likely_encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
+
+
+def _likely_encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    # Unmarked UTF-16 shows itself by the zero half of every ASCII character.
+    head = data[:200]
+    if head[1::2].count(0) > len(head) // 4:
+        return ("utf-16-le",)
+    if head[::2].count(0) > len(head) // 4:
+        return ("utf-16-be",)
+    return ("utf-8", "cp1252")
