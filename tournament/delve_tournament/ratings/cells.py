@@ -1,0 +1,141 @@
+"""What the cells of a results file may hold."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+import numpy as np
+
+from delve_games.errors import InputError
+from delve_tournament.ratings.results import MAX_PLAYERS, Ints
+from delve_tournament.ratings.spreadsheet import clean
+
+_UNFINISHED = ("", "*")
+_NO_FAULT = ("", "0", "-", "no", "none", "false", "na", "n/a", "null")
+_SPELT_RESULTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "0.5-0.5": 0.5, "1/2": 0.5}
+_RESULT_SPELLING = str.maketrans({"½": "1/2", "–": "-", "−": "-", "—": "-", ":": "-", ",": ".", " ": None})
+_DECIMAL = re.compile(r"\+?(\d+([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?")
+_LARGEST_NUMBER = 10**9
+
+# A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. A name that already has
+# apostrophes there gets one more, so that reading can always take one off.
+_FORMULA = re.compile(r"'*[=+\-@]")
+_UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+
+T = TypeVar("T")
+
+
+class BadCellError(Exception):
+    """A cell cannot be read. Whoever catches this knows the line."""
+
+
+class Memo(dict[str, T]):
+    """Converts each distinct cell once, which is most of what makes a million rows quick."""
+
+    def __init__(self, convert: Callable[[str], T]) -> None:
+        self._convert = convert
+
+    def __missing__(self, cell: str) -> T:
+        value = self[cell] = self._convert(cell)
+        return value
+
+
+class Roster:
+    """Numbers the players of a file as they appear."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._numbers)
+
+    def number(self, cell: str) -> int:
+        name = clean(cell)
+        if not name:
+            raise BadCellError("a player's name is empty. Fill it in, or remove the row.")
+        if "\n" in name:
+            raise BadCellError(f"the name {_quoted(name)} runs over several lines. Is a quote left open?")
+        if name.startswith("'") and _FORMULA.match(name):
+            name = name[1:]
+        if name not in self._numbers and len(self._numbers) == MAX_PLAYERS:
+            raise BadCellError(f"{_quoted(name)} is one player over the limit of {MAX_PLAYERS:,}.")
+        return self._numbers.setdefault(name, len(self._numbers))
+
+    def playing(self, numbers: Ints) -> tuple[tuple[str, ...], Ints]:
+        """Returns the names that `numbers` uses, and `numbers` as indices into them."""
+        used = np.bincount(numbers, minlength=len(self._numbers)) > 0
+        names = tuple(name for name, number in self._numbers.items() if used[number])
+        return names, (used.cumsum() - 1)[numbers]
+
+
+def check_name(name: str) -> None:
+    """Raises an InputError unless `name` would come back unchanged from a results file."""
+    if not name or name != clean(name) or _UNWRITABLE.search(name):
+        raise InputError(f"{name!r} cannot be a bot's name. Use one line of text, with no space at its ends.")
+
+
+def name_cell(name: str) -> str:
+    """Returns the cell that holds `name` as text."""
+    check_name(name)
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def parse_result(cell: str) -> float | None:
+    """Returns the first player's score, or None for an unfinished game."""
+    text = _spelling(cell)
+    if text in _UNFINISHED:
+        return None
+    score = _SPELT_RESULTS.get(text, _number(text))
+    if score not in (0, 0.5, 1):
+        raise BadCellError(f"{_quoted(cell)} is not a result. Use 1, 0.5, 0, 1-0, 1/2-1/2, 0-1 or *.")
+    return score
+
+
+def is_cut_result(cell: str, *, earlier: Iterable[str]) -> bool:
+    """Returns whether a file's very last result is only the start of one, given the earlier results."""
+    text = _spelling(cell)
+    if text in ("0", "1"):
+        others = {_spelling(other) for other in earlier}.difference(_UNFINISHED)
+        return bool(others) and all("-" in other for other in others)
+    return text not in (*_SPELT_RESULTS, "0.5") and any(
+        full.startswith(text) for full in (*_SPELT_RESULTS, "1.0")
+    )
+
+
+def parse_rank(cell: str) -> float:
+    """Returns a rank, or NaN for an unfinished match."""
+    if (text := clean(cell)) in _UNFINISHED:
+        return math.nan
+    if (rank := _number(text)) is None:
+        raise BadCellError(f"{_quoted(cell)} is not a rank. Use a number, with 1 for the best.")
+    return rank
+
+
+def parse_seat(cell: str) -> int:
+    seat = _number(clean(cell))
+    if seat is None or not seat.is_integer():
+        raise BadCellError(f"{_quoted(cell)} is not a seat. Use a whole number, with 0 for the first.")
+    return int(seat)
+
+
+def parse_fault(cell: str) -> bool:
+    return clean(cell).casefold() not in _NO_FAULT
+
+
+def _spelling(cell: str) -> str:
+    return clean(cell).removeprefix("'").translate(_RESULT_SPELLING)
+
+
+def _number(text: str) -> float | None:
+    """Reads a number from 0 up, with a decimal point, a decimal comma or neither."""
+    text = text.removeprefix("'")
+    number = float(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else math.inf
+    return number if number <= _LARGEST_NUMBER else None
+
+
+def _quoted(cell: str) -> str:
+    return repr(cell if len(cell) <= 40 else f"{cell[:40]}...")

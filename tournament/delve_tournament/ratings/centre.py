@@ -1,0 +1,74 @@
+"""Chooses what a group's ratings are measured from, and so which of them are only bounds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from delve_tournament.ratings.evidence import Links
+from delve_tournament.ratings.fit import Fit
+from delve_tournament.ratings.results import Bools, Floats, Ints
+
+NEAR_PERFECT = 0.025  # the share of the points that one side of a lopsided pairing may take
+_WIDENING = 1.1  # how much wider the others' intervals may get before such a side leaves the centre
+
+
+@dataclass(frozen=True, eq=False)
+class Centre:
+    """The players whose mean rating is held fixed, and for each player which ends that gives its interval."""
+
+    members: Ints
+    has_low: Bools
+    has_high: Bools
+
+
+def centre_on_anchor(anchor: int, links: Links) -> Centre:
+    """Measures the anchor's group from the anchor alone."""
+    return Centre(np.array([anchor]), links.reaches[:, anchor], links.reaches[anchor])
+
+
+def choose_centre(group: Ints, links: Links, points: Floats, fit: Fit) -> Centre:
+    """Measures a group from its largest tier, less any near-perfect players at the top or the bottom."""
+    scored, conceded = points.sum(axis=1) > 0, points.sum(axis=0) > 0
+    candidates = group[(scored & conceded)[group]]
+    if len(candidates) == 0:
+        # Every score is perfect, as at 200-0. Winners and losers are measured from their midpoint.
+        return Centre(group, scored | ~conceded, conceded | ~scored)
+
+    tier_size = np.bincount(links.tier)[links.tier]
+    related = (links.reaches | links.reaches.T).sum(axis=1)
+    chosen = max(
+        candidates, key=lambda player: (tier_size[player], related[player], fit.elo[player].round(3))
+    )
+    tier = np.flatnonzero(links.tier == links.tier[chosen])
+    ladder = tier[np.argsort(-fit.elo[tier], kind="stable")]
+    has_low, has_high = links.reaches[:, chosen].copy(), links.reaches[chosen].copy()
+    while (cut := _lopsided_cut(ladder, points, fit)) is not None:
+        upper, lower = ladder[:cut], ladder[cut:]
+        if len(upper) >= len(lower):
+            ladder, has_low[lower] = upper, False
+        else:
+            ladder, has_high[upper] = lower, False
+    return Centre(ladder, has_low, has_high)
+
+
+def _lopsided_cut(ladder: Ints, points: Floats, fit: Fit) -> int | None:
+    """Returns where the ladder splits into sides that are so unequal that the smaller blurs the larger."""
+    if len(ladder) < 3:
+        return None
+    table = points[np.ix_(ladder, ladder)]
+    upsets, expected = _across_cuts(table.T), _across_cuts(table)
+    share = upsets / (upsets + expected)
+    errors = fit.errors_from(ladder)
+    for index in np.argsort(share, kind="stable")[: np.count_nonzero(share <= NEAR_PERFECT)]:
+        cut = int(index) + 1
+        kept = max(ladder[:cut], ladder[cut:], key=len)
+        if np.median(errors[kept]) > _WIDENING * np.median(fit.errors_from(kept)[kept]):
+            return cut
+    return None
+
+
+def _across_cuts(table: Floats) -> Floats:
+    """Returns the sum of `table[:cut, cut:]` for each cut from 1 up."""
+    return np.asarray(np.triu(table.cumsum(axis=0), 1).sum(axis=1)[:-1])

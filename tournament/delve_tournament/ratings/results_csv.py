@@ -1,0 +1,221 @@
+"""Results as CSV: one row for each seat, or one row for each game of two players."""
+
+from __future__ import annotations
+
+import csv
+import os
+import uuid
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from delve_games.errors import DelveError
+from delve_tournament.ratings.cells import (
+    BadCellError,
+    Memo,
+    Roster,
+    is_cut_result,
+    name_cell,
+    parse_fault,
+    parse_rank,
+    parse_result,
+    parse_seat,
+)
+from delve_tournament.ratings.results import MAX_SEATS, Bools, Floats, Ints, Results
+from delve_tournament.ratings.spreadsheet import Sheet, clean
+
+_LONG_FORM = ("match", "player", "rank")
+_TWO_PLAYER_FORM = ("player1", "player2", "result")
+
+
+class ResultRow(NamedTuple):
+    """One seat's result in one match. The fields are the file's header."""
+
+    match: int | str
+    seat: int
+    player: str
+    rank: int
+    points: float | None
+    fault: str | None  # empty or None, "crash", "timeout" or "illegal"
+
+
+def write_results_csv(
+    path: str | os.PathLike[str], rows: Iterable[tuple[int | str, int, str, int, float | None, str | None]]
+) -> None:
+    """Writes rows with the fields of `ResultRow` as UTF-8. The file is replaced whole or not at all.
+
+    Raises:
+        InputError: if a name fails `check_name`.
+        DelveError: if the file cannot be written.
+    """
+    path = Path(path)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    cells = Memo(name_cell)
+    try:
+        with partial.open("x", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(ResultRow._fields)
+            writer.writerows(
+                (match, seat, cells[player], rank, points, fault)
+                for match, seat, player, rank, points, fault in rows
+            )
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise DelveError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk.") from None
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def read_results_csv(path: str | os.PathLike[str]) -> Results:
+    """Reads `match,player,rank` (with `seat` and `fault` if they are there) or `player1,player2,result`.
+
+    Unfinished matches, and the match of a cut-off last row, are left out and counted in `skipped`.
+
+    Raises:
+        InputError: if the file is over a limit or has a bad row, which is named by its line.
+    """
+    sheet = Sheet(Path(path), (_LONG_FORM, _TWO_PLAYER_FORM))
+    return _read_long_form(sheet) if sheet.form == _LONG_FORM else _read_two_player_form(sheet)
+
+
+def _read_two_player_form(sheet: Sheet) -> Results:
+    first_at, second_at, result_at = sheet.form_columns()
+    roster, results = Roster(), Memo(parse_result)
+    players = Memo(roster.number)
+    player, scores, skipped = array("q"), array("d"), 0
+    for line, cells in sheet.rows():
+        if line == sheet.open_line and is_cut_result(cells[result_at], earlier=results):
+            skipped += not sheet.is_filler(cells)
+            continue
+        try:
+            score = results[cells[result_at]]
+            first, second = players[cells[first_at]], players[cells[second_at]]
+            if first == second:
+                raise BadCellError(f"{clean(cells[first_at])!r} plays itself. Give each entry its own name.")
+        except BadCellError as problem:
+            if sheet.is_filler(cells):
+                continue
+            raise sheet.error(line, str(problem)) from None
+        if score is None:
+            skipped += 1
+        else:
+            player.append(first)
+            player.append(second)
+            scores.append(score)
+    first_score = np.array(scores)
+    rank = 1 + np.column_stack([first_score < 0.5, first_score > 0.5]).ravel()
+    names, index = roster.playing(np.array(player))
+    skipped += sheet.cut_off is not None
+    return Results(names, np.arange(0, len(player) + 1, 2), index, rank, skipped=skipped)
+
+
+@dataclass(frozen=True, eq=False)
+class _SeatRows:
+    """The rows of the long form, sorted by match and then by seat."""
+
+    labels: list[str]  # of the matches, in the order in which they first appear
+    roster: Roster
+    line: Ints
+    match: Ints
+    seat: Ints  # the line, in a file without seats
+    player: Ints
+    rank: Floats  # NaN in an unfinished match
+    fault: Bools
+
+
+def _read_long_form(sheet: Sheet) -> Results:
+    rows = _read_seat_rows(sheet)
+    has_seats = sheet.column("seat") is not None
+    _refuse_repeats(sheet, rows, has_seats)
+    sizes = np.bincount(rows.match)
+    finished, skipped = _finished_matches(sheet, rows, sizes)
+    if (odd := finished & ((sizes < 2) | (sizes > MAX_SEATS))).any():
+        match = int(odd.argmax())
+        problem = f"match {rows.labels[match]!r} needs from 2 to {MAX_SEATS} rows, and has {sizes[match]}."
+        raise sheet.error(rows.line[rows.match == match].min(), f"{problem} Check the match column.")
+
+    kept = finished[rows.match]
+    rank = rows.rank[kept]
+    # Rows in finishing order say nothing about seats. Rows in any other order are taken to be in seat order.
+    in_finishing_order = bool(np.all((np.diff(rank) >= 0) | (np.diff(rows.match[kept]) != 0)))
+    if np.any(rank % 1):
+        rank = 1 + np.unique(rank, return_inverse=True)[1].astype(np.float64)
+    names, player = rows.roster.playing(rows.player[kept])
+    return Results(
+        players=names,
+        starts=np.append(0, sizes[finished].cumsum()),
+        player=player,
+        rank=rank.astype(np.int64),
+        seated=has_seats or not in_finishing_order,
+        faults=None if sheet.column("fault") is None else rows.fault[kept],
+        skipped=skipped,
+    )
+
+
+def _read_seat_rows(sheet: Sheet) -> _SeatRows:
+    match_at, player_at, rank_at = sheet.form_columns()
+    seat_at, fault_at = sheet.column("seat"), sheet.column("fault")
+    roster = Roster()
+    players, ranks, seats, faults = Memo(roster.number), Memo(parse_rank), Memo(parse_seat), Memo(parse_fault)
+    labels: dict[str, int] = {}
+    table = array("d")
+    match_cell, match = None, 0
+    for line, cells in sheet.rows():
+        try:
+            rank, player = ranks[cells[rank_at]], players[cells[player_at]]
+            seat = line if seat_at is None else seats[cells[seat_at]]
+            if cells[match_at] != match_cell:
+                if not (label := clean(cells[match_at])):
+                    raise BadCellError("the match is empty. Give every row its match.")
+                match_cell, match = cells[match_at], labels.setdefault(label, len(labels))
+        except BadCellError as problem:
+            if sheet.is_filler(cells):
+                continue
+            raise sheet.error(line, str(problem)) from None
+        table.fromlist([line, match, seat, player, rank, fault_at is not None and faults[cells[fault_at]]])
+
+    matrix = np.frombuffer(table).reshape(-1, 6)
+    order = np.argsort((matrix[:, 1].astype(np.int64) << 32) + matrix[:, 2].astype(np.int64), kind="stable")
+    lines, matches, places, numbers = (matrix[order, column].astype(np.int64) for column in range(4))
+    return _SeatRows(
+        list(labels), roster, lines, matches, places, numbers, matrix[order, 4], matrix[order, 5] > 0
+    )
+
+
+def _refuse_repeats(sheet: Sheet, rows: _SeatRows, has_seats: bool) -> None:
+    """Catches a match id that is used twice. Only a seat column lets one player hold two seats."""
+    key = (rows.match << 32) + (rows.seat if has_seats else rows.player)
+    order = np.argsort(key, kind="stable")
+    repeats = order[1:][np.diff(key[order]) == 0]
+    if len(repeats):
+        row = repeats[rows.line[repeats].argmin()]
+        what = f"seat {rows.seat[row]}" if has_seats else repr(rows.roster.names[rows.player[row]])
+        problem = f"match {rows.labels[rows.match[row]]!r} already has {what}. Give each match its own id."
+        raise sheet.error(rows.line[row], problem)
+
+
+def _finished_matches(sheet: Sheet, rows: _SeatRows, sizes: Ints) -> tuple[Bools, int]:
+    """Returns which matches to keep, and how many are unfinished or cut off."""
+    finished = np.ones(len(sizes), np.bool_)
+    finished[rows.match[np.isnan(rows.rank)]] = False
+    last = int(rows.match[rows.line.argmax()]) if len(sizes) else None
+    unseen = 0
+    if (cells := sheet.cut_off) is not None:
+        match_at = sheet.form_columns()[0]
+        label = clean(cells[match_at]) if match_at < len(cells) - 1 else None  # the last cell may be cut
+        if label is not None and label in rows.labels:
+            finished[rows.labels.index(label)] = False
+        elif label is None and last is not None and sizes[last] < sizes[last - 1]:
+            finished[last] = False
+        else:
+            unseen = 1
+    if last is not None and sizes[last] == 1:
+        finished[last] = False
+    return finished, int(np.count_nonzero(~finished)) + unseen

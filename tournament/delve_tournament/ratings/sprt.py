@@ -1,0 +1,141 @@
+"""Is NEW stronger than OLD? The generalised sequential probability ratio test, on logistic Elo.
+
+Everything here reads a histogram of rounds: `counts[i]` rounds in which NEW scored `i / (len(counts) - 1)`.
+Three counts are losses, draws and wins; five are pairs of games.
+
+Against a field, NEW and OLD take turns in the same seat, and a round's score is
+`0.5 + (NEW's mean score - OLD's mean score) / 2`. With the field midway between them, a gap of `d` gives
+them `expected_score(d / 2)` and `expected_score(-d / 2)`, so the round's mean is `expected_score(d / 2)`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, SupportsFloat
+
+from delve_games.errors import InputError
+from delve_tournament.ratings.elo import Z_95, EloInterval, expected_score, gap_for_score
+
+Verdict = Literal["H1", "H0", "undecided"]
+
+MIN_ROUNDS = 10  # the test estimates the spread of the scores, which fewer rounds cannot show
+MAX_ELO = 2000.0
+_EMPTY_COUNT = 0.001  # keeps every score possible, so that each hypothesis has a distribution that fits
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """A test of H0, that NEW leads by `elo0`, against H1, that it leads by `elo1`.
+
+    `alpha` is the chance of accepting H1 when H0 is true, and `beta` the chance of the reverse.
+
+    Raises:
+        InputError: unless `elo0 < elo1`, and `alpha` and `beta` are between 0 and 0.5.
+    """
+
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+    against_field: bool = False
+
+    def __post_init__(self) -> None:
+        for name, elo in (("elo0", self.elo0), ("elo1", self.elo1)):
+            if not abs(elo) <= MAX_ELO:
+                raise InputError(f"{name} must be from {-MAX_ELO:g} to {MAX_ELO:g}, not {elo}.")
+        if self.elo0 >= self.elo1:
+            raise InputError(f"elo0 ({self.elo0:g}) must be less than elo1 ({self.elo1:g}). Try 0 and 10.")
+        for name, chance in (("alpha", self.alpha), ("beta", self.beta)):
+            if not 0 < chance < 0.5:
+                raise InputError(f"{name} must be above 0 and below 0.5, not {chance}. Try 0.05.")
+
+    @property
+    def lower(self) -> float:
+        """The log-likelihood ratio at which H0 is accepted."""
+        return math.log(self.beta) - math.log1p(-self.alpha)
+
+    @property
+    def upper(self) -> float:
+        """The log-likelihood ratio at which H1 is accepted."""
+        return math.log1p(-self.beta) - math.log(self.alpha)
+
+    def llr(self, counts: Iterable[SupportsFloat]) -> float:
+        """Returns the log-likelihood ratio of H1 to H0, each with the distribution that suits it best."""
+        rounds = _histogram(counts)
+        if not any(rounds):
+            return 0.0
+        scale = _elo_scale(self.against_field)
+        mean0, mean1 = expected_score(self.elo0 / scale), expected_score(self.elo1 / scale)
+        return _misfit(rounds, mean0) - _misfit(rounds, mean1)
+
+    def verdict(self, counts: Iterable[SupportsFloat]) -> Verdict:
+        """Returns the hypothesis to accept if the test can stop here, which takes at least 10 rounds."""
+        rounds = _histogram(counts)
+        if sum(rounds) < MIN_ROUNDS:
+            return "undecided"
+        llr = self.llr(rounds)
+        return "H1" if llr >= self.upper else "H0" if llr <= self.lower else "undecided"
+
+
+def elo_gap(counts: Iterable[SupportsFloat], against_field: bool = False) -> EloInterval:
+    """Returns NEW's lead over OLD, with the 95% interval of the likelihood ratio that the test uses.
+
+    A perfect score gives a bound, and its `elo` counts one more round, drawn.
+    """
+    rounds = _histogram(counts)
+    total, top = sum(rounds), len(rounds) - 1
+    if total == 0:
+        return EloInterval(0.0, None, None)
+    scale = _elo_scale(against_field)
+    points = sum(count * index / top for index, count in enumerate(rounds))
+    has_low, has_high = any(rounds[1:]), any(rounds[:-1])
+    mean = points / total if has_low and has_high else (points + 0.5) / (total + 1)
+    return EloInterval(
+        elo=scale * gap_for_score(mean),
+        low=scale * gap_for_score(_interval_end(rounds, mean, 0.0)) if has_low else None,
+        high=scale * gap_for_score(_interval_end(rounds, mean, 1.0)) if has_high else None,
+    )
+
+
+def _elo_scale(against_field: bool) -> float:
+    return 2.0 if against_field else 1.0
+
+
+def _histogram(counts: Iterable[SupportsFloat]) -> list[float]:
+    rounds = [float(count) for count in counts]
+    if len(rounds) < 2 or not all(count >= 0 and count.is_integer() for count in rounds):
+        raise InputError(f"The counts of rounds must be two or more whole numbers from 0 up, not {rounds}.")
+    return rounds
+
+
+def _misfit(rounds: list[float], mean: float) -> float:
+    """Returns the log-likelihood that is lost by holding the distribution of the scores to `mean`.
+
+    The best such distribution divides each observed share by `1 + tilt * (score - mean)`, at the tilt that
+    makes the loss largest. Newton's method finds it, inside a bracket that keeps every divisor positive.
+    """
+    top = len(rounds) - 1
+    terms = [(count or _EMPTY_COUNT, index / top - mean) for index, count in enumerate(rounds)]
+    tilt, least, most = 0.0, -1 / (1 - mean), 1 / mean
+    for _ in range(200):
+        slope = curvature = 0.0
+        for count, excess in terms:
+            ratio = excess / (1 + tilt * excess)
+            slope += count * ratio
+            curvature += count * ratio * ratio
+        least, most = (tilt, most) if slope > 0 else (least, tilt)
+        if slope * slope < 1e-14 * curvature or most - least < 1e-13 * abs(tilt):
+            break
+        tilt += slope / curvature
+        if not least < tilt < most:
+            tilt = (least + most) / 2
+    return sum(count * math.log1p(tilt * excess) for count, excess in terms)
+
+
+def _interval_end(rounds: list[float], inside: float, outside: float) -> float:
+    for _ in range(40):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if 2 * _misfit(rounds, middle) < Z_95**2 else (inside, middle)
+    return inside

@@ -1,0 +1,199 @@
+"""From results to a table of ratings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from delve_games.errors import InputError, suggest
+from delve_tournament.ratings.centre import Centre, centre_on_anchor, choose_centre
+from delve_tournament.ratings.elo import Z_95, EloInterval
+from delve_tournament.ratings.evidence import Links, edge_is_bounded, find_links
+from delve_tournament.ratings.fit import DEFAULT_PRIOR, Fit, fit_strengths
+from delve_tournament.ratings.notes import write_notes
+from delve_tournament.ratings.results import Ints, Results
+from delve_tournament.ratings.scores import head_to_head, require_seats, row_scores
+from delve_tournament.ratings.seeds import shared_seeds
+
+CENTRE_ELO = 1500.0
+MAX_PRIOR = 1e6
+MAX_ANCHOR = 1e6
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One bot's line in the table."""
+
+    bot: str
+    elo: float
+    low: float | None  # the 95% interval; the open end of a bound is None
+    high: float | None
+    error: float  # one standard error
+    matches: int
+    score: float  # the share of opponents finished ahead of, with a tie as half
+    faults: int
+    better_than_next: float | None  # the chance; None if no chain of wins joins it to the next bot
+    distinguishable: bool | None  # from the next bot, at 95%; None for the last of a group
+    group: int  # an index into `Ratings.groups`
+
+    @property
+    def is_bound(self) -> bool:
+        return self.low is None or self.high is None
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """A table of ratings, and what to know when reading it."""
+
+    standings: tuple[Standing, ...]  # best first, group by group
+    matches: int
+    skipped: int
+    groups: tuple[tuple[str, ...], ...]  # sets of bots that never met each other, largest first
+    advantage: EloInterval | None  # the first seat's edge, if it was asked for and can be told
+    clustered: bool  # whether any errors allow for shared seeds
+    notes: tuple[str, ...]  # plain sentences to print under the table
+
+    def __getitem__(self, bot: str) -> Standing:
+        for standing in self.standings:
+            if standing.bot == bot:
+                return standing
+        raise KeyError(bot)
+
+    def to_json(self) -> dict[str, Any]:
+        """Returns plain dicts, lists and finite numbers, unrounded."""
+        return {
+            "matches": self.matches,
+            "skipped": self.skipped,
+            "standings": [asdict(standing) for standing in self.standings],
+            "groups": [list(group) for group in self.groups],
+            "advantage": None if self.advantage is None else asdict(self.advantage),
+            "clustered": self.clustered,
+            "notes": list(self.notes),
+        }
+
+
+def fit_ratings(
+    results: Results,
+    *,
+    prior: float = DEFAULT_PRIOR,
+    advantage: bool = False,
+    anchor: tuple[str, float] | None = None,
+) -> Ratings:
+    """Rates every player who has a match: the Plackett-Luce fit on the Elo scale. Every number is finite.
+
+    Args:
+        prior: virtual draws for each bot; 0 is pure maximum likelihood wherever that is finite.
+        advantage: whether to fit the first seat's edge.
+        anchor: a bot and the rating to hold it at. Otherwise the bots that are not bounds average 1500.
+
+    Raises:
+        InputError: if there is no match, the prior or the anchor is wrong, or the edge needs unknown seats.
+    """
+    results = _in_name_order(results)
+    _check_request(results, prior, anchor)
+    edge_has_low = edge_has_high = False
+    if advantage:
+        require_seats(results)
+        edge_has_low, edge_has_high = edge_is_bounded(results)
+    if edge_has_low != edge_has_high:
+        prior = max(prior, DEFAULT_PRIOR)
+    edge = edge_has_low or edge_has_high
+
+    meetings = head_to_head(results)
+    links, seeds, points = find_links(meetings), shared_seeds(results), meetings.points
+    fit = fit_strengths(results, meetings, links, seeds, prior=prior, edge=edge)
+
+    table = _Table(results, links, fit)
+    groups = [np.flatnonzero(links.group == label) for label in np.unique(links.group)]
+    lines = []
+    for number, group in enumerate(sorted(groups, key=len, reverse=True)):
+        if anchor is not None and (held := results.players.index(anchor[0])) in group:
+            centre, centre_elo = centre_on_anchor(held, links), anchor[1]
+        else:
+            centre, centre_elo = choose_centre(group, links, points, fit), CENTRE_ELO
+        lines.append(tuple(table.standings(number, group, centre, centre_elo)))
+
+    edge_error = math.sqrt(fit.covariance[-1, -1])
+    ratings = Ratings(
+        standings=tuple(standing for group_lines in lines for standing in group_lines),
+        matches=results.matches,
+        skipped=int(results.skipped),
+        groups=tuple(tuple(standing.bot for standing in group_lines) for group_lines in lines),
+        advantage=_interval(float(fit.elo[-1]), edge_error, edge_has_low, edge_has_high) if edge else None,
+        clustered=seeds is not None,
+        notes=(),
+    )
+    notes = write_notes(ratings, anchor=None if anchor is None else anchor[0], edge_wanted=advantage)
+    return replace(ratings, notes=tuple(notes))
+
+
+class _Table:
+    """Puts each player's rating beside its totals."""
+
+    def __init__(self, results: Results, links: Links, fit: Fit) -> None:
+        self._names, self._links, self._fit = results.players, links, fit
+        self._matches = np.bincount(results.player)
+        self._score = np.bincount(results.player, row_scores(results)) / self._matches
+        faulted = results.player[:0] if results.faults is None else results.player[results.faults]
+        self._faults = np.bincount(faulted, minlength=len(self._names))
+
+    def standings(self, number: int, group: Ints, centre: Centre, centre_elo: float) -> Iterator[Standing]:
+        elo = self._fit.elo - self._fit.elo[centre.members].mean() + centre_elo
+        errors = self._fit.errors_from(centre.members)
+        # Rounding leaves equal bots in the order of their names, whatever the last bits say.
+        ladder: list[int] = group[np.argsort(-elo[group].round(6), kind="stable")].tolist()
+        for player, below in zip(ladder, [*ladder[1:], None], strict=True):
+            error = float(errors[player])
+            interval = _interval(float(elo[player]), error, centre.has_low[player], centre.has_high[player])
+            chance = None if below is None else self._chance_better(player, below)
+            yield Standing(
+                bot=self._names[player],
+                elo=interval.elo,
+                low=interval.low,
+                high=interval.high,
+                error=error,
+                matches=int(self._matches[player]),
+                score=float(self._score[player]),
+                faults=int(self._faults[player]),
+                better_than_next=chance,
+                distinguishable=None if below is None else chance is not None and chance > 0.975,
+                group=number,
+            )
+
+    def _chance_better(self, player: int, other: int) -> float | None:
+        if not (self._links.reaches[player, other] or self._links.reaches[other, player]):
+            return None
+        lead = (self._fit.elo[player] - self._fit.elo[other]) / self._fit.error_of_gap(player, other)
+        return math.erfc(-lead / math.sqrt(2)) / 2
+
+
+def _interval(elo: float, error: float, has_low: bool, has_high: bool) -> EloInterval:
+    return EloInterval(elo, elo - Z_95 * error if has_low else None, elo + Z_95 * error if has_high else None)
+
+
+def _in_name_order(results: Results) -> Results:
+    """Drops players who have no match and sorts the rest, so that the order of results decides nothing."""
+    playing = sorted(np.flatnonzero(np.bincount(results.player)).tolist(), key=results.players.__getitem__)
+    renumber = np.zeros(len(results.players), np.int64)
+    renumber[playing] = np.arange(len(playing))
+    names = tuple(results.players[player] for player in playing)
+    return replace(results, players=names, player=renumber[results.player])
+
+
+def _check_request(results: Results, prior: float, anchor: tuple[str, float] | None) -> None:
+    if results.matches == 0:
+        skipped = f" ({results.skipped:,} unfinished)" if results.skipped else ""
+        raise InputError(f"There are no finished matches to rate{skipped}.")
+    if not 0 <= prior <= MAX_PRIOR:
+        raise InputError(f"The prior must be from 0 to {MAX_PRIOR:,.0f} virtual draws, not {prior}.")
+    if anchor is None:
+        return
+    name, elo = anchor
+    if name not in results.players:
+        raise InputError(f"The anchor {name!r} played no match here. {suggest(name, results.players)}")
+    if not abs(elo) <= MAX_ANCHOR:
+        raise InputError(f"The anchor's rating must be a number such as 1500, not {elo}.")
