@@ -1,0 +1,1 @@
+"""What compiled code shares: the decorators, dice, buffers, and the one adapter between games and their users."""

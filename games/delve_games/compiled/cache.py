@@ -1,0 +1,85 @@
+"""A cache of compiled code that is never stale.
+
+Numba notices a change only in a function's own file. Here each package has a cache folder named by a hash of all
+its sources, of the shared ones, and of the flags, so any change that matters starts a new folder.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import inspect
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numba
+from numba.core.registry import cpu_target
+
+from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
+from delve_games.errors import DelveError
+
+_HERE = Path(__file__).parent
+_SHARED_SOURCES = (*sorted(_HERE.glob("*.py")), _HERE.parent / "records.py", _HERE.parent / "buffers.py")
+_KEEP_SECONDS = 14 * 24 * 3600
+
+_numba_settings = threading.RLock()
+
+
+@contextlib.contextmanager
+def cache_for(function: Callable[..., Any], *, owner: Any = None) -> Iterator[None]:
+    """Points Numba at the cache of the package that holds `owner`, which by default is `function`.
+
+    If the function has yet to be compiled, one process does that and says so, while any others wait.
+    """
+    folder = _folder_for(Path(inspect.getfile(owner or function)).parent)
+    done = folder / f"{function.__module__}.{function.__name__}.done"
+    with _numba_settings, contextlib.ExitStack() as stack:
+        if not done.exists():
+            _announce()
+            stack.enter_context(filelock.FileLock(folder / "lock"))
+        numba.config.reload_config()
+        stack.callback(setattr, numba.config, "CACHE_DIR", numba.config.CACHE_DIR)
+        numba.config.CACHE_DIR = str(folder)
+        yield
+        if not done.exists():
+            done.touch()
+
+
+@functools.cache
+def _folder_for(package: Path) -> Path:
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    flags = (str(package), sys.version, numba.__version__, processor, numba.config.BOUNDSCHECK)
+    digest = hashlib.sha256(repr(flags).encode())
+    for source in (*_SHARED_SOURCES, *sorted(package.glob("*.py"))):
+        digest.update(source.read_bytes())
+    folder = cache_folder() / "compiled" / f"{package.name}-{digest.hexdigest()[:16]}"
+    try:
+        if not folder.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            _forget_unused(folder.parent)
+        (folder / "used").touch()
+    except OSError as error:
+        raise DelveError(
+            f"Cannot keep compiled code in {folder.parent}: {error.strerror}. "
+            f"Set {CACHE_VARIABLE} to a folder that you can write to."
+        ) from None
+    return folder
+
+
+def _forget_unused(caches: Path) -> None:
+    for used in caches.glob("*/used"):
+        with contextlib.suppress(OSError):
+            if time.time() - used.stat().st_mtime > _KEEP_SECONDS:
+                shutil.rmtree(used.parent)
+
+
+@functools.cache
+def _announce() -> None:
+    print("Compiling for this machine. That happens once, and takes up to a minute ...", file=sys.stderr)

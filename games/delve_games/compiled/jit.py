@@ -1,0 +1,98 @@
+"""The decorators that compile Python with Numba."""
+
+from __future__ import annotations
+
+import inspect
+import typing
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import types
+from numba.core.registry import CPUDispatcher
+from numpy.typing import NDArray
+
+from delve_games.compiled.cache import cache_for
+from delve_games.records import Record
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# The arrays that an entry point may take. All must be contiguous and writable.
+Row = Annotated[NDArray[np.uint8], types.uint8[::1]]
+Rows = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
+Ints = Annotated[NDArray[np.int64], types.int64[::1]]
+IntRows = Annotated[NDArray[np.int64], types.int64[:, ::1]]
+Words = Annotated[NDArray[np.uint64], types.uint64[::1]]
+Floats = Annotated[NDArray[np.float64], types.float64[::1]]
+FloatRows = Annotated[NDArray[np.float64], types.float64[:, ::1]]
+
+# Without reference counts or checks for division by zero, the rules run twice as fast. So nothing allocates.
+_FLAGS = {"_nrt": False, "error_model": "numpy", "nogil": True}
+
+
+def array_of(record: type[Record]) -> Any:
+    """Returns the note that declares an entry's array of records: `Annotated[Array[R], array_of(R)]`."""
+    return numba.from_dtype(record.dtype)[::1]
+
+
+class _Inner(CPUDispatcher):  # type: ignore[misc]
+    """A function that is compiled into its compiled callers, and runs as plain Python for all others."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.py_func(*args, **kwargs)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Left alone, Numba compiles a function again for each width of integer and each constant it is given.
+        return super().get_call_template([_widen(a) for a in args], {k: _widen(a) for k, a in kws.items()})
+
+
+def _widen(kind: Any) -> Any:
+    kind = types.unliteral(kind)
+    is_integer = isinstance(kind, types.Integer | types.IntEnumMember) and kind != types.uint64
+    return types.int64 if is_integer else kind
+
+
+def _inner(function: F, **flags: bool) -> F:
+    options = {**_FLAGS, **flags, "nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, _Inner(function, targetoptions=options))
+
+
+def compiled(function: F) -> F:
+    """Makes a function callable from compiled code. Called from Python, it runs uncompiled."""
+    return _inner(function)
+
+
+def inlined(function: F) -> F:
+    """Like `compiled`, for a small function on a hot path: its code is always copied into its callers."""
+    return _inner(function, forceinline=True)
+
+
+def entry(function: F) -> F:
+    """Compiles a function for calls from Python, now, or loads it from the cache.
+
+    Its annotations are its one signature: `int`, `float`, `bool`, records, and the array types above.
+    """
+    with cache_for(function):
+        return cast(F, numba.njit(_signature(function), cache=True, **_FLAGS)(function))
+
+
+def callback(function: Callable[..., Any], *, owner: object) -> Any:
+    """Compiles a function of records and integers as a C function, cached by the sources around `owner`."""
+    function = getattr(function, "py_func", function)
+    with cache_for(function, owner=owner):
+        return numba.cfunc(_signature(function), cache=True, **_FLAGS)(function)
+
+
+def _signature(function: Callable[..., Any]) -> Any:
+    hints = typing.get_type_hints(function, include_extras=True)
+    arguments = [_numba_type(hints[name]) for name in inspect.signature(function).parameters]
+    return _numba_type(hints["return"])(*arguments)
+
+
+def _numba_type(hint: Any) -> Any:
+    if typing.get_origin(hint) is Annotated:
+        return hint.__metadata__[-1]
+    if issubclass(hint, Record):
+        return numba.from_dtype(hint.dtype)
+    return {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.void}[hint]

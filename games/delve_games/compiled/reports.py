@@ -1,0 +1,74 @@
+"""How rules hand back legal actions, events, features and payoffs."""
+
+from __future__ import annotations
+
+from delve_games.buffers import EVENT_VALUES, EVERYONE, MAX_EVENTS, Features, Legal, Log, Outcome
+from delve_games.compiled.jit import compiled, inlined
+
+
+@inlined
+def offer(legal: Legal, action: int) -> None:
+    """Adds a legal action."""
+    legal.actions[legal.count] = action
+    legal.count += 1
+
+
+@inlined
+def push(features: Features, value: float) -> None:
+    """Adds a feature."""
+    features.values[features.count] = value
+    features.count += 1
+
+
+@compiled
+def push_choice(features: Features, chosen: int, choices: int) -> None:
+    """Adds a feature for each choice: 1 for the one that is chosen, if any is, and 0 for the rest."""
+    for choice in range(choices):
+        push(features, 1.0 if choice == chosen else 0.0)
+
+
+@compiled
+def push_zeros(features: Features, count: int) -> None:
+    push_choice(features, -1, count)
+
+
+@inlined
+def report(log: Log, kind: int, seat: int, a: int = 0, b: int = 0, c: int = 0) -> None:
+    """Reports an event to everyone, with its first three values."""
+    if log.listening:
+        _append(log, kind, seat, a, b, c)
+
+
+@compiled
+def _append(log: Log, kind: int, seat: int, a: int, b: int, c: int) -> None:
+    log.count = min(log.count + 1, MAX_EVENTS)
+    event = log.events[log.count - 1]
+    event.kind, event.audience, event.seat = kind, EVERYONE, seat
+    for index in range(EVENT_VALUES):
+        event.values[index] = 0
+    event.values[0], event.values[1], event.values[2] = a, b, c
+
+
+@inlined
+def amend(log: Log, index: int, value: int) -> None:
+    """Sets one value of the last event, for those that have more than three."""
+    if log.listening:
+        log.events[log.count - 1].values[index] = value
+
+
+@inlined
+def confide(log: Log, audience: int) -> None:
+    """Shows the last event only to the seats whose bits are set."""
+    if log.listening:
+        log.events[log.count - 1].audience = audience
+
+
+@compiled
+def pay_by_points(outcome: Outcome, seats: int) -> None:
+    """Sets each payoff to the share of the other seats that have fewer points, with a tie as half."""
+    for seat in range(seats):
+        halves = -1  # The loop finds one tie that is no tie: the seat with itself.
+        for other in range(seats):
+            lead = outcome.points[seat] - outcome.points[other]
+            halves += (lead > 0) + (lead >= 0)
+        outcome.payoffs[seat] = halves / (2 * (seats - 1))

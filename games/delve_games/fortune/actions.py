@@ -1,0 +1,27 @@
+"""The number of each action. Replays store these, so they never change."""
+
+from __future__ import annotations
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from delve_games.fortune.records import COMPANIONS, MAX_CARDS, MAX_SEATS, MONSTERS
+
+DRAGON_TEAM = 3
+TEAM_MEMBERS = [
+    team
+    for size in range(1, DRAGON_TEAM + 1)
+    for team in combinations_with_replacement(range(COMPANIONS), size)
+]
+"""Every team that could fight a dragon, the smallest first."""
+TEAMS = np.array([np.bincount(team, minlength=COMPANIONS) for team in TEAM_MEMBERS], np.int8)
+"""The same teams, as a count of each companion."""
+
+SEEK, STASH, DESCEND, STAY, FACE, LEAVE_CHESTS, SPARE, OPEN = range(8)  # OPEN + companion
+BEAT_ALL = OPEN + COMPANIONS  # + companion * MONSTERS + monster
+BEAT_ONE = BEAT_ALL + COMPANIONS * MONSTERS  # + the same
+PILFER = BEAT_ONE + COMPANIONS * MONSTERS  # + victim * 2 + from_satchel
+SLAY = PILFER + MAX_SEATS * 2  # + team
+SCROLL = SLAY + len(TEAMS)  # + card
+ACTION_COUNT = SCROLL + MAX_CARDS

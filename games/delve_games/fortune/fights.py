@@ -1,0 +1,185 @@
+"""What a party can beat: the companion reference, dragons, and the abilities that bend them."""
+
+from __future__ import annotations
+
+from delve_games.compiled.jit import compiled, inlined
+from delve_games.fortune import actions
+from delve_games.fortune.actions import DRAGON_TEAM, TEAMS
+from delve_games.fortune.records import (
+    COMPANIONS,
+    DECK,
+    DISCARDS,
+    MONSTERS,
+    NONE,
+    TOP,
+    Card,
+    CardKind,
+    Companion,
+    Config,
+    Effect,
+    Monster,
+    Player,
+    State,
+)
+
+SLEEPING_DRAGONS = 2
+
+Foes = tuple[int, int, int]
+"""Goblins, oozes and skeletons."""
+
+
+@inlined
+def perk(player: Player, config: Config, effect: int, monster: int = NONE) -> int:
+    """Returns how strongly the player's ability has this effect, which is 0 below level 5."""
+    if player.level < TOP:
+        return 0
+    character = config.characters[player.character]
+    return character.amount if character.effect == effect and character.monster == monster else 0
+
+
+@inlined
+def party_size(player: Player) -> int:
+    size = 0
+    for companion in range(COMPANIONS):
+        size += player.ready[companion]
+    return size
+
+
+@inlined
+def sweeps(player: Player, config: Config, companion: int, monster: int) -> bool:
+    """Whether one such companion can beat any number of that monster."""
+    if companion == Companion.THIEF:
+        return perk(player, config, Effect.BACKSTAB, monster) > 0
+    return companion in (monster, Companion.CHAMPION.value)
+
+
+@inlined
+def opens_all(companion: int) -> bool:
+    return companion >= Companion.THIEF
+
+
+@inlined
+def foes_on(card: Card, player: Player, config: Config) -> Foes:
+    """Returns the monsters that this player must beat on a dungeon card."""
+    monsters = card.rows[player.depth].monsters
+    return (
+        max(0, monsters[Monster.GOBLIN] - perk(player, config, Effect.WARD, Monster.GOBLIN)),
+        max(0, monsters[Monster.OOZE] - perk(player, config, Effect.WARD, Monster.OOZE)),
+        max(0, monsters[Monster.SKELETON] - perk(player, config, Effect.WARD, Monster.SKELETON)),
+    )
+
+
+@inlined
+def specialists(player: Player, config: Config, without: int = NONE) -> int:
+    """Returns a bit for each monster that a ready companion other than a champion sweeps."""
+    has_thief = player.ready[Companion.THIEF] > (without == Companion.THIEF)
+    found = 0
+    for monster in range(MONSTERS):
+        has_own = player.ready[monster] > (without == monster)
+        found |= (has_own or (has_thief and sweeps(player, config, Companion.THIEF, monster))) << monster
+    return found
+
+
+@inlined
+def fewest_companions(foes: Foes, swept: int, champions: int) -> int:
+    """Returns how many a fight needs, if specialists sweep what they can, and champions the largest groups left."""
+    a = min(foes[0], 1) if swept & 1 else foes[0]
+    b = min(foes[1], 1) if swept & 2 else foes[1]
+    c = min(foes[2], 1) if swept & 4 else foes[2]
+    most, least = max(a, b, c), min(a, b, c)
+    middle = a + b + c - most - least
+    return (
+        (min(most, 1) if champions > 0 else most)
+        + (min(middle, 1) if champions > 1 else middle)
+        + (min(least, 1) if champions > 2 else least)
+    )
+
+
+@inlined
+def can_win(player: Player, config: Config, foes: Foes, without: int = NONE) -> bool:
+    """Whether the ready companions, less one of the kind `without`, can beat these monsters."""
+    champions = player.ready[Companion.CHAMPION] - (without == Companion.CHAMPION)
+    needed = fewest_companions(foes, specialists(player, config, without), champions)
+    return needed <= party_size(player) - (without != NONE)
+
+
+@compiled
+def fight_steps(state: State, config: Config) -> int:
+    """Returns the steps that leave the fight winnable, as a bit for each action from BEAT_ALL on.
+
+    They all face the first kind of monster still standing, since the order of the kinds changes nothing.
+    """
+    player = state.players[state.mover]
+    monster = 0
+    while state.monsters[monster] == 0:
+        monster += 1
+    standing = state.monsters[monster]
+    steps = 0
+    for companion in range(COMPANIONS):
+        if player.ready[companion] == 0:
+            continue
+        step = 1 << (companion * MONSTERS + monster)
+        if can_win(player, config, _less(state, monster, 1), companion):
+            steps |= step << (actions.BEAT_ONE - actions.BEAT_ALL)
+        may_sweep = standing > 1 and sweeps(player, config, companion, monster)
+        if may_sweep and can_win(player, config, _less(state, monster, standing), companion):
+            steps |= step
+    return steps
+
+
+@inlined
+def _less(state: State, monster: int, beaten: int) -> Foes:
+    return (
+        state.monsters[Monster.GOBLIN] - beaten * (monster == Monster.GOBLIN),
+        state.monsters[Monster.OOZE] - beaten * (monster == Monster.OOZE),
+        state.monsters[Monster.SKELETON] - beaten * (monster == Monster.SKELETON),
+    )
+
+
+@inlined
+def fight_step(state: State, action: int) -> tuple[int, int, int]:
+    """Returns the companion, the monster, and how many it beats."""
+    companion, monster = divmod((action - actions.BEAT_ALL) % (COMPANIONS * MONSTERS), MONSTERS)
+    return companion, monster, state.monsters[monster] if action < actions.BEAT_ONE else 1
+
+
+@inlined
+def wakes_dragon(player: Player, config: Config, dragons: int) -> bool:
+    """Whether the last of so many dragons in the player's display must be fought."""
+    return dragons > SLEEPING_DRAGONS + perk(player, config, Effect.STEALTH)
+
+
+@compiled
+def dragon_teams(player: Player, config: Config, weakness: int) -> int:
+    """Returns a bit for each of TEAMS that is ready, and beats a dragon with this weakness."""
+    full = max(1, DRAGON_TEAM - perk(player, config, Effect.SLAYER))
+    teams = 0
+    for team in range(len(TEAMS)):
+        size, is_ready = 0, True
+        for companion in range(COMPANIONS):
+            size += TEAMS[team, companion]
+            is_ready &= TEAMS[team, companion] <= player.ready[companion]
+        if is_ready and (size == full or (size == full - 1 and TEAMS[team, weakness] > 0)):
+            teams |= 1 << team
+    return teams
+
+
+@compiled
+def is_fatal(card: Card, player: Player, config: Config, dragons: int) -> bool:
+    """Whether a card forces the player to flee. If it is a dragon, it brings the display to `dragons`."""
+    if card.kind == CardKind.DRAGON:
+        return wakes_dragon(player, config, dragons) and dragon_teams(player, config, card.weakness) == 0
+    return not can_win(player, config, foes_on(card, player, config))
+
+
+@compiled
+def flee_chance(state: State, config: Config, seat: int) -> float:
+    """Returns the chance that the next card would force this seat to flee, scrolls aside."""
+    player = state.players[seat]
+    pile = DECK if state.deck_size else DISCARDS
+    cards = fatal = 0
+    for number in range(config.card_count):
+        if state.places[number] == pile:
+            cards += 1
+            fatal += is_fatal(config.cards[number], player, config, player.dragons + 1)
+    return fatal / max(cards, 1)

@@ -1,0 +1,75 @@
+"""Dungeon of Fortune behind the Game interface."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from delve_arena.v1 import fortune_pb2 as pb
+from delve_games.buffers import Event
+from delve_games.fortune import story
+from delve_games.fortune.actions import ACTION_COUNT
+from delve_games.fortune.components import Components, Options
+from delve_games.fortune.config import components_message, config_record
+from delve_games.fortune.records import MAX_SEATS, MIN_SEATS, Config, State
+from delve_games.game import Configuration, Functions, Game, Line
+from delve_games.records import Bytes
+
+TABLE_FEATURES, BOARD_FEATURES = 32, 46
+
+
+class Fortune(Game):
+    name = "fortune"
+    title = "Dungeon of Fortune"
+    summary = (
+        "Push your luck in a dungeon of cards: draw again for more loot, or stash it before you must flee."
+    )
+    seat_counts = range(MIN_SEATS, MAX_SEATS + 1)
+    rules_version = 1
+    features_version = 1
+    feature_count = TABLE_FEATURES + MAX_SEATS * BOARD_FEATURES
+    action_count = ACTION_COUNT
+    state_type = State
+    options_type = Options
+    components_type = Components
+    components_file = Path(__file__).with_name("components.toml")
+    view_type = pb.FortuneView
+    action_type = pb.FortuneAction
+
+    def functions(self) -> Functions:
+        from delve_games.fortune import features, rules, strategy, view
+
+        return Functions(
+            prepare=strategy.prepare,
+            setup=rules.setup,
+            legal_actions=rules.legal_actions,
+            apply=rules.apply,
+            outcome=rules.outcome,
+            observe=rules.observe,
+            sample=rules.sample,
+            estimate=strategy.estimate,
+            playout_action=strategy.playout_action,
+            features=features.features,
+            write_view=view.write_view,
+            write_action=view.write_action,
+        )
+
+    def config_record(self, configuration: Configuration) -> Config:
+        return config_record(configuration.seats, configuration.options, configuration.components)
+
+    def label(self, configuration: Configuration, action: int) -> str:
+        return story.label(configuration.components, action)
+
+    def components_message(self, configuration: Configuration) -> pb.FortuneComponents:
+        return components_message(configuration.components)
+
+    def event_message(self, configuration: Configuration, event: Event) -> pb.FortuneEvent:
+        return story.event_message(event)
+
+    def tell(self, configuration: Configuration, event: Event, names: Sequence[str]) -> Line:
+        return story.tell(configuration.components, story.event_message(event), names)
+
+    def read_view(self, configuration: Configuration, view: pb.FortuneView, seat: int) -> Bytes:
+        from delve_games.fortune.reading import read_view
+
+        return read_view(configuration, view)

@@ -1,0 +1,193 @@
+"""Actions and events, in words and as typed messages."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from delve_arena.v1 import fortune_pb2 as pb
+from delve_games.buffers import Event
+from delve_games.fortune import actions
+from delve_games.fortune.components import CardSpec, Components
+from delve_games.fortune.config import TOKEN_FIELDS
+from delve_games.fortune.records import COMPANIONS, LEVELS, MONSTERS, Companion, Happened, Monster
+from delve_games.game import Line
+from delve_games.wording import count_of, join_words, one_or_more
+
+FIELDS = {
+    Happened.CAST: ("character",),
+    Happened.DELVE: ("count", "supply"),
+    Happened.SHUFFLE: ("count",),
+    Happened.DRAW: ("card", "depth", "count"),
+    Happened.SCROLL: ("card",),
+    Happened.FIGHT: ("companion", "monster", "count"),
+    Happened.SLAY: ("team",),
+    Happened.LOOT: ("count",),
+    Happened.OPEN: ("companion", "count"),
+    Happened.PILFER: ("victim", "from_satchel", "count"),
+    Happened.FLEE: ("count", "experience"),
+    Happened.STASH: ("count", "experience"),
+    Happened.LEVEL: ("count", "character"),
+    Happened.DESCEND: ("depth",),
+    Happened.BRAVERY: ("count",),
+    Happened.ABILITY: ("character",),
+    Happened.LEAVE_CHESTS: ("count",),
+    Happened.SPARE: (),
+    Happened.STAY: ("depth",),
+    Happened.END: ("supply",),
+    Happened.SCORE: ("count", "experience", *TOKEN_FIELDS),
+}
+"""What each kind of event holds in its values."""
+
+_PLAIN_LABELS = (
+    "seek glory",
+    "stash treasure",
+    "descend",
+    "stay at this depth",
+    "face the card",
+    "leave the chests",
+    "steal nothing",
+)
+_ICON_NOUNS = {"G": "goblin", "O": "ooze", "S": "skeleton", "L": "loose token", "C": "chest"}
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+
+
+def label(components: Components, action: int) -> str:
+    if action >= actions.SCROLL:
+        card = action - actions.SCROLL
+        notes = [count_of(spec.stairs, "stair") for spec in components.cards[card : card + 1] if spec.stairs]
+        notes += ["a dragon" for spec in components.cards[card : card + 1] if spec.dragon]
+        return f"spend the scroll on card {card}" + (f", losing {join_words(notes)}" if notes else "")
+    if action >= actions.SLAY:
+        return f"fight the dragon with {_team(actions.TEAM_MEMBERS[action - actions.SLAY])}"
+    if action >= actions.PILFER:
+        victim, from_satchel = divmod(action - actions.PILFER, 2)
+        return f"steal from the {_bag(from_satchel)} of seat {victim}"
+    if action >= actions.BEAT_ALL:
+        alone, step = divmod(action - actions.BEAT_ALL, COMPANIONS * MONSTERS)
+        companion, monster = _companion(step // MONSTERS), Monster(step % MONSTERS).name.lower()
+        return f"{companion} beats one {monster}" if alone else f"{companion} beats all the {monster}s"
+    if action >= actions.OPEN:
+        return f"{_companion(action - actions.OPEN)} unlocks"
+    return _PLAIN_LABELS[action]
+
+
+def event_message(event: Event) -> pb.FortuneEvent:
+    fields: dict[str, Any] = dict(zip(FIELDS[Happened(event.kind)], event.values.tolist(), strict=False))
+    if "companion" in fields:
+        fields["companions"] = [fields.pop("companion") + 1]
+    if "team" in fields:
+        fields["companions"] = [companion + 1 for companion in actions.TEAM_MEMBERS[fields.pop("team")]]
+    if "monster" in fields:
+        fields["monster"] += 1
+    if "from_satchel" in fields:
+        fields["from_satchel"] = bool(fields["from_satchel"])
+    if event.kind == Happened.SCORE:
+        fields["tokens"] = {name: fields.pop(name) for name in TOKEN_FIELDS}
+    return pb.FortuneEvent(kind=f"KIND_{Happened(event.kind).name}", seat=int(event.seat), **fields)
+
+
+def tell(components: Components, event: pb.FortuneEvent, names: Sequence[str]) -> Line:
+    name, tokens = names[event.seat], count_of(event.count, "token")
+    character = components.characters[event.character]
+    team = _team(companion - 1 for companion in event.companions).capitalize()
+    match Happened(event.kind):
+        case Happened.CAST:
+            party = _team(Companion[member.upper()] for member in character.party)
+            return Line(f"{name} is the {character.name}, with {party}.")
+        case Happened.DELVE:
+            return Line(f"Delve {event.count}: {count_of(event.supply, 'token')} left", heading=True)
+        case Happened.SHUFFLE:
+            return Line(f"The deck is empty. The discards make a new one of {count_of(event.count, 'card')}.")
+        case Happened.DRAW:
+            return Line(f"{name} {_meeting(components.cards[event.card], event)}.")
+        case Happened.SCROLL:
+            return Line(f"{name} reads a scroll, and takes another way.", detail=True)
+        case Happened.FIGHT:
+            monsters = one_or_more(event.count, Monster(event.monster - 1).name.lower())
+            return Line(f"{team} beats {monsters}.", detail=True)
+        case Happened.SLAY:
+            return Line(
+                f"{team} {'slays' if len(event.companions) == 1 else 'slay'} the dragon!", detail=True
+            )
+        case Happened.LOOT:
+            return Line(f"{name} pockets {tokens}.", detail=True)
+        case Happened.OPEN:
+            return Line(f"{team} opens {one_or_more(event.count, 'chest')}.", detail=True)
+        case Happened.LEAVE_CHESTS:
+            return Line(f"{name} leaves {one_or_more(event.count, 'chest')} shut.", detail=True)
+        case Happened.PILFER:
+            return Line(
+                f"{name} steals {tokens} from {names[event.victim]}'s {_bag(event.from_satchel)}.",
+                detail=True,
+            )
+        case Happened.SPARE:
+            return Line(f"{name} steals nothing.", detail=True)
+        case Happened.FLEE:
+            return Line(f"It is too much! {name} flees, losing {_haul(event)}.", detail=True)
+        case Happened.STASH:
+            return Line(f"{name} leaves the dungeon, and stashes {_haul(event)}.")
+        case Happened.LEVEL:
+            ability = f", and gains an ability: {character.ability.text}" if event.count == LEVELS else ""
+            return Line(f"The {character.name} reaches level {event.count}{ability}.", detail=True)
+        case Happened.DESCEND:
+            return Line(f"{name} takes the stairs down to depth {event.depth}.", detail=True)
+        case Happened.STAY:
+            return Line(f"{name} passes the stairs by, and stays at depth {event.depth}.", detail=True)
+        case Happened.BRAVERY:
+            return Line(f"{name} is the last one in, and earns {tokens} for bravery.")
+        case Happened.ABILITY:
+            return Line(f"The {character.name}'s ability: {character.ability.text}.", detail=True)
+        case Happened.END:
+            return Line("Time is up" if event.supply else "The last token is taken", heading=True)
+        case Happened.SCORE:
+            return Line(f"{name} turns over {_treasure(event.tokens)}. {_total(event)}")
+
+
+def _companion(number: int) -> str:
+    return Companion(number).name.lower()
+
+
+def _bag(from_satchel: int) -> str:
+    return "satchel" if from_satchel else "pouch"
+
+
+def _team(members: Iterable[int]) -> str:
+    counts = Counter(map(_companion, sorted(members)))
+    return join_words([one_or_more(count, name) for name, count in counts.items()])
+
+
+def _meeting(card: CardSpec, event: pb.FortuneEvent) -> str:
+    extras = [one_or_more(card.stairs, "stair")] * (card.stairs > 0)
+    if card.rows:
+        icons = Counter(card.rows[event.depth - 1])
+        found = [one_or_more(count, _ICON_NOUNS[icon]) for icon, count in icons.items()]
+        return f"finds {join_words(found + extras) or 'an empty room'} at depth {event.depth}"
+    if card.dragon:
+        ordinal = _ORDINALS[event.count - 1] if event.count <= len(_ORDINALS) else "further"
+        deed = f"meets a {ordinal} dragon, weak to a {card.dragon}"
+    else:
+        deed = "sees a chance to pilfer"
+    return deed + "".join(f", and finds {extra}" for extra in extras)
+
+
+def _haul(event: pb.FortuneEvent) -> str:
+    parts = [count_of(event.count, "token")] * (event.count > 0)
+    return join_words(parts + [f"{event.experience} experience"] * (event.experience > 0)) or "nothing"
+
+
+def _treasure(tokens: pb.FortuneTokens) -> str:
+    counts = {
+        "coin": tokens.ones + 2 * tokens.twos + 3 * tokens.threes,
+        "ruby": tokens.rubies,
+        "emerald": tokens.emeralds,
+    }
+    return join_words([count_of(n, noun) for noun, n in counts.items() if n]) or "nothing"
+
+
+def _total(event: pb.FortuneEvent) -> str:
+    total = count_of(event.count, "point")
+    return (
+        f"With {event.experience} experience, that is {total}." if event.experience else f"That is {total}."
+    )

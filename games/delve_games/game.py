@@ -1,0 +1,242 @@
+"""The Game interface: all that the server, the bots and the tournament know about any game."""
+
+from __future__ import annotations
+
+import abc
+import functools
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from google.protobuf.message import Message
+
+from delve_games.buffers import SPECTATOR, Event, Features, Legal, Log, Outcome, Position, Rng, Wire
+from delve_games.errors import InputError
+from delve_games.records import Bytes, Record
+from delve_games.settings import Settings, check, parse_toml
+from delve_games.text_files import read_text
+
+if TYPE_CHECKING:
+    from delve_games.compiled.kernel import Kernel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Functions:
+    """A game's compiled functions. Each but `prepare` starts with the state and the constant config record.
+
+    A state holds no future: what nobody has seen is drawn from `rng` when it is revealed. An observation is a
+    state with the secrets blanked. No function may allocate, raise, or leave its buffers.
+    """
+
+    prepare: Callable[[Any], None]
+    """Fills in whatever tables the config derives from the components by the rules. It runs once."""
+    setup: Callable[[Any, Any, Rng, Log], None]
+    """Turns a state of zeros into the first decision."""
+    legal_actions: Callable[[Any, Any, Legal], None]
+    """Offers the mover's actions: at least one, each once. The mover's observation must give the same."""
+    apply: Callable[[Any, Any, int, Rng, Log], None]
+    """Takes a legal action, and plays on to the next decision. It skips one only if all can see it is forced."""
+    outcome: Callable[[Any, Any, Outcome], None]
+    """Gives a finished game's payoffs and points. Seats on one side get the same payoff."""
+    observe: Callable[[Any, Any, int], None]
+    """Blanks, in a copy of the state, all that a seat or a SPECTATOR does not know. Secrets go only here."""
+    sample: Callable[[Any, Any, int, Rng], None]
+    """Fills the blanks in a copy of a seat's observation at random, so that observing it gives that back."""
+    estimate: Callable[[Any, Any, Outcome], None]
+    """Quickly guesses the payoffs of an unfinished game. Greedy maximises this, and searches end on it."""
+    playout_action: Callable[[Any, Any, Legal, Rng], int]
+    """Quickly picks a sensible one of the legal actions, using only what the mover knows."""
+    features: Callable[[Any, Any, int, Features], None]
+    """Pushes the `feature_count` numbers that describe a seat's observation."""
+    write_view: Callable[[Any, Any, int, Wire], None]
+    """Writes a seat's observation as the game's view message."""
+    write_action: Callable[[Any, Any, int, Wire], None]
+    """Writes what a legal action does, from the mover's observation, as the game's action message."""
+
+
+class Line(NamedTuple):
+    """An event in words."""
+
+    text: str
+    heading: bool = False
+    """Whether it opens a new part of the story, such as a round."""
+    detail: bool = False
+    """Whether it follows from the line before, and is best indented under it."""
+
+
+class Game(abc.ABC):
+    """One game. Register a subclass under the entry point group `delve_arena.games`.
+
+    Importing it must be quick, so leave Numba out until `functions` is called.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    seat_counts: ClassVar[range]
+    usual_seats: ClassVar[int] = 2
+    rules_version: ClassVar[int]
+    """Rises with any change that alters play. The rules branch on it, so that older replays still play back."""
+    features_version: ClassVar[int]
+    feature_count: ClassVar[int]
+    action_count: ClassVar[int]
+    """Actions are numbered from 0 to this, less one. A number never changes its meaning."""
+    state_type: ClassVar[type[Position]]
+    options_type: ClassVar[type[Settings]]
+    components_type: ClassVar[type[Settings]]
+    components_file: ClassVar[Path]
+    view_type: ClassVar[type[Message]]
+    action_type: ClassVar[type[Message]]
+
+    @abc.abstractmethod
+    def functions(self) -> Functions:
+        """Imports the rules."""
+
+    @abc.abstractmethod
+    def config_record(self, configuration: Configuration) -> Record:
+        """Returns the constant record that the rules read.
+
+        Raises:
+            InputError: if the seats, options and components do not fit each other.
+        """
+
+    def sides(self, configuration: Configuration) -> tuple[int, ...]:
+        """Returns the side of each seat, counted from 0. By default, each plays for itself."""
+        return tuple(range(configuration.seats))
+
+    def roles(self, configuration: Configuration) -> tuple[str, ...] | None:
+        """Returns what each seat plays, where sides are unequal. By default they are alike."""
+        return None
+
+    @abc.abstractmethod
+    def label(self, configuration: Configuration, action: int) -> str:
+        """Returns an action in words. No two actions that can be legal together share a label."""
+
+    @abc.abstractmethod
+    def components_message(self, configuration: Configuration) -> Message:
+        """Returns the components as a typed message."""
+
+    @abc.abstractmethod
+    def event_message(self, configuration: Configuration, event: Event) -> Message:
+        """Returns an event as a typed message."""
+
+    @abc.abstractmethod
+    def tell(self, configuration: Configuration, event: Event, names: Sequence[str]) -> Line:
+        """Returns an event in words, given the names of the seats."""
+
+    @abc.abstractmethod
+    def read_view(self, configuration: Configuration, view: Any, seat: int) -> Bytes:
+        """Returns the observation that a seat's typed view describes. It is safe to hand to compiled code.
+
+        Raises:
+            InputError: if no game could reach that position.
+        """
+
+    def read_components(self, path: Path | None = None) -> Settings:
+        """Reads a component file, or the game's own. Raises InputError, naming the key of a mistake."""
+        path = path or self.components_file
+        return self.parse_components(read_text(path), source=str(path))
+
+    def parse_components(self, text: str, *, source: str) -> Settings:
+        return check(self.components_type, parse_toml(text, source=source), source=source)
+
+    def configure(
+        self,
+        seats: int | None = None,
+        options: Mapping[str, object] | None = None,
+        components: Settings | Mapping[str, object] | None = None,
+        *,
+        rules_version: int | None = None,
+    ) -> Configuration:
+        """Checks the choices for a table. Options may be values, or text as on the command line.
+
+        Raises:
+            InputError: if one is wrong, or they do not fit each other.
+        """
+        seats = self.usual_seats if seats is None else seats
+        if seats not in self.seat_counts:
+            raise InputError(
+                f"{self.title} seats {self.seat_counts[0]} to {self.seat_counts[-1]} players, not {seats}."
+            )
+        version = self.rules_version if rules_version is None else rules_version
+        if not 1 <= version <= self.rules_version:
+            raise InputError(
+                f"This needs version {version} of the rules of {self.title}, but the newest here is "
+                f"{self.rules_version}. Upgrade Delve Arena."
+            )
+        if components is None:
+            components = self._own_components
+        elif not isinstance(components, Settings):
+            components = check(self.components_type, components, source="The components")
+        checked = check(self.options_type, options or {}, source=f"The options of {self.name}")
+        configuration = Configuration(self, version, seats, checked, components)
+        configuration.record()
+        return configuration
+
+    @functools.cached_property
+    def _own_components(self) -> Settings:
+        return self.read_components()
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """All that is fixed before a match starts, except the seed and the players. `Game.configure` makes one."""
+
+    game: Game
+    rules_version: int
+    seats: int
+    options: Any
+    components: Any
+
+    def to_json(self) -> dict[str, Any]:
+        """Returns what `delve_games.registry.read_configuration` reads."""
+        return {
+            "game": self.game.name,
+            "rules_version": self.rules_version,
+            "seats": self.seats,
+            "options": self.options.model_dump(mode="json"),
+            "components": self.components.model_dump(mode="json", exclude_defaults=True),
+        }
+
+    @functools.cached_property
+    def id(self) -> str:
+        return _digest(json.dumps(self.to_json(), sort_keys=True))
+
+    @functools.cached_property
+    def packed_layout(self) -> str:
+        """Identifies the layout of a packed observation."""
+        return _digest(str(self.game.state_type.dtype.descr))
+
+    @functools.cached_property
+    def sides(self) -> tuple[int, ...]:
+        return self.game.sides(self)
+
+    @functools.cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.game.label(self, action) for action in range(self.game.action_count))
+
+    def record(self) -> Record:
+        return self.game.config_record(self)
+
+    @functools.cached_property
+    def kernel(self) -> Kernel:
+        """The compiled rules. The first use on a machine compiles them."""
+        from delve_games.compiled.kernel import Kernel
+
+        return Kernel(self)
+
+    def view(self, state: Bytes, seat: int = SPECTATOR) -> Any:
+        """Returns the typed view that a seat has of a state."""
+        return self.game.view_type.FromString(self.kernel.view_bytes(self.kernel.observe(state, seat), seat))
+
+    def details(self, state: Bytes, action: int) -> Any:
+        """Returns the typed message of a legal action."""
+        observation = self.kernel.observe(state, self.kernel.mover(state))
+        return self.game.action_type.FromString(self.kernel.action_bytes(observation, action))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,137 @@
+"""Plays recorded actions again, to tell, check or export a match."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from delve_games.buffers import Event
+from delve_games.errors import DelveError, InputError
+from delve_games.game import Configuration, Line
+from delve_games.playthrough import Playthrough
+from delve_games.replay import Replay
+from delve_games.results import Departure, Forfeit, is_walkover, rank_seats
+
+_REASONS = {
+    Forfeit.CRASH: "crashes",
+    Forfeit.TIMEOUT: "runs out of time",
+    Forfeit.ILLEGAL: "gives an illegal answer",
+    Forfeit.RESIGNED: "resigns",
+}
+
+
+class Playback:
+    """Follows a match from its record, which may still be growing."""
+
+    def __init__(self, configuration: Configuration, seed: int, players: Sequence[str]) -> None:
+        self.match = Playthrough(configuration, seed)
+        self._players = players
+        self._opening = list(self.match.opening_events)
+        self._departures_told = 0
+
+    def follow(self, actions: Sequence[int], departures: Sequence[Departure]) -> Iterator[Event | Departure]:
+        """Yields all that has happened since the last call, secrets included.
+
+        Raises:
+            InputError: if an action is not legal.
+        """
+        while self._opening:
+            yield self._opening.pop(0)
+        while True:
+            taken = len(self.match.actions)
+            while (
+                self._departures_told < len(departures)
+                and departures[self._departures_told].decision <= taken
+            ):
+                self._departures_told += 1
+                yield departures[self._departures_told - 1]
+            if taken >= len(actions):
+                return
+            yield from self.match.apply(actions[taken])
+
+    def tell(self, happening: Event | Departure) -> Line:
+        if isinstance(happening, Departure):
+            return Line(
+                f"{self._players[happening.seat]} {_REASONS[happening.forfeit]}, and forfeits the match."
+            )
+        configuration = self.match.configuration
+        return configuration.game.tell(configuration, happening, self._players)
+
+
+def verify(replay: Replay) -> None:
+    """Checks that the rules allow every action of a replay, and give its result.
+
+    Raises:
+        DelveError: saying where they part.
+    """
+    configuration = replay.configuration
+    match = Playthrough(configuration, replay.seed)
+    try:
+        for action in replay.actions:
+            match.apply(action)
+    except InputError as error:
+        raise DelveError(f"The replay does not follow the rules. {error}") from None
+    left = {departure.seat for departure in replay.departures}
+    if match.over:
+        payoffs, points = configuration.kernel.outcome(match.state)
+    elif is_walkover(configuration.sides, left):
+        payoffs, points = [1.0] * configuration.seats, [0] * configuration.seats
+    else:
+        raise DelveError(f"The replay stops after {len(replay.actions)} actions, but the match is not over.")
+    ranks = rank_seats(payoffs, [seat in left for seat in range(configuration.seats)]).tolist()
+    if (ranks, points) != (list(replay.ranks), list(replay.points)):
+        raise DelveError(
+            f"The replay claims ranks {list(replay.ranks)} and points {list(replay.points)}, "
+            f"but the rules give {ranks} and {points}."
+        )
+
+
+def export(replay: Replay) -> Iterator[dict[str, Any]]:
+    """Yields a match as JSON objects: its start, each decision, and its end. docs/formats.md lists their keys."""
+    configuration = replay.configuration
+    match = Playthrough(configuration, replay.seed)
+    file = replay.to_json()
+
+    def events(happened: list[Event]) -> list[dict[str, Any]]:
+        return [
+            {
+                "audience": [seat for seat in range(configuration.seats) if int(event.audience) >> seat & 1],
+                "text": configuration.game.tell(configuration, event, replay.players).text,
+                "event": _plain(configuration.game.event_message(configuration, event)),
+            }
+            for event in happened
+        ]
+
+    start = {key: file[key] for key in ("version", "game", "rules_version", "options", "seed", "players")}
+    yield {
+        "type": "start",
+        **start,
+        "configuration_id": configuration.id,
+        "events": events(match.opening_events),
+    }
+    for decision, action in enumerate(replay.actions):
+        seat, legal = match.mover, match.legal_actions()
+        yield {
+            "type": "decision",
+            "decision": decision,
+            "seat": seat,
+            "forfeited": any(left.seat == seat and left.decision <= decision for left in replay.departures),
+            "view": _plain(match.view(seat)),
+            "legal_actions": legal,
+            "labels": [configuration.labels[choice] for choice in legal],
+            "details": [_plain(configuration.details(match.state, choice)) for choice in legal],
+            "action": action,
+            "events": events(match.apply(action)),
+        }
+    yield {
+        "type": "end",
+        "view": _plain(match.view()),
+        **{key: file[key] for key in ("ranks", "points", "departures")},
+    }
+
+
+def _plain(message: Message) -> dict[str, Any]:
+    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)

@@ -1,0 +1,39 @@
+"""Finds the games that are installed."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping
+from importlib import metadata
+from typing import Any
+
+from delve_games.errors import InputError, suggest
+from delve_games.game import Configuration, Game
+
+ENTRY_POINT_GROUP = "delve_arena.games"
+
+
+@functools.cache
+def _entry_points() -> dict[str, metadata.EntryPoint]:
+    return {point.name: point for point in metadata.entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def game_names() -> list[str]:
+    """Returns the names in order. The first is the default game."""
+    return sorted(_entry_points())
+
+
+@functools.cache
+def load_game(name: str) -> Game:
+    """Raises InputError if no game has that name."""
+    if name not in _entry_points():
+        raise InputError(f"There is no game {name[:80]!r}. {suggest(name[:80], game_names())}")
+    game: Game = _entry_points()[name].load()()
+    return game
+
+
+def read_configuration(data: Mapping[str, Any]) -> Configuration:
+    """The inverse of `Configuration.to_json`."""
+    return load_game(data["game"]).configure(
+        data["seats"], data["options"], data["components"], rules_version=data["rules_version"]
+    )

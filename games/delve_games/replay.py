@@ -1,0 +1,112 @@
+"""A finished match, and its file. docs/formats.md describes the file."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from delve_games.errors import InputError
+from delve_games.game import Configuration
+from delve_games.registry import read_configuration
+from delve_games.results import Departure, Forfeit
+from delve_games.seeds import parse_seed
+from delve_games.settings import Name, Settings, check
+from delve_games.text_files import MEGABYTE, read_text
+
+FORMAT, VERSION = "delve-replay", 1
+MAX_BYTES = 8 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class Replay:
+    """All that is needed to play a match again, and how it ended."""
+
+    configuration: Configuration
+    seed: int
+    players: tuple[str, ...]
+    actions: tuple[int, ...]
+    """Every action, with those that the server took for a seat that had left."""
+    departures: tuple[Departure, ...]
+    ranks: tuple[int, ...]
+    points: tuple[int, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "players": self.players,
+            "ranks": self.ranks,
+            "points": self.points,
+            "seed": str(self.seed),  # As text, since many JSON readers round a number this long.
+            "departures": [{**left._asdict(), "forfeit": left.forfeit.word} for left in self.departures],
+            "actions": self.actions,
+            **self.configuration.to_json(),
+        }
+
+    def dumps(self) -> str:
+        """Returns the file's text, with a line for each key."""
+        lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in self.to_json().items())
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    @staticmethod
+    def read(path: Path) -> Replay:
+        """Raises InputError if the file is no replay. `playback.verify` checks it against the rules."""
+        return Replay.loads(read_text(path, max_bytes=MAX_BYTES), source=str(path))
+
+    @staticmethod
+    def loads(text: str, *, source: str = "The replay") -> Replay:
+        try:
+            data = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{source} is not a replay, or is cut short: {error}.") from None
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise InputError(f"{source} is not a replay. `delve match --replay FILE` writes one.")
+        if data.get("version") != VERSION:
+            raise InputError(f"{source} is in a newer format than {VERSION}. Upgrade Delve Arena to read it.")
+        file = check(_File, data, source=source)
+        if any(len(column) != file.seats for column in (file.players, file.ranks, file.points)):
+            raise InputError(
+                f"{source}: players, ranks and points each need {file.seats} entries, one for each seat."
+            )
+        departures = tuple(Departure(d.decision, d.seat, Forfeit[d.forfeit.upper()]) for d in file.departures)
+        if any(left.seat >= file.seats or left.decision > len(file.actions) for left in departures):
+            raise InputError(f"{source}: departures names a seat or a decision that the match does not have.")
+        configuration = read_configuration(dict(file))
+        return Replay(
+            configuration,
+            parse_seed(file.seed),
+            file.players,
+            file.actions,
+            departures,
+            file.ranks,
+            file.points,
+        )
+
+
+_Count = Annotated[int, Field(ge=0)]
+
+
+class _Departure(Settings):
+    decision: _Count
+    seat: _Count
+    forfeit: Literal["crash", "timeout", "illegal", "resigned"]
+
+
+class _File(Settings):
+    format: str
+    version: int
+    players: tuple[Name, ...]
+    ranks: tuple[int, ...]
+    points: tuple[int, ...]
+    seed: str | int
+    departures: tuple[_Departure, ...]
+    actions: tuple[_Count, ...]
+    game: str
+    rules_version: int
+    seats: int
+    options: dict[str, Any]
+    components: dict[str, Any]

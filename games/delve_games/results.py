@@ -1,0 +1,44 @@
+"""How payoffs and forfeits become ranks, in any game."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+class Forfeit(IntEnum):
+    """Why a seat left early. The numbers are those of `Forfeit` in arena.proto, where 0 is a seat that stayed."""
+
+    CRASH = 1
+    TIMEOUT = 2
+    ILLEGAL = 3
+    RESIGNED = 4
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+class Departure(NamedTuple):
+    """A seat left the match, when `decision` actions had been taken."""
+
+    decision: int
+    seat: int
+    forfeit: Forfeit
+
+
+def is_walkover(sides: Sequence[int], left: Collection[int]) -> bool:
+    """Whether so many seats have left that there is no contest, and the match ends at once."""
+    remaining = {side for seat, side in enumerate(sides) if seat not in left}
+    return len(remaining) < min(2, len(set(sides)))
+
+
+def rank_seats(payoffs: ArrayLike, left: ArrayLike) -> NDArray[np.int64]:
+    """Returns ranks along the last axis: 1 is best, equal payoffs tie, and seats that left share the last place."""
+    standing = np.where(left, -np.inf, payoffs)
+    ranks: NDArray[np.int64] = 1 + (standing[..., None, :] > standing[..., :, None]).sum(axis=-1)
+    return ranks

@@ -1,0 +1,163 @@
+"""Reads the TOML files that users write, and names each mistake by its key."""
+
+from __future__ import annotations
+
+import tomllib
+import typing
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from delve_games.errors import InputError, suggest
+from delve_games.text_files import read_text
+
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
+
+MAX_NAME_LENGTH = 64
+_MISTAKES_SHOWN = 5
+# Word processors and chat programs put these in place of the plain characters.
+_PLAIN = str.maketrans({"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\u00a0": " "})
+
+
+class Settings(BaseModel):
+    """The base of every table that users write. An unknown key is an error, never ignored."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def check_name(name: str) -> str:
+    """Returns a name that is fit to show in a table. Raises InputError for any other."""
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable() or name != name.strip():
+        raise InputError(
+            f"A name must be 1 to {MAX_NAME_LENGTH} printable characters, but this is {name[:80]!r}."
+        )
+    return name
+
+
+def _split_commas(value: object) -> object:
+    return [item for item in map(str.strip, value.split(",")) if item] if isinstance(value, str) else value
+
+
+def _check_format(version: int) -> int:
+    if version != 1:
+        raise ValueError(f"this version of Delve Arena reads format 1, not {version}. Upgrade it.")
+    return version
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+FormatVersion = Annotated[int, AfterValidator(_check_format)]
+"""The `format` key of a file that is still in its first format."""
+COMMA_SEPARATED = BeforeValidator(_split_commas)
+"""Lets a list be written as `a,b,c`, as on the command line."""
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path), source=str(path))
+
+
+def parse_toml(text: str, *, source: str) -> dict[str, Any]:
+    """Raises InputError, with the line, if `text` is not TOML."""
+    try:
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            return tomllib.loads(text.translate(_PLAIN))
+    except RecursionError:
+        raise InputError(f"{source} is nested too deeply. Is it the right file?") from None
+    except ValueError as error:
+        raise InputError(f"{source} is not valid TOML: {error}. Mend that line.") from None
+
+
+def check(model: type[S], data: Mapping[str, object], *, source: str) -> S:
+    """Returns `data` as a `model`. Keys may be in any letter case, and use `-` for `_`.
+
+    Raises:
+        InputError: naming `source` and the key of each mistake.
+    """
+    try:
+        return model.model_validate(_fold_keys(data, source))
+    except RecursionError:
+        raise InputError(f"{source} is nested too deeply. Is it the right file?") from None
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the suggestion is the more useful of the two.
+        mistakes = sorted(
+            _root_causes(error.errors()), key=lambda mistake: mistake["type"] != "extra_forbidden"
+        )
+        lines = [_explain(model, mistake) for mistake in mistakes[:_MISTAKES_SHOWN]]
+        if len(mistakes) > _MISTAKES_SHOWN:
+            lines.append(f"... and {len(mistakes) - _MISTAKES_SHOWN} more.")
+        separator = " " if len(lines) == 1 else "\n  "
+        raise InputError(separator.join([f"{source}:", *lines])) from None
+
+
+def _root_causes(mistakes: list[ErrorDetails]) -> list[ErrorDetails]:
+    """Leaves out the complaint that a list is short, where it is short only by its bad items."""
+    parents = {mistake["loc"][:depth] for mistake in mistakes for depth in range(len(mistake["loc"]))}
+    return [
+        mistake for mistake in mistakes if mistake["type"] != "too_short" or mistake["loc"] not in parents
+    ]
+
+
+def _fold_keys(data: Any, source: str) -> Any:
+    if isinstance(data, list):
+        return [_fold_keys(item, source) for item in data]
+    if not isinstance(data, Mapping):
+        return data
+    folded: dict[str, Any] = {}
+    for key, value in data.items():
+        plain = str(key).strip().lower().replace("-", "_")
+        if plain in folded:
+            raise InputError(f"{source}: the key {key!r} is given twice. Remove one.")
+        folded[plain] = _fold_keys(value, source)
+    return folded
+
+
+def _explain(model: type[Settings], mistake: ErrorDetails) -> str:
+    path, given = mistake["loc"], mistake["input"]
+    match mistake["type"]:
+        case "extra_forbidden":
+            problem = f"unknown key. {suggest(str(path[-1]), _keys_at(model, path[:-1]))}"
+        case "missing":
+            problem = "this key is missing. Add it."
+        case "value_error":
+            problem = str(mistake["ctx"]["error"])
+        case "literal_error" | "enum":
+            choices = mistake["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            problem = f"{given!r:.60} is not allowed. {suggest(str(given), choices)}"
+        case "too_short" | "too_long":
+            limit = mistake["ctx"].get("min_length") or mistake["ctx"]["max_length"]
+            bound = "least" if mistake["type"] == "too_short" else "most"
+            problem = f"should have at {bound} {limit} items, but has {len(given)}."
+        case "tuple_type" | "model_type" | "dict_type" as kind:
+            problem = f"should be a {'list' if kind == 'tuple_type' else 'table'}, but is {given!r:.60}."
+        case _:
+            problem = f"{mistake['msg'].removeprefix('Input ')}, but is {given!r:.60}."
+    # People count from 1.
+    key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
+    return f"{key}: {problem}" if key else problem
+
+
+def _keys_at(model: type[Settings], path: Sequence[int | str]) -> list[str]:
+    for step in path:
+        if isinstance(step, str) and step in model.model_fields:
+            model = _model_in(model.model_fields[step].annotation) or model
+    return list(model.model_fields)
+
+
+def _model_in(annotation: Any) -> type[Settings] | None:
+    if (
+        typing.get_origin(annotation) is None
+        and isinstance(annotation, type)
+        and issubclass(annotation, Settings)
+    ):
+        return annotation
+    return next(filter(None, map(_model_in, typing.get_args(annotation))), None)
