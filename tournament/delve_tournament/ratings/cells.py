@@ -59,6 +59,8 @@ class Roster:
             raise BadCellError("a player's name is empty. Fill it in, or remove the row.")
         if "\n" in name:
             raise BadCellError(f"the name {_quoted(name)} runs over several lines. Is a quote left open?")
+        if _UNWRITABLE.search(name):
+            raise BadCellError(f"the name {_quoted(name)} holds a tab or a control character. Remove it.")
         if name.startswith("'") and _FORMULA.match(name):
             name = name[1:]
         if name not in self._numbers and len(self._numbers) == MAX_PLAYERS:

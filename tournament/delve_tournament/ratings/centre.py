@@ -59,7 +59,8 @@ def _lopsided_cut(ladder: Ints, points: Floats, fit: Fit) -> int | None:
         return None
     table = points[np.ix_(ladder, ladder)]
     upsets, expected = _across_cuts(table.T), _across_cuts(table)
-    share = upsets / (upsets + expected)
+    met = upsets + expected
+    share = np.divide(upsets, met, out=np.ones(len(met)), where=met > 0)
     errors = fit.errors_from(ladder)
     for index in np.argsort(share, kind="stable")[: np.count_nonzero(share <= NEAR_PERFECT)]:
         cut = int(index) + 1

@@ -56,7 +56,7 @@ class Sheet:
                 if self._at_end and line != self.open_line:
                     raise self.error(line, "a quote opens here and never closes. Close or remove it.")
                 if self._at_end or (line == self.open_line and len(cells) < narrowest):
-                    self.cut_off = None if self.is_filler(cells) else cells
+                    self.cut_off = cells if self._at_end or not self.is_filler(cells) else None
                     return
                 if len(cells) != width and cells:
                     narrowest = min(narrowest, len(cells))
