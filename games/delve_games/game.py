@@ -111,6 +111,10 @@ class Game(abc.ABC):
         """Returns what each seat plays, where sides are unequal. By default they are alike."""
         return None
 
+    def rollout_turns(self, configuration: Configuration) -> int:
+        """Returns how many turns a search should play out before it trusts `estimate`. By default, two a seat."""
+        return 2 * configuration.seats
+
     @abc.abstractmethod
     def label(self, configuration: Configuration, action: int) -> str:
         """Returns an action in words. No two actions that can be legal together share a label."""

@@ -87,3 +87,12 @@ def _sip_rounds(a: U64, b: U64, c: U64, d: U64, rounds: int) -> tuple[U64, U64, 
 @inlined
 def _rotate(word: U64, bits: int) -> U64:
     return (word << U64(bits)) | (word >> U64(64 - bits))
+
+
+@inlined
+def position(rng: Rng) -> U64:
+    """Returns a number that changes whenever any stream is drawn from."""
+    total = U64(0)
+    for stream in range(STREAMS):
+        total += rng.streams[stream]
+    return total

@@ -1,0 +1,1 @@
+"""Measurements. `make bench` runs those that compare speed with a peer."""

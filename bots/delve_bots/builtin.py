@@ -1,0 +1,78 @@
+"""The built-in bots and their options. Reading this loads no policy."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Protocol
+
+from pydantic import BeforeValidator, Field
+
+from delve_games.durations import Seconds
+from delve_games.game import Configuration
+from delve_games.records import Bytes
+from delve_games.settings import Settings, check
+
+DEFAULT_SIMULATIONS = 2000
+FULL_ROLLOUT = 1_000_000
+
+
+class Policy(Protocol):
+    def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
+        """Returns a legal action for the mover of a packed observation."""
+
+
+class BuiltIn(Settings, abc.ABC):
+    """A built-in bot with its options."""
+
+    summary: ClassVar[str]
+
+    @abc.abstractmethod
+    def policy(self, configuration: Configuration) -> Policy | None:
+        """Returns the policy, compiled and ready. None stands for random play, which needs no rules."""
+
+
+class RandomBot(BuiltIn):
+    summary = "any legal action"
+
+    def policy(self, configuration: Configuration) -> None:
+        return None
+
+
+class GreedyBot(BuiltIn):
+    summary = "the best expected gain for the present turn"
+
+    samples: int = Field(1024, ge=1, le=1_000_000)
+
+    def policy(self, configuration: Configuration) -> Policy:
+        from delve_bots.search import Greedy
+
+        return Greedy(configuration, samples=self.samples)
+
+
+class MctsBot(BuiltIn):
+    summary = "information-set tree search"
+
+    sims: Annotated[int, Field(ge=1, le=1_000_000_000)] | None = None
+    time: Annotated[Seconds, Field(gt=0)] | None = None
+    rollout: Annotated[int, Field(ge=0, le=FULL_ROLLOUT), BeforeValidator(lambda turns: FULL_ROLLOUT if turns == "full" else turns)] | None = None
+    exploration: float = Field(0.5, ge=0, le=100)
+
+    def policy(self, configuration: Configuration) -> Policy:
+        from delve_bots.search import Mcts
+
+        return Mcts(
+            configuration,
+            simulations=self.sims or (None if self.time else DEFAULT_SIMULATIONS),
+            seconds=self.time,
+            rollout_turns=self.rollout,
+            exploration=self.exploration,
+        )
+
+
+BUILT_IN: dict[str, type[BuiltIn]] = {"random": RandomBot, "greedy": GreedyBot, "mcts": MctsBot}
+
+
+def built_in(name: str, options: Mapping[str, object]) -> BuiltIn:
+    """Raises InputError if an option is wrong."""
+    return check(BUILT_IN[name], options, source=f"The options of {name}")

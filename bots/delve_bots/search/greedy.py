@@ -1,0 +1,137 @@
+"""The action with the best expected gain for the present turn.
+
+It is expectimax to the end of the mover's turn, scored by the game's own estimate. Chance is sampled, with the same
+samples for every action, and each position is valued once however often it comes up.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, cast
+
+import numpy as np
+
+from delve_games.buffers import Legal
+from delve_games.compiled import calls
+from delve_games.compiled.calls import Rules
+from delve_games.compiled.jit import Row, Rows, array_of, compiled, entry
+from delve_games.compiled.playouts import Scratch
+from delve_games.compiled.rng import position, start_search
+from delve_games.game import Configuration
+from delve_games.records import Array, Bytes, Float64, Int64, Record, Word
+
+MAX_DEPTH = 16
+MEMO_SIZE = 1 << 16
+STEPS_PER_SAMPLE = 100
+"""With the samples, this caps the work of one decision. Past the cap, the rest of a turn is left to the estimate."""
+LATER_CHANCE = 64
+"""Chance later in the turn gets this many times fewer samples than the first action's."""
+HIDDEN_SAMPLES = 4
+"""For an action with no chance in it, where the seat does not know the whole state."""
+
+
+class Choice(Record):
+    """A decision within the turn, part-way through being valued. They form a stack."""
+
+    key: Word
+    tried: Int64  # Actions that have a value.
+    samples: Int64  # Taken so far, for the action being tried.
+    wanted: Int64
+    total: Float64
+    best_value: Float64
+    best_action: Int64
+    legal: Legal
+
+
+class Memo(Record):
+    key: Word
+    value: Float64
+
+
+Choices = Annotated[Array[Choice], array_of(Choice)]
+Memos = Annotated[Array[Memo], array_of(Memo)]
+
+
+class Greedy:
+    def __init__(self, configuration: Configuration, *, samples: int) -> None:
+        self._kernel = configuration.kernel
+        self._samples = samples
+        self._scratch = Scratch.new()
+        self._stack = cast(Choices, np.zeros(MAX_DEPTH, Choice.dtype))
+        self._memos = cast(Memos, np.zeros(MEMO_SIZE, Memo.dtype))
+        self._rows = np.zeros((MAX_DEPTH + 2, self._kernel.state_bytes), np.uint8)
+        self._decisions = 0
+
+    def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
+        self._rows[0] = observation
+        self._decisions += 1
+        rules = self._kernel.rules
+        return _choose(rules, self._rows, self._stack, self._memos, self._scratch, self._samples, seed, self._decisions)
+
+
+@compiled
+def _open(rules: Rules, choice: Choice, observation: Row, key: np.uint64) -> None:
+    calls.legal_actions(rules, observation, choice.legal)
+    choice.key, choice.best_value, choice.best_action = key, -np.inf, choice.legal.actions[0]
+    choice.tried, choice.samples, choice.total = 0, 0, 0.0
+
+
+@compiled
+def _try(rules: Rules, choice: Choice, observation: Row, state: Row, scratch: Scratch, seed: int, most: int) -> None:
+    """Leaves in `state` one sample of what the action being tried leads to, and settles how many it needs."""
+    start_search(scratch.chance, seed + choice.samples)
+    before = position(scratch.chance)
+    calls.sample(rules, observation, calls.mover(observation), scratch.chance, state)
+    sampled = position(scratch.chance)
+    calls.apply(rules, state, choice.legal.actions[choice.tried], scratch.chance, scratch.log)
+    if position(scratch.chance) != sampled:
+        choice.wanted = most
+    elif choice.samples == 0:
+        choice.wanted = 1 if sampled == before else min(most, HIDDEN_SAMPLES)
+
+
+@compiled
+def _add_sample(choice: Choice, value: float) -> None:
+    choice.total += value
+    choice.samples += 1
+    if choice.samples >= choice.wanted:
+        if choice.total / choice.samples > choice.best_value:
+            choice.best_value, choice.best_action = choice.total / choice.samples, choice.legal.actions[choice.tried]
+        choice.tried, choice.samples, choice.total = choice.tried + 1, 0, 0.0
+
+
+@entry
+def _choose(
+    rules: Rules, rows: Rows, stack: Choices, memos: Memos, scratch: Scratch, samples: int, seed: int, decision: int
+) -> int:
+    """`rows` holds the observation of each choice on the stack, and last the state being looked at."""
+    state, seat, turn = rows[-1], calls.mover(rows[0]), calls.turn(rows[0])
+    root, depth, steps = stack[0], 0, 0
+    _open(rules, root, rows[0], np.uint64(0))
+    while root.legal.count > 1 and root.tried < root.legal.count:
+        choice = stack[depth]
+        if choice.tried == choice.legal.count:
+            memo = memos[(choice.key ^ np.uint64(decision)) % np.uint64(MEMO_SIZE)]  # type: ignore[call-overload]
+            memo.key, memo.value = choice.key, choice.best_value
+            depth -= 1
+            _add_sample(stack[depth], choice.best_value)
+            continue
+        steps = 0 if depth == 0 and choice.samples == 0 else steps + 1
+        may_go_deeper = depth + 1 < MAX_DEPTH and steps * root.legal.count < samples * STEPS_PER_SAMPLE
+        most = samples if depth == 0 else 1 + samples // LATER_CHANCE
+        _try(rules, choice, rows[depth], state, scratch, seed + depth * samples, most)
+        if calls.mover(state) == seat and calls.turn(state) == turn:
+            calls.observe(rules, state, seat, rows[depth + 1])
+            # The decision's number makes earlier decisions' memos miss, yet leaves each position in the same slot.
+            digest = calls.fingerprint(rules, rows[depth + 1])
+            key = digest ^ np.uint64(decision)
+            memo = memos[digest % np.uint64(MEMO_SIZE)]  # type: ignore[call-overload]
+            if memo.key == key:
+                _add_sample(choice, memo.value)
+                continue
+            if may_go_deeper:
+                depth += 1
+                _open(rules, stack[depth], rows[depth], key)
+                continue
+        calls.value(rules, state, scratch.outcome)
+        _add_sample(choice, scratch.outcome.payoffs[seat])
+    return root.best_action

@@ -1,0 +1,103 @@
+"""Information-set Monte Carlo tree search, with sequential halving at the root.
+
+The root's actions are simulated in equal measure, the worse half is dropped, and so on until one is left. That finds
+the best action with fewer simulations than a bandit does, since only the final choice counts at the root.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from delve_bots.search.tree import Edge, Edges, Node, Nodes, Tree, begin, simulate
+from delve_games.buffers import MAX_LEGAL
+from delve_games.compiled.playouts import TO_THE_END, Scratch
+from delve_games.game import Configuration
+from delve_games.records import Bytes
+
+MAX_NODES = 1 << 18
+"""A tree stops growing here, or when its edges run out. The simulations go on."""
+EDGES_PER_NODE = 24
+CLOCK_SHARE = 0.7
+"""The most of a move's time that a budget in time will use."""
+SLICE_SECONDS = 0.001
+FAVOURITE_EDGE = 0.05
+"""What another action must gain on the playout policy's, after one round. It shrinks as the noise does."""
+
+
+class Mcts:
+    def __init__(
+        self,
+        configuration: Configuration,
+        *,
+        simulations: int | None = None,
+        seconds: float | None = None,
+        rollout_turns: int | None = None,
+        exploration: float = 0.5,
+    ) -> None:
+        """The search ends with the first of its budgets to run out. With no `seconds`, it is repeatable.
+
+        A simulation plays `rollout_turns` past the tree and then takes the game's estimate. None is the game's choice.
+        """
+        if simulations is None and seconds is None:
+            raise ValueError("A search needs a budget of simulations or of seconds.")
+        self._kernel = configuration.kernel
+        self._simulations = simulations or TO_THE_END
+        self._seconds = seconds or math.inf
+        self._tree = Tree.new()
+        self._tree.exploration = exploration
+        own = configuration.game.rollout_turns(configuration)
+        self._tree.rollout_turns = own if rollout_turns is None else rollout_turns
+        nodes = min(MAX_NODES, 1 << self._simulations.bit_length())
+        self._nodes = cast(Nodes, np.zeros(2 * nodes, Node.dtype))
+        self._edges = cast(Edges, np.zeros(EDGES_PER_NODE * nodes + MAX_LEGAL, Edge.dtype))
+        self._rows = np.zeros((3, self._kernel.state_bytes), np.uint8)
+        self._scratch = Scratch.new()
+        self._actions = np.zeros(MAX_LEGAL, np.int64)
+        self.simulations_run = 0
+        """By the last search."""
+
+    def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
+        seconds = self._seconds if math.isinf(self._seconds) else min(self._seconds, CLOCK_SHARE * time_left)
+        deadline = time.perf_counter() + seconds
+        self._rows[0] = observation
+        count = begin(self._kernel.rules, self._tree, self._rows[0], self._scratch, seed, self._actions)
+        actions, favourite = self._candidates(count, seed), self._actions[0]
+        totals = np.zeros(len(actions))
+        rounds = self.simulations_run = 0
+        while len(actions) > 1:
+            halvings = math.ceil(math.log2(len(actions)))
+            budget = (self._simulations - self.simulations_run) // halvings
+            now = time.perf_counter()
+            rounds = self._play_rounds(actions, totals, rounds, budget // len(actions), now + (deadline - now) / halvings)
+            merit = totals + (actions == favourite) * FAVOURITE_EDGE * math.sqrt(rounds)
+            kept = np.argsort(-merit, kind="stable")[: (len(actions) + 1) // 2]
+            actions, totals = actions[kept], totals[kept]
+        return int(actions[0])
+
+    def _candidates(self, count: int, seed: int) -> NDArray[np.int64]:
+        """Returns the root's actions, or as many as the budget can try once each and then halve."""
+        affordable = max(1, self._simulations // 3)
+        if count > affordable:
+            np.random.default_rng(seed).shuffle(self._actions[1:count])
+        return self._actions[: min(count, affordable)]
+
+    def _play_rounds(
+        self, actions: NDArray[np.int64], totals: NDArray[np.float64], done: int, wanted: int, deadline: float
+    ) -> int:
+        """Plays rounds until there are `wanted` more or it is the deadline. Returns how many there are in all."""
+        affordable = (self._simulations - self.simulations_run) // len(actions)
+        last = done + min(max(wanted, 1), affordable)
+        step = wanted if math.isinf(deadline) else 1
+        while done < last and ((started := time.perf_counter()) < deadline or done == 0):
+            step = min(max(step, 1), last - done)
+            memory = self._tree, self._nodes, self._edges, self._rows, self._scratch
+            simulate(self._kernel.rules, *memory, actions, totals, done, step)
+            done += step
+            self.simulations_run += step * len(actions)
+            step *= 2 if time.perf_counter() - started < SLICE_SECONDS / 2 else 1
+        return done

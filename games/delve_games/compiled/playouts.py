@@ -1,0 +1,44 @@
+"""Plays any game onward, without events."""
+
+from __future__ import annotations
+
+from delve_games.buffers import NOBODY, Legal, Log, Outcome, Rng
+from delve_games.compiled import calls
+from delve_games.compiled.calls import Rules
+from delve_games.compiled.jit import Row, compiled
+from delve_games.compiled.rng import below
+from delve_games.records import Record
+
+TO_THE_END = 1 << 30
+
+
+class Scratch(Record):
+    """Working space for compiled code, which cannot allocate."""
+
+    chance: Rng  # For the game's cards and dice.
+    whim: Rng  # For choices. Kept apart, so that playouts with one seed meet the same cards.
+    outcome: Outcome
+    legal: Legal
+    log: Log  # Never listening.
+
+
+@compiled
+def play_by_policy(rules: Rules, state: Row, scratch: Scratch, turns: int) -> None:
+    """Plays so many turns, or to the end, with the game's playout policy."""
+    last = calls.turn(state) + turns
+    while calls.mover(state) != NOBODY and calls.turn(state) < last:
+        calls.legal_actions(rules, state, scratch.legal)
+        action = calls.playout_action(rules, state, scratch.legal, scratch.whim)
+        calls.apply(rules, state, action, scratch.chance, scratch.log)
+
+
+@compiled
+def play_at_random(rules: Rules, state: Row, scratch: Scratch) -> int:
+    """Plays to the end with every legal action equally likely. Returns the number of decisions."""
+    decisions = 0
+    while calls.mover(state) != NOBODY:
+        calls.legal_actions(rules, state, scratch.legal)
+        action = scratch.legal.actions[below(scratch.whim, 0, scratch.legal.count)]
+        calls.apply(rules, state, action, scratch.chance, scratch.log)
+        decisions += 1
+    return decisions
