@@ -29,7 +29,9 @@ def play(configuration: Configuration, policies: Sequence[Policy | None], seed: 
             legal = match.legal_actions()
             match.apply(legal[bot_seed % len(legal)])
         else:
-            match.apply(policy.choose(configuration.kernel.observe(match.state, match.mover), bot_seed, math.inf))
+            match.apply(
+                policy.choose(configuration.kernel.observe(match.state, match.mover), bot_seed, math.inf)
+            )
     return match
 
 

@@ -55,7 +55,14 @@ class MctsBot(BuiltIn):
 
     sims: Annotated[int, Field(ge=1, le=1_000_000_000)] | None = None
     time: Annotated[Seconds, Field(gt=0)] | None = None
-    rollout: Annotated[int, Field(ge=0, le=FULL_ROLLOUT), BeforeValidator(lambda turns: FULL_ROLLOUT if turns == "full" else turns)] | None = None
+    rollout: (
+        Annotated[
+            int,
+            Field(ge=0, le=FULL_ROLLOUT),
+            BeforeValidator(lambda turns: FULL_ROLLOUT if turns == "full" else turns),
+        ]
+        | None
+    ) = None
     exploration: float = Field(0.5, ge=0, le=100)
 
     def policy(self, configuration: Configuration) -> Policy:

@@ -11,5 +11,5 @@ CACHE_VARIABLE = "DELVE_CACHE_DIR"
 
 
 def cache_folder() -> Path:
-    """Returns the user's cache folder. Hand it to a child process in `CACHE_VARIABLE` if its HOME will differ."""
+    """Returns the user's cache folder. A child process with another HOME needs it in `CACHE_VARIABLE`."""
     return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("delve-arena")).absolute()

@@ -18,6 +18,8 @@ def parse_duration(value: object) -> float:
     found = re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)(e-\d+)?\s*([a-z]*)", str(value).strip().lower(), re.ASCII)
     if not found or found[3] not in _UNITS:
         raise InputError(f"{value!r:.60} is not a length of time. Write it like 200ms, 2s or 1.5m.")
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", found[1]):
+        raise InputError(f"The comma in {value!r} could mean two things. Leave it out, or write a point.")
     seconds = float(found[1].replace(",", ".") + (found[2] or "")) * _UNITS[found[3]]
     if seconds > MAX_SECONDS:
         raise InputError(f"{value!r:.60} is over the limit of 24 hours.")

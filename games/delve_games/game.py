@@ -38,7 +38,7 @@ class Functions:
     legal_actions: Callable[[Any, Any, Legal], None]
     """Offers the mover's actions: at least one, each once. The mover's observation must give the same."""
     apply: Callable[[Any, Any, int, Rng, Log], None]
-    """Takes a legal action, and plays on to the next decision. It skips one only if all can see it is forced."""
+    """Takes a legal action, and plays on to the next decision. It may skip one that all see is forced."""
     outcome: Callable[[Any, Any, Outcome], None]
     """Gives a finished game's payoffs and points. Seats on one side get the same payoff."""
     observe: Callable[[Any, Any, int], None]
@@ -79,7 +79,7 @@ class Game(abc.ABC):
     seat_counts: ClassVar[range]
     usual_seats: ClassVar[int] = 2
     rules_version: ClassVar[int]
-    """Rises with any change that alters play. The rules branch on it, so that older replays still play back."""
+    """Rises with any change that alters play. The rules branch on it, so older replays play back."""
     features_version: ClassVar[int]
     feature_count: ClassVar[int]
     action_count: ClassVar[int]
@@ -112,7 +112,7 @@ class Game(abc.ABC):
         return None
 
     def rollout_turns(self, configuration: Configuration) -> int:
-        """Returns how many turns a search should play out before it trusts `estimate`. By default, two a seat."""
+        """Returns the turns that a search plays out before it trusts `estimate`. By default, two a seat."""
         return 2 * configuration.seats
 
     @abc.abstractmethod
@@ -187,7 +187,7 @@ class Game(abc.ABC):
 
 @dataclass(frozen=True)
 class Configuration:
-    """All that is fixed before a match starts, except the seed and the players. `Game.configure` makes one."""
+    """All that is fixed before a match, except the seed and the players. `Game.configure` makes one."""
 
     game: Game
     rules_version: int

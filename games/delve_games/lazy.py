@@ -8,7 +8,7 @@ from typing import Any
 
 
 def export_lazily(package: str, names: Sequence[str], *, modules: Sequence[str]) -> Callable[[str], Any]:
-    """Returns a `__getattr__` for a package, which finds each of `names` in the first of `modules` that has it."""
+    """Returns a package's `__getattr__`, which finds each name in the first of `modules` that has it."""
 
     def find(name: str) -> Any:
         for module in modules if name in names else ():

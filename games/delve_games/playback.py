@@ -90,7 +90,7 @@ def verify(replay: Replay) -> None:
 
 
 def export(replay: Replay) -> Iterator[dict[str, Any]]:
-    """Yields a match as JSON objects: its start, each decision, and its end. docs/formats.md lists their keys."""
+    """Yields a match's start, each decision, and its end, as the JSON objects of docs/formats.md."""
     configuration = replay.configuration
     match = Playthrough(configuration, replay.seed)
     file = replay.to_json()

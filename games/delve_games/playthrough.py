@@ -35,7 +35,7 @@ class Playthrough:
         return self.configuration.view(self.state, seat)
 
     def apply(self, action: int) -> list[Event]:
-        """Takes an action, and returns its events, the secret ones too. Raises InputError if it is not legal."""
+        """Takes an action, and returns its events, secret ones too. Raises InputError if it is not legal."""
         if action not in self.legal_actions():
             raise InputError(f"Action {action} is not legal at decision {len(self.actions)}.")
         self.actions.append(action)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeV
 import numpy as np
 from numpy.typing import NDArray
 
-# All are signed but the last two, because Numba turns the sum of a signed and an unsigned integer into a float.
+# All but the last two are signed, because Numba turns the sum of a signed and an unsigned word into a float.
 Bool = Annotated[bool, np.bool_]
 Int8 = Annotated[int, np.int8]
 Int16 = Annotated[int, np.int16]
@@ -47,9 +47,9 @@ class Array(Generic[T]):
 
 
 class Record:
-    """The base of a record's declaration. Its instances are NumPy records, which Numba passes by reference."""
+    """The base of a record's declaration. Instances are NumPy records, which Numba passes by reference."""
 
-    dtype: ClassVar[np.dtype[np.record]]
+    dtype: ClassVar[np.dtype[np.void]]
 
     def __init_subclass__(cls) -> None:
         hints = typing.get_type_hints(cls, include_extras=True)

@@ -65,7 +65,7 @@ class Replay:
             raise InputError(f"{source} is not a replay, or is cut short: {error}.") from None
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise InputError(f"{source} is not a replay. `delve match --replay FILE` writes one.")
-        if data.get("version") != VERSION:
+        if isinstance(data.get("version"), int) and data["version"] > VERSION:
             raise InputError(f"{source} is in a newer format than {VERSION}. Upgrade Delve Arena to read it.")
         file = check(_File, data, source=source)
         if any(len(column) != file.seats for column in (file.players, file.ranks, file.points)):
@@ -98,7 +98,7 @@ class _Departure(Settings):
 
 class _File(Settings):
     format: str
-    version: int
+    version: Annotated[int, Field(ge=1, le=VERSION)]
     players: tuple[Name, ...]
     ranks: tuple[int, ...]
     points: tuple[int, ...]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 
 class Forfeit(IntEnum):
-    """Why a seat left early. The numbers are those of `Forfeit` in arena.proto, where 0 is a seat that stayed."""
+    """Why a seat left early. The numbers are those of arena.proto, where 0 is a seat that stayed."""
 
     CRASH = 1
     TIMEOUT = 2
@@ -38,7 +38,7 @@ def is_walkover(sides: Sequence[int], left: Collection[int]) -> bool:
 
 
 def rank_seats(payoffs: ArrayLike, left: ArrayLike) -> NDArray[np.int64]:
-    """Returns ranks along the last axis: 1 is best, equal payoffs tie, and seats that left share the last place."""
+    """Ranks along the last axis: 1 is best, equal payoffs tie, and seats that left share the last place."""
     standing = np.where(left, -np.inf, payoffs)
     ranks: NDArray[np.int64] = 1 + (standing[..., None, :] > standing[..., :, None]).sum(axis=-1)
     return ranks

@@ -33,13 +33,24 @@ def read_text(path: Path, *, max_bytes: int = MEGABYTE) -> str:
     if len(data) > max_bytes:
         raise InputError(f"{path} is over the limit of {max_bytes / MEGABYTE:g} MB. Is it the right file?")
     for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
+        text = _decode(data, encoding)
+        if text is not None and "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
+
+
+def _decode(data: bytes, encoding: str) -> str | None:
+    """Returns None if `data` is in another encoding. A character that is cut off at the end is dropped."""
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        pass
+    try:
+        text = codecs.getincrementaldecoder(encoding)().decode(data)
+    except UnicodeDecodeError:
+        return None
+    # After plain ASCII, what looks like the start of a UTF-8 character is more likely a Windows-1252 letter.
+    return None if encoding == "utf-8" and text.isascii() else text
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """The action with the best expected gain for the present turn.
 
-It is expectimax to the end of the mover's turn, scored by the game's own estimate. Chance is sampled, with the same
-samples for every action, and each position is valued once however often it comes up.
+It is expectimax to the end of the mover's turn, scored by the game's own estimate. Chance is sampled, with
+the same samples for every action, and each position is valued once however often it comes up.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from delve_games.records import Array, Bytes, Float64, Int64, Record, Word
 MAX_DEPTH = 16
 MEMO_SIZE = 1 << 16
 STEPS_PER_SAMPLE = 100
-"""With the samples, this caps the work of one decision. Past the cap, the rest of a turn is left to the estimate."""
+"""Caps the work of one decision. Past the cap, the rest of a turn is left to the estimate."""
 LATER_CHANCE = 64
 """Chance later in the turn gets this many times fewer samples than the first action's."""
 HIDDEN_SAMPLES = 4
@@ -65,7 +65,9 @@ class Greedy:
         self._rows[0] = observation
         self._decisions += 1
         rules = self._kernel.rules
-        return _choose(rules, self._rows, self._stack, self._memos, self._scratch, self._samples, seed, self._decisions)
+        return _choose(
+            rules, self._rows, self._stack, self._memos, self._scratch, self._samples, seed, self._decisions
+        )
 
 
 @compiled
@@ -76,7 +78,9 @@ def _open(rules: Rules, choice: Choice, observation: Row, key: np.uint64) -> Non
 
 
 @compiled
-def _try(rules: Rules, choice: Choice, observation: Row, state: Row, scratch: Scratch, seed: int, most: int) -> None:
+def _try(
+    rules: Rules, choice: Choice, observation: Row, state: Row, scratch: Scratch, seed: int, most: int
+) -> None:
     """Leaves in `state` one sample of what the action being tried leads to, and settles how many it needs."""
     start_search(scratch.chance, seed + choice.samples)
     before = position(scratch.chance)
@@ -95,13 +99,23 @@ def _add_sample(choice: Choice, value: float) -> None:
     choice.samples += 1
     if choice.samples >= choice.wanted:
         if choice.total / choice.samples > choice.best_value:
-            choice.best_value, choice.best_action = choice.total / choice.samples, choice.legal.actions[choice.tried]
+            choice.best_value, choice.best_action = (
+                choice.total / choice.samples,
+                choice.legal.actions[choice.tried],
+            )
         choice.tried, choice.samples, choice.total = choice.tried + 1, 0, 0.0
 
 
 @entry
 def _choose(
-    rules: Rules, rows: Rows, stack: Choices, memos: Memos, scratch: Scratch, samples: int, seed: int, decision: int
+    rules: Rules,
+    rows: Rows,
+    stack: Choices,
+    memos: Memos,
+    scratch: Scratch,
+    samples: int,
+    seed: int,
+    decision: int,
 ) -> int:
     """`rows` holds the observation of each choice on the stack, and last the state being looked at."""
     state, seat, turn = rows[-1], calls.mover(rows[0]), calls.turn(rows[0])
@@ -121,7 +135,7 @@ def _choose(
         _try(rules, choice, rows[depth], state, scratch, seed + depth * samples, most)
         if calls.mover(state) == seat and calls.turn(state) == turn:
             calls.observe(rules, state, seat, rows[depth + 1])
-            # The decision's number makes earlier decisions' memos miss, yet leaves each position in the same slot.
+            # The decision's number makes older memos miss, yet leaves each position in the same slot.
             digest = calls.fingerprint(rules, rows[depth + 1])
             key = digest ^ np.uint64(decision)
             memo = memos[digest % np.uint64(MEMO_SIZE)]  # type: ignore[call-overload]

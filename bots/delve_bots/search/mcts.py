@@ -1,7 +1,8 @@
 """Information-set Monte Carlo tree search, with sequential halving at the root.
 
-The root's actions are simulated in equal measure, the worse half is dropped, and so on until one is left. That finds
-the best action with fewer simulations than a bandit does, since only the final choice counts at the root.
+The root's actions are simulated in equal measure, the worse half is dropped, and so on until one is left.
+That finds the best action with fewer simulations than a bandit does, since only the final choice counts at
+the root.
 """
 
 from __future__ import annotations
@@ -41,7 +42,8 @@ class Mcts:
     ) -> None:
         """The search ends with the first of its budgets to run out. With no `seconds`, it is repeatable.
 
-        A simulation plays `rollout_turns` past the tree and then takes the game's estimate. None is the game's choice.
+        A simulation plays `rollout_turns` past the tree and then takes the game's estimate. None is the
+        game's choice.
         """
         if simulations is None and seconds is None:
             raise ValueError("A search needs a budget of simulations or of seconds.")
@@ -73,7 +75,9 @@ class Mcts:
             halvings = math.ceil(math.log2(len(actions)))
             budget = (self._simulations - self.simulations_run) // halvings
             now = time.perf_counter()
-            rounds = self._play_rounds(actions, totals, rounds, budget // len(actions), now + (deadline - now) / halvings)
+            rounds = self._play_rounds(
+                actions, totals, rounds, budget // len(actions), now + (deadline - now) / halvings
+            )
             merit = totals + (actions == favourite) * FAVOURITE_EDGE * math.sqrt(rounds)
             kept = np.argsort(-merit, kind="stable")[: (len(actions) + 1) // 2]
             actions, totals = actions[kept], totals[kept]
@@ -89,7 +93,7 @@ class Mcts:
     def _play_rounds(
         self, actions: NDArray[np.int64], totals: NDArray[np.float64], done: int, wanted: int, deadline: float
     ) -> int:
-        """Plays rounds until there are `wanted` more or it is the deadline. Returns how many there are in all."""
+        """Plays `wanted` more rounds, or until the deadline. Returns how many there are in all."""
         affordable = (self._simulations - self.simulations_run) // len(actions)
         last = done + min(max(wanted, 1), affordable)
         step = wanted if math.isinf(deadline) else 1

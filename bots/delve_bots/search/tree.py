@@ -1,8 +1,8 @@
 """The tree of an information-set search, and one simulation through it.
 
 A node stands for all the states that its mover cannot tell apart, so it is found by the hash of that mover's
-observation. Chance needs no nodes: each result of a draw leads to the node of its own observation. Each edge keeps
-the payoff of the seat that chose it, so any number of seats, and teams, need nothing more.
+observation. Chance needs no nodes: each result of a draw leads to the node of its own observation. Each edge
+keeps the payoff of the seat that chose it, so any number of seats, and teams, need nothing more.
 """
 
 from __future__ import annotations
@@ -101,7 +101,9 @@ def _select(tree: Tree, node: Node, edges: Edges) -> int:
 
 
 @compiled
-def _descend(rules: Rules, tree: Tree, nodes: Nodes, edges: Edges, state: Row, seen: Row, scratch: Scratch) -> None:
+def _descend(
+    rules: Rules, tree: Tree, nodes: Nodes, edges: Edges, state: Row, seen: Row, scratch: Scratch
+) -> None:
     """Follows the tree from `state`, adds one node if there is room, and notes the path."""
     tree.steps = 0
     is_new = False
@@ -147,8 +149,8 @@ def simulate(
 ) -> None:
     """Runs rounds of one simulation for each of the root's `actions`, adding the mover's payoffs to `totals`.
 
-    `rows` holds the root's observation and two spare states. All the simulations of a round start from the same
-    sample and meet the same cards and dice, so that their differences come from the actions.
+    `rows` holds the root's observation and two spare states. All the simulations of a round start from the
+    same sample and meet the same cards and dice, so that their differences come from the actions.
     """
     root, state, seen = rows[0], rows[1], rows[2]
     seat = calls.mover(root)
@@ -167,7 +169,7 @@ def simulate(
 
 @entry
 def begin(rules: Rules, tree: Tree, root: Row, scratch: Scratch, seed: int, actions: Ints) -> int:
-    """Empties the tree, and lists the root's actions with the playout policy's first. Returns their number."""
+    """Empties the tree, and lists the root's actions, the playout policy's first. Returns their number."""
     tree.search, tree.seed, tree.nodes, tree.edges = tree.search + 1, seed >> 1, 0, 0
     start_search(scratch.whim, seed)
     calls.legal_actions(rules, root, scratch.legal)

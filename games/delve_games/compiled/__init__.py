@@ -1,1 +1,1 @@
-"""What compiled code shares: the decorators, dice, buffers, and the one adapter between games and their users."""
+"""What compiled code shares: the decorators, dice, reports, and the calls into any game's rules."""

@@ -1,7 +1,7 @@
 """A cache of compiled code that is never stale.
 
-Numba notices a change only in a function's own file. Here each package has a cache folder named by a hash of all
-its sources, of the shared ones, and of the flags, so any change that matters starts a new folder.
+Numba notices a change only in a function's own file. Here each package has a cache folder named by a hash of
+all its sources, of the shared ones, and of the flags, so any change that matters starts a new folder.
 """
 
 from __future__ import annotations

@@ -1,7 +1,8 @@
 """How code that knows no game calls a game's rules. All pointer handling is here.
 
-Each function of a rules module is compiled as a C function on record pointers, and `Rules` holds their addresses.
-So the server and the search are compiled once for all games, and see a state only as a row of bytes.
+Each function of a rules module is compiled as a C function on record pointers, and `Rules` holds their
+addresses. So the server and the search are compiled once for all games, and see a state only as a row of
+bytes.
 """
 
 from __future__ import annotations
@@ -42,7 +43,7 @@ class Rules(Record):
 
 
 def _c_call(result: Any) -> Any:
-    """Makes an intrinsic that calls the C function at an address with a tuple of rows, records and integers."""
+    """Makes an intrinsic that calls a C function's address with a tuple of rows, records and integers."""
 
     def define(_: Any, address: Any, arguments: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -1,7 +1,7 @@
 """The random numbers of a match. They are written out here so that no library's upgrade can change a replay.
 
-A match's 128-bit seed is the key of SipHash-2-4. That starts a SplitMix64 generator for each stream, and gives each
-decision a seed for its bot, from which neither the key nor the streams can be worked out.
+A match's 128-bit seed is the key of SipHash-2-4. That starts a SplitMix64 generator for each stream, and
+gives each decision a seed for its bot, from which neither the key nor the streams can be worked out.
 """
 
 from __future__ import annotations

@@ -25,7 +25,8 @@ _VARINT, _FIXED64, _DELIMITED, _FIXED32 = 0, 1, 2, 5
 def field_numbers(message: type[Message]) -> Any:
     """Returns a message's field numbers as a named tuple, which compiled code reads as constants."""
     numbers = {field.name: field.number for field in message.DESCRIPTOR.fields}
-    return namedtuple(message.DESCRIPTOR.name, numbers, rename=True)(*numbers.values())
+    fields: Any = namedtuple(message.DESCRIPTOR.name, numbers, rename=True)  # type: ignore[misc]
+    return fields(*numbers.values())
 
 
 @inlined
@@ -96,6 +97,5 @@ def begin(wire: Wire, field: int, width: int = 2) -> int:
 def end(wire: Wire, start: int, width: int = 2) -> None:
     length = wire.length - start
     for index in range(width):
-        wire.content[start - width + index] = length >> (7 * index) & 0x7F | (
-            0x80 if index < width - 1 else 0
-        )
+        continues = 0x80 if index < width - 1 else 0
+        wire.content[start - width + index] = length >> (7 * index) & 0x7F | continues

@@ -20,26 +20,6 @@ def config_record(seats: int, options: Options, components: Components) -> Confi
         )
     config = Config.new()
     config.seats = seats
-    config.tune[:18] = [
-        0.3,
-        0.8,
-        0.2,
-        0.5,
-        0.15,
-        0.15,
-        0.5,
-        0.3,
-        0.5,
-        0.5,
-        0.0,
-        1.0,
-        4.0,
-        1.0,
-        1.0,
-        0.5,
-        0.9,
-        1.0,
-    ]
     config.supply = components.supply[seats - MIN_SEATS]
     config.tokens[:] = components.tokens.counts()
     config.card_count, config.character_count = len(components.cards), len(components.characters)

@@ -1,4 +1,4 @@
-"""An observation as numbers for a learned model. The boards start from the observer's and go round the table."""
+"""An observation as numbers for a learned model. The boards go round the table from the observer's."""
 
 from __future__ import annotations
 

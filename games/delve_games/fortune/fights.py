@@ -82,7 +82,7 @@ def specialists(player: Player, config: Config, without: int = NONE) -> int:
 
 @inlined
 def fewest_companions(foes: Foes, swept: int, champions: int) -> int:
-    """Returns how many a fight needs, if specialists sweep what they can, and champions the largest groups left."""
+    """Returns how many a fight needs if specialists sweep what they can, and champions the most left."""
     a = min(foes[0], 1) if swept & 1 else foes[0]
     b = min(foes[1], 1) if swept & 2 else foes[1]
     c = min(foes[2], 1) if swept & 4 else foes[2]

@@ -1,7 +1,7 @@
 """The checked way back from a typed view to an observation.
 
-What follows from other fields (dragons, stairs, the deck's size, the chance of fleeing, points) is worked out again,
-so whoever describes a position may leave it out.
+What follows from other fields (dragons, stairs, the deck's size, the chance of fleeing, points) is worked out
+again, so whoever describes a position may leave it out.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from delve_games.fortune.records import (
     DISCARDS,
     LEVELS,
     NONE,
+    TOP,
     CardKind,
     Config,
     Phase,
@@ -71,8 +72,11 @@ def read_view(configuration: Configuration, view: pb.FortuneView) -> Bytes:
             "tokens are turned over only at the end",
         )
         _check_delve(state, config)
+    else:
+        _check_ending(state, config)
     if state.phase in _CARD_KINDS:
         _read_card(state, config, view)
+    _check_dragons(state, config)
     return observation
 
 
@@ -91,11 +95,16 @@ def _read_player(player: Player, config: Config, board: pb.FortunePlayer, where:
     player.status = _within(f"{where}.status", board.status, Status.DELVING, Status.FLED)
     player.level = _within(f"{where}.level", board.level, 1, LEVELS) - 1
     player.depth = _within(f"{where}.depth", board.depth, 1, LEVELS) - 1
-    is_delving = board.status == Status.DELVING
+    is_delving = player.status == Status.DELVING
     player.pouch = _within(f"{where}.pouch", board.pouch, 0, config.supply if is_delving else 0)
     player.satchel = _within(f"{where}.satchel", board.satchel, 0, config.supply)
     player.banked_experience = _within(
         f"{where}.banked_experience", board.banked_experience, 0, MAX_EXPERIENCE
+    )
+    costs = config.characters[player.character].level_costs
+    _require(
+        player.level == TOP or player.banked_experience < costs[player.level],
+        f"{where}.banked_experience would have paid for the next level",
     )
     # One who has stashed may have gained levels since the party set out.
     parties = np.asarray(config.characters[player.character].parties)
@@ -140,6 +149,27 @@ def _check_delve(state: State, config: Config) -> None:
         _require(mover.status == Status.DELVING, "the mover has left the delve")
     expected = state.mover if delving == 1 else NONE
     _require(state.bravest == expected, "bravest must name the last player in the delve, and else be absent")
+
+
+def _check_ending(state: State, config: Config) -> None:
+    _require(rules.has_ended(state), "the game cannot be over while there are tokens in the supply")
+    players = list(state.players[: config.seats])
+    _require(
+        all(sum(player.tokens.tolist()) == player.pouch + player.satchel for player in players),
+        "each player must turn over as many tokens as the pouch and the satchel hold",
+    )
+    turned = np.sum([player.tokens.tolist() for player in players], axis=0)
+    _require((turned <= config.tokens.tolist()).all(), "more tokens of a kind are shown than the box holds")
+
+
+def _check_dragons(state: State, config: Config) -> None:
+    is_facing_one = state.card != NONE and config.cards[state.card].kind == CardKind.DRAGON
+    for seat, player in enumerate(state.players[: config.seats]):
+        unbeaten = player.status == Status.FLED or (seat == state.mover and is_facing_one)
+        _require(
+            not fights.wakes_dragon(player, config, player.dragons - int(unbeaten)),
+            f"players[{seat}].display holds a dragon that would have been fought",
+        )
 
 
 def _read_card(state: State, config: Config, view: pb.FortuneView) -> None:

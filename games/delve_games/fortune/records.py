@@ -192,8 +192,7 @@ class Config(Record):
     dragon_share: Float32
     card_worth: Annotated[Array[Float32], LEVELS]  # Points from a card that is survived, by depth.
     card_cost: Annotated[Array[Float32], LEVELS]  # Companions that a card uses up, by depth.
-    tune: Annotated[Array[Float32], 24]
-    # The chance of a lost fight, by depth, the monsters that the party has a specialist for, champions, and size.
+    # The chance of a lost fight, by depth, the monsters that specialists sweep, champions, and party size.
     risk: Annotated[Array[Array[Array[Array[Float32]]]], LEVELS, 1 << MONSTERS, MONSTERS + 1, MAX_PARTY + 1]
     # The points that one delve is expected to bring, by character, level and depth.
     income: Annotated[Array[Array[Array[Float32]]], MAX_CHARACTERS, LEVELS, LEVELS]

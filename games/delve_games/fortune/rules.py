@@ -131,7 +131,7 @@ def apply(state: State, config: Config, action: int, rng: Rng, log: Log) -> None
         action = forced_step(state, config)
     if state.supply > 0 and state.phase == Phase.RESOLVED:
         end_turn(state, config, log)
-    if state.supply == 0 or state.delves == MAX_DELVES or state.turn == MAX_TURNS:
+    if has_ended(state):
         end_game(state, config, rng, log)
 
 
@@ -199,7 +199,7 @@ def draw(state: State, config: Config, rng: Rng, log: Log) -> None:
         for card in range(MAX_CARDS):
             state.places[card] = DECK if state.places[card] == DISCARDS else state.places[card]
         report(log, Happened.SHUFFLE, state.mover, state.deck_size)
-    # Trying again until a card is in the deck keeps matches that share a seed alike, even once their decks differ.
+    # Trying until a card is in the deck keeps matches that share a seed alike, even once their decks differ.
     card = below(rng, Stream.CARDS, config.card_count)
     while state.places[card] != DECK:
         card = below(rng, Stream.CARDS, config.card_count)
@@ -335,9 +335,8 @@ def pilfer_targets(state: State, config: Config) -> int:
     targets = 0
     for seat in range(config.seats):
         if seat != state.mover:
-            targets |= ((state.players[seat].pouch > 0) | (state.players[seat].satchel > 0) << 1) << (
-                2 * seat
-            )
+            victim = state.players[seat]
+            targets |= ((victim.pouch > 0) | (victim.satchel > 0) << 1) << (2 * seat)
     return targets
 
 
@@ -435,13 +434,18 @@ def reward_bravery(state: State, config: Config, seat: int, log: Log) -> None:
 # The end
 
 
+@inlined
+def has_ended(state: State) -> bool:
+    return state.supply == 0 or state.delves == MAX_DELVES or state.turn == MAX_TURNS
+
+
 @compiled
 def end_game(state: State, config: Config, rng: Rng, log: Log) -> None:
     """Gives the tokens their values. Nobody has seen any, so dealing them now is the same as at the start."""
     report(log, Happened.END, state.mover, state.supply)
     state.mover, state.phase, state.card, state.chests = NOBODY, Phase.OVER, NONE, 0
     state.monsters[0] = state.monsters[1] = state.monsters[2] = 0
-    # The unseen tokens lie in a line, by kind. These are the ends of the first four kinds' runs, and of the line.
+    # The unseen tokens lie in a line, by kind. These are the ends of four kinds' runs, and of the line.
     ones = config.tokens[Token.ONE] + 0
     twos = ones + config.tokens[Token.TWO]
     threes = twos + config.tokens[Token.THREE]

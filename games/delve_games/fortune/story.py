@@ -69,7 +69,7 @@ def label(components: Components, action: int) -> str:
         companion, monster = _companion(step // MONSTERS), Monster(step % MONSTERS).name.lower()
         return f"{companion} beats one {monster}" if alone else f"{companion} beats all the {monster}s"
     if action >= actions.OPEN:
-        return f"{_companion(action - actions.OPEN)} unlocks"
+        return f"send a {_companion(action - actions.OPEN)} to the chests"
     return _PLAIN_LABELS[action]
 
 
@@ -85,7 +85,9 @@ def event_message(event: Event) -> pb.FortuneEvent:
         fields["from_satchel"] = bool(fields["from_satchel"])
     if event.kind == Happened.SCORE:
         fields["tokens"] = {name: fields.pop(name) for name in TOKEN_FIELDS}
-    return pb.FortuneEvent(kind=f"KIND_{Happened(event.kind).name}", seat=int(event.seat), **fields)
+    return pb.FortuneEvent(
+        kind=pb.FortuneEvent.Kind.ValueType(int(event.kind)), seat=int(event.seat), **fields
+    )
 
 
 def tell(components: Components, event: pb.FortuneEvent, names: Sequence[str]) -> Line:

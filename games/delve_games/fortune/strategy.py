@@ -1,4 +1,4 @@
-"""Quick judgement: who is ahead, and a sensible move. It is derived from the components, so it suits any set."""
+"""Quick judgement: who is ahead, and a sensible move. Its tables are derived from the component set."""
 
 from __future__ import annotations
 
@@ -36,7 +36,28 @@ from delve_games.fortune.rules import BRAVERY_BONUS, chests_opened, experience, 
 
 ALL_SPECIALISTS = (1 << MONSTERS) - 1
 CHESTS_OPENED = 0.7
-"""The share of the chests that are found."""
+"""The share of the chests found that are opened."""
+GEM_WORTH = 1.5
+
+# The estimate. These were fitted to the results of self-play. A horizon is the supply for each seat.
+DEPTH_DISCOUNT = 0.86  # The points by which `_income` flatters each level of depth.
+STAIRS_WEIGHT = 1.38  # Of the gain from a descent whose stairs are in hand.
+INCOME_WEIGHT = 0.094  # Of one delve's income, for each token of the horizon.
+GROWTH_WEIGHT = 0.263  # Points for each character level and each token of the horizon.
+SAVINGS_SPENT = 0.755  # The share of the experience short of a level that will go on to buy it.
+STASH_HORIZON = 3.7  # Below this, the game may end before the next stash.
+CARD_HORIZON = 2.1  # Below this, it may end before the next card.
+COMPANION_WORTH = 0.96  # Points for each that is ready.
+NEXT_CARD_WEIGHT = 0.224
+BRAVERY_WEIGHT = 1.21
+FINAL_VARIANCE, VARIANCE_PER_TOKEN = 8.2, 6.75  # The square of the logistic's scale, in points.
+
+# The playout policy.
+BOLDNESS = 1.1  # A card's worth is multiplied by this, for the later cards that it keeps within reach.
+STAYING_WORTH = 1.0  # Points for staying in while the bravery bonus is open.
+DESCENT_THRESHOLD = 0.98  # The least share of the present income that the next depth must offer.
+MONSTER_MERIT, CHEST_MERIT = 3.0, 4.0  # For each that a step deals with, against the companion's usefulness.
+TOKEN_MERIT = 10_000.0  # For each that is stolen. It outweighs the choice of victim.
 
 
 @compiled
@@ -44,9 +65,8 @@ def prepare(config: Config) -> None:
     tokens = config.tokens
     gems = tokens[Token.RUBY] + tokens[Token.EMERALD]
     coins = tokens[Token.ONE] + 2 * tokens[Token.TWO] + 3 * tokens[Token.THREE]
-    config.token_worth = (coins + 1.5 * gems) / (
-        tokens[Token.ONE] + tokens[Token.TWO] + tokens[Token.THREE] + gems
-    )
+    count = tokens[Token.ONE] + tokens[Token.TWO] + tokens[Token.THREE] + gems
+    config.token_worth = (coins + GEM_WORTH * gems) / count
     for number in range(config.card_count):
         config.dragon_share += (config.cards[number].kind == CardKind.DRAGON) / config.card_count
         for depth in range(LEVELS):
@@ -54,7 +74,7 @@ def prepare(config: Config) -> None:
     for character in range(config.character_count):
         for level in range(LEVELS):
             for depth in range(LEVELS):
-                config.income[character, level, depth] = _income(config, character, level, depth)
+                config.income[character][level][depth] = _income(config, character, level, depth)
 
 
 @compiled
@@ -69,7 +89,7 @@ def _weigh_row(config: Config, number: int, depth: int) -> None:
     for swept in range(ALL_SPECIALISTS + 1):
         for champions in range(MONSTERS + 1):
             for size in range(min(fewest_companions(foes, swept, champions), MAX_PARTY + 1)):
-                config.risk[depth, swept, champions, size] += share
+                config.risk[depth][swept][champions][size] += share
 
 
 @compiled
@@ -89,7 +109,7 @@ def _income(config: Config, character: int, level: int, depth: int) -> float:
             for monster in range(MONSTERS):
                 has = 1 - (1 - kept) ** party[monster]
                 chance *= has if swept >> monster & 1 else 1 - has
-            risks = config.risk[depth, swept, min(party[Companion.CHAMPION], MONSTERS, fewer)]
+            risks = config.risk[depth][swept][min(party[Companion.CHAMPION], MONSTERS, fewer)]
             risk += chance * (risks[fewer] * (1 - between) + risks[min(fewer + 1, MAX_PARTY)] * between)
         survival *= 1 - risk
         best = max(best, survival * cards * config.card_worth[depth])
@@ -101,7 +121,7 @@ def _income(config: Config, character: int, level: int, depth: int) -> float:
 def _risk(player: Player, config: Config) -> float:
     """Returns about the chance that the next card forces a flight. It counts no cards."""
     size, champions = party_size(player), min(player.ready[Companion.CHAMPION], MONSTERS)
-    risk = config.risk[player.depth, specialists(player, config), champions, size] + 0.0
+    risk = config.risk[player.depth][specialists(player, config)][champions][size] + 0.0
     if size < DRAGON_TEAM and wakes_dragon(player, config, player.dragons + 1):
         risk += config.dragon_share
     return risk
@@ -117,69 +137,62 @@ def _staying_power(player: Player) -> float:
     return (party_size(player) + 1.0) ** 2 if player.status == Status.DELVING else 0.0
 
 
+@inlined
+def _prospects(player: Player, config: Config, level: int, depth: int) -> float:
+    return config.income[player.character][level][depth] - DEPTH_DISCOUNT * depth
+
+
 @compiled
 def worth(state: State, config: Config, seat: int) -> float:
     """Returns a seat's points so far, and what its party, level and depth should add to them."""
-    T = config.tune
     player = state.players[seat]
-    character = config.characters[player.character]
+    costs = config.characters[player.character].level_costs
+    horizon = state.supply / config.seats
+    points = config.token_worth * (player.pouch + player.satchel) + experience(player)
+
+    # Experience scores only if the game ends before it buys a level.
     level, unspent = player.level + 0, experience(player)
-    while level < TOP and unspent >= character.level_costs[level]:
-        level, unspent = level + 1, unspent - character.level_costs[level]
-    growth = level + (unspent / character.level_costs[level] if level < TOP else 0.0)
-    income = config.income[player.character, level, player.depth] + T[0] * player.depth
+    while level < TOP and unspent >= costs[level]:
+        level, unspent = level + 1, unspent - costs[level]
+    saving = unspent if level < TOP else 0
+    points -= min(1.0, horizon / STASH_HORIZON) * (experience(player) - unspent + SAVINGS_SPENT * saving)
+    growth = level + (saving / costs[level] if level < TOP else 0.0)
+
+    income = _prospects(player, config, level, player.depth)
     is_delving = player.status == Status.DELVING
     if (is_delving or (seat == state.mover and state.phase == Phase.DESCEND)) and may_descend(player, config):
-        deeper = config.income[player.character, level, player.depth + 1] + T[0] * (player.depth + 1)
-        income += T[1] * max(0.0, deeper - income)
-    horizon = state.supply / config.seats
-    points = (
-        config.token_worth * (player.pouch + player.satchel)
-        + player.banked_experience
-        + player.fresh_experience
-    )
-    points -= min(1.0, horizon * T[2]) * (experience(player) - unspent) + T[3] * min(
-        1.0, horizon * T[2]
-    ) * unspent * (level < TOP)
-    points += horizon * (T[4] * income + T[5] * growth)
+        income += STAIRS_WEIGHT * max(0.0, _prospects(player, config, level, player.depth + 1) - income)
+    points += horizon * (INCOME_WEIGHT * income + GROWTH_WEIGHT * growth)
+
     if is_delving:
-        party = party_size(player) + T[6] * player.ready[Companion.CHAMPION]
         risk = _risk(player, config)
-        gain = (1 - risk) * config.card_worth[player.depth] - risk * _stake(player, config)
-        points += min(1.0, horizon * T[7]) * (
-            T[8] * party + T[9] * max(gain, 0.0) + T[10] * party * max(gain, 0.0)
-        )
+        gain = max(0.0, (1 - risk) * config.card_worth[player.depth] - risk * _stake(player, config))
+        rest_of_delve = COMPANION_WORTH * party_size(player) + NEXT_CARD_WEIGHT * gain
+        points += min(1.0, horizon / CARD_HORIZON) * rest_of_delve
     return points
 
 
 @compiled
 def estimate(state: State, config: Config, result: Outcome) -> None:
-    T = config.tune
-    staying = 0.0
+    """Each pair of seats shares one win, by the logistic of the gap between their worths."""
+    bonus = 0.0
+    if state.bravest == NONE:
+        staying = 0.0
+        for seat in range(config.seats):
+            staying += _staying_power(state.players[seat])
+        bonus = BRAVERY_WEIGHT * config.token_worth * min(BRAVERY_BONUS, state.supply) / staying
+    payoffs = result.payoffs
     for seat in range(config.seats):
-        staying += _staying_power(state.players[seat])
-    bonus = (
-        T[11] * config.token_worth * min(BRAVERY_BONUS, state.supply) / staying
-        if state.bravest == NONE
-        else 0.0
-    )
-    # The payoffs hold the seats' worths at first. Each pair of seats then shares one win between them.
-    spread = math.sqrt(T[12] + T[13] * state.supply / config.seats)
+        payoffs[seat] = worth(state, config, seat) + bonus * _staying_power(state.players[seat])
+    # A tuple is the only copy that compiled code can make without allocating.
+    worths = payoffs[0], payoffs[1], payoffs[2], payoffs[3], payoffs[4], payoffs[5]
+    spread = math.sqrt(FINAL_VARIANCE + VARIANCE_PER_TOKEN * state.supply / config.seats)
     for seat in range(config.seats):
-        result.payoffs[seat] = (
-            worth(state, config, seat) + bonus * _staying_power(state.players[seat])
-        ) / spread
-        result.points[seat] = 0
-    for seat in range(config.seats):
+        payoffs[seat] = 0.0
         for other in range(seat):
-            share = int(_UNIT / (1 + math.exp(result.payoffs[other] - result.payoffs[seat])))
-            result.points[seat] += share
-            result.points[other] += _UNIT - share
-    for seat in range(config.seats):
-        result.payoffs[seat] = result.points[seat] / (_UNIT * (config.seats - 1))
-
-
-_UNIT = 1 << 40
+            share = 1 / (1 + math.exp((worths[other] - worths[seat]) / spread))
+            payoffs[seat] += share / (config.seats - 1)
+            payoffs[other] += (1 - share) / (config.seats - 1)
 
 
 @compiled
@@ -187,17 +200,12 @@ def playout_action(state: State, config: Config, legal: Legal, rng: Rng) -> int:
     player = state.players[state.mover]
     if state.phase == Phase.TURN:
         risk = _risk(player, config)
-        gain = config.card_worth[player.depth] * config.tune[14] + (
-            config.tune[15] if state.bravest == NONE else 0.0
-        )
+        gain = BOLDNESS * config.card_worth[player.depth] + (STAYING_WORTH if state.bravest == NONE else 0.0)
         return legal.actions[0] if (1 - risk) * gain > risk * _stake(player, config) else actions.STASH
     if state.phase == Phase.DESCEND:
-        income = config.income[player.character, player.level]
-        return (
-            actions.DESCEND
-            if income[player.depth + 1] > config.tune[16] * income[player.depth]
-            else actions.STAY
-        )
+        income = config.income[player.character][player.level]
+        pays = income[player.depth + 1] > DESCENT_THRESHOLD * income[player.depth]
+        return actions.DESCEND if pays else actions.STAY
     if state.phase == Phase.SCROLL:
         return legal.actions[1 if is_fatal(config.cards[state.card], player, config, player.dragons) else 0]
     best, best_merit = legal.actions[0] + 0, -math.inf
@@ -210,19 +218,19 @@ def playout_action(state: State, config: Config, legal: Legal, rng: Rng) -> int:
 
 @inlined
 def _merit(state: State, config: Config, action: int) -> float:
-    """Ranks the steps of a fight, a chest or a theft. Teams for a dragon tie, and the smallest comes first."""
+    """Ranks the steps of a fight, a chest or a theft. Teams for a dragon tie; the smallest comes first."""
     player = state.players[state.mover]
     if action >= actions.SLAY or action < actions.OPEN:
         return 0.0
     if action >= actions.PILFER:
         victim, from_satchel, tokens = theft(state, config, action)
-        return (
-            1000.0 * tokens + 2 * (state.players[victim].pouch + state.players[victim].satchel) + from_satchel
-        )
+        wealth = state.players[victim].pouch + state.players[victim].satchel
+        return TOKEN_MERIT * tokens + 2 * wealth + from_satchel
     if action >= actions.BEAT_ALL:
         companion, _, beaten = fight_step(state, action)
-        return config.tune[17] * beaten - _usefulness(player, companion)
-    return 4.0 * chests_opened(state, action - actions.OPEN) - _usefulness(player, action - actions.OPEN)
+        return MONSTER_MERIT * beaten - _usefulness(player, companion)
+    companion = action - actions.OPEN
+    return CHEST_MERIT * chests_opened(state, companion) - _usefulness(player, companion)
 
 
 @inlined
