@@ -1,0 +1,82 @@
+"""The speed of the rules and of the search on one core, with no server in the way.
+
+python -m benchmarks.engine fortune --seats 4
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from delve_bots.builtin import FULL_ROLLOUT
+from delve_bots.search import Mcts
+from delve_games import Playthrough, load_game
+from delve_games.compiled import calls
+from delve_games.compiled.calls import Rules
+from delve_games.compiled.jit import Row, entry
+from delve_games.compiled.playouts import Scratch, play_at_random
+from delve_games.compiled.rng import start_search
+
+GAMES_PER_CALL = 100
+SIMULATIONS = 1000
+"""In each search. The peer's searches have as many."""
+
+
+@entry
+def _play_games(rules: Rules, state: Row, scratch: Scratch, seed: int, games: int) -> int:
+    start_search(scratch.chance, 2 * seed)
+    start_search(scratch.whim, 2 * seed + 1)
+    decisions = 0
+    for _ in range(games):
+        calls.setup(rules, state, scratch.chance, scratch.log)
+        decisions += play_at_random(rules, state, scratch)
+    return decisions
+
+
+def playout_rate(game: str, seats: int, seconds: float) -> float:
+    """Returns the decisions a second of whole games played at random, set-up and scoring included."""
+    kernel = load_game(game).configure(seats).kernel
+    state, scratch = np.zeros(kernel.state_bytes, np.uint8), Scratch.new()
+    return _rate(lambda seed: _play_games(kernel.rules, state, scratch, seed, GAMES_PER_CALL), seconds)
+
+
+def search_rate(game: str, seats: int, seconds: float) -> float:
+    """Returns the simulations a second of MCTS at the first choice of a game, each played to the end."""
+    configuration = load_game(game).configure(seats)
+    search = Mcts(configuration, simulations=SIMULATIONS, rollout_turns=FULL_ROLLOUT)
+
+    def search_once(seed: int) -> int:
+        match = Playthrough(configuration, seed)
+        while len(legal := match.legal_actions()) == 1:
+            match.apply(legal[0])
+        search.choose(configuration.kernel.observe(match.state, match.mover), seed, math.inf)
+        return search.simulations_run
+
+    return _rate(search_once, seconds)
+
+
+def _rate(work: Callable[[int], int], seconds: float) -> float:
+    """Calls `work` with seed after seed, and returns the sum of its answers for each second."""
+    seeds, done, started = itertools.count(), 0, time.perf_counter()
+    while not done or time.perf_counter() - started < seconds:
+        done += work(next(seeds))
+    return done / (time.perf_counter() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game", nargs="?", default="fortune")
+    parser.add_argument("--seats", type=int, default=4)
+    parser.add_argument("--seconds", type=float, default=2.0)
+    flags = parser.parse_args()
+    print(f"random playouts: {playout_rate(flags.game, flags.seats, flags.seconds):,.0f} decisions/s")
+    print(f"search: {search_rate(flags.game, flags.seats, flags.seconds):,.0f} simulations/s")
+
+
+if __name__ == "__main__":
+    main()
