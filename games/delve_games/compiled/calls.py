@@ -70,12 +70,18 @@ def _operand(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 _run, _ask = _c_call(types.void), _c_call(types.int64)
 
 
-def _define_word_at(_: Any, row: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        words = builder.bitcast(_operand(context, builder, row, values[0]), _INT64.as_pointer())
-        return builder.load(builder.gep(words, [values[1]]), align=1)
+def _reader(kind: Any) -> Any:
+    """Makes an intrinsic that indexes a row as if it held integers of this kind."""
 
-    return types.uint64(row, types.int64), generate
+    def define(_: Any, row: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            start = _operand(context, builder, row, values[0])
+            items = builder.bitcast(start, context.get_value_type(kind).as_pointer())
+            return builder.load(builder.gep(items, [values[1]]), align=1)
+
+        return kind(row, types.int64), generate
+
+    return intrinsic(define)
 
 
 def _define_copy(_: Any, target: Any, source: Any, size: Any) -> Any:
@@ -87,7 +93,7 @@ def _define_copy(_: Any, target: Any, source: Any, size: Any) -> Any:
     return types.void(target, source, types.int64), generate
 
 
-_word_at = intrinsic(_define_word_at)
+_word_at, _int32_at = _reader(types.uint64), _reader(types.int32)
 copy_bytes = intrinsic(_define_copy)
 """`copy_bytes(target, source, size)`, between contiguous arrays or records."""
 
@@ -100,7 +106,7 @@ def mover(state: Row) -> int:
 
 @inlined
 def turn(state: Row) -> int:
-    return int(np.int64(_word_at(state, 0) & np.uint64(0xFFFFFFFF)))
+    return int(np.int64(_int32_at(state, 0)))
 
 
 @inlined

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from delve_games.buffers import EVENT_VALUES, EVERYONE, MAX_EVENTS, Features, Legal, Log, Outcome
+from delve_games.compiled.bits import lowest_bit
 from delve_games.compiled.jit import compiled, inlined
 
 
@@ -11,6 +12,16 @@ def offer(legal: Legal, action: int) -> None:
     """Adds a legal action."""
     legal.actions[legal.count] = action
     legal.count += 1
+
+
+@inlined
+def offer_each(legal: Legal, first: int, bits: int) -> None:
+    """Adds `first` plus the place of each bit that is set."""
+    count = legal.count
+    while bits:
+        legal.actions[count] = first + lowest_bit(bits)
+        count, bits = count + 1, bits & (bits - 1)
+    legal.count = count
 
 
 @inlined

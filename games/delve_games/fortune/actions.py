@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 
@@ -17,6 +17,8 @@ TEAM_MEMBERS = [
 """Every team that could fight a dragon, the smallest first."""
 TEAMS = np.array([np.bincount(team, minlength=COMPANIONS) for team in TEAM_MEMBERS], np.int8)
 """The same teams, as a count of each companion."""
+STEPS = np.array(2 * list(product(range(COMPANIONS), range(MONSTERS))), np.int8)
+"""The companion and the monster of each action from BEAT_ALL to the last BEAT_ONE."""
 
 SEEK, STASH, DESCEND, STAY, FACE, LEAVE_CHESTS, SPARE, OPEN = range(8)  # OPEN + companion
 BEAT_ALL = OPEN + COMPANIONS  # + companion * MONSTERS + monster

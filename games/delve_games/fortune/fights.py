@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from delve_games.compiled.bits import lowest_bit
 from delve_games.compiled.jit import compiled, inlined
 from delve_games.fortune import actions
-from delve_games.fortune.actions import DRAGON_TEAM, TEAMS
+from delve_games.fortune.actions import DRAGON_TEAM, STEPS, TEAMS
 from delve_games.fortune.records import (
     COMPANIONS,
     DECK,
@@ -27,14 +30,18 @@ SLEEPING_DRAGONS = 2
 Foes = tuple[int, int, int]
 """Goblins, oozes and skeletons."""
 
+# Sets of TEAMS, a bit for each: those of each size, and those with at most so many of each companion.
+_TEAM_BITS, _SIZES = 1 << np.arange(len(TEAMS)), np.arange(DRAGON_TEAM + 1)[:, None]
+_TEAMS_OF_SIZE = (TEAMS.sum(axis=1) == _SIZES) @ _TEAM_BITS
+_TEAMS_WITHIN = (TEAMS.T[:, None] <= _SIZES) @ _TEAM_BITS
+
 
 @inlined
 def perk(player: Player, config: Config, effect: int, monster: int = NONE) -> int:
     """Returns how strongly the player's ability has this effect, which is 0 below level 5."""
-    if player.level < TOP:
-        return 0
     character = config.characters[player.character]
-    return character.amount if character.effect == effect and character.monster == monster else 0
+    applies = (player.level == TOP) & (character.effect == effect) & (character.monster == monster)
+    return character.amount * applies
 
 
 @inlined
@@ -50,7 +57,7 @@ def sweeps(player: Player, config: Config, companion: int, monster: int) -> bool
     """Whether one such companion can beat any number of that monster."""
     if companion == Companion.THIEF:
         return perk(player, config, Effect.BACKSTAB, monster) > 0
-    return companion in (monster, Companion.CHAMPION.value)
+    return (companion == monster) | (companion == Companion.CHAMPION)
 
 
 @inlined
@@ -76,7 +83,7 @@ def specialists(player: Player, config: Config, without: int = NONE) -> int:
     found = 0
     for monster in range(MONSTERS):
         has_own = player.ready[monster] > (without == monster)
-        found |= (has_own or (has_thief and sweeps(player, config, Companion.THIEF, monster))) << monster
+        found |= (has_own | (has_thief & sweeps(player, config, Companion.THIEF, monster))) << monster
     return found
 
 
@@ -98,33 +105,44 @@ def fewest_companions(foes: Foes, swept: int, champions: int) -> int:
 @inlined
 def can_win(player: Player, config: Config, foes: Foes, without: int = NONE) -> bool:
     """Whether the ready companions, less one of the kind `without`, can beat these monsters."""
+    size = party_size(player) - (without != NONE)
+    if sum(foes) <= size:
+        return True
     champions = player.ready[Companion.CHAMPION] - (without == Companion.CHAMPION)
-    needed = fewest_companions(foes, specialists(player, config, without), champions)
-    return needed <= party_size(player) - (without != NONE)
+    return fewest_companions(foes, specialists(player, config, without), champions) <= size
 
 
-@compiled
+@inlined
 def fight_steps(state: State, config: Config) -> int:
     """Returns the steps that leave the fight winnable, as a bit for each action from BEAT_ALL on.
 
     They all face the first kind of monster still standing, since the order of the kinds changes nothing.
     """
     player = state.players[state.mover]
-    monster = 0
-    while state.monsters[monster] == 0:
-        monster += 1
+    goblins, oozes, skeletons = state.monsters[0], state.monsters[1], state.monsters[2]
+    monster = (goblins == 0) * (1 + (oozes == 0))
     standing = state.monsters[monster]
-    steps = 0
+    # This is the hottest code in a playout, so it works on whole sets of steps, a bit for each companion.
+    alone = sweeping = 0
     for companion in range(COMPANIONS):
-        if player.ready[companion] == 0:
-            continue
-        step = 1 << (companion * MONSTERS + monster)
-        if can_win(player, config, _less(state, monster, 1), companion):
-            steps |= step << (actions.BEAT_ONE - actions.BEAT_ALL)
-        may_sweep = standing > 1 and sweeps(player, config, companion, monster)
-        if may_sweep and can_win(player, config, _less(state, monster, standing), companion):
-            steps |= step
-    return steps
+        step = (player.ready[companion] > 0) << (companion * MONSTERS)
+        alone |= step
+        sweeping |= step * (sweeps(player, config, companion, monster) & (standing > 1))
+    if goblins + oozes + skeletons > party_size(player):
+        alone = _winnable(player, config, alone, _less(state, monster, 1))
+        sweeping = _winnable(player, config, sweeping, _less(state, monster, standing))
+    return (alone << (actions.BEAT_ONE - actions.BEAT_ALL) | sweeping) << monster
+
+
+@compiled
+def _winnable(player: Player, config: Config, steps: int, left: Foes) -> int:
+    """Returns those of the steps whose companion can be spared from beating the monsters that are left."""
+    kept = 0
+    while steps:
+        place = lowest_bit(steps)
+        kept |= can_win(player, config, left, place // MONSTERS) << place
+        steps &= steps - 1
+    return kept
 
 
 @inlined
@@ -139,8 +157,8 @@ def _less(state: State, monster: int, beaten: int) -> Foes:
 @inlined
 def fight_step(state: State, action: int) -> tuple[int, int, int]:
     """Returns the companion, the monster, and how many it beats."""
-    companion, monster = divmod((action - actions.BEAT_ALL) % (COMPANIONS * MONSTERS), MONSTERS)
-    return companion, monster, state.monsters[monster] if action < actions.BEAT_ONE else 1
+    companion, monster = int(STEPS[action - actions.BEAT_ALL, 0]), int(STEPS[action - actions.BEAT_ALL, 1])
+    return companion, monster, 1 + (state.monsters[monster] - 1) * (action < actions.BEAT_ONE)
 
 
 @inlined
@@ -153,15 +171,10 @@ def wakes_dragon(player: Player, config: Config, dragons: int) -> bool:
 def dragon_teams(player: Player, config: Config, weakness: int) -> int:
     """Returns a bit for each of TEAMS that is ready, and beats a dragon with this weakness."""
     full = max(1, DRAGON_TEAM - perk(player, config, Effect.SLAYER))
-    teams = 0
-    for team in range(len(TEAMS)):
-        size, is_ready = 0, True
-        for companion in range(COMPANIONS):
-            size += TEAMS[team, companion]
-            is_ready &= TEAMS[team, companion] <= player.ready[companion]
-        if is_ready and (size == full or (size == full - 1 and TEAMS[team, weakness] > 0)):
-            teams |= 1 << team
-    return teams
+    teams = _TEAMS_OF_SIZE[full] | (_TEAMS_OF_SIZE[full - 1] & ~_TEAMS_WITHIN[weakness, 0])
+    for companion in range(COMPANIONS):
+        teams &= _TEAMS_WITHIN[companion, min(player.ready[companion], DRAGON_TEAM)]
+    return int(teams)
 
 
 @compiled

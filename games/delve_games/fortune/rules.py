@@ -5,7 +5,7 @@ from __future__ import annotations
 from delve_games.buffers import NOBODY, Legal, Log, Outcome, Rng
 from delve_games.compiled.bits import lowest_bit
 from delve_games.compiled.jit import compiled, inlined
-from delve_games.compiled.reports import amend, offer, pay_by_points, report
+from delve_games.compiled.reports import amend, offer, offer_each, pay_by_points, report
 from delve_games.compiled.rng import below
 from delve_games.fortune import actions
 from delve_games.fortune.actions import TEAMS
@@ -99,9 +99,10 @@ def legal_actions(state: State, config: Config, legal: Legal) -> None:
         offer_each(legal, actions.BEAT_ALL, fight_steps(state, config))
     elif state.phase == Phase.CHESTS:
         offer(legal, actions.LEAVE_CHESTS)
+        ready = 0
         for companion in range(COMPANIONS):
-            if player.ready[companion] > 0:
-                offer(legal, actions.OPEN + companion)
+            ready |= (player.ready[companion] > 0) << companion
+        offer_each(legal, actions.OPEN, ready)
     elif state.phase == Phase.DESCEND:
         offer(legal, actions.DESCEND)
         offer(legal, actions.STAY)
@@ -115,13 +116,6 @@ def legal_actions(state: State, config: Config, legal: Legal) -> None:
         for card in range(config.card_count):
             if state.places[card] == state.mover and config.cards[card].scroll and card != state.card:
                 offer(legal, actions.SCROLL + card)
-
-
-@inlined
-def offer_each(legal: Legal, first: int, bits: int) -> None:
-    while bits:
-        offer(legal, first + lowest_bit(bits))
-        bits &= bits - 1
 
 
 @compiled

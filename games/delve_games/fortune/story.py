@@ -11,7 +11,7 @@ from delve_games.buffers import Event
 from delve_games.fortune import actions
 from delve_games.fortune.components import CardSpec, Components
 from delve_games.fortune.config import TOKEN_FIELDS
-from delve_games.fortune.records import COMPANIONS, LEVELS, MONSTERS, Companion, Happened, Monster
+from delve_games.fortune.records import LEVELS, Companion, Happened, Monster
 from delve_games.game import Line
 from delve_games.wording import count_of, join_words, one_or_more
 
@@ -65,9 +65,10 @@ def label(components: Components, action: int) -> str:
         victim, from_satchel = divmod(action - actions.PILFER, 2)
         return f"steal from the {_bag(from_satchel)} of seat {victim}"
     if action >= actions.BEAT_ALL:
-        alone, step = divmod(action - actions.BEAT_ALL, COMPANIONS * MONSTERS)
-        companion, monster = _companion(step // MONSTERS), Monster(step % MONSTERS).name.lower()
-        return f"{companion} beats one {monster}" if alone else f"{companion} beats all the {monster}s"
+        companion, monster = actions.STEPS[action - actions.BEAT_ALL].tolist()
+        prey = Monster(monster).name.lower()
+        beaten = f"one {prey}" if action >= actions.BEAT_ONE else f"all the {prey}s"
+        return f"{_companion(companion)} beats {beaten}"
     if action >= actions.OPEN:
         return f"send a {_companion(action - actions.OPEN)} to the chests"
     return _PLAIN_LABELS[action]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 
-from delve_games.buffers import Legal, Outcome, Rng
+import numpy as np
+
+from delve_games.buffers import MAX_LEGAL, Legal, Outcome, Rng
 from delve_games.compiled.jit import compiled, inlined
 from delve_games.fortune import actions
 from delve_games.fortune.actions import DRAGON_TEAM
@@ -56,8 +58,10 @@ FINAL_VARIANCE, VARIANCE_PER_TOKEN = 8.2, 6.75  # The square of the logistic's s
 BOLDNESS = 1.1  # A card's worth is multiplied by this, for the later cards that it keeps within reach.
 STAYING_WORTH = 1.0  # Points for staying in while the bravery bonus is open.
 DESCENT_THRESHOLD = 0.98  # The least share of the present income that the next depth must offer.
-MONSTER_MERIT, CHEST_MERIT = 3.0, 4.0  # For each that a step deals with, against the companion's usefulness.
-TOKEN_MERIT = 10_000.0  # For each that is stolen. It outweighs the choice of victim.
+MONSTER_MERIT, CHEST_MERIT = 6, 8  # For each that a step deals with.
+TOKEN_MERIT = 10_000  # For each that is stolen. It outweighs the choice of victim.
+SPARENESS = np.array([[4, 4, 4, 5, 0], [6, 6, 6, 6, 0]], np.int8)
+"""The merit of using up each companion: the last of its kind, and one of several."""
 
 
 @compiled
@@ -121,10 +125,9 @@ def _income(config: Config, character: int, level: int, depth: int) -> float:
 def _risk(player: Player, config: Config) -> float:
     """Returns about the chance that the next card forces a flight. It counts no cards."""
     size, champions = party_size(player), min(player.ready[Companion.CHAMPION], MONSTERS)
-    risk = config.risk[player.depth][specialists(player, config)][champions][size] + 0.0
-    if size < DRAGON_TEAM and wakes_dragon(player, config, player.dragons + 1):
-        risk += config.dragon_share
-    return risk
+    fears_dragons = (size < DRAGON_TEAM) & wakes_dragon(player, config, player.dragons + 1)
+    risk = config.risk[player.depth][specialists(player, config)][champions][size]
+    return risk + config.dragon_share * fears_dragons
 
 
 @inlined
@@ -208,33 +211,32 @@ def playout_action(state: State, config: Config, legal: Legal, rng: Rng) -> int:
         return actions.DESCEND if pays else actions.STAY
     if state.phase == Phase.SCROLL:
         return legal.actions[1 if is_fatal(config.cards[state.card], player, config, player.dragons) else 0]
-    best, best_merit = legal.actions[0] + 0, -math.inf
-    for action in legal.actions[: legal.count]:
-        merit = _merit(state, config, action)
-        if merit > best_merit:
-            best, best_merit = action, merit
-    return best
+    if state.phase == Phase.DRAGON:
+        return legal.actions[0]  # The smallest team.
+    # Merit and place share one number, so that finding the first of the best needs no branch.
+    best = 0
+    for index in range(legal.count):
+        best = max(best, _merit(state, config, legal.actions[index]) * MAX_LEGAL + (MAX_LEGAL - 1 - index))
+    return legal.actions[MAX_LEGAL - 1 - best % MAX_LEGAL]
 
 
 @inlined
-def _merit(state: State, config: Config, action: int) -> float:
-    """Ranks the steps of a fight, a chest or a theft. Teams for a dragon tie; the smallest comes first."""
+def _merit(state: State, config: Config, action: int) -> int:
+    """Ranks the steps of a fight, a chest or a theft. Declining is worth 0, and any step is worth more."""
     player = state.players[state.mover]
-    if action >= actions.SLAY or action < actions.OPEN:
-        return 0.0
-    if action >= actions.PILFER:
-        victim, from_satchel, tokens = theft(state, config, action)
-        wealth = state.players[victim].pouch + state.players[victim].satchel
-        return TOKEN_MERIT * tokens + 2 * wealth + from_satchel
-    if action >= actions.BEAT_ALL:
+    if state.phase == Phase.FIGHT:
         companion, _, beaten = fight_step(state, action)
-        return MONSTER_MERIT * beaten - _usefulness(player, companion)
-    companion = action - actions.OPEN
-    return CHEST_MERIT * chests_opened(state, companion) - _usefulness(player, companion)
+        return MONSTER_MERIT * beaten + _spareness(player, companion)
+    if action < actions.OPEN:
+        return 0
+    if state.phase == Phase.CHESTS:
+        companion = action - actions.OPEN
+        return CHEST_MERIT * chests_opened(state, companion) + _spareness(player, companion)
+    victim, from_satchel, tokens = theft(state, config, action)
+    wealth = state.players[victim].pouch + state.players[victim].satchel
+    return TOKEN_MERIT * tokens + 2 * wealth + from_satchel
 
 
 @inlined
-def _usefulness(player: Player, companion: int) -> float:
-    if companion == Companion.CHAMPION:
-        return 3.0
-    return 0.0 if player.ready[companion] > 1 else 0.5 if companion == Companion.THIEF else 1.0
+def _spareness(player: Player, companion: int) -> int:
+    return int(SPARENESS[int(player.ready[companion] > 1), companion])
