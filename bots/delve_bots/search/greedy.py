@@ -6,6 +6,7 @@ the same samples for every action, and each position is valued once however ofte
 
 from __future__ import annotations
 
+import math
 from typing import Annotated, cast
 
 import numpy as np
@@ -25,6 +26,8 @@ STEPS_PER_SAMPLE = 100
 """Caps the work of one decision. Past the cap, the rest of a turn is left to the estimate."""
 LATER_CHANCE = 64
 """Chance later in the turn gets this many times fewer samples than the first action's."""
+CHECK_EVERY, CLEAR_GAP = 128, 4.0
+"""After each so many samples, an action that is so many standard errors from its rival needs no more."""
 HIDDEN_SAMPLES = 4
 """For an action with no chance in it, where the seat does not know the whole state."""
 
@@ -37,6 +40,7 @@ class Choice(Record):
     samples: Int64  # Taken so far, for the action being tried.
     wanted: Int64
     total: Float64
+    squares: Float64
     best_value: Float64
     best_action: Int64
     legal: Legal
@@ -74,7 +78,7 @@ class Greedy:
 def _open(rules: Rules, choice: Choice, observation: Row, key: np.uint64) -> None:
     calls.legal_actions(rules, observation, choice.legal)
     choice.key, choice.best_value, choice.best_action = key, -np.inf, choice.legal.actions[0]
-    choice.tried, choice.samples, choice.total = 0, 0, 0.0
+    choice.tried, choice.samples, choice.total, choice.squares = 0, 0, 0.0, 0.0
 
 
 @compiled
@@ -94,16 +98,41 @@ def _try(
 
 
 @compiled
-def _add_sample(choice: Choice, value: float) -> None:
+def _put_gambles_last(
+    rules: Rules, choice: Choice, observation: Row, state: Row, scratch: Scratch, seed: int
+) -> None:
+    """Moves the actions with no chance in them to the front, to give the others a rival to be measured by."""
+    actions, sure = choice.legal.actions, 0
+    for index in range(choice.legal.count):
+        choice.tried = index
+        _try(rules, choice, observation, state, scratch, seed, HIDDEN_SAMPLES + 1)
+        if choice.wanted <= HIDDEN_SAMPLES:
+            actions[sure], actions[index] = actions[index], actions[sure]
+            sure += 1
+    choice.tried = 0
+
+
+@compiled
+def _is_clear(choice: Choice) -> bool:
+    """Whether the action being tried is plainly worse than an earlier one, or is last and plainly best."""
+    mean = choice.total / choice.samples
+    error = math.sqrt(max(0.0, choice.squares / choice.samples - mean * mean) / choice.samples)
+    gap = choice.best_value - mean
+    return (abs(gap) if choice.tried == choice.legal.count - 1 else gap) > CLEAR_GAP * error > 0
+
+
+@compiled
+def _add_sample(choice: Choice, value: float, is_root: bool) -> None:
     choice.total += value
+    choice.squares += value * value
     choice.samples += 1
-    if choice.samples >= choice.wanted:
-        if choice.total / choice.samples > choice.best_value:
-            choice.best_value, choice.best_action = (
-                choice.total / choice.samples,
-                choice.legal.actions[choice.tried],
-            )
-        choice.tried, choice.samples, choice.total = choice.tried + 1, 0, 0.0
+    if choice.samples >= choice.wanted or (
+        is_root and choice.samples % CHECK_EVERY == 0 and _is_clear(choice)
+    ):
+        mean = choice.total / choice.samples
+        if mean > choice.best_value:
+            choice.best_value, choice.best_action = mean, choice.legal.actions[choice.tried]
+        choice.tried, choice.samples, choice.total, choice.squares = choice.tried + 1, 0, 0.0, 0.0
 
 
 @entry
@@ -121,13 +150,14 @@ def _choose(
     state, seat, turn = rows[-1], calls.mover(rows[0]), calls.turn(rows[0])
     root, depth, steps = stack[0], 0, 0
     _open(rules, root, rows[0], np.uint64(0))
+    _put_gambles_last(rules, root, rows[0], state, scratch, seed)
     while root.legal.count > 1 and root.tried < root.legal.count:
         choice = stack[depth]
         if choice.tried == choice.legal.count:
             memo = memos[(choice.key ^ np.uint64(decision)) % np.uint64(MEMO_SIZE)]  # type: ignore[call-overload]
             memo.key, memo.value = choice.key, choice.best_value
             depth -= 1
-            _add_sample(stack[depth], choice.best_value)
+            _add_sample(stack[depth], choice.best_value, depth == 0)
             continue
         steps = 0 if depth == 0 and choice.samples == 0 else steps + 1
         may_go_deeper = depth + 1 < MAX_DEPTH and steps * root.legal.count < samples * STEPS_PER_SAMPLE
@@ -140,12 +170,12 @@ def _choose(
             key = digest ^ np.uint64(decision)
             memo = memos[digest % np.uint64(MEMO_SIZE)]  # type: ignore[call-overload]
             if memo.key == key:
-                _add_sample(choice, memo.value)
+                _add_sample(choice, memo.value, depth == 0)
                 continue
             if may_go_deeper:
                 depth += 1
                 _open(rules, stack[depth], rows[depth], key)
                 continue
         calls.value(rules, state, scratch.outcome)
-        _add_sample(choice, scratch.outcome.payoffs[seat])
+        _add_sample(choice, scratch.outcome.payoffs[seat], depth == 0)
     return root.best_action

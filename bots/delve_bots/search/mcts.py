@@ -3,6 +3,8 @@
 The root's actions are simulated in equal measure, the worse half is dropped, and so on until one is left.
 That finds the best action with fewer simulations than a bandit does, since only the final choice counts at
 the root.
+
+A plain choice is made early, so a budget is a limit, and most of it goes to the close choices that matter.
 """
 
 from __future__ import annotations
@@ -14,7 +16,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from delve_bots.search.tree import Edge, Edges, Node, Nodes, Tree, begin, simulate
+from delve_bots.search.tree import Edge, Edges, Node, Nodes, Race, Tree, begin, simulate
 from delve_games.buffers import MAX_LEGAL
 from delve_games.compiled.playouts import TO_THE_END, Scratch
 from delve_games.game import Configuration
@@ -28,6 +30,10 @@ CLOCK_SHARE = 0.7
 SLICE_SECONDS = 0.001
 FAVOURITE_EDGE = 0.05
 """What another action must gain on the playout policy's, after one round. It shrinks as the noise does."""
+TOLERANCE = 0.005
+"""Over the root of the budget, the expected loss of payoff at which a halving stops short of its share."""
+LEAST_ROUNDS, LEAST_SHARE = 12, 1 / 16
+"""No halving stops before so many rounds, or this share of them: the tree needs time to find deep moves."""
 
 
 class Mcts:
@@ -50,6 +56,8 @@ class Mcts:
         self._kernel = configuration.kernel
         self._simulations = simulations or TO_THE_END
         self._seconds = seconds or math.inf
+        self._race = Race.new()
+        self._race.tolerance = TOLERANCE / math.sqrt(self._simulations)
         self._tree = Tree.new()
         self._tree.exploration = exploration
         own = configuration.game.rollout_turns(configuration)
@@ -70,15 +78,13 @@ class Mcts:
         count = begin(self._kernel.rules, self._tree, self._rows[0], self._scratch, seed, self._actions)
         actions, favourite = self._candidates(count, seed), self._actions[0]
         totals = np.zeros(len(actions))
-        rounds = self.simulations_run = 0
+        self.simulations_run, self._race.rounds, self._race.noise = 0, 0, 0.0
         while len(actions) > 1:
             halvings = math.ceil(math.log2(len(actions)))
             budget = (self._simulations - self.simulations_run) // halvings
             now = time.perf_counter()
-            rounds = self._play_rounds(
-                actions, totals, rounds, budget // len(actions), now + (deadline - now) / halvings
-            )
-            merit = totals + (actions == favourite) * FAVOURITE_EDGE * math.sqrt(rounds)
+            self._play_rounds(actions, totals, budget // len(actions), now + (deadline - now) / halvings)
+            merit = totals + (actions == favourite) * FAVOURITE_EDGE * math.sqrt(self._race.rounds)
             kept = np.argsort(-merit, kind="stable")[: (len(actions) + 1) // 2]
             actions, totals = actions[kept], totals[kept]
         return int(actions[0])
@@ -91,17 +97,19 @@ class Mcts:
         return self._actions[: min(count, affordable)]
 
     def _play_rounds(
-        self, actions: NDArray[np.int64], totals: NDArray[np.float64], done: int, wanted: int, deadline: float
-    ) -> int:
-        """Plays `wanted` more rounds, or until the deadline. Returns how many there are in all."""
+        self, actions: NDArray[np.int64], totals: NDArray[np.float64], wanted: int, deadline: float
+    ) -> None:
+        """Plays `wanted` more rounds, or until the deadline, or until it is plain which half to drop."""
+        race, done = self._race, int(self._race.rounds)
         affordable = (self._simulations - self.simulations_run) // len(actions)
         last = done + min(max(wanted, 1), affordable)
-        step = wanted if math.isinf(deadline) else 1
-        while done < last and ((started := time.perf_counter()) < deadline or done == 0):
-            step = min(max(step, 1), last - done)
-            memory = self._tree, self._nodes, self._edges, self._rows, self._scratch
-            simulate(self._kernel.rules, *memory, actions, totals, done, step)
-            done += step
-            self.simulations_run += step * len(actions)
+        race.is_settled, race.least_rounds = False, max(LEAST_ROUNDS, math.ceil(LEAST_SHARE * last))
+        memory = self._tree, self._nodes, self._edges, self._rows, self._scratch
+        step = last if math.isinf(deadline) else 1
+        while race.rounds < last and not race.is_settled:
+            started = time.perf_counter()
+            if started >= deadline and race.rounds > 0:
+                break
+            simulate(self._kernel.rules, *memory, actions, totals, race, min(step, last - race.rounds))
             step *= 2 if time.perf_counter() - started < SLICE_SECONDS / 2 else 1
-        return done
+        self.simulations_run += (int(race.rounds) - done) * len(actions)

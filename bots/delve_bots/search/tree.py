@@ -18,7 +18,7 @@ from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Floats, Ints, Row, Rows, array_of, compiled, entry
 from delve_games.compiled.playouts import Scratch, play_by_policy
 from delve_games.compiled.rng import start_search
-from delve_games.records import Array, Float32, Float64, Int16, Int32, Int64, Record, Word
+from delve_games.records import Array, Bool, Float32, Float64, Int16, Int32, Int64, Record, Word
 
 MAX_PATH = 256
 FAVOURITE_PRIOR = 0.6
@@ -56,6 +56,16 @@ class Tree(Record):
     rollout_turns: Int64
     steps: Int64
     path: Annotated[Array[Step], MAX_PATH]
+
+
+class Race(Record):
+    """The contest between the root's actions."""
+
+    rounds: Int64
+    noise: Float64  # The sum, over the rounds, of the variance between the payoffs of a round.
+    least_rounds: Int64  # Before these, it is never settled.
+    tolerance: Float64  # The regret below which it is.
+    is_settled: Bool
 
 
 Nodes = Annotated[Array[Node], array_of(Node)]
@@ -134,6 +144,24 @@ def _backward(tree: Tree, nodes: Nodes, edges: Edges, scratch: Scratch) -> None:
         edges[step.edge].total += payoff
 
 
+@compiled
+def _regret(race: Race, totals: Floats) -> float:
+    """Returns the payoff that is expected to be lost by dropping the worse half of the actions now."""
+    best, dropped = -math.inf, -math.inf
+    for total in totals:
+        best = max(best, total)
+        as_good = 0
+        for other in totals:
+            as_good += other >= total
+        if as_good > (len(totals) + 1) // 2:
+            dropped = max(dropped, total)
+    error = math.sqrt(2 * race.noise) / race.rounds
+    if error == 0:
+        return 0.0
+    z = (best - dropped) / race.rounds / error
+    return error * (math.exp(-z * z / 2) / math.sqrt(2 * math.pi) - z * math.erfc(z / math.sqrt(2)) / 2)
+
+
 @entry
 def simulate(
     rules: Rules,
@@ -144,7 +172,7 @@ def simulate(
     scratch: Scratch,
     actions: Ints,
     totals: Floats,
-    first: int,
+    race: Race,
     rounds: int,
 ) -> None:
     """Runs rounds of one simulation for each of the root's `actions`, adding the mover's payoffs to `totals`.
@@ -154,7 +182,8 @@ def simulate(
     """
     root, state, seen = rows[0], rows[1], rows[2]
     seat = calls.mover(root)
-    for number in range(first, first + rounds):
+    for number in range(race.rounds, race.rounds + rounds):
+        round_total = round_squares = 0.0
         for index in range(len(actions)):
             start_search(scratch.chance, tree.seed + 2 * number)
             start_search(scratch.whim, tree.seed + 2 * number + 1)
@@ -164,7 +193,14 @@ def simulate(
             play_by_policy(rules, state, scratch, tree.rollout_turns)
             calls.value(rules, state, scratch.outcome)
             _backward(tree, nodes, edges, scratch)
-            totals[index] += scratch.outcome.payoffs[seat]
+            payoff = scratch.outcome.payoffs[seat]
+            totals[index] += payoff
+            round_total, round_squares = round_total + payoff, round_squares + payoff * payoff
+        race.rounds += 1
+        race.noise += max(0.0, round_squares - round_total * round_total / len(actions)) / (len(actions) - 1)
+        race.is_settled = race.rounds >= race.least_rounds and _regret(race, totals) < race.tolerance
+        if race.is_settled:
+            return
 
 
 @entry
