@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import math
+import random
 import time
 from collections.abc import Sequence
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from delve_bots.builtin import Policy, built_in
 from delve_games import Configuration, Playthrough, load_game
+from delve_games.buffers import Event
 
 
 def make_policy(bot: str, configuration: Configuration) -> Policy | None:
@@ -21,18 +23,22 @@ def make_policy(bot: str, configuration: Configuration) -> Policy | None:
     return built_in(name, dict(pair.split("=") for pair in options.split(",") if pair)).policy(configuration)
 
 
-def play(configuration: Configuration, policies: Sequence[Policy | None], seed: int) -> Playthrough:
-    match, dice = Playthrough(configuration, seed), np.random.default_rng(seed)
+def play(
+    configuration: Configuration, policies: Sequence[Policy | None], seed: int
+) -> tuple[Playthrough, list[Event]]:
+    """Returns a finished match, and all its events."""
+    match, dice = Playthrough(configuration, seed), random.Random(seed)
+    events = list(match.opening_events)
     while not match.over:
-        policy, bot_seed = policies[match.mover], int(dice.integers(1 << 62))
-        if policy is None:
-            legal = match.legal_actions()
-            match.apply(legal[bot_seed % len(legal)])
-        else:
-            match.apply(
-                policy.choose(configuration.kernel.observe(match.state, match.mover), bot_seed, math.inf)
+        seat = match.mover
+        if policy := policies[seat]:
+            action = policy.choose(
+                configuration.kernel.observe(match.state, seat), dice.getrandbits(63), math.inf
             )
-    return match
+        else:
+            action = dice.choice(match.legal_actions())
+        events += match.apply(action)
+    return match, events
 
 
 def scores(configuration: Configuration, policies: Sequence[Policy | None], seeds: range) -> np.ndarray:
@@ -41,7 +47,8 @@ def scores(configuration: Configuration, policies: Sequence[Policy | None], seed
     for row, seed in enumerate(seeds):
         for seat in range(len(policies)):
             seating = [policies[(other - seat) % len(policies)] for other in range(len(policies))]
-            table[row, seat] = configuration.kernel.outcome(play(configuration, seating, seed).state)[0][seat]
+            match, _ = play(configuration, seating, seed)
+            table[row, seat] = configuration.kernel.outcome(match.state)[0][seat]
     return table
 
 
