@@ -56,8 +56,7 @@ class Record:
         del hints["dtype"]
         if hidden := [name for name in hints if hasattr(np.record, name)]:
             raise TypeError(f"{cls.__name__}.{hidden[0]} would be hidden by NumPy's own. Rename the field.")
-        fields = [(name, _field_type(hint)) for name, hint in hints.items()]
-        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+        cls.dtype = np.dtype((np.record, _lay_out({name: _field_type(hint) for name, hint in hints.items()})))
 
     @classmethod
     def new(cls) -> Self:
@@ -68,6 +67,23 @@ class Record:
     def over(cls, memory: Bytes) -> Self:
         """Returns the record at the start of `memory`. Writing to it changes `memory`."""
         return cast(Self, memory[: cls.dtype.itemsize].view(cls.dtype)[0])
+
+
+def _lay_out(fields: dict[str, np.dtype[Any]]) -> np.dtype[Any]:
+    """Aligns fields as C does. NumPy would put a nested `np.record` at any byte, which Numba refuses."""
+    offsets, size = [], 0
+    for field in fields.values():
+        size += -size % _alignment(field)
+        offsets.append(size)
+        size += field.itemsize
+    size += -size % max(map(_alignment, fields.values()))
+    layout: Any = {"names": [*fields], "formats": [*fields.values()], "offsets": offsets, "itemsize": size}
+    return cast("np.dtype[Any]", np.dtype(layout, align=True))
+
+
+def _alignment(field: np.dtype[Any]) -> int:
+    item = field.base
+    return max(_alignment(item[name]) for name in item.names) if item.names else item.alignment
 
 
 def _field_type(hint: Any) -> np.dtype[Any]:
