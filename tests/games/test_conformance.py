@@ -1,0 +1,113 @@
+"""One suite for every registered game, at every seat count and a spread of options."""
+
+import json
+import random
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from delve_games import game_names, load_game
+from delve_games.buffers import EVERYONE, MAX_FEATURES, MAX_SEATS
+from delve_games.registry import read_configuration
+from tests.games import conformance as check
+from tests.games.tiny.registration import tiny_installed
+
+pytestmark = pytest.mark.usefixtures("tiny")
+
+with tiny_installed():
+    TABLES = {name: check.tables(load_game(name)) for name in game_names()}
+
+CLOSE_LOOKS = 10
+"""The steps of a match that get the slow checks, beside its first and last."""
+SEEDS = st.integers(0, 2**128 - 1)
+
+
+def matches(count):
+    """Hypothesis, seeded. A seed does not shrink to a shorter match, so it does not try."""
+    return settings(
+        max_examples=count,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=[HealthCheck.too_slow],
+    )
+
+
+def some_of(steps, count=CLOSE_LOOKS):
+    return [steps[0], *random.Random(0).sample(steps, min(count, len(steps))), steps[-1]]
+
+
+@pytest.fixture(
+    scope="module",
+    params=[(name, *table) for name, tables in TABLES.items() for table in tables],
+    ids=lambda table: "-".join([table[0], str(table[1]), *(f"{k}={v}" for k, v in table[2].items())]),
+)
+def configuration(request, tiny):
+    name, seats, options = request.param
+    return load_game(name).configure(seats, options)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_game_describes_itself_within_the_limits(name):
+    game = load_game(name)
+    assert game.name == name
+    assert {seats for seats, _ in TABLES[name]} == set(game.seat_counts)
+    assert game.usual_seats in game.seat_counts
+    assert max(game.seat_counts) <= MAX_SEATS
+    assert game.feature_count <= MAX_FEATURES
+    assert game.action_count <= 1 << 15
+    assert all(field.description for field in game.options_type.model_fields.values())
+
+
+def test_a_configuration_survives_json_and_can_be_sent(configuration):
+    game, seats = configuration.game, configuration.seats
+    again = read_configuration(json.loads(json.dumps(configuration.to_json())))
+    assert (again.id, again.components, again.options) == (
+        configuration.id,
+        configuration.components,
+        configuration.options,
+    )
+    assert game.components_message(configuration).ByteSize()
+    assert len(configuration.sides) == len(game.roles(configuration) or range(seats)) == seats
+    assert set(configuration.sides) == set(range(max(configuration.sides) + 1))
+
+
+@matches(3)
+@given(seed=SEEDS, wildness=st.sampled_from([0.1, 1.0, 0.5]))
+def test_a_match_ends_and_keeps_the_contract_at_every_step(configuration, seed, wildness):
+    steps = check.play(configuration.kernel, seed, wildness)
+    for step in steps[1:]:
+        check.check_decision(configuration, step)
+    for event in {event.tobytes(): event for step in steps for event in step.events}.values():
+        check.check_event(configuration, event)
+    for step in some_of(steps):
+        check.check_repeatable(configuration, step)
+        check.check_position(configuration, step.after)
+
+
+def test_the_seed_and_the_actions_decide_the_match(configuration):
+    first, again, other = (check.play(configuration.kernel, seed, 0.0) for seed in (5, 5, 6))
+    states = [[step.after.tobytes() for step in steps] for steps in (first, again, other)]
+    assert states[0] == states[1] != states[2]
+
+
+@matches(2)
+@given(seed=SEEDS)
+def test_a_seat_learns_nothing_of_what_it_cannot_know(configuration, seed):
+    steps = check.play(configuration.kernel, seed, 0.3)
+    confiding = [step for step in steps if any(event.audience != EVERYONE for event in step.events)]
+    for step in some_of(steps, 3 * CLOSE_LOOKS) + confiding[:CLOSE_LOOKS]:
+        check.check_new_secrets_hold(configuration, step)
+        for seat in range(configuration.seats if step.state is not None else 0):
+            check.check_old_secrets_hold(configuration, step, seat)
+
+
+def test_a_hundred_samples_give_the_observation_back_and_vary_if_anything_is_hidden(configuration):
+    kernel = configuration.kernel
+    states = [step.state for step in some_of(check.play(kernel, 7, 0.3)[1:], 2)]
+    for seat in range(configuration.seats):
+        is_hidden = any(not check.same(kernel.observe(state, seat), state) for state in states)
+        variety = max(check.check_samples(configuration, state, seat, 100) for state in states)
+        assert variety > 1 or not is_hidden
