@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from typing import Annotated, Literal, Self
 
@@ -41,6 +42,11 @@ ABILITY_TEXTS = {
 
 CompanionName = Annotated[Literal["fighter", "mage", "cleric", "thief", "champion"], ANY_CASE]
 MonsterName = Annotated[Literal["goblin", "ooze", "skeleton"], ANY_CASE]
+
+
+def name_key(name: str) -> str:
+    """Returns what all spellings of a character's name share, whatever their case and form of accents."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _check_row(row: str) -> str:
@@ -181,7 +187,7 @@ class Components(Settings):
             raise ValueError(
                 f"supply: {max(self.supply)} is more than the {total} tokens. Lower it, or add tokens."
             )
-        name, uses = Counter(character.name.casefold() for character in self.characters).most_common(1)[0]
+        name, uses = Counter(name_key(character.name) for character in self.characters).most_common(1)[0]
         if uses > 1:
             raise ValueError(f"characters: {uses} are named {name!r}. Rename all but one.")
         return self

@@ -6,7 +6,7 @@ from collections import Counter
 
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games.errors import InputError, suggest
-from delve_games.fortune.components import ICONS, CardSpec, CharacterSpec, Components, Options
+from delve_games.fortune.components import ICONS, CardSpec, CharacterSpec, Components, Options, name_key
 from delve_games.fortune.records import MIN_SEATS, NONE, Card, Character, Companion, Config, Monster
 
 PARTY_FIELDS = tuple(field.name for field in pb.FortuneParty.DESCRIPTOR.fields)
@@ -35,11 +35,11 @@ def config_record(seats: int, options: Options, components: Components) -> Confi
 
 def _cast(seats: int, names: tuple[str, ...], components: Components) -> list[int]:
     known = [character.name for character in components.characters]
-    numbers = {name.casefold(): number for number, name in enumerate(known)}
+    numbers = {name_key(name): number for number, name in enumerate(known)}
     for name in names:
-        if name.casefold() not in numbers:
+        if name_key(name) not in numbers:
             raise InputError(f"Option characters: there is no {name!r:.70}. {suggest(name, known)}")
-    cast = [numbers[name.casefold()] for name in names]
+    cast = [numbers[name_key(name)] for name in names]
     if len(cast) != seats or len(set(cast)) != seats:
         raise InputError(f"Option characters: name {seats} different characters, one for each seat.")
     return cast

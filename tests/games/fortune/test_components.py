@@ -100,6 +100,11 @@ def test_a_wrong_option_is_named(seats, options, message):
         FORTUNE.configure(seats, options)
 
 
+def test_a_character_is_found_whichever_way_its_accent_is_stored():
+    components = FORTUNE.parse_components(TEXT.replace('"Rogue"', '"Zoe\u0308"'), source="mine.toml")
+    assert FORTUNE.configure(2, {"characters": "zo\u00eb,Knight"}, components).record().cast[0] == 1
+
+
 def test_a_table_needs_a_character_for_each_seat():
     with pytest.raises(InputError, match="3 seats need as many, but there are 2"):
         FORTUNE.configure(3, {}, OWN.model_copy(update={"characters": OWN.characters[:2]}))
