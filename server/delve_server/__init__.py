@@ -1,1 +1,12 @@
-"""Delve Arena."""
+"""The authority on every match: seats, clocks, and the Arena service."""
+
+from typing import TYPE_CHECKING
+
+from delve_games.lazy import export_lazily
+
+if TYPE_CHECKING:
+    from delve_server.clock import Clock
+    from delve_server.hosting import Host, serve
+
+__all__ = ["Clock", "Host", "serve"]
+__getattr__ = export_lazily(__name__, __all__, modules=["clock", "hosting"])

@@ -1,1 +1,27 @@
-"""Delve Arena."""
+"""Tournaments, comparisons and ratings, as a library. docs/library.md has examples."""
+
+from typing import TYPE_CHECKING
+
+from delve_games.lazy import export_lazily
+
+if TYPE_CHECKING:
+    from delve_tournament.driver import Progress, RunInterrupted
+    from delve_tournament.rating import rate
+    from delve_tournament.runs.summary import Summary, read_replays, read_run
+    from delve_tournament.single_match import play_match
+    from delve_tournament.tournaments import compare, run_tournament
+
+__all__ = [
+    "Progress",
+    "RunInterrupted",
+    "Summary",
+    "compare",
+    "play_match",
+    "rate",
+    "read_replays",
+    "read_run",
+    "run_tournament",
+]
+__getattr__ = export_lazily(
+    __name__, __all__, modules=["rating", "runs.summary", "single_match", "driver", "tournaments"]
+)

@@ -1,0 +1,103 @@
+"""A bot's process, or its build, run under a keeper."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import re
+import signal
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from delve_games.errors import DelveError
+
+_KEEPER = Path(__file__).with_name("keeper.py")
+_END_BYTES, _END_LINES = 2000, 12
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class BotProcess:
+    """It and all its descendants end when `stop` is called, or when this process dies in any way."""
+
+    def __init__(self, keeper: asyncio.subprocess.Process, log: int) -> None:
+        self._keeper, self._log = keeper, log
+        self._taken = 0
+        self.status: int | None = None
+        """How it exited, once it has, unless it was killed here. A signal is negative."""
+        self.ended = asyncio.ensure_future(self._wait())
+
+    @staticmethod
+    async def start(command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> BotProcess:
+        try:
+            with tempfile.TemporaryFile() as file:  # It has no name, so nothing is left of it either.
+                log = os.dup(file.fileno())
+            keeper = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-I", "-S", str(_KEEPER), str(log), *command),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.DEVNULL,
+                pass_fds=[log],
+                cwd=folder,
+                env=environment,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise DelveError(f"Cannot start a bot's process: {error}.") from None
+        return BotProcess(keeper, log)
+
+    async def _wait(self) -> None:
+        assert self._keeper.stdout
+        report = await self._keeper.stdout.read()
+        self.status = int(report) if report else None
+        self._kill()
+        await self._keeper.wait()
+
+    def _kill(self) -> None:
+        assert self._keeper.stdin
+        self._keeper.stdin.close()
+
+    async def stop(self, patience: float = 0.0) -> None:
+        """Gives it so many seconds to exit by itself, and then kills it."""
+        try:
+            await asyncio.wait([self.ended], timeout=patience)
+        finally:
+            self._kill()
+        await asyncio.shield(self.ended)
+
+    def take_output(self) -> str:
+        """Returns what it has printed since the last call, as text that is safe for a terminal."""
+        data = os.pread(self._log, 1 << 20, self._taken)
+        self._taken += len(data)
+        return _as_text(data)
+
+    def last_words(self) -> str:
+        """Returns the last lines that it printed."""
+        size = os.fstat(self._log).st_size
+        text = _as_text(os.pread(self._log, _END_BYTES, max(size - _END_BYTES, 0)))
+        return "\n".join(text.rstrip().splitlines()[-_END_LINES:])
+
+    def how_it_ended(self) -> str:
+        """Returns a phrase such as "exited with status 1"."""
+        if self.status is None:
+            return "was stopped"
+        with contextlib.suppress(ValueError):
+            if self.status < 0:
+                return f"was killed by {signal.Signals(-self.status).name}"
+        return f"exited with status {self.status}"
+
+    def close(self) -> None:
+        os.close(self._log)
+
+
+def _as_text(data: bytes) -> str:
+    return _CONTROLS.sub("", data.decode(errors="replace"))
+
+
+def with_log(problem: str, last_words: str) -> str:
+    """Returns a message that ends with what a bot printed."""
+    if not last_words:
+        return f"{problem} It printed nothing."
+    return f"{problem} Its log ends:\n" + "\n".join(f"  {line}" for line in last_words.splitlines())

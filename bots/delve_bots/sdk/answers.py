@@ -1,0 +1,89 @@
+"""Sends a bot's answers as it finds them."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import operator
+import queue
+import sys
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from typing import Any
+
+from delve_arena.v1 import arena_pb2 as pb
+
+FLUSH_SECONDS = 0.002
+NO_ACTION = (1 << 32) - 1
+"""Sent for a choice that is no action at all. It is legal in no game."""
+
+
+class _Send(Enum):
+    SOON = auto()
+    NOW = auto()
+    LAST = auto()
+
+
+class Answers:
+    """The requests of one Play stream. gRPC reads them on a thread of its own.
+
+    Answers are gathered for a moment, since a message costs far more than an answer does. They are never held
+    longer, or a slow turn would use up the clock of the one before it.
+    """
+
+    def __init__(self, join: pb.Join) -> None:
+        self._join = join
+        self._actions: collections.deque[int] = collections.deque()
+        self._signals: queue.SimpleQueue[_Send] = queue.SimpleQueue()
+        self._next_id = 0
+        self._is_due = False
+
+    def give(self, first_id: int, count: int, actions: Iterable[Any]) -> None:
+        """Answers a batch. `actions` may be a generator that thinks as it goes."""
+        self._next_id = first_id
+        given = 0
+        for action in actions:
+            given += 1
+            if given > count:
+                break
+            self._actions.append(
+                action if type(action) is int and 0 <= action < NO_ACTION else _plain(action)
+            )
+            if given == count:
+                self._signals.put(_Send.NOW)
+            elif not self._is_due:
+                self._is_due = True
+                self._signals.put(_Send.SOON)
+        if given != count:
+            raise ValueError(f"A batch of {count} turns needs {count} actions.")
+
+    def give_all(self, first_id: int, actions: list[int]) -> None:
+        self._next_id = first_id
+        self._actions.extend(actions)
+        self._signals.put(_Send.NOW)
+
+    def close(self) -> None:
+        self._signals.put(_Send.LAST)
+
+    def __iter__(self) -> Iterator[pb.PlayRequest]:
+        yield pb.PlayRequest(join=self._join)
+        signal = _Send.NOW
+        while signal is not _Send.LAST:
+            if (signal := self._signals.get()) is _Send.SOON:
+                with contextlib.suppress(queue.Empty):
+                    signal = self._signals.get(timeout=FLUSH_SECONDS)
+            self._is_due = False
+            if count := len(self._actions):
+                request = pb.PlayRequest()
+                request.answers.actions.extend([self._actions.popleft() for _ in range(count)])
+                request.answers.turn_ids.extend(range(self._next_id, self._next_id + count))
+                self._next_id += count
+                yield request
+
+
+def _plain(action: Any) -> int:
+    with contextlib.suppress(TypeError):
+        if 0 <= (number := operator.index(action)) < NO_ACTION:
+            return number
+    print(f"The bot chose {action!r:.80}. It must choose one of the turn's legal_actions.", file=sys.stderr)
+    return NO_ACTION

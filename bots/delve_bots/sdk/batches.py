@@ -1,0 +1,84 @@
+"""Play many turns at once, as NumPy arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from delve_arena.v1 import arena_pb2 as pb
+from delve_bots.sdk.answers import NO_ACTION, Answers
+from delve_bots.sdk.client import Client
+from delve_games.errors import DelveError
+
+
+class TurnBatch:
+    """Turns of one configuration. Each array has an entry for each turn, and means what it does in `Turn`."""
+
+    def __init__(self, columns: pb.TurnColumns, configuration: pb.Configuration, as_features: bool) -> None:
+        self.configuration = configuration
+        self.match_ids = np.frombuffer(columns.match_ids, "<u8")
+        self.seats = np.frombuffer(columns.seats, np.uint8)
+        self.decisions = np.frombuffer(columns.decisions, "<u4")
+        self.seeds = np.frombuffer(columns.seeds, "<i8")
+        self.time_left = np.frombuffer(columns.time_left, "<f4")
+        self.legal_counts = np.frombuffer(columns.legal_counts, "<u2").astype(np.int64)
+        self.legal_actions = np.frombuffer(columns.legal_actions, "<u2")
+        """Those of all the turns, end to end."""
+        self.legal_starts = self.legal_counts.cumsum() - self.legal_counts
+        """Where each turn's are in `legal_actions`."""
+        self._columns, self._kind = columns, "<f4" if as_features else "u1"
+
+    def __len__(self) -> int:
+        return len(self.seats)
+
+    @property
+    def observations(self) -> NDArray[Any]:
+        """A row for each turn: its features, or its packed bytes."""
+        return np.frombuffer(self._columns.observations, self._kind).reshape(len(self), -1)
+
+    @property
+    def legal_mask(self) -> NDArray[np.bool_]:
+        """A row for each turn, and a column for each of the game's actions."""
+        mask = np.zeros((len(self), len(self.configuration.labels)), np.bool_)
+        mask[np.repeat(np.arange(len(self)), self.legal_counts), self.legal_actions] = True
+        return mask
+
+
+def play_batches(
+    choose: Callable[[TurnBatch], Iterable[int] | NDArray[np.integer[Any]]],
+    *,
+    view: Literal["features", "packed"] = "features",
+    prepare: Callable[[pb.Configuration], object] | None = None,
+    server: str | None = None,
+    token: str | None = None,
+) -> None:
+    """Like `play`, but `choose` gives an action for each turn of a batch.
+
+    To return an array, it has one move's time for the whole batch. If it yields the actions instead, it has a
+    move's time for each. `prepare` is given each configuration in use before any clock starts.
+    """
+    join = pb.Join(view={"features": pb.VIEW_FEATURES, "packed": pb.VIEW_PACKED}[view])
+
+    def hear(response: pb.PlayResponse, answers: Answers) -> None:
+        if response.HasField("columns"):
+            columns = response.columns
+            batch = TurnBatch(columns, client.configuration(columns.configuration_id), view == "features")
+            actions = choose(batch)
+            if isinstance(actions, np.ndarray) and _is_sound(actions, len(batch)):
+                answers.give_all(columns.first_id, actions.tolist())
+            else:
+                answers.give(columns.first_id, len(batch), actions)
+
+    try:
+        with Client(server, token) as client:
+            client.run(join, hear, prepare)
+    except DelveError as error:
+        raise SystemExit(str(error)) from None
+
+
+def _is_sound(actions: NDArray[Any], count: int) -> bool:
+    is_whole = actions.shape == (count,) and actions.dtype.kind in "iu"
+    return is_whole and int(actions.min()) >= 0 and int(actions.max()) < NO_ACTION

@@ -1,0 +1,140 @@
+"""A connection to an Arena."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import os
+import pkgutil
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, Self
+
+import grpc
+from google.protobuf import any_pb2, descriptor_pool, message_factory
+
+from delve_arena import v1
+from delve_arena.v1 import arena_pb2 as pb
+from delve_arena.v1.arena_pb2_grpc import ArenaStub
+from delve_bots.sdk.answers import Answers
+from delve_bots.sdk.environment import SERVER, TOKEN
+from delve_games.errors import DelveError, InputError
+
+CONNECT_SECONDS = 10
+_LOCAL = re.compile(r"(dns:///|ipv[46]:)?(localhost|127\.[\d.]+|\[::1\])(:\d+)?|unix.*")
+_SWITCH_SECONDS = 0.001
+
+
+class Client:
+    """`stub` has every RPC of the Arena. Pass `metadata=client.metadata` to one that needs the token."""
+
+    def __init__(self, server: str | None = None, token: str | None = None) -> None:
+        """What is left out is read from DELVE_SERVER and DELVE_TOKEN."""
+        self.server = server or os.environ.get(SERVER, "")
+        token = token or os.environ.get(TOKEN, "")
+        if not self.server:
+            raise InputError(
+                f"{SERVER} is not set, so there is no server to join. "
+                "Let the arena start this bot: `delve match --bot FOLDER --bot greedy`."
+            )
+        if not re.fullmatch(r"[!-~]*", token):
+            raise InputError("A token is made of visible ASCII characters. Copy it from CreateMatch.")
+        self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        options = [("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000)]
+        if _LOCAL.fullmatch(self.server):
+            options.append(("grpc.enable_http_proxy", 0))
+        self._channel = grpc.insecure_channel(self.server, options)
+        self.stub = ArenaStub(self._channel)
+        self._configurations: dict[str, pb.Configuration] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._channel.close()
+
+    def configuration(self, configuration_id: str) -> pb.Configuration:
+        """Returns a configuration, which is fetched once."""
+        if configuration_id not in self._configurations:
+            request = pb.GetConfigurationRequest(configuration_id=configuration_id)
+            self._configurations[configuration_id] = self.stub.GetConfiguration(request).configuration
+        return self._configurations[configuration_id]
+
+    def run(
+        self,
+        join: pb.Join,
+        hear: Callable[[pb.PlayResponse, Answers], None],
+        prepare: Callable[[pb.Configuration], object] | None = None,
+    ) -> None:
+        """Plays until the server ends the stream, and joins again if it breaks.
+
+        `prepare` is given each configuration in use before any clock starts.
+
+        Raises:
+            DelveError: if the server cannot be reached, or refuses.
+        """
+        # While a bot thinks, the thread that sends its answers waits this long for each turn at the GIL.
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(min(usual, _SWITCH_SECONDS))
+        try:
+            while not self._play_once(join, hear, prepare):
+                print(f"The connection to {self.server} broke. Joining again.", file=sys.stderr)
+        except grpc.RpcError as error:
+            if error.code() is grpc.StatusCode.DEADLINE_EXCEEDED:
+                raise DelveError(
+                    f"No server answers at {self.server}. Start one with `delve serve`."
+                ) from None
+            raise DelveError(f"The server refused ({error.code().name}): {error.details()}") from None
+        finally:
+            sys.setswitchinterval(usual)
+
+    def _play_once(
+        self,
+        join: pb.Join,
+        hear: Callable[[pb.PlayResponse, Answers], None],
+        prepare: Callable[[pb.Configuration], object] | None,
+    ) -> bool:
+        """Returns False if the connection broke."""
+        _import_messages()
+        listing = self.stub.ListGames(pb.ListGamesRequest(), wait_for_ready=True, timeout=CONNECT_SECONDS)
+        for configuration_id in listing.configuration_ids:
+            configuration = self.configuration(configuration_id)
+            _message_class(configuration.components.type_url, configuration.game)
+            if prepare:
+                prepare(configuration)
+        answers = Answers(join)
+        try:
+            for response in self.stub.Play(iter(answers), metadata=self.metadata):
+                hear(response, answers)
+        except grpc.RpcError as error:
+            if error.code() is not grpc.StatusCode.UNAVAILABLE:
+                raise
+            return False
+        finally:
+            answers.close()
+        return True
+
+
+def unpack(packed: any_pb2.Any, game: str) -> Any:
+    """Returns the message in an Any, which is one of this game's."""
+    return _message_class(packed.type_url, game).FromString(packed.value)
+
+
+@functools.cache
+def _message_class(type_url: str, game: str) -> Any:
+    name, pool = type_url.rpartition("/")[2], descriptor_pool.Default()
+    try:
+        return message_factory.GetMessageClass(pool.FindMessageTypeByName(name))
+    except KeyError:
+        from delve_games.registry import load_game
+
+        load_game(game)  # A game from another package brings its own messages.
+        return message_factory.GetMessageClass(pool.FindMessageTypeByName(name))
+
+
+@functools.cache
+def _import_messages() -> None:
+    for module in pkgutil.iter_modules(v1.__path__):
+        if module.name.endswith("_pb2"):
+            importlib.import_module(f"{v1.__name__}.{module.name}")

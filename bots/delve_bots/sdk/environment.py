@@ -1,0 +1,16 @@
+"""What a bot is told through its environment."""
+
+from __future__ import annotations
+
+import os
+
+SERVER, TOKEN, OPTION_PREFIX = "DELVE_SERVER", "DELVE_TOKEN", "DELVE_OPTION_"
+
+
+def options() -> dict[str, str]:
+    """Returns the options that the bot was given, as in `--bot ./mybot:depth=3`. The keys are lower case."""
+    return {
+        name.removeprefix(OPTION_PREFIX).lower(): value
+        for name, value in os.environ.items()
+        if name.startswith(OPTION_PREFIX)
+    }

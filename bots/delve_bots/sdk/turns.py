@@ -1,0 +1,133 @@
+"""Play one typed turn at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from delve_arena.v1 import arena_pb2 as pb
+from delve_bots.sdk.answers import Answers
+from delve_bots.sdk.client import Client, unpack
+from delve_games.errors import DelveError
+
+
+class Turn:
+    """One decision, with all that is needed to make it. Each part is decoded only if it is read."""
+
+    __slots__ = ("_client", "_details", "_view", "message")
+
+    def __init__(self, message: pb.Turn, client: Client) -> None:
+        self.message, self._client = message, client
+        self._view: Any = None
+        self._details: list[Any] | None = None
+
+    @property
+    def game(self) -> str:
+        return self.message.game
+
+    @property
+    def match_id(self) -> str:
+        return self.message.match_id
+
+    @property
+    def seat(self) -> int:
+        return self.message.seat
+
+    @property
+    def decision(self) -> int:
+        """The number of this decision in the match, from 0."""
+        return self.message.decision
+
+    @property
+    def seed(self) -> int:
+        """For the bot's own dice. A bot that uses no other randomness plays the same match again."""
+        return self.message.seed
+
+    @property
+    def legal_actions(self) -> list[int]:
+        return self.message.legal_actions[:]
+
+    @property
+    def labels(self) -> list[str]:
+        """Each legal action in words."""
+        return self.message.labels[:]
+
+    @property
+    def details(self) -> list[Any]:
+        """What each legal action does, as the game's action message."""
+        if self._details is None:
+            self._details = [unpack(detail, self.message.game) for detail in self.message.details]
+        return self._details
+
+    @property
+    def view(self) -> Any:
+        """All that the seat knows, as the game's view message."""
+        if self._view is None:
+            self._view = unpack(self.message.view, self.message.game)
+        return self._view
+
+    @property
+    def time_left(self) -> float:
+        """Seconds for this move. With no clock, it is infinity."""
+        return self.message.time_left if self.message.HasField("time_left") else math.inf
+
+    @property
+    def configuration(self) -> pb.Configuration:
+        return self._client.configuration(self.message.configuration_id)
+
+    @property
+    def components(self) -> Any:
+        """The cards and other components in play, as the game's components message."""
+        return unpack(self.configuration.components, self.game)
+
+    def __repr__(self) -> str:
+        choices = dict(zip(self.legal_actions, self.labels, strict=True))
+        return f"<Turn {self.decision} of {self.game} match {self.match_id}, seat {self.seat}: {choices}>"
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a match ended, for one seat that the bot held."""
+
+    match: pb.Match
+    seat: int
+    view: Any
+
+    @property
+    def match_id(self) -> str:
+        return self.match.id
+
+    @property
+    def rank(self) -> int:
+        return self.match.seats[self.seat].rank
+
+
+def play(
+    choose: Callable[[Turn], int],
+    *,
+    on_end: Callable[[Ending], object] | None = None,
+    server: str | None = None,
+    token: str | None = None,
+) -> None:
+    """Answers every turn with `choose`, until the server is done with the bot.
+
+    Turns of many matches come mixed, so keep anything that you remember by `turn.match_id`.
+
+    Raises:
+        SystemExit: with the reason, if the server cannot be reached or refuses.
+    """
+
+    def hear(response: pb.PlayResponse, answers: Answers) -> None:
+        if turns := response.turns.turns:
+            answers.give(turns[0].id, len(turns), (choose(Turn(turn, client)) for turn in turns))
+        for ending in response.endings.endings if on_end else ():
+            assert on_end
+            on_end(Ending(ending.match, ending.seat, unpack(ending.view, ending.match.game)))
+
+    try:
+        with Client(server, token) as client:
+            client.run(pb.Join(view=pb.VIEW_TYPED, hear_endings=on_end is not None), hear)
+    except DelveError as error:
+        raise SystemExit(str(error)) from None

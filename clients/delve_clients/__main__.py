@@ -1,0 +1,3 @@
+from delve_clients.cli import main
+
+main()

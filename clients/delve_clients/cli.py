@@ -1,0 +1,73 @@
+"""The `delve` command. Each command imports what it needs when it runs, so that help is quick."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from delve_clients.commands import games, matches, results, runs, serving
+from delve_games.errors import DelveError, InputError
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (runs.tournament, runs.compare, matches.match, matches.replay, results.rate, results.report):
+    app.command()(command)
+app.command()(serving.serve)
+app.add_typer(games.app, name="games")
+app.add_typer(serving.bot_app, name="bot")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        print(f"Delve Arena {metadata.version('delve-arena')}")
+        raise typer.Exit
+
+
+@app.callback()
+def delve(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Tournaments, ratings and opponents for tabletop dungeon games.
+
+    \b
+    Examples:
+      delve tournament                     rate the built-in bots
+      delve match --bot ./mybot            watch your bot play one match
+      delve compare ./mybot ./mybot@HEAD   is your edit an improvement?
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A C locale says nothing about the terminal, and ASCII would lose people's names.
+            stream.reconfigure(encoding="utf-8" if stream.encoding == "ascii" else None, errors="replace")
+    try:
+        app(prog_name="delve")
+    except DelveError as error:
+        from delve_clients.terminal import say
+
+        say(f"delve: {error}")
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            print(f"delve: {error.filename or 'Cannot go on'}: {error.strerror or error}.", file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exiting would fail to flush it.
+        sys.exit(FAILED)

@@ -1,0 +1,61 @@
+"""The flags that several commands share. None is "not given", so that a spec file's value can stand."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def flag(name: str, value: str | None, explanation: str) -> Any:
+    return typer.Option(name, metavar=value, help=explanation, show_default=False)
+
+
+Game = Annotated[str | None, flag("--game", "NAME", "The game; `delve games` lists them. [default: fortune]")]
+Players = Annotated[int | None, flag("--players", "N", "Seats at the table. [default: 2]")]
+Options = Annotated[list[str] | None, flag("--option", "KEY=VALUE", "One of the game's options. Repeatable.")]
+Components = Annotated[
+    Path | None, flag("--components", "FILE", "A component set in place of the game's own.")
+]
+Bots = Annotated[
+    list[str] | None,
+    flag(
+        "--bot",
+        "BOT",
+        "random, greedy, mcts or a bot's folder, written as [NAME=]BOT[@GITREF][:key=value,...]. Repeatable.",
+    ),
+]
+Seed = Annotated[
+    str | None, flag("--seed", "N", "The same seed gives the same matches. [default: a new one]")
+]
+MoveTime = Annotated[
+    str | None,
+    flag(
+        "--move-time", "TIME", "For each move, such as 200ms; 0 is no limit. [default: 1s, or 0 with a bank]"
+    ),
+]
+Bank = Annotated[str | None, flag("--bank", "TIME", "For all of a bot's moves in a match.")]
+Increment = Annotated[str | None, flag("--increment", "TIME", "Added to the bank after each move.")]
+StartTime = Annotated[str | None, flag("--start-time", "TIME", "For a bot to start and join. [default: 30s]")]
+Workers = Annotated[
+    int | None, flag("--workers", "N", "Ray actors, each using one CPU. [default: every CPU]")
+]
+Batch = Annotated[int | None, flag("--batch", "N", "Matches in play at once on a worker. [default: 256]")]
+RayAddress = Annotated[str | None, flag("--ray-address", "ADDRESS", "Run on this Ray cluster, such as auto.")]
+Out = Annotated[Path | None, flag("--out", "DIR", "The run's folder. [default: a new one under runs/]")]
+Resume = Annotated[bool | None, flag("--resume", None, "Play what the run in --out is missing.")]
+FreshSeeds = Annotated[
+    bool | None, flag("--fresh-seeds", None, "Give each match a secret seed, for bots that you do not trust.")
+]
+Json = Annotated[bool, flag("--json", None, "Print one JSON object, and nothing else.")]
+MatchNumber = Annotated[int | None, flag("--match", "N", "A match of the run, by its number in results.csv.")]
+
+
+def settings_of(context: typer.Context, *others: str) -> dict[str, Any]:
+    """Returns the flags that were given, except for `others`, as a spec's keys."""
+    return {
+        key: value
+        for key, value in context.params.items()
+        if key not in others and value not in (None, (), [])
+    }

@@ -1,0 +1,61 @@
+"""`delve games`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from delve_clients.commands import flags
+
+app = typer.Typer(rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def games(context: typer.Context, json: flags.Json = False) -> None:
+    """List the games and their options.
+
+    \b
+    Examples:
+      delve games
+      delve games components fortune > mine.toml
+    """
+    if context.invoked_subcommand:
+        return
+    from delve_clients.terminal import show, show_json
+    from delve_games import game_names, load_game
+    from delve_games.options import describe_options
+
+    listed = [(game, describe_options(game)) for game in map(load_game, game_names())]
+    if json:
+        keys = ("name", "title", "summary", "rules_version")
+        show_json(
+            {
+                "games": [
+                    {key: getattr(game, key) for key in keys}
+                    | {"seats": list(game.seat_counts), "options": [option._asdict() for option in options]}
+                    for game, options in listed
+                ]
+            }
+        )
+        return
+    for game, options in listed:
+        show(f"{game.name}: {game.title}, for {game.seat_counts[0]} to {game.seat_counts[-1]} seats", "bold")
+        show(f"  {game.summary}")
+        for name, description, default in options:
+            show(f"  --option {name}={default or '...'}\n      {description}")
+        show()
+
+
+@app.command()
+def components(game: Annotated[str, typer.Argument(metavar="GAME")]) -> None:
+    """Print a game's component file, to edit for --components.
+
+    \b
+    Example:
+      delve games components fortune > mine.toml
+    """
+    from delve_games import load_game
+
+    sys.stdout.write(load_game(game.lower()).components_file.read_text(encoding="utf-8"))

@@ -1,0 +1,141 @@
+"""`delve match` and `delve replay`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from delve_clients.commands import flags
+from delve_clients.commands.flags import flag, settings_of
+from delve_games.errors import DelveError, InputError
+
+if TYPE_CHECKING:
+    from delve_games import Replay
+
+
+def match(
+    context: typer.Context,
+    game: flags.Game = None,
+    players: flags.Players = None,
+    options: flags.Options = None,
+    components: flags.Components = None,
+    bots: flags.Bots = None,
+    seed: flags.Seed = None,
+    move_time: flags.MoveTime = None,
+    bank: flags.Bank = None,
+    increment: flags.Increment = None,
+    start_time: flags.StartTime = None,
+    replay: Annotated[Path | None, flag("--replay", "FILE", "Save the match here.")] = None,
+    run: Annotated[Path | None, flag("--run", "DIR", "Play a match of this run again; see --match.")] = None,
+    number: flags.MatchNumber = None,
+    latest: Annotated[
+        bool, flag("--latest", None, "With --run, take the bots' folders as they are now.")
+    ] = False,
+    json: flags.Json = False,
+) -> None:
+    """Play one match, and tell it move by move.
+
+    The bots sit in the order given. Other seats go to mcts and greedy.
+
+    \b
+    Examples:
+      delve match
+      delve match --bot ./mybot --bot mcts --seed 7 --replay match.json
+      delve match --players 4 --option scrolls=true
+      delve match --run runs/first --match 212
+    """
+    from delve_clients.story import Storyteller, match_json
+    from delve_clients.terminal import say, show_json
+    from delve_tournament.single_match import SingleMatch
+    from delve_tournament.spec import MatchSpec
+
+    settings = settings_of(context, "replay", "run", "number", "latest", "json")
+    if (run is None) != (number is None) or (latest and not run):
+        raise InputError("To play a run's match again, give both --run DIR and --match N.")
+    if run and settings:
+        raise InputError(
+            "--run takes the game, the bots, the seed and the clock from the run. Leave those out."
+        )
+    if replay and (replay.is_dir() or not replay.parent.is_dir()):
+        raise InputError(f"Cannot save the replay as {replay}. Give a file in a folder that exists.")
+    if run and number is not None:
+        single = SingleMatch.from_run(run, number, latest=latest)
+    else:
+        single = SingleMatch.of(MatchSpec.gather(None, settings))
+    teller = None if json else Storyteller(single.configuration, single.seed, single.names)
+    result = single.play(teller.follow if teller else None)
+    if teller:
+        teller.conclude(result.replay)
+    else:
+        show_json(match_json(result.replay, result.problems))
+    for seat, text in result.output.items():
+        say(f"\n{single.names[seat]} printed:\n{text.rstrip()}")
+    for seat, problem in result.problems.items():
+        say(f"\n{single.names[seat]}: {problem.partition(' Its log ends')[0]}", "red")
+    if replay:
+        replay.write_text(result.replay.dumps(), encoding="utf-8")
+        say(f"The replay is in {replay}.")
+
+
+def replay(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="A replay, or a run's folder.")],
+    number: flags.MatchNumber = None,
+    verify: Annotated[bool, flag("--verify", None, "Check it against the rules.")] = False,
+    jsonl: Annotated[
+        bool, flag("--jsonl", None, "Export every decision, one JSON object to a line.")
+    ] = False,
+    json: flags.Json = False,
+) -> None:
+    """Tell a saved match again, check it, or export it.
+
+    \b
+    Examples:
+      delve replay match.json
+      delve replay runs/first --match 212
+      delve replay runs/first --verify
+      delve replay runs/first --jsonl > decisions.jsonl
+    """
+    from delve_clients.story import Storyteller, match_json
+    from delve_clients.terminal import show, show_json
+    from delve_games import playback
+    from delve_games.wording import count_of
+
+    if json and jsonl:
+        raise InputError("Choose one of --json and --jsonl.")
+    count = 0
+    for at, saved in _read(path, number, whole=verify or jsonl):
+        count += 1
+        try:
+            playback.verify(saved)
+        except DelveError as error:
+            raise DelveError(f"{path}{f', match {at}' if at else ''}: {error}") from None
+        if jsonl:
+            for line in playback.export(saved):
+                show_json({"match": at or 1, **line}, indent=None)
+        elif json and not verify:
+            show_json(match_json(saved, {}))
+        elif not verify:
+            Storyteller(saved.configuration, saved.seed, saved.players).conclude(saved)
+    if verify and json:
+        show_json({"verified": True, "matches": count})
+    elif verify and not jsonl:
+        show(
+            f"Verified {count_of(count, 'match')}: every action is legal, and the rules give the same result."
+        )
+
+
+def _read(path: Path, number: int | None, *, whole: bool) -> Iterable[tuple[int | None, Replay]]:
+    from delve_games import Replay
+
+    if not path.is_dir() and path.name != "results.db":
+        if number is not None:
+            raise InputError(f"--match is for a run's folder, but {path} is a single replay.")
+        return [(None, Replay.read(path))]
+    if number is None and not whole:
+        raise InputError(f"{path} is a folder. Choose a match with --match N, or use --verify or --jsonl.")
+    from delve_tournament import read_replays
+
+    return read_replays(path, number)

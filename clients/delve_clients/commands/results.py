@@ -1,0 +1,87 @@
+"""`delve rate` and `delve report`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from delve_clients.commands import flags
+from delve_clients.commands.flags import flag
+from delve_games.errors import InputError
+
+
+def rate(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Run folders or CSV files.")],
+    prior: Annotated[
+        float | None, flag("--prior", "X", "Virtual draws for each bot; 0 is pure maximum likelihood.")
+    ] = None,
+    advantage: Annotated[
+        bool | None,
+        flag(
+            "--advantage/--no-advantage", None, "Fit the first seat's edge. [default: if sides are unequal]"
+        ),
+    ] = None,
+    anchor: Annotated[
+        str | None, flag("--anchor", "BOT=ELO", "Hold one bot's rating. [default: a mean of 1500]")
+    ] = None,
+    json: flags.Json = False,
+) -> None:
+    """Rate the results in run folders or CSV files.
+
+    A CSV file has the columns match,player,rank or player1,player2,result.
+
+    \b
+    Examples:
+      delve rate runs/first runs/second
+      delve rate club.csv --prior 0 --advantage --anchor greedy=1500
+    """
+    import delve_tournament
+    from delve_clients.tables import show_ratings
+    from delve_clients.terminal import show_json
+    from delve_tournament.ratings import DEFAULT_PRIOR
+
+    ratings = delve_tournament.rate(
+        paths,
+        prior=DEFAULT_PRIOR if prior is None else prior,
+        advantage=advantage,
+        anchor=None if anchor is None else _parse_anchor(anchor),
+    )
+    if json:
+        show_json(ratings.to_json())
+    else:
+        show_ratings(ratings)
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
+    out: Annotated[
+        Path | None, flag("--out", "FILE", "Where to write it. [default: DIR/report.html]")
+    ] = None,
+    json: flags.Json = False,
+) -> None:
+    """Write one HTML page about a run. It works offline.
+
+    \b
+    Example:
+      delve report runs/first
+    """
+    from delve_clients.report import write_report
+    from delve_clients.terminal import show, show_json
+
+    path = write_report(folder, out)
+    if json:
+        show_json({"report": str(path)})
+    else:
+        show(f"The report is in {path}")
+
+
+def _parse_anchor(text: str) -> tuple[str, float]:
+    name, _, elo = text.rpartition("=")
+    try:
+        if name:
+            return name.strip(), float(elo.replace(",", "."))
+    except ValueError:
+        pass
+    raise InputError(f"Write --anchor as BOT=ELO, such as greedy=1500, not as {text[:80]!r}.")

@@ -1,0 +1,147 @@
+"""Ratings and runs, printed for the terminal."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.table import Table
+
+from delve_clients import figures
+from delve_clients.terminal import console, plain, show
+from delve_games.durations import format_duration
+from delve_games.wording import count_of
+from delve_tournament.command_line import command_line
+
+if TYPE_CHECKING:
+    from delve_tournament.ratings import Ratings
+    from delve_tournament.runs.faults import Fault
+    from delve_tournament.runs.summary import Summary
+
+MAX_COLUMNS = 10
+"""With more bots, the head-to-head is left to the report."""
+_TEXT_WIDTH = 100
+_RATING_HEADINGS = ("#", "Bot", "Elo", "95% interval", "Matches", "Score", "Above next")
+
+
+def show_ratings(ratings: Ratings) -> None:
+    show(count_of(ratings.matches, "match"), "bold")
+    faults = [f"{standing.faults:,}" for standing in ratings.standings]
+    _show_standings(ratings, faults if any(standing.faults for standing in ratings.standings) else None)
+    edge = (
+        [f"The first seat is worth {figures.elo_interval(ratings.advantage)} Elo."]
+        if ratings.advantage
+        else []
+    )
+    _show_notes([*ratings.notes, *edge])
+
+
+def show_summary(summary: Summary) -> None:
+    show(figures.setting(summary), "bold")
+    show(figures.extent(summary))
+    _show_standings(summary.ratings, [figures.faults(conduct) for conduct in summary.conduct])
+    _show_notes([*summary.ratings.notes, *figures.edge(summary)])
+    if len(summary.standings) <= MAX_COLUMNS:
+        _show_head_to_head(summary)
+    _show_play(summary)
+    _show_faults(summary)
+    show(f"\nThe run is in {summary.folder}. For charts: {command_line('report', summary.folder)}")
+    if summary.comparison:
+        answer, *reasons = figures.verdict(summary.comparison)
+        show(f"\n{answer}", "bold")
+        show("\n".join(reasons))
+
+
+def _show_standings(ratings: Ratings, faults: Sequence[str] | None) -> None:
+    rows = []
+    for index, standing in enumerate(ratings.standings):
+        place = ratings.groups[standing.group].index(standing.bot) + 1
+        rows.append(
+            [
+                f"{_group_letter(standing.group)}{place}" if len(ratings.groups) > 1 else str(place),
+                standing.bot,
+                figures.rating(standing),
+                figures.interval(standing),
+                f"{standing.matches:,}",
+                figures.percent(standing.score),
+                figures.chance(standing.better_than_next),
+                *([faults[index]] if faults else []),
+            ]
+        )
+    _show_table([*_RATING_HEADINGS, *["Faults"] * bool(faults)], rows, name_column=1)
+
+
+def _group_letter(group: int) -> str:
+    return chr(ord("A") + group) if group < 26 else f"{group + 1}."
+
+
+def _show_head_to_head(summary: Summary) -> None:
+    bots = [standing.bot for standing in summary.standings]
+    by_name = sum(len(bot) + 3 for bot in bots) + max(map(len, bots)) < 70
+    headings = bots if by_name else [f"#{place}" for place in range(1, len(bots) + 1)]
+    rows = [
+        [
+            bot if by_name else f"{heading} {bot}",
+            *(
+                figures.percent(summary.head_to_head.between(bot, other), int(by_name)) or "-"
+                for other in bots
+            ),
+        ]
+        for bot, heading in zip(bots, headings, strict=True)
+    ]
+    _show_table(["Score against", *headings], rows)
+
+
+def _show_play(summary: Summary) -> None:
+    roles = summary.roles or ()
+    rows = [
+        [
+            conduct.bot,
+            *(figures.percent(score) for score in summary.seat_scores.of(conduct.bot)[: len(roles)]),
+            f"{conduct.moves:,}",
+            *(
+                format_duration(s) if conduct.moves else "-"
+                for s in (conduct.move_seconds, conduct.longest_seconds)
+            ),
+        ]
+        for conduct in summary.conduct
+    ]
+    _show_table(["Bot", *(f"As {role}" for role in roles), "Moves", "Time a move", "Longest"], rows)
+
+
+def _show_faults(summary: Summary) -> None:
+    firsts: dict[tuple[str, str], Fault] = {}
+    for fault in summary.faults:
+        firsts.setdefault((fault.bot, fault.kind), fault)
+    for fault in firsts.values():
+        show(f"\n{fault.told()}")
+    for conduct in summary.conduct:
+        if conduct.withdrawn_after is not None:
+            show(f"\n{figures.withdrawal(conduct)}", "bold")
+    if len(summary.faults) > len(firsts):
+        show(f"\nEvery fault is listed in {summary.folder / 'faults.txt'}.")
+
+
+def _show_notes(notes: Sequence[str]) -> None:
+    if notes:
+        show()
+    for note in notes:
+        show(
+            textwrap.fill(
+                note, min(console().width, _TEXT_WIDTH), break_long_words=False, break_on_hyphens=False
+            )
+        )
+
+
+def _show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], name_column: int = 0) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column, heading in enumerate(headings):
+        wraps = column == name_column or heading == "Faults"
+        justify = "left" if wraps else "right"
+        table.add_column(plain(heading), justify=justify, no_wrap=not wraps, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        table.add_row(*map(plain, row))
+    show()
+    console().print(table)

@@ -1,0 +1,39 @@
+"""Where output goes. Users' text is never read as markup, and never reaches the terminal as a control code."""
+
+from __future__ import annotations
+
+import functools
+import json
+import re
+
+from rich.console import Console
+from rich.text import Text
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNLIMITED = 500
+
+
+@functools.cache
+def console(*, stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not made.is_terminal:
+        made.width = _UNLIMITED
+    return made
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROLS.sub("\ufffd", text), style)
+
+
+def show(text: str = "", style: str = "") -> None:
+    """Prints a line of the result. It is not wrapped, so that a command in it can be copied."""
+    console().print(plain(text, style), soft_wrap=True)
+
+
+def say(text: str, style: str = "") -> None:
+    """Prints a message, on standard error."""
+    console(stderr=True).print(plain(text, style), soft_wrap=True)
+
+
+def show_json(data: object, *, indent: int | None = 2) -> None:
+    print(json.dumps(data, indent=indent, allow_nan=False))

@@ -1,0 +1,67 @@
+"""Starts the matches that callers ask for, within the server's limits."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+
+from delve_arena.v1 import arena_pb2 as pb
+from delve_games.errors import InputError, suggest
+from delve_games.game import Configuration
+from delve_games.registry import game_names, load_game
+from delve_games.seeds import parse_seed, secret_seed
+from delve_games.settings import check_name
+from delve_games.text_files import MEGABYTE
+from delve_server.arena import Arena, Table
+from delve_server.clock import Clock
+from delve_server.matches import Match
+from delve_server.refusals import NotFoundError, OverLimitError
+
+MAX_MATCHES = 10_000
+"""Past this, each new match takes the place of the oldest that is over."""
+MAX_CONFIGURATIONS = 64
+MAX_REQUEST_BYTES = MEGABYTE
+
+
+async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
+    if request.ByteSize() > MAX_REQUEST_BYTES:
+        raise OverLimitError("The request is over the limit of 1 MB.")
+    seed = parse_seed(request.seed) if request.seed else secret_seed()
+    clock = Clock(request.clock.move_seconds, request.clock.bank_seconds, request.clock.increment_seconds)
+    if not all(re.fullmatch(r"|[!-~]{8,128}", player.token) for player in request.players):
+        raise InputError("A token must be 8 to 128 visible ASCII characters. Leave it empty to be given one.")
+    configuration = await asyncio.to_thread(_configure, request)
+    wanted = list(request.players) or [pb.Player()] * configuration.seats
+    names = tuple(check_name(player.name or f"Seat {seat}") for seat, player in enumerate(wanted))
+    _make_room(arena, configuration)
+    players = tuple(arena.enrol(player.token) for player in wanted)
+    return arena.start(configuration, [Table(seed, names, players)], clock)[0]
+
+
+def _configure(request: pb.CreateMatchRequest) -> Configuration:
+    """This may have to compile a game, so it runs beside the event loop."""
+    if request.game not in game_names():
+        name = request.game[:80]
+        raise NotFoundError(f"There is no game {name!r}. {suggest(name, game_names())}")
+    game, text = load_game(request.game), request.components_toml
+    components = game.parse_components(text, source="components_toml") if text else None
+    configuration = game.configure(len(request.players) or None, dict(request.options), components)
+    _ = configuration.kernel, configuration.id
+    return configuration
+
+
+def _make_room(arena: Arena, configuration: Configuration) -> None:
+    if configuration.id not in arena.pools and len(arena.pools) >= MAX_CONFIGURATIONS:
+        in_play = {match.pool for match in arena.matches.values() if not match.over}
+        idle = next((pool for pool in arena.pools.values() if pool not in in_play), None)
+        if idle is None:
+            raise OverLimitError(
+                f"Matches of {MAX_CONFIGURATIONS} configurations are in play, which is the limit. Finish some."
+            )
+        arena.remove([match for match in arena.matches.values() if match.pool is idle])
+        arena.drop_pool(idle)
+    if len(arena.matches) >= MAX_MATCHES:
+        oldest = next((match for match in arena.matches.values() if match.over), None)
+        if oldest is None:
+            raise OverLimitError(f"{MAX_MATCHES:,} matches are in play, which is the limit. Finish some.")
+        arena.remove([oldest])

@@ -1,0 +1,220 @@
+"""Puts turns to the players on Play streams, takes their answers, and keeps their clocks.
+
+A stream has one batch open at a time, and the clock runs on its oldest unanswered turn alone. So a bot has
+its full time for each turn, and a hung one is caught after one move's time, at any batch size.
+"""
+
+from __future__ import annotations
+
+import abc
+import asyncio
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from delve_arena.v1 import arena_pb2 as pb
+from delve_games.errors import DelveError
+from delve_server import messages
+from delve_server.arena import Arena, Step
+from delve_server.engine import Batch
+from delve_server.matches import Match, Player
+from delve_server.refusals import OverLimitError, SupersededError
+
+GRACE_SECONDS = 0.03
+"""Allowed past every deadline, for the trip to the bot and back."""
+GRACE_PER_BYTE = 0.05 / (1 << 20)
+"""Allowed on a batch's first turn too, for reading the batch."""
+STALL_SECONDS = 0.005
+"""If the server wakes this late for a deadline, the machine is at fault, and the bot has its grace again."""
+MAX_REPRIEVES = 10
+MAX_UNREAD = 10_000
+"""Messages queued for a stream, past which it is closed."""
+ENDINGS_PER_MESSAGE = 128
+
+Ints = NDArray[np.int64]
+
+
+@dataclass(eq=False)
+class Stream:
+    player: Player
+    view: int
+    hears_endings: bool
+    outbox: asyncio.Queue[bytes | DelveError | None] = field(default_factory=asyncio.Queue)
+    """Serialised responses, and last the reason for closing, or None for a plain end."""
+    open_turns: Batch | None = None
+    next_id: int = 1
+    """Of the oldest open turn, or of the next to be sent."""
+    started: float = 0.0
+    """When the oldest open turn's clock started."""
+    timer: asyncio.TimerHandle | None = None
+
+
+class Dispatcher(abc.ABC):
+    """What every server does with a stream. Subclasses say who is asked when, and what a fault costs."""
+
+    def __init__(self, arena: Arena) -> None:
+        self.arena = arena
+        self._loop = asyncio.get_running_loop()
+        self._streams: dict[int, Stream] = {}
+        arena.listeners.append(self._hear)
+
+    @abc.abstractmethod
+    def _offer_turns(self) -> None:
+        """Sends a batch to whoever should have one now."""
+
+    @abc.abstractmethod
+    def _note_step(self, step: Step) -> None: ...
+
+    @abc.abstractmethod
+    def _note_joined(self, stream: Stream) -> None: ...
+
+    @abc.abstractmethod
+    def _note_gone(self, stream: Stream) -> None:
+        """The player has closed a stream, or lost it. Its open turns are still there to see."""
+
+    @abc.abstractmethod
+    def _illegal_action(self, stream: Stream, problem: str) -> None:
+        """The oldest open turn was answered with an action that is not legal."""
+
+    @abc.abstractmethod
+    def _timed_out(self, stream: Stream) -> None:
+        """The oldest open turn still stands, and its time is up."""
+
+    @abc.abstractmethod
+    def nonsense(self, stream: Stream, problem: DelveError) -> None:
+        """The player sent something that answers no open turn."""
+
+    def is_open(self, stream: Stream) -> bool:
+        return self._streams.get(stream.player.number) is stream
+
+    def join(self, player: Player, join: pb.Join) -> Stream:
+        player.holds += 1
+        if earlier := self._streams.get(player.number):
+            self.close(earlier, SupersededError("Another stream has joined with this token."))
+        stream = self._streams[player.number] = Stream(player, join.view, join.hear_endings)
+        self._note_joined(stream)
+        self._offer_turns()
+        return stream
+
+    def close(self, stream: Stream, reason: DelveError | None = None) -> None:
+        """Ends a stream, unless it has ended."""
+        if self.is_open(stream):
+            del self._streams[stream.player.number]
+            self._stop_clock(stream)
+            stream.outbox.put_nowait(reason)
+            self._note_gone(stream)
+            stream.open_turns = None
+            self.arena.release(stream.player)
+            self._offer_turns()
+
+    def close_all(self) -> None:
+        for stream in list(self._streams.values()):
+            self.close(stream)
+
+    def answer(self, stream: Stream, answers: pb.Answers) -> None:
+        ids = np.array(answers.turn_ids, np.uint64).view(np.int64)
+        actions = np.array(answers.actions, np.int64)
+        if len(ids) != len(actions):
+            problem = f"Answers has {len(ids)} turn_ids but {len(actions)} actions. Give one action for each."
+            return self.nonsense(stream, DelveError(problem))
+        while len(ids) and self.is_open(stream):
+            fitting = _in_sequence(ids[: len(stream.open_turns or ())], stream.next_id)
+            if fitting:
+                used = self._take(stream, actions[:fitting])
+            elif not (used := _late(ids, stream.next_id)):
+                expected = (
+                    f"The oldest open turn is {stream.next_id}" if stream.open_turns else "None is open"
+                )
+                problem = f"Turn {ids.view(np.uint64)[0]} cannot be answered. {expected}; answer in order."
+                return self.nonsense(stream, DelveError(problem))
+            ids, actions = ids[used:], actions[used:]
+        return self._offer_turns()
+
+    def _take(self, stream: Stream, actions: Ints) -> int:
+        """Applies answers to the oldest open turns, up to an illegal one. Returns how many it has used."""
+        assert stream.open_turns
+        taken = self.arena.answer(stream.open_turns, actions, self._loop.time() - stream.started)
+        if taken:
+            self._pass(stream, taken)
+        if taken == len(actions):
+            return taken
+        match = self._oldest_match(stream)
+        self._illegal_action(stream, messages.not_legal(match, int(actions[taken])))
+        return taken + 1
+
+    def _oldest_match(self, stream: Stream) -> Match:
+        assert stream.open_turns
+        return self.arena.match_at(stream.open_turns.pool, stream.open_turns.first.slot)
+
+    def _send(self, stream: Stream, batch: Batch) -> None:
+        stream.open_turns, message = batch.pool.write(batch, stream.view, stream.next_id)
+        stream.outbox.put_nowait(message)
+        self._start_clock(stream, len(message) * GRACE_PER_BYTE)
+
+    def _pass(self, stream: Stream, count: int) -> None:
+        """Closes a stream's oldest turns, and starts the clock of the next."""
+        assert stream.open_turns
+        stream.next_id += count
+        stream.open_turns = stream.open_turns[count:] or None
+        self._start_clock(stream)
+
+    def _start_clock(self, stream: Stream, extra: float = 0.0) -> None:
+        self._stop_clock(stream)
+        stream.started = self._loop.time()
+        if stream.open_turns and math.isfinite(seconds := stream.open_turns.first.time_left):
+            self._set_timer(stream, seconds + extra, MAX_REPRIEVES)
+
+    def _set_timer(self, stream: Stream, seconds: float, reprieves: int) -> None:
+        deadline = self._loop.time() + seconds + GRACE_SECONDS
+        stream.timer = self._loop.call_at(deadline, self._expire, stream, deadline, reprieves)
+
+    def _stop_clock(self, stream: Stream) -> None:
+        if stream.timer:
+            stream.timer.cancel()
+
+    def _expire(self, stream: Stream, deadline: float, reprieves: int) -> None:
+        assert stream.open_turns
+        if reprieves and self._loop.time() - deadline > STALL_SECONDS:
+            self._set_timer(stream, 0.0, reprieves - 1)
+        elif stream.open_turns.first_is_open:
+            self._timed_out(stream)
+        else:
+            self._pass(stream, 1)
+        self._offer_turns()
+
+    def _hear(self, step: Step) -> None:
+        if step.ended:
+            for stream in [stream for stream in self._streams.values() if stream.hears_endings]:
+                self._tell_endings(stream, step.ended)
+        self._note_step(step)
+
+    def _tell_endings(self, stream: Stream, ended: list[Match]) -> None:
+        endings = [
+            messages.ending(match, seat)
+            for match in ended
+            for seat, player in enumerate(match.players)
+            if player is stream.player
+        ]
+        for first in range(0, len(endings), ENDINGS_PER_MESSAGE):
+            part = pb.Endings(endings=endings[first : first + ENDINGS_PER_MESSAGE])
+            stream.outbox.put_nowait(pb.PlayResponse(endings=part).SerializeToString())
+        if stream.outbox.qsize() > MAX_UNREAD:
+            stream.hears_endings = False
+            problem = OverLimitError(f"This stream has left {MAX_UNREAD:,} messages unread.")
+            self._loop.call_soon(self.close, stream, problem)
+
+
+def _in_sequence(ids: Ints, first: int) -> int:
+    """Returns how many of the ids, from the start, count up from `first`."""
+    return _leading(ids == np.arange(first, first + len(ids)))
+
+
+def _late(ids: Ints, next_id: int) -> int:
+    """Returns how many of the ids, from the start, are of turns that have been closed."""
+    return _leading((ids > 0) & (ids < next_id))
+
+
+def _leading(flags: NDArray[np.bool_]) -> int:
+    return len(flags) if flags.all() else int(flags.argmin())

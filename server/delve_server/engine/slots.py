@@ -1,0 +1,74 @@
+"""The records in which a pool keeps its matches."""
+
+from __future__ import annotations
+
+import math
+from typing import Annotated
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from delve_games.buffers import MAX_SEATS, Rng
+from delve_games.compiled.jit import array_of, inlined
+from delve_games.records import Array, Float64, Int8, Int32, Record, Word
+
+NO_PLAYER = 0
+"""Players are numbered from 1."""
+SEAT_SHIFT = 16
+"""An entry of a match's history holds the action in its low bits, and the seat above them."""
+
+
+class Seat(Record):
+    player: Int32
+    forfeit: Int8  # A Forfeit, or 0.
+    left_at: Int32  # The decision at which it forfeited.
+    bank: Float64  # This and the other times are in seconds. Infinity is no limit.
+    moves: Int32
+    thought: Float64  # Over all its moves.
+    longest: Float64
+    payoff: Float64
+    points: Int32
+
+
+class Slot(Record):
+    """A match, apart from its state and its history."""
+
+    id: Word
+    key: Annotated[Array[Word], 2]  # The seed.
+    rng: Rng
+    awaited: Int32  # The player who must act: NO_PLAYER once the match is over, or the slot is free.
+    decisions: Int32
+    move_time: Float64
+    increment: Float64
+    used: Float64  # Time spent on the present turn before its clock last stopped.
+    seats: Annotated[Array[Seat], MAX_SEATS]
+
+
+class Offer(Record):
+    """A turn that has been put to a player."""
+
+    slot: Int32
+    match_id: Word
+    decision: Int32
+    seat: Int32
+    seed: Word
+    time_left: Float64
+    legal_count: Int32
+
+
+Slots = Annotated[Array[Slot], array_of(Slot)]
+Offers = Annotated[Array[Offer], array_of(Offer)]
+Histories = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
+Actions = Annotated[NDArray[np.uint16], numba.uint16[::1]]
+
+
+def limit(seconds: float) -> float:
+    """Returns a time of a `Clock` as a slot holds it."""
+    return seconds or math.inf
+
+
+@inlined
+def is_open(slot: Slot, offer: Offer) -> bool:
+    """Whether a turn still stands. Another call may have answered it, or ended its match."""
+    return bool(slot.id == offer.match_id and slot.decisions == offer.decision and slot.awaited != NO_PLAYER)

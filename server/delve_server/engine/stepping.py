@@ -1,0 +1,119 @@
+"""Starts matches and applies answers, a whole batch to a call."""
+
+from __future__ import annotations
+
+from delve_games.buffers import NOBODY
+from delve_games.compiled import calls
+from delve_games.compiled.calls import Rules
+from delve_games.compiled.jit import Ints, Row, Rows, compiled, entry
+from delve_games.compiled.playouts import Scratch
+from delve_games.compiled.rng import bot_seed, start_match, start_search
+from delve_server.engine.slots import NO_PLAYER, SEAT_SHIFT, Histories, Offers, Slot, Slots, is_open
+
+NEEDS_ROOM = -1
+"""Stands for the awaited player of a match whose history is full. Widen it, and call `settle`."""
+UNCHANGED = -2
+"""Stands for the awaited player after an answer to a turn that no longer stood."""
+
+
+@compiled
+def _take(rules: Rules, slot: Slot, state: Row, history: Ints, scratch: Scratch, action: int) -> None:
+    history[slot.decisions] = action | calls.mover(state) << SEAT_SHIFT
+    slot.decisions += 1
+    slot.used = 0.0
+    calls.apply(rules, state, action, slot.rng, scratch.log)
+
+
+@compiled
+def _settle(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scratch: Scratch) -> int:
+    """Plays for seats that have left, until a player must act or the match is over. Returns that player."""
+    while calls.mover(state) != NOBODY:
+        seat = calls.mover(state)
+        if slot.decisions == len(history):
+            return NEEDS_ROOM
+        if not slot.seats[seat].forfeit:
+            slot.awaited = slot.seats[seat].player
+            return slot.awaited
+        calls.observe(rules, state, seat, seen)
+        calls.legal_actions(rules, seen, scratch.legal)
+        start_search(scratch.whim, bot_seed(slot.key[0], slot.key[1], seat, slot.decisions))
+        action = calls.playout_action(rules, seen, scratch.legal, scratch.whim)
+        _take(rules, slot, state, history, scratch, action)
+    calls.outcome(rules, state, scratch.outcome)
+    for seat in range(rules.seats):
+        slot.seats[seat].payoff = scratch.outcome.payoffs[seat]
+        slot.seats[seat].points = scratch.outcome.points[seat]
+    slot.awaited = NO_PLAYER
+    return NO_PLAYER
+
+
+@compiled
+def _is_legal(rules: Rules, state: Row, scratch: Scratch, action: int) -> bool:
+    calls.legal_actions(rules, state, scratch.legal)
+    found = False
+    for index in range(scratch.legal.count):
+        found |= scratch.legal.actions[index] == action
+    return found
+
+
+@compiled
+def _charge(slot: Slot, mover: int, seconds: float) -> None:
+    seat = slot.seats[mover]
+    seconds += slot.used
+    seat.bank = max(seat.bank - seconds, 0.0) + slot.increment
+    seat.moves += 1
+    seat.thought += seconds
+    seat.longest = max(seat.longest, seconds)
+
+
+@entry
+def deal(rules: Rules, slots: Slots, states: Rows, scratch: Scratch, places: Ints) -> None:
+    """Sets up the games of new matches. Call `settle` next."""
+    for place in places:
+        slot = slots[place]
+        start_match(slot.rng, slot.key[0], slot.key[1])
+        calls.setup(rules, states[place], slot.rng, scratch.log)
+
+
+@entry
+def settle(
+    rules: Rules,
+    slots: Slots,
+    states: Rows,
+    histories: Histories,
+    seen: Row,
+    scratch: Scratch,
+    places: Ints,
+    awaited: Ints,
+) -> None:
+    """Brings the matches in `places` to a player's turn or to their end, and says whom each awaits."""
+    for index, place in enumerate(places):
+        awaited[index] = _settle(rules, slots[place], states[place], histories[place], seen, scratch)
+
+
+@entry
+def answer(
+    rules: Rules,
+    slots: Slots,
+    states: Rows,
+    histories: Histories,
+    seen: Row,
+    scratch: Scratch,
+    offers: Offers,
+    actions: Ints,
+    seconds_each: float,
+    awaited: Ints,
+) -> int:
+    """Applies an action to each offer, up to the first that is illegal. Returns how many it took."""
+    for index, action in enumerate(actions):
+        offer = offers[index]
+        slot, state, history = slots[offer.slot], states[offer.slot], histories[offer.slot]
+        if not is_open(slot, offer):
+            awaited[index] = UNCHANGED
+            continue
+        if not _is_legal(rules, state, scratch, action):
+            return index
+        _charge(slot, offer.seat, seconds_each)
+        _take(rules, slot, state, history, scratch, action)
+        awaited[index] = _settle(rules, slot, state, history, seen, scratch)
+    return len(actions)

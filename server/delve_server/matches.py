@@ -1,0 +1,90 @@
+"""A match and its players, as the server's Python code holds them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from delve_games.game import Configuration
+from delve_games.records import Bytes
+from delve_games.replay import Replay
+from delve_games.results import Departure, Forfeit, rank_seats
+from delve_server.clock import Clock
+from delve_server.engine import NO_PLAYER, Pool, Slot
+from delve_server.refusals import NotAllowedError
+
+
+@dataclass(eq=False, slots=True)
+class Player:
+    """Whoever knows a token."""
+
+    number: int
+    token: str
+    holds: int = 0
+    """Its seats and open streams. The server forgets a player who has none."""
+
+
+@dataclass(eq=False, slots=True)
+class Match:
+    """What never changes in a match. The rest is read from its pool."""
+
+    id: str
+    serial: int
+    pool: Pool
+    place: int
+    seed: int
+    names: tuple[str, ...]
+    players: tuple[Player, ...]
+    clock: Clock
+
+    @property
+    def configuration(self) -> Configuration:
+        return self.pool.configuration
+
+    @property
+    def slot(self) -> Slot:
+        return self.pool.slot(self.place)
+
+    @property
+    def state(self) -> Bytes:
+        return self.pool.state(self.place)
+
+    @property
+    def over(self) -> bool:
+        return bool(self.slot.awaited == NO_PLAYER)
+
+    @property
+    def decisions(self) -> int:
+        return int(self.slot.decisions)
+
+    @property
+    def mover(self) -> int | None:
+        return None if self.over else self.configuration.kernel.mover(self.state)
+
+    @property
+    def actions(self) -> list[int]:
+        return list(self.pool.actions(self.place).tolist())
+
+    @property
+    def departures(self) -> list[Departure]:
+        seats = enumerate(self.slot.seats[: len(self.players)])
+        return sorted(Departure(int(s.left_at), seat, Forfeit(s.forfeit)) for seat, s in seats if s.forfeit)
+
+    @property
+    def ranks(self) -> list[int]:
+        """Of a match that is over."""
+        seats = self.slot.seats[: len(self.players)]
+        return list(rank_seats([seat.payoff for seat in seats], [seat.forfeit for seat in seats]).tolist())
+
+    @property
+    def points(self) -> list[int]:
+        return [int(seat.points) for seat in self.slot.seats[: len(self.players)]]
+
+    def seats_of(self, player: Player | None) -> list[int]:
+        """Returns a player's seats here. Raises NotAllowedError if it has none."""
+        if not (seats := [seat for seat, holder in enumerate(self.players) if holder is player]):
+            raise NotAllowedError(f"This token holds no seat in match {self.id}. Use one from CreateMatch.")
+        return seats
+
+    def replay(self) -> Replay:
+        record = self.actions, self.departures, self.ranks, self.points
+        return Replay(self.configuration, self.seed, self.names, *map(tuple, record))  # type: ignore[arg-type]

@@ -1,0 +1,115 @@
+"""Play on a server that anyone may join: all think at once, and a wrong answer is only refused."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+
+import numpy as np
+
+from delve_games.errors import DelveError, InputError
+from delve_games.results import Forfeit
+from delve_server import messages
+from delve_server.arena import Arena, Step
+from delve_server.dispatch import GRACE_SECONDS, Dispatcher, Stream
+from delve_server.engine import NO_PLAYER
+from delve_server.matches import Match, Player
+from delve_server.refusals import NotNowError, RefusedError
+
+
+class OpenPlay(Dispatcher):
+    """A player with no stream plays by Act, and the clock of each of its turns runs from that turn's start."""
+
+    def __init__(self, arena: Arena) -> None:
+        super().__init__(arena)
+        self._called: set[int] = set()
+        self._clocks: dict[Match, tuple[int, float, asyncio.TimerHandle]] = {}
+        """The turns that are timed outside any stream: the decision, when its clock started, and its timer."""
+
+    def act(self, match: Match, player: Player | None, decision: int, action: int) -> bool:
+        """Takes one action. Returns whether it is a repeat of one that was taken, which changes nothing."""
+        seats = match.seats_of(player)
+        if decision < match.decisions:
+            if match.pool.mover_at(match.place, decision) in seats and match.actions[decision] == action:
+                return True
+            raise NotNowError(f"Decision {decision} has been made. GetTurn gives the number of the next.")
+        if (mover := match.mover) is None:
+            raise NotNowError("The match is over.")
+        if mover not in seats:
+            raise NotNowError(f"It is the turn of seat {mover}. GetTurn can wait for yours.")
+        if decision != match.decisions:
+            raise NotNowError(f"The match is at decision {match.decisions}, not {decision}.")
+        turn = match.pool.turns_of(match.players[mover].number, place=match.place)
+        if not self.arena.answer(turn, np.array([action]), self.time_running(match)):
+            raise InputError(messages.not_legal(match, action))
+        return False
+
+    def time_running(self, match: Match) -> float:
+        """Returns how long the present turn's clock has run outside any stream."""
+        return self._loop.time() - self._clocks[match][1] if match in self._clocks else 0.0
+
+    def nonsense(self, stream: Stream, problem: DelveError) -> None:
+        self.close(stream, problem if isinstance(problem, RefusedError) else InputError(str(problem)))
+
+    def _illegal_action(self, stream: Stream, problem: str) -> None:
+        self.close(stream, InputError(problem))
+
+    def _timed_out(self, stream: Stream) -> None:
+        match = self._oldest_match(stream)
+        self._pass(stream, 1)
+        self._run_out(match)
+
+    def _run_out(self, match: Match) -> None:
+        assert match.mover is not None
+        self.arena.forfeit(match, match.mover, Forfeit.TIMEOUT)
+
+    def _offer_turns(self) -> None:
+        for number in list(self._called):
+            stream = self._streams.get(number)
+            if stream is None or not (stream.open_turns or self._send_next(stream)):
+                self._called.remove(number)
+
+    def _send_next(self, stream: Stream) -> bool:
+        for pool in self.arena.pools.values():
+            if batch := pool.turns_of(stream.player.number):
+                self._send(stream, batch)
+                return True
+        return False
+
+    def _note_step(self, step: Step) -> None:
+        streaming = self._streams.keys() & step.awaited.tolist()
+        self._called |= streaming
+        others = (step.awaited > NO_PLAYER) & ~np.isin(step.awaited, list(streaming))
+        for place in step.places[step.awaited >= NO_PLAYER if self._clocks else others].tolist():
+            self._time_turn(self.arena.match_at(step.pool, place))
+        if streaming:
+            self._loop.call_soon(self._offer_turns)
+
+    def _note_joined(self, stream: Stream) -> None:
+        self._called.add(stream.player.number)
+        self._time_turns_of(stream.player)
+
+    def _note_gone(self, stream: Stream) -> None:
+        # Time that has been used stays used, or joining again would wind the clock back.
+        if stream.open_turns and stream.open_turns.first_is_open:
+            self._oldest_match(stream).slot.used += self._loop.time() - stream.started
+        self._time_turns_of(stream.player)
+
+    def _time_turns_of(self, player: Player) -> None:
+        for pool in self.arena.pools.values():
+            for place in pool.turns_of(player.number).offers["slot"].tolist():
+                self._time_turn(self.arena.match_at(pool, place))
+
+    def _time_turn(self, match: Match) -> None:
+        """Runs a clock on the match's turn just if it has a limit, and its player has no stream."""
+        if match in self._clocks:
+            decision, _, timer = self._clocks[match]
+            if decision == match.decisions:
+                match.slot.used += self.time_running(match)
+            timer.cancel()
+            del self._clocks[match]
+        if not match.over and (player := int(match.slot.awaited)) not in self._streams:
+            seconds = match.pool.turns_of(player, place=match.place).first.time_left
+            if math.isfinite(seconds):
+                timer = self._loop.call_later(seconds + GRACE_SECONDS, self._run_out, match)
+                self._clocks[match] = match.decisions, self._loop.time(), timer

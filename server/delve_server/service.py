@@ -1,0 +1,212 @@
+"""The Arena service: each RPC of arena.proto, on one `Arena`."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from collections.abc import AsyncIterator
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from delve_arena.v1 import arena_pb2 as pb
+from delve_games.buffers import SPECTATOR
+from delve_games.errors import DelveError, InputError
+from delve_games.playback import Playback
+from delve_games.playthrough import may_see
+from delve_games.registry import game_names, load_game
+from delve_games.results import Departure, Forfeit
+from delve_games.text_files import MEGABYTE
+from delve_server import messages
+from delve_server.admission import create_match
+from delve_server.dispatch import Dispatcher, Stream
+from delve_server.matches import Match, Player
+from delve_server.open_play import OpenPlay
+from delve_server.refusals import NotAllowedError, NotFoundError, NotNowError, NoTokenError, OverLimitError
+
+MAX_ANSWER_BYTES = MEGABYTE
+USUAL_PAGE, MAX_PAGE = 100, 1000
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+
+class ArenaService:
+    """Each method is the RPC of its name. It raises a RefusedError or an InputError to refuse the call."""
+
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher, self._arena = dispatcher, dispatcher.arena
+
+    async def list_games(self, request: pb.ListGamesRequest, context: Context) -> pb.ListGamesResponse:
+        games = [messages.game(load_game(name)) for name in game_names()]
+        return pb.ListGamesResponse(games=games, configuration_ids=self._arena.pools)
+
+    async def get_configuration(
+        self, request: pb.GetConfigurationRequest, context: Context
+    ) -> pb.GetConfigurationResponse:
+        if (pool := self._arena.pools.get(request.configuration_id)) is None:
+            raise NotFoundError("There is no such configuration. Take its id from a Turn or a Match.")
+        return pb.GetConfigurationResponse(configuration=messages.configuration(pool.configuration))
+
+    async def create_match(self, request: pb.CreateMatchRequest, context: Context) -> pb.CreateMatchResponse:
+        self._open_play()
+        match = await create_match(self._arena, request)
+        tokens = [player.token for player in match.players]
+        return pb.CreateMatchResponse(match=messages.match(match), tokens=tokens)
+
+    async def list_matches(self, request: pb.ListMatchesRequest, context: Context) -> pb.ListMatchesResponse:
+        after = request.page_token or "0"
+        if not (after.isascii() and after.isdigit() and len(after) < 20):
+            raise InputError("page_token must be the next_page_token of an earlier response.")
+        caller = self._caller(context) if request.mine else None
+        size, last_seen = min(request.page_size or USUAL_PAGE, MAX_PAGE), int(after)
+        wanted = (
+            match
+            for match in self._arena.matches.values()
+            if match.serial > last_seen and (not request.mine or caller in match.players)
+        )
+        page = list(itertools.islice(wanted, size + 1))
+        return pb.ListMatchesResponse(
+            matches=map(messages.match, page[:size]),
+            next_page_token=str(page[size - 1].serial) if len(page) > size else "",
+        )
+
+    async def get_match(self, request: pb.GetMatchRequest, context: Context) -> pb.GetMatchResponse:
+        match = self._arena.match(request.match_id)
+        view = messages.view(match, self._viewer(match, request, context))
+        return pb.GetMatchResponse(match=messages.match(match), view=view)
+
+    async def get_replay(self, request: pb.GetReplayRequest, context: Context) -> pb.GetReplayResponse:
+        self._open_play()
+        match = self._arena.match(request.match_id)
+        if any(other.seed == match.seed and not other.over for other in self._arena.matches.values()):
+            raise NotNowError(
+                "A replay holds the seed, so it waits until every match with that seed is over."
+            )
+        return pb.GetReplayResponse(replay_json=match.replay().dumps())
+
+    async def get_turn(self, request: pb.GetTurnRequest, context: Context) -> pb.GetTurnResponse:
+        play, caller, match = self._open_play(), self._caller(context), self._arena.match(request.match_id)
+        seats = match.seats_of(caller)
+        while request.wait and not match.over and match.mover not in seats:
+            await self._arena.changed(match)
+        turn = messages.turn(match, play.time_running(match)) if match.mover in seats else None
+        return pb.GetTurnResponse(match=messages.match(match), turn=turn)
+
+    async def act(self, request: pb.ActRequest, context: Context) -> pb.ActResponse:
+        play, caller, match = self._open_play(), self._caller(context), self._arena.match(request.match_id)
+        repeated = play.act(match, caller, request.decision, request.action)
+        return pb.ActResponse(match=messages.match(match), repeated=repeated)
+
+    async def resign(self, request: pb.ResignRequest, context: Context) -> pb.ResignResponse:
+        caller, match = self._caller(context), self._arena.match(request.match_id)
+        if len(match.seats_of(caller)) > 1 and not request.HasField("seat"):
+            raise InputError("This token holds several seats in the match. Say which one resigns.")
+        seat = self._viewer(match, request, context)
+        if not match.slot.seats[seat].forfeit:
+            if match.over:
+                raise NotNowError("The match is over.")
+            self._arena.forfeit(match, seat, Forfeit.RESIGNED)
+        return pb.ResignResponse(match=messages.match(match))
+
+    async def watch(self, request: pb.WatchRequest, context: Context) -> None:
+        match = self._arena.match(request.match_id)
+        number = 0
+        async for response in self._story(match, self._viewer(match, request, context)):
+            response.number, number = number, number + 1
+            if response.number >= request.first_number:
+                await context.write(response)
+
+    async def _story(self, match: Match, viewer: int) -> AsyncIterator[pb.WatchResponse]:
+        """Events are not stored. Each viewer's are made by playing the match again."""
+        playback = Playback(match.configuration, match.seed, match.names)
+        while True:
+            standing, actions, departures = messages.match(match), match.actions, match.departures
+            for happened in playback.follow(actions, departures):
+                if isinstance(happened, Departure) or may_see(happened, viewer):
+                    yield messages.happening(match.configuration, happened, playback.tell(happened).text)
+            if standing.over:
+                yield pb.WatchResponse(text="The match is over.", ended=standing)
+                return
+            if messages.match(self._arena.match(match.id)) == standing:
+                await self._arena.changed(match)
+
+    async def play(self, requests: object, context: Context) -> None:
+        """Its messages pass as bytes, because compiled code writes the turns."""
+        if (player := self._caller(context)) is None:
+            raise _no_seat()
+        await context.send_initial_metadata(())
+        if (first := await context.read()) is grpc.aio.EOF:
+            return
+        request = _parse(first)
+        if not request.HasField("join") or request.join.view not in pb.View.values():
+            raise InputError("The first message of Play must be a Join, with a view that arena.proto lists.")
+        if self._caller(context) is not player:
+            raise _no_seat()
+        stream = self._dispatcher.join(player, request.join)
+        reader = asyncio.create_task(self._read_answers(stream, context))
+        try:
+            while isinstance(response := await stream.outbox.get(), bytes):
+                await context.write(response)
+        finally:
+            reader.cancel()
+            self._dispatcher.close(stream)
+        if response:
+            raise response
+
+    async def _read_answers(self, stream: Stream, context: Context) -> None:
+        try:
+            while (data := await context.read()) is not grpc.aio.EOF and self._dispatcher.is_open(stream):
+                try:
+                    request = _parse(data)
+                except DelveError as problem:
+                    return self._dispatcher.nonsense(stream, problem)
+                if not request.HasField("answers"):
+                    return self._dispatcher.nonsense(stream, InputError("After a Join, send only Answers."))
+                self._dispatcher.answer(stream, request.answers)
+        finally:
+            self._dispatcher.close(stream)
+
+    def _open_play(self) -> OpenPlay:
+        if not isinstance(self._dispatcher, OpenPlay):
+            raise NotAllowedError("This server runs a tournament. Take turns through Play.")
+        return self._dispatcher
+
+    def _caller(self, context: Context) -> Player | None:
+        """Returns None for a token that holds no seat."""
+        if (token := _token(context)) is None:
+            raise NoTokenError("This call needs a token. Send the metadata `authorization: Bearer TOKEN`.")
+        return self._arena.player(token)
+
+    def _viewer(
+        self, match: Match, request: pb.GetMatchRequest | pb.WatchRequest | pb.ResignRequest, context: Context
+    ) -> int:
+        if _token(context) is None and not request.HasField("seat"):
+            return SPECTATOR
+        seats = match.seats_of(self._caller(context))
+        if request.HasField("seat") and request.seat not in seats:
+            raise NotAllowedError(f"This token does not hold seat {request.seat}.")
+        return request.seat if request.HasField("seat") else seats[0]
+
+
+def _token(context: Context) -> str | None:
+    for key, value in context.invocation_metadata() or ():
+        if key == "authorization":
+            scheme, _, token = str(value).strip().partition(" ")
+            if scheme.lower() != "bearer":
+                raise NoTokenError("Write the authorization metadata as `Bearer TOKEN`.")
+            return token.strip()
+    return None
+
+
+def _no_seat() -> NotAllowedError:
+    return NotAllowedError("This token holds no seat. Use one from CreateMatch.")
+
+
+def _parse(data: bytes) -> pb.PlayRequest:
+    if len(data) > MAX_ANSWER_BYTES:
+        raise OverLimitError(f"A message of {len(data) / MEGABYTE:.1f} MB is over Play's limit of 1 MB.")
+    try:
+        return pb.PlayRequest.FromString(data)
+    except DecodeError:
+        raise InputError("The message is not a PlayRequest.") from None

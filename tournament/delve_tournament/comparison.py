@@ -1,0 +1,70 @@
+"""The running score of NEW against OLD, a whole round at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from delve_tournament.fixtures import SeatResult
+from delve_tournament.plan import Plan
+from delve_tournament.ratings import EloInterval, Sprt, Verdict, elo_gap
+from delve_tournament.schedule import NEW, OLD
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How a sequential test stands."""
+
+    new: str
+    old: str
+    test: Sprt
+    counts: tuple[int, ...]
+    """The rounds in which NEW had each score, from worst to best. Two seats give five: the pentanomial."""
+
+    @property
+    def rounds(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.test.verdict(self.counts)
+
+    @property
+    def llr(self) -> float:
+        return self.test.llr(self.counts)
+
+    @property
+    def gap(self) -> EloInterval:
+        """NEW's lead over OLD."""
+        return elo_gap(self.counts, self.test.against_field)
+
+
+class Tally:
+    """Is given the matches in schedule order."""
+
+    def __init__(self, plan: Plan) -> None:
+        assert plan.test
+        self._names, self._test = plan.names, plan.test
+        self._round_length = plan.schedule.matches_per_round
+        seats = plan.configuration.seats
+        most = 2 * seats * (seats - 1)  # The half points that one bot can take in a round.
+        self._level = most if plan.test.against_field else 0
+        self._counts = [0] * (self._level + most + 1)
+        self._matches = self._halves = 0
+
+    def add(self, seats: Sequence[SeatResult]) -> bool:
+        """Returns whether the match ends a round."""
+        for seat in seats:
+            if seat.bot == NEW or (seat.bot == OLD and self._test.against_field):
+                halves = sum((seat.rank < other.rank) + (seat.rank <= other.rank) for other in seats) - 1
+                self._halves += halves if seat.bot == NEW else -halves
+        self._matches += 1
+        if self._matches < self._round_length:
+            return False
+        self._counts[self._level + self._halves] += 1
+        self._matches = self._halves = 0
+        return True
+
+    @property
+    def comparison(self) -> Comparison:
+        return Comparison(self._names[NEW], self._names[OLD], self._test, tuple(self._counts))

@@ -1,0 +1,88 @@
+"""A match as it is scheduled, and as it comes back played."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from delve_games.game import Configuration
+from delve_games.replay import Replay
+from delve_games.results import Departure, Forfeit
+
+Key = tuple[int, int, int]
+"""A match's round, group and rotation, each from 0. Keys sort in schedule order."""
+
+BEFORE_ALL: Key = (-1, 0, 0)
+
+
+class Fixture(NamedTuple):
+    key: Key
+    seed: int
+    bots: tuple[int, ...]
+    """For each seat, an index into the run's entries."""
+
+
+class SeatResult(NamedTuple):
+    bot: int
+    rank: int
+    points: int
+    forfeit: int
+    """A Forfeit, or 0."""
+    left_at: int
+    moves: int
+    seconds: float
+    longest: float
+    withdrawn: bool = False
+    """Whether it forfeited without playing, because it had been withdrawn."""
+    problem: str | None = None
+    """What its fault was, in words."""
+
+
+class Played(NamedTuple):
+    key: Key
+    seed: int
+    seats: list[SeatResult]
+    decisions: int
+    actions: bytes
+    """See `pack_actions`."""
+
+
+class Chunk(NamedTuple):
+    """The work that a worker is given at one time."""
+
+    fixtures: list[Fixture]
+    withdrawn: Mapping[int, Forfeit]
+    """The bots that forfeit at once, each with the fault to record."""
+
+
+class ChunkResult(NamedTuple):
+    played: list[Played]
+    """A chunk that is halted, or slowed by faults, comes back with matches missing."""
+    output: dict[int, str]
+    """What each bot has printed."""
+    seconds: float
+
+
+def pack_actions(actions: NDArray[np.uint16]) -> bytes:
+    # A small window is far quicker to set up, and loses nothing on a few hundred bytes.
+    packer = zlib.compressobj(level=1, wbits=10, memLevel=4)
+    return packer.compress(actions.astype("<u2", copy=False).data) + packer.flush()
+
+
+def as_replay(played: Played, configuration: Configuration, names: Sequence[str]) -> Replay:
+    """`names` are those of the run's entries."""
+    seats = played.seats
+    departures = (Departure(s.left_at, seat, Forfeit(s.forfeit)) for seat, s in enumerate(seats) if s.forfeit)
+    return Replay(
+        configuration=configuration,
+        seed=played.seed,
+        players=tuple(names[seat.bot] for seat in seats),
+        actions=tuple(np.frombuffer(zlib.decompress(played.actions), "<u2").tolist()),
+        departures=tuple(sorted(departures)),
+        ranks=tuple(seat.rank for seat in seats),
+        points=tuple(seat.points for seat in seats),
+    )

@@ -1,0 +1,76 @@
+"""Decides withdrawals and the end of a sequential test.
+
+It reads the stored matches in schedule order, and stops at the first that is missing. So its decisions do not
+depend on which worker finished first, or on whether the run was resumed.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections import Counter
+from collections.abc import Sequence
+
+from delve_games.results import Forfeit
+from delve_tournament.comparison import Tally
+from delve_tournament.fixtures import BEFORE_ALL, Played, SeatResult
+from delve_tournament.runs.store import Store, Withdrawal
+
+FAILED_FROM_THE_START = 5
+FAILED_IN_A_ROW = 20
+"""A bot is withdrawn when it has failed its first few matches, or later this many in a row."""
+
+
+class Judge:
+    def __init__(self, store: Store) -> None:
+        plan = store.plan()
+        self._store = store
+        self.tally = Tally(plan) if plan.test else None
+        self.withdrawn = store.withdrawals()
+        self.judged = BEFORE_ALL
+        """Every match up to this one is stored."""
+        self.is_decided = False
+        self._streaks: Counter[int] = Counter()
+        self._have_worked: set[int] = set()
+
+    def stands(self, played: Played) -> bool:
+        """A match does not if a bot played in it that has since been withdrawn."""
+        return not self.withdrawn or all(s.withdrawn or s.bot not in self.withdrawn for s in played.seats)
+
+    def catch_up(self) -> bool:
+        """Judges what it can. Returns whether that dropped matches from the store."""
+        dropped = False
+        while failing := self._read_on():
+            for bot, withdrawal in failing.items():
+                self._store.withdraw(bot, withdrawal, after=self.judged)
+            self.withdrawn |= failing
+            dropped = True
+        if self.is_decided:
+            self._store.drop_after(self.judged)
+        return dropped or self.is_decided
+
+    def _read_on(self) -> dict[int, Withdrawal]:
+        """Stops early at a verdict, or at a match after which bots are to be withdrawn, and returns those."""
+        with contextlib.closing(self._store.unbroken(self.judged)) as stored:
+            for key, seats in stored:
+                if self.is_decided:
+                    break
+                self.judged = key
+                if self.tally and self.tally.add(seats):
+                    self.is_decided = self.tally.comparison.verdict != "undecided"
+                if failing := self._note_faults(seats):
+                    return failing
+        return {}
+
+    def _note_faults(self, seats: Sequence[SeatResult]) -> dict[int, Withdrawal]:
+        failing = {}
+        for seat in seats:
+            if seat.problem is None:
+                if seat.moves and not any(other.problem for other in seats):  # Else it was hardly tested.
+                    self._have_worked.add(seat.bot)
+                    self._streaks[seat.bot] = 0
+                continue
+            self._streaks[seat.bot] += 1
+            limit = FAILED_IN_A_ROW if seat.bot in self._have_worked else FAILED_FROM_THE_START
+            if self._streaks[seat.bot] >= limit and seat.bot not in self.withdrawn:
+                failing[seat.bot] = Withdrawal(Forfeit(seat.forfeit), self._streaks[seat.bot])
+        return failing

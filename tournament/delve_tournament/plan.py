@@ -1,0 +1,164 @@
+"""All that decides a run's results. It is made from a spec, and stored with the run."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from delve_bots.builtin import BUILT_IN
+from delve_bots.launch import Entry, Snapshot, read_entries
+from delve_games.errors import InputError, suggest
+from delve_games.game import Configuration
+from delve_games.registry import read_configuration
+from delve_games.seeds import secret_seed
+from delve_games.wording import count_of
+from delve_server.clock import Clock
+from delve_tournament.ratings.sprt import Sprt
+from delve_tournament.schedule import Schedule
+from delve_tournament.spec import MAX_BOTS, CompareSpec, RunSpec, TournamentSpec
+
+USUAL_ROUNDS = 100
+USUAL_CAP = 10_000
+"""The rounds after which a comparison is left undecided."""
+USUAL_FIELD = "greedy"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    configuration: Configuration
+    entries: tuple[Entry, ...]
+    clock: Clock
+    start_seconds: float
+    seed: int
+    secret: int | None
+    rounds: int
+    founders: int
+    max_groups: int = 1
+    gauntlet: int | None = None
+    test: Sprt | None = None
+    """Of a comparison, whose first two entries are NEW and OLD."""
+
+    def __post_init__(self) -> None:
+        seats, game = self.configuration.seats, self.configuration.game
+        if len(set(self.configuration.sides)) < max(seats, 2):
+            raise InputError(
+                f"With these seats and options, {game.title} has seats on one side, or only one side, so it "
+                "cannot be rated. Play it with `delve match`."
+            )
+        if len(self.entries) < seats + bool(self.test and self.test.against_field):
+            raise InputError(
+                f"{seats} seats need more than {count_of(len(self.entries), 'bot')}. "
+                "Add some with --bot. A bot may enter twice, as in --bot twin=greedy."
+            )
+        if len(self.entries) > MAX_BOTS:
+            raise InputError(f"A run may have at most {MAX_BOTS} bots.")
+        for entry in self.entries:
+            entry.check_game(game.name)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(entry.name for entry in self.entries)
+
+    @functools.cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(
+            names=self.names,
+            seats=self.configuration.seats,
+            rounds=self.rounds,
+            seed=self.seed,
+            secret=self.secret,
+            founders=self.founders,
+            max_groups=self.max_groups,
+            gauntlet=self.gauntlet,
+            against_field=bool(self.test and self.test.against_field),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "configuration": self.configuration.to_json(),
+            "entries": [entry.to_json() for entry in self.entries],
+            "clock": asdict(self.clock),
+            "test": self.test and asdict(self.test),
+            **{key: getattr(self, key) for key in _PLAIN_FIELDS},
+        }
+
+    @staticmethod
+    def from_json(data: dict[str, Any], snapshot: Callable[[str], Snapshot]) -> Plan:
+        return Plan(
+            configuration=read_configuration(data["configuration"]),
+            entries=tuple(Entry.from_json(e, e["hash"] and snapshot(e["hash"])) for e in data["entries"]),
+            clock=Clock(**data["clock"]),
+            test=data["test"] and Sprt(**data["test"]),
+            **{key: data[key] for key in _PLAIN_FIELDS},
+        )
+
+
+_PLAIN_FIELDS = ("start_seconds", "seed", "secret", "rounds", "founders", "max_groups", "gauntlet")
+
+
+def plan_tournament(spec: TournamentSpec) -> Plan:
+    configuration = spec.configuration()
+    bots = spec.bots or usual_bots(max(configuration.seats, len(BUILT_IN)))
+    entries = read_entries(bots, base=spec.bots_base)
+    if spec.gauntlet is not None and find_entry(spec.gauntlet, entries) is None:
+        entries += _read_challenger(spec.gauntlet, entries, spec.bots_base)
+    plan = _plan(spec, configuration, entries, USUAL_ROUNDS, None)
+    gauntlet = None if spec.gauntlet is None else find_entry(spec.gauntlet, entries)
+    return replace(plan, max_groups=spec.groups, gauntlet=gauntlet)
+
+
+def plan_comparison(spec: CompareSpec, new: str, old: str) -> Plan:
+    configuration = spec.configuration()
+    rivals = read_entries([new, old])
+    field = spec.bots or [USUAL_FIELD] * (configuration.seats - 1 if configuration.seats > 2 else 0)
+    filled = list(itertools.islice(itertools.cycle(field), max(len(field), configuration.seats - 1)))
+    others = read_entries(filled, base=spec.bots_base, taken=[entry.name for entry in rivals])
+    test = Sprt(spec.elo0, spec.elo1, spec.alpha, spec.beta, against_field=bool(others))
+    return _plan(spec, configuration, rivals + others, USUAL_CAP, test)
+
+
+def usual_bots(count: int) -> list[str]:
+    """Returns the built-in bots, with copies of the stronger ones if there are too few."""
+    return [*BUILT_IN, *itertools.islice(itertools.cycle(list(BUILT_IN)[1:]), count)][:count]
+
+
+def find_entry(bot: str, entries: Sequence[Entry]) -> int | None:
+    """Finds a bot by its name, or by the BOT that entered it."""
+    by_name = (index for index, entry in enumerate(entries) if entry.name == bot)
+    by_text = (index for index, entry in enumerate(entries) if entry.text == bot)
+    return next(itertools.chain(by_name, by_text), None)
+
+
+def _read_challenger(bot: str, entries: Sequence[Entry], base: Path) -> list[Entry]:
+    names = [entry.name for entry in entries]
+    try:
+        return read_entries([bot], base=base, taken=names)
+    except InputError:
+        if bot.isidentifier() and not (base / bot).exists():
+            raise InputError(f"The gauntlet's bot {bot!r} is not in the run. {suggest(bot, names)}") from None
+        raise
+
+
+def _plan(
+    spec: RunSpec,
+    configuration: Configuration,
+    entries: Sequence[Entry],
+    usual_rounds: int,
+    test: Sprt | None,
+) -> Plan:
+    return Plan(
+        configuration=configuration,
+        entries=tuple(entries),
+        clock=spec.clock(),
+        start_seconds=spec.start_time,
+        seed=secrets.randbits(48) if spec.seed is None else spec.seed,
+        secret=secret_seed() if spec.fresh_seeds else None,
+        rounds=spec.rounds or usual_rounds,
+        founders=len(entries),
+        test=test,
+    )

@@ -1,0 +1,103 @@
+"""What a resume may change: more rounds, more bots, and the time to start. Anything else is refused."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from delve_bots.launch import Entry, read_entries, read_entry
+from delve_games.errors import InputError
+from delve_games.wording import join_words
+from delve_tournament.plan import Plan, find_entry
+from delve_tournament.schedule import OLD
+from delve_tournament.spec import CompareSpec, RunSpec, TournamentSpec
+
+
+def extend(plan: Plan, spec: RunSpec, rivals: Sequence[str] = ()) -> Plan:
+    """Returns a stored plan with what the spec adds. `rivals` are the NEW and OLD of a comparison."""
+    if isinstance(spec, CompareSpec) != (plan.test is not None):
+        command = "compare" if plan.test else "tournament"
+        raise InputError(f"{spec.out} was made by `delve {command}`. Resume it with that.")
+    if changed := next(
+        (key for key, same in _checks(plan, spec) if key in spec.model_fields_set and not same), None
+    ):
+        raise _refusal(f"--{changed.replace('_', '-').replace('options', 'option')} differs from the run's")
+    if spec.rounds and spec.rounds < plan.rounds:
+        raise _refusal(f"the run has {plan.rounds:,} rounds, which is more than {spec.rounds:,}")
+    if plan.test:
+        known = plan.entries[: OLD + 1], plan.entries[OLD + 1 :]
+        if not all(_is_same(bot, entry, Path()) for bot, entry in zip(rivals, known[0], strict=False)):
+            raise _refusal(f"the run compares {join_words([entry.name for entry in known[0]])}")
+        if not all(any(_is_same(bot, entry, spec.bots_base) for entry in known[1]) for bot in spec.bots):
+            raise _refusal("the run has another field")
+    return replace(
+        plan,
+        entries=plan.entries + (() if plan.test else _newcomers(plan, spec)),
+        rounds=spec.rounds or plan.rounds,
+        start_seconds=spec.start_time if "start_time" in spec.model_fields_set else plan.start_seconds,
+    )
+
+
+def edited(plan: Plan) -> list[str]:
+    """Returns the names of the bots whose folders no longer match the run's copies."""
+    names = []
+    for entry in plan.entries:
+        with contextlib.suppress(InputError):
+            if entry.snapshot and (now := read_entry(entry.source).snapshot):
+                names += [entry.name] * (now.digest != entry.snapshot.digest)
+    return names
+
+
+def _checks(plan: Plan, spec: RunSpec) -> Iterator[tuple[str, bool]]:
+    """Yields each setting, and whether the spec's value is the plan's."""
+    stored = plan.configuration
+    yield "game", spec.game == stored.game.name
+    yield "players", spec.players == stored.seats
+    components = stored.game.read_components(spec.components) if spec.components else stored.components
+    yield "components", components == stored.components
+    options = stored.options.model_dump() | spec.options
+    yield "options", stored.game.configure(stored.seats, options, stored.components).options == stored.options
+    yield "seed", spec.seed == plan.seed
+    yield "move_time", spec.move_time == plan.clock.move
+    yield "bank", spec.bank == plan.clock.bank
+    yield "increment", spec.increment == plan.clock.increment
+    yield "fresh_seeds", spec.fresh_seeds == (plan.secret is not None)
+    if isinstance(spec, TournamentSpec):
+        yield "groups", spec.groups == plan.max_groups
+        yield (
+            "gauntlet",
+            plan.gauntlet is not None and find_entry(spec.gauntlet or "", plan.entries) == plan.gauntlet,
+        )
+    for key in ("elo0", "elo1", "alpha", "beta") if plan.test else ():
+        yield key, getattr(spec, key) == getattr(plan.test, key)
+
+
+def _newcomers(plan: Plan, spec: RunSpec) -> tuple[Entry, ...]:
+    """The bots given may be just the new ones, or all the old ones too."""
+    unseen, new = list(plan.entries), []
+    for bot in spec.bots:
+        known = next((entry for entry in unseen if entry.text == bot), None)
+        if known := known or next((entry for entry in unseen if _is_same(bot, entry, spec.bots_base)), None):
+            unseen.remove(known)
+        else:
+            new.append(bot)
+    dropped = [entry.name for entry in unseen if plan.entries.index(entry) != plan.gauntlet]
+    if dropped and len(unseen) < len(plan.entries):
+        raise _refusal(f"the bots given leave out {join_words(dropped)}")
+    return tuple(read_entries(new, base=spec.bots_base, taken=plan.names))
+
+
+def _is_same(bot: str, entry: Entry, base: Path) -> bool:
+    if bot == entry.text:
+        return True
+    given = read_entry(bot, base=base)
+    return given.source == entry.source and (given.name == entry.name or not given.is_named)
+
+
+def _refusal(difference: str) -> InputError:
+    return InputError(
+        f"Cannot resume: {difference}. A resume may only add rounds or bots. "
+        "Leave the other settings out, or start a new run with another --out."
+    )

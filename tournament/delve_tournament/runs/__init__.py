@@ -1,0 +1,1 @@
+"""A run's folder: its database, its logs, and what can be read from it."""

@@ -1,0 +1,199 @@
+"""Who plays whom, on which seed, in which seats. It is a pure function of its fields, and is never held whole.
+
+A seed comes from the tournament's seed, the round and the group's names alone. So adding rounds or a bot changes
+no other match.
+"""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from delve_games.seeds import SEED_BYTES
+from delve_tournament.fixtures import BEFORE_ALL, Fixture, Key
+
+Group = tuple[int, ...]
+"""Bots that sit at one table, in rising order."""
+
+NEW, OLD = 0, 1
+"""The bots of a comparison. Any others are its field."""
+_PATTERNS_TRIED = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """In a round, each group plays one seed in every rotation of a seating that is shuffled each round."""
+
+    names: tuple[str, ...]
+    seats: int
+    rounds: int
+    seed: int
+    founders: int
+    """How many of the bots were there at the start. Each later one meets those before it."""
+    max_groups: int
+    """With twice as many groups or more, each round plays a balanced sample of about this many."""
+    gauntlet: int | None = None
+    """The bot that is in every group."""
+    against_field: bool = False
+    """Whether NEW and OLD take turns in one seat, rather than meet."""
+    secret: int | None = None
+    """If given, it takes the place of `seed`, and each match has a seed of its own."""
+
+    @functools.cached_property
+    def matches_per_round(self) -> int:
+        return len(self.groups(0)) * self.seats
+
+    def __len__(self) -> int:
+        return self.rounds * self.matches_per_round
+
+    @functools.cached_property
+    def is_sampled(self) -> bool:
+        return not self.against_field and any(size is not None for *_, size in self._intakes)
+
+    def groups(self, round_number: int) -> dict[int, Group]:
+        """Returns a round's groups in order, by their numbers. Every round has equally many."""
+        return self._groups_of(round_number if self.is_sampled or self.against_field else 0)
+
+    def keys(self, after: Key = BEFORE_ALL) -> Iterator[Key]:
+        for round_number in range(max(after[0], 0), self.rounds):
+            for group in self.groups(round_number):
+                for rotation in range(self.seats):
+                    if (key := (round_number, group, rotation)) > after:
+                        yield key
+
+    def number(self, key: Key) -> int:
+        """Returns a match's place in the schedule, from 1."""
+        round_number, group, rotation = key
+        place = self._places(round_number if self.is_sampled or self.against_field else 0)[group]
+        return round_number * self.matches_per_round + place * self.seats + rotation + 1
+
+    def key(self, number: int) -> Key:
+        """The inverse of `number`."""
+        round_number, within = divmod(number - 1, self.matches_per_round)
+        return round_number, list(self.groups(round_number))[within // self.seats], within % self.seats
+
+    def fixture(self, key: Key) -> Fixture:
+        round_number, group, rotation = key
+        seed, seating = self._deal(round_number, group)
+        if self.secret is not None:
+            seed = self._draw("match", seed, group * self.against_field, rotation) >> 8 * (64 - SEED_BYTES)
+        return Fixture(key, seed, seating[rotation:] + seating[:rotation])
+
+    @functools.cached_property
+    def _deal(self) -> functools._lru_cache_wrapper[tuple[int, Group]]:
+        return functools.lru_cache(1)(self._seed_and_seating)
+
+    @functools.cached_property
+    def _groups_of(self) -> functools._lru_cache_wrapper[dict[int, Group]]:
+        return functools.lru_cache(8)(self._make_groups)
+
+    @functools.cached_property
+    def _places(self) -> functools._lru_cache_wrapper[dict[int, int]]:
+        return functools.lru_cache(1)(
+            lambda at: {group: place for place, group in enumerate(self.groups(at))}
+        )
+
+    def _seed_and_seating(self, round_number: int, group: int) -> tuple[int, Group]:
+        # NEW and OLD go by no name here, so that both get the same seed and the same seat.
+        named = sorted(
+            ("" if self.against_field and bot <= OLD else self.names[bot], bot)
+            for bot in self.groups(round_number)[group]
+        )
+        bits, seed = divmod(
+            self._draw("group", round_number, *(name for name, _ in named)), 1 << 8 * SEED_BYTES
+        )
+        return seed, tuple(_pick([bot for _, bot in named], self.seats, bits))
+
+    def _draw(self, *parts: object) -> int:
+        """Returns 512 bits that depend on the seed and on these parts alone."""
+        key = (self.seed if self.secret is None else self.secret).to_bytes(SEED_BYTES, "little")
+        return int.from_bytes(
+            hashlib.blake2b("\0".join(map(str, parts)).encode(), key=key).digest(), "little"
+        )
+
+    def _make_groups(self, round_number: int) -> dict[int, Group]:
+        groups: list[Group] = []
+        if self.against_field:
+            field = self._shuffled(range(OLD + 1, len(self.names)), "field", round_number)[: self.seats - 1]
+            groups = [(NEW, *field), (OLD, *field)]
+        for fixed, pool, size in () if self.against_field else self._intakes:
+            others = self.seats - len(fixed)
+            chosen = (
+                itertools.combinations(pool, others)
+                if size is None
+                else self._sample(pool, others, size, round_number, *fixed)
+            )
+            groups.extend((*fixed, *part) for part in chosen)
+        return dict(sorted((_group_number(group), tuple(sorted(group))) for group in groups))
+
+    @functools.cached_property
+    def _intakes(self) -> list[tuple[Group, Group, int | None]]:
+        """The founders' groups, then each later bot's: those in all of them, the rest, and a sample's size."""
+        always = () if self.gauntlet is None else (self.gauntlet,)
+        founders = tuple(bot for bot in range(self.founders) if bot not in always)
+        open_seats = self.seats - len(always)
+        size = _sample_size(len(founders), open_seats, self.max_groups)
+        intakes: list[tuple[Group, Group, int | None]] = [(always, founders, size)]
+        most_each = self.max_groups if size is None else max(size * open_seats // len(founders), 1)
+        for bot in range(self.founders, len(self.names)):
+            earlier = (*founders, *range(self.founders, bot))
+            intakes.append(((*always, bot), earlier, _sample_size(len(earlier), open_seats - 1, most_each)))
+        return intakes
+
+    def _sample(self, pool: Group, seats: int, size: int, *salt: int) -> list[Group]:
+        """Returns distinct groups in which every bot of the pool sits equally often.
+
+        The bots stand in a shuffled ring. A pattern of places, turned to each position of the ring, gives an
+        orbit: as many groups as bots. Of a few patterns, the one is taken whose pairs have met least.
+        """
+        ring = self._shuffled(pool, "ring", *salt)
+        patterns = (self._pattern(len(ring), seats, *salt, attempt) for attempt in itertools.count())
+        used: set[Group] = set()
+        meetings: Counter[int] = Counter()
+        while len(used) < size:
+            fresh = (p for p in patterns if p not in used and len(_orbit(p, len(ring))) == len(ring))
+            tried = itertools.islice(fresh, _PATTERNS_TRIED)
+            best = min(tried, key=lambda p: sum(n * n for n in (meetings + _gaps(p, len(ring))).values()))
+            used |= _orbit(best, len(ring))
+            meetings += _gaps(best, len(ring))
+        return [tuple(ring[place] for place in places) for places in used]
+
+    def _pattern(self, places: int, seats: int, *salt: int) -> Group:
+        return tuple(sorted(_pick(list(range(places)), seats, self._draw("pattern", *salt))))
+
+    def _shuffled(self, bots: Sequence[int], *salt: object) -> list[int]:
+        return sorted(bots, key=lambda bot: self._draw(*salt, self.names[bot]))
+
+
+def _sample_size(bots: int, seats: int, most: int) -> int | None:
+    """Returns a whole number of orbits' groups, or None to play every group, if that is under twice as many."""
+    size = max(most // bots, 1) * bots
+    return size if math.comb(bots, seats) >= 2 * size else None
+
+
+def _pick(items: list[int], count: int, bits: int) -> list[int]:
+    """Takes items out in the order that random bits give."""
+    picked = []
+    for _ in range(count):
+        bits, index = divmod(bits, len(items))
+        picked.append(items.pop(index))
+    return picked
+
+
+def _orbit(pattern: Group, places: int) -> set[Group]:
+    return {tuple(sorted((place + turn) % places for place in pattern)) for turn in range(places)}
+
+
+def _gaps(pattern: Group, places: int) -> Counter[int]:
+    """Two bots meet in an orbit once for each pair of the pattern that is as far apart as they are."""
+    return Counter((second - first) % places for first, second in itertools.permutations(pattern, 2))
+
+
+def _group_number(group: Group) -> int:
+    """Counts the groups whose latest bot came earlier, and so on down. A new bot renumbers none."""
+    return sum(math.comb(bot, place) for place, bot in enumerate(sorted(group), 1))

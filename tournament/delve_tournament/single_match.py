@@ -1,0 +1,143 @@
+"""One match, on the same server and bot processes as a tournament, but without Ray."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import queue
+import secrets
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from delve_bots.launch import Entry, read_entries, read_entry
+from delve_games.errors import InputError
+from delve_games.game import Configuration
+from delve_games.replay import Replay
+from delve_games.results import Departure
+from delve_games.wording import count_of
+from delve_server.clock import Clock
+from delve_tournament.fixtures import Chunk, ChunkResult, Fixture, as_replay
+from delve_tournament.lineup import Lineup
+from delve_tournament.runs.store import Store
+from delve_tournament.spec import MatchSpec
+
+USUAL_BOTS = ("mcts", "greedy")
+
+OnMove = Callable[[Sequence[int], Sequence[Departure]], object]
+"""Is given all of a match's actions and departures so far."""
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    replay: Replay
+    problems: dict[int, str]
+    """For each seat that faulted, what happened."""
+    output: dict[int, str]
+    """For each seat whose bot printed anything, what it printed."""
+
+
+@dataclass(frozen=True)
+class SingleMatch:
+    configuration: Configuration
+    entries: tuple[Entry, ...]
+    """One for each seat."""
+    seed: int
+    clock: Clock
+    start_seconds: float
+
+    @staticmethod
+    def of(spec: MatchSpec) -> SingleMatch:
+        """Seats that are given no bot get the built-in ones."""
+        configuration = spec.configuration(len(spec.bots) if len(spec.bots) > 1 else None)
+        if len(spec.bots) > configuration.seats:
+            raise InputError(f"{len(spec.bots)} bots cannot sit in {count_of(configuration.seats, 'seat')}.")
+        usual = [*USUAL_BOTS, *USUAL_BOTS[-1:] * configuration.seats]
+        entries = read_entries(
+            [*spec.bots, *usual[len(spec.bots) : configuration.seats]], base=spec.bots_base
+        )
+        for entry in entries:
+            entry.check_game(configuration.game.name)
+        seed = secrets.randbits(48) if spec.seed is None else spec.seed
+        return SingleMatch(configuration, tuple(entries), seed, spec.clock(), spec.start_time)
+
+    @staticmethod
+    def from_run(folder: str | os.PathLike[str], number: int, *, latest: bool = False) -> SingleMatch:
+        """Returns a match of a run, with the run's copies of the bots, or with their `latest` folders."""
+        with Store.read(Path(folder)) as store:
+            plan = store.plan()
+            fixture = plan.schedule.fixture(store.key_of(number))
+        entries = [plan.entries[bot] for bot in fixture.bots]
+        if latest:
+            entries = [replace(read_entry(entry.source), name=entry.name) for entry in entries]
+        return SingleMatch(plan.configuration, tuple(entries), fixture.seed, plan.clock, plan.start_seconds)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(entry.name for entry in self.entries)
+
+    def play(self, on_move: OnMove | None = None) -> MatchResult:
+        """The match runs on a thread of its own, so no clock waits for `on_move`."""
+        news: queue.SimpleQueue[tuple[list[int], list[Departure]] | ChunkResult | BaseException]
+        news = queue.SimpleQueue()
+        loop = asyncio.new_event_loop()
+        task = loop.create_task(self._run(lambda *record: news.put(record)))
+
+        def run() -> None:
+            with contextlib.closing(loop):
+                try:
+                    news.put(loop.run_until_complete(task))
+                except BaseException as error:
+                    news.put(error)
+
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        try:
+            while not isinstance(item := news.get(), ChunkResult):
+                if isinstance(item, BaseException):
+                    raise item
+                if on_move:
+                    on_move(*item)
+        finally:
+            with contextlib.suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(task.cancel)
+            thread.join(timeout=5)
+        (played,) = item.played
+        problems = {seat: result.problem for seat, result in enumerate(played.seats) if result.problem}
+        return MatchResult(as_replay(played, self.configuration, self.names), problems, item.output)
+
+    async def _run(self, on_move: Callable[[list[int], list[Departure]], None]) -> ChunkResult:
+        from delve_tournament.venue import Venue
+
+        lineup = Lineup(
+            configuration=self.configuration.to_json(),
+            entries=self.entries,
+            clock=self.clock,
+            start_seconds=self.start_seconds,
+            batch=1,
+        )
+        seats = tuple(range(len(self.entries)))
+        async with Venue(lineup) as venue:
+            await venue.try_out(seats)
+
+            def report(step: object) -> None:
+                for match in venue.arena.matches.values():
+                    on_move(match.actions, match.departures)
+
+            venue.arena.listeners.append(report)
+            result = await venue.play(Chunk([Fixture((0, 0, 0), self.seed, seats)], {}))
+        for bot, text in (await venue.last_output()).items():
+            result.output[bot] = result.output.get(bot, "") + text
+        return result
+
+
+def play_match(bots: Sequence[str | os.PathLike[str]] = (), **settings: object) -> MatchResult:
+    """Plays one match, with a bot for each seat. The settings are those of `delve match`.
+
+    Raises:
+        InputError: if a setting is wrong.
+        DelveError: if a bot cannot be built or started.
+    """
+    return SingleMatch.of(MatchSpec.gather(None, {"bots": bots, **settings})).play()

@@ -1,0 +1,5 @@
+"""A gRPC server and its bots' processes, playing matches. Each Ray worker has one, and so has `delve match`."""
+
+from delve_tournament.venue.venue import Venue
+
+__all__ = ["Venue"]

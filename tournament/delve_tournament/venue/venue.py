@@ -1,0 +1,145 @@
+"""Plays chunks of matches between bots' processes."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection, Mapping
+from typing import Self
+
+from delve_bots.builtin import built_in
+from delve_bots.launch import Installation
+from delve_games.errors import DelveError
+from delve_games.game import Configuration
+from delve_games.registry import read_configuration
+from delve_games.results import Forfeit
+from delve_server.arena import Arena, Step, Table
+from delve_server.hosting import Host
+from delve_server.matches import Match, Player
+from delve_server.refereed_play import RefereedPlay
+from delve_tournament.fixtures import Chunk, ChunkResult
+from delve_tournament.lineup import Lineup
+from delve_tournament.venue.sitting import Fault, Sitting
+from delve_tournament.venue.stable import EXIT_SECONDS, Stable
+
+
+class Venue:
+    """For `async with`, which compiles the rules and builds the bots. Leaving it stops every process."""
+
+    def __init__(self, lineup: Lineup, environment: Mapping[str, str] | None = None) -> None:
+        """`environment` is for the bots. By default they get this process's."""
+        self._lineup, self._environment = lineup, environment
+        self._configuration: Configuration = read_configuration(lineup.configuration)
+        self.arena = Arena()
+        self._sitting: Sitting | None = None
+        self._closing = contextlib.AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with contextlib.AsyncExitStack() as stack:
+            self._compile()
+            installation = stack.enter_context(
+                contextlib.closing(Installation(self._lineup.key, self._environment))
+            )
+            for entry in self._lineup.entries:
+                await installation.prepare(entry)
+            self._stable = Stable(self._lineup, installation, self.arena)
+            self._play = RefereedPlay(self.arena, self)
+            self.arena.listeners.append(self._hear)
+            stack.push_async_callback(self._stable.close)
+            self._host = await stack.enter_async_context(Host(self._play))
+            self._closing = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        self.halt()
+        await self._closing.aclose()
+
+    def _compile(self) -> None:
+        """Done here, so that no bot does it against the clock on starting."""
+        self.arena.pool(self._configuration)
+        for entry in self._lineup.entries:
+            if entry.built_in:
+                built_in(entry.built_in, entry.options).policy(self._configuration)
+
+    async def try_out(self, bots: Collection[int]) -> None:
+        """Starts these bots now, rather than at their first turns. Raises DelveError if one fails to."""
+        await self._stable.try_out(sorted(bots), self._host.target)
+
+    async def play(self, chunk: Chunk) -> ChunkResult:
+        for bot in self._stable.surplus({bot for fixture in chunk.fixtures for bot in fixture.bots}):
+            self._play.dismiss(self._stable.players[bot])
+        sitting = self._sitting = Sitting(chunk, self._lineup.batch)
+        self._play.wake()
+        await sitting.finished.wait()
+        seconds = sitting.seconds
+        return ChunkResult(await sitting.results(), await self._stable.take_output(), seconds)
+
+    def halt(self) -> None:
+        """Makes `play` return at once, with the matches that have ended."""
+        if sitting := self._sitting:
+            sitting.waiting.clear()
+            self._clear(sitting, [match for match in sitting.in_play if not match.over])
+            self._tend(sitting)
+            for player in self._stable.players:
+                self._play.dismiss(player)
+
+    async def last_output(self) -> dict[int, str]:
+        """After closing, returns what the bots have printed since the last chunk."""
+        return await self._stable.take_output()
+
+    def _hear(self, step: Step) -> None:
+        if self._sitting:
+            self._sitting.ended += step.ended
+
+    def _tend(self, sitting: Sitting) -> None:
+        """Records the matches that have ended, and starts others in their place."""
+        if ended := sitting.ended:
+            sitting.ended = []
+            sitting.record(ended)
+            self._clear(sitting, ended)
+        if fixtures := sitting.next_fixtures():
+            entries, players = self._lineup.entries, self._stable.players
+            seatings = {
+                bots: (tuple(entries[bot].name for bot in bots), tuple(players[bot] for bot in bots))
+                for bots in {fixture.bots for fixture in fixtures}
+            }
+            tables = [Table(f.seed, *seatings[f.bots], sitting.absent(f)) for f in fixtures]
+            matches = self.arena.start(self._configuration, tables, self._lineup.clock)
+            sitting.in_play.update(zip(matches, fixtures, strict=True))
+        if not sitting.in_play:
+            self._sitting = None
+            sitting.finished.set()
+
+    def _clear(self, sitting: Sitting, matches: list[Match]) -> None:
+        self.arena.remove(matches)
+        for match in matches:
+            del sitting.in_play[match]
+
+    # The rest is what RefereedPlay asks of its steward.
+
+    def between_batches(self) -> None:
+        if sitting := self._sitting:
+            self._clear(sitting, sitting.to_abandon())
+            if sitting.is_worth_tending:
+                self._tend(sitting)
+
+    def summon(self, number: int) -> None:
+        self._stable.in_background(self._revive(self._stable.bot(number)))
+
+    async def _revive(self, bot: int) -> None:
+        try:
+            await self._stable.start(bot, self._host.target)
+        except DelveError as error:
+            self._play.give_up(self._stable.players[bot], str(error))
+
+    def joined(self, player: Player) -> None:
+        self._stable.joined(player)
+
+    def left(self, player: Player, *, is_exiting: bool) -> None:
+        self._stable.stop(self._stable.bot(player.number), patience=EXIT_SECONDS * is_exiting)
+
+    def faulted(self, match: Match, seat: int, forfeit: Forfeit, problem: str, *, has_exited: bool) -> None:
+        if self._sitting:
+            epitaph = (
+                self._stable.epitaph(self._stable.bot(match.players[seat].number)) if has_exited else None
+            )
+            self._sitting.note_fault(match, seat, Fault(problem, epitaph))

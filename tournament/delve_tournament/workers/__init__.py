@@ -1,0 +1,1 @@
+"""Venues on Ray: one actor for each CPU, on this machine or a cluster."""

@@ -1,0 +1,85 @@
+"""The Ray actor. It holds one CPU and one venue."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import hashlib
+import importlib
+import importlib.util
+import io
+import socket
+from collections.abc import Collection, Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from delve_games.errors import DelveError
+from delve_tournament.fixtures import Chunk, ChunkResult
+from delve_tournament.lineup import Lineup
+
+if TYPE_CHECKING:
+    from delve_tournament.venue import Venue
+
+_PACKAGES = ("delve_arena", "delve_games", "delve_server", "delve_bots", "delve_tournament")
+
+
+class Identity(NamedTuple):
+    host: str
+    node: str
+    version: str
+
+
+def code_version() -> str:
+    """Returns the release and a hash of the sources, since two checkouts of one release can differ."""
+    digest = hashlib.sha256()
+    for package in _PACKAGES:
+        root = Path(str(importlib.import_module(package).__file__)).parent
+        for source in sorted(root.rglob("*.py")):
+            digest.update(source.read_bytes())
+    return f"{metadata.version('delve-arena')} ({digest.hexdigest()[:12]})"
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._venue: Venue | None = None
+        self._notices = io.StringIO()
+
+    async def identify(self) -> Identity:
+        import ray
+
+        host = f"{socket.gethostname()} ({ray.util.get_node_ip_address()})"  # type: ignore[no-untyped-call]
+        return Identity(host, ray.get_runtime_context().get_node_id(), code_version())
+
+    async def open(
+        self, lineup: Lineup, environment: Mapping[str, str] | None, tried: Collection[int]
+    ) -> str | None:
+        """Compiles, builds, and starts the bots to be `tried`. Returns what went wrong, if anything did."""
+        try:
+            with contextlib.redirect_stderr(self._notices):
+                module = await asyncio.to_thread(importlib.import_module, "delve_tournament.venue")
+                self._venue = await module.Venue(lineup, environment).__aenter__()
+            assert self._venue
+            await self._venue.try_out(tried)
+        except DelveError as error:
+            return str(error)
+        return None
+
+    async def notices(self) -> list[str]:
+        """Returns what `open` has had to say so far."""
+        return self._notices.getvalue().splitlines()
+
+    async def play(self, chunk: Chunk) -> ChunkResult:
+        assert self._venue
+        return await self._venue.play(chunk)
+
+    async def halt(self) -> None:
+        if self._venue:
+            self._venue.halt()
+
+    async def close(self) -> dict[int, str]:
+        """Returns the bots' last output."""
+        if self._venue is None:
+            return {}
+        await self._venue.__aexit__()
+        return await self._venue.last_output()
