@@ -13,7 +13,7 @@ from delve_games.game import Configuration
 from delve_games.records import Bytes
 from delve_games.settings import Settings, check
 
-DEFAULT_SIMULATIONS = 2000
+DEFAULT_SIMULATIONS = 1000
 FULL_ROLLOUT = 1_000_000
 
 

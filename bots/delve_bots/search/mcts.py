@@ -28,9 +28,9 @@ EDGES_PER_NODE = 24
 CLOCK_SHARE = 0.7
 """The most of a move's time that a budget in time will use."""
 SLICE_SECONDS = 0.001
-FAVOURITE_EDGE = 0.05
+FAVOURITE_EDGE = 0.1
 """What another action must gain on the playout policy's, after one round. It shrinks as the noise does."""
-TOLERANCE = 0.005
+TOLERANCE = 0.02
 """Over the root of the budget, the expected loss of payoff at which a halving stops short of its share."""
 LEAST_ROUNDS, LEAST_SHARE = 12, 1 / 16
 """No halving stops before so many rounds, or this share of them: the tree needs time to find deep moves."""

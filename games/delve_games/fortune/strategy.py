@@ -41,17 +41,16 @@ CHESTS_OPENED = 0.7
 """The share of the chests found that are opened."""
 GEM_WORTH = 1.5
 
-# The estimate. These were fitted to the results of self-play. A horizon is the supply for each seat.
-DEPTH_DISCOUNT = 0.86  # The points by which `_income` flatters each level of depth.
-STAIRS_WEIGHT = 1.38  # Of the gain from a descent whose stairs are in hand.
-INCOME_WEIGHT = 0.094  # Of one delve's income, for each token of the horizon.
-GROWTH_WEIGHT = 0.263  # Points for each character level and each token of the horizon.
-SAVINGS_SPENT = 0.755  # The share of the experience short of a level that will go on to buy it.
-STASH_HORIZON = 3.7  # Below this, the game may end before the next stash.
-CARD_HORIZON = 2.1  # Below this, it may end before the next card.
-COMPANION_WORTH = 0.96  # Points for each that is ready.
-NEXT_CARD_WEIGHT = 0.224
-BRAVERY_WEIGHT = 1.21
+# The estimate. Its weights were tuned by play between greedy bots. A horizon is the supply for each seat.
+STAIRS_WEIGHT = 0.8  # Of the gain from a descent whose stairs are in hand.
+INCOME_WEIGHT = 0.13  # Of one delve's income, for each token of the horizon.
+GROWTH_WEIGHT = 0.2  # Points for each character level and each token of the horizon.
+SAVINGS_SPENT = 0.93  # The share of the experience short of a level that will go on to buy it.
+STASH_HORIZON = 0.75  # Below this, the game may end before the next stash.
+CARD_HORIZON = 2.3  # Below this, it may end before the next card.
+COMPANION_WORTH = 1.6  # Points for each that is ready.
+NEXT_CARD_WEIGHT = 0.78
+BRAVERY_WEIGHT = 1.6
 FINAL_VARIANCE, VARIANCE_PER_TOKEN = 8.2, 6.75  # The square of the logistic's scale, in points.
 
 # The playout policy.
@@ -140,11 +139,6 @@ def _staying_power(player: Player) -> float:
     return (party_size(player) + 1.0) ** 2 if player.status == Status.DELVING else 0.0
 
 
-@inlined
-def _prospects(player: Player, config: Config, level: int, depth: int) -> float:
-    return config.income[player.character][level][depth] - DEPTH_DISCOUNT * depth
-
-
 @compiled
 def worth(state: State, config: Config, seat: int) -> float:
     """Returns a seat's points so far, and what its party, level and depth should add to them."""
@@ -161,10 +155,11 @@ def worth(state: State, config: Config, seat: int) -> float:
     points -= min(1.0, horizon / STASH_HORIZON) * (experience(player) - unspent + SAVINGS_SPENT * saving)
     growth = level + (saving / costs[level] if level < TOP else 0.0)
 
-    income = _prospects(player, config, level, player.depth)
+    incomes = config.income[player.character][level]
+    income = incomes[player.depth] + 0.0
     is_delving = player.status == Status.DELVING
     if (is_delving or (seat == state.mover and state.phase == Phase.DESCEND)) and may_descend(player, config):
-        income += STAIRS_WEIGHT * max(0.0, _prospects(player, config, level, player.depth + 1) - income)
+        income += STAIRS_WEIGHT * max(0.0, incomes[player.depth + 1] - income)
     points += horizon * (INCOME_WEIGHT * income + GROWTH_WEIGHT * growth)
 
     if is_delving:
@@ -202,9 +197,12 @@ def estimate(state: State, config: Config, result: Outcome) -> None:
 def playout_action(state: State, config: Config, legal: Legal, rng: Rng) -> int:
     player = state.players[state.mover]
     if state.phase == Phase.TURN:
-        risk = _risk(player, config)
-        gain = BOLDNESS * config.card_worth[player.depth] + (STAYING_WORTH if state.bravest == NONE else 0.0)
-        return legal.actions[0] if (1 - risk) * gain > risk * _stake(player, config) else actions.STASH
+        return legal.actions[0] if _presses_on(state, config) else actions.STASH
+    # One chest is worth less than a companion who has more cards to face.
+    if state.phase == Phase.CHESTS:
+        most = chests_opened(state, legal.actions[legal.count - 1] - actions.OPEN)
+        if most == 1 < state.supply and _presses_on(state, config):
+            return actions.LEAVE_CHESTS
     if state.phase == Phase.DESCEND:
         income = config.income[player.character][player.level]
         pays = income[player.depth + 1] > DESCENT_THRESHOLD * income[player.depth]
@@ -218,6 +216,15 @@ def playout_action(state: State, config: Config, legal: Legal, rng: Rng) -> int:
     for index in range(legal.count):
         best = max(best, _merit(state, config, legal.actions[index]) * MAX_LEGAL + (MAX_LEGAL - 1 - index))
     return legal.actions[MAX_LEGAL - 1 - best % MAX_LEGAL]
+
+
+@inlined
+def _presses_on(state: State, config: Config) -> bool:
+    """Whether another card is worth its risk to the mover."""
+    player = state.players[state.mover]
+    risk = _risk(player, config)
+    gain = BOLDNESS * config.card_worth[player.depth] + STAYING_WORTH * (state.bravest == NONE)
+    return (1 - risk) * gain > risk * _stake(player, config)
 
 
 @inlined
