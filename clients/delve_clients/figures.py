@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from delve_tournament.ratings import EloInterval, Standing
     from delve_tournament.runs.summary import Conduct, Summary
 
+STANDING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Above next")
+
 
 def percent(share: float | None, places: int = 1) -> str:
     """Never rounds to 0% or 100% what is not."""
@@ -35,10 +37,15 @@ def interval(bounds: Standing | EloInterval, sign: str = "") -> str:
     return f"at least {low}" if low else f"at most {high}" if high else "unknown"
 
 
-def rating(standing: Standing) -> str:
-    """A bound is marked by the side on which the true rating may lie without limit."""
-    mark = "" if not standing.is_bound else "≥" if standing.low else "≤" if standing.high else "?"
-    return f"{mark}{round(standing.elo)}"
+def standing_cells(standing: Standing) -> list[str]:
+    """Returns what goes under STANDING_HEADINGS."""
+    return [
+        f"{standing.elo:.0f}",
+        f"bound: {interval(standing)}" if standing.is_bound else interval(standing),
+        f"{standing.matches:,}",
+        percent(standing.score),
+        chance(standing.better_than_next),
+    ]
 
 
 def elo_interval(gap: EloInterval) -> str:

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 MAX_COLUMNS = 10
 """With more bots, the head-to-head is left to the report."""
 _TEXT_WIDTH = 100
-_RATING_HEADINGS = ("#", "Bot", "Elo", "95% interval", "Matches", "Score", "Above next")
 
 
 def show_ratings(ratings: Ratings) -> None:
@@ -62,15 +61,11 @@ def _show_standings(ratings: Ratings, faults: Sequence[str] | None) -> None:
             [
                 f"{_group_letter(standing.group)}{place}" if len(ratings.groups) > 1 else str(place),
                 standing.bot,
-                figures.rating(standing),
-                figures.interval(standing),
-                f"{standing.matches:,}",
-                figures.percent(standing.score),
-                figures.chance(standing.better_than_next),
+                *figures.standing_cells(standing),
                 *([faults[index]] if faults else []),
             ]
         )
-    _show_table([*_RATING_HEADINGS, *["Faults"] * bool(faults)], rows, name_column=1)
+    _show_table(["#", "Bot", *figures.STANDING_HEADINGS, *["Faults"] * bool(faults)], rows, name_column=1)
 
 
 def _group_letter(group: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ from delve_tournament.runs.faults import FAULTS, Fault, list_faults
 from delve_tournament.runs.logs import log_paths
 from delve_tournament.runs.store import KEY, Store
 
+HISTORY_POINTS = 25
 FAULTS_KEPT = 20
 """For each bot, in a summary. The run's faults.txt has them all."""
 
@@ -192,6 +194,17 @@ def summarise(store: Store, results: Results) -> Summary:
         faults=tuple(_first_faults(store)),
         comparison=_comparison(store) if plan.test else None,
     )
+
+
+def rating_history(store: Store, results: Results) -> list[Ratings]:
+    """Returns the ratings at even steps through the run, each at the end of a round, and last at its end."""
+    per_round = store.plan().schedule.matches_per_round
+    step = per_round * math.ceil(results.matches / per_round / HISTORY_POINTS)
+    advantage = has_unequal_sides(store)
+    return [
+        fit_ratings(results.head(end), advantage=advantage)
+        for end in range(step, results.matches + step, step)
+    ]
 
 
 def _conduct(store: Store) -> dict[str, Conduct]:

@@ -1,0 +1,47 @@
+BIN := .venv/bin
+PEERS := .tools/peers
+
+.PHONY: test lint format stubs bench bench-ratings balance scaling soak install
+
+install:
+	@scripts/install dev
+
+test: install
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	$(BIN)/shellcheck delve .ci/run scripts/*
+	scripts/check-stubs
+
+format: install
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+stubs: install
+	scripts/generate-stubs
+
+$(PEERS)/installed: benchmarks/peers/requirements.txt
+	$(BIN)/python -m venv --clear $(PEERS)
+	$(PEERS)/bin/pip install --quiet -r $<
+	$(PEERS)/bin/pip install --quiet --no-deps kaggle-environments==1.33.2 # Its own dependencies are gigabytes.
+	touch $@
+
+bench: install $(PEERS)/installed
+	$(BIN)/python -m benchmarks.speed --peers $(PEERS)/bin/python $(ARGS)
+
+bench-ratings: install
+	$(BIN)/python -m benchmarks.ratings $(ARGS)
+
+balance: install
+	$(BIN)/python -m benchmarks.fortune_balance $(ARGS)
+
+scaling: install
+	$(BIN)/python -m benchmarks.scaling $(ARGS)
+
+soak: install
+	$(BIN)/python -m benchmarks.soak $(ARGS)

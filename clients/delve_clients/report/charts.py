@@ -1,0 +1,96 @@
+"""The report's charts. Positions are in per cent, so they fit any width and their text keeps its size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from delve_clients.report.markup import Html, join, tag
+
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9", "#8c6bb1", "#7f7f7f")
+_DASHES = ("none", "7 4", "2 3", "10 3 2 3")
+MAX_LINES = len(_COLOURS)
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    ticks: Mapping[float, str]
+
+    @staticmethod
+    def around(values: Iterable[float], label: Callable[[float], str], *, least_step: float = 1) -> Axis:
+        """Returns an axis with about five round ticks, and some room at each end."""
+        listed = list(values)
+        low, high = min(listed), max(listed)
+        span = max(high - low, 4 * least_step)
+        low, high = (low + high) / 2 - 0.56 * span, (low + high) / 2 + 0.56 * span
+        power = 10 ** math.floor(math.log10(span / 4))
+        step = next(power * factor for factor in (1, 2, 5, 10) if span / (power * factor) <= 5)
+        ticks = (step * index for index in range(math.ceil(low / step), math.floor(high / step) + 1))
+        return Axis(low, high, {tick: label(tick) for tick in ticks})
+
+    def share(self, value: float) -> float:
+        """Returns a value's place along the axis, from 0 to 100."""
+        return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 2)
+
+
+class Range(NamedTuple):
+    name: str
+    value: float | None
+    low: float | None
+    """None is an open end."""
+    high: float | None
+    caption: str
+
+
+def range_chart(ranges: Sequence[Range], axis: Axis) -> Html:
+    """Draws a bar for each range, with a dot at its value."""
+    grid = [tag("i", class_="grid", style=f"left:{axis.share(tick)}%") for tick in axis.ticks]
+    rows = []
+    for name, value, low, high, caption in ranges:
+        start, end = 0 if low is None else axis.share(low), 100 if high is None else axis.share(high)
+        kind = "bar" + " open-low" * (low is None) + " open-high" * (high is None)
+        marks = [tag("i", class_=kind, style=f"left:{start}%;width:{end - start:.2f}%")]
+        if value is not None:
+            marks.append(tag("i", class_="dot", style=f"left:{axis.share(value)}%"))
+        rows.append([tag("b", name), tag("div", grid, marks, class_="track"), tag("span", caption)])
+    return tag("div", rows, tag("b"), _ticks(axis), tag("span"), class_="ranges")
+
+
+def _ticks(axis: Axis) -> Html:
+    labels = (tag("span", text, style=f"left:{axis.share(tick)}%") for tick, text in axis.ticks.items())
+    return tag("div", labels, class_="ticks", aria_hidden="true")
+
+
+def line_chart(
+    lines: Mapping[str, Sequence[tuple[float, float]]], across: Axis, up: Axis, title: str
+) -> Html:
+    """Lines differ in their dashes as well as in colour."""
+    shapes = [tag("path", d=f"M0 {100 - up.share(tick)}H100", class_="grid") for tick in up.ticks]
+    legend = []
+    for index, (name, points) in enumerate(lines.items()):
+        stroke = {"stroke": _COLOURS[index], "stroke_dasharray": _DASHES[index % len(_DASHES)]}
+        path = "L".join(f"{across.share(x)} {100 - up.share(y):.2f}" for x, y in points)
+        shapes.append(tag("path", tag("title", name), d=f"M{path}h0.01", **stroke))
+        legend.append(tag("li", tag("svg", tag("path", d="M0 6H32", **stroke), width=32, height=12), name))
+    picture = tag(
+        "svg", shapes, viewBox="0 0 100 100", preserveAspectRatio="none", role="img", aria_label=title
+    )
+    heights = (tag("span", text, style=f"bottom:{up.share(tick)}%") for tick, text in up.ticks.items())
+    plot = tag(
+        "div", tag("div", heights, class_="heights"), picture, tag("span"), _ticks(across), class_="lines"
+    )
+    return join([plot, tag("ul", legend, class_="legend")])
+
+
+def heat_cell(score: float | None, text: str, title: str) -> Html:
+    """Blue is a winning score, and orange a losing one."""
+    if score is None:
+        return tag("td", "–")
+    colour = "0,114,178" if score > 0.5 else "213,94,0"
+    return tag(
+        "td", text, title=title, style=f"background:rgba({colour},{0.6 * abs(2 * score - 1) ** 0.6:.2f})"
+    )

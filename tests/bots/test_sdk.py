@@ -1,0 +1,70 @@
+"""The SDK, in real processes against a real server."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from delve_bots import Client
+from delve_games import Replay
+from tests.server.table import Table
+from tests.support import PROGRAMS, Background, delve, make_bot
+
+FEATURES_BOT = """
+from delve_bots import play_batches
+play_batches(lambda batch: (batch.observations.sum(axis=1, keepdims=True) ** 2 + 1e9 * batch.legal_mask).argmax(axis=1))
+"""
+CURIOUS_BOT = """
+from delve_bots import play
+def choose(turn):
+    assert len(turn.legal_actions) == len(turn.labels) == len(turn.details) > 0
+    assert turn.game == "fortune" and len(turn.view.players) == 2 and len(turn.components.characters) == 12
+    assert turn.time_left == float("inf") and turn.labels[0] in repr(turn)
+    return turn.legal_actions[-1]
+play(choose)
+"""
+
+
+@pytest.fixture
+def table(server):
+    with Client(server) as client:
+        yield Table(client.stub)
+
+
+def run_python(*words, **environment):
+    plain = {key: value for key, value in os.environ.items() if not key.startswith("DELVE_SERVER")}
+    return subprocess.run(
+        [sys.executable, *words], env=plain | environment, capture_output=True, text=True, check=False
+    )
+
+
+def test_importing_the_sdk_loads_nothing_heavy():
+    code = "import sys; from delve_bots import play; print({'numba', 'ray', 'numpy', 'pydantic'} & set(sys.modules))"
+    assert run_python("-c", code).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("program", [FEATURES_BOT, CURIOUS_BOT], ids=["features", "typed"])
+def test_a_bot_joins_an_open_server_and_plays_a_built_in_one(server, table, tmp_path, program):
+    folder = make_bot(tmp_path / "mine")
+    (tmp_path / "mine" / "bot.py").write_text(program)
+    proxy = {"http_proxy": "http://127.0.0.1:9"}
+    with (
+        Background("bot", "run", folder, "--server", server, "--token", table.tokens[0], env=proxy),
+        Background("bot", "run", "random", "--server", server, "--token", table.tokens[1]),
+    ):
+        table.end()
+    assert Replay.loads(table.call("GetReplay").replay_json).departures == ()
+
+
+def test_a_bot_that_is_run_by_hand_is_told_how_to_be_started():
+    done = run_python(PROGRAMS / "first.py")
+    assert done.returncode == 1
+    assert done.stderr.startswith("DELVE_SERVER is not set")
+
+
+def test_a_wrong_token_is_explained(server):
+    assert (
+        "holds no seat"
+        in delve("bot", "run", "random", "--server", server, "--token", "wrong", status=1).stderr
+    )

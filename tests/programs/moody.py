@@ -1,0 +1,46 @@
+"""Plays by its seed, and misbehaves as its `fault` option says on one turn in `every`."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from delve_bots import options, play
+
+OPTIONS = options()
+
+
+def misbehave(fault, turn, action):
+    if fault == "exit":
+        os._exit(3)
+    if fault == "raise":
+        raise RuntimeError("out of ideas")
+    if fault == "hang":
+        time.sleep(600)
+    if fault == "late":
+        time.sleep(turn.time_left + 0.2)
+    if fault == "spend":
+        spin(float(OPTIONS.get("seconds", turn.time_left / 2)))
+    if fault == "print":
+        sys.stdout.buffer.write(b"\0\xff\xfe\x1b[31m" + b"x" * 100_000 + b"\n")
+    if fault == "once" and not (mark := Path(OPTIONS["mark"])).exists():
+        mark.touch()
+        os._exit(3)
+    return {"illegal": 60_000, "negative": -1, "none": None}.get(fault, action)
+
+
+def spin(seconds):
+    until = time.perf_counter() + seconds
+    while time.perf_counter() < until:
+        pass
+
+
+def choose(turn):
+    action = turn.legal_actions[turn.seed % len(turn.legal_actions)]
+    if (turn.seed >> 20) % int(OPTIONS.get("every", 1)) == 0:
+        return misbehave(OPTIONS.get("fault"), turn, action)
+    return action
+
+
+time.sleep(float(OPTIONS.get("delay", 0)))
+play(choose)

@@ -1,0 +1,18 @@
+import uuid
+
+import pytest
+
+from delve_bots import Client
+
+pytest.register_assert_rewrite("tests.server.table")
+
+
+@pytest.fixture
+def stub(server):
+    with Client(server) as client:
+        yield client.stub
+
+
+@pytest.fixture
+def token():
+    return uuid.uuid4().hex

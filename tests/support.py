@@ -1,0 +1,118 @@
+"""Bots' folders, commands and processes, for tests of every package."""
+
+import contextlib
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import psutil
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PROGRAMS = ROOT / "tests" / "programs"
+DELVE = [sys.executable, "-m", "delve_clients"]
+MARK = "DELVE_TEST_MARK"
+
+
+def make_bot(folder, program="moody", *, name=None, **manifest):
+    """Makes a bot's folder around one of tests/programs, and returns its path as text."""
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(PROGRAMS / f"{program}.py", folder / "bot.py")
+    keys = {"name": name or folder.name, "run": "python bot.py", **manifest}
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()]
+    (folder / "bot.toml").write_text("".join(lines), encoding="utf-8")
+    return str(folder)
+
+
+def delve(*words, status=0, env=None, **options):
+    """Runs the command, and checks its exit status and that it shows no traceback."""
+    command, environment = [*DELVE, *map(str, words)], os.environ | (env or {})
+    done = subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=environment, check=False, **options
+    )
+    assert done.returncode == status, done.stderr
+    assert "delve_clients/cli.py" not in done.stderr
+    return done
+
+
+class Background:
+    """A command that runs while the test goes on. All that it starts carries a mark in its environment."""
+
+    def __init__(self, *words, env=None, prefix=()):
+        self.mark = uuid.uuid4().hex
+        self.process = subprocess.Popen(
+            [*prefix, *DELVE, *map(str, words)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            env=os.environ | {MARK: self.mark} | (env or {}),
+            start_new_session=True,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        for process in self.family():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        self.process.kill()
+        self.process.communicate()
+
+    def family(self):
+        return marked(self.mark)
+
+    def workers(self):
+        return [process for process in self.descendants() if _title(process).startswith("ray::Worker")]
+
+    def descendants(self):
+        with contextlib.suppress(psutil.Error):
+            return psutil.Process(self.process.pid).children(recursive=True)
+        return []
+
+
+def marked(mark):
+    """Returns the living processes that have this mark, which only a test's own can have."""
+    found = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.environ().get(MARK) == mark and process.pid != os.getpid():
+                found.append(process)
+    return found
+
+
+def _title(process):
+    with contextlib.suppress(psutil.Error):
+        return " ".join(process.cmdline())
+    return ""
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "What the test waits for never came."
+        time.sleep(0.05)
+    return found
+
+
+def read_rows(folder):
+    with (folder / "results.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def needs(is_there, what):
+    """Skips a test whose tool is missing, except in CI."""
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This needs {what}.")
+    return is_there
+
+
+def tool(*names):
+    path = f"{ROOT / '.tools' / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    return needs(next(filter(None, (shutil.which(name, path=path) for name in names)), None), names[0])
