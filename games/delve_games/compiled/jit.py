@@ -10,6 +10,8 @@ from typing import Annotated, Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
@@ -36,11 +38,37 @@ def array_of(record: type[Record]) -> Any:
     return numba.from_dtype(record.dtype)[::1]
 
 
+class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into its callers, so only the outermost is optimised and assembled.
+
+    Left alone, Numba does both for every function together with all that it calls, which takes twice as long.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _InnerCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.state.flags.no_compile = True
+        self.state.library = _Unfinished(self.state.targetctx.codegen(), "inner")
+
+
 class _Inner(CPUDispatcher):  # type: ignore[misc]
     """A function that is compiled into its compiled callers, and runs as plain Python for all others."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.py_func(*args, **kwargs)
+
+    def add_overload(self, result: Any) -> None:
+        # Callers find an overload by its entry point, and this one has no machine code to point to.
+        result = result._replace(entry_point=object())
+        self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        self.overloads[tuple(result.signature.args)] = result
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Left alone, Numba compiles a function again for each width of integer and each constant it is given.
@@ -55,7 +83,7 @@ def _widen(kind: Any) -> Any:
 
 def _inner(function: F, **flags: bool) -> F:
     options = {**_FLAGS, **flags, "nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, _Inner(function, targetoptions=options))
+    return cast(F, _Inner(function, targetoptions=options, pipeline_class=_InnerCompiler))
 
 
 def compiled(function: F) -> F:
