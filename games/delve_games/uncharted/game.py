@@ -1,0 +1,102 @@
+"""Uncharted Dungeons behind the Game interface."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from delve_arena.v1 import uncharted_pb2 as pb
+from delve_games.buffers import Event
+from delve_games.game import Configuration, Functions, Game, Line
+from delve_games.records import Bytes
+from delve_games.uncharted import records, story
+from delve_games.uncharted.actions import ACTION_COUNT
+from delve_games.uncharted.catalogue import components_message
+from delve_games.uncharted.components import Components, Options
+from delve_games.uncharted.config import config_record
+from delve_games.uncharted.events import event_message
+from delve_games.uncharted.table import table_of
+
+SIDES = ("heroes", "overlord")
+
+
+class Uncharted(Game):
+    name = "uncharted"
+    title = "Uncharted Dungeons"
+    summary = "Heroes with a secret goal against an Overlord, in a dungeon that is drawn as they explore it."
+    seat_counts = range(1, records.MAX_HEROES + 2)
+    rules_version = 1
+    features_version = 1
+    feature_count = (
+        records.TABLE_FEATURES
+        + records.MAX_HEROES * records.HERO_FEATURES
+        + records.FEATURED_ENEMIES * records.ENEMY_FEATURES
+    )
+    action_count = ACTION_COUNT
+    state_type = records.State
+    options_type = Options
+    components_type = Components
+    components_file = Path(__file__).with_name("components.toml")
+    view_type = pb.UnchartedView
+    action_type = pb.UnchartedAction
+
+    def functions(self) -> Functions:
+        from delve_games.uncharted import (
+            choices,
+            details,
+            estimate,
+            features,
+            goals,
+            hidden,
+            paths,
+            rules,
+            strategy,
+            view,
+        )
+
+        return Functions(
+            prepare=paths.prepare,
+            setup=rules.setup,
+            legal_actions=choices.legal_actions,
+            apply=rules.apply,
+            outcome=goals.outcome,
+            observe=hidden.observe,
+            sample=hidden.sample,
+            estimate=estimate.estimate,
+            playout_action=strategy.playout_action,
+            features=features.features,
+            write_view=view.write_view,
+            write_action=details.write_action,
+        )
+
+    def config_record(self, configuration: Configuration) -> records.Config:
+        return config_record(table_of(configuration))
+
+    def sides(self, configuration: Configuration) -> tuple[int, ...]:
+        hero_seats = table_of(configuration).hero_seats
+        return tuple(int(seat == hero_seats) for seat in range(configuration.seats))
+
+    def roles(self, configuration: Configuration) -> tuple[str, ...]:
+        return tuple(SIDES[side] for side in configuration.sides)
+
+    def rollout_turns(self, configuration: Configuration) -> int:
+        """About one round."""
+        table = table_of(configuration)
+        return len(table.party) + table.commands + 1
+
+    def label(self, configuration: Configuration, action: int) -> str:
+        return story.label(table_of(configuration), action)
+
+    def components_message(self, configuration: Configuration) -> pb.UnchartedComponents:
+        return components_message(table_of(configuration))
+
+    def event_message(self, configuration: Configuration, event: Event) -> pb.UnchartedEvent:
+        return event_message(event)
+
+    def tell(self, configuration: Configuration, event: Event, names: Sequence[str]) -> Line:
+        return story.tell(table_of(configuration), event_message(event), names)
+
+    def read_view(self, configuration: Configuration, view: pb.UnchartedView, seat: int) -> Bytes:
+        from delve_games.uncharted.reading import read_view
+
+        return read_view(configuration, view, seat)

@@ -1,0 +1,250 @@
+"""Actions and events in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from delve_arena.v1 import uncharted_pb2 as pb
+from delve_games.game import Line
+from delve_games.uncharted import actions
+from delve_games.uncharted.components import EventSpec, Named
+from delve_games.uncharted.config import command_effect
+from delve_games.uncharted.records import (
+    CHAMPIONS,
+    CHEST,
+    COMPASS,
+    DOOR,
+    INJURED,
+    MAX_CHESTS,
+    MAX_HEROES,
+    MAX_MINION_KINDS,
+    MAX_MOVE,
+    TARGETS,
+    TREASURE,
+    Blow,
+    Command,
+    Effect,
+    Ending,
+    Goal,
+    Happened,
+    Question,
+)
+from delve_games.uncharted.table import Table
+from delve_games.wording import count_of, join_words, one_or_more
+
+_BLOWS = {
+    Blow.FIGHT: "{who} fights {whom}",
+    Blow.SHOT: "{who} shoots at {whom}",
+    Blow.FREE_STRIKE: "{who} has a free strike at {whom}",
+    Blow.POWER: "it strikes {whom}",
+    Blow.TRAP: "it strikes {whom}",
+}
+_EFFECTS = {
+    Effect.SLOW: "{whom} will move {count} less",
+    Effect.DREAD: "{whom} rolls {count} fewer for a turn",
+    Effect.HEAL: "{whom} is healed of {wounds}",
+    Effect.ARMOUR: "{whom} gains {count} armour",
+    Effect.HASTE: "{whom} will move {count} more",
+    Effect.MIGHT: "{whom} rolls {count} more for a turn",
+}
+
+
+def goal_text(table: Table, goal: int) -> str:
+    goals, deep = table.components.goals, " beyond the first zone" if table.options.zones > 1 else ""
+    return {
+        Goal.KILL_ALL: "reveal every zone and leave no enemy standing",
+        Goal.KILL_BOSS: "kill a boss",
+        Goal.REACH: "bring every hero into the last zone",
+        Goal.ESCAPE: f"open a chest{deep} and carry its prize back to the start",
+        Goal.PLUNDER: f"open {count_of(goals.chests_to_plunder, 'chest')}",
+        Goal.SLAY: f"fell {count_of(goals.enemies_to_slay_per_zone * table.options.zones, 'enemy')}",
+        Goal.CLEANSE: f"clear a zone with an altar{deep}, and stand beside it",
+    }[Goal(goal)]
+
+
+def lock_text(table: Table, card: EventSpec) -> str:
+    lock, trap = table.components.lock_on(card), table.components.trap_named(card.lock_trap)
+    text = "no lock" if lock is None else one_or_more(1, lock.name)
+    if lock and not lock.ward:
+        text += f" ({lock.dice} dice, armour {lock.armour})"
+    return f"{text}, with {one_or_more(1, trap.name)} trap ({trap.dice} dice)" if trap else text
+
+
+def target_name(table: Table, target: int, kind: int | None = None) -> str:
+    """Names a figure or a lock. Without its kind, an enemy is known by its letter."""
+    if target >= CHEST:
+        zone, chest = divmod(target - CHEST, MAX_CHESTS)
+        return f"chest {chest + 1} of zone {zone + 1}"
+    if target >= DOOR:
+        return f"door {target - DOOR + 1}"
+    if target < MAX_HEROES:
+        return _name(table.party, target, "hero")
+    noun = ("boss" if target < CHAMPIONS else "minion") if kind is None else table.profiles[kind].name
+    return f"{noun} {table.marks[target]}"
+
+
+def _name(items: Sequence[Named], number: int, noun: str) -> str:
+    """Actions are numbered for the largest set, so some name what this one lacks."""
+    return items[number].name if number < len(items) else f"{noun} {number + 1}"
+
+
+def label(table: Table, action: int) -> str:
+    components = table.components
+    if action >= actions.SUMMON:
+        return f"place the {_name(components.bosses, action - actions.SUMMON, 'boss')}"
+    if action >= actions.MUSTER:
+        counts = Counter(actions.LINEUP_MEMBERS[action - actions.MUSTER]).items()
+        lines = [one_or_more(count, _name(components.minions, kind, "minion")) for kind, count in counts]
+        return f"place {join_words(lines)}"
+    if action >= actions.PLAY:
+        kind, hero = divmod(action - actions.PLAY, MAX_HEROES)
+        is_aimed = hero or Command.HINDER in map(command_effect, components.command_cards[kind : kind + 1])
+        name = _name(components.command_cards, kind, "card")
+        return f"play {name} on {target_name(table, hero)}" if is_aimed else f"play {name}"
+    if action >= actions.RAISE:
+        pile, kind = divmod(action - actions.RAISE, MAX_MINION_KINDS)
+        minion = one_or_more(1, _name(components.minions, kind, "minion"))
+        return f"raise {minion} from bones {table.marks[pile]}"
+    if action >= actions.MOVE:
+        dy, dx = (offset - MAX_MOVE for offset in divmod(action - actions.MOVE, actions.MOVE_SPAN))
+        legs = zip((-dy, dx, dy, -dx), COMPASS, strict=True)
+        return "move " + (", ".join(f"{steps} {way}" for steps, way in legs if steps > 0) or "nowhere")
+    if action >= actions.INVOKE:
+        power, target = divmod(action - actions.INVOKE, TARGETS)
+        if power >= TREASURE:
+            treasure = _name(components.treasures, power - TREASURE, "treasure")
+            return f"use the {treasure} on {target_name(table, target)}"
+        return f"cast {_name(components.spells, power, 'spell')} on {target_name(table, target)}"
+    if action >= actions.SHOOT:
+        return f"shoot at {target_name(table, action - actions.SHOOT)}"
+    if action >= actions.FIGHT:
+        target = action - actions.FIGHT
+        return f"{'open' if target >= DOOR else 'fight'} {target_name(table, target)}"
+    if action >= actions.ACTIVATE:
+        return f"give {target_name(table, action - actions.ACTIVATE)} the turn"
+    if action >= actions.FACE:
+        return f"face {COMPASS[action - actions.FACE]}"
+    return "pass" if action == actions.PASS else "use the feat"
+
+
+def tell(table: Table, event: pb.UnchartedEvent, names: Sequence[str]) -> Line:
+    heroes = join_words(list(dict.fromkeys(names[: table.hero_seats])))
+    overlord = "the Invisible Overlord" if table.invisible else f"the Overlord ({names[table.hero_seats]})"
+    match event.kind:
+        case Happened.ROUND:
+            return Line(f"Round {event.round} of {table.rounds}: the heroes ({heroes})", heading=True)
+        case Happened.OVERLORD:
+            commands = count_of(event.count, "command")
+            return Line(f"Round {event.round} of {table.rounds}: {overlord}, with {commands}", heading=True)
+        case Happened.END:
+            goal = goal_text(table, event.goal)
+            if Ending(event.ending) == Ending.GOAL:
+                return Line(f"The heroes ({heroes}) win. Their goal: {goal}", heading=True)
+            cause = "A hero is crippled" if Ending(event.ending) == Ending.CRIPPLED else "Time has run out"
+            return Line(f"{cause}, and {overlord} wins. The heroes' goal: {goal}", heading=True)
+    if text := _tell_main(table, event):
+        return Line(f"{text[0].upper()}{text[1:]}.")
+    text = _tell_stocking(table, event) or _tell_turn(table, event)
+    return Line(f"{text[0].upper()}{text[1:]}.", detail=True)
+
+
+def _tell_main(table: Table, event: pb.UnchartedEvent) -> str | None:
+    components, who = table.components, target_name(table, event.figure, event.figure_kind)
+    match event.kind:
+        case Happened.GOAL:
+            return f"the heroes' secret goal: {goal_text(table, event.goal)}"
+        case Happened.FALLBACK:
+            return f"the heroes' goal is impossible here. Now they must {goal_text(table, Goal.KILL_ALL)}"
+        case Happened.ZONE:
+            return f"zone {event.zone} is revealed: {components.zones[event.card - 1].name}"
+        case Happened.TURN:
+            return f"{who} takes a turn"
+        case Happened.RAISE:
+            return f"{who} is raised from bones at {_square(event.square)}"
+        case Happened.PLAY:
+            return f"the Overlord plays {components.command_cards[event.card].name}"
+        case Happened.DRAW:
+            return f"the Overlord draws {components.command_cards[event.card].name}"
+        case Happened.ORDER:
+            order = components.orders[event.card]
+            text = f"{order.tactic} the {order.quarry}" + ("" if order.quarry == "spellcaster" else " hero")
+            if event.between_turns:
+                return f"an order interrupts: {text}" if order.interrupt else "no order interrupts"
+            return f"the order is to {text}"
+    return None
+
+
+def _tell_stocking(table: Table, event: pb.UnchartedEvent) -> str | None:
+    who = target_name(table, event.figure, event.figure_kind)
+    match event.kind:
+        case Happened.DOORS:
+            return f"a roll of {event.roll} puts {one_or_more(event.count, 'door')} to the {_way(event)}"
+        case Happened.EVENT_CARD:
+            card, lock = table.components.events[event.card], target_name(table, event.target)
+            return {
+                Question.TRAPS: f"the Event card says {'traps' if card.traps else 'no traps'}",
+                Question.MINIONS: f"the Event card pays for minions up to level {card.level}",
+                Question.LOCK: f"{lock} has {lock_text(table, card)}",
+                Question.TREASURE: f"it holds {one_or_more(1, card.treasure)}",
+            }[Question(event.question)]
+        case Happened.SHUFFLE:
+            return "the Event deck is refilled"
+        case Happened.BOSS_ROLL:
+            return f"a boss needs a {event.count}, and the roll is {event.roll}"
+        case Happened.PLACE:
+            return f"{who} stands at {_square(event.square)}"
+        case Happened.REPLACE:
+            return f"{who} gives way to a boss"
+        case Happened.OVERFLOW:
+            minions = one_or_more(event.count, table.profiles[event.figure_kind].name)
+            return f"no room for {minions}: {'dropped' if event.dropped else 'kept for the next zone'}"
+        case Happened.SEAL:
+            return f"{target_name(table, event.target)} leads nowhere, and is sealed"
+    return None
+
+
+def _tell_turn(table: Table, event: pb.UnchartedEvent) -> str:
+    components = table.components
+    who = target_name(table, event.figure, event.figure_kind)
+    whom = target_name(table, event.target, event.target_kind)
+    match event.kind:
+        case Happened.MOVE:
+            return f"moves {count_of(len(event.path), 'square')} to {_square(event.square)}"
+        case Happened.FACE:
+            return f"faces {_way(event)}"
+        case Happened.ATTACK:
+            thrown, parried = (" ".join(map(str, roll)) for roll in (event.attack_roll, event.defence_roll))
+            blow = _BLOWS[Blow(event.blow)].format(who=who, whom=whom)
+            return f"{blow}: {thrown} against {parried}, armour {event.armour}: {count_of(event.hits, 'hit')}"
+        case Happened.WOUND:
+            return f"{who} has {count_of(event.count, 'wound')}" + (
+                ", and is injured" if event.count == INJURED else ""
+            )
+        case Happened.BONES:
+            return f"{who} falls to bones"
+        case Happened.DESTROY:
+            return f"{who} is destroyed"
+        case Happened.POWER if event.HasField("spell"):
+            return f"casts {components.spells[event.spell].name} on {whom}"
+        case Happened.POWER if event.HasField("treasure"):
+            return f"uses the {components.treasures[event.treasure].name} on {whom}"
+        case Happened.POWER:
+            return f"uses the feat {table.party[event.figure].feat.name}"
+        case Happened.AFFECT:
+            wounds = count_of(event.count, "wound")
+            return _EFFECTS[Effect(event.effect)].format(whom=whom, count=event.count, wounds=wounds)
+        case Happened.OPEN:
+            return f"opens {whom}" if event.HasField("figure") else f"{whom} opens on it too"
+        case Happened.COUNTER:
+            trap = components.trap_named(components.trap_counters[event.card])
+            return f"turns over a trap counter: {one_or_more(1, trap.name) if trap else 'a blank'}"
+    return f"sets off the {components.events[event.card].lock_trap} trap on {whom}"
+
+
+def _square(square: pb.UnchartedSquare) -> str:
+    return f"({square.x}, {square.y})"
+
+
+def _way(event: pb.UnchartedEvent) -> str:
+    return COMPASS[event.facing - 1]

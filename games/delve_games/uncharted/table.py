@@ -1,0 +1,131 @@
+"""What the seats, the options and the components come to together: the party, the caps and the timer."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+from string import ascii_lowercase, ascii_uppercase
+
+from delve_games.errors import InputError
+from delve_games.game import Configuration
+from delve_games.uncharted import formulas
+from delve_games.uncharted.components import (
+    MAX_LEVEL,
+    BossSpec,
+    Components,
+    HeroSpec,
+    MinionSpec,
+    Options,
+    find,
+)
+from delve_games.uncharted.records import CHAMPIONS, MAX_HEROES, STARTING_HAND
+
+_BOSS_MARKS = "XY"
+
+
+@dataclass(frozen=True)
+class Table:
+    options: Options
+    components: Components
+    invisible: bool
+    hero_seats: int
+    party: tuple[HeroSpec, ...]
+    """Each at its level."""
+    minion_cap: int
+    boss_cap: int
+    commands: int
+    rounds: int
+
+    @functools.cached_property
+    def profiles(self) -> tuple[HeroSpec | MinionSpec | BossSpec, ...]:
+        """What a figure's `kind` counts in."""
+        return (*self.party, *self.components.minions, *self.components.bosses)
+
+    @functools.cached_property
+    def marks(self) -> str:
+        """A letter for each figure's number, by which maps, labels and stories know it."""
+        marks = ""
+        for hero in range(MAX_HEROES):
+            letters = (self.party[hero].name.upper() if hero < len(self.party) else "") + ascii_uppercase
+            marks += next(c for c in letters if c in ascii_uppercase and c not in marks + _BOSS_MARKS)
+        return (marks + _BOSS_MARKS)[:CHAMPIONS] + ascii_lowercase
+
+
+def table_of(configuration: Configuration) -> Table:
+    """Raises InputError if the seats, the options and the components do not fit each other."""
+    return _table(configuration.seats, configuration.options, _Same(configuration.components))
+
+
+class _Same:
+    """Makes a key of the components that is quick to hash, since stories ask for the table at each line."""
+
+    def __init__(self, components: Components) -> None:
+        self.components = components
+
+    def __hash__(self) -> int:
+        return id(self.components)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.components is self.components
+
+
+@functools.lru_cache(maxsize=64)
+def _table(seats: int, options: Options, key: _Same) -> Table:
+    components = key.components
+    party = _party(options, components)
+    levels = [len(hero.levels) for hero in party]
+    invisible = seats == 1 if options.invisible_overlord is None else options.invisible_overlord
+    table = Table(
+        options=options,
+        components=components,
+        invisible=invisible,
+        hero_seats=seats if invisible else seats - 1,
+        party=party,
+        minion_cap=formulas.minion_cap(levels) if options.level_caps else MAX_LEVEL,
+        boss_cap=formulas.boss_cap(levels, options.bosses) if options.level_caps else MAX_LEVEL,
+        commands=formulas.commands_a_turn(levels, options.commands),
+        rounds=formulas.timer(options.zones, options.cards_per_zone),
+    )
+    _check(table)
+    return table
+
+
+def _party(options: Options, components: Components) -> tuple[HeroSpec, ...]:
+    try:
+        numbers = [find(name, components.heroes, "Option heroes") for name in options.heroes]
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if len(set(numbers)) < len(numbers):
+        raise InputError("Option heroes: a hero is named twice. Name each once.")
+    heroes = [components.heroes[number] for number in numbers] or components.heroes[:MAX_HEROES]
+    levels = options.hero_levels * len(heroes) if len(options.hero_levels) == 1 else options.hero_levels
+    if len(levels) != len(heroes):
+        raise InputError(f"Option hero_levels: give one level, or one for each of the {len(heroes)} heroes.")
+    for hero, level in zip(heroes, levels, strict=True):
+        if level > len(hero.levels):
+            raise InputError(
+                f"Option hero_levels: {hero.name} has levels 0 to {len(hero.levels)}, not {level}."
+            )
+    return tuple(hero.at_level(level) for hero, level in zip(heroes, levels, strict=True))
+
+
+def _check(table: Table) -> None:
+    components = table.components
+    if table.hero_seats == 0:
+        raise InputError("One seat can only play the Invisible Overlord's game. Set invisible_overlord=true.")
+    if table.hero_seats > len(table.party):
+        raise InputError(
+            f"{table.hero_seats} hero seats need as many heroes, but the party has {len(table.party)}. "
+            "Use fewer seats."
+        )
+    for key, cap, specs in (
+        ("minions", table.minion_cap, components.minions),
+        ("bosses", table.boss_cap, components.bosses),
+    ):
+        if all(spec.level > cap for spec in specs):
+            raise InputError(
+                f"{key}: none is within this party's level cap of {cap}. Add one, or set level_caps=false."
+            )
+    cards, needed = sum(card.copies for card in components.command_cards), table.rounds + STARTING_HAND
+    if cards < needed:
+        raise InputError(f"command_cards: this game needs {needed}, but there are {cards}. Add copies.")
