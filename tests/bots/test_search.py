@@ -64,7 +64,7 @@ POSITIONS = {
         "mage beats one goblin",
     ),
     "leave the last token when it loses": (
-        lambda: ending(Board("mage", pouch=1), 3, ["C", "G", "G", "G"], 1).play(SEEK),
+        lambda: ending(Board("mage thief", pouch=1), 3, ["C", "GG L"], 1).play(SEEK),
         "leave the chests",
     ),
     "fight wastefully for the winning experience": (

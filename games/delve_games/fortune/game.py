@@ -57,6 +57,10 @@ class Fortune(Game):
     def config_record(self, configuration: Configuration) -> Config:
         return config_record(configuration.seats, configuration.options, configuration.components)
 
+    def rollout_turns(self, configuration: Configuration) -> int:
+        """Once round the table. Longer rollouts add as much noise as foresight."""
+        return configuration.seats
+
     def label(self, configuration: Configuration, action: int) -> str:
         return story.label(configuration.components, action)
 
