@@ -1,8 +1,12 @@
-"""Ignores SIGTERM, and leaves a child in its process group and a daemon outside it."""
+"""Ignores SIGTERM, and leaves a child in its process group and a daemon outside it.
+
+Its `think` option names a file, which holds the seconds to take for each move.
+"""
 
 import os
 import signal
 import time
+from pathlib import Path
 
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -16,7 +20,11 @@ from delve_bots import options, play  # noqa: E402 - gRPC does not survive a for
 
 
 def choose(turn):
-    time.sleep(float(options().get("think", 0)))
+    if pause := options().get("think"):
+        seconds = float(Path(pause).read_text())
+        if seconds > 60:
+            Path(f"{pause}.long").touch()
+        time.sleep(seconds)
     return turn.legal_actions[0]
 
 

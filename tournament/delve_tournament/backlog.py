@@ -32,7 +32,7 @@ class Backlog:
     def _missing(self, after: Key, in_hand: Collection[Key]) -> Iterator[Key]:
         stored = self._store.keys(after)
         next_stored = next(stored, None)
-        for key in self._schedule.keys(after):
+        for key in self._schedule.keys_after(after):
             while next_stored is not None and next_stored < key:
                 next_stored = next(stored, None)
             if key != next_stored and key not in in_hand:

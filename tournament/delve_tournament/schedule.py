@@ -59,7 +59,7 @@ class Schedule:
         """Returns a round's groups in order, by their numbers. Every round has equally many."""
         return self._groups_of(round_number if self.is_sampled or self.against_field else 0)
 
-    def keys(self, after: Key = BEFORE_ALL) -> Iterator[Key]:
+    def keys_after(self, after: Key = BEFORE_ALL) -> Iterator[Key]:
         for round_number in range(max(after[0], 0), self.rounds):
             for group in self.groups(round_number):
                 for rotation in range(self.seats):

@@ -210,7 +210,7 @@ class Store:
         sql = f"SELECT {KEY}, {_SEAT_COLUMNS} FROM seats WHERE ({KEY}) > (?, ?, ?) ORDER BY {KEY}, seat"
         with contextlib.closing(self.query(sql, *after)) as rows:
             stored = itertools.groupby(rows, lambda row: row[:3])
-            for (key, seats), due in zip(stored, self.plan().schedule.keys(after), strict=False):
+            for (key, seats), due in zip(stored, self.plan().schedule.keys_after(after), strict=False):
                 if key != due:
                     return
                 yield key, [SeatResult._make(row[3:]) for row in seats]

@@ -1,0 +1,277 @@
+"""Whole runs, through the library, on a real Ray."""
+
+import shutil
+import signal
+import sqlite3
+from collections import Counter
+
+import pytest
+
+from delve_games import DelveError, InputError, load_game
+from delve_games.playback import verify
+from delve_tournament import Progress, RunInterrupted, compare, rate, read_replays, read_run, run_tournament
+from delve_tournament.ratings import Sprt
+from delve_tournament.runs import logs
+from delve_tournament.runs.folder import claim
+from delve_tournament.single_match import SingleMatch
+from tests.support import make_bot, read_rows
+
+pytestmark = pytest.mark.usefixtures("shared_ray")
+
+BOTS = ["random", "greedy:samples=8", "mcts:sims=20"]
+SETTINGS = {"seed": 5, "move_time": "60s"}
+
+
+def csv_of(folder):
+    return (folder / "results.csv").read_bytes()
+
+
+class Listener(Progress):
+    def __init__(self, on_playing=lambda done: None):
+        self.notices, self.counts, self._on_playing = [], [], on_playing
+
+    def notice(self, text):
+        self.notices.append(text)
+
+    def playing(self, done, total, comparison):
+        self.counts.append(done)
+        self._on_playing(done)
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory, shared_ray):
+    return run_tournament(BOTS, rounds=12, workers=2, out=tmp_path_factory.mktemp("whole"), **SETTINGS)
+
+
+def test_a_run_writes_its_folder(whole):
+    rows = read_rows(whole.folder)
+    assert list(rows[0]) == ["match", "seat", "player", "rank", "points", "fault"]
+    assert [(row["match"], row["seat"]) for row in rows] == [(str(m), s) for m in range(1, 73) for s in "01"]
+    assert set(Counter((row["player"], row["seat"]) for row in rows).values()) == {24}
+    assert sorted(path.name for path in whole.folder.iterdir()) == ["logs", "results.csv", "results.db"]
+    replays = [replay for _, replay in read_replays(whole.folder)]
+    for replay in replays:
+        verify(replay)
+    assert [int(row["points"]) for row in rows] == [points for replay in replays for points in replay.points]
+    assert (
+        whole.decisions
+        == sum(len(replay.actions) for replay in replays)
+        == sum(c.moves for c in whole.conduct)
+    )
+
+
+def test_a_bot_that_loses_every_match_is_a_bound(whole):
+    last = whole.standings[-1]
+    assert (last.bot, last.low, last.is_bound) == ("random", None, True)
+    assert sum(standing.elo for standing in whole.standings[:2]) == pytest.approx(3000)
+
+
+def test_a_run_reads_back_the_same_from_its_database_and_its_csv(whole):
+    assert read_run(whole.folder).to_json() == whole.to_json()
+    assert rate(whole.folder, whole.folder / ".." / whole.folder.name) == whole.ratings
+    from_csv = rate(whole.folder / "results.csv")
+    assert [s.elo for s in from_csv.standings] == pytest.approx([s.elo for s in whole.standings])
+
+
+def test_a_run_grown_by_rounds_and_a_bot_with_other_workers_and_batches_equals_the_whole(whole, tmp_path):
+    run_tournament(BOTS[:2], rounds=5, workers=1, batch=1, out=tmp_path, **SETTINGS)
+    with sqlite3.connect(tmp_path / "results.db") as db:
+        before = db.execute("SELECT * FROM seats").fetchall()
+    listener = Listener()
+    run_tournament(BOTS[2:], rounds=12, workers=1, batch=7, out=tmp_path, resume=True, progress=listener)
+    assert csv_of(tmp_path) == csv_of(whole.folder)
+    assert (listener.counts[0], listener.counts[-1]) == (10, 72)
+    assert set(before) < set(db.execute("SELECT * FROM seats"))  # The times show that none was played again.
+    db.close()
+
+
+def test_any_match_of_a_run_can_be_played_again(whole):
+    ((_, stored),) = read_replays(whole.folder, 41)
+    assert SingleMatch.from_run(whole.folder, 41).play().replay == stored
+    with pytest.raises(InputError, match="1 to 72"):
+        SingleMatch.from_run(whole.folder, 73)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"resume": False}, "already holds a run"),
+        ({"seed": 6}, "--seed differs"),
+        ({"players": 3}, "--players differs"),
+        ({"move_time": "1s"}, "--move-time differs"),
+        ({"options": {"scrolls": True}}, "--option differs"),
+        ({"fresh_seeds": True}, "--fresh-seeds differs"),
+        ({"gauntlet": "random"}, "--gauntlet differs"),
+        ({"rounds": 11}, "has 12 rounds"),
+        ({"bots": [*BOTS[:2], "mcts:sims=21"]}, "leave out mcts:sims=20"),
+        ({"bots": ["random=greedy"]}, "Two bots are called 'random'"),
+    ],
+)
+def test_a_change_that_would_mix_two_runs_is_refused(whole, settings, words):
+    before = csv_of(whole.folder), read_run(whole.folder).to_json()
+    with pytest.raises(InputError, match=words):
+        run_tournament(**{"out": whole.folder, "resume": True, **settings})
+    assert (csv_of(whole.folder), read_run(whole.folder).to_json()) == before
+
+
+def test_resuming_with_the_same_settings_plays_nothing(whole):
+    same = {"components": load_game("fortune").components_file, "options": ["scrolls=false"], "players": 2}
+    again = run_tournament(BOTS, rounds=12, out=whole.folder, resume=True, **SETTINGS, **same)
+    assert again.to_json() == whole.to_json()
+
+
+def test_other_refusals(whole, tmp_path):
+    with claim(whole.folder), pytest.raises(InputError, match="Another run is using"):
+        run_tournament(out=whole.folder, resume=True)
+    with pytest.raises(InputError, match="made by `delve tournament`"):
+        compare(out=whole.folder, resume=True)
+    with pytest.raises(InputError, match="no run to resume"):
+        run_tournament(out=tmp_path / "typo", resume=True)
+    with pytest.raises(InputError, match="4 seats need more than 3 bots"):
+        run_tournament(BOTS, players=4, out=tmp_path / "few")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_run_from_a_newer_version_is_refused_untouched(whole, tmp_path):
+    shutil.copy(whole.folder / "results.db", tmp_path)
+    db = sqlite3.connect(tmp_path / "results.db")
+    db.execute("PRAGMA user_version = 2")
+    db.close()
+    before = (tmp_path / "results.db").read_bytes()
+    for use in (lambda: read_run(tmp_path), lambda: run_tournament(out=tmp_path, resume=True)):
+        with pytest.raises(InputError, match="newer Delve Arena"):
+            use()
+    assert (tmp_path / "results.db").read_bytes() == before
+
+
+def test_a_bot_that_cannot_start_stops_the_run_before_any_match_and_is_not_kept(whole, tmp_path):
+    broken = make_bot(tmp_path / "broken", run="echo no such luck; exit 4")
+    for settings in (
+        {"bots": [broken, "random"], "out": tmp_path / "new"},
+        {"bots": [broken], "out": whole.folder},
+    ):
+        with pytest.raises(DelveError, match=r"broken exited with status 4.*\n  no such luck"):
+            run_tournament(workers=1, resume=True, **settings)
+    assert not (tmp_path / "new").exists()
+    assert read_run(whole.folder).to_json() == whole.to_json()
+
+
+def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_is_cut_up(tmp_path):
+    moody = make_bot(tmp_path / "moody")
+    bots = [f"broken={moody}:fault=illegal", f"flaky={moody}:fault=illegal,every=300", "random", "random"]
+    one, two = (
+        run_tournament(bots, players=3, rounds=40, workers=n, batch=n * 50, out=tmp_path / str(n), **SETTINGS)
+        for n in (1, 2)
+    )
+    assert csv_of(one.folder) == csv_of(two.folder)
+    conduct = {bot.bot: bot for bot in two.conduct}
+    assert (conduct["broken"].withdrawn_after, conduct["broken"].faults["illegal"]) == (5, 5)
+    assert conduct["broken"].forfeited == two.ratings["broken"].matches - 5 == 355
+    assert conduct["flaky"].withdrawn_after is None
+    assert two.ratings["flaky"].faults == conduct["flaky"].faults["illegal"] > 0
+    fault = next(fault for fault in two.faults if fault.bot == "flaky")
+    assert f"Match {fault.match}: {fault.problem}" in fault.log.read_text()
+    assert fault.told() in (two.folder / "faults.txt").read_text()
+    assert fault.problem in SingleMatch.from_run(two.folder, fault.match).play().problems.values()
+
+
+def test_a_bot_that_starts_to_hang_in_a_large_batch_is_soon_withdrawn(tmp_path):
+    bot = f"{make_bot(tmp_path / 'bot', 'ailing')}:mark={tmp_path / 'ill'}"
+    listener = Listener(lambda done: done > 300 and (tmp_path / "ill").touch())
+    summary = run_tournament(
+        [bot, "random"],
+        rounds=5000,
+        workers=1,
+        batch=1024,
+        move_time="100ms",
+        out=tmp_path / "run",
+        progress=listener,
+    )
+    conduct = next(conduct for conduct in summary.conduct if conduct.bot == "bot")
+    assert (summary.matches, conduct.withdrawn_after) == (10_000, 20)
+    assert conduct.faults["timeout"] < 60
+    assert "bot is withdrawn: it failed 20 matches in a row." in listener.notices
+
+
+def test_a_run_goes_on_with_its_own_copy_of_a_bot_that_is_built_once(tmp_path):
+    bot = make_bot(tmp_path / "bot", build=f"echo built >> {tmp_path / 'builds'}")
+    listener = Listener(lambda done: (tmp_path / "bot" / "bot.py").write_text("broken"))
+    first = run_tournament([bot, "random"], rounds=20, workers=2, out=tmp_path / "run", progress=listener)
+    assert (tmp_path / "builds").read_text() == "built\n"
+    later = run_tournament(
+        [bot, "random"], rounds=30, workers=1, out=first.folder, resume=True, progress=listener
+    )
+    assert (later.matches, later.faults) == (60, ())
+    assert {c.hash for c in first.conduct} == {c.hash for c in later.conduct} != {None}
+    assert any("bot has changed" in notice for notice in listener.notices)
+
+
+def test_a_spec_file_gives_a_gauntlet_and_flags_win(tmp_path):
+    make_bot(tmp_path / "mine", "first")
+    spec = 'bot = ["random", "random", "random"]\nGauntlet = "mine"\nrounds = 9\nout = "run"\nfresh-seeds = true\n'
+    (tmp_path / "spec.toml").write_text(spec + "players = 3\n[options]\nscrolls = true\n", encoding="utf-16")
+    summary = run_tournament(spec=tmp_path / "spec.toml", rounds=2, workers=1)
+    assert summary.folder == tmp_path / "run"
+    assert {s.bot: s.matches for s in summary.standings} == {
+        "mine": 18,
+        "random": 12,
+        "random-2": 12,
+        "random-3": 12,
+    }
+    replays = [replay for _, replay in read_replays(summary.folder)]
+    assert len({replay.seed for replay in replays}) == 18
+    assert replays[0].configuration.options.scrolls
+
+
+@pytest.mark.parametrize(("fresh_seeds", "foresees"), [(False, True), (True, False)])
+def test_a_bot_that_remembers_earlier_matches_learns_nothing_with_fresh_seeds(
+    tmp_path, fresh_seeds, foresees
+):
+    bots = [make_bot(tmp_path / "seer", "seer"), make_bot(tmp_path / "first", "first")]
+    run_tournament(bots, rounds=20, workers=1, batch=1, fresh_seeds=fresh_seeds, out=tmp_path / "run")
+    assert ("seen before" in (tmp_path / "run" / "logs" / "seer.log").read_text()) == foresees
+
+
+def test_ten_million_matches_start_at_once_and_can_be_interrupted(tmp_path):
+    def interrupt(done):
+        if done > 1000:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(RunInterrupted) as stop:
+        run_tournament(["random"] * 20, rounds=26_316, workers=1, out=tmp_path, progress=Listener(interrupt))
+    summary = read_run(tmp_path)
+    assert summary.scheduled > 10_000_000
+    assert 1000 < summary.matches == stop.value.matches == len(read_rows(tmp_path)) // 2
+
+
+def test_a_log_is_capped_across_restarts_and_keeps_both_ends(tmp_path):
+    kept = logs.Logs(tmp_path, ["a/b", "A b", "../.."])
+    for number in range(100):
+        kept.add({0: f"<{number}>" + "é" * 50_000})
+    text = (tmp_path / "logs" / "a_b.log").read_text(encoding="utf-8")
+    assert (text.startswith("<0>"), "<99>" in text, len(text.encode()) <= logs.MAX_BYTES) == (
+        True,
+        True,
+        True,
+    )
+    assert len(list((tmp_path / "logs").iterdir())) == 3
+
+
+def test_a_lopsided_comparison_stops_at_the_same_round_for_any_workers(tmp_path):
+    one, two = (compare(*BOTS[1::-1], workers=n, out=tmp_path / str(n), **SETTINGS) for n in (1, 2))
+    assert csv_of(one.folder) == csv_of(two.folder)
+    result = one.comparison
+    assert (result.verdict, one.matches, len(result.counts)) == ("H1", 2 * result.rounds, 5)
+    assert result.llr == Sprt(0, 10, 0.05, 0.05).llr(result.counts) > result.test.upper
+    assert compare(out=one.folder, resume=True).to_json() == one.to_json()
+    with pytest.raises(InputError, match="--elo1 differs"):
+        compare(out=one.folder, resume=True, elo1=5)
+
+
+def test_a_comparison_against_a_field_is_capped_and_can_go_on(tmp_path):
+    first = make_bot(tmp_path / "first", "first")
+    settings = {"players": 3, "bots": ["random"], "workers": 1, "out": tmp_path / "run", **SETTINGS}
+    capped = compare(first, first, rounds=4, **settings)
+    assert (capped.comparison.verdict, capped.matches) == ("undecided", 24)
+    assert capped.comparison.counts == (0,) * 12 + (4,) + (0,) * 12  # Twins in one seat get one result.
+    assert compare(first, first, rounds=5000, resume=True, **settings).comparison.verdict == "H0"
