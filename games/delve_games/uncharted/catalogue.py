@@ -25,6 +25,7 @@ def components_message(table: Table) -> pb.UnchartedComponents:
         commands=table.commands,
         minion_cap=table.minion_cap,
         boss_cap=table.boss_cap,
+        first_deep_zone=int(config.first_deep_zone),
         chests_to_plunder=int(config.chests_to_plunder),
         enemies_to_slay=int(config.enemies_to_slay),
     )

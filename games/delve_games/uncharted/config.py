@@ -16,6 +16,7 @@ from delve_games.uncharted.components import (
     SpellSpec,
     find,
 )
+from delve_games.uncharted.formulas import first_deep_zone
 from delve_games.uncharted.grids import MARKS, STARTING_TILE, TERRAIN, Grid
 from delve_games.uncharted.odds import hit_odds
 from delve_games.uncharted.records import (
@@ -51,6 +52,7 @@ def config_record(table: Table) -> Config:
     config.heroes, config.zones, config.bosses = len(table.party), options.zones, options.bosses
     config.rounds, config.commands = table.rounds, table.commands
     config.zone_limit = MAX_LINEUP if options.level_caps else MAX_SPOTS
+    config.first_deep_zone = first_deep_zone(options.zones)
     config.chests_to_plunder = components.goals.chests_to_plunder
     config.enemies_to_slay = components.goals.enemies_to_slay_per_zone * options.zones
     config.odds[:] = hit_odds()

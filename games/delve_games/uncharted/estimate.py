@@ -14,7 +14,7 @@ from delve_games.uncharted.board import FAR, nearest, place_of, profile_of, walk
 from delve_games.uncharted.choices import ready_heroes
 from delve_games.uncharted.combat import armour_of, hits_needed
 from delve_games.uncharted.goals import goal_in_force, pay
-from delve_games.uncharted.quests import ENEMIES_A_ZONE, Quest, new_quest, plan
+from delve_games.uncharted.quests import ENEMIES_A_ZONE, Quest, blocks_runner, new_quest, plan
 from delve_games.uncharted.records import (
     CHAMPIONS,
     DOOR,
@@ -41,9 +41,10 @@ IN_THE_WAY = 0.3
 PERIL = np.array([0.0, 0.08, 0.25, 0.6, 1.3, 3.0])
 """By a hero's wounds."""
 
-# The log odds of the heroes' winning, fitted to games between playout policies.
-BY_GOAL = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
-PER_ROUND_LEFT, PER_ROUND_NEEDED, PER_PERIL, PER_THREAT, PER_RESERVE = 2.0, -1.6, -1.0, -0.5, 0.1
+# The log odds of the heroes' winning, after benchmarks/uncharted_estimate.py. The fit gives reserves no
+# worth, because the policy spends them early, but a search that thought so would squander them.
+BY_GOAL = np.array([0.0, 0.9, 0.7, -1.1, -0.2, -0.4, 2.4, 0.3])
+PER_ROUND_LEFT, PER_ROUND_NEEDED, PER_PERIL, PER_THREAT, PER_RESERVE = 1.4, -1.3, -0.6, -1.0, 0.1
 
 
 class Outlook(Record):
@@ -143,7 +144,7 @@ def _work_unseen(state: State, config: Config, goal: int, quest: Quest) -> float
 @compiled
 def _travel(state: State, config: Config, goal: int, quest: Quest) -> float:
     """Returns the squares that the party has yet to walk."""
-    total, fewest, back = 0, FAR, 0
+    total, fewest, extra = 0, FAR, 0
     for hero in range(config.heroes):
         place, steps = state.figures[hero].place, 0
         if quest.zones > 0:
@@ -152,11 +153,13 @@ def _travel(state: State, config: Config, goal: int, quest: Quest) -> float:
             is_there = goal == Goal.REACH and place // SQUARES == config.zones
             steps = 0 if is_there else walk(state, config, place, quest.place)
         total += steps
-        fewest = min(fewest, steps) if has(quest.walkers, hero) else fewest
-    if goal == Goal.ESCAPE and state.carriers:
-        return float(fewest)
-    if goal == Goal.ESCAPE:
-        back = nearest(state, config, INSIDE, quest.targets or state.shut & DOORS)[1] % FAR
+        fewest = min(fewest, steps)
+        extra += blocks_runner(state, config, quest, hero, place)
+    if quest.runner != NONE:
+        steps = walk(state, config, state.figures[quest.runner].place, quest.finish)
+        extra += steps if quest.finish == INSIDE else steps // 2
+    if goal == Goal.ESCAPE and not state.carriers:
+        extra += nearest(state, config, INSIDE, quest.targets or state.shut & DOORS)[1] % FAR
     onward = PACE * quest.zones * (2 if goal == Goal.ESCAPE else 1)
     mean = total / config.heroes
-    return back + onward + (mean if goal == Goal.REACH else (mean + fewest) / 2)
+    return extra + onward + (mean if goal == Goal.REACH else (mean + fewest) / 2)

@@ -170,11 +170,5 @@ def draw_treasure(state: State, config: Config, chest: int, rng: Rng, log: Log) 
 
 
 @inlined
-def first_deep_zone(config: Config) -> int:
-    """Returns the first zone whose chests and altar count for an escape or a cleansing."""
-    return min(2, config.zones)
-
-
-@inlined
 def deep_chests(config: Config) -> int:
-    return -bit(first_chest(first_deep_zone(config)))
+    return -bit(first_chest(config.first_deep_zone))

@@ -1,4 +1,4 @@
-"""The guide's formulas, which scale a game to its party and its size."""
+"""The formulas that scale a game to its party and its size."""
 
 from __future__ import annotations
 
@@ -26,6 +26,11 @@ def commands_a_turn(levels: Sequence[int], commands: Sequence[int]) -> int:
 def timer(zones: int, cards_per_zone: int) -> int:
     """Returns the rounds of a game, which are the cards in the Command deck."""
     return max(1, zones * cards_per_zone - STARTING_HAND)
+
+
+def first_deep_zone(zones: int) -> int:
+    """Returns where the far half of the dungeon begins. Only its chests and altars count for some goals."""
+    return zones // 2 + 1
 
 
 def _average(levels: Sequence[int]) -> int:

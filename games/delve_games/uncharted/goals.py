@@ -10,7 +10,7 @@ from delve_games.compiled.jit import compiled, inlined
 from delve_games.compiled.reports import amend
 from delve_games.uncharted.board import card_of, figures_in, figures_in_zone, place_in, point_of, within
 from delve_games.uncharted.dungeon import is_complete
-from delve_games.uncharted.exploring import deep_chests, first_deep_zone
+from delve_games.uncharted.exploring import deep_chests
 from delve_games.uncharted.records import (
     BOSSES,
     CHEST,
@@ -44,7 +44,7 @@ def goal_in_force(state: State, config: Config, card: int) -> int:
 def altar_in(state: State, config: Config, zone: int) -> int:
     """Returns the place of a zone's altar, if it has one that counts for the goal, or NONE."""
     altars = card_of(state, config, zone).altars
-    return place_in(zone, altars.squares[0]) if altars.count and zone >= first_deep_zone(config) else NONE
+    return place_in(zone, altars.squares[0]) if altars.count and zone >= config.first_deep_zone else NONE
 
 
 @compiled

@@ -49,6 +49,7 @@ from delve_games.uncharted.records import (
     Terrain,
 )
 from delve_games.uncharted.sets import bit, has, size
+from delve_games.wording import count_of
 
 MAX_COUNT = 10_000
 """Of turns, or of enemies felled. No game comes near it."""
@@ -156,7 +157,10 @@ def _read_figures(state: State, config: Config, view: pb.UnchartedView, treasure
         _read_figure(state, config, message, is_over=view.phase == pb.UNCHARTED_PHASE_OVER)
         if number < MAX_HEROES:
             _read_hero(state, config, message, treasures)
-    _require(state.standing & HEROES == bit(config.heroes) - 1, f"there must be {config.heroes} heroes")
+    _require(
+        state.standing & HEROES == bit(config.heroes) - 1,
+        f"the party must be {count_of(config.heroes, 'hero')}",
+    )
     for pile in view.bones:
         number = _within("a pile's id", pile.id, CHAMPIONS, FIGURES - 1)
         _require(not has(state.standing | state.piles, number), f"the id {number} is used twice")

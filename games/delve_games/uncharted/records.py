@@ -265,7 +265,7 @@ class State(Position):
     ruled_out: Int16  # Those that would have ended the game by now.
     felled: Int16
     looted: Int8
-    carriers: Int8  # The heroes who have opened a chest beyond the first zone.
+    carriers: Int8  # The heroes who have opened a chest in the far half of the dungeon.
     bosses_met: Int8
     # The turn.
     overlords_turn: Bool
@@ -391,6 +391,7 @@ class Config(Record):
     zone_limit: Int8  # The most minions that are placed in one zone.
     cheapest: Int8  # The lowest level of any minion.
     breaks_wards: Bool
+    first_deep_zone: Int8
     chests_to_plunder: Int8
     enemies_to_slay: Int16
     first_boss: Int8  # Profiles are the party's, then the minions' from `heroes`, then the bosses' from here.

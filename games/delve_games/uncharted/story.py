@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games.game import Line
-from delve_games.uncharted import actions
+from delve_games.uncharted import actions, formulas
 from delve_games.uncharted.components import EventSpec, Named
 from delve_games.uncharted.config import command_effect
 from delve_games.uncharted.records import (
@@ -51,7 +51,8 @@ _EFFECTS = {
 
 
 def goal_text(table: Table, goal: int) -> str:
-    goals, deep = table.components.goals, " beyond the first zone" if table.options.zones > 1 else ""
+    goals, first = table.components.goals, formulas.first_deep_zone(table.options.zones)
+    deep = f" beyond zone {first - 1}" if first > 1 else ""
     return {
         Goal.KILL_ALL: "reveal every zone and leave no enemy standing",
         Goal.KILL_BOSS: "kill a boss",

@@ -27,7 +27,7 @@ from delve_games.uncharted.goals import goal_in_force
 from delve_games.uncharted.invisible import follow_order, obey_stocking, quarry_of
 from delve_games.uncharted.paths import Window, in_sight, look_around, new_window
 from delve_games.uncharted.powers import feat_targets, ready_powers
-from delve_games.uncharted.quests import Quest, new_quest, plan
+from delve_games.uncharted.quests import Quest, blocks_runner, new_quest, plan
 from delve_games.uncharted.records import (
     CHAMPIONS,
     DOOR,
@@ -54,7 +54,7 @@ from delve_games.uncharted.stocking import is_stocking
 
 # Worth is counted in needed enemies felled.
 NEEDED_LOCK, SPARE_CHEST, SPARE_ENEMY, BOSS_WOUND = 1.1, 0.15, 0.45, 0.7
-PER_STEP, IN_DOORWAY = 0.11, 0.15
+PER_STEP, IN_DOORWAY, BLOCKING = 0.11, 0.15, 0.4
 FREE_STRIKE, BESIDE_ENEMY = 0.1, 0.025
 """For each enemy. Both grow with the hero's wounds."""
 FEAT_COST, SUPPORT = 0.35, 0.05
@@ -135,7 +135,9 @@ def _choose_errand(state: State, config: Config, quest: Quest, hero: int, errand
     if not can_break:
         errand.locks &= ~wards
     targets = errand.wanted & (wards if can_break else ~wards) or errand.wanted
-    if quest.place != NONE and not targets and has(quest.walkers, hero):
+    if hero == quest.runner:
+        errand.aim = quest.finish
+    elif quest.place != NONE and not targets:
         errand.aim = quest.place
     else:
         target = nearest(state, config, state.figures[hero].place, targets or state.standing & ENEMIES)[0]
@@ -150,6 +152,8 @@ def _next_hero(state: State, config: Config, quest: Quest, legal: Legal) -> int:
         hero = legal.actions[index] - actions.ACTIVATE
         _choose_errand(state, config, quest, hero, errand)
         steps = 0 if errand.aim == NONE else walk(state, config, state.figures[hero].place, errand.aim)
+        if blocks_runner(state, config, quest, hero, state.figures[hero].place):
+            steps = 0
         if best == NONE or steps < fewest:
             best, fewest = legal.actions[index], steps
     return best
@@ -172,12 +176,12 @@ def _heros_action(state: State, config: Config, quest: Quest, legal: Legal) -> i
     while enemies:
         enemy, enemies = pop(enemies)
         errand.melee[enemy] = _blow_worth(state, config, errand, enemy, profile_of(state, config, hero).dice)
-    highest += _standing_worth(state, config, errand, window.x, window.y)
+    highest += _standing_worth(state, config, quest, errand, window.x, window.y)
     highest += FREE_STRIKE * size(engaging(state, hero)) * (1 + state.figures[hero].wounds ** 2 / 2)
     for index in range(legal.count):
         if legal.actions[index] >= actions.MOVE:
             x, y = destination(state, legal.actions[index])
-            worth = _standing_worth(state, config, errand, x, y)
+            worth = _standing_worth(state, config, quest, errand, x, y)
             if worth + NEEDED_LOCK > highest:
                 worth += _prospect(state, config, errand, window, x, y, highest - worth)
             if worth > highest + 1e-6:
@@ -228,11 +232,13 @@ def _action_worth(state: State, config: Config, errand: Errand, action: int) -> 
 
 
 @compiled
-def _standing_worth(state: State, config: Config, errand: Errand, x: int, y: int) -> float:
+def _standing_worth(state: State, config: Config, quest: Quest, errand: Errand, x: int, y: int) -> float:
     place, wounds = place_at(state, config, x, y), state.figures[state.active].wounds
     steps = 0 if errand.aim == NONE else walk(state, config, place, errand.aim)
     exposure = size(within(state, state.standing & ENEMIES, x, y, 1)) * (1 + wounds**2)
-    return -PER_STEP * steps - BESIDE_ENEMY * exposure - IN_DOORWAY * (place % SQUARES < INSIDE)
+    nuisance = IN_DOORWAY * (place % SQUARES < INSIDE)
+    nuisance += BLOCKING * blocks_runner(state, config, quest, state.active, place)
+    return -PER_STEP * steps - BESIDE_ENEMY * exposure - nuisance
 
 
 @compiled

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from enum import IntEnum
 from typing import Annotated
 
 import numpy as np
@@ -16,6 +14,7 @@ from delve_games.game import Configuration
 from delve_games.records import Array, Int8, Int64, Record
 from delve_games.uncharted.board import card_of, place_in, place_of, point_of
 from delve_games.uncharted.exploring import draw_lock, draw_treasure, turn_counter
+from delve_games.uncharted.finds import Find, Survey, Thing
 from delve_games.uncharted.goals import goals_disproved
 from delve_games.uncharted.paths import prepare
 from delve_games.uncharted.records import (
@@ -38,37 +37,6 @@ from delve_games.uncharted.view import write_view
 from delve_games.wording import one_or_more
 
 _MOST_IN_A_ZONE = 24
-
-
-class Thing(IntEnum):
-    ENEMY = 0
-    BONES = 1
-    TRAP = 2
-    CHEST = 3
-    DOOR = 4
-
-
-@dataclass(frozen=True)
-class Find:
-    """Something in a zone."""
-
-    thing: Thing
-    zone: int
-    square: tuple[int, int]
-    """For a door, one of its two."""
-    text: str
-    kind: int = 0
-    """An enemy's profile."""
-    facing: int = 0
-    """An enemy's, in quarter turns clockwise from north."""
-
-
-@dataclass(frozen=True)
-class Survey:
-    view: pb.UnchartedView
-    """Every zone, with its doors open, and the heroes on the starting tile."""
-    finds: tuple[Find, ...]
-    goal: str
 
 
 class Note(Record):

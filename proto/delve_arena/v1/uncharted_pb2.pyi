@@ -66,13 +66,13 @@ class _UnchartedGoalEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Unchart
     UNCHARTED_GOAL_REACH: _UnchartedGoal.ValueType  # 3
     """Have every hero in the last zone."""
     UNCHARTED_GOAL_ESCAPE: _UnchartedGoal.ValueType  # 4
-    """Open a chest beyond the first zone, and bring the hero who opened it back to the starting tile."""
+    """Open a chest in the far half of the dungeon, and bring the hero who opened it back to the starting tile."""
     UNCHARTED_GOAL_PLUNDER: _UnchartedGoal.ValueType  # 5
     """Open UnchartedComponents.chests_to_plunder chests."""
     UNCHARTED_GOAL_SLAY: _UnchartedGoal.ValueType  # 6
     """Fell UnchartedComponents.enemies_to_slay enemies. Knocking one to bones counts."""
     UNCHARTED_GOAL_CLEANSE: _UnchartedGoal.ValueType  # 7
-    """Stand beside an altar beyond the first zone, with no enemy standing in its zone."""
+    """Stand beside an altar in the far half of the dungeon, with no enemy standing in its zone."""
 
 class UnchartedGoal(_UnchartedGoal, metaclass=_UnchartedGoalEnumTypeWrapper):
     """What the heroes must do before the timer runs out."""
@@ -86,13 +86,13 @@ UNCHARTED_GOAL_KILL_BOSS: UnchartedGoal.ValueType  # 2
 UNCHARTED_GOAL_REACH: UnchartedGoal.ValueType  # 3
 """Have every hero in the last zone."""
 UNCHARTED_GOAL_ESCAPE: UnchartedGoal.ValueType  # 4
-"""Open a chest beyond the first zone, and bring the hero who opened it back to the starting tile."""
+"""Open a chest in the far half of the dungeon, and bring the hero who opened it back to the starting tile."""
 UNCHARTED_GOAL_PLUNDER: UnchartedGoal.ValueType  # 5
 """Open UnchartedComponents.chests_to_plunder chests."""
 UNCHARTED_GOAL_SLAY: UnchartedGoal.ValueType  # 6
 """Fell UnchartedComponents.enemies_to_slay enemies. Knocking one to bones counts."""
 UNCHARTED_GOAL_CLEANSE: UnchartedGoal.ValueType  # 7
-"""Stand beside an altar beyond the first zone, with no enemy standing in its zone."""
+"""Stand beside an altar in the far half of the dungeon, with no enemy standing in its zone."""
 Global___UnchartedGoal: _TypeAlias = UnchartedGoal  # noqa: Y015
 
 class _UnchartedEnding:
@@ -679,6 +679,7 @@ class UnchartedComponents(_message.Message):
     COMMANDS_FIELD_NUMBER: _builtins.int
     MINION_CAP_FIELD_NUMBER: _builtins.int
     BOSS_CAP_FIELD_NUMBER: _builtins.int
+    FIRST_DEEP_ZONE_FIELD_NUMBER: _builtins.int
     CHESTS_TO_PLUNDER_FIELD_NUMBER: _builtins.int
     ENEMIES_TO_SLAY_FIELD_NUMBER: _builtins.int
     marks: _builtins.str
@@ -691,6 +692,8 @@ class UnchartedComponents(_message.Message):
     """The highest level of minion allowed."""
     boss_cap: _builtins.int
     """The highest level of boss allowed."""
+    first_deep_zone: _builtins.int
+    """Where the far half of the dungeon begins, for the goals ESCAPE and CLEANSE."""
     chests_to_plunder: _builtins.int
     """For the goal PLUNDER."""
     enemies_to_slay: _builtins.int
@@ -743,12 +746,13 @@ class UnchartedComponents(_message.Message):
         commands: _builtins.int = ...,
         minion_cap: _builtins.int = ...,
         boss_cap: _builtins.int = ...,
+        first_deep_zone: _builtins.int = ...,
         chests_to_plunder: _builtins.int = ...,
         enemies_to_slay: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["boss_cap", b"boss_cap", "chests_to_plunder", b"chests_to_plunder", "command_cards", b"command_cards", "commands", b"commands", "enemies_to_slay", b"enemies_to_slay", "event_cards", b"event_cards", "hero_seats", b"hero_seats", "marks", b"marks", "minion_cap", b"minion_cap", "orders", b"orders", "profiles", b"profiles", "spells", b"spells", "trap_counters", b"trap_counters", "treasures", b"treasures", "zone_cards", b"zone_cards"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["boss_cap", b"boss_cap", "chests_to_plunder", b"chests_to_plunder", "command_cards", b"command_cards", "commands", b"commands", "enemies_to_slay", b"enemies_to_slay", "event_cards", b"event_cards", "first_deep_zone", b"first_deep_zone", "hero_seats", b"hero_seats", "marks", b"marks", "minion_cap", b"minion_cap", "orders", b"orders", "profiles", b"profiles", "spells", b"spells", "trap_counters", b"trap_counters", "treasures", b"treasures", "zone_cards", b"zone_cards"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -915,7 +919,7 @@ class UnchartedFigure(_message.Message):
     feat_used: _builtins.bool
     """Whether a hero's feat is spent."""
     carrier: _builtins.bool
-    """Whether a hero has opened a chest beyond the first zone, as the goal ESCAPE needs."""
+    """Whether a hero has opened a chest in the far half of the dungeon, as the goal ESCAPE needs."""
     role: Global___UnchartedRole.ValueType
     """What it is. This and the rest follow from the fields above."""
     zone: _builtins.int

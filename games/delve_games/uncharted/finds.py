@@ -1,0 +1,39 @@
+"""What a survey of a whole dungeon finds. Importing this compiles nothing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from delve_arena.v1 import uncharted_pb2 as pb
+
+
+class Thing(IntEnum):
+    ENEMY = 0
+    BONES = 1
+    TRAP = 2
+    CHEST = 3
+    DOOR = 4
+
+
+@dataclass(frozen=True)
+class Find:
+    """Something in a zone."""
+
+    thing: Thing
+    zone: int
+    square: tuple[int, int]
+    """For a door, one of its two."""
+    text: str
+    kind: int = 0
+    """An enemy's profile."""
+    facing: int = 0
+    """An enemy's, in quarter turns clockwise from north."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    view: pb.UnchartedView
+    """Every zone, with its doors open, and the heroes on the starting tile."""
+    finds: tuple[Find, ...]
+    goal: str
