@@ -15,16 +15,18 @@ import numpy as np
 
 from delve_bots.builtin import FULL_ROLLOUT
 from delve_bots.search import Mcts
-from delve_games import Playthrough, load_game
+from delve_games import Configuration, Playthrough, load_game
 from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Row, entry
 from delve_games.compiled.playouts import Scratch, play_at_random
 from delve_games.compiled.rng import start_search
+from delve_games.records import Bytes
 
 GAMES_PER_CALL = 100
+OPENINGS = 50
 SIMULATIONS = 1000
-"""In each search. The peer's searches have as many."""
+"""The budget of each search, as for the peer. Only the simulations that are run are counted."""
 
 
 @entry
@@ -50,14 +52,21 @@ def search_rate(game: str, seats: int, seconds: float) -> float:
     configuration = load_game(game).configure(seats)
     search = Mcts(configuration, simulations=SIMULATIONS, rollout_turns=FULL_ROLLOUT)
 
+    openings = [_opening(configuration, seed) for seed in range(OPENINGS)]
+
     def search_once(seed: int) -> int:
-        match = Playthrough(configuration, seed)
-        while len(legal := match.legal_actions()) == 1:
-            match.apply(legal[0])
-        search.choose(configuration.kernel.observe(match.state, match.mover), seed, math.inf)
+        search.choose(openings[seed % OPENINGS], seed, math.inf)
         return search.simulations_run
 
     return _rate(search_once, seconds)
+
+
+def _opening(configuration: Configuration, seed: int) -> Bytes:
+    """Returns the mover's observation at the first decision that has a choice."""
+    match = Playthrough(configuration, seed)
+    while len(legal := match.legal_actions()) == 1:
+        match.apply(legal[0])
+    return configuration.kernel.observe(match.state, match.mover)
 
 
 def _rate(work: Callable[[int], int], seconds: float) -> float:
