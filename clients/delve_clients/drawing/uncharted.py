@@ -1,0 +1,99 @@
+"""Uncharted Dungeons in the terminal: the map as it is revealed, with its figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from delve_arena.v1 import uncharted_pb2 as pb
+from delve_clients.drawing.uncharted_dungeon import dungeon_svg, dungeon_text
+from delve_clients.drawing.uncharted_map import (
+    ARROWS,
+    AXIS_WIDTH,
+    TERRAIN_CELLS,
+    Cell,
+    Point,
+    extent,
+    grid_lines,
+    terrain_of,
+)
+from delve_games import Configuration
+from delve_games.uncharted.records import CHEST, FATAL, INJURED
+from delve_games.uncharted.story import goal_text, lock_text, target_name
+from delve_games.uncharted.table import Table, table_of
+from delve_games.wording import count_of, join_words
+
+__all__ = ["draw", "dungeon_svg", "dungeon_text"]
+
+COLUMNS = 80
+_STYLES = {
+    pb.UNCHARTED_ROLE_HERO: "bold cyan",
+    pb.UNCHARTED_ROLE_BOSS: "bold magenta",
+    pb.UNCHARTED_ROLE_MINION: "bold red",
+}
+_KEY = "+ door  $ chest  _ opened  † altar  ▒ furniture  ? trap counter  % bones"
+
+
+def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[str]) -> RenderableType:
+    """A figure is its letter, its facing and any wounds. A map too wide to fit is cut down to the party."""
+    table = table_of(configuration)
+    cells = _cells(view, table)
+    columns = extent(cells)[0]
+    width = 3 if AXIS_WIDTH + 3 * len(columns) <= COLUMNS else 2
+    room = (COLUMNS - AXIS_WIDTH) // width - (width == 2)
+    party = [figure.square.x for figure in view.figures if figure.role == pb.UNCHARTED_ROLE_HERO]
+    first = max(0, min((min(party) + max(party) - room) // 2 - columns.start, len(columns) - room))
+    lines = [Text.assemble(*line, no_wrap=True) for line in grid_lines(cells, columns[first:][:room], width)]
+    return Group(*lines, Text(_KEY, "dim"), *_legend(view, table, names))
+
+
+def _cells(view: pb.UnchartedView, table: Table) -> dict[Point, Cell]:
+    cells = {point: TERRAIN_CELLS[terrain] for point, terrain in terrain_of(view).items()}
+    marks = [(pile.square, Cell("%", "white")) for pile in view.bones]
+    marks += [(square, Cell("?", "bold red")) for zone in view.zones for square in zone.counters]
+    marks += [(lock.squares[0], Cell("$", "bold yellow")) for lock in view.locks if lock.id >= CHEST]
+    for figure in view.figures:
+        text = f"{table.marks[figure.id]}{ARROWS[figure.facing - 1]}{figure.wounds or ''}"
+        is_active = view.HasField("active") and view.active == figure.id
+        marks.append((figure.square, Cell(text, _STYLES[figure.role] + " reverse" * is_active)))
+    return cells | {(square.x, square.y): cell for square, cell in marks}
+
+
+def _legend(view: pb.UnchartedView, table: Table, names: Sequence[str]) -> Iterator[Text]:
+    minions = []
+    for figure in view.figures:
+        mark, name = (table.marks[figure.id], _STYLES[figure.role]), table.profiles[figure.kind].name
+        if figure.role == pb.UNCHARTED_ROLE_MINION:
+            minions.append(Text.assemble(mark, f" {name}".replace(" ", "\N{NO-BREAK SPACE}")))
+            continue
+        notes = [count_of(figure.wounds, "wound")] if figure.wounds else []
+        notes += ["crippled" if figure.wounds == FATAL else "injured"] * (figure.wounds >= INJURED)
+        notes += ["feat used"] * figure.feat_used
+        notes += [table.components.treasures[treasure].name for treasure in figure.treasures]
+        if figure.role == pb.UNCHARTED_ROLE_HERO and table.hero_seats > 1:
+            name += f" ({names[figure.id % table.hero_seats]})"
+        yield Text.assemble(mark, f" {name}", f": {', '.join(notes)}" if notes else "")
+    if minions:
+        yield Text("  ").join(minions)
+    for lock in view.locks:
+        if lock.HasField("card"):
+            card = table.components.events[lock.card]
+            armed = card if lock.trap_dice else card.model_copy(update={"lock_trap": None})
+            yield Text(f"{target_name(table, lock.id).capitalize()}: {lock_text(table, armed)}")
+    yield Text(_progress(view, table))
+    if view.goal:
+        yield Text(f"Goal: {goal_text(table, view.goal)}")
+    if view.hand:
+        yield Text(f"Hand: {join_words([table.components.command_cards[card].name for card in view.hand])}")
+
+
+def _progress(view: pb.UnchartedView, table: Table) -> str:
+    facts = [
+        f"Round {view.round} of {view.last_round}" if view.round else "Setting up",
+        f"zone {len(view.zones) - 1} of {table.options.zones}",
+        f"{view.enemies_felled} felled",
+        f"{count_of(view.chests_opened, 'chest')} opened",
+    ]
+    return ", ".join(facts if table.invisible else [*facts, f"{count_of(view.hand_size, 'card')} in hand"])
