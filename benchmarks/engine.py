@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from delve_bots.builtin import FULL_ROLLOUT
+from delve_bots.builtin import built_in
 from delve_bots.search import Mcts
 from delve_games import Configuration, Playthrough, load_game
 from delve_games.compiled import calls
@@ -47,11 +47,11 @@ def playout_rate(game: str, seats: int, seconds: float) -> float:
     return _rate(lambda seed: _play_games(kernel.rules, state, scratch, seed, GAMES_PER_CALL), seconds)
 
 
-def search_rate(game: str, seats: int, seconds: float) -> float:
-    """Returns the simulations a second of MCTS at the first choice of a game, each played to the end."""
+def search_rate(game: str, seats: int, seconds: float, rollout: str = "random") -> float:
+    """Returns the simulations a second of MCTS at a game's first choice. `rollout` is the bot's option."""
     configuration = load_game(game).configure(seats)
-    search = Mcts(configuration, simulations=SIMULATIONS, rollout_turns=FULL_ROLLOUT)
-
+    search = built_in("mcts", {"sims": SIMULATIONS, "rollout": rollout}).policy(configuration)
+    assert isinstance(search, Mcts)
     openings = [_opening(configuration, seed) for seed in range(OPENINGS)]
 
     def search_once(seed: int) -> int:

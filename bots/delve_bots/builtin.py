@@ -50,29 +50,32 @@ class GreedyBot(BuiltIn):
         return Greedy(configuration, samples=self.samples)
 
 
+def _check_rollout(rollout: object) -> int | str:
+    text = str(rollout).strip().lower()
+    if text in ("full", "random"):
+        return text
+    if not (text.isascii() and text.isdigit() and len(text) < 7):
+        raise ValueError(f"should be a number of turns, full or random, but is {rollout!r:.60}.")
+    return int(text)
+
+
 class MctsBot(BuiltIn):
     summary = "information-set tree search"
 
     sims: Annotated[int, Field(ge=1, le=1_000_000_000)] | None = None
     time: Annotated[Seconds, Field(gt=0)] | None = None
-    rollout: (
-        Annotated[
-            int,
-            Field(ge=0, le=FULL_ROLLOUT),
-            BeforeValidator(lambda turns: FULL_ROLLOUT if turns == "full" else turns),
-        ]
-        | None
-    ) = None
+    rollout: Annotated[int | str, BeforeValidator(_check_rollout)] | None = None
     exploration: float = Field(0.5, ge=0, le=100)
 
     def policy(self, configuration: Configuration) -> Policy:
-        from delve_bots.search import Mcts
+        from delve_bots.search import AT_RANDOM, Mcts
 
+        named = {"full": FULL_ROLLOUT, "random": AT_RANDOM}
         return Mcts(
             configuration,
             simulations=self.sims or (None if self.time else DEFAULT_SIMULATIONS),
             seconds=self.time,
-            rollout_turns=self.rollout,
+            rollout_turns=named[self.rollout] if isinstance(self.rollout, str) else self.rollout,
             exploration=self.exploration,
         )
 

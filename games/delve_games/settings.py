@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tomllib
 import typing
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -40,6 +41,11 @@ def check_name(name: str) -> str:
             f"A name must be 1 to {MAX_NAME_LENGTH} printable characters, but this is {name[:80]!r}."
         )
     return name
+
+
+def name_key(name: str) -> str:
+    """Returns what all spellings of a name share, whatever their case and form of accents."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _split_commas(value: object) -> object:

@@ -58,6 +58,7 @@ class Dispatcher(abc.ABC):
         self.arena = arena
         self._loop = asyncio.get_running_loop()
         self._streams: dict[int, Stream] = {}
+        self.batches_sent = 0
         arena.listeners.append(self._hear)
 
     @abc.abstractmethod
@@ -151,6 +152,7 @@ class Dispatcher(abc.ABC):
     def _send(self, stream: Stream, batch: Batch) -> None:
         stream.open_turns, message = batch.pool.write(batch, stream.view, stream.next_id)
         stream.outbox.put_nowait(message)
+        self.batches_sent += 1
         self._start_clock(stream, len(message) * GRACE_PER_BYTE)
 
     def _pass(self, stream: Stream, count: int) -> None:

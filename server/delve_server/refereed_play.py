@@ -55,6 +55,11 @@ class RefereedPlay(Dispatcher):
         self._inquiries: dict[int, _Inquiry] = {}
         self._offer_due = False
 
+    @property
+    def is_inquiring(self) -> bool:
+        """While it is, removing a match could hide the cause of a crash, and put the blame on another."""
+        return any(inquiry.first.first_is_open for inquiry in self._inquiries.values())
+
     def give_up(self, player: Player, problem: str) -> None:
         """A summoned player cannot be started. It forfeits every match that awaits it."""
         self._inquiries.pop(player.number, None)

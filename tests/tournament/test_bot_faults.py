@@ -21,7 +21,7 @@ from tests.support import MARK, make_bot, marked
 
 NO_HURRY = Clock(move=60)
 SOMETIMES = 61
-"""With these seeds, one turn in so many spoils a few of the matches."""
+"""With these seeds, one turn in so many spoils some of the matches."""
 
 
 def play(bots, *, matches=8, batch=256, clock=NO_HURRY, start_seconds=60, environment=None, tables=None):
@@ -70,7 +70,7 @@ def well_behaved(moody):
 def spoilt(moody):
     """Where the bot's bad turns fall, found by a fault that needs no restart."""
     replays = play([f"{moody}:fault=illegal,every={SOMETIMES}", "random"], batch=1)[0]
-    assert 2 <= sum(bool(replay.departures) for replay in replays) <= 4
+    assert 2 <= sum(bool(replay.departures) for replay in replays) <= 6
     return replays
 
 

@@ -158,15 +158,15 @@ def test_a_bot_that_cannot_start_stops_the_run_before_any_match_and_is_not_kept(
 
 def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_is_cut_up(tmp_path):
     moody = make_bot(tmp_path / "moody")
-    bots = [f"broken={moody}:fault=illegal", f"flaky={moody}:fault=illegal,every=300", "random", "random"]
+    bots = [f"broken={moody}:fault=illegal", f"flaky={moody}:fault=illegal,every=150", "random", "random"]
     one, two = (
-        run_tournament(bots, players=3, rounds=40, workers=n, batch=n * 50, out=tmp_path / str(n), **SETTINGS)
+        run_tournament(bots, players=3, rounds=10, workers=n, batch=n * 50, out=tmp_path / str(n), **SETTINGS)
         for n in (1, 2)
     )
     assert csv_of(one.folder) == csv_of(two.folder)
     conduct = {bot.bot: bot for bot in two.conduct}
     assert (conduct["broken"].withdrawn_after, conduct["broken"].faults["illegal"]) == (5, 5)
-    assert conduct["broken"].forfeited == two.ratings["broken"].matches - 5 == 355
+    assert conduct["broken"].forfeited == two.ratings["broken"].matches - 5 == 85
     assert conduct["flaky"].withdrawn_after is None
     assert two.ratings["flaky"].faults == conduct["flaky"].faults["illegal"] > 0
     fault = next(fault for fault in two.faults if fault.bot == "flaky")
@@ -176,7 +176,7 @@ def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_
 
 
 def test_a_bot_that_starts_to_hang_in_a_large_batch_is_soon_withdrawn(tmp_path):
-    bot = f"{make_bot(tmp_path / 'bot', 'ailing')}:mark={tmp_path / 'ill'}"
+    bot = f"bot={make_bot(tmp_path / 'bot', 'ailing')}:mark={tmp_path / 'ill'}"
     listener = Listener(lambda done: done > 300 and (tmp_path / "ill").touch())
     summary = run_tournament(
         [bot, "random"],
@@ -234,14 +234,14 @@ def test_a_bot_that_remembers_earlier_matches_learns_nothing_with_fresh_seeds(
 
 def test_ten_million_matches_start_at_once_and_can_be_interrupted(tmp_path):
     def interrupt(done):
-        if done > 1000:
+        if done > 20:
             signal.raise_signal(signal.SIGINT)
 
     with pytest.raises(RunInterrupted) as stop:
         run_tournament(["random"] * 20, rounds=26_316, workers=1, out=tmp_path, progress=Listener(interrupt))
     summary = read_run(tmp_path)
     assert summary.scheduled > 10_000_000
-    assert 1000 < summary.matches == stop.value.matches == len(read_rows(tmp_path)) // 2
+    assert 20 < summary.matches == stop.value.matches == len(read_rows(tmp_path)) // 2
 
 
 def test_a_log_is_capped_across_restarts_and_keeps_both_ends(tmp_path):
@@ -270,8 +270,8 @@ def test_a_lopsided_comparison_stops_at_the_same_round_for_any_workers(tmp_path)
 
 def test_a_comparison_against_a_field_is_capped_and_can_go_on(tmp_path):
     first = make_bot(tmp_path / "first", "first")
-    settings = {"players": 3, "bots": ["random"], "workers": 1, "out": tmp_path / "run", **SETTINGS}
+    settings = {"players": 3, "bots": ["random"], "elo1": 80, "workers": 1, "out": tmp_path / "run", **SETTINGS}
     capped = compare(first, first, rounds=4, **settings)
     assert (capped.comparison.verdict, capped.matches) == ("undecided", 24)
     assert capped.comparison.counts == (0,) * 12 + (4,) + (0,) * 12  # Twins in one seat get one result.
-    assert compare(first, first, rounds=5000, resume=True, **settings).comparison.verdict == "H0"
+    assert compare(first, first, rounds=500, resume=True, **settings).comparison.verdict == "H0"

@@ -1,4 +1,4 @@
-"""The matches that have yet to be handed out, cut into chunks of about a second."""
+"""The matches that have yet to be handed out, cut into chunks of a second or a few."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from delve_tournament.runs.store import Store
 
 CHUNK_SECONDS = 1.0
 """Long enough to hide Ray's cost for a call, and short enough to lose little with a worker."""
-FIRST_CHUNK, MAX_CHUNK, MAX_GROWTH = 2, 16_384, 8
+ROUND_TRIP_SECONDS, LONGEST_CHUNK_SECONDS = 0.003, 4.0
+"""A chunk may take this long for each of its round trips, of which more matches need hardly any more."""
+FIRST_CHUNK, MAX_CHUNK, MAX_GROWTH = 4, 16_384, 8
 
 
 class Backlog:
@@ -52,5 +54,6 @@ class Backlog:
 
     def note_pace(self, result: ChunkResult) -> None:
         played = len(result.played)
-        fitting = math.ceil(played * CHUNK_SECONDS / max(result.seconds, 1e-6))
+        wanted = min(max(CHUNK_SECONDS, result.round_trips * ROUND_TRIP_SECONDS), LONGEST_CHUNK_SECONDS)
+        fitting = math.ceil(played * wanted / max(result.seconds, 1e-6))
         self._size = max(1, min(fitting, MAX_GROWTH * max(played, 1), MAX_CHUNK))

@@ -65,6 +65,7 @@ class ChunkResult(NamedTuple):
     output: dict[int, str]
     """What each bot has printed."""
     seconds: float
+    round_trips: int
 
 
 def pack_actions(actions: NDArray[np.uint16]) -> bytes:

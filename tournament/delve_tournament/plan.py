@@ -22,7 +22,7 @@ from delve_tournament.ratings.sprt import Sprt
 from delve_tournament.schedule import Schedule
 from delve_tournament.spec import MAX_BOTS, CompareSpec, RunSpec, TournamentSpec
 
-USUAL_ROUNDS = 100
+USUAL_ROUNDS = 300
 USUAL_CAP = 10_000
 """The rounds after which a comparison is left undecided."""
 USUAL_FIELD = "greedy"

@@ -2,5 +2,6 @@
 
 from delve_bots.search.greedy import Greedy
 from delve_bots.search.mcts import Mcts
+from delve_bots.search.tree import AT_RANDOM
 
-__all__ = ["Greedy", "Mcts"]
+__all__ = ["AT_RANDOM", "Greedy", "Mcts"]

@@ -16,10 +16,12 @@ from delve_games.buffers import NOBODY
 from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Floats, Ints, Row, Rows, array_of, compiled, entry
-from delve_games.compiled.playouts import Scratch, play_by_policy
+from delve_games.compiled.playouts import Scratch, play_at_random, play_by_policy
 from delve_games.compiled.rng import start_search
 from delve_games.records import Array, Bool, Float32, Float64, Int16, Int32, Int64, Record, Word
 
+AT_RANDOM = -1
+"""For the turns of a rollout: play at random to the end, as classic MCTS does."""
 MAX_PATH = 256
 FAVOURITE_PRIOR = 0.6
 """The share of a node's prior that goes to the playout policy's action. All its actions share the rest."""
@@ -53,7 +55,7 @@ class Tree(Record):
     nodes: Int64  # In use.
     edges: Int64
     exploration: Float64
-    rollout_turns: Int64
+    rollout_turns: Int64  # Or AT_RANDOM.
     steps: Int64
     path: Annotated[Array[Step], MAX_PATH]
 
@@ -190,7 +192,10 @@ def simulate(
             calls.sample(rules, root, seat, scratch.chance, state)
             calls.apply(rules, state, actions[index], scratch.chance, scratch.log)
             _descend(rules, tree, nodes, edges, state, seen, scratch)
-            play_by_policy(rules, state, scratch, tree.rollout_turns)
+            if tree.rollout_turns == AT_RANDOM:
+                play_at_random(rules, state, scratch)
+            else:
+                play_by_policy(rules, state, scratch, tree.rollout_turns)
             calls.value(rules, state, scratch.outcome)
             _backward(tree, nodes, edges, scratch)
             payoff = scratch.outcome.payoffs[seat]

@@ -24,7 +24,7 @@ def tournament(
     components: flags.Components = None,
     bots: flags.Bots = None,
     rounds: Annotated[
-        int | None, flag("--rounds", "N", "In each, every group plays one seed in every seat. [default: 100]")
+        int | None, flag("--rounds", "N", "In each, every group plays one seed in every seat. [default: 300]")
     ] = None,
     gauntlet: Annotated[
         str | None, flag("--gauntlet", "BOT", "Play only this bot against the field.")

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Protocol, Self
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from delve_games.errors import suggest
-from delve_games.settings import ANY_CASE, COMMA_SEPARATED, FormatVersion, Name, Settings
+from delve_games.settings import ANY_CASE, COMMA_SEPARATED, FormatVersion, Name, Settings, name_key
 from delve_games.uncharted.grids import Grid, parse_grid
 from delve_games.uncharted.records import (
     COMPASS,
@@ -59,7 +59,7 @@ class Named(Protocol):
 def find(name: str, known: Sequence[Named], where: str) -> int:
     """Returns the place of a name in a list, in any letter case. Raises ValueError, which begins `where`."""
     for number, item in enumerate(known):
-        if item.name.casefold() == name.casefold():
+        if name_key(item.name) == name_key(name):
             return number
     raise ValueError(f"{where}: there is no {name!r:.70}. {suggest(name, (item.name for item in known))}")
 
@@ -284,7 +284,7 @@ class Components(Settings):
                 if (name := getattr(card, key)) is not None:
                     find(name, known, f"events[{number}].{key}")
         for number, name in enumerate(self.trap_counters, 1):
-            if name.casefold() != BLANK:
+            if name_key(name) != BLANK:
                 find(name, self.traps, f"trap_counters[{number}]")
         heroes = [hero.at_level(MAX_LEVEL).spells for hero in self.heroes]
         for key, casters in (("heroes", heroes), ("bosses", [boss.spells for boss in self.bosses])):
@@ -311,11 +311,11 @@ class Components(Settings):
         return self.locks[find(card.lock, self.locks, "lock")] if card.lock else None
 
     def trap_named(self, name: str | None) -> TrapSpec | None:
-        return next((trap for trap in self.traps if name and trap.name.casefold() == name.casefold()), None)
+        return next((trap for trap in self.traps if name and name_key(trap.name) == name_key(name)), None)
 
 
 def _check_unique(key: str, names: Iterable[str]) -> None:
-    for name, uses in Counter(map(str.casefold, names)).items():
+    for name, uses in Counter(map(name_key, names)).items():
         if uses > 1:
             raise ValueError(f"{key}: {uses} are named {name!r}. Rename all but one.")
 

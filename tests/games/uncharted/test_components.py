@@ -121,6 +121,13 @@ def test_levels_add_to_a_hero():
     assert [figure.dice for figure in Playthrough(configuration, 0).view().figures[:2]] == [3, 5]
 
 
+def test_a_name_is_found_whichever_way_its_accent_is_stored():
+    configuration = UNCHARTED.configure(
+        2, {"heroes": "zo\u00eb"}, OWN | changed("heroes", 2, name="Zoe\u0308")
+    )
+    assert UNCHARTED.components_message(configuration).profiles[0].shot_reach == 8
+
+
 def test_the_games_own_set_has_every_goal_three_cards_a_group_and_two_races():
     assert {card["goal"] for card in OWN["events"]} == {goal.name.lower() for goal in Goal}
     assert sorted(card["group"] for card in OWN["zones"]) == sorted("abcdefgh" * 3)

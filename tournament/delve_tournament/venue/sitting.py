@@ -68,10 +68,12 @@ class Sitting:
     def note_fault(self, match: Match, seat: int, fault: Fault) -> None:
         self._faults[self.in_play[match].key, seat] = fault
 
-    def to_abandon(self) -> list[Match]:
-        """Returns the matches to hand back unplayed, which is none unless faults are making the chunk crawl."""
-        if len(self._faults) < SLOW_FAULTS or self.seconds < SLOW_SECONDS:
-            return []
+    @property
+    def is_crawling(self) -> bool:
+        return len(self._faults) >= SLOW_FAULTS and self.seconds >= SLOW_SECONDS
+
+    def abandon(self) -> list[Match]:
+        """Starts no more matches, and returns those in play that are to be handed back."""
         self.waiting.clear()
         kept = self._first | {key for key, _ in self._faults}
         return [

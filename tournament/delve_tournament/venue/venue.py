@@ -68,10 +68,11 @@ class Venue:
         for bot in self._stable.surplus({bot for fixture in chunk.fixtures for bot in fixture.bots}):
             self._play.dismiss(self._stable.players[bot])
         sitting = self._sitting = Sitting(chunk, self._lineup.batch)
+        sent_before = self._play.batches_sent
         self._play.wake()
         await sitting.finished.wait()
-        seconds = sitting.seconds
-        return ChunkResult(await sitting.results(), await self._stable.take_output(), seconds)
+        seconds, round_trips = sitting.seconds, self._play.batches_sent - sent_before
+        return ChunkResult(await sitting.results(), await self._stable.take_output(), seconds, round_trips)
 
     def halt(self) -> None:
         """Makes `play` return at once, with the matches that have ended."""
@@ -118,7 +119,8 @@ class Venue:
 
     def between_batches(self) -> None:
         if sitting := self._sitting:
-            self._clear(sitting, sitting.to_abandon())
+            if sitting.is_crawling and not self._play.is_inquiring:
+                self._clear(sitting, sitting.abandon())
             if sitting.is_worth_tending:
                 self._tend(sitting)
 

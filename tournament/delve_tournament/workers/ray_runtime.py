@@ -6,6 +6,7 @@ import contextlib
 import logging
 import os
 import secrets
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -20,9 +21,9 @@ _QUIET = {
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",  # `ray start` reports that reports are off.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Under `uv run`, Ray would install everything again.
     "RAY_worker_niceness": "0",  # Workers, and so bots, would run at nice 15.
-    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
 }
-_LONGEST_TEMP_PATH = 30  # Ray's sockets go some 75 bytes deeper, and a socket's path must be under 108.
+_JANITOR = Path(__file__).with_name("janitor.py")
+_LONGEST_TEMP_PATH = 15  # Ray's sockets go 90 bytes deeper, and a socket's path must be under 108.
 _token = secrets.token_hex(32)  # Ray keeps the first that it reads, however often it is started.
 
 
@@ -42,9 +43,14 @@ def ray_session(address: str | None = None, cpus: int | None = None) -> Iterator
         if address:
             _join(address)
         else:
-            short = tempfile.gettempdir() if len(tempfile.gettempdir()) < _LONGEST_TEMP_PATH - 15 else "/tmp"
-            folder = tempfile.TemporaryDirectory(prefix="delve-", dir=short, ignore_cleanup_errors=True)
-            _start(Path(stack.enter_context(folder)), cpus)
+            fits = len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH
+            home = tempfile.mkdtemp(prefix="delve-", dir=None if fits else "/tmp")
+            command = [sys.executable, "-P", str(_JANITOR), str(os.getpid()), home]
+            janitor = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
+            stack.enter_context(janitor)
+            assert janitor.stdin
+            _start(Path(home), cpus)
+            janitor.stdin.write(b"\n")
         stack.callback(sys.modules["ray"].shutdown)
         yield
 
