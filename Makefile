@@ -1,13 +1,17 @@
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 PEERS := .tools/peers
 
-.PHONY: test lint format stubs bench bench-ratings balance scaling soak install
+.PHONY: test test-slow lint format stubs bench bench-ratings balance scaling soak install
 
 install:
 	@scripts/install dev
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: install
+	$(PYTEST) -m slow $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

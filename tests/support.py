@@ -116,3 +116,10 @@ def needs(is_there, what):
 def tool(*names):
     path = f"{ROOT / '.tools' / 'bin'}{os.pathsep}{os.environ['PATH']}"
     return needs(next(filter(None, (shutil.which(name, path=path) for name in names)), None), names[0])
+
+
+def in_namespace(script, *flags):
+    """Runs a shell script as root of namespaces of its own."""
+    unshare = [tool("unshare"), "--map-root-user", *flags]
+    needs(subprocess.run([*unshare, "true"], check=False).returncode == 0, "user namespaces")
+    return subprocess.run([*unshare, "sh", "-ec", script], capture_output=True, text=True, check=False)

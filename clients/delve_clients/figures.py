@@ -104,7 +104,7 @@ def verdict(comparison: Comparison) -> list[str]:
         "H0": f"H0: {new} is weaker than {old}."
         if test.elo1 == 0
         else f"H0: {new} does not lead {old} by as much as {test.elo1:+g} Elo.",
-        "undecided": "Undecided. Go on with --resume and more --rounds, or set --elo0 and --elo1 further apart.",
+        "undecided": "Undecided. Use --resume with more --rounds, or set --elo0 and --elo1 further apart.",
     }[comparison.verdict]
     spread = f" Pentanomial {list(comparison.counts)}." if not test.against_field else ""
     return [

@@ -1,4 +1,4 @@
-"""Where output goes. Users' text is never read as markup, and never reaches the terminal as a control code."""
+"""Where output goes. Users' text is never read as markup, or as a terminal's control codes."""
 
 from __future__ import annotations
 

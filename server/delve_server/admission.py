@@ -56,7 +56,7 @@ def _make_room(arena: Arena, configuration: Configuration) -> None:
         idle = next((pool for pool in arena.pools.values() if pool not in in_play), None)
         if idle is None:
             raise OverLimitError(
-                f"Matches of {MAX_CONFIGURATIONS} configurations are in play, which is the limit. Finish some."
+                f"Matches of {MAX_CONFIGURATIONS} configurations are in play, the limit. Finish some."
             )
         arena.remove([match for match in arena.matches.values() if match.pool is idle])
         arena.drop_pool(idle)

@@ -18,13 +18,13 @@ from delve_server.refusals import NotNowError, RefusedError
 
 
 class OpenPlay(Dispatcher):
-    """A player with no stream plays by Act, and the clock of each of its turns runs from that turn's start."""
+    """A player with no stream plays by Act, and each of its turns is timed from that turn's start."""
 
     def __init__(self, arena: Arena) -> None:
         super().__init__(arena)
         self._called: set[int] = set()
         self._clocks: dict[Match, tuple[int, float, asyncio.TimerHandle]] = {}
-        """The turns that are timed outside any stream: the decision, when its clock started, and its timer."""
+        """The turns timed outside any stream: the decision, when its clock started, and its timer."""
 
     def act(self, match: Match, player: Player | None, decision: int, action: int) -> bool:
         """Takes one action. Returns whether it is a repeat of one that was taken, which changes nothing."""

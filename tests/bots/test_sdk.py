@@ -13,7 +13,9 @@ from tests.support import PROGRAMS, Background, delve, make_bot
 
 FEATURES_BOT = """
 from delve_bots import play_batches
-play_batches(lambda batch: (batch.observations.sum(axis=1, keepdims=True) ** 2 + 1e9 * batch.legal_mask).argmax(axis=1))
+def choose(batch):
+    return (batch.observations.sum(axis=1, keepdims=True) ** 2 + 1e9 * batch.legal_mask).argmax(axis=1)
+play_batches(choose)
 """
 CURIOUS_BOT = """
 from delve_bots import play
@@ -40,7 +42,8 @@ def run_python(*words, **environment):
 
 
 def test_importing_the_sdk_loads_nothing_heavy():
-    code = "import sys; from delve_bots import play; print({'numba', 'ray', 'numpy', 'pydantic'} & set(sys.modules))"
+    heavy = {"numba", "ray", "numpy", "pydantic"}
+    code = f"import sys; from delve_bots import play; print({heavy} & set(sys.modules))"
     assert run_python("-c", code).stdout == "set()\n"
 
 

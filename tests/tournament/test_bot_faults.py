@@ -150,9 +150,9 @@ def test_using_half_the_time_on_a_busy_machine_is_no_fault(moody, batch):
     hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count())]
     try:
         matches = 1 if batch == 1 else 3
-        assert not play(
-            [f"{moody}:fault=spend", "random"], matches=matches, batch=batch, clock=Clock(0.12)
-        )[1]
+        assert not play([f"{moody}:fault=spend", "random"], matches=matches, batch=batch, clock=Clock(0.12))[
+            1
+        ]
     finally:
         for hog in hogs:
             hog.kill()

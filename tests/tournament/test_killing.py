@@ -6,13 +6,12 @@ import re
 import shlex
 import signal
 import sqlite3
-import subprocess
 
 import psutil
 import pytest
 
 from delve_tournament import run_tournament
-from tests.support import DELVE, Background, delve, make_bot, needs, read_rows, tool, wait_for
+from tests.support import DELVE, Background, delve, in_namespace, make_bot, read_rows, tool, wait_for
 
 ROUNDS = 60
 
@@ -41,19 +40,7 @@ def test_killing_a_worker_and_then_the_driver_loses_nothing_and_leaves_nothing(t
     # The bot's time to think comes from a file, so that it picks the same moves slowly and then quickly.
     (pause := tmp_path / "pause").write_text("0.002")
     bot, out = f"slow={make_bot(tmp_path / 'bot', 'stubborn')}:think={pause}", tmp_path / "broken"
-    words = [
-        "tournament",
-        "--bot",
-        bot,
-        "--bot",
-        "random",
-        "--rounds",
-        ROUNDS,
-        "--seed",
-        3,
-        "--move-time",
-        "60s",
-    ]
+    words = ["tournament", f"--bot={bot}", "--bot=random", f"--rounds={ROUNDS}", "--seed=3", "--move-time=1m"]
     with Background(*words, "--workers", 2, "--out", out, env={"PYTHONHASHSEED": "1"}) as run:
         wait_for(lambda: stored(out))
         worker = run.workers()[0]
@@ -79,18 +66,7 @@ def test_killing_a_worker_and_then_the_driver_loses_nothing_and_leaves_nothing(t
 def test_ctrl_c_during_a_long_think_saves_what_is_finished_and_says_how_to_go_on(tmp_path):
     (pause := tmp_path / "pause").write_text("0.001")
     bot, out = f"{make_bot(tmp_path / 'bot', 'stubborn')}:think={pause}", tmp_path / "my run"
-    words = [
-        "--bot",
-        f"slow={bot}",
-        "--bot",
-        "random",
-        "--rounds",
-        10_000,
-        "--move-time",
-        "1h",
-        "--workers",
-        1,
-    ]
+    words = [f"--bot=slow={bot}", "--bot=random", "--rounds=10000", "--move-time=1h", "--workers=1"]
     with Background("tournament", *words, "--out", out) as run:
         wait_for(lambda: stored(out))
         (tmp_path / "next").write_text("600")
@@ -101,26 +77,13 @@ def test_ctrl_c_during_a_long_think_saves_what_is_finished_and_says_how_to_go_on
         output, messages = run.process.communicate(timeout=60)
         all_gone(everyone + run.family())
     assert (run.process.returncode, output) == (130, "")
-    assert shlex.split(messages.splitlines()[-1])[1:] == [
-        "tournament",
-        "--out",
-        str(out),
-        "--resume",
-        "--workers",
-        "1",
-    ]
+    assert messages.endswith(f" tournament --out '{out}' --resume --workers 1\n")
     assert f"with {stored(out):,} matches saved" in messages
     assert len(read_rows(out)) == 2 * stored(out) > 0
     assert not any(row["fault"] for row in read_rows(out))
 
 
-def in_namespace(script, *flags):
-    """Runs a shell script as root of namespaces of its own."""
-    unshare = [tool("unshare"), "--map-root-user", *flags]
-    needs(subprocess.run([*unshare, "true"], check=False).returncode == 0, "user namespaces")
-    return subprocess.run([*unshare, "sh", "-ec", script], capture_output=True, text=True, check=False)
-
-
+@pytest.mark.slow
 def test_a_full_disk_is_explained_and_the_run_resumes(tmp_path):
     command = shlex.join([*DELVE, "tournament", "--out", str(tmp_path / "run"), "--workers", "1"])
     done = in_namespace(
@@ -136,9 +99,9 @@ def test_a_full_disk_is_explained_and_the_run_resumes(tmp_path):
     assert '"matches": 4000' in done.stdout
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.slow
 def test_a_tournament_calls_and_listens_on_loopback_alone(tmp_path):
-    """In a network of its own, with a route out that leads nowhere, so that Ray has another address to like."""
+    """In a network of its own, with a route that leads nowhere, so that Ray has another address to like."""
     trace = [tool("strace"), "-f", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", tmp_path / "trace"]
     command = [*DELVE, "tournament", "--bot", "random", "--bot", "random", "--rounds", 2, "--workers", 1]
     ip = tool("ip")

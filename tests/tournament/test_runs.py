@@ -208,7 +208,8 @@ def test_a_run_goes_on_with_its_own_copy_of_a_bot_that_is_built_once(tmp_path):
 
 def test_a_spec_file_gives_a_gauntlet_and_flags_win(tmp_path):
     make_bot(tmp_path / "mine", "first")
-    spec = 'bot = ["random", "random", "random"]\nGauntlet = "mine"\nrounds = 9\nout = "run"\nfresh-seeds = true\n'
+    spec = 'bot = ["random", "random", "random"]\nGauntlet = "mine"\n'
+    spec += 'rounds = 9\nout = "run"\nfresh-seeds = true\n'
     (tmp_path / "spec.toml").write_text(spec + "players = 3\n[options]\nscrolls = true\n", encoding="utf-16")
     summary = run_tournament(spec=tmp_path / "spec.toml", rounds=2, workers=1)
     assert summary.folder == tmp_path / "run"
@@ -270,7 +271,14 @@ def test_a_lopsided_comparison_stops_at_the_same_round_for_any_workers(tmp_path)
 
 def test_a_comparison_against_a_field_is_capped_and_can_go_on(tmp_path):
     first = make_bot(tmp_path / "first", "first")
-    settings = {"players": 3, "bots": ["random"], "elo1": 80, "workers": 1, "out": tmp_path / "run", **SETTINGS}
+    settings = {
+        "players": 3,
+        "bots": ["random"],
+        "elo1": 80,
+        "workers": 1,
+        "out": tmp_path / "run",
+        **SETTINGS,
+    }
     capped = compare(first, first, rounds=4, **settings)
     assert (capped.comparison.verdict, capped.matches) == ("undecided", 24)
     assert capped.comparison.counts == (0,) * 12 + (4,) + (0,) * 12  # Twins in one seat get one result.

@@ -114,9 +114,8 @@ class Driver:
         if result:
             self._backlog.note_pace(result)
             if len(result.played) == len(chunk.fixtures):
-                self._hand_out(
-                    crew, arriving=len(result.played)
-                )  # First, so that no worker waits for the disk.
+                # First, so that no worker waits for the disk.
+                self._hand_out(crew, arriving=len(result.played))
             kept = self._save(result)
         withdrawn = set(self._judge.withdrawn)
         if self._judge.catch_up() or kept < len(chunk.fixtures):

@@ -38,7 +38,8 @@ def rate(
     wanted = sources.have_unequal_sides if advantage is None else advantage
     ratings = fit_ratings(Results.concatenate(parts), prior=prior, advantage=wanted, anchor=anchor)
     notes = [
-        f"{name} is not the same program in every run, but is rated as one. To keep them apart, enter each as NAME=BOT."
+        f"{name} is not the same program in every run, but is rated as one. "
+        "To keep them apart, enter each as NAME=BOT."
         for name, versions in sources.versions.items()
         if len(versions) > 1
     ]

@@ -1,7 +1,7 @@
-"""Who plays whom, on which seed, in which seats. It is a pure function of its fields, and is never held whole.
+"""Who plays whom, on which seed, in which seats. A pure function of its fields, it is never held whole.
 
-A seed comes from the tournament's seed, the round and the group's names alone. So adding rounds or a bot changes
-no other match.
+A seed comes from the tournament's seed, the round and the group's names alone. So adding rounds or a bot
+changes no other match.
 """
 
 from __future__ import annotations
@@ -133,7 +133,7 @@ class Schedule:
 
     @functools.cached_property
     def _intakes(self) -> list[tuple[Group, Group, int | None]]:
-        """The founders' groups, then each later bot's: those in all of them, the rest, and a sample's size."""
+        """For the founders, then each later bot: who is in all its groups, the rest, and a sample's size."""
         always = () if self.gauntlet is None else (self.gauntlet,)
         founders = tuple(bot for bot in range(self.founders) if bot not in always)
         open_seats = self.seats - len(always)
@@ -171,7 +171,7 @@ class Schedule:
 
 
 def _sample_size(bots: int, seats: int, most: int) -> int | None:
-    """Returns a whole number of orbits' groups, or None to play every group, if that is under twice as many."""
+    """Returns a whole number of orbits' groups, or None to play every group, if under twice as many."""
     size = max(most // bots, 1) * bots
     return size if math.comb(bots, seats) >= 2 * size else None
 

@@ -29,8 +29,8 @@ def run_tournament(
 ) -> Summary:
     """Plays a tournament on Ray, writes its folder, and returns the results.
 
-    The settings are the flags of `delve tournament`, as in `rounds=50, move_time="200ms"`. They win over those
-    of a `spec` file. If this process has a Ray running, that is used.
+    The settings are the flags of `delve tournament`, as in `rounds=50, move_time="200ms"`. They win over
+    those of a `spec` file. If this process has a Ray running, that is used.
 
     Raises:
         InputError: if a setting is wrong, or the folder cannot be used.
@@ -84,7 +84,7 @@ def _run(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], pr
         try:
             driver.run()
         except DelveError:
-            # A bot that never started must not be kept, or the same command could not be run once it is mended.
+            # A bot that never started is not kept, so that the same command works once it is mended.
             if not driver.has_begun and earlier:
                 store.save_plan(earlier)
             elif not driver.has_begun:
@@ -97,7 +97,7 @@ def _run(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], pr
 
 
 def _start(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str]) -> Plan:
-    """A command that was killed before it stored anything can be given again with --resume, and starts over."""
+    """A command killed before it stored anything can be given again with --resume, and starts over."""
     if spec.resume and not rivals and spec.model_fields_set <= _SAY_NOTHING_OF_THE_RUN:
         raise InputError(f"{spec.out} holds no run to resume. Check the path.")
     if spec.out and (spec.out / RESULTS).exists():

@@ -137,5 +137,6 @@ def _write_interpreter(path: Path) -> None:
 
 def _no_room(folder: Path, error: OSError) -> DelveError:
     return DelveError(
-        f"Cannot copy the bots to {folder}: {error.strerror}. Make room, or set {CACHE_VARIABLE} to another folder."
+        f"Cannot copy the bots to {folder}: {error.strerror}. "
+        f"Make room, or set {CACHE_VARIABLE} to another folder."
     )

@@ -2,8 +2,8 @@
 
     python -I -S keeper.py LOG_DESCRIPTOR COMMAND...
 
-The command, and all that it has started, is killed when it exits or when standard input closes. So it ends with
-whoever holds that pipe, even one that is killed. The exit status is then written to standard output.
+The command, and all that it has started, is killed when it exits or when standard input closes. So it ends
+with whoever holds that pipe, even one that is killed. The exit status is then written to standard output.
 
 This imports only the standard library, so that it starts in a few milliseconds.
 """

@@ -206,7 +206,7 @@ class Store:
             after = page[-1]
 
     def unbroken(self, after: Key = BEFORE_ALL) -> Generator[tuple[Key, list[SeatResult]], None, None]:
-        """Yields matches' results in schedule order, up to the first that is missing. Close it before writing."""
+        """Yields results in schedule order, up to the first missing match. Close it before writing."""
         sql = f"SELECT {KEY}, {_SEAT_COLUMNS} FROM seats WHERE ({KEY}) > (?, ?, ?) ORDER BY {KEY}, seat"
         with contextlib.closing(self.query(sql, *after)) as rows:
             stored = itertools.groupby(rows, lambda row: row[:3])
