@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import random
 import sys
 from typing import Annotated
 
 import typer
 
 from delve_clients.commands import flags
+from delve_clients.commands.flags import flag
+
+NEW_SEEDS = 1_000_000
+"""A seed that nobody chose is below this, so that it is easy to type again."""
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -20,6 +25,7 @@ def games(context: typer.Context, json: flags.Json = False) -> None:
     Examples:
       delve games
       delve games components fortune > mine.toml
+      delve games dungeon --seed 7
     """
     if context.invoked_subcommand:
         return
@@ -59,3 +65,31 @@ def components(game: Annotated[str, typer.Argument(metavar="GAME")]) -> None:
     from delve_games import load_game
 
     sys.stdout.write(load_game(game.lower()).components_file.read_text(encoding="utf-8"))
+
+
+@app.command()
+def dungeon(
+    seed: Annotated[
+        str | None, flag("--seed", "N", "The same seed gives the same dungeon. [default: a new one]")
+    ] = None,
+    svg: Annotated[bool, flag("--svg", None, "Print an SVG picture in place of text.")] = False,
+    options: flags.Options = None,
+    components: flags.Components = None,
+) -> None:
+    """Print a whole stocked dungeon, to play at a table.
+
+    \b
+    Examples:
+      delve games dungeon --seed 7
+      delve games dungeon --seed 7 --svg > dungeon.svg
+      delve games dungeon --option zones=6 --option hero_levels=4
+    """
+    from delve_clients.drawing import draw_dungeon, game_with_dungeons
+    from delve_games import load_game
+    from delve_games.options import parse_options
+    from delve_games.seeds import parse_seed
+
+    number = random.randrange(NEW_SEEDS) if seed is None else parse_seed(seed)
+    game = load_game(game_with_dungeons())
+    configuration = game.configure(None, parse_options(options or ()), game.read_components(components))
+    sys.stdout.write(draw_dungeon(configuration, number, svg=svg))

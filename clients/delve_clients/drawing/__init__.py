@@ -1,11 +1,18 @@
-"""Boards for the terminal. A game that has one has a module here, of its name, with a function `draw`."""
+"""Boards for the terminal and for the table.
+
+A game that has a board has a module here, of its name, with a function `draw`. If its dungeons can be laid
+out before play, that module also has `dungeon_text` and `dungeon_svg`.
+"""
 
 from __future__ import annotations
 
 import importlib
 import importlib.util
 from collections.abc import Callable, Sequence
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
+
+from delve_games.errors import InputError
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -13,7 +20,29 @@ if TYPE_CHECKING:
     from delve_games import Configuration
 
 
+def _module_of(game: str) -> ModuleType | None:
+    module = f"{__name__}.{game}"
+    return importlib.import_module(module) if importlib.util.find_spec(module) else None
+
+
 def drawer_for(game: str) -> Callable[[Any, Configuration, Sequence[str]], RenderableType] | None:
     """Returns what draws a game's typed view, given the names of the seats."""
-    module = f"{__name__}.{game}"
-    return importlib.import_module(module).draw if importlib.util.find_spec(module) else None
+    return getattr(_module_of(game), "draw", None)
+
+
+def game_with_dungeons() -> str:
+    """Returns the first installed game whose dungeons can be drawn whole. Raises InputError if none can."""
+    from delve_games import game_names
+
+    for game in game_names():
+        if hasattr(_module_of(game), "dungeon_text"):
+            return game
+    raise InputError("No installed game has dungeons to draw. `delve games` lists the games.")
+
+
+def draw_dungeon(configuration: Configuration, seed: int, *, svg: bool = False) -> str:
+    """Returns a seed's whole stocked dungeon with its key, for a game such as `game_with_dungeons` names."""
+    draw = getattr(_module_of(configuration.game.name), "dungeon_svg" if svg else "dungeon_text", None)
+    if draw is None:
+        raise InputError(f"{configuration.game.title} has no dungeon to draw.")
+    return str(draw(configuration, seed))

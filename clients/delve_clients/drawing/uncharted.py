@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -28,12 +28,22 @@ from delve_games.wording import count_of, join_words
 __all__ = ["draw", "dungeon_svg", "dungeon_text"]
 
 COLUMNS = 80
+_GAP = "   "
 _STYLES = {
     pb.UNCHARTED_ROLE_HERO: "bold cyan",
     pb.UNCHARTED_ROLE_BOSS: "bold magenta",
     pb.UNCHARTED_ROLE_MINION: "bold red",
 }
-_KEY = "+ door  $ chest  _ opened  † altar  ▒ furniture  ? trap counter  % bones"
+_SIGNS = {
+    "+": "door",
+    "'": "doorway",
+    "$": "chest",
+    "_": "opened",
+    "†": "altar",
+    "▒": "furniture",
+    "?": "trap",
+    "%": "bones",
+}
 
 
 def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[str]) -> RenderableType:
@@ -46,7 +56,11 @@ def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[s
     party = [figure.square.x for figure in view.figures if figure.role == pb.UNCHARTED_ROLE_HERO]
     first = max(0, min((min(party) + max(party) - room) // 2 - columns.start, len(columns) - room))
     lines = [Text.assemble(*line, no_wrap=True) for line in grid_lines(cells, columns[first:][:room], width)]
-    return Group(*lines, Text(_KEY, "dim"), *_legend(view, table, names))
+    for line in lines:
+        line.rstrip()
+    shown = {cell.text[0] for cell in cells.values()}
+    key = "  ".join(f"{sign} {meaning}" for sign, meaning in _SIGNS.items() if sign in shown)
+    return Group(*lines, Text(key, "dim"), *_legend(view, table, names))
 
 
 def _cells(view: pb.UnchartedView, table: Table) -> dict[Point, Cell]:
@@ -62,21 +76,9 @@ def _cells(view: pb.UnchartedView, table: Table) -> dict[Point, Cell]:
 
 
 def _legend(view: pb.UnchartedView, table: Table, names: Sequence[str]) -> Iterator[Text]:
-    minions = []
-    for figure in view.figures:
-        mark, name = (table.marks[figure.id], _STYLES[figure.role]), table.profiles[figure.kind].name
-        if figure.role == pb.UNCHARTED_ROLE_MINION:
-            minions.append(Text.assemble(mark, f" {name}".replace(" ", "\N{NO-BREAK SPACE}")))
-            continue
-        notes = [count_of(figure.wounds, "wound")] if figure.wounds else []
-        notes += ["crippled" if figure.wounds == FATAL else "injured"] * (figure.wounds >= INJURED)
-        notes += ["feat used"] * figure.feat_used
-        notes += [table.components.treasures[treasure].name for treasure in figure.treasures]
-        if figure.role == pb.UNCHARTED_ROLE_HERO and table.hero_seats > 1:
-            name += f" ({names[figure.id % table.hero_seats]})"
-        yield Text.assemble(mark, f" {name}", f": {', '.join(notes)}" if notes else "")
-    if minions:
-        yield Text("  ").join(minions)
+    for is_hero in (True, False):
+        side = [figure for figure in view.figures if (figure.role == pb.UNCHARTED_ROLE_HERO) == is_hero]
+        yield from _packed(_entry(figure, table, names) for figure in side)
     for lock in view.locks:
         if lock.HasField("card"):
             card = table.components.events[lock.card]
@@ -89,6 +91,29 @@ def _legend(view: pb.UnchartedView, table: Table, names: Sequence[str]) -> Itera
         yield Text(f"Hand: {join_words([table.components.command_cards[card].name for card in view.hand])}")
 
 
+def _entry(figure: pb.UnchartedFigure, table: Table, names: Sequence[str]) -> Text:
+    name = table.profiles[figure.kind].name
+    if figure.role == pb.UNCHARTED_ROLE_HERO and table.hero_seats > 1:
+        name += f" ({names[figure.id % table.hero_seats]})"
+    notes = [count_of(figure.wounds, "wound")] if figure.wounds else []
+    notes += ["crippled" if figure.wounds == FATAL else "injured"] * (figure.wounds >= INJURED)
+    notes += ["feat used"] * figure.feat_used
+    notes += [table.components.treasures[treasure].name for treasure in figure.treasures]
+    mark = table.marks[figure.id], _STYLES[figure.role]
+    return Text.assemble(mark, f" {name}", f": {', '.join(notes)}" if notes else "")
+
+
+def _packed(entries: Iterable[Text]) -> list[Text]:
+    """Puts as many whole entries on each line as fit."""
+    lines: list[Text] = []
+    for entry in entries:
+        if lines and lines[-1].cell_len + len(_GAP) + entry.cell_len <= COLUMNS:
+            lines[-1].append(_GAP).append_text(entry)
+        else:
+            lines.append(entry)
+    return lines
+
+
 def _progress(view: pb.UnchartedView, table: Table) -> str:
     facts = [
         f"Round {view.round} of {view.last_round}" if view.round else "Setting up",
@@ -96,4 +121,4 @@ def _progress(view: pb.UnchartedView, table: Table) -> str:
         f"{view.enemies_felled} felled",
         f"{count_of(view.chests_opened, 'chest')} opened",
     ]
-    return ", ".join(facts if table.invisible else [*facts, f"{count_of(view.hand_size, 'card')} in hand"])
+    return ", ".join(facts if table.invisible else [*facts, count_of(view.hand_size, "Command card")])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
@@ -19,9 +19,11 @@ from delve_clients.drawing.uncharted_map import (
     terrain_of,
 )
 from delve_games import Configuration
+from delve_games.settings import name_key
 from delve_games.uncharted.components import RANGES, BossSpec, HeroSpec, MinionSpec
 from delve_games.uncharted.finds import Find, Survey, Thing
 from delve_games.uncharted.records import Terrain
+from delve_games.uncharted.story import power_text
 from delve_games.uncharted.table import Table, table_of
 from delve_games.wording import count_of, join_words
 
@@ -30,6 +32,7 @@ SQUARE, MARGIN, LINE, KEY_WIDTH, KEY_COLUMNS = 30, 24, 17, 540, 80
 """In pixels, but for the last."""
 _SIGNS = {Thing.BONES: "%", Thing.TRAP: "?", Thing.CHEST: "$", Thing.DOOR: "+"}
 _NOUNS = {Thing.TRAP: "trap counter", Thing.CHEST: "chest", Thing.DOOR: "door"}
+_ITSELF_AND_BESIDE = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
 _INK, _WALL, _FLOOR, _GRID, _WOOD, _GOLD = "#26221e", "#4b453e", "#f4ecd8", "#d8ccae", "#a9794a", "#e9b82f"
 _HERO, _MINION, _BOSS, _DOOR = "#1f62a8", "#a8281f", "#6b2a8f", "#2e7d4b"
 
@@ -58,20 +61,43 @@ def _sheet(configuration: Configuration, seed: int) -> Sheet:
         number = 1 + sum(other.thing == find.thing for other in marks)
         sign = letters[find.kind] if find.thing == Thing.ENEMY else _SIGNS[find.thing]
         marks[find] = f"{sign}{number}" if find.thing in _NOUNS else sign
-    party = join_words([f"{hero.name} (level {len(hero.levels)})" for hero in table.party])
     rules = (
         f"{count_of(table.rounds, 'round')}. The Overlord has {count_of(table.commands, 'command')} a turn."
     )
-    key = [(f"Uncharted Dungeons, seed {seed}", [f"For {party}.", rules])]
+    key = [(f"Uncharted Dungeons, seed {seed}", [rules, "Each figure points the way that it faces."])]
     for number, zone in enumerate(survey.view.zones[1:], 1):
         lines = [_find_text(find, mark) for find, mark in marks.items() if find.zone == number]
         key.append((f"Zone {number}: {table.components.zones[zone.card - 1].name}", lines))
-    key.append(("Bestiary", [f"[{letters[kind]}] {_profile_text(table.profiles[kind])}" for kind in kinds]))
+    party = [f"[{table.marks[number]}] {_profile_text(hero)}" for number, hero in enumerate(table.party)]
+    key += [("Bestiary", _bestiary(table, letters)), ("The party", party)]
+    key.append(("Feats, spells and treasures", _powers(table, survey, kinds)))
     key.append(("For the heroes' eyes only", [f"Their goal: {survey.goal}."]))
     return Sheet(table, survey, marks, key)
 
 
+def _bestiary(table: Table, letters: Mapping[int, str]) -> list[str]:
+    """Describes the enemies on the map, and then any others that the Overlord could raise."""
+    lines = [f"[{letter}] {_profile_text(table.profiles[kind])}" for kind, letter in letters.items()]
+    for kind, minion in enumerate(table.components.minions, len(table.party)):
+        if kind not in letters and minion.raise_limit and minion.level <= table.minion_cap:
+            lines.append(_profile_text(minion))
+    return lines
+
+
+def _powers(table: Table, survey: Survey, enemies: Sequence[int]) -> list[str]:
+    """Explains each power that the key names."""
+    spells, treasures = table.components.spells, table.components.treasures
+    figures = [*table.party, *(table.profiles[kind] for kind in enemies)]
+    known = {name_key(name) for spec in figures if not isinstance(spec, MinionSpec) for name in spec.spells}
+    held = sorted({find.kind for find in survey.finds if find.thing == Thing.CHEST})
+    powers = [*(spell for spell in spells if name_key(spell.name) in known), *(treasures[n] for n in held)]
+    feats = [f"{hero.feat.name}: {power_text(hero.feat)}, on all in range" for hero in table.party]
+    return feats + [f"{power.name}: {power_text(power)}" for power in powers]
+
+
 def _find_text(find: Find, mark: str) -> str:
+    if find.thing == Thing.TRAP:  # A minion may stand on it, and hide it on the map.
+        return f"[{mark}] {_NOUNS[find.thing]} at {find.square}: {find.text}"
     if find.thing in _NOUNS:
         return f"[{mark}] {_NOUNS[find.thing]}: {find.text}"
     return f"[{mark}] {find.text} at {find.square}"
@@ -84,8 +110,11 @@ def _profile_text(spec: HeroSpec | MinionSpec | BossSpec) -> str:
     if isinstance(spec, MinionSpec):
         facts += [f"bones at {count_of(spec.bones_at, 'hit')}"] if spec.bones_at else []
         facts.append(f"destroyed at {count_of(spec.destroyed_at, 'hit')}")
+        facts += [f"raised while under {spec.raise_limit} stand"] if spec.raise_limit else []
     else:
-        facts += ["a boss", *([f"casts {join_words(spec.spells)}"] if spec.spells else [])]
+        facts.insert(0, "a boss" if isinstance(spec, BossSpec) else f"level {len(spec.levels)}")
+        facts += [f"feat {spec.feat.name}"] if isinstance(spec, HeroSpec) else []
+        facts += [f"casts {join_words(spec.spells)}"] if spec.spells else []
     return f"{spec.name}: {', '.join(facts)}"
 
 
@@ -94,10 +123,18 @@ def _wrapped(lines: list[str], columns: int) -> Iterator[str]:
         yield from textwrap.wrap(line, columns, initial_indent="  ", subsequent_indent="      ")
 
 
+def _door_squares(survey: Survey) -> set[Point]:
+    """Returns both halves of each door that play begins with shut. The survey's view has them open."""
+    doorways = {point for point, terrain in terrain_of(survey.view).items() if terrain == Terrain.OPEN_DOOR}
+    halves = (find.square for find in survey.finds if find.thing == Thing.DOOR)
+    return doorways & {(x + dx, y + dy) for x, y in halves for dx, dy in _ITSELF_AND_BESIDE}
+
+
 def dungeon_text(configuration: Configuration, seed: int) -> str:
     """Returns the map and its key in 80 columns. A wide map comes in strips, from west to east."""
     table, survey, marks, key = _sheet(configuration, seed)
     cells = {point: TERRAIN_CELLS[terrain] for point, terrain in terrain_of(survey.view).items()}
+    cells |= dict.fromkeys(_door_squares(survey), TERRAIN_CELLS[Terrain.SHUT_DOOR])
     for find in sorted(marks, key=lambda find: find.thing == Thing.ENEMY):
         cells[find.square] = Cell(marks[find] + (ARROWS[find.facing] if find.thing == Thing.ENEMY else ""))
     for hero in survey.view.figures:
@@ -108,14 +145,14 @@ def dungeon_text(configuration: Configuration, seed: int) -> str:
         for strip in (columns[first : first + room] for first in range(0, len(columns), room))
     ]
     title, *sections = ("\n".join([heading, *_wrapped(lines, COLUMNS)]) for heading, lines in key)
-    signs = "+ ' a door, two squares wide  $ chest  † altar  ▒ furniture  ? trap  % bones"
+    signs = "+ door  ' doorway  $ chest  † altar  ▒ furniture  ? trap counter  % bones"
     return "\n\n".join([title, *strips, signs, *sections]) + "\n"
 
 
 def dungeon_svg(configuration: Configuration, seed: int) -> str:
     """Returns the map with its key beside it, as one picture that loads nothing."""
     sheet = _sheet(configuration, seed)
-    terrain = terrain_of(sheet.survey.view)
+    terrain = terrain_of(sheet.survey.view) | dict.fromkeys(_door_squares(sheet.survey), Terrain.SHUT_DOOR)
     columns, rows = extent(terrain)
     left, top = 2 * MARGIN - columns.start * SQUARE, 2 * MARGIN - rows.start * SQUARE
     key_left = 3 * MARGIN + len(columns) * SQUARE
@@ -155,7 +192,7 @@ def _label(point: Point, text: str, fill: str, size: int = 12) -> str:
 
 
 def _svg_square(point: Point, terrain: Terrain) -> str:
-    if terrain in (Terrain.ROCK, Terrain.OPEN_DOOR):
+    if terrain in (Terrain.ROCK, Terrain.SHUT_DOOR):
         colour = _WALL if terrain == Terrain.ROCK else _DOOR
         return _box(point, 0, colour, colour)
     contents = {

@@ -26,7 +26,7 @@ class Find:
     """For a door, one of its two."""
     text: str
     kind: int = 0
-    """An enemy's profile."""
+    """An enemy's profile, or a chest's treasure."""
     facing: int = 0
     """An enemy's, in quarter turns clockwise from north."""
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games.game import Line
 from delve_games.uncharted import actions, formulas
-from delve_games.uncharted.components import EventSpec, Named
+from delve_games.uncharted.components import RANGES, EventSpec, Named, PowerSpec, SpellSpec
 from delve_games.uncharted.config import command_effect
 from delve_games.uncharted.records import (
     CHAMPIONS,
@@ -34,20 +34,53 @@ from delve_games.uncharted.table import Table
 from delve_games.wording import count_of, join_words, one_or_more
 
 _BLOWS = {
-    Blow.FIGHT: "{who} fights {whom}",
-    Blow.SHOT: "{who} shoots at {whom}",
-    Blow.FREE_STRIKE: "{who} has a free strike at {whom}",
+    Blow.FIGHT: "fights {whom}",
+    Blow.SHOT: "shoots at {whom}",
+    Blow.FREE_STRIKE: "free strike by {who}",
     Blow.POWER: "it strikes {whom}",
     Blow.TRAP: "it strikes {whom}",
 }
 _EFFECTS = {
-    Effect.SLOW: "{whom} will move {count} less",
-    Effect.DREAD: "{whom} rolls {count} fewer for a turn",
+    Effect.SLOW: "{whom} will move {squares} less",
+    Effect.DREAD: "{whom} loses {dice} for a turn",
     Effect.HEAL: "{whom} is healed of {wounds}",
     Effect.ARMOUR: "{whom} gains {count} armour",
-    Effect.HASTE: "{whom} will move {count} more",
-    Effect.MIGHT: "{whom} rolls {count} more for a turn",
+    Effect.HASTE: "{whom} will move {squares} more",
+    Effect.MIGHT: "{whom} gains {dice} for a turn",
 }
+_POWERS = {
+    "strike": "attacks with {dice}",
+    "slow": "takes {squares} from the next move",
+    "dread": "takes away {dice} for a turn",
+    "heal": "heals {wounds}",
+    "armour": "adds {count} armour for a round",
+    "haste": "adds {squares} to the next move",
+    "might": "adds {dice} for a turn",
+    "break_ward": "opens a ward",
+}
+
+
+def _amounts(count: int) -> dict[str, object]:
+    dice = "1 die" if count == 1 else f"{count} dice"
+    return {
+        "count": count,
+        "dice": dice,
+        "squares": count_of(count, "square"),
+        "wounds": count_of(count, "wound"),
+    }
+
+
+def power_text(power: PowerSpec) -> str:
+    """Says what a spell, a treasure or a feat does, and how far."""
+    reach = RANGES[power.range]
+    facts = [
+        _POWERS[power.effect].format(**_amounts(power.amount)),
+        f"range {reach}" if reach else "its user only",
+    ]
+    if isinstance(power, SpellSpec):
+        facts.append("major" if power.major else "minor")
+        facts += [f"sits out {count_of(power.recharge, 'round')}"] if power.recharge else []
+    return ", ".join(facts)
 
 
 def goal_text(table: Table, goal: int) -> str:
@@ -69,7 +102,9 @@ def lock_text(table: Table, card: EventSpec) -> str:
     text = "no lock" if lock is None else one_or_more(1, lock.name)
     if lock and not lock.ward:
         text += f" ({lock.dice} dice, armour {lock.armour})"
-    return f"{text}, with {one_or_more(1, trap.name)} trap ({trap.dice} dice)" if trap else text
+    if trap:
+        text += f", {'and' if lock else 'but'} {one_or_more(1, trap.name)} trap ({trap.dice} dice)"
+    return text
 
 
 def target_name(table: Table, target: int, kind: int | None = None) -> str:
@@ -141,9 +176,9 @@ def tell(table: Table, event: pb.UnchartedEvent, names: Sequence[str]) -> Line:
         case Happened.END:
             goal = goal_text(table, event.goal)
             if Ending(event.ending) == Ending.GOAL:
-                return Line(f"The heroes ({heroes}) win. Their goal: {goal}", heading=True)
+                return Line(f"The heroes ({heroes}) win.\nTheir goal: {goal}.", heading=True)
             cause = "A hero is crippled" if Ending(event.ending) == Ending.CRIPPLED else "Time has run out"
-            return Line(f"{cause}, and {overlord} wins. The heroes' goal: {goal}", heading=True)
+            return Line(f"{cause}, and {overlord} wins.\nThe goal: {goal}.", heading=True)
     if text := _tell_main(table, event):
         return Line(f"{text[0].upper()}{text[1:]}.")
     text = _tell_stocking(table, event) or _tell_turn(table, event)
@@ -154,9 +189,9 @@ def _tell_main(table: Table, event: pb.UnchartedEvent) -> str | None:
     components, who = table.components, target_name(table, event.figure, event.figure_kind)
     match event.kind:
         case Happened.GOAL:
-            return f"the heroes' secret goal: {goal_text(table, event.goal)}"
+            return f"the secret goal: {goal_text(table, event.goal)}"
         case Happened.FALLBACK:
-            return f"the heroes' goal is impossible here. Now they must {goal_text(table, Goal.KILL_ALL)}"
+            return f"the goal is impossible. Now: {goal_text(table, Goal.KILL_ALL)}"
         case Happened.ZONE:
             return f"zone {event.zone} is revealed: {components.zones[event.card - 1].name}"
         case Happened.TURN:
@@ -185,7 +220,7 @@ def _tell_stocking(table: Table, event: pb.UnchartedEvent) -> str | None:
             card, lock = table.components.events[event.card], target_name(table, event.target)
             return {
                 Question.TRAPS: f"the Event card says {'traps' if card.traps else 'no traps'}",
-                Question.MINIONS: f"the Event card pays for minions up to level {card.level}",
+                Question.MINIONS: f"the Event card pays for {count_of(card.level, 'level')} of minions",
                 Question.LOCK: f"{lock} has {lock_text(table, card)}",
                 Question.TREASURE: f"it holds {one_or_more(1, card.treasure)}",
             }[Question(event.question)]
@@ -233,8 +268,7 @@ def _tell_turn(table: Table, event: pb.UnchartedEvent) -> str:
         case Happened.POWER:
             return f"uses the feat {table.party[event.figure].feat.name}"
         case Happened.AFFECT:
-            wounds = count_of(event.count, "wound")
-            return _EFFECTS[Effect(event.effect)].format(whom=whom, count=event.count, wounds=wounds)
+            return _EFFECTS[Effect(event.effect)].format(whom=whom, **_amounts(event.count))
         case Happened.OPEN:
             return f"opens {whom}" if event.HasField("figure") else f"{whom} opens on it too"
         case Happened.COUNTER:

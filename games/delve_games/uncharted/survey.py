@@ -83,7 +83,7 @@ class Surveyor:
             text = lock_text(self._table, components.events[first])
             if thing == Thing.CHEST:
                 text += f"; holds {one_or_more(1, components.treasures[second].name)}"
-        return Find(Thing(thing), zone, (x, y), text)
+        return Find(Thing(thing), zone, (x, y), text, second)
 
 
 def _is_doorway(view: pb.UnchartedView, door: Find) -> bool:

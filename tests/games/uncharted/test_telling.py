@@ -52,7 +52,7 @@ def test_a_turn_is_told_with_its_path_and_its_dice():
     thrown, parried = (" ".join(map(str, roll)) for roll in (attack.attack_roll, attack.defence_roll))
     assert after.story()[:3] == [
         "Moves 2 squares to (2, -3).",
-        f"Barbarian fights skeleton warrior a: {thrown} against {parried}, armour 2: 2 hits.",
+        f"Fights skeleton warrior a: {thrown} against {parried}, armour 2: 2 hits.",
         "Skeleton warrior a falls to bones.",
     ]
     assert [after.point(square) for square in move.path] == [(1, 0), (2, 0)]
@@ -82,7 +82,8 @@ def test_the_map_shows_figures_with_their_facing_and_wounds():
         " -3 ███ ·  · X↓1 b←███",
         " -2 ███ ·  ·  · ▒▒▒███",
     ]
-    assert {"B Barbarian: 3 wounds, injured", "X Barrow Knight: 1 wound", "Goal: kill a boss"} <= set(lines)
+    legend = {"B Barbarian: 3 wounds, injured", "X Barrow Knight: 1 wound   b zombie", "Goal: kill a boss"}
+    assert legend <= set(lines)
     assert "Goal" not in rendered(scene.view(1), scene.configuration)
 
 
