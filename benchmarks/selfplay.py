@@ -16,6 +16,7 @@ import numpy as np
 from delve_bots.builtin import Policy, built_in
 from delve_games import Configuration, Playthrough, load_game
 from delve_games.buffers import Event
+from delve_games.options import parse_options
 
 
 def make_policy(bot: str, configuration: Configuration) -> Policy | None:
@@ -60,7 +61,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     flags = parser.parse_args()
-    configuration = load_game(flags.game).configure(len(flags.bots), dict(o.split("=") for o in flags.option))
+    configuration = load_game(flags.game).configure(len(flags.bots), parse_options(flags.option))
     policies = [make_policy(bot, configuration) for bot in flags.bots]
     started = time.process_time()
     table = scores(configuration, policies, range(flags.seed, flags.seed + flags.rounds))

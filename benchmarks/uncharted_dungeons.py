@@ -17,6 +17,7 @@ from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Row, entry
 from delve_games.compiled.kernel import match_rng
 from delve_games.compiled.playouts import Scratch, play_at_random, play_by_policy
+from delve_games.options import parse_options
 from delve_games.uncharted.records import Ending, State, Terrain
 from delve_games.uncharted.survey import Surveyor
 
@@ -67,7 +68,7 @@ def main() -> None:
     parser.add_argument("--seats", type=int, default=2)
     parser.add_argument("--option", action="append", default=[], metavar="KEY=VALUE")
     flags = parser.parse_args()
-    configuration = load_game("uncharted").configure(flags.seats, dict(o.split("=") for o in flags.option))
+    configuration = load_game("uncharted").configure(flags.seats, parse_options(flags.option))
     surveyor, scratch = Surveyor(configuration), Scratch.new()
     problems, longest = [], 0
     for seed in range(flags.seeds):

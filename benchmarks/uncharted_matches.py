@@ -17,6 +17,7 @@ from benchmarks.selfplay import make_policy, play
 from delve_bots.builtin import Policy
 from delve_games import Configuration, load_game
 from delve_games.compiled.kernel import match_rng
+from delve_games.options import parse_options
 from delve_games.records import Bytes
 from delve_games.uncharted.actions import PASS
 from delve_games.uncharted.records import Ending, Goal
@@ -76,7 +77,7 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     flags = parser.parse_args()
-    configuration = load_game("uncharted").configure(2, dict(option.split("=") for option in flags.option))
+    configuration = load_game("uncharted").configure(2, parse_options(flags.option))
     seeds = range(flags.seed, flags.seed + flags.games)
     wins = heroes_wins(configuration, flags.heroes, flags.overlord, seeds)
     if flags.both_sides:

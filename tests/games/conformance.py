@@ -222,3 +222,22 @@ def check_new_secrets_hold(configuration, step):
             sounds_alike = seen_by(viewer, step.events) == seen_by(viewer, other.events)
             assert sounds_alike or not looks_alike, "an event tells a secret"
             assert looks_alike or not sounds_alike, "an observation shows what no event told"
+
+
+def edge_of_memory(configuration, seeds, steps=8):
+    """Returns how many more of the openings' steps a seat foresees from earlier matches than by sampling."""
+    kernel, whim, memory, edge = configuration.kernel, match_rng(4), {}, 0
+    for seed in seeds:
+        rng = match_rng(seed)
+        state = kernel.setup(rng)[0]
+        for number in range(steps):
+            if (seat := kernel.mover(state)) == NOBODY:
+                break
+            observation = kernel.observe(state, seat)
+            action, key = kernel.playout_action(observation, match_rng(0)), (number, observation.tobytes())
+            state = take(kernel, state, action, rng).after
+            imagined = take(kernel, kernel.sample(observation, seat, whim), action, whim).after
+            if key in memory:
+                edge += same(memory[key], state) - same(imagined, state)
+            memory[key] = state
+    return edge

@@ -111,3 +111,11 @@ def test_a_hundred_samples_give_the_observation_back_and_vary_if_anything_is_hid
         is_hidden = any(not check.same(kernel.observe(state, seat), state) for state in states)
         variety = max(check.check_samples(configuration, state, seat, 100) for state in states)
         assert variety > 1 or not is_hidden
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_remembering_earlier_matches_helps_with_repeated_seeds_and_not_with_fresh_ones(name):
+    configuration, dice = load_game(name).configure(), random.Random(0)
+    fresh = [dice.getrandbits(128) for _ in range(200)]
+    assert check.edge_of_memory(configuration, fresh) < 25
+    assert check.edge_of_memory(configuration, fresh[:100] * 2) > 75

@@ -21,6 +21,7 @@ def run_suite(*arguments, **environment):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(1200)
 def test_no_game_leaves_its_arrays_under_a_bounds_check():
     result = run_suite(NUMBA_BOUNDSCHECK="1")
