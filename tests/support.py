@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
@@ -18,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 DELVE = [sys.executable, "-m", "delve_clients"]
 MARK = "DELVE_TEST_MARK"
+AWKWARD_NAMES = ("Zoë 龍", '=SUM(1,"2")', "[bold]<img src=x> & co", "it's; flaky")
 
 
 def make_bot(folder, program="moody", *, name=None, **manifest):
@@ -104,6 +106,13 @@ def wait_for(condition, seconds=120):
 def read_rows(folder):
     with (folder / "results.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def stored_matches(folder):
+    address = f"file:{folder / 'results.db'}?mode=ro"
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(address, uri=True)) as db:
+        return db.execute("SELECT count(*) FROM matches").fetchone()[0]
+    return 0
 
 
 def needs(is_there, what):

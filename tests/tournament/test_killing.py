@@ -5,22 +5,24 @@ import os
 import re
 import shlex
 import signal
-import sqlite3
 
 import psutil
 import pytest
 
 from delve_tournament import run_tournament
-from tests.support import DELVE, Background, delve, in_namespace, make_bot, read_rows, tool, wait_for
+from tests.support import (
+    DELVE,
+    Background,
+    delve,
+    in_namespace,
+    make_bot,
+    read_rows,
+    stored_matches,
+    tool,
+    wait_for,
+)
 
 ROUNDS = 60
-
-
-def stored(folder):
-    address = f"file:{folder / 'results.db'}?mode=ro"
-    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(address, uri=True)) as db:
-        return db.execute("SELECT count(*) FROM matches").fetchone()[0]
-    return 0
 
 
 def all_gone(processes):
@@ -42,18 +44,18 @@ def test_killing_a_worker_and_then_the_driver_loses_nothing_and_leaves_nothing(t
     bot, out = f"slow={make_bot(tmp_path / 'bot', 'stubborn')}:think={pause}", tmp_path / "broken"
     words = ["tournament", f"--bot={bot}", "--bot=random", f"--rounds={ROUNDS}", "--seed=3", "--move-time=1m"]
     with Background(*words, "--workers", 2, "--out", out, env={"PYTHONHASHSEED": "1"}) as run:
-        wait_for(lambda: stored(out))
+        wait_for(lambda: stored_matches(out))
         worker = run.workers()[0]
-        orphans, before = worker.children(recursive=True), stored(out)
+        orphans, before = worker.children(recursive=True), stored_matches(out)
         assert len(stubborn_ones(orphans)) >= 3
         worker.kill()
         all_gone(orphans)
-        wait_for(lambda: stored(out) > before and len(run.workers()) == 2)
+        wait_for(lambda: stored_matches(out) > before and len(run.workers()) == 2)
         everyone = run.descendants()
         run.process.kill()
         all_gone(everyone + run.family())
         assert "A worker was lost" in run.process.stderr.read()
-    assert stored(out) < 2 * ROUNDS
+    assert stored_matches(out) < 2 * ROUNDS
     pause.write_text("0")
     delve(*words, "--workers", 1, "--out", out, "--resume", env={"PYTHONHASHSEED": "2"})
     unbroken = run_tournament(
@@ -68,7 +70,7 @@ def test_ctrl_c_during_a_long_think_saves_what_is_finished_and_says_how_to_go_on
     bot, out = f"{make_bot(tmp_path / 'bot', 'stubborn')}:think={pause}", tmp_path / "my run"
     words = [f"--bot=slow={bot}", "--bot=random", "--rounds=10000", "--move-time=1h", "--workers=1"]
     with Background("tournament", *words, "--out", out) as run:
-        wait_for(lambda: stored(out))
+        wait_for(lambda: stored_matches(out))
         (tmp_path / "next").write_text("600")
         (tmp_path / "next").replace(pause)
         wait_for(lambda: (tmp_path / "pause.long").exists())
@@ -78,8 +80,8 @@ def test_ctrl_c_during_a_long_think_saves_what_is_finished_and_says_how_to_go_on
         all_gone(everyone + run.family())
     assert (run.process.returncode, output) == (130, "")
     assert messages.endswith(f" tournament --out '{out}' --resume --workers 1\n")
-    assert f"with {stored(out):,} matches saved" in messages
-    assert len(read_rows(out)) == 2 * stored(out) > 0
+    assert f"with {stored_matches(out):,} matches saved" in messages
+    assert len(read_rows(out)) == 2 * stored_matches(out) > 0
     assert not any(row["fault"] for row in read_rows(out))
 
 

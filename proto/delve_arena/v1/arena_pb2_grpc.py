@@ -32,11 +32,14 @@ class ArenaStub:
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
     UNAUTHENTICATED      the call needs a token and has none
-    PERMISSION_DENIED    the token holds no seat in this match
+    PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
     NOT_FOUND            there is no such match, game or configuration
     FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
     INVALID_ARGUMENT     the action is not legal, or the request is malformed
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    ABORTED              another Play stream has joined with this token
+
+    A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.
     """
 
     def __init__(self, channel):
@@ -109,11 +112,14 @@ class ArenaServicer:
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
     UNAUTHENTICATED      the call needs a token and has none
-    PERMISSION_DENIED    the token holds no seat in this match
+    PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
     NOT_FOUND            there is no such match, game or configuration
     FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
     INVALID_ARGUMENT     the action is not legal, or the request is malformed
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    ABORTED              another Play stream has joined with this token
+
+    A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.
     """
 
     def ListGames(self, request, context):
@@ -160,7 +166,8 @@ class ArenaServicer:
 
     def Play(self, request_iterator, context):
         """Plays all of a token's seats: send a Join, then answer each batch of turns. The next batch comes when the
-        last is answered. If the stream breaks, open another: the unanswered turns are sent again.
+        last is answered. If the stream breaks, open another: the unanswered turns are sent again. A wrong
+        answer ends the stream; in a tournament, it forfeits the match.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -267,11 +274,14 @@ class Arena:
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
     UNAUTHENTICATED      the call needs a token and has none
-    PERMISSION_DENIED    the token holds no seat in this match
+    PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
     NOT_FOUND            there is no such match, game or configuration
     FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
     INVALID_ARGUMENT     the action is not legal, or the request is malformed
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    ABORTED              another Play stream has joined with this token
+
+    A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.
     """
 
     @staticmethod

@@ -33,11 +33,14 @@ class ArenaStub:
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
       UNAUTHENTICATED      the call needs a token and has none
-      PERMISSION_DENIED    the token holds no seat in this match
+      PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
       NOT_FOUND            there is no such match, game or configuration
       FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
       INVALID_ARGUMENT     the action is not legal, or the request is malformed
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
+      ABORTED              another Play stream has joined with this token
+
+    A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.
     """
 
     @_typing.overload
@@ -58,7 +61,8 @@ class ArenaStub:
     """Returns a finished match's replay. That holds the seed, so every match that shares it must be over."""
     Play: _grpc.StreamStreamMultiCallable[_arena_pb2.PlayRequest, _arena_pb2.PlayResponse]
     """Plays all of a token's seats: send a Join, then answer each batch of turns. The next batch comes when the
-    last is answered. If the stream breaks, open another: the unanswered turns are sent again.
+    last is answered. If the stream breaks, open another: the unanswered turns are sent again. A wrong
+    answer ends the stream; in a tournament, it forfeits the match.
     """
     GetTurn: _grpc.UnaryUnaryMultiCallable[_arena_pb2.GetTurnRequest, _arena_pb2.GetTurnResponse]
     """Returns the token's turn in one match."""
@@ -77,11 +81,14 @@ class ArenaAsyncStub(ArenaStub):
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
       UNAUTHENTICATED      the call needs a token and has none
-      PERMISSION_DENIED    the token holds no seat in this match
+      PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
       NOT_FOUND            there is no such match, game or configuration
       FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
       INVALID_ARGUMENT     the action is not legal, or the request is malformed
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
+      ABORTED              another Play stream has joined with this token
+
+    A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -99,7 +106,8 @@ class ArenaAsyncStub(ArenaStub):
     """Returns a finished match's replay. That holds the seed, so every match that shares it must be over."""
     Play: _aio.StreamStreamMultiCallable[_arena_pb2.PlayRequest, _arena_pb2.PlayResponse]  # type: ignore[assignment]
     """Plays all of a token's seats: send a Join, then answer each batch of turns. The next batch comes when the
-    last is answered. If the stream breaks, open another: the unanswered turns are sent again.
+    last is answered. If the stream breaks, open another: the unanswered turns are sent again. A wrong
+    answer ends the stream; in a tournament, it forfeits the match.
     """
     GetTurn: _aio.UnaryUnaryMultiCallable[_arena_pb2.GetTurnRequest, _arena_pb2.GetTurnResponse]  # type: ignore[assignment]
     """Returns the token's turn in one match."""
@@ -117,11 +125,14 @@ class ArenaServicer(metaclass=_abc_1.ABCMeta):
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
       UNAUTHENTICATED      the call needs a token and has none
-      PERMISSION_DENIED    the token holds no seat in this match
+      PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
       NOT_FOUND            there is no such match, game or configuration
       FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
       INVALID_ARGUMENT     the action is not legal, or the request is malformed
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
+      ABORTED              another Play stream has joined with this token
+
+    A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.
     """
 
     @_abc_1.abstractmethod
@@ -179,7 +190,8 @@ class ArenaServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_arena_pb2.PlayResponse], _abc.AsyncIterator[_arena_pb2.PlayResponse]]:
         """Plays all of a token's seats: send a Join, then answer each batch of turns. The next batch comes when the
-        last is answered. If the stream breaks, open another: the unanswered turns are sent again.
+        last is answered. If the stream breaks, open another: the unanswered turns are sent again. A wrong
+        answer ends the stream; in a tournament, it forfeits the match.
         """
 
     @_abc_1.abstractmethod

@@ -1,0 +1,125 @@
+"""How the real command scales with workers and with matches, and what the default tournament costs.
+
+make scaling
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from delve_games.text_files import MEGABYTE
+
+SAMPLE_SECONDS = 0.1
+RANDOM_PAIR = ("--bot=random", "--bot=random", "--workers=1")
+
+
+@dataclass
+class Cost:
+    matches: int = 0
+    playing: float = 0.0
+    """Seconds, as the run reports them."""
+    wall: float = 0.0
+    driver_cpu: float = 0.0
+    driver_playing: int = 0
+    """The driver's peak bytes while it has workers."""
+    driver_peak: int = 0
+    """With the fitting of the ratings at the end."""
+    all_peak: int = 0
+    stored: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.matches / self.playing
+
+
+def tournament(*flags: str, weigh_all: bool = False) -> Cost:
+    """Weighing every process takes CPU time, so it is only done when asked for."""
+    cost, started = Cost(), time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+        command = [sys.executable, "-m", "delve_clients", "tournament", "--json", f"--out={folder}", *flags]
+        driver = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        while driver.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                _sample(driver, cost, Path(folder), weigh_all)
+            time.sleep(1.0 if weigh_all else SAMPLE_SECONDS)
+        assert driver.returncode == 0, f"{command} failed."
+        output.seek(0)
+        summary = json.load(output)
+        cost.matches, cost.playing = summary["matches"], summary["seconds"]
+        cost.wall, cost.stored = time.perf_counter() - started, Path(folder, "results.db").stat().st_size
+    return cost
+
+
+def _sample(driver: psutil.Process, cost: Cost, folder: Path, weigh_all: bool) -> None:
+    size, times = driver.memory_info().rss, driver.cpu_times()
+    cost.driver_peak = max(cost.driver_peak, size)
+    cost.driver_cpu = max(cost.driver_cpu, times.user + times.system)
+    if not (folder / "results.csv").exists():
+        cost.driver_playing = cost.driver_peak
+    if weigh_all:
+        family = [driver, *driver.children(recursive=True)]
+        cost.all_peak = max(cost.all_peak, sum(process.memory_full_info().pss for process in family))
+
+
+def defaults(trials: int) -> None:
+    tournament("--rounds=1")  # Compiles.
+    runs = [tournament() for _ in range(trials)]
+    wall, playing = (statistics.median(getattr(run, part) for run in runs) for part in ("wall", "playing"))
+    memory = tournament(weigh_all=True).all_peak / MEGABYTE
+    print(f"Defaults: {wall:.0f} s, of which {playing:.0f} s is play, and {memory:,.0f} MB in all")
+
+
+def workers(trials: int) -> None:
+    flags = ("--bot=mcts:sims=5000", "--bot=mcts:sims=5000", "--rounds=100", "--seed=1")
+    pairs = [[tournament(*flags, f"--workers={count}").rate for count in (1, 2)] for _ in range(trials)]
+    ratios = sorted(two / one for one, two in pairs)
+    print(
+        f"Two workers play {statistics.median(ratios):.2f} times the MCTS matches of one "
+        f"({ratios[0]:.2f} to {ratios[-1]:.2f})"
+    )
+
+
+def matches(trials: int) -> None:
+    pairs = [[tournament(*RANDOM_PAIR, f"--rounds={n}") for n in (15_000, 150_000)] for _ in range(trials)]
+    ratio = statistics.median(long.playing / short.playing for short, long in pairs)
+    short, long = pairs[-1]
+    print(f"{long.matches:,} matches take {ratio:.1f} times as long as {short.matches:,}")
+    for run in (short, long):
+        print(
+            f"  At {run.matches:,}, the driver holds {run.driver_playing / MEGABYTE:.0f} MB in play, "
+            f"and {run.driver_peak / MEGABYTE:.0f} MB at its peak"
+        )
+    extra = statistics.median((long.driver_cpu - short.driver_cpu) for short, long in pairs)
+    print(f"The driver handles {(long.matches - short.matches) / extra:,.0f} matches in a second of CPU time")
+    print(f"One worker plays {long.rate:,.0f} random matches a second")
+
+
+def storage(trials: int) -> None:
+    for seats in (2, 6):
+        run = tournament(*["--bot=greedy:samples=64"] * seats, f"--players={seats}", "--rounds=500")
+        print(f"A stored match of {seats} greedy bots takes {run.stored / run.matches:.0f} bytes")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (defaults, workers, matches, storage)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--trials", type=int, default=3)
+    flags = parser.parse_args()
+    for name in [flags.only] if flags.only else parts:
+        parts[name](flags.trials)
+
+
+if __name__ == "__main__":
+    main()

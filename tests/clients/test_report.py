@@ -1,0 +1,65 @@
+"""The report, in a real browser."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support import AWKWARD_NAMES, delve, tool
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+]
+
+
+@pytest.fixture(scope="module")
+def page(awkward_run):
+    program = tool("chromium", "chromium-browser", "google-chrome")
+    report = awkward_run.folder.parent / "report.html"
+    assert str(report) in delve("report", awkward_run.folder, "--out", report).stdout
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program, args=OFFLINE).new_page()
+        requests, complaints = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto(report.as_uri())
+        assert (requests, complaints) == ([report.as_uri()], [])
+        yield page
+
+
+def after(page, heading, selector):
+    return page.locator(f"h2:text-is('{heading}') ~ {selector}").first
+
+
+def test_names_stay_text(page, awkward_run):
+    names = after(page, "Ratings", ".scroll").locator("tbody th").all_inner_texts()
+    assert names == [standing.bot for standing in awkward_run.standings]
+    assert sorted(page.locator(".legend li").all_inner_texts()) == sorted(AWKWARD_NAMES)
+    assert page.locator("img, script").count() == 0
+
+
+def test_the_chart_draws_each_rating_and_interval_to_scale(page, awkward_run):
+    chart, standings = after(page, "Ratings", ".ranges"), awkward_run.standings
+    dots, bars = ([mark.bounding_box() for mark in chart.locator(kind).all()] for kind in (".dot", ".bar"))
+    scale = bars[0]["width"] / (standings[0].high - standings[0].low)
+    for standing, dot, bar in zip(standings, dots, bars, strict=True):
+        assert dot["x"] - dots[0]["x"] == pytest.approx(scale * (standing.elo - standings[0].elo), abs=1)
+        assert bar["x"] - bars[0]["x"] == pytest.approx(scale * (standing.low - standings[0].low), abs=1)
+
+
+def test_the_heat_map_gives_each_score_in_figures_too(page, awkward_run):
+    best, second = (standing.bot for standing in awkward_run.standings[:2])
+    cells = page.locator(".heat tbody tr").first.locator("td").all_inner_texts()
+    assert cells[:2] == ["–", f"{awkward_run.head_to_head.between(best, second):.1%}"]
+
+
+def test_seats_times_and_faults_are_shown(page, awkward_run):
+    assert after(page, "The edge of each seat", ".ranges").locator(".dot").count() == 2
+    assert after(page, "Think times", ".ranges").locator(".dot").count() == len(AWKWARD_NAMES)
+    page.locator("summary").click()
+    assert awkward_run.faults[0].command in page.locator("details pre").first.inner_text()
+
+
+def test_it_fits_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

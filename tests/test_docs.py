@@ -1,0 +1,77 @@
+"""The docs' examples run as they are written, and their links lead somewhere."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from delve_games import Replay
+from delve_games.playback import verify
+from delve_tournament import run_tournament
+from tests.support import ROOT, tool
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(f"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall("^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_a_whole_match_is_played_with_grpcurl(server, tmp_path):
+    tool("jq")
+    path = f"{Path(tool('grpcurl')).parent}{os.pathsep}{os.environ['PATH']}"
+    (script,) = examples("protocol.md", "sh")
+    environment = os.environ | {"SERVER": server, "PATH": path}
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.endswith("The match is over.\n")
+    replay = Replay.read(tmp_path / "match.json")
+    verify(replay)
+    assert (replay.players, replay.departures) == (("Red", "Blue"), ())
+
+
+def test_the_example_bots_play_without_a_fault_and_the_cautious_one_beats_random(tmp_path, shared_ray):
+    for example in examples("bots.md", "toml") + examples("bots.md", "python"):
+        file = tmp_path / example.split()[1]
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(example)
+    (tmp_path / "network" / "bot.toml").write_text('run = "python bot.py"')
+    bots = [tmp_path / "mybot", tmp_path / "network", "random"]
+    run = run_tournament(bots, rounds=10, seed=1, workers=1, move_time=60, out=tmp_path / "run")
+    assert run.faults == ()
+    assert run.head_to_head.between("cautious", "random") > 0.8
+
+
+def test_the_example_spec(tmp_path, shared_ray):
+    (tmp_path / "night.toml").write_text(*examples("tournaments.md", "toml"))
+    run = run_tournament(spec=tmp_path / "night.toml", workers=1, out=tmp_path / "run")
+    assert (run.matches, run.seats, run.clock.move) == (30, 3, 0.5)
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")))
+    assert documented >= run.to_json().keys()
+
+
+def test_the_library_example(tmp_path, shared_ray, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(*examples("library.md", "python"), {})
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[:3]] == [
+        "greedy",
+        "random",
+        "H1",
+    ]
