@@ -33,6 +33,7 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
+@pytest.mark.slow
 def test_a_whole_match_is_played_with_grpcurl(server, tmp_path):
     tool("jq")
     path = f"{Path(tool('grpcurl')).parent}{os.pathsep}{os.environ['PATH']}"

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
+import os
 import re
+import sys
+from collections.abc import Iterator
 
 from rich.console import Console
 from rich.text import Text
@@ -33,6 +37,20 @@ def show(text: str = "", style: str = "") -> None:
 def say(text: str, style: str = "") -> None:
     """Prints a message, on standard error."""
     console(stderr=True).print(plain(text, style), soft_wrap=True)
+
+
+@contextlib.contextmanager
+def output_as_messages() -> Iterator[None]:
+    """Sends standard output to standard error. Ray prints warnings there, which would spoil a result."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 def show_json(data: object, *, indent: int | None = 2) -> None:

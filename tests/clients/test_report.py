@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
+from delve_clients.report.charts import Axis, Range, range_chart
 from tests.support import AWKWARD_NAMES, delve, tool
 
 OFFLINE = [
@@ -63,3 +64,9 @@ def test_seats_times_and_faults_are_shown(page, awkward_run):
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_far_bound_is_an_arrow_and_not_a_bar_of_no_width():
+    chart = range_chart([Range("random", None, None, 600, "at most 600")], Axis.around([1450, 1550], str))
+    assert "◀" in chart
+    assert 'class="bar' not in chart

@@ -61,9 +61,9 @@ def machines(tmp_path):
         cable = f"link add cable type veth peer name cable netns {second.pid}"
         subprocess.run([*head.as_owner, "--net", tool("ip"), *cable.split()], check=True)
         for number, machine in enumerate([head, second], 1):
-            machine.run(
-                f"ip link set lo up; ip address add 10.9.0.{number}/24 dev cable; ip link set cable up"
-            )
+            # The address is not on the cable, which goes when either machine does.
+            machine.run(f"ip link set lo up; ip address add 10.9.0.{number}/32 dev lo")
+            machine.run("ip link set cable up; ip route add 10.9.0.0/24 dev cable")
             machine.run(f"mount -t tmpfs tmpfs /dev/shm; mount -t tmpfs tmpfs '{cache_folder() / 'bots'}'")
         head.run(f"{ray_start(1)} --head --num-cpus 1 --disable-usage-stats --include-dashboard false")
         yield head, second

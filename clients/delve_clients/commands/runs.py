@@ -111,13 +111,13 @@ def compare(
 def _run(play: Callable[..., Summary], command: str, context: typer.Context) -> None:
     from delve_clients.progress import TerminalProgress
     from delve_clients.tables import show_summary
-    from delve_clients.terminal import say, show_json
+    from delve_clients.terminal import output_as_messages, say, show_json
     from delve_tournament import RunInterrupted
     from delve_tournament.command_line import command_line
 
     settings = settings_of(context, "json")
     try:
-        with TerminalProgress() as progress:
+        with output_as_messages(), TerminalProgress() as progress:
             summary = play(progress=progress, **settings)
     except RunInterrupted as stop:
         where: list[Any] = [

@@ -54,7 +54,9 @@ def range_chart(ranges: Sequence[Range], axis: Axis) -> Html:
         start, end = 0 if low is None else axis.share(low), 100 if high is None else axis.share(high)
         kind = "bar" + " open-low" * (low is None) + " open-high" * (high is None)
         marks = [tag("i", class_=kind, style=f"left:{start}%;width:{end - start:.2f}%")]
-        if value is not None:
+        if end == 0 or start == 100:
+            marks = [tag("i", "▶" if start else "◀", class_="beyond", style=f"left:{start}%")]
+        elif value is not None:
             marks.append(tag("i", class_="dot", style=f"left:{axis.share(value)}%"))
         rows.append([tag("b", name), tag("div", grid, marks, class_="track"), tag("span", caption)])
     return tag("div", rows, tag("b"), _ticks(axis), tag("span"), class_="ranges")

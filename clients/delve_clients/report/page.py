@@ -38,7 +38,7 @@ def write_report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | N
     style = Html(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
     body = [
         tag("h1", title),
-        tag("p", f"{figures.setting(summary)}. {figures.extent(summary)}."),
+        tag("p", figures.setting(summary), Html("<br>"), figures.extent(summary)),
         *(section(summary) for section in (_verdict, _ratings, _head_to_head)),
         _history(summary, history),
         *(section(summary) for section in (_seats, _think_times, _faults, _bots)),
@@ -66,7 +66,9 @@ def _verdict(summary: Summary) -> Iterator[Content]:
 
 def _ratings(summary: Summary) -> Iterator[Content]:
     standings = summary.standings
-    ends = [end for s in standings for end in (s.low, s.high) if end is not None] or [standings[0].elo]
+    # A bound may be far from the rest, and would squeeze their intervals to nothing.
+    scaled = [s for s in standings if not s.is_bound] or standings
+    ends = [end for s in scaled for end in (s.low, s.high) if end is not None] or [standings[0].elo]
     ranges = [
         Range(
             s.bot,
@@ -78,7 +80,7 @@ def _ratings(summary: Summary) -> Iterator[Content]:
         for s in standings
     ]
     yield tag("h2", "Ratings")
-    yield _note("Elo, with 95% intervals. A bar that fades has no limit on that side.")
+    yield _note("Elo, with 95% intervals. A bar that fades has no end, and an arrow is off the scale.")
     yield range_chart(ranges, Axis.around(ends, "{:.0f}".format))
     rows = [
         [standing.bot, *figures.standing_cells(standing), figures.faults(conduct)]
