@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import time
 from collections import Counter
+from pathlib import Path
 
 from scipy.stats import binomtest
 
@@ -74,10 +75,12 @@ def main() -> None:
         "--both-sides", action="store_true", help="plays each seed again with the sides changed"
     )
     parser.add_argument("--option", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--components", type=Path)
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     flags = parser.parse_args()
-    configuration = load_game("uncharted").configure(2, parse_options(flags.option))
+    game = load_game("uncharted")
+    configuration = game.configure(2, parse_options(flags.option), game.read_components(flags.components))
     seeds = range(flags.seed, flags.seed + flags.games)
     wins = heroes_wins(configuration, flags.heroes, flags.overlord, seeds)
     if flags.both_sides:

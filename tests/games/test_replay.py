@@ -41,10 +41,11 @@ def test_a_stored_replay_still_plays_back_to_its_result(path):
     assert Replay.loads(stored.dumps()) == stored
 
 
-def test_each_version_of_fortunes_rules_has_a_stored_replay():
+@pytest.mark.parametrize("game", ["fortune", "uncharted"])
+def test_each_version_of_a_games_rules_has_a_stored_replay(game):
     stored = [json.loads(path.read_bytes()) for path in STORED]
-    versions = {file["rules_version"] for file in stored if file["game"] == "fortune"}
-    assert versions == set(range(1, load_game("fortune").rules_version + 1))
+    versions = {file["rules_version"] for file in stored if file["game"] == game}
+    assert versions == set(range(1, load_game(game).rules_version + 1))
 
 
 def test_a_replay_comes_back_from_its_file_with_its_own_components(replay, walkover, tmp_path):

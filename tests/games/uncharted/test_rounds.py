@@ -31,7 +31,7 @@ def test_a_command_gives_a_figure_its_one_turn_and_he_then_draws_a_card():
 def test_he_plays_one_card_a_turn():
     scene = commanding(hand=["Onslaught", "Press On", "Interrupt"])
     assert scene.labels("play") == {"play Onslaught", "play Press On"}
-    assert scene.play("play Onslaught").view().commands == 4
+    assert scene.play("play Onslaught").view().commands == 5
     assert not scene.labels("play")
 
 

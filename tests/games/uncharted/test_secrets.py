@@ -33,7 +33,7 @@ def anonymous(message):
 
 
 def all_that_is_heard(stub, components, seat):
-    """Returns a seat's turns, errors and events, and a spectator's events, up to the same point of a match."""
+    """Returns a seat's turns, errors and events, and a spectator's events, up to a fixed decision."""
     table = Table(stub, game="uncharted", components_toml=components, seed="11")
     heard = []
     for _ in range(DECISIONS):
