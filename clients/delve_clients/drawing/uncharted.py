@@ -85,7 +85,7 @@ def _legend(view: pb.UnchartedView, table: Table, names: Sequence[str]) -> Itera
             armed = card if lock.trap_dice else card.model_copy(update={"lock_trap": None})
             yield Text(f"{target_name(table, lock.id).capitalize()}: {lock_text(table, armed)}")
     yield Text(_progress(view, table))
-    if view.goal:
+    if view.goal and not view.ending:
         yield Text(f"Goal: {goal_text(table, view.goal)}")
     if view.hand:
         yield Text(f"Hand: {join_words([table.components.command_cards[card].name for card in view.hand])}")

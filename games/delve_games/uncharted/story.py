@@ -172,6 +172,9 @@ def tell(table: Table, event: pb.UnchartedEvent, names: Sequence[str]) -> Line:
             return Line(f"Round {event.round} of {table.rounds}: the heroes ({heroes})", heading=True)
         case Happened.OVERLORD:
             commands = count_of(event.count, "command")
+            if table.invisible:
+                # A heading gets a map, which here would already show this turn: no decision comes between.
+                return Line(f"The Invisible Overlord takes its turn, with {commands}.")
             return Line(f"Round {event.round} of {table.rounds}: {overlord}, with {commands}", heading=True)
         case Happened.END:
             goal = goal_text(table, event.goal)

@@ -1,6 +1,7 @@
 """The story, the typed events and the drawings."""
 
 import io
+import itertools
 import random
 from xml.etree import ElementTree
 
@@ -71,6 +72,17 @@ def test_every_kind_of_event_happens_and_has_words():
                 assert "{" not in UNCHARTED.tell(configuration, event, NAMES).text
                 told.add(event.kind)
     assert told == set(Happened)
+
+
+def test_no_figure_moves_between_a_heading_and_the_next_decision_so_a_map_there_is_true():
+    for seats, seed in itertools.product((1, 2), range(5)):
+        configuration = configure(seats)
+        match, whim = Playthrough(configuration, seed), match_rng(seed)
+        while not match.over:
+            events = match.apply(configuration.kernel.playout_action(match.state, whim))
+            headings = [UNCHARTED.tell(configuration, event, NAMES).heading for event in events]
+            later = events[headings.index(True) :] if any(headings) else []
+            assert Happened.MOVE not in [event.kind for event in later]
 
 
 def test_the_map_shows_figures_with_their_facing_and_wounds():
