@@ -11,7 +11,7 @@ from delve_tournament.runs.store import Store
 
 CHUNK_SECONDS = 1.0
 """Long enough to hide Ray's cost for a call, and short enough to lose little with a worker."""
-ROUND_TRIP_SECONDS, LONGEST_CHUNK_SECONDS = 0.003, 4.0
+ROUND_TRIP_SECONDS, LONGEST_CHUNK_SECONDS = 0.015, 4.0
 """A chunk may take this long for each of its round trips, of which more matches need hardly any more."""
 FIRST_CHUNK, MAX_CHUNK, MAX_GROWTH = 4, 16_384, 8
 

@@ -13,7 +13,8 @@ from typing import Any
 
 from delve_arena.v1 import arena_pb2 as pb
 
-FLUSH_SECONDS = 0.002
+FLUSH_SECONDS = 0.008
+"""Well inside the grace that the server gives each deadline."""
 NO_ACTION = (1 << 32) - 1
 """Sent for a choice that is no action at all. It is legal in no game."""
 
