@@ -140,3 +140,14 @@ def test_configuring_and_drawing_load_no_numba():
         "assert delve_games.load_game('uncharted').configure().labels; sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_listing_the_games_and_playing_fortune_never_load_these_rules():
+    code = (
+        "import sys, delve_games as dg;"
+        "[dg.load_game(name).configure() for name in dg.game_names()];"
+        "assert dg.Playthrough(dg.load_game('fortune').configure(), 0).legal_actions();"
+        "assert 'delve_games.fortune.rules' in sys.modules;"
+        "sys.exit('delve_games.uncharted.rules' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
