@@ -80,7 +80,7 @@ def faults(conduct: Conduct) -> str:
 def withdrawal(conduct: Conduct) -> str:
     return (
         f"{conduct.bot} was withdrawn after failing {conduct.withdrawn_after} matches in a row, "
-        f"and forfeited {conduct.forfeited:,} more."
+        f"and forfeited {conduct.forfeited:,} more. It is ranked last in all its matches."
     )
 
 
@@ -97,6 +97,10 @@ def edge(summary: Summary) -> list[str]:
 def verdict(comparison: Comparison) -> list[str]:
     """Returns the answer, and then the figures behind it."""
     test, new, old = comparison.test, comparison.new, comparison.old
+    if comparison.withdrawn:
+        return [
+            f"Undecided, because {join_words(comparison.withdrawn)} was withdrawn. Mend it, and start anew."
+        ]
     answer = {
         "H1": f"H1: {new} is stronger than {old}."
         if test.elo0 == 0

@@ -50,7 +50,8 @@ def show_summary(summary: Summary) -> None:
     if summary.comparison:
         answer, *reasons = figures.verdict(summary.comparison)
         show(f"\n{answer}", "bold")
-        show("\n".join(reasons))
+        for reason in reasons:
+            show(reason)
 
 
 def _show_standings(ratings: Ratings, faults: Sequence[str] | None) -> None:

@@ -21,6 +21,7 @@ MAX_NAME_LENGTH = 64
 _MISTAKES_SHOWN = 5
 # Word processors and chat programs put these in place of the plain characters.
 _PLAIN = str.maketrans({"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\u00a0": " "})
+_JOINERS = str.maketrans("", "", "\u200c\u200d")  # Persian, Indian scripts and emoji need these.
 
 
 class Settings(BaseModel):
@@ -36,7 +37,8 @@ S = TypeVar("S", bound=Settings)
 
 def check_name(name: str) -> str:
     """Returns a name that is fit to show in a table. Raises InputError for any other."""
-    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable() or name != name.strip():
+    is_printable = name.translate(_JOINERS).isprintable()
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not is_printable or name != name.strip():
         raise InputError(
             f"A name must be 1 to {MAX_NAME_LENGTH} printable characters, but this is {name[:80]!r}."
         )

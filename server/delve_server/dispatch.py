@@ -49,6 +49,7 @@ class Stream:
     started: float = 0.0
     """When the oldest open turn's clock started."""
     timer: asyncio.TimerHandle | None = None
+    has_answered: bool = False
 
 
 class Dispatcher(abc.ABC):
@@ -115,6 +116,7 @@ class Dispatcher(abc.ABC):
             self.close(stream)
 
     def answer(self, stream: Stream, answers: pb.Answers) -> None:
+        stream.has_answered = True
         ids = np.array(answers.turn_ids, np.uint64).view(np.int64)
         actions = np.array(answers.actions, np.int64)
         if len(ids) != len(actions):

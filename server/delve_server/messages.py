@@ -14,6 +14,7 @@ from delve_games.options import describe_options
 from delve_games.results import Departure
 from delve_server.matches import Match
 
+_NO_ACTION = (1 << 32) - 1
 _ACTIONS_SHOWN = 20
 
 
@@ -106,4 +107,5 @@ def not_legal(match: Match, action: int) -> str:
     """Tells the mover why an action is refused."""
     legal = match.configuration.kernel.legal_actions(match.state)
     shown = ", ".join(map(str, legal[:_ACTIONS_SHOWN])) + (", ..." if len(legal) > _ACTIONS_SHOWN else "")
-    return f"Action {action} is not legal at decision {match.decisions}. The legal actions are {shown}."
+    answer = "An answer that is no action's number" if action == _NO_ACTION else f"Action {action}"
+    return f"{answer} is not legal at decision {match.decisions}. The legal actions are {shown}."

@@ -34,13 +34,15 @@ class Steward(Protocol):
 
 @dataclass
 class _Inquiry:
-    """A bot crashed with several turns open. They are put to it singly, to find the one that it fails on.
+    """A bot crashed or hung with several turns open, and may have taken unsent answers with it.
 
-    The first is charged if the crash does not recur, so its answer is not applied meanwhile.
+    The turns are put to it singly, to find the one that it fails on. The first is charged if the fault does
+    not recur, so its answer is not applied meanwhile.
     """
 
     first: Batch
     untried: Batch
+    forfeit: Forfeit
 
 
 class RefereedPlay(Dispatcher):
@@ -57,7 +59,7 @@ class RefereedPlay(Dispatcher):
 
     @property
     def is_inquiring(self) -> bool:
-        """While it is, removing a match could hide the cause of a crash, and put the blame on another."""
+        """While it is, removing a match could hide the cause of a fault, and put the blame on another."""
         return any(inquiry.first.first_is_open for inquiry in self._inquiries.values())
 
     def give_up(self, player: Player, problem: str) -> None:
@@ -80,8 +82,17 @@ class RefereedPlay(Dispatcher):
 
     def _timed_out(self, stream: Stream) -> None:
         assert stream.open_turns
-        allowed = format_duration(stream.open_turns.first.time_left)
-        self._charge_and_dismiss(stream, Forfeit.TIMEOUT, f"It gave no answer in the {allowed} that it had.")
+        turns, number = stream.open_turns, stream.player.number
+        if len(turns) > 1 and stream.has_answered:
+            self._inquiries[number] = _Inquiry(turns[:1], turns, Forfeit.TIMEOUT)
+            self.dismiss(stream.player)
+            return
+        self._close_inquiry(number, Forfeit.TIMEOUT)
+        self._charge_and_dismiss(stream, Forfeit.TIMEOUT, _too_slow(turns))
+
+    def _close_inquiry(self, number: int, recurred: Forfeit) -> None:
+        if number in self._inquiries and self._inquiries[number].forfeit is recurred:
+            del self._inquiries[number]
 
     def _charge_and_dismiss(self, stream: Stream, forfeit: Forfeit, problem: str) -> None:
         if stream.open_turns:
@@ -116,9 +127,9 @@ class RefereedPlay(Dispatcher):
         number = stream.player.number
         self._steward.left(stream.player, is_exiting=stream is not self._dismissed)
         if stream.open_turns and len(stream.open_turns) > 1:
-            self._inquiries[number] = _Inquiry(stream.open_turns[:1], stream.open_turns)
+            self._inquiries[number] = _Inquiry(stream.open_turns[:1], stream.open_turns, Forfeit.CRASH)
         elif stream.open_turns:
-            self._inquiries.pop(number, None)
+            self._close_inquiry(number, Forfeit.CRASH)
             self._charge(
                 stream.open_turns, Forfeit.CRASH, "It stopped while it had to move.", has_exited=True
             )
@@ -169,6 +180,13 @@ class RefereedPlay(Dispatcher):
             if suspect.first_is_open:
                 return suspect
         del self._inquiries[number]
-        problem = "It stopped with this turn and others open, and did not stop again when given them singly."
-        self._charge(inquiry.first, Forfeit.CRASH, problem, has_exited=True)
+        if inquiry.forfeit is Forfeit.TIMEOUT:
+            self._charge(inquiry.first, Forfeit.TIMEOUT, _too_slow(inquiry.first))
+        else:
+            problem = "It stopped with this turn and others open, and not again when given them singly."
+            self._charge(inquiry.first, Forfeit.CRASH, problem, has_exited=True)
         return None
+
+
+def _too_slow(turns: Batch) -> str:
+    return f"It gave no answer in the {format_duration(turns.first.time_left)} that it had."

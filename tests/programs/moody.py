@@ -1,5 +1,6 @@
 """Plays by its seed, and misbehaves as its `fault` option says on one turn in `every`."""
 
+import ctypes
 import os
 import sys
 import time
@@ -17,6 +18,8 @@ def misbehave(fault, turn, action):
         raise RuntimeError("out of ideas")
     if fault == "hang":
         time.sleep(600)
+    if fault in ("lock", "grip"):  # As Numba and most C extensions do, these keep the GIL.
+        ctypes.PyDLL(None).usleep(int(1e6 * (600 if fault == "lock" else 0.8 * turn.time_left)))
     if fault == "late":
         time.sleep(turn.time_left + 0.2)
     if fault == "spend":

@@ -90,9 +90,10 @@ def test_an_illegal_action_costs_that_match_and_changes_no_other(well_behaved, s
         ("moody", "exit", Clock(), Forfeit.CRASH, "exited with status 3"),
         ("moody", "raise", NO_HURRY, Forfeit.CRASH, "RuntimeError: out of ideas"),
         ("moody", "hang", Clock(move=0.5), Forfeit.TIMEOUT, "no answer in the 500 ms"),
+        ("moody", "lock", Clock(move=0.5), Forfeit.TIMEOUT, "no answer in the 500 ms"),
         ("moody", "late", Clock(bank=0.7), Forfeit.TIMEOUT, "no answer"),
         ("moody", "negative", NO_HURRY, Forfeit.ILLEGAL, "not legal"),
-        ("moody", "none", NO_HURRY, Forfeit.ILLEGAL, "not legal"),
+        ("moody", "none", NO_HURRY, Forfeit.ILLEGAL, "no action's number"),
         ("garbled", "unknown", NO_HURRY, Forfeit.ILLEGAL, "cannot be answered"),
         ("garbled", "uneven", NO_HURRY, Forfeit.ILLEGAL, "one action for each"),
         ("garbled", "junk", NO_HURRY, Forfeit.ILLEGAL, "not a PlayRequest"),
@@ -119,6 +120,15 @@ def test_with_three_seats_the_match_is_finished_and_the_faulty_bot_ranks_last(mo
     assert all(
         len(replay.actions) > replay.departures[0].decision and any(replay.points) for replay in replays
     )
+
+
+def test_thinking_with_the_gil_held_uses_no_other_turns_time(moody):
+    assert not play([f"{moody}:fault=grip,every=5", "random"], matches=6, clock=Clock(move=0.3))[1]
+
+
+def test_one_failed_restart_costs_nothing_more(tmp_path):
+    run = "[ -e mark ] && mkdir failed && exit 9; exec python bot.py"
+    assert len(play([f"{make_bot(tmp_path / 'bot', run=run)}:fault=once,mark=mark", "random"])[1]) == 1
 
 
 def test_a_bot_that_cannot_be_restarted_loses_its_matches(tmp_path):

@@ -1,5 +1,6 @@
 """Whole runs, through the library, on a real Ray."""
 
+import os
 import shutil
 import signal
 import sqlite3
@@ -154,6 +155,30 @@ def test_a_bot_that_cannot_start_stops_the_run_before_any_match_and_is_not_kept(
             run_tournament(workers=1, resume=True, **settings)
     assert not (tmp_path / "new").exists()
     assert read_run(whole.folder).to_json() == whole.to_json()
+
+
+def test_a_bot_that_is_interrupted_as_it_starts_is_not_kept(whole, tmp_path):
+    stuck, before = (
+        make_bot(tmp_path / "stuck", run=f"kill -INT {os.getpid()}; sleep 600"),
+        csv_of(whole.folder),
+    )
+    with pytest.raises(RunInterrupted, match="nothing changed"):
+        run_tournament([stuck], workers=1, resume=True, out=whole.folder)
+    assert (read_run(whole.folder).to_json(), csv_of(whole.folder)) == (whole.to_json(), before)
+
+
+@pytest.mark.parametrize("settings", [{}, {"rounds": 9}, {"bots": ["greedy"]}])
+def test_resuming_a_mistyped_folder_starts_nothing(tmp_path, settings):
+    with pytest.raises(InputError, match="holds no run to resume"):
+        run_tournament(out=tmp_path / "typo", resume=True, **settings)
+    assert not (tmp_path / "typo").exists()
+
+
+def test_a_withdrawal_leaves_a_comparison_undecided(tmp_path):
+    broken = f"broken={make_bot(tmp_path / 'bot')}:fault=illegal"
+    run = compare("random", "random", bots=[broken], workers=1, out=tmp_path / "run", **SETTINGS)
+    assert (run.comparison.verdict, run.comparison.withdrawn, run.matches) == ("undecided", ("broken",), 5)
+    assert compare(out=run.folder, resume=True).to_json() == run.to_json()
 
 
 def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_is_cut_up(tmp_path):

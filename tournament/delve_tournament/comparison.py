@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from delve_tournament.fixtures import SeatResult
 from delve_tournament.plan import Plan
@@ -20,6 +20,8 @@ class Comparison:
     test: Sprt
     counts: tuple[int, ...]
     """The rounds in which NEW had each score, from worst to best. Two seats give five: the pentanomial."""
+    withdrawn: tuple[str, ...] = field(default=(), kw_only=True)
+    """The bots whose withdrawal stopped the test, if any did."""
 
     @property
     def rounds(self) -> int:
@@ -27,7 +29,7 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict:
-        return self.test.verdict(self.counts)
+        return "undecided" if self.withdrawn else self.test.verdict(self.counts)
 
     @property
     def llr(self) -> float:

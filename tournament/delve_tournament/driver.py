@@ -42,9 +42,10 @@ class Progress:
 class RunInterrupted(KeyboardInterrupt):
     """The run was stopped by Ctrl-C or SIGTERM. Its finished matches are stored, and it can be resumed."""
 
-    def __init__(self, folder: Path, matches: int) -> None:
-        super().__init__(f"Stopped, with {matches:,} matches saved in {folder}.")
-        self.folder, self.matches = folder, matches
+    def __init__(self, folder: Path, matches: int, *, has_begun: bool = True) -> None:
+        saved = f"Stopped, with {matches:,} matches saved in {folder}."
+        super().__init__(saved if has_begun else "Stopped before play began, with nothing changed.")
+        self.folder, self.matches, self.has_begun = folder, matches, has_begun
 
 
 class Driver:
@@ -64,6 +65,7 @@ class Driver:
         self._judge.catch_up()
         self._rewind([])
         if self._judge.is_decided or not self._backlog:
+            self._begin()
             return
         self._progress.preparing("Joining Ray" if self._spec.ray_address else "Starting Ray")
         # Ray takes SIGTERM for itself as it starts, so the signals are taken again.
@@ -72,6 +74,8 @@ class Driver:
             ray_session(self._spec.ray_address, self._spec.workers),
             self._taking_signals(),
         ):
+            if self.is_interrupted:
+                return
             crew = self._hire()
             try:
                 self._play(crew)
@@ -81,6 +85,11 @@ class Driver:
                 for output in crew.close():
                     self._logs.add(output)
         self._judge.catch_up()
+
+    def _begin(self) -> None:
+        """Added bots are stored only now, so that one which never starts cannot spoil the run."""
+        self._store.save_plan(self._plan)
+        self.has_begun, self._saved_at = True, time.monotonic()
 
     def _hire(self) -> Crew:
         from delve_tournament.workers.crew import Crew, usual_workers
@@ -101,7 +110,9 @@ class Driver:
     def _play(self, crew: Crew) -> None:
         while not (crew.is_ready or self.is_interrupted):
             list(crew.wait(_POLL_SECONDS))
-        self.has_begun, self._saved_at = True, time.monotonic()
+        if self.is_interrupted:
+            return
+        self._begin()
         while not (self.is_interrupted or self._judge.is_decided) and (self._backlog or crew.chunks):
             self._hand_out(crew)
             self._report()
@@ -160,6 +171,8 @@ class Driver:
         """Makes Ctrl-C a request to stop, so that it cannot cut a chunk off on its way to the store."""
 
         def interrupt(*_: object) -> None:
+            if not (self.is_interrupted or self.has_begun):
+                self._progress.preparing("Stopping")
             self.is_interrupted = True
 
         with contextlib.ExitStack() as stack:

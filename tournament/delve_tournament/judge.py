@@ -32,6 +32,11 @@ class Judge:
         self._streaks: Counter[int] = Counter()
         self._have_worked: set[int] = set()
 
+    @property
+    def _is_spoilt(self) -> bool:
+        """A comparison ends with a withdrawal, since walkovers would say nothing of its bots."""
+        return bool(self.tally and self.withdrawn)
+
     def stands(self, played: Played) -> bool:
         """A match does not if a bot played in it that has since been withdrawn."""
         return not self.withdrawn or all(s.withdrawn or s.bot not in self.withdrawn for s in played.seats)
@@ -39,11 +44,15 @@ class Judge:
     def catch_up(self) -> bool:
         """Judges what it can. Returns whether that dropped matches from the store."""
         dropped = False
-        while failing := self._read_on():
+        if self._is_spoilt:
+            self.is_decided = True
+            return dropped
+        while not self.is_decided and (failing := self._read_on()):
             for bot, withdrawal in failing.items():
                 self._store.withdraw(bot, withdrawal, after=self.judged)
             self.withdrawn |= failing
             dropped = True
+            self.is_decided |= self._is_spoilt
         if self.is_decided:
             self._store.drop_after(self.judged)
         return dropped or self.is_decided

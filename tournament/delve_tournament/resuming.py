@@ -85,7 +85,10 @@ def _newcomers(plan: Plan, spec: RunSpec) -> tuple[Entry, ...]:
             new.append(bot)
     dropped = [entry.name for entry in unseen if plan.entries.index(entry) != plan.gauntlet]
     if dropped and len(unseen) < len(plan.entries):
-        raise _refusal(f"the bots given leave out {join_words(dropped)}")
+        raise InputError(
+            f"Cannot resume: the bots given leave out {join_words(dropped)}. Give all of the run's bots, or "
+            "only new ones. To add an edited bot again, give it a new name, as in --bot v2=./mybot."
+        )
     return tuple(read_entries(new, base=spec.bots_base, taken=plan.names))
 
 

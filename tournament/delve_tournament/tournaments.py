@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from delve_games.errors import DelveError, InputError
+from delve_games.errors import InputError
 from delve_tournament.driver import Driver, Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_comparison, plan_tournament
 from delve_tournament.resuming import edited, extend
@@ -17,7 +17,7 @@ from delve_tournament.runs.summary import Summary, read_results, summarise
 from delve_tournament.spec import CompareSpec, RunSpec, TournamentSpec
 
 PathLike = str | os.PathLike[str]
-_SAY_NOTHING_OF_THE_RUN = {"out", "resume", "workers", "batch", "ray_address"}
+_SAY_NOTHING_OF_THE_RUN = {"out", "resume", "workers", "batch", "ray_address", "rounds"}
 
 
 def run_tournament(
@@ -67,42 +67,56 @@ def compare(
 def _run(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], progress: Progress) -> Summary:
     if spec.resume and spec.out is None:
         raise InputError("--resume needs the run's folder. Give it with --out DIR.")
-    plan = None if spec.out and (spec.out / FILE).exists() else _start(spec, make_plan, rivals)
+    plan = None if spec.out and (spec.out / FILE).exists() else _start(spec, make_plan, rivals, progress)
     folder = spec.out or new_folder(plan.configuration.game.name if plan else "")
     with claim(folder), contextlib.ExitStack() as afterwards, Store(folder, writable=True) as store:
-        earlier = store.plan() if store.holds_run else None
-        if earlier and not spec.resume:
-            raise InputError(
-                f"{folder} already holds a run. Add --resume to go on with it, or choose another --out."
-            )
-        store.save_plan(extend(earlier, spec, rivals) if earlier else plan or _start(spec, make_plan, rivals))
-        for name in edited(earlier) if earlier else ():
-            progress.notice(
-                f"{name} has changed since the run began. The run goes on with the copy that it took."
-            )
+        # A run that was killed before its first match starts over, so that a bot can be mended meanwhile.
+        is_new = not store.holds_run or (not store.matches and _says_what_to_play(spec, rivals))
+        if is_new:
+            store.save_plan(plan or _start(spec, make_plan, rivals, progress))
+        else:
+            store.try_plan(_resume(store.plan(), spec, rivals, progress))
         driver = Driver(store, spec, progress)
         try:
             driver.run()
-        except DelveError:
-            # A bot that never started is not kept, so that the same command works once it is mended.
-            if not driver.has_begun and earlier:
-                store.save_plan(earlier)
-            elif not driver.has_begun:
+        finally:
+            if is_new and not driver.has_begun:
                 afterwards.callback(_discard, folder)
-            raise
-        write_files(store)
+        if driver.has_begun:
+            write_files(store)
         if driver.is_interrupted:
-            raise RunInterrupted(folder, store.matches)
+            raise RunInterrupted(folder, store.matches, has_begun=driver.has_begun)
         return summarise(store, read_results(store))
 
 
-def _start(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str]) -> Plan:
+def _says_what_to_play(spec: RunSpec, rivals: Sequence[str]) -> bool:
+    return not spec.resume or bool(rivals or spec.model_fields_set - _SAY_NOTHING_OF_THE_RUN)
+
+
+def _start(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], progress: Progress) -> Plan:
     """A command killed before it stored anything can be given again with --resume, and starts over."""
-    if spec.resume and not rivals and spec.model_fields_set <= _SAY_NOTHING_OF_THE_RUN:
-        raise InputError(f"{spec.out} holds no run to resume. Check the path.")
+    missing = f"{spec.out} holds no run to resume."
+    if not _says_what_to_play(spec, rivals) or (spec.resume and len(spec.bots) == 1 and not rivals):
+        raise InputError(f"{missing} Check the path.")
     if spec.out and (spec.out / RESULTS).exists():
         raise InputError(f"{spec.out} already holds a {RESULTS}. Choose another --out.")
-    return make_plan()
+    plan = make_plan()
+    if spec.resume:
+        progress.notice(f"{missing} A new one starts there.")
+    return plan
+
+
+def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progress) -> Plan:
+    if not spec.resume:
+        raise InputError(
+            f"{spec.out} already holds a run. Add --resume to go on with it, or choose another --out."
+        )
+    plan = extend(earlier, spec, rivals)
+    for name in edited(earlier):
+        progress.notice(
+            f"{name} has changed since the run began. The run goes on with the copy that it took."
+        )
+    return plan
 
 
 def _discard(folder: Path) -> None:

@@ -33,6 +33,8 @@ class Log:
     def add(self, data: bytes) -> None:
         room = max(HEAD_BYTES - self._size, 0)
         self._write(data[:room])
+        if self._size <= HEAD_BYTES < self._size + len(data):
+            self._write(b"\n[That is too much output. Only the last of it will follow, at the end.]\n")
         self._tail = (self._tail + data[room:])[-TAIL_BYTES:]
         self._size += len(data)
 

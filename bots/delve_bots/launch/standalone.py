@@ -28,6 +28,8 @@ def run_bot(entry: Entry, server: str, token: str, *, on_output: Callable[[str],
                             on_output(text)
                 finally:
                     await process.stop()
+                    if text := process.take_output():
+                        on_output(text)
         if process.status != 0:
             raise DelveError(f"{entry.name} {process.how_it_ended()}.")
 

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import math
 import operator
 import queue
 import sys
+import threading
+import time
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import Any
 
 from delve_arena.v1 import arena_pb2 as pb
 
-FLUSH_SECONDS = 0.008
-"""Well inside the grace that the server gives each deadline."""
+GATHER_SECONDS, FLUSH_SECONDS = 0.006, 0.010
+"""No turn is begun with an answer held past the first, and none is held past the second during a turn."""
+PATIENCE_SECONDS = 1.0
+"""For gRPC to take a message, which it never does once the stream has broken."""
 NO_ACTION = (1 << 32) - 1
 """Sent for a choice that is no action at all. It is legal in no game."""
 
@@ -29,7 +34,8 @@ class Answers:
     """The requests of one Play stream. gRPC reads them on a thread of its own.
 
     Answers are gathered for a moment, since a message costs far more than an answer does. They are never held
-    longer, or a slow turn would use up the clock of the one before it.
+    longer, or a slow turn would use up the clock of the one before it. gRPC's thread cannot see to that
+    alone, because a bot may think inside a call that keeps the GIL.
     """
 
     def __init__(self, join: pb.Join) -> None:
@@ -38,11 +44,16 @@ class Answers:
         self._signals: queue.SimpleQueue[_Send] = queue.SimpleQueue()
         self._next_id = 0
         self._is_due = False
+        self._is_sent = threading.Event()
+        self._gather_until = -math.inf
+        """The server takes it that a silent stream holds no answer, so the first goes at once."""
 
     def give(self, first_id: int, count: int, actions: Iterable[Any]) -> None:
         """Answers a batch. `actions` may be a generator that thinks as it goes."""
         self._next_id = first_id
         given = 0
+        if math.isfinite(self._gather_until):
+            self._gather_until = time.perf_counter() + GATHER_SECONDS
         for action in actions:
             given += 1
             if given > count:
@@ -52,11 +63,19 @@ class Answers:
             )
             if given == count:
                 self._signals.put(_Send.NOW)
+            elif time.perf_counter() > self._gather_until:
+                self._send_and_wait()
             elif not self._is_due:
                 self._is_due = True
                 self._signals.put(_Send.SOON)
         if given != count:
             raise ValueError(f"A batch of {count} turns needs {count} actions.")
+
+    def _send_and_wait(self) -> None:
+        self._is_sent.clear()
+        self._signals.put(_Send.NOW)
+        self._is_sent.wait(PATIENCE_SECONDS)
+        self._gather_until = time.perf_counter() + GATHER_SECONDS
 
     def give_all(self, first_id: int, actions: list[int]) -> None:
         self._next_id = first_id
@@ -80,6 +99,8 @@ class Answers:
                 request.answers.turn_ids.extend(range(self._next_id, self._next_id + count))
                 self._next_id += count
                 yield request
+            if not self._actions:
+                self._is_sent.set()
 
 
 def _plain(action: Any) -> int:

@@ -126,7 +126,8 @@ def _run(play: Callable[..., Summary], command: str, context: typer.Context) -> 
             if key in settings
             for word in (f"--{key.replace('_', '-')}", settings[key])
         ]
-        say(f"{stop} To go on:\n  {command_line(command, '--out', stop.folder, '--resume', *where)}")
+        resume = command_line(command, "--out", stop.folder, "--resume", *where)
+        say(f"{stop} To go on:\n  {resume}" if stop.has_begun else str(stop))
         raise
     if context.params["json"]:
         show_json(summary.to_json())

@@ -556,7 +556,7 @@ class Answers(_message.Message):
 
     @_builtins.property
     def actions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The action for each."""
+        """The action for each. 2^32 - 1 stands for a choice that is no such number, and is never legal."""
 
     def __init__(
         self,

@@ -145,6 +145,10 @@ class Store:
             self._plan = Plan.from_json(json.loads(self.value("SELECT plan FROM run")), snapshot)
         return self._plan
 
+    def try_plan(self, plan: Plan) -> None:
+        """Goes by this plan, without storing it yet."""
+        self._plan = plan
+
     def save_plan(self, plan: Plan) -> None:
         """Starts the run, or changes its plan. Added bots start a new edition."""
         with self._transaction():

@@ -6,7 +6,7 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +94,7 @@ class Summary:
     @property
     def is_finished(self) -> bool:
         return self.matches == self.scheduled or bool(
-            self.comparison and self.comparison.verdict != "undecided"
+            self.comparison and (self.comparison.verdict != "undecided" or self.comparison.withdrawn)
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -148,6 +148,8 @@ def read_results(store: Store) -> Results:
     cursor = store.query(f"SELECT round, grouping, bot, rank, forfeit FROM seats ORDER BY {KEY}, seat")
     kinds = [("round", "i4"), ("group", "i8"), ("bot", "i2"), ("rank", "i1"), ("forfeit", "i1")]
     table = np.fromiter(cursor, np.dtype(kinds), rows)
+    # Or those who met a withdrawn bot late would gain on those who met it early.
+    table["rank"][np.isin(table["bot"], list(store.withdrawals()))] = seats + 1
     first = table[::seats]
     new_seed = np.diff(first["round"], prepend=-1) != 0
     if not plan.schedule.against_field:
@@ -244,4 +246,4 @@ def _comparison(store: Store) -> Comparison:
     tally = Tally(store.plan())
     for _, seats in store.unbroken():
         tally.add(seats)
-    return tally.comparison
+    return replace(tally.comparison, withdrawn=tuple(store.plan().names[bot] for bot in store.withdrawals()))

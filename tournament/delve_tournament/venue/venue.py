@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import Collection, Mapping
 from typing import Self
@@ -21,6 +22,9 @@ from delve_tournament.lineup import Lineup
 from delve_tournament.venue.sitting import Fault, Sitting
 from delve_tournament.venue.stable import EXIT_SECONDS, Stable
 
+RESTART_PAUSES = (0.0, 0.5, 2.0)
+"""The seconds before each try at restarting a bot."""
+
 
 class Venue:
     """For `async with`, which compiles the rules and builds the bots. Leaving it stops every process."""
@@ -31,6 +35,7 @@ class Venue:
         self._configuration: Configuration = read_configuration(lineup.configuration)
         self.arena = Arena()
         self._sitting: Sitting | None = None
+        self._down: set[int] = set()
         self._closing = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -128,10 +133,18 @@ class Venue:
         self._stable.in_background(self._revive(self._stable.bot(number)))
 
     async def _revive(self, bot: int) -> None:
-        try:
-            await self._stable.start(bot, self._host.target)
-        except DelveError as error:
-            self._play.give_up(self._stable.players[bot], str(error))
+        """One bad start must not cost a bot all its waiting matches. One that stays down gets one try."""
+        for pause in RESTART_PAUSES[: 1 if bot in self._down else None]:
+            await asyncio.sleep(pause)
+            try:
+                await self._stable.start(bot, self._host.target)
+            except DelveError as error:
+                problem = str(error)
+            else:
+                self._down.discard(bot)
+                return
+        self._down.add(bot)
+        self._play.give_up(self._stable.players[bot], problem)
 
     def joined(self, player: Player) -> None:
         self._stable.joined(player)
