@@ -14,6 +14,7 @@ from collections.abc import Callable
 import numpy as np
 
 from delve_bots.builtin import built_in
+from delve_bots.environments import BatchEnv
 from delve_bots.search import Mcts
 from delve_games import Configuration, Playthrough, load_game
 from delve_games.compiled import calls
@@ -24,6 +25,7 @@ from delve_games.compiled.rng import start_search
 from delve_games.records import Bytes
 
 GAMES_PER_CALL = 100
+ENVIRONMENT_GAMES = 256
 OPENINGS = 50
 SIMULATIONS = 1000
 """The budget of each search, as for the peer. Only the simulations that are run are counted."""
@@ -59,6 +61,20 @@ def search_rate(game: str, seats: int, seconds: float, rollout: str = "random") 
         return search.simulations_run
 
     return _rate(search_once, seconds)
+
+
+def environment_rate(seconds: float) -> float:
+    """Returns the steps a second of Fortune's batched environment. Picking legal actions is off the clock."""
+    env, dice = BatchEnv(load_game("fortune").configure(2), ENVIRONMENT_GAMES), np.random.default_rng(0)
+    step, steps, spent = env.reset(0), 0, 0.0
+    while not steps or spent < seconds:
+        actions = (step.legal_mask * dice.random(step.legal_mask.shape, np.float32) + step.legal_mask).argmax(
+            axis=1
+        )
+        started = time.perf_counter()
+        step = env.step(actions)
+        spent, steps = spent + time.perf_counter() - started, steps + ENVIRONMENT_GAMES
+    return steps / spent
 
 
 def _opening(configuration: Configuration, seed: int) -> Bytes:

@@ -10,10 +10,13 @@ import math
 import random
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from delve_bots.builtin import Policy, built_in
+from delve_bots.learned.luck import Luck
+from delve_bots.learned.weights import fitting
 from delve_games import Configuration, Playthrough, load_game
 from delve_games.buffers import Event
 from delve_games.options import parse_options
@@ -43,13 +46,19 @@ def play(
 
 
 def scores(configuration: Configuration, policies: Sequence[Policy | None], seeds: range) -> np.ndarray:
-    """Returns the first policy's payoff for each seed and each seat, over every rotation."""
-    table = np.zeros((len(seeds), len(policies)))
+    """Returns the first policy's payoff, and then its luck, for each seed and each seat of every rotation."""
+    weights = fitting(configuration)
+    judge = Luck(configuration, weights.layers if weights else {})
+    table = np.zeros((2, len(seeds), len(policies)))
     for row, seed in enumerate(seeds):
         for seat in range(len(policies)):
             seating = [policies[(other - seat) % len(policies)] for other in range(len(policies))]
             match, _ = play(configuration, seating, seed)
-            table[row, seat] = configuration.kernel.outcome(match.state)[0][seat]
+            luck = judge.of(seed, match.actions)
+            table[:, row, seat] = (
+                configuration.kernel.outcome(match.state)[0][seat],
+                luck[seat] - np.mean(luck),
+            )
     return table
 
 
@@ -58,19 +67,25 @@ def main() -> None:
     parser.add_argument("bots", nargs="+", help="one for each seat; the first is measured")
     parser.add_argument("--game", default="fortune")
     parser.add_argument("--option", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--components", type=Path)
     parser.add_argument("--rounds", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     flags = parser.parse_args()
-    configuration = load_game(flags.game).configure(len(flags.bots), parse_options(flags.option))
+    game = load_game(flags.game)
+    configuration = game.configure(
+        len(flags.bots), parse_options(flags.option), game.read_components(flags.components)
+    )
     policies = [make_policy(bot, configuration) for bot in flags.bots]
     started = time.process_time()
-    table = scores(configuration, policies, range(flags.seed, flags.seed + flags.rounds))
-    margin = 1.96 * table.mean(axis=1).std(ddof=1) / math.sqrt(len(table))
+    raw, luck = scores(configuration, policies, range(flags.seed, flags.seed + flags.rounds))
     print(
-        f"{flags.bots[0]} scores {table.mean():.1%} ± {margin:.1%} in {table.size} matches "
-        f"(by seat: {', '.join(f'{score:.1%}' for score in table.mean(axis=0))}); "
-        f"{(time.process_time() - started) / table.size * 1000:.1f} ms a match"
+        f"{' v '.join(flags.bots)}: {raw.size} matches of {(time.process_time() - started) / raw.size:.3f} s"
     )
+    for name, table in (("raw", raw), ("without luck", raw - luck)):
+        margin = 1.96 * table.mean(axis=1).std(ddof=1) / math.sqrt(len(table))
+        by_seat = ", ".join(f"{score:.1%}" for score in table.mean(axis=0))
+        print(f"  {name}: {table.mean():.1%} ± {margin:.1%} (by seat: {by_seat})")
+    print(f"  variance saved: {raw.mean(axis=1).var() / (raw - luck).mean(axis=1).var():.1f}×")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.engine import playout_rate, search_rate
+from benchmarks.engine import environment_rate, playout_rate, search_rate
 from delve_tournament import run_tournament
 from delve_tournament.workers.ray_runtime import ray_session
 
@@ -67,6 +67,7 @@ MEASURES = [
         5,
     ),
     Measure("A tournament of random bots, one worker", tournament_rate, "kaggle_rate.py", 100),
+    Measure("Fortune's batched environment, steps", environment_rate, "pettingzoo_rate.py", 100),
 ]
 
 

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import abc
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, ClassVar, Protocol
 
 from pydantic import BeforeValidator, Field
 
-from delve_games.durations import Seconds
+from delve_bots.learned.weights import Weights, fitting, weights_for
+from delve_games.durations import MAX_SECONDS, Seconds
 from delve_games.game import Configuration
 from delve_games.records import Bytes
 from delve_games.settings import Settings, check
 
+if TYPE_CHECKING:
+    from delve_bots.learned.policy import Learned
+
 DEFAULT_SIMULATIONS = 1000
 FULL_ROLLOUT = 1_000_000
+LEARNED_SAMPLES = 128
+
+Simulations = Annotated[int, Field(ge=1, le=1_000_000_000)]
 
 
 class Policy(Protocol):
@@ -62,7 +70,7 @@ def _check_rollout(rollout: object) -> int | str:
 class MctsBot(BuiltIn):
     summary = "information-set tree search"
 
-    sims: Annotated[int, Field(ge=1, le=1_000_000_000)] | None = None
+    sims: Simulations | None = None
     time: Annotated[Seconds, Field(gt=0)] | None = None
     rollout: Annotated[int | str, BeforeValidator(_check_rollout)] | None = None
     exploration: float = Field(0.5, ge=0, le=100)
@@ -80,7 +88,75 @@ class MctsBot(BuiltIn):
         )
 
 
-BUILT_IN: dict[str, type[BuiltIn]] = {"random": RandomBot, "greedy": GreedyBot, "mcts": MctsBot}
+class LearnedBot(BuiltIn):
+    summary = "a value network, trained by self-play"
+
+    weights: Path | None = None
+    samples: int = Field(LEARNED_SAMPLES, ge=1, le=1_000_000)
+    sims: Simulations | None = None
+    time: Annotated[Seconds, Field(gt=0)] | None = None
+
+    def policy(self, configuration: Configuration) -> Policy:
+        from delve_bots.learned.policy import Learned
+
+        weights = weights_for(configuration.game, Weights.read(self.weights) if self.weights else None)
+        return Learned(
+            configuration, weights.layers, samples=self.samples, simulations=self.sims, seconds=self.time
+        )
+
+
+class Level(BuiltIn):
+    """An opponent for people. At a table that the network does not know, it goes by the game's estimate."""
+
+    slip: ClassVar[float] = 0.0
+    simulations: ClassVar[int | None] = None
+    simulations_unaided: ClassVar[int | None] = None
+    """Without the network."""
+
+    def policy(self, configuration: Configuration, *, is_timed: bool = False) -> Learned:
+        """If it `is_timed`, it searches for as long as each call of `advise` allows."""
+        from delve_bots.learned.policy import Learned
+
+        weights = fitting(configuration)
+        simulations = None if is_timed else self.simulations if weights else self.simulations_unaided
+        return Learned(
+            configuration,
+            weights.layers if weights else None,
+            samples=LEARNED_SAMPLES,
+            simulations=simulations,
+            seconds=MAX_SECONDS if is_timed else None,
+            slip=self.slip,
+        )
+
+
+class Easy(Level):
+    summary = "often takes the second or third best move"
+    slip = 0.03
+
+
+class Normal(Level):
+    summary = "misjudges close choices"
+    slip = 0.012
+
+
+class Hard(Level):
+    summary = "misjudges only the closest choices"
+    slip, simulations_unaided = 0.004, 300
+
+
+class Expert(Level):
+    summary = "the network, with search"
+    simulations, simulations_unaided = 2000, 5000
+
+
+LEVELS: dict[str, type[Level]] = {"easy": Easy, "normal": Normal, "hard": Hard, "expert": Expert}
+BUILT_IN: dict[str, type[BuiltIn]] = {
+    "random": RandomBot,
+    "greedy": GreedyBot,
+    "mcts": MctsBot,
+    "learned": LearnedBot,
+    **LEVELS,
+}
 
 
 def built_in(name: str, options: Mapping[str, object]) -> BuiltIn:

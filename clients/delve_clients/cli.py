@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from delve_clients.commands import games, matches, results, runs, serving
+from delve_clients.commands import games, matches, results, runs, serving, training
 from delve_games.errors import DelveError, InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 for command in (runs.tournament, runs.compare, matches.match, matches.replay, results.rate, results.report):
     app.command()(command)
+app.command()(training.train)
 app.command()(serving.serve)
 app.add_typer(games.app, name="games")
 app.add_typer(serving.bot_app, name="bot")

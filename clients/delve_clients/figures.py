@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from delve_tournament.runs.summary import Conduct, Summary
 
 STANDING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Above next")
+LUCK_HEADINGS = ("Raw score", "Without luck", "Raw Elo", "95% interval")
 
 
 def percent(share: float | None, places: int = 1) -> str:
@@ -46,6 +47,13 @@ def standing_cells(standing: Standing) -> list[str]:
         percent(standing.score),
         chance(standing.better_than_next),
     ]
+
+
+def luck_cells(standing: Standing) -> list[str]:
+    """Returns what goes under LUCK_HEADINGS."""
+    raw = standing.raw or standing
+    adjusted = standing.adjusted_score or 0.0
+    return [percent(standing.score), f"{adjusted:.1%}", f"{raw.elo:.0f}", interval(raw)]
 
 
 def elo_interval(gap: EloInterval) -> str:
@@ -111,9 +119,12 @@ def verdict(comparison: Comparison) -> list[str]:
         "undecided": "Undecided. Use --resume with more --rounds, or set --elo0 and --elo1 further apart.",
     }[comparison.verdict]
     spread = f" Pentanomial {list(comparison.counts)}." if not test.against_field else ""
+    saved = f", with {comparison.variance_saved:.1f} times the variance" if comparison.variance_saved else ""
     return [
         answer,
         f"Elo gap {elo_interval(comparison.gap)}, at 95%, from {count_of(comparison.rounds, 'round')}.",
+        *[f"With the luck left in, it is {elo_interval(comparison.raw_gap)}{saved}."]
+        * bool(comparison.adjusted),
         f"LLR {comparison.llr:.2f} ({test.lower:.2f}, {test.upper:.2f}) for Elo {test.elo0:g} against "
         f"{test.elo1:g}.{spread}",
     ]

@@ -20,7 +20,8 @@ _BAR_WIDTH = 24
 
 
 class TerminalProgress(Progress):
-    def __init__(self) -> None:
+    def __init__(self, unit: str = "matches") -> None:
+        self._unit = unit
         self._live = Live(console=console(stderr=True), transient=True, refresh_per_second=4)
         self._is_live = self._live.console.is_interactive
         self._began: tuple[float, int] | None = None
@@ -57,7 +58,7 @@ class TerminalProgress(Progress):
             ]
         else:
             left = f", {_clock_time((total - done) / pace)} left" if pace and done < total else ""
-            lines = [f"{_bar(done / total)} {done:,}/{total:,} matches{speed}{left}"]
+            lines = [f"{_bar(done / total)} {done:,}/{total:,} {self._unit}{speed}{left}"]
         self._show(Group(*map(plain, lines)), lines, is_urgent=is_first)
 
     def _show(self, picture: RenderableType, lines: list[str], *, is_urgent: bool) -> None:

@@ -35,6 +35,7 @@ def show_ratings(ratings: Ratings) -> None:
         else []
     )
     _show_notes([*ratings.notes, *edge])
+    _show_luck(ratings)
 
 
 def show_summary(summary: Summary) -> None:
@@ -42,6 +43,7 @@ def show_summary(summary: Summary) -> None:
     show(figures.extent(summary))
     _show_standings(summary.ratings, [figures.faults(conduct) for conduct in summary.conduct])
     _show_notes([*summary.ratings.notes, *figures.edge(summary)])
+    _show_luck(summary.ratings)
     if len(summary.standings) <= MAX_COLUMNS:
         _show_head_to_head(summary)
     _show_play(summary)
@@ -67,6 +69,13 @@ def _show_standings(ratings: Ratings, faults: Sequence[str] | None) -> None:
             ]
         )
     _show_table(["#", "Bot", *figures.STANDING_HEADINGS, *["Faults"] * bool(faults)], rows, name_column=1)
+
+
+def _show_luck(ratings: Ratings) -> None:
+    if ratings.standings[0].adjusted_score is not None:
+        _show_table(
+            ["Bot", *figures.LUCK_HEADINGS], ([s.bot, *figures.luck_cells(s)] for s in ratings.standings)
+        )
 
 
 def _group_letter(group: int) -> str:

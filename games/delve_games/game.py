@@ -50,7 +50,7 @@ class Functions:
     playout_action: Callable[[Any, Any, Legal, Rng], int]
     """Quickly picks a sensible one of the legal actions, using only what the mover knows."""
     features: Callable[[Any, Any, int, Features], None]
-    """Pushes the `feature_count` numbers that describe a seat's observation."""
+    """Pushes the `feature_count` numbers that describe a seat's observation, or a whole state."""
     write_view: Callable[[Any, Any, int, Wire], None]
     """Writes a seat's observation as the game's view message."""
     write_action: Callable[[Any, Any, int, Wire], None]
@@ -78,6 +78,10 @@ class Game(abc.ABC):
     summary: ClassVar[str]
     seat_counts: ClassVar[range]
     usual_seats: ClassVar[int] = 2
+    usual_rounds: ClassVar[int] = 100
+    """Of a tournament. They should be enough to tell the built-in bots apart."""
+    variants: ClassVar[tuple[Mapping[str, object], ...]] = ()
+    """Options that change how the game is best played. Training mixes them in."""
     rules_version: ClassVar[int]
     """Rises with any change that alters play. The rules branch on it, so older replays play back."""
     features_version: ClassVar[int]
@@ -138,6 +142,13 @@ class Game(abc.ABC):
         Raises:
             InputError: if no game could reach that position.
         """
+
+    def seats_in(self, view: Any) -> int | None:
+        """Returns how many seats a typed view shows, if it does."""
+        return None
+
+    def complete_view(self, configuration: Configuration, view: Any) -> None:  # noqa: B027
+        """Fills in the defaults of a view that an app has written, so that it can leave the obvious out."""
 
     def read_components(self, path: Path | None = None) -> Settings:
         """Reads a component file, or the game's own. Raises InputError, naming the key of a mistake."""

@@ -60,7 +60,7 @@ def _check_format(version: int) -> int:
     return version
 
 
-Name = Annotated[str, AfterValidator(check_name)]
+Name = Annotated[str, AfterValidator(lambda name: check_name(name.replace("\u00a0", " ")))]
 FormatVersion = Annotated[int, AfterValidator(_check_format)]
 """The `format` key of a file that is still in its first format."""
 COMMA_SEPARATED = BeforeValidator(_split_commas)

@@ -19,12 +19,8 @@ _MARKS = (
 )
 
 
-def read_text(path: Path, *, max_bytes: int = MEGABYTE) -> str:
-    """Returns a file's text with "\\n" line ends, whether it is UTF-8, UTF-16, UTF-32 or Windows-1252.
-
-    Raises:
-        InputError: if the file cannot be read, is larger than `max_bytes`, or is not text.
-    """
+def read_bytes(path: Path, *, max_bytes: int) -> bytes:
+    """Raises InputError if the file cannot be read, or is larger than `max_bytes`."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -32,6 +28,16 @@ def read_text(path: Path, *, max_bytes: int = MEGABYTE) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is over the limit of {max_bytes / MEGABYTE:g} MB. Is it the right file?")
+    return data
+
+
+def read_text(path: Path, *, max_bytes: int = MEGABYTE) -> str:
+    """Returns a file's text with "\\n" line ends, whether it is UTF-8, UTF-16, UTF-32 or Windows-1252.
+
+    Raises:
+        InputError: if the file cannot be read, is larger than `max_bytes`, or is not text.
+    """
+    data = read_bytes(path, max_bytes=max_bytes)
     for encoding in _likely_encodings(data):
         text = _decode(data, encoding)
         if text is not None and "\0" not in text:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import re
 
+from google.protobuf.message import Message
+
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
@@ -23,9 +25,13 @@ MAX_CONFIGURATIONS = 64
 MAX_REQUEST_BYTES = MEGABYTE
 
 
-async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
+def check_size(request: Message) -> None:
     if request.ByteSize() > MAX_REQUEST_BYTES:
         raise OverLimitError("The request is over the limit of 1 MB.")
+
+
+async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
+    check_size(request)
     seed = parse_seed(request.seed) if request.seed else secret_seed()
     clock = Clock(request.clock.move_seconds, request.clock.bank_seconds, request.clock.increment_seconds)
     if not all(re.fullmatch(r"|[!-~]{8,128}", player.token) for player in request.players):

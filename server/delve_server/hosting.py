@@ -7,11 +7,11 @@ import contextlib
 import re
 import signal
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, Self
 
 import grpc
-from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -40,26 +40,37 @@ _OPTIONS = (
     ("grpc.keepalive_timeout_ms", 60_000),
 )
 
+Services = Mapping[ServiceDescriptor, object]
+"""To host beside the Arena. Each object has a method for each RPC, as `ArenaService` does."""
+
 
 class Host:
     """A running gRPC server, for `async with`. Port 0 picks a free one."""
 
-    def __init__(self, dispatcher: Dispatcher | None = None, *, host: str = LOOPBACK, port: int = 0) -> None:
+    def __init__(
+        self,
+        dispatcher: Dispatcher | None = None,
+        *,
+        host: str = LOOPBACK,
+        port: int = 0,
+        services: Services | None = None,
+    ) -> None:
         self._dispatcher = dispatcher or OpenPlay(Arena())
+        self._services = {_SERVICE: ArenaService(self._dispatcher), **(services or {})}
         self._server = grpc.aio.server(options=_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
         self.target = _bind(self._server, host, port)
         """What a client connects to."""
 
     async def __aenter__(self) -> Self:
-        service = ArenaService(self._dispatcher)
-        handlers = {method.name: _handler(service, method) for method in _SERVICE.methods}
-        self._server.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)]
-        )
-        checks = health.aio.HealthServicer()
-        await checks.set(_SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
+        checks, names = health.aio.HealthServicer(), [health.SERVICE_NAME, reflection.SERVICE_NAME]
+        for contract, service in self._services.items():
+            handlers = {method.name: _handler(service, method) for method in contract.methods}
+            self._server.add_generic_rpc_handlers(
+                [grpc.method_handlers_generic_handler(contract.full_name, handlers)]
+            )
+            await checks.set(contract.full_name, health_pb2.HealthCheckResponse.SERVING)
+            names.append(contract.full_name)
         health_pb2_grpc.add_HealthServicer_to_server(checks, self._server)
-        names = [_SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self._server)
         await self._server.start()
         return self
@@ -69,12 +80,18 @@ class Host:
         await self._server.stop(grace=0.5)
 
 
-def serve(host: str = LOOPBACK, port: int = 0, *, on_ready: Callable[[str], None] = print) -> None:
+def serve(
+    host: str = LOOPBACK,
+    port: int = 0,
+    *,
+    on_ready: Callable[[str], None] = print,
+    services: Services | None = None,
+) -> None:
     """Runs an open server until SIGINT or SIGTERM. `on_ready` is given its target."""
 
     async def run() -> None:
         games = [load_game(name) for name in game_names()]  # So that reflection knows all their messages.
-        server = Host(host=host, port=port)
+        server = Host(host=host, port=port, services=services)
         _ = games[0].configure().kernel
         stopping = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -101,7 +118,7 @@ def _bind(server: grpc.aio.Server, host: str, port: int) -> str:
         ) from None
 
 
-def _handler(service: ArenaService, method: MethodDescriptor) -> grpc.RpcMethodHandler[Any, Any]:
+def _handler(service: object, method: MethodDescriptor) -> grpc.RpcMethodHandler[Any, Any]:
     """Binds an RPC to the method of the same name, and turns its refusals into statuses."""
     rpc: Callable[[Any, Context], Awaitable[Any]]
     rpc = getattr(service, re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower())

@@ -37,3 +37,11 @@ class OverLimitError(RefusedError):
 
 class SupersededError(RefusedError):
     code = StatusCode.ABORTED
+
+
+class TooLateError(RefusedError):
+    code = StatusCode.DEADLINE_EXCEEDED
+
+
+class UnavailableError(RefusedError):
+    code = StatusCode.UNAVAILABLE

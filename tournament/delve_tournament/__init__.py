@@ -10,18 +10,21 @@ if TYPE_CHECKING:
     from delve_tournament.runs.summary import Summary, read_replays, read_run
     from delve_tournament.single_match import play_match
     from delve_tournament.tournaments import compare, run_tournament
+    from delve_tournament.training import Training, train
 
 __all__ = [
     "Progress",
     "RunInterrupted",
     "Summary",
+    "Training",
     "compare",
     "play_match",
     "rate",
     "read_replays",
     "read_run",
     "run_tournament",
+    "train",
 ]
 __getattr__ = export_lazily(
-    __name__, __all__, modules=["rating", "runs.summary", "single_match", "driver", "tournaments"]
+    __name__, __all__, modules=["rating", "runs.summary", "single_match", "driver", "tournaments", "training"]
 )

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from delve_tournament.fixtures import SeatResult
 from delve_tournament.plan import Plan
-from delve_tournament.ratings import EloInterval, Sprt, Verdict, elo_gap
+from delve_tournament.ratings import EloInterval, Moments, Sprt, Verdict, elo_gap
 from delve_tournament.schedule import NEW, OLD
 
 
@@ -20,6 +22,8 @@ class Comparison:
     test: Sprt
     counts: tuple[int, ...]
     """The rounds in which NEW had each score, from worst to best. Two seats give five: the pentanomial."""
+    adjusted: Moments | None = None
+    """The rounds' scores with the luck taken out. If it was, the test runs on these."""
     withdrawn: tuple[str, ...] = field(default=(), kw_only=True)
     """The bots whose withdrawal stopped the test, if any did."""
 
@@ -29,16 +33,31 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict:
-        return "undecided" if self.withdrawn else self.test.verdict(self.counts)
+        return "undecided" if self.withdrawn else self.test.verdict(self.adjusted or self.counts)
 
     @property
     def llr(self) -> float:
-        return self.test.llr(self.counts)
+        return self.test.llr(self.adjusted or self.counts)
 
     @property
     def gap(self) -> EloInterval:
         """NEW's lead over OLD."""
+        return elo_gap(self.adjusted or self.counts, self.test.against_field)
+
+    @property
+    def raw_gap(self) -> EloInterval:
+        """The same, from the bare results."""
         return elo_gap(self.counts, self.test.against_field)
+
+    @property
+    def variance_saved(self) -> float | None:
+        """How many times less the rounds' scores vary with the luck taken out."""
+        if not (self.adjusted and self.adjusted.squares > 1e-9):
+            return None
+        scores = np.linspace(0, 1, len(self.counts))
+        return float(
+            self.counts @ (scores - np.average(scores, weights=self.counts)) ** 2 / self.adjusted.squares
+        )
 
 
 class Tally:
@@ -52,6 +71,8 @@ class Tally:
         most = 2 * seats * (seats - 1)  # The half points that one bot can take in a round.
         self._level = most if plan.test.against_field else 0
         self._counts = [0] * (self._level + most + 1)
+        self._adjusted = Moments() if plan.luck else None
+        self._luck = 0.0
         self._matches = self._halves = 0
 
     def add(self, seats: Sequence[SeatResult]) -> bool:
@@ -60,13 +81,17 @@ class Tally:
             if seat.bot == NEW or (seat.bot == OLD and self._test.against_field):
                 halves = sum((seat.rank < other.rank) + (seat.rank <= other.rank) for other in seats) - 1
                 self._halves += halves if seat.bot == NEW else -halves
+                self._luck += (seat.luck or 0.0) * (1 if seat.bot == NEW else -1)
         self._matches += 1
         if self._matches < self._round_length:
             return False
         self._counts[self._level + self._halves] += 1
-        self._matches = self._halves = 0
+        if self._adjusted:
+            score = (self._level + self._halves) / (len(self._counts) - 1)
+            self._adjusted = self._adjusted.plus(score - self._luck / self._round_length)
+        self._matches, self._halves, self._luck = 0, 0, 0.0
         return True
 
     @property
     def comparison(self) -> Comparison:
-        return Comparison(self._names[NEW], self._names[OLD], self._test, tuple(self._counts))
+        return Comparison(self._names[NEW], self._names[OLD], self._test, tuple(self._counts), self._adjusted)

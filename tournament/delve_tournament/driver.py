@@ -101,6 +101,7 @@ class Driver:
             clock=plan.clock,
             start_seconds=plan.start_seconds,
             batch=self._spec.batch,
+            luck=plan.luck,
         )
         self._progress.preparing("Starting the bots")
         size = self._spec.workers or usual_workers(len(plan.schedule) - self._done)

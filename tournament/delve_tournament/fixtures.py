@@ -40,6 +40,8 @@ class SeatResult(NamedTuple):
     """Whether it forfeited without playing, because it had been withdrawn."""
     problem: str | None = None
     """What its fault was, in words."""
+    luck: float | None = None
+    """The part of its score that the cards and dice gave it, if that is measured."""
 
 
 class Played(NamedTuple):
@@ -74,6 +76,10 @@ def pack_actions(actions: NDArray[np.uint16]) -> bytes:
     return packer.compress(actions.astype("<u2", copy=False).data) + packer.flush()
 
 
+def unpack_actions(packed: bytes) -> NDArray[np.uint16]:
+    return np.frombuffer(zlib.decompress(packed), "<u2")
+
+
 def as_replay(played: Played, configuration: Configuration, names: Sequence[str]) -> Replay:
     """`names` are those of the run's entries."""
     seats = played.seats
@@ -82,7 +88,7 @@ def as_replay(played: Played, configuration: Configuration, names: Sequence[str]
         configuration=configuration,
         seed=played.seed,
         players=tuple(names[seat.bot] for seat in seats),
-        actions=tuple(np.frombuffer(zlib.decompress(played.actions), "<u2").tolist()),
+        actions=tuple(unpack_actions(played.actions).tolist()),
         departures=tuple(sorted(departures)),
         ranks=tuple(seat.rank for seat in seats),
         points=tuple(seat.points for seat in seats),

@@ -22,5 +22,7 @@ class Lineup:
     start_seconds: float
     batch: int
     """The most matches in play at once."""
+    luck: bytes | None = None
+    """The weights by which to measure each match's luck."""
     key: str = field(default_factory=lambda: secrets.token_hex(8))
     """Venues on one machine that have the same key share the bots' builds."""

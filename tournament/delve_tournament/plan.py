@@ -6,12 +6,12 @@ import functools
 import itertools
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from delve_bots.builtin import BUILT_IN
 from delve_bots.launch import Entry, Snapshot, read_entries
+from delve_bots.learned.weights import Weights, fitting, shipped
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
 from delve_games.registry import read_configuration
@@ -22,7 +22,6 @@ from delve_tournament.ratings.sprt import Sprt
 from delve_tournament.schedule import Schedule
 from delve_tournament.spec import MAX_BOTS, CompareSpec, RunSpec, TournamentSpec
 
-USUAL_ROUNDS = 300
 USUAL_CAP = 10_000
 """The rounds after which a comparison is left undecided."""
 USUAL_FIELD = "greedy"
@@ -42,6 +41,8 @@ class Plan:
     gauntlet: int | None = None
     test: Sprt | None = None
     """Of a comparison, whose first two entries are NEW and OLD."""
+    luck: bytes | None = field(default=None, repr=False)
+    """The weights by which luck is measured, if it is. They are stored, so no upgrade changes them mid-run."""
 
     def __post_init__(self) -> None:
         seats, game = self.configuration.seats, self.configuration.game
@@ -57,8 +58,10 @@ class Plan:
             )
         if len(self.entries) > MAX_BOTS:
             raise InputError(f"A run may have at most {MAX_BOTS} bots.")
-        for entry in self.entries:
-            entry.check_game(game.name)
+
+    def check_bots(self) -> list[str]:
+        """Raises InputError if a bot cannot play this game. Returns warnings about any that may play badly."""
+        return [warning for entry in self.entries if (warning := entry.check_table(self.configuration))]
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -88,12 +91,13 @@ class Plan:
         }
 
     @staticmethod
-    def from_json(data: dict[str, Any], snapshot: Callable[[str], Snapshot]) -> Plan:
+    def from_json(data: dict[str, Any], snapshot: Callable[[str], Snapshot], luck: bytes | None) -> Plan:
         return Plan(
             configuration=read_configuration(data["configuration"]),
             entries=tuple(Entry.from_json(e, e["hash"] and snapshot(e["hash"])) for e in data["entries"]),
             clock=Clock(**data["clock"]),
             test=data["test"] and Sprt(**data["test"]),
+            luck=luck,
             **{key: data[key] for key in _PLAIN_FIELDS},
         )
 
@@ -103,11 +107,11 @@ _PLAIN_FIELDS = ("start_seconds", "seed", "secret", "rounds", "founders", "max_g
 
 def plan_tournament(spec: TournamentSpec) -> Plan:
     configuration = spec.configuration()
-    bots = spec.bots or usual_bots(max(configuration.seats, len(BUILT_IN)))
+    bots = spec.bots or usual_bots(configuration)
     entries = read_entries(bots, base=spec.bots_base)
     if spec.gauntlet is not None and find_entry(spec.gauntlet, entries) is None:
         entries += _read_challenger(spec.gauntlet, entries, spec.bots_base)
-    plan = _plan(spec, configuration, entries, USUAL_ROUNDS, None)
+    plan = _plan(spec, configuration, entries, configuration.game.usual_rounds, None)
     gauntlet = None if spec.gauntlet is None else find_entry(spec.gauntlet, entries)
     return replace(plan, max_groups=spec.groups, gauntlet=gauntlet)
 
@@ -115,16 +119,17 @@ def plan_tournament(spec: TournamentSpec) -> Plan:
 def plan_comparison(spec: CompareSpec, new: str, old: str) -> Plan:
     configuration = spec.configuration()
     rivals = read_entries([new, old])
-    field = spec.bots or [USUAL_FIELD] * (configuration.seats - 1 if configuration.seats > 2 else 0)
-    filled = list(itertools.islice(itertools.cycle(field), max(len(field), configuration.seats - 1)))
+    bots = spec.bots or [USUAL_FIELD] * (configuration.seats - 1 if configuration.seats > 2 else 0)
+    filled = list(itertools.islice(itertools.cycle(bots), max(len(bots), configuration.seats - 1)))
     others = read_entries(filled, base=spec.bots_base, taken=[entry.name for entry in rivals])
     test = Sprt(spec.elo0, spec.elo1, spec.alpha, spec.beta, against_field=bool(others))
     return _plan(spec, configuration, rivals + others, USUAL_CAP, test)
 
 
-def usual_bots(count: int) -> list[str]:
+def usual_bots(configuration: Configuration) -> list[str]:
     """Returns the built-in bots, with copies of the stronger ones if there are too few."""
-    return [*BUILT_IN, *itertools.islice(itertools.cycle(list(BUILT_IN)[1:]), count)][:count]
+    bots = ["random", "greedy", "mcts", *["learned"] * bool(fitting(configuration))]
+    return [*bots, *itertools.islice(itertools.cycle(bots[1:]), max(configuration.seats - len(bots), 0))]
 
 
 def find_entry(bot: str, entries: Sequence[Entry]) -> int | None:
@@ -161,4 +166,23 @@ def _plan(
         rounds=spec.rounds or usual_rounds,
         founders=len(entries),
         test=test,
+        luck=weights.dumps() if (weights := _luck_weights(spec, configuration, entries)) else None,
     )
+
+
+def _luck_weights(spec: RunSpec, configuration: Configuration, entries: Sequence[Entry]) -> Weights | None:
+    """Unasked, luck is measured where that saves time: the network knows the table, and two bots think."""
+    game = configuration.game
+    if spec.luck is False:
+        return None
+    if spec.luck_weights:
+        weights = Weights.read(spec.luck_weights)
+        weights.check_fit(game)
+        return weights
+    if not spec.luck:
+        return fitting(configuration) if sum(entry.built_in != "random" for entry in entries) > 1 else None
+    if not shipped(game.name):
+        raise InputError(
+            f"--luck needs a network for {game.name}. Make one with `delve train`, for --luck-weights."
+        )
+    return shipped(game.name)

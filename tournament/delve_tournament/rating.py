@@ -19,6 +19,7 @@ def rate(
     prior: float = DEFAULT_PRIOR,
     advantage: bool | None = None,
     anchor: tuple[str, float] | None = None,
+    luck: bool = True,
 ) -> Ratings:
     """Rates the matches of run folders and CSV files together. Equal names are one bot.
 
@@ -26,6 +27,7 @@ def rate(
         prior: virtual draws for each bot; 0 is pure maximum likelihood.
         advantage: whether to fit the first seat's edge. By default it is, for runs with unequal sides.
         anchor: a bot and the rating to hold it at. Otherwise the bots that are not bounds average 1500.
+        luck: whether to take the luck out, if every run measured it. It stays in with any other `prior`.
 
     Raises:
         InputError: if a path cannot be read, a row is bad, or there is nothing to rate.
@@ -36,7 +38,10 @@ def rate(
     if len(sources.games) > 1:
         raise InputError(f"These runs are of {join_words(sorted(sources.games))}. Rate each game by itself.")
     wanted = sources.have_unequal_sides if advantage is None else advantage
-    ratings = fit_ratings(Results.concatenate(parts), prior=prior, advantage=wanted, anchor=anchor)
+    results = Results.concatenate(parts)
+    if not luck or prior != DEFAULT_PRIOR:
+        results = replace(results, luck=None)
+    ratings = fit_ratings(results, prior=prior, advantage=wanted, anchor=anchor)
     notes = [
         f"{name} is not the same program in every run, but is rated as one. "
         "To keep them apart, enter each as NAME=BOT."

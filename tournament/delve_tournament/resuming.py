@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from delve_bots.launch import Entry, read_entries, read_entry
+from delve_bots.learned.weights import Weights
 from delve_games.errors import InputError
 from delve_games.wording import join_words
 from delve_tournament.plan import Plan, find_entry
@@ -64,6 +65,8 @@ def _checks(plan: Plan, spec: RunSpec) -> Iterator[tuple[str, bool]]:
     yield "bank", spec.bank == plan.clock.bank
     yield "increment", spec.increment == plan.clock.increment
     yield "fresh_seeds", spec.fresh_seeds == (plan.secret is not None)
+    yield "luck", spec.luck == (plan.luck is not None)
+    yield "luck_weights", bool(spec.luck_weights and Weights.read(spec.luck_weights).dumps() == plan.luck)
     if isinstance(spec, TournamentSpec):
         yield "groups", spec.groups == plan.max_groups
         yield (

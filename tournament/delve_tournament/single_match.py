@@ -47,6 +47,7 @@ class SingleMatch:
     seed: int
     clock: Clock
     start_seconds: float
+    warnings: tuple[str, ...] = ()
 
     @staticmethod
     def of(spec: MatchSpec) -> SingleMatch:
@@ -58,10 +59,9 @@ class SingleMatch:
         entries = read_entries(
             [*spec.bots, *usual[len(spec.bots) : configuration.seats]], base=spec.bots_base
         )
-        for entry in entries:
-            entry.check_game(configuration.game.name)
+        warnings = tuple(filter(None, (entry.check_table(configuration) for entry in entries)))
         seed = secrets.randbits(48) if spec.seed is None else spec.seed
-        return SingleMatch(configuration, tuple(entries), seed, spec.clock(), spec.start_time)
+        return SingleMatch(configuration, tuple(entries), seed, spec.clock(), spec.start_time, warnings)
 
     @staticmethod
     def from_run(folder: str | os.PathLike[str], number: int, *, latest: bool = False) -> SingleMatch:

@@ -35,20 +35,15 @@ def _as_table(options: object) -> object:
     return parse_options(map(str, listed)) if isinstance(listed, list | tuple) else options
 
 
-class MatchSpec(Settings):
-    """docs/tournaments.md says what each setting means."""
+class TableSpec(Settings):
+    """What is played. docs/tournaments.md says what each setting means."""
 
     format: FormatVersion = 1
     game: Annotated[str, ANY_CASE] | None = None
     players: int | None = None
     options: Annotated[dict[str, Any], BeforeValidator(_as_table)] = Field(default_factory=dict)
     components: Path | None = None
-    bots: Annotated[tuple[str, ...], BeforeValidator(_as_texts), Field(max_length=MAX_BOTS)] = ()
     seed: Annotated[int, BeforeValidator(parse_seed)] | None = None
-    move_time: Seconds | None = None
-    bank: Seconds = 0.0
-    increment: Seconds = 0.0
-    start_time: Annotated[Seconds, Field(gt=0)] = 30.0
     _bots_base: Path = PrivateAttr(default_factory=Path)
 
     @model_validator(mode="before")
@@ -87,20 +82,35 @@ class MatchSpec(Settings):
         components = game.read_components(self.components) if self.components else None
         return game.configure(seats if self.players is None else self.players, self.options, components)
 
+
+class MatchSpec(TableSpec):
+    bots: Annotated[tuple[str, ...], BeforeValidator(_as_texts), Field(max_length=MAX_BOTS)] = ()
+    move_time: Seconds | None = None
+    bank: Seconds = 0.0
+    increment: Seconds = 0.0
+    start_time: Annotated[Seconds, Field(gt=0)] = 30.0
+
     def clock(self) -> Clock:
         """A bank takes the place of the usual time for a move."""
         usual = 0.0 if self.bank else USUAL_MOVE_SECONDS
         return Clock(usual if self.move_time is None else self.move_time, self.bank, self.increment)
 
 
-class RunSpec(MatchSpec):
-    rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] | None = None
-    fresh_seeds: bool = False
+class WorkSpec(Settings):
+    """Where long work is done, and kept."""
+
     workers: Annotated[int, Field(ge=1, le=10_000)] | None = None
-    batch: int = Field(256, ge=1, le=65_536)
     ray_address: str | None = None
     out: Path | None = None
     resume: bool = False
+
+
+class RunSpec(MatchSpec, WorkSpec):
+    rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] | None = None
+    fresh_seeds: bool = False
+    luck: bool | None = None
+    luck_weights: Path | None = None
+    batch: int = Field(256, ge=1, le=65_536)
 
 
 class TournamentSpec(RunSpec):

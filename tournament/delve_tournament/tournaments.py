@@ -101,6 +101,8 @@ def _start(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], 
     if spec.out and (spec.out / RESULTS).exists():
         raise InputError(f"{spec.out} already holds a {RESULTS}. Choose another --out.")
     plan = make_plan()
+    for warning in plan.check_bots():
+        progress.notice(warning)
     if spec.resume:
         progress.notice(f"{missing} A new one starts there.")
     return plan
@@ -112,6 +114,8 @@ def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progr
             f"{spec.out} already holds a run. Add --resume to go on with it, or choose another --out."
         )
     plan = extend(earlier, spec, rivals)
+    for warning in plan.check_bots():
+        progress.notice(warning)
     for name in edited(earlier):
         progress.notice(
             f"{name} has changed since the run began. The run goes on with the copy that it took."

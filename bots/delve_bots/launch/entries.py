@@ -12,9 +12,11 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from delve_bots.builtin import BUILT_IN, built_in
+from delve_bots.builtin import BUILT_IN, LearnedBot, built_in
 from delve_bots.launch.snapshot import Snapshot, check_out
+from delve_bots.learned.weights import Weights, weights_for
 from delve_games.errors import InputError, suggest
+from delve_games.game import Configuration
 from delve_games.options import parse_options
 from delve_games.settings import (
     COMMA_SEPARATED,
@@ -29,6 +31,8 @@ from delve_games.settings import (
 from delve_games.text_files import read_text
 
 MANIFEST = "bot.toml"
+WEIGHTS = "weights"
+"""The option of a built-in bot that names a file, and that file's name in its snapshot."""
 MAX_TEXT_LENGTH = 2000
 
 _Command = Annotated[str, Field(min_length=1, max_length=10_000, pattern=r"^[^\x00]*$")]
@@ -60,10 +64,21 @@ class Entry:
     is_named: bool = field(default=False, compare=False)
     """Whether the user chose the name."""
 
-    def check_game(self, game: str) -> None:
+    def check_table(self, configuration: Configuration) -> str | None:
+        """Raises InputError if the bot cannot play at this table. Returns a warning if it may play badly."""
+        game = configuration.game.name
         if self.manifest and self.manifest.games and game not in map(str.lower, self.manifest.games):
             listed = ", ".join(self.manifest.games)
             raise InputError(f"{self.name} does not play {game}: its {MANIFEST} lists only {listed}.")
+        if self.built_in and isinstance(built_in(self.built_in, self.options), LearnedBot):
+            own = (
+                Weights.loads(self.snapshot.read(WEIGHTS), source=self.options[WEIGHTS])
+                if self.snapshot
+                else None
+            )
+            if misfit := weights_for(configuration.game, own).misfit(configuration):
+                return f"{self.name}: {misfit}"
+        return None
 
     def to_json(self) -> dict[str, Any]:
         """Leaves out the snapshot's archive."""
@@ -125,8 +140,7 @@ def read_entry(text: str, *, base: Path = Path()) -> Entry:
     if odd := [key for key in options if not re.fullmatch(r"\w+", key, re.ASCII)]:
         raise InputError(f"The option {odd[0]!r} must be named with letters, digits and _.")
     if mention.target in BUILT_IN:
-        built_in(mention.target, options)
-        entry = Entry(mention.target, mention.target, options, built_in=mention.target)
+        entry = _read_built_in(mention.target, options, base)
     else:
         folder = _folder(mention.target, base).resolve()
         if mention.ref:
@@ -140,10 +154,22 @@ def read_entry(text: str, *, base: Path = Path()) -> Entry:
     return replace(
         entry,
         name=check_name(name),
-        source=entry.source + mention.suffix,
+        source=entry.source if entry.built_in else entry.source + mention.suffix,
         text=text,
         is_named=mention.name is not None,
     )
+
+
+def _read_built_in(name: str, options: dict[str, str], base: Path) -> Entry:
+    """Its weights are copied now, as a folder is, since training may go on writing them."""
+    built_in(name, options)
+    snapshot = None
+    if WEIGHTS in options:
+        path = _folder(options[WEIGHTS], base)
+        snapshot = Snapshot.of_file(WEIGHTS, Weights.read(path).dumps())
+        options = options | {WEIGHTS: str(path.resolve())}
+    listed = ",".join(f"{key}={value}" for key, value in options.items())
+    return Entry(name, f"{name}:{listed}" if listed else name, options, built_in=name, snapshot=snapshot)
 
 
 def _read_folder(content: Path, folder: Path, shown: str, options: dict[str, str]) -> Entry:

@@ -13,7 +13,7 @@ from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import IO
 
-from delve_bots.launch.entries import Entry
+from delve_bots.launch.entries import WEIGHTS, Entry
 from delve_bots.launch.process import BotProcess, with_log
 from delve_bots.sdk.environment import OPTION_PREFIX, SERVER, TOKEN
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
@@ -62,7 +62,7 @@ class Installation:
 
     async def prepare(self, entry: Entry) -> None:
         """Unpacks and builds a bot, unless that is done. Raises DelveError if the build fails."""
-        if not (entry.snapshot and entry.manifest):
+        if not entry.snapshot:
             return
         home = self._home(entry)
         try:
@@ -70,7 +70,7 @@ class Installation:
                 if not home.with_suffix(".built").exists():
                     shutil.rmtree(home, ignore_errors=True)
                     entry.snapshot.unpack(home)
-                    if entry.manifest.build:
+                    if entry.manifest and entry.manifest.build:
                         await self._build(entry, entry.manifest.build)
                     home.with_suffix(".built").touch()
         except OSError as error:
@@ -85,9 +85,14 @@ class Installation:
                 problem = f"{entry.name} cannot be built: `{command}` {how}."
                 raise DelveError(with_log(problem, process.last_words()))
 
+    def options(self, entry: Entry) -> dict[str, str]:
+        """Returns a prepared bot's options. A built-in bot's weights are its copy of them."""
+        has_copy = entry.built_in and entry.snapshot
+        return entry.options | ({WEIGHTS: str(self._home(entry) / WEIGHTS)} if has_copy else {})
+
     async def start(self, entry: Entry, server: str, token: str) -> BotProcess:
         """Starts a bot that has been prepared."""
-        options = {OPTION_PREFIX + key.upper(): value for key, value in entry.options.items()}
+        options = {OPTION_PREFIX + key.upper(): value for key, value in self.options(entry).items()}
         environment = {**self._environment, **options, SERVER: server, TOKEN: token}
         if entry.manifest:
             return await BotProcess.start([_SHELL, "-c", entry.manifest.run], self._home(entry), environment)

@@ -52,6 +52,17 @@ class Snapshot:
             raise InputError(f"A file in {folder} has a name that is not UTF-8. Rename it.") from None
         return Snapshot(digest.hexdigest()[:16], buffer.getvalue())
 
+    @staticmethod
+    def of_file(name: str, content: bytes) -> Snapshot:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            archive.writestr(name, content)
+        return Snapshot(hashlib.sha256(content).hexdigest()[:16], buffer.getvalue())
+
+    def read(self, name: str) -> bytes:
+        with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:
+            return archive.read(name)
+
     def unpack(self, folder: Path) -> None:
         _extract(self.archive, folder)
 

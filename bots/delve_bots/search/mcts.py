@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 
 from delve_bots.search.tree import Edge, Edges, Node, Nodes, Race, Tree, begin, simulate
 from delve_games.buffers import MAX_LEGAL
+from delve_games.compiled.calls import Rules
 from delve_games.compiled.playouts import TO_THE_END, Scratch
 from delve_games.game import Configuration
 from delve_games.records import Bytes
@@ -34,6 +36,11 @@ TOLERANCE = 0.02
 """Over the root of the budget, the expected loss of payoff at which a halving stops short of its share."""
 LEAST_ROUNDS, LEAST_SHARE = 12, 1 / 16
 """No halving stops before so many rounds, or this share of them: the tree needs time to find deep moves."""
+GUESS_ERROR = 0.01
+"""About how far a network misjudges one action against another."""
+
+Merit = Callable[[NDArray[np.int64], NDArray[np.float64]], NDArray[np.float64]]
+"""Ranks the actions that are left, given their indices and their total payoffs."""
 
 
 class Mcts:
@@ -45,15 +52,17 @@ class Mcts:
         seconds: float | None = None,
         rollout_turns: int | None = None,
         exploration: float = 0.5,
+        rules: Rules | None = None,
     ) -> None:
         """The search ends with the first of its budgets to run out. With no `seconds`, it is repeatable.
 
         A simulation plays `rollout_turns` past the tree and then takes the game's estimate. None is the
-        game's choice.
+        game's choice. `rules` can bring another estimate than the game's.
         """
         if simulations is None and seconds is None:
             raise ValueError("A search needs a budget of simulations or of seconds.")
         self._kernel = configuration.kernel
+        self._rules = self._kernel.rules if rules is None else rules
         self._simulations = simulations or TO_THE_END
         self._seconds = seconds or math.inf
         self._race = Race.new()
@@ -72,22 +81,57 @@ class Mcts:
         """By the last search."""
 
     def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
+        deadline = self.deadline(time_left)
+        actions = self._candidates(self._begin(observation, seed), seed)
+        is_favourite = np.arange(len(actions)) == 0
+
+        def merit(kept: NDArray[np.int64], totals: NDArray[np.float64]) -> NDArray[np.float64]:
+            return totals + is_favourite[kept] * FAVOURITE_EDGE * math.sqrt(self._race.rounds)
+
+        return int(actions[self._halve(actions, merit, deadline)])
+
+    def refine(
+        self,
+        observation: Bytes,
+        seed: int,
+        actions: NDArray[np.int64],
+        guesses: NDArray[np.float64],
+        deadline: float,
+    ) -> tuple[int, NDArray[np.float64]]:
+        """Weighs guesses at some actions' values against a search. Returns the best's index, and new values."""
+        self._begin(observation, seed)
+        values = guesses.copy()
+
+        def merit(kept: NDArray[np.int64], totals: NDArray[np.float64]) -> NDArray[np.float64]:
+            rounds = max(self._race.rounds, 1)
+            weight = LEAST_ROUNDS + self._race.noise / rounds / GUESS_ERROR**2  # Of a guess, in rounds.
+            means = (totals + weight * guesses[kept]) / (rounds + weight)
+            values[kept] = means - means.mean() + values[kept].mean()  # The luck that all shared drops out.
+            return means
+
+        return self._halve(actions, merit, deadline), values
+
+    def deadline(self, time_left: float) -> float:
+        """Returns when a search that starts now must end, by `time.perf_counter`."""
         seconds = self._seconds if math.isinf(self._seconds) else min(self._seconds, CLOCK_SHARE * time_left)
-        deadline = time.perf_counter() + seconds
+        return time.perf_counter() + seconds
+
+    def _begin(self, observation: Bytes, seed: int) -> int:
         self._rows[0] = observation
-        count = begin(self._kernel.rules, self._tree, self._rows[0], self._scratch, seed, self._actions)
-        actions, favourite = self._candidates(count, seed), self._actions[0]
-        totals = np.zeros(len(actions))
         self.simulations_run, self._race.rounds, self._race.noise = 0, 0, 0.0
-        while len(actions) > 1:
-            halvings = math.ceil(math.log2(len(actions)))
+        return begin(self._rules, self._tree, self._rows[0], self._scratch, seed, self._actions)
+
+    def _halve(self, actions: NDArray[np.int64], merit: Merit, deadline: float) -> int:
+        """Returns the index of the last action left."""
+        kept, totals = np.arange(len(actions)), np.zeros(len(actions))
+        while len(kept) > 1:
+            halvings = math.ceil(math.log2(len(kept)))
             budget = (self._simulations - self.simulations_run) // halvings
             now = time.perf_counter()
-            self._play_rounds(actions, totals, budget // len(actions), now + (deadline - now) / halvings)
-            merit = totals + (actions == favourite) * FAVOURITE_EDGE * math.sqrt(self._race.rounds)
-            kept = np.argsort(-merit, kind="stable")[: (len(actions) + 1) // 2]
-            actions, totals = actions[kept], totals[kept]
-        return int(actions[0])
+            self._play_rounds(actions[kept], totals, budget // len(kept), now + (deadline - now) / halvings)
+            better = np.argsort(-merit(kept, totals), kind="stable")[: (len(kept) + 1) // 2]
+            kept, totals = kept[better], totals[better]
+        return int(kept[0])
 
     def _candidates(self, count: int, seed: int) -> NDArray[np.int64]:
         """Returns the root's actions, or as many as the budget can try once each and then halve."""
@@ -110,6 +154,6 @@ class Mcts:
             started = time.perf_counter()
             if started >= deadline and race.rounds > 0:
                 break
-            simulate(self._kernel.rules, *memory, actions, totals, race, min(step, last - race.rounds))
+            simulate(self._rules, *memory, actions, totals, race, min(step, last - race.rounds))
             step *= 2 if time.perf_counter() - started < SLICE_SECONDS / 2 else 1
         self.simulations_run += (int(race.rounds) - done) * len(actions)

@@ -17,7 +17,7 @@ from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Floats, Ints, Row, Rows, array_of, compiled, entry
 from delve_games.compiled.playouts import Scratch, play_at_random, play_by_policy
-from delve_games.compiled.rng import start_search
+from delve_games.compiled.rng import start_search, start_spread
 from delve_games.records import Array, Bool, Float32, Float64, Int16, Int32, Int64, Record, Word
 
 AT_RANDOM = -1
@@ -130,6 +130,8 @@ def _descend(
                 return
             nodes[slot].key = key
             _expand(rules, tree, nodes[slot], edges, seen, scratch)
+            if tree.rollout_turns == 0:
+                return
         step = tree.path[tree.steps]
         step.node, step.edge, step.seat = slot, _select(tree, nodes[slot], edges), calls.mover(state)
         tree.steps += 1
@@ -187,8 +189,8 @@ def simulate(
     for number in range(race.rounds, race.rounds + rounds):
         round_total = round_squares = 0.0
         for index in range(len(actions)):
-            start_search(scratch.chance, tree.seed + 2 * number)
-            start_search(scratch.whim, tree.seed + 2 * number + 1)
+            start_spread(scratch.chance, tree.seed, number)
+            start_search(scratch.whim, tree.seed + number)
             calls.sample(rules, root, seat, scratch.chance, state)
             calls.apply(rules, state, actions[index], scratch.chance, scratch.log)
             _descend(rules, tree, nodes, edges, state, seen, scratch)

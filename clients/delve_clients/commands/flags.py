@@ -23,7 +23,8 @@ Bots = Annotated[
     flag(
         "--bot",
         "BOT",
-        "random, greedy, mcts or a bot's folder, written as [NAME=]BOT[@GITREF][:key=value,...]. Repeatable.",
+        "A folder, or random, greedy, mcts, learned, easy, normal, hard or expert, "
+        "written as [NAME=]BOT[@GITREF][:key=value,...]. Repeatable.",
     ),
 ]
 Seed = Annotated[
@@ -48,6 +49,11 @@ Resume = Annotated[bool | None, flag("--resume", None, "Play what the run in --o
 FreshSeeds = Annotated[
     bool | None, flag("--fresh-seeds", None, "Give each match a secret seed, for bots that you do not trust.")
 ]
+Luck = Annotated[
+    bool | None,
+    flag("--luck/--no-luck", None, "Take the luck out of the scores. [default: if that saves time]"),
+]
+LuckWeights = Annotated[Path | None, flag("--luck-weights", "FILE", "Measure luck by your own network.")]
 Json = Annotated[bool, flag("--json", None, "Print one JSON object, and nothing else.")]
 MatchNumber = Annotated[int | None, flag("--match", "N", "A match of the run, by its number in results.csv.")]
 

@@ -65,6 +65,8 @@ def match(
         single = SingleMatch.from_run(run, number, latest=latest)
     else:
         single = SingleMatch.of(MatchSpec.gather(None, settings))
+    for warning in single.warnings:
+        say(warning)
     teller = None if json else Storyteller(single.configuration, single.seed, single.names)
     result = single.play(teller.follow if teller else None)
     if teller:
@@ -87,6 +89,7 @@ def replay(
     jsonl: Annotated[
         bool, flag("--jsonl", None, "Export every decision, one JSON object to a line.")
     ] = False,
+    analyse: Annotated[bool, flag("--analyse", None, "Show each seat's chances and worst mistakes.")] = False,
     json: flags.Json = False,
 ) -> None:
     """Tell a saved match again, check it, or export it.
@@ -94,7 +97,7 @@ def replay(
     \b
     Examples:
       delve replay match.json
-      delve replay runs/first --match 212
+      delve replay runs/first --match 212 --analyse
       delve replay runs/first --verify
       delve replay runs/first --jsonl > decisions.jsonl
     """
@@ -105,6 +108,8 @@ def replay(
 
     if json and jsonl:
         raise InputError("Choose one of --json and --jsonl.")
+    if analyse and (verify or jsonl):
+        raise InputError("--analyse cannot go with --verify or --jsonl. Choose one.")
     count = 0
     for at, saved in _read(path, number, whole=verify or jsonl):
         count += 1
@@ -115,6 +120,8 @@ def replay(
         if jsonl:
             for line in playback.export(saved):
                 show_json({"match": at or 1, **line}, indent=None)
+        elif analyse:
+            _analyse(saved, as_json=json)
         elif json and not verify:
             show_json(match_json(saved, {}))
         elif not verify:
@@ -125,6 +132,20 @@ def replay(
         show(
             f"Verified {count_of(count, 'match')}: every action is legal, and the rules give the same result."
         )
+
+
+def _analyse(replay: Replay, *, as_json: bool) -> None:
+    from dataclasses import asdict
+
+    from delve_bots.learned.analysis import analyse
+    from delve_clients.analysis import show_analysis
+    from delve_clients.story import match_json
+    from delve_clients.terminal import show_json
+
+    if as_json:
+        show_json(match_json(replay, {}) | asdict(analyse(replay)))
+    else:
+        show_analysis(replay, analyse(replay))
 
 
 def _read(path: Path, number: int | None, *, whole: bool) -> Iterable[tuple[int | None, Replay]]:

@@ -26,6 +26,7 @@ def rate(
     anchor: Annotated[
         str | None, flag("--anchor", "BOT=ELO", "Hold one bot's rating. [default: a mean of 1500]")
     ] = None,
+    luck: Annotated[bool, flag("--luck/--no-luck", None, "Take out the luck that runs measured.")] = True,
     json: flags.Json = False,
 ) -> None:
     """Rate the results in run folders or CSV files.
@@ -46,6 +47,7 @@ def rate(
         paths,
         prior=DEFAULT_PRIOR if prior is None else prior,
         advantage=advantage,
+        luck=luck,
         anchor=None if anchor is None else _parse_anchor(anchor),
     )
     if json:

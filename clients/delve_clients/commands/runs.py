@@ -24,7 +24,7 @@ def tournament(
     components: flags.Components = None,
     bots: flags.Bots = None,
     rounds: Annotated[
-        int | None, flag("--rounds", "N", "In each, every group plays one seed in every seat. [default: 300]")
+        int | None, flag("--rounds", "N", "Each group plays a seed in every seat. [default: the game's own]")
     ] = None,
     gauntlet: Annotated[
         str | None, flag("--gauntlet", "BOT", "Play only this bot against the field.")
@@ -35,6 +35,8 @@ def tournament(
     ] = None,
     seed: flags.Seed = None,
     fresh_seeds: flags.FreshSeeds = None,
+    luck: flags.Luck = None,
+    luck_weights: flags.LuckWeights = None,
     move_time: flags.MoveTime = None,
     bank: flags.Bank = None,
     increment: flags.Increment = None,
@@ -83,6 +85,8 @@ def compare(
     ] = None,
     seed: flags.Seed = None,
     fresh_seeds: flags.FreshSeeds = None,
+    luck: flags.Luck = None,
+    luck_weights: flags.LuckWeights = None,
     move_time: flags.MoveTime = None,
     bank: flags.Bank = None,
     increment: flags.Increment = None,

@@ -14,6 +14,10 @@ bot_app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Connect
 def serve(
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = PORT,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = HOST,
+    thinkers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=256, help="Processes for the Advisor. [default: up to 4]"),
+    ] = None,
 ) -> None:
     """Run the gRPC server, until Ctrl-C.
 
@@ -22,15 +26,20 @@ def serve(
       delve serve
       grpcurl -plaintext 127.0.0.1:50051 delve_arena.v1.Arena/ListGames
     """
-    import delve_server
+    import delve_hub
     from delve_clients.terminal import say
 
-    delve_server.serve(host, port, on_ready=lambda target: say(f"The Arena is listening on {target}"))
+    delve_hub.serve(
+        host,
+        port,
+        thinkers=thinkers,
+        on_ready=lambda at: say(f"The Arena and the Advisor are listening on {at}"),
+    )
 
 
 @bot_app.command()
 def run(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="random, greedy, mcts or a bot's folder.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A built-in bot, or a folder.")],
     token: Annotated[str, typer.Option(metavar="TOKEN", envvar="DELVE_TOKEN", help="From CreateMatch.")],
     server: Annotated[str, typer.Option(metavar="HOST:PORT", envvar="DELVE_SERVER")] = f"{HOST}:{PORT}",
 ) -> None:

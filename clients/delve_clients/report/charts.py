@@ -32,6 +32,11 @@ class Axis:
         ticks = (step * index for index in range(math.ceil(low / step), math.floor(high / step) + 1))
         return Axis(low, high, {tick: label(tick) for tick in ticks})
 
+    @staticmethod
+    def up_to(count: int) -> Axis:
+        ticks = Axis.around([0, count], "{:,.0f}".format).ticks
+        return Axis(0, count, {at: text for at, text in ticks.items() if 0 <= at <= count})
+
     def share(self, value: float) -> float:
         """Returns a value's place along the axis, from 0 to 100."""
         return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 2)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 
 class Html(str):
@@ -11,6 +12,11 @@ class Html(str):
 
 
 Content = str | Iterable["Content"]
+
+_HEAD = Html(
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
+)
 
 
 def join(content: Content) -> Html:
@@ -37,3 +43,10 @@ def table(headings: Sequence[Content], rows: Iterable[Sequence[Content]], kind: 
     head = tag("thead", tag("tr", (tag("th", heading, scope="col") for heading in headings)))
     body = tag("tbody", (tag("tr", tag("th", row[0], scope="row"), map(cell, row[1:])) for row in rows))
     return tag("div", tag("table", head, body, class_=kind), class_="scroll", tabindex=0)
+
+
+def document(title: str, *body: Content) -> str:
+    """Returns a whole page, which loads nothing."""
+    style = Html(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
+    head = tag("head", _HEAD, tag("title", title), tag("style", style))
+    return f"<!doctype html>\n{tag('html', head, tag('body', tag('main', body)), lang='en')}\n"

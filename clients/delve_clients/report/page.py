@@ -9,7 +9,7 @@ from pathlib import Path
 
 from delve_clients import figures
 from delve_clients.report.charts import MAX_LINES, Axis, Range, heat_cell, line_chart, range_chart
-from delve_clients.report.markup import Content, Html, table, tag
+from delve_clients.report.markup import Content, Html, document, table, tag
 from delve_games.durations import format_duration
 from delve_games.errors import InputError
 from delve_games.wording import count_of
@@ -19,11 +19,6 @@ from delve_tournament.runs.summary import FAULTS_KEPT, Summary, rating_history, 
 
 MAX_HEAT = 40
 """The most bots in the heat map."""
-
-_HEAD = Html(
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
-)
 
 
 def write_report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | None = None) -> Path:
@@ -35,7 +30,6 @@ def write_report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | N
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so end its name with .html, not as in {path}.")
     title = f"{summary.title}: {summary.folder.resolve().name}"
-    style = Html(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))
     body = [
         tag("h1", title),
         tag("p", figures.setting(summary), Html("<br>"), figures.extent(summary)),
@@ -43,10 +37,8 @@ def write_report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | N
         _history(summary, history),
         *(section(summary) for section in (_seats, _think_times, _faults, _bots)),
     ]
-    head = tag("head", _HEAD, tag("title", title), tag("style", style))
-    page = tag("html", head, tag("body", tag("main", body)), lang="en")
     try:
-        path.write_text(f"<!doctype html>\n{page}\n", encoding="utf-8", errors="replace")
+        path.write_text(document(title, body), encoding="utf-8", errors="replace")
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
     return path
@@ -88,6 +80,8 @@ def _ratings(summary: Summary) -> Iterator[Content]:
     ]
     yield table(["Bot", *figures.STANDING_HEADINGS, "Faults"], rows)
     yield map(_note, summary.ratings.notes)
+    if standings[0].adjusted_score is not None:
+        yield table(["Bot", *figures.LUCK_HEADINGS], [[s.bot, *figures.luck_cells(s)] for s in standings])
 
 
 def _head_to_head(summary: Summary) -> Iterator[Content]:
@@ -124,10 +118,8 @@ def _history(summary: Summary, history: list[Ratings]) -> Iterator[Content]:
         return
     cut = f" The best {MAX_LINES} are shown." if len(lines) == MAX_LINES < len(points) else ""
     yield _note(f"Elo after so many matches. A rating is left out while it is only a bound.{cut}")
-    ticks = Axis.around([0, summary.matches], "{:,.0f}".format).ticks
-    across = Axis(0, summary.matches, {at: text for at, text in ticks.items() if 0 <= at <= summary.matches})
     up = Axis.around((elo for line in lines.values() for _, elo in line), "{:.0f}".format)
-    yield line_chart(lines, across, up, "Each bot's rating as the run went on")
+    yield line_chart(lines, Axis.up_to(summary.matches), up, "Each bot's rating as the run went on")
 
 
 def _seats(summary: Summary) -> Iterator[Content]:

@@ -1,7 +1,7 @@
 """A cache of compiled code that is never stale.
 
 Numba notices a change only in a function's own file. Here each package has a cache folder named by a hash of
-all its sources, of the shared ones, and of the flags, so any change that matters starts a new folder.
+its sources, of those that it calls, and of the flags, so any change that matters starts a new folder.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from typing import Any
 
 import filelock
 import numba
+from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
@@ -38,7 +39,7 @@ def cache_for(function: Callable[..., Any], *, owner: Any = None) -> Iterator[No
 
     If the function has yet to be compiled, one process does that and says so, while any others wait.
     """
-    folder = _folder_for(Path(inspect.getfile(owner or function)).parent)
+    folder = _folder_for(Path(inspect.getfile(owner or function)).parent, _packages_called(function))
     done = folder / f"{function.__module__}.{function.__name__}.done"
     with _numba_settings, contextlib.ExitStack() as stack:
         if not done.exists():
@@ -52,12 +53,23 @@ def cache_for(function: Callable[..., Any], *, owner: Any = None) -> Iterator[No
             done.touch()
 
 
+def _packages_called(function: Callable[..., Any]) -> frozenset[Path]:
+    """Returns the folders of all the compiled functions that this one's module could reach by name."""
+    modules, unread = set(), [function.__module__]
+    while unread:
+        if (module := sys.modules.get(unread.pop())) and module not in modules:
+            modules.add(module)
+            unread += [value.__module__ for value in vars(module).values() if isinstance(value, Dispatcher)]
+    return frozenset(Path(inspect.getfile(module)).parent for module in modules)
+
+
 @functools.cache
-def _folder_for(package: Path) -> Path:
+def _folder_for(package: Path, called: frozenset[Path]) -> Path:
     processor = cpu_target.target_context.codegen().magic_tuple()
     flags = (str(package), sys.version, numba.__version__, processor, numba.config.BOUNDSCHECK)
     digest = hashlib.sha256(repr(flags).encode())
-    for source in (*_SHARED_SOURCES, *sorted(package.glob("*.py"))):
+    own = (source for folder in {package, *called} - {_HERE} for source in folder.glob("*.py"))
+    for source in (*_SHARED_SOURCES, *sorted(own)):
         digest.update(source.read_bytes())
     folder = cache_folder() / "compiled" / f"{package.name}-{digest.hexdigest()[:16]}"
     try:

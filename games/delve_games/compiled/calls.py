@@ -40,6 +40,8 @@ class Rules(Record):
     features: Int64
     write_view: Int64
     write_action: Int64
+    evaluate: Int64  # 0, or a function that takes the place of `outcome` and `estimate` in `value`.
+    evaluator: Int64  # What that function is given in place of the config.
 
 
 def _c_call(result: Any) -> Any:
@@ -161,8 +163,11 @@ def sample(rules: Rules, observation: Row, seat: int, rng: Rng, state: Row) -> N
 
 @inlined
 def value(rules: Rules, state: Row, result: Outcome) -> None:
-    """Gives a finished game's payoffs, and the game's estimate of any other's."""
-    _run(rules.outcome if mover(state) < 0 else rules.estimate, (state, rules.config, result))
+    """Gives a finished game's payoffs, and an estimate of any other's."""
+    if rules.evaluate:
+        _run(rules.evaluate, (state, rules.evaluator, result))
+    else:
+        _run(rules.outcome if mover(state) < 0 else rules.estimate, (state, rules.config, result))
 
 
 @inlined

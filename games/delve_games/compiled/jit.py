@@ -27,6 +27,7 @@ Ints = Annotated[NDArray[np.int64], types.int64[::1]]
 IntRows = Annotated[NDArray[np.int64], types.int64[:, ::1]]
 Words = Annotated[NDArray[np.uint64], types.uint64[::1]]
 Floats = Annotated[NDArray[np.float64], types.float64[::1]]
+SingleRows = Annotated[NDArray[np.float32], types.float32[:, ::1]]
 FloatRows = Annotated[NDArray[np.float64], types.float64[:, ::1]]
 
 # Without reference counts or checks for division by zero, the rules run twice as fast. So nothing allocates.

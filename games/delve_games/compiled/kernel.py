@@ -55,7 +55,7 @@ class Kernel:
             for name, function in compiled.items()
         }
         self.config: Any = configuration.record()
-        self._config_address = _address(self.config)
+        self._config_address = address_of(self.config)
         self._functions["prepare"](self._config_address)
         self.seats = configuration.seats
         self.state_bytes = -(-game.state_type.dtype.itemsize // 8) * 8
@@ -68,7 +68,7 @@ class Kernel:
             setattr(self.rules, name, compiled[name].address)
 
     def _call(self, name: str, state: Bytes, *arguments: int | Record) -> int:
-        operands = [_address(a) if isinstance(a, np.void) else a for a in arguments]
+        operands = [address_of(a) if isinstance(a, np.void) else a for a in arguments]
         return self._functions[name](state.ctypes.data, self._config_address, *operands)
 
     def setup(self, rng: Rng) -> tuple[Bytes, list[Event]]:
@@ -144,7 +144,7 @@ def _arity(function: Any) -> int:
     return len(inspect.signature(function.__wrapped__).parameters)
 
 
-def _address(record: Any) -> int:
+def address_of(record: Any) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(record.base))
 
 

@@ -23,6 +23,15 @@ class Scratch(Record):
 
 
 @compiled
+def is_legal(rules: Rules, state: Row, scratch: Scratch, action: int) -> bool:
+    calls.legal_actions(rules, state, scratch.legal)
+    found = False
+    for index in range(scratch.legal.count):
+        found |= scratch.legal.actions[index] == action
+    return found
+
+
+@compiled
 def play_by_policy(rules: Rules, state: Row, scratch: Scratch, turns: int) -> None:
     """Plays so many turns, or to the end, with the game's playout policy."""
     last = calls.turn(state) + turns

@@ -34,8 +34,11 @@ def push(features: Features, value: float) -> None:
 @compiled
 def push_choice(features: Features, chosen: int, choices: int) -> None:
     """Adds a feature for each choice: 1 for the one that is chosen, if any is, and 0 for the rest."""
-    for choice in range(choices):
-        push(features, 1.0 if choice == chosen else 0.0)
+    first = features.count
+    features.count += choices
+    features.values[first : first + choices] = 0.0
+    if 0 <= chosen < choices:
+        features.values[first + chosen] = 1.0
 
 
 @compiled

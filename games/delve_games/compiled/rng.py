@@ -6,12 +6,17 @@ gives each decision a seed for its bot, from which neither the key nor the strea
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from delve_games.buffers import MAX_SEATS, STREAMS, Rng
 from delve_games.compiled.jit import compiled, inlined
 
 U64 = np.uint64
+_GOLDEN = 0x9E3779B97F4A7C15
+_STRIDES = np.array([math.isqrt(n << 128) % (1 << 64) for n in (2, 3, 5, 7, 11, 13, 17, 19)], U64)
+"""For each stream, the fraction of an irrational number. No two are in step."""
 
 
 @inlined
@@ -23,8 +28,15 @@ def scramble(word: U64) -> U64:
 
 
 @inlined
+def _unscramble(word: U64) -> U64:
+    word = (word ^ (word >> U64(31)) ^ (word >> U64(62))) * U64(0x319642B2D24D8EC3)
+    word = (word ^ (word >> U64(27)) ^ (word >> U64(54))) * U64(0x96DE1B173F119089)
+    return word ^ (word >> U64(30)) ^ (word >> U64(60))
+
+
+@inlined
 def next_word(rng: Rng, stream: int) -> U64:
-    rng.streams[stream] += U64(0x9E3779B97F4A7C15)
+    rng.streams[stream] += U64(_GOLDEN)
     return scramble(rng.streams[stream])
 
 
@@ -53,6 +65,19 @@ def start_search(rng: Rng, seed: int) -> None:
     for stream in range(STREAMS):
         word = scramble(word + U64(stream + 1))
         rng.streams[stream] = word
+
+
+@compiled
+def start_spread(rng: Rng, seed: int, sample: int) -> None:
+    """Starts every stream for one of a seed's samples. Each alone is as random as any other start.
+
+    Together, samples 0, 1, 2 and so on spread each stream's first number evenly. So they draw a deck's cards
+    more evenly, and their mean is nearer the truth than that of independent samples.
+    """
+    base = scramble(U64(seed))
+    for stream in range(STREAMS):
+        first = scramble(base + U64(stream + 1)) + U64(sample) * _STRIDES[stream]
+        rng.streams[stream] = _unscramble(first) - U64(_GOLDEN)
 
 
 @compiled

@@ -5,7 +5,6 @@ from __future__ import annotations
 from delve_games.buffers import Features
 from delve_games.compiled.jit import compiled
 from delve_games.compiled.reports import push, push_choice, push_zeros
-from delve_games.fortune.fights import flee_chance
 from delve_games.fortune.game import BOARD_FEATURES
 from delve_games.fortune.records import (
     COMPANIONS,
@@ -15,6 +14,7 @@ from delve_games.fortune.records import (
     MIN_SEATS,
     MONSTERS,
     NONE,
+    TOP,
     CardKind,
     Config,
     Effect,
@@ -23,7 +23,7 @@ from delve_games.fortune.records import (
     Status,
 )
 from delve_games.fortune.rules import may_descend
-from delve_games.fortune.strategy import worth
+from delve_games.fortune.strategy import rough_risk, worth
 
 _EFFECTS = len(Effect)
 
@@ -36,8 +36,9 @@ def features(state: State, config: Config, seat: int, numbers: Features) -> None
     push(numbers, min(state.supply, 10) / 10)
     _push_deck(state, config, numbers)
     _push_card(state, config, numbers)
+    own_worth = worth(state, config, seat % config.seats)
     for step in range(config.seats):
-        _push_board(state, config, (seat + step) % config.seats, seat % config.seats, numbers)
+        _push_board(state, config, (seat + step) % config.seats, own_worth, numbers)
     push_zeros(numbers, BOARD_FEATURES * (MAX_SEATS - config.seats))
 
 
@@ -45,10 +46,10 @@ def features(state: State, config: Config, seat: int, numbers: Features) -> None
 def _push_deck(state: State, config: Config, numbers: Features) -> None:
     dragons = pilfers = stairs = 0
     for card in range(config.card_count):
-        if state.places[card] == DECK:
-            dragons += config.cards[card].kind == CardKind.DRAGON
-            pilfers += config.cards[card].kind == CardKind.PILFER
-            stairs += config.cards[card].stairs > 0
+        is_there = state.places[card] == DECK
+        dragons += is_there & (config.cards[card].kind == CardKind.DRAGON)
+        pilfers += is_there & (config.cards[card].kind == CardKind.PILFER)
+        stairs += is_there & (config.cards[card].stairs > 0)
     push(numbers, state.deck_size / config.card_count)
     for count in (dragons, pilfers, stairs):
         push(numbers, count / max(state.deck_size, 1))
@@ -70,7 +71,7 @@ def _push_card(state: State, config: Config, numbers: Features) -> None:
 
 
 @compiled
-def _push_board(state: State, config: Config, seat: int, observer: int, numbers: Features) -> None:
+def _push_board(state: State, config: Config, seat: int, own_worth: float, numbers: Features) -> None:
     player = state.players[seat]
     is_delving = player.status == Status.DELVING
     push(numbers, 1.0)
@@ -88,5 +89,10 @@ def _push_board(state: State, config: Config, seat: int, observer: int, numbers:
     push(numbers, player.banked_experience / 12)
     for count in (player.stairs + 0, player.dragons + 0, player.scrolls + 0):
         push(numbers, count / 3 if is_delving else 0.0)
-    push(numbers, flee_chance(state, config, seat) if is_delving else 0.0)
-    push(numbers, (worth(state, config, seat) - worth(state, config, observer)) / 20)
+    push(numbers, rough_risk(player, config) if is_delving else 0.0)
+    push(numbers, (worth(state, config, seat) - own_worth) / 20)
+    character, incomes = config.characters[player.character], config.income[player.character][player.level]
+    push(numbers, character.level_costs[player.level] / 12 if player.level < TOP else 0.0)
+    push(numbers, character.stairs_needed[player.depth] / 3 if player.depth < TOP else 0.0)
+    for depth in (player.depth + 0, min(player.depth + 1, TOP)):
+        push(numbers, incomes[depth] / 12)

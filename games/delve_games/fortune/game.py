@@ -15,7 +15,7 @@ from delve_games.fortune.records import MAX_SEATS, MIN_SEATS, Config, State
 from delve_games.game import Configuration, Functions, Game, Line
 from delve_games.records import Bytes
 
-TABLE_FEATURES, BOARD_FEATURES = 32, 46
+TABLE_FEATURES, BOARD_FEATURES = 32, 50
 
 
 class Fortune(Game):
@@ -25,6 +25,7 @@ class Fortune(Game):
         "Push your luck in a dungeon of cards: draw again for more loot, or stash it before you must flee."
     )
     seat_counts = range(MIN_SEATS, MAX_SEATS + 1)
+    variants = ({"scrolls": True},)
     rules_version = 1
     features_version = 1
     feature_count = TABLE_FEATURES + MAX_SEATS * BOARD_FEATURES
@@ -72,6 +73,14 @@ class Fortune(Game):
 
     def tell(self, configuration: Configuration, event: Event, names: Sequence[str]) -> Line:
         return story.tell(configuration.components, story.event_message(event), names)
+
+    def seats_in(self, view: pb.FortuneView) -> int:
+        return len(view.players)
+
+    def complete_view(self, configuration: Configuration, view: pb.FortuneView) -> None:
+        from delve_games.fortune.defaults import complete_view
+
+        complete_view(configuration, view)
 
     def read_view(self, configuration: Configuration, view: pb.FortuneView, seat: int) -> Bytes:
         from delve_games.fortune.reading import read_view

@@ -121,7 +121,7 @@ def _income(config: Config, character: int, level: int, depth: int) -> float:
 
 
 @inlined
-def _risk(player: Player, config: Config) -> float:
+def rough_risk(player: Player, config: Config) -> float:
     """Returns about the chance that the next card forces a flight. It counts no cards."""
     size, champions = party_size(player), min(player.ready[Companion.CHAMPION], MONSTERS)
     fears_dragons = (size < DRAGON_TEAM) & wakes_dragon(player, config, player.dragons + 1)
@@ -163,7 +163,7 @@ def worth(state: State, config: Config, seat: int) -> float:
     points += horizon * (INCOME_WEIGHT * income + GROWTH_WEIGHT * growth)
 
     if is_delving:
-        risk = _risk(player, config)
+        risk = rough_risk(player, config)
         gain = max(0.0, (1 - risk) * config.card_worth[player.depth] - risk * _stake(player, config))
         rest_of_delve = COMPANION_WORTH * party_size(player) + NEXT_CARD_WEIGHT * gain
         points += min(1.0, horizon / CARD_HORIZON) * rest_of_delve
@@ -222,7 +222,7 @@ def playout_action(state: State, config: Config, legal: Legal, rng: Rng) -> int:
 def _presses_on(state: State, config: Config) -> bool:
     """Whether another card is worth its risk to the mover."""
     player = state.players[state.mover]
-    risk = _risk(player, config)
+    risk = rough_risk(player, config)
     gain = BOLDNESS * config.card_worth[player.depth] + STAYING_WORTH * (state.bravest == NONE)
     return (1 - risk) * gain > risk * _stake(player, config)
 

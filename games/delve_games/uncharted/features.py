@@ -93,7 +93,7 @@ def _push_table(state: State, config: Config, seat: int, numbers: Features) -> N
 
 @compiled
 def _push_goals(state: State, config: Config, numbers: Features) -> None:
-    """For each goal: the chance that it is the one in force, and the rounds that it would need."""
+    """For each goal: the chance that it is in force, and if there is any, the rounds that it would need."""
     outlook, cards = new_outlook(), possible_goal_cards(state, config)
     for goal in range(1, GOALS + 1):
         chance = 0.0
@@ -102,10 +102,13 @@ def _push_goals(state: State, config: Config, numbers: Features) -> None:
         for card in range(EVENT_CARDS if state.goal_card == NONE else 0):
             if has(cards, card) and goal_in_force(state, config, card) == goal:
                 chance += 1 / size(cards)
-        look_ahead(state, config, goal, outlook)
-        push(numbers, chance)
-        _push(numbers, outlook.rounds_needed, 16)
-        _push(numbers, chance * (outlook.rounds_left - outlook.rounds_needed), 8)
+        if chance:
+            look_ahead(state, config, goal, outlook)
+            push(numbers, chance)
+            _push(numbers, outlook.rounds_needed, 16)
+            _push(numbers, chance * (outlook.rounds_left - outlook.rounds_needed), 8)
+        else:
+            push_zeros(numbers, 3)
     _push(numbers, outlook.rounds_left, 16)
     _push(numbers, outlook.peril, 4)
     _push(numbers, outlook.threat, 4)

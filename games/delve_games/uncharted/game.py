@@ -25,6 +25,15 @@ class Uncharted(Game):
     title = "Uncharted Dungeons"
     summary = "Heroes with a secret goal against an Overlord, in a dungeon that is drawn as they explore it."
     seat_counts = range(1, records.MAX_HEROES + 2)
+    usual_rounds = 20
+    variants = (
+        {"invisible_overlord": True},
+        {"zones": 2},
+        {"zones": 6},
+        {"cards_per_zone": 4},
+        {"choose_facing": True},
+        {"hero_levels": 5},
+    )
     rules_version = 1
     features_version = 1
     feature_count = (

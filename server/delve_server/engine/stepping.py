@@ -6,7 +6,7 @@ from delve_games.buffers import NOBODY
 from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Ints, Row, Rows, compiled, entry
-from delve_games.compiled.playouts import Scratch
+from delve_games.compiled.playouts import Scratch, is_legal
 from delve_games.compiled.rng import bot_seed, start_match, start_search
 from delve_server.engine.slots import NO_PLAYER, SEAT_SHIFT, Histories, Offers, Slot, Slots, is_open
 
@@ -45,15 +45,6 @@ def _settle(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scra
         slot.seats[seat].points = scratch.outcome.points[seat]
     slot.awaited = NO_PLAYER
     return NO_PLAYER
-
-
-@compiled
-def _is_legal(rules: Rules, state: Row, scratch: Scratch, action: int) -> bool:
-    calls.legal_actions(rules, state, scratch.legal)
-    found = False
-    for index in range(scratch.legal.count):
-        found |= scratch.legal.actions[index] == action
-    return found
 
 
 @compiled
@@ -111,7 +102,7 @@ def answer(
         if not is_open(slot, offer):
             awaited[index] = UNCHANGED
             continue
-        if not _is_legal(rules, state, scratch, action):
+        if not is_legal(rules, state, scratch, action):
             return index
         _charge(slot, offer.seat, seconds_each)
         _take(rules, slot, state, history, scratch, action)

@@ -11,7 +11,7 @@ from delve_tournament.ratings.fit import DEFAULT_PRIOR
 from delve_tournament.ratings.results import MAX_PLAYERS, MAX_SEATS, Results
 from delve_tournament.ratings.results_csv import ResultRow, read_results_csv, write_results_csv
 from delve_tournament.ratings.scores import HeadToHead, SeatScore, SeatScores, head_to_head, seat_scores
-from delve_tournament.ratings.sprt import Sprt, Verdict, elo_gap
+from delve_tournament.ratings.sprt import Moments, Sprt, Verdict, elo_gap
 from delve_tournament.ratings.standings import Ratings, Standing, fit_ratings
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "MAX_SEATS",
     "EloInterval",
     "HeadToHead",
+    "Moments",
     "Ratings",
     "ResultRow",
     "Results",

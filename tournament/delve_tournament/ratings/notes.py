@@ -26,6 +26,10 @@ def write_notes(ratings: Ratings, *, anchor: str | None, edge_wanted: bool) -> I
         if one.distinguishable is False
     ]:
         yield f"These results cannot tell {_listed(close, 'or')}."
+    if ratings.variance_saved:
+        yield f"The luck is taken out, which is worth {ratings.variance_saved:.1f} times as many matches."
+    elif ratings.standings[0].adjusted_score is not None:
+        yield "The luck is left in: taking it out needs 30 seeds for each bot, and bots of like strength."
     if edge_wanted:
         yield from _edge(ratings)
     if ratings.skipped:

@@ -36,6 +36,7 @@ class Results:
     seated: bool = True  # whether each match's rows are in seat order
     faults: Bools | None = None  # for each row
     skipped: int = 0  # unfinished matches, which have no rows
+    luck: Floats | None = None  # for each row, the part of its score that the cards and dice gave it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "players", tuple(self.players))
@@ -62,6 +63,8 @@ class Results:
             raise InputError(f"`starts` must run from 0 to the number of rows, {rows}.")
         if len(self.rank) != rows or (self.faults is not None and self.faults.shape != (rows,)):
             raise InputError(f"`rank` and `faults` must have {rows} rows, as `player` has.")
+        if self.luck is not None and (self.luck.shape != (rows,) or not np.isfinite(self.luck).all()):
+            raise InputError(f"`luck` must have a number for each of the {rows} rows.")
         if self.cluster is not None and len(self.cluster) != self.matches:
             raise InputError(f"`cluster` must have one id for each of the {self.matches} matches.")
         if np.any((self.sizes < 2) | (self.sizes > MAX_SEATS)):
@@ -98,6 +101,7 @@ class Results:
             cluster.append(matches_before + np.unique(ids, return_inverse=True)[1])
             faults.append(np.zeros(len(part.player), np.bool_) if part.faults is None else part.faults)
             matches_before += part.matches
+        luck = [part.luck for part in parts if part.luck is not None]
         return cls(
             players=tuple(index),
             starts=np.concatenate([[0], *(part.sizes for part in parts)]).cumsum(),
@@ -107,6 +111,7 @@ class Results:
             seated=all(part.seated for part in parts),
             faults=np.concatenate(faults) if any(part.faults is not None for part in parts) else None,
             skipped=sum(part.skipped for part in parts),
+            luck=np.concatenate(luck) if len(luck) == len(parts) else None,
         )
 
     def head(self, matches: int) -> Results:
@@ -122,6 +127,7 @@ class Results:
             rank=self.rank[:rows],
             cluster=None if self.cluster is None else self.cluster[:matches],
             faults=None if self.faults is None else self.faults[:rows],
+            luck=None if self.luck is None else self.luck[:rows],
         )
 
     @property

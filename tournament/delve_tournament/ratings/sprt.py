@@ -6,6 +6,8 @@ Three counts are losses, draws and wins; five are pairs of games.
 Against a field, NEW and OLD take turns in the same seat, and a round's score is
 `0.5 + (NEW's mean score - OLD's mean score) / 2`. With the field midway between them, a gap of `d` gives
 them `expected_score(d / 2)` and `expected_score(-d / 2)`, so the round's mean is `expected_score(d / 2)`.
+
+Scores with the luck taken out fit no histogram. Their `Moments` take its place, under a normal model.
 """
 
 from __future__ import annotations
@@ -23,6 +25,28 @@ Verdict = Literal["H1", "H0", "undecided"]
 MIN_ROUNDS = 10  # the test estimates the spread of the scores, which fewer rounds cannot show
 MAX_ELO = 2000.0
 _EMPTY_COUNT = 0.001  # keeps every score possible, so that each hypothesis has a distribution that fits
+_ONE_MORE_ROUND = 0.125  # the variance of a raw round, added so that a short or quiet run never looks exact
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Rounds' scores, which may be any numbers."""
+
+    rounds: int = 0
+    mean: float = 0.0
+    squares: float = 0.0  # the sum of their squared distances from the mean
+
+    def plus(self, score: float) -> Moments:
+        mean = self.mean + (score - self.mean) / (self.rounds + 1)
+        return Moments(self.rounds + 1, mean, self.squares + (score - self.mean) * (score - mean))
+
+    def misfit(self, mean: float) -> float:
+        """Returns the log-likelihood that is lost by holding the scores to `mean`."""
+        excess = self.rounds * (self.mean - mean) ** 2
+        return self.rounds / 2 * math.log1p(excess / (self.squares + _ONE_MORE_ROUND))
+
+
+Rounds = Iterable[SupportsFloat] | Moments
 
 
 @dataclass(frozen=True)
@@ -61,29 +85,31 @@ class Sprt:
         """The log-likelihood ratio at which H1 is accepted."""
         return math.log1p(-self.beta) - math.log(self.alpha)
 
-    def llr(self, counts: Iterable[SupportsFloat]) -> float:
+    def llr(self, counts: Rounds) -> float:
         """Returns the log-likelihood ratio of H1 to H0, each with the distribution that suits it best."""
-        rounds = _histogram(counts)
-        if not any(rounds):
-            return 0.0
         scale = _elo_scale(self.against_field)
         mean0, mean1 = expected_score(self.elo0 / scale), expected_score(self.elo1 / scale)
-        return _misfit(rounds, mean0) - _misfit(rounds, mean1)
-
-    def verdict(self, counts: Iterable[SupportsFloat]) -> Verdict:
-        """Returns the hypothesis to accept if the test can stop here, which takes at least 10 rounds."""
+        if isinstance(counts, Moments):
+            return counts.misfit(mean0) - counts.misfit(mean1)
         rounds = _histogram(counts)
-        if sum(rounds) < MIN_ROUNDS:
+        return _misfit(rounds, mean0) - _misfit(rounds, mean1) if any(rounds) else 0.0
+
+    def verdict(self, counts: Rounds) -> Verdict:
+        """Returns the hypothesis to accept if the test can stop here, which takes at least 10 rounds."""
+        rounds = counts if isinstance(counts, Moments) else _histogram(counts)
+        if (rounds.rounds if isinstance(rounds, Moments) else sum(rounds)) < MIN_ROUNDS:
             return "undecided"
         llr = self.llr(rounds)
         return "H1" if llr >= self.upper else "H0" if llr <= self.lower else "undecided"
 
 
-def elo_gap(counts: Iterable[SupportsFloat], against_field: bool = False) -> EloInterval:
+def elo_gap(counts: Rounds, against_field: bool = False) -> EloInterval:
     """Returns NEW's lead over OLD, with the 95% interval of the likelihood ratio that the test uses.
 
     A perfect score gives a bound, and its `elo` counts one more round, drawn.
     """
+    if isinstance(counts, Moments):
+        return _gap_from_moments(counts, _elo_scale(against_field))
     rounds = _histogram(counts)
     total, top = sum(rounds), len(rounds) - 1
     if total == 0:
@@ -97,6 +123,19 @@ def elo_gap(counts: Iterable[SupportsFloat], against_field: bool = False) -> Elo
         low=scale * gap_for_score(_interval_end(rounds, mean, 0.0)) if has_low else None,
         high=scale * gap_for_score(_interval_end(rounds, mean, 1.0)) if has_high else None,
     )
+
+
+def _gap_from_moments(scores: Moments, scale: float) -> EloInterval:
+    if scores.rounds < MIN_ROUNDS:
+        return EloInterval(0.0, None, None)
+    variance = (scores.squares + _ONE_MORE_ROUND) / scores.rounds
+    margin = math.sqrt(variance * math.expm1(Z_95**2 / scores.rounds))
+    least = 0.5 / (scores.rounds + 1)
+    mean = min(max(scores.mean, least), 1 - least)
+    low, high = (
+        scale * gap_for_score(end) if 0 < end < 1 else None for end in (mean - margin, mean + margin)
+    )
+    return EloInterval(scale * gap_for_score(mean), low, high)
 
 
 def _elo_scale(against_field: bool) -> float:

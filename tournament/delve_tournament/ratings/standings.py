@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from delve_games.errors import InputError, suggest
+from delve_tournament.ratings.adjusted import adjusted_scores, sharpen
 from delve_tournament.ratings.centre import Centre, centre_on_anchor, choose_centre
 from delve_tournament.ratings.elo import Z_95, EloInterval
 from delve_tournament.ratings.evidence import Links, edge_is_bounded, find_links
@@ -39,6 +40,8 @@ class Standing:
     better_than_next: float | None  # the chance; None if no chain of wins joins it to the next bot
     distinguishable: bool | None  # from the next bot, at 95%; None for the last of a group
     group: int  # an index into `Ratings.groups`
+    adjusted_score: float | None = None  # the score less its luck, if that was measured
+    raw: EloInterval | None = None  # the rating from the bare results, if `elo` has the luck taken out
 
     @property
     def is_bound(self) -> bool:
@@ -56,6 +59,7 @@ class Ratings:
     advantage: EloInterval | None  # the first seat's edge, if it was asked for and can be told
     clustered: bool  # whether any errors allow for shared seeds
     notes: tuple[str, ...]  # plain sentences to print under the table
+    variance_saved: float | None = None  # how many times less the ratings vary, if the luck is taken out
 
     def __getitem__(self, bot: str) -> Standing:
         for standing in self.standings:
@@ -72,6 +76,7 @@ class Ratings:
             "groups": [list(group) for group in self.groups],
             "advantage": None if self.advantage is None else asdict(self.advantage),
             "clustered": self.clustered,
+            "variance_saved": self.variance_saved,
             "notes": list(self.notes),
         }
 
@@ -84,6 +89,8 @@ def fit_ratings(
     anchor: tuple[str, float] | None = None,
 ) -> Ratings:
     """Rates every player who has a match: the Plackett-Luce fit on the Elo scale. Every number is finite.
+
+    If the results know their luck, it is taken out wherever that makes the ratings surer.
 
     Args:
         prior: virtual draws for each bot; 0 is pure maximum likelihood wherever that is finite.
@@ -107,15 +114,31 @@ def fit_ratings(
     links, seeds, points = find_links(meetings), shared_seeds(results), meetings.points
     fit = fit_strengths(results, meetings, links, seeds, prior=prior, edge=edge)
 
-    table = _Table(results, links, fit)
     groups = [np.flatnonzero(links.group == label) for label in np.unique(links.group)]
+    groups.sort(key=len, reverse=True)
+    centres = [choose_centre(group, links, points, fit) for group in groups]
+    raw_table = table = _Table(results, links, fit)
+    saved = None
+    if results.luck is not None:
+        cores = [c.members[(c.has_low & c.has_high)[c.members]] for c in centres]
+        sharper = sharpen(results, fit, cores, edge=edge_has_low and edge_has_high)
+        if sharper and sharper[1] > 1:
+            fit, saved = sharper
+            table = _Table(results, links, fit)
+
     lines = []
-    for number, group in enumerate(sorted(groups, key=len, reverse=True)):
+    for number, (group, centre) in enumerate(zip(groups, centres, strict=True)):
+        centre_elo = CENTRE_ELO
         if anchor is not None and (held := results.players.index(anchor[0])) in group:
             centre, centre_elo = centre_on_anchor(held, links), anchor[1]
-        else:
-            centre, centre_elo = choose_centre(group, links, points, fit), CENTRE_ELO
-        lines.append(tuple(table.standings(number, group, centre, centre_elo)))
+        standings = tuple(table.standings(number, group, centre, centre_elo))
+        if saved:
+            raw = {
+                s.bot: EloInterval(s.elo, s.low, s.high)
+                for s in raw_table.standings(number, group, centre, centre_elo)
+            }
+            standings = tuple(replace(standing, raw=raw[standing.bot]) for standing in standings)
+        lines.append(standings)
 
     edge_error = math.sqrt(fit.covariance[-1, -1])
     ratings = Ratings(
@@ -126,6 +149,7 @@ def fit_ratings(
         advantage=_interval(float(fit.elo[-1]), edge_error, edge_has_low, edge_has_high) if edge else None,
         clustered=seeds is not None,
         notes=(),
+        variance_saved=saved,
     )
     notes = write_notes(ratings, anchor=None if anchor is None else anchor[0], edge_wanted=advantage)
     return replace(ratings, notes=tuple(notes))
@@ -138,6 +162,9 @@ class _Table:
         self._names, self._links, self._fit = results.players, links, fit
         self._matches = np.bincount(results.player)
         self._score = np.bincount(results.player, row_scores(results)) / self._matches
+        self._adjusted: list[float | None] = [None] * len(self._names)
+        if results.luck is not None:
+            self._adjusted = (np.bincount(results.player, adjusted_scores(results)) / self._matches).tolist()
         faulted = results.player[:0] if results.faults is None else results.player[results.faults]
         self._faults = np.bincount(faulted, minlength=len(self._names))
 
@@ -162,6 +189,7 @@ class _Table:
                 better_than_next=chance,
                 distinguishable=None if below is None else chance is not None and chance > 0.975,
                 group=number,
+                adjusted_score=self._adjusted[player],
             )
 
     def _chance_better(self, player: int, other: int) -> float | None:

@@ -24,7 +24,7 @@ _PAGE = 2000
 
 KEY = "round, grouping, rotation"
 _SCHEMA = f"""
-CREATE TABLE run (plan TEXT NOT NULL, edition INTEGER NOT NULL, seconds REAL NOT NULL);
+CREATE TABLE run (plan TEXT NOT NULL, edition INTEGER NOT NULL, seconds REAL NOT NULL, luck BLOB);
 CREATE TABLE folders (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
 CREATE TABLE matches (
     round INTEGER, grouping INTEGER, rotation INTEGER,
@@ -34,7 +34,7 @@ CREATE TABLE matches (
 CREATE TABLE seats (
     round INTEGER, grouping INTEGER, rotation INTEGER, seat INTEGER,
     bot INTEGER, rank INTEGER, points INTEGER, forfeit INTEGER, left_at INTEGER,
-    moves INTEGER, seconds REAL, longest REAL, withdrawn INTEGER, problem TEXT,
+    moves INTEGER, seconds REAL, longest REAL, withdrawn INTEGER, problem TEXT, luck REAL,
     PRIMARY KEY ({KEY}, seat)
 ) WITHOUT ROWID;
 CREATE TABLE withdrawals (bot INTEGER PRIMARY KEY, forfeit INTEGER, faults INTEGER);
@@ -142,7 +142,8 @@ class Store:
             return Snapshot(digest, self.value("SELECT archive FROM folders WHERE hash = ?", digest))
 
         if self._plan is None:
-            self._plan = Plan.from_json(json.loads(self.value("SELECT plan FROM run")), snapshot)
+            plan, luck = self.query("SELECT plan, luck FROM run").fetchone()
+            self._plan = Plan.from_json(json.loads(plan), snapshot, luck)
         return self._plan
 
     def try_plan(self, plan: Plan) -> None:
@@ -155,8 +156,13 @@ class Store:
             if not self.holds_run:
                 for statement in _SCHEMA.split(";"):
                     self._db.execute(statement)
-                self.query("INSERT INTO run VALUES ('', 0, 0)")
-            self.query("UPDATE run SET plan = ?, edition = ?", json.dumps(plan.to_json()), len(plan.entries))
+                self.query("INSERT INTO run VALUES ('', 0, 0, NULL)")
+            self.query(
+                "UPDATE run SET plan = ?, edition = ?, luck = ?",
+                json.dumps(plan.to_json()),
+                len(plan.entries),
+                plan.luck,
+            )
             folders = [
                 (entry.snapshot.digest, entry.snapshot.archive) for entry in plan.entries if entry.snapshot
             ]

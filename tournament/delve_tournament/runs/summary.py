@@ -124,6 +124,7 @@ class Summary:
                 key: getattr(comparison, key) for key in ("new", "old", "verdict", "llr", "rounds", "counts")
             }
             data |= asdict(comparison.test) | {"gap": asdict(comparison.gap)}
+            data |= {"raw_gap": asdict(comparison.raw_gap), "variance_saved": comparison.variance_saved}
             data["bounds"] = [comparison.test.lower, comparison.test.upper]
         return data
 
@@ -145,8 +146,15 @@ def read_replays(folder: str | os.PathLike[str], number: int | None = None) -> I
 def read_results(store: Store) -> Results:
     plan = store.plan()
     seats, rows = plan.configuration.seats, store.matches * plan.configuration.seats
-    cursor = store.query(f"SELECT round, grouping, bot, rank, forfeit FROM seats ORDER BY {KEY}, seat")
-    kinds = [("round", "i4"), ("group", "i8"), ("bot", "i2"), ("rank", "i1"), ("forfeit", "i1")]
+    cursor = store.query(f"SELECT round, grouping, bot, rank, forfeit, luck FROM seats ORDER BY {KEY}, seat")
+    kinds = [
+        ("round", "i4"),
+        ("group", "i8"),
+        ("bot", "i2"),
+        ("rank", "i1"),
+        ("forfeit", "i1"),
+        ("luck", "f4"),
+    ]
     table = np.fromiter(cursor, np.dtype(kinds), rows)
     # Or those who met a withdrawn bot late would gain on those who met it early.
     table["rank"][np.isin(table["bot"], list(store.withdrawals()))] = seats + 1
@@ -161,6 +169,7 @@ def read_results(store: Store) -> Results:
         rank=table["rank"],
         cluster=new_seed.cumsum() if plan.secret is None else None,
         faults=np.isin(table["forfeit"], FAULTS),
+        luck=table["luck"].astype(np.float64) if plan.luck else None,
     )
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Collection, Mapping
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from delve_bots.builtin import built_in
 from delve_bots.launch import Installation
+from delve_bots.learned.weights import Weights
 from delve_games.errors import DelveError
 from delve_games.game import Configuration
 from delve_games.registry import read_configuration
@@ -17,10 +19,13 @@ from delve_server.arena import Arena, Step, Table
 from delve_server.hosting import Host
 from delve_server.matches import Match, Player
 from delve_server.refereed_play import RefereedPlay
-from delve_tournament.fixtures import Chunk, ChunkResult
+from delve_tournament.fixtures import Chunk, ChunkResult, Played, unpack_actions
 from delve_tournament.lineup import Lineup
 from delve_tournament.venue.sitting import Fault, Sitting
 from delve_tournament.venue.stable import EXIT_SECONDS, Stable
+
+if TYPE_CHECKING:
+    from delve_bots.learned.luck import Luck
 
 RESTART_PAUSES = (0.0, 0.5, 2.0)
 """The seconds before each try at restarting a bot."""
@@ -35,17 +40,18 @@ class Venue:
         self._configuration: Configuration = read_configuration(lineup.configuration)
         self.arena = Arena()
         self._sitting: Sitting | None = None
+        self._luck: Luck | None = None
         self._down: set[int] = set()
         self._closing = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         async with contextlib.AsyncExitStack() as stack:
-            self._compile()
             installation = stack.enter_context(
                 contextlib.closing(Installation(self._lineup.key, self._environment))
             )
             for entry in self._lineup.entries:
                 await installation.prepare(entry)
+            self._compile(installation)
             self._stable = Stable(self._lineup, installation, self.arena)
             self._play = RefereedPlay(self.arena, self)
             self.arena.listeners.append(self._hear)
@@ -58,12 +64,18 @@ class Venue:
         self.halt()
         await self._closing.aclose()
 
-    def _compile(self) -> None:
+    def _compile(self, installation: Installation) -> None:
         """Done here, so that no bot does it against the clock on starting."""
         self.arena.pool(self._configuration)
         for entry in self._lineup.entries:
             if entry.built_in:
-                built_in(entry.built_in, entry.options).policy(self._configuration)
+                built_in(entry.built_in, installation.options(entry)).policy(self._configuration)
+        if self._lineup.luck:
+            from delve_bots.learned.luck import Luck
+
+            weights = Weights.loads(self._lineup.luck, source="The run's network for luck")
+            weights.check_fit(self._configuration.game)
+            self._luck = Luck(self._configuration, weights.layers)
 
     async def try_out(self, bots: Collection[int]) -> None:
         """Starts these bots now, rather than at their first turns. Raises DelveError if one fails to."""
@@ -77,7 +89,12 @@ class Venue:
         self._play.wake()
         await sitting.finished.wait()
         seconds, round_trips = sitting.seconds, self._play.batches_sent - sent_before
-        return ChunkResult(await sitting.results(), await self._stable.take_output(), seconds, round_trips)
+        played = await sitting.results()
+        if self._luck:
+            began = time.monotonic()
+            await asyncio.to_thread(_note_luck, self._luck, played)
+            seconds += time.monotonic() - began
+        return ChunkResult(played, await self._stable.take_output(), seconds, round_trips)
 
     def halt(self) -> None:
         """Makes `play` return at once, with the matches that have ended."""
@@ -158,3 +175,13 @@ class Venue:
                 self._stable.epitaph(self._stable.bot(match.players[seat].number)) if has_exited else None
             )
             self._sitting.note_fault(match, seat, Fault(problem, epitaph))
+
+
+def _note_luck(luck: Luck, played: list[Played]) -> None:
+    """A table's scores have a fixed sum, so any luck that all its seats share is only the network's error."""
+    for match in played:
+        shares = luck.of(match.seed, unpack_actions(match.actions))
+        mean = sum(shares) / len(shares)
+        match.seats[:] = (
+            seat._replace(luck=own - mean) for seat, own in zip(match.seats, shares, strict=True)
+        )

@@ -1,0 +1,113 @@
+"""Any registered game, as a PettingZoo environment in which the seats take turns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from delve_games.buffers import SPECTATOR, Event
+from delve_games.game import Configuration
+from delve_games.playthrough import Playthrough, may_see
+from delve_games.registry import load_game
+
+_FAR = float(np.finfo(np.float32).max)
+
+Observation = dict[str, Any]
+Env = AECEnv[str, Observation, int]
+
+
+def pettingzoo_env(
+    game: str | Configuration = "fortune",
+    seats: int | None = None,
+    options: Mapping[str, object] | None = None,
+    *,
+    render_mode: str | None = None,
+) -> Env:
+    """Returns an environment for a game by its name, or for a configuration, which may have any components."""
+    configuration = load_game(game).configure(seats, options) if isinstance(game, str) else game
+    return OrderEnforcingWrapper(GameEnv(configuration, render_mode))
+
+
+class GameEnv(Env):
+    """An observation is the seat's features and its action mask. The only reward is the payoff, at the end."""
+
+    def __init__(self, configuration: Configuration, render_mode: str | None = None) -> None:
+        super().__init__()
+        game = configuration.game
+        self.metadata = {"name": f"{game.name}_v{game.rules_version}", "render_modes": ["ansi", "human"]}
+        self.configuration, self.render_mode = configuration, render_mode
+        self.possible_agents = [f"seat_{seat}" for seat in range(configuration.seats)]
+        self.action_spaces = {agent: spaces.Discrete(game.action_count) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(-_FAR, _FAR, (game.feature_count,), np.float32),
+                action_mask=spaces.Box(0, 1, (game.action_count,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+        self._seeds = np.random.default_rng()
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """With a seed, this is the match that `delve match --seed` deals, and later resets follow from it."""
+        if seed is not None:
+            self._seeds = np.random.default_rng(seed)
+        self._match = Playthrough(
+            self.configuration, int(self._seeds.integers(1 << 62) if seed is None else seed)
+        )
+        self.agents = list(self.possible_agents)
+        self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
+        self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
+        self.infos = {agent: {} for agent in self.agents}
+        self._moved_on(self._match.opening_events)
+
+    def observe(self, agent: str) -> Observation:
+        seat, kernel = self.possible_agents.index(agent), self.configuration.kernel
+        mask = np.zeros(self.configuration.game.action_count, np.int8)
+        mask[self._match.legal_actions()] = seat == self._match.mover
+        return {
+            "observation": kernel.features(kernel.observe(self._match.state, seat), seat),
+            "action_mask": mask,
+        }
+
+    def step(self, action: int | None) -> None:
+        """Raises InputError, and changes nothing, if the action is not legal."""
+        if self._match.over:
+            self._was_dead_step(action)  # type: ignore[arg-type]
+            return
+        self._moved_on(self._match.apply(-1 if action is None else int(action)))
+
+    def _moved_on(self, events: list[Event]) -> None:
+        self._events = events
+        if self._match.over:
+            payoffs = self.configuration.kernel.outcome(self._match.state)[0]
+            self.rewards = dict(zip(self.agents, payoffs, strict=True))
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._accumulate_rewards()
+        self.agent_selection = self.possible_agents[max(self._match.mover, 0)]
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> str | None:
+        """Tells what the last step did, as a spectator saw it."""
+        tell, seen = (
+            self.configuration.game.tell,
+            (event for event in self._events if may_see(event, SPECTATOR)),
+        )
+        text = "\n".join(tell(self.configuration, event, self.possible_agents).text for event in seen)
+        if self.render_mode == "human" and text:
+            print(text)
+        return text if self.render_mode == "ansi" else None
+
+    def close(self) -> None:
+        """It holds nothing that needs closing."""

@@ -1,0 +1,128 @@
+"""A network's weights, and their safetensors file. docs/formats.md describes it."""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+from pydantic import BaseModel, ValidationError
+
+from delve_bots.learned.shape import layer_shapes
+from delve_games.errors import InputError
+from delve_games.game import Configuration, Game
+from delve_games.text_files import MEGABYTE, read_bytes
+
+FORMAT, VERSION = "delve-weights", 1
+MAX_BYTES = 8 * MEGABYTE
+_SHIPPED = Path(__file__).with_name("weights")
+_KEY = "delve"
+
+
+class Origin(BaseModel, frozen=True):
+    """What a network was trained on, and how."""
+
+    format: Literal["delve-weights"]
+    version: int
+    game: str
+    rules_version: int
+    features_version: int
+    feature_count: int
+    seats: tuple[int, ...]
+    components: dict[str, Any]
+    games: int
+    command: str
+
+
+@dataclass(frozen=True)
+class Weights:
+    origin: Origin
+    layers: Mapping[str, NDArray[np.float32]] = field(repr=False)
+    source: str = "These weights"
+
+    @staticmethod
+    def read(path: Path) -> Weights:
+        """Raises InputError if the file holds no weights."""
+        return Weights.loads(read_bytes(path, max_bytes=MAX_BYTES), source=str(path))
+
+    @staticmethod
+    def loads(data: bytes, *, source: str) -> Weights:
+        try:
+            layers, notes = safetensors.numpy.load(data), read_notes(data)
+            if notes["version"] > VERSION:
+                raise InputError(f"{source} was written by a newer Delve Arena. Upgrade to use it.")
+            origin = Origin.model_validate(notes)
+        except (safetensors.SafetensorError, KeyError, TypeError, json.JSONDecodeError, ValidationError):
+            raise InputError(f"{source} holds no weights from `delve train`. Is it the right file?") from None
+        shapes = {name: layer.shape for name, layer in layers.items()}
+        if shapes != layer_shapes(origin.feature_count) or not all(map(_is_sound, layers.values())):
+            raise InputError(f"{source} is damaged: its layers are not those of the network. Train it again.")
+        return Weights(origin, layers, source)
+
+    def dumps(self) -> bytes:
+        return with_notes(self.layers, self.origin.model_dump(mode="json"))
+
+    def check_fit(self, game: Game) -> None:
+        """Raises InputError unless the network can read this game's features, and knows its rules."""
+        origin = self.origin
+        if origin.game != game.name:
+            raise InputError(f"{self.source} is for the game {origin.game[:80]!r}, not for {game.name}.")
+        versions = origin.rules_version, origin.features_version, origin.feature_count
+        if versions != (game.rules_version, game.features_version, game.feature_count):
+            raise InputError(
+                f"{self.source} is for another version of the rules or the features of {game.title}. "
+                "Make new weights with `delve train`."
+            )
+
+    def misfit(self, configuration: Configuration) -> str | None:
+        """Returns a warning if the network can play at this table, but was trained for another."""
+        if self.origin.components != configuration.to_json()["components"]:
+            problem = "other components"
+        elif configuration.seats not in self.origin.seats:
+            problem = "another number of seats"
+        else:
+            return None
+        return f"The network was trained with {problem}, so it may play badly. `delve train` makes one that fits."
+
+
+@functools.cache
+def shipped(game: str) -> Weights | None:
+    """Returns the weights that come with Delve Arena, if it has any for this game."""
+    path = _SHIPPED / f"{game}.safetensors"
+    return Weights.read(path) if path.exists() else None
+
+
+def weights_for(game: Game, own: Weights | None) -> Weights:
+    """Returns a user's `own` weights, or else the shipped ones. Raises InputError unless they fit the game."""
+    if (weights := own or shipped(game.name)) is None:
+        raise InputError(f"No weights for {game.name} come with Delve Arena. Make some with `delve train`.")
+    weights.check_fit(game)
+    return weights
+
+
+def fitting(configuration: Configuration) -> Weights | None:
+    """Returns the shipped weights, if they were trained for this table."""
+    weights = shipped(configuration.game.name)
+    return weights if weights and not weights.misfit(configuration) else None
+
+
+def with_notes(arrays: Mapping[str, NDArray[Any]], notes: Mapping[str, object]) -> bytes:
+    """Returns a safetensors file, with the notes as JSON in its metadata."""
+    return bytes(safetensors.numpy.save(dict(arrays), {_KEY: json.dumps(notes)}))
+
+
+def read_notes(data: bytes) -> Any:
+    """The library reads metadata only from a path. A file opens with its header's length, and the header."""
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    return json.loads(header["__metadata__"][_KEY])
+
+
+def _is_sound(layer: NDArray[Any]) -> bool:
+    return layer.dtype == np.float32 and bool((np.abs(layer) < 1e4).all())

@@ -1,0 +1,85 @@
+"""How a training run is going, and its learning curve."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from delve_clients.progress import TerminalProgress
+from delve_clients.report.charts import Axis, line_chart
+from delve_clients.report.markup import document, table, tag
+from delve_clients.sparks import column_chart
+from delve_clients.terminal import say, show
+from delve_games.durations import format_duration
+from delve_tournament.command_line import command_line
+
+if TYPE_CHECKING:
+    from delve_tournament import Training
+
+CURVE = "curve.html"
+_HEADINGS = ("Games", "Time", "Against greedy", "95% margin")
+
+
+class TrainingProgress(TerminalProgress):
+    def __init__(self) -> None:
+        super().__init__(unit="games")
+        self._training: Training | None = None
+
+    def note(self, training: Training) -> None:
+        is_first, self._training = self._training is None, training
+        self.playing(training.steps[-1].games if training.steps else 0, training.games_wanted, None)
+        if not is_first and training.steps[-1].score is not None:
+            games, time, score, margin = _checks(training)[-1]
+            self.notice(f"After {games} games and {time}, it scores {score} {margin} against greedy.")
+            with contextlib.suppress(OSError):  # The checkpoint has the same figures.
+                (training.folder / CURVE).write_text(_curve(training), encoding="utf-8")
+
+    def __exit__(self, *error: object) -> None:
+        super().__exit__(*error)
+        if error[0] is KeyboardInterrupt and self._training and self._training.steps:
+            resume = command_line("train", "--out", self._training.folder, "--resume")
+            say(f"Stopped after step {len(self._training.steps)}. To go on:\n  {resume}")
+
+
+def show_training(training: Training) -> None:
+    scores = [step.score for step in training.steps if step.score is not None]
+    if len(scores) > 1:
+        show("The score against greedy, from the first check to the last", "bold")
+        show(
+            "\n".join(column_chart(scores, min(0.5, *scores) - 0.01, max(0.51, *scores), width=60, height=6))
+        )
+    for games, time, score, margin in _checks(training)[-1:]:
+        show(f"After {games} games and {time}, it scores {score} {margin} against greedy.")
+        show(f"The learning curve is in {training.folder / CURVE}.")
+    show(
+        f"To play it: {command_line('match', '--game', training.game, '--bot', f'learned:weights={training.weights}')}"
+    )
+
+
+def training_json(training: Training) -> dict[str, Any]:
+    paths = {"folder": str(training.folder), "weights": str(training.weights)}
+    return {"game": training.game, **paths, "steps": list(map(asdict, training.steps))}
+
+
+def _checks(training: Training) -> list[list[str]]:
+    return [
+        [f"{step.games:,}", format_duration(step.seconds), f"{step.score:.1%}", f"± {step.margin:.1%}"]
+        for step in training.steps
+        if step.score is not None
+    ]
+
+
+def _curve(training: Training) -> str:
+    last = training.steps[-1].games
+    lines = {
+        "The network": [(step.games, step.score) for step in training.steps if step.score is not None],
+        "Level with greedy": [(0, 0.5), (last, 0.5)],
+    }
+    up = Axis.around(
+        (score for line in lines.values() for _, score in line), "{:.0%}".format, least_step=0.01
+    )
+    title = f"Learning {training.game}"
+    note = tag("p", "The score against greedy after so many games of self-play, with the luck taken out.")
+    chart = line_chart(lines, Axis.up_to(last), up, "The learning curve")
+    return document(title, tag("h1", title), note, chart, table(_HEADINGS, _checks(training)))

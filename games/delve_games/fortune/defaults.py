@@ -1,0 +1,35 @@
+"""What a described position means where it is silent. `reading` then checks it."""
+
+from __future__ import annotations
+
+from delve_arena.v1 import fortune_pb2 as pb
+from delve_games.fortune.config import components_message
+from delve_games.game import Configuration
+
+_DELVING = pb.FortunePlayer.STATUS_DELVING
+
+
+def complete_view(configuration: Configuration, view: pb.FortuneView) -> None:
+    config, box = configuration.kernel.config, components_message(configuration.components)
+    view.phase = view.phase or pb.FortuneView.PHASE_TURN
+    names_no_character = not any(player.character for player in view.players)
+    for seat, player in enumerate(view.players[: config.seats]):
+        if names_no_character:
+            player.character = seat if config.deal_characters else int(config.cast[seat])
+        player.status, player.level, player.depth = (
+            player.status or _DELVING,
+            player.level or 1,
+            player.depth or 1,
+        )
+        parties = box.characters[player.character].parties if player.character < len(box.characters) else ()
+        if not player.HasField("ready") and player.level <= len(parties):
+            player.ready.CopyFrom(parties[player.level - 1])
+    if view.phase != pb.FortuneView.PHASE_OVER:
+        held = sum(player.pouch + player.satchel for player in view.players)
+        view.supply = view.supply or max(int(config.supply) - held, 0)
+        is_descending = view.phase == pb.FortuneView.PHASE_DESCEND
+        if (
+            not view.HasField("bravest")
+            and sum(p.status == _DELVING for p in view.players) + is_descending == 1
+        ):
+            view.bravest = view.mover

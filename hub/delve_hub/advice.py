@@ -1,0 +1,118 @@
+"""Answers one request to the Advisor. This runs in a thinker's process."""
+
+from __future__ import annotations
+
+import functools
+import secrets
+import time
+from typing import TYPE_CHECKING, Any
+
+from google.protobuf import any_pb2
+from google.protobuf.message import DecodeError
+
+from delve_arena.v1 import advisor_pb2 as pb
+from delve_bots.builtin import LEVELS
+from delve_bots.learned.weights import fitting
+from delve_games.buffers import NOBODY
+from delve_games.errors import InputError
+from delve_games.game import Configuration, Game
+from delve_games.records import Bytes
+from delve_games.registry import game_names, load_game
+from delve_games.wording import join_words
+from delve_server.refusals import NotFoundError, TooLateError
+
+if TYPE_CHECKING:
+    from delve_bots.learned.policy import Learned
+
+MAX_SECONDS = 10.0
+REPLY_SECONDS = 0.05
+"""Kept back from a deadline, for the answer's way home."""
+
+
+def warm_up() -> None:
+    _policy(_configure(game_names()[0], None, (), ""), "expert", is_timed=False)
+
+
+def answer(data: bytes, deadline: float) -> bytes:
+    """`deadline` is by `time.time`."""
+    if time.time() > deadline:
+        raise TooLateError("The deadline passed while the request waited.")
+    request = pb.AdviseRequest.FromString(data)
+    level, is_timed = _level(request), request.HasField("seconds")
+    game, view = _unpack(request.position)
+    options = tuple(sorted(request.options.items()))
+    table = _configure(game.name, request.seats or game.seats_in(view), options, request.components_toml)
+    observation = _read_position(table.configuration, view)
+    policy = _policy(table, level, is_timed=is_timed)
+    seed = request.seed % (1 << 63) if request.HasField("seed") else secrets.randbits(63)
+    seconds = min(request.seconds or MAX_SECONDS, MAX_SECONDS, 0.9 * (deadline - time.time()) - REPLY_SECONDS)
+    action, choices = policy.advise(observation, seed, seconds)
+
+    configuration = table.configuration
+    response = pb.AdviseResponse(seat=configuration.kernel.mover(observation), by_network=table.is_known)
+    for choice in choices:
+        rated = response.actions.add(label=configuration.labels[choice.action], **choice._asdict())
+        rated.details.Pack(configuration.details(observation, choice.action))
+        if choice.action == action:
+            response.chosen.CopyFrom(rated)
+    return response.SerializeToString()
+
+
+def _level(request: pb.AdviseRequest) -> str:
+    if request.HasField("seconds") and not request.seconds > 0:
+        raise InputError(f"seconds must be more than 0, but is {request.seconds}.")
+    if request.level not in pb.Level.values():
+        raise InputError(f"There is no level {request.level}. advisor.proto lists them.")
+    return pb.Level.Name(request.level or pb.LEVEL_EXPERT).removeprefix("LEVEL_").lower()
+
+
+def _unpack(position: any_pb2.Any) -> tuple[Game, Any]:
+    games = {game.view_type.DESCRIPTOR.full_name: game for game in map(load_game, game_names())}
+    if (game := games.get(position.TypeName())) is None:
+        refusal = NotFoundError if position.type_url else InputError
+        raise refusal(f"position must be a game's view. This server knows {join_words(list(games))}.")
+    try:
+        return game, game.view_type.FromString(position.value)
+    except DecodeError:
+        raise InputError(f"position does not hold a {position.TypeName()}.") from None
+
+
+def _read_position(configuration: Configuration, view: Any) -> Bytes:
+    """A view need not say whose it is. It must be the mover's, so each seat is tried."""
+    game, refusals = configuration.game, {}
+    game.complete_view(configuration, view)
+    mover = getattr(view, "mover", 0)
+    for seat in range(configuration.seats):
+        try:
+            observation = game.read_view(configuration, view, seat)
+        except InputError as refusal:
+            refusals[seat] = refusal
+            continue
+        if (mover := configuration.kernel.mover(observation)) == NOBODY:
+            raise InputError("The game is over, so there is no move to make.")
+        if mover == seat:
+            return observation
+    if len(refusals) < configuration.seats:
+        raise InputError(
+            f"Seat {mover} must act, so give the position as that seat sees it. {refusals[mover]}"
+        )
+    raise refusals.get(mover, refusals[0])
+
+
+class _Table:
+    """A configuration that can be a key."""
+
+    def __init__(self, configuration: Configuration) -> None:
+        self.configuration, self.is_known = configuration, fitting(configuration) is not None
+
+
+@functools.lru_cache(16)
+def _configure(name: str, seats: int | None, options: tuple[tuple[str, str], ...], text: str) -> _Table:
+    game = load_game(name)
+    components = game.parse_components(text, source="components_toml") if text else None
+    return _Table(game.configure(seats, dict(options), components))
+
+
+@functools.lru_cache(8)
+def _policy(table: _Table, level: str, *, is_timed: bool) -> Learned:
+    return LEVELS[level]().policy(table.configuration, is_timed=is_timed)

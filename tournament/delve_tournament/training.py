@@ -1,0 +1,139 @@
+"""Trains a learned bot, with its self-play spread over Ray."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.util
+import os
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from delve_bots.training.course import Course, Method
+from delve_bots.training.jobs import Job
+from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, Spread, Step, train_steps
+from delve_games.errors import DelveError, InputError
+from delve_tournament.runs.folder import claim, new_folder
+from delve_tournament.spec import TableSpec, WorkSpec
+from delve_tournament.workers.ray_runtime import ray_session
+
+
+class TrainSpec(TableSpec, WorkSpec, Method):
+    """docs/training.md says what each setting means."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """A training run, as far as it has gone."""
+
+    folder: Path
+    game: str
+    steps: tuple[Step, ...]
+    games_wanted: int
+
+    @property
+    def weights(self) -> Path:
+        return self.folder / WEIGHTS
+
+
+def train(
+    *,
+    spec: str | os.PathLike[str] | None = None,
+    on_step: Callable[[Training], object] = lambda training: None,
+    **settings: object,
+) -> Training:
+    """Trains a network by self-play. The settings are the flags of `delve train`.
+
+    `on_step` is called at the start, and after each step has been saved.
+
+    Raises:
+        InputError: if a setting is wrong, or the folder cannot be used.
+        DelveError: if JAX is not installed, or the run cannot go on.
+    """
+    gathered = TrainSpec.gather(spec, settings)
+    checkpoint = _resume(gathered) if gathered.resume else _begin(gathered)
+    if not all(map(importlib.util.find_spec, ("jax", "optax"))):
+        raise DelveError("Training needs JAX. Install Delve Arena with its extra: pip install 'PATH[train]'")
+    course = checkpoint.course
+    folder = gathered.out or new_folder(f"train-{course.game}")
+
+    def so_far() -> Training:
+        return Training(folder, course.game, tuple(checkpoint.steps), course.steps * course.games)
+
+    with claim(folder):
+        on_step(so_far())
+        if len(checkpoint.steps) < course.steps:
+            with _workers(gathered) as spread:
+                for _ in train_steps(checkpoint, folder, spread):
+                    on_step(so_far())
+    return so_far()
+
+
+def _begin(spec: TrainSpec) -> Checkpoint:
+    if spec.out and any((spec.out / name).exists() for name in (CHECKPOINT, WEIGHTS)):
+        raise InputError(f"{spec.out} already holds a training run. Add --resume, or choose another --out.")
+    return Checkpoint(_course(spec), _command(spec), [], {})
+
+
+def _course(spec: TrainSpec) -> Course:
+    table = spec.configuration().to_json()
+    chosen = {key: getattr(spec, key) for key in ("players", "options", *Method.model_fields)}
+    return Course(game=table["game"], components=table["components"], seed=spec.seed or 0, **chosen)
+
+
+def _resume(spec: TrainSpec) -> Checkpoint:
+    if spec.out is None or not (spec.out / CHECKPOINT).exists():
+        raise InputError(f"--resume needs the folder of a training run, with its {CHECKPOINT}, as --out DIR.")
+    checkpoint = Checkpoint.read(spec.out)
+    course = checkpoint.course
+    given = _course(spec.model_copy(update={"game": spec.game or course.game}))
+    for key in sorted(spec.model_fields_set & Course.model_fields.keys() - {"steps"}):
+        if getattr(given, key) != getattr(course, key):
+            raise InputError(
+                f"Cannot resume: {key} differs from the run's. A resume may only change --steps."
+            )
+    if "steps" in spec.model_fields_set:
+        checkpoint.course = Course(**course.model_dump() | {"steps": spec.steps})
+    if len(checkpoint.steps) < checkpoint.course.steps:
+        checkpoint.command += (
+            f"; from step {len(checkpoint.steps)}: --resume --steps {checkpoint.course.steps}"
+        )
+    return checkpoint
+
+
+def _command(spec: TrainSpec) -> str:
+    """Returns the command that learns the same. It names no folder of this machine."""
+    words = ["delve", "train"]
+    for key in Course.model_fields:
+        if key == "options":
+            words += [f"--option={name}={value}" for name, value in spec.options.items()]
+        elif (value := getattr(spec, key)) is not None:
+            words.append(f"--{key.replace('_', '-')}={value.name if isinstance(value, Path) else value}")
+    return shlex.join(words)
+
+
+@contextlib.contextmanager
+def _workers(spec: TrainSpec) -> Iterator[Spread]:
+    """One worker needs no Ray."""
+    if not spec.ray_address and (spec.workers or os.cpu_count()) == 1:
+        yield lambda jobs: [job() for job in jobs]
+        return
+    with ray_session(spec.ray_address, spec.workers):
+        import ray
+
+        run = ray.remote(_run)
+
+        def spread(jobs: Sequence[Job]) -> Sequence[Any]:
+            try:
+                return ray.get([run.remote(job) for job in jobs])  # type: ignore[no-any-return]
+            except ray.exceptions.RayError as error:
+                reason = str(error).strip().splitlines()[-1]
+                raise DelveError(f"A worker failed: {reason} Go on with --resume.") from None
+
+        yield spread
+
+
+def _run(job: Job) -> Any:
+    return job()
