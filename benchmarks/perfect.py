@@ -2,8 +2,8 @@
 
 python -m benchmarks.perfect mcts greedy random
 
-A bot's loss in a match is the sum, over its choices, of what each cost by the exact values. Against the perfect
-player, its mean is just how far the bot's score falls below the perfect player's own.
+A bot's loss in a match is the sum, over its choices, of what each cost by the exact values. Against the
+perfect player, its mean is just how far the bot's score falls below the perfect player's own.
 """
 
 from __future__ import annotations

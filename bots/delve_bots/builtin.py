@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SIMULATIONS = 1000
 FULL_ROLLOUT = 1_000_000
-LEARNED_SAMPLES = 128
+LEARNED_SAMPLES = 512
 
 Simulations = Annotated[int, Field(ge=1, le=1_000_000_000)]
 
@@ -50,7 +50,7 @@ class RandomBot(BuiltIn):
 class GreedyBot(BuiltIn):
     summary = "the best expected gain for the present turn"
 
-    samples: int = Field(1024, ge=1, le=1_000_000)
+    samples: int = Field(default=1024, ge=1, le=1_000_000)
 
     def policy(self, configuration: Configuration) -> Policy:
         from delve_bots.search import Greedy

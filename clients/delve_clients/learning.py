@@ -52,9 +52,8 @@ def show_training(training: Training) -> None:
     for games, time, score, margin in _checks(training)[-1:]:
         show(f"After {games} games and {time}, it scores {score} {margin} against greedy.")
         show(f"The learning curve is in {training.folder / CURVE}.")
-    show(
-        f"To play it: {command_line('match', '--game', training.game, '--bot', f'learned:weights={training.weights}')}"
-    )
+    command = command_line("match", "--game", training.game, "--bot", f"learned:weights={training.weights}")
+    show(f"To play it: {command}")
 
 
 def training_json(training: Training) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class Plan:
     test: Sprt | None = None
     """Of a comparison, whose first two entries are NEW and OLD."""
     luck: bytes | None = field(default=None, repr=False)
-    """The weights by which luck is measured, if it is. They are stored, so no upgrade changes them mid-run."""
+    """The weights by which luck is measured, if it is. They are stored, so no upgrade changes them."""
 
     def __post_init__(self) -> None:
         seats, game = self.configuration.seats, self.configuration.game
@@ -60,7 +60,7 @@ class Plan:
             raise InputError(f"A run may have at most {MAX_BOTS} bots.")
 
     def check_bots(self) -> list[str]:
-        """Raises InputError if a bot cannot play this game. Returns warnings about any that may play badly."""
+        """Raises InputError if a bot cannot play this game. Returns any warnings about them."""
         return [warning for entry in self.entries if (warning := entry.check_table(self.configuration))]
 
     @property

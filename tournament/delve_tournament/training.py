@@ -95,7 +95,7 @@ def _resume(spec: TrainSpec) -> Checkpoint:
                 f"Cannot resume: {key} differs from the run's. A resume may only change --steps."
             )
     if "steps" in spec.model_fields_set:
-        checkpoint.course = Course(**course.model_dump() | {"steps": spec.steps})
+        checkpoint.course = Course.model_validate(course.model_dump() | {"steps": spec.steps})
     if len(checkpoint.steps) < checkpoint.course.steps:
         checkpoint.command += (
             f"; from step {len(checkpoint.steps)}: --resume --steps {checkpoint.course.steps}"
@@ -127,7 +127,7 @@ def _workers(spec: TrainSpec) -> Iterator[Spread]:
 
         def spread(jobs: Sequence[Job]) -> Sequence[Any]:
             try:
-                return ray.get([run.remote(job) for job in jobs])  # type: ignore[no-any-return]
+                return ray.get([run.remote(job) for job in jobs])
             except ray.exceptions.RayError as error:
                 reason = str(error).strip().splitlines()[-1]
                 raise DelveError(f"A worker failed: {reason} Go on with --resume.") from None

@@ -18,7 +18,6 @@ from delve_games.registry import load_game
 _FAR = float(np.finfo(np.float32).max)
 
 Observation = dict[str, Any]
-Env = AECEnv[str, Observation, int]
 
 
 def pettingzoo_env(
@@ -27,14 +26,14 @@ def pettingzoo_env(
     options: Mapping[str, object] | None = None,
     *,
     render_mode: str | None = None,
-) -> Env:
-    """Returns an environment for a game by its name, or for a configuration, which may have any components."""
+) -> Any:
+    """Returns an environment for a game by its name, or for a configuration with any components."""
     configuration = load_game(game).configure(seats, options) if isinstance(game, str) else game
     return OrderEnforcingWrapper(GameEnv(configuration, render_mode))
 
 
-class GameEnv(Env):
-    """An observation is the seat's features and its action mask. The only reward is the payoff, at the end."""
+class GameEnv(AECEnv):  # type: ignore[misc]
+    """An observation is the seat's features and its action mask. The only reward is the final payoff."""
 
     def __init__(self, configuration: Configuration, render_mode: str | None = None) -> None:
         super().__init__()
@@ -68,7 +67,7 @@ class GameEnv(Env):
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
         self._moved_on(self._match.opening_events)
 
     def observe(self, agent: str) -> Observation:
@@ -83,7 +82,7 @@ class GameEnv(Env):
     def step(self, action: int | None) -> None:
         """Raises InputError, and changes nothing, if the action is not legal."""
         if self._match.over:
-            self._was_dead_step(action)  # type: ignore[arg-type]
+            self._was_dead_step(action)
             return
         self._moved_on(self._match.apply(-1 if action is None else int(action)))
 

@@ -30,7 +30,7 @@ class Mistake:
 @dataclass(frozen=True)
 class Analysis:
     chances: tuple[tuple[float, ...], ...]
-    """Each seat's chance of winning, before each decision and at the end, as one who knows all secrets sees it."""
+    """Each seat's chance of winning, before each decision and at the end, knowing all secrets."""
     mistakes: tuple[Mistake, ...]
     """The worst first."""
     by_network: bool

@@ -53,7 +53,7 @@ class Luck:
         """Returns each seat's luck, in payoff. The actions must be legal, and may stop before the end."""
         total, taken = np.zeros(self._seats), np.array(actions, np.int64)
         _measure(self._evaluator.network, self._draw, self._rows, seed_keys([seed])[0], taken, total)
-        return total.tolist()  # type: ignore[no-any-return]
+        return total.tolist()
 
 
 @compiled

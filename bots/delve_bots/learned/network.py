@@ -39,7 +39,7 @@ class Network(Record):
     rules: Rules  # The game's own.
     sides: Int64
     side_of: Annotated[Array[Int8], MAX_SEATS]
-    rotates: Bool  # Whether the seats are alike, so that each state is seen from its mover's.
+    rotates: Bool  # Whether the seats are alike, so that a state can be seen from any of them.
     half: Int64  # The one that a search is given: PAYOFFS or WINS.
     outcome: Outcome
     inputs: Features
@@ -94,22 +94,22 @@ class Evaluator:
 
 
 @inlined
-def place_of(network: Network, state: Row, seat: int) -> int:
+def place_of(network: Network, viewpoint: int, seat: int) -> int:
     """Returns the place of a seat's side among the network's inputs and outputs."""
-    return (seat - calls.mover(state)) % network.sides if network.rotates else network.side_of[seat] + 0
+    return (network.side_of[seat] - viewpoint) % network.sides
 
 
 @compiled
-def read_inputs(network: Network, state: Row) -> None:
-    """Fills `network.inputs` from an unfinished state."""
+def read_inputs(network: Network, state: Row, viewpoint: int) -> None:
+    """Fills `network.inputs` from an unfinished state, as seen from a seat."""
     inputs = network.inputs
-    calls.features(network.rules, state, calls.mover(state) if network.rotates else 0, inputs)
+    calls.features(network.rules, state, viewpoint, inputs)
     calls.value(network.rules, state, network.outcome)
     for place in range(MAX_SEATS):
         inputs.values[inputs.count + place] = 0.0
     for seat in range(network.rules.seats):
         chance = min(max(network.outcome.payoffs[seat], LEAST_CHANCE), 1 - LEAST_CHANCE)
-        inputs.values[inputs.count + place_of(network, state, seat)] = (
+        inputs.values[inputs.count + place_of(network, viewpoint, seat)] = (
             math.log(chance / (1 - chance)) / ODDS_SCALE
         )
     inputs.count += MAX_SEATS
@@ -117,7 +117,7 @@ def read_inputs(network: Network, state: Row) -> None:
 
 @inlined
 def _layer(inputs: Any, count: int, weights: Any, bias: Any, outputs: Any, active: Any, floor: float) -> None:
-    """Only inputs that are not 0 are multiplied, which is under half of them. Those under `floor` count as 0."""
+    """Inputs under `floor` count as 0, and those that are 0, which is most, are skipped."""
     used = 0
     for index in range(count):
         active[used] = index
@@ -127,13 +127,14 @@ def _layer(inputs: Any, count: int, weights: Any, bias: Any, outputs: Any, activ
 
 @compiled
 def _predict(network: Network, state: Row, judgement: Judgement) -> None:
-    read_inputs(network, state)
+    """Always from seat 0, and not the mover's, so that the errors in two actions' results are alike."""
+    read_inputs(network, state, 0)
     inputs, count, made = network.inputs.values, network.inputs.count, _new_activations()
     _layer(inputs, count, network.first, network.first_bias, made.first, made.active, -math.inf)
     _layer(made.first, FIRST_LAYER, network.second, network.second_bias, made.second, made.active, 0.0)
     _layer(made.second, SECOND_LAYER, network.last, network.last_bias, made.last, made.active, 0.0)
     for seat in range(network.rules.seats):
-        place = place_of(network, state, seat)
+        place = place_of(network, 0, seat)
         odds = ODDS_SCALE * inputs[count - MAX_SEATS + place]
         payoff = judgement.values[PAYOFFS + seat] = 1 / (1 + math.exp(-odds - made.last[PAYOFFS + place]))
         # Between two sides, the payoff is the chance of winning.

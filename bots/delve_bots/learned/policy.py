@@ -1,4 +1,4 @@
-"""Plays by a network: a look ahead to the end of the turn, and then a search or a slip, if it is asked for."""
+"""Plays by a network: a look ahead to the end of the turn, and then perhaps a search or a slip."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Learned:
         seconds: float | None = None,
         slip: float = 0.0,
     ) -> None:
-        """With no `layers`, it goes by the game's estimate. `slip` is how far it misjudges an action's payoff."""
+        """With no `layers`, it goes by the game's estimate. `slip` is how far it misjudges a payoff."""
         self._configuration, self._samples, self._slip = configuration, samples, slip
         self._layers = layers
         self._evaluator = Evaluator(configuration, layers) if layers else None

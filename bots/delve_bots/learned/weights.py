@@ -20,7 +20,7 @@ from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
 from delve_games.text_files import MEGABYTE, read_bytes
 
-FORMAT, VERSION = "delve-weights", 1
+VERSION = 1
 MAX_BYTES = 8 * MEGABYTE
 _SHIPPED = Path(__file__).with_name("weights")
 _KEY = "delve"
@@ -89,7 +89,7 @@ class Weights:
             problem = "another number of seats"
         else:
             return None
-        return f"The network was trained with {problem}, so it may play badly. `delve train` makes one that fits."
+        return f"The network was trained with {problem}, and may play badly. See `delve train`."
 
 
 @functools.cache
@@ -100,7 +100,7 @@ def shipped(game: str) -> Weights | None:
 
 
 def weights_for(game: Game, own: Weights | None) -> Weights:
-    """Returns a user's `own` weights, or else the shipped ones. Raises InputError unless they fit the game."""
+    """Returns a user's `own` weights, or else the shipped ones. Raises InputError unless they fit."""
     if (weights := own or shipped(game.name)) is None:
         raise InputError(f"No weights for {game.name} come with Delve Arena. Make some with `delve train`.")
     weights.check_fit(game)

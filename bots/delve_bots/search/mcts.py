@@ -86,7 +86,8 @@ class Mcts:
         is_favourite = np.arange(len(actions)) == 0
 
         def merit(kept: NDArray[np.int64], totals: NDArray[np.float64]) -> NDArray[np.float64]:
-            return totals + is_favourite[kept] * FAVOURITE_EDGE * math.sqrt(self._race.rounds)
+            edge: NDArray[np.float64] = is_favourite[kept] * FAVOURITE_EDGE * math.sqrt(self._race.rounds)
+            return totals + edge
 
         return int(actions[self._halve(actions, merit, deadline)])
 
@@ -98,7 +99,7 @@ class Mcts:
         guesses: NDArray[np.float64],
         deadline: float,
     ) -> tuple[int, NDArray[np.float64]]:
-        """Weighs guesses at some actions' values against a search. Returns the best's index, and new values."""
+        """Weighs guesses at some actions' values against a search. Returns the best, and new values."""
         self._begin(observation, seed)
         values = guesses.copy()
 

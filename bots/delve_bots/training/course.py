@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
-from delve_bots.learned.weights import FORMAT, VERSION, Origin
+from delve_bots.learned.weights import VERSION, Origin
 from delve_games.errors import InputError
 from delve_games.game import Configuration
 from delve_games.registry import load_game
@@ -22,6 +22,7 @@ class Method(Settings):
     games: int = Field(200, ge=1, le=100_000)
     samples: int = Field(16, ge=1, le=10_000)
     exploring: float = Field(0.05, ge=0, le=0.9)
+    variety: float = Field(0.4, ge=0, le=1)
     trace: float = Field(0.8, ge=0, le=1)
     rate: float = Field(0.002, gt=0, le=1)
     check_every: int = Field(10, ge=1)
@@ -42,7 +43,7 @@ class Course(Method):
         """The first is the usual one. The rest are the other seat counts, and the game's variants."""
         game = load_game(self.game)
         tables = [game.configure(self.players, self.options, self.components)]
-        others = [(seats, {}) for seats in game.seat_counts if self.players is None]
+        others: list[tuple[int, Any]] = [(seats, {}) for seats in game.seat_counts if self.players is None]
         for seats, variant in [*others, *((tables[0].seats, variant) for variant in game.variants)]:
             with contextlib.suppress(InputError):  # Not every variant fits every set or seat count.
                 tables.append(game.configure(seats, {**variant, **self.options}, self.components))
@@ -51,7 +52,7 @@ class Course(Method):
     def origin(self, steps: int, command: str) -> Origin:
         game = self.tables[0].game
         return Origin(
-            format=FORMAT,
+            format="delve-weights",
             version=VERSION,
             game=game.name,
             rules_version=game.rules_version,

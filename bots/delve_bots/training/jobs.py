@@ -15,8 +15,6 @@ from delve_games.game import Configuration
 from delve_games.registry import read_configuration
 
 GAMES_PER_JOB, ROUNDS_PER_JOB = 10, 5
-USUAL_SHARE = 0.6
-"""Of the games, played at the usual table. The other tables share the rest."""
 
 Job = Callable[[], Any]
 Layers = Mapping[str, NDArray[np.float32]]
@@ -29,7 +27,7 @@ def selfplay_jobs(course: Course, layers: Layers, dice: np.random.Generator) -> 
     method = Method(**{name: getattr(course, name) for name in Method.model_fields})
     jobs: list[Job] = []
     for first in range(0, len(seeds), GAMES_PER_JOB):
-        table = others[dice.integers(len(others))] if others and dice.random() > USUAL_SHARE else usual
+        table = others[dice.integers(len(others))] if others and dice.random() > 1 - course.variety else usual
         jobs.append(functools.partial(_play, _packed(table), layers, method, seeds[first:][:GAMES_PER_JOB]))
     return jobs
 

@@ -86,5 +86,5 @@ class Learner:
         return {str(index): np.asarray(leaf) for index, leaf in enumerate(jax.tree.leaves(self._state))}
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        structure = jax.tree.structure(self._state)
+        structure: Any = jax.tree.structure(self._state)
         self._state = structure.unflatten(arrays[str(index)] for index in range(structure.num_leaves))

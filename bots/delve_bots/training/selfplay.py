@@ -79,23 +79,24 @@ def _play(
     luck: SingleRows,
     places: SingleRows,
 ) -> int:
-    """Plays one game, with a row for each decision, and returns their number. A random choice has NaN luck."""
+    """Plays a game, with a row for each decision, and returns their number. A random one has NaN luck."""
     state, whim, count = rows[0], look.scratch.whim, 0
     start_search(draw.rng, 2 * seed)
     start_search(whim, 2 * seed + 1)
     step(network, draw, rows, SET_UP, seed)
     while calls.mover(state) != NOBODY and count < len(inputs):
         _note_values(network, rows, values, count)
-        read_inputs(network, state)
+        viewpoint = below(whim, 2, rules.seats) if network.rotates else 0
+        read_inputs(network, state, viewpoint)
         calls.copy_bytes(inputs[count], network.inputs.values, 4 * network.inputs.count)
         for seat in range(rules.seats):
-            places[count, seat] = place_of(network, state, seat)
+            places[count, seat] = place_of(network, viewpoint, seat)
         calls.observe(rules, state, calls.mover(state), seen[0])
-        action = best = look_ahead(rules, seen, look, np.int64(next_word(whim, 0)))
+        action = best = look_ahead(rules, seen, look, int(np.int64(next_word(whim, 0))))
         if uniform(whim, 1) < exploring:
             legal = look.stack[0].legal
             action = legal.actions[below(whim, 1, legal.count)]
-        step(network, draw, rows, action, np.int64(next_word(whim, 0)))
+        step(network, draw, rows, action, int(np.int64(next_word(whim, 0))))
         for output in range(OUTPUTS):
             luck[count, output] = draw.luck[output] if action == best else np.nan
         count += 1
