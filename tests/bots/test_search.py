@@ -88,7 +88,7 @@ def test_both_searches_find_the_right_move(bot, position, right):
 
 def test_both_searches_beat_random_play(bot):
     configuration = FORTUNE.configure()
-    assert scores(configuration, [bot.policy(configuration), None], range(5)).mean() >= 0.9
+    assert scores(configuration, [bot.policy(configuration), None], range(5))[0].mean() >= 0.9
 
 
 @pytest.mark.parametrize(("die", "right"), [(6, "stay"), (1, "fold")])

@@ -150,3 +150,15 @@ with TerminalProgress() as progress:
     shown = os.read(screen, 10_000).decode()
     os.close(screen), os.close(terminal)
     assert re.search("50/200 matches.*\x1b\\[2K", shown, re.DOTALL)  # It is wiped at the end.
+
+
+def test_an_analysis_finds_the_mistakes_of_the_random_bot(tmp_path):
+    configuration, file = load_game("fortune").configure(), tmp_path / "match.json"
+    match = play(configuration, [make_policy("expert", configuration), None], 3)[0]
+    points = configuration.kernel.outcome(match.state)[1]
+    file.write_text(Replay(configuration, 3, ("expert", "random"), match.actions, (), (1, 2), points).dumps())
+    analysis = json.loads(delve("replay", file, "--analyse", "--json").stdout)
+    assert (len(analysis["chances"]), analysis["chances"][-1]) == (len(match.actions) + 1, [1, 0])
+    assert {mistake["seat"] for mistake in analysis["mistakes"]} == {1}
+    worst = analysis["mistakes"][0]
+    assert f"Decision {worst['decision']}: {worst['played']}" in delve("replay", file, "--analyse").stdout

@@ -308,3 +308,17 @@ def test_a_comparison_against_a_field_is_capped_and_can_go_on(tmp_path):
     assert (capped.comparison.verdict, capped.matches) == ("undecided", 24)
     assert capped.comparison.counts == (0,) * 12 + (4,) + (0,) * 12  # Twins in one seat get one result.
     assert compare(first, first, rounds=500, resume=True, **settings).comparison.verdict == "H0"
+
+
+def test_luck_is_measured_when_two_bots_think_and_is_the_same_for_any_workers(whole, tmp_path):
+    assert whole.ratings.standings[0].adjusted_score is not None
+    bots = ["greedy:samples=4", "greedy:samples=16"]
+    one, two = (compare(*bots, rounds=40, workers=n, out=tmp_path / str(n), **SETTINGS) for n in (1, 2))
+    assert (one.comparison, one.ratings) == (two.comparison, two.ratings)
+    assert one.comparison.variance_saved > 3
+    assert one.comparison.gap.elo == pytest.approx(
+        one.ratings[bots[0]].elo - one.ratings[bots[1]].elo, abs=0.01
+    )
+    assert (rate(one.folder), rate(one.folder, luck=False).variance_saved) == (one.ratings, None)
+    with pytest.raises(InputError, match="--luck differs"):
+        compare(out=one.folder, resume=True, luck=False)

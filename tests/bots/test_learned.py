@@ -1,0 +1,163 @@
+"""The network, its weights, the bots that play by it, and the measuring of luck."""
+
+import math
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.selfplay import play, scores
+from delve_bots.builtin import built_in
+from delve_bots.launch import read_entry
+from delve_bots.learned.luck import Luck
+from delve_bots.learned.network import Evaluator
+from delve_bots.learned.policy import PLAUSIBLE
+from delve_bots.learned.shape import ODDS_SCALE, WINS, layer_shapes
+from delve_bots.learned.weights import Weights, shipped, with_notes
+from delve_bots.training.learner import log_odds
+from delve_games import InputError, Playthrough, load_game
+from tests.bots.test_search import observations
+from tests.support import ROOT
+
+FORTUNE = load_game("fortune")
+GAMES = ["fortune", "uncharted"]
+OTHER_SET = FORTUNE.read_components(ROOT / "benchmarks" / "other_fortune.toml")
+
+
+def scrambled(game):
+    dice, shapes = np.random.default_rng(0), layer_shapes(game.feature_count)
+    return {name: dice.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes.items()}
+
+
+@pytest.mark.parametrize(("name", "seats"), [("fortune", 2), ("fortune", 5), ("uncharted", 4)])
+def test_the_compiled_network_is_the_one_that_is_trained(name, seats):
+    configuration = load_game(name).configure(seats)
+    kernel, sides, layers = configuration.kernel, list(configuration.sides), scrambled(configuration.game)
+    state = play_on(configuration, 40).state
+    estimate, odds = np.array(kernel.estimate(state)), np.zeros(8)
+    odds[sides] = np.log(estimate / (1 - estimate)) / ODDS_SCALE
+    inputs = np.concatenate([kernel.features(state, 0), odds], dtype=np.float32)
+    expected = 1 / (1 + np.exp(-np.array(log_odds(layers, inputs[None])[0])))
+    assert Evaluator(configuration, layers).values(state) == pytest.approx(expected[sides], abs=1e-5)
+    wins = expected[WINS:] if len(set(sides)) > 2 else expected
+    assert Evaluator(configuration, layers, WINS).values(state) == pytest.approx(wins[sides], abs=1e-5)
+    assert Evaluator(configuration, {}).values(state) == pytest.approx(estimate, abs=1e-5)
+
+
+def play_on(configuration, decisions, seed=1):
+    match = Playthrough(configuration, seed)
+    while len(match.actions) < decisions and not match.over:
+        match.apply(configuration.kernel.playout_action(match.state, Playthrough(configuration, 0).rng))
+    return match
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_shipped_weights_fit_every_seat_count_and_say_what_made_them(name):
+    game, weights = load_game(name), shipped(name)
+    weights.check_fit(game)
+    assert [weights.misfit(game.configure(seats)) for seats in game.seat_counts] == [None] * len(
+        game.seat_counts
+    )
+    assert weights.origin.command.startswith("delve train ")
+    assert len(weights.dumps()) < 2_000_000
+
+
+def test_playing_loads_no_jax():
+    code = """import sys
+from delve_bots.builtin import built_in
+from delve_games import load_game
+built_in("expert", {}).policy(load_game("fortune").configure())
+sys.exit("jax" in sys.modules)"""
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def edited(layers=None, **notes):
+    weights = shipped("fortune")
+    return with_notes({**weights.layers, **(layers or {})}, weights.origin.model_dump(mode="json") | notes)
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda: b"", "holds no weights"),
+        (lambda: edited()[:-100], "holds no weights"),
+        (lambda: with_notes({}, []), "holds no weights"),
+        (lambda: edited(version=2), "newer Delve Arena"),
+        (lambda: edited(game="uncharted"), "is for the game 'uncharted'"),
+        (lambda: edited(rules_version=0), "another version"),
+        (lambda: edited(features_version=0), "another version"),
+        (lambda: edited(feature_count=5000), "damaged"),
+        (lambda: edited({"last_bias": np.full(16, np.nan, np.float32)}), "damaged"),
+        (lambda: edited({"last_bias": np.zeros(16)}), "damaged"),
+    ],
+)
+def test_weights_that_do_not_fit_are_refused(tmp_path, make, words):
+    (tmp_path / "mine").write_bytes(make())
+    with pytest.raises(InputError, match=f"mine .*{words}"):
+        read_entry("learned:weights=mine", base=tmp_path).check_table(FORTUNE.configure())
+
+
+def test_other_components_or_seats_give_a_warning():
+    assert read_entry("learned").check_table(FORTUNE.configure(3, {"scrolls": True})) is None
+    assert "other components" in read_entry("learned").check_table(FORTUNE.configure(2, {}, OTHER_SET))
+    assert "number of seats" in Weights.loads(edited(seats=[2]), source="").misfit(FORTUNE.configure(3))
+
+
+@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(("bot", "options"), [("learned", {}), ("learned", {"sims": 60}), ("easy", {})])
+def test_an_answer_is_legal_and_depends_on_the_observation_and_the_seed_alone(name, bot, options):
+    configuration = load_game(name).configure()
+    used, fresh = (built_in(bot, options).policy(configuration) for _ in range(2))
+    seen = observations(configuration, 6)
+    answers = [used.choose(observation, 5, math.inf) for observation in seen]
+    assert answers[::-1] == [fresh.choose(observation, 5, math.inf) for observation in seen[::-1]]
+    assert all(a in configuration.kernel.legal_actions(o) for a, o in zip(answers, seen, strict=True))
+
+
+def test_the_network_beats_greedy_at_fortune():
+    configuration = FORTUNE.configure()
+    policies = [built_in(bot, {}).policy(configuration) for bot in ("learned", "greedy")]
+    raw, luck = scores(configuration, policies, range(60))
+    assert (raw - luck).mean() > 0.52
+    assert raw.mean(axis=1).var() > 5 * (raw - luck).mean(axis=1).var()
+
+
+def test_an_easy_mistake_is_one_of_the_best_few_actions():
+    configuration = load_game("uncharted").configure()
+    easy, places = built_in("easy", {}).policy(configuration), Counter()
+    for seed, observation in enumerate(observations(configuration, 30)):
+        action, choices = easy.advise(observation, seed)
+        places[[choice.action for choice in choices].index(action)] += 1
+    assert 0 < max(places) < PLAUSIBLE
+    assert places[0] == max(places.values())
+
+
+def test_with_other_components_the_levels_leave_the_network_out(monkeypatch):
+    configuration = FORTUNE.configure(2, {}, OTHER_SET)
+    seen = observations(configuration, 5)
+    before = [built_in("expert", {}).policy(configuration).advise(o, 1) for o in seen]
+    junk = replace(shipped("fortune"), layers=scrambled(FORTUNE))
+    monkeypatch.setattr("delve_bots.learned.weights.shipped", lambda game: junk)
+    assert before == [built_in("expert", {}).policy(configuration).advise(o, 1) for o in seen]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_luck_averages_nothing_even_by_a_bad_network(name):
+    configuration = load_game(name).configure()
+    judge = Luck(configuration, scrambled(configuration.game), reruns=4)
+    luck = [judge.of(seed, play(configuration, [None, None], seed)[0].actions)[0] for seed in range(400)]
+    assert np.std(luck) > 0.1
+    assert abs(np.mean(luck)) < 3 * np.std(luck) / math.sqrt(len(luck))
+
+
+def test_the_luck_of_one_draw_is_its_value_less_the_mean_of_all_that_could_come():
+    configuration, layers = FORTUNE.configure(), shipped("fortune").layers
+    values, judge = Evaluator(configuration, layers).values, Luck(configuration, layers, reruns=4000)
+    mean = np.mean([values(Playthrough(configuration, seed).state)[0] for seed in range(4000)])
+    luckiest = max(range(20), key=lambda seed: values(Playthrough(configuration, seed).state)[0])
+    expected = values(Playthrough(configuration, luckiest).state)[0] - mean
+    assert expected > 0.02
+    assert judge.of(luckiest, [])[0] == pytest.approx(expected, abs=0.005)

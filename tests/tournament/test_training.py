@@ -1,0 +1,83 @@
+"""Real training runs, short and seeded."""
+
+import json
+
+import pytest
+
+from delve_bots.learned.weights import Weights
+from delve_bots.training.checks import score_against_greedy
+from delve_games import InputError
+from delve_tournament import run_tournament, train
+from tests.games.tiny.registration import tiny_installed
+from tests.support import delve
+
+SMALL = {"players": 2, "games": 20, "samples": 4, "check_every": 2, "check_rounds": 2}
+
+
+def test_a_new_game_is_learnt_from_nothing(tmp_path):
+    with tiny_installed() as game:
+        training = train(game="tiny", players=2, steps=12, games=600, check_rounds=2, workers=1, out=tmp_path)
+        layers = Weights.read(training.weights).layers
+        before, after = (
+            sum(score_against_greedy(game.configure(2), network, range(100, 500))) / 400
+            for network in ({name: 0 * layer for name, layer in layers.items()}, layers)
+        )
+    assert before == pytest.approx(0.5, abs=0.02)
+    assert after > before + 0.03
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in SMALL.items()]
+    done = delve("train", *flags, "--steps=2", "--workers=1", "--out", folder, "--json")
+    assert "against greedy" in done.stderr
+    assert [step["games"] for step in json.loads(done.stdout)["steps"]] == [20, 40]
+    return folder
+
+
+def test_ray_learns_the_same_as_one_process(trained, tmp_path, shared_ray):
+    spread = train(steps=2, workers=2, out=tmp_path, **SMALL)
+    assert spread.weights.read_bytes() == (trained / "weights.safetensors").read_bytes()
+    assert "Level with greedy" in (trained / "curve.html").read_text()
+    origin = Weights.read(spread.weights).origin
+    assert (origin.games, origin.seats, "--samples=4" in origin.command) == (40, (2,), True)
+
+
+def test_an_interrupted_run_goes_on_from_its_checkpoint(tmp_path):
+    def interrupt(training):
+        if len(training.steps) == 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(steps=2, workers=1, out=tmp_path, on_step=interrupt, **SMALL)
+    first, seen = Weights.read(tmp_path / "weights.safetensors").layers["first"], []
+    training = train(steps=3, workers=1, out=tmp_path, resume=True, on_step=seen.append)
+    assert [len(so_far.steps) for so_far in seen] == [1, 2, 3]
+    assert 0 < abs(Weights.read(training.weights).layers["first"] - first).mean() < 0.2 * abs(first).mean()
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({}, "already holds a training run"),
+        ({"resume": True, "samples": 5}, "samples differs"),
+        ({"resume": True, "game": "uncharted"}, "game differs"),
+        ({"trace": 2}, "trace"),
+    ],
+)
+def test_a_run_is_never_overwritten_or_mixed(trained, settings, words):
+    before = {path: path.read_bytes() for path in trained.iterdir()}
+    with pytest.raises(InputError, match=words):
+        train(out=trained, **settings)
+    assert before == {path: path.read_bytes() for path in trained.iterdir()}
+
+
+def test_a_run_keeps_its_own_copy_of_a_users_weights(trained, tmp_path, shared_ray):
+    (mine := tmp_path / "mine.safetensors").write_bytes((trained / "weights.safetensors").read_bytes())
+    settings = {"workers": 1, "move_time": 60, "out": tmp_path / "run"}
+    run_tournament([f"mine=learned:weights={mine}", "random"], rounds=1, luck_weights=mine, **settings)
+    mine.unlink()
+    run = run_tournament(rounds=2, resume=True, **settings)
+    assert (run.matches, run.faults, run.ratings["mine"].score) == (4, (), 1.0)
+    assert run.ratings["mine"].adjusted_score != 1.0
