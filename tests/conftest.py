@@ -1,24 +1,18 @@
-import re
-
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support import Background  # noqa: E402
+from tests.support import serving  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def server():
     """The target of a real `delve serve`."""
-    with Background("serve", "--port", 0) as serving:
-        for line in serving.process.stderr:
-            if found := re.search(r"listening on (\S+)", line):
-                break
-        assert found, line
-        yield found[1]
-        serving.process.terminate()
-        assert serving.process.wait(timeout=30) == 0
-        assert "Traceback" not in serving.process.stderr.read()
+    with serving() as (target, running):
+        yield target
+        running.process.terminate()
+        assert running.process.wait(timeout=30) == 0
+        assert "Traceback" not in running.process.stderr.read()
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import contextlib
 import csv
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -77,6 +78,22 @@ class Background:
         with contextlib.suppress(psutil.Error):
             return psutil.Process(self.process.pid).children(recursive=True)
         return []
+
+
+@contextlib.contextmanager
+def serving(*flags):
+    """Yields the target of a real `delve serve`, and the command."""
+    with Background("serve", "--port=0", *flags) as running:
+        for line in running.process.stderr:
+            if found := re.search(r"listening on (\S+)", line):
+                break
+        assert found, line
+        yield found[1], running
+
+
+def doc_examples(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(f"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 def marked(mark):

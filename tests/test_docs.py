@@ -10,14 +10,9 @@ import pytest
 from delve_games import Replay
 from delve_games.playback import verify
 from delve_tournament import run_tournament
-from tests.support import ROOT, tool
+from tests.support import ROOT, doc_examples, tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def examples(page, language):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(f"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 def anchors(page):
@@ -37,7 +32,7 @@ def test_links_lead_somewhere(page):
 def test_a_whole_match_is_played_with_grpcurl(server, tmp_path):
     tool("jq")
     path = f"{Path(tool('grpcurl')).parent}{os.pathsep}{os.environ['PATH']}"
-    (script,) = examples("protocol.md", "sh")
+    (script,) = doc_examples("protocol.md", "sh")
     environment = os.environ | {"SERVER": server, "PATH": path}
     done = subprocess.run(
         ["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
@@ -49,7 +44,7 @@ def test_a_whole_match_is_played_with_grpcurl(server, tmp_path):
 
 
 def test_the_example_bots_play_without_a_fault_and_the_cautious_one_beats_random(tmp_path, shared_ray):
-    for example in examples("bots.md", "toml") + examples("bots.md", "python"):
+    for example in doc_examples("bots.md", "toml") + doc_examples("bots.md", "python"):
         file = tmp_path / example.split()[1]
         file.parent.mkdir(exist_ok=True)
         file.write_text(example)
@@ -61,7 +56,7 @@ def test_the_example_bots_play_without_a_fault_and_the_cautious_one_beats_random
 
 
 def test_the_example_spec(tmp_path, shared_ray):
-    (tmp_path / "night.toml").write_text(*examples("tournaments.md", "toml"))
+    (tmp_path / "night.toml").write_text(*doc_examples("tournaments.md", "toml"))
     run = run_tournament(spec=tmp_path / "night.toml", workers=1, out=tmp_path / "run")
     assert (run.matches, run.seats, run.clock.move) == (30, 3, 0.5)
     documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")))
@@ -70,7 +65,7 @@ def test_the_example_spec(tmp_path, shared_ray):
 
 def test_the_library_example(tmp_path, shared_ray, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec(*examples("library.md", "python"), {})
+    exec(*doc_examples("library.md", "python"), {})
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[:3]] == [
         "greedy",
         "random",

@@ -9,12 +9,26 @@ import sys
 
 import pytest
 
+from benchmarks.selfplay import make_policy, play
 from delve_clients.progress import TerminalProgress
 from delve_clients.tables import show_summary
+from delve_games import Replay, load_game
 from tests.support import AWKWARD_NAMES, DELVE, delve, make_bot, read_rows
 
 ASCII_LOCALE = {"LANG": "C", "LC_ALL": "C"}
-COMMANDS = ["", "tournament", "compare", "match", "replay", "rate", "report", "serve", "games", "bot run"]
+COMMANDS = [
+    "",
+    "tournament",
+    "compare",
+    "match",
+    "replay",
+    "rate",
+    "report",
+    "train",
+    "serve",
+    "games",
+    "bot run",
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
