@@ -2,7 +2,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 PEERS := .tools/peers
 
-.PHONY: test test-slow lint format stubs bench bench-ratings balance scaling soak install
+.PHONY: test test-slow lint format stubs bench bench-ratings bench-luck balance dungeons perfect scaling soak install
 
 install:
 	@scripts/install dev
@@ -43,6 +43,15 @@ bench-ratings: install
 
 balance: install
 	$(BIN)/python -m benchmarks.fortune_balance $(ARGS)
+
+dungeons: install
+	$(BIN)/python -m benchmarks.uncharted_dungeons --seeds 100000
+
+bench-luck: install
+	$(BIN)/python -m benchmarks.luck $(or $(ARGS),greedy:samples=16 greedy:samples=64)
+
+perfect: install
+	$(BIN)/python -m benchmarks.perfect $(or $(ARGS),mcts greedy random)
 
 scaling: install
 	$(BIN)/python -m benchmarks.scaling $(ARGS)

@@ -7,7 +7,7 @@ import numpy as np
 from delve_bots.environments import BatchEnv
 from delve_games import load_game
 
-GAMES, STEPS, UPDATES, RATE = 128, 200, 60, 0.05
+GAMES, STEPS, UPDATES, RATE = 128, 200, 20, 0.1
 
 game, dice = load_game("fortune"), np.random.default_rng(0)
 env = BatchEnv(game.configure(seats=2), GAMES)
