@@ -16,6 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.selfplay import make_policy, play
+from delve_bots.learned.luck import Luck
+from delve_bots.learned.shape import WINS
+from delve_bots.learned.weights import fitting
 from delve_games import Configuration, load_game
 from delve_games.fortune.records import LEVELS, Happened
 
@@ -30,7 +33,9 @@ class Balance:
     played: NDArray[np.float64]
     """The games that each character was in."""
     wins: NDArray[np.float64]
-    """By character. A tie splits one win."""
+    """By character. A tie splits one win, and the luck that came after the deal is taken out."""
+    squares: NDArray[np.float64]
+    """The sum of the squares of those."""
     draws: NDArray[np.float64]
     """The dungeon cards drawn at each depth."""
     mastery: float
@@ -40,7 +45,9 @@ class Balance:
 def measure(configuration: Configuration, bot: str, seeds: range) -> Balance:
     """Plays one bot in every seat, with the characters that each seed deals."""
     components, policies = configuration.components, [make_policy(bot, configuration)] * configuration.seats
-    played, wins = np.zeros((2, len(components.characters)))
+    weights = fitting(configuration)
+    judge = Luck(configuration, weights.layers, half=WINS) if weights else None
+    played, wins, squares = np.zeros((3, len(components.characters)))
     draws, mastered = np.zeros(LEVELS), 0
     for seed in seeds:
         match, events = play(configuration, policies, seed)
@@ -48,18 +55,23 @@ def measure(configuration: Configuration, bot: str, seeds: range) -> Balance:
         cast, points = [p.character for p in players], np.array([p.points for p in players])
         winners = points == points.max()
         played[cast] += 1
-        wins[cast] += winners / winners.sum()
+        luck = np.subtract(judge.of(seed, match.actions), judge.of(seed, [])) if judge else 0
+        wins[cast] += (won := winners / winners.sum() - luck)
+        squares[cast] += won**2
         mastered += any(player.level == LEVELS for player in players)
         for card, depth in (event.values[:2].tolist() for event in events if event.kind == Happened.DRAW):
             draws[depth - 1] += components.cards[card].rows is not None
-    return Balance(played, wins, draws, mastered / len(seeds))
+    return Balance(played, wins, squares, draws, mastered / len(seeds))
 
 
 def report(configuration: Configuration, balance: Balance) -> bool:
     """Prints the figures, and returns whether they meet the targets."""
     games = np.maximum(balance.played, 1)
     shares = balance.wins / games
-    edges, margins = shares - 1 / configuration.seats, 1.96 * np.sqrt(shares * (1 - shares) / games)
+    edges, margins = (
+        shares - 1 / configuration.seats,
+        1.96 * np.sqrt((balance.squares / games - shares**2) / games),
+    )
     print("Wins, in points from a fair share:")
     for character, edge, margin in zip(configuration.components.characters, edges, margins, strict=True):
         print(f"  {character.name:<12} {100 * edge:+5.1f} ± {100 * margin:.1f}")

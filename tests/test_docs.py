@@ -71,3 +71,9 @@ def test_the_library_example(tmp_path, shared_ray, monkeypatch, capsys):
         "random",
         "H1",
     ]
+
+
+def test_the_training_examples(capsys):
+    for example in doc_examples("training.md", "python"):
+        exec(example, {})
+    assert capsys.readouterr().out.startswith("(256, ")

@@ -83,7 +83,9 @@ def test_a_wrong_action_changes_no_game(actions):
 
 def test_the_example_goes_from_a_trained_policy_to_a_rated_bot(tmp_path, shared_ray):
     folder = shutil.copytree(ROOT / "examples" / "own_policy", tmp_path / "policy")
-    subprocess.run([sys.executable, folder / "train.py"], env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}, check=True)
+    subprocess.run(
+        [sys.executable, folder / "train.py"], env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}, check=True
+    )
     run = run_tournament([folder, "random"], rounds=30, seed=1, workers=1, move_time=60, out=tmp_path / "run")
     assert run.faults == ()
     assert run.ratings["own-policy"].score > 0.9

@@ -42,15 +42,19 @@ class Draw(Record):
 
 class Luck:
     def __init__(
-        self, configuration: Configuration, layers: Mapping[str, NDArray[np.float32]], reruns: int = RERUNS
+        self,
+        configuration: Configuration,
+        layers: Mapping[str, NDArray[np.float32]],
+        reruns: int = RERUNS,
+        half: int = PAYOFFS,
     ) -> None:
-        self._evaluator, self._seats = Evaluator(configuration, layers), configuration.seats
+        self._evaluator, self._seats = Evaluator(configuration, layers, half), configuration.seats
         self._draw = Draw.new()
         self._draw.reruns = reruns
         self._rows = np.zeros((3, configuration.kernel.state_bytes), np.uint8)
 
     def of(self, seed: int, actions: Sequence[int] | ArrayLike) -> list[float]:
-        """Returns each seat's luck, in payoff. The actions must be legal, and may stop before the end."""
+        """Returns each seat's luck, in its `half`. The actions must be legal, and may stop before the end."""
         total, taken = np.zeros(self._seats), np.array(actions, np.int64)
         _measure(self._evaluator.network, self._draw, self._rows, seed_keys([seed])[0], taken, total)
         return total.tolist()
@@ -94,4 +98,4 @@ def _measure(network: Network, draw: Draw, rows: Rows, key: Words, actions: Ints
         seed = bot_seed(key[0], key[1], 0, _RERUN_SEEDS + taken)
         step(network, draw, rows, actions[taken - 1] if taken else SET_UP, seed)
         for seat in range(len(total)):
-            total[seat] += draw.luck[PAYOFFS + seat]
+            total[seat] += draw.luck[network.half + seat]

@@ -19,7 +19,7 @@ from delve_tournament.fixtures import Chunk, ChunkResult
 from delve_tournament.lineup import Lineup
 from delve_tournament.workers.worker import Identity, Worker, code_version
 
-WORKER_BYTES = 700 * MEGABYTE
+WORKER_BYTES = 800 * MEGABYTE
 """About what a worker and the built-in bots take."""
 PLACEMENT_SECONDS = 20
 """The run starts without any worker for which a busy cluster has found no CPU by then."""

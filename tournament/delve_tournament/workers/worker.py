@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import hashlib
 import importlib
-import importlib.util
 import io
 import socket
 from collections.abc import Collection, Mapping
