@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from typing import Annotated, Literal, Self
 
@@ -20,7 +19,7 @@ from delve_games.fortune.records import (
     CardKind,
     Effect,
 )
-from delve_games.settings import ANY_CASE, COMMA_SEPARATED, FormatVersion, Name, Settings
+from delve_games.settings import ANY_CASE, COMMA_SEPARATED, FormatVersion, Name, Settings, name_key
 
 ICONS = {"G": "goblins", "O": "oozes", "S": "skeletons", "L": "loot", "C": "chests"}
 MAX_ICONS = 12
@@ -42,11 +41,6 @@ ABILITY_TEXTS = {
 
 CompanionName = Annotated[Literal["fighter", "mage", "cleric", "thief", "champion"], ANY_CASE]
 MonsterName = Annotated[Literal["goblin", "ooze", "skeleton"], ANY_CASE]
-
-
-def name_key(name: str) -> str:
-    """Returns what all spellings of a character's name share, whatever their case and form of accents."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _check_row(row: str) -> str:

@@ -6,8 +6,9 @@ from collections import Counter
 
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games.errors import InputError, suggest
-from delve_games.fortune.components import ICONS, CardSpec, CharacterSpec, Components, Options, name_key
+from delve_games.fortune.components import ICONS, CardSpec, CharacterSpec, Components, Options
 from delve_games.fortune.records import MIN_SEATS, NONE, Card, Character, Companion, Config, Monster
+from delve_games.settings import name_key
 
 PARTY_FIELDS = tuple(field.name for field in pb.FortuneParty.DESCRIPTOR.fields)
 TOKEN_FIELDS = tuple(field.name for field in pb.FortuneTokens.DESCRIPTOR.fields)
