@@ -41,9 +41,11 @@ def test_the_compiled_network_is_the_one_that_is_trained(name, seats):
     odds[sides] = np.log(estimate / (1 - estimate)) / ODDS_SCALE
     inputs = np.concatenate([kernel.features(state, 0), odds], dtype=np.float32)
     expected = 1 / (1 + np.exp(-np.array(log_odds(layers, inputs[None])[0])))
-    assert Evaluator(configuration, layers).values(state) == pytest.approx(expected[sides], abs=1e-5)
+    assert Evaluator(configuration, layers, viewpoints=1).values(state) == pytest.approx(
+        expected[sides], abs=1e-5
+    )
     wins = expected[WINS:] if len(set(sides)) > 2 else expected
-    assert Evaluator(configuration, layers, WINS).values(state) == pytest.approx(wins[sides], abs=1e-5)
+    assert Evaluator(configuration, layers, WINS, 1).values(state) == pytest.approx(wins[sides], abs=1e-5)
     assert Evaluator(configuration, {}).values(state) == pytest.approx(estimate, abs=1e-5)
 
 

@@ -23,7 +23,7 @@ from delve_games.game import Configuration
 from delve_games.records import Array, Float64, Int64, Record
 from delve_games.seeds import seed_keys
 
-RERUNS = 64
+RERUNS = 128
 SET_UP = -1
 """Stands for the action that sets a game up."""
 _RERUN_SEEDS = 1 << 40

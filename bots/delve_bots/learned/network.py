@@ -40,6 +40,7 @@ class Network(Record):
     sides: Int64
     side_of: Annotated[Array[Int8], MAX_SEATS]
     rotates: Bool  # Whether the seats are alike, so that a state can be seen from any of them.
+    viewpoints: Int64  # How many of those it is seen from. The mean of two has less error than one.
     half: Int64  # The one that a search is given: PAYOFFS or WINS.
     outcome: Outcome
     inputs: Features
@@ -72,13 +73,18 @@ class Evaluator:
     """A network for one configuration. It has working space, so each thread needs its own."""
 
     def __init__(
-        self, configuration: Configuration, layers: Mapping[str, NDArray[np.float32]], half: int = PAYOFFS
+        self,
+        configuration: Configuration,
+        layers: Mapping[str, NDArray[np.float32]],
+        half: int = PAYOFFS,
+        viewpoints: int = 2,
     ) -> None:
         self._kernel, sides = configuration.kernel, configuration.sides
         network = self.network = Network.new()
         network.rules, network.half = self._kernel.rules, half
         network.sides, network.side_of[: len(sides)] = len(set(sides)), sides
         network.rotates = configuration.game.roles(configuration) is None and network.sides == len(sides)
+        network.viewpoints = min(viewpoints, len(sides)) if network.rotates else 1
         for name, layer in layers.items():
             getattr(network, name)[: len(layer)] = layer
         self.rules = Rules.new()
@@ -127,19 +133,23 @@ def _layer(inputs: Any, count: int, weights: Any, bias: Any, outputs: Any, activ
 
 @compiled
 def _predict(network: Network, state: Row, judgement: Judgement) -> None:
-    """Always from seat 0, and not the mover's, so that the errors in two actions' results are alike."""
-    read_inputs(network, state, 0)
-    inputs, count, made = network.inputs.values, network.inputs.count, _new_activations()
-    _layer(inputs, count, network.first, network.first_bias, made.first, made.active, -math.inf)
-    _layer(made.first, FIRST_LAYER, network.second, network.second_bias, made.second, made.active, 0.0)
-    _layer(made.second, SECOND_LAYER, network.last, network.last_bias, made.last, made.active, 0.0)
-    for seat in range(network.rules.seats):
-        place = place_of(network, 0, seat)
-        odds = ODDS_SCALE * inputs[count - MAX_SEATS + place]
-        payoff = judgement.values[PAYOFFS + seat] = 1 / (1 + math.exp(-odds - made.last[PAYOFFS + place]))
-        # Between two sides, the payoff is the chance of winning.
-        win = payoff if network.sides <= 2 else 1 / (1 + math.exp(-odds - made.last[WINS + place]))
-        judgement.values[WINS + seat] = win
+    """Always from the same seats, not the mover's, so that the errors in two actions' results are alike."""
+    values, made = judgement.values, _new_activations()
+    values[:] = 0.0
+    for viewpoint in range(network.viewpoints):
+        read_inputs(network, state, viewpoint)
+        inputs, count = network.inputs.values, network.inputs.count
+        _layer(inputs, count, network.first, network.first_bias, made.first, made.active, -math.inf)
+        _layer(made.first, FIRST_LAYER, network.second, network.second_bias, made.second, made.active, 0.0)
+        _layer(made.second, SECOND_LAYER, network.last, network.last_bias, made.last, made.active, 0.0)
+        for seat in range(network.rules.seats):
+            place = place_of(network, viewpoint, seat)
+            odds = ODDS_SCALE * inputs[count - MAX_SEATS + place]
+            payoff = 1 / (1 + math.exp(-odds - made.last[PAYOFFS + place]))
+            # Between two sides, the payoff is the chance of winning.
+            win = payoff if network.sides <= 2 else 1 / (1 + math.exp(-odds - made.last[WINS + place]))
+            values[PAYOFFS + seat] += payoff / network.viewpoints
+            values[WINS + seat] += win / network.viewpoints
 
 
 @compiled

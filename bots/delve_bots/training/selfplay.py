@@ -40,7 +40,7 @@ def play_games(
     method: Method,
     seeds: Sequence[int],
 ) -> Experience:
-    evaluator, draw = Evaluator(configuration, layers), Draw.new()
+    evaluator, draw = Evaluator(configuration, layers, viewpoints=1), Draw.new()
     player = Greedy(configuration, samples=method.samples)
     draw.reruns = method.samples
     rows = np.zeros((3, configuration.kernel.state_bytes), np.uint8)
