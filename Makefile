@@ -1,5 +1,5 @@
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
 PEERS := .tools/peers
 
 .PHONY: test test-slow lint format stubs bench bench-ratings bench-luck balance dungeons perfect scaling soak install

@@ -55,6 +55,7 @@ def test_the_example_bots_play_without_a_fault_and_the_cautious_one_beats_random
     assert run.head_to_head.between("cautious", "random") > 0.8
 
 
+@pytest.mark.slow
 def test_the_example_spec(tmp_path, shared_ray):
     (tmp_path / "night.toml").write_text(*doc_examples("tournaments.md", "toml"))
     run = run_tournament(spec=tmp_path / "night.toml", workers=1, out=tmp_path / "run")
@@ -63,6 +64,7 @@ def test_the_example_spec(tmp_path, shared_ray):
     assert documented >= run.to_json().keys()
 
 
+@pytest.mark.slow
 def test_the_library_example(tmp_path, shared_ray, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(*doc_examples("library.md", "python"), {})

@@ -81,6 +81,7 @@ def test_a_wrong_action_changes_no_game(actions):
     assert (env.step([0, 0, 0]).observations == twin.step([0, 0, 0]).observations).all()
 
 
+@pytest.mark.slow
 def test_the_example_goes_from_a_trained_policy_to_a_rated_bot(tmp_path, shared_ray):
     folder = shutil.copytree(ROOT / "examples" / "own_policy", tmp_path / "policy")
     subprocess.run(

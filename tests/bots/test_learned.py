@@ -44,7 +44,7 @@ def test_the_compiled_network_is_the_one_that_is_trained(name, seats):
     assert Evaluator(configuration, layers, viewpoints=1).values(state) == pytest.approx(
         expected[sides], abs=1e-5
     )
-    wins = expected[WINS:] if len(set(sides)) > 2 else expected
+    wins = expected[WINS:] / expected[WINS:][sides].sum() if len(set(sides)) > 2 else expected
     assert Evaluator(configuration, layers, WINS, 1).values(state) == pytest.approx(wins[sides], abs=1e-5)
     assert Evaluator(configuration, {}).values(state) == pytest.approx(estimate, abs=1e-5)
 
@@ -147,6 +147,7 @@ def test_with_other_components_the_levels_leave_the_network_out(monkeypatch):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_luck_averages_nothing_even_by_a_bad_network(name):
     configuration = load_game(name).configure()
     judge = Luck(configuration, scrambled(configuration.game), reruns=4)

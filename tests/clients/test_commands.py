@@ -89,6 +89,7 @@ def test_a_saved_match_is_told_again_in_the_same_words_and_a_forged_one_is_caugh
     assert "match.json" in delve("replay", file, "--verify", status=1).stderr
 
 
+@pytest.mark.slow
 def test_a_comparison_with_an_earlier_commit_prints_one_json_object(tmp_path):
     bot = make_bot(tmp_path / "mine")
     git = ["git", "-C", bot, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
@@ -108,7 +109,7 @@ def test_a_comparison_with_an_earlier_commit_prints_one_json_object(tmp_path):
 
 def test_names_come_back_unchanged_in_an_ascii_locale(awkward_run):
     by_folder, by_csv = (
-        json.loads(delve("rate", path, "--json", env=ASCII_LOCALE).stdout)["standings"]
+        json.loads(delve("rate", path, "--json", "--no-luck", env=ASCII_LOCALE).stdout)["standings"]
         for path in (awkward_run.folder, awkward_run.folder / "results.csv")
     )
     assert {line["bot"]: line["elo"] for line in by_csv} == pytest.approx(
@@ -134,6 +135,7 @@ def test_the_table_counts_faults_and_gives_a_command_that_plays_one_again(awkwar
     ]
 
 
+@pytest.mark.slow
 def test_a_run_is_verified_and_exported_with_every_decision(awkward_run):
     assert f"Verified {awkward_run.matches} matches" in delve("replay", awkward_run.folder, "--verify").stdout
     lines = list(map(json.loads, delve("replay", awkward_run.folder, "--jsonl").stdout.splitlines()))

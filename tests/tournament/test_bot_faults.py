@@ -122,6 +122,7 @@ def test_with_three_seats_the_match_is_finished_and_the_faulty_bot_ranks_last(mo
     )
 
 
+@pytest.mark.slow
 def test_thinking_with_the_gil_held_uses_no_other_turns_time(moody):
     assert not play([f"{moody}:fault=grip,every=5", "random"], matches=6, clock=Clock(move=0.3))[1]
 
@@ -156,6 +157,7 @@ def test_starting_has_a_clock_of_its_own(moody):
 
 
 @pytest.mark.parametrize("batch", [1, 256])
+@pytest.mark.slow
 def test_using_half_the_time_on_a_busy_machine_is_no_fault(moody, batch):
     hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count())]
     try:

@@ -38,6 +38,7 @@ def stubborn_ones(processes):
     return [process for process in processes if process.cmdline()[-1:] == ["bot.py"]]
 
 
+@pytest.mark.slow
 def test_killing_a_worker_and_then_the_driver_loses_nothing_and_leaves_nothing(tmp_path, shared_ray):
     # The bot's time to think comes from a file, so that it picks the same moves slowly and then quickly.
     (pause := tmp_path / "pause").write_text("0.002")
@@ -65,6 +66,7 @@ def test_killing_a_worker_and_then_the_driver_loses_nothing_and_leaves_nothing(t
     assert not any(row["fault"] for row in read_rows(out))
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_a_long_think_saves_what_is_finished_and_says_how_to_go_on(tmp_path):
     (pause := tmp_path / "pause").write_text("0.001")
     bot, out = f"{make_bot(tmp_path / 'bot', 'stubborn')}:think={pause}", tmp_path / "my run"

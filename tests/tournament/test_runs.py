@@ -181,6 +181,7 @@ def test_a_withdrawal_leaves_a_comparison_undecided(tmp_path):
     assert compare(out=run.folder, resume=True).to_json() == run.to_json()
 
 
+@pytest.mark.slow
 def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_is_cut_up(tmp_path):
     moody = make_bot(tmp_path / "moody")
     bots = [f"broken={moody}:fault=illegal", f"flaky={moody}:fault=illegal,every=150", "random", "random"]
@@ -200,6 +201,7 @@ def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_
     assert fault.problem in SingleMatch.from_run(two.folder, fault.match).play().problems.values()
 
 
+@pytest.mark.slow
 def test_a_bot_that_starts_to_hang_in_a_large_batch_is_soon_withdrawn(tmp_path):
     bot = f"bot={make_bot(tmp_path / 'bot', 'ailing')}:mark={tmp_path / 'ill'}"
     listener = Listener(lambda done: done > 300 and (tmp_path / "ill").touch())
@@ -218,6 +220,7 @@ def test_a_bot_that_starts_to_hang_in_a_large_batch_is_soon_withdrawn(tmp_path):
     assert "bot is withdrawn: it failed 20 matches in a row." in listener.notices
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_with_its_own_copy_of_a_bot_that_is_built_once(tmp_path):
     bot = make_bot(tmp_path / "bot", build=f"echo built >> {tmp_path / 'builds'}")
     listener = Listener(lambda done: (tmp_path / "bot" / "bot.py").write_text("broken"))
@@ -250,6 +253,7 @@ def test_a_spec_file_gives_a_gauntlet_and_flags_win(tmp_path):
 
 
 @pytest.mark.parametrize(("fresh_seeds", "foresees"), [(False, True), (True, False)])
+@pytest.mark.slow
 def test_a_bot_that_remembers_earlier_matches_learns_nothing_with_fresh_seeds(
     tmp_path, fresh_seeds, foresees
 ):
@@ -258,6 +262,7 @@ def test_a_bot_that_remembers_earlier_matches_learns_nothing_with_fresh_seeds(
     assert ("seen before" in (tmp_path / "run" / "logs" / "seer.log").read_text()) == foresees
 
 
+@pytest.mark.slow
 def test_ten_million_matches_start_at_once_and_can_be_interrupted(tmp_path):
     def interrupt(done):
         if done > 20:
@@ -283,6 +288,7 @@ def test_a_log_is_capped_across_restarts_and_keeps_both_ends(tmp_path):
     assert len(list((tmp_path / "logs").iterdir())) == 3
 
 
+@pytest.mark.slow
 def test_a_lopsided_comparison_stops_at_the_same_round_for_any_workers(tmp_path):
     one, two = (compare(*BOTS[1::-1], workers=n, out=tmp_path / str(n), **SETTINGS) for n in (1, 2))
     assert csv_of(one.folder) == csv_of(two.folder)
@@ -294,6 +300,7 @@ def test_a_lopsided_comparison_stops_at_the_same_round_for_any_workers(tmp_path)
         compare(out=one.folder, resume=True, elo1=5)
 
 
+@pytest.mark.slow
 def test_a_comparison_against_a_field_is_capped_and_can_go_on(tmp_path):
     first = make_bot(tmp_path / "first", "first")
     settings = {
@@ -310,6 +317,7 @@ def test_a_comparison_against_a_field_is_capped_and_can_go_on(tmp_path):
     assert compare(first, first, rounds=500, resume=True, **settings).comparison.verdict == "H0"
 
 
+@pytest.mark.slow
 def test_luck_is_measured_when_two_bots_think_and_is_the_same_for_any_workers(whole, tmp_path):
     assert whole.ratings.standings[0].adjusted_score is not None
     bots = ["greedy:samples=4", "greedy:samples=16"]

@@ -11,6 +11,8 @@ from delve_tournament import run_tournament, train
 from tests.games.tiny.registration import tiny_installed
 from tests.support import delve
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"players": 2, "games": 20, "samples": 4, "check_every": 2, "check_rounds": 2}
 
 

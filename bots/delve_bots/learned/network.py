@@ -150,6 +150,12 @@ def _predict(network: Network, state: Row, judgement: Judgement) -> None:
             win = payoff if network.sides <= 2 else 1 / (1 + math.exp(-odds - made.last[WINS + place]))
             values[PAYOFFS + seat] += payoff / network.viewpoints
             values[WINS + seat] += win / network.viewpoints
+    if network.sides > 2:
+        total = 0.0
+        for seat in range(network.rules.seats):
+            total += values[WINS + seat]
+        for seat in range(network.rules.seats):
+            values[WINS + seat] /= total
 
 
 @compiled

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse, special
 
 from delve_tournament.ratings.elo import ELO_PER_LOGIT
 from delve_tournament.ratings.fit import Fit
@@ -26,6 +25,8 @@ def sharpen(results: Results, fit: Fit, cores: Sequence[Ints], *, edge: bool) ->
     Returns the new fit, and how many times less variance it has. None if there are too few seeds, or no
     ratings give the adjusted totals.
     """
+    from scipy import sparse  # Rating a CSV file never needs it, and it is slow to load.
+
     assert results.luck is not None
     count, match = len(results.players), results.match
     members = np.concatenate([core for core in cores if len(core) > 1] or [cores[0][:0]])
@@ -69,6 +70,8 @@ def adjusted_scores(results: Results) -> Floats:
 
 class _Equations:
     def __init__(self, results: Results, counted: np.typing.NDArray[np.bool_]) -> None:
+        from scipy import sparse
+
         rows, count = len(results.player), len(results.players)
         first = results.starts[:-1]
         places = np.append(np.arange(rows), first), np.append(results.player, np.full(len(first), count))
@@ -81,7 +84,7 @@ class _Equations:
 
     def at(self, strength: Floats) -> tuple[Floats, Floats]:
         """Returns how many more opponents each row beat than expected, and the slope of the totals."""
-        chance, rows = special.expit(self._leads @ strength), len(self._beaten)
+        chance, rows = (1 + np.tanh(self._leads @ strength / 2)) / 2, len(self._beaten)
         expected = np.bincount(self._earlier, chance, rows) + np.bincount(self._later, 1 - chance, rows)
-        weighted = sparse.diags_array(chance * (1 - chance)) @ self._leads
+        weighted = self._leads * (chance * (1 - chance))[:, None]
         return self._beaten - expected, (self._leads.T @ weighted).toarray()
