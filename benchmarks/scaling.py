@@ -91,7 +91,7 @@ def workers(trials: int) -> None:
 
 
 def matches(trials: int) -> None:
-    pairs = [[tournament(*RANDOM_PAIR, f"--rounds={n}") for n in (15_000, 150_000)] for _ in range(trials)]
+    pairs = [[tournament(*RANDOM_PAIR, f"--rounds={n}") for n in (6_000, 60_000)] for _ in range(trials)]
     ratio = statistics.median(long.playing / short.playing for short, long in pairs)
     short, long = pairs[-1]
     print(f"{long.matches:,} matches take {ratio:.1f} times as long as {short.matches:,}")

@@ -78,7 +78,7 @@ class Game(abc.ABC):
     summary: ClassVar[str]
     seat_counts: ClassVar[range]
     usual_seats: ClassVar[int] = 2
-    usual_rounds: ClassVar[int] = 100
+    usual_rounds: ClassVar[int] = 50
     """Of a tournament. They should be enough to tell the built-in bots apart."""
     variants: ClassVar[tuple[Mapping[str, object], ...]] = ()
     """Options that change how the game is best played. Training mixes them in."""
