@@ -44,7 +44,7 @@ class Judge:
     def catch_up(self) -> bool:
         """Judges what it can. Returns whether that dropped matches from the store."""
         dropped = False
-        if self._is_spoilt:
+        if self._is_spoilt:  # From before a resume. Nothing has been judged, so nothing may be dropped.
             self.is_decided = True
             return dropped
         while not self.is_decided and (failing := self._read_on()):
