@@ -14,6 +14,8 @@ CHUNK_SECONDS = 1.0
 ROUND_TRIP_SECONDS, LONGEST_CHUNK_SECONDS = 0.015, 4.0
 """A chunk may take this long for each of its round trips, of which more matches need hardly any more."""
 FIRST_CHUNK, MAX_CHUNK, MAX_GROWTH = 4, 16_384, 8
+MAX_TAPER = 8
+"""The last chunks are at most this many times smaller than the rest."""
 
 
 class Backlog:
@@ -41,10 +43,11 @@ class Backlog:
                 yield key
 
     def take(self, fair_share: int) -> list[Fixture]:
-        """`fair_share` is a worker's share of all that is left, which keeps the workers' ends together."""
+        """`fair_share` is a worker's share of the backlog. It tapers the chunks, so that all end together."""
         fixtures: list[Fixture] = []
         bots: set[int] = set()
-        while self._next and len(fixtures) < min(self._size, max(fair_share, 1)):
+        size = min(self._size, max(fair_share, self._size // MAX_TAPER, 1))
+        while self._next and len(fixtures) < size:
             bots.update(self._next.bots)
             if len(bots) > MAX_RUNNING:
                 break

@@ -140,7 +140,8 @@ class Driver:
 
     def _hand_out(self, crew: Crew, arriving: int = 0) -> None:
         while self._backlog and crew.has_idle:
-            left = len(self._plan.schedule) - self._done - arriving
+            in_hand = sum(len(chunk.fixtures) for chunk in crew.chunks)
+            left = len(self._plan.schedule) - self._done - arriving - in_hand
             withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._judge.withdrawn.items()}
             crew.assign(Chunk(self._backlog.take(-(-left // len(crew))), withdrawn))
 
