@@ -1,0 +1,42 @@
+"""`delve bot new`."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from delve_clients.commands.flags import flag
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder. It names the bot.")],
+    language: Annotated[
+        str, flag("--lang", "LANGUAGE", "python, go, rust, java or typescript. [default: python]")
+    ] = "python",
+) -> None:
+    """Start a bot that plays both games, with one function to edit.
+
+    \b
+    Examples:
+      delve bot new mybot
+      delve bot new mybot --lang rust
+    """
+    from delve_clients.terminal import say, show
+    from delve_starters import new_bot
+
+    made = new_bot(folder, language)
+    # Without the dot, a folder called greedy would mean the built-in bot.
+    bot = shlex.quote(str(folder) if folder.is_absolute() or not folder.parts else f"./{folder}")
+    show(f"Made a {made.title} bot. Edit `choose` in {folder / made.strategy}, and then:")
+    show()
+    show(f"  delve bot check {bot}")
+    show(f"  delve tournament --bot {bot} --bot greedy")
+    show(f"  delve bot submit {bot}")
+    if missing := made.missing_tools():
+        say(
+            f"\nYour PATH has no {' or '.join(missing)}. To build the bot, install {made.toolchain}.",
+            "yellow",
+        )

@@ -1,0 +1,124 @@
+"""A first bot in each of five languages. The folders beside this file are the templates."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from importlib import resources
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import NamedTuple
+
+from delve_games.errors import DelveError, InputError, suggest
+from delve_games.settings import MAX_NAME_LENGTH, check_name
+
+__all__ = ["LANGUAGES", "Language", "new_bot"]
+
+
+class Language(NamedTuple):
+    name: str
+    title: str
+    strategy: str
+    """The file that holds `choose`."""
+    tools: tuple[str, ...] = ()
+    """The programs that build and run the bot."""
+    toolchain: str = ""
+    """What to install to get them."""
+
+    def missing_tools(self) -> list[str]:
+        return [tool for tool in self.tools if not shutil.which(tool)]
+
+
+LANGUAGES = {
+    language.name: language
+    for language in (
+        Language("python", "Python", "bot.py"),
+        Language("go", "Go", "bot.go", ("go",), "Go 1.26 or later"),
+        Language("rust", "Rust", "src/main.rs", ("cargo",), "Rust 1.88 or later"),
+        Language("java", "Java", "src/main/java/bot/Bot.java", ("java", "mvn"), "JDK 17 or later, and Maven"),
+        Language("typescript", "TypeScript", "src/bot.ts", ("node", "npm"), "Node.js 20 or later"),
+    )
+}
+
+_SHORT_NAMES = {"py": "python", "golang": "go", "rs": "rust", "ts": "typescript"}
+_PROTOS = ("arena.proto", "fortune.proto", "uncharted.proto")
+
+
+def new_bot(folder: str | os.PathLike[str], language: str = "python") -> Language:
+    """Writes a starter into a new or empty folder, and names the bot after it. Returns its language.
+
+    Raises:
+        InputError: if the language is unknown, or the folder cannot take a bot.
+        DelveError: if the files cannot be written. None is left behind.
+    """
+    chosen, folder = _language(language), Path(folder)
+    files = dict(_files_in(resources.files(__name__) / chosen.name))
+    for name in _PROTOS:
+        files[f"proto/delve_arena/v1/{name}"] = (resources.files("delve_arena.v1") / name).read_bytes()
+    try:
+        _check_vacant(folder)
+        files["bot.toml"] = _renamed(files["bot.toml"], _name_for(folder))
+        _write(folder, files)
+    except OSError as error:
+        raise DelveError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from None
+    return chosen
+
+
+def _language(word: str) -> Language:
+    name = word.strip().lower()
+    if language := LANGUAGES.get(_SHORT_NAMES.get(name, name)):
+        return language
+    raise InputError(f"There is no starter for {word[:80]!r}. {suggest(word[:80], LANGUAGES)}")
+
+
+def _files_in(template: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    for item in template.iterdir():
+        if item.is_file():
+            yield prefix + item.name, item.read_bytes()
+        elif item.name != "__pycache__":
+            yield from _files_in(item, f"{prefix}{item.name}/")
+
+
+def _check_vacant(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is not a folder. Choose another place for the bot.")
+    if nearest == folder and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Name a new folder, such as {folder / 'mybot'}.")
+
+
+def _name_for(folder: Path) -> str:
+    """A folder's name may be longer than a bot's, or hold characters that cannot be shown."""
+    name = folder.resolve().name
+    with contextlib.suppress(InputError):
+        return check_name(name)
+    words = "".join(character if character.isprintable() else " " for character in name).split()
+    return " ".join(words)[:MAX_NAME_LENGTH].strip() or "bot"
+
+
+def _renamed(manifest: bytes, name: str) -> bytes:
+    line = f"name = {json.dumps(name, ensure_ascii=False)}".encode()
+    return re.sub(rb"(?m)^name = .*", lambda _: line, manifest, count=1)
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    """Only contents are copied: the installed files may be read-only, and the author's must not be."""
+    was_there = folder.exists()
+    try:
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            for path in {folder / Path(name).parts[0] for name in files}:
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink(missing_ok=True)
+            if not was_there:
+                folder.rmdir()
+        raise
