@@ -2,22 +2,26 @@
 # The arena runs this in a fresh copy of the folder, as `sh make.sh build|pack CACHE`.
 set -eu
 export CARGO_TARGET_DIR="$2/cargo"
-mkdir -p "$CARGO_TARGET_DIR"
+mirror=$2/cargo-source
 
 # Leaves the program in ./bot. Any arguments are for rustc.
+#
+# Other bots and other versions share the cache, and Cargo goes by files' times. So it builds a mirror of this
+# folder, in which just the files that differ from the last build's are new.
 compile() {
-    # Other bots and other versions share the cache, and Cargo tells them apart by their files' times alone.
-    find . -type f -exec touch {} +
-    # Without a lock file, each build would ask the registry again.
-    [ -f Cargo.lock ] || cp "$CARGO_TARGET_DIR/Cargo.lock" . 2>/dev/null || true
-    cargo rustc --quiet --release --bin bot -- "$@" &&
-        cp Cargo.lock "$CARGO_TARGET_DIR" &&
-        cp "$CARGO_TARGET_DIR/release/bot" bot
+    mkdir -p "$mirror"
+    (cd "$mirror" && find . -type f ! -name Cargo.lock) | while IFS= read -r file; do
+        [ -f "$file" ] || rm "$mirror/$file"
+    done
+    find . -type f | while IFS= read -r file; do
+        cmp -s "$file" "$mirror/$file" || { mkdir -p "$mirror/${file%/*}" && cp "$file" "$mirror/$file"; }
+    done
+    (cd "$mirror" && cargo rustc --quiet --release --bin bot -- "$@") && cp "$CARGO_TARGET_DIR/release/bot" bot
 }
 
 # Packs the source and its dependencies, for the league to build offline.
 pack_source() {
-    rm -rf bot target
+    rm -f bot
     cp -R . "$DELVE_PACK"
     cd "$DELVE_PACK"
     mkdir -p .cargo

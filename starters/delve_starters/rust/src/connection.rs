@@ -19,7 +19,7 @@ use pb::arena_client::ArenaClient;
 use pb::{play_request, play_response};
 
 /// The messages of the .proto files.
-#[allow(dead_code, clippy::all)]
+#[allow(clippy::all)]
 pub mod pb {
     tonic::include_proto!("delve_arena.v1");
 }
@@ -126,13 +126,18 @@ impl Arena {
 
 /// Answers every turn with `choose`, until the server is done with the bot.
 pub fn play(mut choose: impl FnMut(&Turn) -> Result<u32>) -> ExitCode {
+    play_with(&mut choose)
+}
+
+/// This is not generic, so that gRPC's code is compiled once, with this crate.
+fn play_with(choose: &mut dyn FnMut(&Turn) -> Result<u32>) -> ExitCode {
     let Ok(server) = env::var("DELVE_SERVER") else {
         eprintln!(
             "DELVE_SERVER is not set. Let the arena start this bot: delve match --bot FOLDER --bot greedy"
         );
         return ExitCode::FAILURE;
     };
-    let Err(error) = Arena::connect(&server).and_then(|arena| arena.play(&mut choose)) else {
+    let Err(error) = Arena::connect(&server).and_then(|arena| arena.play(choose)) else {
         return ExitCode::SUCCESS;
     };
     let mut cause = &*error;

@@ -1,7 +1,5 @@
 //! A bot for Delve Arena. This file is its strategy, and connection.rs talks to the arena.
 
-mod connection;
-
 use std::process::ExitCode;
 
 use connection::{Result, Turn, pb};

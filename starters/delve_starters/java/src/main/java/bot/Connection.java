@@ -25,6 +25,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToIntFunction;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
  * Talks to the arena.
@@ -35,6 +37,9 @@ import java.util.function.ToIntFunction;
 final class Connection implements StreamObserver<PlayResponse> {
   /** The longest that an answer waits for others to share its message. */
   private static final long HOLD_MILLISECONDS = 5;
+
+  /** Its warnings are silenced: they say only that a Unix socket is not a network. */
+  private static final Logger NETTY = Logger.getLogger("io.grpc.netty.shaded.io.netty");
 
   private final Channel channel;
   private final ToIntFunction<Turn> choose;
@@ -77,6 +82,7 @@ final class Connection implements StreamObserver<PlayResponse> {
 
   /** gRPC reaches a unix:// target through Netty's epoll, which only Linux has. */
   private static Channel connect(String server) {
+    NETTY.setLevel(Level.SEVERE);
     var headers = new Metadata();
     headers.put(
         Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER),
