@@ -88,6 +88,14 @@ class Dispatcher(abc.ABC):
     def nonsense(self, stream: Stream, problem: DelveError) -> None:
         """The player sent something that answers no open turn."""
 
+    def has_joined(self, player: Player) -> bool:
+        return player.number in self._streams
+
+    def is_on_the_clock(self, player: Player) -> bool:
+        """Whether a player who must move somewhere is being timed for it."""
+        stream = self._streams.get(player.number)
+        return stream is None or bool(stream.open_turns)
+
     def is_open(self, stream: Stream) -> bool:
         return self._streams.get(stream.player.number) is stream
 
@@ -96,6 +104,8 @@ class Dispatcher(abc.ABC):
         if earlier := self._streams.get(player.number):
             self.close(earlier, SupersededError("Another stream has joined with this token."))
         stream = self._streams[player.number] = Stream(player, join.view, join.hear_endings)
+        if player.attend:
+            player.attend(False)
         self._note_joined(stream)
         self._offer_turns()
         return stream
@@ -110,6 +120,11 @@ class Dispatcher(abc.ABC):
             stream.open_turns = None
             self.arena.release(stream.player)
             self._offer_turns()
+
+    def shut_out(self, player: Player) -> None:
+        """Ends a player's stream, if it has one."""
+        if stream := self._streams.get(player.number):
+            self.close(stream)
 
     def close_all(self) -> None:
         for stream in list(self._streams.values()):
@@ -167,6 +182,8 @@ class Dispatcher(abc.ABC):
     def _start_clock(self, stream: Stream, extra: float = 0.0) -> None:
         self._stop_clock(stream)
         stream.started = self._loop.time()
+        if stream.player.attend:
+            stream.player.attend(bool(stream.open_turns))
         if stream.open_turns and math.isfinite(seconds := stream.open_turns.first.time_left):
             self._set_timer(stream, seconds + extra, MAX_REPRIEVES)
 

@@ -3,34 +3,28 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
-import re
 import signal
 import socket
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from typing import Self
 
 import grpc
-from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
-from google.protobuf.message import DecodeError
-from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from delve_arena.v1 import arena_pb2 as pb
-from delve_games.errors import DelveError, InputError
+from delve_games.errors import DelveError
 from delve_games.registry import game_names, load_game
 from delve_games.text_files import MEGABYTE
 from delve_server.arena import Arena
 from delve_server.dispatch import Dispatcher
 from delve_server.open_play import OpenPlay
-from delve_server.refusals import RefusedError
-from delve_server.service import ArenaService, Context
+from delve_server.routing import Gate, open_gate, route
+from delve_server.service import CONTRACT, ArenaService
 
 LOOPBACK = "127.0.0.1"
 MAX_CALLS = 4096
 
-_SERVICE = pb.DESCRIPTOR.services_by_name["Arena"]
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # Otherwise two servers can share a port, and its calls, with no error.
     ("grpc.max_receive_message_length", 16 * MEGABYTE),  # Past our own limits, so that we can say which.
@@ -54,20 +48,19 @@ class Host:
         host: str = LOOPBACK,
         port: int = 0,
         services: Services | None = None,
+        credentials: grpc.ServerCredentials | None = None,
+        gate: Gate = open_gate,
     ) -> None:
-        self._dispatcher = dispatcher or OpenPlay(Arena())
-        self._services = {_SERVICE: ArenaService(self._dispatcher), **(services or {})}
+        self._dispatcher, self._gate = dispatcher or OpenPlay(Arena()), gate
+        self._services = {CONTRACT: ArenaService(self._dispatcher), **(services or {})}
         self._server = grpc.aio.server(options=_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
-        self.target = _bind(self._server, host, port)
+        self.target = _bind(self._server, host, port, credentials)
         """What a client connects to."""
 
     async def __aenter__(self) -> Self:
         checks, names = health.aio.HealthServicer(), [health.SERVICE_NAME, reflection.SERVICE_NAME]
         for contract, service in self._services.items():
-            handlers = {method.name: _handler(service, method) for method in contract.methods}
-            self._server.add_generic_rpc_handlers(
-                [grpc.method_handlers_generic_handler(contract.full_name, handlers)]
-            )
+            route(self._server, service, contract.methods, self._gate)
             await checks.set(contract.full_name, health_pb2.HealthCheckResponse.SERVING)
             names.append(contract.full_name)
         health_pb2_grpc.add_HealthServicer_to_server(checks, self._server)
@@ -90,12 +83,9 @@ def serve(
     """Runs an open server until SIGINT or SIGTERM. `on_ready` is given its target."""
 
     async def run() -> None:
-        games = [load_game(name) for name in game_names()]  # So that reflection knows all their messages.
         server = Host(host=host, port=port, services=services)
-        _ = games[0].configure().kernel
-        stopping = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        load_games()
+        stopping = stop_signal()
         async with server:
             on_ready(server.target)
             await stopping.wait()
@@ -103,46 +93,43 @@ def serve(
     asyncio.run(run())
 
 
-def _bind(server: grpc.aio.Server, host: str, port: int) -> str:
-    host = host.strip("[]")
-    shown = f"[{host}]" if ":" in host else host
+def load_games() -> None:
+    """Lets reflection know every game's messages, and compiles the first game."""
+    games = [load_game(name) for name in game_names()]
+    _ = games[0].configure().kernel
+
+
+def stop_signal() -> asyncio.Event:
+    """Returns an event that SIGINT and SIGTERM set."""
+    stopping = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    return stopping
+
+
+def check_port(host: str, port: int, flag: str = "--port") -> None:
+    """Raises DelveError, with the reason, if it cannot be listened on. gRPC would not say why."""
     try:
-        # gRPC does not say why it cannot bind, and a plain socket does.
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        socket.create_server((host, port), family=family).close()
-        return f"{shown}:{server.add_insecure_port(f'{shown}:{port}')}"
-    except (OSError, RuntimeError, OverflowError, TypeError) as error:
+        socket.create_server((host.strip("[]"), port), family=family).close()
+    except (OSError, OverflowError, TypeError) as error:
         reason = (getattr(error, "strerror", None) or str(error)).partition(" (")[0]
-        raise DelveError(
-            f"Cannot listen on {shown}:{port}: {reason}. Try another --port or --host."
-        ) from None
+        raise _cannot_listen(host, port, reason, flag) from None
 
 
-def _handler(service: object, method: MethodDescriptor) -> grpc.RpcMethodHandler[Any, Any]:
-    """Binds an RPC to the method of the same name, and turns its refusals into statuses."""
-    rpc: Callable[[Any, Context], Awaitable[Any]]
-    rpc = getattr(service, re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower())
-    request_type, response_type = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
+def _bind(server: grpc.aio.Server, host: str, port: int, credentials: grpc.ServerCredentials | None) -> str:
+    check_port(host, port)
+    try:
+        if credentials:
+            return _address(host, server.add_secure_port(_address(host, port), credentials))
+        return _address(host, server.add_insecure_port(_address(host, port)))
+    except RuntimeError:
+        raise _cannot_listen(host, port, "gRPC refused", "--port") from None
 
-    async def call(request: Any, context: Context) -> Any:
-        try:
-            return await rpc(
-                request if method.client_streaming else request_type.FromString(request), context
-            )
-        except DecodeError:
-            code, problem = grpc.StatusCode.INVALID_ARGUMENT, f"This is not a {method.input_type.name}."
-        except (RefusedError, InputError) as error:
-            code = error.code if isinstance(error, RefusedError) else grpc.StatusCode.INVALID_ARGUMENT
-            problem = str(error)[:1000]
-        with contextlib.suppress(grpc.aio.UsageError):  # The caller has gone.
-            await context.abort(code, problem)
-        return None
 
-    if method.client_streaming:
-        return grpc.stream_stream_rpc_method_handler(call)
-    kind = (
-        grpc.unary_stream_rpc_method_handler
-        if method.server_streaming
-        else grpc.unary_unary_rpc_method_handler
-    )
-    return kind(call, response_serializer=response_type.SerializeToString)
+def _address(host: str, port: int) -> str:
+    return f"[{host.strip('[]')}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _cannot_listen(host: str, port: int, reason: str, flag: str) -> DelveError:
+    return DelveError(f"Cannot listen on {_address(host, port)}: {reason}. Try another {flag} or --host.")

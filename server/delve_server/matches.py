@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from delve_games.game import Configuration
@@ -21,6 +22,8 @@ class Player:
     token: str
     holds: int = 0
     """Its seats and open streams. The server forgets a player who has none."""
+    attend: Callable[[bool], None] | None = None
+    """Is told whether its stream has turns open: when it joins, and whenever that may have changed."""
 
 
 @dataclass(eq=False, slots=True)

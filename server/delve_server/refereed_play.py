@@ -20,8 +20,6 @@ class Steward(Protocol):
     def summon(self, number: int) -> None:
         """Start this player, who must move and has no stream. Play waits until it joins, or for `give_up`."""
 
-    def joined(self, player: Player) -> None: ...
-
     def left(self, player: Player, *, is_exiting: bool) -> None:
         """Its stream has closed, so stop it. One that `is_exiting` may have last words to print."""
 
@@ -61,6 +59,9 @@ class RefereedPlay(Dispatcher):
     def is_inquiring(self) -> bool:
         """While it is, removing a match could hide the cause of a fault, and put the blame on another."""
         return any(inquiry.first.first_is_open for inquiry in self._inquiries.values())
+
+    def is_on_the_clock(self, player: Player) -> bool:
+        return self.has_joined(player) and super().is_on_the_clock(player)
 
     def give_up(self, player: Player, problem: str) -> None:
         """A summoned player cannot be started. It forfeits every match that awaits it."""
@@ -121,7 +122,6 @@ class RefereedPlay(Dispatcher):
     def _note_joined(self, stream: Stream) -> None:
         if self._summoned == stream.player.number:
             self._summoned = None
-        self._steward.joined(stream.player)
 
     def _note_gone(self, stream: Stream) -> None:
         number = stream.player.number

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from grpc import StatusCode
 
-from delve_games.errors import DelveError
+from delve_games.errors import DelveError, InputError
 
 
 class RefusedError(DelveError):
@@ -45,3 +45,7 @@ class TooLateError(RefusedError):
 
 class UnavailableError(RefusedError):
     code = StatusCode.UNAVAILABLE
+
+
+def status_of(error: RefusedError | InputError) -> StatusCode:
+    return error.code if isinstance(error, RefusedError) else StatusCode.INVALID_ARGUMENT

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import itertools
-from collections.abc import AsyncIterator
-from typing import Any
+from collections.abc import AsyncIterator, Collection
 
 import grpc
 from google.protobuf.message import DecodeError
@@ -24,22 +23,27 @@ from delve_server.dispatch import Dispatcher, Stream
 from delve_server.matches import Match, Player
 from delve_server.open_play import OpenPlay
 from delve_server.refusals import NotAllowedError, NotFoundError, NotNowError, NoTokenError, OverLimitError
+from delve_server.routing import Context, token_of
+from delve_server.simulation import Simulator
 
 MAX_ANSWER_BYTES = MEGABYTE
 USUAL_PAGE, MAX_PAGE = 100, 1000
 
-Context = grpc.aio.ServicerContext[Any, Any]
+CONTRACT = pb.DESCRIPTOR.services_by_name["Arena"]
 
 
 class ArenaService:
     """Each method is the RPC of its name. It raises a RefusedError or an InputError to refuse the call."""
 
-    def __init__(self, dispatcher: Dispatcher) -> None:
+    def __init__(self, dispatcher: Dispatcher, configurations: Collection[str] | None = None) -> None:
+        """ListGames names these `configurations`, or else all that are in use."""
+        self._listed = dispatcher.arena.pools if configurations is None else configurations
         self._dispatcher, self._arena = dispatcher, dispatcher.arena
+        self._simulator = Simulator(dispatcher)
 
     async def list_games(self, request: pb.ListGamesRequest, context: Context) -> pb.ListGamesResponse:
         games = [messages.game(load_game(name)) for name in game_names()]
-        return pb.ListGamesResponse(games=games, configuration_ids=self._arena.pools)
+        return pb.ListGamesResponse(games=games, configuration_ids=self._listed)
 
     async def get_configuration(
         self, request: pb.GetConfigurationRequest, context: Context
@@ -131,6 +135,12 @@ class ArenaService:
             if messages.match(self._arena.match(match.id)) == standing:
                 await self._arena.changed(match)
 
+    async def simulate(self, request: pb.SimulateRequest, context: Context) -> pb.SimulateResponse:
+        caller, match = self._caller(context), self._arena.match(request.match_id)
+        if match.mover not in match.seats_of(caller):
+            raise NotNowError("Simulate starts from your own turn, and you have none in this match.")
+        return await self._simulator.run(match, request)
+
     async def play(self, requests: object, context: Context) -> None:
         """Its messages pass as bytes, because compiled code writes the turns."""
         if (player := self._caller(context)) is None:
@@ -174,29 +184,19 @@ class ArenaService:
 
     def _caller(self, context: Context) -> Player | None:
         """Returns None for a token that holds no seat."""
-        if (token := _token(context)) is None:
+        if (token := token_of(context)) is None:
             raise NoTokenError("This call needs a token. Send the metadata `authorization: Bearer TOKEN`.")
         return self._arena.player(token)
 
     def _viewer(
         self, match: Match, request: pb.GetMatchRequest | pb.WatchRequest | pb.ResignRequest, context: Context
     ) -> int:
-        if _token(context) is None and not request.HasField("seat"):
+        if token_of(context) is None and not request.HasField("seat"):
             return SPECTATOR
         seats = match.seats_of(self._caller(context))
         if request.HasField("seat") and request.seat not in seats:
             raise NotAllowedError(f"This token does not hold seat {request.seat}.")
         return request.seat if request.HasField("seat") else seats[0]
-
-
-def _token(context: Context) -> str | None:
-    for key, value in context.invocation_metadata() or ():
-        if key == "authorization":
-            scheme, _, token = str(value).strip().partition(" ")
-            if scheme.lower() != "bearer":
-                raise NoTokenError("Write the authorization metadata as `Bearer TOKEN`.")
-            return token.strip()
-    return None
 
 
 def _no_seat() -> NotAllowedError:

@@ -80,6 +80,30 @@ VIEW_FEATURES: View.ValueType  # 3
 """TurnColumns, with each observation as 32-bit floats for a learned model."""
 Global___View: _TypeAlias = View  # noqa: Y015
 
+class _Playout:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PlayoutEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Playout.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PLAYOUT_UNSPECIFIED: _Playout.ValueType  # 0
+    """It stops there."""
+    PLAYOUT_RANDOM: _Playout.ValueType  # 1
+    """Every seat takes any legal action, all equally likely."""
+    PLAYOUT_SENSIBLE: _Playout.ValueType  # 2
+    """Every seat follows the game's rules of thumb."""
+
+class Playout(_Playout, metaclass=_PlayoutEnumTypeWrapper):
+    """How a sample goes on once a line's actions have been taken."""
+
+PLAYOUT_UNSPECIFIED: Playout.ValueType  # 0
+"""It stops there."""
+PLAYOUT_RANDOM: Playout.ValueType  # 1
+"""Every seat takes any legal action, all equally likely."""
+PLAYOUT_SENSIBLE: Playout.ValueType  # 2
+"""Every seat follows the game's rules of thumb."""
+Global___Playout: _TypeAlias = Playout  # noqa: Y015
+
 @_typing.final
 class Game(_message.Message):
     """A game that the server can run."""
@@ -1346,3 +1370,181 @@ class SeatLeft(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SeatLeft: _TypeAlias = SeatLeft  # noqa: Y015
+
+@_typing.final
+class Line(_message.Message):
+    """Actions to try, one after another. Each is taken for whichever seat must then act."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def actions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """At most 256. With none, the playout starts from the turn itself."""
+
+    def __init__(
+        self,
+        *,
+        actions: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Line: _TypeAlias = Line  # noqa: Y015
+
+@_typing.final
+class SimulateRequest(_message.Message):
+    """Asks what might come of some lines. Lines times samples may be a million at most."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    PLAYOUT_FIELD_NUMBER: _builtins.int
+    TURNS_FIELD_NUMBER: _builtins.int
+    WITH_POSITIONS_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """A match in which the token must act."""
+    samples: _builtins.int
+    """How often to try each line; 1 if 0. Each sample guesses anew at the secrets, the cards and the dice."""
+    seed: _builtins.int
+    """All the lines meet the same samples, and so does a later call with this seed. So lines can be compared
+    with little noise, and made longer from call to call.
+    """
+    playout: Global___Playout.ValueType
+    """How each sample goes on after the line."""
+    turns: _builtins.int
+    """The turns that a playout lasts. If 0, it goes to the end of the game."""
+    with_positions: _builtins.bool
+    """Whether to return where each sample stopped. Lines times samples may then be 200 at most."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___Line]:
+        """From 1 to 1,024 of them."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        lines: _abc.Iterable[Global___Line] | None = ...,
+        samples: _builtins.int = ...,
+        seed: _builtins.int = ...,
+        playout: Global___Playout.ValueType = ...,
+        turns: _builtins.int = ...,
+        with_positions: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines", "match_id", b"match_id", "playout", b"playout", "samples", b"samples", "seed", b"seed", "turns", b"turns", "with_positions", b"with_positions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SimulateRequest: _TypeAlias = SimulateRequest  # noqa: Y015
+
+@_typing.final
+class SampledPosition(_message.Message):
+    """Where one sample of a line stopped."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    VIEW_FIELD_NUMBER: _builtins.int
+    MOVER_FIELD_NUMBER: _builtins.int
+    LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
+    PAYOFFS_FIELD_NUMBER: _builtins.int
+    sample: _builtins.int
+    """The sample's number, from 0."""
+    mover: _builtins.int
+    """The seat that must act. Absent if the game is over."""
+    @_builtins.property
+    def view(self) -> _any_pb2.Any:
+        """The position as the caller's seat would see it, as the game's view message."""
+
+    @_builtins.property
+    def legal_actions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """That seat's actions."""
+
+    @_builtins.property
+    def payoffs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """By seat, as in LineResult."""
+
+    def __init__(
+        self,
+        *,
+        sample: _builtins.int = ...,
+        view: _any_pb2.Any | None = ...,
+        mover: _builtins.int | None = ...,
+        legal_actions: _abc.Iterable[_builtins.int] | None = ...,
+        payoffs: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "mover", b"mover", "view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "legal_actions", b"legal_actions", "mover", b"mover", "payoffs", b"payoffs", "sample", b"sample", "view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__mover: _TypeAlias = _typing.Literal["mover"]  # noqa: Y015
+    _WhichOneofArgType__mover: _TypeAlias = _typing.Literal["_mover", b"_mover"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mover) -> _WhichOneofReturnType__mover | None: ...
+
+Global___SampledPosition: _TypeAlias = SampledPosition  # noqa: Y015
+
+@_typing.final
+class LineResult(_message.Message):
+    """What came of a line."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    PAYOFFS_FIELD_NUMBER: _builtins.int
+    POSITIONS_FIELD_NUMBER: _builtins.int
+    samples: _builtins.int
+    """The samples in which all its actions were legal. The others are left out."""
+    @_builtins.property
+    def payoffs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Each seat's mean payoff, from 0 to 1; empty if no sample counted. An unfinished game has a quick estimate."""
+
+    @_builtins.property
+    def positions(self) -> _containers.RepeatedCompositeFieldContainer[Global___SampledPosition]:
+        """If they were asked for, one for each sample that counted."""
+
+    def __init__(
+        self,
+        *,
+        samples: _builtins.int = ...,
+        payoffs: _abc.Iterable[_builtins.float] | None = ...,
+        positions: _abc.Iterable[Global___SampledPosition] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["payoffs", b"payoffs", "positions", b"positions", "samples", b"samples"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LineResult: _TypeAlias = LineResult  # noqa: Y015
+
+@_typing.final
+class SimulateResponse(_message.Message):
+    """What came of the lines."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___LineResult]:
+        """One for each line, in order."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___LineResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SimulateResponse: _TypeAlias = SimulateResponse  # noqa: Y015

@@ -103,6 +103,11 @@ class ArenaStub:
                 request_serializer=delve__arena_dot_v1_dot_arena__pb2.WatchRequest.SerializeToString,
                 response_deserializer=delve__arena_dot_v1_dot_arena__pb2.WatchResponse.FromString,
                 _registered_method=True)
+        self.Simulate = channel.unary_unary(
+                '/delve_arena.v1.Arena/Simulate',
+                request_serializer=delve__arena_dot_v1_dot_arena__pb2.SimulateRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_arena__pb2.SimulateResponse.FromString,
+                _registered_method=True)
 
 
 class ArenaServicer:
@@ -201,6 +206,14 @@ class ArenaServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Simulate(self, request, context):
+        """Tries actions out, while the token must act in a match. It works on samples of what that seat knows, so it
+        tells no secret. The caller's clock runs meanwhile, and a token has one such call at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ArenaServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -258,6 +271,11 @@ def add_ArenaServicer_to_server(servicer, server):
                     servicer.Watch,
                     request_deserializer=delve__arena_dot_v1_dot_arena__pb2.WatchRequest.FromString,
                     response_serializer=delve__arena_dot_v1_dot_arena__pb2.WatchResponse.SerializeToString,
+            ),
+            'Simulate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Simulate,
+                    request_deserializer=delve__arena_dot_v1_dot_arena__pb2.SimulateRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_arena__pb2.SimulateResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -571,6 +589,33 @@ class Arena:
             '/delve_arena.v1.Arena/Watch',
             delve__arena_dot_v1_dot_arena__pb2.WatchRequest.SerializeToString,
             delve__arena_dot_v1_dot_arena__pb2.WatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Simulate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Arena/Simulate',
+            delve__arena_dot_v1_dot_arena__pb2.SimulateRequest.SerializeToString,
+            delve__arena_dot_v1_dot_arena__pb2.SimulateResponse.FromString,
             options,
             channel_credentials,
             insecure,

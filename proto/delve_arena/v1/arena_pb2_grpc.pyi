@@ -72,6 +72,10 @@ class ArenaStub:
     """Gives up a seat, which then ranks last. If two or more sides remain, the server finishes for it."""
     Watch: _grpc.UnaryStreamMultiCallable[_arena_pb2.WatchRequest, _arena_pb2.WatchResponse]
     """Streams a match's events until it ends. With a token they are that seat's; without, a spectator's."""
+    Simulate: _grpc.UnaryUnaryMultiCallable[_arena_pb2.SimulateRequest, _arena_pb2.SimulateResponse]
+    """Tries actions out, while the token must act in a match. It works on samples of what that seat knows, so it
+    tells no secret. The caller's clock runs meanwhile, and a token has one such call at a time.
+    """
 
 @_typing.type_check_only
 class ArenaAsyncStub(ArenaStub):
@@ -117,6 +121,10 @@ class ArenaAsyncStub(ArenaStub):
     """Gives up a seat, which then ranks last. If two or more sides remain, the server finishes for it."""
     Watch: _aio.UnaryStreamMultiCallable[_arena_pb2.WatchRequest, _arena_pb2.WatchResponse]  # type: ignore[assignment]
     """Streams a match's events until it ends. With a token they are that seat's; without, a spectator's."""
+    Simulate: _aio.UnaryUnaryMultiCallable[_arena_pb2.SimulateRequest, _arena_pb2.SimulateResponse]  # type: ignore[assignment]
+    """Tries actions out, while the token must act in a match. It works on samples of what that seat knows, so it
+    tells no secret. The caller's clock runs meanwhile, and a token has one such call at a time.
+    """
 
 class ArenaServicer(metaclass=_abc_1.ABCMeta):
     """Runs matches, and is the only authority on their rules.
@@ -225,5 +233,15 @@ class ArenaServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_arena_pb2.WatchResponse], _abc.AsyncIterator[_arena_pb2.WatchResponse]]:
         """Streams a match's events until it ends. With a token they are that seat's; without, a spectator's."""
+
+    @_abc_1.abstractmethod
+    def Simulate(
+        self,
+        request: _arena_pb2.SimulateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_arena_pb2.SimulateResponse, _abc.Awaitable[_arena_pb2.SimulateResponse]]:
+        """Tries actions out, while the token must act in a match. It works on samples of what that seat knows, so it
+        tells no secret. The caller's clock runs meanwhile, and a token has one such call at a time.
+        """
 
 def add_ArenaServicer_to_server(servicer: ArenaServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,85 @@
+"""Tries lines of actions on samples of one observation."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from delve_arena.v1.arena_pb2 import PLAYOUT_RANDOM, PLAYOUT_UNSPECIFIED
+from delve_games.buffers import MAX_SEATS, NOBODY
+from delve_games.compiled import calls
+from delve_games.compiled.calls import Rules
+from delve_games.compiled.jit import Ints, Row, Rows, array_of, compiled, entry
+from delve_games.compiled.playouts import Scratch, is_legal
+from delve_games.compiled.rng import below, start_search, start_spread
+from delve_games.records import Array, Float64, Int64, Record
+
+STEPS_PER_SLICE = 2000
+"""A call returns after the sample in which it passes so many decisions, so that it can be called off."""
+
+
+class Study(Record):
+    """A request, and how far it has got. A try is one sample of one line, and they go sample by sample."""
+
+    seed: Int64
+    playout: Int64
+    turns: Int64
+    tries: Int64
+    done: Int64
+
+
+class Tally(Record):
+    """One line's share of the actions, and its results so far."""
+
+    start: Int64
+    end: Int64
+    samples: Int64
+    totals: Annotated[Array[Float64], MAX_SEATS]
+
+
+Tallies = Annotated[Array[Tally], array_of(Tally)]
+
+
+@compiled
+def _follow(rules: Rules, state: Row, scratch: Scratch, line: Ints) -> bool:
+    """Returns whether every action was legal."""
+    for action in line:
+        if calls.mover(state) == NOBODY or not is_legal(rules, state, scratch, action):
+            return False
+        calls.apply(rules, state, action, scratch.chance, scratch.log)
+    return True
+
+
+@compiled
+def _play_out(rules: Rules, study: Study, state: Row, scratch: Scratch) -> int:
+    """Returns the number of decisions."""
+    last, steps = calls.turn(state) + study.turns, 0
+    while study.playout != PLAYOUT_UNSPECIFIED and calls.mover(state) != NOBODY and calls.turn(state) < last:
+        calls.legal_actions(rules, state, scratch.legal)
+        if study.playout == PLAYOUT_RANDOM:
+            action = scratch.legal.actions[below(scratch.whim, 0, scratch.legal.count)] + 0
+        else:
+            action = calls.playout_action(rules, state, scratch.legal, scratch.whim)
+        calls.apply(rules, state, action, scratch.chance, scratch.log)
+        steps += 1
+    return steps
+
+
+@entry
+def try_lines(
+    rules: Rules, study: Study, actions: Ints, tallies: Tallies, rows: Rows, scratch: Scratch, most: int
+) -> None:
+    """Makes up to `most` more tries on the observation in `rows[0]`, and leaves the last in `rows[1]`."""
+    seen, state, steps, last = rows[0], rows[1], 0, min(study.tries, study.done + most)
+    while study.done < last and steps < STEPS_PER_SLICE:
+        sample, tally = study.done // len(tallies), tallies[study.done % len(tallies)]
+        study.done += 1
+        steps += 1 + tally.end - tally.start
+        start_spread(scratch.chance, study.seed, sample)
+        start_search(scratch.whim, study.seed + sample)
+        calls.sample(rules, seen, calls.mover(seen), scratch.chance, state)
+        if _follow(rules, state, scratch, actions[tally.start : tally.end]):
+            steps += _play_out(rules, study, state, scratch)
+            calls.value(rules, state, scratch.outcome)
+            tally.samples += 1
+            for seat in range(rules.seats):
+                tally.totals[seat] += scratch.outcome.payoffs[seat]
