@@ -233,6 +233,14 @@ class Configuration:
     def labels(self) -> tuple[str, ...]:
         return tuple(self.game.label(self, action) for action in range(self.game.action_count))
 
+    def check_rated(self) -> None:
+        """Raises InputError unless there are two sides or more, of one seat each."""
+        if len(set(self.sides)) < max(self.seats, 2):
+            raise InputError(
+                f"With these seats and options, {self.game.title} has seats on one side, or only one side, "
+                "so it cannot be rated. Play it with `delve match`."
+            )
+
     def record(self) -> Record:
         return self.game.config_record(self)
 

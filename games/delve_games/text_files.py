@@ -37,12 +37,15 @@ def read_text(path: Path, *, max_bytes: int = MEGABYTE) -> str:
     Raises:
         InputError: if the file cannot be read, is larger than `max_bytes`, or is not text.
     """
-    data = read_bytes(path, max_bytes=max_bytes)
+    return decode_text(read_bytes(path, max_bytes=max_bytes), source=str(path))
+
+
+def decode_text(data: bytes, *, source: str) -> str:
     for encoding in _likely_encodings(data):
         text = _decode(data, encoding)
         if text is not None and "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
+    raise InputError(f"{source} is not a text file. Save it as UTF-8 text.")
 
 
 def _decode(data: bytes, encoding: str) -> str | None:

@@ -13,6 +13,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from delve_bots.builtin import BUILT_IN, LearnedBot, built_in
+from delve_bots.launch.sandbox import Sandbox
 from delve_bots.launch.snapshot import Snapshot, check_out
 from delve_bots.learned.weights import Weights, weights_for
 from delve_games.errors import InputError, suggest
@@ -45,7 +46,15 @@ class Manifest(Settings):
     name: Name | None = None
     run: _Command
     build: _Command | None = None
-    games: Annotated[tuple[str, ...], COMMA_SEPARATED] = ()
+    pack: _Command | None = None
+    games: Annotated[tuple[str, ...], COMMA_SEPARATED, Field(max_length=100)] = ()
+
+    def plays(self, game: str) -> bool:
+        return not self.games or game in map(str.lower, self.games)
+
+
+def parse_manifest(text: str, *, source: str) -> Manifest:
+    return check(Manifest, parse_toml(text, source=source), source=source)
 
 
 @dataclass(frozen=True)
@@ -63,11 +72,14 @@ class Entry:
     snapshot: Snapshot | None = None
     is_named: bool = field(default=False, compare=False)
     """Whether the user chose the name."""
+    is_packed: bool = False
+    """Whether it is an upload, which brings its own Python packages."""
+    sandbox: Sandbox | None = None
 
     def check_table(self, configuration: Configuration) -> str | None:
         """Raises InputError if the bot cannot play at this table. Returns a warning if it may play badly."""
         game = configuration.game.name
-        if self.manifest and self.manifest.games and game not in map(str.lower, self.manifest.games):
+        if self.manifest and not self.manifest.plays(game):
             listed = ", ".join(self.manifest.games)
             raise InputError(f"{self.name} does not play {game}: its {MANIFEST} lists only {listed}.")
         if self.built_in and isinstance(built_in(self.built_in, self.options), LearnedBot):
@@ -175,9 +187,8 @@ def _read_built_in(name: str, options: dict[str, str], base: Path) -> Entry:
 def _read_folder(content: Path, folder: Path, shown: str, options: dict[str, str]) -> Entry:
     if not (content / MANIFEST).is_file():
         raise InputError(f'{shown} has no {MANIFEST}. Add one with two lines: name = "..." and run = "...".')
-    source = f"{shown}/{MANIFEST}"
-    manifest = check(Manifest, parse_toml(read_text(content / MANIFEST), source=source), source=source)
-    snapshot = Snapshot.take(content, commands=f"{manifest.run} {manifest.build}")
+    manifest = parse_manifest(read_text(content / MANIFEST), source=f"{shown}/{MANIFEST}")
+    snapshot = Snapshot.take(content, run=manifest.run, build=manifest.build or "")
     return Entry(manifest.name or folder.name, str(folder), options, manifest=manifest, snapshot=snapshot)
 
 

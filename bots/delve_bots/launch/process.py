@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from delve_bots.launch.warden import REST, WAKE
 from delve_games.errors import DelveError
 
 _KEEPER = Path(__file__).with_name("keeper.py")
@@ -22,15 +23,22 @@ _CONTROLS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 class BotProcess:
     """It and all its descendants end when `stop` is called, or when this process dies in any way."""
 
-    def __init__(self, keeper: asyncio.subprocess.Process, log: int) -> None:
-        self._keeper, self._log = keeper, log
+    def __init__(self, keeper: asyncio.subprocess.Process, log: int, orders: int | None) -> None:
+        self._keeper, self._log, self._orders = keeper, log, orders
+        self._is_awake = True
         self._taken = 0
         self.status: int | None = None
         """How it exited, once it has, unless it was killed here. A signal is negative."""
         self.ended = asyncio.ensure_future(self._wait())
 
     @staticmethod
-    async def start(command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> BotProcess:
+    async def start(
+        command: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        orders: tuple[int, int] | None = None,
+    ) -> BotProcess:
+        """`orders` is a pipe to the command, if that is a warden. Its writing end becomes this object's."""
         try:
             with tempfile.TemporaryFile() as file:  # It has no name, so nothing is left of it either.
                 log = os.dup(file.fileno())
@@ -39,14 +47,21 @@ class BotProcess:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,
-                pass_fds=[log],
+                pass_fds=[log, *(orders or ())[:1]],
                 cwd=folder,
                 env=environment,
                 start_new_session=True,
             )
         except OSError as error:
             raise DelveError(f"Cannot start a bot's process: {error}.") from None
-        return BotProcess(keeper, log)
+        return BotProcess(keeper, log, orders[1] if orders else None)
+
+    def attend(self, is_wanted: bool) -> None:
+        """A program in a sandbox is suspended while it is not wanted."""
+        if self._orders is not None and is_wanted != self._is_awake:
+            self._is_awake = is_wanted
+            with contextlib.suppress(OSError):
+                os.write(self._orders, WAKE if is_wanted else REST)
 
     async def _wait(self) -> None:
         assert self._keeper.stdout
@@ -62,7 +77,7 @@ class BotProcess:
     async def stop(self, patience: float = 0.0) -> None:
         """Gives it so many seconds to exit by itself, and then kills it."""
         try:
-            await asyncio.wait([self.ended], timeout=patience)
+            await asyncio.wait([self.ended], timeout=patience * self._is_awake)
         finally:
             self._kill()
         await asyncio.shield(self.ended)
@@ -90,6 +105,9 @@ class BotProcess:
 
     def close(self) -> None:
         os.close(self._log)
+        if self._orders is not None:
+            os.close(self._orders)
+            self._orders = None
 
 
 def _as_text(data: bytes) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import io
 import os
@@ -10,7 +11,7 @@ import subprocess
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,12 +31,13 @@ class Snapshot:
     """A zip file."""
 
     @staticmethod
-    def take(folder: Path, *, commands: str = "") -> Snapshot:
-        """Leaves out version control, caches, runs, and virtual environments that `commands` do not name."""
+    def take(folder: Path, *, run: str = "", build: str = "", whole: bool = False) -> Snapshot:
+        """Unless it is `whole`, it leaves out what the commands `run` and `build` have no need of."""
+        is_left_out = (lambda _: False) if whole else functools.partial(_is_left_out, run=run, build=build)
         digest, buffer, size = hashlib.sha256(), io.BytesIO(), 0
         try:
             with zipfile.ZipFile(buffer, "w") as archive:
-                for count, path in enumerate(_walk(folder, commands, ())):
+                for count, path in enumerate(_walk(folder, is_left_out, ())):
                     size += path.stat().st_size
                     if size > MAX_BYTES or count >= MAX_FILES:
                         raise InputError(
@@ -65,6 +67,8 @@ class Snapshot:
 
     def unpack(self, folder: Path) -> None:
         _extract(self.archive, folder)
+        for inner, _, _ in os.walk(folder):
+            Path(inner).chmod(0o755)  # A sandbox reads them as another user.
 
 
 def check_out(folder: Path, ref: str) -> tempfile.TemporaryDirectory[str]:
@@ -98,21 +102,24 @@ def _extract(data: bytes, folder: Path) -> None:
         path.symlink_to(target)
 
 
-def _walk(folder: Path, commands: str, above: tuple[Path, ...]) -> Iterator[Path]:
+def _walk(folder: Path, is_left_out: Callable[[Path], bool], above: tuple[Path, ...]) -> Iterator[Path]:
     """Follows links, since a link out of the folder would lead nowhere from its copy."""
     if folder.resolve() in above:
         return
     for path in sorted(folder.iterdir()):
-        if path.name in _NEVER_COPIED:
+        if is_left_out(path):
             continue
         if path.is_file():
             yield path
-        elif path.is_dir() and not _is_left_out(path, commands):
-            yield from _walk(path, commands, (*above, folder.resolve()))
+        elif path.is_dir():
+            yield from _walk(path, is_left_out, (*above, folder.resolve()))
             if not any(path.iterdir()):
                 yield path
 
 
-def _is_left_out(folder: Path, commands: str) -> bool:
-    is_idle_environment = (folder / "pyvenv.cfg").exists() and folder.name not in commands
-    return is_idle_environment or (folder / "results.db").exists()
+def _is_left_out(path: Path, *, run: str, build: str) -> bool:
+    """Version control, caches, runs, unused virtual environments, and what a build makes again."""
+    if (path / "pyvenv.cfg").exists():
+        return path.name not in f"{run} {build}"
+    is_rebuilt = bool(build) and (path.name == "node_modules" or (path / "CACHEDIR.TAG").exists())
+    return is_rebuilt or path.name in _NEVER_COPIED or (path / "results.db").exists()

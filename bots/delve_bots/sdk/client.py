@@ -18,6 +18,7 @@ from delve_arena import v1
 from delve_arena.v1 import arena_pb2 as pb
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots.sdk.answers import Answers
+from delve_bots.sdk.channels import NO_PROXY, OPTIONS, bearer
 from delve_bots.sdk.environment import SERVER, TOKEN
 from delve_games.errors import DelveError, InputError
 
@@ -38,12 +39,8 @@ class Client:
                 f"{SERVER} is not set, so there is no server to join. "
                 "Let the arena start this bot: `delve match --bot FOLDER --bot greedy`."
             )
-        if not re.fullmatch(r"[!-~]*", token):
-            raise InputError("A token is made of visible ASCII characters. Copy it from CreateMatch.")
-        self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
-        options = [("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000)]
-        if _LOCAL.fullmatch(self.server):
-            options.append(("grpc.enable_http_proxy", 0))
+        self.metadata = bearer(token)
+        options = [*OPTIONS, *[NO_PROXY] * bool(_LOCAL.fullmatch(self.server))]
         self._channel = grpc.insecure_channel(self.server, options)
         self.stub = ArenaStub(self._channel)
         self._configurations: dict[str, pb.Configuration] = {}

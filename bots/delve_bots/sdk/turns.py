@@ -3,14 +3,40 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.answers import Answers
 from delve_bots.sdk.client import Client, unpack
 from delve_games.errors import DelveError
+
+_PLAYOUTS = {None: pb.PLAYOUT_UNSPECIFIED, "random": pb.PLAYOUT_RANDOM, "sensible": pb.PLAYOUT_SENSIBLE}
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where one sample of a line stopped."""
+
+    sample: int
+    view: Any
+    mover: int | None
+    """None if the game is over."""
+    legal_actions: list[int]
+    payoffs: list[float]
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """What came of a line."""
+
+    actions: list[int]
+    samples: int
+    """Those in which all its actions were legal."""
+    payoffs: list[float]
+    """The mean for each seat, from 0 to 1. Empty if no sample counted."""
+    positions: list[Position]
 
 
 class Turn:
@@ -81,6 +107,48 @@ class Turn:
     def components(self) -> Any:
         """The cards and other components in play, as the game's components message."""
         return unpack(self.configuration.components, self.game)
+
+    def simulate(
+        self,
+        lines: Iterable[Sequence[int]] | None = None,
+        *,
+        samples: int = 1,
+        playout: Literal["random", "sensible"] | None = None,
+        turns: int = 0,
+        seed: int | None = None,
+        positions: bool = False,
+    ) -> list[Prospect]:
+        """Has the server try lines of actions, on this turn's clock. By default, each legal action is a line.
+
+        A playout goes on from each line for so many `turns`, or with 0 to the end of the game.
+        """
+        lines = [[action] for action in self.legal_actions] if lines is None else lines
+        request = pb.SimulateRequest(
+            match_id=self.match_id,
+            lines=[pb.Line(actions=line) for line in lines],
+            samples=samples,
+            seed=self.seed if seed is None else seed,
+            playout=_PLAYOUTS[playout],
+            turns=turns,
+            with_positions=positions,
+        )
+        results = self._client.stub.Simulate(request, metadata=self._client.metadata).results
+        return [
+            Prospect(line.actions[:], result.samples, result.payoffs[:], self._positions(result))
+            for line, result in zip(request.lines, results, strict=True)
+        ]
+
+    def _positions(self, result: pb.LineResult) -> list[Position]:
+        return [
+            Position(
+                at.sample,
+                unpack(at.view, self.game),
+                at.mover if at.HasField("mover") else None,
+                at.legal_actions[:],
+                at.payoffs[:],
+            )
+            for at in result.positions
+        ]
 
     def __repr__(self) -> str:
         choices = dict(zip(self.legal_actions, self.labels, strict=True))

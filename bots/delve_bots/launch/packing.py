@@ -1,0 +1,64 @@
+"""Makes the archive that a league is sent: all that a bot needs there, and no more."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import secrets
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from delve_bots.launch.confinement import sandbox_problem
+from delve_bots.launch.entries import MANIFEST, Entry, Manifest
+from delve_bots.launch.installation import Installation
+from delve_bots.launch.requirements import System, install_command
+from delve_bots.launch.sandbox import Sandbox
+from delve_bots.launch.snapshot import Snapshot
+from delve_bots.launch.toolchains import find_toolchains
+from delve_bots.launch.uploads import read_upload
+from delve_games.errors import DelveError, InputError
+
+_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+
+
+async def pack(entry: Entry, system: System) -> bytes:
+    """Runs the bot's `pack`, if it has one, and adds a Python bot's requirements.
+
+    Raises:
+        DelveError: if either fails, or the bot is a built-in one.
+    """
+    if not (entry.manifest and entry.snapshot):
+        raise InputError(f"{entry.name} is built in. Give a bot's folder; `delve bot new DIR` makes one.")
+    if entry.options:
+        raise InputError("A league passes no options to a bot. Put them in its code, or in `run`.")
+    with contextlib.closing(Installation(secrets.token_hex(8))) as installation:
+        entry.snapshot.unpack(home := installation.home(entry))
+        if installing := install_command(home, entry.manifest.run, system):
+            await installation.run_step(entry, installing)
+        if not entry.manifest.pack:
+            return Snapshot.take(home, whole=True).archive
+        with tempfile.TemporaryDirectory(dir=home.parent) as packed:
+            target = {
+                "DELVE_PACK": packed,
+                "DELVE_MACHINE": system.machine,
+                "DELVE_ARCH": _ARCHITECTURES.get(system.machine, system.machine),
+            }
+            await installation.run_step(entry, entry.manifest.pack, target)
+            if not (manifest := Path(packed, MANIFEST)).exists():
+                manifest.write_text(_without_steps(entry.manifest), encoding="utf-8")
+            return Snapshot.take(Path(packed), whole=True).archive
+
+
+async def as_a_league_would(entry: Entry) -> Entry:
+    """Returns the bot packed for this machine, in the usual sandbox. Raises DelveError if there is none."""
+    sandbox = Sandbox(tools=tuple(find_toolchains()))
+    if problem := await sandbox_problem(sandbox):
+        raise DelveError(f"There is no sandbox here. {problem}")
+    snapshot, manifest = read_upload(await pack(entry, System.here()))
+    return replace(entry, snapshot=snapshot, manifest=manifest, is_packed=True, sandbox=sandbox)
+
+
+def _without_steps(manifest: Manifest) -> str:
+    keys = manifest.model_dump(exclude={"build", "pack"}, exclude_none=True)
+    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())

@@ -1,0 +1,81 @@
+"""Sends a bot to a league, and follows it through its trial to its first rating."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+
+import grpc
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_arena.v1.league_pb2_grpc import LeagueStub
+from delve_bots.launch.entries import Entry
+from delve_bots.launch.packing import pack
+from delve_bots.launch.requirements import System
+from delve_bots.sdk.channels import Server, bearer
+from delve_games.errors import DelveError, InputError
+from delve_games.text_files import MEGABYTE
+
+CALL_SECONDS, POLL_SECONDS = 30, 0.5
+RATING_SECONDS = 60
+"""How long to wait for an admitted bot's first rating."""
+
+
+def submit_bot(
+    entry: Entry, server: Server, token: str, *, wait: bool = True, say: Callable[[str], object] = print
+) -> pb.Career:
+    """Returns the new version, which has been tried if `wait` is set, and may have been rejected.
+
+    Raises:
+        DelveError: if the bot cannot be packed, or the league cannot be reached, or refuses it.
+    """
+    metadata = bearer(token)
+    with server.channel() as channel, server.explaining():
+        stub = LeagueStub(channel)
+        league = stub.GetLeague(pb.GetLeagueRequest(), metadata=metadata, timeout=CALL_SECONDS)
+        if league.season != pb.SEASON_OPEN:
+            raise DelveError(f"The season of {league.name} has ended, so it takes no more bots.")
+        say(f"Packing {entry.name} for {league.name}.")
+        archive = asyncio.run(pack(entry, System(league.machine, league.python)))
+        if len(archive) > league.upload_bytes:
+            raise InputError(
+                f"Packed, {entry.name} is {len(archive) / MEGABYTE:.1f} MB, over this league's limit of "
+                f"{league.upload_bytes // MEGABYTE} MB. Move out what it does not need."
+            )
+        name = entry.name if entry.is_named else entry.manifest and entry.manifest.name
+        version = stub.Submit(_pieces(name or entry.name, archive), metadata=metadata).version
+        say(f"The league has stored it as {version.author}/{version.bot} v{version.number}.")
+        if not wait:
+            return pb.Career(version=version)
+        say("Waiting for its trial. Ctrl-C stops only the waiting.")
+
+        def career() -> pb.Career:
+            request = pb.GetBotRequest(bot=version.bot)
+            try:
+                found = stub.GetBot(request, metadata=metadata, timeout=CALL_SECONDS, wait_for_ready=True)
+            except grpc.RpcError as error:
+                if error.code() not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
+                    raise
+                return pb.Career(version=version)  # The server is being restarted.
+            return next(each for each in found.careers if each.version.number == version.number)
+
+        while (latest := career()).version.status == pb.Version.STATUS_PENDING:
+            time.sleep(POLL_SECONDS)
+        until = time.monotonic() + RATING_SECONDS
+        if latest.version.status == pb.Version.STATUS_ACTIVE:
+            say("It has passed. Waiting for its first matches.")
+        while (
+            latest.version.status == pb.Version.STATUS_ACTIVE
+            and not latest.ratings
+            and time.monotonic() < until
+        ):
+            time.sleep(POLL_SECONDS)
+            latest = career()
+        return latest
+
+
+def _pieces(name: str, archive: bytes) -> Iterator[pb.SubmitRequest]:
+    yield pb.SubmitRequest(bot=name)
+    for start in range(0, len(archive), MEGABYTE):
+        yield pb.SubmitRequest(data=archive[start : start + MEGABYTE])

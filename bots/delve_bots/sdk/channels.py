@@ -1,0 +1,105 @@
+"""How to reach a server: in the clear on this machine, and by TLS on any other."""
+
+from __future__ import annotations
+
+import contextlib
+import ipaddress
+import re
+import ssl
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+
+from delve_games.errors import DelveError, InputError
+
+OPTIONS = (("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000))
+NO_PROXY = ("grpc.enable_http_proxy", 0)
+_KEEPALIVE = (("grpc.keepalive_time_ms", 15_000), ("grpc.http2.max_pings_without_data", 0))
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return host.lower() == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    """HOST:PORT."""
+    authority: Path | None = None
+    """A certificate to trust in place of the system's."""
+    insecure: bool = False
+    """Whether to do without TLS, even to another machine."""
+
+    def __post_init__(self) -> None:
+        found = re.fullmatch(r"(\[[\w:.]+\]|[\w.-]+):(\d{1,5})", self.address, re.ASCII)
+        if not found or int(found[2]) >> 16:
+            raise InputError(f"{self.address[:80]!r} is not a server's address. Write it as HOST:PORT.")
+        if self.authority:
+            self.tls_context()
+
+    @property
+    def host(self) -> str:
+        return self.address.rpartition(":")[0].strip("[]")
+
+    @property
+    def port(self) -> int:
+        return int(self.address.rpartition(":")[2])
+
+    @property
+    def uses_tls(self) -> bool:
+        return not self.insecure and (bool(self.authority) or not is_loopback(self.host))
+
+    def tls_context(self) -> ssl.SSLContext:
+        try:
+            context = ssl.create_default_context(cafile=self.authority)
+        except OSError:
+            raise InputError(
+                f"Cannot read a certificate from {self.authority}. It must be a PEM file."
+            ) from None
+        context.set_alpn_protocols(["h2"])
+        return context
+
+    def channel(self) -> grpc.Channel:
+        options = [*OPTIONS, *_KEEPALIVE, *[NO_PROXY] * is_loopback(self.host)]
+        if not self.uses_tls:
+            return grpc.insecure_channel(self.address, options)
+        roots = self.authority.read_bytes() if self.authority else None
+        return grpc.secure_channel(self.address, grpc.ssl_channel_credentials(roots), options)
+
+    @contextlib.contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turns a failed call into a DelveError."""
+        try:
+            yield
+        except grpc.RpcError as error:
+            raise self.explain(error) from None
+
+    def explain(self, error: grpc.RpcError) -> DelveError:
+        code, details = error.code(), error.details() or ""
+        if code is grpc.StatusCode.UNIMPLEMENTED:
+            return DelveError(
+                f"The server at {self.address} runs no league. It needs `delve serve --league DIR`."
+            )
+        if code is grpc.StatusCode.UNAVAILABLE and not details.endswith("."):
+            hint = (
+                "If its certificate is its own, give that as --ca"
+                if self.uses_tls
+                else "If it uses TLS, give --ca"
+            )
+            other = "; if it has no TLS, add --insecure" * self.uses_tls
+            return DelveError(f"Cannot reach a server at {self.address}. Is it running? {hint}{other}.")
+        wrong = code in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.NOT_FOUND)
+        return InputError(details) if wrong else DelveError(f"The server refused: {details}")
+
+
+def bearer(token: str | None) -> tuple[tuple[str, str], ...]:
+    """Returns the metadata of a call."""
+    if token and not re.fullmatch(r"[!-~]+", token.strip()):
+        raise InputError("A token is made of visible ASCII characters. Copy it again.")
+    return (("authorization", f"Bearer {token.strip()}"),) if token else ()
