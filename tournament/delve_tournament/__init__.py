@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from delve_games.lazy import export_lazily
 
 if TYPE_CHECKING:
+    from delve_tournament.checkup import check_bot
     from delve_tournament.driver import Progress, RunInterrupted
     from delve_tournament.rating import rate
     from delve_tournament.runs.summary import Summary, read_replays, read_run
@@ -17,6 +18,7 @@ __all__ = [
     "RunInterrupted",
     "Summary",
     "Training",
+    "check_bot",
     "compare",
     "play_match",
     "rate",
@@ -26,5 +28,7 @@ __all__ = [
     "train",
 ]
 __getattr__ = export_lazily(
-    __name__, __all__, modules=["rating", "runs.summary", "single_match", "driver", "tournaments", "training"]
+    __name__,
+    __all__,
+    modules=["rating", "runs.summary", "single_match", "checkup", "driver", "tournaments", "training"],
 )

@@ -91,7 +91,7 @@ class Driver:
         self._store.save_plan(self._plan)
         self.has_begun, self._saved_at = True, time.monotonic()
 
-    def _hire(self) -> Crew:
+    def _hire(self) -> Crew[Chunk]:
         from delve_tournament.workers.crew import Crew, usual_workers
 
         plan = self._plan
@@ -108,20 +108,20 @@ class Driver:
         active = [bot for bot in range(len(plan.entries)) if bot not in self._judge.withdrawn]
         return Crew(lineup, size, active, self._progress.notice)
 
-    def _play(self, crew: Crew) -> None:
+    def _play(self, crew: Crew[Chunk]) -> None:
         while not (crew.is_ready or self.is_interrupted):
             list(crew.wait(_POLL_SECONDS))
         if self.is_interrupted:
             return
         self._begin()
-        while not (self.is_interrupted or self._judge.is_decided) and (self._backlog or crew.chunks):
+        while not (self.is_interrupted or self._judge.is_decided) and (self._backlog or crew.jobs):
             self._hand_out(crew)
             self._report()
             for chunk, result in crew.wait(_POLL_SECONDS):
                 self._receive(crew, chunk, result)
         self._report()
 
-    def _receive(self, crew: Crew, chunk: Chunk, result: ChunkResult | None) -> None:
+    def _receive(self, crew: Crew[Chunk], chunk: Chunk, result: ChunkResult | None) -> None:
         kept = 0
         if result:
             self._backlog.note_pace(result)
@@ -131,16 +131,16 @@ class Driver:
             kept = self._save(result)
         withdrawn = set(self._judge.withdrawn)
         if self._judge.catch_up() or kept < len(chunk.fixtures):
-            self._rewind(crew.chunks)
+            self._rewind(crew.jobs)
         for bot in self._judge.withdrawn.keys() - withdrawn:
             faults = self._judge.withdrawn[bot].faults
             self._progress.notice(
                 f"{self._plan.names[bot]} is withdrawn: it failed {faults} matches in a row."
             )
 
-    def _hand_out(self, crew: Crew, arriving: int = 0) -> None:
+    def _hand_out(self, crew: Crew[Chunk], arriving: int = 0) -> None:
         while self._backlog and crew.has_idle:
-            in_hand = sum(len(chunk.fixtures) for chunk in crew.chunks)
+            in_hand = sum(len(chunk.fixtures) for chunk in crew.jobs)
             left = len(self._plan.schedule) - self._done - arriving - in_hand
             withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._judge.withdrawn.items()}
             crew.assign(Chunk(self._backlog.take(-(-left // len(crew))), withdrawn))

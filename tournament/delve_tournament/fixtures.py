@@ -59,6 +59,8 @@ class Chunk(NamedTuple):
     fixtures: list[Fixture]
     withdrawn: Mapping[int, Forfeit]
     """The bots that forfeit at once, each with the fault to record."""
+    is_played_out: bool = False
+    """Whether it is finished however many faults slow it. If not, crashing could call matches off."""
 
 
 class ChunkResult(NamedTuple):

@@ -45,12 +45,8 @@ class Plan:
     """The weights by which luck is measured, if it is. They are stored, so no upgrade changes them."""
 
     def __post_init__(self) -> None:
-        seats, game = self.configuration.seats, self.configuration.game
-        if len(set(self.configuration.sides)) < max(seats, 2):
-            raise InputError(
-                f"With these seats and options, {game.title} has seats on one side, or only one side, so it "
-                "cannot be rated. Play it with `delve match`."
-            )
+        seats = self.configuration.seats
+        self.configuration.check_rated()
         if len(self.entries) < seats + bool(self.test and self.test.against_field):
             raise InputError(
                 f"{seats} seats need more than {count_of(len(self.entries), 'bot')}. "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib.util
 import os
 import shlex
@@ -18,6 +19,7 @@ from delve_games.errors import DelveError, InputError
 from delve_tournament.runs.folder import claim, new_folder
 from delve_tournament.spec import TableSpec, WorkSpec
 from delve_tournament.workers.ray_runtime import ray_session
+from delve_tournament.workers.worker import Identity, code_version
 
 
 class TrainSpec(TableSpec, WorkSpec, Method):
@@ -123,11 +125,11 @@ def _workers(spec: TrainSpec) -> Iterator[Spread]:
     with ray_session(spec.ray_address, spec.workers):
         import ray
 
-        run = ray.remote(_run)
+        run, version = ray.remote(_run), code_version() if spec.ray_address else None
 
         def spread(jobs: Sequence[Job]) -> Sequence[Any]:
             try:
-                return ray.get([run.remote(job) for job in jobs])
+                return ray.get([run.remote(job, version) for job in jobs])
             except ray.exceptions.RayError as error:
                 reason = str(error).strip().splitlines()[-1]
                 raise DelveError(f"A worker failed: {reason} Go on with --resume.") from None
@@ -135,5 +137,12 @@ def _workers(spec: TrainSpec) -> Iterator[Spread]:
         yield spread
 
 
-def _run(job: Job) -> Any:
+@functools.cache
+def _check_node(version: str) -> None:
+    Identity.here().check(version)
+
+
+def _run(job: Job, version: str | None) -> Any:
+    if version:
+        _check_node(version)
     return job()

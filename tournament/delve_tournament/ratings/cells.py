@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from delve_games.errors import InputError
+from delve_games.spreadsheet_text import as_text, from_text
 from delve_tournament.ratings.results import MAX_PLAYERS, Ints
 from delve_tournament.ratings.spreadsheet import clean
 
@@ -20,9 +21,6 @@ _RESULT_SPELLING = str.maketrans({"½": "1/2", "–": "-", "−": "-", "—": "-
 _DECIMAL = re.compile(r"\+?(\d+([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?")
 _LARGEST_NUMBER = 10**9
 
-# A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. A name that already has
-# apostrophes there gets one more, so that reading can always take one off.
-_FORMULA = re.compile(r"'*[=+\-@]")
 _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 T = TypeVar("T")
@@ -61,8 +59,7 @@ class Roster:
             raise BadCellError(f"the name {_quoted(name)} runs over several lines. Is a quote left open?")
         if _UNWRITABLE.search(name):
             raise BadCellError(f"the name {_quoted(name)} holds a tab or a control character. Remove it.")
-        if name.startswith("'") and _FORMULA.match(name):
-            name = name[1:]
+        name = from_text(name)
         if name not in self._numbers and len(self._numbers) == MAX_PLAYERS:
             raise BadCellError(f"{_quoted(name)} is one player over the limit of {MAX_PLAYERS:,}.")
         return self._numbers.setdefault(name, len(self._numbers))
@@ -83,7 +80,7 @@ def check_name(name: str) -> None:
 def name_cell(name: str) -> str:
     """Returns the cell that holds `name` as text."""
     check_name(name)
-    return f"'{name}" if _FORMULA.match(name) else name
+    return as_text(name)
 
 
 def parse_result(cell: str) -> float | None:

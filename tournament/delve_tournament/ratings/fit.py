@@ -62,6 +62,7 @@ def fit_strengths(
     *,
     prior: float,
     edge: bool,
+    repeats: Ints | None = None,
 ) -> Fit:
     """Returns the most likely strengths. With `edge` and no prior, the edge must be bounded both ways."""
     count = len(results.players)
@@ -73,7 +74,7 @@ def fit_strengths(
     same_tier = links.tier[:, None] == links.tier
     met = np.argwhere(meetings.count > 0)
 
-    within = collect_rankings(entrant, rank, match, links.tier[player])
+    within = collect_rankings(entrant, rank, match, links.tier[player], repeats)
     within.append(_prior_draws(meetings.count * same_tier, prior))
     if edge:
         within.append(virtual_draws(np.array([[count, 0]]), np.array([prior])))
@@ -87,7 +88,7 @@ def fit_strengths(
 
     loose_tiers = everyone[(links.tier == everyone) & (links.group != everyone)]
     if len(loose_tiers):
-        across = collect_rankings(entrant, rank, match, links.group[player])
+        across = collect_rankings(entrant, rank, match, links.group[player], repeats)
         across.append(_prior_draws(meetings.count, max(prior, DEFAULT_PRIOR), among=~same_tier))
         moves = (np.append(links.tier, -1)[:, None] == loose_tiers).astype(np.float64)
         strength, information = _maximise(across, strength, moves, met)

@@ -44,7 +44,9 @@ class Derivatives:
     information: Floats  # minus the Hessian
 
 
-def collect_rankings(entrant: Ints, rank: Ints, match: Ints, tier: Ints) -> list[Rankings]:
+def collect_rankings(
+    entrant: Ints, rank: Ints, match: Ints, tier: Ints, repeats: Ints | None = None
+) -> list[Rankings]:
     """Gathers rows that are sorted by match and then rank. A match is cut wherever `tier` changes."""
     cuts = np.flatnonzero((np.diff(match) != 0) | (np.diff(tier) != 0)) + 1
     collected = []
@@ -56,8 +58,8 @@ def collect_rankings(entrant: Ints, rank: Ints, match: Ints, tier: Ints) -> list
             ties = np.diff(np.flatnonzero(np.concatenate([[True], drops[example], [True]])))
             entrants = entrant[rows[members]]
             distinct, line = _distinct_lines(entrants)
-            weight = np.bincount(line).astype(np.float64)
             origin = match[rows[members, 0]]
+            weight = np.bincount(line, None if repeats is None else repeats[origin]).astype(np.float64)
             collected.append(Rankings(tuple(ties.tolist()), entrants[distinct], weight, line, origin))
     return collected
 

@@ -82,13 +82,18 @@ def row_scores(results: Results) -> Floats:
     return 0.5 + lead / (2 * np.repeat(results.sizes - 1, results.sizes))
 
 
-def head_to_head(results: Results) -> HeadToHead:
-    """Counts, for each pair of players, who finished ahead in the matches that they shared."""
+def head_to_head(results: Results, repeats: Ints | None = None) -> HeadToHead:
+    """Counts, for each pair of players, who finished ahead in the matches that they shared.
+
+    `repeats` is how often each match happened, if not once.
+    """
+    times = None if repeats is None else np.repeat(repeats, results.sizes)
     count = len(results.players)
     tally = np.zeros(3 * count * count, np.int64)
     for earlier, later in results.opponents():
         outcome = 1 + np.sign(results.rank[later] - results.rank[earlier])
-        np.add.at(tally, (outcome * count + results.player[earlier]) * count + results.player[later], 1)
+        cells = (outcome * count + results.player[earlier]) * count + results.player[later]
+        np.add.at(tally, cells, 1 if times is None else times[earlier])
     behind, level, ahead = tally.reshape(3, count, count)
     wins, ties = ahead + behind.T, level + level.T
     np.fill_diagonal(wins, 0)

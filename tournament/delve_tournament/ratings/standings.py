@@ -87,6 +87,7 @@ def fit_ratings(
     prior: float = DEFAULT_PRIOR,
     advantage: bool = False,
     anchor: tuple[str, float] | None = None,
+    repeats: Ints | None = None,
 ) -> Ratings:
     """Rates every player who has a match: the Plackett-Luce fit on the Elo scale. Every number is finite.
 
@@ -96,12 +97,15 @@ def fit_ratings(
         prior: virtual draws for each bot; 0 is pure maximum likelihood wherever that is finite.
         advantage: whether to fit the first seat's edge.
         anchor: a bot and the rating to hold it at. Otherwise the bots that are not bounds average 1500.
+        repeats: how often each match happened, if the results are a tally. They can have no seeds or luck.
 
     Raises:
         InputError: if there is no match, the prior or the anchor is wrong, or the edge needs unknown seats.
     """
     results = _in_name_order(results)
     _check_request(results, prior, anchor)
+    if repeats is not None and not (results.cluster is None and results.luck is None and repeats.min() > 0):
+        raise InputError("A tally needs counts from 1 up, and results with no shared seeds or luck.")
     edge_has_low = edge_has_high = False
     if advantage:
         require_seats(results)
@@ -110,14 +114,14 @@ def fit_ratings(
         prior = max(prior, DEFAULT_PRIOR)
     edge = edge_has_low or edge_has_high
 
-    meetings = head_to_head(results)
+    meetings = head_to_head(results, repeats)
     links, seeds, points = find_links(meetings), shared_seeds(results), meetings.points
-    fit = fit_strengths(results, meetings, links, seeds, prior=prior, edge=edge)
+    fit = fit_strengths(results, meetings, links, seeds, prior=prior, edge=edge, repeats=repeats)
 
     groups = [np.flatnonzero(links.group == label) for label in np.unique(links.group)]
     groups.sort(key=len, reverse=True)
     centres = [choose_centre(group, links, points, fit) for group in groups]
-    raw_table = table = _Table(results, links, fit)
+    raw_table = table = _Table(results, links, fit, repeats)
     saved = None
     if results.luck is not None:
         cores = [c.members[(c.has_low & c.has_high)[c.members]] for c in centres]
@@ -143,7 +147,7 @@ def fit_ratings(
     edge_error = math.sqrt(fit.covariance[-1, -1])
     ratings = Ratings(
         standings=tuple(standing for group_lines in lines for standing in group_lines),
-        matches=results.matches,
+        matches=results.matches if repeats is None else int(repeats.sum()),
         skipped=int(results.skipped),
         groups=tuple(tuple(standing.bot for standing in group_lines) for group_lines in lines),
         advantage=_interval(float(fit.elo[-1]), edge_error, edge_has_low, edge_has_high) if edge else None,
@@ -158,15 +162,15 @@ def fit_ratings(
 class _Table:
     """Puts each player's rating beside its totals."""
 
-    def __init__(self, results: Results, links: Links, fit: Fit) -> None:
+    def __init__(self, results: Results, links: Links, fit: Fit, repeats: Ints | None = None) -> None:
         self._names, self._links, self._fit = results.players, links, fit
-        self._matches = np.bincount(results.player)
-        self._score = np.bincount(results.player, row_scores(results)) / self._matches
+        times = np.ones(len(results.player)) if repeats is None else np.repeat(repeats, results.sizes)
+        self._matches = np.bincount(results.player, times)
+        self._score = np.bincount(results.player, times * row_scores(results)) / self._matches
         self._adjusted: list[float | None] = [None] * len(self._names)
         if results.luck is not None:
             self._adjusted = (np.bincount(results.player, adjusted_scores(results)) / self._matches).tolist()
-        faulted = results.player[:0] if results.faults is None else results.player[results.faults]
-        self._faults = np.bincount(faulted, minlength=len(self._names))
+        self._faults = np.bincount(results.player, times * (0 if results.faults is None else results.faults))
 
     def standings(self, number: int, group: Ints, centre: Centre, centre_elo: float) -> Iterator[Standing]:
         elo = self._fit.elo - self._fit.elo[centre.members].mean() + centre_elo

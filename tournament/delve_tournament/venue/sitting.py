@@ -40,7 +40,7 @@ class Sitting:
         self.in_play: dict[Match, Fixture] = {}
         self.ended: list[Match] = []
         self.finished = asyncio.Event()
-        self._batch = batch
+        self._batch, self._is_played_out = batch, chunk.is_played_out
         self._first = {fixture.key for fixture in chunk.fixtures[:ALWAYS_FINISHED]}
         self._played: dict[Key, Played] = {}
         self._faults: dict[tuple[Key, int], Fault] = {}
@@ -70,7 +70,7 @@ class Sitting:
 
     @property
     def is_crawling(self) -> bool:
-        return len(self._faults) >= SLOW_FAULTS and self.seconds >= SLOW_SECONDS
+        return not self._is_played_out and len(self._faults) >= SLOW_FAULTS and self.seconds >= SLOW_SECONDS
 
     def abandon(self) -> list[Match]:
         """Starts no more matches, and returns those in play that are to be handed back."""

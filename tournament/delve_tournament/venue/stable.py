@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections import defaultdict
 from collections.abc import Collection, Coroutine, Sequence
 from typing import Any, NamedTuple
 
-from delve_bots.launch import BotProcess, Installation
+from delve_bots.launch import BotProcess, Entry, Installation
 from delve_bots.launch.process import with_log
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError
-from delve_server.arena import Arena
-from delve_server.matches import Player
-from delve_tournament.lineup import MAX_RUNNING, Lineup
+from delve_server.dispatch import Dispatcher
+from delve_server.door import door
+from delve_tournament.lineup import MAX_RUNNING
 
 EXIT_SECONDS = 1.0
 """For a bot whose stream has closed to print its last words and exit by itself."""
@@ -26,16 +27,23 @@ class Epitaph(NamedTuple):
 
 
 class Stable:
-    """Bots are known by their index in the lineup."""
+    """Bots are known by their index in `entries`."""
 
-    def __init__(self, lineup: Lineup, installation: Installation, arena: Arena) -> None:
-        self._lineup, self._installation, self._arena = lineup, installation, arena
-        self.players = [arena.enrol() for _ in lineup.entries]
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        start_seconds: float,
+        installation: Installation,
+        dispatcher: Dispatcher,
+    ) -> None:
+        self._entries, self._start_seconds, self._installation = entries, start_seconds, installation
+        self._dispatcher, self._arena = dispatcher, dispatcher.arena
+        self.players = [self._arena.enrol() for _ in entries]
         for player in self.players:
             player.holds += 1
         self._bots = {player.number: bot for bot, player in enumerate(self.players)}
         self._running: dict[int, BotProcess] = {}
-        self._joining: dict[int, asyncio.Future[None]] = {}
+        self._doors: defaultdict[int, contextlib.AsyncExitStack] = defaultdict(contextlib.AsyncExitStack)
         self._stopping: dict[int, asyncio.Task[Epitaph]] = {}
         self._output: defaultdict[int, str] = defaultdict(str)
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -48,13 +56,25 @@ class Stable:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def start(self, bot: int, target: str) -> None:
-        """Returns when the bot has joined. Raises DelveError, with the end of its log, if it does not."""
+    async def start(self, bot: int, target: str) -> BotProcess:
+        """Returns when the bot has joined. Raises DelveError, with the end of its log, if it does not.
+
+        A bot in a sandbox joins by a door of its own, rather than at `target`.
+        """
         if bot in self._stopping:
             await asyncio.shield(self._stopping[bot])
-        entry, patience = self._lineup.entries[bot], self._lineup.start_seconds
-        joining = self._joining[bot] = asyncio.get_running_loop().create_future()
-        process = self._running[bot] = await self._installation.start(entry, target, self.players[bot].token)
+        entry, player, patience = self._entries[bot], self.players[bot], self._start_seconds
+        if entry.sandbox:
+            target = await self._doors[bot].enter_async_context(door(self._dispatcher))
+        process = self._running[bot] = await self._installation.start(entry, target, player.token)
+        joining = asyncio.get_running_loop().create_future()
+
+        def attend(is_wanted: bool) -> None:
+            process.attend(is_wanted)
+            if not joining.done():
+                joining.set_result(None)
+
+        player.attend = attend
         await asyncio.wait([joining, process.ended], timeout=patience, return_when=asyncio.FIRST_COMPLETED)
         if not joining.done():
             problem = (
@@ -65,6 +85,7 @@ class Stable:
             )
             self.stop(bot, patience=0.0)
             raise DelveError(with_log(problem, (await self._stopping[bot]).last_words))
+        return process
 
     async def try_out(self, bots: Sequence[int], target: str) -> None:
         """Starts each bot, and keeps as many running as may."""
@@ -78,11 +99,6 @@ class Stable:
 
         await asyncio.gather(*(self.in_background(try_one(bot)) for bot in bots))
 
-    def joined(self, player: Player) -> None:
-        joining = self._joining.get(self.bot(player.number))
-        if joining and not joining.done():
-            joining.set_result(None)
-
     def stop(self, bot: int, *, patience: float) -> None:
         if process := self._running.pop(bot, None):
             self._arena.change_token(self.players[bot])
@@ -94,6 +110,7 @@ class Stable:
 
     async def _finish(self, bot: int, process: BotProcess, patience: float) -> Epitaph:
         await process.stop(patience)
+        await self._doors[bot].aclose()
         self._output[bot] += process.take_output()
         epitaph = Epitaph(process.how_it_ended(), process.last_words())
         process.close()
@@ -118,3 +135,7 @@ class Stable:
         for bot in list(self._running):
             self.stop(bot, patience=0.0)
         await asyncio.gather(*self._stopping.values())
+        for unused in self._doors.values():
+            await unused.aclose()
+        for player in self.players:
+            self._arena.release(player)

@@ -52,8 +52,8 @@ class Venue:
             for entry in self._lineup.entries:
                 await installation.prepare(entry)
             self._compile(installation)
-            self._stable = Stable(self._lineup, installation, self.arena)
             self._play = RefereedPlay(self.arena, self)
+            self._stable = Stable(self._lineup.entries, self._lineup.start_seconds, installation, self._play)
             self.arena.listeners.append(self._hear)
             stack.push_async_callback(self._stable.close)
             self._host = await stack.enter_async_context(Host(self._play))
@@ -162,9 +162,6 @@ class Venue:
                 return
         self._down.add(bot)
         self._play.give_up(self._stable.players[bot], problem)
-
-    def joined(self, player: Player) -> None:
-        self._stable.joined(player)
 
     def left(self, player: Player, *, is_exiting: bool) -> None:
         self._stable.stop(self._stable.bot(player.number), patience=EXIT_SECONDS * is_exiting)

@@ -1,4 +1,4 @@
-"""The driver's view of its Ray actors: it hands them chunks, and replaces those that are lost."""
+"""The driver's view of its Ray actors: it hands them jobs, and replaces those that are lost."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import ray
 from ray.exceptions import RayError
@@ -17,7 +17,7 @@ from delve_games.errors import DelveError
 from delve_games.text_files import MEGABYTE
 from delve_tournament.fixtures import Chunk, ChunkResult
 from delve_tournament.lineup import Lineup
-from delve_tournament.workers.worker import Identity, Worker, code_version
+from delve_tournament.workers.worker import Errand, Identity, Worker, code_version
 
 WORKER_BYTES = 800 * MEGABYTE
 """About what a worker and the built-in bots take."""
@@ -26,6 +26,8 @@ PLACEMENT_SECONDS = 20
 STOP_SECONDS = 3
 LOSSES_PER_WORKER = 5
 """With this many losses and no match finished between them, the run stops."""
+
+Job = TypeVar("Job", bound=Chunk | Errand)
 
 
 class _Stage(Enum):
@@ -42,7 +44,7 @@ class _Hand:
     """The reply that is awaited, unless it is idle."""
     stage: _Stage = _Stage.PLACING
     host: str = ""
-    chunk: Chunk = field(default_factory=lambda: Chunk([], {}))
+    job: Any = None
 
 
 def usual_workers(matches: int) -> int:
@@ -51,9 +53,14 @@ def usual_workers(matches: int) -> int:
     return max(1, int(min(resources.get("CPU", 1), resources.get("memory", 0) // WORKER_BYTES, matches)))
 
 
-class Crew:
-    def __init__(self, lineup: Lineup, size: int, tried: Collection[int], say: Callable[[str], None]) -> None:
-        """Each worker starts the bots to be `tried` before the first match. `say` is given any news."""
+class Crew(Generic[Job]):
+    def __init__(
+        self, lineup: Lineup | None, size: int, tried: Collection[int], say: Callable[[str], None]
+    ) -> None:
+        """Each worker starts the bots to be `tried` before the first match. `say` is given any news.
+
+        With a lineup, the jobs are chunks. Without, they are errands.
+        """
         self._lineup, self._tried, self._say = ray.put(lineup), list(tried), say
         self._version = code_version()
         self._environment = dict(os.environ)
@@ -87,17 +94,22 @@ class Crew:
         return bool(self._at(_Stage.IDLE))
 
     @property
-    def chunks(self) -> list[Chunk]:
-        """Those being played."""
-        return [hand.chunk for hand in self._at(_Stage.PLAYING)]
+    def is_idle(self) -> bool:
+        """Whether `wait` has nothing to wait for."""
+        return len(self._at(_Stage.IDLE)) == len(self._hands)
 
-    def assign(self, chunk: Chunk) -> None:
+    @property
+    def jobs(self) -> list[Job]:
+        """Those in hand."""
+        return [hand.job for hand in self._at(_Stage.PLAYING)]
+
+    def assign(self, job: Job) -> None:
         self._tried = []  # From here on, a bot that will not start loses its matches, and the run goes on.
         hand = self._at(_Stage.IDLE)[0]
-        hand.stage, hand.chunk, hand.call = _Stage.PLAYING, chunk, hand.actor.play.remote(chunk)
+        hand.stage, hand.job, hand.call = _Stage.PLAYING, job, hand.actor.play.remote(job)
 
-    def wait(self, seconds: float) -> Iterator[tuple[Chunk, ChunkResult | None]]:
-        """Yields a chunk that has come back, with None if its worker was lost.
+    def wait(self, seconds: float) -> Iterator[tuple[Job, Any]]:
+        """Yields a job that has come back, with its result, or None if its worker was lost.
 
         Raises:
             DelveError: if a worker cannot get ready, or workers keep being lost.
@@ -116,8 +128,8 @@ class Crew:
                     self._advance(hand, reply)
                     continue
                 self._losses, hand.stage = 0, _Stage.IDLE
-            if hand.chunk.fixtures:
-                yield hand.chunk, reply
+            if hand.job is not None:
+                yield hand.job, reply
 
     def _advance(self, hand: _Hand, reply: Any) -> None:
         if hand.stage is _Stage.OPENING:
@@ -125,14 +137,11 @@ class Crew:
                 raise DelveError(reply if not hand.host else f"On {hand.host}: {reply}")
             hand.stage = _Stage.IDLE
             return
-        host, node, version = Identity(*reply)
-        is_here = node == ray.get_runtime_context().get_node_id()
-        if version != self._version and not is_here:
-            raise DelveError(
-                f"The node {host} runs Delve Arena {version}, but this is {self._version}. "
-                "Install the same version on every node."
-            )
-        hand.stage, hand.host = _Stage.OPENING, "" if is_here else host
+        identity = Identity(*reply)
+        is_here = identity.node == ray.get_runtime_context().get_node_id()
+        if not is_here:
+            identity.check(self._version)
+        hand.stage, hand.host = _Stage.OPENING, "" if is_here else identity.host
         # Here, bots get the user's environment, and not the private one that Ray runs under.
         hand.call = hand.actor.open.remote(self._lineup, self._environment if is_here else None, self._tried)
 

@@ -11,10 +11,10 @@ import socket
 from collections.abc import Collection, Mapping
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from delve_games.errors import DelveError
-from delve_tournament.fixtures import Chunk, ChunkResult
+from delve_tournament.fixtures import Chunk
 from delve_tournament.lineup import Lineup
 
 if TYPE_CHECKING:
@@ -27,6 +27,28 @@ class Identity(NamedTuple):
     host: str
     node: str
     version: str
+
+    @staticmethod
+    def here() -> Identity:
+        import ray
+
+        host = f"{socket.gethostname()} ({ray.util.get_node_ip_address()})"  # type: ignore[no-untyped-call]
+        return Identity(host, ray.get_runtime_context().get_node_id(), code_version())
+
+    def check(self, version: str) -> None:
+        """Raises DelveError unless this node runs the driver's `version`."""
+        if self.version != version:
+            raise DelveError(
+                f"The node {self.host} runs Delve Arena {self.version}, but this is {version}. "
+                "Install the same version on every node."
+            )
+
+
+class Errand(Protocol):
+    """Work that brings all that it needs, and opens any venue for itself."""
+
+    async def run(self, environment: Mapping[str, str] | None) -> Any:
+        """`environment` is for the bots."""
 
 
 def code_version() -> str:
@@ -43,20 +65,21 @@ class Worker:
     def __init__(self) -> None:
         self._venue: Venue | None = None
         self._notices = io.StringIO()
+        self._environment: Mapping[str, str] | None = None
 
     async def identify(self) -> Identity:
-        import ray
-
-        host = f"{socket.gethostname()} ({ray.util.get_node_ip_address()})"  # type: ignore[no-untyped-call]
-        return Identity(host, ray.get_runtime_context().get_node_id(), code_version())
+        return Identity.here()
 
     async def open(
-        self, lineup: Lineup, environment: Mapping[str, str] | None, tried: Collection[int]
+        self, lineup: Lineup | None, environment: Mapping[str, str] | None, tried: Collection[int]
     ) -> str | None:
         """Compiles, builds, and starts the bots to be `tried`. Returns what went wrong, if anything did."""
+        self._environment = environment
         try:
             with contextlib.redirect_stderr(self._notices):
                 module = await asyncio.to_thread(importlib.import_module, "delve_tournament.venue")
+                if lineup is None:
+                    return None
                 self._venue = await module.Venue(lineup, environment).__aenter__()
             assert self._venue
             await self._venue.try_out(tried)
@@ -68,9 +91,11 @@ class Worker:
         """Returns what `open` has had to say so far."""
         return self._notices.getvalue().splitlines()
 
-    async def play(self, chunk: Chunk) -> ChunkResult:
+    async def play(self, job: Chunk | Errand) -> Any:
+        if not isinstance(job, Chunk):
+            return await job.run(self._environment)
         assert self._venue
-        return await self._venue.play(chunk)
+        return await self._venue.play(job)
 
     async def halt(self) -> None:
         if self._venue:

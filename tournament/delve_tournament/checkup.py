@@ -1,0 +1,199 @@
+"""Tries one bot out against random play, and says in plain words what is wrong with it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from delve_bots.launch import Entry, Installation, Snapshot, read_entry
+from delve_games.durations import format_duration
+from delve_games.errors import DelveError, InputError
+from delve_games.game import Configuration
+from delve_games.registry import game_names, load_game
+from delve_games.results import Forfeit
+from delve_games.wording import count_of
+from delve_server.clock import Clock
+from delve_tournament.command_line import command_line
+from delve_tournament.fixtures import Chunk, Fixture, Played, SeatResult
+from delve_tournament.lineup import Lineup
+from delve_tournament.spec import MatchSpec
+
+ENOUGH_SECONDS, MOST_ROUNDS = 1.0, 4
+"""A quick bot plays more matches, twice as many each round, to bring out its rarer faults."""
+CLOSE_SHARE = 0.8
+"""Of a move's time. A bot that uses more is warned."""
+_FAULTS = {
+    Forfeit.CRASH: "It crashed",
+    Forfeit.TIMEOUT: "It is too slow",
+    Forfeit.ILLEGAL: "It gave an illegal answer",
+}
+_BOT, _RANDOM = 0, 1
+
+
+@dataclass
+class TableReport:
+    """How the bot did at one game."""
+
+    game: str
+    seats: int
+    matches: int = 0
+    score: float = 0.0
+    seconds: float = 0.0
+    """Its thinking in a match, on average."""
+    longest: float = 0.0
+    problem: str | None = None
+    again: str | None = None
+    """The command that plays the match with the problem."""
+    warnings: list[str] = field(default_factory=list)
+
+    def told(self) -> str:
+        verdict = self.problem or (
+            f"It played {count_of(self.matches, 'match')} with no fault, and scored {self.score:.0%} against "
+            f"random. Its longest move took {format_duration(self.longest)}."
+        )
+        warnings = (f"Warning: {warning}" for warning in self.warnings)
+        return "\n".join([f"{self.game}, {self.seats} seats: {verdict}", *warnings])
+
+
+@dataclass
+class Checkup:
+    bot: str
+    problem: str | None = None
+    """Why it could not be built or started."""
+    tables: list[TableReport] = field(default_factory=list)
+    output: str = ""
+    built: Snapshot | None = field(default=None, repr=False)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.problem or any(table.problem for table in self.tables))
+
+    def told(self) -> str:
+        return "\n".join(filter(None, [*(table.told() for table in self.tables), self.problem]))
+
+
+def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings: object) -> Checkup:
+    """Builds a bot and plays it through each game that it claims. The settings are those of `delve match`.
+
+    With `sandbox`, it is packed and run as a league would run it.
+
+    Raises:
+        InputError: if the bot cannot be read, or a setting is wrong.
+    """
+    spec, entry = MatchSpec.gather(None, settings), read_entry(os.fspath(bot))
+    claimed = entry.manifest.games if entry.manifest else ()
+    games = [spec.game] if spec.game else [load_game(name.lower()).name for name in claimed] or game_names()
+    if len(games) > 1 and (spec.options or spec.components):
+        raise InputError("Options and components belong to one game. Name it with --game.")
+    tables = [spec.model_copy(update={"game": game}).configuration() for game in games]
+    for table in tables:
+        entry.check_table(table)
+
+    async def run() -> Checkup:
+        from delve_bots.launch.packing import as_a_league_would
+
+        tried = await as_a_league_would(entry) if sandbox else entry
+        return await examine(tried, tables, spec.clock(), spec.start_time, repeats=True)
+
+    return asyncio.run(run())
+
+
+async def examine(
+    entry: Entry,
+    tables: Sequence[Configuration],
+    clock: Clock,
+    start_seconds: float,
+    *,
+    repeats: bool = False,
+    environment: Mapping[str, str] | None = None,
+) -> Checkup:
+    """If it `repeats`, some matches are played again by a new process, which should choose the same."""
+    checkup, entries = Checkup(entry.name), (entry, read_entry("random"))
+    lineup = Lineup(configuration={}, entries=entries, clock=clock, start_seconds=start_seconds, batch=64)
+    with contextlib.closing(Installation(lineup.key, environment)) as installation:
+        try:
+            await installation.prepare(entry)
+            checkup.built = installation.built(entry) if entry.is_packed else None
+            for table in tables:
+                trial = _Trial(replace(lineup, configuration=table.to_json()), table, environment)
+                checkup.tables.append(await trial.run(repeats))
+                checkup.output += trial.output
+        except DelveError as error:
+            checkup.problem = str(error)
+    return checkup
+
+
+class _Trial:
+    def __init__(self, lineup: Lineup, table: Configuration, environment: Mapping[str, str] | None) -> None:
+        self._lineup, self._table, self._environment = lineup, table, environment
+        self.output = ""
+
+    async def run(self, repeats: bool) -> TableReport:
+        played = await self._play(MOST_ROUNDS)
+        own = [_own_seat(match) for match in played]
+        report = TableReport(self._table.game.name, self._table.seats, len(played))
+        report.score = sum(map(_score, played)) / len(played)
+        report.seconds = sum(seat.seconds for seat in own) / len(played)
+        report.longest = max(seat.longest for seat in own)
+        if failed := next((match for match in played if _own_seat(match).forfeit), None):
+            seat = _own_seat(failed)
+            report.problem, report.again = (
+                f"{_FAULTS[Forfeit(seat.forfeit)]}. {seat.problem}",
+                self._again(failed),
+            )
+            return report
+        if 0 < (allowed := self._lineup.clock.move) * CLOSE_SHARE < report.longest:
+            report.warnings.append(
+                f"That is close to the {format_duration(allowed)} allowed, so a slower machine may fault it."
+            )
+        first = {match.key: match.actions for match in played}
+        if repeats and any(match.actions != first[match.key] for match in await self._play(1)):
+            report.warnings.append(
+                "It is not repeatable: given the same turns again, it chose differently. So its matches "
+                "cannot be rerun. Seed its dice from the turn's seed, and limit a search by steps, not time."
+            )
+        return report
+
+    async def _play(self, rounds: int) -> list[Played]:
+        from delve_tournament.venue import Venue
+
+        played: list[Played] = []
+        async with Venue(self._lineup, self._environment) as venue:
+            await venue.try_out([_BOT, _RANDOM])
+            began = time.monotonic()
+            for number in range(rounds):
+                result = await venue.play(Chunk(self._fixtures(number), {}))
+                played += sorted(result.played)
+                self.output += result.output.get(_BOT, "")
+                if time.monotonic() - began > ENOUGH_SECONDS or any(_own_seat(m).forfeit for m in played):
+                    break
+        self.output += (await venue.last_output()).get(_BOT, "")
+        return played
+
+    def _fixtures(self, round_number: int) -> list[Fixture]:
+        seats = range(self._table.seats)
+        return [
+            Fixture(
+                (round_number, seed, own), seed, tuple(_BOT if seat == own else _RANDOM for seat in seats)
+            )
+            for seed in range(1 << round_number, 2 << round_number)
+            for own in seats
+        ]
+
+    def _again(self, match: Played) -> str:
+        bots = (f"--bot={self._lineup.entries[seat.bot].text}" for seat in match.seats)
+        return command_line("match", f"--game={self._table.game.name}", f"--seed={match.seed}", *bots)
+
+
+def _own_seat(match: Played) -> SeatResult:
+    return next(seat for seat in match.seats if seat.bot == _BOT)
+
+
+def _score(match: Played) -> float:
+    rank = _own_seat(match).rank
+    others = [seat.rank for seat in match.seats if seat.bot != _BOT]
+    return sum((other > rank) + (other == rank) / 2 for other in others) / len(others)
