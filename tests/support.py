@@ -1,7 +1,9 @@
 """Bots' folders, commands and processes, for tests of every package."""
 
+import asyncio
 import contextlib
 import csv
+import functools
 import json
 import os
 import re
@@ -47,11 +49,11 @@ def delve(*words, status=0, env=None, **options):
 class Background:
     """A command that runs while the test goes on. All that it starts carries a mark in its environment."""
 
-    def __init__(self, *words, env=None, prefix=()):
+    def __init__(self, *words, env=None, prefix=(), stdout=subprocess.PIPE):
         self.mark = uuid.uuid4().hex
         self.process = subprocess.Popen(
             [*prefix, *DELVE, *map(str, words)],
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             env=os.environ | {MARK: self.mark} | (env or {}),
@@ -81,10 +83,12 @@ class Background:
 
 
 @contextlib.contextmanager
-def serving(*flags):
+def serving(*flags, **options):
     """Yields the target of a real `delve serve`, and the command."""
-    with Background("serve", "--port=0", *flags) as running:
+    with Background("serve", "--port=0", *flags, **options) as running:
+        running.said = ""
         for line in running.process.stderr:
+            running.said += line
             if found := re.search(r"listening on (\S+)", line):
                 break
         assert found, line
@@ -144,8 +148,30 @@ def tool(*names):
     return needs(next(filter(None, (shutil.which(name, path=path) for name in names)), None), names[0])
 
 
+@functools.cache
+def _sandbox_problem():
+    from delve_bots.launch import Sandbox
+    from delve_bots.launch.confinement import sandbox_problem
+
+    return asyncio.run(sandbox_problem(Sandbox()))
+
+
+def needs_sandbox():
+    needs(not _sandbox_problem(), f"a sandbox. {_sandbox_problem()}")
+
+
 def in_namespace(script, *flags):
     """Runs a shell script as root of namespaces of its own."""
     unshare = [tool("unshare"), "--map-root-user", *flags]
     needs(subprocess.run([*unshare, "true"], check=False).returncode == 0, "user namespaces")
     return subprocess.run([*unshare, "sh", "-ec", script], capture_output=True, text=True, check=False)
+
+
+def make_certificate(folder):
+    """Returns a certificate for 127.0.0.1 that signs itself, and its key."""
+    certificate, key = folder / "cert.pem", folder / "key.pem"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    names = "-addext", "subjectAltName=IP:127.0.0.1"
+    command = [tool("openssl"), *request.split(), *names, "-out", certificate, "-keyout", key]
+    subprocess.run(command, check=True, capture_output=True)
+    return certificate, key

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from delve_clients.commands import games, matches, results, runs, serving, training
+from delve_clients.commands import bots, games, league, matches, results, runs, serving, training
 from delve_games.errors import DelveError, InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -26,7 +26,8 @@ for command in (runs.tournament, runs.compare, matches.match, matches.replay, re
 app.command()(training.train)
 app.command()(serving.serve)
 app.add_typer(games.app, name="games")
-app.add_typer(serving.bot_app, name="bot")
+app.add_typer(bots.app, name="bot")
+app.add_typer(league.app, name="league")
 
 
 def _show_version(wanted: bool) -> None:
@@ -47,6 +48,7 @@ def delve(
 
     \b
     Examples:
+      delve bot new mybot                  start a bot of your own
       delve tournament                     rate the built-in bots
       delve match --bot ./mybot            watch your bot play one match
       delve compare ./mybot ./mybot@HEAD   is your edit an improvement?

@@ -32,7 +32,11 @@ def chance(probability: float | None) -> str:
 
 
 def interval(bounds: Standing | EloInterval, sign: str = "") -> str:
-    low, high = (None if end is None else f"{round(end):{sign}}" for end in (bounds.low, bounds.high))
+    return span(bounds.low, bounds.high, sign)
+
+
+def span(least: float | None, most: float | None, sign: str = "") -> str:
+    low, high = (None if end is None else f"{round(end):{sign}}" for end in (least, most))
     if low and high:
         return f"{low} to {high}"
     return f"at least {low}" if low else f"at most {high}" if high else "unknown"

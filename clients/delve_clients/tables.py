@@ -68,12 +68,12 @@ def _show_standings(ratings: Ratings, faults: Sequence[str] | None) -> None:
                 *([faults[index]] if faults else []),
             ]
         )
-    _show_table(["#", "Bot", *figures.STANDING_HEADINGS, *["Faults"] * bool(faults)], rows, name_column=1)
+    show_table(["#", "Bot", *figures.STANDING_HEADINGS, *["Faults"] * bool(faults)], rows, name_column=1)
 
 
 def _show_luck(ratings: Ratings) -> None:
     if ratings.standings[0].adjusted_score is not None:
-        _show_table(
+        show_table(
             ["Bot", *figures.LUCK_HEADINGS], ([s.bot, *figures.luck_cells(s)] for s in ratings.standings)
         )
 
@@ -96,7 +96,7 @@ def _show_head_to_head(summary: Summary) -> None:
         ]
         for bot, heading in zip(bots, headings, strict=True)
     ]
-    _show_table(["Score against", *headings], rows)
+    show_table(["Score against", *headings], rows)
 
 
 def _show_play(summary: Summary) -> None:
@@ -113,7 +113,7 @@ def _show_play(summary: Summary) -> None:
         ]
         for conduct in summary.conduct
     ]
-    _show_table(["Bot", *(f"As {role}" for role in roles), "Moves", "Time a move", "Longest"], rows)
+    show_table(["Bot", *(f"As {role}" for role in roles), "Moves", "Time a move", "Longest"], rows)
 
 
 def _show_faults(summary: Summary) -> None:
@@ -140,7 +140,7 @@ def _show_notes(notes: Sequence[str]) -> None:
         )
 
 
-def _show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], name_column: int = 0) -> None:
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], name_column: int = 0) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column, heading in enumerate(headings):
         wraps = column == name_column or heading == "Faults"

@@ -16,7 +16,7 @@ from delve_arena.v1 import advisor_pb2 as pb
 from delve_hub import advice
 from delve_server.admission import check_size
 from delve_server.refusals import OverLimitError, UnavailableError
-from delve_server.service import Context
+from delve_server.routing import Context
 
 REQUESTS_PER_THINKER = 8
 """Past this, in hand or waiting, a request is refused."""

@@ -1,57 +1,66 @@
-"""`delve serve`, and `delve bot run`, which joins a bot to such a server."""
+"""`delve serve`."""
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-HOST, PORT = "127.0.0.1", 50051
-
-bot_app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Connect a bot to a server.")
+from delve_clients.commands.connection import HOST, PORT
+from delve_clients.commands.flags import flag
 
 
 def serve(
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = PORT,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = HOST,
+    league: Annotated[Path | None, flag("--league", "DIR", "Run this league too.")] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=1024, help="For the league's matches. [default: every CPU but one]"
+        ),
+    ] = None,
     thinkers: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, max=256, help="Processes for the Advisor. [default: up to 4]"),
     ] = None,
+    tls_cert: Annotated[Path | None, flag("--tls-cert", "FILE", "A certificate chain, in PEM.")] = None,
+    tls_key: Annotated[Path | None, flag("--tls-key", "FILE", "Its private key, in PEM.")] = None,
+    tokens: Annotated[
+        Path | None, flag("--tokens", "FILE", "Who may start matches: a token on each line.")
+    ] = None,
+    insecure: Annotated[
+        bool, flag("--insecure", None, "Let other machines in without TLS or tokens.")
+    ] = False,
+    metrics_port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help="Serve Prometheus metrics, on loopback.")
+    ] = None,
 ) -> None:
-    """Run the gRPC server, until Ctrl-C.
+    """Run the gRPC server, until Ctrl-C. Its log goes to standard output, as JSON.
 
     \b
     Examples:
       delve serve
+      delve serve --league myleague
       grpcurl -plaintext 127.0.0.1:50051 delve_arena.v1.Arena/ListGames
     """
     import delve_hub
-    from delve_clients.terminal import say
+    from delve_clients.terminal import output_as_messages, say
+    from delve_hub import journal
 
-    delve_hub.serve(
-        host,
-        port,
-        thinkers=thinkers,
-        on_ready=lambda at: say(f"The Arena and the Advisor are listening on {at}"),
-    )
-
-
-@bot_app.command()
-def run(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="A built-in bot, or a folder.")],
-    token: Annotated[str, typer.Option(metavar="TOKEN", envvar="DELVE_TOKEN", help="From CreateMatch.")],
-    server: Annotated[str, typer.Option(metavar="HOST:PORT", envvar="DELVE_SERVER")] = f"{HOST}:{PORT}",
-) -> None:
-    """Play a token's seats on a running server, until Ctrl-C.
-
-    \b
-    Example:
-      delve bot run mcts --token 3f9c0a7e51d24b68
-    """
-    from delve_bots.launch import read_entry, run_bot
-    from delve_clients.terminal import say
-
-    entry = read_entry(bot)
-    say(f"{entry.name} is joining {server}.")
-    run_bot(entry, server, token, on_output=lambda text: say(text.rstrip("\n")))
+    services = "The Arena, the Advisor and the League" if league else "The Arena and the Advisor"
+    with os.fdopen(os.dup(1), "w") as log, output_as_messages():
+        journal.write_to(log)
+        delve_hub.serve(
+            host,
+            port,
+            thinkers=thinkers,
+            league=league,
+            workers=workers,
+            network=delve_hub.Network(certificate=tls_cert, key=tls_key, tokens=tokens, insecure=insecure),
+            metrics_port=metrics_port,
+            on_ready=lambda at: say(f"{services} are listening on {at}"),
+            on_notice=say,
+        )

@@ -1,0 +1,75 @@
+"""Each starter's decisions a second, against itself at Fortune on one worker, as a ratio to kaggle's `rps`.
+
+python -m benchmarks.starters --peers .tools/peers/bin/python
+"""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import functools
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.speed import WARM_UP_SECONDS, Measure, compare, describe
+from delve_bots.launch import Snapshot, read_entry
+from delve_bots.launch.packing import pack
+from delve_bots.launch.requirements import System
+from delve_starters import LANGUAGES, new_bot
+from delve_tournament import run_tournament
+from delve_tournament.workers.ray_runtime import ray_session
+
+TARGET = 20
+
+
+def built(source: Path) -> Path:
+    """Returns the bot as it is packed for a league, so that no trial builds it again. That needs Linux."""
+    if sys.platform != "linux":
+        return source
+    archive = asyncio.run(pack(read_entry(str(source)), System.here()))
+    Snapshot(source.name, archive).unpack(folder := source.with_suffix(".packed"))
+    return folder
+
+
+def starter_rate(bot: Path, rounds: int, seconds: float) -> float:
+    """Each trial starts the bots afresh, so a runtime's slow first moments count. Building does not."""
+    with tempfile.TemporaryDirectory() as folder:
+        run = run_tournament(
+            [bot, bot], rounds=rounds if seconds > WARM_UP_SECONDS else 1, workers=1, luck=False, out=folder
+        )
+    if run.faults:
+        sys.exit(f"The {bot.stem} starter faulted: {run.faults[0]}")
+    return run.decisions / run.seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", required=True, metavar="PYTHON", help="an interpreter that has the peers")
+    parser.add_argument("--trials", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=2000, help="of each tournament")
+    parser.add_argument("--seconds", type=float, default=2.0, help="for the peer's side of a trial")
+    parser.add_argument("--only", action="append", choices=LANGUAGES, help="a language; repeatable")
+    parser.add_argument("--json", action="store_true")
+    flags = parser.parse_args()
+    if not flags.json:
+        print(f"{'Decisions a second':44}{'Ours':>12}{'Peer':>12}  {'Ratio':26}Target")
+    rows = []
+    with tempfile.TemporaryDirectory() as folder, ray_session(cpus=1):
+        for name in flags.only or LANGUAGES:
+            language = new_bot(bot := Path(folder, name), name)
+            if language.missing_tools():
+                print(f"{language.title} is left out. It needs {language.toolchain}.", file=sys.stderr)
+                continue
+            rate = functools.partial(starter_rate, built(bot), flags.rounds)
+            measure = Measure(f"The {language.title} starter", rate, "kaggle_rate.py", TARGET)
+            rows.append(compare(measure, flags.peers, flags.trials, flags.seconds))
+            if not flags.json:
+                print(describe(rows[-1]), flush=True)
+    if flags.json:
+        print(json.dumps({"measures": rows}, indent=2))
+
+
+if __name__ == "__main__":
+    main()

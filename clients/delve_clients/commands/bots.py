@@ -1,0 +1,183 @@
+"""`delve bot`: what an author does with a bot."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from delve_clients.commands import flags, starters
+from delve_clients.commands.connection import (
+    CALL_SECONDS,
+    USUAL,
+    Address,
+    Authority,
+    Insecure,
+    Token,
+    league_at,
+    required,
+)
+from delve_games.errors import DelveError
+
+app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Make, try, connect and submit a bot.")
+app.command()(starters.new)
+
+Folder = Annotated[str, typer.Argument(metavar="DIR", help="The bot's folder.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="One of your bots in the league.")]
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    bot: Folder,
+    game: Annotated[
+        str | None, flags.flag("--game", "NAME", "This game alone. [default: all that it claims]")
+    ] = None,
+    players: flags.Players = None,
+    options: flags.Options = None,
+    components: flags.Components = None,
+    move_time: flags.MoveTime = None,
+    bank: flags.Bank = None,
+    increment: flags.Increment = None,
+    start_time: flags.StartTime = None,
+    sandbox: Annotated[bool, flags.flag("--sandbox", None, "Pack it and run it as a league would.")] = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Build a bot, play it through each game, and say what is wrong.
+
+    \b
+    Examples:
+      delve bot check ./mybot
+      delve bot check ./mybot --sandbox --move-time 200ms
+    """
+    from dataclasses import asdict
+
+    from delve_clients.terminal import say, show, show_json
+    from delve_tournament.checkup import check_bot
+
+    say(f"Building {bot}, and playing it against random.")
+    checkup = check_bot(bot, sandbox=sandbox, **flags.settings_of(context, "bot", "sandbox", "as_json"))
+    if as_json:
+        tables = list(map(asdict, checkup.tables))
+        show_json({"bot": checkup.bot, "passed": checkup.passed, "problem": checkup.problem, "games": tables})
+    else:
+        for table in checkup.tables:
+            show(table.told() + (f"\nTo watch that match: {table.again}" if table.again else ""))
+        if checkup.problem:
+            show(checkup.problem)
+        show(f"\n{checkup.bot} {'works' if checkup.passed else 'needs mending'}.", "bold")
+    if not checkup.passed:
+        raise typer.Exit(1)
+
+
+@app.command()
+def run(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A built-in bot, or a folder.")],
+    token: Annotated[
+        str | None,
+        typer.Option(
+            "--token", metavar="TOKEN", envvar="DELVE_TOKEN", help="An author's in a league, or a seat's."
+        ),
+    ] = None,
+    server: Address = USUAL,
+    authority: Authority = None,
+    insecure: Insecure = False,
+) -> None:
+    """Play from this machine, until Ctrl-C: in a league, or in the seats that a token holds.
+
+    \b
+    Example:
+      delve bot run ./mybot --server league.example.org:50051 --token dlv_...
+    """
+    from delve_bots.launch import read_entry, run_bot
+    from delve_bots.launch.remote import AUTHOR_TOKEN_PREFIX, play_remotely
+    from delve_bots.sdk.channels import Server
+    from delve_clients.terminal import say
+
+    def tell(text: str) -> None:
+        say(text.rstrip("\n"))
+
+    entry, token = read_entry(bot), required(token)
+    say(f"{entry.name} is joining {server}.")
+    if token.startswith(AUTHOR_TOKEN_PREFIX):
+        play_remotely(entry, Server(server, authority, insecure), token, say=tell)
+    else:
+        run_bot(entry, Server(server, authority, insecure), token, on_output=tell)
+
+
+@app.command()
+def submit(
+    bot: Folder,
+    server: Address = USUAL,
+    token: Token = None,
+    authority: Authority = None,
+    insecure: Insecure = False,
+    wait: Annotated[
+        bool, flags.flag("--wait/--no-wait", None, "Wait for its trial and its first rating.")
+    ] = True,
+    as_json: flags.Json = False,
+) -> None:
+    """Pack a bot and upload it to a league. It replaces your bot of the same name, once it passes a trial.
+
+    \b
+    Example:
+      delve bot submit ./mybot --server league.example.org:50051 --token dlv_...
+    """
+    from delve_arena.v1.league_pb2 import Version
+    from delve_bots.launch import read_entry
+    from delve_bots.launch.submitting import submit_bot
+    from delve_bots.sdk.channels import Server
+    from delve_clients import league_tables
+    from delve_clients.terminal import say, show_json
+
+    career = submit_bot(
+        read_entry(bot), Server(server, authority, insecure), required(token), wait=wait, say=say
+    )
+    if as_json:
+        show_json(league_tables.as_json(career))
+    else:
+        league_tables.show_career(career)
+    if career.version.status == Version.STATUS_REJECTED:
+        raise DelveError(
+            "The league has rejected it. Any earlier version plays on. Try `delve bot check --sandbox`."
+        )
+
+
+@app.command()
+def retire(
+    name: Name,
+    server: Address = USUAL,
+    token: Token = None,
+    authority: Authority = None,
+    insecure: Insecure = False,
+) -> None:
+    """Take one of your bots out of a league. Its history stays."""
+    from delve_arena.v1.league_pb2 import RetireRequest
+    from delve_bots.sdk.channels import bearer
+    from delve_clients.terminal import say
+
+    with league_at(server, authority, insecure) as league:
+        league.Retire(RetireRequest(bot=name), metadata=bearer(required(token)), timeout=CALL_SECONDS)
+    say(f"{name} is retired.")
+
+
+@app.command()
+def log(
+    name: Name,
+    version: Annotated[int, typer.Option(metavar="N", min=0, max=1 << 30, help="0 is the latest.")] = 0,
+    server: Address = USUAL,
+    token: Token = None,
+    authority: Authority = None,
+    insecure: Insecure = False,
+) -> None:
+    """Show how one of your bots did in its trial, what it has printed since, and its faults."""
+    from delve_arena.v1.league_pb2 import Career, GetLogRequest
+    from delve_bots.sdk.channels import bearer
+    from delve_clients import league_tables
+    from delve_clients.terminal import show
+
+    with league_at(server, authority, insecure) as league:
+        request = GetLogRequest(bot=name, number=version)
+        found = league.GetLog(request, metadata=bearer(required(token)), timeout=CALL_SECONDS)
+    league_tables.show_career(Career(version=found.version))
+    show(f"\n{found.text.rstrip() or 'It has printed nothing.'}")

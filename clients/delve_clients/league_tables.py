@@ -1,0 +1,112 @@
+"""A league's standings, bots and matches, printed for the terminal."""
+
+from __future__ import annotations
+
+import csv
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_clients import figures
+from delve_clients.tables import show_table
+from delve_clients.terminal import show
+from delve_games.results import Forfeit
+from delve_games.spreadsheet_text import as_text
+
+_RATING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Faults")
+_SEASONS = {pb.SEASON_FINALS: ", while the finals are played", pb.SEASON_CLOSED: ", final"}
+_STATUSES = {
+    pb.Version.STATUS_PENDING: "awaits its trial",
+    pb.Version.STATUS_ACTIVE: "is in play",
+    pb.Version.STATUS_REJECTED: "failed its trial",
+    pb.Version.STATUS_REPLACED: "has been replaced",
+    pb.Version.STATUS_RETIRED: "is retired",
+}
+
+
+def as_json(message: Message) -> dict[str, Any]:
+    """The fields are those of league.proto. Its 64-bit counts are numbers here, and not text."""
+
+    def plain(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {inner: plain(item, inner) for inner, item in value.items()}
+        if isinstance(value, list):
+            return list(map(plain, value))
+        return int(value) if key in ("id", "matches", "faults") else value
+
+    fields = MessageToDict(
+        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
+    return dict(plain(fields))
+
+
+def show_standings(tables: Sequence[pb.GetStandingsResponse]) -> None:
+    for table in tables:
+        ladder = table.ladder
+        show(f"{ladder.name}: {ladder.title}, {ladder.seats} seats{_SEASONS.get(table.season, '')}", "bold")
+        rows = ([str(line.place), _name(line.version), *_cells(line.rating)] for line in table.standings)
+        show_table(["#", "Bot", *_RATING_HEADINGS], rows, name_column=1)
+        show()
+    show("Bots are ranked by the lower end of the interval. greedy is held at 1500.")
+    if any(line.version.remote for table in tables for line in table.standings):
+        show("A remote bot plays from its author's machine, where nothing can stop it from getting help.")
+
+
+def show_career(career: pb.Career) -> None:
+    version = career.version
+    show(f"{_name(version)} {_STATUSES.get(version.status, 'is disqualified')}.", "bold")
+    if version.report:
+        show(version.report)
+    if career.ratings:
+        show_table(
+            ["Ladder", *_RATING_HEADINGS], ([rating.ladder, *_cells(rating)] for rating in career.ratings)
+        )
+
+
+def show_matches(matches: Sequence[pb.LeagueMatch]) -> None:
+    if not matches:
+        show("There are no such matches.")
+        return
+    rows = [
+        [
+            str(match.id),
+            match.time.ToDatetime().strftime("%Y-%m-%d %H:%M"),
+            match.ladder,
+            ", ".join(
+                f"{seat.rank}. {seat.name} ({Forfeit(seat.forfeit).word if seat.forfeit else seat.points})"
+                for seat in sorted(match.seats, key=lambda seat: seat.rank)
+            ),
+        ]
+        for match in matches
+    ]
+    show_table(["Match", "Time (UTC)", "Ladder", "Result"], rows, name_column=3)
+
+
+def show_csv(rows: Iterable[Sequence[str | int]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    sys.stdout.flush()
+
+
+def _name(version: pb.Version) -> str:
+    if not version.author:
+        return version.bot
+    return f"{version.author}/{version.bot} v{version.number}{' (remote)' * version.remote}"
+
+
+def _cells(rating: pb.Rating) -> list[str]:
+    if not rating.HasField("elo"):
+        return ["-", "unrated", f"{rating.matches:,}", "-", f"{rating.faults:,}"]
+    low, high = (getattr(rating, end) if rating.HasField(end) else None for end in ("low", "high"))
+    bounds = "anchor" if low is not None and low == high else figures.span(low, high)
+    return [
+        f"{rating.elo:.0f}",
+        bounds,
+        f"{rating.matches:,}",
+        figures.percent(rating.score),
+        f"{rating.faults:,}",
+    ]

@@ -1,0 +1,129 @@
+"""Stands before every call: asks for any token that is needed, holds callers to their limits, and counts."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+import urllib.parse
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from google.protobuf.descriptor import MethodDescriptor
+
+from delve_bots.sdk.channels import is_loopback
+from delve_games.errors import InputError
+from delve_hub import journal, metrics
+from delve_server.arena import Arena
+from delve_server.refusals import NoTokenError, OverLimitError, RefusedError, status_of
+from delve_server.routing import Context, token_of
+
+CALLS_A_SECOND, BURST = 200, 1000
+MAX_OPEN_CALLS, MAX_MATCHES = 64, 100
+_COSTLY = {"CreateMatch", "Advise"}
+"""On a network, these need a token. The other calls are public, or need a seat's or an author's anyway."""
+_CALLERS_KEPT = 10_000
+_COMPLAINT_SECONDS = 60
+
+HolderOf = Callable[[str], str | None]
+"""Returns whose token it is, if anyone's."""
+
+
+@dataclass
+class _Caller:
+    name: str
+    has_token: bool
+    allowance: float
+    seen: float = field(default_factory=time.monotonic)
+    open_calls: int = 0
+    matches: list[str] = field(default_factory=list)
+    """The ids of those that it has made."""
+    making: int = 0
+    complained: float = -_COMPLAINT_SECONDS
+
+
+class Guard:
+    """A `Gate`. A caller is a token's holder, a seat, or else an address other than loopback."""
+
+    def __init__(self, arena: Arena, holder_of: HolderOf, *, has_limits: bool, needs_tokens: bool) -> None:
+        self._arena, self._holder_of = arena, holder_of
+        self._has_limits, self._needs_tokens = has_limits, needs_tokens
+        self._callers: dict[str, _Caller] = {}
+        self._tidy_at = _CALLERS_KEPT
+
+    async def __call__(
+        self, method: MethodDescriptor, context: Context, proceed: Callable[[], Awaitable[Any]]
+    ) -> Any:
+        began, status, caller = time.perf_counter(), "UNKNOWN", None
+        try:
+            caller = self._identify(context) if self._has_limits else None
+            if self._needs_tokens and method.name in _COSTLY and not (caller and caller.has_token):
+                raise NoTokenError("On this server, that needs a token from whoever runs it.")
+            response = await (self._limited(caller, method, proceed) if caller else proceed())
+            status = "OK"
+            return response
+        except (RefusedError, InputError) as error:
+            status = status_of(error).name
+            if caller and isinstance(error, NoTokenError | OverLimitError):
+                _complain(caller, method, str(error))
+            raise
+        except asyncio.CancelledError:
+            status = "CANCELLED"
+            raise
+        finally:
+            metrics.CALLS.labels(method.name, status).inc()
+            if not (method.client_streaming or method.server_streaming):
+                metrics.CALL_SECONDS.labels(method.name).observe(time.perf_counter() - began)
+
+    def _identify(self, context: Context) -> _Caller | None:
+        token = token_of(context)
+        if token and (holder := self._holder_of(token)):
+            return self._caller(f"holder {holder}", has_token=True)
+        if token and (player := self._arena.player(token)):
+            return self._caller(f"seat {player.number}")
+        address = urllib.parse.unquote(context.peer()).partition(":")[2].rpartition(":")[0]
+        return None if is_loopback(address) else self._caller(f"address {address}")
+
+    def _caller(self, name: str, *, has_token: bool = False) -> _Caller:
+        if len(self._callers) >= self._tidy_at:
+            rested = time.monotonic() - BURST / CALLS_A_SECOND
+            self._callers = {
+                n: c for n, c in self._callers.items() if c.open_calls or c.matches or c.seen > rested
+            }
+            self._tidy_at = max(_CALLERS_KEPT, 2 * len(self._callers))
+        return self._callers.setdefault(name, _Caller(name, has_token, BURST))
+
+    async def _limited(
+        self, caller: _Caller, method: MethodDescriptor, proceed: Callable[[], Awaitable[Any]]
+    ) -> Any:
+        now, makes_match = time.monotonic(), method.name == "CreateMatch"
+        caller.allowance, caller.seen = (
+            min(BURST, caller.allowance + (now - caller.seen) * CALLS_A_SECOND),
+            now,
+        )
+        if caller.allowance < 1:
+            raise OverLimitError(f"That is over the limit of {CALLS_A_SECOND} calls a second. Slow down.")
+        caller.allowance -= 1
+        if caller.open_calls >= MAX_OPEN_CALLS:
+            raise OverLimitError(f"You have {MAX_OPEN_CALLS} calls open, which is the limit. End some.")
+        if makes_match:
+            held = self._arena.matches
+            caller.matches = [match for match in caller.matches if match in held and not held[match].over]
+            if len(caller.matches) + caller.making >= MAX_MATCHES:
+                raise OverLimitError(
+                    f"You have {MAX_MATCHES} matches in play, the limit. Finish or resign some."
+                )
+        caller.open_calls, caller.making = caller.open_calls + 1, caller.making + makes_match
+        try:
+            response = await proceed()
+        finally:
+            caller.open_calls, caller.making = caller.open_calls - 1, caller.making - makes_match
+        if makes_match:
+            caller.matches.append(response.match.id)
+        return response
+
+
+def _complain(caller: _Caller, method: MethodDescriptor, reason: str) -> None:
+    if (now := time.monotonic()) - caller.complained > _COMPLAINT_SECONDS:
+        caller.complained = now
+        journal.note("refused", caller=caller.name, method=method.name, reason=reason)

@@ -1,0 +1,36 @@
+"""The server's log: one JSON object to a line."""
+
+from __future__ import annotations
+
+import datetime
+import json
+import logging
+from typing import TextIO
+
+_LOG = logging.getLogger("delve")
+
+
+def note(event: str, **facts: object) -> None:
+    _LOG.info(event, extra={"facts": facts})
+
+
+def alarm(event: str, **facts: object) -> None:
+    """For what an organiser must look into."""
+    _LOG.warning(event, extra={"facts": facts})
+
+
+def write_to(stream: TextIO) -> None:
+    handler = logging.StreamHandler(stream)
+    handler.setFormatter(_AsJson())
+    _LOG.addHandler(handler)
+    _LOG.setLevel(logging.INFO)
+    _LOG.propagate = False
+
+
+class _AsJson(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.datetime.fromtimestamp(record.created, datetime.UTC).isoformat(
+            timespec="milliseconds"
+        )
+        head = {"time": time, "level": record.levelname.lower(), "event": record.getMessage()}
+        return json.dumps(head | getattr(record, "facts", {}), default=str)

@@ -1,0 +1,61 @@
+"""A row for each author, with their final upload and where it stands."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_hub.league import versions
+from delve_hub.league.folder import League
+from delve_hub.league.standings import standings
+from delve_hub.league.versions import ACTIVE, Version
+
+_ABOUT = ("author", "email", "uploads", "bot", "version", "status", "remote", "uploaded", "digest", "file")
+_FIGURES = ("place", "elo", "low", "high", "matches")
+
+
+def export_rows(league: League, files: Path | None = None) -> Iterator[list[str | int]]:
+    """Yields the header, and then the rows. With `files`, each final upload is written there as a zip."""
+    tables = [
+        {
+            (line.version.author, line.version.bot, line.version.number): line
+            for line in standings(league, ladder).standings
+        }
+        for ladder in league.ladders
+    ]
+    yield [*_ABOUT, *(f"{ladder.name} {figure}" for ladder in league.ladders for figure in _FIGURES)]
+    for author, name, email in league.db.rows("SELECT id, name, email FROM authors ORDER BY name_key"):
+        uploads = versions.select(league, "author = ?", author)
+        row: list[str | int] = [name, email, len(uploads)]
+        if uploads:
+            final = max(uploads, key=lambda version: (version.status == ACTIVE, version.id))
+            row += [*_about(final), _write(league, final, files) if files else ""]
+            for table in tables:
+                row += _figures(table.get((name, final.bot, final.number)))
+        yield row + [""] * (len(_ABOUT) + len(_FIGURES) * len(tables) - len(row))
+
+
+def _about(version: Version) -> list[str | int]:
+    status = pb.Version.Status.Name(version.status).removeprefix("STATUS_").lower()
+    uploaded = datetime.datetime.fromtimestamp(version.time, datetime.UTC).isoformat(timespec="seconds")
+    return [version.bot, version.number, status, "yes" * version.is_remote, uploaded, version.digest]
+
+
+def _figures(line: pb.Standing | None) -> list[str | int]:
+    if line is None:
+        return [""] * len(_FIGURES)
+    rating = line.rating
+    ends = [round(getattr(rating, end)) if rating.HasField(end) else "" for end in ("elo", "low", "high")]
+    return [line.place, *ends, rating.matches]
+
+
+def _write(league: League, version: Version, folder: Path) -> str:
+    if not (archive := versions.upload_of(league, version)):
+        return ""
+    name = "{}-{}.zip".format(version.author, re.sub(r"\W+", "_", version.author_name)[:50])
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(archive)
+    return name

@@ -1,0 +1,160 @@
+"""A league's folder: its rules, its database, and the ladders that they describe."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_bots.launch import Sandbox
+from delve_bots.launch.toolchains import find_toolchains
+from delve_games.errors import InputError, suggest
+from delve_games.game import Configuration
+from delve_games.registry import game_names, load_game, read_configuration
+from delve_games.settings import MAX_NAME_LENGTH, check, parse_toml, read_toml
+from delve_hub.league.database import DATABASE, Database
+from delve_hub.league.rules import RULES, LadderRules, Rules, new_rules
+from delve_server.refusals import NotFoundError
+from delve_tournament.command_line import command_line
+
+
+@dataclass(frozen=True)
+class Ladder:
+    id: int
+    name: str
+    configuration: Configuration
+
+    def message(self) -> pb.Ladder:
+        game = self.configuration.game
+        return pb.Ladder(name=self.name, game=game.name, seats=self.configuration.seats, title=game.title)
+
+
+class League:
+    """Opens a league. That is safe while a server runs it.
+
+    Raises:
+        InputError: if the folder holds no league, or its rules are wrong.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        if not (self.folder / DATABASE).is_file():
+            raise InputError(f"{folder} holds no league. Make one: {command_line('league', 'init', folder)}")
+        self._source = str(self.folder / RULES)
+        self.rules = check(Rules, read_toml(self.folder / RULES), source=self._source)
+        self.db = Database(self.folder / DATABASE)
+        names = list(map(_ladder_name, self.rules.ladder))
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise InputError(f"{self._source}: two ladders are called {twice!r}. Give one its own `name`.")
+        self.ladders = list(map(self._open_ladder, self.rules.ladder))
+
+    @staticmethod
+    def create(
+        folder: str | os.PathLike[str], *, games: Sequence[str] = (), players: Sequence[int] = ()
+    ) -> League:
+        """Makes a ladder for each game at each number of players. By default: every game, at its usual."""
+        folder = Path(folder)
+        if any((folder / name).exists() for name in (DATABASE, RULES)):
+            raise InputError(f"{folder} already holds a league. Choose another folder.")
+        ladders = [
+            (game.name, _rated(game.configure(seats)).seats)
+            for game in map(load_game, dict.fromkeys(map(str.lower, games)) or game_names())
+            for seats in dict.fromkeys(players) or [game.usual_seats]
+        ]
+        title = "".join(filter(str.isprintable, folder.resolve().name))[:MAX_NAME_LENGTH].strip()
+        text = new_rules(title or "League", ladders, find_toolchains())
+        check(Rules, parse_toml(text, source=RULES), source=RULES)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / RULES).write_text(text, encoding="utf-8")
+        Database.create(folder / DATABASE).close()
+        return League(folder)
+
+    def _open_ladder(self, rules: LadderRules) -> Ladder:
+        """A ladder keeps the rules and the components that it began with, through any upgrade."""
+        name, game = _ladder_name(rules), load_game(rules.game)
+        stored = next(iter(self.db.rows("SELECT * FROM ladders WHERE name = ?", name)), None)
+        path = rules.components and self.folder / rules.components
+        if not (stored and path and not path.exists()):  # A backup has the components in its database alone.
+            table = _rated(
+                game.configure(rules.players, rules.options, game.read_components(path) if path else None)
+            )
+            plain = table.to_json()
+            wanted = json.dumps(
+                [game.name, table.seats, rules.options, path and plain["components"]], default=str
+            )
+            if not stored or stored["wanted"] != wanted:
+                return Ladder(self._store_ladder(name, wanted, json.dumps(plain)), name, table)
+        return Ladder(stored["id"], name, read_configuration(json.loads(stored["configuration"])))
+
+    def _store_ladder(self, name: str, wanted: str, configuration: str) -> int:
+        with self.db.transaction() as db:
+            if self.db.value(
+                "SELECT 1 FROM ladders JOIN tallies ON ladder = id WHERE name = ? LIMIT 1", name
+            ):
+                raise InputError(
+                    f"{self._source}: the ladder {name!r} has results under other settings. "
+                    "Put those back, or start a new ladder by giving it another `name`."
+                )
+            db.execute(
+                "INSERT INTO ladders VALUES (NULL, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET wanted = excluded.wanted, configuration = excluded.configuration",
+                (name, wanted, configuration),
+            )
+            return int(self.db.value("SELECT id FROM ladders WHERE name = ?", name))
+
+    def ladder(self, name: str) -> Ladder:
+        """Returns the first if `name` is empty."""
+        for ladder in self.ladders:
+            if name in ("", ladder.name):
+                return ladder
+        known = (ladder.name for ladder in self.ladders)
+        raise NotFoundError(f"There is no ladder {name[:80]!r}. {suggest(name[:80], known)}")
+
+    @property
+    def sandbox(self) -> Sandbox | None:
+        if self.rules.run_submissions_without_a_sandbox:
+            return None
+        given = self.rules.sandbox
+        tools = tuple((self.folder / tool.expanduser()).resolve() for tool in given.tools)
+        return given.model_copy(update={"tools": tools, "hidden": (*given.hidden, self.folder.resolve())})
+
+    @property
+    def season(self) -> pb.Season.ValueType:
+        return pb.Season.ValueType(self.db.value("SELECT stage FROM season"))
+
+    @property
+    def takes_uploads(self) -> bool:
+        is_late = self.rules.deadline is not None and time.time() > self.rules.deadline.timestamp()
+        return not is_late and self.db.value("SELECT budget FROM season") is None
+
+    def close_season(self, seconds: float | None = None) -> None:
+        """Ends the uploads. The server then plays finals of this length, and freezes the standings."""
+        with self.db.transaction() as db:
+            db.execute("UPDATE season SET budget = ?", [seconds or self.rules.finals_time])
+
+    def back_up(self, folder: Path) -> None:
+        """Makes a copy that is itself a league's folder."""
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder} is in use. Give a new folder for the backup.")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        unfinished = folder / f"{DATABASE}.part"
+        try:
+            self.db.copy_to(unfinished)
+            shutil.copy(self.folder / RULES, folder)
+            unfinished.replace(folder / DATABASE)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+
+def _ladder_name(rules: LadderRules) -> str:
+    return rules.name or f"{rules.game}-{rules.players or load_game(rules.game).usual_seats}"
+
+
+def _rated(configuration: Configuration) -> Configuration:
+    configuration.check_rated()
+    return configuration

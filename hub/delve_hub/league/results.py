@@ -1,0 +1,177 @@
+"""Finished matches and the bots' logs. Both are pruned to a set size, but the tally of results stays."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from delve_arena.v1 import arena_pb2
+from delve_arena.v1 import league_pb2 as pb
+from delve_games.registry import read_configuration
+from delve_games.replay import Replay
+from delve_games.seeds import SEED_BYTES
+from delve_games.text_files import MEGABYTE
+from delve_hub.league import versions
+from delve_hub.league.folder import Ladder, League
+from delve_server.refusals import NotFoundError
+from delve_tournament.fixtures import BEFORE_ALL, Played, SeatResult, as_replay
+
+MAX_LOG_BYTES = MEGABYTE // 4
+LOGS_SHARE = 0.25
+"""Of `keep_mb`. The matches have the rest."""
+EPOCH_RESULTS, EPOCHS = 25_000, 4
+"""An epoch ends when it has so many different results, and a ladder's tally keeps so many epochs."""
+FAULT_SECONDS, MOVE_SECONDS = 1.0, 0.0001
+"""About what it costs the harness to restart a bot, and to put a turn to it."""
+_ROW_BYTES, _SEAT_BYTES = 80, 12
+_STORED = ("bot", "rank", "points", "forfeit", "left_at")
+
+
+def add_matches(league: League, ladder: Ladder, played: Sequence[Played], *, in_finals: bool = False) -> None:
+    """Each seat's `bot` must be a version's id."""
+    tally: Counter[bytes] = Counter()
+    problems: dict[int, str] = {}
+    with league.db.transaction() as db:
+        size = league.db.value("SELECT running_size FROM matches ORDER BY id DESC LIMIT 1") or 0
+        for match in played:
+            seats = json.dumps([seat[: len(_STORED)] for seat in match.seats], separators=(",", ":"))
+            size += _ROW_BYTES + _SEAT_BYTES * len(match.seats) + len(seats) + len(match.actions)
+            row = (
+                ladder.id,
+                in_finals,
+                time.time(),
+                match.seed.to_bytes(SEED_BYTES),
+                seats,
+                match.actions,
+                size,
+            )
+            number = db.execute("INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            tally[np.array([(seat.bot, seat.rank) for seat in match.seats], "<i4").tobytes()] += 1
+            for seat in match.seats:
+                db.execute("INSERT OR IGNORE INTO appearances VALUES (?, ?)", (seat.bot, number))
+                note_record(db, (ladder.id, in_finals, seat.bot), 1, bool(seat.forfeit), _cost(league, seat))
+                if seat.problem:
+                    problems[seat.bot] = (
+                        f"{problems.get(seat.bot, '')}[delve] Match {number}: {seat.problem}\n"
+                    )
+        _add_to_tally(league, db, (ladder.id, in_finals), tally)
+        add_logs(league, problems)
+
+
+def _cost(league: League, seat: SeatResult) -> float:
+    lost = FAULT_SECONDS + (league.rules.move_time or league.rules.bank) if seat.forfeit else 0.0
+    return seat.seconds + MOVE_SECONDS * seat.moves + lost
+
+
+def note_record(
+    db: sqlite3.Connection, key: tuple[int, bool, int], matches: int, faults: int, seconds: float
+) -> None:
+    """Adds one match, or with `matches` at 0 a trial, to a version's totals."""
+    db.execute(
+        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET timed = timed + 1, "
+        "matches = matches + excluded.matches, faults = faults + excluded.faults, "
+        "seconds = seconds + excluded.seconds",
+        (*key, matches, faults, seconds),
+    )
+
+
+def _add_to_tally(
+    league: League, db: sqlite3.Connection, key: tuple[int, bool], tally: Counter[bytes]
+) -> None:
+    """Whole epochs are dropped, since dropping rare results would favour those that are common."""
+    within = "FROM tallies WHERE ladder = ? AND in_finals = ?"
+    epoch = league.db.value(f"SELECT max(epoch) {within}", *key) or 0
+    if league.db.value(f"SELECT count(*) {within} AND epoch = ?", *key, epoch) >= EPOCH_RESULTS:
+        epoch += 1
+        db.execute(f"DELETE {within} AND epoch <= ?", (*key, epoch - EPOCHS))
+    db.executemany(
+        "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        ((*key, epoch, result, count) for result, count in tally.items()),
+    )
+
+
+def add_logs(league: League, output: Mapping[int, str]) -> None:
+    with league.db.transaction() as db:
+        for version, text in output.items():
+            if text:
+                whole = (log_of(league, version) + text).encode(errors="replace")[-MAX_LOG_BYTES:]
+                db.execute("REPLACE INTO logs VALUES (?, ?, ?)", (version, time.time(), whole))
+
+
+def log_of(league: League, version: int) -> str:
+    return bytes(league.db.value("SELECT text FROM logs WHERE version = ?", version) or b"").decode(
+        errors="ignore"
+    )
+
+
+def prune(league: League) -> None:
+    room = league.rules.keep_mb * MEGABYTE
+    with league.db.transaction() as db:
+        latest = league.db.value("SELECT running_size FROM matches ORDER BY id DESC LIMIT 1") or 0
+        sql = "SELECT id FROM matches WHERE running_size > ? ORDER BY id LIMIT 1"
+        first_kept = league.db.value(sql, latest - room * (1 - LOGS_SHARE)) or 0
+        db.execute("DELETE FROM matches WHERE id < ?", [first_kept])
+        db.execute(
+            "DELETE FROM appearances WHERE version IN (SELECT id FROM versions) AND match < ?", [first_kept]
+        )
+        db.execute(
+            "DELETE FROM logs WHERE version IN (SELECT version FROM "
+            "(SELECT version, sum(length(text)) OVER (ORDER BY time DESC) AS size FROM logs) WHERE size > ?)",
+            [room * LOGS_SHARE],
+        )
+
+
+def list_matches(
+    league: League, *, of: Sequence[int] | None, ladder: Ladder | None, before: int, most: int
+) -> list[pb.LeagueMatch]:
+    """Returns the newest matches, of some versions or of all, with ids under `before`."""
+    on_ladder = f"AND ladder = {ladder.id}" if ladder else ""
+    wanted = "SELECT id, ladder, in_finals, time, seats FROM"
+    if of is None:
+        rows = league.db.rows(
+            f"{wanted} matches WHERE id < ? {on_ladder} ORDER BY id DESC LIMIT ?", before, most
+        )
+    else:
+        sql = (
+            f"{wanted} appearances CROSS JOIN matches ON id = match "
+            f"WHERE version = ? AND match < ? {on_ladder} ORDER BY match DESC LIMIT ?"
+        )
+        found = {row["id"]: row for version in of for row in league.db.rows(sql, version, before, most)}
+        rows = [found[number] for number in sorted(found, reverse=True)[:most]]
+    names = {row["id"]: row["name"] for row in league.db.rows("SELECT id, name FROM ladders")}
+    seatings = [_seats(row) for row in rows]
+    known = {bot: versions.by_id(league, bot) for bot in {seat.bot for seats in seatings for seat in seats}}
+    listed = []
+    for row, seats in zip(rows, seatings, strict=True):
+        listed.append(
+            match := pb.LeagueMatch(id=row["id"], ladder=names[row["ladder"]], in_finals=row["in_finals"])
+        )
+        match.time.FromMilliseconds(int(row["time"] * 1000))
+        for seat in seats:
+            forfeit = arena_pb2.Forfeit.ValueType(seat.forfeit)
+            match.seats.add(name=known[seat.bot].label, rank=seat.rank, points=seat.points, forfeit=forfeit)
+            match.versions.append(known[seat.bot].message())
+    return listed
+
+
+def replay_of(league: League, number: int) -> Replay:
+    sql = "SELECT * FROM matches JOIN ladders ON ladders.id = ladder WHERE matches.id = ?"
+    if not (rows := league.db.rows(sql, min(number, (1 << 63) - 1))):
+        raise NotFoundError(f"There is no match {number}, or it is so old that it has been pruned.")
+    seats = _seats(row := rows[0])
+    names = [versions.by_id(league, seat.bot).label for seat in seats]
+    seats = [seat._replace(bot=at) for at, seat in enumerate(seats)]
+    played = Played(BEFORE_ALL, int.from_bytes(row["seed"]), seats, 0, row["actions"])
+    return as_replay(played, read_configuration(json.loads(row["configuration"])), names)
+
+
+def _seats(row: sqlite3.Row) -> list[SeatResult]:
+    return [
+        SeatResult(**dict(zip(_STORED, seat, strict=True)), moves=0, seconds=0.0, longest=0.0)
+        for seat in json.loads(row["seats"])
+    ]

@@ -1,0 +1,99 @@
+"""What an organiser sets, in league.toml."""
+
+from __future__ import annotations
+
+import datetime
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from delve_bots.launch import Sandbox
+from delve_games.durations import Seconds
+from delve_games.settings import ANY_CASE, FormatVersion, Name, Settings
+from delve_server.clock import Clock
+
+RULES = "league.toml"
+
+
+def _as_moment(value: object) -> object:
+    """A bare date means the end of that day. A time with no zone is the server's."""
+    if isinstance(value, str):
+        text = value.strip()
+        try:
+            value = (datetime.datetime if len(text) > 10 else datetime.date).fromisoformat(text)
+        except ValueError:
+            raise ValueError(
+                f"{text!r:.60} is not a time. Write it like 2027-03-01T18:00:00+01:00."
+            ) from None
+    if isinstance(value, datetime.date) and not isinstance(value, datetime.datetime):
+        value = datetime.datetime.combine(value, datetime.time(23, 59, 59))
+    if not (isinstance(value, datetime.datetime) and 2000 < value.year < 3000):
+        raise ValueError(f"{value!r:.60} is not a date in this millennium. Write it like 2027-03-01.")
+    return value.astimezone()
+
+
+class LadderRules(Settings):
+    game: Annotated[str, ANY_CASE]
+    players: int | None = None
+    name: Name | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+    components: Path | None = None
+
+
+class Rules(Settings):
+    """docs/league.md says what each setting means."""
+
+    format: FormatVersion = 1
+    name: Name = "Delve Arena League"
+    move_time: Seconds = 0.2
+    bank: Seconds = 0.0
+    increment: Seconds = 0.0
+    start_time: Annotated[Seconds, Field(gt=0)] = 30.0
+    deadline: Annotated[datetime.datetime, BeforeValidator(_as_moment)] | None = None
+    finals_time: Annotated[Seconds, Field(gt=0)] = 3600.0
+    uploads_per_day: int = Field(10, ge=1, le=10_000)
+    bots_per_author: int = Field(1, ge=1, le=1000)
+    upload_mb: int = Field(64, ge=1, le=256)
+    keep_mb: float = Field(1024, ge=0.01)
+    remote_bots: bool = False
+    run_submissions_without_a_sandbox: bool = False
+    ladder: Annotated[tuple[LadderRules, ...], Field(min_length=1, max_length=32)]
+    sandbox: Sandbox = Field(default_factory=Sandbox)
+
+    @model_validator(mode="after")
+    def _check_clock(self) -> Rules:
+        if not (self.clock().move or self.clock().bank):
+            raise ValueError("a league needs a clock, or one bot could stop it. Set move_time or bank.")
+        return self
+
+    def clock(self) -> Clock:
+        return Clock(self.move_time, self.bank, self.increment)
+
+
+def new_rules(name: str, ladders: Sequence[tuple[str, int]], tools: Sequence[Path]) -> str:
+    """Returns the text of a league.toml with the usual settings."""
+    tables = "".join(f'\n[[ladder]]\ngame = "{game}"\nplayers = {seats}\n' for game, seats in ladders)
+    return f"""\
+# Restart `delve serve` after a change.
+format = 1
+name = {json.dumps(name, ensure_ascii=False)}
+
+move_time = "200ms"   # There can be a `bank` and an `increment` too.
+# deadline = 2030-01-31T18:00:00Z   # Uploads end, and the finals begin.
+finals_time = "1h"
+uploads_per_day = 10
+bots_per_author = 1
+upload_mb = 64
+keep_mb = 1024        # Of replays and logs. The oldest go first, and their results still count.
+remote_bots = false   # Nothing can stop a bot on its author's machine from getting help.
+{tables}
+[sandbox]
+memory_mb = 1024
+threads = 128
+scratch_mb = 64
+# Toolchains outside /usr. Bots can read all of each.
+tools = {json.dumps(list(map(str, tools)), ensure_ascii=False)}
+"""

@@ -1,0 +1,205 @@
+"""The League service: each RPC of league.proto."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import re
+import time
+
+import grpc
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from delve_arena.v1 import arena_pb2
+from delve_arena.v1 import league_pb2 as pb
+from delve_bots.launch.entries import Manifest
+from delve_bots.launch.requirements import System
+from delve_games.errors import InputError
+from delve_games.settings import check, name_key
+from delve_games.text_files import MEGABYTE
+from delve_hub import journal
+from delve_hub.league import authors, results, standings, versions
+from delve_hub.league.authors import Author
+from delve_hub.league.folder import League
+from delve_hub.league.visitors import Visitors
+from delve_server.refusals import (
+    NotAllowedError,
+    NotFoundError,
+    NotNowError,
+    NoTokenError,
+    OverLimitError,
+    SupersededError,
+    TooLateError,
+)
+from delve_server.routing import Context, token_of
+
+CONTRACT = pb.DESCRIPTOR.services_by_name["League"]
+FRESH_SECONDS = 0.5
+"""Standings are read this often at most, however many ask."""
+MAX_UPLOADS, UPLOAD_SECONDS = 8, 600
+USUAL_PAGE, MAX_PAGE = 20, 200
+_LAST_ID = (1 << 63) - 1
+
+
+class LeagueService:
+    def __init__(self, league: League, visitors: Visitors, sandbox_problem: str | None) -> None:
+        self._league, self._visitors, self._sandbox_problem = league, visitors, sandbox_problem
+        self._standings: dict[str, tuple[float, asyncio.Future[pb.GetStandingsResponse]]] = {}
+        self._uploading: set[Author] = set()
+
+    async def get_league(self, request: pb.GetLeagueRequest, context: Context) -> pb.GetLeagueResponse:
+        rules, system = self._league.rules, System.here()
+        return pb.GetLeagueResponse(
+            name=rules.name,
+            season=self._league.season,
+            ladders=[ladder.message() for ladder in self._league.ladders],
+            clock=arena_pb2.Clock(
+                move_seconds=rules.move_time, bank_seconds=rules.bank, increment_seconds=rules.increment
+            ),
+            deadline=Timestamp(seconds=int(rules.deadline.timestamp())) if rules.deadline else None,
+            uploads_per_day=rules.uploads_per_day,
+            bots_per_author=rules.bots_per_author,
+            upload_bytes=rules.upload_mb * MEGABYTE,
+            takes_remote_bots=rules.remote_bots,
+            machine=system.machine,
+            python=system.python,
+            author=self._caller_name(context),
+        )
+
+    async def get_standings(
+        self, request: pb.GetStandingsRequest, context: Context
+    ) -> pb.GetStandingsResponse:
+        ladder = self._league.ladder(request.ladder)
+        read_at, reading = self._standings.get(ladder.name, (0.0, None))
+        if reading is None or (reading.done() and time.monotonic() - read_at > FRESH_SECONDS):
+            reading = asyncio.ensure_future(asyncio.to_thread(standings.standings, self._league, ladder))
+            self._standings[ladder.name] = time.monotonic(), reading
+        return await asyncio.shield(reading)
+
+    async def get_bot(self, request: pb.GetBotRequest, context: Context) -> pb.GetBotResponse:
+        caller = self._caller_name(context)
+        author = request.author or caller
+        is_own = bool(caller) and name_key(author) == name_key(caller)
+
+        def read() -> pb.GetBotResponse:
+            listed = versions.of_bot(self._league, author, request.bot)
+            return pb.GetBotResponse(
+                careers=[standings.career(self._league, v, with_report=is_own) for v in listed]
+            )
+
+        return await asyncio.to_thread(read)
+
+    async def list_league_matches(
+        self, request: pb.ListLeagueMatchesRequest, context: Context
+    ) -> pb.ListLeagueMatchesResponse:
+        league, author = self._league, request.author or self._caller_name(context)
+
+        def read() -> list[pb.LeagueMatch]:
+            return results.list_matches(
+                league,
+                of=[v.id for v in versions.of_bot(league, author, request.bot)] if request.bot else None,
+                ladder=league.ladder(request.ladder) if request.ladder else None,
+                before=min(request.before or _LAST_ID, _LAST_ID),
+                most=min(request.page_size or USUAL_PAGE, MAX_PAGE),
+            )
+
+        return pb.ListLeagueMatchesResponse(matches=await asyncio.to_thread(read))
+
+    async def get_league_replay(
+        self, request: pb.GetLeagueReplayRequest, context: Context
+    ) -> pb.GetLeagueReplayResponse:
+        replay = await asyncio.to_thread(results.replay_of, self._league, request.match_id)
+        return pb.GetLeagueReplayResponse(replay_json=replay.dumps())
+
+    async def submit(self, requests: object, context: Context) -> pb.SubmitResponse:
+        author = self._caller(context)
+        if self._sandbox_problem:
+            raise NotNowError(
+                "This league has no working sandbox, so it takes no submissions. Tell its organiser."
+            )
+        versions.check_may_upload(self._league, author)
+        if author in self._uploading or len(self._uploading) >= MAX_UPLOADS:
+            raise OverLimitError(
+                f"Uploads go {MAX_UPLOADS} at a time, and one for each author. Try again soon."
+            )
+        self._uploading.add(author)
+        try:
+            bot, archive = await asyncio.wait_for(self._receive(context), UPLOAD_SECONDS)
+            version = await asyncio.to_thread(
+                versions.submit, self._league, self._caller(context), bot, archive
+            )
+        except TimeoutError:
+            raise TooLateError(f"The upload took over {UPLOAD_SECONDS // 60} minutes, the limit.") from None
+        finally:
+            self._uploading.remove(author)
+        journal.note("submitted", bot=version.label, bytes=len(archive), digest=version.digest)
+        return pb.SubmitResponse(version=version.message(with_report=True))
+
+    async def _receive(self, context: Context) -> tuple[str, bytes]:
+        bot, archive, most = None, bytearray(), self._league.rules.upload_mb
+        while (data := await context.read()) is not grpc.aio.EOF:
+            piece = pb.SubmitRequest.FromString(data)
+            bot = piece.bot if bot is None else bot
+            archive += piece.data
+            if len(archive) > most * MEGABYTE:
+                raise OverLimitError(f"The upload is over this league's limit of {most} MB. Send less.")
+        return bot or "", bytes(archive)
+
+    async def retire(self, request: pb.RetireRequest, context: Context) -> pb.RetireResponse:
+        author = self._caller(context)
+        await asyncio.to_thread(versions.retire, self._league, author, request.bot)
+        journal.note("retired", author=author.name, bot=request.bot)
+        return pb.RetireResponse()
+
+    async def get_log(self, request: pb.GetLogRequest, context: Context) -> pb.GetLogResponse:
+        author = self._caller(context)
+
+        def read() -> pb.GetLogResponse:
+            for version in versions.of_bot(self._league, author.name, request.bot, most=-1):
+                if request.number in (0, version.number):
+                    text = results.log_of(self._league, version.id)
+                    return pb.GetLogResponse(version=version.message(with_report=True), text=text)
+            raise NotFoundError(f"{request.bot} has no version {request.number}.")
+
+        return await asyncio.to_thread(read)
+
+    async def connect(self, request: pb.ConnectRequest, context: Context) -> None:
+        league, author = self._league, self._caller(context)
+        if not league.rules.remote_bots:
+            raise NotAllowedError("This league takes no remote bots. Send yours with `delve bot submit`.")
+        if not re.fullmatch(r"[A-Za-z0-9]{0,64}", request.digest) or request.ByteSize() > 4096:
+            raise InputError("A digest has at most 64 letters and digits, and the request at most 4 KB.")
+        self._check_season()
+        manifest = check(Manifest, {"run": "-", "games": list(request.games)}, source="The request")
+        version = await asyncio.to_thread(
+            versions.enter_remote, league, author, request.bot, request.digest, manifest
+        )
+        visit = self._visitors.arrive(version)
+        journal.note("connected", bot=version.label, peer=context.peer())
+        try:
+            await context.write(pb.ConnectResponse(token=visit.player.token, version=version.message()))
+            while not visit.ended.is_set():
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(visit.ended.wait(), 1.0)
+                self._caller(context)
+                self._check_season()
+                if versions.by_id(league, version.id).status != versions.ACTIVE:
+                    raise NotNowError(f"{version.label} has been replaced or retired.")
+            raise SupersededError(f"{version.label} has been connected from somewhere else.")
+        finally:
+            self._visitors.leave(visit)
+            journal.note("disconnected", bot=version.label)
+
+    def _check_season(self) -> None:
+        if self._league.season != pb.SEASON_OPEN:
+            raise NotNowError("The season has ended, and remote bots have no part in the finals.")
+
+    def _caller(self, context: Context) -> Author:
+        if (token := token_of(context)) is None:
+            raise NoTokenError("This needs your token from the league's organiser. Give it with --token.")
+        if (author := authors.holder_of(self._league, token)) is None:
+            raise NoTokenError("The league does not know this token, or has withdrawn it. Ask its organiser.")
+        return author
+
+    def _caller_name(self, context: Context) -> str:
+        return "" if token_of(context) is None else self._caller(context).name

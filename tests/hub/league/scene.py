@@ -1,0 +1,60 @@
+"""Sets a league up in a line or two."""
+
+import io
+import itertools
+import json
+import zipfile
+
+from delve_hub.league import League, authors, results, versions
+from delve_hub.league.standings import rate, standings
+from delve_tournament.fixtures import Played, SeatResult
+from tests.support import PROGRAMS
+
+_DISTINCT = itertools.count()
+
+
+def archive(program="moody", **manifest):
+    keys = {"run": "python bot.py", **manifest}
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as made:
+        made.write(PROGRAMS / f"{program}.py", "bot.py")
+        made.writestr("bot.toml", "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items()))
+        made.writestr("serial", str(next(_DISTINCT)))
+    return buffer.getvalue()
+
+
+def with_rules(league, **rules):
+    """Rewrites settings at the top of league.toml, and opens the league again."""
+    path = league.folder / "league.toml"
+    kept = [line for line in path.read_text().splitlines() if line.partition(" ")[0] not in rules]
+    path.write_text("\n".join([*(f"{key} = {json.dumps(value)}" for key, value in rules.items()), *kept]))
+    return League(league.folder)
+
+
+def author(league, name):
+    return authors.holder_of(league, authors.issue_token(league, authors.Person(name)))
+
+
+def admitted(league, name, bot="bot", **manifest):
+    """Returns the id of a new version that is in play."""
+    version = versions.submit(league, author(league, name), bot, archive(**manifest))
+    versions.admit(league, version, "", None)
+    return version.id
+
+
+def played(*finishing, times=1):
+    """Matches in which these versions finish in this order."""
+    seats = [SeatResult(version, rank, 0, 0, 0, 50, 0.01, 0.001) for rank, version in enumerate(finishing, 1)]
+    return [Played((0, 0, 0), 1, seats, 100, bytes(200))] * times
+
+
+def record(league, *matches, in_finals=False):
+    """Stores matches, and returns their ladder's standings by author."""
+    ladder = league.ladder(f"fortune-{len(matches[0].seats)}")
+    results.add_matches(league, ladder, matches, in_finals=in_finals)
+    return table(league, ladder.name)
+
+
+def table(league, name="fortune-2"):
+    rate(league, league.ladder(name), in_finals=False)
+    lines = standings(league, league.ladder(name)).standings
+    return {line.version.author or "greedy": line.rating for line in lines}

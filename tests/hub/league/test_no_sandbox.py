@@ -1,0 +1,58 @@
+"""A machine with no sandbox."""
+
+import asyncio
+
+import grpc
+import pytest
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_arena.v1.league_pb2_grpc import LeagueStub
+from delve_bots.sdk.channels import NO_PROXY
+from delve_hub.league import authors, versions
+from delve_hub.league.running import run_league
+from delve_server import Host
+from delve_server.arena import Arena
+from delve_server.open_play import OpenPlay
+from tests.hub.league.scene import archive, with_rules
+from tests.server.table import bearer
+from tests.support import wait_for
+
+
+@pytest.fixture
+def broken(league):
+    """A sandbox that cannot start, since a folder that it must show is missing."""
+    path = league.folder / "league.toml"
+    path.write_text(path.read_text().partition("[sandbox]")[0] + '[sandbox]\ntools = ["missing"]\n')
+    return league
+
+
+def submit(running):
+    """Returns the statuses of a Submit and of a Connect."""
+    metadata = bearer(authors.issue_token(running.league, authors.Person("ada")))
+
+    async def call():
+        play = OpenPlay(Arena())
+        async with (
+            Host(play, services=running.services(play)) as host,
+            grpc.aio.insecure_channel(host.target, [NO_PROXY]) as channel,
+        ):
+            stub = LeagueStub(channel)
+            upload = stub.Submit(iter([pb.SubmitRequest(bot="bot", data=archive())]), metadata=metadata)
+            remote = stub.Connect(pb.ConnectRequest(bot="far"), metadata=metadata)
+            return (await upload.code()).name, (await remote.code()).name
+
+    return asyncio.run(call())
+
+
+def test_submissions_are_refused_and_remote_bots_are_off_unless_the_organiser_says_otherwise(
+    broken, shared_ray
+):
+    said = []
+    with run_league(broken.folder, 1, said.append) as running:
+        assert submit(running) == ("FAILED_PRECONDITION", "PERMISSION_DENIED")
+    assert "There is no sandbox here" in said[0]
+    with_rules(broken, run_submissions_without_a_sandbox=True, move_time="60s")
+    with run_league(broken.folder, 1, said.append) as running:
+        assert submit(running)[0] == "OK"
+        wait_for(lambda: versions.of_bot(broken, "ada", "bot")[0].status == versions.ACTIVE)
+    assert "WITHOUT a sandbox" in said[1]

@@ -1,0 +1,173 @@
+"""An organiser's settings, tokens, export and backup."""
+
+import csv
+import io
+import sqlite3
+import zipfile
+
+import pytest
+
+from delve_games import InputError
+from delve_hub.league import League, authors, versions
+from delve_hub.league.authors import Person
+from delve_hub.league.export import export_rows
+from delve_server.refusals import NotFoundError, NotNowError, OverLimitError
+from tests.hub.league.scene import admitted, archive, author, played, record, table, with_rules
+from tests.support import AWKWARD_NAMES, delve
+
+GREEDY = versions.GREEDY
+
+
+def statuses(league, name="ada", bot="bot"):
+    return [version.status for version in versions.of_bot(league, name, bot)][::-1]
+
+
+def test_a_token_is_kept_only_as_a_hash_and_a_new_one_replaces_it(league):
+    first, second = (authors.issue_token(league, Person(name)) for name in ("Ada", "ADA"))
+    assert (authors.holder_of(league, first), authors.holder_of(league, second).name) == (None, "Ada")
+    assert not any(second[4:].encode() in file.read_bytes() for file in league.folder.iterdir())
+    authors.revoke(league, "ada")
+    assert authors.holder_of(league, second) is None
+    with pytest.raises(InputError, match="Did you mean 'Ada'"):
+        authors.revoke(league, "adda")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("name,email\nZoë Ng,z@x.org\nAl Bo,\n", "utf-8"),
+        ("Class of 2027\r\n\r\n Email ;Group;NAME\r\nz@x.org;1; Zoë  Ng\r\n;;\r\n;2;Al Bo", "cp1252"),
+        ("First name\tLast name\tE-mail\nZoë\tNg\tz@x.org\nAl\tBo\t\n", "utf-16"),
+    ],
+)
+def test_a_roster_is_read_as_spreadsheets_save_it(tmp_path, text, encoding):
+    (tmp_path / "roster.csv").write_bytes(text.encode(encoding))
+    assert authors.read_roster(tmp_path / "roster.csv") == [Person("Zoë Ng", "z@x.org"), Person("Al Bo")]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("name\nAda\nada\n", "line 3: 'ada' is listed twice"),
+        ("name,email\n,a@x.org\n", "line 2: A name must be"),
+        ("nmae\nAda\n", "needs a header"),
+        ("name\n", "lists nobody"),
+    ],
+)
+def test_a_bad_roster_is_refused_by_its_line(tmp_path, text, words):
+    (tmp_path / "roster.csv").write_text(text)
+    with pytest.raises(InputError, match=words):
+        authors.read_roster(tmp_path / "roster.csv")
+
+
+def test_a_longer_roster_adds_the_new_and_leaves_the_rest_their_tokens(league, tmp_path):
+    old = authors.issue_token(league, Person(AWKWARD_NAMES[0]))
+    with (tmp_path / "roster.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["name"], *zip(AWKWARD_NAMES)])
+    printed = delve("league", "token", league.folder, "--roster", tmp_path / "roster.csv").stdout
+    rows = list(csv.DictReader(io.StringIO(printed)))
+    assert [authors.holder_of(league, row["token"]).name for row in rows] == list(AWKWARD_NAMES[1:])
+    assert rows[0]["name"] == "'" + AWKWARD_NAMES[1]
+    assert authors.holder_of(league, old)
+
+
+def test_the_last_version_plays_until_the_next_is_admitted(league):
+    admitted(league, "ada")
+    ada = author(league, "ada")
+    broken, older, newer = (versions.submit(league, ada, "BOT", archive()) for _ in range(3))
+    versions.reject(league, broken, "no")
+    assert statuses(league) == [versions.ACTIVE, versions.REJECTED, versions.PENDING, versions.PENDING]
+    for version in (newer, older):
+        versions.admit(league, version, "", None)
+    assert statuses(league) == [versions.REPLACED, versions.REJECTED, versions.REPLACED, versions.ACTIVE]
+
+
+def test_the_limits_on_bots_and_uploads(league, monkeypatch):
+    league = with_rules(league, uploads_per_day=2)
+    admitted(league, "ada")
+    ada = author(league, "ada")
+    with pytest.raises(OverLimitError, match="1 bot in play, and you have bot"):
+        versions.submit(league, ada, "second", archive())
+    with pytest.raises(InputError, match="This league plays fortune"):
+        versions.submit(league, ada, "bot", archive(games=["uncharted"]))
+    with pytest.raises(NotFoundError):
+        versions.retire(league, author(league, "eve"), "bot")
+    versions.retire(league, ada, "bot")
+    versions.submit(league, ada, "second", archive())
+    with pytest.raises(OverLimitError, match=r"2 uploads in 24 hours, the limit\. Wait 24 h"):
+        versions.submit(league, ada, "second", archive())
+    monkeypatch.setattr(versions, "DAY", 0)
+    assert versions.submit(league, ada, "second", archive()).number == 2
+
+
+@pytest.mark.parametrize("deadline", ["2020-01-31", "2020-01-31 18:00", "2020-01-31T18:00:00+01:00"])
+def test_nothing_is_taken_after_the_deadline(league, deadline):
+    league = with_rules(league, deadline=deadline)
+    with pytest.raises(NotNowError, match="deadline"):
+        versions.submit(league, author(league, "ada"), "bot", archive())
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ({"move_time": 0}, "needs a clock"),
+        ({"deadline": "soon"}, "deadline: 'soon' is not a time"),
+        ({"remote_bot": True}, "Did you mean 'remote_bots'"),
+        ({"format": 2}, "Upgrade"),
+    ],
+)
+def test_wrong_rules_are_named(league, rules, words):
+    with pytest.raises(InputError, match=words):
+        with_rules(league, **rules)
+
+
+def test_a_ladder_with_results_cannot_change_its_game(league):
+    path = league.folder / "league.toml"
+    original = path.read_text()
+    path.write_text(original.replace("players = 2", "players = 2\noptions = {scrolls = true}"))
+    record(changed := League(league.folder), *played(admitted(changed, "ada"), GREEDY))
+    assert changed.ladder("fortune-2").configuration.options.scrolls
+    path.write_text(original)
+    with pytest.raises(InputError, match="has results under other settings"):
+        League(league.folder)
+
+
+def test_a_folder_in_use_or_from_a_newer_version_is_left_alone(league):
+    with pytest.raises(InputError, match="already holds a league"):
+        League.create(league.folder)
+    with pytest.raises(InputError, match="cannot be rated"):
+        League.create(league.folder / "teams", games=["uncharted"], players=[3])
+    with pytest.raises(InputError, match="is in use"):
+        league.back_up(league.folder)
+    sqlite3.connect(league.db.path).execute("PRAGMA user_version = 2").connection.close()
+    with pytest.raises(InputError, match="newer Delve Arena"):
+        League(league.folder)
+
+
+def test_the_export_has_each_authors_final_upload(league, tmp_path):
+    admitted(league, "ada")
+    final = admitted(league, "ada")
+    versions.reject(league, versions.submit(league, author(league, "ada"), "bot", archive()), "no")
+    author(league, "idle")
+    record(league, *played(final, GREEDY, times=30), *played(GREEDY, final, times=10))
+    header, *rows = export_rows(league, tmp_path / "files")
+    ada, idle = (dict(zip(header, row, strict=True)) for row in rows)
+    assert [ada[key] for key in ("uploads", "version", "fortune-2 place", "fortune-2 matches")] == [
+        3,
+        2,
+        1,
+        40,
+    ]
+    assert (idle["uploads"], idle["bot"]) == (0, "")
+    assert "bot.py" in zipfile.ZipFile(tmp_path / "files" / ada["file"]).namelist()
+
+
+def test_a_backup_is_a_league_even_without_its_component_file(league, tmp_path):
+    own = league.ladders[0].configuration.game.components_file.read_text()
+    (league.folder / "cards.toml").write_text(own)
+    path = league.folder / "league.toml"
+    path.write_text(path.read_text().replace("players = 2", 'players = 2\ncomponents = "cards.toml"'))
+    league = League(league.folder)
+    before = record(league, *played(admitted(league, "ada"), GREEDY, times=3))
+    league.back_up(tmp_path / "copy")
+    assert table(League(tmp_path / "copy"))["ada"].elo == before["ada"].elo

@@ -1,0 +1,186 @@
+"""Ratings, pairing, pruning and the plan of the finals."""
+
+import dataclasses
+import itertools
+import math
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_hub.league import authors, finals, results, versions
+from delve_hub.league.errands import fixtures_of
+from delve_hub.league.pairing import Contender, Draw, contenders, draw_heat
+from delve_hub.league.standings import career, standings
+from delve_hub.league.versions import GREEDY
+from delve_server.refusals import NotFoundError
+from delve_tournament.ratings import Results, fit_ratings
+from tests.hub.league.scene import admitted, played, record, table, with_rules
+
+QUICK = settings(max_examples=40, derandomize=True, deadline=None)
+
+
+def against_greedy(version, wins, losses):
+    return *played(version, GREEDY, times=wins), *played(GREEDY, version, times=losses)
+
+
+def test_greedy_anchors_the_scale_and_a_lucky_newcomer_does_not_lead(league):
+    steady, lucky, _ = (admitted(league, name) for name in ("steady", "lucky", "unplayed"))
+    ratings = record(league, *against_greedy(steady, 640, 360), *against_greedy(lucky, 4, 0))
+    assert list(ratings) == ["steady", "greedy", "lucky", "unplayed"]
+    assert (ratings["greedy"].elo, ratings["steady"].elo) == (1500, pytest.approx(1600, abs=1))
+    assert ratings["lucky"].elo > ratings["steady"].elo
+    assert not ratings["unplayed"].HasField("elo")
+
+
+def test_each_version_is_rated_afresh_and_its_history_stays(league):
+    first = admitted(league, "ada")
+    for _ in range(2):
+        record(league, *against_greedy(first, 10, 30))
+    rating = record(league, *against_greedy(admitted(league, "ada"), 15, 5))["ada"]
+    assert (rating.matches, rating.score) == (20, 0.75)
+    past = career(league, versions.by_id(league, first), with_report=False)
+    assert ([point.matches for point in past.history], past.ratings[0].score) == ([40, 80], 0.25)
+
+
+def test_a_disqualified_authors_matches_count_for_nobody(league):
+    ada, feeder = admitted(league, "ada"), admitted(league, "feeder")
+    fair = record(league, *against_greedy(ada, 50, 50))["ada"].elo
+    assert (
+        record(league, *against_greedy(feeder, 50, 50), *played(ada, feeder, times=100))["ada"].elo
+        > fair + 50
+    )
+    authors.disqualify(league, "feeder")
+    assert {name: rating.elo for name, rating in table(league).items()} == {"greedy": 1500, "ada": fair}
+    authors.disqualify(league, "feeder", undo=True)
+    assert "feeder" in table(league)
+
+
+@QUICK
+@given(
+    st.lists(
+        st.tuples(st.permutations("abcd"), st.integers(2, 4), st.integers(1, 9)), min_size=1, max_size=12
+    )
+)
+def test_a_tally_rates_as_its_matches_would_one_by_one(lines):
+    matches = [
+        {name: 1 + place * (times % 3 > 0) for place, name in enumerate(order[:seats])}
+        for order, seats, times in lines
+    ]
+    repeats = np.array([times for *_, times in lines])
+    tallied = fit_ratings(Results.from_matches(matches), repeats=repeats, advantage=True)
+    spelt = fit_ratings(Results.from_matches(np.repeat(matches, repeats)), advantage=True)
+    assert tallied.matches == spelt.matches
+    for one in tallied.standings:
+        other = spelt[one.bot]
+        assert (one.elo, one.error, one.score, one.matches) == pytest.approx(
+            (other.elo, other.error, other.score, other.matches)
+        )
+
+
+def test_old_replays_and_logs_are_pruned_and_their_results_still_count(league):
+    league = with_rules(league, keep_mb=0.1)
+    ada, bob = admitted(league, "ada"), admitted(league, "bob")
+    for version in (ada, bob):
+        results.add_logs(league, {version: "x" * 20_000})
+    record(league, *against_greedy(ada, 600, 400))
+    results.prune(league)
+    kept = league.db.value("SELECT count(*) FROM matches")
+    assert 200 < kept < 0.075 * 2**20 / 200
+    assert league.db.value("SELECT count(*) FROM appearances") == 2 * kept
+    assert (results.log_of(league, ada), len(results.log_of(league, bob))) == ("", 20_000)
+    assert table(league)["ada"].score == 0.6
+    with pytest.raises(NotFoundError, match="pruned"):
+        results.replay_of(league, 1)
+
+
+def test_a_tally_of_many_seats_keeps_its_latest_epochs(league, monkeypatch):
+    monkeypatch.setattr(results, "EPOCH_RESULTS", 2)
+    ada, bob = admitted(league, "ada"), admitted(league, "bob")
+    for _ in range(10):
+        record(league, *played(ada, bob, GREEDY), *played(GREEDY, bob, ada))
+    assert league.db.value("SELECT sum(count) FROM tallies") == 2 * results.EPOCHS
+
+
+def test_new_bots_play_first_and_then_the_uncertain(league):
+    sure, unsure, new, winless = (admitted(league, name) for name in ("sure", "unsure", "new", "winless"))
+    record(
+        league,
+        *against_greedy(sure, 500, 500),
+        *against_greedy(unsure, 20, 20),
+        *against_greedy(winless, 0, 5000),
+    )
+    field = contenders(league, league.ladder("fortune-2"))
+    by_urgency = sorted(field[1:], key=lambda contender: -contender.urgency)
+    assert [contender.version for contender in by_urgency] == [new, unsure, sure, winless]
+    assert draw_heat(by_urgency[0], field, 2, random.Random(0)).groups == [(new, GREEDY)]
+
+
+def field_of(bots_by_author):
+    owners = [owner for owner, bots in enumerate(bots_by_author) for _ in range(bots)]
+    bots = [Contender(2 + at, owner, 100, 0.02, 1500 + 10 * at, 30) for at, owner in enumerate(owners)]
+    return [Contender(GREEDY, None, 100, 0.02, 1500, 0), *bots]
+
+
+@QUICK
+@given(st.lists(st.integers(1, 3), min_size=1, max_size=9), st.integers(3, 6), st.integers(0, 99))
+def test_one_authors_bots_never_share_a_table_of_three_or_more(bots_by_author, seats, seed):
+    field = field_of(bots_by_author)
+    owner = {contender.version: contender.author for contender in field}
+    final = [
+        [member.version for member in group] for group in finals.balanced_tables(field, seats, seed, seed)
+    ]
+    for group in [*draw_heat(field[-1], field, seats, random.Random(seed)).groups, *final]:
+        owners = [owner[version] for version in group if version != GREEDY]
+        assert (len(group), len(set(owners))) == (seats, len(owners))
+    assert {version for group in final for version in group} == owner.keys()
+
+
+def test_a_remote_bot_is_never_drawn_into_a_heat():
+    greedy, hosted, remote = field_of([1, 1])
+    field = [greedy, hosted, dataclasses.replace(remote, is_remote=True)]
+    assert draw_heat(hosted, field, 2, random.Random(0)).members == [GREEDY, hosted.version]
+
+
+def test_every_match_has_its_own_seed_and_every_bot_each_seat():
+    fixtures = fixtures_of(Draw([(4, 7, 9)], 50))
+    assert len({fixture.seed for fixture in fixtures}) == 150
+    assert set(Counter(pair for fixture in fixtures for pair in enumerate(fixture.bots)).values()) == {50}
+
+
+@pytest.mark.parametrize(("seconds", "is_whole"), [(2000, True), (130, False)])
+def test_the_finals_are_a_round_robin_or_a_balanced_sample_that_fits(league, seconds, is_whole):
+    with league.db.transaction():
+        everyone = [GREEDY, *(admitted(league, f"author {number}") for number in range(29))]
+    heats = finals.plan_pass(league, league.ladder("fortune-2"), 0, seconds)
+    pairs = Counter()
+    for draw, _ in heats:
+        pairs.update({frozenset(group): draw.repeats for group in draw.groups})
+    assert sum(each for _, each in heats) <= seconds
+    assert (len(pairs) == math.comb(30, 2), len(set(pairs.values()))) == (is_whole, 1)
+    each = Counter(itertools.chain(*pairs))
+    assert (sorted(each), len(set(each.values()))) == (everyone, 1)
+
+
+def test_the_standings_freeze_on_the_finals_alone(league):
+    ada = admitted(league, "ada")
+    record(league, *against_greedy(ada, 10, 90))
+    league.close_season(60)
+    finals.advance(league, workers=1)
+    assert (league.season, league.takes_uploads) == (pb.SEASON_FINALS, False)
+    record(league, *against_greedy(ada, 90, 10), in_finals=True)
+    for heat, *_ in finals.waiting_heats(league):
+        finals.strike_heat(league, heat, 60)
+    finals.advance(league, workers=1)
+    frozen = standings(league, league.ladders[0])
+    assert (frozen.season, frozen.standings[0].version.author, frozen.standings[0].rating.score) == (
+        pb.SEASON_CLOSED,
+        "ada",
+        0.9,
+    )
+    record(league, *against_greedy(ada, 0, 500))
+    assert standings(league, league.ladders[0]) == frozen

@@ -1,0 +1,111 @@
+"""TLS, tokens, and each caller's limits."""
+
+import asyncio
+
+import grpc
+import pytest
+
+from delve_arena.v1 import arena_pb2 as pb
+from delve_arena.v1.arena_pb2_grpc import ArenaStub
+from delve_bots.sdk.channels import NO_PROXY, Server
+from delve_games import DelveError, InputError
+from delve_hub import Network, guard
+from delve_server import Host
+from delve_server.arena import Arena
+from delve_server.open_play import OpenPlay
+from tests.server.table import bearer, refused
+from tests.support import Background, delve, make_certificate, serving
+
+TOKENS = "first-token-0123456789", "second-token-0123456789"
+CREATE = pb.CreateMatchRequest(game="fortune")
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("guarded")
+    certificate, key = make_certificate(folder)
+    (folder / "tokens").write_text("# Apps\n" + "\n".join(TOKENS))
+    with serving(f"--tls-cert={certificate}", f"--tls-key={key}", f"--tokens={folder / 'tokens'}") as (
+        target,
+        _,
+    ):
+        yield Server(target, certificate)
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.1", "example.org"])
+def test_listening_beyond_loopback_needs_tls_and_tokens_or_the_flag(host, tmp_path):
+    tls = {"certificate": tmp_path, "key": tmp_path}
+    with pytest.raises(InputError, match=r"Add --tls-cert and --tls-key\. On"):
+        Network().check(host, has_league=True)
+    with pytest.raises(InputError, match="Add --league or --tokens"):
+        Network(**tls).check(host, has_league=False)
+    for allowed in (Network(**tls, tokens=tmp_path), Network(insecure=True)):
+        assert allowed.check(host, has_league=False) is None
+
+
+def test_a_certificate_with_another_key_is_explained(tmp_path):
+    (tmp_path / "other").mkdir()
+    flags = (
+        f"--tls-cert={make_certificate(tmp_path)[0]}",
+        f"--tls-key={make_certificate(tmp_path / 'other')[1]}",
+    )
+    assert "not a certificate and its key" in delve("serve", "--port=0", *flags, status=2).stderr
+
+
+def test_a_client_without_tls_or_that_trusts_another_certificate_is_told_what_to_do(guarded, tmp_path):
+    for server in (Server(guarded.address), Server(guarded.address, make_certificate(tmp_path)[0])):
+        with server.channel() as channel, pytest.raises(DelveError, match="--ca"), server.explaining():
+            ArenaStub(channel).ListGames(pb.ListGamesRequest(), timeout=30)
+
+
+def test_a_bot_that_speaks_no_tls_plays_through_bot_run(guarded):
+    with guarded.channel() as channel:
+        stub, seat = ArenaStub(channel), pb.Player(token="both-seats")
+        request = pb.CreateMatchRequest(game="fortune", players=[seat, seat])
+        match = stub.CreateMatch(request, metadata=bearer(TOKENS[1])).match
+        flags = f"--server={guarded.address}", f"--ca={guarded.authority}", f"--token={seat.token}"
+        with Background("bot", "run", "random", *flags):
+            assert list(stub.Watch(pb.WatchRequest(match_id=match.id), timeout=60))[-1].ended.decisions > 0
+
+
+def test_matches_need_a_token_and_each_token_has_its_share(guarded):
+    with guarded.channel() as channel:
+        stub = ArenaStub(channel)
+        made = [stub.CreateMatch(CREATE, metadata=bearer(TOKENS[0])) for _ in range(guard.MAX_MATCHES)]
+        for token in (None, "a-stranger-0123456789", made[0].tokens[0]):
+            with refused("UNAUTHENTICATED", "needs a token"):
+                stub.CreateMatch(CREATE, metadata=bearer(token))
+        with refused("RESOURCE_EXHAUSTED", "100 matches in play"):
+            stub.CreateMatch(CREATE, metadata=bearer(TOKENS[0]))
+        stub.CreateMatch(CREATE, metadata=bearer(TOKENS[1]))
+        stub.Resign(pb.ResignRequest(match_id=made[0].match.id), metadata=bearer(made[0].tokens[0]))
+        stub.CreateMatch(CREATE, metadata=bearer(TOKENS[0]))
+
+
+def test_a_caller_who_calls_too_often_or_holds_too_many_open_is_refused_and_others_are_not(monkeypatch):
+    for name, value in {"CALLS_A_SECOND": 0.001, "BURST": 5, "MAX_OPEN_CALLS": 2}.items():
+        monkeypatch.setattr(guard, name, value)
+
+    async def run():
+        play = OpenPlay(Arena())
+        gate = guard.Guard(
+            play.arena, lambda token: token if token in TOKENS else None, has_limits=True, needs_tokens=True
+        )
+        async with (
+            Host(play, gate=gate) as host,
+            grpc.aio.insecure_channel(host.target, [NO_PROXY]) as channel,
+        ):
+            stub = ArenaStub(channel)
+
+            async def status(token):
+                return (await stub.ListGames(pb.ListGamesRequest(), metadata=bearer(token)).code()).name
+
+            hasty = [await status(TOKENS[0]) for _ in range(7)]
+            made = await stub.CreateMatch(CREATE, metadata=bearer(TOKENS[1]))
+            request, seat = pb.WatchRequest(match_id=made.match.id), made.tokens[0]
+            watching = [stub.Watch(request, metadata=bearer(seat)) for _ in range(2)]
+            for stream in watching:
+                await stream.read()
+            return hasty, await status(seat), await status(made.tokens[1])
+
+    assert asyncio.run(run()) == (["OK"] * 5 + ["RESOURCE_EXHAUSTED"] * 2, "RESOURCE_EXHAUSTED", "OK")

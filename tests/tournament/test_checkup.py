@@ -1,0 +1,59 @@
+"""`delve bot check` says what is wrong with a bot."""
+
+import json
+import shlex
+
+import pytest
+
+from delve_games import InputError
+from delve_tournament import check_bot
+from tests.support import delve, make_bot
+
+CALM = {"game": "fortune", "move_time": 60}
+
+
+def test_a_sound_bot_plays_every_game_that_it_claims(tmp_path):
+    told = json.loads(delve("bot", "check", make_bot(tmp_path, "first"), "--move-time=60s", "--json").stdout)
+    assert [(game["game"], game["problem"], game["warnings"]) for game in told["games"]] == [
+        ("fortune", None, []),
+        ("uncharted", None, []),
+    ]
+    assert told["passed"]
+
+
+def test_an_illegal_action_is_told_with_the_command_that_shows_it(tmp_path):
+    said = delve("bot", "check", make_bot(tmp_path, games=["fortune"]) + ":fault=illegal", status=1).stdout
+    assert "It gave an illegal answer. Action 60000 is not legal" in said
+    again = shlex.split(said.partition("To watch that match: ")[2].splitlines()[0])
+    shown = delve(*again[1:])
+    assert "Action 60000 is not legal" in shown.stdout + shown.stderr
+
+
+@pytest.mark.parametrize(
+    ("manifest", "options", "settings", "words"),
+    [
+        ({"run": "python missing.py"}, "", {}, "before it joined the server. Its log ends"),
+        ({"build": "echo no compiler; exit 7"}, "", {}, "exited with status 7. Its log ends:\n  no compiler"),
+        ({}, ":fault=raise", {}, "RuntimeError: out of ideas"),
+        ({}, ":fault=hang", {"move_time": 0.1}, "It is too slow. It gave no answer in the 100 ms"),
+    ],
+    ids=["start", "build", "crash", "slow"],
+)
+def test_each_problem_is_named(tmp_path, manifest, options, settings, words):
+    checkup = check_bot(make_bot(tmp_path, **manifest) + options, **CALM | settings)
+    assert not checkup.passed
+    assert words in checkup.told()
+
+
+def test_a_bot_with_dice_of_its_own_passes_with_a_warning(tmp_path):
+    folder = make_bot(tmp_path)
+    program = "import random, delve_bots; delve_bots.play(lambda turn: random.choice(turn.legal_actions))"
+    (tmp_path / "bot.py").write_text(program)
+    checkup = check_bot(folder, **CALM)
+    assert checkup.passed
+    assert "not repeatable" in checkup.told()
+
+
+def test_a_misspelt_game_gets_a_suggestion(tmp_path):
+    with pytest.raises(InputError, match="Did you mean 'fortune'"):
+        check_bot(make_bot(tmp_path, games=["fortunes"]))
