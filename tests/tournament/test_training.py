@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from delve_bots.learned.weights import Weights
+from delve_bots.learned.weights import Weights, shipped
 from delve_bots.training.checks import score_against_greedy
 from delve_games import InputError
 from delve_tournament import run_tournament, train
@@ -59,12 +59,25 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(tmp_path):
     assert 0 < abs(Weights.read(training.weights).layers["first"] - first).mean() < 0.2 * abs(first).mean()
 
 
+def test_a_run_can_start_from_other_weights_and_says_so(tmp_path):
+    made, start = (
+        Weights.read(train(steps=1, workers=1, out=tmp_path, from_shipped=True, **SMALL).weights),
+        shipped("fortune"),
+    )
+    assert (
+        0 < abs(made.layers["first"] - start.layers["first"]).mean() < 0.2 * abs(start.layers["first"]).mean()
+    )
+    assert made.origin.games == start.origin.games + 20
+    assert made.origin.command.startswith(f"{start.origin.command}; from those --weights: delve train")
+
+
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
         ({}, "already holds a training run"),
         ({"resume": True, "samples": 5}, "samples differs"),
         ({"resume": True, "game": "uncharted"}, "game differs"),
+        ({"resume": True, "from_shipped": True}, "the run's own weights"),
         ({"trace": 2}, "trace"),
     ],
 )

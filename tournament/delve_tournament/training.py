@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from delve_bots.learned.weights import Weights, weights_for
 from delve_bots.training.course import Course, Method
 from delve_bots.training.jobs import Job
 from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, Spread, Step, train_steps
@@ -24,6 +25,9 @@ from delve_tournament.workers.worker import Identity, code_version
 
 class TrainSpec(TableSpec, WorkSpec, Method):
     """docs/training.md says what each setting means."""
+
+    weights: Path | None = None
+    from_shipped: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,12 @@ def train(
 def _begin(spec: TrainSpec) -> Checkpoint:
     if spec.out and any((spec.out / name).exists() for name in (CHECKPOINT, WEIGHTS)):
         raise InputError(f"{spec.out} already holds a training run. Add --resume, or choose another --out.")
-    return Checkpoint(_course(spec), _command(spec), [], {})
+    course = _course(spec)
+    if not (spec.weights or spec.from_shipped):
+        return Checkpoint(course, _command(spec), [], {})
+    start = weights_for(course.tables[0].game, Weights.read(spec.weights) if spec.weights else None)
+    command = f"{start.origin.command}; from those --weights: {_command(spec)}"
+    return Checkpoint(course, command, [], {}, start.origin.games, start)
 
 
 def _course(spec: TrainSpec) -> Course:
@@ -88,6 +97,10 @@ def _course(spec: TrainSpec) -> Course:
 def _resume(spec: TrainSpec) -> Checkpoint:
     if spec.out is None or not (spec.out / CHECKPOINT).exists():
         raise InputError(f"--resume needs the folder of a training run, with its {CHECKPOINT}, as --out DIR.")
+    if spec.weights or spec.from_shipped:
+        raise InputError(
+            "--resume goes on from the run's own weights. To start from others, use a new --out."
+        )
     checkpoint = Checkpoint.read(spec.out)
     course = checkpoint.course
     given = _course(spec.model_copy(update={"game": spec.game or course.game}))

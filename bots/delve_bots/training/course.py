@@ -49,7 +49,7 @@ class Course(Method):
                 tables.append(game.configure(seats, {**variant, **self.options}, self.components))
         return list({table.id: table for table in tables}.values())
 
-    def origin(self, steps: int, command: str) -> Origin:
+    def origin(self, games: int, command: str) -> Origin:
         game = self.tables[0].game
         return Origin(
             format="delve-weights",
@@ -60,6 +60,6 @@ class Course(Method):
             feature_count=game.feature_count,
             seats=tuple(sorted({table.seats for table in self.tables})),
             components=self.components,
-            games=steps * self.games,
+            games=games,
             command=command,
         )

@@ -54,6 +54,10 @@ class Checkpoint:
     steps: list[Step]
     arrays: dict[str, Any]
     """The learner's. A new run has none."""
+    earlier_games: int = 0
+    """Those that taught the weights which the run started from."""
+    start: Weights | None = None
+    """Those weights. They are needed only until there are `arrays`."""
 
     @staticmethod
     def read(folder: Path) -> Checkpoint:
@@ -64,7 +68,8 @@ class Checkpoint:
             if notes["version"] > CHECKPOINT_VERSION:
                 raise DelveError(f"{path} was written by a newer Delve Arena. Upgrade to go on with it.")
             steps = [Step(**step) for step in notes["steps"]]
-            return Checkpoint(Course(**notes["course"]), notes["command"], steps, arrays)
+            course = Course(**notes["course"])
+            return Checkpoint(course, notes["command"], steps, arrays, notes["earlier_games"])
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
             raise InputError(f"{path} is damaged. Start a new run with another --out.") from None
 
@@ -72,6 +77,7 @@ class Checkpoint:
         notes = {
             "version": CHECKPOINT_VERSION,
             "command": self.command,
+            "earlier_games": self.earlier_games,
             "steps": list(map(asdict, self.steps)),
         }
         return with_notes(self.arrays, notes | {"course": json.loads(self.course.model_dump_json())})
@@ -82,7 +88,8 @@ def train_steps(checkpoint: Checkpoint, folder: Path, spread: Spread) -> Iterato
     from delve_bots.training.learner import Learner, new_layers
 
     course, steps = checkpoint.course, checkpoint.steps
-    learner = Learner(new_layers(course.tables[0].game.feature_count, course.seed))
+    start, features = checkpoint.start, course.tables[0].game.feature_count
+    learner = Learner(start.layers if start else new_layers(features, course.seed))
     if checkpoint.arrays:
         learner.restore(checkpoint.arrays)
     memory: collections.deque[Any] = collections.deque()
@@ -100,7 +107,8 @@ def train_steps(checkpoint: Checkpoint, folder: Path, spread: Spread) -> Iterato
         result = _mean_and_margin(spread(check_jobs(course, learner.layers))) if is_due else ()
         steps.append(Step(number, number * course.games, time.monotonic() - began, error, *result))
         checkpoint.arrays = learner.arrays()
-        weights = Weights(course.origin(number, checkpoint.command), learner.layers)
+        games = checkpoint.earlier_games + steps[-1].games
+        weights = Weights(course.origin(games, checkpoint.command), learner.layers)
         _replace(folder / WEIGHTS, weights.dumps())
         _replace(folder / CHECKPOINT, checkpoint.dumps())
         yield steps[-1]

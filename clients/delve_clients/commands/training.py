@@ -37,6 +37,10 @@ def train(
     check_rounds: Annotated[
         int | None, flag("--check-rounds", "N", "Seeds in a check. [default: 50]")
     ] = None,
+    weights: Annotated[Path | None, flag("--weights", "FILE", "Start from these, not from nothing.")] = None,
+    from_shipped: Annotated[
+        bool | None, flag("--from-shipped", None, "Start from the shipped weights.")
+    ] = None,
     seed: Annotated[str | None, flag("--seed", "N", "The same seed learns the same. [default: 0]")] = None,
     workers: Annotated[int | None, flag("--workers", "N", "CPUs for self-play. [default: every CPU]")] = None,
     ray_address: flags.RayAddress = None,
