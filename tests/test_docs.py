@@ -43,16 +43,17 @@ def test_a_whole_match_is_played_with_grpcurl(server, tmp_path):
     assert (replay.players, replay.departures) == (("Red", "Blue"), ())
 
 
-def test_the_example_bots_play_without_a_fault_and_the_cautious_one_beats_random(tmp_path, shared_ray):
+def test_the_example_bots_play_without_a_fault_and_the_thoughtful_ones_beat_random(tmp_path, shared_ray):
     for example in doc_examples("bots.md", "toml") + doc_examples("bots.md", "python"):
         file = tmp_path / example.split()[1]
         file.parent.mkdir(exist_ok=True)
         file.write_text(example)
-    (tmp_path / "network" / "bot.toml").write_text('run = "python bot.py"')
-    bots = [tmp_path / "mybot", tmp_path / "network", "random"]
-    run = run_tournament(bots, rounds=10, seed=1, workers=1, move_time=60, out=tmp_path / "run")
+    for name in ("network", "searcher"):
+        (tmp_path / name / "bot.toml").write_text('run = "python bot.py"')
+    bots = [tmp_path / "mybot", tmp_path / "network", tmp_path / "searcher", "random"]
+    run = run_tournament(bots, rounds=5, seed=1, workers=1, move_time=60, out=tmp_path / "run")
     assert run.faults == ()
-    assert run.head_to_head.between("cautious", "random") > 0.8
+    assert min(run.head_to_head.between(name, "random") for name in ("cautious", "searcher")) > 0.8
 
 
 @pytest.mark.slow
