@@ -131,10 +131,10 @@ def test_a_bot_that_leaves_still_runs_out_of_time(stub, token):
 
 
 def test_a_stream_that_pings_as_it_waits_survives(server, stub, token):
-    """A server with gRPC's own settings hangs up at the third such ping."""
+    """A server with gRPC's own settings hangs up at the third such ping, in four or five seconds."""
     table = Table(stub, tokens=["", token])
     pings = [("grpc.keepalive_time_ms", 200), ("grpc.http2.max_pings_without_data", 0)]
     with grpc.insecure_channel(server, pings) as channel, Stream(ArenaStub(channel), token) as stream:
-        time.sleep(4)
+        time.sleep(6)
         wait_for(lambda: table.act().mover == 1)
         assert stream.turns()[0].seat == 1
