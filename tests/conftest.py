@@ -1,8 +1,24 @@
+import uuid
+
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support import serving  # noqa: E402
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_data_folder(tmp_path_factory):
+    """No test touches the user's own tables."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DELVE_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(_shared_data_folder, tmp_path_factory, monkeypatch):
+    """Nor does a server that a test starts find those of an earlier test."""
+    monkeypatch.setenv("DELVE_DATA_DIR", str(tmp_path_factory.getbasetemp() / "data" / uuid.uuid4().hex))
 
 
 @pytest.fixture(scope="session")

@@ -115,6 +115,14 @@ class Game(abc.ABC):
         """Returns what each seat plays, where sides are unequal. By default they are alike."""
         return None
 
+    def characters(self, configuration: Configuration) -> tuple[str, ...]:
+        """Returns the characters that the set-up deals to the seats, if it does. A person may ask for one."""
+        return ()
+
+    def character_in(self, configuration: Configuration, view: Any, seat: int) -> str | None:
+        """Returns which of `characters` a seat has in its typed view."""
+        return None
+
     def rollout_turns(self, configuration: Configuration) -> int:
         """Returns the turns that a search plays out before it trusts `estimate`. By default, two a seat."""
         return 2 * configuration.seats

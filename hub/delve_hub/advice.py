@@ -1,30 +1,36 @@
-"""Answers one request to the Advisor. This runs in a thinker's process."""
+"""Answers one request for advice, a hint or an analysis. This runs in a thinker's process."""
 
 from __future__ import annotations
 
 import functools
+import json
 import secrets
 import time
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from google.protobuf import any_pb2
 from google.protobuf.message import DecodeError
 
 from delve_arena.v1 import advisor_pb2 as pb
+from delve_arena.v1 import lobby_pb2
 from delve_bots.builtin import LEVELS
 from delve_bots.learned.weights import fitting
 from delve_games.buffers import NOBODY
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
 from delve_games.records import Bytes
-from delve_games.registry import game_names, load_game
+from delve_games.registry import game_names, load_game, read_configuration
+from delve_games.replay import Replay
 from delve_games.wording import join_words
+from delve_server.admission import configure
 from delve_server.refusals import NotFoundError, TooLateError
 
 if TYPE_CHECKING:
-    from delve_bots.learned.policy import Learned
+    from delve_bots.learned.policy import Choice, Learned
 
-MAX_SECONDS = 10.0
+MAX_SECONDS, HINT_SECONDS = 10.0, 3.0
 REPLY_SECONDS = 0.05
 """Kept back from a deadline, for the answer's way home."""
 
@@ -50,12 +56,34 @@ def answer(data: bytes, deadline: float) -> bytes:
 
     configuration = table.configuration
     response = pb.AdviseResponse(seat=configuration.kernel.mover(observation), by_network=table.is_known)
-    for choice in choices:
-        rated = response.actions.add(label=configuration.labels[choice.action], **choice._asdict())
-        rated.details.Pack(configuration.details(observation, choice.action))
-        if choice.action == action:
-            response.chosen.CopyFrom(rated)
+    response.actions.extend(_rated(configuration, observation, choice) for choice in choices)
+    response.chosen.CopyFrom(next(rated for rated in response.actions if rated.action == action))
     return response.SerializeToString()
+
+
+def hint(configuration_json: str, packed: bytes, decision: int) -> bytes:
+    """`packed` is the mover's observation, from this server's own rules."""
+    table, observation = _read_configuration(configuration_json), np.frombuffer(packed, np.uint8).copy()
+    _, choices = _policy(table, "expert", is_timed=False).advise(observation, decision, HINT_SECONDS)
+    actions = (_rated(table.configuration, observation, choice) for choice in choices)
+    return lobby_pb2.GetHintResponse(decision=decision, actions=actions).SerializeToString()
+
+
+def analysis(replay_json: str) -> bytes:
+    from delve_bots.learned.analysis import analyse
+
+    found = analyse(Replay.loads(replay_json))
+    return lobby_pb2.AnalyseResponse(
+        chances=[lobby_pb2.Chances(values=values) for values in zip(*found.chances, strict=True)],
+        mistakes=[lobby_pb2.Mistake(**asdict(mistake)) for mistake in found.mistakes],
+        by_network=found.by_network,
+    ).SerializeToString()
+
+
+def _rated(configuration: Configuration, observation: Bytes, choice: Choice) -> pb.RatedAction:
+    rated = pb.RatedAction(label=configuration.labels[choice.action], **choice._asdict())
+    rated.details.Pack(configuration.details(observation, choice.action))
+    return rated
 
 
 def _level(request: pb.AdviseRequest) -> str:
@@ -108,9 +136,12 @@ class _Table:
 
 @functools.lru_cache(16)
 def _configure(name: str, seats: int | None, options: tuple[tuple[str, str], ...], text: str) -> _Table:
-    game = load_game(name)
-    components = game.parse_components(text, source="components_toml") if text else None
-    return _Table(game.configure(seats, dict(options), components))
+    return _Table(configure(load_game(name), seats, dict(options), text))
+
+
+@functools.lru_cache(16)
+def _read_configuration(text: str) -> _Table:
+    return _Table(read_configuration(json.loads(text)))
 
 
 @functools.lru_cache(8)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import time
-import urllib.parse
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from google.protobuf.descriptor import MethodDescriptor
 
-from delve_bots.sdk.channels import is_loopback
 from delve_games.errors import InputError
 from delve_hub import journal, metrics
+from delve_hub.callers import address_of
 from delve_server.arena import Arena
 from delve_server.refusals import NoTokenError, OverLimitError, RefusedError, status_of
 from delve_server.routing import Context, token_of
@@ -22,6 +21,8 @@ CALLS_A_SECOND, BURST = 200, 1000
 MAX_OPEN_CALLS, MAX_MATCHES = 64, 100
 _COSTLY = {"CreateMatch", "Advise"}
 """On a network, these need a token. The other calls are public, or need a seat's or an author's anyway."""
+_FOR_THE_INVITED = {"CreateTable", "Register"}
+"""These need one too on a private server. A league's is open to people, within the Lobby's limits."""
 _CALLERS_KEPT = 10_000
 _COMPLAINT_SECONDS = 60
 
@@ -45,9 +46,18 @@ class _Caller:
 class Guard:
     """A `Gate`. A caller is a token's holder, a seat, or else an address other than loopback."""
 
-    def __init__(self, arena: Arena, holder_of: HolderOf, *, has_limits: bool, needs_tokens: bool) -> None:
+    def __init__(
+        self,
+        arena: Arena,
+        holder_of: HolderOf,
+        *,
+        has_limits: bool,
+        needs_tokens: bool,
+        is_private: bool = False,
+    ) -> None:
         self._arena, self._holder_of = arena, holder_of
-        self._has_limits, self._needs_tokens = has_limits, needs_tokens
+        self._has_limits = has_limits
+        self._need_tokens = {*(_COSTLY if needs_tokens else ()), *(_FOR_THE_INVITED if is_private else ())}
         self._callers: dict[str, _Caller] = {}
         self._tidy_at = _CALLERS_KEPT
 
@@ -57,7 +67,7 @@ class Guard:
         began, status, caller = time.perf_counter(), "UNKNOWN", None
         try:
             caller = self._identify(context) if self._has_limits else None
-            if self._needs_tokens and method.name in _COSTLY and not (caller and caller.has_token):
+            if method.name in self._need_tokens and not (caller and caller.has_token):
                 raise NoTokenError("On this server, that needs a token from whoever runs it.")
             response = await (self._limited(caller, method, proceed) if caller else proceed())
             status = "OK"
@@ -81,8 +91,8 @@ class Guard:
             return self._caller(f"holder {holder}", has_token=True)
         if token and (player := self._arena.player(token)):
             return self._caller(f"seat {player.number}")
-        address = urllib.parse.unquote(context.peer()).partition(":")[2].rpartition(":")[0]
-        return None if is_loopback(address) else self._caller(f"address {address}")
+        address = address_of(context)
+        return self._caller(f"address {address}") if address else None
 
     def _caller(self, name: str, *, has_token: bool = False) -> _Caller:
         if len(self._callers) >= self._tidy_at:

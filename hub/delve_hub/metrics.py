@@ -26,6 +26,7 @@ CALL_SECONDS = Histogram(
     "delve_call_seconds", "The time of calls that are not streams.", ["method"], registry=_ALL
 )
 HELD = Gauge("delve_arena_matches", "Matches that the Arena holds.", registry=_ALL)
+TABLES = Gauge("delve_lobby_tables", "Tables that wait for friends, or are in play.", registry=_ALL)
 MATCHES = Counter("delve_league_matches", "League matches stored.", ["ladder"], registry=_ALL)
 FAULTS = Counter("delve_league_faults", "Seats forfeited in league matches.", ["kind"], registry=_ALL)
 TRIALS = Counter("delve_league_trials", "Uploads tried.", ["result"], registry=_ALL)

@@ -27,6 +27,14 @@ class Resident:
         """Set once its first process has joined, or failed to."""
         self.problem: str | None = None
         """Why its latest process did not start, if it did not."""
+        self.is_up = False
+        """Whether a process has joined, and is not known to have ended."""
+
+    def replace_process(self) -> None:
+        """Kills the process, if one has joined. Another is started."""
+        if self.is_up:
+            self.is_up = False
+            self._stable.stop(0, patience=0.0)
 
     async def take_output(self) -> str:
         return (await self._stable.take_output()).get(0, "")
@@ -40,23 +48,34 @@ class Resident:
                 self.problem, pause = str(error), min(2 * pause, MAX_RESTART_SECONDS)
                 self.has_started.set()
             else:
-                self.problem, pause = None, RESTART_SECONDS
+                self.problem, self.is_up, pause = None, True, RESTART_SECONDS
                 self.has_started.set()
                 await asyncio.shield(process.ended)
-                self._stable.stop(0, patience=0.0)
+                self.replace_process()
             await asyncio.sleep(pause)
 
 
 @contextlib.asynccontextmanager
 async def resident(
-    entry: Entry, dispatcher: Dispatcher, configurations: Collection[str], start_seconds: float
+    entry: Entry,
+    dispatcher: Dispatcher,
+    configurations: Collection[str],
+    start_seconds: float,
+    *,
+    player: Player | None = None,
 ) -> AsyncIterator[Resident]:
-    """Yields once the bot has joined, or failed to. It gets ready for these configurations first."""
+    """Yields once the bot has joined, or failed to. It gets ready for these configurations first.
+
+    Given a `player`, it takes over that one's seats, and leaves them as they are when it goes.
+    """
     async with contextlib.AsyncExitStack() as stack:
         installation = stack.enter_context(contextlib.closing(Installation(secrets.token_hex(8))))
         await installation.prepare(entry)
         target = "" if entry.sandbox else await stack.enter_async_context(door(dispatcher, configurations))
         stable = Stable([entry], start_seconds, installation, dispatcher)
+        if player:
+            dispatcher.arena.release(stable.players[0])
+            stable.players[0], player.holds = player, player.holds + 1
         stack.push_async_callback(stable.close)
         bot = Resident(stable, target)
         stable.in_background(bot.keep_alive())

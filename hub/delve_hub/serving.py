@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
 import os
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from delve_arena.v1 import advisor_pb2
@@ -13,6 +16,11 @@ from delve_bots.sdk.channels import is_loopback
 from delve_hub import journal, metrics
 from delve_hub.advisor import AdvisorService
 from delve_hub.guard import Guard
+from delve_hub.lobby import folder
+from delve_hub.lobby.archive import name_runs
+from delve_hub.lobby.running import run_lobby
+from delve_hub.lobby.service import CONTRACT as LOBBY
+from delve_hub.lobby.store import Store
 from delve_hub.network import Network
 from delve_server.arena import Arena
 from delve_server.hosting import LOOPBACK, Host, check_port, load_games, stop_signal
@@ -22,6 +30,9 @@ if TYPE_CHECKING:
     from delve_hub.league.running import RunningLeague
 
 _ADVISOR = advisor_pb2.DESCRIPTOR.services_by_name["Advisor"]
+
+Front = Callable[[str], contextlib.AbstractAsyncContextManager[str]]
+"""Serves the web page. It is entered with a gRPC target that needs no TLS, and yields the page's address."""
 
 
 def serve(
@@ -35,6 +46,9 @@ def serve(
     network: Network | None = None,
     metrics_port: int | None = None,
     on_notice: Callable[[str], None] = print,
+    tables: str | os.PathLike[str] | None = None,
+    runs: Sequence[str | os.PathLike[str]] = (),
+    front: Front | None = None,
 ) -> None:
     """Runs the services until SIGINT or SIGTERM. The arguments are the flags of `delve serve`.
 
@@ -45,6 +59,7 @@ def serve(
     network.check(host, has_league=league is not None)
     credentials, listed_holder = network.credentials(), network.read_tokens()
     check_port(host, port)
+    named_runs = name_runs(runs)
     with contextlib.ExitStack() as stack:
         running: RunningLeague | None = None
         if metrics_port is not None:
@@ -53,6 +68,8 @@ def serve(
             from delve_hub.league.running import run_league
 
             running = stack.enter_context(run_league(league, workers, on_notice))
+        kept_in = stack.enter_context(folder.claim(league if tables is None else tables, on_notice))
+        store = stack.enter_context(contextlib.closing(Store(kept_in)))
         advisor = stack.enter_context(contextlib.closing(AdvisorService(thinkers)))
         load_games()
 
@@ -67,19 +84,39 @@ def serve(
                 holder_of,
                 has_limits=bool(running or network.tokens) or not is_local,
                 needs_tokens=bool(network.tokens or (running and not is_local)),
+                is_private=bool(network.tokens),
             )
             async with contextlib.AsyncExitStack() as inner:
-                services = {_ADVISOR: advisor, **(running.services(play) if running else {})}
+                lobby = await inner.enter_async_context(
+                    run_lobby(
+                        play,
+                        store,
+                        advisor,
+                        runs=named_runs,
+                        league=running.league if running else None,
+                        sandbox_problem=running.sandbox_problem if running else None,
+                    )
+                )
+                services = {_ADVISOR: advisor, LOBBY: lobby, **(running.services(play) if running else {})}
                 server = Host(
                     play, host=host, port=port, services=services, credentials=credentials, gate=guard
                 )
                 stopping = stop_signal()
+                side_door = server.open_side_door(_private_socket(inner)) if front else ""
                 await inner.enter_async_context(server)
                 if running:
                     inner.push_async_callback(running.stop_visits)
+                if front:
+                    lobby.offered.web_address = await inner.enter_async_context(front(side_door))
+                gc.freeze()  # Else each full collection walks all of Numba, and holds up every move.
                 journal.note("started", address=server.target, tls=bool(credentials), pid=os.getpid())
                 on_ready(server.target)
                 await stopping.wait()
 
         asyncio.run(run())
     journal.note("stopped")
+
+
+def _private_socket(stack: contextlib.AsyncExitStack) -> Path:
+    """A socket's path must be short."""
+    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="delve-", dir="/tmp")), "hub.sock")

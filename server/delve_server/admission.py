@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import Mapping
 
 from google.protobuf.message import Message
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.errors import InputError, suggest
-from delve_games.game import Configuration
+from delve_games.game import Configuration, Game
 from delve_games.registry import game_names, load_game
 from delve_games.seeds import parse_seed, secret_seed
 from delve_games.settings import check_name
@@ -30,12 +31,34 @@ def check_size(request: Message) -> None:
         raise OverLimitError("The request is over the limit of 1 MB.")
 
 
+def check_token(token: str) -> None:
+    if not re.fullmatch(r"|[!-~]{8,128}", token):
+        raise InputError("A token must be 8 to 128 visible ASCII characters. Leave it empty to be given one.")
+
+
+def read_clock(clock: pb.Clock) -> Clock:
+    return Clock(clock.move_seconds, clock.bank_seconds, clock.increment_seconds)
+
+
+def find_game(name: str) -> Game:
+    if name not in game_names():
+        raise NotFoundError(f"There is no game {name[:80]!r}. {suggest(name[:80], game_names())}")
+    return load_game(name)
+
+
+def configure(
+    game: Game, seats: int | None, options: Mapping[str, object], components_toml: str
+) -> Configuration:
+    components = game.parse_components(components_toml, source="components_toml") if components_toml else None
+    return game.configure(seats, options, components)
+
+
 async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
     check_size(request)
     seed = parse_seed(request.seed) if request.seed else secret_seed()
-    clock = Clock(request.clock.move_seconds, request.clock.bank_seconds, request.clock.increment_seconds)
-    if not all(re.fullmatch(r"|[!-~]{8,128}", player.token) for player in request.players):
-        raise InputError("A token must be 8 to 128 visible ASCII characters. Leave it empty to be given one.")
+    clock = read_clock(request.clock)
+    for player in request.players:
+        check_token(player.token)
     configuration = await asyncio.to_thread(_configure, request)
     wanted = list(request.players) or [pb.Player()] * configuration.seats
     names = tuple(check_name(player.name or f"Seat {seat}") for seat, player in enumerate(wanted))
@@ -46,20 +69,17 @@ async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
 
 def _configure(request: pb.CreateMatchRequest) -> Configuration:
     """This may have to compile a game, so it runs beside the event loop."""
-    if request.game not in game_names():
-        name = request.game[:80]
-        raise NotFoundError(f"There is no game {name!r}. {suggest(name, game_names())}")
-    game, text = load_game(request.game), request.components_toml
-    components = game.parse_components(text, source="components_toml") if text else None
-    configuration = game.configure(len(request.players) or None, dict(request.options), components)
+    game, seats = find_game(request.game), len(request.players) or None
+    configuration = configure(game, seats, dict(request.options), request.components_toml)
     _ = configuration.kernel, configuration.id
     return configuration
 
 
 def _make_room(arena: Arena, configuration: Configuration) -> None:
-    if configuration.id not in arena.pools and len(arena.pools) >= MAX_CONFIGURATIONS:
+    counted = [pool for key, pool in arena.pools.items() if key not in arena.reserved]
+    if configuration.id not in arena.pools and len(counted) >= MAX_CONFIGURATIONS:
         in_play = {match.pool for match in arena.matches.values() if not match.over}
-        idle = next((pool for pool in arena.pools.values() if pool not in in_play), None)
+        idle = next((pool for pool in counted if pool not in in_play), None)
         if idle is None:
             raise OverLimitError(
                 f"Matches of {MAX_CONFIGURATIONS} configurations are in play, the limit. Finish some."
@@ -67,7 +87,7 @@ def _make_room(arena: Arena, configuration: Configuration) -> None:
         arena.remove([match for match in arena.matches.values() if match.pool is idle])
         arena.drop_pool(idle)
     if len(arena.matches) >= MAX_MATCHES:
-        oldest = next((match for match in arena.matches.values() if match.over), None)
+        oldest = next((match for match in arena.matches.values() if match.over and not match.keeping), None)
         if oldest is None:
             raise OverLimitError(f"{MAX_MATCHES:,} matches are in play, which is the limit. Finish some.")
         arena.remove([oldest])

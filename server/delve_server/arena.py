@@ -5,17 +5,20 @@ from __future__ import annotations
 import asyncio
 import itertools
 import secrets
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from delve_games.errors import DelveError
 from delve_games.game import Configuration
 from delve_games.results import Forfeit
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Batch, Pool
-from delve_server.matches import Match, Player
+from delve_server.keeping import Keeping, Progress, catch_up, set_clock
+from delve_server.matches import Match, Player, hashed
 from delve_server.refusals import NotFoundError
 
 Ints = NDArray[np.int64]
@@ -39,6 +42,8 @@ class Step(NamedTuple):
     awaited: Ints
     """For each place, the number of the player who must now act, or less than 1."""
     ended: list[Match]
+    kept: list[Match]
+    """Those of them that have a `keeping`."""
 
 
 class Arena:
@@ -47,33 +52,42 @@ class Arena:
         """By configuration id."""
         self.matches: dict[str, Match] = {}
         """By id, oldest first."""
+        self.reserved: Counter[str] = Counter()
+        """How many reasons there are to keep each configuration, whatever the limits."""
         self.listeners: list[Callable[[Step], None]] = []
         self._players: dict[str, Player] = {}
+        """By the hash of their tokens."""
         self._placed: dict[Pool, dict[int, Match]] = {}
         self._watched: dict[Match, asyncio.Event] = {}
         self._numbers, self._serials = itertools.count(NO_PLAYER + 1), itertools.count(1)
 
     def player(self, token: str) -> Player | None:
-        return self._players.get(token)
+        return self._players.get(hashed(token))
 
     def enrol(self, token: str = "") -> Player:
         """Returns the player with this token, who may be new. With no token, it makes one."""
         token = token or new_token()
-        if token not in self._players:
-            self._players[token] = Player(next(self._numbers), token)
-        return self._players[token]
+        player = self.enrol_by_hash(hashed(token))
+        player.token = token
+        return player
+
+    def enrol_by_hash(self, token_hash: str) -> Player:
+        if token_hash not in self._players:
+            self._players[token_hash] = Player(next(self._numbers), token_hash)
+        return self._players[token_hash]
 
     def change_token(self, player: Player) -> None:
         """Shuts out whoever knows the player's token."""
-        del self._players[player.token]
+        del self._players[player.token_hash]
         player.token = new_token()
-        self._players[player.token] = player
+        player.token_hash = hashed(player.token)
+        self._players[player.token_hash] = player
 
     def release(self, player: Player) -> None:
         """Gives up one of `player.holds`."""
         player.holds -= 1
         if not player.holds:
-            del self._players[player.token]
+            del self._players[player.token_hash]
 
     def pool(self, configuration: Configuration) -> Pool:
         if configuration.id not in self.pools:
@@ -84,6 +98,12 @@ class Arena:
     def drop_pool(self, pool: Pool) -> None:
         """Forgets a configuration that has no matches."""
         del self.pools[pool.configuration.id], self._placed[pool]
+
+    def unreserve(self, configuration: Configuration) -> None:
+        """Gives up one of `reserved`. After the last, a configuration that has no matches is forgotten."""
+        self.reserved -= Counter([configuration.id])
+        if configuration.id not in self.reserved and not len(pool := self.pools[configuration.id]):
+            self.drop_pool(pool)
 
     def match(self, match_id: str) -> Match:
         if match_id not in self.matches:
@@ -104,16 +124,35 @@ class Arena:
             tables, places.tolist(), pool.slots(places)["id"].tolist(), strict=True
         ):
             match = Match(f"{number:016x}", next(self._serials), pool, place, *table[:3], clock)
-            self.matches[match.id] = self._placed[pool][place] = match
-            matches.append(match)
-            for player in table.players:
-                player.holds += 1
+            matches.append(self._hold(match))
         awaited = pool.settle(places)
         for index, table in enumerate(tables):
             if table.absent and awaited[index] != NO_PLAYER:
                 awaited[index] = pool.forfeit(places[index], table.absent)[0]
         self._announce(pool, places, awaited)
         return matches
+
+    def take_up(
+        self, configuration: Configuration, table: Table, clock: Clock, keeping: Keeping, progress: Progress
+    ) -> Match:
+        """Starts a kept match, or goes on with one. Its configuration must be `reserved` while it is held."""
+        pool = self.pool(configuration)
+        places = pool.open([table.seed], [[player.number for player in table.players]], clock)
+        try:
+            catch_up(pool, place := int(places[0]), keeping, progress)
+        except DelveError:
+            pool.close(places.tolist())
+            raise
+        match = Match(keeping.match_id, next(self._serials), pool, place, *table[:3], clock, keeping)
+        self._hold(match)
+        self._announce(pool, places, np.array([match.slot.awaited]))
+        return match
+
+    def _hold(self, match: Match) -> Match:
+        self.matches[match.id] = self._placed[match.pool][match.place] = match
+        for player in match.players:
+            player.holds += 1
+        return match
 
     def remove(self, matches: Sequence[Match]) -> None:
         """Forgets matches of one pool, whether or not they are over."""
@@ -142,12 +181,16 @@ class Arena:
         self.match(match.id)
 
     def _announce(self, pool: Pool, places: Ints, awaited: Ints) -> None:
-        placed = self._placed[pool]
-        if self._watched:
-            for place in places[awaited >= NO_PLAYER].tolist():
-                if placed[place] in self._watched:
-                    self._watched.pop(placed[place]).set()
-        step = Step(pool, places, awaited, [placed[place] for place in places[awaited == NO_PLAYER].tolist()])
+        placed, kept = self._placed.get(pool, {}), []  # A late answer can outlive its pool.
+        if self._watched or pool.configuration.id in self.reserved:
+            for match in map(placed.__getitem__, places[awaited >= NO_PLAYER].tolist()):
+                if match in self._watched:
+                    self._watched.pop(match).set()
+                if match.keeping:
+                    kept.append(match)
+                    set_clock(pool, match.place, match.keeping.clocks[match.mover or 0])
+        ended = [placed[place] for place in places[awaited == NO_PLAYER].tolist()]
+        step = Step(pool, places, awaited, ended, kept)
         for listener in self.listeners:
             listener(step)
 

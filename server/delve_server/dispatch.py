@@ -50,6 +50,7 @@ class Stream:
     """When the oldest open turn's clock started."""
     timer: asyncio.TimerHandle | None = None
     has_answered: bool = False
+    next_pool: int = 0
 
 
 class Dispatcher(abc.ABC):

@@ -6,6 +6,7 @@ import asyncio
 import signal
 import socket
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Self
 
 import grpc
@@ -56,6 +57,11 @@ class Host:
         self._server = grpc.aio.server(options=_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
         self.target = _bind(self._server, host, port, credentials)
         """What a client connects to."""
+
+    def open_side_door(self, path: Path) -> str:
+        """Before it starts, adds a Unix socket with no TLS, for a process of our own. Returns its target."""
+        self._server.add_insecure_port(target := f"unix://{path}")
+        return target
 
     async def __aenter__(self) -> Self:
         checks, names = health.aio.HealthServicer(), [health.SERVICE_NAME, reflection.SERVICE_NAME]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,7 +12,12 @@ from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit, rank_seats
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Pool, Slot
+from delve_server.keeping import Keeping, Progress
 from delve_server.refusals import NotAllowedError
+
+
+def hashed(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 @dataclass(eq=False, slots=True)
@@ -19,11 +25,16 @@ class Player:
     """Whoever knows a token."""
 
     number: int
-    token: str
+    token_hash: str
+    token: str = ""
+    """Empty if the player was enrolled by the hash alone."""
     holds: int = 0
     """Its seats and open streams. The server forgets a player who has none."""
     attend: Callable[[bool], None] | None = None
     """Is told whether its stream has turns open: when it joins, and whenever that may have changed."""
+    on_lapse: Callable[[Match], None] | None = None
+    """For a bot that the server itself starts, and so does not time while it has no stream. Is told of the
+    match in which it ran out of time, or had to move when its stream ended."""
 
 
 @dataclass(eq=False, slots=True)
@@ -38,6 +49,7 @@ class Match:
     names: tuple[str, ...]
     players: tuple[Player, ...]
     clock: Clock
+    keeping: Keeping | None = None
 
     @property
     def configuration(self) -> Configuration:
@@ -81,6 +93,16 @@ class Match:
     @property
     def points(self) -> list[int]:
         return [int(seat.points) for seat in self.slot.seats[: len(self.players)]]
+
+    @property
+    def progress(self) -> Progress:
+        banks = (float(seat.bank) for seat in self.slot.seats[: len(self.players)])
+        return Progress(tuple(self.actions), tuple(self.departures), tuple(banks))
+
+    def confirm(self) -> None:
+        """Raises a RefusedError if the match is a kept one, and its latest moves cannot be stored."""
+        if self.keeping:
+            self.keeping.save()
 
     def seats_of(self, player: Player | None) -> list[int]:
         """Returns a player's seats here. Raises NotAllowedError if it has none."""

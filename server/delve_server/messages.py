@@ -12,6 +12,7 @@ from delve_games.buffers import Event
 from delve_games.game import Configuration, Game
 from delve_games.options import describe_options
 from delve_games.results import Departure
+from delve_server.clock import Clock
 from delve_server.matches import Match
 
 _NO_ACTION = (1 << 32) - 1
@@ -57,8 +58,11 @@ def configuration(configuration: Configuration) -> pb.Configuration:
     )
 
 
+def clock(clock: Clock) -> pb.Clock:
+    return pb.Clock(move_seconds=clock.move, bank_seconds=clock.bank, increment_seconds=clock.increment)
+
+
 def match(match: Match) -> pb.Match:
-    clock = match.clock
     message = pb.Match(
         id=match.id,
         game=match.configuration.game.name,
@@ -67,7 +71,7 @@ def match(match: Match) -> pb.Match:
         over=match.over,
         mover=match.mover,
         decisions=match.decisions,
-        clock=pb.Clock(move_seconds=clock.move, bank_seconds=clock.bank, increment_seconds=clock.increment),
+        clock=clock(match.clock),
     )
     for departure in match.departures:
         message.seats[departure.seat].forfeit = pb.Forfeit.ValueType(departure.forfeit)
@@ -101,6 +105,10 @@ def happening(configuration: Configuration, happened: Event | Departure, text: s
     return pb.WatchResponse(
         text=text, event=packed(configuration.game.event_message(configuration, happened))
     )
+
+
+def the_end(standing: pb.Match) -> pb.WatchResponse:
+    return pb.WatchResponse(text="The match is over.", ended=standing)
 
 
 def not_legal(match: Match, action: int) -> str:

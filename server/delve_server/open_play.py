@@ -48,6 +48,11 @@ class OpenPlay(Dispatcher):
         """Returns how long the present turn's clock has run outside any stream."""
         return self._loop.time() - self._clocks[match][1] if match in self._clocks else 0.0
 
+    def thinking_for(self, player: Player) -> float:
+        """Returns how long the oldest open turn of a player's stream has waited, or 0."""
+        stream = self._streams.get(player.number)
+        return self._loop.time() - stream.started if stream and stream.open_turns else 0.0
+
     def nonsense(self, stream: Stream, problem: DelveError) -> None:
         self.close(stream, problem if isinstance(problem, RefusedError) else InputError(str(problem)))
 
@@ -58,10 +63,14 @@ class OpenPlay(Dispatcher):
         match = self._oldest_match(stream)
         self._pass(stream, 1)
         self._run_out(match)
+        if stream.player.on_lapse:
+            stream.player.on_lapse(match)
 
     def _run_out(self, match: Match) -> None:
-        assert match.mover is not None
-        self.arena.forfeit(match, match.mover, Forfeit.TIMEOUT)
+        if self.arena.matches.get(match.id) is not match:  # It was removed while its clock ran.
+            self._clocks.pop(match, None)
+        elif match.mover is not None:
+            self.arena.forfeit(match, match.mover, Forfeit.TIMEOUT)
 
     def _offer_turns(self) -> None:
         for number in list(self._called):
@@ -70,8 +79,11 @@ class OpenPlay(Dispatcher):
                 self._called.remove(number)
 
     def _send_next(self, stream: Stream) -> bool:
-        for pool in self.arena.pools.values():
-            if batch := pool.turns_of(stream.player.number):
+        """The pools take turns, so that a busy one cannot starve the rest."""
+        pools = list(self.arena.pools.values())
+        for index in range(stream.next_pool, stream.next_pool + len(pools)):
+            if batch := pools[index % len(pools)].turns_of(stream.player.number):
+                stream.next_pool = (index + 1) % len(pools)
                 self._send(stream, batch)
                 return True
         return False
@@ -90,9 +102,11 @@ class OpenPlay(Dispatcher):
         self._time_turns_of(stream.player)
 
     def _note_gone(self, stream: Stream) -> None:
-        # Time that has been used stays used, or joining again would wind the clock back.
         if stream.open_turns and stream.open_turns.first_is_open:
-            self._oldest_match(stream).slot.used += self._loop.time() - stream.started
+            if stream.player.on_lapse:
+                self._loop.call_soon(stream.player.on_lapse, self._oldest_match(stream))
+            else:  # Time that has been used stays used, or joining again would wind the clock back.
+                self._oldest_match(stream).slot.used += self._loop.time() - stream.started
         self._time_turns_of(stream.player)
 
     def _time_turns_of(self, player: Player) -> None:
@@ -108,8 +122,10 @@ class OpenPlay(Dispatcher):
                 match.slot.used += self.time_running(match)
             timer.cancel()
             del self._clocks[match]
-        if not match.over and (player := int(match.slot.awaited)) not in self._streams:
-            seconds = match.pool.turns_of(player, place=match.place).first.time_left
+        if (mover := match.mover) is None or (player := match.players[mover]).on_lapse:
+            return
+        if not self.has_joined(player):
+            seconds = match.pool.turns_of(player.number, place=match.place).first.time_left
             if math.isfinite(seconds):
                 timer = self._loop.call_later(seconds + GRACE_SECONDS, self._run_out, match)
                 self._clocks[match] = match.decisions, self._loop.time(), timer

@@ -67,7 +67,7 @@ class ArenaService:
         wanted = (
             match
             for match in self._arena.matches.values()
-            if match.serial > last_seen and (not request.mine or caller in match.players)
+            if match.serial > last_seen and (caller in match.players if request.mine else not match.keeping)
         )
         page = list(itertools.islice(wanted, size + 1))
         return pb.ListMatchesResponse(
@@ -100,6 +100,7 @@ class ArenaService:
     async def act(self, request: pb.ActRequest, context: Context) -> pb.ActResponse:
         play, caller, match = self._open_play(), self._caller(context), self._arena.match(request.match_id)
         repeated = play.act(match, caller, request.decision, request.action)
+        match.confirm()
         return pb.ActResponse(match=messages.match(match), repeated=repeated)
 
     async def resign(self, request: pb.ResignRequest, context: Context) -> pb.ResignResponse:
@@ -111,6 +112,7 @@ class ArenaService:
             if match.over:
                 raise NotNowError("The match is over.")
             self._arena.forfeit(match, seat, Forfeit.RESIGNED)
+        match.confirm()
         return pb.ResignResponse(match=messages.match(match))
 
     async def watch(self, request: pb.WatchRequest, context: Context) -> None:
@@ -124,13 +126,15 @@ class ArenaService:
     async def _story(self, match: Match, viewer: int) -> AsyncIterator[pb.WatchResponse]:
         """Events are not stored. Each viewer's are made by playing the match again."""
         playback = Playback(match.configuration, match.seed, match.names)
+        departures: list[Departure] = []
         while True:
-            standing, actions, departures = messages.match(match), match.actions, match.departures
+            standing, actions = messages.match(match), match.actions
+            departures += [left for left in match.departures if left not in departures]
             for happened in playback.follow(actions, departures):
                 if isinstance(happened, Departure) or may_see(happened, viewer):
                     yield messages.happening(match.configuration, happened, playback.tell(happened).text)
             if standing.over:
-                yield pb.WatchResponse(text="The match is over.", ended=standing)
+                yield messages.the_end(standing)
                 return
             if messages.match(self._arena.match(match.id)) == standing:
                 await self._arena.changed(match)

@@ -16,6 +16,13 @@ def serve(
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = PORT,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = HOST,
     league: Annotated[Path | None, flag("--league", "DIR", "Run this league too.")] = None,
+    tables: Annotated[
+        Path | None,
+        flag("--tables", "DIR", "Keep people's matches here. [default: the league's folder, or your own]"),
+    ] = None,
+    run: Annotated[
+        list[Path] | None, flag("--run", "DIR", "Offer this tournament's matches for replay. Repeatable.")
+    ] = None,
     workers: Annotated[
         int | None,
         typer.Option(
@@ -50,7 +57,7 @@ def serve(
     from delve_clients.terminal import output_as_messages, say
     from delve_hub import journal
 
-    services = "The Arena, the Advisor and the League" if league else "The Arena and the Advisor"
+    services = f"The Arena, the Lobby{', the Advisor and the League' if league else ' and the Advisor'}"
     with os.fdopen(os.dup(1), "w") as log, output_as_messages():
         journal.write_to(log)
         delve_hub.serve(
@@ -58,6 +65,8 @@ def serve(
             port,
             thinkers=thinkers,
             league=league,
+            tables=tables,
+            runs=run or (),
             workers=workers,
             network=delve_hub.Network(certificate=tls_cert, key=tls_key, tokens=tokens, insecure=insecure),
             metrics_port=metrics_port,

@@ -58,6 +58,12 @@ class Fortune(Game):
     def config_record(self, configuration: Configuration) -> Config:
         return config_record(configuration.seats, configuration.options, configuration.components)
 
+    def characters(self, configuration: Configuration) -> tuple[str, ...]:
+        return tuple(character.name for character in configuration.components.characters)
+
+    def character_in(self, configuration: Configuration, view: pb.FortuneView, seat: int) -> str:
+        return self.characters(configuration)[view.players[seat].character]
+
     def rollout_turns(self, configuration: Configuration) -> int:
         """Once round the table. Longer rollouts add as much noise as foresight."""
         return configuration.seats

@@ -66,6 +66,12 @@ CREATE TABLE history (
 ) WITHOUT ROWID;
 CREATE TABLE logs (version INTEGER PRIMARY KEY, time REAL, text BLOB);
 CREATE TABLE heats (id INTEGER PRIMARY KEY AUTOINCREMENT, ladder INTEGER, groups TEXT, repeats INTEGER);
+CREATE TABLE edges (ladder INTEGER PRIMARY KEY, elo REAL);  -- The first seat's, where seats differ.
+CREATE TABLE people (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, token_hash TEXT UNIQUE);
+CREATE TABLE challenges (  -- A person's rated match. `bots` has each seat's version, and null for the person.
+    id TEXT PRIMARY KEY, person INTEGER REFERENCES people, ladder INTEGER, bots TEXT, ranks TEXT, time REAL
+);
+CREATE INDEX challenges_by_person ON challenges (person, ladder, time);
 INSERT INTO season (stage) VALUES (1);
 INSERT INTO versions VALUES (1, NULL, 'greedy', 'greedy', 1, 2, 0, strftime('%s'), '', '{{"run": "-"}}', '');
 PRAGMA application_id = {_APPLICATION_ID};

@@ -26,6 +26,10 @@ class RunningLeague:
         self.league, self._problem = league, problem
         self._visitors: Visitors | None = None
 
+    @property
+    def sandbox_problem(self) -> str | None:
+        return self._problem
+
     def holder_of(self, token: str) -> str | None:
         author = authors.holder_of(self.league, token)
         return author.name if author else None

@@ -69,6 +69,9 @@ def _fit(league: League, ladder: Ladder, in_finals: bool, played: set[int]) -> d
         anchor=(str(GREEDY), ANCHOR_ELO) if (table[:, :, 0] == GREEDY).any() else None,
         repeats=repeats,
     )
+    if ratings.advantage and not in_finals:
+        with league.db.transaction() as db:
+            db.execute("REPLACE INTO edges VALUES (?, ?)", (ladder.id, ratings.advantage.elo))
     return {int(standing.bot): standing for standing in ratings.standings}
 
 

@@ -201,7 +201,7 @@ class Guest(_message.Message):
     """An Opponent's name."""
     @_builtins.property
     def league_bot(self) -> Global___LeagueBot:
-        """The version of it that is in play."""
+        """The version of it that is in play. One that runs on its author's machine cannot be seated."""
 
     def __init__(
         self,
@@ -279,7 +279,7 @@ class Table(_message.Message):
     rated: _builtins.bool
     """Whether its result counts for the host's rating."""
     problem: _builtins.str
-    """Why a bot is not moving, if it cannot be started."""
+    """What holds the match up, in a sentence or two: a bot that is slow or cannot start, or a full disk."""
     @_builtins.property
     def chairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Chair]:
         """By seat."""
@@ -625,13 +625,15 @@ class CreateTableRequest(_message.Message):
     name: _builtins.str
     """The host's name; at most 64 characters. If empty, the server names the seat."""
     character: _builtins.str
-    """One of the Setup's characters, for the host. If empty, the game deals one."""
+    """One of the Setup's characters, for the host. If empty, the game deals one. With one, nothing is rated."""
     components_toml: _builtins.str
     """The text of a component file. If empty, the game's own set is used."""
     person_token: _builtins.str
     """From Register. The match is then rated if all the guests are league bots, and the table is a ladder's own."""
     seed: _builtins.str
-    """A whole number under 2^128, in decimal. If empty, the server draws a secret one. With one, nothing is rated."""
+    """A whole number under 2^128, in decimal. If empty, the server draws a secret one. With one, nothing is rated.
+    With a character too, the match has the first seed from this one on that deals it.
+    """
     @_builtins.property
     def guests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Guest]:
         """The other seats. With none, `normal` bots fill the Setup's usual number."""
@@ -642,7 +644,7 @@ class CreateTableRequest(_message.Message):
 
     @_builtins.property
     def clock(self) -> _arena_pb2.Clock:
-        """The time that each seat has. If absent, there is no clock."""
+        """The time that each person or friend has. If absent, they have no clock. A league's bot has the league's."""
 
     def __init__(
         self,

@@ -37,6 +37,7 @@ class LobbyStub:
     FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    UNAVAILABLE          the server cannot store anything just now; ask again
     """
 
     def __init__(self, channel):
@@ -114,6 +115,7 @@ class LobbyServicer:
     FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    UNAVAILABLE          the server cannot store anything just now; ask again
     """
 
     def GetLobby(self, request, context):
@@ -271,6 +273,7 @@ class Lobby:
     FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    UNAVAILABLE          the server cannot store anything just now; ask again
     """
 
     @staticmethod

@@ -38,6 +38,7 @@ class LobbyStub:
       FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
+      UNAVAILABLE          the server cannot store anything just now; ask again
     """
 
     @_typing.overload
@@ -80,6 +81,7 @@ class LobbyAsyncStub(LobbyStub):
       FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
+      UNAVAILABLE          the server cannot store anything just now; ask again
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -118,6 +120,7 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
       FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
+      UNAVAILABLE          the server cannot store anything just now; ask again
     """
 
     @_abc_1.abstractmethod

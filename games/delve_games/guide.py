@@ -1,0 +1,63 @@
+"""What a newcomer is told about a game: the ways to play it, and its rules in short."""
+
+from __future__ import annotations
+
+import functools
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from delve_games.errors import InputError
+from delve_games.game import Game
+from delve_games.settings import FormatVersion, Name, Settings, check, read_toml
+
+GUIDE = "guide.toml"
+"""It lies beside the game's own component file."""
+
+_Paragraph = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
+
+
+class Setup(Settings):
+    """A way to play, as the person who sets the table sees it."""
+
+    name: Name
+    title: Name
+    min_seats: int
+    max_seats: int
+    usual_seats: int
+    role: str | None = None
+    """The host takes the first seat that has this one of `Game.roles`."""
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+class Section(Settings):
+    title: Name
+    paragraphs: tuple[_Paragraph, ...]
+
+
+class Guide(Settings):
+    format: FormatVersion = 1
+    setups: tuple[Setup, ...] = ()
+    """The first suits a newcomer."""
+    sections: tuple[Section, ...] = ()
+
+
+@functools.cache
+def guide_to(game: Game) -> Guide:
+    """What the game's file leaves out, or all if it has none, follows from its seat counts and summary."""
+    path, counts = game.components_file.with_name(GUIDE), game.seat_counts
+    given = check(Guide, read_toml(path), source=str(path)) if path.exists() else Guide()
+    for setup in given.setups:
+        if not counts[0] <= setup.min_seats <= setup.usual_seats <= setup.max_seats <= counts[-1]:
+            raise InputError(f"{path}: the seats of {setup.name!r} must be from {counts[0]} to {counts[-1]}.")
+    usual = Setup(
+        name="usual",
+        title="The usual game",
+        min_seats=counts[0],
+        max_seats=counts[-1],
+        usual_seats=game.usual_seats,
+    )
+    return Guide(
+        setups=given.setups or (usual,),
+        sections=given.sections or (Section(title="The game", paragraphs=(game.summary,)),),
+    )

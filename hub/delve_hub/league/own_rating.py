@@ -1,0 +1,57 @@
+"""Rates one player against others whose ratings are held still, by the likelihood that rates the bots."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from delve_tournament.ratings import DEFAULT_PRIOR, EloInterval
+from delve_tournament.ratings.elo import ELO_PER_LOGIT, Z_95
+from delve_tournament.ratings.likelihood import collect_rankings, derivatives, virtual_draws
+
+_MAX_STEP, _TOLERANCE, _MAX_ITERATIONS = 1.0, 1e-6, 100  # The first two are in logits.
+
+
+class Outing(NamedTuple):
+    """One match of the player's."""
+
+    elo: Sequence[float]
+    """By seat. The player's own entry is not read."""
+    ranks: Sequence[int]
+    seat: int
+
+    @property
+    def score(self) -> float:
+        own = self.ranks[self.seat]
+        return (sum((rank > own) + (rank == own) / 2 for rank in self.ranks) - 0.5) / (len(self.ranks) - 1)
+
+
+def fit_outsider(outings: Sequence[Outing], edge: float = 0.0) -> EloInterval:
+    """`edge` is the first seat's. As for a bot, a record with no loss or no win gives a one-sided bound."""
+    rivals = [elo for outing in outings for seat, elo in enumerate(outing.elo) if seat != outing.seat]
+    # The player is parameter 0, each distinct rating is one more, and the edge is the last.
+    numbers = {elo: number for number, elo in enumerate(sorted(set(rivals)), start=1)}
+    strength = np.array([np.mean(rivals), *numbers, edge]) / ELO_PER_LOGIT
+    rows = sorted(
+        (match, rank, (0 if seat == outing.seat else numbers[elo]) + (len(numbers) + 1) * (seat == 0))
+        for match, outing in enumerate(outings)
+        for seat, (elo, rank) in enumerate(zip(outing.elo, outing.ranks, strict=True))
+    )
+    match, rank, entrant = np.array(rows).T
+    rankings = collect_rankings(entrant, rank, match, np.zeros_like(match))
+    pairs = np.array([(0, numbers[elo]) for elo in rivals])
+    rankings.append(virtual_draws(pairs, np.full(len(pairs), DEFAULT_PRIOR / len(pairs))))
+    for _ in range(_MAX_ITERATIONS):
+        slopes = derivatives(rankings, strength)
+        information = float(slopes.information[0, 0])
+        step = float(np.clip(slopes.gradient[0] / information, -_MAX_STEP, _MAX_STEP))
+        strength[0] += step
+        if abs(step) < _TOLERANCE:
+            break
+    elo, margin = float(strength[0]) * ELO_PER_LOGIT, Z_95 * ELO_PER_LOGIT / information**0.5
+    scores = [outing.score for outing in outings]
+    return EloInterval(
+        elo, elo - margin if max(scores) > 0 else None, elo + margin if min(scores) < 1 else None
+    )

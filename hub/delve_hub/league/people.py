@@ -1,0 +1,96 @@
+"""People who challenge the league's bots. Each is rated against the bots' ratings, which it does not move."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_games.settings import check_name
+from delve_hub.league.folder import Ladder, League
+from delve_hub.league.own_rating import Outing, fit_outsider
+from delve_hub.league.standings import ANCHOR_ELO
+from delve_hub.league.versions import GREEDY
+from delve_server.matches import hashed
+from delve_server.refusals import NoTokenError, OverLimitError
+
+MAX_PEOPLE = 100_000
+"""Past this, the earliest who has no result makes way."""
+RESULTS_COUNTED = 200
+"""A person improves, so only the latest on each ladder count."""
+
+
+class Person(NamedTuple):
+    id: int
+    name: str
+
+
+class Result(NamedTuple):
+    person: int
+    ladder: int
+    bots: Sequence[int | None]
+    """By seat, a version, or None for the person."""
+    ranks: Sequence[int]
+
+
+def register(league: League, name: str) -> str:
+    """Returns the person's token. Only its hash is kept."""
+    token, name = secrets.token_hex(24), check_name(name.strip())
+    with league.db.transaction() as db:
+        if league.db.value("SELECT count(*) FROM people") >= MAX_PEOPLE:
+            unrated = "SELECT min(id) FROM people WHERE id NOT IN (SELECT person FROM challenges)"
+            if not db.execute(f"DELETE FROM people WHERE id = ({unrated})").rowcount:
+                raise OverLimitError(f"The league has {MAX_PEOPLE:,} people, the limit. Play unrated.")
+        db.execute("INSERT INTO people VALUES (NULL, ?, ?)", (name, hashed(token)))
+    return token
+
+
+def holder_of(league: League, token: str) -> Person:
+    if not (rows := league.db.rows("SELECT id, name FROM people WHERE token_hash = ?", hashed(token))):
+        raise NoTokenError("The league does not know this person's token. Register again.")
+    return Person(*rows[0])
+
+
+def add_result(league: League, table_id: str, result: Result) -> None:
+    """A table's result is stored once, however often it is added."""
+    row = (
+        table_id,
+        result.person,
+        result.ladder,
+        json.dumps(result.bots),
+        json.dumps(result.ranks),
+        time.time(),
+    )
+    with league.db.transaction() as db:
+        db.execute("INSERT OR IGNORE INTO challenges VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def ratings_of(league: League, person: Person) -> list[pb.Rating]:
+    return [rating for ladder in league.ladders if (rating := _rating(league, person, ladder))]
+
+
+def _rating(league: League, person: Person, ladder: Ladder) -> pb.Rating | None:
+    sql = (
+        "SELECT bots, ranks, time FROM challenges WHERE person = ? AND ladder = ? ORDER BY time DESC LIMIT ?"
+    )
+    if not (rows := league.db.rows(sql, person.id, ladder.id, RESULTS_COUNTED)):
+        return None
+    sql = "SELECT version, elo FROM ratings WHERE ladder = ? AND NOT in_finals AND elo NOTNULL"
+    elo = {row["version"]: row["elo"] for row in league.db.rows(sql, ladder.id)} | {GREEDY: ANCHOR_ELO}
+    outings, scores = [], []
+    for row in rows:
+        bots, ranks = json.loads(row["bots"]), json.loads(row["ranks"])
+        outing = Outing([elo.get(bot, ANCHOR_ELO) for bot in bots], ranks, bots.index(None))
+        scores.append(outing.score)
+        if all(bot is None or bot in elo for bot in bots):
+            outings.append(outing)
+    edge = league.db.value("SELECT elo FROM edges WHERE ladder = ?", ladder.id) or 0.0
+    rating = pb.Rating(ladder=ladder.name, matches=len(rows), score=sum(scores) / len(scores))
+    rating.time.FromMilliseconds(int(rows[0]["time"] * 1000))
+    if outings:
+        fit = fit_outsider(outings, edge)
+        rating.MergeFrom(pb.Rating(elo=fit.elo, low=fit.low, high=fit.high))
+    return rating

@@ -1,0 +1,128 @@
+"""Finished matches, wherever they are kept."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from delve_arena.v1 import arena_pb2
+from delve_arena.v1 import lobby_pb2 as pb
+from delve_games.errors import DelveError, InputError, suggest
+from delve_games.playback import verify
+from delve_games.replay import Replay
+from delve_hub.league import results
+from delve_hub.league.folder import League
+from delve_hub.lobby import configurations
+from delve_hub.lobby.hall import Hall
+from delve_hub.lobby.seating import distinct, needed
+from delve_server import messages
+from delve_server.refusals import NotFoundError, NotNowError, OverLimitError, UnavailableError
+from delve_tournament.fixtures import as_replay
+from delve_tournament.runs.store import KEY, Store
+
+USUAL_PAGE, MAX_PAGE = 20, 200
+MAX_DECISIONS = 5000
+"""In a replay that a caller sends."""
+
+
+def name_runs(folders: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
+    """Raises InputError if a folder holds no run."""
+    runs: dict[str, Path] = {}
+    for given in folders:
+        with Store.read(Path(given)) as store:
+            folder = store.folder.resolve()
+        if folder not in runs.values():
+            runs[distinct("".join(filter(str.isprintable, folder.name)) or "run", runs)] = folder
+    return runs
+
+
+class Archive:
+    def __init__(self, hall: Hall, league: League | None, runs: dict[str, Path]) -> None:
+        self._hall, self._league, self.runs = hall, league, runs
+
+    async def find(self, source: pb.MatchSource) -> tuple[Replay, arena_pb2.Match]:
+        if source.WhichOneof("kind") == "table_id":
+            match = (await self._hall.table(source.table_id)).match
+            if not (match and match.over):
+                raise NotNowError("The match is not over yet. Until it is, follow its table.")
+            return match.replay(), messages.match(match)
+        replay = await asyncio.to_thread(self._read, source)
+        return replay, _standing(replay)
+
+    def _read(self, source: pb.MatchSource) -> Replay:
+        match source.WhichOneof("kind"):
+            case "league_match_id":
+                replay = results.replay_of(needed(self._league), source.league_match_id)
+            case "run_match":
+                replay = self._of_run(source.run_match)
+            case "replay_json":
+                return _checked(_ready(Replay.loads(source.replay_json)))
+            case _:
+                raise InputError("Say which match: a table's, the league's, a run's, or a replay file's.")
+        return _ready(replay)
+
+    def _open(self, run: str) -> Store:
+        if run not in self.runs:
+            advice = suggest(run[:80], self.runs) if self.runs else "Start the server with --run DIR."
+            raise NotFoundError(f"There is no run {run[:80]!r}. {advice}")
+        try:
+            return Store.read(self.runs[run])
+        except DelveError:
+            raise UnavailableError(f"The folder of {run} can no longer be read.") from None
+
+    def _of_run(self, wanted: pb.RunMatch) -> Replay:
+        with self._open(wanted.run) as store:
+            try:
+                (played,) = store.played([store.key_of(wanted.number)])
+            except InputError:
+                raise NotFoundError(f"{wanted.run} holds no match {wanted.number}.") from None
+            return as_replay(played, store.plan().configuration, store.plan().names)
+
+    def list_run(self, request: pb.ListRunMatchesRequest) -> pb.ListRunMatchesResponse:
+        with self._open(request.run) as store:
+            plan = store.plan()
+            page = pb.ListRunMatchesResponse(game=plan.configuration.game.name, total=store.matches)
+            if (first := max(request.first_number, 1)) > len(plan.schedule):
+                return page
+            sql = f"SELECT {KEY} FROM matches WHERE ({KEY}) >= (?, ?, ?) ORDER BY {KEY} LIMIT ?"
+            keys = store.query(sql, *plan.schedule.key(first), min(request.page_size or USUAL_PAGE, MAX_PAGE))
+            for played in store.played(keys.fetchall()):
+                seats = _standing(as_replay(played, plan.configuration, plan.names)).seats
+                page.matches.add(number=plan.schedule.number(played.key), seats=seats)
+            return page
+
+
+def _ready(replay: Replay) -> Replay:
+    return replace(replay, configuration=configurations.ready_like(replay.configuration))
+
+
+def _checked(replay: Replay) -> Replay:
+    if len(replay.actions) > MAX_DECISIONS:
+        raise OverLimitError(
+            f"The replay has over {MAX_DECISIONS:,} decisions, the limit. Use `delve replay`."
+        )
+    if len({left.seat for left in replay.departures}) < len(replay.departures):
+        raise InputError("The replay has a seat that leaves twice.")
+    try:
+        verify(replay)
+    except DelveError as error:
+        raise InputError(str(error)) from None
+    return replay
+
+
+def _standing(replay: Replay) -> arena_pb2.Match:
+    configuration = replay.configuration
+    standing = arena_pb2.Match(
+        game=configuration.game.name,
+        configuration_id=configuration.id,
+        over=True,
+        decisions=len(replay.actions),
+    )
+    for name, rank, points in zip(replay.players, replay.ranks, replay.points, strict=True):
+        standing.seats.add(name=name, rank=rank, points=points)
+    for left in replay.departures:
+        standing.seats[left.seat].forfeit = arena_pb2.Forfeit.ValueType(left.forfeit)
+    return standing

@@ -1,0 +1,162 @@
+"""The tables in memory. Every change is stored before anyone can hear of it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from delve_games.errors import DelveError
+from delve_games.game import Configuration
+from delve_hub import journal
+from delve_hub.lobby import configurations
+from delve_hub.lobby.opponents import Opponents
+from delve_hub.lobby.store import Store
+from delve_hub.lobby.table import Chair, Sheet, Table
+from delve_server import arena
+from delve_server.keeping import Keeping
+from delve_server.refusals import NotFoundError, NotNowError
+
+
+class Hall:
+    def __init__(self, held_in: arena.Arena, store: Store, opponents: Opponents) -> None:
+        self.arena, self.store, self.opponents = held_in, store, opponents
+        self.tables: dict[str, Table] = {}
+        """By id. A settled table is here only for a while after it was last asked for."""
+        self._by_code: dict[str, Table] = {}
+        self._by_match: dict[str, Table] = {}
+        held_in.listeners.append(self._hear)
+
+    @property
+    def open_tables(self) -> list[Table]:
+        return [table for table in self.tables.values() if not table.is_over]
+
+    async def table(self, table_id: str) -> Table:
+        """Raises NotFoundError if there is none."""
+        if table_id not in self.tables and (stored := self.store.get(table_id[:100])):
+            configuration = await asyncio.to_thread(configurations.ready_from, stored.configuration_json)
+            if table_id not in self.tables:
+                self._take_in(Table(stored.sheet, configuration, *stored[2:]))
+        if (table := self.tables.get(table_id)) is None:
+            raise no_table()
+        if table.is_settled:
+            table.touched = time.time()
+        return table
+
+    async def restore(self, settled_since: float) -> None:
+        for table_id in self.store.current(settled_since):
+            try:
+                await self.table(table_id)
+            except DelveError as error:
+                journal.alarm("table_not_restored", reason=str(error))
+
+    def by_code(self, code: str) -> tuple[Table, int] | None:
+        """Returns the table and the seat."""
+        table = self._by_code.get(code)
+        return (table, [chair.code for chair in table.sheet.chairs].index(code)) if table else None
+
+    def add(self, sheet: Sheet, configuration: Configuration) -> Table:
+        self.store.put(sheet, configuration, time.time())
+        self._take_in(table := Table(sheet, configuration))
+        self.opponents.attend(table)
+        return table
+
+    def _take_in(self, table: Table) -> None:
+        table.configuration = self.arena.pool(table.configuration).configuration
+        self.arena.reserved[table.configuration.id] += 1
+        self.tables[table.sheet.id] = table
+        for seat in range(len(table.sheet.chairs)):
+            self._sit(table, seat)
+        try:
+            self._start_if_full(table)
+        except DelveError as error:
+            self.put_away(table)
+            raise NotNowError(f"This table cannot be taken up again. {error}") from None
+
+    def _sit(self, table: Table, seat: int) -> None:
+        chair = table.sheet.chairs[seat]
+        if chair.code:
+            self._by_code[chair.code] = table
+        if not chair.is_empty:
+            bot = chair.bot
+            player = self.opponents.player(bot, table) if bot else self.arena.enrol_by_hash(chair.token_hash)
+            table.players[seat], player.holds = player, player.holds + 1
+
+    def _start_if_full(self, table: Table) -> None:
+        sheet = table.sheet
+        if any(chair.is_empty for chair in sheet.chairs):
+            return
+        names = tuple(chair.name for chair in sheet.chairs)
+        seating = arena.Table(sheet.seed, names, tuple(table.players[seat] for seat in range(len(names))))
+        clocks = tuple(self.opponents.clock(c.bot) if c.bot else sheet.clock for c in sheet.chairs)
+        keeping = Keeping(sheet.match_id, clocks, lambda: self.save([table]))
+        table.match = self.arena.take_up(table.configuration, seating, sheet.clock, keeping, table.stored)
+        self._by_match[sheet.match_id] = table
+        if table.awaited and table.awaited.on_lapse:
+            self.opponents.attend(table)
+
+    def amend(self, table: Table, **changes: Any) -> None:
+        sheet, now = replace(table.sheet, **changes), time.time()
+        self.store.put(sheet, table.configuration, now)
+        table.sheet, table.touched = sheet, now
+        table.announce()
+
+    def change_chair(self, table: Table, seat: int, chair: Chair) -> None:
+        """Seats a friend or takes one away, before the match."""
+        chairs = table.sheet.chairs
+        self.amend(table, chairs=(*chairs[:seat], chair, *chairs[seat + 1 :]))
+        del self._by_code[chairs[seat].code]
+        if seat in table.players:
+            self.arena.release(table.players.pop(seat))
+        self._sit(table, seat)
+        self._start_if_full(table)
+
+    def _hear(self, step: arena.Step) -> None:
+        tables = [self._by_match[match.id] for match in step.kept if match.id in self._by_match]
+        with contextlib.suppress(DelveError):  # The tables are told, and whoever has just moved is refused.
+            self.save(tables)
+        for table in tables:
+            (self.opponents.leave if table.is_over else self.opponents.attend)(table)
+            table.announce(is_move=not table.is_over)
+
+    def save(self, tables: Sequence[Table]) -> None:
+        """Stores any moves that are not stored yet."""
+        behind = {table: table.match.progress for table in tables if table.match and table.is_ahead}
+        if not behind:
+            return
+        now = time.time()
+        try:
+            self.store.put_progress({table.sheet.id: progress for table, progress in behind.items()}, now)
+        except DelveError as error:
+            for table in behind:
+                table.report(self, str(error))
+            raise
+        for table, progress in behind.items():
+            table.stored, table.touched = progress, now
+            table.report(self, None)
+
+    def clear(self, table: Table) -> None:
+        self.store.delete(table.sheet.id)
+        self.put_away(table)
+
+    def put_away(self, table: Table) -> None:
+        """Takes a table out of memory."""
+        del self.tables[table.sheet.id]
+        self._by_match.pop(table.sheet.match_id, None)
+        for chair in table.sheet.chairs:
+            self._by_code.pop(chair.code, None)
+        self.opponents.leave(table)
+        if table.match:
+            self.arena.remove([table.match])
+        for player in table.players.values():
+            self.arena.release(player)
+        self.arena.unreserve(table.configuration)
+        table.match, table.is_cleared = None, True
+        table.announce()
+
+
+def no_table() -> NotFoundError:
+    return NotFoundError("There is no such table. Its host may have left, or it has been cleared away.")

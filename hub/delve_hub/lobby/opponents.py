@@ -1,0 +1,220 @@
+"""The bots that the server plays. One process serves all the tables of one bot at one game."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from delve_bots.launch import Entry, read_entry
+from delve_games.durations import format_duration
+from delve_games.errors import DelveError
+from delve_games.results import Forfeit
+from delve_hub import journal
+from delve_hub.league import versions
+from delve_hub.league.folder import League
+from delve_hub.lobby.table import Bot, Table
+from delve_hub.resident import MAX_RESTART_SECONDS, Resident, resident
+from delve_server.clock import Clock
+from delve_server.matches import Match, Player
+from delve_server.open_play import OpenPlay
+
+START_SECONDS = 600.0
+"""For a built-in bot, which may have to compile its search."""
+SLOW_SECONDS, HUNG_SECONDS = 10.0, 60.0
+"""A table that waits this long for a start or a move is told so; and then the bot's process is replaced."""
+IDLE_SECONDS = 600.0
+"""A bot that has had no turn for this long is stopped, until it has one."""
+MAX_LAPSES = 3
+"""A bot that fails so often at one decision forfeits that match, and goes on with its others."""
+MAX_LEAGUE_BOTS = 8
+"""Running at once. The one that has waited longest for a turn makes way."""
+MAX_CONFIGURATIONS = 64
+"""A process keeps what it has prepared for each, so it is replaced after meeting this many."""
+
+
+class Opponent:
+    """Its seats belong to one player, which outlives its processes."""
+
+    def __init__(self, bot: Bot, play: OpenPlay, read: Callable[[], tuple[Entry, float]]) -> None:
+        """`read` returns what starts it, and the seconds that it has to do so."""
+        self.bot, self._play, self._read = bot, play, read
+        self.player = play.arena.enrol()
+        self.player.holds, self.player.on_lapse = 1, self._note_lapse
+        self.tables: set[Table] = set()
+        self.needed_at = time.monotonic()
+        self._configurations: set[str] = set()
+        """Those that its process has met."""
+        self._lapses: Counter[tuple[str, int]] = Counter()
+        self._stay: asyncio.Task[None] | None = None
+        self._resident: Resident | None = None
+        self._failure: str | None = None
+        self._logged: str | None = None
+        self._last_up = 0.0
+
+    @property
+    def is_running(self) -> bool:
+        return self._stay is not None and not self._stay.done()
+
+    @property
+    def is_awaited(self) -> bool:
+        return any(table.awaited is self.player for table in self.tables)
+
+    @property
+    def failure(self) -> str | None:
+        """Why it cannot be started, if it cannot."""
+        return self._resident.problem if self._resident else self._failure
+
+    def start(self) -> None:
+        self._configurations.clear()
+        self._last_up = time.monotonic()
+        self._stay = asyncio.create_task(self._run())
+
+    def stop(self) -> None:
+        if self._stay and not self._stay.cancelling():
+            self._stay.cancel()
+
+    async def close(self) -> None:
+        self.stop()
+        if self._stay:
+            await asyncio.wait([self._stay])
+        self.player.on_lapse = None
+        self._play.arena.release(self.player)
+
+    async def _run(self) -> None:
+        while True:
+            try:
+                entry, seconds = await asyncio.to_thread(self._read)
+                wanted = _ConfigurationsOf(self.tables)
+                async with resident(entry, self._play, wanted, seconds, player=self.player) as self._resident:
+                    await asyncio.Event().wait()
+            except (DelveError, OSError) as error:
+                self._failure = str(error)
+            finally:
+                self._resident = None
+            await asyncio.sleep(MAX_RESTART_SECONDS)
+
+    def _note_lapse(self, match: Match) -> None:
+        if self._resident:
+            self._resident.replace_process()
+        if match.id in self._play.arena.matches and (seat := match.mover) is not None:
+            self._lapses[turn := (match.id, match.decisions)] += 1
+            if self._lapses[turn] >= MAX_LAPSES and match.players[seat] is self.player:
+                journal.alarm("bot_forfeited", bot=self.bot.name, decision=match.decisions)
+                self._play.arena.forfeit(match, seat, Forfeit.CRASH)
+
+    def look_over(self) -> None:
+        """Replaces a process that is stuck, stops an idle one, and tells the tables what holds them up."""
+        now, thinking = time.monotonic(), self._play.thinking_for(self.player)
+        if self.is_awaited:
+            self.needed_at = now
+        if self._resident and self._resident.is_up:
+            self._last_up, self._failure = now, None
+            self._configurations.update(_ConfigurationsOf(self.tables))
+            if self._is_hung(thinking) or not self._play.has_joined(self.player):
+                self._resident.replace_process()
+        if now - self.needed_at > IDLE_SECONDS or len(self._configurations) > MAX_CONFIGURATIONS:
+            self.stop()
+        if self.failure != self._logged and self.failure:
+            journal.alarm("bot_not_started", bot=self.bot.name, reason=self.failure)
+        self._logged = self.failure
+        in_play = {table.sheet.match_id for table in self.tables}
+        self._lapses = Counter({turn: count for turn, count in self._lapses.items() if turn[0] in in_play})
+        problem = self._problem(thinking, now - self._last_up if self.is_running else 0.0)
+        for table in self.tables:
+            table.report(self, problem if table.awaited is self.player else None)
+
+    def _is_hung(self, thinking: float) -> bool:
+        """A league's bot has a clock for this."""
+        return self.bot.version is None and thinking > HUNG_SECONDS
+
+    def _problem(self, thinking: float, starting: float) -> str | None:
+        name = self.bot.name
+        if self.failure:  # What a league's bot prints is for its author and the organiser alone.
+            reason = "The server's log says why." if self.bot.version else self.failure[:1000]
+            return f"{name} cannot be started, and the server keeps trying. {reason}"
+        if starting > SLOW_SECONDS:
+            return f"{name} is still starting. The first time on a machine, that can take a minute or two."
+        if thinking > SLOW_SECONDS and self.bot.version is None:
+            return f"{name} is slow to answer. After {format_duration(HUNG_SECONDS)}, it is started afresh."
+        return None
+
+
+class _ConfigurationsOf:
+    """The ids that some tables have, at whatever time it is read."""
+
+    def __init__(self, tables: set[Table]) -> None:
+        self._tables = tables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({table.configuration.id for table in self._tables})
+
+    def __len__(self) -> int:
+        return len(set(self))
+
+    def __contains__(self, wanted: object) -> bool:
+        return wanted in set(self)
+
+
+class Opponents:
+    def __init__(self, play: OpenPlay, league: League | None, sandbox_problem: str | None) -> None:
+        self._play, self._league, self._sandbox_problem = play, league, sandbox_problem
+        self._all: dict[tuple[Bot, str], Opponent] = {}
+
+    def can_host(self, bot: Bot) -> bool:
+        return bot.version in (None, versions.GREEDY) or not self._sandbox_problem
+
+    def clock(self, bot: Bot) -> Clock:
+        return self._league.rules.clock() if self._league and bot.version else Clock()
+
+    def player(self, bot: Bot, table: Table) -> Player:
+        if (key := (bot, table.configuration.game.name)) not in self._all:
+            self._all[key] = Opponent(bot, self._play, lambda: self._read(bot))
+        return self._all[key].player
+
+    def at(self, table: Table) -> list[Opponent]:
+        keys = {(chair.bot, table.configuration.game.name) for chair in table.sheet.chairs if chair.bot}
+        return [self._all[key] for key in keys if key in self._all]
+
+    def attend(self, table: Table) -> None:
+        """Gets a table's bots ready to move."""
+        for opponent in self.at(table):
+            opponent.tables.add(table)
+            opponent.needed_at = time.monotonic()
+            self._start(opponent)
+
+    def leave(self, table: Table) -> None:
+        for opponent in self.at(table):
+            opponent.tables.discard(table)
+            table.report(opponent, None)
+
+    def _start(self, opponent: Opponent) -> None:
+        if opponent.is_running:
+            return
+        running = [other for other in self._all.values() if other.bot.version and other.is_running]
+        if opponent.bot.version is None or len(running) < MAX_LEAGUE_BOTS:
+            opponent.start()
+        elif opponent.is_awaited and (idle := [other for other in running if not other.is_awaited]):
+            min(idle, key=lambda other: other.needed_at).stop()
+
+    def look_over(self) -> None:
+        for opponent in self._all.values():
+            opponent.look_over()
+            if opponent.is_awaited:
+                self._start(opponent)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(opponent.close() for opponent in self._all.values()))
+
+    def _read(self, bot: Bot) -> tuple[Entry, float]:
+        if bot.version is None:
+            return read_entry(bot.name), START_SECONDS
+        found = versions.select(self._league, "id = ?", bot.version) if self._league else []
+        if not (self._league and found and found[0].label == bot.name):
+            raise DelveError("The server no longer runs the league that it belongs to.")
+        if not self.can_host(bot):
+            raise DelveError(f"There is no sandbox to run it in. {self._sandbox_problem}")
+        is_built_in = bot.version == versions.GREEDY
+        seconds = START_SECONDS if is_built_in else self._league.rules.start_time
+        return versions.entry_of(self._league, found[0]), seconds

@@ -1,0 +1,151 @@
+"""A table: what is stored about it, and what each viewer is told."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+import time
+from dataclasses import dataclass, field
+
+from delve_arena.v1 import lobby_pb2 as pb
+from delve_games.game import Configuration
+from delve_server import messages
+from delve_server.clock import Clock
+from delve_server.keeping import Progress
+from delve_server.matches import Match, Player
+
+CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
+"""None looks like another."""
+CODE_LENGTH = 8
+
+
+def new_code() -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+
+
+def plain_code(typed: str) -> str:
+    return "".join(filter(str.isalnum, typed[:200])).upper()
+
+
+@dataclass(frozen=True)
+class Bot:
+    """One that the server plays: a built-in bot, or a version in the league."""
+
+    name: str
+    version: int | None = None
+
+
+@dataclass(frozen=True)
+class Chair:
+    name: str = ""
+    bot: Bot | None = None
+    code: str = ""
+    """A friend's. It stays once it is used, so that the request can be repeated."""
+    token_hash: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.bot or self.token_hash)
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """What a result counts for."""
+
+    person: int
+    ladder: int
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """All that is stored about a table, but for its configuration and its moves."""
+
+    id: str
+    match_id: str
+    seed: int
+    clock: Clock
+    chairs: tuple[Chair, ...]
+    host: int
+    """A seat."""
+    address: str | None
+    """The host's, unless that is this machine."""
+    challenge: Challenge | None
+    is_custom: bool
+    """Whether the host gave options or components."""
+    hints: int = 0
+
+
+@dataclass(eq=False)
+class Table:
+    sheet: Sheet
+    configuration: Configuration
+    stored: Progress = field(default_factory=Progress)
+    touched: float = field(default_factory=time.time)
+    """When it was set, joined or last played at; once it is settled, when it was last asked for."""
+    is_settled: bool = False
+    """Whether its match is over and stored, and any rating has been counted."""
+    players: dict[int, Player] = field(default_factory=dict)
+    """By seat."""
+    match: Match | None = None
+    problems: dict[object, str] = field(default_factory=dict)
+    """By who reports them."""
+    is_cleared: bool = False
+    edition: int = 0
+    """Rises with each change that a follower must be told of, other than a move."""
+    news: asyncio.Event = field(default_factory=asyncio.Event)
+    """Is set at the next change of any kind, and then replaced."""
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.match and self.match.over)
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether its match has gone further than what is stored."""
+        stored = len(self.stored.actions), len(self.stored.departures)
+        return bool(self.match and (self.match.decisions, len(self.match.departures)) != stored)
+
+    @property
+    def awaited(self) -> Player | None:
+        mover = self.match.mover if self.match else None
+        return None if mover is None else self.players[mover]
+
+    def seat_of(self, player: Player | None) -> int | None:
+        return next((seat for seat, holder in self.players.items() if holder is player), None)
+
+    def announce(self, *, is_move: bool = False) -> None:
+        self.edition += not is_move
+        self.news.set()
+        self.news = asyncio.Event()
+
+    def report(self, reporter: object, problem: str | None) -> None:
+        if self.problems.get(reporter) != problem:
+            self.problems.pop(reporter, None)
+            self.problems |= {reporter: problem} if problem else {}
+            self.announce()
+
+    def message(self, seat: int | None) -> pb.Table:
+        sheet, configuration = self.sheet, self.configuration
+        roles = configuration.game.roles(configuration) or ("",) * configuration.seats
+        return pb.Table(
+            id=sheet.id,
+            game=configuration.game.name,
+            configuration_id=configuration.id,
+            chairs=[
+                pb.Chair(
+                    name=chair.name,
+                    is_bot=bool(chair.bot),
+                    role=role.capitalize(),
+                    code=_spelt(chair.code) if chair.is_empty and seat == sheet.host else "",
+                )
+                for chair, role in zip(sheet.chairs, roles, strict=True)
+            ],
+            match=messages.match(self.match) if self.match else None,
+            seat=seat,
+            rated=bool(sheet.challenge),
+            problem=" ".join(self.problems.values()),
+        )
+
+
+def _spelt(code: str) -> str:
+    return f"{code[: CODE_LENGTH // 2]}-{code[CODE_LENGTH // 2 :]}"

@@ -1,0 +1,61 @@
+"""Matches that someone stores, so that they can be taken up again after a restart."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from delve_games.errors import DelveError
+from delve_games.results import Departure
+from delve_server.clock import Clock
+from delve_server.engine import NO_PLAYER, Pool
+from delve_server.engine.slots import limit
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a match has come."""
+
+    actions: tuple[int, ...] = ()
+    departures: tuple[Departure, ...] = ()
+    banks: tuple[float, ...] = ()
+    """The seconds left to each seat. It is empty before the first move."""
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """What sets a kept match apart. The Arena's limits never evict it, and only its players can list it."""
+
+    match_id: str
+    """16 hexadecimal digits."""
+    clocks: tuple[Clock, ...]
+    """By seat."""
+    save: Callable[[], None]
+    """Returns once all of the match is stored, or raises a RefusedError."""
+
+
+def catch_up(pool: Pool, place: int, keeping: Keeping, progress: Progress) -> None:
+    """Brings a match that has just been opened to where it was. Raises DelveError if the rules refuse."""
+    pool.slot(place).id = np.uint64(int(keeping.match_id, 16))
+    pool.settle(np.array([place]))
+    for decision, action in enumerate(progress.actions):
+        awaited = int(pool.slot(place).awaited)
+        turn = pool.turns_of(awaited, place=place) if awaited != NO_PLAYER else None
+        if not (turn and len(pool.answer(turn, np.array([action]), 0.0)[0])):
+            raise DelveError(f"The stored action {action} is not legal at decision {decision}.")
+    # Seats leave only now, so that the actions once taken for them are repeated, and not chosen afresh.
+    if progress.departures:
+        pool.forfeit(place, {left.seat: left.forfeit for left in progress.departures})
+    seats = pool.slot(place).seats
+    for left in progress.departures:
+        seats[left.seat].left_at = left.decision
+    for seat, bank in enumerate(progress.banks or [limit(clock.bank) for clock in keeping.clocks]):
+        seats[seat].bank = bank
+
+
+def set_clock(pool: Pool, place: int, clock: Clock) -> None:
+    """A slot has one time for a move, so it is set for each mover in turn."""
+    slot = pool.slot(place)
+    slot.move_time, slot.increment = limit(clock.move), clock.increment
