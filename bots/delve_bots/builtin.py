@@ -131,17 +131,17 @@ class Level(BuiltIn):
 
 class Easy(Level):
     summary = "often takes the second or third best move"
-    slip = 0.03
+    slip = 0.04
 
 
 class Normal(Level):
     summary = "misjudges close choices"
-    slip = 0.012
+    slip = 0.018
 
 
 class Hard(Level):
     summary = "misjudges only the closest choices"
-    slip, simulations_unaided = 0.004, 300
+    slip, simulations_unaided = 0.008, 300
 
 
 class Expert(Level):

@@ -110,7 +110,7 @@ def _step(
     rewards: SingleRows,
     done: Row,
 ) -> int:
-    """Takes any actions, and describes each game. Returns the first whose action is illegal, or _ALL_LEGAL."""
+    """Takes any actions, and describes each game. Returns the first with an illegal one, or _ALL_LEGAL."""
     rules, scratch, features, seen = bench.rules, bench.scratch, bench.features, states[-1]
     for game, action in enumerate(actions):
         if not (0 <= action < mask.shape[1] and mask[game, action]):
