@@ -106,14 +106,14 @@ def test_a_read_only_installation_gives_files_that_can_be_edited(tmp_path):
     assert all(path.stat().st_mode & stat.S_IWUSR for path in (tmp_path / "mine").rglob("*"))
 
 
-@pytest.mark.parametrize("folder", ["greedy", "it's mine"])
-def test_the_command_prints_what_to_type_next(tmp_path, folder):
-    done = delve("bot", "new", folder, cwd=tmp_path)
+@pytest.mark.parametrize(("folder", "typed"), [("greedy", "delve"), ("it's mine", "../a clone/delve")])
+def test_the_command_prints_what_to_type_next(tmp_path, folder, typed):
+    done = delve("bot", "new", folder, cwd=tmp_path, env={"DELVE_COMMAND": typed})
     assert f"{folder}/bot.py" in done.stdout
-    assert [shlex.split(line) for line in done.stdout.splitlines()[-3:]] == [
-        ["delve", "bot", "check", f"./{folder}"],
-        ["delve", "tournament", "--bot", f"./{folder}", "--bot", "greedy"],
-        ["delve", "bot", "submit", f"./{folder}"],
+    assert [shlex.split(line) for line in done.stdout.splitlines() if line.startswith("  ")] == [
+        [typed, "bot", "check", f"./{folder}"],
+        [typed, "tournament", "--bot", f"./{folder}", "--bot", "greedy"],
+        [typed, "bot", "submit", f"./{folder}", "--server", "HOST:PORT", "--token", "TOKEN"],
     ]
     assert not done.stderr
     assert "not empty" in delve("bot", "new", folder, cwd=tmp_path, status=2).stderr

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from delve_clients.commands.flags import flag
+from delve_tournament.command_line import command_line
 
 
 def new(
@@ -29,12 +29,12 @@ def new(
 
     made = new_bot(folder, language)
     # Without the dot, a folder called greedy would mean the built-in bot.
-    bot = shlex.quote(str(folder) if folder.is_absolute() or not folder.parts else f"./{folder}")
-    show(f"Made a {made.title} bot. Edit `choose` in {folder / made.strategy}, and then:")
-    show()
-    show(f"  delve bot check {bot}")
-    show(f"  delve tournament --bot {bot} --bot greedy")
-    show(f"  delve bot submit {bot}")
+    bot = folder if folder.is_absolute() or not folder.parts else f"./{folder}"
+    show(f"Made a {made.title} bot. Edit `choose` in {folder / made.strategy}, and then:\n")
+    show(f"  {command_line('bot', 'check', bot)}")
+    show(f"  {command_line('tournament', '--bot', bot, '--bot', 'greedy')}")
+    show("\nTo enter a league, with the address and the token that its organiser gives you:\n")
+    show(f"  {command_line('bot', 'submit', bot, '--server', 'HOST:PORT', '--token', 'TOKEN')}")
     if missing := made.missing_tools():
         say(
             f"\nYour PATH has no {' or '.join(missing)}. To build the bot, install {made.toolchain}.",
