@@ -1,0 +1,101 @@
+// The mover's choices, each saying what it would do.
+
+import { h } from "../../dom.js";
+import { picture } from "../art/picture.js";
+import { portrait } from "../art/portraits.js";
+import { THINGS } from "../art/things.js";
+import { control, playing } from "../choices.js";
+import { entry } from "../pieces.js";
+import { capitalised, countOf, lastWord, listOf, percent } from "../words.js";
+import { cardWords, monsterArt, smallCard } from "./cards.js";
+import { haul } from "./stage.js";
+
+/** @typedef {import("#proto/fortune").FortuneView} View */
+/** @typedef {import("#proto/fortune").FortuneComponents} Components */
+/** @typedef {import("../choices.js").Choice<import("#proto/fortune").FortuneAction>} Choice */
+
+/** @type {Record<string, string>} */
+const QUESTIONS = {
+  PHASE_TURN: "Press on, or go home?",
+  PHASE_SCROLL: "Face this card, or spend a scroll?",
+  PHASE_FIGHT: "Who fights?",
+  PHASE_CHESTS: "Who opens the chests?",
+  PHASE_DRAGON: "The dragon wakes! Who fights it?",
+  PHASE_PILFER: "Steal from whom?",
+  PHASE_DESCEND: "Take the stairs down?",
+};
+
+/** @param {number} chance */
+const riskMeter = (chance) => h("span", { class: "fo-risk", "--share": chance });
+
+/** @type {(choice: Choice, view: View, names: string[], components: Components) => import("../choices.js").Face} */
+function faceOf({ label, details }, view, names, components) {
+  const player = entry(view.players, view.mover ?? 0);
+  const team = details.companions.map(lastWord);
+  const portraits = team.map((name) => portrait(name));
+  const title = capitalised(label);
+  switch (details.kind) {
+    case "KIND_SEEK": {
+      const note = `Draw a card: ${percent(view.fleeChance)} that you must flee`;
+      return { art: picture(THINGS.torch), title, note, extra: riskMeter(view.fleeChance), tone: "bold" };
+    }
+    case "KIND_STASH": {
+      const note = `Leave this delve, keeping ${haul(player.pouch, player.freshExperience)}`;
+      return { art: picture(THINGS.satchel), title, note, tone: "safe" };
+    }
+    case "KIND_DESCEND":
+      return { art: picture(THINGS.stairs), title, note: `Depth ${player.depth + 1}: richer, and harder`, tone: "bold" };
+    case "KIND_STAY":
+      return { art: picture(THINGS.shield), title, note: `Keep to row ${player.depth} of each card`, tone: "safe" };
+    case "KIND_FACE":
+      return { art: picture(THINGS.sword), title, note: "Keep your scrolls", tone: "bold" };
+    case "KIND_LEAVE_CHESTS":
+      return { art: picture(THINGS.chest), title, note: "Keep your party ready", tone: "quiet" };
+    case "KIND_OPEN":
+      return { art: portraits, title, note: `Opens ${countOf(details.count, "chest")}, and is spent` };
+    case "KIND_FIGHT": {
+      const note = `Beats ${countOf(details.count, lastWord(details.monster))}, and is spent`;
+      return { art: [portraits, picture(monsterArt(details.monster))], title, note };
+    }
+    case "KIND_SLAY":
+      return { art: portraits, title: capitalised(listOf(team)), note: `Spends ${countOf(team.length, "companion")}` };
+    case "KIND_PILFER": {
+      const victim = entry(components.characters, entry(view.players, details.victim).character);
+      return {
+        art: [portrait(victim.name), picture(details.fromSatchel ? THINGS.satchel : THINGS.pouch)],
+        title: names[details.victim] ?? "",
+        note: `Take ${countOf(details.count, "token")} from the ${details.fromSatchel ? "satchel" : "pouch"}`,
+      };
+    }
+    case "KIND_SCROLL": {
+      const card = entry(components.cards, details.card);
+      const note = `Draw again, and discard: ${cardWords(card, player.depth)}`;
+      return { art: smallCard(card, player.depth), title: "Spend this scroll", note };
+    }
+    default:
+      return { art: picture(THINGS.flag), title, tone: "quiet" };
+  }
+}
+
+/** @type {(components: Components, view: View, choices: Choice[], names: string[]) => HTMLElement[]} */
+export function controls(components, view, choices, names) {
+  if (!choices.length) {
+    const player = entry(view.players, view.mover ?? 0);
+    const stakes = `${percent(view.fleeChance)} to flee on the next card, with ${haul(player.pouch, player.freshExperience)} at risk`;
+    return [
+      h("h3", null, h("span", { class: "tt-name" }, names[view.mover ?? 0]), " to move"),
+      h(
+        "p",
+        { class: "fo-waiting" },
+        view.phase === "PHASE_TURN" ? [stakes, riskMeter(view.fleeChance)] : QUESTIONS[view.phase],
+      ),
+    ];
+  }
+  const isRefusal = (/** @type {Choice} */ { details }) => ["KIND_SPARE", "KIND_LEAVE_CHESTS"].includes(details.kind);
+  const buttons = [...choices.filter((choice) => !isRefusal(choice)), ...choices.filter(isRefusal)].map((choice, index) => {
+    const face = faceOf(choice, view, names, components);
+    const note = choice.details.kind === "KIND_PILFER" ? `${face.note} of ${face.title}` : face.note;
+    return control(playing(choice, note), face, [choice], index + 1);
+  });
+  return [h("h3", { class: "fo-question" }, QUESTIONS[view.phase]), h("div", { class: "fo-choices" }, buttons)];
+}

@@ -1,0 +1,115 @@
+// A player's character board.
+
+import { h } from "../../dom.js";
+import { CREATURES } from "../art/creatures.js";
+import { picture } from "../art/picture.js";
+import { portrait } from "../art/portraits.js";
+import { THINGS } from "../art/things.js";
+import { entry, sign, tally, times } from "../pieces.js";
+import { capitalised, countOf } from "../words.js";
+import { smallCard } from "./cards.js";
+
+/** @typedef {import("#proto/fortune").FortunePlayer} Player */
+/** @typedef {import("#proto/fortune").FortuneCharacter} Character */
+/** @typedef {import("#proto/fortune").FortuneComponents} Components */
+/** @typedef {import("../art/picture.js").Layer} Layer */
+
+const COMPANIONS = /** @type {const} */ ([
+  ["fighters", "fighter", CREATURES.goblin, "beats any number of goblins"],
+  ["mages", "mage", CREATURES.ooze, "beats any number of oozes"],
+  ["clerics", "cleric", CREATURES.skeleton, "beats any number of skeletons"],
+  ["thieves", "thief", THINGS.chest, "opens all the chests"],
+  ["champions", "champion", THINGS.feat, "beats all the monsters of one kind, or opens all the chests"],
+]);
+
+/** @type {Record<string, string>} */
+const STATUSES = { STATUS_DELVING: "Delving", STATUS_STASHED: "Stashed", STATUS_FLED: "Fled" };
+
+/** @type {(player: Player, character: Character) => HTMLElement} */
+function party(player, character) {
+  const whole = entry(character.parties, player.level - 1);
+  const members = COMPANIONS.flatMap(([field, name, trade, words]) => {
+    const ready = player.ready?.[field] ?? 0;
+    return times(Math.max(whole[field], ready), (index) =>
+      sign(
+        index < ready ? "fo-companion" : "fo-companion fo-spent",
+        `${capitalised(name)}, ${index < ready ? "ready" : "not ready"}: ${words}`,
+        portrait(name),
+        picture(trade),
+        h("small", null, name),
+      ),
+    );
+  });
+  return h("div", { class: "fo-party" }, members);
+}
+
+/** @type {(className: string, title: string, art: Layer[], tokens: number, experience: number) => HTMLElement} */
+const bag = (className, title, art, tokens, experience) =>
+  h(
+    "div",
+    { class: `fo-bag ${className}` },
+    picture(art),
+    h("small", null, title),
+    h(
+      "span",
+      null,
+      tally(THINGS.loot, tokens, countOf(tokens, "token")),
+      tally(THINGS.experience, experience, `${experience} experience`),
+    ),
+  );
+
+/** @type {(player: Player, character: Character) => HTMLElement} */
+function progress({ dragons, stairs, depth }, character) {
+  const needed = character.stairsNeeded[depth - 1];
+  const way = needed === undefined ? "" : `; the board asks for ${needed} to go deeper`;
+  return h(
+    "span",
+    { class: "fo-progress" },
+    tally(CREATURES.dragon, dragons, `${countOf(dragons, "dragon")} met in this delve`),
+    tally(THINGS.stairs, stairs, `${countOf(stairs, "stair")} found${way}`),
+  );
+}
+
+/** @type {(player: Player, character: Character) => HTMLElement} */
+function prospects({ level }, { levelCosts, ability, parties }) {
+  const cost = levelCosts[level - 1];
+  const text = ability?.text ?? "";
+  if (cost === undefined) return h("p", { class: "fo-ability fo-gained" }, picture(THINGS.feat), capitalised(text));
+  return h("p", { class: "fo-ability" }, `Next level: ${cost} experience. At level ${parties.length}: ${text}.`);
+}
+
+/**
+ * @param {Components} components
+ * @param {Player} player
+ * @param {{name: string, isYou: boolean, isMover: boolean, isBravest: boolean, isOver: boolean}} seat
+ */
+export function characterBoard(components, player, { name, isYou, isMover, isBravest, isOver }) {
+  const character = entry(components.characters, player.character);
+  return h(
+    "article",
+    { class: "tt-panel fo-seat", "data-status": isOver ? null : player.status, "data-mover": isMover, "data-you": isYou },
+    h(
+      "header",
+      null,
+      portrait(character.name),
+      h("h3", null, h("span", { class: "tt-name" }, name), isYou && h("span", { class: "tt-tag" }, "you")),
+      h("small", null, `${character.name} · level ${player.level} · depth ${player.depth}`),
+      !isOver && h("span", { class: "tt-tag fo-status" }, isMover ? "To move" : STATUSES[player.status]),
+    ),
+    party(player, character),
+    h(
+      "div",
+      { class: "fo-bags" },
+      bag("fo-pouch", "Pouch: at risk", THINGS.pouch, player.pouch, player.freshExperience),
+      bag("fo-satchel", "Satchel: safe", THINGS.satchel, player.satchel, player.bankedExperience),
+    ),
+    h(
+      "div",
+      { class: "fo-display" },
+      progress(player, character),
+      player.display.map((card) => smallCard(entry(components.cards, card), player.depth)),
+      isBravest && h("span", { class: "tt-tag" }, "Bravest"),
+    ),
+    prospects(player, character),
+  );
+}
