@@ -38,6 +38,7 @@ def test_a_token_is_kept_only_as_a_hash_and_a_new_one_replaces_it(league):
         ("name,email\nZoë Ng,z@x.org\nAl Bo,\n", "utf-8"),
         ("Class of 2027\r\n\r\n Email ;Group;NAME\r\nz@x.org;1; Zoë  Ng\r\n;;\r\n;2;Al Bo", "cp1252"),
         ("First name\tLast name\tE-mail\nZoë\tNg\tz@x.org\nAl\tBo\t\n", "utf-16"),
+        ("```csv\nname,email\nZoë Ng,z@x.org\nAl Bo,\n```\n", "utf-8"),
     ],
 )
 def test_a_roster_is_read_as_spreadsheets_save_it(tmp_path, text, encoding):

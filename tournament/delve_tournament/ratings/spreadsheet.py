@@ -68,9 +68,9 @@ class Sheet:
             raise self.error(line, f"{error}. Is a quote left open?") from None
 
     def is_filler(self, cells: list[str]) -> bool:
-        """Returns whether a row is blank, a comment, or the header again."""
+        """Returns whether a row is blank, a comment, a Markdown fence, or the header again."""
         filled = [text for cell in cells if (text := clean(cell))]
-        is_comment = len(filled) == 1 and clean(cells[0]).startswith("#")
+        is_comment = len(filled) == 1 and clean(cells[0]).startswith(("#", "```"))
         return not filled or is_comment or set(self.form) <= set(map(_column_name, filled))
 
     def error(self, line: int, problem: str) -> InputError:
