@@ -14,13 +14,15 @@ if TYPE_CHECKING:
     from delve_games import Replay
 
 MISTAKES_SHOWN = 3
+NO_NETWORK = "No network knows this table, so these come from the game's rougher estimate."
+NO_MISTAKE = "No mistake cost as much as one point in a hundred."
 _WIDTH = 70
 
 
 def show_analysis(replay: Replay, analysis: Analysis) -> None:
     show(f"Each seat's chance of winning, through {count_of(len(replay.actions), 'decision')}", "bold")
     if not analysis.by_network:
-        show("No network knows this table, so these come from the game's rougher estimate.")
+        show(NO_NETWORK)
     for seat, name in enumerate(replay.players):
         chances = [position[seat] for position in analysis.chances]
         show(f"\n{name}: from {percent(chances[0], 0)} to {percent(chances[-1], 0)}", "bold")
@@ -30,4 +32,4 @@ def show_analysis(replay: Replay, analysis: Analysis) -> None:
             show(f"  Decision {mistake.decision}: {mistake.played} ({percent(mistake.chance)})")
             show(f"    Better: {mistake.better} ({percent(mistake.better_chance)})")
         if not mistakes:
-            show("  No mistake cost as much as one point in a hundred.")
+            show(f"  {NO_MISTAKE}")

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from delve_clients.commands import bots, games, league, matches, results, runs, serving, training
+from delve_clients.commands import bots, games, league, matches, play, results, runs, serving, training
 from delve_games.errors import DelveError, InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -21,6 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.command()(play.play)
 for command in (runs.tournament, runs.compare, matches.match, matches.replay, results.rate, results.report):
     app.command()(command)
 app.command()(training.train)
@@ -48,6 +49,7 @@ def delve(
 
     \b
     Examples:
+      delve play                           play a game against the AI
       delve bot new mybot                  start a bot of your own
       delve tournament                     rate the built-in bots
       delve match --bot ./mybot            watch your bot play one match

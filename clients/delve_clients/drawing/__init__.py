@@ -1,7 +1,8 @@
 """Boards for the terminal and for the table.
 
 A game that has a board has a module here, of its name, with a function `draw`. If its dungeons can be laid
-out before play, that module also has `dungeon_text` and `dungeon_svg`.
+out before play, that module also has `dungeon_text` and `dungeon_svg`. For `delve play`, the module
+NAME_board has a subclass of `board.Board`, as `BOARD`.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from delve_games.errors import InputError
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from delve_clients.drawing.board import Board
     from delve_games import Configuration
 
 
@@ -28,6 +30,13 @@ def _module_of(game: str) -> ModuleType | None:
 def drawer_for(game: str) -> Callable[[Any, Configuration, Sequence[str]], RenderableType] | None:
     """Returns what draws a game's typed view, given the names of the seats."""
     return getattr(_module_of(game), "draw", None)
+
+
+def board_for(configuration: Configuration, names: Sequence[str], seat: int | None) -> Board:
+    from delve_clients.drawing.board import Board
+
+    kind: type[Board] = getattr(_module_of(f"{configuration.game.name}_board"), "BOARD", Board)
+    return kind(configuration, names, seat)
 
 
 def game_with_dungeons() -> str:

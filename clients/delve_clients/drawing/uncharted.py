@@ -8,13 +8,13 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from delve_arena.v1 import uncharted_pb2 as pb
+from delve_clients.drawing.board import Point
 from delve_clients.drawing.uncharted_dungeon import dungeon_svg, dungeon_text
 from delve_clients.drawing.uncharted_map import (
     ARROWS,
     AXIS_WIDTH,
     TERRAIN_CELLS,
     Cell,
-    Point,
     extent,
     grid_lines,
     terrain_of,
@@ -29,12 +29,12 @@ __all__ = ["draw", "dungeon_svg", "dungeon_text"]
 
 COLUMNS = 80
 _GAP = "   "
-_STYLES = {
+STYLES = {
     pb.UNCHARTED_ROLE_HERO: "bold cyan",
     pb.UNCHARTED_ROLE_BOSS: "bold magenta",
     pb.UNCHARTED_ROLE_MINION: "bold red",
 }
-_SIGNS = {
+SIGNS = {
     "+": "door",
     "'": "doorway",
     "$": "chest",
@@ -49,7 +49,7 @@ _SIGNS = {
 def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[str]) -> RenderableType:
     """A figure is its letter, its facing and any wounds. A map too wide to fit is cut down to the party."""
     table = table_of(configuration)
-    cells = _cells(view, table)
+    cells = cells_of(view, table)
     columns = extent(cells)[0]
     width = 3 if AXIS_WIDTH + 3 * len(columns) <= COLUMNS else 2
     room = (COLUMNS - AXIS_WIDTH) // width - (width == 2)
@@ -59,11 +59,11 @@ def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[s
     for line in lines:
         line.rstrip()
     shown = {cell.text[0] for cell in cells.values()}
-    key = "  ".join(f"{sign} {meaning}" for sign, meaning in _SIGNS.items() if sign in shown)
+    key = "  ".join(f"{sign} {meaning}" for sign, meaning in SIGNS.items() if sign in shown)
     return Group(*lines, Text(key, "dim"), *_legend(view, table, names))
 
 
-def _cells(view: pb.UnchartedView, table: Table) -> dict[Point, Cell]:
+def cells_of(view: pb.UnchartedView, table: Table) -> dict[Point, Cell]:
     cells = {point: TERRAIN_CELLS[terrain] for point, terrain in terrain_of(view).items()}
     marks = [(pile.square, Cell("%", "white")) for pile in view.bones]
     marks += [(square, Cell("?", "bold red")) for zone in view.zones for square in zone.counters]
@@ -71,7 +71,7 @@ def _cells(view: pb.UnchartedView, table: Table) -> dict[Point, Cell]:
     for figure in view.figures:
         text = f"{table.marks[figure.id]}{ARROWS[figure.facing - 1]}{figure.wounds or ''}"
         is_active = view.HasField("active") and view.active == figure.id
-        marks.append((figure.square, Cell(text, _STYLES[figure.role] + " reverse" * is_active)))
+        marks.append((figure.square, Cell(text, STYLES[figure.role] + " reverse" * is_active)))
     return cells | {(square.x, square.y): cell for square, cell in marks}
 
 
@@ -79,16 +79,20 @@ def _legend(view: pb.UnchartedView, table: Table, names: Sequence[str]) -> Itera
     for is_hero in (True, False):
         side = [figure for figure in view.figures if (figure.role == pb.UNCHARTED_ROLE_HERO) == is_hero]
         yield from _packed(_entry(figure, table, names) for figure in side)
-    for lock in view.locks:
-        if lock.HasField("card"):
-            card = table.components.events[lock.card]
-            armed = card if lock.trap_dice else card.model_copy(update={"lock_trap": None})
-            yield Text(f"{target_name(table, lock.id).capitalize()}: {lock_text(table, armed)}")
-    yield Text(_progress(view, table))
+    yield from map(Text, locks_known(view, table))
+    yield Text(progress(view, table))
     if view.goal and not view.ending:
         yield Text(f"Goal: {goal_text(table, view.goal)}")
     if view.hand:
         yield Text(f"Hand: {join_words([table.components.command_cards[card].name for card in view.hand])}")
+
+
+def locks_known(view: pb.UnchartedView, table: Table) -> Iterator[str]:
+    for lock in view.locks:
+        if lock.HasField("card"):
+            card = table.components.events[lock.card]
+            armed = card if lock.trap_dice else card.model_copy(update={"lock_trap": None})
+            yield f"{target_name(table, lock.id).capitalize()}: {lock_text(table, armed)}"
 
 
 def _entry(figure: pb.UnchartedFigure, table: Table, names: Sequence[str]) -> Text:
@@ -99,7 +103,7 @@ def _entry(figure: pb.UnchartedFigure, table: Table, names: Sequence[str]) -> Te
     notes += ["crippled" if figure.wounds == FATAL else "injured"] * (figure.wounds >= INJURED)
     notes += ["feat used"] * figure.feat_used
     notes += [table.components.treasures[treasure].name for treasure in figure.treasures]
-    mark = table.marks[figure.id], _STYLES[figure.role]
+    mark = table.marks[figure.id], STYLES[figure.role]
     return Text.assemble(mark, f" {name}", f": {', '.join(notes)}" if notes else "")
 
 
@@ -114,7 +118,7 @@ def _packed(entries: Iterable[Text]) -> list[Text]:
     return lines
 
 
-def _progress(view: pb.UnchartedView, table: Table) -> str:
+def progress(view: pb.UnchartedView, table: Table) -> str:
     facts = [
         f"Round {view.round} of {view.last_round}" if view.round else "Setting up",
         f"zone {len(view.zones) - 1} of {table.options.zones}",

@@ -8,12 +8,12 @@ from html import escape
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
+from delve_clients.drawing.board import Point
 from delve_clients.drawing.uncharted_map import (
     ARROWS,
     AXIS_WIDTH,
     TERRAIN_CELLS,
     Cell,
-    Point,
     extent,
     grid_lines,
     terrain_of,

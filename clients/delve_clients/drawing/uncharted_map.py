@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from delve_arena.v1 import uncharted_pb2 as pb
+from delve_clients.drawing.board import Point
 from delve_games.uncharted.records import Terrain
 
-Point = tuple[int, int]
 ARROWS = "↑→↓←"
 """By facing, in quarter turns clockwise from north."""
 AXIS_WIDTH = 4
@@ -58,10 +58,10 @@ def grid_lines(cells: Mapping[Point, Cell], columns: range, width: int) -> list[
     lines = [[Cell(" " * AXIS_WIDTH + axis.rstrip(), "dim")]]
     for y in rows:
         row = (cells.get((x, y), Cell("")) for x in columns)
-        squares = [Cell(_fit(cell.text, width), cell.style) for cell in row]
+        squares = [Cell(fit(cell.text, width), cell.style) for cell in row]
         lines.append([Cell(f"{y:>{AXIS_WIDTH - 1}} ", "dim"), *squares])
     return lines
 
 
-def _fit(text: str, width: int) -> str:
+def fit(text: str, width: int) -> str:
     return (f" {text}" if len(text) < width == 3 else text)[:width].ljust(width)

@@ -1,0 +1,97 @@
+"""What `delve play` asks of a game's drawing. A game that has none is played in words alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from delve_games.game import Configuration, Line
+
+Point = tuple[int, int]
+
+
+class Offer(NamedTuple):
+    """A legal action, as the server gives it."""
+
+    action: int
+    label: str
+    details: Any
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A legal action, as a person is offered it."""
+
+    action: int
+    text: str
+    note: str = ""
+    details: Any = None
+    square: Point | None = None
+    """Where it can be picked on the map."""
+    is_listed: bool = True
+    """One that is not has a square."""
+
+
+class Scene(NamedTuple):
+    view: Any
+    events: Sequence[Any] = ()
+    """All so far, as the game's messages."""
+    choices: Sequence[Choice] = ()
+    focus: Choice | None = None
+    """The choice that the person is looking at."""
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def gauge(share: float, cells: int, style: str) -> Text:
+    """Is empty or full only when the share is."""
+    filled = round(share * cells) if share in (0, 1) else min(max(round(share * cells), 1), cells - 1)
+    return Text.assemble(("█" * filled, style), ("░" * (cells - filled), "dim"))
+
+
+class Board:
+    """One match, as one seat sees it. A spectator's seat is None."""
+
+    def __init__(self, configuration: Configuration, names: Sequence[str], seat: int | None) -> None:
+        self.configuration, self.names, self.seat = configuration, names, seat
+
+    def line(self, event: Any, text: str) -> Line:
+        """Places the server's words for an event in the story."""
+        return Line(text)
+
+    def pause(self, event: Any) -> float:
+        """Returns how long an event takes to grasp, where a usual move is 1."""
+        return 1.0
+
+    def advance(self, view: Any, event: Any) -> Any:
+        """Returns what to show after an event, while more events come before the server's next view."""
+        return view
+
+    def headline(self, view: Any) -> Text:
+        """Says how far the match has gone, in up to 56 columns."""
+        return Text()
+
+    def picture(self, scene: Scene, width: int, height: int) -> RenderableType:
+        """Draws the position in at most this room."""
+        return Group()
+
+    def in_full(self, scene: Scene) -> RenderableType:
+        """Shows all that there is to know, at any length."""
+        return Text("\n".join(self.sentences(scene.view, in_full=True)))
+
+    def sentences(self, view: Any, *, in_full: bool = False) -> list[str]:
+        """Tells the position, to someone who cannot see it."""
+        return []
+
+    def question(self, view: Any) -> str:
+        return "Your move"
+
+    def choices(self, view: Any, offers: Sequence[Offer]) -> list[Choice]:
+        """Returns one for each offer, with the most natural first."""
+        return [Choice(offer.action, capitalised(offer.label), details=offer.details) for offer in offers]

@@ -1,0 +1,184 @@
+"""Uncharted Dungeons, for a person who plays it."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table as Grid
+from rich.text import Text
+
+from delve_arena.v1 import uncharted_pb2 as pb
+from delve_clients.drawing.board import Board, Choice, Offer, Scene, capitalised, gauge
+from delve_clients.drawing.uncharted import draw, locks_known, progress
+from delve_clients.drawing.uncharted_choices import Chooser, card_text
+from delve_clients.drawing.uncharted_window import DICE_HEIGHT, dice, map_lines, roster
+from delve_games.game import Line
+from delve_games.uncharted import story
+from delve_games.uncharted.catalogue import components_message
+from delve_games.uncharted.records import COMPASS
+from delve_games.uncharted.table import Table, table_of
+from delve_games.wording import count_of, join_words
+
+Event = pb.UnchartedEvent
+View = pb.UnchartedView
+SIDE_WIDTH, MAX_MAP_HEIGHT = 29, 24
+_PAUSES = {
+    Event.KIND_ATTACK: 2.0,
+    Event.KIND_MOVE: 0.8,
+    Event.KIND_TURN: 0.6,
+    Event.KIND_POWER: 1.0,
+    Event.KIND_PLAY: 1.5,
+    Event.KIND_RAISE: 1.0,
+    Event.KIND_COUNTER: 1.0,
+    Event.KIND_WOUND: 0.8,
+    Event.KIND_BONES: 0.8,
+    Event.KIND_DESTROY: 0.8,
+}
+_QUESTIONS = {
+    pb.UNCHARTED_PHASE_MUSTER: "Which minions guard the new zone?",
+    pb.UNCHARTED_PHASE_BOSS: "Which boss waits in the new zone?",
+    pb.UNCHARTED_PHASE_HERO: "Which hero goes next?",
+    pb.UNCHARTED_PHASE_INTERRUPT: "Spend an Interrupt card, to give a figure a turn now?",
+    pb.UNCHARTED_PHASE_COMMAND: "Who gets a command? You have {commands} left",
+    pb.UNCHARTED_PHASE_MOVE: "{active}: move, or act from here?",
+    pb.UNCHARTED_PHASE_ACT: "{active} has moved. What now?",
+    pb.UNCHARTED_PHASE_SECOND_SPELL: "{active} may cast a second spell",
+    pb.UNCHARTED_PHASE_FACE: "Which way does {active} face?",
+}
+
+
+class UnchartedBoard(Board):
+    @functools.cached_property
+    def _table(self) -> Table:
+        return table_of(self.configuration)
+
+    @functools.cached_property
+    def _components(self) -> pb.UnchartedComponents:
+        return components_message(self._table)
+
+    def _chooser(self, view: View) -> Chooser:
+        return Chooser(self._table, self._components, view)
+
+    def line(self, event: Event, text: str) -> Line:
+        return story.tell(self._table, event, self.names)._replace(text=text)
+
+    def pause(self, event: Event) -> float:
+        return _PAUSES.get(event.kind, 0.25)
+
+    def advance(self, view: View, event: Event) -> View:
+        """The Invisible Overlord's whole turn comes between two views, and would be over in a blink."""
+        after = View()
+        after.CopyFrom(view)
+        for figure in after.figures:
+            if event.HasField("figure") and figure.id == event.figure:
+                if event.kind == Event.KIND_TURN:
+                    after.active = figure.id
+                elif event.kind == Event.KIND_MOVE:
+                    figure.square.CopyFrom(event.square)
+                elif event.kind == Event.KIND_WOUND:
+                    figure.wounds = event.count
+        return after
+
+    def headline(self, view: View) -> Text:
+        left = 1 - max(view.round - 1, 0) / view.last_round
+        return Text.assemble(
+            f"Zone {len(view.zones) - 1} of {self._table.options.zones}   Time ",
+            gauge(left, 12, "green" if left > 0.34 else "red"),
+            f" round {max(view.round, 1)} of {view.last_round}",
+        )
+
+    def picture(self, scene: Scene, width: int, height: int) -> RenderableType:
+        rows, left = min(height - 2, MAX_MAP_HEIGHT), width - SIDE_WIDTH - 1
+        squares, key = map_lines(scene, self._table, left, rows)
+        rolled = dice(scene.events, self._table, SIDE_WIDTH)
+        figures = roster(scene, self._table, SIDE_WIDTH, rows - DICE_HEIGHT * bool(rolled))
+        gap = [Text()] * min(rows - len(figures) - len(rolled), 1)
+        grid = Grid.grid(padding=(0, 1))
+        grid.add_column(width=left, no_wrap=True)
+        grid.add_column(width=SIDE_WIDTH, no_wrap=True)
+        grid.add_row(Group(*squares), Group(*figures, *gap, *rolled))
+        secret = Text(self._secret(scene.view), "magenta")
+        for line in (secret, key):
+            line.truncate(width, overflow="ellipsis")
+        return Group(secret, grid, key)
+
+    def _secret(self, view: View) -> str:
+        if view.goal:
+            counts = {
+                pb.UNCHARTED_GOAL_SLAY: view.enemies_felled,
+                pb.UNCHARTED_GOAL_PLUNDER: view.chests_opened,
+            }
+            so_far = f" ({counts[view.goal]} so far)" if view.goal in counts else ""
+            whose = "The heroes' goal" if view.ending else "Your secret goal"
+            return f"{whose}: {story.goal_text(self._table, view.goal)}{so_far}."
+        if self.seat is None:
+            return "The heroes' goal is a secret."
+        hand = join_words([self._components.command_cards[card].name for card in view.hand])
+        return f"Cripple a hero, or hold out. Your hand: {hand or 'empty'}."
+
+    def in_full(self, scene: Scene) -> RenderableType:
+        view = scene.view
+        facts = [self._figure_text(view, figure, in_full=True) for figure in view.figures] + self._hand(view)
+        return Group(draw(view, self.configuration, self.names), Text("\n".join(["", *facts])))
+
+    def sentences(self, view: View, *, in_full: bool = False) -> list[str]:
+        chooser = self._chooser(view)
+        told = [f"{progress(view, self._table)}.", self._secret(view)]
+        if in_full or not view.HasField("active"):
+            told += [self._figure_text(view, figure, in_full=in_full) for figure in view.figures]
+            told += [
+                f"{capitalised(chooser.name(k.id))} is shut, at {_at(k.squares[0])}." for k in view.locks
+            ]
+        else:
+            (active,) = (figure for figure in view.figures if figure.id == view.active)
+            told = [self._figure_text(view, active, in_full=False)]
+            for figure in view.figures:
+                if (figure.role == pb.UNCHARTED_ROLE_HERO) != (active.role == pb.UNCHARTED_ROLE_HERO):
+                    told.append(
+                        f"{capitalised(chooser.name(figure.id))} is {_way(active.square, figure.square)}."
+                    )
+        if not in_full:
+            return told
+        counters = [_at(square) for zone in view.zones for square in zone.counters]
+        for noun, places in (("Trap counters", counters), ("Bones", [_at(p.square) for p in view.bones])):
+            told += [f"{noun} lie at {join_words(places)}."] if places else []
+        told += [f"{lock}." for lock in locks_known(view, self._table)]
+        return [*told, *self._hand(view), "A square is (x, y): x grows to the east, and y to the south."]
+
+    def _hand(self, view: View) -> list[str]:
+        cards = (self._components.command_cards[card] for card in dict.fromkeys(view.hand))
+        return [f"{card.name}: {card_text(card)}." for card in cards]
+
+    def _figure_text(self, view: View, figure: pb.UnchartedFigure, *, in_full: bool) -> str:
+        chooser, specs = self._chooser(view), self._table.components
+        facts = [f"at {_at(figure.square)}", f"facing {COMPASS[figure.facing - 1]}"]
+        facts += [f"with {count_of(figure.wounds, 'wound')}"] * bool(figure.wounds)
+        text = f"{capitalised(chooser.name(figure.id))} is {', '.join(facts)}"
+        if not in_full:
+            return f"{text}."
+        treasures = (specs.treasures[treasure] for treasure in figure.treasures)
+        held = "".join(f" Holds the {found.name}: {story.power_text(found)}." for found in treasures)
+        return f"{text}: {chooser.abilities(figure)}.{held}"
+
+    def question(self, view: View) -> str:
+        active = self._chooser(view).name(view.active)
+        return capitalised(_QUESTIONS[view.phase].format(active=active, commands=view.commands))
+
+    def choices(self, view: View, offers: Sequence[Offer]) -> list[Choice]:
+        return self._chooser(view).choices(offers)
+
+
+def _at(square: pb.UnchartedSquare) -> str:
+    return f"({square.x}, {square.y})"
+
+
+def _way(start: pb.UnchartedSquare, end: pb.UnchartedSquare) -> str:
+    dx, dy = end.x - start.x, end.y - start.y
+    return ", ".join(
+        f"{steps} {way}" for steps, way in zip((-dy, dx, dy, -dx), COMPASS, strict=True) if steps > 0
+    )
+
+
+BOARD = UnchartedBoard

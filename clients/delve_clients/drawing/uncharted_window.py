@@ -1,0 +1,151 @@
+"""The part of an Uncharted map that is in play, and the figures and dice beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from delve_arena.v1 import uncharted_pb2 as pb
+from delve_clients.drawing.board import Point, Scene, capitalised
+from delve_clients.drawing.uncharted import SIGNS, STYLES, cells_of
+from delve_clients.drawing.uncharted_map import Cell, extent, fit
+from delve_games.uncharted.records import FATAL
+from delve_games.uncharted.story import target_name
+from delve_games.uncharted.table import Table
+from delve_games.wording import count_of
+
+Event = pb.UnchartedEvent
+SQUARE_WIDTH = 3
+DICE_HEIGHT = 4
+_REACH, _PATH = "○", "●"
+
+
+def map_lines(scene: Scene, table: Table, width: int, height: int) -> tuple[list[Text], Text]:
+    """Returns the squares around the action, and the key to their signs."""
+    cells = _marked_cells(scene, table)
+    (x, y), (all_columns, all_rows) = _centre(scene), extent(cells)
+    columns, rows = _window(all_columns, x, width // SQUARE_WIDTH), _window(all_rows, y, height)
+    shown = [[cells.get((x, y), Cell("")) for x in columns] for y in rows]
+    lines = [Text.assemble(*((fit(cell.text, SQUARE_WIDTH), cell.style) for cell in row)) for row in shown]
+    signs = {cell.text[:1] for row in shown for cell in row}
+    meanings = {_REACH: "in reach", **SIGNS}
+    return lines, Text("  ".join(f"{sign} {word}" for sign, word in meanings.items() if sign in signs), "dim")
+
+
+def _point(square: pb.UnchartedSquare) -> Point:
+    return square.x, square.y
+
+
+def _marked_cells(scene: Scene, table: Table) -> dict[Point, Cell]:
+    cells = cells_of(scene.view, table)
+
+    def mark(point: Point, sign: str, style: str) -> None:
+        under = cells[point].text
+        cells[point] = Cell(f"({under})" if under in ("?", "%") else under if "(" in under else sign, style)
+
+    for choice in scene.choices:
+        if choice.square:
+            mark(choice.square, _REACH, "cyan")
+    if not scene.focus:
+        return cells
+    action = scene.focus.details
+    for step in action.path[:-1]:
+        mark(_point(step), _PATH, "bold yellow")
+    if action.HasField("square"):
+        sign = cells[_point(action.square)].text.strip("()")
+        cells[_point(action.square)] = Cell(f"[{_PATH if sign == _REACH else sign}]", "bold reverse yellow")
+    for point in _aimed_at(scene):
+        text = cells[point].text
+        cells[point] = Cell(text if len(text) == SQUARE_WIDTH else f"►{text}", "bold reverse yellow")
+    return cells
+
+
+def _aimed_at(scene: Scene) -> list[Point]:
+    if not scene.focus:
+        return []
+    action = scene.focus.details
+    ids = [action.figure] if action.kind == action.KIND_ACTIVATE else action.targets
+    figures = [figure.square for figure in scene.view.figures if figure.id in ids]
+    locks = [square for lock in scene.view.locks if lock.id in ids for square in lock.squares]
+    return [_point(square) for square in figures + locks]
+
+
+def _centre(scene: Scene) -> Point:
+    """Lies between the figure that acts, or last did, and what it has in mind."""
+    view = scene.view
+    squares = {figure.id: _point(figure.square) for figure in view.figures}
+    if view.phase in (pb.UNCHARTED_PHASE_MUSTER, pb.UNCHARTED_PHASE_BOSS):
+        zone = view.zones[-1]
+        return zone.corner.x + zone.width // 2, zone.corner.y + len(zone.terrain) // zone.width // 2
+    recent = (event.figure for event in reversed(scene.events) if event.HasField("figure"))
+    actor = view.active if view.HasField("active") else next((f for f in recent if f in squares), 0)
+    points = _aimed_at(scene)[:1]
+    if scene.focus and scene.focus.details.HasField("square"):
+        points.append(_point(scene.focus.details.square))
+    if view.HasField("active") or not points:
+        points.append(squares.get(actor, (0, 0)))
+    return sum(x for x, _ in points) // len(points), sum(y for _, y in points) // len(points)
+
+
+def _window(whole: range, centre: int, room: int) -> range:
+    """A map that fits is set in the middle."""
+    if len(whole) <= room:
+        first = whole.start - (room - len(whole)) // 2
+    else:
+        first = min(max(centre - room // 2, whole.start), whole.stop - room)
+    return range(first, first + room)
+
+
+def roster(scene: Scene, table: Table, width: int, height: int) -> list[Text]:
+    """The heroes, and as many enemies as fit, the nearest first."""
+    x, y = _centre(scene)
+    heroes = [figure for figure in scene.view.figures if figure.role == pb.UNCHARTED_ROLE_HERO]
+    enemies = [figure for figure in scene.view.figures if figure.role != pb.UNCHARTED_ROLE_HERO]
+    room = height - len(heroes)
+    enemies.sort(key=lambda figure: max(abs(figure.square.x - x), abs(figure.square.y - y)))
+    near = sorted(enemies[: room - (len(enemies) > room)], key=lambda figure: figure.id)
+    lines = [_figure_line(figure, scene.view, table, width) for figure in heroes + near]
+    if len(near) < len(enemies):
+        lines.append(Text(f"  and {len(enemies) - len(near)} more", "dim"))
+    return lines
+
+
+def _figure_line(figure: pb.UnchartedFigure, view: pb.UnchartedView, table: Table, width: int) -> Text:
+    is_active = view.HasField("active") and view.active == figure.id
+    if figure.role == pb.UNCHARTED_ROLE_MINION:
+        state = Text(f"{figure.dice} dice", "dim")
+    else:
+        state = Text.assemble(("♥" * (FATAL - figure.wounds), "red"), ("·" * figure.wounds, "dim"))
+    line = Text.assemble(
+        "►" if is_active else "✓" if figure.done else " ",
+        (table.marks[figure.id], STYLES[figure.role]),
+        (f" {table.profiles[figure.kind].name}", "bold" if is_active else "dim" if figure.done else ""),
+        (" $" * bool(figure.treasures), "yellow"),
+    )
+    line.truncate(width - state.cell_len - 1, overflow="ellipsis", pad=True)
+    return Text.assemble(line, " ", state)
+
+
+def dice(events: Sequence[Event], table: Table, width: int) -> list[Text]:
+    """The last attack, with its dice paired from the top."""
+    blow = next((event for event in reversed(events) if event.kind == Event.KIND_ATTACK), None)
+    if blow is None:
+        return []
+    attacker = table.marks[blow.figure] if blow.HasField("figure") else "Trap"
+    title = Text(f" {attacker} attacks {target_name(table, blow.target, blow.target_kind)}")
+    title.truncate(width, overflow="ellipsis")
+    return [
+        title,
+        _roll("attack", blow.attack_roll, "bold reverse"),
+        _roll("defence", blow.defence_roll, "reverse"),
+        Text.assemble(
+            (f" {capitalised(count_of(blow.hits, 'hit'))}", "bold red" if blow.hits else "bold"),
+            (f" through armour {blow.armour}", "dim"),
+        ),
+    ]
+
+
+def _roll(name: str, faces: Sequence[int], style: str) -> Text:
+    pad = " " * (len(faces) <= 5)
+    return Text.assemble((f" {name:8}", "dim"), Text(" ").join(Text(f"{pad}{n}{pad}", style) for n in faces))

@@ -1,0 +1,138 @@
+"""Lays out the full screen. A frame is a list of rows, as many as the terminal has."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.segment import Segment
+from rich.text import Text
+
+from delve_clients.drawing.board import Scene
+from delve_clients.play.telling import Telling
+from delve_clients.terminal import plain
+from delve_games.game import Line
+
+Rows = list[list[Segment]]
+MIN_WIDTH, MIN_HEIGHT, MAX_WIDTH = 80, 24, 100
+_MIN_LOG = 3
+
+
+class Entry(NamedTuple):
+    """A row of a list."""
+
+    text: str
+    note: str = ""
+    figure: str = ""
+    """Set against the right edge."""
+
+
+class Prompt(NamedTuple):
+    """The foot of the screen."""
+
+    question: str
+    entries: Sequence[Entry] = ()
+    at: int = 0
+    keys: Sequence[tuple[str, str]] = ()
+    remark: str = ""
+    """Stands under the entries."""
+    alert: str = ""
+    """Takes the place of the keys."""
+    is_numbered: bool = True
+
+
+class Frames:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self.width, self.height = (
+            max(min(console.width, MAX_WIDTH), MIN_WIDTH),
+            max(console.height, MIN_HEIGHT),
+        )
+
+    def rows(self, *parts: RenderableType) -> Rows:
+        return self._console.render_lines(Group(*parts), self._console.options.update(width=self.width))
+
+    def prose(self, lines: Sequence[Line]) -> Rows:
+        texts = (plain(line.text, "bold" if line.heading else "") for line in lines)
+        return self.rows(
+            *(Padding(text, (0, 1, 0, 1 + 2 * line.detail)) for text, line in zip(texts, lines, strict=True))
+        )
+
+    def page(self, title: str, body: Rows, prompt: Prompt) -> Rows:
+        """The prompt's list follows the body, and the keys are at the bottom."""
+        asked = self._asked(prompt, min(len(prompt.entries), max(self.height - len(body) - 4, 5)))
+        top = self._bar(title, Text()) + self.rows("")
+        return self._with_keys(top + body[: self.height - len(asked) - 3] + asked, prompt)
+
+    def reading(self, title: str, body: Rows, prompt: Prompt) -> Rows:
+        return self._with_keys(self._bar(title, Text(prompt.question)) + body, prompt)
+
+    def table(self, telling: Telling, scene: Scene, prompt: Prompt) -> Rows:
+        """Each part keeps its place from move to move, so that the eye need not hunt."""
+        spare = self.height - MIN_HEIGHT
+        listed, least_log = 4 + min(spare // 2, 5), _MIN_LOG + min(spare // 4, 4)
+        room = self.height - listed - least_log - 3
+        top = self._bar(telling.board.configuration.game.title, telling.board.headline(scene.view))
+        top += self.rows(telling.board.picture(scene, self.width, room))[:room]
+        log_height = self.height - len(top) - listed - 2
+        if log_height > least_log + 1:
+            listed, log_height = listed + 1, log_height - 1
+        log = self.prose(telling.lines[-log_height:])[-log_height:]
+        return self._with_keys(
+            top + self._blank(log_height - len(log)) + log + self._asked(prompt, listed), prompt
+        )
+
+    def _blank(self, count: int) -> Rows:
+        return self.rows("") * count
+
+    def _line(self, text: Text) -> Rows:
+        text.truncate(self.width, overflow="ellipsis", pad=True)
+        return self.rows(text)[:1]
+
+    def _bar(self, title: str, right: Text) -> Rows:
+        left = plain(f" {title} ", "bold reverse")
+        gap = " " * max(self.width - left.cell_len - right.cell_len - 1, 1)
+        return self._line(Text.assemble(left, gap, right))
+
+    def _with_keys(self, rows: Rows, prompt: Prompt) -> Rows:
+        keys = Text("  ").join(
+            Text.assemble((key, "bold cyan"), (f" {word}", "dim")) for key, word in prompt.keys
+        )
+        foot = (
+            self.rows(plain(f" {prompt.alert}", "bold yellow"))[:4]
+            if prompt.alert
+            else self._line(Text(" ") + keys)
+        )
+        return (rows + self._blank(self.height))[: self.height - len(foot)] + foot
+
+    def _asked(self, prompt: Prompt, room: int) -> Rows:
+        count = len(prompt.entries)
+        first = max(min(prompt.at - room // 2, count - room), 0)
+        beyond = [f"↑ {first} more"] * (first > 0) + [f"↓ {count - first - room} more"] * (
+            first + room < count
+        )
+        left = Text.assemble(("── ", "dim"), plain(f"{prompt.question} ", "bold"))
+        right = Text(f" {'  '.join(beyond)} ─" if beyond else "", "cyan")
+        left.truncate(self.width - right.cell_len, overflow="ellipsis")
+        rows = self._line(
+            Text.assemble(left, ("─" * (self.width - left.cell_len - right.cell_len), "dim"), right)
+        )
+        column = min(max((cell_len(entry.text) for entry in prompt.entries if entry.note), default=0), 34)
+        for at, entry in list(enumerate(prompt.entries))[first : first + room]:
+            number = f"{at + 1:>{len(str(count))}} " * prompt.is_numbered
+            rows += self._entry(number, entry, column, is_marked=at == prompt.at)
+        return rows + (self.rows(Padding(plain(prompt.remark, "dim"), (0, 3))) if prompt.remark else [])
+
+    def _entry(self, number: str, entry: Entry, column: int, *, is_marked: bool) -> Rows:
+        text = Text.assemble(
+            (" ►" if is_marked else "  ", "bold cyan"),
+            plain(f" {number}{entry.text} ", "bold reverse" if is_marked else ""),
+            " " * max(column - cell_len(entry.text), 0),
+            plain(f" {entry.note}", "" if is_marked else "dim"),
+        )
+        figure = Text(f" {entry.figure} " if entry.figure else "", "bold green")
+        text.truncate(self.width - figure.cell_len, overflow="ellipsis", pad=True)
+        return self._line(text + figure)

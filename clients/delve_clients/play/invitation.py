@@ -1,0 +1,39 @@
+"""Codes and links: how a host hands them out, and how a friend's are read."""
+
+from __future__ import annotations
+
+import re
+
+from delve_arena.v1 import lobby_pb2 as pb
+from delve_bots.sdk.channels import is_loopback
+from delve_clients.play.sitting import Sitting
+from delve_games.errors import InputError
+from delve_games.game import Line
+
+
+def code_in(text: str) -> str:
+    """Returns a seat's code or a table's id, given that or a link to it."""
+    code = re.split(r"#/(?:join|table)/", text.strip())[-1].strip("/")
+    if not re.fullmatch(r"[\w -]{1,100}", code, re.ASCII):
+        raise InputError(f"{text[:80]!r} is neither a code nor a link to a table. Copy it again.")
+    return code
+
+
+def invitation(sitting: Sitting, lobby: pb.GetLobbyResponse) -> list[Line]:
+    server, page, table = sitting.link.locate(), lobby.web_address, sitting.table
+    reach = (
+        f"--server {server.address}" + " --insecure" * server.insecure + " --ca FILE" * bool(server.authority)
+    )
+    lines = [Line(sitting.configuration.game.title, heading=True)]
+    for number, chair in enumerate(table.chairs, 1):
+        seat = f"Seat {number}" + (f" ({chair.role})" if chair.role else "")
+        if not chair.code:
+            lines.append(Line(f"{seat}: {chair.name or 'empty'}"))
+            continue
+        lines.append(Line(f"{seat} is for a friend, with the code {chair.code}", heading=True))
+        lines.append(Line(f"delve play {reach} --join {chair.code}", detail=True))
+        lines += [Line(f"or open {page}#/join/{chair.code}", detail=True)] * bool(page)
+    lines.append(Line(f"To watch: delve play {reach} --watch {table.id}"))
+    if is_loopback(server.host) and any(chair.code for chair in table.chairs):
+        lines.append(Line("These work on this machine only. docs/playing.md says how to let others in."))
+    return lines

@@ -1,0 +1,138 @@
+"""The secrets that outlast a terminal: each seat's token, and the person's own on each server."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, TypeVar
+
+import platformdirs
+from pydantic import BaseModel, ValidationError
+
+from delve_bots.launch.locks import locked
+from delve_bots.sdk.channels import Server
+from delve_games.errors import DelveError
+from delve_games.text_files import read_text
+
+DATA_VARIABLE = "DELVE_DATA_DIR"
+FORMAT = 1
+
+
+class Saved(BaseModel):
+    format: int = FORMAT
+
+
+S = TypeVar("S", bound=Saved)
+
+
+class SavedBot(BaseModel):
+    """A bot that the player's own machine runs, in a friend's seat."""
+
+    name: str
+    source: str
+    code: str
+    token: str
+
+
+class SavedSeat(Saved):
+    table: str
+    token: str
+    title: str
+    server: str | None = None
+    """None is the player's own."""
+    authority: Path | None = None
+    insecure: bool = False
+    bots: list[SavedBot] = []
+
+    @property
+    def path(self) -> Path:
+        return _file("seats", self.token)
+
+    def remote(self) -> Server | None:
+        return Server(self.server, self.authority, self.insecure) if self.server else None
+
+    def forget(self) -> None:
+        self.path.unlink(missing_ok=True)
+
+
+class SavedPerson(Saved):
+    token: str
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get(DATA_VARIABLE) or platformdirs.user_data_path("delve-arena")).absolute()
+
+
+def private_folder(name: str) -> Path:
+    folder = data_folder() / name
+    with _writing(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def person_file(server: Server) -> Path:
+    return _file("people", server.address)
+
+
+def _file(folder: str, key: str) -> Path:
+    return private_folder(folder) / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+
+
+@contextlib.contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DelveError(
+            f"Cannot write to {path}: {error.strerror}. Set {DATA_VARIABLE} to another folder."
+        ) from None
+
+
+def write(path: Path, saved: Saved) -> None:
+    """The file is whole or absent, whenever the process dies, and only its owner can read it."""
+    with (
+        _writing(path),
+        tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file,
+    ):
+        file.write(saved.model_dump_json(indent=2))
+        file.flush()
+        os.fsync(file.fileno())
+        Path(file.name).replace(path)
+
+
+def read(path: Path, kind: type[S]) -> S:
+    """Raises DelveError if the file is damaged, or from a newer version."""
+    text = read_text(path)
+    with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
+        if json.loads(text)["format"] > FORMAT:
+            raise DelveError(f"{path} is from a newer version of Delve Arena. Upgrade to use it.")
+    try:
+        return kind.model_validate_json(text)
+    except ValidationError:
+        raise DelveError(f"{path} is damaged. Delete it.") from None
+
+
+def hold(seat: SavedSeat) -> IO[str]:
+    """Marks a seat as in use, until the file is closed."""
+    return locked(seat.path, fcntl.LOCK_SH)
+
+
+def free_seats(on_problem: Callable[[str], object]) -> list[SavedSeat]:
+    """Returns the saved seats that no other terminal is using, the newest first."""
+    found = []
+    for path in private_folder("seats").glob("*.json"):
+        try:
+            with path.open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                found.append((path.stat().st_mtime, read(path, SavedSeat)))
+        except DelveError as error:
+            on_problem(str(error))
+        except OSError:
+            continue
+    return [seat for _, seat in sorted(found, key=lambda entry: -entry[0])]
