@@ -10,6 +10,8 @@ from typing import Annotated, Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import types
+from numba.core.caching import FunctionCache
+from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
@@ -97,20 +99,36 @@ def inlined(function: F) -> F:
     return _inner(function, forceinline=True)
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Left alone, Numba imports its whole compiler, and SciPy, even to load what is already compiled."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def entry(function: F) -> F:
     """Compiles a function for calls from Python, now, or loads it from the cache.
 
     Its annotations are its one signature: `int`, `float`, `bool`, records, and the array types above.
     """
     with cache_for(function):
-        return cast(F, numba.njit(_signature(function), cache=True, **_FLAGS)(function))
+        dispatcher = numba.njit(**_FLAGS)(function)
+        dispatcher._cache = _QuickCache(function)
+        dispatcher.compile(_signature(function))
+        dispatcher.disable_compile()
+    return cast(F, dispatcher)
 
 
 def callback(function: Callable[..., Any], *, owner: object) -> Any:
     """Compiles a function of records and integers as a C function, cached by the sources around `owner`."""
     function = getattr(function, "py_func", function)
     with cache_for(function, owner=owner):
-        return numba.cfunc(_signature(function), cache=True, **_FLAGS)(function)
+        signature = _signature(function)
+        made = CFunc(function, (signature.args, signature.return_type), locals={}, options=dict(_FLAGS))
+        made._cache = _QuickCache(function)
+        made.compile()
+    return made
 
 
 def _signature(function: Callable[..., Any]) -> Any:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from delve_games.errors import DelveError
+from delve_games.garbage import collect_seldom
 from delve_tournament.fixtures import Chunk
 from delve_tournament.lineup import Lineup
 
@@ -63,6 +64,7 @@ def code_version() -> str:
 
 class Worker:
     def __init__(self) -> None:
+        collect_seldom()
         self._venue: Venue | None = None
         self._notices = io.StringIO()
         self._environment: Mapping[str, str] | None = None
