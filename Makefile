@@ -2,7 +2,8 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
 PEERS := .tools/peers
 
-.PHONY: test test-slow lint format stubs bench bench-ratings bench-luck balance dungeons perfect scaling soak install
+.PHONY: install test test-slow test-all lint lint-python lint-page lint-starters format stubs
+.PHONY: bench bench-starters bench-league bench-tables bench-ratings bench-luck balance dungeons perfect scaling soak
 
 install:
 	@scripts/install dev
@@ -13,18 +14,30 @@ test: install
 test-slow: install
 	$(PYTEST) -m slow $(ARGS)
 
-lint: install
+test-all: install
+	$(PYTEST) $(ARGS)
+
+lint: lint-python lint-page lint-starters
+
+lint-python: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/buf lint proto
 	$(BIN)/shellcheck delve .ci/run scripts/*
-	scripts/check-stubs
+	scripts/check-stubs --python
+
+lint-page: install
+	scripts/lint-page
+
+lint-starters: install
+	scripts/lint-starters $(ARGS)
 
 format: install
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+	scripts/lint-page --write
 
 stubs: install
 	scripts/generate-stubs
@@ -37,6 +50,15 @@ $(PEERS)/installed: benchmarks/peers/requirements.txt
 
 bench: install $(PEERS)/installed
 	$(BIN)/python -m benchmarks.speed --peers $(PEERS)/bin/python $(ARGS)
+
+bench-starters: install $(PEERS)/installed
+	$(BIN)/python -m benchmarks.starters --peers $(PEERS)/bin/python $(ARGS)
+
+bench-league: install
+	$(BIN)/python -m benchmarks.league $(ARGS)
+
+bench-tables: install
+	$(BIN)/python -m benchmarks.tables $(ARGS)
 
 bench-ratings: install
 	$(BIN)/python -m benchmarks.ratings $(ARGS)

@@ -1,12 +1,11 @@
 """Each starter's decisions a second, against itself at Fortune on one worker, as a ratio to kaggle's `rps`.
 
-python -m benchmarks.starters --peers .tools/peers/bin/python
+make bench-starters
 """
 
 from __future__ import annotations
 
 import argparse
-import asyncio
 import functools
 import json
 import sys
@@ -14,23 +13,12 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.speed import WARM_UP_SECONDS, Measure, compare, describe
-from delve_bots.launch import Snapshot, read_entry
-from delve_bots.launch.packing import pack
-from delve_bots.launch.requirements import System
-from delve_starters import LANGUAGES, new_bot
+from delve_starters import LANGUAGES
 from delve_tournament import run_tournament
 from delve_tournament.workers.ray_runtime import ray_session
+from tests.starters.builds import built
 
 TARGET = 20
-
-
-def built(source: Path) -> Path:
-    """Returns the bot as it is packed for a league, so that no trial builds it again. That needs Linux."""
-    if sys.platform != "linux":
-        return source
-    archive = asyncio.run(pack(read_entry(str(source)), System.here()))
-    Snapshot(source.name, archive).unpack(folder := source.with_suffix(".packed"))
-    return folder
 
 
 def starter_rate(bot: Path, rounds: int, seconds: float) -> float:
@@ -40,7 +28,7 @@ def starter_rate(bot: Path, rounds: int, seconds: float) -> float:
             [bot, bot], rounds=rounds if seconds > WARM_UP_SECONDS else 1, workers=1, luck=False, out=folder
         )
     if run.faults:
-        sys.exit(f"The {bot.stem} starter faulted: {run.faults[0]}")
+        sys.exit(f"The {bot.parent.name} starter faulted: {run.faults[0]}")
     return run.decisions / run.seconds
 
 
@@ -56,13 +44,13 @@ def main() -> None:
     if not flags.json:
         print(f"{'Decisions a second':44}{'Ours':>12}{'Peer':>12}  {'Ratio':26}Target")
     rows = []
-    with tempfile.TemporaryDirectory() as folder, ray_session(cpus=1):
+    with ray_session(cpus=1):
         for name in flags.only or LANGUAGES:
-            language = new_bot(bot := Path(folder, name), name)
+            language = LANGUAGES[name]
             if language.missing_tools():
                 print(f"{language.title} is left out. It needs {language.toolchain}.", file=sys.stderr)
                 continue
-            rate = functools.partial(starter_rate, built(bot), flags.rounds)
+            rate = functools.partial(starter_rate, built(name, quick=False), flags.rounds)
             measure = Measure(f"The {language.title} starter", rate, "kaggle_rate.py", TARGET)
             rows.append(compare(measure, flags.peers, flags.trials, flags.seconds))
             if not flags.json:
