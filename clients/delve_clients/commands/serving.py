@@ -15,6 +15,13 @@ from delve_clients.commands.flags import flag
 def serve(
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = PORT,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = HOST,
+    web_port: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=0, max=65535, help="For the web page. [default: 8080, or the next that is free]"
+        ),
+    ] = None,
+    no_web: Annotated[bool, flag("--no-web", None, "Serve no web page.")] = False,
     league: Annotated[Path | None, flag("--league", "DIR", "Run this league too.")] = None,
     tables: Annotated[
         Path | None,
@@ -45,7 +52,7 @@ def serve(
         int | None, typer.Option(metavar="N", min=0, max=65535, help="Serve Prometheus metrics, on loopback.")
     ] = None,
 ) -> None:
-    """Run the gRPC server, until Ctrl-C. Its log goes to standard output, as JSON.
+    """Run the gRPC server and the web page, until Ctrl-C. Its log goes to standard output, as JSON.
 
     \b
     Examples:
@@ -55,9 +62,12 @@ def serve(
     """
     import delve_hub
     from delve_clients.terminal import output_as_messages, say
+    from delve_clients.web import web_front
     from delve_hub import journal
 
     services = f"The Arena, the Lobby{', the Advisor and the League' if league else ' and the Advisor'}"
+    network = delve_hub.Network(certificate=tls_cert, key=tls_key, tokens=tokens, insecure=insecure)
+    page = web_front(host, web_port, network, on_ready=lambda at: say(f"To play in a browser, open {at}"))
     with os.fdopen(os.dup(1), "w") as log, output_as_messages():
         journal.write_to(log)
         delve_hub.serve(
@@ -68,7 +78,8 @@ def serve(
             tables=tables,
             runs=run or (),
             workers=workers,
-            network=delve_hub.Network(certificate=tls_cert, key=tls_key, tokens=tokens, insecure=insecure),
+            network=network,
+            front=None if no_web else page,
             metrics_port=metrics_port,
             on_ready=lambda at: say(f"{services} are listening on {at}"),
             on_notice=say,

@@ -1,0 +1,5 @@
+"""The web page, and the gateway through which it calls the gRPC services."""
+
+from delve_clients.web.hosting import web_front
+
+__all__ = ["web_front"]

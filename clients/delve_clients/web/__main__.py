@@ -1,0 +1,57 @@
+"""The gateway's process. It runs until its standard input closes."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import socket
+import sys
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from delve_clients.web.gateway import Gateway
+from delve_clients.web.settings import Settings
+from delve_clients.web.shield import Shield
+
+MAX_CONNECTIONS = 2000
+
+
+async def run(settings: Settings) -> None:
+    gateway = Gateway(settings.target)
+    page = Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+    # Under TLS, the certificate already keeps a stranger's name from standing for this server.
+    names = None if settings.certificate else settings.names
+    server = uvicorn.Server(
+        uvicorn.Config(
+            Shield(Starlette(routes=[*gateway.routes(), page]), names),
+            ssl_certfile=settings.certificate,
+            ssl_keyfile=settings.key,
+            lifespan="off",
+            ws="none",
+            log_level="error",
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=MAX_CONNECTIONS,
+            timeout_graceful_shutdown=1,
+        )
+    )
+    loop, orphaned = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(sys.stdin, orphaned.set)
+
+    async def stop_with_the_server() -> None:
+        await orphaned.wait()
+        loop.remove_reader(sys.stdin)
+        server.should_exit = True
+        await gateway.close()
+
+    stopping = asyncio.create_task(stop_with_the_server())
+    await server.serve([socket.socket(fileno=settings.listener)])
+    stopping.cancel()
+
+
+if __name__ == "__main__":
+    asyncio.run(run(Settings(**json.loads(sys.argv[1]))))

@@ -1,0 +1,152 @@
+"""Passes the page's calls on to the gRPC server. It knows no game, and decides nothing."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+import grpc
+from google.protobuf import json_format
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+from grpc import StatusCode
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from delve_arena.v1 import arena_pb2, league_pb2, lobby_pb2
+from delve_bots.sdk.channels import NO_PROXY, OPTIONS
+from delve_clients.web import connect
+from delve_clients.web.connect import CallError
+
+MAX_REQUEST_MEGABYTES = 2
+_UPLOAD_SECONDS, _CALL_SECONDS = 30, 300
+
+_ARENA = arena_pb2.DESCRIPTOR.services_by_name["Arena"].methods_by_name
+_LEAGUE = league_pb2.DESCRIPTOR.services_by_name["League"].methods_by_name
+ALLOWED: tuple[MethodDescriptor, ...] = (
+    *lobby_pb2.DESCRIPTOR.services_by_name["Lobby"].methods,
+    *(_ARENA[name] for name in ("GetConfiguration", "GetTurn", "Act", "Resign", "GetReplay")),
+    *(
+        _LEAGUE[name]
+        for name in ("GetLeague", "GetStandings", "GetBot", "ListLeagueMatches", "GetLeagueReplay")
+    ),
+)
+
+
+class Gateway:
+    def __init__(self, target: str) -> None:
+        options = [*OPTIONS, NO_PROXY]
+        self._channel = grpc.aio.insecure_channel(target, options)
+        # The server describes each game's messages, so no game need be loaded here.
+        self._types = DescriptorPool(
+            ProtoReflectionDescriptorDatabase(grpc.insecure_channel(target, options))
+        )
+        self._is_closed = False
+
+    def routes(self) -> list[Route]:
+        return [
+            Route(_path(method), functools.partial(self._answer, method), methods=["POST"])
+            for method in ALLOWED
+        ]
+
+    async def close(self) -> None:
+        """Ends the open calls, as unavailable."""
+        self._is_closed = True
+        await self._channel.close()
+
+    async def _answer(self, method: MethodDescriptor, request: Request) -> Response:
+        # A form on another site cannot send these types, and a script there would have to ask first.
+        wanted = connect.STREAMING if method.server_streaming else connect.UNARY
+        if request.headers.get("content-type", "").partition(";")[0].strip().lower() != wanted:
+            return PlainTextResponse(f"Send this call as {wanted}.", 415)
+        try:
+            message, metadata = _parse(method, await _body(request)), _metadata(request)
+            if method.server_streaming:
+                return StreamingResponse(self._stream(method, message, metadata), media_type=wanted)
+            with self._translating():
+                call: Any = self._channel.unary_unary(_path(method))
+                return JSONResponse(
+                    self._fields(method, await call(message, metadata=metadata, timeout=_CALL_SECONDS))
+                )
+        except CallError as error:
+            if method.server_streaming:
+                return Response(connect.ending(error), media_type=wanted)
+            return JSONResponse(error.fields, error.http_status)
+
+    async def _stream(
+        self, method: MethodDescriptor, message: bytes, metadata: grpc.aio.Metadata
+    ) -> AsyncIterator[bytes]:
+        try:
+            with self._translating(), contextlib.ExitStack() as stack:
+                call: Any = self._channel.unary_stream(_path(method))(message, metadata=metadata)
+                stack.callback(call.cancel)
+                async for response in call:
+                    yield connect.wrap(self._fields(method, response))
+        except CallError as error:
+            yield connect.ending(error)
+        else:
+            yield connect.ending()
+
+    def _fields(self, method: MethodDescriptor, response: bytes) -> dict[str, Any]:
+        message = GetMessageClass(method.output_type).FromString(response)
+        return json_format.MessageToDict(
+            message, always_print_fields_with_no_presence=True, descriptor_pool=self._types
+        )
+
+    @contextlib.contextmanager
+    def _translating(self) -> Iterator[None]:
+        try:
+            yield
+        except (grpc.RpcError, grpc.aio.UsageError, asyncio.CancelledError) as error:
+            if self._is_closed:
+                raise CallError(StatusCode.UNAVAILABLE, "The server is stopping.") from None
+            if isinstance(error, grpc.RpcError):
+                code = StatusCode.UNAVAILABLE if error.code() is StatusCode.CANCELLED else error.code()
+                raise CallError(code, error.details() or "") from None
+            raise
+
+
+def _path(method: MethodDescriptor) -> str:
+    return f"/{method.containing_service.full_name}/{method.name}"
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_UPLOAD_SECONDS):
+            async for part in request.stream():
+                body += part
+                if len(body) > MAX_REQUEST_MEGABYTES << 20:
+                    raise CallError(
+                        StatusCode.RESOURCE_EXHAUSTED,
+                        f"That is over the limit of {MAX_REQUEST_MEGABYTES} MB.",
+                    )
+    except (TimeoutError, ClientDisconnect):
+        raise CallError(StatusCode.DEADLINE_EXCEEDED, "The request did not arrive in time.") from None
+    return bytes(body)
+
+
+def _parse(method: MethodDescriptor, body: bytes) -> bytes:
+    message: Message = GetMessageClass(method.input_type)()
+    try:
+        json_format.Parse(connect.unwrap(body) if method.server_streaming else body, message)
+    except (json_format.ParseError, UnicodeError) as error:
+        problem = f"This is not a {method.input_type.name}: {ascii(str(error))[1:-1][:200]}"
+        raise CallError(StatusCode.INVALID_ARGUMENT, problem) from None
+    return message.SerializeToString()
+
+
+def _metadata(request: Request) -> grpc.aio.Metadata:
+    metadata = grpc.aio.Metadata(("x-forwarded-for", request.client.host if request.client else "unknown"))
+    if authorization := request.headers.get("authorization"):
+        if not (authorization.isascii() and authorization.isprintable()) or len(authorization) > 1000:
+            raise CallError(StatusCode.UNAUTHENTICATED, "That is not a token. Copy it again.")
+        metadata.add("authorization", authorization)
+    return metadata

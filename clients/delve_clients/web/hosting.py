@@ -1,0 +1,116 @@
+"""Holds the page's port, and keeps a gateway behind it.
+
+The gateway has a process to itself, so that turning views into JSON never delays a move. The first
+visit starts it, so a server that only bots use does not pay for it.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import dataclasses
+import errno
+import json
+import socket
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import TYPE_CHECKING
+
+from delve_bots.sdk.channels import is_loopback
+from delve_clients.web.settings import Settings
+from delve_games.errors import DelveError
+
+if TYPE_CHECKING:
+    from delve_hub import Network
+    from delve_hub.serving import Front
+
+USUAL_PORT = 8080
+_NEARBY_PORTS = 10
+"""Tried in order, so that a restarted server has the same address. A browser keeps its seats by address."""
+_RESTART_SECONDS, _STOP_SECONDS = 1.0, 5.0
+_EVERYWHERE = ("0.0.0.0", "::")
+
+
+def web_front(
+    host: str, port: int | None, network: Network, on_ready: Callable[[str], None] = print
+) -> Front:
+    """Returns a `front` for `delve_hub.serve`. With no port, it takes the usual one if it can."""
+    host = host.strip("[]")
+
+    @contextlib.asynccontextmanager
+    async def front(target: str) -> AsyncIterator[str]:
+        with listen(host, port) as listener:
+            machine = socket.gethostname()
+            settings = Settings(
+                target=target,
+                listener=listener.fileno(),
+                names=[] if is_loopback(host) else [host, machine, f"{machine}.local"],
+                certificate=str(network.certificate) if network.certificate else None,
+                key=str(network.key) if network.key else None,
+            )
+            name = machine if host in _EVERYWHERE else f"[{host}]" if ":" in host else host
+            address = f"{'https' if network.certificate else 'http'}://{name}:{listener.getsockname()[1]}/"
+            keeping = asyncio.create_task(_keep_gateway(settings))
+            try:
+                on_ready(address)
+                yield address
+            finally:
+                keeping.cancel()
+                await asyncio.wait([keeping])
+
+    return front
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    ports = [*range(USUAL_PORT, USUAL_PORT + _NEARBY_PORTS), 0] if port is None else [port]
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    while True:
+        tried = ports.pop(0)
+        try:
+            return socket.create_server((host, tried), family=family, dualstack_ipv6=host == "::")
+        except OSError as error:
+            if not ports or error.errno != errno.EADDRINUSE:
+                reason = (error.strerror or str(error)).partition(" (")[0]
+                raise DelveError(
+                    f"Cannot serve the page on port {tried} of {host}: {reason}. "
+                    "Try another --web-port, or --no-web."
+                ) from None
+
+
+async def _keep_gateway(settings: Settings) -> None:
+    while True:
+        with _watching(settings.listener) as visited:
+            await visited.wait()
+        await _run_gateway(settings)
+        await asyncio.sleep(_RESTART_SECONDS)
+
+
+@contextlib.contextmanager
+def _watching(descriptor: int) -> Iterator[asyncio.Event]:
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(descriptor, readable.set)
+    try:
+        yield readable
+    finally:
+        loop.remove_reader(descriptor)
+
+
+async def _run_gateway(settings: Settings) -> None:
+    gateway = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "delve_clients.web", json.dumps(dataclasses.asdict(settings))),
+        stdin=subprocess.PIPE,  # It stops when this closes, even if the server is killed.
+        stdout=subprocess.DEVNULL,
+        pass_fds=[settings.listener],
+        start_new_session=True,
+    )
+    try:
+        await gateway.wait()
+    finally:
+        assert gateway.stdin
+        gateway.stdin.close()
+        try:
+            await asyncio.wait_for(gateway.wait(), _STOP_SECONDS)
+        except TimeoutError:
+            gateway.kill()
+            await gateway.wait()

@@ -1,0 +1,34 @@
+// Keys that work anywhere on a screen.
+
+const CONTROLS = "a, button, summary, [data-action], [data-pick]";
+
+/**
+ * @param {Record<string, () => unknown>} actions By `KeyboardEvent.key`.
+ * @param {AbortSignal} signal
+ */
+export function bindKeys(actions, signal) {
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    const target = /** @type {Element} */ (event.target);
+    if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (document.querySelector("dialog[open]") || target.closest("input:not([type=range]), select, textarea")) return;
+    if (event.key === " " && target.closest(CONTROLS)) return;
+    event.preventDefault();
+    action();
+  }
+  addEventListener("keydown", onKey, { signal });
+}
+
+let isKeyboardInUse = false;
+addEventListener("keydown", () => (isKeyboardInUse = true), { capture: true });
+addEventListener("pointerdown", () => (isKeyboardInUse = false), { capture: true });
+
+/**
+ * Gives a keyboard's user somewhere to go on from, when what had the focus is gone.
+ * @param {Element | null} element
+ */
+export function rescueFocus(element) {
+  const isLost = document.activeElement === document.body || document.activeElement?.tagName === "MAIN";
+  if (isKeyboardInUse && isLost) /** @type {HTMLElement | null} */ (element)?.focus();
+}

@@ -1,0 +1,25 @@
+import { h } from "../dom.js";
+
+const TOAST_MS = 6000;
+
+/** @param {string} text */
+export function toast(text) {
+  const element = h("p", null, text);
+  document.querySelector(".toasts")?.replaceChildren(element);
+  setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/** @param {unknown} error */
+export function problemScreen(error) {
+  return h(
+    "div",
+    { class: "page narrow" },
+    h(
+      "div",
+      { class: "card stack" },
+      h("h1", null, "A dead end"),
+      h("p", { role: "alert" }, error instanceof Error ? error.message : `${error}`),
+      h("a", { class: "button primary", href: "#/" }, "Back to the games"),
+    ),
+  );
+}

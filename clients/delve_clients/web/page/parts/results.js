@@ -1,0 +1,70 @@
+// Who sat where, and how they finished.
+
+import { h } from "../dom.js";
+import { FORFEITS, ordinal } from "../words.js";
+import { icon } from "./icons.js";
+
+/** @typedef {import("#proto/arena").Seat} Seat */
+
+/**
+ * @param {import("#proto/lobby").Table} table
+ * @param {number | undefined} mover
+ */
+export function seatList({ chairs, seat, match }, mover) {
+  const items = chairs.map(({ name, isBot, role }, at) => {
+    const notes = [at === seat && "you", role, FORFEITS[match?.seats[at].forfeit ?? "FORFEIT_UNSPECIFIED"]];
+    return h(
+      "li",
+      { "data-seat": at, "aria-current": at === mover },
+      icon(isBot ? "bot" : "person"),
+      h("bdi", null, name),
+      h("small", null, notes.filter(Boolean).join(", ")),
+      at === mover && h("span", { class: "tag" }, "to move"),
+    );
+  });
+  return h("ul", { class: "seats", "aria-label": "Seats" }, items);
+}
+
+/** @param {Seat[]} seats */
+export function podium(seats) {
+  const items = ranked(seats).map((seat) =>
+    h(
+      "li",
+      { "data-seat": seats.indexOf(seat) },
+      h("span", { class: "place" }, ordinal(seat.rank)),
+      h("bdi", null, seat.name),
+      h("small", null, FORFEITS[seat.forfeit]),
+      h("span", { class: "points" }, `${seat.points} ${seat.points === 1 ? "point" : "points"}`),
+    ),
+  );
+  return h("ol", { class: "seats", "aria-label": "Result" }, items);
+}
+
+/**
+ * A finished match in one line, as a link to its replay.
+ * @param {Seat[]} seats
+ * @param {string} href
+ * @param {string} aside
+ */
+export function resultLink(seats, href, aside) {
+  const hasWinner = seats.some(({ rank }) => rank > 1);
+  const names = ranked(seats).map(({ name, rank, points, forfeit }) =>
+    h(
+      "span",
+      { class: rank === 1 && hasWinner && "winner" },
+      rank === 1 && hasWinner && [icon("crown"), h("span", { class: "visually-hidden" }, "Winner: ")],
+      h("bdi", null, name),
+      h("small", null, ` ${FORFEITS[forfeit] || points} `),
+    ),
+  );
+  return h(
+    "li",
+    null,
+    h("a", { href }, h("span", { class: "finishers" }, names), h("small", null, aside), icon("next")),
+  );
+}
+
+/** @param {Seat[]} seats */
+function ranked(seats) {
+  return seats.toSorted((one, other) => one.rank - other.rank);
+}

@@ -1,0 +1,59 @@
+import { h } from "../dom.js";
+import { recall, remember } from "../saved.js";
+import { button } from "./controls.js";
+import { openDialog } from "./dialogs.js";
+
+/** @typedef {import("#proto/lobby").Guide} Guide */
+
+const KEYS = [
+  ["1 to 9", "Take the choice with that number"],
+  ["Tab, Enter", "Go to a choice, and take it"],
+  ["H", "Ask for a hint"],
+  ["Space", "Skip the others' moves; in a replay, play or pause"],
+  ["← →", "Step through a replay"],
+  ["R or ?", "Open these rules"],
+];
+
+/**
+ * @param {import("#proto/lobby").GetLobbyResponse} lobby
+ * @param {string} game
+ */
+export function guideTo(lobby, game) {
+  const guide = lobby.guides.find((guide) => guide.game?.name === game);
+  if (!guide?.game) throw new Error(`This server has no game called ${game}.`);
+  return { ...guide, game: guide.game };
+}
+
+/** @param {Guide} guide */
+export function openRules({ game, sections }) {
+  openDialog(
+    `How to play ${game?.title}`,
+    h("p", { class: "lead" }, game?.summary),
+    sections.map(({ title, paragraphs }) => [h("h3", null, title), paragraphs.map((text) => h("p", null, text))]),
+    h("h3", null, "Keys"),
+    h(
+      "dl",
+      { class: "keys" },
+      KEYS.map(([key, effect]) => [h("dt", null, h("kbd", null, key)), h("dd", null, effect)]),
+    ),
+  ).classList.add("wide");
+}
+
+/**
+ * The start of the rules, for someone who has not put them away before.
+ * @param {ReturnType<typeof guideTo>} guide
+ */
+export function introduction(guide) {
+  if (recall("introduced").includes(guide.game.name)) return null;
+  const dismiss = () => {
+    remember("introduced", [...recall("introduced"), guide.game.name]);
+    element.remove();
+  };
+  const element = h(
+    "section",
+    { class: "card stack introduction", "aria-label": "The idea" },
+    h("p", null, h("strong", null, "The idea. "), guide.sections[0]?.paragraphs[0] ?? guide.game.summary),
+    h("div", { class: "row" }, button("Got it", dismiss, { class: "small" })),
+  );
+  return element;
+}

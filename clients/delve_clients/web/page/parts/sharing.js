@@ -1,0 +1,36 @@
+// Hands things to the user: links to copy, and files to save.
+
+import { h } from "../dom.js";
+import { button } from "./controls.js";
+import { icon } from "./icons.js";
+import { toast } from "./notices.js";
+
+/**
+ * @param {string} label
+ * @param {string} address
+ */
+export function copyable(label, address) {
+  const input = h("input", { readonly: true, value: address, "aria-label": label });
+  input.addEventListener("focus", () => input.select());
+  async function copy() {
+    input.select();
+    try {
+      await navigator.clipboard.writeText(address);
+    } catch {
+      // The clipboard's own interface is withheld from a page without TLS.
+      if (!document.execCommand("copy")) return toast("The link is selected. Copy it from there.");
+    }
+    toast("The link is copied.");
+  }
+  return h("div", { class: "inline" }, input, button([icon("copy"), "Copy"], copy));
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+export function saveFile(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  h("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}

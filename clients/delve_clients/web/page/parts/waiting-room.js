@@ -1,0 +1,60 @@
+import { emblemOf } from "../boards.js";
+import { h } from "../dom.js";
+import { absolute, link } from "../routes.js";
+import { button } from "./controls.js";
+import { icon } from "./icons.js";
+import { openRules } from "./rules.js";
+import { copyable } from "./sharing.js";
+
+/**
+ * @param {import("#proto/lobby").Table} table
+ * @param {import("#proto/lobby").Guide} guide
+ * @param {(() => unknown) | null} leave
+ */
+export function waitingRoom(table, guide, leave) {
+  const empty = table.chairs.filter(({ name }) => !name).length;
+  const isHost = table.chairs.some(({ code }) => code);
+  const isLocal = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
+  const chairs = table.chairs.map(({ name, isBot, role, code }, seat) =>
+    h(
+      "li",
+      { class: "stack" },
+      h(
+        "p",
+        { class: "row", "data-seat": seat },
+        icon(isBot ? "bot" : "person"),
+        name ? h("bdi", null, name) : h("em", null, "An empty seat"),
+        h("small", null, [seat === table.seat && "you", role].filter(Boolean).join(", ")),
+        code && h("span", { class: "code" }, h("small", null, "Code "), h("code", null, code)),
+      ),
+      code && copyable(`The link to seat ${seat + 1}`, absolute(link(["join", code]))),
+    ),
+  );
+  return h(
+    "div",
+    { class: "page narrow" },
+    h("header", { class: "heading" }, emblemOf(table.game), h("h1", null, guide.game?.title)),
+    h(
+      "div",
+      { class: "card stack" },
+      h("h2", { role: "status" }, `Waiting for ${empty === 1 ? "one more player" : `${empty} more players`}`),
+      h("p", null, isHost && "Send each friend their own link or code. ", "The match starts when all are here."),
+      h("ul", { class: "chairs" }, chairs),
+      isHost &&
+        isLocal &&
+        h(
+          "small",
+          null,
+          "These links work on this computer alone. To let others in, see --host in ",
+          h("code", null, "delve serve --help"),
+          ".",
+        ),
+      h(
+        "div",
+        { class: "row" },
+        button([icon("book"), "Read the rules"], () => openRules(guide)),
+        leave && button(isHost ? "Clear the table" : "Leave the table", leave),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,125 @@
+import { fill, h } from "../dom.js";
+import { grid, panel } from "../parts/controls.js";
+import {
+  ABOUT_REMOTE,
+  challengeLink,
+  eloScale,
+  fetchLeague,
+  ladderTitle,
+  recentMatches,
+  remoteTag,
+} from "../parts/league.js";
+import { link, setTitle } from "../routes.js";
+import { call, present } from "../rpc.js";
+import { knownPerson } from "../seating.js";
+import { persist, sleep } from "../waiting.js";
+import { botName, count, eloOf, interval, percent, when } from "../words.js";
+
+/** @typedef {import("#proto/league").Rating} Rating */
+
+const REFRESH_MS = 15_000;
+
+/** @param {import("../routes.js").Visit} visit */
+export async function leagueScreen(visit) {
+  const { parts, signal } = visit;
+  const league = await fetchLeague(visit);
+  const fetchStandings = () => call("League/GetStandings", { ladder: parts[0] ?? "" }, { signal });
+  const [first, person] = await Promise.all([fetchStandings(), knownPerson()]);
+  const ladder = present(first.ladder);
+  const standings = h("div", { class: "stack" }, standingsTable(first));
+
+  async function keepFresh() {
+    for (;;) {
+      await sleep(REFRESH_MS, signal);
+      if (document.hidden) continue;
+      const latest = await persist(fetchStandings, signal);
+      if (!standings.contains(document.activeElement)) fill(standings, standingsTable(latest));
+    }
+  }
+  keepFresh();
+
+  setTitle(league.name);
+  const tabs = league.ladders.map((other) =>
+    h(
+      "a",
+      { href: link(["league", other.name]), "aria-current": other.name === ladder.name && "page" },
+      ladderTitle(other),
+    ),
+  );
+  const own = person?.ratings.find((rating) => rating.ladder === ladder.name);
+  return h(
+    "div",
+    { class: "page" },
+    h("header", null, h("h1", null, league.name), h("p", { class: "lead" }, season(league))),
+    tabs.length > 1 && h("nav", { class: "tabs", "aria-label": "Ladders" }, tabs),
+    panel(ladderTitle(ladder), standings),
+    panel("Your rating", own ? ownRating(own) : h("p", null, "Challenge a bot, and earn a rating on the same scale.")),
+    recentMatches({ ladder: ladder.name }, signal),
+  );
+}
+
+/** @param {import("#proto/league").GetLeagueResponse} league */
+function season({ season, deadline }) {
+  if (season === "SEASON_CLOSED") return "The season is over, and these standings are final.";
+  if (season === "SEASON_FINALS") return "The finals are being played.";
+  return deadline ? `The season is open until ${when(deadline)}.` : "The season is open.";
+}
+
+/** @param {Rating} rating */
+function ownRating(rating) {
+  const matches = `${count(rating.matches)} rated ${rating.matches === "1" ? "match" : "matches"}`;
+  return h(
+    "p",
+    { class: "row" },
+    h("b", { class: "figure" }, eloOf(rating)),
+    `${interval(rating)}, after ${matches}. You scored ${percent(rating.score)}.`,
+  );
+}
+
+/** @param {import("#proto/league").GetStandingsResponse} response */
+function standingsTable({ standings, ladder }) {
+  const lines = standings.map(({ place, version, rating }) => ({
+    place,
+    version: present(version),
+    rating: present(rating),
+  }));
+  const { share } = eloScale(lines.map(({ rating }) => rating));
+  /** @param {Rating} rating */
+  const bar = ({ elo, low = -Infinity, high = Infinity }) =>
+    elo !== undefined &&
+    h("span", { class: "interval", "--low": share(low), "--elo": share(elo), "--high": share(high) });
+  const rows = lines.map(({ place, version, rating }) => [
+    place,
+    [
+      h("a", { href: link(["bot"], { author: version.author, bot: version.bot }) }, h("bdi", null, botName(version))),
+      h("small", null, version.author ? ` v${version.number} ` : " built in "),
+      remoteTag(version),
+    ],
+    h("b", null, eloOf(rating)),
+    [bar(rating), h("small", null, interval(rating))],
+    count(rating.matches),
+    rating.matches === "0" ? "–" : percent(rating.score),
+    count(rating.faults),
+    challengeLink(version, present(ladder)),
+  ]);
+  /** @type {[string, string?][]} */
+  const columns = [
+    ["#", "number"],
+    ["Bot", "name"],
+    ["Elo", "number"],
+    ["95% interval", "spread"],
+    ["Matches", "number roomy"],
+    ["Score", "number roomy"],
+    ["Faults", "number roomy"],
+    ["Play it", "number roomy"],
+  ];
+  return [
+    grid(columns, rows),
+    h(
+      "small",
+      null,
+      "Bots are ranked by the lower end of the interval, and greedy is held at 1500. ",
+      lines.some(({ version }) => version.remote) && ABOUT_REMOTE,
+    ),
+  ];
+}

@@ -1,0 +1,64 @@
+// Numbers and results, as people say them.
+
+/** @type {Record<import("#proto/arena").Forfeit, string>} */
+export const FORFEITS = {
+  FORFEIT_UNSPECIFIED: "",
+  FORFEIT_CRASH: "crashed",
+  FORFEIT_TIMEOUT: "ran out of time",
+  FORFEIT_ILLEGAL: "broke a rule",
+  FORFEIT_RESIGNED: "resigned",
+};
+
+/** @param {number} share */
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** @param {number | string} number */
+export const count = (number) => Number(number).toLocaleString("en");
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {string[]} items */
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+
+/** @param {number} rank */
+export const ordinal = (rank) => `${rank}${["st", "nd", "rd"][rank - 1] ?? "th"}`;
+
+/** @param {string | number | undefined} time */
+export function when(time) {
+  const parts = /** @type {const} */ ({ day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+  return time ? new Date(time).toLocaleString(undefined, parts) : "";
+}
+
+/**
+ * How a finished match went for a seat, or for a spectator.
+ * @param {import("#proto/arena").Match} match
+ * @param {number | null} seat
+ * @param {number[]} [sides]
+ */
+export function verdict({ seats }, seat, sides = seats.map((_, at) => at)) {
+  const best = Math.min(...seats.map(({ rank }) => rank));
+  const winners = seats.filter(({ rank }) => rank === best).map(({ name }) => name);
+  const winningSides = new Set(sides.filter((_, at) => seats[at].rank === best));
+  const hasRivals = new Set(sides).size > 1;
+  // Where all play against the rules, the points say whether they won.
+  if (!hasRivals) return seats.some(({ points }) => points > 0) ? "The party wins!" : "The party is beaten";
+  if (winningSides.size === new Set(sides).size) return "It is a draw";
+  if (seat === null) return `${listed(winners)} ${winners.length > 1 ? "win" : "wins"}`;
+  if (seats[seat].rank === best) return winningSides.size > 1 ? "You share first place" : "You win!";
+  return new Set(sides).size > 2 ? `You come ${ordinal(seats[seat].rank)}` : "You lose";
+}
+
+/** @param {{author: string, bot: string}} version */
+export const botName = ({ author, bot }) => (author ? `${author}/${bot}` : bot);
+
+/** @param {import("#proto/league").Rating} rating */
+export function interval({ elo, low, high }) {
+  if (elo === undefined) return "unrated";
+  if (low === undefined) return high === undefined ? "too few matches" : `at most ${Math.round(high)}`;
+  if (high === undefined) return `at least ${Math.round(low)}`;
+  return low === high ? "the anchor" : `${Math.round(low)} to ${Math.round(high)}`;
+}
+
+/** @param {import("#proto/league").Rating} rating */
+export const eloOf = ({ elo }) => (elo === undefined ? "–" : `${Math.round(elo)}`);
