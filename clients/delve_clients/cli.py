@@ -11,6 +11,7 @@ import typer
 
 from delve_clients.commands import bots, games, league, matches, play, results, runs, serving, training
 from delve_games.errors import DelveError, InputError
+from delve_games.garbage import collect_seldom
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -58,6 +59,7 @@ def delve(
 
 
 def main() -> None:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A C locale says nothing about the terminal, and ASCII would lose people's names.
