@@ -59,7 +59,9 @@ function bestHinted(choices) {
  */
 export function hintBadge(choices) {
   const hint = bestHinted(choices);
-  return hint && h("span", { class: hint.isBest ? "tt-hint tt-best" : "tt-hint" }, hint.chance, h("small", null, " win"));
+  return (
+    hint && h("span", { class: hint.isBest ? "tt-hint tt-best" : "tt-hint" }, hint.chance, h("small", null, " win"))
+  );
 }
 
 /** @type {(choices: Choice<unknown>[], ...parts: (string | undefined)[]) => string} */

@@ -1,6 +1,7 @@
 // Small pieces of English that both boards need.
 
-const LIST = new Intl.ListFormat("en-GB");
+export { capitalised, listed } from "../words.js";
+
 const PLURALS = new Map([
   ["die", "dice"],
   ["enemy", "enemies"],
@@ -10,12 +11,6 @@ const PLURALS = new Map([
 
 /** @type {(count: number, noun: string) => string} */
 export const countOf = (count, noun) => `${count} ${count === 1 ? noun : (PLURALS.get(noun) ?? `${noun}s`)}`;
-
-/** @type {(words: string[]) => string} */
-export const listOf = (words) => LIST.format(words);
-
-/** @type {(text: string) => string} */
-export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /**
  * Only what is certain is shown as 0% or 100%.

@@ -1,7 +1,23 @@
 // Portraits of monsters.
 
 import { body, CROWN, greatHelm, HORNS, helmet, hooded } from "./people.js";
-import { BLOOD, BONE, flat, GOLD, INK, IRON, inked, line, mirrored, moved, oval, rod, SHADE, SHINE, WOOD } from "./picture.js";
+import {
+  BLOOD,
+  BONE,
+  flat,
+  GOLD,
+  INK,
+  IRON,
+  inked,
+  line,
+  mirrored,
+  moved,
+  oval,
+  rod,
+  SHADE,
+  SHINE,
+  WOOD,
+} from "./picture.js";
 
 /** @typedef {import("./picture.js").Layer} Layer */
 
@@ -47,7 +63,10 @@ const brute = (skin) => [
 export const CREATURES = {
   goblin: GOBLIN,
   ooze: [
-    inked("#4f9bf0", "M4 38c0-4 4-4 5-9C10 17 15 8 24 8s14 9 15 21c1 5 5 5 5 9 0 5-7 2-10 3-4 2-6 2-10 0-4 2-7 2-10 0-3-1-10 2-10-3z"),
+    inked(
+      "#4f9bf0",
+      "M4 38c0-4 4-4 5-9C10 17 15 8 24 8s14 9 15 21c1 5 5 5 5 9 0 5-7 2-10 3-4 2-6 2-10 0-4 2-7 2-10 0-3-1-10 2-10-3z",
+    ),
     flat(SHADE, "M8 36c9 3 24 2 27-6 1 5 3 6 8 8-1 4-6 1-9 3-4 2-6 2-10 0-4 2-7 2-10 0z"),
     line(SHINE, 2.4, "M15 20q2-6 7-7.5"),
     inked("#fff", oval(19, 25, 3.6)),
@@ -79,13 +98,32 @@ export const CREATURES = {
     inked(INK, "M19 31l9-1-1 3.5-7 .5z"),
     flat(BONE, "M21 30.5h2v2.3h-2z"),
   ],
-  revenant: [...body(IRON), ...HORNS, ...smallSkull("#ff5a3c"), ...moved("translate(0 -1.5)", helmet("#4b5364", BLOOD))],
-  wraith: hooded("#a9c4d6", [flat(INK, oval(24, 26, 10)), ...mirrored(flat(FROST, oval(19.7, 24.5, 2, 2.8))), flat("#6fe3ff70", oval(24, 32, 2, 3))]),
+  revenant: [
+    ...body(IRON),
+    ...HORNS,
+    ...smallSkull("#ff5a3c"),
+    ...moved("translate(0 -1.5)", helmet("#4b5364", BLOOD)),
+  ],
+  wraith: hooded("#a9c4d6", [
+    flat(INK, oval(24, 26, 10)),
+    ...mirrored(flat(FROST, oval(19.7, 24.5, 2, 2.8))),
+    flat("#6fe3ff70", oval(24, 32, 2, 3)),
+  ]),
   giant: [...RIBS, ...HORNS, ...skull("#ff9d2e"), line(INK, 1.1, "M26 8.5l-3 4 3 2-2 3")],
   raider: [...body(WOOD), ...GOBLIN],
-  slinger: [...body("#55493c"), ...GOBLIN, inked(BLOOD, "M12.5 18c2-11 21-11 23 0z"), ...rod(WOOD, 1.8, "M39 46v-7l-3-6m3 6 4-6")],
+  slinger: [
+    ...body("#55493c"),
+    ...GOBLIN,
+    inked(BLOOD, "M12.5 18c2-11 21-11 23 0z"),
+    ...rod(WOOD, 1.8, "M39 46v-7l-3-6m3 6 4-6"),
+  ],
   orc: [...body("#5a4636"), inked(INK, "M21 11c-2-6 2-9 8-8-3 2-3 5-2 8z"), ...brute(OLIVE)],
-  troll: [...body(SLATE), ...brute(SLATE), inked("#6a848b", oval(24, 27, 3.4, 4)), inked("#4e7a3a", "M15 14l2-7 4 3 3-6 3 6 4-3 2 7q-9-4-18 0z")],
+  troll: [
+    ...body(SLATE),
+    ...brute(SLATE),
+    inked("#6a848b", oval(24, 27, 3.4, 4)),
+    inked("#4e7a3a", "M15 14l2-7 4 3 3-6 3 6 4-3 2 7q-9-4-18 0z"),
+  ],
   chief: [...body(BLOOD), ...GOBLIN, ...moved("translate(0 -1)", CROWN)],
   barrow: [...HORNS, ...greatHelm("#5d7a72", FROST)],
   warlord: [...body(IRON), ...brute(OLIVE), ...HORNS, ...moved("translate(0 -2)", helmet("#4b5364", BLOOD))],

@@ -1,6 +1,22 @@
 // Portraits of people, put together from a body, a face and what is worn.
 
-import { BLOOD, BONE, flat, GOLD, INK, IRON, inked, line, mirrored, oval, rod, SHADE, SHINE, STEEL, WOOD } from "./picture.js";
+import {
+  BLOOD,
+  BONE,
+  flat,
+  GOLD,
+  INK,
+  IRON,
+  inked,
+  line,
+  mirrored,
+  oval,
+  rod,
+  SHADE,
+  SHINE,
+  STEEL,
+  WOOD,
+} from "./picture.js";
 
 /** @typedef {import("./picture.js").Layer} Layer */
 
@@ -100,9 +116,21 @@ export const PEOPLE = {
     inked(GOLD, "M14.5 18h19v3h-19z"),
   ],
   thief: hooded("#a9702a", [...face(FAIR), ...MASK]),
-  champion: [mane("#7a3b1e"), ...body(BLOOD), ...mirrored(inked(GOLD, "M5 46c0-7 4-10 10-10 2 5-2 10-10 10z")), ...face(TAN), ...CROWN],
+  champion: [
+    mane("#7a3b1e"),
+    ...body(BLOOD),
+    ...mirrored(inked(GOLD, "M5 46c0-7 4-10 10-10 2 5-2 10-10 10z")),
+    ...face(TAN),
+    ...CROWN,
+  ],
   knight: [plume(BLOOD), ...greatHelm(STEEL, INK)],
-  rogue: [...body("#6b3d52"), fringe("#2e2230"), ...face(TAN), ...MASK, inked(BLOOD, "M14 21c0-12 20-12 20 0l7 5-6 1-2-6z")],
+  rogue: [
+    ...body("#6b3d52"),
+    fringe("#2e2230"),
+    ...face(TAN),
+    ...MASK,
+    inked(BLOOD, "M14 21c0-12 20-12 20 0l7 5-6 1-2-6z"),
+  ],
   paladin: [
     ...body(STEEL),
     inked(GOLD, oval(24, 43, 3)),
@@ -111,9 +139,18 @@ export const PEOPLE = {
     ...helmet(GOLD, STEEL),
   ],
   wizard: [...body("#6a48b8"), ...face(FAIR), ...beard("#eeeef4"), ...pointedHat("#6a48b8", GOLD)],
-  ranger: hooded("#3c7a45", [...face(BROWN), line("#a8401e", 3, "M16 29q-1 7 2 13")]),
-  prospector: [...body("#8a5a34"), ...face(TAN), ...beard("#a9a39a"), ...helmet("#e0a52e", WOOD), inked("#fff8c9", oval(24, 14.5, 3.6))],
-  shadow: hooded("#4b4670", [flat(INK, oval(24, 26, 10)), ...mirrored(flat("#d9e6ff", "M16.5 23.5l6 1.7q-4 3-6-1.7z"))]),
+  ranger: hooded("#3c7a45", [...face(BROWN)]),
+  prospector: [
+    ...body("#8a5a34"),
+    ...face(TAN),
+    ...beard("#a9a39a"),
+    ...helmet("#e0a52e", WOOD),
+    inked("#fff8c9", oval(24, 14.5, 3.6)),
+  ],
+  shadow: hooded("#4b4670", [
+    flat(INK, oval(24, 26, 10)),
+    ...mirrored(flat("#d9e6ff", "M16.5 23.5l6 1.7q-4 3-6-1.7z")),
+  ]),
   tinker: [
     ...body("#2f8a8a"),
     inked("#e2702d", "M13 25 8 17l6-1-1-8 7 3 4-7 4 7 7-3-1 8 6 1-5 8z"),
@@ -140,8 +177,21 @@ export const PEOPLE = {
     ...HORNS,
     ...helmet(IRON, WOOD),
   ],
-  pilgrim: [...body("#7d7468"), ...face(DARK), inked(WOOD, "M15 18c0-13 18-13 18 0z"), inked(WOOD, "M4 21c6-6 34-6 40 0-9 1.5-31 1.5-40 0z"), inked(BONE, "M24 16l-4-4q4-4 8 0z")],
-  dwarf: [...body("#35608f"), ...face(FAIR), ...beard("#d9722b"), inked(GOLD, "M21 39h6v3h-6z"), ...helmet(STEEL, GOLD), inked("#e89a7d", oval(24, 27, 2.3, 2))],
+  pilgrim: [
+    ...body("#7d7468"),
+    ...face(DARK),
+    inked(WOOD, "M15 18c0-13 18-13 18 0z"),
+    inked(WOOD, "M4 21c6-6 34-6 40 0-9 1.5-31 1.5-40 0z"),
+    inked(BONE, "M24 16l-4-4q4-4 8 0z"),
+  ],
+  dwarf: [
+    ...body("#35608f"),
+    ...face(FAIR),
+    ...beard("#d9722b"),
+    inked(GOLD, "M21 39h6v3h-6z"),
+    ...helmet(STEEL, GOLD),
+    flat("#e08a6d", oval(24, 27.5, 2.3, 2)),
+  ],
   elf: [
     line(INK, 0.8, "M38 7v36"),
     ...rod(WOOD, 1.8, "M38 7q11 18 0 36"),
@@ -152,7 +202,27 @@ export const PEOPLE = {
     fringe("#f3dd8a"),
     flat("#2fb37a", "M24 15l2 2.5-2 2.5-2-2.5z"),
   ],
-  robber: [...body("#55493c"), ...face(TAN), flat(SHADE, "M15 28h18c-2 10-16 10-18 0z"), line(INK, 1.2, "M15 20l18 8"), flat(INK, oval(28, 25.5, 2.8)), inked("#3b3440", "M16 18 15 5h18l-1 13z"), inked("#3b3440", "M10 17h28v3H10z")],
-  witch: [mane("#a5a5ad"), ...body("#3f3350"), ...face("#a9c77f"), ...FROWN, inked("#a9c77f", "M24 25l4.5 5-5-1.2"), ...pointedHat("#3f3350", "#8ac926")],
-  necromancer: hooded("#5a2470", [...face(PALE), ...mirrored(flat("#b02ee0", oval(20.2, 25, 1.6))), ...FROWN, inked(INK, "M22 33h4l-2 7z")]),
+  robber: [
+    ...body("#55493c"),
+    ...face(TAN),
+    flat(SHADE, "M15 28h18c-2 10-16 10-18 0z"),
+    line(INK, 1.2, "M15 20l18 8"),
+    flat(INK, oval(28, 25.5, 2.8)),
+    inked("#3b3440", "M16 18 15 5h18l-1 13z"),
+    inked("#3b3440", "M10 17h28v3H10z"),
+  ],
+  witch: [
+    mane("#a5a5ad"),
+    ...body("#3f3350"),
+    ...face("#a9c77f"),
+    ...FROWN,
+    inked("#a9c77f", "M24 25l4.5 5-5-1.2"),
+    ...pointedHat("#3f3350", "#8ac926"),
+  ],
+  necromancer: hooded("#5a2470", [
+    ...face(PALE),
+    ...mirrored(flat("#b02ee0", oval(20.2, 25, 1.6))),
+    ...FROWN,
+    inked(INK, "M22 33h4l-2 7z"),
+  ]),
 };

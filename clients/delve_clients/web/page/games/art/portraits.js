@@ -21,7 +21,11 @@ const FOES = new Map(Object.entries({ ...foes, robber, witch, necromancer, gobli
  */
 export function portrait(name, isFoe = false) {
   const faces = isFoe ? FOES : FRIENDS;
-  const lastKnownWord = name.toLowerCase().split(/\W+/).reverse().find((word) => faces.has(word));
+  const lastKnownWord = name
+    .toLowerCase()
+    .split(/\W+/)
+    .reverse()
+    .find((word) => faces.has(word));
   const sum = [...name].reduce((total, letter) => total + letter.charCodeAt(0), 0);
   const layers = faces.get(lastKnownWord ?? "") ?? [...faces.values()][sum % faces.size] ?? [];
   return h("span", { class: isFoe ? "tt-portrait tt-foe" : "tt-portrait" }, picture(layers));

@@ -26,7 +26,7 @@ const EMBLEM = [
   ...moved("translate(14 29) scale(.42)", THINGS.loot),
 ];
 
-export const emblem = () => picture(EMBLEM, { class: "emblem" });
+export const emblem = () => picture(EMBLEM, { class: "" });
 
 /**
  * @param {import("#proto/arena").Configuration} configuration
@@ -49,7 +49,15 @@ export function createBoard(configuration) {
   const element = h(
     "section",
     { class: "tt-board", tabindex: -1, "aria-label": "The table" },
-    h("div", { class: "fo-table", "data-seats": seats.length }, stock.element, stage, ending.element, dock.element, boards),
+    h(
+      "div",
+      { class: "fo-table", "data-seats": seats.length },
+      stock.element,
+      stage,
+      ending.element,
+      dock.element,
+      boards,
+    ),
   );
 
   /** @type {(view: View, events: Event[]) => void} */

@@ -6,7 +6,7 @@ import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
 import { sign, times } from "../pieces.js";
-import { countOf, lastWord, listOf, those } from "../words.js";
+import { countOf, lastWord, listed, those } from "../words.js";
 
 /** @typedef {import("#proto/fortune").FortuneCard} Card */
 /** @typedef {import("#proto/fortune").FortuneRow} Row */
@@ -24,12 +24,14 @@ export const monsterArt = (monster) => ICONS.find(([, noun]) => noun === lastWor
 
 /** @param {Row} row */
 const rowWords = (row) =>
-  listOf(those(...ICONS.map(([field, noun]) => row[field] && countOf(row[field], noun)))) || "an empty room";
+  listed(those(...ICONS.map(([field, noun]) => row[field] && countOf(row[field], noun)))) || "an empty room";
 
 /** @type {(row: Row, left?: Row) => SVGElement[]} */
 const rowIcons = (row, left = row) =>
   ICONS.flatMap(([field, , art]) =>
-    times(row[field], (index) => picture(art, index < row[field] - left[field] ? { class: "tt-art fo-dealt-with" } : {})),
+    times(row[field], (index) =>
+      picture(art, index < row[field] - left[field] ? { class: "tt-art fo-dealt-with" } : {}),
+    ),
   );
 
 /** @param {Card} card */

@@ -5,8 +5,8 @@ import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
 import { control, playing } from "../choices.js";
-import { entry } from "../pieces.js";
-import { capitalised, countOf, lastWord, listOf, percent } from "../words.js";
+import { entry, times } from "../pieces.js";
+import { capitalised, countOf, lastWord, listed, percent } from "../words.js";
 import { cardWords, monsterArt, smallCard } from "./cards.js";
 import { haul } from "./stage.js";
 
@@ -18,8 +18,8 @@ import { haul } from "./stage.js";
 const QUESTIONS = {
   PHASE_TURN: "Press on, or go home?",
   PHASE_SCROLL: "Face this card, or spend a scroll?",
-  PHASE_FIGHT: "Who fights?",
-  PHASE_CHESTS: "Who opens the chests?",
+  PHASE_FIGHT: "Who fights? Each acts once a delve.",
+  PHASE_CHESTS: "Spend a companion on the chests?",
   PHASE_DRAGON: "The dragon wakes! Who fights it?",
   PHASE_PILFER: "Steal from whom?",
   PHASE_DESCEND: "Take the stairs down?",
@@ -34,17 +34,23 @@ function faceOf({ label, details }, view, names, components) {
   const team = details.companions.map(lastWord);
   const portraits = team.map((name) => portrait(name));
   const title = capitalised(label);
+  const crew = capitalised(listed(team));
   switch (details.kind) {
     case "KIND_SEEK": {
-      const note = `Draw a card: ${percent(view.fleeChance)} that you must flee`;
+      const note = `Draw a card: ${percent(view.fleeChance)} risk that you must flee`;
       return { art: picture(THINGS.torch), title, note, extra: riskMeter(view.fleeChance), tone: "bold" };
     }
     case "KIND_STASH": {
-      const note = `Leave this delve, keeping ${haul(player.pouch, player.freshExperience)}`;
+      const note = `Go home with ${haul(player.pouch, player.freshExperience)}`;
       return { art: picture(THINGS.satchel), title, note, tone: "safe" };
     }
     case "KIND_DESCEND":
-      return { art: picture(THINGS.stairs), title, note: `Depth ${player.depth + 1}: richer, and harder`, tone: "bold" };
+      return {
+        art: picture(THINGS.stairs),
+        title,
+        note: `Depth ${player.depth + 1}: richer, and harder`,
+        tone: "bold",
+      };
     case "KIND_STAY":
       return { art: picture(THINGS.shield), title, note: `Keep to row ${player.depth} of each card`, tone: "safe" };
     case "KIND_FACE":
@@ -52,13 +58,14 @@ function faceOf({ label, details }, view, names, components) {
     case "KIND_LEAVE_CHESTS":
       return { art: picture(THINGS.chest), title, note: "Keep your party ready", tone: "quiet" };
     case "KIND_OPEN":
-      return { art: portraits, title, note: `Opens ${countOf(details.count, "chest")}, and is spent` };
+      return { art: portraits, title: crew, note: `Opens ${countOf(details.count, "chest")}` };
     case "KIND_FIGHT": {
-      const note = `Beats ${countOf(details.count, lastWord(details.monster))}, and is spent`;
-      return { art: [portraits, picture(monsterArt(details.monster))], title, note };
+      const note = `Beats ${countOf(details.count, lastWord(details.monster))}`;
+      const prey = times(details.count, () => picture(monsterArt(details.monster)));
+      return { art: portraits, title: crew, note, extra: h("span", { class: "fo-prey" }, prey) };
     }
     case "KIND_SLAY":
-      return { art: portraits, title: capitalised(listOf(team)), note: `Spends ${countOf(team.length, "companion")}` };
+      return { art: portraits, title: crew };
     case "KIND_PILFER": {
       const victim = entry(components.characters, entry(view.players, details.victim).character);
       return {
@@ -92,10 +99,12 @@ export function controls(components, view, choices, names) {
     ];
   }
   const isRefusal = (/** @type {Choice} */ { details }) => ["KIND_SPARE", "KIND_LEAVE_CHESTS"].includes(details.kind);
-  const buttons = [...choices.filter((choice) => !isRefusal(choice)), ...choices.filter(isRefusal)].map((choice, index) => {
-    const face = faceOf(choice, view, names, components);
-    const note = choice.details.kind === "KIND_PILFER" ? `${face.note} of ${face.title}` : face.note;
-    return control(playing(choice, note), face, [choice], index + 1);
-  });
+  const buttons = [...choices.filter((choice) => !isRefusal(choice)), ...choices.filter(isRefusal)].map(
+    (choice, index) => {
+      const face = faceOf(choice, view, names, components);
+      const note = choice.details.kind === "KIND_PILFER" ? `${face.note} of ${face.title}` : face.note;
+      return control(playing(choice, note), face, [choice], index + 1);
+    },
+  );
   return [h("h3", { class: "fo-question" }, QUESTIONS[view.phase]), h("div", { class: "fo-choices" }, buttons)];
 }

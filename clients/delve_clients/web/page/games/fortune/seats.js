@@ -87,7 +87,12 @@ export function characterBoard(components, player, { name, isYou, isMover, isBra
   const character = entry(components.characters, player.character);
   return h(
     "article",
-    { class: "tt-panel fo-seat", "data-status": isOver ? null : player.status, "data-mover": isMover, "data-you": isYou },
+    {
+      class: "tt-panel fo-seat",
+      "data-status": isOver ? null : player.status,
+      "data-mover": isMover,
+      "data-you": isYou,
+    },
     h(
       "header",
       null,

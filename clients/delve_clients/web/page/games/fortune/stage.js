@@ -6,8 +6,8 @@ import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
 import { entry, sign, times } from "../pieces.js";
-import { capitalised, countOf, lastWord, listOf, those } from "../words.js";
-import { monsterArt } from "./cards.js";
+import { capitalised, countOf, lastWord, listed, those } from "../words.js";
+import { cardWords, monsterArt } from "./cards.js";
 
 /** @typedef {import("#proto/fortune").FortuneView} View */
 /** @typedef {import("#proto/fortune").FortuneEvent & {number: number}} Event */
@@ -18,7 +18,7 @@ const FEWEST_SEATS = 2;
 
 /** @type {(tokens: number, experience: number) => string} */
 export const haul = (tokens, experience) =>
-  listOf(those(tokens && countOf(tokens, "token"), experience && `${experience} experience`)) || "nothing";
+  listed(those(tokens && countOf(tokens, "token"), experience && `${experience} experience`)) || "nothing";
 
 /** @type {(components: Components, view: View) => HTMLElement[]} */
 export function supply(components, view) {
@@ -43,7 +43,7 @@ export function latestTurn(story) {
 
 /** @type {(event: Event, names: string[], components: Components) => [Layer[], string] | undefined} */
 function deed(event, names, components) {
-  const team = listOf(event.companions.map(lastWord));
+  const team = listed(event.companions.map(lastWord));
   const tokens = countOf(event.count, "token");
   switch (event.kind) {
     case "KIND_FIGHT":
@@ -90,6 +90,8 @@ export function tale(components, view, events, names, you) {
   const stash = events.find(({ kind }) => kind === "KIND_STASH");
   const seat = view.card ? view.mover : (stash ?? events.find(({ kind }) => kind === "KIND_DRAW"))?.seat;
   const deeds = those(...events.map((event) => deed(event, names, components)));
+  const draw = events.find(({ kind }) => kind === "KIND_DRAW");
+  const found = draw && capitalised(cardWords(entry(components.cards, draw.card), draw.depth));
   const list = h(
     "ul",
     null,
@@ -101,5 +103,9 @@ export function tale(components, view, events, names, you) {
   }
   const character = entry(components.characters, entry(view.players, seat).character);
   const who = h("span", { class: "tt-name" }, seat === you ? "You" : names[seat]);
-  return [h("h3", null, portrait(character.name), who, stash && !view.card ? " stashed" : " drew"), list];
+  return [
+    h("h3", null, portrait(character.name), who, stash && !view.card ? " stashed" : " drew"),
+    h("p", null, found),
+    list,
+  ];
 }

@@ -28,7 +28,7 @@ const EMBLEM = [
   ...moved("translate(26.6 19) scale(.55)", THINGS.torch),
 ];
 
-export const emblem = () => picture(EMBLEM, { class: "emblem" });
+export const emblem = () => picture(EMBLEM, { class: "" });
 
 /**
  * @param {import("#proto/arena").Configuration} configuration
@@ -50,7 +50,7 @@ export function createBoard(configuration) {
   const element = h(
     "section",
     { class: "tt-board", tabindex: -1, "aria-label": "The table", onkeydown: leaveOnEscape },
-    h("div", { class: "un-table" }, banner.element, map.element, dock.element, dice.element, sheets.element),
+    h("div", { class: "un-table" }, banner.element, map.element, dice.element, dock.element, sheets.element),
   );
 
   /** @param {string} key */
@@ -78,10 +78,17 @@ export function createBoard(configuration) {
     const all = choicesOf(scene, (action) => scene.choose(action)).map((choice) => offerOf(components, view, choice));
     const offers = pick ? picked(all, pick) : all;
     banner.show([view, seat], () => status(components, view, isOverlord));
-    map.show(view, events.flatMap(({ event }) => event ?? []), offers, pick !== "");
+    map.show(
+      view,
+      events.flatMap(({ event }) => event ?? []),
+      offers,
+      pick !== "",
+    );
     dock.show([view, offers, pick, names, over], () => {
       if (!offers.length) return waiting(components, view, names, over);
-      return pick ? narrowedControls(components, view, offers, () => narrowTo("")) : controls(components, view, offers, narrowTo);
+      return pick
+        ? narrowedControls(components, view, offers, () => narrowTo(""))
+        : controls(components, view, offers, narrowTo);
     });
     dice.show(latestAttacks(story), () => tray(components, story, events[0]?.number ?? Number.POSITIVE_INFINITY));
     sheets.show([view, names], () => {

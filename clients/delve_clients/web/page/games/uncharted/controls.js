@@ -11,32 +11,51 @@ import { description, grouped } from "./offers.js";
 /** @typedef {import("./glossary.js").Components} Components */
 /** @typedef {import("./offers.js").Offer} Offer */
 
-const ORDER = ["KIND_FIGHT", "KIND_SHOOT", "KIND_OPEN", "KIND_ACTIVATE", "KIND_CAST", "KIND_USE", "KIND_RAISE", "KIND_PLAY", "KIND_FEAT"];
+const ORDER = [
+  "KIND_PLAY",
+  "KIND_FIGHT",
+  "KIND_SHOOT",
+  "KIND_OPEN",
+  "KIND_ACTIVATE",
+  "KIND_CAST",
+  "KIND_USE",
+  "KIND_RAISE",
+  "KIND_FEAT",
+];
 
 /** @type {(components: Components, view: View, offers: Offer[]) => [string, string]} */
 function question(components, view, offers) {
   const who = capitalised(targetName(components, view, view.active ?? 0));
   const moves = offers.filter(({ details }) => details.kind === "KIND_MOVE");
-  const walking = moves.some(({ isRisky }) => isRisky) ? "Pick a square; those marked ! are risky." : "Pick a marked square.";
+  const walking = moves.some(({ isRisky }) => isRisky) ? "Squares with ! are risky." : "Pick a square in reach.";
   switch (view.phase) {
     case "UNCHARTED_PHASE_MUSTER":
       return ["Stock the new zone", `You have ${countOf(view.budgets[0] ?? 0, "level")} to spend on minions.`];
     case "UNCHARTED_PHASE_BOSS":
       return ["A boss comes", "Pick one for the new zone."];
     case "UNCHARTED_PHASE_HERO":
-      return ["Who goes next?", "Each hero moves, and then acts."];
+      return ["Who goes next?", "Pick a hero, here or on the map."];
     case "UNCHARTED_PHASE_INTERRUPT":
-      return ["Interrupt?", offers.length === 1 ? "You have no card for it." : "Spend a card to give a figure a turn now."];
+      return [
+        "Interrupt?",
+        offers.length === 1 ? "You have no card for it." : "Spend a card to give a figure a turn now.",
+      ];
     case "UNCHARTED_PHASE_COMMAND":
-      return ["Give your commands", those(`${countOf(view.commands, "command")} left`, view.freeRaises && countOf(view.freeRaises, "free raising")).join(", ")];
+      return [
+        "Give your commands",
+        those(
+          `${countOf(view.commands, "command")} left`,
+          view.freeRaises && countOf(view.freeRaises, "free raising"),
+        ).join(", "),
+      ];
     case "UNCHARTED_PHASE_MOVE":
-      return [`${who}: move, then act`, offers.length && !moves.length ? "No square is in reach." : walking];
+      return [`${who}: move or act`, offers.length && !moves.length ? "No square is in reach." : walking];
     case "UNCHARTED_PHASE_SECOND_SPELL":
       return [`${who}: a second spell?`, ""];
     case "UNCHARTED_PHASE_FACE":
       return [`${who}: face which way?`, "Blows from behind hurt more."];
     default:
-      return [`${who}: act`, "Pick a target."];
+      return [`${who}: act`, "Or end the turn."];
   }
 }
 
@@ -53,18 +72,31 @@ const button = (offer, digit) => control(playing(offer, description(offer)), off
 /** @type {(offer: Offer) => number} */
 const rank = ({ details }) => ORDER.indexOf(details.kind);
 
-/** @type {(components: Components, view: View, offers: Offer[], pick: (key: string) => void) => HTMLElement[]} */
+/** @type {(components: Components, view: View, offers: Offer[], pick: (key: string) => void) => (HTMLElement | undefined)[]} */
 export function controls(components, view, offers, pick) {
   const pass = offers.find(({ details }) => details.kind === "KIND_PASS");
-  const listed = offers.filter((offer) => offer !== pass && offer.details.kind !== "KIND_MOVE").sort((a, b) => rank(a) - rank(b));
-  const buttons = grouped(listed, ({ family, action }) => family?.key ?? String(action)).map(([key, members], index) => {
-    const [{ family }] = members;
-    if (!family || members.length === 1) return button(members[0], index + 1);
-    const words = those(family.face.title, family.face.note).join(". ");
-    return control(picking(key, words, members, () => pick(key)), family.face, members, index + 1);
-  });
+  const listed = offers
+    .filter((offer) => offer !== pass && offer.details.kind !== "KIND_MOVE")
+    .sort((a, b) => rank(a) - rank(b));
+  const buttons = grouped(listed, ({ family, action }) => family?.key ?? String(action)).map(
+    ([key, members], index) => {
+      const [{ family }] = members;
+      if (!family || members.length === 1) return button(members[0], index + 1);
+      const words = those(family.face.title, family.face.note).join(". ");
+      return control(
+        picking(key, words, members, () => pick(key)),
+        family.face,
+        members,
+        index + 1,
+      );
+    },
+  );
   const [title, advice] = question(components, view, offers);
-  return [heading(components, view, title, advice), h("div", { class: "un-choices" }, buttons, pass && button(pass, 0))];
+  return [
+    heading(components, view, title, advice),
+    h("div", { class: "un-choices" }, buttons),
+    pass && button(pass, 0),
+  ];
 }
 
 /** @type {(components: Components, view: View, offers: Offer[], back: () => void) => HTMLElement[]} */
@@ -74,7 +106,11 @@ export function narrowedControls(components, view, offers, back) {
   const leave = h("button", { type: "button", class: "un-back", "aria-keyshortcuts": "Escape", onclick: back }, "Back");
   return [
     heading(components, view, title, subjects.size === 1 ? "Which will it be?" : "On whom?", leave),
-    h("div", { class: "un-choices" }, offers.map((offer, index) => button(offer, index + 1))),
+    h(
+      "div",
+      { class: "un-choices" },
+      offers.map((offer, index) => button(offer, index + 1)),
+    ),
   ];
 }
 

@@ -4,16 +4,17 @@ import { h, s } from "../../dom.js";
 import { oval, picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
 import { tally } from "../pieces.js";
-import { capitalised, countOf } from "../words.js";
+import { capitalised } from "../words.js";
 import { likeness } from "./figures.js";
 import { figureName, isLock, lockNoun } from "./glossary.js";
+import { hitWords } from "./motion.js";
 
 /** @typedef {import("./glossary.js").Components} Components */
 /** @typedef {import("./motion.js").Event & {number: number}} Event */
 
 /** By face: the places of its pips in a grid of three by three, in reading order. */
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
-const ROLLS_SHOWN = 3;
+const ROLLS_SHOWN = 6;
 
 /** @type {(face: number, className: string) => SVGElement} */
 const die = (face, className) =>
@@ -38,7 +39,7 @@ function roll(components, attack, outcome, isNew) {
   const { figure, figureKind, target = 0, targetKind, attackRoll, defenceRoll, armour, hits } = attack;
   const attacker = figure === undefined ? "a trap" : figureName(components, figure, figureKind);
   const defender = isLock(target) ? `the ${lockNoun(target)}` : figureName(components, target, targetKind);
-  const verdict = hits ? countOf(hits, "hit") : "Miss";
+  const verdict = hitWords(attack);
   const words = `${capitalised(attacker)} rolls ${attackRoll.join(" ")} against ${defenceRoll.join(" ")} by ${defender}, with armour ${armour}: ${verdict} ${outcome}`;
   return h(
     "li",
@@ -47,17 +48,30 @@ function roll(components, attack, outcome, isNew) {
       "div",
       { role: "img", "aria-label": words, title: words },
       figure === undefined ? picture(THINGS.warning) : likeness(components, figure, figureKind),
-      h("span", { class: "un-dice" }, attackRoll.map((face) => die(face, "un-attack"))),
+      h(
+        "span",
+        { class: "un-dice" },
+        attackRoll.map((face) => die(face, "un-attack")),
+      ),
       h("b", { class: hits ? "un-verdict un-hit" : "un-verdict" }, verdict),
       isLock(target) ? picture(THINGS.lock) : likeness(components, target, targetKind),
-      h("span", { class: "un-dice" }, defenceRoll.map((face) => die(face, "un-defence")), tally(THINGS.shield, armour, `armour ${armour}`)),
+      h(
+        "span",
+        { class: "un-dice" },
+        defenceRoll.map((face) => die(face, "un-defence")),
+        tally(THINGS.shield, armour, `armour ${armour}`),
+      ),
       h("small", null, outcome),
     ),
   );
 }
 
 /** @type {(story: Event[]) => Event[]} */
-export const latestAttacks = (story) => story.filter(({ kind }) => kind === "KIND_ATTACK").slice(-ROLLS_SHOWN).reverse();
+export const latestAttacks = (story) =>
+  story
+    .filter(({ kind }) => kind === "KIND_ATTACK")
+    .slice(-ROLLS_SHOWN)
+    .reverse();
 
 /**
  * @param {Components} components
@@ -68,5 +82,7 @@ export function tray(components, story, firstNew) {
   const rolls = latestAttacks(story).map((attack) =>
     roll(components, attack, result(story.slice(story.indexOf(attack) + 1), attack), attack.number >= firstNew),
   );
-  return rolls.length ? h("ol", null, rolls) : h("p", null, picture(THINGS.die), "The dice of each attack will fall here.");
+  return rolls.length
+    ? h("ol", null, rolls)
+    : h("p", null, picture(THINGS.die), "The dice of each attack will fall here.");
 }

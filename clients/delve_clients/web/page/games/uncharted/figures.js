@@ -45,7 +45,10 @@ export function likeness(components, id, kind) {
 
 /** @type {(view: View, figure: Figure) => boolean} */
 export const hasGone = (view, figure) =>
-  (figure.done || figure.risen) && figure.id !== view.active && isHero(figure) !== view.overlordsTurn && view.mover !== undefined;
+  (figure.done || figure.risen) &&
+  figure.id !== view.active &&
+  isHero(figure) !== view.overlordsTurn &&
+  view.mover !== undefined;
 
 /** @type {(components: Components, view: View, figure: Figure) => HTMLElement} */
 function standing(components, view, figure) {
@@ -60,7 +63,11 @@ function standing(components, view, figure) {
     "svg",
     { class: "un-base", viewBox: "0 0 48 48" },
     s("path", { d: BASES[figure.role] }),
-    s("path", { class: "un-facing", d: "M24-6l10 12q-10-4-20 0z", transform: `rotate(${90 * COMPASS.indexOf(facing)} 24 24)` }),
+    s("path", {
+      class: "un-facing",
+      d: "M24-6l10 12q-10-4-20 0z",
+      transform: `rotate(${90 * COMPASS.indexOf(facing)} 24 24)`,
+    }),
   );
   const piece = sign(
     `un-figure un-${lastWord(figure.role)}`,
@@ -95,7 +102,9 @@ function shut(lock) {
 export const pieces = (components, view) => [
   ...view.zones
     .flatMap(({ counters }) => counters)
-    .map((square) => placed([square], sign("un-litter", "A face-down counter: perhaps a trap", picture(THINGS.counter)))),
+    .map((square) =>
+      placed([square], sign("un-litter", "A face-down counter: perhaps a trap", picture(THINGS.counter))),
+    ),
   ...view.bones.map((pile) =>
     placed([squareOf(pile)], sign("un-litter", `Bones ${components.marks[pile.id]}`, picture(THINGS.bones))),
   ),

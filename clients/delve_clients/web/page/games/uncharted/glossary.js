@@ -32,6 +32,9 @@ export const isHero = ({ role }) => role === "UNCHARTED_ROLE_HERO";
 /** @type {(thing: {square?: Square}) => Square} */
 export const squareOf = ({ square }) => square ?? { x: 0, y: 0 };
 
+/** @type {(a: Square, b: Square) => number} */
+export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
 /** @type {(components: Components, id: number, kind: number) => string} */
 export function figureName(components, id, kind) {
   const profile = entry(components.profiles, kind);
@@ -64,7 +67,9 @@ export function lockWords({ id, kind, dice, armour, trapDice }) {
 
 /** @type {(profile: Profile) => string} */
 export const profileWords = ({ dice, armour, move, shotReach, spells }) =>
-  those(countOf(dice, "die"), `armour ${armour}`, `move ${move}`, shotReach && "shoots", spells.length && "casts").join(", ");
+  those(countOf(dice, "die"), `armour ${armour}`, `move ${move}`, shotReach && "shoots", spells.length && "casts").join(
+    ", ",
+  );
 
 /** @type {(effect: string, amount: number) => string} */
 export const effectWords = (effect, amount) =>
@@ -95,8 +100,8 @@ export const effectArt = (effect) =>
 export const commandWords = ({ kind, amount, hindrance }) =>
   ({
     KIND_UNSPECIFIED: "",
-    KIND_COMMANDS: `${countOf(amount, "more command")}`,
-    KIND_RAISE: `${countOf(amount, "free raising")}`,
+    KIND_COMMANDS: countOf(amount, "more command"),
+    KIND_RAISE: countOf(amount, "free raising"),
     KIND_HINDER: `a hero: ${effectWords(hindrance, amount)}`,
     KIND_INTERRUPT: "act between heroes",
   })[kind];

@@ -3,7 +3,7 @@
 import { fill, h, s } from "../../dom.js";
 import { motionIsWelcome, region } from "../pieces.js";
 import { createCamera } from "./camera.js";
-import { pieces } from "./figures.js";
+import { pieces, placed } from "./figures.js";
 import { isHero, squareOf, squaresOf } from "./glossary.js";
 import { playOut } from "./motion.js";
 import { spots } from "./spots.js";
@@ -15,8 +15,11 @@ import { survey, terrain } from "./terrain.js";
 /** @typedef {import("./motion.js").Event} Event */
 
 /** @type {(squares: Square[]) => SVGElement} */
-const trail = (squares) =>
-  s("polyline", { points: squares.map(({ x, y }) => `${x + 0.5},${y + 0.5}`).join(" ") });
+const trail = (squares) => s("polyline", { points: squares.map(({ x, y }) => `${x + 0.5},${y + 0.5}`).join(" ") });
+
+/** @type {(events: Event[]) => HTMLElement[]} */
+const footprints = (events) =>
+  events.flatMap(({ path }) => path).map((square) => placed([square], h("span", { class: "un-footprint" })));
 
 /**
  * What should be in sight, the most pressing last.
@@ -25,7 +28,10 @@ const trail = (squares) =>
 function subjects(view, events, offers) {
   const party = view.figures.filter(isHero).map(squareOf);
   const deeds = events.filter(({ kind }) => ["KIND_MOVE", "KIND_ATTACK", "KIND_PLACE", "KIND_RAISE"].includes(kind));
-  const busy = deeds.flatMap(({ figure = -1, target = -1 }) => [...squaresOf(view, figure), ...squaresOf(view, target)]);
+  const busy = deeds.flatMap(({ figure = -1, target = -1 }) => [
+    ...squaresOf(view, figure),
+    ...squaresOf(view, target),
+  ]);
   const choosable = offers.flatMap(({ squares }) => squares);
   const newest = view.zones.at(-1);
   if (view.resume !== "UNCHARTED_PHASE_UNSPECIFIED" && newest?.corner) {
@@ -85,7 +91,7 @@ export function createMap(components, pick) {
     trails.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
     const lie = view.zones.map(({ card, corner, terrain: grid }) => [card, corner, grid]);
     ground.show(lie, () => terrain(components, view, surveyed));
-    const isNew = standing.show(view, () => pieces(components, view));
+    const isNew = standing.show(view, () => [footprints(events), pieces(components, view)]);
     if (isNew && shown && shown.turns <= view.turns && motionIsWelcome()) {
       playOut(standing.element, shown, view, events);
     }

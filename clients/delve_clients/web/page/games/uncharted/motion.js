@@ -1,8 +1,9 @@
 // Plays a moment's walks and blows, one after another, over a map that already shows how they ended.
 
 import { h } from "../../dom.js";
+import { countOf } from "../words.js";
 import { placed } from "./figures.js";
-import { squareOf, squaresOf } from "./glossary.js";
+import { distance, squareOf, squaresOf } from "./glossary.js";
 
 /** @typedef {import("./glossary.js").View} View */
 /** @typedef {import("./glossary.js").Square} Square */
@@ -17,7 +18,7 @@ const duration = ({ kind, path }) => (kind === "KIND_ATTACK" ? BLOW_MS : path.le
 const offset = (from, to, share = 1) => `${100 * share * (to.x - from.x)}% ${100 * share * (to.y - from.y)}%`;
 
 /** @type {(event: Event) => string} */
-const hitWords = ({ hits }) => (hits ? `${hits} hit${hits > 1 ? "s" : ""}` : "miss");
+export const hitWords = ({ hits }) => (hits ? countOf(hits, "hit") : "Miss");
 
 /**
  * @param {HTMLElement} layer Holds the figures.
@@ -31,6 +32,7 @@ export function playOut(layer, before, view, events) {
   /** @type {Map<number, Square>} */
   const reached = new Map();
   const whereIs = (/** @type {number} */ id) => reached.get(id) ?? squaresOf(before, id)[0] ?? squaresOf(view, id)[0];
+  const walkers = new Set();
   let delay = 0;
   for (const event of events) {
     const { kind, figure = -1, target = -1 } = event;
@@ -41,16 +43,22 @@ export function playOut(layer, before, view, events) {
       piece?.animate({ scale: [0, 1] }, { delay, duration: BLOW_MS, fill: "backwards" });
       reached.set(figure, squareOf(event));
     } else if (kind === "KIND_MOVE" && from && end) {
-      const translate = [from, ...event.path].map((square) => offset(end, square));
+      // After a viewer's jump, where the figure was last drawn is not where this walk began.
+      const start = event.path.slice(0, 1).some((step) => distance(from, step) < 2) ? [from] : [];
+      const translate = [...start, ...event.path].map((square) => offset(end, square));
       // The first leg holds the figure at its start until its time comes, and each leg holds it for the next.
-      piece?.animate({ translate }, { ...timing, fill: piece.getAnimations().length ? "forwards" : "both" });
+      piece?.animate({ translate }, { ...timing, fill: walkers.has(figure) ? "forwards" : "both" });
+      walkers.add(figure);
       reached.set(figure, squareOf(event));
     } else if (kind === "KIND_ATTACK" && aim) {
       if (from) {
-        const lunge = offset(from, aim, 0.4 / Math.max(1, Math.hypot(aim.x - from.x, aim.y - from.y)));
+        const lunge = offset(from, aim, 0.4 / Math.max(1, distance(from, aim)));
         piece?.animate({ transform: ["none", `translate(${lunge.replace(" ", ",")})`, "none"] }, timing);
       }
-      const word = placed([aim], h("b", { class: event.hits ? "un-burst un-hit" : "un-burst", "aria-hidden": true }, hitWords(event)));
+      const word = placed(
+        [aim],
+        h("b", { class: event.hits ? "un-burst un-hit" : "un-burst", "aria-hidden": true }, hitWords(event)),
+      );
       layer.append(word);
       const rise = { opacity: [1, 1, 1, 0], translate: ["0 0", "0 -60%"] };
       word.animate(rise, { delay: delay + timing.duration / 2, duration: WORD_MS }).onfinish = () => word.remove();

@@ -6,7 +6,17 @@ import { THINGS } from "../art/things.js";
 import { entry } from "../pieces.js";
 import { capitalised, countOf, lastWord, percent, those } from "../words.js";
 import { likeness } from "./figures.js";
-import { COMPASS, commandWords, effectArt, effectWords, lockWords, profileWords, squareOf, squaresOf, targetName } from "./glossary.js";
+import {
+  COMPASS,
+  commandWords,
+  effectArt,
+  effectWords,
+  lockWords,
+  profileWords,
+  squareOf,
+  squaresOf,
+  targetName,
+} from "./glossary.js";
 
 /** @typedef {import("./glossary.js").View} View */
 /** @typedef {import("./glossary.js").Components} Components */
@@ -53,12 +63,18 @@ const risks = (components, view, { attacks, figure, counters }) =>
     counters && `steps on ${countOf(counters, "trap counter")}`,
   );
 
+/** @type {(view: View, target: number) => string} */
+function harm(view, target) {
+  const role = view.figures.find(({ id }) => id === target)?.role;
+  return role === undefined ? "break" : role === "UNCHARTED_ROLE_MINION" ? "fell" : "wound";
+}
+
 /** @type {(components: Components, view: View, action: Action) => string[]} */
 function odds(components, view, action) {
   return blowsDealt(action).map(({ target, chance, attackDice, defenceDice, armour }) =>
     action.kind === "KIND_FEAT"
       ? `${percent(chance)} on ${targetName(components, view, target)}`
-      : `${percent(chance)}: ${attackDice} dice against ${defenceDice}, armour ${armour}`,
+      : `${percent(chance)} to ${harm(view, target)}: ${attackDice} dice v ${defenceDice}, armour ${armour}`,
   );
 }
 
@@ -87,7 +103,9 @@ function familyOf(components, view, { kind, spell, treasure, card, figure }) {
 /** @type {(components: Components, view: View, choice: Choice, family: Family | undefined) => Face} */
 function faceOf(components, view, { label, details }, family) {
   const title = capitalised(label);
-  const [actor, target] = [details.figure, details.targets[0]].map((id) => view.figures.find((found) => found.id === id));
+  const [actor, target] = [details.figure, details.targets[0]].map((id) =>
+    view.figures.find((found) => found.id === id),
+  );
   const lock = view.locks.find(({ id }) => id === details.targets[0]);
   const aimedAt = target && likeness(components, target.id, target.kind);
   const name = targetName(components, view, details.targets[0] ?? details.figure ?? 0);
@@ -100,7 +118,11 @@ function faceOf(components, view, { label, details }, family) {
   if (family) {
     const onWhom = details.targets.length ? ` on ${name}` : "";
     const note = blowsDealt(details).length ? undefined : family.face.note;
-    return { art: aimedAt ?? family.face.art, title: family.face.title + onWhom, note };
+    return {
+      art: target === actor ? family.face.art : (aimedAt ?? family.face.art),
+      title: family.face.title + onWhom,
+      note,
+    };
   }
   switch (details.kind) {
     case "KIND_ACTIVATE":
@@ -110,7 +132,12 @@ function faceOf(components, view, { label, details }, family) {
     case "KIND_SHOOT":
       return { art: aimedAt, title: `Shoot ${name}`, tone: "bold" };
     case "KIND_OPEN":
-      return { art: picture(THINGS.key), title, note: details.attacks.length || !lock ? undefined : lockWords(lock), tone: "safe" };
+      return {
+        art: picture(THINGS.key),
+        title: `Open ${name}`,
+        note: details.attacks.length || !lock ? undefined : lockWords(lock),
+        tone: "safe",
+      };
     case "KIND_FEAT": {
       const note = feat && `Once a game: ${effectWords(feat.effect, feat.amount)}`;
       return { art: picture(THINGS.feat), title: `Feat: ${feat?.name}`, note };
@@ -161,7 +188,8 @@ export const placeKey = ({ squares: [first] }) => (first ? `square ${first.x},${
  * The offers that a pick has narrowed the turn down to.
  * @type {(offers: Offer[], pick: string) => Offer[]}
  */
-export const picked = (offers, pick) => offers.filter((offer) => offer.family?.key === pick || placeKey(offer) === pick);
+export const picked = (offers, pick) =>
+  offers.filter((offer) => offer.family?.key === pick || placeKey(offer) === pick);
 
 /**
  * @param {Offer[]} offers

@@ -30,7 +30,13 @@ function tags(components, view, figure) {
       const { name, effect, amount } = entry(components.treasures, kind);
       return tag(name, THINGS.potion, capitalised(effectWords(effect, amount)));
     }),
-    ...resting.map((spell) => tag(`${entry(components.spells, spell).name} in ${figure.recharge[spell]}`, THINGS.hourglass, "Rounds until it is ready")),
+    ...resting.map((spell) =>
+      tag(
+        `${entry(components.spells, spell).name} in ${figure.recharge[spell]}`,
+        THINGS.hourglass,
+        "Rounds until it is ready",
+      ),
+    ),
   );
 }
 
@@ -47,8 +53,9 @@ function sheet(components, view, figure, player) {
     h(
       "p",
       null,
-      h("b", { class: "tt-name" }, capitalised(name)),
-      keepsWounds && pips("un-health", FATAL_WOUNDS - wounds, FATAL_WOUNDS, `${countOf(wounds, "wound")} of ${FATAL_WOUNDS}`),
+      h("b", { class: keepsWounds ? "tt-name" : null }, capitalised(name)),
+      keepsWounds &&
+        pips("un-health", FATAL_WOUNDS - wounds, FATAL_WOUNDS, `${countOf(wounds, "wound")} of ${FATAL_WOUNDS}`),
     ),
     h(
       "p",
@@ -57,21 +64,34 @@ function sheet(components, view, figure, player) {
       tally(THINGS.shield, armour, `armour ${armour}`),
       tally(THINGS.boot, move, `moves ${move}`),
       shotReach > 0 && tally(THINGS.bow, shotDice, `shoots with ${shotDice} dice, up to ${shotReach} squares`),
-      spells.length > 0 && tally(THINGS.spark, spells.length, `Spells: ${spells.map((spell) => entry(components.spells, spell).name).join(", ")}`),
+      spells.length > 0 &&
+        tally(
+          THINGS.spark,
+          spells.length,
+          `Spells: ${spells.map((spell) => entry(components.spells, spell).name).join(", ")}`,
+        ),
     ),
-    h("p", { class: "un-tags" }, player !== undefined && h("small", { class: "tt-name" }, player), tags(components, view, figure)),
+    h(
+      "p",
+      { class: "un-tags" },
+      player !== undefined && h("small", { class: "tt-name" }, player),
+      tags(components, view, figure),
+    ),
   );
 }
 
 /** @type {(components: Components, view: View, names: string[]) => HTMLElement} */
 export function party(components, view, names) {
-  const playerOf = (/** @type {Figure} */ { id }) => (components.heroSeats > 1 ? names[id % components.heroSeats] : undefined);
+  const playerOf = (/** @type {Figure} */ { id }) =>
+    components.heroSeats > 1 ? names[id % components.heroSeats] : undefined;
   const sheets = view.figures.filter(isHero).map((hero) => sheet(components, view, hero, playerOf(hero)));
   return h("ul", { class: "un-sheets", "aria-label": "The heroes" }, sheets);
 }
 
 /** @type {(components: Components, view: View) => HTMLElement | false} */
 export function enemies(components, view) {
-  const sheets = view.figures.filter((figure) => !isHero(figure)).map((enemy) => sheet(components, view, enemy, undefined));
+  const sheets = view.figures
+    .filter((figure) => !isHero(figure))
+    .map((enemy) => sheet(components, view, enemy, undefined));
   return sheets.length > 0 && h("ul", { class: "un-sheets un-enemies", "aria-label": "Their enemies" }, sheets);
 }

@@ -6,6 +6,7 @@ import { THINGS } from "../art/things.js";
 import { hintBadge, picking, playing } from "../choices.js";
 import { lastWord, percent, those } from "../words.js";
 import { placed } from "./figures.js";
+import { distance } from "./glossary.js";
 import { description, grouped, placeKey } from "./offers.js";
 
 /** @typedef {import("./offers.js").Offer} Offer */
@@ -13,9 +14,6 @@ import { description, grouped, placeKey } from "./offers.js";
 
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
-/** @type {(a: Square, b: Square) => number} */
-const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /**
  * Left and right go in reading order, so that they come to every spot. Up and down go to the nearest that way.
@@ -33,10 +31,10 @@ function neighbour(spots, from, [dx, dy]) {
 
 /** @type {(offers: [Offer, ...Offer[]], isNarrowed: boolean) => string} */
 function styleOf(offers, isNarrowed) {
-  const [{ details, family }] = offers;
+  const [{ details }] = offers;
   if (details.kind === "KIND_MOVE") return "move";
   if (offers.some((offer) => offer.hitChance !== undefined)) return "attack";
-  const isAside = offers.every((offer) => offer.family) && family && details.kind !== "KIND_RAISE" && !isNarrowed;
+  const isAside = offers.every((offer) => offer.family) && details.kind !== "KIND_RAISE" && !isNarrowed;
   return isAside ? "aside" : "choose";
 }
 
@@ -54,7 +52,9 @@ export function spots(offers, { isNarrowed, home, pick, preview }) {
     const { details } = first;
     // A spell, a treasure or a card is never spent by a stray tap: it has to be named first.
     const isDirect = here.length === 1 && (isNarrowed || !first.family);
-    const words = isDirect ? those(first.face.title, first.face.note).join(". ") : `Choose what to do with ${first.subject}`;
+    const words = isDirect
+      ? those(first.face.title, first.face.note).join(". ")
+      : `Choose what to do with ${first.subject}`;
     const chances = here.flatMap(({ hitChance }) => hitChance ?? []);
     const [enter, leave] = [() => preview(words, details.path), () => preview("", [])];
     const button = h(
@@ -65,7 +65,7 @@ export function spots(offers, { isNarrowed, home, pick, preview }) {
         tabindex: -1,
         onpointerenter: enter,
         onpointerleave: leave,
-        onfocus: () => button.matches(":focus-visible") && enter(),
+        onfocus: ({ target }) => target.matches(":focus-visible") && enter(),
         onblur: leave,
       },
       details.kind === "KIND_MOVE" && h("i", { class: first.isRisky ? "un-risky" : null }),

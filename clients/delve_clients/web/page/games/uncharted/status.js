@@ -28,8 +28,19 @@ function timer({ round, lastRound, zones, zonesToCome }) {
 function goal(components, view, isOverlord) {
   const known = goalWords(components, view);
   const unknown = isOverlord ? `Give a hero ${FATAL_WOUNDS} wounds, or outlast the timer` : "Only they know it";
-  const whose = known ? (view.mover === undefined ? "The heroes' goal" : "Your secret goal") : isOverlord ? "Your goal" : "The heroes' goal";
-  return h("p", { class: "un-goal" }, picture(THINGS.flag), h("span", null, h("small", null, `${whose}: `), h("b", null, known || unknown)));
+  const whose = known
+    ? view.mover === undefined
+      ? "The heroes' goal"
+      : "Your secret goal"
+    : isOverlord
+      ? "Your goal"
+      : "The heroes' goal";
+  return h(
+    "p",
+    { class: "un-goal" },
+    picture(THINGS.flag),
+    h("span", null, h("small", null, `${whose}: `), h("b", null, known || unknown)),
+  );
 }
 
 /** @type {(components: Components, view: View, isOverlord: boolean) => HTMLElement[]} */
@@ -38,7 +49,9 @@ export const status = (components, view, isOverlord) => [timer(view), goal(compo
 /** @type {(components: Components, view: View, name: string | undefined) => HTMLElement} */
 export function overlord(components, view, name) {
   const order = name === undefined && view.usedOrders.length ? entry(components.orders, view.order) : undefined;
-  const plan = order ? `Its last order: ${order.tactic} the ${order.quarry}` : `${countOf(components.commands, "command")} a turn`;
+  const plan = order
+    ? `Its last order: ${order.tactic} the ${order.quarry}`
+    : `${countOf(components.commands, "command")} a turn`;
   const hand = view.hand.map((kind) => {
     const card = entry(components.commandCards, kind);
     return h("li", null, h("b", null, card.name), h("small", null, capitalised(commandWords(card))));
@@ -50,7 +63,11 @@ export function overlord(components, view, name) {
     h(
       "div",
       null,
-      h("h3", null, name === undefined ? "The Invisible Overlord" : ["Overlord:", h("span", { class: "tt-name" }, name)]),
+      h(
+        "h3",
+        null,
+        name === undefined ? "The Invisible Overlord" : ["Overlord:", h("span", { class: "tt-name" }, name)],
+      ),
       h("small", null, name === undefined ? plan : `${plan} · ${countOf(view.handSize, "secret card")}`),
     ),
     hand.length > 0 && h("ul", { class: "un-hand", "aria-label": "Your secret cards" }, hand),

@@ -13,9 +13,9 @@ import { lastWord } from "../words.js";
 
 const FLAGSTONES = [
   ["#8d8272", "#968a78", "#857a6c"],
-  ["#7f8484", "#888d8b", "#777c7e"],
-  ["#91806f", "#9a8874", "#88786a"],
-  ["#828672", "#8a8f79", "#7a7e6c"],
+  ["#8f7a6c", "#988373", "#867264"],
+  ["#91866a", "#9a8f71", "#887e63"],
+  ["#8a7d7a", "#938682", "#817573"],
 ];
 const FURNITURE = [THINGS.pillar, THINGS.barrel, THINGS.crate];
 const AROUND = [-1, 0, 1].flatMap((dx) => [-1, 0, 1].map((dy) => ({ dx, dy })));
@@ -28,7 +28,8 @@ const at = (x, y) => `${x},${y}`;
  * A number that looks random, but is the same whenever the square is drawn.
  * @type {(square: Square, choices: number) => number}
  */
-const grain = ({ x, y }, choices) => (Math.imul(Math.imul(x + 99, 7919) ^ Math.imul(y + 99, 104729), 2654435761) >>> 16) % choices;
+const grain = ({ x, y }, choices) =>
+  (Math.imul(Math.imul(x + 99, 7919) ^ Math.imul(y + 99, 104729), 2654435761) >>> 16) % choices;
 
 /** @param {View} view */
 export function survey(view) {
@@ -83,8 +84,16 @@ function flagstones({ floor, walls }) {
     stamped(scarred(1), "m.3 .03l.1 .2-.12 .14 .14 .16m-.02-.3 .2 .06", stroke("#4c443f90", 0.025)),
     stamped(scarred(5), "m.97 .55l-.22 .08-.06 .16-.18 .04", stroke("#4c443f90", 0.025)),
     stamped(scarred(9), "m.2 .7h.1v.07h-.1zm.17 .1h.06v.05h-.06z", { fill: "#4c443f70" }),
-    stamped(tiles.filter(({ x, y }) => walls.has(at(x, y - 1))), "h1v.16h-1z", { fill: "#0005" }),
-    stamped(tiles.filter(({ x, y }) => walls.has(at(x - 1, y))), "h.09v1h-.09z", { fill: "#0003" }),
+    stamped(
+      tiles.filter(({ x, y }) => walls.has(at(x, y - 1))),
+      "h1v.16h-1z",
+      { fill: "#0005" },
+    ),
+    stamped(
+      tiles.filter(({ x, y }) => walls.has(at(x - 1, y))),
+      "h.09v1h-.09z",
+      { fill: "#0003" },
+    ),
   ];
 }
 
@@ -111,11 +120,15 @@ function fitting({ x, y, terrain, zone }, view) {
     return stamped([{ x, y }], "m.06 .06h.88v.88h-.88z", { fill: "#9a623466" });
   }
   const furniture = entry(FURNITURE, entry(view.zones, zone).card % FURNITURE.length);
-  const art = { furniture, chest: THINGS.emptied, altar: THINGS.altar }[lastWord(terrain)];
-  if (!art) return undefined;
-  const words = { furniture: "Furniture, which blocks the way", chest: "An opened chest", altar: "An altar" };
-  const title = s("title", null, words[/** @type {keyof words} */ (lastWord(terrain))]);
-  return s("g", null, title, picture(art, { class: "", x, y, width: 1, height: 1 }));
+  const fittings = {
+    furniture: { art: furniture, words: "Furniture, which blocks the way" },
+    chest: { art: THINGS.emptied, words: "An opened chest" },
+    altar: { art: THINGS.altar, words: "An altar" },
+  };
+  const found = new Map(Object.entries(fittings)).get(lastWord(terrain));
+  return (
+    found && s("g", null, s("title", null, found.words), picture(found.art, { class: "", x, y, width: 1, height: 1 }))
+  );
 }
 
 /**
@@ -144,13 +157,19 @@ function inscriptions({ floor, walls }, names) {
 /** @type {(components: import("./glossary.js").Components, view: View, survey: Survey) => SVGElement} */
 export function terrain(components, view, surveyed) {
   const { left, top, width, height } = surveyed.bounds;
-  const names = view.zones.map(({ card }, zone) => (zone ? `${zone}. ${entry(components.zoneCards, card).name}` : "Start"));
+  const names = view.zones.map(({ card }, zone) =>
+    zone ? `${zone}. ${entry(components.zoneCards, card).name}` : "Start",
+  );
   const tiles = [...surveyed.floor.values()];
   return s(
     "svg",
     { viewBox: `${left} ${top} ${width} ${height}`, role: "img", "aria-label": `The zones: ${names.join(", ")}` },
     flagstones(surveyed),
-    stamped(tiles.filter(({ zone }) => zone === 0), "m.03 .03h.94v.94h-.94z", { fill: "#ffe9a038" }),
+    stamped(
+      tiles.filter(({ zone }) => zone === 0),
+      "m.03 .03h.94v.94h-.94z",
+      { fill: "#ffe9a038" },
+    ),
     masonry(surveyed),
     tiles.map((tile) => fitting(tile, view)),
     inscriptions(surveyed, names),
