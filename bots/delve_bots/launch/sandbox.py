@@ -50,7 +50,7 @@ class Sandbox(Settings):
     """Each process counts as one too."""
     scratch_mb: int = Field(default=64, ge=1, le=1 << 16)
     tools: Annotated[tuple[Path, ...], Field(max_length=32)] = ()
-    """Toolchains outside /usr. Each is shown, and its `bin` is on the path."""
+    """Toolchains that are not in /usr/bin. Each is shown, and its `bin` is on the path."""
     hidden: tuple[Path, ...] = ()
     """Folders to cover, should they lie within one that is shown."""
 

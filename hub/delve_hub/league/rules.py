@@ -94,6 +94,6 @@ remote_bots = false   # Nothing can stop a bot on its author's machine from gett
 memory_mb = 1024
 threads = 128
 scratch_mb = 64
-# Toolchains outside /usr. Bots can read all of each.
+# Toolchains that are not in /usr/bin. Bots can read all of each.
 tools = {json.dumps(list(map(str, tools)), ensure_ascii=False)}
 """
