@@ -71,12 +71,12 @@ export function createBoard(configuration) {
     cardHolder.dataset.card = String(face?.id);
     card.show([face?.id, depth, left, hasFled], () => [
       h("div", { class: isNew ? "fo-turning" : null }, face ? cardFace(face, depth, left) : cardBack()),
-      hasFled && h("b", { class: "fo-stamp" }, "Flee!"),
+      hasFled && h("b", { class: "fo-stamp" }, "Fled!"),
     ]);
   }
 
-  /** @type {(scene: Scene, view: View) => void} */
-  function showSeats({ names, seat: you, over }, view) {
+  /** @type {(scene: Scene, view: View, choices: import("./controls.js").Choice[]) => void} */
+  function showSeats({ names, seat: you, over }, view, choices) {
     for (const [seat, player] of view.players.entries()) {
       const facts = {
         name: names[seat] ?? "",
@@ -85,7 +85,8 @@ export function createBoard(configuration) {
         isBravest: seat === view.bravest,
         isOver: over,
       };
-      entry(seats, seat).show([player, facts], () => characterBoard(components, player, facts));
+      const here = choices.filter(({ details }) => seat === (details.kind === "KIND_PILFER" ? details.victim : you));
+      entry(seats, seat).show([player, facts, here], () => characterBoard(components, player, facts, here));
     }
     const yoursFirst = [...seats.slice(you ?? 0), ...seats.slice(0, you ?? 0)].map((board) => board.element);
     if (boards.firstChild !== yoursFirst[0]) boards.replaceChildren(...yoursFirst);
@@ -107,7 +108,7 @@ export function createBoard(configuration) {
     outcome.show([events, view.card?.id, names, seat], () => tale(components, view, events, names, seat));
     ending.show(isScored && [view, names], () => isScored && scores(components, view, story, names));
     dock.show([view, choices, names, over], () => !over && !isScored && controls(components, view, choices, names));
-    showSeats(scene, view);
+    showSeats(scene, view, choices);
   }
 
   return { element, show: (scene) => keepingFocus(element, () => draw(scene)) };

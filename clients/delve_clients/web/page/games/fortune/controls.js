@@ -67,12 +67,10 @@ function faceOf({ label, details }, view, names, components) {
     case "KIND_SLAY":
       return { art: portraits, title: crew };
     case "KIND_PILFER": {
-      const victim = entry(components.characters, entry(view.players, details.victim).character);
-      return {
-        art: [portrait(victim.name), picture(details.fromSatchel ? THINGS.satchel : THINGS.pouch)],
-        title: names[details.victim] ?? "",
-        note: `Take ${countOf(details.count, "token")} from the ${details.fromSatchel ? "satchel" : "pouch"}`,
-      };
+      const victim = entry(view.players, details.victim);
+      const bag = details.fromSatchel ? `satchel of ${victim.satchel}` : `pouch of ${victim.pouch}`;
+      const art = portrait(entry(components.characters, victim.character).name);
+      return { art, title: names[details.victim] ?? "", note: `Take ${details.count} from a ${bag}` };
     }
     case "KIND_SCROLL": {
       const card = entry(components.cards, details.card);
@@ -102,7 +100,7 @@ export function controls(components, view, choices, names) {
   const buttons = [...choices.filter((choice) => !isRefusal(choice)), ...choices.filter(isRefusal)].map(
     (choice, index) => {
       const face = faceOf(choice, view, names, components);
-      const note = choice.details.kind === "KIND_PILFER" ? `${face.note} of ${face.title}` : face.note;
+      const note = choice.details.kind === "KIND_PILFER" ? `${face.title}: ${face.note}` : face.note;
       return control(playing(choice, note), face, [choice], index + 1);
     },
   );

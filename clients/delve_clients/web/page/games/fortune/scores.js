@@ -51,6 +51,6 @@ export function scores(components, view, story, names) {
   return [
     h("h3", null, "The tokens are turned over"),
     h("ol", null, rows),
-    h("small", null, "Coins score their number, n gems of one kind score n × n, and experience scores 1."),
+    h("small", null, "Coins score their number, n gems of one kind score n\u00a0×\u00a0n, and experience scores 1."),
   ];
 }

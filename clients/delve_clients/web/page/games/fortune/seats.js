@@ -5,14 +5,16 @@ import { CREATURES } from "../art/creatures.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
+import { hintBadge, playing } from "../choices.js";
 import { entry, sign, tally, times } from "../pieces.js";
-import { capitalised, countOf } from "../words.js";
+import { capitalised, countOf, lastWord } from "../words.js";
 import { smallCard } from "./cards.js";
 
 /** @typedef {import("#proto/fortune").FortunePlayer} Player */
 /** @typedef {import("#proto/fortune").FortuneCharacter} Character */
 /** @typedef {import("#proto/fortune").FortuneComponents} Components */
 /** @typedef {import("../art/picture.js").Layer} Layer */
+/** @typedef {import("./controls.js").Choice} Choice */
 
 const COMPANIONS = /** @type {const} */ ([
   ["fighters", "fighter", CREATURES.goblin, "beats any number of goblins"],
@@ -25,8 +27,26 @@ const COMPANIONS = /** @type {const} */ ([
 /** @type {Record<string, string>} */
 const STATUSES = { STATUS_DELVING: "Delving", STATUS_STASHED: "Stashed", STATUS_FLED: "Fled" };
 
-/** @type {(player: Player, character: Character) => HTMLElement} */
-function party(player, character) {
+/**
+ * Lets a pointer play a choice on the piece that it concerns. The keyboard has the list of choices.
+ * @param {Choice | undefined} choice
+ */
+const shortcut = (choice) =>
+  choice &&
+  h(
+    "button",
+    { ...playing(choice), class: "fo-shortcut", tabindex: -1, title: capitalised(choice.label) },
+    hintBadge([choice]),
+  );
+
+/** @type {(choices: Choice[], companion: string) => Choice | undefined} */
+const fullestStroke = (choices, companion) =>
+  choices
+    .filter(({ details }) => details.companions.map(lastWord).join() === companion)
+    .sort((a, b) => b.details.count - a.details.count)[0];
+
+/** @type {(player: Player, character: Character, choices: Choice[]) => HTMLElement} */
+function party(player, character, choices) {
   const whole = entry(character.parties, player.level - 1);
   const members = COMPANIONS.flatMap(([field, name, trade, words]) => {
     const ready = player.ready?.[field] ?? 0;
@@ -37,14 +57,15 @@ function party(player, character) {
         portrait(name),
         picture(trade),
         h("small", null, name),
+        index < ready && shortcut(fullestStroke(choices, name)),
       ),
     );
   });
   return h("div", { class: "fo-party" }, members);
 }
 
-/** @type {(className: string, title: string, art: Layer[], tokens: number, experience: number) => HTMLElement} */
-const bag = (className, title, art, tokens, experience) =>
+/** @type {(className: string, title: string, art: Layer[], tokens: number, experience: number, theft?: Choice) => HTMLElement} */
+const bag = (className, title, art, tokens, experience, theft) =>
   h(
     "div",
     { class: `fo-bag ${className}` },
@@ -56,6 +77,7 @@ const bag = (className, title, art, tokens, experience) =>
       tally(THINGS.loot, tokens, countOf(tokens, "token")),
       tally(THINGS.experience, experience, `${experience} experience`),
     ),
+    shortcut(theft),
   );
 
 /** @type {(player: Player, character: Character) => HTMLElement} */
@@ -82,9 +104,12 @@ function prospects({ level }, { levelCosts, ability, parties }) {
  * @param {Components} components
  * @param {Player} player
  * @param {{name: string, isYou: boolean, isMover: boolean, isBravest: boolean, isOver: boolean}} seat
+ * @param {Choice[]} choices Those that concern this board.
  */
-export function characterBoard(components, player, { name, isYou, isMover, isBravest, isOver }) {
+export function characterBoard(components, player, { name, isYou, isMover, isBravest, isOver }, choices) {
   const character = entry(components.characters, player.character);
+  const theft = (/** @type {boolean} */ fromSatchel) =>
+    choices.find(({ details }) => details.kind === "KIND_PILFER" && details.fromSatchel === fromSatchel);
   return h(
     "article",
     {
@@ -101,12 +126,12 @@ export function characterBoard(components, player, { name, isYou, isMover, isBra
       h("small", null, `${character.name} · level ${player.level} · depth ${player.depth}`),
       !isOver && h("span", { class: "tt-tag fo-status" }, isMover ? "To move" : STATUSES[player.status]),
     ),
-    party(player, character),
+    party(player, character, choices),
     h(
       "div",
       { class: "fo-bags" },
-      bag("fo-pouch", "Pouch: at risk", THINGS.pouch, player.pouch, player.freshExperience),
-      bag("fo-satchel", "Satchel: safe", THINGS.satchel, player.satchel, player.bankedExperience),
+      bag("fo-pouch", "Pouch: at risk", THINGS.pouch, player.pouch, player.freshExperience, theft(false)),
+      bag("fo-satchel", "Satchel: safe", THINGS.satchel, player.satchel, player.bankedExperience, theft(true)),
     ),
     h(
       "div",

@@ -46,6 +46,10 @@ function deed(event, names, components) {
   const team = listed(event.companions.map(lastWord));
   const tokens = countOf(event.count, "token");
   switch (event.kind) {
+    case "KIND_DRAW": {
+      const isDragon = entry(components.cards, event.card).kind === "KIND_DRAGON";
+      return isDragon ? [CREATURES.dragon, `${countOf(event.count, "dragon")} met in this delve`] : undefined;
+    }
     case "KIND_FIGHT":
       return [monsterArt(event.monster), `${team} beats ${countOf(event.count, lastWord(event.monster))}`];
     case "KIND_SLAY":

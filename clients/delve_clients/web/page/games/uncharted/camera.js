@@ -66,7 +66,8 @@ export function createCamera(frame, world) {
   /** @param {Box} next */
   function lay(next) {
     const before = middle();
-    const whole = Math.floor(Math.min(frame.clientWidth / next.width, frame.clientHeight / next.height));
+    const room = frame.clientHeight - Number.parseFloat(getComputedStyle(frame).paddingTop || "0");
+    const whole = Math.floor(Math.min(frame.clientWidth / next.width, room / next.height));
     bounds = next;
     side = typeof zoom === "number" ? zoom : clamped(whole, zoom === "auto" ? TOUCHABLE : SMALLEST, AMPLE);
     world.style.setProperty("--side", `${side}px`);
