@@ -1,21 +1,19 @@
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -p tests.longest_first --durations 10
 PEERS := .tools/peers
 
-.PHONY: install test test-slow test-all lint lint-python lint-page lint-starters format stubs
+.PHONY: install test test-slow lint lint-python lint-page lint-starters format stubs
 .PHONY: bench bench-starters bench-league bench-tables bench-ratings bench-luck balance dungeons perfect scaling soak
 
 install:
 	@scripts/install dev
 
+# SLOW=1 adds the slow tests.
 test: install
-	$(PYTEST) -m "not slow" $(ARGS)
+	$(PYTEST) $(if $(SLOW),,-m "not slow") $(ARGS)
 
 test-slow: install
 	$(PYTEST) -m slow $(ARGS)
-
-test-all: install
-	$(PYTEST) $(ARGS)
 
 lint: lint-python lint-page lint-starters
 
