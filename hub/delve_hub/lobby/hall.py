@@ -95,6 +95,7 @@ class Hall:
         keeping = Keeping(sheet.match_id, clocks, lambda: self.save([table]))
         table.match = self.arena.take_up(table.configuration, seating, sheet.clock, keeping, table.stored)
         self._by_match[sheet.match_id] = table
+        table.note_mover()
         if table.awaited and table.awaited.on_lapse:
             self.opponents.attend(table)
 
@@ -119,6 +120,7 @@ class Hall:
         with contextlib.suppress(DelveError):  # The tables are told, and whoever has just moved is refused.
             self.save(tables)
         for table in tables:
+            table.note_mover()
             (self.opponents.leave if table.is_over else self.opponents.attend)(table)
             table.announce(is_move=not table.is_over)
 
@@ -154,7 +156,7 @@ class Hall:
         for player in table.players.values():
             self.arena.release(player)
         self.arena.unreserve(table.configuration)
-        table.match, table.is_cleared = None, True
+        table.match, table.awaited, table.is_cleared = None, None, True
         table.announce()
 
 

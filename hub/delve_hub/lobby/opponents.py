@@ -51,7 +51,7 @@ class Opponent:
         self._resident: Resident | None = None
         self._failure: str | None = None
         self._logged: str | None = None
-        self._last_up = 0.0
+        self._awaited_down_since = time.monotonic()
 
     @property
     def is_running(self) -> bool:
@@ -68,7 +68,6 @@ class Opponent:
 
     def start(self) -> None:
         self._configurations.clear()
-        self._last_up = time.monotonic()
         self._stay = asyncio.create_task(self._run())
 
     def stop(self) -> None:
@@ -109,8 +108,10 @@ class Opponent:
         now, thinking = time.monotonic(), self._play.thinking_for(self.player)
         if self.is_awaited:
             self.needed_at = now
+        else:
+            self._awaited_down_since = now
         if self._resident and self._resident.is_up:
-            self._last_up, self._failure = now, None
+            self._awaited_down_since, self._failure = now, None
             self._configurations.update(_ConfigurationsOf(self.tables))
             if self._is_hung(thinking) or not self._play.has_joined(self.player):
                 self._resident.replace_process()
@@ -121,7 +122,7 @@ class Opponent:
         self._logged = self.failure
         in_play = {table.sheet.match_id for table in self.tables}
         self._lapses = Counter({turn: count for turn, count in self._lapses.items() if turn[0] in in_play})
-        problem = self._problem(thinking, now - self._last_up if self.is_running else 0.0)
+        problem = self._problem(thinking, now - self._awaited_down_since)
         for table in self.tables:
             table.report(self, problem if table.awaited is self.player else None)
 
@@ -139,6 +140,11 @@ class Opponent:
         if thinking > SLOW_SECONDS and self.bot.version is None:
             return f"{name} is slow to answer. After {format_duration(HUNG_SECONDS)}, it is started afresh."
         return None
+
+
+def _key(bot: Bot, table: Table) -> tuple[Bot, str]:
+    """A league's bot is on a clock, so it has a process for each configuration, which gets ready for that."""
+    return bot, table.configuration.id if bot.version else table.configuration.game.name
 
 
 class _ConfigurationsOf:
@@ -169,12 +175,12 @@ class Opponents:
         return self._league.rules.clock() if self._league and bot.version else Clock()
 
     def player(self, bot: Bot, table: Table) -> Player:
-        if (key := (bot, table.configuration.game.name)) not in self._all:
+        if (key := _key(bot, table)) not in self._all:
             self._all[key] = Opponent(bot, self._play, lambda: self._read(bot))
         return self._all[key].player
 
     def at(self, table: Table) -> list[Opponent]:
-        keys = {(chair.bot, table.configuration.game.name) for chair in table.sheet.chairs if chair.bot}
+        keys = {_key(chair.bot, table) for chair in table.sheet.chairs if chair.bot}
         return [self._all[key] for key in keys if key in self._all]
 
     def attend(self, table: Table) -> None:
@@ -195,14 +201,16 @@ class Opponents:
         running = [other for other in self._all.values() if other.bot.version and other.is_running]
         if opponent.bot.version is None or len(running) < MAX_LEAGUE_BOTS:
             opponent.start()
-        elif opponent.is_awaited and (idle := [other for other in running if not other.is_awaited]):
+        elif opponent.is_awaited and (idle := [o for o in running if o.failure or not o.is_awaited]):
             min(idle, key=lambda other: other.needed_at).stop()
 
     def look_over(self) -> None:
-        for opponent in self._all.values():
+        for key, opponent in list(self._all.items()):
             opponent.look_over()
             if opponent.is_awaited:
                 self._start(opponent)
+            elif opponent.player.holds == 1 and not opponent.is_running:  # It has no seat left.
+                self._play.arena.release(self._all.pop(key).player)
 
     async def close(self) -> None:
         await asyncio.gather(*(opponent.close() for opponent in self._all.values()))

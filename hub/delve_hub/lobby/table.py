@@ -87,6 +87,8 @@ class Table:
     players: dict[int, Player] = field(default_factory=dict)
     """By seat."""
     match: Match | None = None
+    awaited: Player | None = None
+    """Who must act. It is noted at each move, since every table is asked this every second."""
     problems: dict[object, str] = field(default_factory=dict)
     """By who reports them."""
     is_cleared: bool = False
@@ -97,7 +99,7 @@ class Table:
 
     @property
     def is_over(self) -> bool:
-        return bool(self.match and self.match.over)
+        return bool(self.match and not self.awaited)
 
     @property
     def is_ahead(self) -> bool:
@@ -105,10 +107,9 @@ class Table:
         stored = len(self.stored.actions), len(self.stored.departures)
         return bool(self.match and (self.match.decisions, len(self.match.departures)) != stored)
 
-    @property
-    def awaited(self) -> Player | None:
+    def note_mover(self) -> None:
         mover = self.match.mover if self.match else None
-        return None if mover is None else self.players[mover]
+        self.awaited = None if mover is None else self.players[mover]
 
     def seat_of(self, player: Player | None) -> int | None:
         return next((seat for seat, holder in self.players.items() if holder is player), None)

@@ -79,7 +79,7 @@ class Upkeep:
 
     def _abandon(self, table: Table) -> None:
         """A rated match is lost, or leaving would be a way to call off a defeat."""
-        if table.sheet.challenge and table.match and table.match.mover == table.sheet.host:
+        if table.sheet.challenge and table.match and table.seat_of(table.awaited) == table.sheet.host:
             self._hall.arena.forfeit(table.match, table.sheet.host, Forfeit.TIMEOUT)
         else:
             self._hall.clear(table)
@@ -103,7 +103,7 @@ class Upkeep:
         async with self._settling:
             for table in [table for table in self._hall.tables.values() if not table.is_settled]:
                 sheet, match = table.sheet, table.match
-                if not (match and match.over) or (sheet.challenge and not self._league):
+                if not (match and table.is_over) or (sheet.challenge and not self._league):
                     continue
                 self._hall.save([table])
                 if sheet.challenge and self._league:

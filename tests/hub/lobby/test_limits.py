@@ -1,0 +1,156 @@
+"""Limits on tables and callers, and the clearing of what is abandoned."""
+
+import contextlib
+from types import SimpleNamespace
+
+import pytest
+
+from delve_hub import callers
+from delve_hub.callers import FORWARDED, Ration, address_of
+from delve_hub.lobby import upkeep
+from delve_hub.lobby.store import Store
+from delve_server import admission
+from delve_server.refusals import OverLimitError
+from tests.hub.lobby.visit import FRIEND, Visitor, lobby_here
+from tests.server.table import refused
+from tests.support import serving, wait_for
+
+ONE, ANOTHER = "192.0.2.1", "192.0.2.2"
+
+
+@pytest.fixture
+def visitor(tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
+    monkeypatch.setattr(upkeep, "PRUNE_SECONDS", 0.02)
+    with lobby_here(tmp_path) as made:
+        yield made
+
+
+@pytest.mark.parametrize(
+    ("peer", "forwarded", "address"),
+    [
+        ("ipv4:127.0.0.1:5", None, None),
+        ("ipv6:%5B::1%5D:5", "::1", None),
+        ("unix:", None, None),
+        ("unix:", ONE, ONE),
+        ("ipv4:127.0.0.1:5", f"127.0.0.1, {ONE}", ONE),
+        ("ipv4:127.0.0.1:5", "anything else", "unknown"),
+        (f"ipv4:{ONE}:5", "127.0.0.1", ONE),
+        (f"ipv4:{ONE}:5", ANOTHER, ONE),
+        (f"ipv6:%5B::ffff:{ONE}%5D:5", None, ONE),
+        ("ipv6:%5B2001:db8::7:8%5D:5", None, "2001:db8::/64"),
+    ],
+)
+def test_only_a_gateway_on_this_machine_can_speak_for_an_address(peer, forwarded, address):
+    metadata = [(FORWARDED, forwarded)] if forwarded else []
+    assert address_of(SimpleNamespace(peer=lambda: peer, invocation_metadata=lambda: metadata)) == address
+
+
+def test_a_ration_comes_back_bit_by_bit(monkeypatch):
+    monkeypatch.setattr(callers, "time", clock := SimpleNamespace(monotonic=lambda: 0.0))
+    ration = Ration(3, 60, "cakes")
+    for now, allowed in [(0.0, 3), (19.0, 0), (21.0, 1), (9999.0, 3)]:
+        clock.monotonic = lambda now=now: now
+        for _ in range(allowed):
+            ration.take(ONE)
+        with pytest.raises(OverLimitError, match="limit of 3 cakes"):
+            ration.take(ONE)
+        ration.take(None)
+
+
+def test_after_too_many_wrong_codes_even_the_right_one_waits_but_not_for_others(visitor, monkeypatch):
+    monkeypatch.setattr(callers, "time", SimpleNamespace(monotonic=lambda: 0.0))
+    code = visitor.host(FRIEND).first.chairs[1].code
+    for wrong in ["", "-", "0" * 5000, *["0000-0000"] * 17]:
+        with refused("NOT_FOUND"):
+            visitor.join(wrong, address=ONE)
+    with refused("RESOURCE_EXHAUSTED", "wrong codes"):
+        visitor.join(code, address=ONE)
+    assert visitor.join(code, address=ANOTHER).number == 1
+
+
+def test_tables_are_limited_and_only_an_idle_one_makes_way(visitor, monkeypatch):
+    monkeypatch.setattr(upkeep, "MAX_TABLES", 4)
+    monkeypatch.setattr(upkeep, "MAX_TABLES_EACH", 2)
+    others = visitor.host(FRIEND, address=ANOTHER)
+    idlest, in_play = visitor.host(FRIEND, address=ONE), visitor.friends(address=ONE)[0]
+    with refused("RESOURCE_EXHAUSTED", "Your address has 2"):
+        visitor.host(FRIEND, address=ONE)
+    in_play.call("Resign")
+    visitor.host(FRIEND, address=ONE), visitor.host(FRIEND)
+    with refused("RESOURCE_EXHAUSTED", "4 tables are open"):
+        visitor.host(FRIEND)
+    monkeypatch.setattr(upkeep, "CROWDED_SECONDS", 0.0)
+    visitor.host(FRIEND, address=ONE)
+    with refused("NOT_FOUND"):
+        idlest.table()
+    assert others.table() == others.first
+
+
+def test_odd_options_cannot_crowd_out_the_usual_game(visitor, monkeypatch):
+    monkeypatch.setattr(upkeep, "MAX_CUSTOM", 1)
+    for _ in range(2):
+        visitor.host(FRIEND, options={"scrolls": "true"})
+    with refused("RESOURCE_EXHAUSTED", "usual ones"):
+        visitor.host(FRIEND, options={"characters": "Knight,Rogue"})
+    assert visitor.friends(3)[0].act()
+
+
+def test_the_arenas_own_limits_evict_no_table(visitor, monkeypatch):
+    monkeypatch.setattr(admission, "MAX_MATCHES", 2)
+    monkeypatch.setattr(admission, "MAX_CONFIGURATIONS", 1)
+    waiting, over = visitor.host(*[FRIEND] * 4), visitor.friends()[0]
+    over.call("Resign")
+    for seats in (2, 3, 4, 2, 2):
+        made = visitor.call("CreateMatch", game="fortune", players=[{}] * seats)
+        for token in made.tokens[1:]:
+            visitor.call("Resign", token, match_id=made.match.id)
+    assert over.call("GetMatch").match.over
+    assert visitor.call("GetConfiguration", configuration_id=waiting.first.configuration_id).configuration.id
+
+
+def test_each_kind_of_table_is_cleared_after_its_own_time(visitor, tmp_path, monkeypatch):
+    waiting, idle, over = (
+        visitor.host(FRIEND),
+        visitor.friends(clock={"move_seconds": 999})[0],
+        visitor.friends()[0],
+    )
+    over.call("Resign")
+    next(news := waiting.follow())
+    with contextlib.closing(Store(tmp_path)) as store:
+        left = [waiting.id, idle.id, over.id]
+        for name in ("WAITING_SECONDS", "IDLE_SECONDS", "FINISHED_SECONDS"):
+            monkeypatch.setattr(upkeep, name, 0.0)
+            wait_for(lambda: store.get(left[0]) is None)
+            del left[0]
+            assert all(map(store.get, left))
+    with refused("NOT_FOUND", "cleared"):
+        next(news)
+    with refused("NOT_FOUND"):
+        idle.call("GetTurn")
+    assert visitor.arena.player(idle.token) is None
+
+
+def test_only_the_latest_finished_tables_are_kept(visitor, tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "MAX_FINISHED", 2)
+    in_play, *ended = (visitor.friends()[0] for _ in range(4))
+    with contextlib.closing(Store(tmp_path)) as store:
+        for seat in ended:
+            seat.call("Resign")
+            wait_for(lambda seat=seat: store.get(seat.id).is_settled)
+        wait_for(lambda: store.get(ended[0].id) is None)
+        assert all(store.get(seat.id) for seat in [in_play, *ended[1:]])
+
+
+def test_on_a_private_server_the_host_needs_a_token_and_the_friends_do_not(tmp_path):
+    (tmp_path / "tokens").write_text(token := "a-token-0123456789")
+    with serving("--thinkers=1", f"--tokens={tmp_path / 'tokens'}") as (target, _):
+        visitor = Visitor(target)
+        for rpc in ("CreateTable", "Register"):
+            with refused("UNAUTHENTICATED", "token from whoever runs it"):
+                visitor.call(rpc, address=ONE)
+        host = visitor.host(FRIEND, bearing=token)
+        friend = visitor.join(host.first.chairs[1].code, address=ONE)
+        assert host.act()
+        with refused("UNAUTHENTICATED"):
+            visitor.host(FRIEND, bearing=friend.token)

@@ -1,0 +1,87 @@
+"""The server's own bots: replaced when they die or hang, stopped when idle, and never silent."""
+
+import pytest
+
+from delve_bots.launch import read_entry
+from delve_games.results import Forfeit
+from delve_hub import resident
+from delve_hub.lobby import opponents, upkeep
+from tests.hub.lobby.visit import RANDOM, bots, lobby_here
+from tests.support import make_bot, wait_for
+
+
+@pytest.fixture
+def visitor(tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
+    monkeypatch.setattr(resident, "RESTART_SECONDS", 0.01)
+    with lobby_here(tmp_path) as made:
+        yield made
+    assert wait_for(lambda: not bots("random"))
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    """Has a misbehaving program started in place of one built-in bot."""
+
+    def put(name, options):
+        folder = make_bot(tmp_path / name)
+        monkeypatch.setattr(
+            opponents, "read_entry", lambda bot: read_entry(f"{folder}:{options}" if bot == name else bot)
+        )
+
+    return put
+
+
+def bring_on(seat):
+    """Returns once the bot has moved."""
+    seat.hand_over()
+    seat.call("GetTurn", wait=True)
+
+
+def test_one_process_serves_all_tables_and_is_replaced_when_it_dies_or_has_been_idle(visitor, monkeypatch):
+    seats = [visitor.host(RANDOM, seed="1"), visitor.host(RANDOM, RANDOM, seed="2")]
+    for seat in seats:
+        bring_on(seat)
+    (process,) = bots("random")
+    process.kill()
+    bring_on(seats[0])
+    with monkeypatch.context() as hasty:
+        hasty.setattr(opponents, "IDLE_SECONDS", 0.0)
+        assert wait_for(lambda: not bots("random"))
+    assert not any(result.forfeit for seat in seats for result in seat.play_out().seats)
+
+
+def test_a_hung_bot_is_reported_holds_up_no_other_and_is_replaced(visitor, monkeypatch):
+    stuck = visitor.host(RANDOM, seed="1")
+    bring_on(stuck)
+    monkeypatch.setattr(opponents, "SLOW_SECONDS", 0.0)
+    monkeypatch.setattr(opponents, "HUNG_SECONDS", 9999.0)
+    (process,) = bots("random")
+    process.suspend()
+    stuck.hand_over()
+    assert wait_for(lambda: "random is slow to answer" in stuck.table().problem)
+    bring_on(visitor.host(RANDOM, game="uncharted", setup="overlord", seed="1"))
+    with monkeypatch.context() as hasty:
+        hasty.setattr(opponents, "HUNG_SECONDS", 0.0)
+        hasty.setattr(opponents, "MAX_LAPSES", 9999)
+        wait_for(lambda: process not in bots("random"))
+    assert not any(result.forfeit for result in stuck.play_out().seats)
+    assert not stuck.table().problem
+
+
+@pytest.mark.parametrize("fault", ["exit", "illegal"])
+def test_a_bot_that_always_fails_at_one_decision_forfeits_that_match(visitor, stand_in, fault):
+    stand_in("easy", f"fault={fault}")
+    match = visitor.host({"bot": "easy"}).play_out()
+    assert [(seat.rank, seat.forfeit) for seat in match.seats] == [(1, 0), (2, Forfeit.CRASH)]
+
+
+def test_a_bot_that_cannot_start_is_reported_and_has_no_clock(visitor, stand_in, monkeypatch):
+    stand_in("easy", "delay=never")
+    monkeypatch.setattr(resident, "MAX_RESTART_SECONDS", 9999.0)
+    seat = visitor.host({"bot": "easy"}, clock={"bank_seconds": 9999})
+    seat.hand_over()
+    problem = wait_for(lambda: "cannot be started" in (told := seat.table().problem) and told)
+    assert "could not convert string to float" in problem
+    assert seat.call("Resign").match.over
+    assert not seat.table().problem

@@ -1,0 +1,200 @@
+"""Nothing is lost when a server stops, and two servers never share a folder."""
+
+import contextlib
+import os
+import signal
+import sqlite3
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from delve_games import InputError, Replay, load_game
+from delve_games.playback import verify
+from delve_games.results import Forfeit
+from delve_hub.lobby import folder, upkeep
+from delve_hub.lobby.moments import Narrator
+from delve_hub.lobby.store import Store
+from delve_server import Clock, messages
+from delve_server.arena import Arena, Table
+from delve_server.keeping import Keeping, Progress
+from tests.hub.lobby.visit import FRIEND, RANDOM, Visitor, lobby_here, moments, play
+from tests.server.table import refused
+from tests.support import serving, wait_for
+
+
+def change(tables, *statements):
+    with contextlib.closing(sqlite3.connect(tables / "tables.db")) as db:
+        db.executescript(";".join(statements))
+
+
+@pytest.mark.slow
+def test_after_a_kill_every_table_goes_on_with_its_ids_tokens_codes_and_moves():
+    with serving("--thinkers=1") as (target, server):
+        visitor = Visitor(target)
+        against_bot, waiting = visitor.host(RANDOM, seed="4"), visitor.host(FRIEND)
+        three = visitor.friends(3, seed="8", clock={"bank_seconds": 5000, "increment_seconds": 1000})
+        over = visitor.friends()[0]
+        over.call("Resign")
+        play(three, 10)
+        three[2].call("Resign")
+        before = play(three, 20)
+        story = [next(stream) for stream in [three[0].follow()] for _ in range(before.decisions + 3)]
+        banked = three[before.mover].call("GetTurn").turn.time_left
+        for _ in range(5):
+            against_bot.act()
+        against_bot.hand_over()
+        server.process.send_signal(signal.SIGKILL)
+        assert wait_for(lambda: not server.family())
+    stored = b"".join(path.read_bytes() for path in (folder.data_folder() / "tables").iterdir())
+    assert waiting.id.encode() in stored
+    assert waiting.token.encode() not in stored
+
+    with serving("--thinkers=1") as (target, server):
+        visitor.move_to(target)
+        assert three[0].call("GetMatch").match == before
+        assert [next(stream) for stream in [three[0].follow()] for _ in story] == story
+        assert three[before.mover].call("GetTurn").turn.time_left == pytest.approx(banked, abs=500)
+        assert banked > 6000
+        assert over.call("GetMatch").match.seats[0].forfeit == Forfeit.RESIGNED
+        assert visitor.join(waiting.first.chairs[1].code).first.HasField("match")
+        play(three)
+        against_bot.play_out()
+        unbroken = visitor.host(RANDOM, seed="4")
+        unbroken.play_out()
+        replays = [Replay.loads(s.call("GetReplay").replay_json) for s in (against_bot, unbroken, three[0])]
+        assert replays[0] == replays[1]
+        verify(replays[2])
+        next(news := waiting.follow())
+        server.process.terminate()
+        assert server.process.wait(timeout=60) == 0
+        with refused("UNAVAILABLE"):
+            list(news)
+        assert wait_for(lambda: not server.family())
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(
+    table=st.sampled_from([("fortune", 4), ("uncharted", 3)]),
+    seed=st.integers(0, 2**128 - 1),
+    steps=st.lists(st.tuples(st.integers(0, 80), st.none() | st.integers(0, 2)), max_size=5),
+)
+def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed, steps):
+    configuration = load_game(table[0]).configure(table[1])
+    names, clock = ("a", "b", "c", "d")[: table[1]], Clock(bank=100.0, increment=1.0)
+    keeping = Keeping("00000000000000ff", (clock,) * table[1], lambda: None)
+
+    def take_up(progress):
+        arena = Arena()
+        arena.reserved[configuration.id] += 1
+        seating = Table(seed, names, tuple(arena.enrol() for _ in names))
+        return arena, arena.take_up(configuration, seating, clock, keeping, progress)
+
+    def tell(narrator, match):
+        return list(narrator.follow(match.actions, match.departures, messages.match(match)))
+
+    (arena, match), dice = take_up(Progress()), np.random.default_rng(seed)
+    told = tell(narrator := Narrator(configuration, seed, names, 0), match)
+    for moves, leaver in steps:
+        for _ in range(moves):
+            if not match.over:
+                action = dice.choice(configuration.kernel.legal_actions(match.state), 1)
+                arena.answer(match.pool.turns_of(match.slot.awaited), action, 0.5)
+        if leaver is not None and not (match.over or match.slot.seats[leaver].forfeit):
+            arena.forfeit(match, leaver, Forfeit.RESIGNED)
+        told += tell(narrator, match)
+        _, again = take_up(match.progress)
+        assert (messages.match(again), again.progress) == (messages.match(match), match.progress)
+        assert (again.state == match.state).all()
+    afresh = tell(Narrator(configuration, seed, names, 0), match)
+    assert [moment.number for moment in told] == [moment.number for moment in afresh]
+    assert told[-1].view == afresh[-1].view
+    assert sorted(e.text for m in told for e in m.events) == sorted(e.text for m in afresh for e in m.events)
+    leavers = [event.left.seat for moment in told for event in moment.events if event.HasField("left")]
+    assert sorted(leavers) == sorted(left.seat for left in match.departures)
+
+
+def test_an_old_finished_match_leaves_memory_and_comes_back_when_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
+    with lobby_here(tmp_path) as visitor:
+        host, friend = seats = visitor.friends()
+        play(seats, 6)
+        friend.call("Resign")
+        story = moments(host.follow())
+        monkeypatch.setattr(upkeep, "LINGER_SECONDS", 0.0)
+        assert wait_for(lambda: not visitor.arena.pools)
+        assert (visitor.arena.matches, visitor.arena.player(host.token)) == ({}, None)
+        monkeypatch.setattr(upkeep, "LINGER_SECONDS", 600.0)
+        assert moments(host.follow()) == story
+        assert host.call("GetMatch").match.over
+
+
+def test_a_damaged_table_does_not_stop_the_others(tmp_path):
+    with lobby_here(tmp_path) as visitor:
+        illegal, garbled, sound = (visitor.friends()[0] for _ in range(3))
+    change(
+        tmp_path,
+        f"UPDATE tables SET actions = x'ffff' WHERE id = '{illegal.id}'",
+        f"UPDATE tables SET sheet = '{{' WHERE id = '{garbled.id}'",
+    )
+    with lobby_here(tmp_path) as again:
+        visitor.move_to(again.target)
+        assert sound.act()
+        with refused("FAILED_PRECONDITION", "not legal at decision 0"):
+            illegal.table()
+        with refused("INVALID_ARGUMENT", "damaged"):
+            garbled.table()
+        assert len(again.arena.matches) == 1
+
+
+def test_a_move_that_cannot_be_stored_is_not_acknowledged_until_it_is(tmp_path):
+    with lobby_here(tmp_path) as visitor:
+        host, _ = visitor.friends()
+        turn = host.call("GetTurn").turn
+        change(tmp_path, "CREATE TRIGGER jam BEFORE UPDATE ON tables BEGIN SELECT raise(FAIL, 'full'); END")
+        for _ in range(2):
+            with refused("UNAVAILABLE", "cannot store"):
+                host.call("Act", decision=0, action=turn.legal_actions[0])
+        assert "cannot store" in host.table().problem
+        change(tmp_path, "DROP TRIGGER jam")
+        assert host.call("Act", decision=0, action=turn.legal_actions[0]).repeated
+        assert not host.table().problem
+        with contextlib.closing(Store(tmp_path)) as store:
+            assert replace(store.get(host.id).progress, banks=()) == Progress((turn.legal_actions[0],))
+
+
+def test_a_file_that_is_newer_or_not_ours_is_refused_untouched(tmp_path):
+    Store(tmp_path).close()
+    path = tmp_path / "tables.db"
+    assert path.stat().st_mode & 0o077 == 0
+    for spoil, advice in [
+        (lambda: change(tmp_path, "PRAGMA user_version = 2"), "newer Delve Arena"),
+        (lambda: change(tmp_path, "PRAGMA application_id = 7"), "does not hold tables"),
+        (lambda: path.write_text("not a database" * 100), "is damaged"),
+    ]:
+        spoil()
+        before = path.read_bytes()
+        with pytest.raises(InputError, match=advice):
+            Store(tmp_path)
+        assert path.read_bytes() == before
+
+
+def test_a_second_server_takes_another_folder_unless_it_was_given_one(tmp_path, monkeypatch):
+    said = []
+    with folder.claim(None, said.append) as first, folder.claim(None, said.append) as second:
+        assert (first.name, second.name, first.parent) == ("tables", "tables-2", folder.data_folder())
+        assert said == [f"Another server has {first}, so this one keeps its tables in {second}."]
+        with pytest.raises(InputError, match="Another server"), folder.claim(first, said.append):
+            pass
+    with folder.claim(None, said.append) as again:
+        assert again == first
+
+    (file := tmp_path / "file").touch()
+    with pytest.raises(InputError, match="Choose another --tables"), folder.claim(file, said.append):
+        pass
+    monkeypatch.setenv(folder.DATA_VARIABLE, os.fspath(file))
+    with folder.claim(None, said.append) as temporary:
+        assert temporary.is_dir()
+    assert ("They will end with this server" in said[-1], temporary.exists()) == (True, False)

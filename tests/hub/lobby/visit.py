@@ -1,0 +1,150 @@
+"""A visitor to a Lobby, and a Lobby in this process, whose limits and times a test can change."""
+
+import asyncio
+import contextlib
+import threading
+
+import psutil
+from google.protobuf.message_factory import GetMessageClass
+
+from delve_arena.v1 import arena_pb2
+from delve_arena.v1 import lobby_pb2 as pb
+from delve_arena.v1.arena_pb2_grpc import ArenaStub
+from delve_arena.v1.lobby_pb2_grpc import LobbyStub
+from delve_bots.sdk.channels import Server, bearer
+from delve_hub.callers import FORWARDED
+from delve_hub.lobby.running import run_lobby
+from delve_hub.lobby.service import CONTRACT
+from delve_hub.lobby.store import Store
+from delve_server import Host
+from delve_server.arena import Arena
+from delve_server.open_play import OpenPlay
+from tests.support import wait_for
+
+FRIEND, RANDOM = {"friend": True}, {"bot": "random"}
+_ARENA = arena_pb2.DESCRIPTOR.services_by_name["Arena"]
+
+
+class Visitor:
+    def __init__(self, target):
+        self.move_to(target)
+
+    def move_to(self, target):
+        self.target, self.channel = target, Server(target).channel()
+
+    def call(self, rpc, bearing=None, *, address=None, **fields):
+        """`address` is what a gateway would say about its caller. Nothing connects to it."""
+        service, stub = (CONTRACT, LobbyStub) if rpc in CONTRACT.methods_by_name else (_ARENA, ArenaStub)
+        request = GetMessageClass(service.methods_by_name[rpc].input_type)(**fields)
+        metadata = (*bearer(bearing), *([(FORWARDED, address)] if address else ()))
+        return getattr(stub(self.channel), rpc)(request, metadata=metadata, timeout=240)
+
+    def host(self, *guests, **fields):
+        return Seat(self, self.call("CreateTable", guests=guests, **fields))
+
+    def join(self, code, **fields):
+        return Seat(self, self.call("JoinTable", code=code, **fields))
+
+    def friends(self, count=2, **fields):
+        """Returns the seats of a table of people, the host's first."""
+        host = self.host(*[FRIEND] * (count - 1), **fields)
+        return [host, *(self.join(chair.code) for chair in host.first.chairs if chair.code)]
+
+
+class Seat:
+    def __init__(self, visitor, response):
+        self.visitor, self.token, self.first = visitor, response.token, response.table
+        self.id, self.number, self.source = self.first.id, self.first.seat, {"table_id": self.first.id}
+        self._match_id = self.first.match.id
+
+    def follow(self, **fields):
+        return self.at_table("FollowTable", **fields)
+
+    def at_table(self, rpc, **fields):
+        return self.visitor.call(rpc, self.token, table_id=self.id, **fields)
+
+    def table(self):
+        stream = self.follow()
+        table = next(stream).table
+        stream.cancel()
+        return table
+
+    def call(self, rpc, **fields):
+        self._match_id = self._match_id or self.table().match.id
+        return self.visitor.call(rpc, self.token, match_id=self._match_id, **fields)
+
+    def act(self):
+        """Waits for this seat's turn, and plays by its seed. Returns False if the match is over instead."""
+        if not (answer := self.call("GetTurn", wait=True)).HasField("turn"):
+            return False
+        turn = answer.turn
+        self.call(
+            "Act", decision=turn.decision, action=turn.legal_actions[turn.seed % len(turn.legal_actions)]
+        )
+        return True
+
+    def play_out(self):
+        while self.act():
+            pass
+        return self.call("GetMatch").match
+
+    def hand_over(self):
+        """Plays until another seat has had to move."""
+        before = self.call("GetMatch").match.decisions
+        while (match := self.call("GetMatch").match).mover == self.number and match.decisions == before:
+            before += self.act()
+
+
+def play(seats, moves=100_000):
+    """Has each seat move in its turn, so many times or to the end."""
+    by_number = {seat.number: seat for seat in seats}
+    for _ in range(moves):
+        if (match := seats[0].call("GetMatch").match).over:
+            return match
+        by_number[match.mover].act()
+    return seats[0].call("GetMatch").match
+
+
+def moments(stream):
+    return [message.moment for message in stream if message.HasField("moment")]
+
+
+def bots(name):
+    """Returns the processes of a built-in bot that descend from this one."""
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if process.cmdline()[1:] == ["-P", "-m", "delve_bots", name]:
+                found.append(process)
+    return found
+
+
+@contextlib.contextmanager
+def lobby_here(folder, advisor=None, **options):
+    """Yields a Visitor, which also has the server's `arena`."""
+    started, ending = [], threading.Event()
+
+    async def serve():
+        play = OpenPlay(Arena())
+        with contextlib.closing(Store(folder)) as store:
+            async with (
+                run_lobby(play, store, advisor, **options) as lobby,
+                Host(play, services={CONTRACT: lobby}) as host,
+            ):
+                started.extend([host.target, play.arena])
+                await asyncio.to_thread(ending.wait)
+
+    (thread := threading.Thread(target=lambda: asyncio.run(serve()))).start()
+    try:
+        wait_for(lambda: started or not thread.is_alive())
+        visitor = Visitor(started[0])
+        visitor.arena = started[1]
+        with visitor.channel:
+            yield visitor
+    finally:
+        ending.set()
+        thread.join()
+
+
+def league_bot(author, bot="bot"):
+    return pb.Guest(league_bot=pb.LeagueBot(author=author, bot=bot))
