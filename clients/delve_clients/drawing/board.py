@@ -52,7 +52,7 @@ def capitalised(text: str) -> str:
 def gauge(share: float, cells: int, style: str) -> Text:
     """Is empty or full only when the share is."""
     filled = round(share * cells) if share in (0, 1) else min(max(round(share * cells), 1), cells - 1)
-    return Text.assemble(("█" * filled, style), ("░" * (cells - filled), "dim"))
+    return Text.assemble(("■" * filled, style), ("□" * (cells - filled), "dim"))
 
 
 class Board:
@@ -91,6 +91,10 @@ class Board:
 
     def question(self, view: Any) -> str:
         return "Your move"
+
+    def tip(self, view: Any) -> str:
+        """Tells a newcomer what is at stake in a decision, where the choices leave room."""
+        return ""
 
     def choices(self, view: Any, offers: Sequence[Offer]) -> list[Choice]:
         """Returns one for each offer, with the most natural first."""

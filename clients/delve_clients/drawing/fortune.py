@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -36,15 +37,15 @@ TRADES = (
     Trade("champion", "champions", "magenta"),
 )
 """In the order of FortuneCompanion."""
-_DRAGON = (r"  /\_/\__,   ", r" <  o  __/ ~≈", r" /|   \vv    ", r"/_|^^^^\     ")
-_PURSE = (r"    \~~/     ", r"    /  \  $  ", r"   ( $$ )  $ ", r"    '--'     ")
+_DRAGON = (r" /\/\    __/\_   ", r"/    \  /  o _>~≈", r"\/\/\ \/  /^^    ", r" <~~\____/       ")
+_PURSE = (r"    \~~/         ", r"    /  \  $      ", r"   ( $$ )  $     ", r"    '--'         ")
 
 
 def draw(view: pb.FortuneView, configuration: Configuration, names: Sequence[str]) -> RenderableType:
-    """Two lines for each player."""
+    """A line for each player."""
     components = components_message(configuration.components)
     sheets = (Sheet(view, components, seat, name) for seat, name in enumerate(names))
-    return Group(*(line for sheet in sheets for line in sheet.brief(78)))
+    return Group(*(sheet.line() for sheet in sheets))
 
 
 class Sheet:
@@ -77,17 +78,24 @@ class Sheet:
             width=width,
         )
 
+    def line(self) -> Text:
+        return Text.assemble(
+            self.brief(58)[0], (f" level {self.player.level}, depth {self.player.depth}", "dim")
+        )
+
     def brief(self, width: int) -> list[Text]:
         """The first of these two lines can stand alone."""
         player = self.player
         if self._is_over:
-            figures = Text(count_of(player.points, "point"), "bold")
+            figures = Text(f"{count_of(player.points, 'point'):10}", "bold")
             more = Text.assemble(self._coins(), "  ", self._gems())
         else:
             pouch = STATUSES.get(player.status) or f"pouch {player.pouch}"
             figures = Text(f"{pouch:8} satchel {player.satchel:<2} ", "yellow")
             figures.append(f"{'▲' * min(player.dragons, 2):2}", "bold red")
-            more = Text.assemble((f"L{player.level} depth {player.depth}  ", "dim"), self._party())
+            more = Text(f"Level {player.level}, depth {player.depth}  ", "dim")
+            if player.status not in STATUSES:
+                more = Text.assemble((f"L{player.level} D{player.depth} ", "dim"), self._party())
         first = self._title(min(width - 1 - figures.cell_len, 32), pad=True)
         lines = [Text.assemble(first, " ", figures), Text.assemble("  ", more)]
         for line in lines:
@@ -136,7 +144,7 @@ class Sheet:
     def _coins(self) -> Text:
         tokens = self.player.tokens
         counts = enumerate((tokens.ones, tokens.twos, tokens.threes), 1)
-        return Text("  ").join(Text(f"${value}×{count}", "yellow") for value, count in counts)
+        return Text("  ").join(Text(f"{count}×${value}", "yellow") for value, count in counts)
 
     def _gems(self) -> Text:
         rubies, emeralds = self.player.tokens.rubies, self.player.tokens.emeralds
@@ -183,13 +191,15 @@ def crib() -> list[Text]:
 
 
 def _art(rows: Sequence[str], word: str, style: str) -> list[Text]:
-    return [Text(f"{row}  {word * (at == 1)}", style) for at, row in enumerate(rows)]
+    return [Text(f"{row} {word * (at == 2)}", style) for at, row in enumerate(rows)]
 
 
 def _row(row: pb.FortuneRow, depth: int, is_marked: bool) -> Text:
     icons = [Text(trade.icon, trade.style) for trade in TRADES[:3] for _ in range(getattr(row, trade.prey))]
     icons += [Text(icon, "yellow") for icon in "$" * row.loot + "■" * row.chests]
-    contents = Text(" " * (len(icons) <= 10)).join(icons or [Text("empty")])
+    if len(icons) > 10:
+        icons = [Text().join(run) for _, run in itertools.groupby(icons, key=str)]
+    contents = Text(" ").join(icons or [Text("empty")])
     if is_marked:
         return Text.assemble((f"►{depth} ", "reverse"), "  ", contents, style="bold")
     return Text(f" {depth}   {contents.plain}", "dim")

@@ -46,6 +46,13 @@ _QUESTIONS = {
     View.PHASE_PILFER: "Whom do you rob?",
     View.PHASE_DESCEND: "You have found the stairs. Go down?",
 }
+_TIPS = {
+    View.PHASE_TURN: "Tokens are your score. A card that your party cannot beat makes you flee, and lose "
+    "what is in your pouch. Stashing moves it to your satchel.",
+    View.PHASE_FIGHT: "Anyone can beat one monster, but the right companion beats all of a kind.",
+    View.PHASE_CHESTS: "Anyone can open one chest, but a thief opens them all.",
+}
+_TIPPED_DELVES = 2
 _NOTES = {
     Action.KIND_DESCEND: "richer cards, and harder ones",
     Action.KIND_LEAVE_CHESTS: "keep your companions for the next card",
@@ -146,24 +153,36 @@ class FortuneBoard(Board):
     def question(self, view: View) -> str:
         return _QUESTIONS[view.phase]
 
+    def tip(self, view: View) -> str:
+        return _TIPS.get(view.phase, "") if view.delves < _TIPPED_DELVES else ""
+
     def choices(self, view: View, offers: Sequence[Offer]) -> list[Choice]:
-        declining = (Action.KIND_LEAVE_CHESTS, Action.KIND_SPARE)
-        ordered = sorted(offers, key=lambda o: (o.details.kind in declining, -o.details.count))
-        return [Choice(offer.action, *self._words(view, offer), offer.details) for offer in ordered]
+        def place(offer: Offer) -> tuple[bool, int, bool]:
+            action = offer.details
+            declines = action.kind in (Action.KIND_LEAVE_CHESTS, Action.KIND_SPARE)
+            return declines, -action.count, pb.FORTUNE_COMPANION_CHAMPION in action.companions
+
+        return [
+            Choice(each.action, *self._words(view, each), each.details) for each in sorted(offers, key=place)
+        ]
 
     def _words(self, view: View, offer: Offer) -> tuple[str, str]:
         action, player, text = offer.details, view.players[view.mover], capitalised(offer.label)
-        who = TRADES[action.companions[0] - 1].companion.capitalize() if action.companions else ""
+        trade = TRADES[action.companions[0] - 1 if action.companions else 0]
+        who, strength = trade.companion.capitalize(), f"is best at {trade.prey or 'everything'}"
         match action.kind:
             case Action.KIND_SEEK:
-                return text, f"draw a card, with a {percent(view.flee_chance, 0)} risk of having to flee"
+                return text, f"draw a card: {percent(view.flee_chance, 0)} risk of fleeing"
             case Action.KIND_STASH:
-                gains = f"{count_of(player.pouch, 'token')} and {player.fresh_experience} experience"
-                return text, f"end your delve, and keep {gains}"
+                gains = f"{count_of(player.pouch, 'token')} and {player.fresh_experience} xp"
+                return text, f"leave, and keep {gains}"
             case Action.KIND_FIGHT:
-                return f"{who} beats {one_or_more(action.count, TRADES[action.monster - 1].prey[:-1])}", ""
+                return (
+                    f"{who} beats {one_or_more(action.count, TRADES[action.monster - 1].prey[:-1])}",
+                    strength,
+                )
             case Action.KIND_OPEN:
-                return f"{who} opens {one_or_more(action.count, 'chest')}", "each holds a token"
+                return f"{who} opens {one_or_more(action.count, 'chest')}", f"a token for each; {strength}"
             case Action.KIND_PILFER:
                 victim, bag = view.players[action.victim], "satchel" if action.from_satchel else "pouch"
                 taken = f"take {action.count} of its {count_of(getattr(victim, bag), 'token')}"

@@ -93,13 +93,13 @@ class UnchartedBoard(Board):
         rows, left = min(height - 2, MAX_MAP_HEIGHT), width - SIDE_WIDTH - 1
         squares, key = map_lines(scene, self._table, left, rows)
         rolled = dice(scene.events, self._table, SIDE_WIDTH)
-        figures = roster(scene, self._table, SIDE_WIDTH, rows - DICE_HEIGHT * bool(rolled))
+        figures = roster(scene, self._table, self.names, SIDE_WIDTH, rows - DICE_HEIGHT * bool(rolled))
         gap = [Text()] * min(rows - len(figures) - len(rolled), 1)
         grid = Grid.grid(padding=(0, 1))
         grid.add_column(width=left, no_wrap=True)
         grid.add_column(width=SIDE_WIDTH, no_wrap=True)
         grid.add_row(Group(*squares), Group(*figures, *gap, *rolled))
-        secret = Text(self._secret(scene.view), "magenta")
+        secret = Text(f" {self._secret(scene.view)}", "magenta")
         for line in (secret, key):
             line.truncate(width, overflow="ellipsis")
         return Group(secret, grid, key)
@@ -111,7 +111,7 @@ class UnchartedBoard(Board):
                 pb.UNCHARTED_GOAL_PLUNDER: view.chests_opened,
             }
             so_far = f" ({counts[view.goal]} so far)" if view.goal in counts else ""
-            whose = "The heroes' goal" if view.ending else "Your secret goal"
+            whose = "The goal" if view.ending else "Secret goal"
             return f"{whose}: {story.goal_text(self._table, view.goal)}{so_far}."
         if self.seat is None:
             return "The heroes' goal is a secret."

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_clients.drawing.board import Choice, Offer, capitalised
 from delve_clients.figures import percent
-from delve_games.uncharted.records import DOOR
+from delve_games.uncharted.records import DOOR, MAX_HEROES
 from delve_games.uncharted.story import power_text, target_name
 from delve_games.uncharted.table import Table
 from delve_games.wording import count_of, join_words
@@ -55,7 +55,9 @@ class Chooser:
         for target in reached:
             beside = (offer for offer in moves if target in offer.details.beside)
             yield min(beside, key=bother), f"Move beside {self.name(target)}"
-        for field, noun in (("steps_to_enemy", "enemy"), ("steps_to_door", "door")):
+        is_hero = self._view.active < MAX_HEROES
+        aims = {"steps_to_enemy": "enemy", "steps_to_door": "door"} if is_hero else {"steps_to_enemy": "hero"}
+        for field, noun in aims.items():
             steps = {o.action: getattr(o.details, field) for o in moves if o.details.HasField(field)}
             nearest = [offer for offer in moves if steps and steps.get(offer.action) == min(steps.values())]
             if nearest and not any(offer.details.beside for offer in nearest):

@@ -30,7 +30,7 @@ def map_lines(scene: Scene, table: Table, width: int, height: int) -> tuple[list
     lines = [Text.assemble(*((fit(cell.text, SQUARE_WIDTH), cell.style) for cell in row)) for row in shown]
     signs = {cell.text[:1] for row in shown for cell in row}
     meanings = {_REACH: "in reach", **SIGNS}
-    return lines, Text("  ".join(f"{sign} {word}" for sign, word in meanings.items() if sign in signs), "dim")
+    return lines, Text("".join(f" {sign} {word} " for sign, word in meanings.items() if sign in signs), "dim")
 
 
 def _point(square: pb.UnchartedSquare) -> Point:
@@ -97,7 +97,7 @@ def _window(whole: range, centre: int, room: int) -> range:
     return range(first, first + room)
 
 
-def roster(scene: Scene, table: Table, width: int, height: int) -> list[Text]:
+def roster(scene: Scene, table: Table, names: Sequence[str], width: int, height: int) -> list[Text]:
     """The heroes, and as many enemies as fit, the nearest first."""
     x, y = _centre(scene)
     heroes = [figure for figure in scene.view.figures if figure.role == pb.UNCHARTED_ROLE_HERO]
@@ -105,13 +105,16 @@ def roster(scene: Scene, table: Table, width: int, height: int) -> list[Text]:
     room = height - len(heroes)
     enemies.sort(key=lambda figure: max(abs(figure.square.x - x), abs(figure.square.y - y)))
     near = sorted(enemies[: room - (len(enemies) > room)], key=lambda figure: figure.id)
-    lines = [_figure_line(figure, scene.view, table, width) for figure in heroes + near]
+    lines = [_figure_line(figure, scene.view, table, names, width) for figure in heroes + near]
     if len(near) < len(enemies):
         lines.append(Text(f"  and {len(enemies) - len(near)} more", "dim"))
     return lines
 
 
-def _figure_line(figure: pb.UnchartedFigure, view: pb.UnchartedView, table: Table, width: int) -> Text:
+def _figure_line(
+    figure: pb.UnchartedFigure, view: pb.UnchartedView, table: Table, names: Sequence[str], width: int
+) -> Text:
+    is_shared = figure.role == pb.UNCHARTED_ROLE_HERO and table.hero_seats > 1
     is_active = view.HasField("active") and view.active == figure.id
     if figure.role == pb.UNCHARTED_ROLE_MINION:
         state = Text(f"{figure.dice} dice", "dim")
@@ -122,6 +125,7 @@ def _figure_line(figure: pb.UnchartedFigure, view: pb.UnchartedView, table: Tabl
         (table.marks[figure.id], STYLES[figure.role]),
         (f" {table.profiles[figure.kind].name}", "bold" if is_active else "dim" if figure.done else ""),
         (" $" * bool(figure.treasures), "yellow"),
+        (f" {names[figure.id % table.hero_seats]}" * is_shared, "dim"),
     )
     line.truncate(width - state.cell_len - 1, overflow="ellipsis", pad=True)
     return Text.assemble(line, " ", state)
@@ -133,12 +137,14 @@ def dice(events: Sequence[Event], table: Table, width: int) -> list[Text]:
     if blow is None:
         return []
     attacker = table.marks[blow.figure] if blow.HasField("figure") else "Trap"
-    title = Text(f" {attacker} attacks {target_name(table, blow.target, blow.target_kind)}")
-    title.truncate(width, overflow="ellipsis")
+    title = Text(
+        f" ─ {attacker} attacks {target_name(table, blow.target, blow.target_kind)} {'─' * width}", "dim"
+    )
+    title.truncate(width, overflow="crop")
     return [
         title,
-        _roll("attack", blow.attack_roll, "bold reverse"),
-        _roll("defence", blow.defence_roll, "reverse"),
+        _roll("attack", blow.attack_roll, "bold yellow"),
+        _roll("defence", blow.defence_roll, "bold bright_blue"),
         Text.assemble(
             (f" {capitalised(count_of(blow.hits, 'hit'))}", "bold red" if blow.hits else "bold"),
             (f" through armour {blow.armour}", "dim"),
@@ -147,5 +153,5 @@ def dice(events: Sequence[Event], table: Table, width: int) -> list[Text]:
 
 
 def _roll(name: str, faces: Sequence[int], style: str) -> Text:
-    pad = " " * (len(faces) <= 5)
-    return Text.assemble((f" {name:8}", "dim"), Text(" ").join(Text(f"{pad}{n}{pad}", style) for n in faces))
+    shape = "[{}]" if len(faces) <= 6 else "{} "
+    return Text.assemble((f" {name:8}", "dim"), ("".join(map(shape.format, faces)), style))

@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+POLL_SECONDS = 0.03
 _STOP_SECONDS = 10
 
 

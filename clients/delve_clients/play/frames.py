@@ -13,12 +13,13 @@ from rich.text import Text
 
 from delve_clients.drawing.board import Scene
 from delve_clients.play.telling import Telling
+from delve_clients.sparks import column_chart
 from delve_clients.terminal import plain
 from delve_games.game import Line
 
 Rows = list[list[Segment]]
 MIN_WIDTH, MIN_HEIGHT, MAX_WIDTH = 80, 24, 100
-_MIN_LOG = 3
+_MIN_LOG, _AXIS = 3, len(" 100% │")
 
 
 class Entry(NamedTuple):
@@ -61,9 +62,23 @@ class Frames:
             *(Padding(text, (0, 1, 0, 1 + 2 * line.detail)) for text, line in zip(texts, lines, strict=True))
         )
 
+    def chart(self, chances: Sequence[float], marks: Sequence[int]) -> Rows:
+        width, height = self.width - _AXIS - 3, 7 + 2 * min((self.height - MIN_HEIGHT) // 2, 3)
+        lines = column_chart(chances, 0, 1, width=width, height=height)
+        lines[height // 2] = "  50% │" + lines[height // 2][_AXIS:].replace(" ", "┄")
+        under = ["─"] * width
+        for number, mark in reversed(list(enumerate(marks, 1))):
+            under[round(mark * (width - 1) / (len(chances) - 1))] = str(number)
+        axis = Text(f"{'└':>{_AXIS}}{''.join(under)}")
+        axis.highlight_regex(r"\D", "dim")
+        axis.highlight_regex(r"\d", "bold yellow")
+        return self.rows(
+            *(Text.assemble((line[:_AXIS], "dim"), (line[_AXIS:], "cyan")) for line in lines), axis
+        )
+
     def page(self, title: str, body: Rows, prompt: Prompt) -> Rows:
         """The prompt's list follows the body, and the keys are at the bottom."""
-        asked = self._asked(prompt, min(len(prompt.entries), max(self.height - len(body) - 4, 5)))
+        asked = self._asked(prompt, max(self.height - len(body) - 4, 5))
         top = self._bar(title, Text()) + self.rows("")
         return self._with_keys(top + body[: self.height - len(asked) - 3] + asked, prompt)
 
@@ -109,7 +124,11 @@ class Frames:
         return (rows + self._blank(self.height))[: self.height - len(foot)] + foot
 
     def _asked(self, prompt: Prompt, room: int) -> Rows:
-        count = len(prompt.entries)
+        count, remark = len(prompt.entries), self._remark(prompt.remark)
+        column = min(max((cell_len(entry.text) for entry in prompt.entries if entry.note), default=0), 38)
+        if count and self._is_cut(marked := prompt.entries[prompt.at], column, count):
+            remark = self._remark(marked.note)[:2]
+            room -= len(remark)
         first = max(min(prompt.at - room // 2, count - room), 0)
         beyond = [f"↑ {first} more"] * (first > 0) + [f"↓ {count - first - room} more"] * (
             first + room < count
@@ -120,11 +139,20 @@ class Frames:
         rows = self._line(
             Text.assemble(left, ("─" * (self.width - left.cell_len - right.cell_len), "dim"), right)
         )
-        column = min(max((cell_len(entry.text) for entry in prompt.entries if entry.note), default=0), 34)
         for at, entry in list(enumerate(prompt.entries))[first : first + room]:
             number = f"{at + 1:>{len(str(count))}} " * prompt.is_numbered
             rows += self._entry(number, entry, column, is_marked=at == prompt.at)
-        return rows + (self.rows(Padding(plain(prompt.remark, "dim"), (0, 3))) if prompt.remark else [])
+        return rows + remark
+
+    def _remark(self, text: str) -> Rows:
+        return self.rows(Padding(plain(text, "cyan"), (0, 1, 0, 3))) if text else []
+
+    def _is_cut(self, entry: Entry, column: int, count: int) -> bool:
+        start = len(f" ► {count}   ") + max(column, cell_len(entry.text))
+        return (
+            bool(entry.note)
+            and start + cell_len(entry.note + entry.figure) + 2 * bool(entry.figure) > self.width
+        )
 
     def _entry(self, number: str, entry: Entry, column: int, *, is_marked: bool) -> Rows:
         text = Text.assemble(

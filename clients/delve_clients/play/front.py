@@ -13,7 +13,6 @@ from delve_clients.play.telling import Decision, Telling
 from delve_games.game import Line
 
 T = TypeVar("T")
-POLL_SECONDS = 0.03
 SLOW_SECONDS = 6
 """A wait that lasts this long is explained."""
 WHY_SLOW = "The first time on a machine, the rules and the bots are compiled. That can take a few minutes."
@@ -60,6 +59,8 @@ class Menu:
     intro: Sequence[Line] = ()
     chart: Sequence[float] = ()
     """Chances, to draw after the intro's first line."""
+    marks: Sequence[int] = ()
+    """Places in the chart, to number from 1."""
     over: Telling | None = None
     """A board to keep in sight."""
 

@@ -21,9 +21,10 @@ def code_in(text: str) -> str:
 
 def invitation(sitting: Sitting, lobby: pb.GetLobbyResponse) -> list[Line]:
     server, page, table = sitting.link.locate(), lobby.web_address, sitting.table
-    reach = (
-        f"--server {server.address}" + " --insecure" * server.insecure + " --ca FILE" * bool(server.authority)
-    )
+    command = "delve play"
+    if sitting.link.remote:
+        command += f" --server {server.address}{' --insecure' * server.insecure}"
+        command += " --ca FILE" * bool(server.authority)
     lines = [Line(sitting.configuration.game.title, heading=True)]
     for number, chair in enumerate(table.chairs, 1):
         seat = f"Seat {number}" + (f" ({chair.role})" if chair.role else "")
@@ -31,9 +32,9 @@ def invitation(sitting: Sitting, lobby: pb.GetLobbyResponse) -> list[Line]:
             lines.append(Line(f"{seat}: {chair.name or 'empty'}"))
             continue
         lines.append(Line(f"{seat} is for a friend, with the code {chair.code}", heading=True))
-        lines.append(Line(f"delve play {reach} --join {chair.code}", detail=True))
+        lines.append(Line(f"{command} --join {chair.code}", detail=True))
         lines += [Line(f"or open {page}#/join/{chair.code}", detail=True)] * bool(page)
-    lines.append(Line(f"To watch: delve play {reach} --watch {table.id}"))
+    lines += [Line(""), Line("Anyone else can watch:"), Line(f"{command} --watch {table.id}", detail=True)]
     if is_loopback(server.host) and any(chair.code for chair in table.chairs):
-        lines.append(Line("These work on this machine only. docs/playing.md says how to let others in."))
+        lines += [Line(""), Line("These work on this machine only. To let others in, see docs/playing.md.")]
     return lines

@@ -23,7 +23,8 @@ def challengers(link: Link, game: str, seats: int) -> dict[str, str]:
     found = {}
     for ladder in (ladder for ladder in ladders if (ladder.game, ladder.seats) == (game, seats)):
         request = league_pb2.GetStandingsRequest(ladder=ladder.name)
-        for line in link.call(lambda to: to.league.GetStandings, request).standings:
+        standings = link.call(lambda to: to.league.GetStandings, request).standings
+        for line in (line for line in standings if not line.version.remote):
             found["/".join(filter(None, [line.version.author, line.version.bot]))] = rating_text(line.rating)
     return found
 

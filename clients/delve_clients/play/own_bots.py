@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import threading
 import time
 from collections.abc import Callable, Iterator
 
 from delve_bots.launch import Entry
 from delve_bots.launch.standalone import installed
 from delve_bots.sdk.channels import Server
-from delve_clients.play.backstage import running
+from delve_clients.play.backstage import POLL_SECONDS, running
 
 RESTART_SECONDS, MAX_RESTART_SECONDS = 0.2, 10.0
 
@@ -21,31 +22,37 @@ class OwnBot:
     def __init__(self, entry: Entry, name: str, token: str, locate: Callable[[], Server]) -> None:
         self._entry, self._name, self._token, self._locate = entry, name, token, locate
         self._last_line = ""
+        self._is_built, self._is_seated = threading.Event(), threading.Event()
         self.problem = ""
         """How its last process ended."""
 
     @contextlib.contextmanager
-    def playing(self) -> Iterator[Callable[[], None]]:
+    def building(self) -> Iterator[Callable[[], None]]:
         """Yields what waits until the bot is built. That raises DelveError if it cannot be."""
-        is_built = asyncio.Event()
-        with running(self._keep(is_built)) as ended:
+        with running(self._keep()) as ended:
 
             def await_build() -> None:
-                while not is_built.is_set():
-                    with contextlib.suppress(TimeoutError):
-                        ended.result(timeout=0.05)
+                while not self._is_built.wait(POLL_SECONDS):
+                    if ended.done():
+                        ended.result()
 
             yield await_build
+
+    def start(self) -> None:
+        """Call this once its token holds a seat."""
+        self._is_seated.set()
 
     def _hear(self, text: str) -> None:
         self._last_line = text.strip().rpartition("\n")[2] or self._last_line
 
-    async def _keep(self, is_built: asyncio.Event) -> None:
+    async def _keep(self) -> None:
         pause = RESTART_SECONDS
         while True:
             server = self._locate()
             async with installed(self._entry, server, self._hear) as play:
-                is_built.set()
+                self._is_built.set()
+                while not self._is_seated.is_set():
+                    await asyncio.sleep(POLL_SECONDS)
                 while self._locate() == server:
                     self._last_line, began = "", time.monotonic()
                     process = await play(self._token, asyncio.Future())

@@ -53,9 +53,8 @@ def own_server() -> Iterator[Callable[[], Server]]:
 
 
 def _ports(folder: Path) -> Ports:
-    with contextlib.suppress(DelveError):
-        return saved.read(folder / "ports.json", Ports)
-    return Ports()
+    path = folder / "ports.json"
+    return saved.read(path, Ports) if path.exists() else Ports()
 
 
 async def _keep(folder: Path) -> None:

@@ -9,9 +9,8 @@ from concurrent import futures
 from typing import TypeVar
 
 from delve_clients.drawing.board import Choice
-from delve_clients.play.backstage import in_background
+from delve_clients.play.backstage import POLL_SECONDS, in_background
 from delve_clients.play.front import (
-    POLL_SECONDS,
     SLOW_SECONDS,
     WHY_SLOW,
     Command,
@@ -40,6 +39,9 @@ def _say(*lines: str, end: str = "\n") -> None:
 def _hear(prompt: str) -> str:
     _say(prompt, end=" ")
     line = sys.stdin.buffer.readline(MAX_LINE) if sys.stdin else b""
+    rest = line
+    while len(rest) == MAX_LINE and not rest.endswith(b"\n"):  # Or its end would be the next answer.
+        rest = sys.stdin.buffer.readline(MAX_LINE)
     if not (line and sys.stdin.isatty()):
         _say("")
     if not line:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 from pathlib import Path
 
 from delve_arena.v1 import arena_pb2 as arena
@@ -39,11 +40,11 @@ def verdict(sitting: Sitting) -> str:
 
 def scores(sitting: Sitting) -> str:
     assert sitting.result
-    told = []
+    told, has_points = [], any(seat.points > 1 for seat in sitting.result.seats)
     for seat in sorted(sitting.result.seats, key=lambda seat: seat.rank):
         how = Forfeit(seat.forfeit).word if seat.forfeit else count_of(seat.points, "point")
-        told.append(f"{seat.rank}. {seat.name}" + f", {how}" * bool(seat.forfeit or seat.points))
-    return "; ".join(told) + "."
+        told.append(f"{seat.rank}. {seat.name}" + f", {how}" * bool(seat.forfeit or has_points))
+    return "   ".join(told)
 
 
 def save_replay(sitting: Sitting, path: Path) -> str:
@@ -75,12 +76,19 @@ class Review:
         analysis = self._analyse()
         mistakes = [mistake for mistake in analysis.mistakes if mistake.seat == self._seat][:MISTAKES_SHOWN]
         items = [Item("Leave"), *[Item("Play again")] * self._can_repeat, Item("Save the replay")]
-        looks = [Item(f"Look at mistake {number + 1}") for number in range(len(mistakes))]
+        looks = [Item("See the mistakes on the board")] * bool(mistakes)
         chart = analysis.chances[self._seat].values if analysis.chances else ()
-        menu = Menu("What now?", items + looks, intro=self._summary(analysis, mistakes), chart=chart)
+        menu = Menu(
+            "What now?",
+            items + looks,
+            intro=self._summary(analysis, mistakes),
+            chart=chart,
+            marks=[mistake.decision for mistake in mistakes],
+        )
         while at := front.menu(menu):
             if at >= len(items):
-                self._look_at(mistakes[at - len(items)])
+                for number, mistake in enumerate(mistakes, 1):
+                    self._look_at(mistake, number, len(mistakes))
             elif at == len(items) - 1:
                 self._save()
             else:
@@ -106,14 +114,14 @@ class Review:
         decisions = count_of(len(analysis.chances[self._seat].values) - 1, "decision")
         lines = [Line(f"{whose} chance of winning, through {decisions}", heading=True)]
         for number, mistake in enumerate(mistakes, 1):
-            played, better = _compare(mistake)
+            played, better = _compare(mistake, self._sitting.names)
             lines += [
-                Line(f"Mistake {number}, at decision {mistake.decision}: {played}"),
+                Line(f"Mistake {number}: {played}"),
                 Line(better, detail=True),
             ]
         return lines + [Line(NO_MISTAKE)] * (not mistakes) + [Line(NO_NETWORK)] * (not analysis.by_network)
 
-    def _look_at(self, mistake: pb.Mistake) -> None:
+    def _look_at(self, mistake: pb.Mistake, number: int, count: int) -> None:
         assert self._sitting.telling
         board = self._sitting.telling.board
 
@@ -130,11 +138,10 @@ class Review:
             return telling
 
         telling = self._front.wait("Finding the position", lambda: self._sitting.link.persist(recount))
-        played, better = _compare(mistake)
+        played, better = _compare(mistake, self._sitting.names)
         intro = [Line(f"Played: {played}"), Line(better)]
-        self._front.menu(
-            Menu(f"Decision {mistake.decision}", [Item("Go back")], back=0, intro=intro, over=telling)
-        )
+        items = [Item("Next" if number < count else "Go back")]
+        self._front.menu(Menu(f"Mistake {number} of {count}", items, back=0, intro=intro, over=telling))
 
     def _save(self) -> None:
         names = (Path(f"{self._sitting.table.game}-{number}.json") for number in itertools.count(1))
@@ -151,6 +158,11 @@ class Review:
             self._front.note(str(error))
 
 
-def _compare(mistake: pb.Mistake) -> tuple[str, str]:
-    better = f"Better: {mistake.better} ({percent(mistake.better_chance)})"
-    return f"{mistake.played} ({percent(mistake.chance)})", better
+def _compare(mistake: pb.Mistake, names: list[str]) -> tuple[str, str]:
+    """A label knows a seat by its number, which the screen never shows."""
+    known = {f"seat {seat}": name for seat, name in enumerate(names)}
+    played, better = (
+        re.sub(r"\bseat \d+", lambda found: known.get(found[0], found[0]), label)
+        for label in (mistake.played, mistake.better)
+    )
+    return f"{played} ({percent(mistake.chance)})", f"Better: {better} ({percent(mistake.better_chance)})"

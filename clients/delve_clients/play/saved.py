@@ -12,15 +12,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, TypeVar
 
-import platformdirs
 from pydantic import BaseModel, ValidationError
 
 from delve_bots.launch.locks import locked
 from delve_bots.sdk.channels import Server
 from delve_games.errors import DelveError
 from delve_games.text_files import read_text
+from delve_hub.lobby.folder import DATA_VARIABLE, data_folder
 
-DATA_VARIABLE = "DELVE_DATA_DIR"
 FORMAT = 1
 
 
@@ -63,10 +62,6 @@ class SavedSeat(Saved):
 
 class SavedPerson(Saved):
     token: str
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get(DATA_VARIABLE) or platformdirs.user_data_path("delve-arena")).absolute()
 
 
 def private_folder(name: str) -> Path:

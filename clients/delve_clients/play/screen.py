@@ -16,10 +16,9 @@ from rich.text import Text
 
 from delve_clients.drawing.board import Choice
 from delve_clients.play import keyboard as keys
-from delve_clients.play.backstage import in_background
+from delve_clients.play.backstage import POLL_SECONDS, in_background
 from delve_clients.play.frames import MIN_HEIGHT, MIN_WIDTH, Entry, Frames, Prompt, Rows
 from delve_clients.play.front import (
-    POLL_SECONDS,
     SLOW_SECONDS,
     WHY_SLOW,
     Command,
@@ -30,17 +29,16 @@ from delve_clients.play.front import (
 from delve_clients.play.picking import ChoicePicker, Picker
 from delve_clients.play.sitting import Sitting
 from delve_clients.play.telling import Decision, Telling
-from delve_clients.sparks import column_chart
 from delve_clients.terminal import console, plain
 from delve_games.game import Line
 
 T = TypeVar("T")
 TITLE = "Delve Arena"
 MAX_TYPED = 200
-_CHART_HEIGHT = 8
 _QUICK_SECONDS = 0.3
 """A wait shorter than this is not shown."""
 _PICKING = (("↑↓", "choose"), ("Enter", "go"))
+_ON_MAP = "The arrow keys move [●] over the squares that are in reach."
 _WRONG_KEY = "That key does nothing here. Use ↑ ↓ or a number, and then Enter."
 
 
@@ -116,8 +114,7 @@ class Screen:
             )
             if not menu.chart:
                 return self._over_backdrop(frames, prompt, menu.intro)
-            chart = column_chart(menu.chart, 0, 1, width=frames.width - 9, height=_CHART_HEIGHT)
-            picture = frames.rows(*(Text.assemble((row[:7], "dim"), (row[7:], "cyan")) for row in chart))
+            picture = frames.chart(menu.chart, menu.marks)
             body = frames.prose(menu.intro[:1]) + picture + frames.prose([*menu.intro[1:], Line("")])
             return frames.page(TITLE, body, prompt)
 
@@ -252,8 +249,12 @@ def _choosing(picker: ChoicePicker, commands: Sequence[Command]) -> Prompt:
     hints = [(command.value, command.word) for command in commands]
     if picker.on_map:
         hints = [("←↑↓→", "square"), ("Enter", "go"), ("Esc", "back to the list"), *hints[:2]]
-        return Prompt(f"Where to?{clock}", [entry(picker.on_map)], keys=hints, is_numbered=False)
+        return Prompt(
+            f"Where to?{clock}", [entry(picker.on_map)], keys=hints, remark=_ON_MAP, is_numbered=False
+        )
     entries = [entry(choice) for choice in decision.listed]
     entries += [Entry("Pick a square on the map", "or press → at any time")] * bool(decision.squares)
     alert = _WRONG_KEY * picker.rows.is_confused
-    return Prompt(decision.question + clock, entries, picker.rows.at, [*_PICKING, *hints], alert=alert)
+    return Prompt(
+        decision.question + clock, entries, picker.rows.at, [*_PICKING, *hints], decision.tip, alert
+    )

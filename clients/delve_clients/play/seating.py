@@ -40,7 +40,7 @@ def _check(link: Link, made: pb.CreateTableResponse, entry: Entry) -> None:
     try:
         entry.check_table(configuration_of(link, made.table))
     except DelveError:
-        link.call(lambda to: to.lobby.LeaveTable, pb.LeaveTableRequest(table_id=made.table.id), made.token)
+        leave_table(link, made.table.id, made.token)
         raise
 
 
@@ -79,18 +79,27 @@ def look_at(link: Link, table_id: str, token: str | None) -> pb.Table:
     return link.persist(first_news)
 
 
+def leave_table(link: Link, table_id: str, token: str | None) -> None:
+    link.call(lambda to: to.lobby.LeaveTable, pb.LeaveTableRequest(table_id=table_id), token)
+
+
+def _seat_bot(link: Link, bot: SavedBot) -> None:
+    link.call(
+        lambda to: to.lobby.JoinTable, pb.JoinTableRequest(code=bot.code, name=bot.name, token=bot.token)
+    )
+
+
 @contextlib.contextmanager
 def sit_down(front: Front, link: Link, table: pb.Table, seat: SavedSeat | None) -> Iterator[Sitting]:
     """With no seat, the person watches."""
     with contextlib.ExitStack() as stack:
-        bots = []
-        for kept in seat.bots if seat and not table.match.over else ():
+        kept, bots = seat.bots if seat and not table.match.over else [], []
+        for each in kept:
+            bots.append(OwnBot(read_entry(each.source), each.name, each.token, link.locate))
+            front.wait(f"Building {each.name}", stack.enter_context(bots[-1].building()))
+        for each, bot in zip(kept, bots, strict=True):
             if not table.HasField("match"):
-                request = pb.JoinTableRequest(code=kept.code, name=kept.name, token=kept.token)
-                front.wait(
-                    "Seating the bots", functools.partial(link.call, lambda to: to.lobby.JoinTable, request)
-                )
-            bots.append(OwnBot(read_entry(kept.source), kept.name, kept.token, link.locate))
-            front.wait(f"Building {kept.name}", stack.enter_context(bots[-1].playing()))
+                front.wait(f"Seating {each.name}", functools.partial(_seat_bot, link, each))
+            bot.start()
         sitting = front.wait("Sitting down", lambda: Sitting(link, table, seat.token if seat else None, bots))
         yield stack.enter_context(contextlib.closing(sitting))

@@ -66,7 +66,7 @@ class Sitting:
     def mover(self) -> int | None:
         """Who is being waited for, once all has been told."""
         is_known = self._told.HasField("mover") and self._told.decisions > self._answered
-        return self._told.mover if is_known and not self._untold else None
+        return self._told.mover if is_known and self._told.HasField("view") and not self._untold else None
 
     @property
     def is_on_the_clock(self) -> bool:

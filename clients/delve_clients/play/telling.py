@@ -50,6 +50,7 @@ class Decision:
         view, details = telling.unpack(turn.view), map(telling.unpack, turn.details)
         self.number = turn.decision
         self.question = telling.board.question(view)
+        self.tip = telling.board.tip(view)
         self.choices = telling.board.choices(view, list(map(Offer, turn.legal_actions, turn.labels, details)))
         self.listed = [choice for choice in self.choices if choice.is_listed]
         self.squares = [choice for choice in self.choices if choice.square]

@@ -22,7 +22,7 @@ class WithdrewError(Exception):
 def show_rules(front: Front, guide: pb.Guide) -> None:
     lines = []
     for section in guide.sections:
-        lines += [Line(""), Line(section.title, heading=True), *map(Line, section.paragraphs)]
+        lines += [Line(""), Line(section.title, heading=True), Line("\n\n".join(section.paragraphs))]
     front.read(f"How to play {guide.game.title}", lines)
 
 

@@ -183,6 +183,15 @@ class Visit:
                 seat.forget()
                 self._farewell.clear()
                 raise
+            except DelveError as error:
+                if isinstance(error, UnknownError):
+                    self._farewell.clear()
+                elif seat.bots and not table.HasField("match"):
+                    with contextlib.suppress(DelveError):  # The server refuses, if it has started since.
+                        self._front.wait("Leaving", lambda: seating.leave_table(link, seat.table, seat.token))
+                        seat.forget()
+                        self._farewell.clear()
+                raise
 
     def _sit(
         self,
@@ -198,8 +207,9 @@ class Visit:
         if seat:
             seat.forget()
         self._farewell[:] = (
-            [] if isinstance(self._front, Plain) else [f"{verdict(sitting)} {scores(sitting)}"]
+            [] if isinstance(self._front, Plain) else [f"{verdict(sitting)}   {scores(sitting)}"]
         )
         if path := self._wishes.replay:
             self._farewell.append(self._front.wait("Saving", lambda: save_replay(sitting, path)))
-        return Review(self._front, sitting, can_repeat=can_repeat).hold()
+        # Another match would overwrite this one's replay.
+        return Review(self._front, sitting, can_repeat=can_repeat and not path).hold()

@@ -96,7 +96,7 @@ class Console:
         self.press(re.search(pattern, self.see(pattern))[1], ENTER)
 
     def move(self, *keys):
-        """Waits for the player's turn and takes it. Returns the screen that asked, or None if the game is over."""
+        """Takes the player's next turn. Returns the screen that asked, or None if the game is over."""
         if OVER in (asked := self.see(f"{MY_TURN}|{OVER}")):
             return None
         self.press(*keys, ENTER)

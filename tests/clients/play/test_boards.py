@@ -1,0 +1,159 @@
+"""The boards and the lists of choices, in all the positions of many games."""
+
+import io
+import itertools
+
+import pytest
+from google.protobuf.any_pb2 import Any
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rich.console import Console
+
+from delve_arena.v1 import arena_pb2, lobby_pb2
+from delve_clients.drawing import board_for
+from delve_clients.drawing.board import Board
+from delve_clients.play import keyboard
+from delve_clients.play.frames import Entry, Frames, Prompt
+from delve_clients.play.invitation import code_in
+from delve_clients.play.picking import ChoicePicker, Picker, next_square
+from delve_clients.play.plan import plan_for
+from delve_clients.play.telling import Decision, Telling
+from delve_clients.play.wishes import TableWishes
+from delve_games import InputError, Playthrough, load_game
+from delve_games.compiled.kernel import match_rng
+
+NAMES = ["龍" * 64, "[bold]Bo", "C" * 64, "Di", "Ed", "Flo"]
+TABLES = [
+    ("fortune", 2, {"scrolls": True}),
+    ("fortune", 3, {}),
+    ("fortune", 6, {}),
+    ("uncharted", 1, {"zones": 6, "hero_levels": 6}),
+    ("uncharted", 3, {"choose_facing": True}),
+]
+
+
+def packed(message):
+    (box := Any()).Pack(message)
+    return box
+
+
+def decisions(game, seats, options, seed=1, kind=None):
+    """Yields each decision of a match, as its mover is told of it."""
+    configuration = load_game(game).configure(seats, options)
+    match, whim = Playthrough(configuration, seed), match_rng(seed)
+    tellings = [Telling((kind or board_for)(configuration, NAMES[:seats], seat)) for seat in range(seats)]
+    events = match.opening_events
+    while not match.over:
+        for event, (seat, telling) in itertools.product(events, enumerate(tellings)):
+            if int(event.audience) >> seat & 1:
+                message = packed(configuration.game.event_message(configuration, event))
+                text = configuration.game.tell(configuration, event, NAMES[:seats]).text
+                telling.hear(arena_pb2.WatchResponse(text=text, event=message))
+        telling, legal = tellings[match.mover], match.legal_actions()
+        telling.see(lobby_pb2.Moment(view=packed(match.view(match.mover))))
+        turn = arena_pb2.Turn(
+            view=packed(telling.view),
+            legal_actions=legal,
+            labels=[configuration.labels[action] for action in legal],
+            details=[packed(configuration.details(match.state, action)) for action in legal],
+        )
+        yield telling, Decision(telling, turn), legal
+        events = match.apply(configuration.kernel.playout_action(match.state, whim))
+
+
+def screen(telling, decision):
+    scene = telling.scene._replace(choices=decision.choices, focus=decision.choices[-1])
+    entries = [Entry(choice.text, choice.note) for choice in decision.listed]
+    frames = Frames(Console(file=io.StringIO(), width=80, height=24))
+    return frames.table(telling, scene, Prompt(decision.question, entries, keys=[("q", "quit")]))
+
+
+@pytest.mark.parametrize(("game", "seats", "options"), TABLES)
+def test_every_action_is_offered_once_in_its_own_words_on_a_screen_of_80_by_24(game, seats, options):
+    for number, (telling, decision, legal) in enumerate(decisions(game, seats, options)):
+        assert sorted({choice.action for choice in decision.listed + decision.squares}) == sorted(legal)
+        assert len({choice.text for choice in decision.choices}) == len(legal)
+        assert " ".join(telling.board.sentences(telling.view, in_full=bool(number % 2))).endswith(".")
+        if number % 9 == 0:
+            rows = screen(telling, decision)
+            assert [sum(segment.cell_length for segment in row) for row in rows] == [80] * 24
+            assert "► 1 " in "".join(segment.text for row in rows for segment in row).replace("►  1", "► 1")
+
+
+def test_the_arrow_keys_reach_every_square_and_the_list_stays_short():
+    most = 0
+    for _, decision, _ in itertools.islice(decisions("uncharted", 2, {}), 60):
+        most, found = max(most, len(decision.squares)), decision.squares[:1]
+        for square in found:
+            steps = (next_square(decision.squares, square, way) for way in ((0, 1), (1, 0), (0, -1), (-1, 0)))
+            found += {step.action: step for step in steps if step not in found}.values()
+        assert len(found) == len(decision.squares)
+        assert sum(bool(choice.square) for choice in decision.listed) < 10
+    assert most > 24
+
+
+def test_a_game_with_no_drawing_is_played_by_its_labels():
+    telling, decision, _ = next(decisions("fortune", 2, {}, kind=Board))
+    shown = "".join(segment.text for row in screen(telling, decision) for segment in row)
+    assert "Delve 1: 40 tokens left" in shown
+    assert "2 Stash treasure" in shown
+
+
+@pytest.fixture(scope="module")
+def a_move():
+    return next(decision for _, decision, _ in decisions("uncharted", 2, {}) if decision.squares)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.lists(st.sampled_from(["\x1b[A", "\x1bOB", "\x1b[C", "\x1b[1;5D", "\r", "\t", "1"]) | st.characters())
+)
+def test_only_enter_takes_a_choice_whatever_is_typed(a_move, typed):
+    picker = ChoicePicker(a_move)
+    for key in keyboard.keys_in("".join(typed)):
+        assert key.isprintable()
+        assert picker.press(key) in [None, *a_move.choices * (key == keyboard.ENTER)]
+
+
+@pytest.mark.parametrize(
+    ("count", "typed", "taken"),
+    [(2, "\r", 0), (2, "2\r", 1), (2, "3\r", None), (2, "x\r\r", 0), (12, "12\r", 11), (12, "21\r", 0)],
+)
+def test_a_number_marks_a_row_and_a_wrong_key_spoils_the_next_enter(count, typed, taken):
+    picker = Picker(count)
+    assert [picker.at for key in keyboard.keys_in(typed) if picker.press(key)] == [taken] * (
+        taken is not None
+    )
+
+
+def test_a_code_is_read_from_a_link_and_nothing_else_is():
+    assert code_in(" https://example.org:8080/#/join/abcd-2345 ") == "abcd-2345"
+    with pytest.raises(InputError, match="neither a code nor a link"):
+        code_in("https://example.org/")
+
+
+def test_flags_pick_the_first_way_to_play_that_has_room():
+    setups = [{"name": "heroes", "min_seats": 2, "max_seats": 5, "seats": 2}]
+    setups.append({"name": "together", "min_seats": 1, "max_seats": 4, "seats": 1})
+    lobby = lobby_pb2.GetLobbyResponse(
+        guides=[{"game": {"name": "uncharted", "title": "U"}, "setups": setups}],
+        opponents=[{"name": "easy", "is_level": True}, {"name": "hard", "is_level": True}, {"name": "mcts"}],
+    )
+
+    def table(**wishes):
+        plan = plan_for(TableWishes(**wishes), lobby, "Ada")
+        return plan.setup.name, [(rival.name, rival.guest.WhichOneof("kind")) for rival in plan.rivals]
+
+    assert table() == ("heroes", [("easy", "bot")])
+    assert table(players=1) == ("together", [])
+    assert table(players=4, level="Hard", bots=["mcts:sims=9", "mcts"]) == (
+        "heroes",
+        [("mcts:sims=9", "friend"), ("mcts", "bot"), ("hard", "bot")],
+    )
+    for wishes, complaint in (
+        ({"level": "harf"}, "Did you mean 'hard'"),
+        ({"side": "together", "players": 5}, "seats 1 to 4 players, not 5"),
+        ({"players": 2, "friends": 2}, "need more seats"),
+    ):
+        with pytest.raises(InputError, match=complaint):
+            table(**wishes)

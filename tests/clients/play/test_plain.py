@@ -1,0 +1,120 @@
+"""`delve play --plain`, as a script or a screen reader meets it, and the mistakes that a person can make."""
+
+import json
+import re
+
+import pytest
+
+from delve_games import Replay
+from delve_games.playback import verify
+from delve_hub.league import League
+from delve_hub.lobby.folder import data_folder
+from tests.clients.play.console import Console
+from tests.support import delve, make_bot, make_certificate, serving
+
+
+def play(server, *words, answers="", **options):
+    return delve("play", "--server", server, "--name=Ada", *words, input=answers, **options)
+
+
+def prompts(text):
+    return re.findall(r"^(?:\d+\. .*\n)+Choose", text, re.MULTILINE)
+
+
+def test_a_script_plays_a_whole_game_and_wrong_answers_only_ask_again(server, tmp_path):
+    wrong = "0\n3\n-1\nseek\n²\n\x1b[2J\n" + "9" * 4096 + "1\n"
+    flags = ["--bot=random", "--seed=1", "--character=wizard", "--replay", tmp_path / "m.json"]
+    done = play(server, *flags, answers=wrong + "b\n" + "2\n" + "1\n" * 1000)
+    assert done.stdout.count("That is not one of the choices.") == 7
+    assert "You (Ada), the Wizard, level 1" in done.stdout
+    assert re.search(r"wins?[.!]\n1\. .*points(?s:.*)At each tenth of the match: \d+%", done.stdout)
+    assert (done.stdout + done.stderr).replace("\n", "").isprintable()
+    assert done.stdout.isascii()
+    verify(replay := Replay.read(tmp_path / "m.json"))
+    assert replay.actions[0] == replay.configuration.labels.index("stash treasure")
+
+
+def test_the_end_of_input_leaves_the_match_saved_and_it_goes_on_at_the_same_choice(server):
+    left = play(server, "--game=uncharted", "--players=1", "--seed=4", answers="1\n")
+    assert "is saved" in left.stderr
+    assert re.search(r"Barbarian is at \(0, 0\), facing north.\n.* is \d north", left.stdout)
+    (seat,) = (data_folder() / "seats").iterdir()
+    newer, damaged = seat.with_name("newer.json"), seat.with_name("damaged.json")
+    newer.write_text(text := json.dumps(json.loads(seat.read_text()) | {"format": 2}))
+    damaged.write_text("[")
+
+    another = re.findall(r"(\d+)\. Move to another square", left.stdout)[-1]
+    resumed = play(server, answers=f"\n{another}\n1\nr\n2\n").stdout
+    assert "newer.json is from a newer version" in resumed
+    assert "damaged.json is damaged" in resumed
+    assert prompts(resumed)[1] == prompts(left.stdout)[-1]
+    assert re.search(r"Which square(?s:.*)Moves \d square(?s:.*)Ada resigns(?s:.*)You lose", resumed)
+    assert (seat.exists(), newer.read_text()) == (False, text)
+
+
+def test_at_a_terminal_it_writes_no_control_code(server):
+    with Console("--server", server, "--plain", "--bot=random") as console:
+        console.see("Choose 1 to 2")
+        console.leave("\x04")
+    assert console.written.decode().replace("\r\n", "").isprintable()
+
+
+def test_a_match_that_the_server_has_lost_can_be_forgotten(server):
+    (seats := data_folder() / "seats").mkdir(parents=True)
+    play(server, "--friends=0", "--bot=random")
+    (seat,) = seats.iterdir()
+    seat.write_text(json.dumps(json.loads(seat.read_text()) | {"table": "0" * 24}))
+    assert re.search("cannot go on(?s:.*)What will you play", play(server, answers="\n\n").stdout)
+    assert not seat.exists()
+
+
+def test_a_bot_that_cannot_be_built_is_explained_and_leaves_no_match(server, tmp_path):
+    bot = make_bot(tmp_path / "mine", build="printf 'no \\033[2Jcompiler'; exit 3")
+    done = play(server, "--bot", bot, status=1)
+    assert re.search("mine cannot be built(?s:.*)no compiler", done.stderr)
+    assert "is saved" not in done.stderr
+    assert not list((data_folder() / "seats").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["--name", "\x1b[2JEve"], "printable characters"),
+        (["--join=ABCD-2345", "--game=fortune"], "Choose one of"),
+        (["--join=ABCD-2345"], "code"),
+        (["--resume"], "no match to resume"),
+        (["--character=Nite"], "There is no character 'Nite'"),
+    ],
+)
+def test_a_mistake_is_explained(server, words, complaint):
+    done = play(server, *words, status=2)
+    assert complaint in done.stderr
+    assert "\x1b" not in done.stderr
+
+
+@pytest.mark.slow
+def test_a_table_with_a_clock_and_a_bot_of_ones_own_is_set_over_tls_with_a_token(tmp_path):
+    (certificate, key), token = make_certificate(tmp_path), "a-token-for-this-test"
+    (tmp_path / "tokens").write_text(token)
+    flags = ["--tls-cert", certificate, "--tls-key", key, "--tokens", tmp_path / "tokens"]
+    with serving(*flags, "--thinkers=1", "--no-web") as (target, _):
+        assert "needs a token" in play(target, "--ca", certificate, "--level=hard", status=2).stderr
+        table = ["--bot", make_bot(tmp_path / "mine", "first"), "--move-time=1h"]
+        told = play(target, "--ca", certificate, "--token", token, *table, answers="2\n").stdout
+        assert re.search(r"You have 3,\d+ seconds(?s:.*)mine (finds|meets|sees)", told)
+        assert "Seek glory" in delve("play", "--resume", input="").stdout
+
+
+@pytest.mark.slow
+def test_a_league_bot_is_challenged_from_the_menus_and_the_person_is_rated(tmp_path):
+    League.create(tmp_path / "league", games=["fortune"]).db.close()
+    with serving("--league", tmp_path / "league", "--workers=1", "--thinkers=1", "--no-web") as (
+        target,
+        running,
+    ):
+        told = play(target, answers="\n3\n6\n\nh\n1\nr\n2\n").stdout
+        running.process.terminate()
+        running.process.wait()
+    assert "6. greedy (in the league: " in told
+    assert "A match with a hint is not rated" in told
+    assert re.search(r"Your rating on fortune-2: .*after 1 match\.", told)
