@@ -5,7 +5,7 @@ import { recall } from "./saved.js";
 /** @typedef {import("#proto/lobby").Moment} Moment */
 
 /** @type {Record<string, number>} Milliseconds for a moment with one event. */
-export const PACES = { slow: 1500, normal: 800, fast: 300, instant: 0 };
+export const PACES = { slow: 2000, normal: 1100, fast: 450, instant: 0 };
 const LONGEST_WAIT_ON_A_CLOCK_MS = 1500;
 
 /**
@@ -13,7 +13,7 @@ const LONGEST_WAIT_ON_A_CLOCK_MS = 1500;
  * @param {Moment} moment
  */
 export function dwell({ events }) {
-  return (PACES[recall("pace")] ?? PACES.normal) * (events.length ? Math.min(2.75, 0.6 + 0.4 * events.length) : 0.2);
+  return (PACES[recall("pace")] ?? PACES.normal) * (events.length ? Math.min(2, 0.7 + 0.3 * events.length) : 0.15);
 }
 
 export class Pacer {

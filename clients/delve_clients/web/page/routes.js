@@ -27,6 +27,19 @@ export function currentRoute() {
   return { name, parts, query: new URLSearchParams(search) };
 }
 
+const NOTING_MS = 300;
+let noting = 0;
+
+/**
+ * Makes the address name what is on show, unless the reader has moved on. Browsers limit how often it may change.
+ * @param {string} hash
+ */
+export function noteAddress(hash) {
+  const before = location.hash;
+  clearTimeout(noting);
+  noting = setTimeout(() => location.hash === before && history.replaceState(null, "", hash), NOTING_MS);
+}
+
 /** @param {string} text */
 export function setTitle(text) {
   document.title = text ? `${text} · Delve Arena` : "Delve Arena";

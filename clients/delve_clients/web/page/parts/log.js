@@ -6,15 +6,14 @@ const LINES_KEPT = 300;
 
 /** The story of a match, with its latest lines in sight. */
 export function createLog() {
-  const list = h("ol", { class: "log", tabindex: 0, "aria-label": "What has happened" });
+  const list = h("ol", { class: "log" });
+  const scroller = h("div", { tabindex: 0, role: "region", "aria-label": "What has happened" }, list);
   return {
-    element: h("section", { class: "card story" }, h("h2", null, "Log"), list),
+    element: h("section", { class: "card story" }, h("h2", null, "Log"), scroller),
     /** @param {Moment[]} moments */
     add(moments) {
-      const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
       list.append(...lines(moments));
       while (list.childElementCount > LINES_KEPT) list.firstElementChild?.remove();
-      if (wasAtEnd) requestAnimationFrame(() => list.scrollTo({ top: list.scrollHeight }));
     },
     clear: () => list.replaceChildren(),
   };

@@ -44,8 +44,8 @@ export function matchView({ table, configuration, guide, held, signal }) {
   const share = button("Share", () => offerLink(table.id), { class: "small" });
   const headline = h("div", { class: "headline" }, status, countdown.element);
   const tools = h("div", { class: "tools" }, hint, skip, rules);
-  const intro = seat === null ? null : introduction(guide);
-  const lessons = h("div", { class: "lessons" }, intro);
+  const intro = introduction(guide);
+  const lessons = h("div", { class: "lessons" }, seat !== null && intro.element);
   const advice = h("div", { "aria-live": "polite" });
   const seats = h("div");
   const settings = h("div", { class: "row settings" }, paceField(), share, resign);
@@ -102,7 +102,10 @@ export function matchView({ table, configuration, guide, held, signal }) {
       seat,
       turn,
       hints: sitting.hint && new Map(sitting.hint.map(({ action, winChance }) => [action, winChance])),
-      choose: (action) => sitting.choose(action),
+      choose(action) {
+        intro.dismiss();
+        sitting.choose(action);
+      },
       over: Boolean(result),
     });
     fill(advice, sitting.hint && hintList(sitting.hint));

@@ -34,7 +34,7 @@ export function podium(seats) {
       h("span", { class: "place" }, ordinal(seat.rank)),
       h("bdi", null, seat.name),
       h("small", null, FORFEITS[seat.forfeit]),
-      h("span", { class: "points" }, `${seat.points} ${seat.points === 1 ? "point" : "points"}`),
+      areScored(seats) && h("span", { class: "points" }, `${seat.points} ${seat.points === 1 ? "point" : "points"}`),
     ),
   );
   return h("ol", { class: "seats", "aria-label": "Result" }, items);
@@ -54,7 +54,7 @@ export function resultLink(seats, href, aside) {
       { class: rank === 1 && hasWinner && "winner" },
       rank === 1 && hasWinner && [icon("crown"), h("span", { class: "visually-hidden" }, "Winner: ")],
       h("bdi", null, name),
-      h("small", null, ` ${FORFEITS[forfeit] || points} `),
+      h("small", null, ` ${FORFEITS[forfeit] || (areScored(seats) ? points : "")} `),
     ),
   );
   return h(
@@ -62,6 +62,14 @@ export function resultLink(seats, href, aside) {
     null,
     h("a", { href }, h("span", { class: "finishers" }, names), h("small", null, aside), icon("next")),
   );
+}
+
+/**
+ * A game that is only won or lost gives its winners one point, which is not worth showing.
+ * @param {Seat[]} seats
+ */
+function areScored(seats) {
+  return seats.some(({ points }) => points > 1);
 }
 
 /** @param {Seat[]} seats */

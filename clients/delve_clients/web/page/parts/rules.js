@@ -43,17 +43,17 @@ export function openRules({ game, sections }) {
  * The start of the rules, for someone who has not put them away before.
  * @param {ReturnType<typeof guideTo>} guide
  */
-export function introduction(guide) {
-  if (recall("introduced").includes(guide.game.name)) return null;
-  const dismiss = () => {
-    remember("introduced", [...recall("introduced"), guide.game.name]);
-    element.remove();
-  };
+export function introduction({ game, sections }) {
   const element = h(
     "section",
-    { class: "card stack introduction", "aria-label": "The idea" },
-    h("p", null, h("strong", null, "The idea. "), guide.sections[0]?.paragraphs[0] ?? guide.game.summary),
-    h("div", { class: "row" }, button("Got it", dismiss, { class: "small" })),
+    { class: "card introduction", "aria-label": "The idea" },
+    button("Got it", dismiss, { class: "small" }),
+    h("p", null, h("strong", null, "The idea. "), sections[0]?.paragraphs[0] ?? game.summary),
   );
-  return element;
+  function dismiss() {
+    if (!element.isConnected) return;
+    remember("introduced", [...recall("introduced"), game.name]);
+    element.remove();
+  }
+  return { element: recall("introduced").includes(game.name) ? null : element, dismiss };
 }

@@ -20,12 +20,13 @@ export function homeScreen(visit) {
   /** @param {string} level */
   function pick(level) {
     remember("level", level);
-    summary.textContent = levels.find(({ name }) => name === level)?.summary ?? "";
+    summary.textContent = capitalised(levels.find(({ name }) => name === level)?.summary ?? "");
   }
   pick(recall("level"));
   /** @type {[string, string][]} */
   const choices = levels.map(({ name }) => [name, capitalised(name)]);
   const code = h("input", { required: true, autocomplete: "off", autocapitalize: "characters", spellcheck: "false" });
+  const latest = recall("seats").find(({ finished }) => !finished);
   const join = () => location.assign(link(["join", present(code.value.trim().split("/").at(-1))]));
   return h(
     "div",
@@ -35,6 +36,7 @@ export function homeScreen(visit) {
       { class: "welcome" },
       h("h1", null, "How deep do you dare to go?"),
       h("p", null, "Pick a game and start. You can learn the rules on the way, and the AI gives hints."),
+      latest && h("a", { class: "button small", href: seatLink(latest) }, "Back to your last table", icon("next")),
       strip("Your opponent", choices, recall("level"), pick),
       summary,
     ),

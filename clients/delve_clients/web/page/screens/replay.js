@@ -13,7 +13,7 @@ import { createReview } from "../parts/review.js";
 import { guideTo, openRules } from "../parts/rules.js";
 import { saveFile } from "../parts/sharing.js";
 import { Playhead } from "../playhead.js";
-import { link, setTitle } from "../routes.js";
+import { link, noteAddress, setTitle } from "../routes.js";
 import { call, present } from "../rpc.js";
 import { seatAt } from "../saved.js";
 import { OPENED_FILE } from "./replays.js";
@@ -70,7 +70,6 @@ export async function replayScreen({ parts, query, signal, lobby }) {
     signal,
   );
 
-  let noting = 0;
   playhead.onChange = () => {
     const { moment, seat, isPlaying, past } = playhead;
     const over = moment.mover === undefined;
@@ -88,10 +87,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
     play.title = play.ariaLabel = isPlaying ? "Pause" : "Play";
     fill(play, icon(isPlaying ? "pause" : "play"));
     review.point(moment.decisions);
-    // Browsers limit how often the address may change.
-    clearTimeout(noting);
-    const here = link(["replay", ...parts], { seat, decision: moment.decisions });
-    noting = setTimeout(() => signal.aborted || history.replaceState(null, "", here), 300);
+    noteAddress(link(["replay", ...parts], { seat, decision: moment.decisions }));
   };
   playhead.onChange();
   setTitle(`Replay of ${guide.game.title}`);

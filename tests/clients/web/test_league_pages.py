@@ -1,0 +1,118 @@
+"""The league and a tournament's matches, in a real browser."""
+
+import contextlib
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from delve_bots.launch.entries import Manifest
+from delve_games import Playthrough
+from delve_hub.league import League, versions
+from delve_tournament import run_tournament
+from delve_tournament.fixtures import Played, SeatResult, pack_actions
+from tests.clients.web.visitor import PHONE, web_server
+from tests.hub.league.scene import author, played, record, with_rules
+from tests.support import read_rows
+
+pytestmark = pytest.mark.slow
+
+NAME = "<i>Friday</i> & co"
+
+
+def real_match(league, *seated):
+    match = Playthrough(league.ladder("fortune-2").configuration, seed := 7)
+    while not match.over:
+        match.apply(match.legal_actions()[0])
+    seats = [SeatResult(version, rank, 0, 0, 0, 0, 0.0, 0.0) for rank, version in enumerate(seated, 1)]
+    return Played((0, 0, 0), seed, seats, len(match.actions), pack_actions(np.array(match.actions, np.uint16)))
+
+
+@pytest.fixture(scope="module")
+def season(tmp_path_factory, shared_ray):
+    """Its bots are remote and away, so nothing is played and the ratings stand still."""
+    folder = tmp_path_factory.mktemp("season")
+    league = with_rules(League.create(folder / "league"), name=NAME, remote_bots=True, move_time="60s")
+    with contextlib.closing(league.db):
+        ann, bob = (
+            versions.enter_remote(league, author(league, name), "bot", "", Manifest(run="-")).id
+            for name in ("ann", "bob")
+        )
+        for wins in (3, 6, 14):
+            record(league, *played(ann, versions.GREEDY, times=wins), *played(versions.GREEDY, ann, times=2))
+        record(league, *played(versions.GREEDY, bob, times=9), *played(bob, ann))
+        ratings = record(league, last := real_match(league, ann, bob))
+    run_tournament(
+        ["a=random", "b=random"], rounds=6, workers=1, luck=False, out=(run := folder / "my #1 run")
+    )
+    with web_server(f"--league={league.folder}", "--workers=1", f"--run={run}") as (site, _):
+        yield site, ratings, last.decisions, run
+
+
+def test_the_standings_give_each_interval_and_mark_remote_bots(visit, season):
+    site, ratings, _, _ = season
+    ada = visit(f"{site}#/league", viewport=PHONE)
+    expect(ada.heading).to_have_text(NAME)
+    rows = ada.page.locator("tbody tr").all_inner_texts()
+    assert ["remote" in row for row in rows] == [True, False, True]
+    for row, name in zip(rows[::2], ("ann", "bob"), strict=True):
+        rating = ratings[name]
+        assert re.search(rf"(?s){name}/bot.*{rating.elo:.0f}.*{rating.low:.0f} to {rating.high:.0f}", row)
+    assert ada.fits()
+
+
+def test_a_bots_page_draws_its_rating_and_opens_its_matches_in_the_viewer(visit, season):
+    site, ratings, moves, _ = season
+    ada = visit(f"{site}#/league", viewport=PHONE)
+    ada.link("ann/bot").click()
+    expect(ada.page.get_by_role("img", name=f"to {ratings['ann'].elo:.0f}.")).to_be_visible()
+    matches = ada.region("Recent matches").get_by_role("link")
+    expect(matches).to_have_count(10)
+    ada.button("Show more").click()
+    expect(matches).to_have_count(20)
+    assert ada.fits()
+    matches.first.click()
+    position, board = ada.page.locator(".position"), ada.page.locator(".board")
+    expect(position).to_have_text(f"Move 0 of {moves}")
+    start = board.inner_text()
+    for button, move in [("Forward", 1), ("End", moves), ("Back", moves - 1), ("Start", 0)]:
+        ada.button(button).click()
+        expect(position).to_have_text(f"Move {move} of {moves}")
+        assert (board.inner_text() == start) == (move == 0)
+    ada.page.get_by_role("slider").fill(str(moves - 3))
+    ada.button("Play").click()
+    expect(position).to_have_text(f"Move {moves} of {moves}")
+    assert ada.fits()
+
+
+def test_a_challenge_earns_a_rating_unless_a_hint_is_taken(visit, season):
+    ada = visit(f"{season[0]}#/league")
+    for takes_hint in (False, True):
+        assert ada.link("Challenge ann/bot").count() == 0
+        ada.link("Challenge greedy").click()
+        ada.page.get_by_label("Your name").fill("Ada")
+        ada.button("Start").click()
+        assert ada.has_turn()
+        expect(rated := ada.page.get_by_text("This match counts for your rating.")).to_be_visible()
+        if takes_hint:
+            ada.button("Hint").click()
+            ada.button("Take the hint").click()
+            expect(rated).to_be_hidden()
+        ada.resign()
+        ada.link("League").click()
+        expect(ada.region("Your rating")).to_contain_text("after 1 rated match")
+
+
+def test_a_tournaments_matches_open_in_the_viewer(visit, season):
+    site, _, _, run = season
+    ada = visit(f"{site}#/replays")
+    ada.page.get_by_label("From match").fill("12")
+    ada.page.keyboard.press("Enter")
+    matches = ada.region(f"Tournament: {run.name}").get_by_role("link")
+    expect(matches).to_have_count(1)
+    matches.click()
+    for row in read_rows(run)[-2:]:
+        expect(ada.page.get_by_role("list", name="Result")).to_contain_text(
+            f"{row['player']}{row['points']} point"
+        )

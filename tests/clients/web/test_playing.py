@@ -1,0 +1,233 @@
+"""Whole matches through the page, in a real browser."""
+
+import re
+import urllib.parse
+
+import pytest
+from playwright.sync_api import expect
+
+from delve_games import Replay
+from delve_games.playback import verify
+from tests.clients.web.visitor import PHONE, web_server
+
+MARKUP = "<img src=x onerror=alert(1)> & <b>co"
+VERDICT = re.compile("You win!|You lose|It is a draw|You come|You share")
+
+
+def two_friends(visit, site, game="fortune", **options):
+    host = visit(site, **options)
+    host.set_table(game, against="A friend", name=MARKUP)
+    invitation = host.page.get_by_label("The link to seat").input_value()
+    assert host.fits()
+    friend = visit(invitation, **options)
+    friend.page.get_by_label("Your name").fill("Zoë 龍")
+    friend.button("Take the seat").click()
+    friend.page.locator(".match").wait_for()
+    return host, friend, invitation
+
+
+def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_gone_over(visit, site, tmp_path):
+    ada = visit(site)
+    page = ada.page
+    ada.button("Play Dungeon of Fortune").click()
+    ada.move(1)  # Going home with nothing is a mistake.
+    assert ada.play_out() > 3
+    expect(ada.heading).to_have_text(VERDICT)
+    table, story = page.url, ada.log()
+
+    mistake = ada.region("Chances of winning").get_by_role("button").first
+    decision = int(mistake.get_attribute("data-decision"))
+    mistake.click()
+    expect(page.locator(".position")).to_contain_text(f"Move {decision} of")
+    expect(page.locator(".mistakes [aria-current=true]")).to_have_attribute("data-decision", str(decision))
+    page.keyboard.press("End")
+    expect(page.locator(".position")).to_have_text(re.compile(r"Move (\d+) of \1$"))
+    assert ada.log() == story
+    page.keyboard.press("ArrowLeft")
+    assert 0 < len(ada.log()) < len(story)
+
+    with page.expect_download() as saving:
+        ada.button("Save the replay").click()
+    saving.value.save_as(file := tmp_path / "match.json")
+    verify(replay := Replay.read(file))
+    ada.link("Replays").click()
+    expect(ada.region("Your matches").get_by_role("link")).to_have_count(1)
+    page.get_by_label("Open a file").set_input_files(file)
+    expect(page.locator(".position")).to_have_text(f"Move 0 of {len(replay.actions)}")
+
+    page.goto(table)
+    ada.button("Play again").click()
+    expect(page).not_to_have_url(table)
+    expect(ada.heading).to_have_text("Your turn")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["heroes", "overlord", "together"])
+def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
+    ada = visit(site, viewport=PHONE)
+    ada.set_table("uncharted", way=way, zones=1, heroes="Dwarf")
+    assert ada.play_out() > 0
+    expect(ada.heading).to_have_text(re.compile("The party") if way == "together" else VERDICT)
+    expect(ada.region("Chances of winning").get_by_role("img")).to_be_visible()
+    assert ada.fits()
+
+
+def test_a_match_is_played_by_keyboard_alone(visit, site):
+    ada = visit(site)
+    page, press = ada.page, ada.page.keyboard.press
+    play = ada.button("Play Dungeon of Fortune")
+    play.wait_for()
+    for key in ("Tab", "ArrowLeft", "Tab"):
+        press(key)
+    expect(play).to_be_focused()
+    press("Enter")
+    assert ada.has_turn()
+    expect(page.get_by_role("list", name="Seats")).to_contain_text("easy")
+    press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("How to play Dungeon of Fortune")
+    press("Escape")
+    press("h")
+    expect(ada.region("Your chance of winning").get_by_role("listitem").first).to_contain_text("%")
+    expect(ada.actions.first).to_contain_text("%")
+    while ada.has_turn():
+        expect(page.locator(".board [data-action]:focus, .board [data-pick]:focus")).to_have_count(1)
+        while not page.locator("[data-action]:focus").count():
+            press("Enter")
+        press("Enter")
+        ada.played = ada.decision
+    expect(ada.heading).to_have_text(VERDICT)
+
+
+def test_the_others_moves_are_paced_until_they_are_skipped(visit, site):
+    ada = visit(site, pace="slow")
+    ada.page.clock.install()
+    ada.set_table("fortune", against="Random bot")
+    assert ada.has_turn()
+    ada.page.clock.pause_at(ada.page.evaluate("Date.now() / 1000") + 3600)
+    match, skip = ada.page.locator(".match"), ada.button("Skip")
+    settled = ada.page.locator(".match[data-state=turn]").or_(skip.and_(ada.page.locator(":enabled")))
+    while not skip.is_visible():
+        ada.move()
+        expect(match).not_to_have_attribute("data-decisions", str(ada.played))
+        settled.wait_for()
+    held = int(match.get_attribute("data-decisions"))
+    assert held == ada.played + 1
+    ada.page.keyboard.press("Space")
+    assert ada.has_turn()
+    assert ada.decision > held
+
+
+def test_a_friends_link_gives_one_seat_and_names_stay_text(visit, site):
+    host, friend, invitation = two_friends(visit, site, viewport=PHONE)
+    latecomer = visit(invitation)
+    latecomer.button("Take the seat").click()
+    expect(latecomer.page.get_by_role("alert")).to_contain_text("code")
+    friend.page.goto(invitation)
+    expect(friend.heading).to_have_text(f"{MARKUP} is playing")
+    assert friend.actions.count() == 0
+    host.move()
+    friend.resign()
+    expect(host.heading).to_have_text("You win!")
+    for visitor in (host, friend):
+        expect(visitor.region("Chances of winning").get_by_role("img")).to_be_visible()
+        assert visitor.page.get_by_role("list", name="Result").locator("bdi").all_inner_texts() == [
+            MARKUP,
+            "Zoë 龍",
+        ]
+        assert visitor.page.locator("main img").count() == 0
+        assert visitor.fits()
+
+
+def test_a_spectator_follows_but_has_no_move_and_no_secret(visit, site):
+    ada = visit(site)
+    ada.set_table("uncharted", against="Random bot", name="Ada")
+    assert ada.has_turn()
+    ada.button("Share").click()
+    watcher = visit(ada.page.get_by_label("The link for spectators").input_value())
+    expect(watcher.heading).to_have_text("Ada is playing")
+    assert set(watcher.log()) < set(ada.log())
+    assert watcher.actions.count() == watcher.button("Hint").count() == watcher.button("Resign").count() == 0
+    ada.button("Close").click()
+    ada.resign()
+    expect(watcher.heading).to_have_text("random wins")
+
+
+def test_a_host_who_opens_the_friends_link_keeps_both_seats(visit, site):
+    ada = visit(site)
+    ada.set_table("fortune", against="A friend", name="Ada", clock="2 minutes a move")
+    code = ada.page.locator(".chairs code").inner_text()
+    ada.link("Play").click()
+    ada.page.get_by_label("Have a friend's code?").fill(code.lower())
+    ada.button("Join").click()
+    ada.page.get_by_label("Your name").fill("Bob")
+    ada.button("Take the seat").click()
+    expect(ada.heading).to_have_text("Ada is playing")
+    ada.link("Play").click()
+    expect(ada.region("Your tables").get_by_role("link")).to_have_count(2)
+    ada.region("Your tables").get_by_role("link", name="Your turn").click()
+    expect(ada.page.get_by_role("timer")).to_have_text(re.compile(r"^[012]:\d\d$"))
+
+
+def test_mistakes_in_a_form_an_address_or_a_file_are_explained(visit, site, tmp_path):
+    ada = visit(site)
+    alert = ada.page.get_by_role("alert")
+    ada.set_table("uncharted", zones="many")
+    expect(alert).to_contain_text("zones")
+    for path, words in {
+        "table/gone": "table",
+        "league": "no league",
+        "new/%": "no game",
+        "x": "no such",
+    }.items():
+        ada.page.goto(f"{site}#/{path}")
+        expect(alert).to_contain_text(words)
+    (file := tmp_path / "notes.json").write_text("{}")
+    ada.link("Replays").click()
+    ada.page.get_by_label("Open a file").set_input_files(file)
+    expect(alert).to_contain_text("replay")
+
+
+def test_a_game_with_no_drawing_gets_a_list_of_its_labels(visit, site):
+    script = """async () => {
+      const board = (await import("./boards.js")).boardFor({ game: "tiny" }), chosen = [];
+      const turn = { legalActions: [4, 7], labels: ["stop", "<b>go"] };
+      board.show({ view: {}, turn, hints: new Map([[7, 0.25]]), choose: (action) => chosen.push(action) });
+      board.element.querySelector("button:last-child").click();
+      return [[...board.element.querySelectorAll("button")].map((button) => button.textContent), chosen];
+    }"""
+    assert visit(site).page.evaluate(script) == [["stop", "<b>go (25%)"], [7]]
+
+
+def test_the_browser_enforces_the_policy(visit, site):
+    ada = visit(site)
+    with pytest.raises(Exception, match="TrustedHTML"):
+        ada.page.evaluate("document.body.innerHTML = '<b>bold</b>'")
+    ada.page.wait_for_load_state()
+    ada.complaints = [complaint for complaint in ada.complaints if "TrustedHTML" not in complaint]
+
+
+@pytest.mark.slow
+def test_a_match_outlives_a_reload_and_a_killed_server(visit):
+    with web_server() as (site, running):
+        ada = visit(site)
+        ada.set_table("fortune", against="Random bot")
+        for _ in range(3):
+            ada.move()
+        assert ada.has_turn()
+        before = ada.decision, ada.log()
+        ada.page.reload()
+        assert ada.has_turn()
+        assert (ada.decision, ada.log()) == before
+        running.process.kill()
+        expect(ada.page.get_by_role("alert")).to_contain_text("The connection is lost")
+        ada.move()
+    with web_server(port=urllib.parse.urlsplit(site).port):
+        assert ada.has_turn()
+        expect(ada.page.get_by_role("alert")).to_be_hidden()
+        story = ada.log()
+        assert story[: len(before[1])] == before[1]
+        ada.page.reload()
+        assert ada.has_turn()
+        assert ada.log() == story
+        ada.play_out()
+        expect(ada.heading).to_have_text(VERDICT)

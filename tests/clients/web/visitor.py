@@ -1,0 +1,124 @@
+"""Someone at the web page, and a server for them to visit."""
+
+import contextlib
+import json
+import random
+import re
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import serving, tool
+
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+PATIENCE_MS = 40_000
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+_NEXT_STATE = """(past) => {
+  const { state, decisions } = document.querySelector(".match")?.dataset ?? {};
+  return (state === "over" || (state === "turn" && Number(decisions) > past)) && [state, Number(decisions)];
+}"""
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@contextlib.contextmanager
+def web_server(*flags, port=0):
+    """Yields the page's address, and the command."""
+    with serving(f"--web-port={port}", "--thinkers=1", *flags) as (_, running):
+        yield re.search(r"https?://\S+", running.said)[0], running
+
+
+@contextlib.contextmanager
+def chromium():
+    program = tool("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+class Visitor:
+    def __init__(self, browser, address, *, pace="instant", viewport=DESKTOP, **options):
+        self.site, self.complaints, self.played = address.partition("#")[0], [], -1
+        context = browser.new_context(viewport=viewport, reduced_motion="reduce", **options)
+        context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(f"localStorage['delve-arena.1.pace'] ??= {json.dumps(json.dumps(pace))}")
+        self.page = page = context.new_page()
+        page.on("pageerror", lambda error: self.complaints.append(error.stack))
+        page.on("console", self._hear)
+        page.on("request", self._check_origin)
+        page.goto(address)
+
+    def _hear(self, message):
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            self.complaints.append(message.text)
+
+    def _check_origin(self, request):
+        if not request.url.startswith(self.site):
+            self.complaints.append(request.url)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def link(self, name):
+        return self.page.get_by_role("link", name=name, exact=True)
+
+    def region(self, name):
+        return self.page.get_by_role("region", name=name, exact=True)
+
+    @property
+    def heading(self):
+        return self.page.get_by_role("heading", level=1)
+
+    @property
+    def actions(self):
+        return self.page.locator(".board [data-action]:visible")
+
+    def set_table(self, game, *, against=None, name="", way=None, clock=None, **options):
+        page = self.page
+        page.goto(f"{self.site}#/new/{game}")
+        page.get_by_label("Your name").fill(name)
+        if way:
+            page.locator(f"input[value={way}]").check()
+        if against:
+            page.get_by_label("Player 2").select_option(against)
+        if clock:
+            page.get_by_label("Clock").select_option(clock)
+        page.locator("summary").click()
+        for option, value in options.items():
+            page.locator(f"input[name={option}]").fill(str(value))
+        self.button("Start").click()
+        self.played = -1
+
+    def has_turn(self):
+        """Waits for a turn that it has not played, or for the end."""
+        state, self.decision = self.page.wait_for_function(_NEXT_STATE, arg=self.played).json_value()
+        return state == "turn"
+
+    def move(self, index=0):
+        assert self.has_turn()
+        self.actions.nth(index).click()
+        self.played = self.decision
+
+    def play_out(self, seed=1):
+        """Clicks on the board until the end, and returns how often."""
+        dice, moves = random.Random(seed), 0
+        while self.has_turn():
+            self.actions.nth(dice.randrange(self.actions.count())).click()
+            self.played, moves = self.decision, moves + 1
+        return moves
+
+    def resign(self):
+        self.button("Resign").click()
+        self.page.get_by_role("dialog").get_by_role("button", name="Resign").click()
+        expect(self.page.locator(".match")).to_have_attribute("data-state", "over")
+
+    def log(self):
+        return self.page.locator(".log p").all_text_contents()
+
+    def fits(self):
+        return self.page.evaluate(
+            "document.documentElement.scrollWidth <= document.documentElement.clientWidth"
+        )
