@@ -188,7 +188,7 @@ class Arena:
                     self._watched.pop(match).set()
                 if match.keeping:
                     kept.append(match)
-                    set_clock(pool, match.place, match.keeping.clocks[match.mover or 0])
+                    set_clock(pool, match.place, match.clock_of(match.mover or 0))
         ended = [placed[place] for place in places[awaited == NO_PLAYER].tolist()]
         step = Step(pool, places, awaited, ended, kept)
         for listener in self.listeners:

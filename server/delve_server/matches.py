@@ -5,6 +5,9 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from delve_games.game import Configuration
 from delve_games.records import Bytes
@@ -60,16 +63,21 @@ class Match:
         return self.pool.slot(self.place)
 
     @property
+    def _fields(self) -> Any:
+        """The slot as a plain array, whose fields are several times quicker to read than a record's."""
+        return np.asarray(self.slot)
+
+    @property
     def state(self) -> Bytes:
         return self.pool.state(self.place)
 
     @property
     def over(self) -> bool:
-        return bool(self.slot.awaited == NO_PLAYER)
+        return int(self._fields["awaited"]) == NO_PLAYER
 
     @property
     def decisions(self) -> int:
-        return int(self.slot.decisions)
+        return int(self._fields["decisions"])
 
     @property
     def mover(self) -> int | None:
@@ -81,8 +89,9 @@ class Match:
 
     @property
     def departures(self) -> list[Departure]:
-        seats = enumerate(self.slot.seats[: len(self.players)])
-        return sorted(Departure(int(s.left_at), seat, Forfeit(s.forfeit)) for seat, s in seats if s.forfeit)
+        seats = self._fields["seats"]
+        leaving = enumerate(zip(seats["left_at"].tolist(), seats["forfeit"].tolist(), strict=True))
+        return sorted(Departure(at, seat, Forfeit(why)) for seat, (at, why) in leaving if why)
 
     @property
     def ranks(self) -> list[int]:
@@ -96,8 +105,11 @@ class Match:
 
     @property
     def progress(self) -> Progress:
-        banks = (float(seat.bank) for seat in self.slot.seats[: len(self.players)])
+        banks = self._fields["seats"]["bank"][: len(self.players)].tolist()
         return Progress(tuple(self.actions), tuple(self.departures), tuple(banks))
+
+    def clock_of(self, seat: int) -> Clock:
+        return self.keeping.clocks[seat] if self.keeping else self.clock
 
     def confirm(self) -> None:
         """Raises a RefusedError if the match is a kept one, and its latest moves cannot be stored."""

@@ -11,10 +11,13 @@ from delve_games.errors import DelveError, InputError
 from delve_games.results import Forfeit
 from delve_server import messages
 from delve_server.arena import Arena, Step
+from delve_server.clock import Clock
 from delve_server.dispatch import GRACE_SECONDS, Dispatcher, Stream
 from delve_server.engine import NO_PLAYER
 from delve_server.matches import Match, Player
 from delve_server.refusals import NotNowError, RefusedError
+
+_NO_CLOCK = Clock()
 
 
 class OpenPlay(Dispatcher):
@@ -91,7 +94,9 @@ class OpenPlay(Dispatcher):
     def _note_step(self, step: Step) -> None:
         streaming = self._streams.keys() & step.awaited.tolist()
         self._called |= streaming
-        others = (step.awaited > NO_PLAYER) & ~np.isin(step.awaited, list(streaming))
+        others = step.awaited > NO_PLAYER
+        for number in streaming:
+            others &= step.awaited != number
         for place in step.places[step.awaited >= NO_PLAYER if self._clocks else others].tolist():
             self._time_turn(self.arena.match_at(step.pool, place))
         if streaming:
@@ -124,7 +129,7 @@ class OpenPlay(Dispatcher):
             del self._clocks[match]
         if (mover := match.mover) is None or (player := match.players[mover]).on_lapse:
             return
-        if not self.has_joined(player):
+        if not self.has_joined(player) and match.clock_of(mover) != _NO_CLOCK:
             seconds = match.pool.turns_of(player.number, place=match.place).first.time_left
             if math.isfinite(seconds):
                 timer = self._loop.call_later(seconds + GRACE_SECONDS, self._run_out, match)

@@ -35,6 +35,8 @@ from delve_games.game import Line
 T = TypeVar("T")
 TITLE = "Delve Arena"
 MAX_TYPED = 200
+FRAME_BEGINS, FRAME_ENDS = "\x1b[?2026h", "\x1b[?2026l"
+"""A terminal that knows these shows what is between them all at once."""
 _QUICK_SECONDS = 0.3
 """A wait shorter than this is not shown."""
 _PICKING = (("↑↓", "choose"), ("Enter", "go"))
@@ -74,11 +76,13 @@ class Screen:
                 f"This needs {MIN_WIDTH} columns and {MIN_HEIGHT} rows. Enlarge the window, or use --plain."
             )
             rows = self._console.render_lines(Text(need))[:height]
-        with self._console:
+        with self._console.capture() as frame:
             for y, row in enumerate(rows):
                 if self._shown[y : y + 1] != [row]:
                     self._console.control(Control.move_to(0, y))
                     self._console.print(Segments(Segment(plain(s.text).plain, s.style) for s in row), end="")
+        if text := frame.get():
+            print(FRAME_BEGINS + text + FRAME_ENDS, end="", file=self._console.file, flush=True)
         self._shown = rows
 
     def _watch(

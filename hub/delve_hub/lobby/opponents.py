@@ -183,6 +183,10 @@ class Opponents:
         keys = {_key(chair.bot, table) for chair in table.sheet.chairs if chair.bot}
         return [self._all[key] for key in keys if key in self._all]
 
+    def have_failed(self, table: Table) -> bool:
+        """Whether a table waits for a bot that cannot be started."""
+        return any(opponent.failure and opponent.player is table.awaited for opponent in self.at(table))
+
     def attend(self, table: Table) -> None:
         """Gets a table's bots ready to move."""
         for opponent in self.at(table):

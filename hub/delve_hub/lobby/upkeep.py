@@ -93,6 +93,8 @@ class Upkeep:
             if table.is_settled:
                 if idle > LINGER_SECONDS:
                     hall.put_away(table)
+            elif table.problems and table.sheet.challenge and hall.opponents.have_failed(table):
+                hall.amend(table, challenge=None)  # Else the person's only way out would be a loss.
             elif idle > (IDLE_SECONDS if table.match else WAITING_SECONDS):
                 self._abandon(table)
         metrics.TABLES.set(len(hall.open_tables))

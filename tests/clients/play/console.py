@@ -13,6 +13,7 @@ import uuid
 import psutil
 import pyte
 
+from delve_clients.play.screen import FRAME_BEGINS, FRAME_ENDS
 from tests.support import DELVE, MARK, marked, wait_for
 
 ENTER, ESCAPE, UP, DOWN, RIGHT, LEFT = "\r", "\x1b", "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
@@ -22,6 +23,7 @@ MY_TURN, OVER = "h hint", "See how it went"
 class Console:
     def __init__(self, *words, rows=24, columns=80, env=None, cwd=None):
         self.mark, self.written = uuid.uuid4().hex, b""
+        self._fed = 0
         self.screen = pyte.Screen(columns, rows)
         self._stream = pyte.ByteStream(self.screen)
         self.master, slave = os.openpty()
@@ -63,11 +65,15 @@ class Console:
 
     @property
     def text(self):
-        """The screen, once nothing more is coming."""
+        """The screen, as of the last whole frame."""
         with contextlib.suppress(OSError):
             while select.select([self.master], [], [], 0.01)[0] and (data := os.read(self.master, 1 << 16)):
                 self.written += data
-                self._stream.feed(data)
+        whole = len(self.written)
+        if (begun := self.written.rfind(FRAME_BEGINS.encode())) > self.written.rfind(FRAME_ENDS.encode()):
+            whole = begun
+        self._stream.feed(self.written[self._fed : whole])
+        self._fed = max(whole, self._fed)
         return "\n".join(line.rstrip() for line in self.screen.display)
 
     def until(self, condition):

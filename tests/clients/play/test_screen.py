@@ -44,22 +44,24 @@ def test_a_newcomer_plays_fortune_to_its_end_with_enter_and_learns_from_it(serve
 
         screens = list(iter(lambda: console.move("1"), None))
         assert any(re.search(r"Your card(?s:.*)►\d ", screen) for screen in screens)
-        assert re.search(r"0 of 40 tokens(?s:.*)\d×\$1(?s:.*)easy wins", console.see(OVER))
+        assert re.search(r"0 of 40 tokens(?s:.*)\d×\$1(?s:.*)Ada, \d+ points?", console.see(OVER))
         assert not saved_seats()
         console.press(ENTER)
         console.see(r"Your chance of winning(?s:.*)100% │(?s:.*)Mistake 1: .*\n +Better: (?s:.*)q quit")
         console.pick("See the mistakes")
-        for number in "123":
-            console.see(f"Supply(?s:.*)Mistake {number} of 3")
+        count = int(re.search(r"Mistake 1 of (\d)", console.see("Mistake 1 of"))[1])
+        for number in range(1, count + 1):
+            console.see(f"Supply(?s:.*)Mistake {number} of {count}")
             console.press(ENTER)
         console.pick("Save the replay")
         console.see("which file")
         console.press(ENTER)
         console.see("The replay is in fortune-1.json")
-        assert "easy wins" in console.leave()
+        farewell = console.leave()
         assert termios.tcgetattr(console.master)[3] & termios.ECHO
     verify(replay := Replay.read(tmp_path / "fortune-1.json"))
-    assert (replay.players, replay.ranks, replay.departures) == (("Ada", "easy"), (2, 1), ())
+    assert (replay.players, replay.departures) == (("Ada", "easy"), ())
+    assert f"{replay.ranks[0]}. Ada, {replay.points[0]} point" in farewell
 
 
 @pytest.mark.slow
@@ -113,6 +115,21 @@ def test_a_friend_joins_by_a_link_a_spectator_sees_no_secret_and_names_stay_text
             friend.pick("Yes, resign")
             assert f"{other} resigns" in host.see(f"You win!(?s:.*){OVER}")
             assert "[red]Zoë[/] 龍 wins" in spectator.see(OVER)
+    assert not saved_seats()
+
+
+def test_a_host_who_gives_up_waiting_is_back_at_the_menus_with_nothing_saved(server):
+    with Console("--server", server, *QUICK) as console:
+        for words in ("Dungeon of Fortune", "Play with", "a friend", "Start the game"):
+            console.pick(words)
+        code = re.search(r"code (\S+)", console.see("with the code"))[1]
+        console.press("r")
+        console.pick("Yes, give it up")
+        console.pick("Join a friend's table")
+        console.see("What is the code")
+        console.press(code, ENTER)
+        console.see(r"What will you play(?s:.*)\bcode\b")
+        assert "saved" not in console.leave()
     assert not saved_seats()
 
 

@@ -290,6 +290,14 @@ def test_fortune_shows_the_odds_the_supply_and_the_tokens_at_the_end(table):
         assert row.locator(".fo-heap svg").count() == sum(player["tokens"].values())
 
 
+@pytest.mark.parametrize(("name", "are_used"), [("fortune for two", False), ("fortune with scrolls", True)])
+def test_scrolls_are_drawn_only_where_they_count(table, name, are_used):
+    laid = table(name)
+    cards = laid.components["cards"]
+    laid.show(lambda scene: any(cards[draw["card"]]["scroll"] for draw in happenings(scene, "DRAW")))
+    assert ("a scroll" in laid.page.inner_text(".fo-tale")) == are_used
+
+
 def test_arrows_reach_every_square_and_a_tap_on_one_moves_there(table):
     laid = table("the heroes")
     moves = offers(laid.show(lambda scene: len(offers(scene, "MOVE")) > 15), "MOVE")

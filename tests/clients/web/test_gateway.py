@@ -1,5 +1,6 @@
 """The gateway, over plain HTTP."""
 
+import asyncio
 import contextlib
 import http.client
 import json
@@ -8,9 +9,11 @@ import ssl
 import struct
 import urllib.parse
 
+import grpc
 import pytest
 
 from delve_clients.web import hosting
+from delve_hub import Network
 from tests.clients.web.visitor import web_server
 from tests.support import delve, make_certificate, serving, wait_for
 
@@ -148,6 +151,29 @@ def test_a_taken_port_is_passed_over_unless_it_was_asked_for(monkeypatch):
 def test_the_page_can_be_turned_off():
     with serving("--no-web") as (_, running):
         assert "http" not in running.said
+
+
+def test_the_server_is_told_the_browsers_real_address():
+    heard = {}
+
+    async def note(request, context):
+        heard.update(context.invocation_metadata())
+        return b""
+
+    async def run():
+        handlers = {"GetLobby": grpc.unary_unary_rpc_method_handler(note)}
+        server = grpc.aio.server(
+            handlers=[grpc.method_handlers_generic_handler("delve_arena.v1.Lobby", handlers)]
+        )
+        target = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+        await server.start()
+        async with hosting.web_front("127.0.0.1", 0, Network())(target) as site:
+            headers = JSON | {"x-forwarded-for": "192.0.2.1", "authorization": "Bearer mine"}
+            await asyncio.to_thread(call, site, "Lobby/GetLobby", {}, headers=headers)
+        await server.stop(None)
+
+    asyncio.run(run())
+    assert (heard["x-forwarded-for"], heard["authorization"]) == ("127.0.0.1", "Bearer mine")
 
 
 def gateways(running):

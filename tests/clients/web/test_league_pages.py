@@ -26,7 +26,9 @@ def real_match(league, *seated):
     while not match.over:
         match.apply(match.legal_actions()[0])
     seats = [SeatResult(version, rank, 0, 0, 0, 0, 0.0, 0.0) for rank, version in enumerate(seated, 1)]
-    return Played((0, 0, 0), seed, seats, len(match.actions), pack_actions(np.array(match.actions, np.uint16)))
+    return Played(
+        (0, 0, 0), seed, seats, len(match.actions), pack_actions(np.array(match.actions, np.uint16))
+    )
 
 
 @pytest.fixture(scope="module")

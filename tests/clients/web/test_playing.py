@@ -4,7 +4,7 @@ import re
 import urllib.parse
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from delve_games import Replay
 from delve_games.playback import verify
@@ -26,6 +26,7 @@ def two_friends(visit, site, game="fortune", **options):
     return host, friend, invitation
 
 
+@pytest.mark.slow
 def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_gone_over(visit, site, tmp_path):
     ada = visit(site)
     page = ada.page
@@ -45,6 +46,9 @@ def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_gone_over(
     assert ada.log() == story
     page.keyboard.press("ArrowLeft")
     assert 0 < len(ada.log()) < len(story)
+
+    page.get_by_label("Seen by").select_option("normal")
+    expect(page.locator(".legend")).to_have_text("normal")
 
     with page.expect_download() as saving:
         ada.button("Save the replay").click()
@@ -72,6 +76,7 @@ def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
     assert ada.fits()
 
 
+@pytest.mark.slow
 def test_a_match_is_played_by_keyboard_alone(visit, site):
     ada = visit(site)
     page, press = ada.page, ada.page.keyboard.press
@@ -198,12 +203,11 @@ def test_a_game_with_no_drawing_gets_a_list_of_its_labels(visit, site):
     assert visit(site).page.evaluate(script) == [["stop", "<b>go (25%)"], [7]]
 
 
-def test_the_browser_enforces_the_policy(visit, site):
-    ada = visit(site)
-    with pytest.raises(Exception, match="TrustedHTML"):
-        ada.page.evaluate("document.body.innerHTML = '<b>bold</b>'")
-    ada.page.wait_for_load_state()
-    ada.complaints = [complaint for complaint in ada.complaints if "TrustedHTML" not in complaint]
+def test_the_browser_itself_refuses_to_read_data_as_markup(browser, site):
+    with browser.new_page() as page:
+        page.goto(site)
+        with pytest.raises(Error, match="TrustedHTML"):
+            page.evaluate("document.body.innerHTML = '<b>bold</b>'")
 
 
 @pytest.mark.slow

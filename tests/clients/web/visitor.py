@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import serving, tool
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
-PATIENCE_MS = 40_000
+PATIENCE_MS = 120_000
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",

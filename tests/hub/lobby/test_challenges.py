@@ -72,15 +72,17 @@ def test_a_league_bot_is_on_the_leagues_clock_and_a_hung_one_is_replaced(league)
         assert bot.token != first_process
 
 
-def test_league_bots_take_turns_to_run_and_what_they_print_stays_private(league, monkeypatch):
+def test_a_league_bot_that_cannot_start_unrates_keeps_its_log_private_and_makes_way(league, monkeypatch):
     needs_sandbox()
     monkeypatch.setattr(opponents, "MAX_LEAGUE_BOTS", 1)
     admitted(league, "ann"), admitted(league, "bob"), admitted(league, "cy", run="echo private; exit 1")
     with lobby_here(league.folder, league=league) as visitor:
-        *sound, broken = (visitor.host(league_bot(name)) for name in ("ann", "bob", "cy"))
-        assert not any(result.forfeit for seat in sound for result in seat.play_out().seats)
+        token = visitor.call("Register", name="Ada").person_token
+        broken, *sound = (visitor.host(league_bot(name), person_token=token) for name in ("cy", "ann", "bob"))
         broken.hand_over()
         assert "private" not in wait_for(lambda: "cannot be" in (told := broken.table().problem) and told)
+        assert (broken.first.rated, broken.table().rated) == (True, False)
+        assert not any(result.forfeit for seat in sound for result in seat.play_out().seats)
 
 
 def test_resigning_and_abandoning_are_losses_counted_once_and_a_hint_unrates(league, monkeypatch):

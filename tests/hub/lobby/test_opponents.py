@@ -1,11 +1,18 @@
 """The server's own bots: replaced when they die or hang, stopped when idle, and never silent."""
 
+import asyncio
+
 import pytest
 
+from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.launch import read_entry
+from delve_games import load_game
 from delve_games.results import Forfeit
 from delve_hub import resident
 from delve_hub.lobby import opponents, upkeep
+from delve_server import Clock
+from delve_server.arena import Arena, Table
+from delve_server.open_play import OpenPlay
 from tests.hub.lobby.visit import RANDOM, bots, lobby_here
 from tests.support import make_bot, wait_for
 
@@ -67,6 +74,23 @@ def test_a_hung_bot_is_reported_holds_up_no_other_and_is_replaced(visitor, monke
         wait_for(lambda: process not in bots("random"))
     assert not any(result.forfeit for result in stuck.play_out().seats)
     assert not stuck.table().problem
+
+
+def test_a_bot_with_many_turns_of_one_configuration_does_not_starve_another():
+    async def batches():
+        play = OpenPlay(arena := Arena())
+        player = arena.enrol()
+        for seats in (2, 3):
+            table = Table(1, ("bot",) * seats, (player,) * seats)
+            arena.start(load_game("fortune").configure(seats), [table], Clock())
+        stream, sizes = play.join(player, pb.Join()), []
+        for _ in range(4):
+            (turn,) = pb.PlayResponse.FromString(await stream.outbox.get()).turns.turns
+            sizes.append(arena.pools[turn.configuration_id].configuration.seats)
+            play.answer(stream, pb.Answers(turn_ids=[turn.id], actions=turn.legal_actions[:1]))
+        return sizes
+
+    assert asyncio.run(batches()) == [2, 3, 2, 3]
 
 
 @pytest.mark.parametrize("fault", ["exit", "illegal"])

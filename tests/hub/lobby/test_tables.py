@@ -191,6 +191,16 @@ def test_nobody_sees_anothers_secrets_or_the_record_until_the_end(visitor):
     assert [view.HasField("goal_card") for view in views] == [True, False, False]
 
 
+def test_seats_that_resign_at_one_decision_are_each_told_once_whatever_their_order(visitor):
+    seats = visitor.friends(3)
+    events, news = seats[0].call("Watch"), seats[0].follow()
+    seats[2].call("Resign")
+    assert next(event for event in events if event.HasField("left")).left.seat == 2
+    seats[1].call("Resign")
+    assert [event.left.seat for event in events if event.HasField("left")] == [1]
+    assert {moment.events[0].left.seat for moment in moments(news)[1:]} == {1, 2}
+
+
 def test_a_bot_that_runs_elsewhere_takes_a_friends_seat(visitor):
     host = visitor.host(FRIEND, seed="2")
     friend = visitor.join(host.first.chairs[1].code, name="Far away")

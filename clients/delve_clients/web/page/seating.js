@@ -7,13 +7,18 @@ import { keepSeat, recall, remember, seatAt } from "./saved.js";
 
 /** @typedef {Partial<import("#proto/lobby").CreateTableRequest>} TableRequest */
 
+/** @param {import("#proto/lobby").Guest[]} guests */
+export function isChallenge(guests) {
+  return guests.length > 0 && guests.every(({ leagueBot }) => leagueBot);
+}
+
 /**
  * Sets a table, and goes to it. Against the league's bots alone, it is played for a rating.
  * @param {TableRequest} request
  */
 export async function hostTable(request) {
   const name = recall("name");
-  const personToken = request.guests?.every(({ leagueBot }) => leagueBot) ? await registered(name) : "";
+  const personToken = isChallenge(request.guests ?? []) ? await registered(name) : "";
   const made = await withAccess((token) => call("Lobby/CreateTable", { ...request, name, personToken }, { token }));
   location.hash = seatLink(keep(made, { request }));
 }

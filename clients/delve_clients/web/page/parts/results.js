@@ -60,7 +60,7 @@ export function resultLink(seats, href, aside) {
   return h(
     "li",
     null,
-    h("a", { href }, h("span", { class: "finishers" }, names), h("small", null, aside), icon("next")),
+    h("a", { href }, h("span", { class: "finishers" }, names, h("small", null, aside)), icon("next")),
   );
 }
 

@@ -45,8 +45,8 @@ export function waitingRoom(table, guide, leave) {
         h(
           "small",
           null,
-          "These links work on this computer alone. To let others in, see --host in ",
-          h("code", null, "delve serve --help"),
+          "These links work on this computer alone. To let others in, start the server with ",
+          h("code", null, "--host"),
           ".",
         ),
       h(

@@ -14,7 +14,7 @@ import {
 import { at, line, plot } from "../parts/plot.js";
 import { setTitle } from "../routes.js";
 import { call, present } from "../rpc.js";
-import { botName, count, eloOf, interval, percent, when } from "../words.js";
+import { botName, capitalised, count, eloOf, interval, percent, when } from "../words.js";
 
 /**
  * @typedef {import("#proto/league").Career} Career
@@ -49,7 +49,8 @@ export async function botScreen(visit) {
     const chart = historyChart(careers, ladder.name);
     if (!rating && !chart && !active) return null;
     const record =
-      rating && `${interval(rating)}, after ${count(rating.matches)} matches. It scored ${percent(rating.score)}.`;
+      rating &&
+      `${capitalised(interval(rating))}, after ${count(rating.matches)} matches. It scored ${percent(rating.score)}.`;
     return panel(
       ladderTitle(ladder),
       h(
@@ -98,7 +99,9 @@ function historyChart(careers, ladder) {
   const spans = careers
     .map(({ version, history, ratings }) => ({
       number: version?.number,
-      ratings: [...history, ...ratings].filter((one) => one.ladder === ladder && one.elo !== undefined && one.time),
+      ratings: [...history, ...(version?.status === "STATUS_ACTIVE" ? ratings : [])].filter(
+        (one) => one.ladder === ladder && one.elo !== undefined && one.time,
+      ),
     }))
     .filter(({ ratings }) => ratings.length);
   const all = spans.flatMap(({ ratings }) => ratings).sort((one, other) => timeOf(one) - timeOf(other));

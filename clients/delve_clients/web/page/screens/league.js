@@ -13,7 +13,7 @@ import { link, setTitle } from "../routes.js";
 import { call, present } from "../rpc.js";
 import { knownPerson } from "../seating.js";
 import { persist, sleep } from "../waiting.js";
-import { botName, count, eloOf, interval, percent, when } from "../words.js";
+import { botName, capitalised, count, eloOf, interval, percent, when } from "../words.js";
 
 /** @typedef {import("#proto/league").Rating} Rating */
 
@@ -53,7 +53,10 @@ export async function leagueScreen(visit) {
     h("header", null, h("h1", null, league.name), h("p", { class: "lead" }, season(league))),
     tabs.length > 1 && h("nav", { class: "tabs", "aria-label": "Ladders" }, tabs),
     panel(ladderTitle(ladder), standings),
-    panel("Your rating", own ? ownRating(own) : h("p", null, "Challenge a bot, and earn a rating on the same scale.")),
+    panel(
+      "Your rating",
+      own ? ownRating(own) : h("p", null, "Challenge a bot from its page, and earn a rating on the same scale."),
+    ),
     recentMatches({ ladder: ladder.name }, signal),
   );
 }
@@ -72,7 +75,7 @@ function ownRating(rating) {
     "p",
     { class: "row" },
     h("b", { class: "figure" }, eloOf(rating)),
-    `${interval(rating)}, after ${matches}. You scored ${percent(rating.score)}.`,
+    `${capitalised(interval(rating))}, after ${matches}. You scored ${percent(rating.score)}.`,
   );
 }
 

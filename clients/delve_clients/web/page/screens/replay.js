@@ -55,20 +55,25 @@ export async function replayScreen({ parts, query, signal, lobby }) {
 
   /** @type {[string, string][]} */
   const viewers = names.map((name, seat) => [`${seat}`, name]);
-  const viewer = select([["", "A spectator"], ...viewers], "", (seat) =>
-    playhead.load(seat ? Number(seat) : null, playhead.moment.decisions),
-  );
-  const review = createReview(
-    source,
-    {
-      names,
-      sides: configuration.sides,
-      seat: playhead.seat,
-      isOwn: Boolean(source.tableId && seatAt(source.tableId, `${playhead.seat}`)),
-      jump: (decision, seat) => (seat === playhead.seat ? playhead.seek(decision) : playhead.load(seat, decision)),
-    },
-    signal,
-  );
+  const viewer = select([["", "A spectator"], ...viewers], "", async (seat) => {
+    await playhead.load(seat ? Number(seat) : null, playhead.moment.decisions);
+    const stale = review.element;
+    review = reviewFor(playhead.seat);
+    review.point(playhead.moment.decisions);
+    stale.replaceWith(review.element);
+  });
+  /** @type {import("../parts/review.js").Subject["jump"]} */
+  function jump(decision, seat) {
+    scrollTo({ top: 0 });
+    if (seat === playhead.seat) playhead.seek(decision);
+    else playhead.load(seat, decision);
+  }
+  /** @param {number | null} seat */
+  function reviewFor(seat) {
+    const isOwn = Boolean(source.tableId && seatAt(source.tableId, `${seat}`));
+    return createReview(source, { names, sides: configuration.sides, seat, isOwn, jump }, signal);
+  }
+  let review = reviewFor(playhead.seat);
 
   playhead.onChange = () => {
     const { moment, seat, isPlaying, past } = playhead;

@@ -7,7 +7,7 @@ import { guideTo } from "../parts/rules.js";
 import { setTitle } from "../routes.js";
 import { call } from "../rpc.js";
 import { recall } from "../saved.js";
-import { hostTable } from "../seating.js";
+import { hostTable, isChallenge } from "../seating.js";
 import { botName, capitalised } from "../words.js";
 
 /** @typedef {import("#proto/lobby").Guest} Guest */
@@ -78,7 +78,7 @@ export async function setupScreen({ parts: [name], query, lobby, signal }) {
   }
 
   function explainRating() {
-    yourName.required = seats > 1 && seated().every(({ leagueBot }) => leagueBot);
+    yourName.required = isChallenge(seated());
     rating.hidden = !yourName.required;
     rating.textContent = "This counts for your rating, unless you pick a character, change the rules or take a hint.";
   }

@@ -29,12 +29,22 @@ const EMBLEM = [
 export const emblem = () => picture(EMBLEM, { class: "" });
 
 /**
+ * Scrolls are printed on the cards of every table, but would only puzzle a player at one that does not use them.
+ * @param {import("#proto/arena").Configuration} configuration
+ */
+function componentsInPlay(configuration) {
+  /** @type {import("#proto/fortune").FortuneComponents} */
+  const printed = configuration.components;
+  const { scrolls } = JSON.parse(configuration.optionsJson);
+  return { ...printed, cards: printed.cards.map((card) => ({ ...card, scroll: card.scroll && scrolls })) };
+}
+
+/**
  * @param {import("#proto/arena").Configuration} configuration
  * @returns {import("../../scene.js").Board}
  */
 export function createBoard(configuration) {
-  /** @type {import("#proto/fortune").FortuneComponents} */
-  const components = configuration.components;
+  const components = componentsInPlay(configuration);
   /** @type {Scene} */
   let latest;
   const recall = createRecollection();
