@@ -65,7 +65,10 @@ def main() -> None:
             # A C locale says nothing about the terminal, and ASCII would lose people's names.
             stream.reconfigure(encoding="utf-8" if stream.encoding == "ascii" else None, errors="replace")
     try:
-        app(prog_name="delve")
+        try:
+            app(prog_name="delve")
+        finally:
+            sys.stdout.flush()  # Here, where a closed pipe or a full disk can still be told of.
     except DelveError as error:
         from delve_clients.terminal import say
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 
@@ -12,6 +13,19 @@ class DelveError(Exception):
 
 class InputError(DelveError, ValueError):
     """A flag, file or request is wrong. The message says where, and how to mend it."""
+
+
+class HarnessError(DelveError):
+    """This machine cannot do its part, as when its disk is full. No bot is to blame."""
+
+
+_SHORTAGES = {errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}
+_BREAKAGES = {errno.EIO, errno.EROFS, errno.EACCES}
+
+
+def blamed(error: OSError, message: str) -> DelveError:
+    """Returns a HarnessError, unless what a bot brought could be the cause, as with too long a name."""
+    return (HarnessError if error.errno in _SHORTAGES | _BREAKAGES else DelveError)(message)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

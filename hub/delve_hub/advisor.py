@@ -14,6 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
 from delve_arena.v1 import advisor_pb2 as pb
+from delve_games.cores import usable_cores
 from delve_hub import advice
 from delve_server.admission import check_size
 from delve_server.refusals import OverLimitError, UnavailableError
@@ -65,7 +66,7 @@ class Thinkers:
 class AdvisorService:
     def __init__(self, thinkers: int | None = None) -> None:
         """By default, one core is left to the Arena, and at most four are used."""
-        size = thinkers or min(max((os.cpu_count() or 1) - 1, 1), 4)
+        size = thinkers or min(max(usable_cores() - 1, 1), 4)
         self.thinkers = Thinkers(size, advice.warm_up)
         self.analysts = Thinkers(math.ceil(size / 2))
         """For whole matches, which would keep a move waiting for many seconds."""

@@ -5,7 +5,10 @@ from __future__ import annotations
 import datetime
 import json
 import logging
+import traceback
 from typing import TextIO
+
+from delve_games.errors import DelveError
 
 _LOG = logging.getLogger("delve")
 
@@ -17,6 +20,10 @@ def note(event: str, **facts: object) -> None:
 def alarm(event: str, **facts: object) -> None:
     """For what an organiser must look into."""
     _LOG.warning(event, extra={"facts": facts})
+
+
+def reason_for(error: Exception) -> str:
+    return str(error) if isinstance(error, DelveError) else "".join(traceback.format_exception(error))
 
 
 def write_to(stream: TextIO) -> None:

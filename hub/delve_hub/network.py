@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 import ssl
 from collections.abc import Callable
@@ -14,6 +13,7 @@ import grpc
 from delve_bots.sdk.channels import is_loopback
 from delve_games.errors import InputError
 from delve_games.text_files import MEGABYTE, read_bytes, read_text
+from delve_server.matches import hashed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,11 +62,7 @@ class Network:
                     raise InputError(
                         f"{self.tokens}, line {number}: a token is 16 to 128 visible ASCII characters."
                     )
-                holders[_hashed(token)] = f"of line {number}"
+                holders[hashed(token)] = f"of line {number}"
         if self.tokens and not holders:
             raise InputError(f"{self.tokens} holds no token. Put one on each line.")
-        return lambda token: holders.get(_hashed(token))
-
-
-def _hashed(token: str) -> bytes:
-    return hashlib.sha256(token.encode(errors="replace")).digest()
+        return lambda token: holders.get(hashed(token))

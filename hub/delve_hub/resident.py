@@ -69,10 +69,11 @@ async def resident(
     Given a `player`, it takes over that one's seats, and leaves them as they are when it goes.
     """
     async with contextlib.AsyncExitStack() as stack:
-        installation = stack.enter_context(contextlib.closing(Installation(secrets.token_hex(8))))
+        installation = Installation(secrets.token_hex(8), claims_core=False)
+        stack.callback(installation.close)
         await installation.prepare(entry)
         target = "" if entry.sandbox else await stack.enter_async_context(door(dispatcher, configurations))
-        stable = Stable([entry], start_seconds, installation, dispatcher)
+        stable = Stable([entry], start_seconds, installation, dispatcher, configurations)
         if player:
             dispatcher.arena.release(stable.players[0])
             stable.players[0], player.holds = player, player.holds + 1

@@ -20,6 +20,7 @@ from delve_server.refusals import NotAllowedError
 
 
 def hashed(token: str) -> str:
+    """A token is long and random, so a quick hash with no salt is enough."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 

@@ -50,7 +50,7 @@ def outcomes(checkup):
 def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
     shown = tmp_path / "toolchain"
     (shown / "league").mkdir(parents=True)
-    for file in (tmp_path / "secret", shown / "manual", shown / "league" / "league.db"):
+    for file in (tmp_path / "secret", shown / "manual", shown / "key", shown / "league" / "league.db"):
         file.write_text("x")
     monkeypatch.setenv("ORGANISERS_SECRET", word := uuid.uuid4().hex)
     weights = Path(delve_bots.__file__).parent / "learned" / "weights" / "fortune.safetensors"
@@ -60,6 +60,7 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
         forbidden = {
             "a file outside": ["read", str(tmp_path / "secret")],
             "a league within a toolchain": ["read", str(shown / "league" / "league.db")],
+            "a key within a toolchain": ["read", str(shown / "key")],
             "the weights": ["read", str(weights)],
             "the policies": ["import", "delve_bots.search.greedy"],
             "the rules of thumb": ["import", "delve_games.fortune.strategy"],
@@ -93,7 +94,7 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
             "writing /dev": ["write", "/dev/note"],
         }
         free = outcomes(check(prisoner(tmp_path / "free", None, attempts=forbidden)))
-        sandbox = Sandbox(**SMALL, tools=(shown,), hidden=(shown / "league",))
+        sandbox = Sandbox(**SMALL, tools=(shown,), hidden=(shown / "league", shown / "key"))
         confined = outcomes(
             check(prisoner(tmp_path / "held", sandbox, attempts=forbidden | allowed | inside_only))
         )

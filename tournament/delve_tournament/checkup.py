@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from delve_bots.launch import Entry, Installation, Snapshot, read_entry
 from delve_games.durations import format_duration
-from delve_games.errors import DelveError, InputError
+from delve_games.errors import DelveError, HarnessError, InputError
 from delve_games.game import Configuration
 from delve_games.registry import game_names, load_game
 from delve_games.results import Forfeit
@@ -122,6 +122,8 @@ async def examine(
                 trial = _Trial(replace(lineup, configuration=table.to_json()), table, environment)
                 checkup.tables.append(await trial.run(repeats))
                 checkup.output += trial.output
+        except HarnessError:
+            raise
         except DelveError as error:
             checkup.problem = str(error)
     return checkup

@@ -16,6 +16,7 @@ from delve_bots.learned.weights import Weights, weights_for
 from delve_bots.training.course import Course, Method
 from delve_bots.training.jobs import Job
 from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, Spread, Step, train_steps
+from delve_games.cores import usable_cores
 from delve_games.errors import DelveError, InputError
 from delve_tournament.runs.folder import claim, new_folder
 from delve_tournament.spec import TableSpec, WorkSpec
@@ -132,7 +133,7 @@ def _command(spec: TrainSpec) -> str:
 @contextlib.contextmanager
 def _workers(spec: TrainSpec) -> Iterator[Spread]:
     """One worker needs no Ray."""
-    if not spec.ray_address and (spec.workers or os.cpu_count()) == 1:
+    if not spec.ray_address and (spec.workers or usable_cores()) == 1:
         yield lambda jobs: [job() for job in jobs]
         return
     with ray_session(spec.ray_address, spec.workers):

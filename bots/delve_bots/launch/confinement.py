@@ -15,7 +15,7 @@ from delve_bots.launch.process import BotProcess
 from delve_bots.launch.requirements import PACKAGES
 from delve_bots.launch.sandbox import BOT, SOURCE, Sandbox
 from delve_bots.launch.system_calls import system_call_filter
-from delve_games.errors import DelveError
+from delve_games.errors import DelveError, HarnessError
 from delve_games.text_files import MEGABYTE
 
 _FILTER = "system-calls.bpf"
@@ -55,6 +55,12 @@ def build_script(command: str) -> str:
     out = warden.OUTPUT_DESCRIPTOR
     steps = [f"cp -R {SOURCE}/. {BOT}", f"/bin/sh -c {shlex.quote(command)} {out}>&-"]
     return " && ".join([*steps, "python -m zipfile -c /tmp/built.zip .", f"cat /tmp/built.zip >&{out}"])
+
+
+async def check_sandbox(sandbox: Sandbox) -> None:
+    """Raises HarnessError if it does not work. Ask before blaming a bot that has failed to start in it."""
+    if problem := await sandbox_problem(sandbox):
+        raise HarnessError(f"There is no sandbox here. {problem}")
 
 
 async def sandbox_problem(sandbox: Sandbox) -> str | None:

@@ -12,9 +12,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from delve_bots.launch.confinement import build_script, start_confined
+from delve_bots.launch.confinement import build_script, check_sandbox, start_confined
 from delve_bots.launch.entries import WEIGHTS, Entry
-from delve_bots.launch.locks import claim_core, locked, turn_at
+from delve_bots.launch.locks import claim_core, last_core, locked, turn_at
 from delve_bots.launch.process import BotProcess, with_log
 from delve_bots.launch.requirements import PACKAGES, install_command
 from delve_bots.launch.sandbox import BOT, SOCKET, SOURCE
@@ -22,7 +22,8 @@ from delve_bots.launch.snapshot import MAX_BYTES, Snapshot
 from delve_bots.launch.uploads import read_upload
 from delve_bots.sdk.environment import OPTION_PREFIX, SERVER, TOKEN
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
-from delve_games.errors import DelveError
+from delve_games.durations import format_duration
+from delve_games.errors import DelveError, blamed
 from delve_games.text_files import read_bytes
 
 BUILD_SECONDS = 30 * 60
@@ -40,8 +41,14 @@ _USUAL = {
 class Installation:
     """A folder in the user's cache. Each user of it holds a lock, and the last to leave removes it."""
 
-    def __init__(self, key: str, environment: Mapping[str, str] | None = None) -> None:
-        """Processes that give the same `key` share the folder. Bots get `environment`, or else this one's."""
+    def __init__(
+        self, key: str, environment: Mapping[str, str] | None = None, *, claims_core: bool = True
+    ) -> None:
+        """Processes that give the same `key` share the folder. Bots get `environment`, or else this one's.
+
+        Unless it `claims_core`, its sandboxes run on the last, which others claim only if they must.
+        """
+        self._claims_core = claims_core
         self._folder = cache_folder() / "bots" / key
         self._holding = contextlib.ExitStack()
         try:
@@ -118,7 +125,11 @@ class Installation:
                 folder=self._folder,
                 output=output,
             )
-            await _see_through(process, entry, command)
+            try:
+                await _see_through(process, entry, command)
+            except DelveError:
+                await check_sandbox(entry.sandbox)
+                raise
         built, _ = read_upload(read_bytes(output, max_bytes=MAX_BYTES))
         output.unlink()
         shutil.rmtree(home)
@@ -165,14 +176,15 @@ class Installation:
     @functools.cached_property
     def _core(self) -> int:
         """The one that this installation's sandboxes share."""
-        return claim_core(self._folder.parent, self._holding)
+        return claim_core(self._folder.parent, self._holding) if self._claims_core else last_core()
 
 
 async def _see_through(process: BotProcess, entry: Entry, command: str) -> None:
     with contextlib.closing(process):
-        await process.stop(patience=BUILD_SECONDS)
+        seconds = entry.sandbox.build_time if entry.sandbox else BUILD_SECONDS
+        await process.stop(patience=seconds)
         if process.status != 0:
-            how = process.how_it_ended() if process.status else "took over half an hour"
+            how = process.how_it_ended() if process.status else f"took over {format_duration(seconds)}"
             raise DelveError(
                 with_log(f"{entry.name} cannot be built: `{command}` {how}.", process.last_words())
             )
@@ -192,7 +204,8 @@ def _write_interpreter(path: Path) -> None:
 
 
 def _no_room(folder: Path, error: OSError) -> DelveError:
-    return DelveError(
+    return blamed(
+        error,
         f"Cannot copy the bots to {folder}: {error.strerror}. "
-        f"Make room, or set {CACHE_VARIABLE} to another folder."
+        f"Make room, or set {CACHE_VARIABLE} to another folder.",
     )

@@ -33,11 +33,14 @@ async def turn_at(path: Path) -> AsyncIterator[None]:
         yield
 
 
+def last_core() -> int:
+    return max(os.sched_getaffinity(0))
+
+
 def claim_core(folder: Path, holding: contextlib.ExitStack) -> int:
     """Returns a core that no other holder has, or if there is none, the last."""
-    cores = sorted(os.sched_getaffinity(0))
-    for core in cores:
+    for core in sorted(os.sched_getaffinity(0)):
         with contextlib.suppress(BlockingIOError):
             holding.enter_context(locked(folder / f"core-{core}", fcntl.LOCK_EX | fcntl.LOCK_NB))
             return core
-    return cores[-1]
+    return last_core()

@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from delve_bots.launch.confinement import sandbox_problem
+from delve_bots.launch.confinement import check_sandbox
 from delve_bots.launch.entries import MANIFEST, Entry, Manifest
 from delve_bots.launch.installation import Installation
 from delve_bots.launch.requirements import System, install_command
@@ -17,7 +17,7 @@ from delve_bots.launch.sandbox import Sandbox
 from delve_bots.launch.snapshot import Snapshot
 from delve_bots.launch.toolchains import find_toolchains
 from delve_bots.launch.uploads import read_upload
-from delve_games.errors import DelveError, InputError
+from delve_games.errors import InputError
 
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
@@ -53,8 +53,7 @@ async def pack(entry: Entry, system: System) -> bytes:
 async def as_a_league_would(entry: Entry) -> Entry:
     """Returns the bot packed for this machine, in the usual sandbox. Raises DelveError if there is none."""
     sandbox = Sandbox(tools=tuple(find_toolchains()))
-    if problem := await sandbox_problem(sandbox):
-        raise DelveError(f"There is no sandbox here. {problem}")
+    await check_sandbox(sandbox)
     snapshot, manifest = read_upload(await pack(entry, System.here()))
     return replace(entry, snapshot=snapshot, manifest=manifest, is_packed=True, sandbox=sandbox)
 

@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from delve_bots.launch.warden import REST, WAKE
-from delve_games.errors import DelveError
+from delve_games.errors import blamed
 
 _KEEPER = Path(__file__).with_name("keeper.py")
 _END_BYTES, _END_LINES = 2000, 12
@@ -53,7 +53,7 @@ class BotProcess:
                 start_new_session=True,
             )
         except OSError as error:
-            raise DelveError(f"Cannot start a bot's process: {error}.") from None
+            raise blamed(error, f"Cannot start a bot's process: {error}.") from None
         return BotProcess(keeper, log, orders[1] if orders else None)
 
     def attend(self, is_wanted: bool) -> None:

@@ -15,7 +15,8 @@ from pydantic import Field
 
 from delve_bots.launch.warden import FILTER_DESCRIPTOR
 from delve_games.cache_folder import cache_folder
-from delve_games.errors import DelveError
+from delve_games.durations import Seconds
+from delve_games.errors import HarnessError
 from delve_games.settings import Settings
 from delve_games.text_files import MEGABYTE
 
@@ -49,10 +50,11 @@ class Sandbox(Settings):
     threads: int = Field(default=128, ge=32, le=4096)
     """Each process counts as one too."""
     scratch_mb: int = Field(default=64, ge=1, le=1 << 16)
+    build_time: Annotated[Seconds, Field(gt=0)] = 600.0
     tools: Annotated[tuple[Path, ...], Field(max_length=32)] = ()
     """Toolchains that are not in /usr/bin. Each is shown, and its `bin` is on the path."""
     hidden: tuple[Path, ...] = ()
-    """Folders to cover, should they lie within one that is shown."""
+    """Files and folders to cover, should they lie within one that is shown."""
 
     def for_building(self) -> Sandbox:
         more = {"memory_mb": BUILD_MEMORY_MB, "scratch_mb": BUILD_SPACE_MB, "threads": 512}
@@ -68,7 +70,7 @@ class Sandbox(Settings):
         """`shown` is what to show at BOT, SOURCE and SOCKET. With no BOT, that is a scratch folder.
 
         Raises:
-            DelveError: if a program that the sandbox needs is not installed.
+            HarnessError: if a program that the sandbox needs is not installed.
         """
         bwrap, scratch = _program("bwrap", "bubblewrap"), str(self.scratch_mb * MEGABYTE)
         walls = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
@@ -76,35 +78,33 @@ class Sandbox(Settings):
         own = ["--proc", "/proc", "--remount-ro", "/proc"]
         for device in ("/dev/null", "/dev/random", "/dev/urandom"):  # /dev/zero would give unseen memory.
             own += ["--dev-bind", device, device]
+        writable = []
         for folder in ("/tmp",) if BOT in shown else ("/tmp", BOT):
-            own += ["--size", scratch, "--tmpfs", folder]
+            writable += ["--size", scratch, "--tmpfs", folder]
         limits = [f"--data={self.memory_mb * MEGABYTE}", f"--nproc={self.threads}", f"--fsize={scratch}"]
         limits += [f"--nofile={OPEN_FILES}", "--core=0"]
         start = ["--chdir", BOT, _program("prlimit", "util-linux"), *limits, "/bin/sh", "-c", shell_command]
         if os.geteuid():
-            return [bwrap, *walls, *self._layout("", shown), *own, "--remount-ro", "/", *start]
+            return [bwrap, *walls, *writable, *self._layout("", shown), *own, "--remount-ro", "/", *start]
         # No limit on processes binds root. So root only lays the files out, since others may be unable to
         # reach them, and then becomes a user who owns nothing.
         drop = [_program("setpriv", "util-linux"), "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups"]
-        stage = [
-            bwrap,
-            "--dev-bind",
-            "/",
-            "/",
-            "--tmpfs",
-            "/tmp",
-            *self._layout(_STAGE, shown),
-            "--chdir",
-            "/",
-        ]
-        return [*stage, *drop, bwrap, *walls, "--ro-bind", _STAGE, "/", *own, *start]
+        stage = [bwrap, "--dev-bind", "/", "/", "--tmpfs", "/tmp", "--chdir", "/"]
+        stage += self._layout(_STAGE, shown)
+        staged = ["--ro-bind", _STAGE, "/", *writable]
+        for covered in (path for path in self._extras() if path.is_relative_to("/tmp")):
+            staged += ["--ro-bind", f"{_STAGE}{covered}", str(covered)]
+        return [*stage, *drop, bwrap, *walls, *staged, *own, *start]
+
+    def _extras(self) -> tuple[Path, ...]:
+        return Path(sys.base_prefix).resolve(), *self.tools
 
     def _layout(self, root: str, shown: Mapping[str, Path]) -> list[str]:
         """Returns the arguments that build the sandbox's files under `root`, none of them writable."""
         system = sorted(path for pattern in _SYSTEM for path in Path("/").glob(pattern))
         links = {str(path): str(path.readlink()) for path in system if path.is_symlink()}
         folders = [path for path in system if not path.is_symlink()]
-        for extra in (Path(sys.base_prefix).resolve(), *self.tools):
+        for extra in self._extras():
             if extra != Path("/usr") and not _is_within(extra, folders):
                 folders.append(extra)
         interpreter = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
@@ -121,18 +121,22 @@ class Sandbox(Settings):
         for place, source in binds.items():
             words += ["--ro-bind", str(source), root + place]
         for secret in _outermost(path for path in self._secrets() if _is_within(path, folders)):
-            words += ["--tmpfs", f"{root}{secret}", "--remount-ro", f"{root}{secret}"]
+            place = f"{root}{secret}"
+            if secret.is_dir():
+                words += ["--tmpfs", place, "--remount-ro", place]
+            else:
+                words += ["--ro-bind", os.devnull, place]
         return words
 
     def _secrets(self) -> Iterator[Path]:
         packages = map(Path, site.getsitepackages([sys.base_prefix, sys.prefix]))
         own = (_place_of(name).parent for name in ("delve_bots", "delve_games"))
-        return (path.resolve() for path in (*self.hidden, cache_folder(), *packages, *own) if path.is_dir())
+        return (path.resolve() for path in (*self.hidden, cache_folder(), *packages, *own) if path.exists())
 
 
 def _program(name: str, package: str) -> str:
     if not (path := shutil.which(name, path="/usr/bin:/bin:/usr/local/bin") or shutil.which(name)):
-        raise DelveError(f"{name} is not installed. It is in the package {package}.")
+        raise HarnessError(f"{name} is not installed. It is in the package {package}.")
     return path
 
 

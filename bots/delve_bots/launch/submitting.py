@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import shlex
 import time
 from collections.abc import Callable, Iterator
 
@@ -63,6 +64,8 @@ def submit_bot(
         while (latest := career()).version.status == pb.Version.STATUS_PENDING:
             time.sleep(POLL_SECONDS)
         until = time.monotonic() + RATING_SECONDS
+        if latest.version.status == pb.Version.STATUS_REJECTED:
+            say(f"To make the league's trial here: {_check_command(entry, league)}")
         if latest.version.status == pb.Version.STATUS_ACTIVE:
             say("It has passed. Waiting for its first matches.")
         while (
@@ -73,6 +76,19 @@ def submit_bot(
             time.sleep(POLL_SECONDS)
             latest = career()
         return latest
+
+
+def _check_command(entry: Entry, league: pb.GetLeagueResponse) -> str:
+    clock = league.clock
+    times = {
+        "move-time": clock.move_seconds,
+        "bank": clock.bank_seconds,
+        "increment": clock.increment_seconds,
+    }
+    flags = [f"--{name}={seconds:g}s" for name, seconds in times.items() if seconds or name == "move-time"]
+    if len(tables := {(ladder.game, ladder.seats) for ladder in league.ladders}) == 1:
+        flags += [flag for game, seats in tables for flag in (f"--game={game}", f"--players={seats}")]
+    return shlex.join(["delve", "bot", "check", entry.text, "--sandbox", *flags])
 
 
 def _pieces(name: str, archive: bytes) -> Iterator[pb.SubmitRequest]:

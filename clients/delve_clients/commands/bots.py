@@ -138,9 +138,7 @@ def submit(
     else:
         league_tables.show_career(career)
     if career.version.status == Version.STATUS_REJECTED:
-        raise DelveError(
-            "The league has rejected it. Any earlier version plays on. Try `delve bot check --sandbox`."
-        )
+        raise DelveError("The league has rejected it. Any earlier version plays on.")
 
 
 @app.command()

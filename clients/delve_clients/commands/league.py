@@ -72,7 +72,7 @@ def token(
     \b
     Examples:
       delve league token myleague team-red
-      delve league token myleague --roster class.csv > tokens.csv
+      delve league token myleague --roster class.csv >> tokens.csv
     """
     from delve_clients.league_tables import show_csv
     from delve_hub.league import authors
@@ -106,9 +106,9 @@ def disqualify(
     folder: Folder, author: Author, undo: Annotated[bool, flag("--undo", None, "Let them back in.")] = False
 ) -> None:
     """Take an author's bots out of the standings, and their matches out of everyone's rating."""
-    from delve_hub.league import authors
+    from delve_hub.league import organising
 
-    authors.disqualify(_open(folder), author, undo=undo)
+    organising.disqualify(_open(folder), author, undo=undo)
     _say(f"{author} is back in the league." if undo else f"{author} is disqualified. --undo reverses that.")
 
 
@@ -215,13 +215,23 @@ def close(
     budget: Annotated[str | None, flag("--budget", "TIME", "For the finals. [default: finals_time]")] = None,
 ) -> None:
     """End the season now. The server plays the finals, and then freezes the standings."""
-    from delve_arena.v1.league_pb2 import SEASON_CLOSED
     from delve_games.durations import parse_duration
+    from delve_hub.league import organising
 
-    if (league := _open(folder)).season == SEASON_CLOSED:
-        raise InputError("The season is closed already, and its standings are frozen.")
-    league.close_season(parse_duration(budget) if budget else None)
+    organising.close(_open(folder), parse_duration(budget) if budget else None)
     _say(f"Uploads have ended. To follow the finals: {command_line('league', 'standings', folder)}")
+
+
+@app.command()
+def reopen(folder: Folder) -> None:
+    """Take uploads again, after a close or a deadline.
+
+    Stop the server first. The finals' standings are dropped, so back up or export any that you want.
+    """
+    from delve_hub.league import organising
+
+    organising.reopen(_open(folder))
+    _say(f"The season is open. Next: {command_line('serve', '--league', folder)}")
 
 
 @app.command()
@@ -229,5 +239,7 @@ def backup(
     folder: Folder, copy: Annotated[Path, typer.Argument(metavar="COPY", help="A new folder.")]
 ) -> None:
     """Copy a league, even while it runs. The copy is a league's folder too."""
-    _open(folder).back_up(copy)
+    from delve_hub.league import organising
+
+    organising.back_up(_open(folder), copy)
     _say(f"Copied the league. To go back to it: {command_line('serve', '--league', copy)}")

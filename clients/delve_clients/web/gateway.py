@@ -85,7 +85,8 @@ class Gateway:
     ) -> AsyncIterator[bytes]:
         try:
             with self._translating(), contextlib.ExitStack() as stack:
-                call: Any = self._channel.unary_stream(_path(method))(message, metadata=metadata)
+                start: Any = self._channel.unary_stream(_path(method))
+                call = start(message, metadata=metadata)
                 stack.callback(call.cancel)
                 async for response in call:
                     yield connect.wrap(self._fields(method, response))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import secrets
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +12,7 @@ from delve_games.errors import InputError, suggest
 from delve_games.settings import check_name, name_key
 from delve_games.spreadsheet_text import from_text
 from delve_hub.league.folder import League
+from delve_server.matches import hashed
 from delve_tournament.ratings.spreadsheet import Sheet, clean
 
 MAX_ROSTER = 10_000
@@ -36,7 +36,7 @@ def issue_token(league: League, person: Person) -> str:
         db.execute(
             "INSERT INTO authors (name, name_key, email, token_hash) VALUES (?, ?, ?, ?) "
             "ON CONFLICT (name_key) DO UPDATE SET token_hash = excluded.token_hash",
-            (name, name_key(name), person.email, _hashed(token)),
+            (name, name_key(name), person.email, hashed(token)),
         )
     return token
 
@@ -53,18 +53,12 @@ def enrol(league: League, people: Iterable[Person]) -> dict[Person, str]:
 def revoke(league: League, name: str) -> None:
     """Their hosted bots play on."""
     with league.db.transaction() as db:
-        db.execute("UPDATE authors SET token_hash = NULL WHERE id = ?", [_named(league, name)])
-
-
-def disqualify(league: League, name: str, *, undo: bool = False) -> None:
-    """Their bots leave the standings, and their matches no longer count for anyone."""
-    with league.db.transaction() as db:
-        db.execute("UPDATE authors SET is_disqualified = ? WHERE id = ?", [not undo, _named(league, name)])
+        db.execute("UPDATE authors SET token_hash = NULL WHERE id = ?", [named(league, name)])
 
 
 def holder_of(league: League, token: str) -> Author | None:
     sql = "SELECT id, name FROM authors WHERE token_hash = ? AND NOT is_disqualified"
-    return next((Author(*row) for row in league.db.rows(sql, _hashed(token))), None)
+    return next((Author(*row) for row in league.db.rows(sql, hashed(token))), None)
 
 
 def read_roster(path: Path) -> list[Person]:
@@ -95,15 +89,10 @@ def read_roster(path: Path) -> list[Person]:
     return list(people.values())
 
 
-def _named(league: League, name: str) -> int:
+def named(league: League, name: str) -> int:
     if (
         found := league.db.value("SELECT id FROM authors WHERE name_key = ?", name_key(name.strip()))
     ) is None:
         known = (row[0] for row in league.db.rows("SELECT name FROM authors"))
         raise InputError(f"There is no author {name[:80]!r}. {suggest(name[:80], known)}")
     return int(found)
-
-
-def _hashed(token: str) -> bytes:
-    """A token is 192 random bits, so a quick hash with no salt is enough."""
-    return hashlib.sha256(token.encode(errors="replace")).digest()

@@ -28,7 +28,7 @@ CREATE TABLE season (
 CREATE TABLE ladders (id INTEGER PRIMARY KEY, name TEXT UNIQUE, wanted TEXT, configuration TEXT);
 CREATE TABLE authors (
     id INTEGER PRIMARY KEY, name TEXT, name_key TEXT UNIQUE, email TEXT,
-    token_hash BLOB UNIQUE, is_disqualified INTEGER NOT NULL DEFAULT 0
+    token_hash TEXT UNIQUE, is_disqualified INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY, author INTEGER REFERENCES authors, bot TEXT, bot_key TEXT, number INTEGER,
@@ -133,11 +133,16 @@ class Database:
             with connection:
                 yield connection
 
-    def copy_to(self, path: Path) -> None:
-        """Copies one moment of it, and holds up no writer."""
-        path.touch(mode=0o600, exist_ok=False)
-        with _explaining(path), contextlib.closing(sqlite3.connect(path)) as copy:
-            self._connection.backup(copy)
+
+def copy_database(source: Path, path: Path) -> None:
+    """Copies one moment of it, and holds up no writer."""
+    path.touch(mode=0o600, exist_ok=False)
+    with (
+        _explaining(path),
+        contextlib.closing(sqlite3.connect(source, timeout=60)) as original,
+        contextlib.closing(sqlite3.connect(path)) as copy,
+    ):
+        original.backup(copy)
 
 
 @contextlib.contextmanager

@@ -6,27 +6,27 @@ import contextlib
 import random
 import threading
 import time
-import traceback
 from collections import Counter
 from collections.abc import Iterator
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import DelveError
 from delve_hub import journal, metrics
-from delve_hub.league import finals, results, standings, versions
+from delve_hub.league import finals, results, versions
 from delve_hub.league.errands import Heat, Trial
 from delve_hub.league.folder import Ladder, League
+from delve_hub.league.housekeeping import Housekeeper
 from delve_hub.league.pairing import Draw, contenders, draw_heat
-from delve_hub.league.versions import ACTIVE, GREEDY, PENDING, Version
+from delve_hub.league.versions import GREEDY, PENDING, Version
 from delve_tournament.checkup import Checkup
 from delve_tournament.fixtures import ChunkResult
 from delve_tournament.lineup import Lineup
 from delve_tournament.workers.crew import Crew
 
 BATCH = 128
-POLL_SECONDS, PRUNE_SECONDS, RECOVERY_SECONDS = 0.2, 5.0, 10.0
-RATING_SHARE = 0.05
-"""The most of its time that it spends on ratings."""
+POLL_SECONDS, RECOVERY_SECONDS = 0.2, 10.0
+STUCK_SECONDS, STUCK_MOVES, STUCK_BANKS = 3600.0, 50_000, 500
+"""No job can take an hour, and so many whole moves and banks besides. One that does has hung."""
 MAX_LOST_TRIALS = 3
 
 
@@ -37,8 +37,13 @@ class Director:
         self._stopping = threading.Event()
         self._dice = random.Random()
         self._lost: Counter[int] = Counter()
-        self._rated: dict[int, object] = {}
-        self._rate_at = self._prune_at = 0.0
+        self._housekeeper = Housekeeper(league)
+        self._began: dict[int, float] = {}
+        """When each job in hand was given out, by its `id`."""
+        self._tried_at: dict[int | None, float] = {}
+        """When each author's last trial began."""
+        self._put_off: dict[int | None, float] = {}
+        """Until when a version's trial waits after the machine has failed it. None stands for all heats."""
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -62,35 +67,45 @@ class Director:
                     while not self._stopping.is_set():
                         self._step(crew)
             except Exception as error:
-                told = str(error) if isinstance(error, DelveError) else traceback.format_exc()
-                journal.alarm("league_paused", reason=told, seconds=RECOVERY_SECONDS)
+                journal.alarm("league_paused", reason=journal.reason_for(error), seconds=RECOVERY_SECONDS)
                 self._stopping.wait(RECOVERY_SECONDS)
 
     def _step(self, crew: Crew[Heat | Trial]) -> None:
-        self._keep_house()
+        self._housekeeper.do_what_is_due()
         while crew.has_idle and (job := self._next_job(crew.jobs)):
             crew.assign(job)
+        self._check_for_hangs(crew.jobs)
         if crew.is_idle:
             self._stopping.wait(POLL_SECONDS)
         for job, result in crew.wait(POLL_SECONDS):
-            if isinstance(job, Trial):
+            del self._began[id(job)]
+            if result is None or isinstance(result, DelveError):
+                self._settle_failure(job, str(result or crew.last_loss), is_lost=result is None)
+            elif isinstance(job, Trial):
                 self._settle_trial(versions.by_id(self._league, job.version), result)
-            elif result:
+            else:
                 self._settle_heat(job, result)
+
+    def _check_for_hangs(self, in_hand: list[Heat | Trial]) -> None:
+        now, rules = time.monotonic(), self._league.rules
+        self._began = {id(job): self._began.get(id(job), now) for job in in_hand}
+        playing = STUCK_MOVES * (rules.move_time + rules.increment) + STUCK_BANKS * rules.bank
+        if now - min(self._began.values(), default=now) > STUCK_SECONDS + rules.sandbox.build_time + playing:
+            self._began = {}
+            raise DelveError("A worker has hung, so all are replaced.")
 
     def _next_job(self, in_hand: list[Heat | Trial]) -> Heat | Trial | None:
         league = self._league
-        on_trial = {job.version for job in in_hand if isinstance(job, Trial)}
         heats = [job for job in in_hand if isinstance(job, Heat)]
         if league.season == pb.SEASON_CLOSED or not self._can_host:
             return None
-        if league.season == pb.SEASON_OPEN:
-            if waiting := [
-                version for version in versions.with_status(league, PENDING) if version.id not in on_trial
-            ]:
-                return self._trial(waiting[0])
-            if league.takes_uploads:
-                return self._ladder_heat(heats)
+        waiting = versions.with_status(league, PENDING) if league.season == pb.SEASON_OPEN else []
+        if version := self._next_on_trial(waiting, [job for job in in_hand if isinstance(job, Trial)]):
+            return self._trial(version)
+        if self._is_put_off(None):
+            return None
+        if waiting or league.takes_uploads:
+            return self._ladder_heat(heats)
         if not (in_hand or finals.waiting_heats(league)):
             finals.advance(league, self._workers)
             journal.note("season", stage=pb.Season.Name(league.season))
@@ -99,8 +114,20 @@ class Director:
                 return self._heat(ladder, draw, number)
         return None
 
+    def _is_put_off(self, version: int | None) -> bool:
+        return time.monotonic() < self._put_off.get(version, 0.0)
+
+    def _next_on_trial(self, waiting: list[Version], in_hand: list[Trial]) -> Version | None:
+        """Authors take turns, and a worker is kept for heats, so that slow builds hold nobody else up."""
+        if len(in_hand) >= max(self._workers - 1, 1):
+            return None
+        busy = {versions.by_id(self._league, trial.version).author for trial in in_hand}
+        ready = (v for v in waiting if v.author not in busy and not self._is_put_off(v.id))
+        return min(ready, key=lambda version: self._tried_at.get(version.author, 0.0), default=None)
+
     def _trial(self, version: Version) -> Trial:
         league = self._league
+        self._tried_at[version.author] = time.monotonic()
         tables = tuple(ladder.configuration.to_json() for ladder in league.ladders if version.plays(ladder))
         return Trial(
             version.id,
@@ -140,13 +167,23 @@ class Director:
         )
         return Heat(ladder.name, draw, lineup, final)
 
-    def _settle_trial(self, version: Version, checkup: Checkup | None) -> None:
+    def _settle_failure(self, job: Heat | Trial, reason: str, *, is_lost: bool) -> None:
+        """It counts for nobody, and is tried again, unless it is an upload that keeps killing workers."""
+        if isinstance(job, Heat):
+            journal.alarm("heat_failed", bots=[entry.name for entry in job.lineup.entries], reason=reason)
+            self._put_off[None] = time.monotonic() + RECOVERY_SECONDS
+            return
+        journal.alarm("trial_failed", bot=job.entry.name, reason=reason)
+        self._put_off[job.version] = time.monotonic() + RECOVERY_SECONDS
+        self._lost[job.version] += is_lost
+        if self._lost[job.version] >= MAX_LOST_TRIALS:
+            verdict = Checkup(
+                job.entry.name, "Its trial kept losing the league's worker. Tell the organiser."
+            )
+            self._settle_trial(versions.by_id(self._league, job.version), verdict)
+
+    def _settle_trial(self, version: Version, checkup: Checkup) -> None:
         league = self._league
-        if checkup is None:
-            self._lost[version.id] += 1
-            if self._lost[version.id] < MAX_LOST_TRIALS:
-                return
-            checkup = Checkup(version.label, "Its trial kept losing the league's worker. Tell the organiser.")
         with league.db.transaction() as db:
             results.add_logs(league, {version.id: checkup.output})
             if checkup.passed:
@@ -174,21 +211,3 @@ class Director:
             matches=len(result.played),
             seconds=round(result.seconds, 1),
         )
-
-    def _keep_house(self) -> None:
-        league, began = self._league, time.monotonic()
-        if began >= self._rate_at:
-            banned = league.db.value("SELECT group_concat(id) FROM authors WHERE is_disqualified")
-            for ladder in league.ladders if league.season != pb.SEASON_CLOSED else ():
-                played = league.db.value(
-                    "SELECT sum(matches) FROM records WHERE ladder = ? AND in_finals = 0", ladder.id
-                )
-                if self._rated.get(ladder.id) != (played, banned):
-                    standings.rate(league, ladder, in_finals=False)
-                    self._rated[ladder.id] = played, banned
-            self._rate_at = began + (time.monotonic() - began) / RATING_SHARE
-        if began >= self._prune_at:
-            results.prune(league)
-            metrics.BOTS.set(len(versions.with_status(league, ACTIVE)) - 1)
-            metrics.WAITING.set(len(versions.with_status(league, PENDING)))
-            self._prune_at = began + PRUNE_SECONDS

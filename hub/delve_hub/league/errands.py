@@ -17,6 +17,10 @@ from delve_tournament.checkup import Checkup, examine
 from delve_tournament.fixtures import Chunk, ChunkResult, Fixture, Played
 from delve_tournament.lineup import Lineup
 
+SLICE_MATCHES = 64
+LONGEST_SECONDS, LONGEST_FINAL_SECONDS = 30.0, 300.0
+"""A heat's length is only guessed. Past this it starts no more slices, but no match in play is dropped."""
+
 
 def fixtures_of(draw: Draw) -> list[Fixture]:
     """Each bot is its place in `draw.members`. Every match has a secret seed of its own."""
@@ -52,16 +56,24 @@ class Heat:
         """The result names each bot by its version's id, and its seconds count the start-up too."""
         from delve_tournament.venue import Venue
 
-        began, members = time.monotonic(), self.draw.members
+        began, members, results = time.monotonic(), self.draw.members, []
         async with Venue(self.lineup, environment) as venue:
-            result = await venue.play(Chunk(fixtures_of(self.draw), {}, is_played_out=True))
-        last = await venue.last_output()
-        output = {
-            version: result.output.get(bot, "") + last.get(bot, "") for bot, version in enumerate(members)
-        }
+            for part in self._slices():
+                results.append(await venue.play(Chunk(fixtures_of(part), {}, is_played_out=True)))
+                if time.monotonic() - began > (LONGEST_FINAL_SECONDS if self.final else LONGEST_SECONDS):
+                    break
+        printed = [*(result.output for result in results), await venue.last_output()]
         return ChunkResult(
-            by_version(result.played, members), output, time.monotonic() - began, result.round_trips
+            by_version([match for result in results for match in result.played], members),
+            {version: "".join(part.get(bot, "") for part in printed) for bot, version in enumerate(members)},
+            time.monotonic() - began,
+            sum(result.round_trips for result in results),
         )
+
+    def _slices(self) -> list[Draw]:
+        groups, repeats = self.draw
+        size = max(SLICE_MATCHES // sum(map(len, groups)), 1)
+        return [Draw(groups, min(size, repeats - done)) for done in range(0, repeats, size)]
 
 
 @dataclass(frozen=True)

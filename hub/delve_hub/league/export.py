@@ -18,7 +18,10 @@ _FIGURES = ("place", "elo", "low", "high", "matches")
 
 
 def export_rows(league: League, files: Path | None = None) -> Iterator[list[str | int]]:
-    """Yields the header, and then the rows. With `files`, each final upload is written there as a zip."""
+    """Yields the header, and then the rows. An author with several bots in play has a row for each.
+
+    With `files`, each final upload is written there as a zip.
+    """
     tables = [
         {
             (line.version.author, line.version.bot, line.version.number): line
@@ -28,14 +31,15 @@ def export_rows(league: League, files: Path | None = None) -> Iterator[list[str 
     ]
     yield [*_ABOUT, *(f"{ladder.name} {figure}" for ladder in league.ladders for figure in _FIGURES)]
     for author, name, email in league.db.rows("SELECT id, name, email FROM authors ORDER BY name_key"):
-        uploads = versions.select(league, "author = ?", author)
-        row: list[str | int] = [name, email, len(uploads)]
-        if uploads:
-            final = max(uploads, key=lambda version: (version.status == ACTIVE, version.id))
-            row += [*_about(final), _write(league, final, files) if files else ""]
+        uploads = versions.select(league, "author = ? ORDER BY id", author)
+        head: list[str | int] = [name, email, len(uploads)]
+        if not uploads:
+            yield head + [""] * (len(_ABOUT) + len(_FIGURES) * len(tables) - len(head))
+        for final in [version for version in uploads if version.status == ACTIVE] or uploads[-1:]:
+            row = [*head, *_about(final), _write(league, final, files) if files else ""]
             for table in tables:
                 row += _figures(table.get((name, final.bot, final.number)))
-        yield row + [""] * (len(_ABOUT) + len(_FIGURES) * len(tables) - len(row))
+            yield row
 
 
 def _about(version: Version) -> list[str | int]:
@@ -55,7 +59,7 @@ def _figures(line: pb.Standing | None) -> list[str | int]:
 def _write(league: League, version: Version, folder: Path) -> str:
     if not (archive := versions.upload_of(league, version)):
         return ""
-    name = "{}-{}.zip".format(version.author, re.sub(r"\W+", "_", version.author_name)[:50])
+    name = re.sub(r"\W+", "_", f"{version.author_name[:40]} {version.bot[:40]} {version.id}") + ".zip"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / name).write_bytes(archive)
     return name

@@ -15,7 +15,7 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.pairing import Contender, Draw, contenders, round_seconds
 from delve_hub.league.standings import rate
-from delve_hub.league.versions import GREEDY
+from delve_hub.league.versions import GREEDY, PENDING, with_status
 from delve_tournament.schedule import Schedule
 
 HEAT_BOTS, HEAT_SECONDS = 8, 60.0
@@ -54,6 +54,8 @@ def advance(league: League, workers: int) -> None:
     for ladder in league.ladders if is_over else ():
         rate(league, ladder, in_finals=True)
     with league.db.transaction() as db:
+        if league.season == pb.SEASON_OPEN and with_status(league, PENDING):
+            return  # An upload has come in at the last moment, and its trial goes first.
         db.execute(
             "UPDATE season SET stage = ?, passes = passes + ?, budget = coalesce(budget, ?)",
             (pb.SEASON_CLOSED if is_over else pb.SEASON_FINALS, not is_over, league.rules.finals_time),

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
-import shutil
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_bots.launch import Sandbox
+from delve_bots.launch.locks import locked
 from delve_bots.launch.toolchains import find_toolchains
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
@@ -120,8 +121,11 @@ class League:
         if self.rules.run_submissions_without_a_sandbox:
             return None
         given = self.rules.sandbox
-        tools = tuple((self.folder / tool.expanduser()).resolve() for tool in given.tools)
-        return given.model_copy(update={"tools": tools, "hidden": (*given.hidden, self.folder.resolve())})
+        tools, hidden = (
+            tuple((self.folder / path.expanduser()).resolve() for path in paths)
+            for paths in (given.tools, (*given.hidden, Path()))
+        )
+        return given.model_copy(update={"tools": tools, "hidden": hidden})
 
     @property
     def season(self) -> pb.Season.ValueType:
@@ -129,26 +133,14 @@ class League:
 
     @property
     def takes_uploads(self) -> bool:
-        is_late = self.rules.deadline is not None and time.time() > self.rules.deadline.timestamp()
-        return not is_late and self.db.value("SELECT budget FROM season") is None
+        return not self.rules.is_past_deadline and self.db.value("SELECT budget FROM season") is None
 
-    def close_season(self, seconds: float | None = None) -> None:
-        """Ends the uploads. The server then plays finals of this length, and freezes the standings."""
-        with self.db.transaction() as db:
-            db.execute("UPDATE season SET budget = ?", [seconds or self.rules.finals_time])
-
-    def back_up(self, folder: Path) -> None:
-        """Makes a copy that is itself a league's folder."""
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{folder} is in use. Give a new folder for the backup.")
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        unfinished = folder / f"{DATABASE}.part"
+    def held(self) -> IO[str]:
+        """For `with`. It keeps servers out, and raises InputError if one is in."""
         try:
-            self.db.copy_to(unfinished)
-            shutil.copy(self.folder / RULES, folder)
-            unfinished.replace(folder / DATABASE)
-        finally:
-            unfinished.unlink(missing_ok=True)
+            return locked(self.folder / "lock", fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"A server is running the league in {self.folder}. Stop it first.") from None
 
 
 def _ladder_name(rules: LadderRules) -> str:

@@ -58,6 +58,7 @@ class Rules(Settings):
     bots_per_author: int = Field(1, ge=1, le=1000)
     upload_mb: int = Field(64, ge=1, le=256)
     keep_mb: float = Field(1024, ge=0.01)
+    keep_uploads_mb: float = Field(4096, ge=0)
     remote_bots: bool = False
     run_submissions_without_a_sandbox: bool = False
     ladder: Annotated[tuple[LadderRules, ...], Field(min_length=1, max_length=32)]
@@ -68,6 +69,10 @@ class Rules(Settings):
         if not (self.clock().move or self.clock().bank):
             raise ValueError("a league needs a clock, or one bot could stop it. Set move_time or bank.")
         return self
+
+    @property
+    def is_past_deadline(self) -> bool:
+        return self.deadline is not None and datetime.datetime.now(datetime.UTC) > self.deadline
 
     def clock(self) -> Clock:
         return Clock(self.move_time, self.bank, self.increment)

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import fcntl
 import os
 from collections.abc import Callable, Iterator
 
 from delve_bots.launch.confinement import sandbox_problem
-from delve_bots.launch.locks import locked
-from delve_games.errors import InputError
+from delve_games.cores import usable_cores
 from delve_hub import journal
 from delve_hub.league import authors
 from delve_hub.league.folder import League
@@ -51,12 +49,9 @@ def run_league(
     league = League(folder)
     with contextlib.ExitStack() as stack:
         stack.callback(league.db.close)
-        try:
-            stack.enter_context(locked(league.folder / "lock", fcntl.LOCK_EX | fcntl.LOCK_NB))
-        except BlockingIOError:
-            raise InputError(f"Another server is running the league in {folder}. Stop it first.") from None
+        stack.enter_context(league.held())
         problem = _check_sandbox(league, say)
-        workers = workers or max((os.cpu_count() or 1) - 1, 1)
+        workers = workers or max(usable_cores() - 1, 1)
         stack.enter_context(ray_session(cpus=workers))
         from delve_hub.league.director import Director
 
@@ -71,5 +66,6 @@ def _check_sandbox(league: League, say: Callable[[str], None]) -> str | None:
         return None
     if problem := asyncio.run(sandbox_problem(league.sandbox)):
         say(f"There is no sandbox here, so the league refuses submissions, and none plays. {problem}")
+        say("Mend that, and start the server again.")
         journal.alarm("no_sandbox", reason=problem)
     return problem

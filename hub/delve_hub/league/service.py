@@ -37,6 +37,7 @@ CONTRACT = pb.DESCRIPTOR.services_by_name["League"]
 FRESH_SECONDS = 0.5
 """Standings are read this often at most, however many ask."""
 MAX_UPLOADS, UPLOAD_SECONDS = 8, 600
+"""So many are received at one time, and the others wait their turn."""
 USUAL_PAGE, MAX_PAGE = 20, 200
 _LAST_ID = (1 << 63) - 1
 
@@ -46,6 +47,7 @@ class LeagueService:
         self._league, self._visitors, self._sandbox_problem = league, visitors, sandbox_problem
         self._standings: dict[str, tuple[float, asyncio.Future[pb.GetStandingsResponse]]] = {}
         self._uploading: set[Author] = set()
+        self._places = asyncio.Semaphore(MAX_UPLOADS)
 
     async def get_league(self, request: pb.GetLeagueRequest, context: Context) -> pb.GetLeagueResponse:
         rules, system = self._league.rules, System.here()
@@ -118,16 +120,15 @@ class LeagueService:
                 "This league has no working sandbox, so it takes no submissions. Tell its organiser."
             )
         versions.check_may_upload(self._league, author)
-        if author in self._uploading or len(self._uploading) >= MAX_UPLOADS:
-            raise OverLimitError(
-                f"Uploads go {MAX_UPLOADS} at a time, and one for each author. Try again soon."
-            )
+        if author in self._uploading:
+            raise OverLimitError("Another upload of yours is on its way. Wait for it to end.")
         self._uploading.add(author)
         try:
-            bot, archive = await asyncio.wait_for(self._receive(context), UPLOAD_SECONDS)
-            version = await asyncio.to_thread(
-                versions.submit, self._league, self._caller(context), bot, archive
-            )
+            async with self._places:
+                bot, archive = await asyncio.wait_for(self._receive(context), UPLOAD_SECONDS)
+                version = await asyncio.to_thread(
+                    versions.submit, self._league, self._caller(context), bot, archive
+                )
         except TimeoutError:
             raise TooLateError(f"The upload took over {UPLOAD_SECONDS // 60} minutes, the limit.") from None
         finally:

@@ -106,9 +106,8 @@ def standings(league: League, ladder: Ladder) -> pb.GetStandingsResponse:
 
 def _merit(line: pb.Standing) -> tuple[float, float]:
     rating = line.rating
-    return rating.low if rating.HasField("low") else -math.inf, rating.elo if rating.HasField(
-        "elo"
-    ) else -math.inf
+    low, elo = (getattr(rating, name) if rating.HasField(name) else -math.inf for name in ("low", "elo"))
+    return low, elo
 
 
 def career(league: League, version: Version, *, with_report: bool) -> pb.Career:

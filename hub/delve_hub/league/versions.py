@@ -16,6 +16,7 @@ from delve_bots.launch.uploads import read_upload
 from delve_games.durations import format_duration
 from delve_games.errors import InputError
 from delve_games.settings import MAX_NAME_LENGTH, check_name, name_key
+from delve_games.text_files import MEGABYTE
 from delve_games.wording import count_of, join_words
 from delve_hub.league.authors import Author
 from delve_hub.league.folder import Ladder, League
@@ -133,6 +134,12 @@ def enter_remote(league: League, author: Author, bot: str, digest: str, manifest
         condition = "author = ? AND bot_key = ? AND is_remote AND digest = ? AND status = ?"
         if same := select(league, condition, author.id, name_key(bot), digest, ACTIVE):
             return same[0]
+        condition = "author = ? AND bot_key = ? AND NOT is_remote AND status IN (?, ?)"
+        if select(league, condition, author.id, name_key(bot), PENDING, ACTIVE):
+            raise NotNowError(
+                f"You have submitted a bot called {bot}, and a remote one would take its place, but not in "
+                "the finals. Give this one another name, as in NAME=./mybot, or `delve bot retire` that one."
+            )
         version = _add(league, author, bot, digest, manifest, is_remote=True)
         admit(league, version, "", None)
         return by_id(league, version.id)
@@ -200,8 +207,22 @@ def _put_away(db: sqlite3.Connection, version: Version, status: int) -> None:
     db.execute("DELETE FROM builds WHERE version = ?", [version.id])
 
 
+def prune(league: League) -> None:
+    """Drops the oldest uploads that are out of play. Each author's last one stays."""
+    spare = (
+        "SELECT version, sum(length(archive)) OVER (ORDER BY version DESC) AS size "
+        "FROM uploads JOIN versions ON id = version "
+        "WHERE status NOT IN (?, ?) AND id NOT IN (SELECT max(id) FROM versions GROUP BY author)"
+    )
+    with league.db.transaction() as db:
+        db.execute(
+            f"DELETE FROM uploads WHERE version IN (SELECT version FROM ({spare}) WHERE size > ?)",
+            (PENDING, ACTIVE, league.rules.keep_uploads_mb * MEGABYTE),
+        )
+
+
 def upload_of(league: League, version: Version) -> bytes | None:
-    """A remote bot has none."""
+    """A remote bot has none, and an old one's may have been pruned."""
     archive: bytes | None = league.db.value("SELECT archive FROM uploads WHERE version = ?", version.id)
     return archive
 

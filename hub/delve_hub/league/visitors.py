@@ -8,7 +8,6 @@ import random
 import time
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_games.errors import DelveError
 from delve_games.results import Forfeit
 from delve_hub import journal, metrics
 from delve_hub.league import results, versions
@@ -28,7 +27,7 @@ MAX_VISITORS, MAX_SESSIONS = 200, 2
 """Connected, and playing at one time. The others wait their turn."""
 SESSION_SECONDS = 15.0
 """How long a remote bot plays the same rivals, a few matches at a time. Those are lost if it drops."""
-POLL_SECONDS = 0.2
+POLL_SECONDS, RECOVERY_SECONDS = 0.2, 5.0
 _PROBLEMS: dict[int, str] = {
     Forfeit.TIMEOUT: "It gave no legal answer in time.",
     Forfeit.RESIGNED: "It resigned.",
@@ -46,12 +45,8 @@ class Visit:
 class Visitors:
     def __init__(self, league: League, dispatcher: Dispatcher, *, can_host: bool) -> None:
         """Unless it `can_host`, their only rival is greedy."""
-        self._league, self._dispatcher, self._arena, self._can_host = (
-            league,
-            dispatcher,
-            dispatcher.arena,
-            can_host,
-        )
+        self._league, self._can_host = league, can_host
+        self._dispatcher, self._arena = dispatcher, dispatcher.arena
         self._visits: dict[int, Visit] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._places = asyncio.Semaphore(MAX_SESSIONS)
@@ -98,8 +93,9 @@ class Visitors:
                     try:
                         if self._is_ready(version):
                             await self._session(version)
-                    except DelveError as error:
-                        journal.alarm("remote_session_failed", reason=str(error))
+                    except Exception as error:
+                        journal.alarm("remote_session_failed", reason=journal.reason_for(error))
+                        await asyncio.sleep(RECOVERY_SECONDS)
         finally:
             self._leave_for_good(self._visits.pop(version))
 

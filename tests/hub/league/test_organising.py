@@ -4,11 +4,12 @@ import csv
 import io
 import sqlite3
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from delve_games import InputError
-from delve_hub.league import League, authors, versions
+from delve_hub.league import League, authors, organising, versions
 from delve_hub.league.authors import Person
 from delve_hub.league.export import export_rows
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError
@@ -139,7 +140,7 @@ def test_a_folder_in_use_or_from_a_newer_version_is_left_alone(league):
     with pytest.raises(InputError, match="cannot be rated"):
         League.create(league.folder / "teams", games=["uncharted"], players=[3])
     with pytest.raises(InputError, match="is in use"):
-        league.back_up(league.folder)
+        organising.back_up(league, league.folder)
     sqlite3.connect(league.db.path).execute("PRAGMA user_version = 2").connection.close()
     with pytest.raises(InputError, match="newer Delve Arena"):
         League(league.folder)
@@ -170,5 +171,50 @@ def test_a_backup_is_a_league_even_without_its_component_file(league, tmp_path):
     path.write_text(path.read_text().replace("players = 2", 'players = 2\ncomponents = "cards.toml"'))
     league = League(league.folder)
     before = record(league, *played(admitted(league, "ada"), GREEDY, times=3))
-    league.back_up(tmp_path / "copy")
+    organising.back_up(league, tmp_path / "copy")
     assert table(League(tmp_path / "copy"))["ada"].elo == before["ada"].elo
+
+
+def test_a_backup_has_the_tables_that_people_have_open(league, tmp_path):
+    sqlite3.connect(league.folder / "tables.db").execute("CREATE TABLE tables (id)").connection.close()
+    organising.back_up(league, tmp_path / "copy")
+    assert sorted(path.name for path in (tmp_path / "copy").iterdir()) == [
+        "league.db",
+        "league.toml",
+        "tables.db",
+    ]
+
+
+def test_the_export_has_a_row_for_each_bot_in_play(league, tmp_path):
+    league = with_rules(league, bots_per_author=2)
+    for bot in ("one", "two"):
+        admitted(league, "ada", bot)
+    header, *rows = export_rows(league, tmp_path / "files")
+    assert [row[header.index("bot")] for row in rows] == ["one", "two"]
+    assert len(list((tmp_path / "files").iterdir())) == 2
+
+
+def test_old_uploads_are_pruned_but_never_one_in_play_or_an_authors_last(league):
+    league = with_rules(league, keep_uploads_mb=0)
+    admitted(league, "ada")
+    playing = admitted(league, "ada")
+    for _ in range(2):
+        versions.reject(
+            league, last := versions.submit(league, author(league, "ada"), "bot", archive()), "no"
+        )
+    versions.prune(league)
+    assert [row[0] for row in league.db.rows("SELECT version FROM uploads")] == [playing, last.id]
+
+
+def test_a_remote_bot_cannot_take_the_place_of_a_submitted_one(league):
+    manifest = versions.by_id(league, admitted(league, "ada")).manifest
+    with pytest.raises(NotNowError, match="another name"):
+        versions.enter_remote(league, author(league, "ada"), "BOT", "0", manifest)
+    assert statuses(league) == [versions.ACTIVE]
+
+
+def test_hidden_paths_are_found_as_tools_are(league):
+    with (league.folder / "league.toml").open("a") as file:
+        file.write('hidden = ["~/keys", "../marks"]\n')
+    hidden = Path.home() / "keys", league.folder.parent / "marks", league.folder
+    assert League(league.folder).sandbox.hidden == hidden

@@ -12,14 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_hub.league import authors, finals, results, versions
+from delve_games import InputError
+from delve_hub.league import finals, organising, results, versions
 from delve_hub.league.errands import fixtures_of
 from delve_hub.league.pairing import Contender, Draw, contenders, draw_heat
 from delve_hub.league.standings import career, standings
 from delve_hub.league.versions import GREEDY
 from delve_server.refusals import NotFoundError
 from delve_tournament.ratings import Results, fit_ratings
-from tests.hub.league.scene import admitted, played, record, table, with_rules
+from tests.hub.league.scene import admitted, archive, author, played, record, table, with_rules
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None)
 
@@ -54,9 +55,9 @@ def test_a_disqualified_authors_matches_count_for_nobody(league):
         record(league, *against_greedy(feeder, 50, 50), *played(ada, feeder, times=100))["ada"].elo
         > fair + 50
     )
-    authors.disqualify(league, "feeder")
+    organising.disqualify(league, "feeder")
     assert {name: rating.elo for name, rating in table(league).items()} == {"greedy": 1500, "ada": fair}
-    authors.disqualify(league, "feeder", undo=True)
+    organising.disqualify(league, "feeder", undo=True)
     assert "feeder" in table(league)
 
 
@@ -169,7 +170,7 @@ def test_the_finals_are_a_round_robin_or_a_balanced_sample_that_fits(league, sec
 def test_the_standings_freeze_on_the_finals_alone(league):
     ada = admitted(league, "ada")
     record(league, *against_greedy(ada, 10, 90))
-    league.close_season(60)
+    organising.close(league, 60)
     finals.advance(league, workers=1)
     assert (league.season, league.takes_uploads) == (pb.SEASON_FINALS, False)
     record(league, *against_greedy(ada, 90, 10), in_finals=True)
@@ -184,3 +185,43 @@ def test_the_standings_freeze_on_the_finals_alone(league):
     )
     record(league, *against_greedy(ada, 0, 500))
     assert standings(league, league.ladders[0]) == frozen
+
+
+def play_the_finals(league, *matches):
+    organising.close(league, 60)
+    finals.advance(league, workers=1)
+    record(league, *matches, in_finals=True)
+    for heat, *_ in finals.waiting_heats(league):
+        finals.strike_heat(league, heat, 60)
+    finals.advance(league, workers=1)
+
+
+def test_a_disqualification_after_the_finals_rates_them_again(league):
+    ada, feeder = admitted(league, "ada"), admitted(league, "feeder")
+    even = *against_greedy(ada, 50, 50), *against_greedy(feeder, 50, 50)
+    play_the_finals(league, *even, *played(ada, feeder, times=100))
+    organising.disqualify(league, "feeder")
+    final = standings(league, league.ladders[0]).standings
+    assert [line.rating.elo for line in final] == pytest.approx([1500, 1500])
+
+
+def test_a_season_can_be_opened_again_once_its_deadline_is_moved(league):
+    ada = admitted(league, "ada")
+    before = record(league, *against_greedy(ada, 10, 90))["ada"].elo
+    play_the_finals(league, *against_greedy(ada, 90, 10))
+    with pytest.raises(InputError, match="has passed"):
+        organising.reopen(with_rules(league, deadline="2020-01-01"))
+    league = with_rules(league, deadline="2999-01-01")
+    with league.held(), pytest.raises(InputError, match="Stop it first"):
+        organising.reopen(league)
+    organising.reopen(league)
+    assert (league.season, league.takes_uploads, table(league)["ada"].elo) == (pb.SEASON_OPEN, True, before)
+    play_the_finals(league, *against_greedy(ada, 30, 10))
+    assert standings(league, league.ladders[0]).standings[0].rating.score == 0.75
+
+
+def test_an_upload_at_the_last_moment_is_tried_before_the_finals(league):
+    versions.submit(league, author(league, "ada"), "bot", archive())
+    organising.close(league, 60)
+    finals.advance(league, workers=1)
+    assert league.season == pb.SEASON_OPEN

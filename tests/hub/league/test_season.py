@@ -108,7 +108,9 @@ def test_what_is_refused(season):
         season.submit("bob", b"hello")
     with refused("NOT_FOUND", "Did you mean 'fortune-2'"):
         season.call("GetStandings", ladder="fortune2")
-    assert "Another server" in delve("serve", "--port=0", "--league", season.league.folder, status=2).stderr
+    assert (
+        "A server is running" in delve("serve", "--port=0", "--league", season.league.folder, status=2).stderr
+    )
 
 
 def test_matches_and_replays_are_public_and_each_has_its_own_seed(season):

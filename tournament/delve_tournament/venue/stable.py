@@ -9,9 +9,10 @@ from collections.abc import Collection, Coroutine, Sequence
 from typing import Any, NamedTuple
 
 from delve_bots.launch import BotProcess, Entry, Installation
+from delve_bots.launch.confinement import check_sandbox
 from delve_bots.launch.process import with_log
 from delve_games.durations import format_duration
-from delve_games.errors import DelveError
+from delve_games.errors import DelveError, HarnessError
 from delve_server.dispatch import Dispatcher
 from delve_server.door import door
 from delve_tournament.lineup import MAX_RUNNING
@@ -35,7 +36,10 @@ class Stable:
         start_seconds: float,
         installation: Installation,
         dispatcher: Dispatcher,
+        configurations: Collection[str] | None = None,
     ) -> None:
+        """Bots in sandboxes are told of these `configurations`, or else of all that are in use."""
+        self._configurations = configurations
         self._entries, self._start_seconds, self._installation = entries, start_seconds, installation
         self._dispatcher, self._arena = dispatcher, dispatcher.arena
         self.players = [self._arena.enrol() for _ in entries]
@@ -59,14 +63,19 @@ class Stable:
     async def start(self, bot: int, target: str) -> BotProcess:
         """Returns when the bot has joined. Raises DelveError, with the end of its log, if it does not.
 
-        A bot in a sandbox joins by a door of its own, rather than at `target`.
+        That is a HarnessError if the bot is not to blame. A bot in a sandbox joins by a door of its own,
+        rather than at `target`.
         """
         if bot in self._stopping:
             await asyncio.shield(self._stopping[bot])
         entry, player, patience = self._entries[bot], self.players[bot], self._start_seconds
-        if entry.sandbox:
-            target = await self._doors[bot].enter_async_context(door(self._dispatcher))
-        process = self._running[bot] = await self._installation.start(entry, target, player.token)
+        try:
+            if entry.sandbox:
+                opening = door(self._dispatcher, self._configurations)
+                target = await self._doors[bot].enter_async_context(opening)
+            process = self._running[bot] = await self._installation.start(entry, target, player.token)
+        except OSError as error:
+            raise HarnessError(f"Cannot start {entry.name}: {error}.") from None
         joining = asyncio.get_running_loop().create_future()
 
         def attend(is_wanted: bool) -> None:
@@ -81,10 +90,13 @@ class Stable:
                 f"{entry.name} {process.how_it_ended()} before it joined the server."
                 if process.ended.done()
                 else f"{entry.name} did not join the server within {format_duration(patience)}. "
-                "Does it call `play`? If it needs longer, raise --start-time."
+                f"Does it call `play`?{'' if entry.is_packed else ' If it needs longer, raise --start-time.'}"
             )
             self.stop(bot, patience=0.0)
-            raise DelveError(with_log(problem, (await self._stopping[bot]).last_words))
+            problem = with_log(problem, (await self._stopping[bot]).last_words)
+            if entry.sandbox:
+                await check_sandbox(entry.sandbox)
+            raise (HarnessError if entry.built_in else DelveError)(problem)
         return process
 
     async def try_out(self, bots: Sequence[int], target: str) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 from delve_bots.builtin import built_in
 from delve_bots.launch import Installation
 from delve_bots.learned.weights import Weights
-from delve_games.errors import DelveError
+from delve_games.errors import DelveError, HarnessError
 from delve_games.game import Configuration
 from delve_games.registry import read_configuration
 from delve_games.results import Forfeit
@@ -42,6 +42,7 @@ class Venue:
         self._sitting: Sitting | None = None
         self._luck: Luck | None = None
         self._down: set[int] = set()
+        self._failure: Exception | None = None
         self._closing = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -82,12 +83,15 @@ class Venue:
         await self._stable.try_out(sorted(bots), self._host.target)
 
     async def play(self, chunk: Chunk) -> ChunkResult:
+        """Raises HarnessError if a bot cannot be started, through no fault of its own."""
         for bot in self._stable.surplus({bot for fixture in chunk.fixtures for bot in fixture.bots}):
             self._play.dismiss(self._stable.players[bot])
         sitting = self._sitting = Sitting(chunk, self._lineup.batch)
         sent_before = self._play.batches_sent
         self._play.wake()
         await sitting.finished.wait()
+        if self._failure:
+            raise self._failure
         seconds, round_trips = sitting.seconds, self._play.batches_sent - sent_before
         played = await sitting.results()
         if self._luck:
@@ -155,13 +159,17 @@ class Venue:
             await asyncio.sleep(pause)
             try:
                 await self._stable.start(bot, self._host.target)
-            except DelveError as error:
-                problem = str(error)
+            except Exception as error:  # Nobody awaits this task, so `play` must raise it.
+                problem = error
             else:
                 self._down.discard(bot)
                 return
-        self._down.add(bot)
-        self._play.give_up(self._stable.players[bot], problem)
+        if isinstance(problem, DelveError) and not isinstance(problem, HarnessError):
+            self._down.add(bot)
+            self._play.give_up(self._stable.players[bot], str(problem))
+        else:
+            self._failure = problem
+            self.halt()
 
     def left(self, player: Player, *, is_exiting: bool) -> None:
         self._stable.stop(self._stable.bot(player.number), patience=EXIT_SECONDS * is_exiting)

@@ -46,6 +46,9 @@ class _Hand:
     host: str = ""
     job: Any = None
 
+    def blamed(self, problem: str) -> DelveError:
+        return DelveError(f"On {self.host}: {problem}" if self.host else problem)
+
 
 def usual_workers(matches: int) -> int:
     """One for each CPU, if there is the memory and the work."""
@@ -71,6 +74,8 @@ class Crew(Generic[Job]):
         self._hands = [self._hire() for _ in range(min(size, max(cpus, 1)))]
         self._hired = time.monotonic()
         self._losses = 0
+        self.last_loss = ""
+        """What Ray said of the last worker to be lost."""
         self._said: set[str] = set()
         self._asked: list[Any] = []
 
@@ -111,8 +116,10 @@ class Crew(Generic[Job]):
     def wait(self, seconds: float) -> Iterator[tuple[Job, Any]]:
         """Yields a job that has come back, with its result, or None if its worker was lost.
 
+        An errand's result may be the DelveError that stopped it.
+
         Raises:
-            DelveError: if a worker cannot get ready, or workers keep being lost.
+            DelveError: if a worker cannot get ready or play a chunk, or workers keep being lost.
         """
         self._pass_on_notices()
         busy = {hand.call: hand for hand in self._hands if hand.stage is not _Stage.IDLE}
@@ -128,13 +135,15 @@ class Crew(Generic[Job]):
                     self._advance(hand, reply)
                     continue
                 self._losses, hand.stage = 0, _Stage.IDLE
+                if isinstance(reply, DelveError) and isinstance(hand.job, Chunk):
+                    raise hand.blamed(str(reply))
             if hand.job is not None:
                 yield hand.job, reply
 
     def _advance(self, hand: _Hand, reply: Any) -> None:
         if hand.stage is _Stage.OPENING:
             if reply:
-                raise DelveError(reply if not hand.host else f"On {hand.host}: {reply}")
+                raise hand.blamed(reply)
             hand.stage = _Stage.IDLE
             return
         identity = Identity(*reply)
@@ -148,7 +157,7 @@ class Crew(Generic[Job]):
     def _replace(self, hand: _Hand, error: RayError) -> None:
         ray.kill(hand.actor)
         self._losses += 1
-        reason = str(error).strip().splitlines()[-1]
+        reason = self.last_loss = str(error).strip().splitlines()[-1]
         if "No module named" in str(error):
             raise DelveError(
                 f"A node cannot run Delve Arena: {reason}. Install the same version on every node."
@@ -174,7 +183,7 @@ class Crew(Generic[Job]):
         for hand in playing:
             hand.actor.halt.remote()
             hand.stage = _Stage.IDLE
-        return _gather([hand.call for hand in playing])
+        return [reply for reply in _gather([hand.call for hand in playing]) if isinstance(reply, ChunkResult)]
 
     def close(self) -> list[dict[int, str]]:
         """Ends every worker, and returns the bots' last output."""

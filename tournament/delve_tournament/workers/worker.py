@@ -94,10 +94,14 @@ class Worker:
         return self._notices.getvalue().splitlines()
 
     async def play(self, job: Chunk | Errand) -> Any:
-        if not isinstance(job, Chunk):
-            return await job.run(self._environment)
-        assert self._venue
-        return await self._venue.play(job)
+        """Returns the job's result, or the DelveError that stopped it."""
+        try:
+            if not isinstance(job, Chunk):
+                return await job.run(self._environment)
+            assert self._venue
+            return await self._venue.play(job)
+        except DelveError as error:
+            return error
 
     async def halt(self) -> None:
         if self._venue:
