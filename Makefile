@@ -3,7 +3,7 @@ PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder 
 PEERS := .tools/peers
 
 .PHONY: install test test-slow lint lint-python lint-page lint-starters format stubs
-.PHONY: bench bench-starters bench-league bench-tables bench-ratings bench-luck balance dungeons perfect scaling soak
+.PHONY: bench bench-starters bench-league bench-tables bench-ratings bench-luck balance dungeons perfect scaling soak fuzz check-install
 
 install:
 	@scripts/install dev
@@ -23,6 +23,7 @@ lint-python: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against tests/formats/samples/contract.binpb.gz
 	$(BIN)/shellcheck delve .ci/run scripts/*
 	scripts/check-stubs --python
 
@@ -75,6 +76,12 @@ perfect: install
 
 scaling: install
 	$(BIN)/python -m benchmarks.scaling $(ARGS)
+
+fuzz: install
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
+check-install: install
+	scripts/check-install $(ARGS)
 
 soak: install
 	$(BIN)/python -m benchmarks.soak $(ARGS)

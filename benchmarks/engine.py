@@ -49,10 +49,12 @@ def playout_rate(game: str, seats: int, seconds: float) -> float:
     return _rate(lambda seed: _play_games(kernel.rules, state, scratch, seed, GAMES_PER_CALL), seconds)
 
 
-def search_rate(game: str, seats: int, seconds: float, rollout: str = "random") -> float:
+def search_rate(game: str, seats: int, seconds: float, rollout: str = "random", threads: int = 1) -> float:
     """Returns the simulations a second of MCTS at a game's first choice. `rollout` is the bot's option."""
     configuration = load_game(game).configure(seats)
-    search = built_in("mcts", {"sims": SIMULATIONS, "rollout": rollout}).policy(configuration)
+    search = built_in("mcts", {"sims": SIMULATIONS, "rollout": rollout, "threads": threads}).policy(
+        configuration
+    )
     assert isinstance(search, Mcts)
     openings = [_opening(configuration, seed) for seed in range(OPENINGS)]
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
 import json
 import statistics
 import subprocess
@@ -15,71 +16,80 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.bare_stream import bare_rate, record_trips
 from benchmarks.engine import environment_rate, playout_rate, search_rate
 from delve_tournament import run_tournament
 from delve_tournament.workers.ray_runtime import ray_session
 
 PEERS = Path(__file__).with_name("peers")
-TOURNAMENT_ROUNDS = 10_000
+FIVE_LINES = Path(__file__).with_name("five_lines")
 WARM_UP_SECONDS = 0.01
+
+Rate = Callable[[float], float]
+"""Returns a rate, after working for about so many seconds."""
 
 
 class Measure(NamedTuple):
     name: str
-    ours: Callable[[float], float]
-    """Returns a rate, after working for about so many seconds."""
-    peer: str
-    """A script in peers/ and its arguments. The seconds are added."""
+    ours: Rate
+    peer: Rate
     target: float | None
 
 
-def tournament_rate(seconds: float) -> float:
-    """Returns the decisions a second of two random bots on one worker, with every match stored."""
-    rounds = TOURNAMENT_ROUNDS if seconds > WARM_UP_SECONDS else 1
-    with tempfile.TemporaryDirectory() as folder:
-        run = run_tournament(["random", "random"], rounds=rounds, workers=1, out=folder)
-    return run.decisions / run.seconds
+def tournament(bot: str, batch: int, rounds: int) -> Rate:
+    """The decisions a second of two copies of a bot on one worker, with every match stored."""
+
+    def rate(seconds: float) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            wanted = rounds if seconds > WARM_UP_SECONDS else 1
+            run = run_tournament([bot, bot], rounds=wanted, workers=1, batch=batch, out=folder)
+        return run.decisions / run.seconds
+
+    return rate
 
 
-MEASURES = [
-    Measure(
-        "Fortune random playouts, four seats",
-        lambda seconds: playout_rate("fortune", 4, seconds),
-        "open_spiel_rates.py playouts pig",
-        3,
-    ),
-    Measure(
-        "Fortune MCTS, random playouts to the end",
-        lambda seconds: search_rate("fortune", 4, seconds, "random"),
-        "open_spiel_rates.py search pig",
-        2,
-    ),
-    Measure(
-        "Fortune MCTS, skilled playouts to the end",
-        lambda seconds: search_rate("fortune", 4, seconds, "full"),
-        "open_spiel_rates.py search pig",
-        None,
-    ),
-    Measure(
-        "Uncharted random playouts",
-        lambda seconds: playout_rate("uncharted", 2, seconds),
-        "open_spiel_rates.py playouts backgammon",
-        5,
-    ),
-    Measure("A tournament of random bots, one worker", tournament_rate, "kaggle_rate.py", 100),
-    Measure("Fortune's batched environment, steps", environment_rate, "pettingzoo_rate.py", 100),
-]
+def bare_stream(batch: int) -> Rate:
+    trips = functools.cache(lambda: record_trips(batch))
+    return lambda seconds: bare_rate(trips(), seconds)
 
 
-def peer_rate(python: str, peer: str, seconds: float) -> float:
-    script, *words = peer.split()
-    command = [python, str(PEERS / script), *words, str(seconds)]
-    return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1])
+def measures(python: str) -> list[Measure]:
+    def peer(script: str, *words: str) -> Rate:
+        def rate(seconds: float) -> float:
+            command = [python, str(PEERS / script), *words, str(seconds)]
+            return float(
+                subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1]
+            )
+
+        return rate
+
+    spiel, rps = functools.partial(peer, "open_spiel_rates.py"), peer("kaggle_rate.py")
+    fortune, uncharted = (
+        functools.partial(playout_rate, *table) for table in (("fortune", 4), ("uncharted", 2))
+    )
+    search, full_batches = functools.partial(search_rate, "fortune", 4), tournament("random", 1024, 20_000)
+    return [
+        Measure("Fortune playouts, against pig", fortune, spiel("playouts", "pig"), 6),
+        Measure("Fortune MCTS, against pig's", search, spiel("search", "pig"), 4),
+        Measure("Uncharted playouts, against backgammon", uncharted, spiel("playouts", "backgammon"), 15),
+        Measure("MCTS on two threads, against one", functools.partial(search, threads=2), search, None),
+        Measure(
+            "Batched environment, against connect_four", environment_rate, peer("pettingzoo_rate.py"), 100
+        ),
+        Measure("Tournament, against rps", full_batches, rps, 400),
+        Measure("Tournament, against a bare stream", full_batches, bare_stream(1024), 1 / 3),
+        Measure(
+            "Tournament of five-line bots, against rps", tournament(str(FIVE_LINES), 1024, 4000), rps, 80
+        ),
+        Measure(
+            "Tournament by single turns, against bare", tournament("random", 1, 40), bare_stream(1), 1 / 2
+        ),
+    ]
 
 
-def compare(measure: Measure, python: str, trials: int, seconds: float) -> dict[str, Any]:
+def compare(measure: Measure, trials: int, seconds: float) -> dict[str, Any]:
     measure.ours(WARM_UP_SECONDS)
-    pairs = [(measure.ours(seconds), peer_rate(python, measure.peer, seconds)) for _ in range(trials)]
+    pairs = [(measure.ours(seconds), measure.peer(seconds)) for _ in range(trials)]
     ratios = [ours / theirs for ours, theirs in pairs]
     return {
         "measure": measure.name,
@@ -94,15 +104,15 @@ def compare(measure: Measure, python: str, trials: int, seconds: float) -> dict[
 
 def describe(row: dict[str, Any]) -> str:
     target = row["target"]
-    verdict = f"{target}×, {'met' if row['ratio'] >= target else 'MISSED'}" if target else ""
-    ratio = f"{row['ratio']:.1f}× ({row['least']:.1f} to {row['most']:.1f})"
+    verdict = f"{target:.3g}×, {'met' if row['ratio'] >= target else 'MISSED'}" if target else ""
+    ratio = f"{row['ratio']:.3g}× ({row['least']:.3g} to {row['most']:.3g})"
     return f"{row['measure']:44}{row['ours']:12,.0f}{row['peer']:12,.0f}  {ratio:26}{verdict}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, metavar="PYTHON", help="an interpreter that has the peers")
-    parser.add_argument("--trials", type=int, default=7)
+    parser.add_argument("--trials", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=2.0, help="for each side of a trial")
     parser.add_argument("--only", default="", metavar="TEXT", help="the measures whose names hold this")
     parser.add_argument("--json", action="store_true")
@@ -110,10 +120,10 @@ def main() -> None:
     if not flags.json:
         print(f"{'A second':44}{'Ours':>12}{'Peer':>12}  {'Ratio':26}Target")
     rows = []
-    for measure in MEASURES:
-        if flags.only in measure.name:
-            with ray_session(cpus=1) if measure.ours is tournament_rate else contextlib.nullcontext():
-                rows.append(compare(measure, flags.peers, flags.trials, flags.seconds))
+    for measure in measures(flags.peers):
+        if flags.only.lower() in measure.name.lower():
+            with ray_session(cpus=1) if "Tournament" in measure.name else contextlib.nullcontext():
+                rows.append(compare(measure, flags.trials, flags.seconds))
             if not flags.json:
                 print(describe(rows[-1]), flush=True)
     if flags.json:

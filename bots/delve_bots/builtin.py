@@ -74,6 +74,7 @@ class MctsBot(BuiltIn):
     time: Annotated[Seconds, Field(gt=0)] | None = None
     rollout: Annotated[int | str, BeforeValidator(_check_rollout)] | None = None
     exploration: float = Field(0.5, ge=0, le=100)
+    threads: int = Field(1, ge=1, le=256)
 
     def policy(self, configuration: Configuration) -> Policy:
         from delve_bots.search import AT_RANDOM, Mcts
@@ -85,6 +86,7 @@ class MctsBot(BuiltIn):
             seconds=self.time,
             rollout_turns=named[self.rollout] if isinstance(self.rollout, str) else self.rollout,
             exploration=self.exploration,
+            threads=self.threads,
         )
 
 

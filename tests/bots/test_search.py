@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.selfplay import scores
 from delve_bots.builtin import built_in
-from delve_bots.search import Mcts, mcts
+from delve_bots.search import Mcts, lanes, mcts
 from delve_games import InputError, Playthrough, game_names, load_game
 from tests.games.fortune.table import FORTUNE, SEEK, STASH, STASHED, Board, Table
 from tests.games.tiny.registration import tiny_installed
@@ -16,9 +16,11 @@ with tiny_installed():
     GAMES = game_names()
 
 
-@pytest.fixture(params=["greedy", "mcts"])
+@pytest.fixture(
+    params=[("greedy", {}), ("mcts", {}), ("mcts", {"threads": 3})], ids=["greedy", "mcts", "threads"]
+)
 def bot(request):
-    return built_in(request.param, {})
+    return built_in(*request.param)
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +103,10 @@ def test_both_searches_play_a_game_with_a_secret_from_what_their_seat_knows(bot,
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize(("name", "options"), [("greedy", {"samples": 8}), ("mcts", {"sims": 60})])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("greedy", {"samples": 8}), ("mcts", {"sims": 60}), ("mcts", {"sims": 60, "threads": 2})],
+)
 def test_an_answer_is_legal_and_depends_on_the_observation_and_the_seed_alone(tiny, game, name, options):
     configuration = load_game(game).configure()
     questions = list(itertools.product(observations(configuration, 25), (0, 2**63 - 1)))
@@ -114,9 +119,10 @@ def test_an_answer_is_legal_and_depends_on_the_observation_and_the_seed_alone(ti
 
 
 @pytest.mark.parametrize("budget", [1, 2, 5, 6, 7, 40, 333])
-def test_mcts_never_passes_its_simulations(budget):
+@pytest.mark.parametrize("threads", [1, 3])
+def test_mcts_never_passes_its_simulations(budget, threads):
     configuration = FORTUNE.configure(3, {"scrolls": True})
-    search, used = Mcts(configuration, simulations=budget), []
+    search, used = Mcts(configuration, simulations=budget, threads=threads), []
     for observation in observations(configuration, 80):
         assert search.choose(observation, 1, math.inf) in configuration.kernel.legal_actions(observation)
         used.append(search.simulations_run)
@@ -146,7 +152,7 @@ def test_a_budget_in_time_ends_the_search_within_the_moves_clock(monkeypatch, se
 
 
 def test_a_search_goes_on_when_its_tree_is_full(monkeypatch):
-    monkeypatch.setattr(mcts, "MAX_NODES", 4)
+    monkeypatch.setattr(lanes, "MAX_NODES", 4)
     table = ending(Board("", pouch=6), 5, ["G", "G", "-"], 20)
     search = Mcts(table.configuration, simulations=2000)
     assert choices(search, table.configuration, table.state) == {STASH}

@@ -1,6 +1,7 @@
 """The conformance suite under a bounds check, and proof that its checks find real faults."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from delve_games.buffers import EVERYONE
 from tests.games import conformance as check
 from tests.games.tiny.registration import FOLDER
+from tests.support import ROOT
 
 SUITE = Path(__file__).with_name("test_conformance.py")
 
@@ -26,6 +28,16 @@ def run_suite(*arguments, **environment):
 def test_no_game_leaves_its_arrays_under_a_bounds_check():
     result = run_suite(NUMBA_BOUNDSCHECK="1")
     assert result.returncode == 0, result.stdout[-5000:]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+def test_damaged_input_ends_in_a_result_or_a_clear_error():
+    """It stands here to share the code that the last test has compiled."""
+    command = [sys.executable, "-m", "tests.fuzz", "--cases=300"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert len(re.findall(r": [1-9]\d* accepted, [1-9]\d* refused, 0 failed", done.stdout)) == 7, done.stdout
 
 
 def test_the_bounds_check_finds_an_overrun_even_after_an_unchecked_run_has_filled_the_cache(tmp_path):

@@ -12,24 +12,20 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from delve_bots.search.tree import Edge, Edges, Node, Nodes, Race, Tree, begin, simulate
+from delve_bots.search.lanes import Lane, Lanes
+from delve_bots.search.tree import Race
 from delve_games.buffers import MAX_LEGAL
 from delve_games.compiled.calls import Rules
-from delve_games.compiled.playouts import TO_THE_END, Scratch
+from delve_games.compiled.playouts import TO_THE_END
 from delve_games.game import Configuration
 from delve_games.records import Bytes
 
-MAX_NODES = 1 << 18
-"""A tree stops growing here, or when its edges run out. The simulations go on."""
-EDGES_PER_NODE = 24
 CLOCK_SHARE = 0.7
 """The most of a move's time that a budget in time will use."""
-SLICE_SECONDS = 0.001
 FAVOURITE_EDGE = 0.1
 """What another action must gain on the playout policy's, after one round. It shrinks as the noise does."""
 TOLERANCE = 0.02
@@ -53,11 +49,12 @@ class Mcts:
         rollout_turns: int | None = None,
         exploration: float = 0.5,
         rules: Rules | None = None,
+        threads: int = 1,
     ) -> None:
         """The search ends with the first of its budgets to run out. With no `seconds`, it is repeatable.
 
         A simulation plays `rollout_turns` past the tree and then takes the game's estimate. None is the
-        game's choice. `rules` can bring another estimate than the game's.
+        game's choice. `rules` can bring another estimate than the game's, but only to one thread.
         """
         if simulations is None and seconds is None:
             raise ValueError("A search needs a budget of simulations or of seconds.")
@@ -67,15 +64,9 @@ class Mcts:
         self._seconds = seconds or math.inf
         self._race = Race.new()
         self._race.tolerance = TOLERANCE / math.sqrt(self._simulations)
-        self._tree = Tree.new()
-        self._tree.exploration = exploration
-        own = configuration.game.rollout_turns(configuration)
-        self._tree.rollout_turns = own if rollout_turns is None else rollout_turns
-        nodes = min(MAX_NODES, 1 << self._simulations.bit_length())
-        self._nodes = cast(Nodes, np.zeros(2 * nodes, Node.dtype))
-        self._edges = cast(Edges, np.zeros(EDGES_PER_NODE * nodes + MAX_LEGAL, Edge.dtype))
-        self._rows = np.zeros((3, self._kernel.state_bytes), np.uint8)
-        self._scratch = Scratch.new()
+        turns = configuration.game.rollout_turns(configuration) if rollout_turns is None else rollout_turns
+        lanes = [Lane(self._rules, self._simulations, exploration, turns) for _ in range(threads)]
+        self._lane = lanes[0] if threads == 1 else Lanes(lanes)
         self._actions = np.zeros(MAX_LEGAL, np.int64)
         self.simulations_run = 0
         """By the last search."""
@@ -118,9 +109,8 @@ class Mcts:
         return time.perf_counter() + seconds
 
     def _begin(self, observation: Bytes, seed: int) -> int:
-        self._rows[0] = observation
         self.simulations_run, self._race.rounds, self._race.noise = 0, 0, 0.0
-        return begin(self._rules, self._tree, self._rows[0], self._scratch, seed, self._actions)
+        return self._lane.begin(observation, seed, self._actions)
 
     def _halve(self, actions: NDArray[np.int64], merit: Merit, deadline: float) -> int:
         """Returns the index of the last action left."""
@@ -149,12 +139,11 @@ class Mcts:
         affordable = (self._simulations - self.simulations_run) // len(actions)
         last = done + min(max(wanted, 1), affordable)
         race.is_settled, race.least_rounds = False, max(LEAST_ROUNDS, math.ceil(LEAST_SHARE * last))
-        memory = self._tree, self._nodes, self._edges, self._rows, self._scratch
         step = last if math.isinf(deadline) else 1
         while race.rounds < last and not race.is_settled:
             started = time.perf_counter()
             if started >= deadline and race.rounds > 0:
                 break
-            simulate(self._rules, *memory, actions, totals, race, min(step, last - race.rounds))
-            step *= 2 if time.perf_counter() - started < SLICE_SECONDS / 2 else 1
+            self._lane.simulate(actions, totals, race, min(step, last - race.rounds))
+            step *= 2 if time.perf_counter() - started < self._lane.slice_seconds / 2 else 1
         self.simulations_run += (int(race.rounds) - done) * len(actions)

@@ -166,6 +166,12 @@ def _regret(race: Race, totals: Floats) -> float:
     return error * (math.exp(-z * z / 2) / math.sqrt(2 * math.pi) - z * math.erfc(z / math.sqrt(2)) / 2)
 
 
+@compiled
+def _settle(race: Race, totals: Floats) -> bool:
+    race.is_settled = race.rounds >= race.least_rounds and _regret(race, totals) < race.tolerance
+    return race.is_settled
+
+
 @entry
 def simulate(
     rules: Rules,
@@ -205,9 +211,13 @@ def simulate(
             round_total, round_squares = round_total + payoff, round_squares + payoff * payoff
         race.rounds += 1
         race.noise += max(0.0, round_squares - round_total * round_total / len(actions)) / (len(actions) - 1)
-        race.is_settled = race.rounds >= race.least_rounds and _regret(race, totals) < race.tolerance
-        if race.is_settled:
+        if _settle(race, totals):
             return
+
+
+@entry
+def settle(race: Race, totals: Floats) -> None:
+    _settle(race, totals)
 
 
 @entry

@@ -5,13 +5,13 @@ import functools
 import random
 
 import pytest
-from google.protobuf.message import Message
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from delve_games import InputError, Playthrough
 from delve_games.compiled.kernel import match_rng
 from delve_games.uncharted.records import Phase
+from tests.fuzz.mutations import in_message
 from tests.games.uncharted.scene import UNCHARTED, Scene, configure
 
 TABLES = [(2, {}), (1, {}), (3, {"zones": 8, "choose_facing": True, "level_caps": False})]
@@ -68,22 +68,6 @@ def positions(table):
     return configuration, found
 
 
-def scramble(message, dice):
-    """Changes one field, at any depth."""
-    field = dice.choice(message.DESCRIPTOR.fields)
-    value, number = getattr(message, field.name), dice.choice([0, 1, 2, 3, 5, 7, 11, 33, 127, 200, 2**31 - 1])
-    if isinstance(value, Message):
-        scramble(value, dice)
-    elif not field.is_repeated:
-        setattr(message, field.name, not value if isinstance(value, bool) else number)
-    elif value and dice.random() < 0.2:
-        del value[dice.randrange(len(value))]
-    elif field.message_type:
-        scramble(dice.choice(value) if value else value.add(), dice)
-    else:
-        value.append(number)
-
-
 @settings(max_examples=250, derandomize=True, database=None, deadline=None)
 @given(st.integers(0, len(TABLES) - 1), st.integers(0, 2**32))
 def test_a_changed_view_is_refused_or_can_be_played_on(table, seed):
@@ -91,7 +75,7 @@ def test_a_changed_view_is_refused_or_can_be_played_on(table, seed):
     kernel, seat, rng = configuration.kernel, dice.randrange(configuration.seats), match_rng(seed)
     view = configuration.view(dice.choice(states), seat)
     for _ in range(dice.randint(1, 3)):
-        scramble(view, dice)
+        in_message(view, dice)
     with contextlib.suppress(InputError):
         state = kernel.sample(UNCHARTED.read_view(configuration, view, seat), seat, rng)
         for _ in range(30):

@@ -1,0 +1,68 @@
+"""Uses an installed Delve Arena as a newcomer would. scripts/check-install runs it."""
+
+import json
+import re
+import subprocess
+import sys
+import urllib.parse
+import urllib.request
+from pathlib import Path
+
+DELVE = str(Path(sys.executable).with_name("delve"))
+LANGUAGES = ("go", "rust", "java", "typescript", "python")
+
+
+def delve(*words):
+    print("delve", *words, flush=True)
+    return subprocess.run([DELVE, *words], stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def fetch(address, body=None):
+    request = urllib.request.Request(address, body, {"content-type": "application/json"} if body else {})
+    return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).read().decode()
+
+
+def fetch_all(address, seen):
+    """Follows the page's links to its scripts and styles."""
+    seen.add(address)
+    for link in re.findall(r"""["']([\w./-]+\.(?:js|css|svg))["']""", fetch(address)):
+        if (linked := urllib.parse.urljoin(address, link)) not in seen:
+            fetch_all(linked, seen)
+
+
+def main():
+    for language in LANGUAGES:
+        delve("bot", "new", language, "--lang", language)
+        assert Path(language, "bot.toml").exists()
+    bots = [f"--bot={bot}" for bot in ("./python", "random", "learned")]
+    run = json.loads(
+        delve("tournament", *bots, "--rounds=5", "--workers=1", "--move-time=60s", "--out=run", "--json")
+    )
+    assert [line["faults"] for line in run["standings"]] == [0, 0, 0]
+    assert run["standings"][-1]["bot"] == "random"
+    delve("report", "run")
+    delve(
+        "match",
+        "--game=uncharted",
+        "--bot=learned:samples=4",
+        "--bot=random",
+        "--move-time=60s",
+        "--replay=m.json",
+    )
+    assert json.loads(Path("m.json").read_text())["departures"] == []
+    with subprocess.Popen(
+        [DELVE, "serve", "--port=0", "--web-port=0"], stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            page = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+/", line)))
+            fetch_all(page, files := set())
+            assert len(files) > 20
+            assert len(json.loads(fetch(f"{page}delve_arena.v1.Lobby/GetLobby", b"{}"))["games"]) == 2
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+    print("The installed copy works.")
+
+
+if __name__ == "__main__":
+    main()
