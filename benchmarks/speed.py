@@ -53,16 +53,16 @@ def bare_stream(batch: int) -> Rate:
     return lambda seconds: bare_rate(trips(), seconds)
 
 
+def peer_script(python: str, script: str, *words: str) -> Rate:
+    def rate(seconds: float) -> float:
+        command = [python, str(PEERS / script), *words, str(seconds)]
+        return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1])
+
+    return rate
+
+
 def measures(python: str) -> list[Measure]:
-    def peer(script: str, *words: str) -> Rate:
-        def rate(seconds: float) -> float:
-            command = [python, str(PEERS / script), *words, str(seconds)]
-            return float(
-                subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1]
-            )
-
-        return rate
-
+    peer = functools.partial(peer_script, python)
     spiel, rps = functools.partial(peer, "open_spiel_rates.py"), peer("kaggle_rate.py")
     fortune, uncharted = (
         functools.partial(playout_rate, *table) for table in (("fortune", 4), ("uncharted", 2))

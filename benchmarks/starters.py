@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import WARM_UP_SECONDS, Measure, compare, describe
+from benchmarks.speed import WARM_UP_SECONDS, Measure, compare, describe, peer_script
 from delve_starters import LANGUAGES
 from delve_tournament import run_tournament
 from delve_tournament.workers.ray_runtime import ray_session
@@ -51,8 +51,10 @@ def main() -> None:
                 print(f"{language.title} is left out. It needs {language.toolchain}.", file=sys.stderr)
                 continue
             rate = functools.partial(starter_rate, built(name, quick=False), flags.rounds)
-            measure = Measure(f"The {language.title} starter", rate, "kaggle_rate.py", TARGET)
-            rows.append(compare(measure, flags.peers, flags.trials, flags.seconds))
+            measure = Measure(
+                f"The {language.title} starter", rate, peer_script(flags.peers, "kaggle_rate.py"), TARGET
+            )
+            rows.append(compare(measure, flags.trials, flags.seconds))
             if not flags.json:
                 print(describe(rows[-1]), flush=True)
     if flags.json:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots import TurnBatch, options, play_batches
 from delve_bots.builtin import BuiltIn, Policy, RandomBot, built_in
 from delve_games.errors import DelveError
-from delve_games.registry import read_configuration
+from delve_games.registry import configuration_in
 
 
 def choose_at_random(batch: TurnBatch) -> Iterable[int]:
@@ -26,15 +25,7 @@ class Thinker:
 
     def policy(self, wanted: pb.Configuration) -> Policy | None:
         if wanted.id not in self._policies:
-            configuration = read_configuration(
-                {
-                    "game": wanted.game,
-                    "rules_version": wanted.rules_version,
-                    "seats": len(wanted.sides),
-                    "options": json.loads(wanted.options_json),
-                    "components": json.loads(wanted.components_json),
-                }
-            )
+            configuration = configuration_in(wanted)
             if configuration.packed_layout != wanted.packed_layout:
                 raise DelveError(
                     "The server runs another version of Delve Arena. Use the same on both sides."

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import functools
+import json
 from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
 
+from delve_arena.v1 import arena_pb2
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration, Game
 
@@ -36,4 +38,17 @@ def read_configuration(data: Mapping[str, Any]) -> Configuration:
     """The inverse of `Configuration.to_json`."""
     return load_game(data["game"]).configure(
         data["seats"], data["options"], data["components"], rules_version=data["rules_version"]
+    )
+
+
+def configuration_in(message: arena_pb2.Configuration) -> Configuration:
+    """Returns the configuration that a server has described."""
+    return read_configuration(
+        {
+            "game": message.game,
+            "rules_version": message.rules_version,
+            "seats": len(message.sides),
+            "options": json.loads(message.options_json),
+            "components": json.loads(message.components_json),
+        }
     )

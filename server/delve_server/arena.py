@@ -19,7 +19,7 @@ from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Batch, Pool
 from delve_server.keeping import Keeping, Progress, catch_up, set_clock
 from delve_server.matches import Match, Player, hashed
-from delve_server.refusals import NotFoundError
+from delve_server.refusals import NotFoundError, NotNowError
 
 Ints = NDArray[np.int64]
 
@@ -111,6 +111,13 @@ class Arena:
                 f"There is no match {match_id[:40]!r}. ListMatches gives those that are held."
             )
         return self.matches[match_id]
+
+    def check_seed_is_spent(self, seed: int) -> None:
+        """Raises NotNowError if the replay of a match with this seed would give another's secrets away."""
+        if any(match.seed == seed and not match.over for match in self.matches.values()):
+            raise NotNowError(
+                "A replay holds the seed, so it waits until every match with that seed is over."
+            )
 
     def match_at(self, pool: Pool, place: int) -> Match:
         return self._placed[pool][place]

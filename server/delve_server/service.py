@@ -83,10 +83,7 @@ class ArenaService:
     async def get_replay(self, request: pb.GetReplayRequest, context: Context) -> pb.GetReplayResponse:
         self._open_play()
         match = self._arena.match(request.match_id)
-        if any(other.seed == match.seed and not other.over for other in self._arena.matches.values()):
-            raise NotNowError(
-                "A replay holds the seed, so it waits until every match with that seed is over."
-            )
+        self._arena.check_seed_is_spent(match.seed)
         return pb.GetReplayResponse(replay_json=match.replay().dumps())
 
     async def get_turn(self, request: pb.GetTurnRequest, context: Context) -> pb.GetTurnResponse:

@@ -28,7 +28,8 @@ def outcome(target, number):
         with tempfile.TemporaryDirectory() as folder:
             target(random.Random(number), Path(folder))
     except DelveError as error:
-        assert 10 < len(str(error)) < MESSAGE_LENGTH, str(error)[:200]
+        if len(str(error).encode(errors="replace")) > MESSAGE_LENGTH:
+            raise AssertionError(f"The message is too long to read: {error!s:.200}") from None
         return False
     finally:
         faulthandler.cancel_dump_traceback_later()

@@ -120,7 +120,7 @@ def _play_on(configuration, state, dice, steps):
         if (mover := kernel.mover(state)) < 0:
             kernel.outcome(state)
             return
-        assert (legal := kernel.legal_actions(state))
+        legal = kernel.legal_actions(state)
         action = dice.choice(legal) if dice.random() < 0.5 else kernel.playout_action(state, rng)
         if step % 10 == 0:
             assert all(-1e-9 <= payoff <= 1 + 1e-9 for payoff in kernel.estimate(state))

@@ -46,7 +46,7 @@ class Lane:
 
 
 class Lanes:
-    """Does what a Lane does. They share only the root's totals, so no lock is needed, and a search repeats."""
+    """Acts as one Lane. They share only the root's totals, so they need no lock, and a search repeats."""
 
     slice_seconds = 0.008
 

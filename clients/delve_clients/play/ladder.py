@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from delve_arena.v1 import league_pb2, lobby_pb2
 from delve_clients.figures import span
 from delve_clients.play import saved
@@ -29,14 +31,17 @@ def challengers(link: Link, game: str, seats: int) -> dict[str, str]:
     return found
 
 
+def _tokens(link: Link) -> list[str]:
+    path = saved.person_file(link.locate())
+    return saved.read(path, saved.SavedPerson).tokens if path.exists() else []
+
+
 def _known_person(link: Link) -> tuple[str, lobby_pb2.Person] | None:
-    if not (path := saved.person_file(link.locate())).exists():
-        return None
-    request = lobby_pb2.GetPersonRequest(person_token=saved.read(path, saved.SavedPerson).token)
-    try:
-        return request.person_token, link.call(lambda to: to.lobby.GetPerson, request).person
-    except UnknownError:
-        return None
+    for token in _tokens(link):
+        with contextlib.suppress(UnknownError):
+            request = lobby_pb2.GetPersonRequest(person_token=token)
+            return token, link.call(lambda to: to.lobby.GetPerson, request).person
+    return None
 
 
 def person_token(link: Link, name: str) -> str:
@@ -46,7 +51,7 @@ def person_token(link: Link, name: str) -> str:
     token = link.call(
         lambda to: to.lobby.Register, lobby_pb2.RegisterRequest(name=name), link.token
     ).person_token
-    saved.write(saved.person_file(link.locate()), saved.SavedPerson(token=token))
+    saved.write(saved.person_file(link.locate()), saved.SavedPerson(tokens=[token, *_tokens(link)]))
     return token
 
 

@@ -11,12 +11,15 @@ import grpc
 
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_arena.v1.league_pb2_grpc import LeagueStub
+from delve_arena.v1.lobby_pb2 import GetLobbyRequest
 from delve_arena.v1.lobby_pb2_grpc import LobbyStub
 from delve_bots.sdk.channels import Server, bearer
 from delve_clients.commands.connection import CALL_SECONDS
 from delve_games.errors import DelveError, InputError
 
 RETRY_SECONDS = 0.2
+MAX_REFUSALS = 10
+"""A server that can be reached, and yet is unavailable so many times in a row, has a reason to give."""
 _Code = grpc.StatusCode
 _BREAKS = (_Code.UNAVAILABLE, _Code.CANCELLED, _Code.INTERNAL)
 Request = TypeVar("Request")
@@ -56,6 +59,7 @@ class Link:
 
     def persist(self, work: Callable[[Services], T]) -> T:
         """Does the work again after each break. Raises DelveError if the server refuses it."""
+        refusals = 0
         while True:
             server, services = self._connect()
             try:
@@ -63,7 +67,10 @@ class Link:
             except grpc.RpcError as error:
                 if not (self._is_patient and error.code() in _BREAKS):
                     raise _explain(server, error) from None
-                self.is_broken = True
+                refusals = refusals + 1 if _is_reachable(services) else 0
+                if refusals == MAX_REFUSALS:
+                    raise DelveError(error.details()) from None
+                self.is_broken = not refusals
                 time.sleep(RETRY_SECONDS)
             else:
                 self.is_broken, self._is_patient = False, True
@@ -76,6 +83,14 @@ class Link:
                 channel = server.channel()
                 self._open = server, Services(LobbyStub(channel), ArenaStub(channel), LeagueStub(channel))
             return self._open
+
+
+def _is_reachable(services: Services) -> bool:
+    try:
+        services.lobby.GetLobby(GetLobbyRequest(), timeout=CALL_SECONDS)
+    except grpc.RpcError:
+        return False
+    return True
 
 
 def _explain(server: Server, error: grpc.RpcError) -> DelveError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import select
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -77,9 +78,8 @@ class Plain:
             _say(f"{number}. {item.text}" + (f" ({item.note})" if item.note else ""))
         answers: dict[str, int | Command] = {"": default}
         answers |= {str(at + 1): at for at in range(len(items))}
-        answers |= {word: command for command in commands for word in (command.value, command.word)}
-        others = ", ".join(f"{command.value} {command.word}" for command in commands)
-        prompt = f"Choose 1 to {len(items)}, Enter for {default + 1}, or {others}:"
+        answers |= _by_word(commands)
+        prompt = f"Choose 1 to {len(items)}, Enter for {default + 1}, or {_listed(commands)}:"
         while (typed := _hear(prompt).lower().rstrip(".")) not in answers:
             _say("That is not one of the choices.")
         return answers[typed]
@@ -116,11 +116,11 @@ class Plain:
             _say("\n" * line.heading + line.text)
         self._lines_told = len(telling.lines)
 
-    def attend(self, sitting: Sitting, seconds: float, waiting: Sequence[Line] = ()) -> None:
+    def attend(self, sitting: Sitting, seconds: float, waiting: Sequence[Line] = ()) -> Command | None:
         self._catch_up(sitting.telling)
         if seconds:
             time.sleep(seconds)
-            return
+            return None
         began, table = time.monotonic(), sitting.table
         while not sitting.has_news and sitting.table is table:
             lines = [line.text for line in waiting] + [sitting.trouble] * bool(sitting.trouble)
@@ -130,7 +130,14 @@ class Plain:
             if lines and lines != self._last_said:
                 _say(*lines)
             self._last_said = lines
-            time.sleep(POLL_SECONDS)
+            if not (lines and sys.stdin and sys.stdin.isatty()):  # A script's next line is for its next turn.
+                time.sleep(POLL_SECONDS)
+            elif select.select([sys.stdin], [], [], POLL_SECONDS)[0]:
+                commands, typed = commands_at(sitting, is_choosing=False), _hear("").lower()
+                if command := _by_word(commands).get(typed):
+                    return command
+                _say(f"While you wait: {_listed(commands)}.")
+        return None
 
     def choose(self, sitting: Sitting, decision: Decision) -> Choice | Command:
         assert sitting.telling
@@ -152,6 +159,14 @@ class Plain:
             squares = [*_items(decision, decision.squares), Item("Go back")]
             if (answer := self._pick("Which square?", squares, 0, commands)) != len(decision.squares):
                 return answer if isinstance(answer, Command) else decision.squares[answer]
+
+
+def _by_word(commands: Sequence[Command]) -> dict[str, Command]:
+    return {word: command for command in commands for word in (command.value, command.word)}
+
+
+def _listed(commands: Sequence[Command]) -> str:
+    return ", ".join(f"{command.value} {command.word}" for command in commands)
 
 
 def _items(decision: Decision, choices: Sequence[Choice]) -> list[Item]:

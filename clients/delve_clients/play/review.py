@@ -14,6 +14,7 @@ from delve_clients.figures import percent
 from delve_clients.play import ladder
 from delve_clients.play.front import Front, Item, Menu
 from delve_clients.play.link import Services
+from delve_clients.play.seating import look_at
 from delve_clients.play.sitting import Sitting
 from delve_clients.play.telling import Telling
 from delve_games.errors import DelveError
@@ -49,6 +50,7 @@ def scores(sitting: Sitting) -> str:
 
 def save_replay(sitting: Sitting, path: Path) -> str:
     """Returns what to tell the person. Raises DelveError if it cannot be saved."""
+    look_at(sitting.link, sitting.table.id, None)  # The Arena may have put the match away.
     request = arena.GetReplayRequest(match_id=sitting.table.match.id)
     text = sitting.link.call(lambda to: to.arena.GetReplay, request).replay_json
     try:

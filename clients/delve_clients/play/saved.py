@@ -61,6 +61,11 @@ class SavedSeat(Saved):
 
 
 class SavedPerson(Saved):
+    tokens: list[str] = []
+    """One for each league that has answered at the address."""
+
+
+class SavedJoining(Saved):
     token: str
 
 
@@ -73,6 +78,10 @@ def private_folder(name: str) -> Path:
 
 def person_file(server: Server) -> Path:
     return _file("people", server.address)
+
+
+def joining_file(code: str) -> Path:
+    return _file("joining", code)
 
 
 def _file(folder: str, key: str) -> Path:

@@ -45,11 +45,15 @@ def _check(link: Link, made: pb.CreateTableResponse, entry: Entry) -> None:
 
 
 def join_table(link: Link, code: str, name: str) -> SavedSeat:
-    joined = link.call(
-        lambda to: to.lobby.JoinTable, pb.JoinTableRequest(code=code, name=name, token=_new_token())
-    )
+    """A code works once, but for the same token again. So that is kept first, until the seat is."""
+    if not (path := saved.joining_file(code)).exists():
+        saved.write(path, saved.SavedJoining(token=_new_token()))
+    request = pb.JoinTableRequest(code=code, name=name, token=saved.read(path, saved.SavedJoining).token)
+    joined = link.call(lambda to: to.lobby.JoinTable, request)
     others = [chair.name for seat, chair in enumerate(joined.table.chairs) if seat != joined.table.seat]
-    return _keep(link, joined.table, joined.token, [other or "a friend" for other in others], [])
+    seat = _keep(link, joined.table, joined.token, [other or "a friend" for other in others], [])
+    path.unlink(missing_ok=True)
+    return seat
 
 
 def _new_token() -> str:

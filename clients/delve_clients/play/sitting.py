@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import deque
 from collections.abc import Sequence
 
@@ -14,21 +13,12 @@ from delve_clients.play.link import Link
 from delve_clients.play.own_bots import OwnBot
 from delve_clients.play.telling import Decision, Telling
 from delve_games import Configuration
-from delve_games.registry import read_configuration
+from delve_games.registry import configuration_in
 
 
 def configuration_of(link: Link, table: pb.Table) -> Configuration:
     request = arena.GetConfigurationRequest(configuration_id=table.configuration_id)
-    found = link.call(lambda to: to.arena.GetConfiguration, request).configuration
-    return read_configuration(
-        {
-            "game": found.game,
-            "rules_version": found.rules_version,
-            "seats": len(found.sides),
-            "options": json.loads(found.options_json),
-            "components": json.loads(found.components_json),
-        }
-    )
+    return configuration_in(link.call(lambda to: to.arena.GetConfiguration, request).configuration)
 
 
 class Sitting:

@@ -32,8 +32,10 @@ class Turns:
 
     def play(self) -> None:
         """Returns when the match is over."""
-        sitting, pause = self._sitting, 0.0
+        sitting, pause, caveat = self._sitting, 0.0, ""
         while not sitting.result:
+            if sitting.has_company and caveat != sitting.table.caveat:
+                self._front.note(caveat := sitting.table.caveat)
             if sitting.has_news:
                 if pause and not sitting.is_on_the_clock:
                     self._obey(self._front.attend(sitting, pause))

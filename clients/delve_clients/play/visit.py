@@ -71,13 +71,8 @@ def _login_name() -> str:
 class Visit:
     def __init__(self, wishes: Wishes, front: Front, link: Link, pace: float, farewell: list[str]) -> None:
         """`farewell` is kept up to date with what to say if the person leaves now."""
-        self._wishes, self._front, self._link, self._pace, self._farewell = (
-            wishes,
-            front,
-            link,
-            pace,
-            farewell,
-        )
+        self._wishes, self._front, self._link = wishes, front, link
+        self._pace, self._farewell = pace, farewell
         self._name = wishes.name or _login_name()
 
     def run(self) -> None:
@@ -210,6 +205,9 @@ class Visit:
             [] if isinstance(self._front, Plain) else [f"{verdict(sitting)}   {scores(sitting)}"]
         )
         if path := self._wishes.replay:
-            self._farewell.append(self._front.wait("Saving", lambda: save_replay(sitting, path)))
+            try:
+                self._farewell.append(self._front.wait("Saving", lambda: save_replay(sitting, path)))
+            except DelveError as error:
+                self._front.note(f"The replay is not saved. {error}")
         # Another match would overwrite this one's replay.
         return Review(self._front, sitting, can_repeat=can_repeat and not path).hold()

@@ -55,9 +55,11 @@ def plan_table(
         seed = _dealing(configuration, request.character, host, seed)
     ids = secrets.token_hex(12), secrets.token_hex(8)
     is_custom = bool(request.options or request.components_toml) and not ladder
-    return Sheet(
-        *ids, seed, clock, _told_apart(chairs, host), host, address, challenge, is_custom
-    ), configuration
+    seated = _told_apart(chairs, host)
+    sheet = Sheet(
+        *ids, seed, clock, seated, host, address, challenge, is_custom, is_seeded=bool(request.seed)
+    )
+    return sheet, configuration
 
 
 def needed(league: League | None) -> League:

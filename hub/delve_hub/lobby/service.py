@@ -142,6 +142,8 @@ class LobbyService:
         check_size(request)
         self._recounts.take(address_of(context))
         replay, standing = await self._archive.find(request.source)
+        if request.source.HasField("table_id"):
+            self._hall.arena.check_seed_is_spent(replay.seed)
         if request.seat >= len(replay.players):
             raise InputError(f"The match has seats 0 to {len(replay.players) - 1}, but not {request.seat}.")
         await context.write(pb.RecountResponse(configuration=messages.configuration(replay.configuration)))

@@ -73,6 +73,8 @@ class Sheet:
     is_custom: bool
     """Whether the host gave options or components."""
     hints: int = 0
+    is_seeded: bool = False
+    """Whether the host chose the seed."""
 
 
 @dataclass(eq=False)
@@ -145,7 +147,12 @@ class Table:
             seat=seat,
             rated=bool(sheet.challenge),
             problem=" ".join(self.problems.values()),
+            caveat=self._caveat() if sum(not chair.bot for chair in sheet.chairs) > 1 else "",
         )
+
+    def _caveat(self) -> str:
+        told = ["The host chose the seed, and so could know what will be drawn."] * self.sheet.is_seeded
+        return " ".join(told + ["A player has taken a hint."] * bool(self.sheet.hints))
 
 
 def _spelt(code: str) -> str:

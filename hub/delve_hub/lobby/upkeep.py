@@ -20,7 +20,7 @@ from delve_server.refusals import OverLimitError
 HOUR, DAY = 3600.0, 24 * 3600.0
 MAX_TABLES, MAX_TABLES_EACH = 1000, 50
 """Waiting or in play: on the server, and for one address."""
-MAX_CUSTOM = 32
+MAX_CUSTOM, MAX_CUSTOM_EACH = 32, 8
 """Configurations with options or components of their own, among those tables."""
 MAX_FINISHED = 20_000
 WAITING_SECONDS, IDLE_SECONDS, FINISHED_SECONDS = DAY, 7 * DAY, 30 * DAY
@@ -63,17 +63,23 @@ class Upkeep:
             self._give_way(own, f"Your address has {MAX_TABLES_EACH} tables open, the limit. Finish one.")
         elif len(tables) >= MAX_TABLES:
             self._give_way(tables, f"{MAX_TABLES:,} tables are open, which is the limit. Try again later.")
+        if is_custom:
+            self._make_room_for_custom(address, configuration)
+
+    def _make_room_for_custom(self, address: str | None, configuration: Configuration) -> None:
+        """Only the caller's own tables give way, since one caller could reach this limit."""
         custom = [table for table in self._hall.open_tables if table.sheet.is_custom]
-        if is_custom and len({table.configuration.id for table in custom} - {configuration.id}) >= MAX_CUSTOM:
-            self._give_way(
-                custom,
-                f"Tables with {MAX_CUSTOM} sets of options or components are open, the limit. "
-                "Play with the usual ones, or try again later.",
-            )
+        own = [table for table in custom if table.sheet.address == address]
+        for tables, most in ((own if address else [], MAX_CUSTOM_EACH), (custom, MAX_CUSTOM)):
+            if len({table.configuration.id for table in tables} - {configuration.id}) >= most:
+                advice = "Play with the usual ones, or try again later."
+                return self._give_way(
+                    own, f"Tables with {most} sets of options or components are open. {advice}"
+                )
 
     def _give_way(self, tables: list[Table], refusal: str) -> None:
-        idlest = min(tables, key=lambda table: table.touched)
-        if time.time() - idlest.touched < CROWDED_SECONDS:
+        idlest = min(tables, key=lambda table: table.touched, default=None)
+        if not idlest or time.time() - idlest.touched < CROWDED_SECONDS:
             raise OverLimitError(refusal)
         self._abandon(idlest)
 

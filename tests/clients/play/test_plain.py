@@ -9,7 +9,10 @@ from delve_games import Replay
 from delve_games.playback import verify
 from delve_hub.league import League
 from delve_hub.lobby.folder import data_folder
+from delve_hub.lobby.store import Store
+from delve_server.refusals import UnavailableError
 from tests.clients.play.console import Console
+from tests.hub.lobby.visit import lobby_here
 from tests.support import delve, make_bot, make_certificate, serving
 
 
@@ -57,6 +60,26 @@ def test_at_a_terminal_it_writes_no_control_code(server):
         console.see("Choose 1 to 2")
         console.leave("\x04")
     assert console.written.decode().replace("\r\n", "").isprintable()
+
+
+def test_whoever_waits_for_a_friend_can_give_up(server):
+    with Console("--server", server, "--plain", "--friends=1") as console:
+        console.see("--join")
+        console.press("x\n")
+        console.see("While you wait: .*r resign")
+        console.press("r\n")
+        console.see("Give up your seat")
+        console.leave("2\n")
+    assert not list((data_folder() / "seats").iterdir())
+
+
+def test_a_server_that_cannot_store_a_table_says_so(tmp_path, monkeypatch):
+    def fail(*arguments):
+        raise UnavailableError("The server cannot store its tables.")
+
+    monkeypatch.setattr(Store, "put", fail)
+    with lobby_here(tmp_path) as visitor:
+        assert "cannot store its tables" in play(visitor.target, "--bot=random", status=1).stderr
 
 
 def test_a_match_that_the_server_has_lost_can_be_forgotten(server):

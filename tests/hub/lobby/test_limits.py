@@ -96,6 +96,28 @@ def test_odd_options_cannot_crowd_out_the_usual_game(visitor, monkeypatch):
     assert visitor.friends(3)[0].act()
 
 
+def test_one_address_cannot_fill_the_odd_options_or_clear_anothers_table(visitor, monkeypatch):
+    for name, value in (("MAX_CUSTOM", 2), ("MAX_CUSTOM_EACH", 1), ("CROWDED_SECONDS", 0)):
+        monkeypatch.setattr(upkeep, name, value)
+    idlest = visitor.host(FRIEND, options={"scrolls": "true"}, address="192.0.2.1")
+    for characters in ("Knight,Rogue", "Rogue,Knight"):
+        visitor.host(FRIEND, options={"characters": characters}, address="192.0.2.2")
+    with refused("RESOURCE_EXHAUSTED", "usual ones"):
+        visitor.host(FRIEND, options={"characters": "Knight,Rogue"}, address="192.0.2.3")
+    assert idlest.table().id == idlest.id
+
+
+def test_a_chosen_seed_is_told_to_friends_and_no_old_match_gives_it_away(visitor):
+    old, friend = visitor.friends(seed="7")
+    assert ("chose the seed" in friend.table().caveat, visitor.friends()[1].table().caveat) == (True, "")
+    old.call("Resign")
+    new = visitor.friends(seed="7")[0]
+    with refused("FAILED_PRECONDITION", "that seed"):
+        list(visitor.call("Recount", source=old.source))
+    new.call("Resign")
+    assert list(visitor.call("Recount", source=old.source))
+
+
 def test_the_arenas_own_limits_evict_no_table(visitor, monkeypatch):
     monkeypatch.setattr(admission, "MAX_MATCHES", 2)
     monkeypatch.setattr(admission, "MAX_CONFIGURATIONS", 1)

@@ -14,13 +14,14 @@
 
 const PREFIX = "delve-arena.1.";
 const FINISHED_KEPT = 10;
+const UNKNOWN_KEPT_MS = 90 * 24 * 3600 * 1000;
 const DEFAULTS = {
   seats: /** @type {HeldSeat[]} */ ([]),
   name: "",
   level: "normal",
   pace: "normal",
   theme: "",
-  personToken: "",
+  personTokens: /** @type {string[]} */ ([]),
   accessToken: "",
   joining: { code: "", token: "" },
   introduced: /** @type {string[]} */ ([]),
@@ -74,6 +75,14 @@ export function keepSeat(held) {
     "seats",
     seats.filter((seat) => !stale.includes(seat)),
   );
+}
+
+/**
+ * The server does not know the seat. It is kept for a long while, since another server may have had this address.
+ * @param {HeldSeat} held
+ */
+export function missSeat(held) {
+  if (Date.now() - held.since > UNKNOWN_KEPT_MS) forgetSeat(held);
 }
 
 /** @param {HeldSeat} held */

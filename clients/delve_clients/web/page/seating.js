@@ -55,22 +55,24 @@ export async function withAccess(attempt) {
   }
 }
 
-/** Returns who this browser is in the league, if the server knows. */
+/** Returns who this browser is in the league, if the server knows. Several leagues may have had this address. */
 export async function knownPerson() {
-  const personToken = recall("personToken");
-  try {
-    return personToken ? (await call("Lobby/GetPerson", { personToken })).person : undefined;
-  } catch (error) {
-    if (!failedWith(error, "not_found", "unauthenticated")) throw error;
+  for (const personToken of recall("personTokens")) {
+    try {
+      return { ...present((await call("Lobby/GetPerson", { personToken })).person), personToken };
+    } catch (error) {
+      if (!failedWith(error, "not_found", "unauthenticated")) throw error;
+    }
   }
 }
 
 /** @param {string} name */
 async function registered(name) {
-  if (!(await knownPerson())) {
-    remember("personToken", (await withAccess((token) => call("Lobby/Register", { name }, { token }))).personToken);
-  }
-  return recall("personToken");
+  const known = await knownPerson();
+  if (known) return known.personToken;
+  const { personToken } = await withAccess((token) => call("Lobby/Register", { name }, { token }));
+  remember("personTokens", [personToken, ...recall("personTokens")]);
+  return personToken;
 }
 
 /**

@@ -83,7 +83,8 @@ export function matchView({ table, configuration, guide, held, signal }) {
     skip.disabled = !isBehind;
     hint.hidden = resign.hidden || !skip.hidden;
     hint.disabled = moment?.mover !== seat;
-    fill(seats, seatList(table, moment?.mover), table.rated && h("small", null, "This match counts for your rating."));
+    const note = table.rated ? "This match counts for your rating." : table.caveat;
+    fill(seats, seatList(table, moment?.mover), note ? h("small", null, note) : null);
     // A turn follows its moment by one round trip. Drawing them together keeps the controls from blinking.
     if (moment && !isBusy && (moment !== drawn.moment || turn !== drawn.turn || sitting.hint !== drawn.hint)) {
       draw(moment);

@@ -6,7 +6,7 @@ import { icon } from "../parts/icons.js";
 import { openRules } from "../parts/rules.js";
 import { link } from "../routes.js";
 import { present } from "../rpc.js";
-import { forgetSeat, keepSeat, recall, remember } from "../saved.js";
+import { keepSeat, missSeat, recall, remember } from "../saved.js";
 import { hostTable, seatLink } from "../seating.js";
 import { capitalised, listed, when } from "../words.js";
 
@@ -87,7 +87,7 @@ function openTables({ lobby, signal }) {
   /** @param {import("../saved.js").HeldSeat} held */
   async function line(held) {
     const table = await glanceAt(held.tableId, { token: held.token, signal });
-    if (!table) return forgetSeat(held);
+    if (!table) return missSeat(held);
     if (table.match?.over) return keepSeat({ ...held, finished: table });
     const others = table.chairs.filter(({ name }, seat) => name && seat !== held.seat).map(({ name }) => name);
     const title = lobby.guides.find(({ game }) => game?.name === held.game)?.game?.title;

@@ -9,7 +9,7 @@ import { guideTo, openRules } from "../parts/rules.js";
 import { waitingRoom } from "../parts/waiting-room.js";
 import { setTitle } from "../routes.js";
 import { call, failedWith, present } from "../rpc.js";
-import { forgetSeat, keepSeat, seatAt } from "../saved.js";
+import { forgetSeat, keepSeat, missSeat, seatAt } from "../saved.js";
 
 /** @param {import("../routes.js").Visit} visit */
 export function tableScreen({ parts: [tableId], query, signal, lobby }) {
@@ -56,7 +56,7 @@ export function tableScreen({ parts: [tableId], query, signal, lobby }) {
 
   follow(tableId, options, hear, () => sitting?.loseConnection()).catch((error) => {
     if (signal.aborted) return;
-    if (held && failedWith(error, "not_found")) forgetSeat(held);
+    if (held && failedWith(error, "not_found")) missSeat(held);
     setTitle("");
     fill(element, problemScreen(error));
   });

@@ -1,0 +1,117 @@
+"""What each release has stored still opens, whole. Add a sample with each new version, and never change one.
+
+The samples of replays are with each game's tests, and `make lint` holds the contract to its sample.
+"""
+
+import contextlib
+import json
+import math
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from delve_bots.builtin import built_in
+from delve_bots.launch.uploads import read_upload
+from delve_bots.learned.network import Evaluator
+from delve_bots.learned.weights import Weights
+from delve_clients.play import saved
+from delve_games import DelveError, Playthrough, load_game
+from delve_games.playback import verify
+from delve_hub.league import League, authors, results, versions
+from delve_hub.league.standings import rate, standings
+from delve_hub.lobby import upkeep
+from delve_hub.lobby.store import Store
+from delve_tournament import read_run, run_tournament, train
+from delve_tournament.runs.summary import read_replays
+from tests.games.tiny.registration import tiny_installed
+from tests.hub.lobby.visit import lobby_here
+from tests.support import read_rows
+
+SAMPLES = Path(__file__).with_name("samples")
+FACTS = json.loads((SAMPLES / "facts.json").read_text(encoding="utf-8"))
+"""What the release that wrote them said of them."""
+
+
+def copy(name, folder):
+    return shutil.copytree(SAMPLES / name, folder / name)
+
+
+def test_a_run_is_rated_replayed_and_resumed(tmp_path, shared_ray):
+    folder = copy("run-1", tmp_path)
+    rows, run = read_rows(folder), read_run(folder)
+    assert {line.bot: line.elo for line in run.standings} == pytest.approx(FACTS["run"], abs=0.01)
+    for _, replay in read_replays(folder):
+        verify(replay)
+    assert run_tournament(out=folder, resume=True, rounds=3, workers=1).matches == 18
+    assert read_rows(folder)[: len(rows)] == rows
+
+
+def test_a_league_keeps_its_authors_uploads_replays_and_ratings(tmp_path):
+    league = League(copy("league-1", tmp_path))
+    assert authors.holder_of(league, FACTS["league"]["token"]).name == "ada"
+    assert read_upload(versions.upload_of(league, versions.of_bot(league, "ada", "bot")[0]))[1].run
+    verify(results.replay_of(league, 1))
+    rate(league, league.ladders[0], in_finals=False)
+    lines = standings(league, league.ladders[0]).standings
+    assert {line.version.bot: line.rating.elo for line in lines} == pytest.approx(
+        FACTS["league"]["elo"], abs=0.01
+    )
+
+
+def test_a_saved_match_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "IDLE_SECONDS", math.inf)
+    folder = copy("tables-1", tmp_path)
+    seat = saved.read(folder / "seat.json", saved.SavedSeat)
+    with lobby_here(folder) as visitor:
+        match = next(visitor.call("FollowTable", seat.token, table_id=seat.table)).table.match
+        turn = visitor.call("GetTurn", seat.token, match_id=match.id).turn
+        assert [turn.decision, list(turn.labels)] == FACTS["table"]
+        action = {"decision": turn.decision, "action": turn.legal_actions[0]}
+        assert visitor.call("Act", seat.token, match_id=match.id, **action).match.decisions > turn.decision
+
+
+def test_weights_judge_as_they_did():
+    path, table = SAMPLES / "weights-1.safetensors", load_game("fortune").configure(3)
+    state = Playthrough(table, 1).state
+    assert Evaluator(table, Weights.read(path).layers).values(state) == pytest.approx(
+        FACTS["weights"], abs=1e-4
+    )
+    assert built_in("learned", {"weights": path}).policy(table).choose(state, 0, 1) == 0
+
+
+@pytest.mark.slow
+def test_a_training_run_goes_on(tmp_path):
+    with tiny_installed():
+        training = train(out=copy("training-1", tmp_path), resume=True, steps=3, workers=1)
+    assert [step.number for step in training.steps] == [1, 2, 3]
+
+
+def resume_training(folder):
+    train(out=folder, resume=True, steps=3, workers=1)
+
+
+@pytest.mark.parametrize(
+    ("file", "open_it"),
+    [
+        ("run-1/results.db", lambda folder: run_tournament(out=folder, resume=True, rounds=3)),
+        ("league-1/league.db", League),
+        ("tables-1/tables.db", Store),
+        ("tables-1/seat.json", lambda folder: saved.read(folder / "seat.json", saved.SavedSeat)),
+        ("training-1/checkpoint.safetensors", resume_training),
+        ("training-1/weights.safetensors", lambda folder: Weights.read(folder / "weights.safetensors")),
+    ],
+)
+def test_a_file_from_a_newer_version_is_refused_untouched(tmp_path, file, open_it):
+    path = copy(Path(file).parent, tmp_path) / Path(file).name
+    if path.suffix == ".db":
+        with contextlib.closing(sqlite3.connect(path)) as db:
+            db.execute("PRAGMA user_version = 999")
+    else:
+        data = path.read_bytes().replace(b'"format": 1', b'"format": 9')
+        path.write_bytes(data.replace(b'\\"version\\": 1', b'\\"version\\": 9'))
+    before = path.read_bytes()
+    with pytest.raises(DelveError, match="Upgrade"):
+        open_it(path.parent)
+    assert path.read_bytes() == before
