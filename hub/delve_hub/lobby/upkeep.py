@@ -73,9 +73,8 @@ class Upkeep:
         for tables, most in ((own if address else [], MAX_CUSTOM_EACH), (custom, MAX_CUSTOM)):
             if len({table.configuration.id for table in tables} - {configuration.id}) >= most:
                 advice = "Play with the usual ones, or try again later."
-                return self._give_way(
-                    own, f"Tables with {most} sets of options or components are open. {advice}"
-                )
+                self._give_way(own, f"Tables with {most} sets of options or components are open. {advice}")
+                return
 
     def _give_way(self, tables: list[Table], refusal: str) -> None:
         idlest = min(tables, key=lambda table: table.touched, default=None)
