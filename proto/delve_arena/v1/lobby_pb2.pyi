@@ -268,6 +268,7 @@ class Table(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    CAVEAT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Hard to guess. Whoever knows it may watch."""
     game: _builtins.str
@@ -280,6 +281,8 @@ class Table(_message.Message):
     """Whether its result counts for the host's rating."""
     problem: _builtins.str
     """What holds the match up, in a sentence or two: a bot that is slow or cannot start, or a full disk."""
+    caveat: _builtins.str
+    """What people who play each other should know, in a sentence or two: a chosen seed, or a hint taken."""
     @_builtins.property
     def chairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Chair]:
         """By seat."""
@@ -299,10 +302,11 @@ class Table(_message.Message):
         seat: _builtins.int | None = ...,
         rated: _builtins.bool = ...,
         problem: _builtins.str = ...,
+        caveat: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "match", b"match", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "chairs", b"chairs", "configuration_id", b"configuration_id", "game", b"game", "id", b"id", "match", b"match", "problem", b"problem", "rated", b"rated", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "caveat", b"caveat", "chairs", b"chairs", "configuration_id", b"configuration_id", "game", b"game", "id", b"id", "match", b"match", "problem", b"problem", "rated", b"rated", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
