@@ -177,7 +177,7 @@ class Dispatcher(abc.ABC):
         """Closes a stream's oldest turns, and starts the clock of the next."""
         assert stream.open_turns
         stream.next_id += count
-        stream.open_turns = stream.open_turns[count:] or None
+        stream.open_turns = stream.open_turns[count:] if count < len(stream.open_turns) else None
         self._start_clock(stream)
 
     def _start_clock(self, stream: Stream, extra: float = 0.0) -> None:
@@ -185,7 +185,7 @@ class Dispatcher(abc.ABC):
         stream.started = self._loop.time()
         if stream.player.attend:
             stream.player.attend(bool(stream.open_turns))
-        if stream.open_turns and math.isfinite(seconds := stream.open_turns.first.time_left):
+        if stream.open_turns and math.isfinite(seconds := stream.open_turns.time_left):
             self._set_timer(stream, seconds + extra, MAX_REPRIEVES)
 
     def _set_timer(self, stream: Stream, seconds: float, reprieves: int) -> None:
@@ -239,4 +239,4 @@ def _late(ids: Ints, next_id: int) -> int:
 
 
 def _leading(flags: NDArray[np.bool_]) -> int:
-    return len(flags) if flags.all() else int(flags.argmin())
+    return len(flags) if np.count_nonzero(flags) == len(flags) else int(flags.argmin())

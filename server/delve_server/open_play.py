@@ -130,7 +130,7 @@ class OpenPlay(Dispatcher):
         if (mover := match.mover) is None or (player := match.players[mover]).on_lapse:
             return
         if not self.has_joined(player) and match.clock_of(mover) != _NO_CLOCK:
-            seconds = match.pool.turns_of(player.number, place=match.place).first.time_left
+            seconds = match.pool.turns_of(player.number, place=match.place).time_left
             if math.isfinite(seconds):
                 timer = self._loop.call_later(seconds + GRACE_SECONDS, self._run_out, match)
                 self._clocks[match] = match.decisions, self._loop.time(), timer

@@ -189,4 +189,4 @@ class RefereedPlay(Dispatcher):
 
 
 def _too_slow(turns: Batch) -> str:
-    return f"It gave no answer in the {format_duration(turns.first.time_left)} that it had."
+    return f"It gave no answer in the {format_duration(turns.time_left)} that it had."

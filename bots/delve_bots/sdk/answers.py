@@ -41,7 +41,7 @@ class Answers:
     def __init__(self, join: pb.Join) -> None:
         self._join = join
         self._actions: collections.deque[int] = collections.deque()
-        self._signals: queue.SimpleQueue[_Send] = queue.SimpleQueue()
+        self._signals: queue.SimpleQueue[_Send | pb.PlayRequest] = queue.SimpleQueue()
         self._next_id = 0
         self._is_due = False
         self._is_sent = threading.Event()
@@ -78,29 +78,35 @@ class Answers:
         self._gather_until = time.perf_counter() + GATHER_SECONDS
 
     def give_all(self, first_id: int, actions: list[int]) -> None:
-        self._next_id = first_id
-        self._actions.extend(actions)
-        self._signals.put(_Send.NOW)
+        self._signals.put(_request(first_id, actions))
 
     def close(self) -> None:
         self._signals.put(_Send.LAST)
 
     def __iter__(self) -> Iterator[pb.PlayRequest]:
         yield pb.PlayRequest(join=self._join)
-        signal = _Send.NOW
+        signal: _Send | pb.PlayRequest = _Send.NOW
         while signal is not _Send.LAST:
             if (signal := self._signals.get()) is _Send.SOON:
                 with contextlib.suppress(queue.Empty):
                     signal = self._signals.get(timeout=FLUSH_SECONDS)
             self._is_due = False
+            if isinstance(signal, pb.PlayRequest):
+                yield signal
+                continue
             if count := len(self._actions):
-                request = pb.PlayRequest()
-                request.answers.actions.extend([self._actions.popleft() for _ in range(count)])
-                request.answers.turn_ids.extend(range(self._next_id, self._next_id + count))
+                request = _request(self._next_id, [self._actions.popleft() for _ in range(count)])
                 self._next_id += count
                 yield request
             if not self._actions:
                 self._is_sent.set()
+
+
+def _request(first_id: int, actions: list[int]) -> pb.PlayRequest:
+    request = pb.PlayRequest()
+    request.answers.actions.extend(actions)
+    request.answers.turn_ids.extend(range(first_id, first_id + len(actions)))
+    return request
 
 
 def _plain(action: Any) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
@@ -19,11 +20,7 @@ class TurnBatch:
 
     def __init__(self, columns: pb.TurnColumns, configuration: pb.Configuration, as_features: bool) -> None:
         self.configuration = configuration
-        self.match_ids = np.frombuffer(columns.match_ids, "<u8")
-        self.seats = np.frombuffer(columns.seats, np.uint8)
-        self.decisions = np.frombuffer(columns.decisions, "<u4")
         self.seeds = np.frombuffer(columns.seeds, "<i8")
-        self.time_left = np.frombuffer(columns.time_left, "<f4")
         self.legal_counts = np.frombuffer(columns.legal_counts, "<u2").astype(np.int64)
         self.legal_actions = np.frombuffer(columns.legal_actions, "<u2")
         """Those of all the turns, end to end."""
@@ -32,7 +29,23 @@ class TurnBatch:
         self._columns, self._kind = columns, "<f4" if as_features else "u1"
 
     def __len__(self) -> int:
-        return len(self.seats)
+        return len(self.seeds)
+
+    @functools.cached_property
+    def match_ids(self) -> NDArray[np.uint64]:
+        return np.frombuffer(self._columns.match_ids, "<u8")
+
+    @functools.cached_property
+    def seats(self) -> NDArray[np.uint8]:
+        return np.frombuffer(self._columns.seats, np.uint8)
+
+    @functools.cached_property
+    def decisions(self) -> NDArray[np.uint32]:
+        return np.frombuffer(self._columns.decisions, "<u4")
+
+    @functools.cached_property
+    def time_left(self) -> NDArray[np.float32]:
+        return np.frombuffer(self._columns.time_left, "<f4")
 
     @property
     def observations(self) -> NDArray[Any]:
@@ -81,4 +94,5 @@ def play_batches(
 
 def _is_sound(actions: NDArray[Any], count: int) -> bool:
     is_whole = actions.shape == (count,) and actions.dtype.kind in "iu"
-    return is_whole and int(actions.min()) >= 0 and int(actions.max()) < NO_ACTION
+    always_fits = actions.dtype.kind == "u" and actions.itemsize <= 4
+    return is_whole and (always_fits or (int(actions.min()) >= 0 and int(actions.max()) < NO_ACTION))

@@ -45,6 +45,11 @@ class Batch:
         return cast(Offer, self.offers[0])
 
     @property
+    def time_left(self) -> float:
+        """For the first turn."""
+        return float(self.offers["time_left"][0])
+
+    @property
     def first_is_open(self) -> bool:
         return is_open(self.pool.slot(self.first.slot), self.first)
 
@@ -57,13 +62,15 @@ class Pool:
 
     def __init__(self, configuration: Configuration) -> None:
         self.configuration = configuration
-        self._rules = configuration.kernel.rules
+        self._rules = _plain(configuration.kernel.rules)
         self._slots: Any = np.zeros(0, Slot.dtype)
         self._states = np.zeros((0, configuration.kernel.state_bytes), np.uint8)
         self._histories = np.zeros((0, _FIRST_HISTORY), np.int32)
         self._free: list[int] = []
         self._seen = np.zeros(configuration.kernel.state_bytes, np.uint8)
-        self._scratch, self._desk, self._parcel = Scratch.new(), turns.Desk.new(), turns.Parcel.new()
+        self._scratch, self._desk, self._parcel = (
+            _plain(kind.new()) for kind in (Scratch, turns.Desk, turns.Parcel)
+        )
         self._pieces, self._piece_starts = turns.ready_made(configuration)
 
     def __len__(self) -> int:
@@ -82,6 +89,10 @@ class Pool:
 
     def actions(self, place: int) -> NDArray[np.uint16]:
         return cast("NDArray[np.uint16]", self._history(place).astype(np.uint16))
+
+    def all_actions(self, places: Sequence[int]) -> list[NDArray[np.uint16]]:
+        rows, lengths = self._histories[places].astype(np.uint16), self._slots["decisions"][places].tolist()
+        return [row[:length] for row, length in zip(rows, lengths, strict=True)]
 
     def mover_at(self, place: int, decision: int) -> int:
         return int(self._history(place)[decision]) >> SEAT_SHIFT
@@ -123,7 +134,7 @@ class Pool:
         return self._finish_settling(places, awaited)
 
     def _finish_settling(self, places: Ints, awaited: Ints) -> Ints:
-        if (cramped := awaited == stepping.NEEDS_ROOM).any():
+        if np.count_nonzero(cramped := awaited == stepping.NEEDS_ROOM):
             self._histories = np.pad(self._histories, ((0, 0), (0, self._histories.shape[1])))
             awaited[cramped] = self.settle(places[cramped].astype(np.int64))
         return awaited
@@ -162,34 +173,18 @@ class Pool:
 
     def write(self, batch: Batch, view: int, first_id: int) -> tuple[Batch, bytes]:
         """Returns as much of a batch as fits one message, and that PlayResponse, serialised."""
+        desk = self._seen, self._desk, self._pieces, self._piece_starts, first_id, self._parcel
         if view in (pb.VIEW_PACKED, pb.VIEW_FEATURES):
-            return self._write_columns(batch, view == pb.VIEW_FEATURES, first_id)
-        parcel = self._parcel
-        memory = self._seen, self._desk, self._pieces, self._piece_starts
-        offers = batch.offers[:MAX_BATCH]
-        count = turns.write_typed(self._rules, self._states, offers, *memory, first_id, parcel)
-        return batch[:count], np.asarray(parcel.content[: parcel.length]).tobytes()
+            game = self.configuration.game
+            features = game.feature_count if view == pb.VIEW_FEATURES else 0
+            most_bytes = (4 * features or len(self._seen)) + 2 * min(game.action_count, MAX_LEGAL) + 32
+            batch = batch[: min(MAX_BATCH, 3 * turns.BATCH_BYTES // most_bytes)]
+            turns.write_columns(self._rules, self._states, batch.offers, *desk, features)
+        else:
+            batch = batch[: turns.write_typed(self._rules, self._states, batch.offers[:MAX_BATCH], *desk)]
+        return batch, self._parcel["content"][: self._parcel["length"]].tobytes()
 
-    def _write_columns(self, batch: Batch, as_features: bool, first_id: int) -> tuple[Batch, bytes]:
-        game = self.configuration.game
-        size = 4 * game.feature_count if as_features else len(self._seen)
-        most_legal = min(game.action_count, MAX_LEGAL)
-        batch = batch[: min(MAX_BATCH, 3 * turns.BATCH_BYTES // (size + 2 * most_legal + 32))]
-        offers = batch.offers
-        legal = np.empty(len(offers) * most_legal, np.uint16)
-        observations = np.empty((len(offers), size), np.uint8)
-        listed = turns.write_columns(
-            self._rules, self._states, offers, self._seen, self._desk, as_features, legal, observations
-        )
-        response = pb.PlayResponse()
-        columns = response.columns
-        columns.game, columns.configuration_id, columns.first_id = game.name, self.configuration.id, first_id
-        columns.match_ids = offers["match_id"].tobytes()
-        columns.seats = offers["seat"].astype(np.uint8).tobytes()
-        columns.decisions = offers["decision"].tobytes()
-        columns.seeds = offers["seed"].tobytes()
-        columns.time_left = offers["time_left"].astype(np.float32).tobytes()
-        columns.legal_counts = offers["legal_count"].astype(np.uint16).tobytes()
-        columns.legal_actions = legal[:listed].tobytes()
-        columns.observations = observations.tobytes()
-        return batch, response.SerializeToString()
+
+def _plain(record: Any) -> Any:
+    """Returns the same memory without named attributes, which slow down each call that it is passed to."""
+    return record.base.view(np.dtype((np.void, record.dtype)))[0]

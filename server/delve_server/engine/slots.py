@@ -54,13 +54,11 @@ class Offer(Record):
     seat: Int32
     seed: Word
     time_left: Float64
-    legal_count: Int32
 
 
 Slots = Annotated[Array[Slot], array_of(Slot)]
 Offers = Annotated[Array[Offer], array_of(Offer)]
 Histories = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
-Actions = Annotated[NDArray[np.uint16], numba.uint16[::1]]
 
 
 def limit(seconds: float) -> float:

@@ -12,20 +12,21 @@ from delve_arena.v1 import arena_pb2 as pb
 from delve_games.buffers import MAX_LEGAL, MAX_MESSAGE_BYTES, Features, Legal, Wire
 from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules, copy_bytes
-from delve_games.compiled.jit import Ints, Row, Rows, compiled, entry
+from delve_games.compiled.jit import Ints, Row, Rows, compiled, entry, inlined
 from delve_games.compiled.rng import bot_seed
 from delve_games.compiled.wire import begin, end, field_numbers, put, put_byte, put_double, put_item
 from delve_games.game import Configuration
 from delve_games.records import Array, Byte, Bytes, Record
-from delve_server.engine.slots import Actions, Offer, Offers, Slots
+from delve_server.engine.slots import Offer, Offers, Slots
 
 BATCH_BYTES = 1 << 20
 """A batch ends with the turn that passes this, well within the 4 MB that gRPC clients accept."""
 
 _RESPONSE, _TURNS, _TURN, _ANY = map(field_numbers, (pb.PlayResponse, pb.Turns, pb.Turn, any_pb2.Any))
+_COLUMNS = field_numbers(pb.TurnColumns)
 _VIEW_FIELD = _TURN.view  # Numba takes any `.view` for NumPy's.
 _LONG = 4  # Bytes kept for the length of a field that may hold more than one of a game's messages.
-_COMMON, _VIEW_TYPE, _ACTION_TYPE, _FIRST_LABEL = range(4)
+_COMMON, _COMMON_TO_COLUMNS, _VIEW_TYPE, _ACTION_TYPE, _FIRST_LABEL = range(5)
 
 
 class Parcel(Wire):
@@ -47,6 +48,7 @@ def ready_made(configuration: Configuration) -> tuple[Bytes, NDArray[np.int64]]:
     game = configuration.game
     fields = [
         pb.Turn(game=game.name, configuration_id=configuration.id),
+        pb.TurnColumns(game=game.name, configuration_id=configuration.id),
         *(
             any_pb2.Any(type_url=f"type.googleapis.com/{kind.DESCRIPTOR.full_name}")
             for kind in (game.view_type, game.action_type)
@@ -70,34 +72,6 @@ def gather(slots: Slots, states: Rows, player: int, first: int, last: int, offer
             offer.time_left = max(min(slot.move_time, slot.seats[seat].bank) - slot.used, 0.0)
             count += 1
     return count
-
-
-@entry
-def write_columns(
-    rules: Rules,
-    states: Rows,
-    offers: Offers,
-    seen: Row,
-    desk: Desk,
-    as_features: bool,
-    legal_actions: Actions,
-    observations: Rows,
-) -> int:
-    """Lists the offers' legal actions end to end, and their observations. Returns the number of actions."""
-    listed = 0
-    for index, offer in enumerate(offers):
-        calls.observe(rules, states[offer.slot], offer.seat, seen)
-        calls.legal_actions(rules, seen, desk.legal)
-        offer.legal_count = desk.legal.count
-        for action in desk.legal.actions[: desk.legal.count]:
-            legal_actions[listed] = action
-            listed += 1
-        if as_features:
-            calls.features(rules, seen, offer.seat, desk.features)
-            copy_bytes(observations[index], desk.features.values, observations.shape[1])
-        else:
-            copy_bytes(observations[index], seen, observations.shape[1])
-    return listed
 
 
 @compiled
@@ -169,3 +143,75 @@ def write_typed(
         count += 1
     end(parcel, response, _LONG)
     return count
+
+
+@inlined
+def _put_number(parcel: Parcel, column: int, row: int, size: int, value: int) -> None:
+    for index in range(size):
+        parcel.content[column + row * size + index] = value >> 8 * index & 0xFF
+
+
+@compiled
+def _reserve(parcel: Parcel, field: int, size: int) -> int:
+    """Writes a field of so many bytes, and returns where they are to go."""
+    start = begin(parcel, field, _LONG)
+    parcel.length += size
+    end(parcel, start, _LONG)
+    return start
+
+
+@compiled
+def _put_headings(parcel: Parcel, offers: Offers) -> None:
+    count = len(offers)
+    match_ids, seats = (
+        _reserve(parcel, _COLUMNS.match_ids, 8 * count),
+        _reserve(parcel, _COLUMNS.seats, count),
+    )
+    decisions, seeds = (
+        _reserve(parcel, _COLUMNS.decisions, 4 * count),
+        _reserve(parcel, _COLUMNS.seeds, 8 * count),
+    )
+    time_left = _reserve(parcel, _COLUMNS.time_left, 4 * count)
+    for row, offer in enumerate(offers):
+        _put_number(parcel, match_ids, row, 8, int(np.int64(offer.match_id)))
+        _put_number(parcel, seats, row, 1, offer.seat)
+        _put_number(parcel, decisions, row, 4, offer.decision)
+        _put_number(parcel, seeds, row, 8, int(np.int64(offer.seed)))
+        _put_number(parcel, time_left, row, 4, np.float32(offer.time_left).view(np.int32))  # type: ignore[arg-type]
+
+
+@entry
+def write_columns(
+    rules: Rules,
+    states: Rows,
+    offers: Offers,
+    seen: Row,
+    desk: Desk,
+    pieces: Row,
+    starts: Ints,
+    first_id: int,
+    parcel: Parcel,
+    features: int,
+) -> None:
+    """Writes a PlayResponse with all the offers, each with so many features, or with none packed."""
+    parcel.length, size = 0, 4 * features if features else len(seen)
+    response = begin(parcel, _RESPONSE.columns, _LONG)
+    _put_piece(parcel, pieces, starts, _COMMON_TO_COLUMNS)
+    put(parcel, _COLUMNS.first_id, first_id)
+    _put_headings(parcel, offers)
+    counts = _reserve(parcel, _COLUMNS.legal_counts, 2 * len(offers))
+    observations = _reserve(parcel, _COLUMNS.observations, size * len(offers))
+    actions = begin(parcel, _COLUMNS.legal_actions, _LONG)
+    for row, offer in enumerate(offers):
+        calls.observe(rules, states[offer.slot], offer.seat, seen)
+        calls.legal_actions(rules, seen, desk.legal)
+        _put_number(parcel, counts, row, 2, desk.legal.count)
+        copy_bytes(parcel.content[parcel.length :], desk.legal.actions, 2 * desk.legal.count)
+        parcel.length += 2 * desk.legal.count
+        if features:
+            calls.features(rules, seen, offer.seat, desk.features)
+            copy_bytes(parcel.content[observations + row * size :], desk.features.values, size)
+        else:
+            copy_bytes(parcel.content[observations + row * size :], seen, size)
+    end(parcel, actions, _LONG)
+    end(parcel, response, _LONG)

@@ -82,11 +82,13 @@ class Sitting:
 
     def record(self, matches: Sequence[Match]) -> None:
         """Notes the results of matches that have ended."""
-        pool = matches[0].pool
-        seats = pool.slots([match.place for match in matches])["seats"][:, : pool.configuration.seats]
+        pool, places = matches[0].pool, [match.place for match in matches]
+        seats = pool.slots(places)["seats"][:, : pool.configuration.seats]
         columns = [rank_seats(seats["payoff"], seats["forfeit"]), *(seats[name] for name in _COLUMNS)]
-        for match, *rows in zip(matches, *(column.tolist() for column in columns), strict=True):
-            fixture, actions = self.in_play[match], pool.actions(match.place)
+        for match, actions, *rows in zip(
+            matches, pool.all_actions(places), *(column.tolist() for column in columns), strict=True
+        ):
+            fixture = self.in_play[match]
             results = list(map(SeatResult, fixture.bots, *rows))
             for seat in self.absent(fixture) or ():
                 results[seat] = results[seat]._replace(withdrawn=True)
