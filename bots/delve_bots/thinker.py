@@ -16,7 +16,7 @@ def choose_at_random(batch: TurnBatch) -> Iterable[int]:
     return actions
 
 
-class Thinker:
+class BuiltInPlayer:
     """Plays by a bot's policy, of which it keeps one for each configuration."""
 
     def __init__(self, bot: BuiltIn) -> None:
@@ -44,5 +44,5 @@ def play_built_in(name: str) -> None:
     if isinstance(bot, RandomBot):
         play_batches(choose_at_random, view="packed")
     else:
-        thinker = Thinker(bot)
-        play_batches(thinker.choose, view="packed", prepare=thinker.policy)
+        player = BuiltInPlayer(bot)
+        play_batches(player.choose, view="packed", prepare=player.policy)

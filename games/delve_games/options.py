@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from delve_games.errors import InputError
@@ -34,14 +34,3 @@ def parse_options(pairs: Iterable[str]) -> dict[str, str]:
             raise InputError(f"The option {key[:80]!r} is given twice. Remove one.")
         options[key] = value
     return options
-
-
-def format_options(options: Mapping[str, object]) -> list[str]:
-    """The inverse of `parse_options`, for the values that JSON can hold."""
-    return [f"{key}={_as_text(value)}" for key, value in options.items()]
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return ",".join(map(_as_text, value))
-    return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)

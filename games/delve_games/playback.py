@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from delve_games.buffers import Event
 from delve_games.errors import DelveError, InputError
 from delve_games.game import Configuration, Line
-from delve_games.playthrough import Playthrough
+from delve_games.playthrough import Playthrough, may_see
 from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit, is_walkover, rank_seats
 
@@ -98,7 +98,7 @@ def export(replay: Replay) -> Iterator[dict[str, Any]]:
     def events(happened: list[Event]) -> list[dict[str, Any]]:
         return [
             {
-                "audience": [seat for seat in range(configuration.seats) if int(event.audience) >> seat & 1],
+                "audience": [seat for seat in range(configuration.seats) if may_see(event, seat)],
                 "text": configuration.game.tell(configuration, event, replay.players).text,
                 "event": _plain(configuration.game.event_message(configuration, event)),
             }
@@ -118,7 +118,7 @@ def export(replay: Replay) -> Iterator[dict[str, Any]]:
             "type": "decision",
             "decision": decision,
             "seat": seat,
-            "forfeited": any(left.seat == seat and left.decision <= decision for left in replay.departures),
+            "forfeited": replay.has_left(seat, decision),
             "view": _plain(match.view(seat)),
             "legal_actions": legal,
             "labels": [configuration.labels[choice] for choice in legal],

@@ -34,6 +34,9 @@ class Replay:
     ranks: tuple[int, ...]
     points: tuple[int, ...]
 
+    def has_left(self, seat: int, decision: int) -> bool:
+        return any(left.seat == seat and left.decision <= decision for left in self.departures)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,

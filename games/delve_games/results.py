@@ -42,3 +42,12 @@ def rank_seats(payoffs: ArrayLike, left: ArrayLike) -> NDArray[np.int64]:
     standing = np.where(left, -np.inf, payoffs)
     ranks: NDArray[np.int64] = 1 + (standing[..., None, :] > standing[..., :, None]).sum(axis=-1)
     return ranks
+
+
+def halves_won(ranks: Sequence[int], seat: int) -> int:
+    """Returns 2 for each other seat that finished behind this one, and 1 for each that tied with it."""
+    return sum((ranks[seat] < rank) + (ranks[seat] <= rank) for rank in ranks) - 1
+
+
+def score_of(ranks: Sequence[int], seat: int) -> float:
+    return halves_won(ranks, seat) / (2 * (len(ranks) - 1))

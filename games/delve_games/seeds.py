@@ -21,6 +21,11 @@ def parse_seed(seed: str | int) -> int:
     return int(digits)
 
 
+def short_seed() -> int:
+    """For when nobody has chosen one. It is short enough to type."""
+    return secrets.randbits(48)
+
+
 def secret_seed() -> int:
     return secrets.randbits(8 * SEED_BYTES)
 

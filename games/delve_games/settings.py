@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import tomllib
 import typing
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -43,6 +45,21 @@ def check_name(name: str) -> str:
             f"A name must be 1 to {MAX_NAME_LENGTH} printable characters, but this is {name[:80]!r}."
         )
     return name
+
+
+def name_from(text: str, fallback: str) -> str:
+    """Makes a name of any text, such as a folder's name, which may be too long or hold control characters."""
+    with contextlib.suppress(InputError):
+        return check_name(text)
+    words = "".join(character if character.isprintable() else " " for character in text).split()
+    return " ".join(words)[:MAX_NAME_LENGTH].strip() or fallback
+
+
+def check_unique(key: str, names: Iterable[str]) -> None:
+    """For a validator. Raises ValueError if two of the names under this key are spellings of one."""
+    for name, uses in Counter(map(name_key, names)).items():
+        if uses > 1:
+            raise ValueError(f"{key}: {uses} are named {name!r}. Rename all but one.")
 
 
 def name_key(name: str) -> str:

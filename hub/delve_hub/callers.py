@@ -1,20 +1,15 @@
-"""Where a call comes from, and how often an address may do what is costly."""
+"""Where a call comes from."""
 
 from __future__ import annotations
 
 import ipaddress
-import math
-import time
 import urllib.parse
 
 from delve_bots.sdk.channels import is_loopback
-from delve_games.durations import format_duration
-from delve_server.refusals import OverLimitError
 from delve_server.routing import Context
 
 FORWARDED = "x-forwarded-for"
 """The metadata in which a gateway on this machine names its own caller. From elsewhere, it is ignored."""
-_ADDRESSES_KEPT = 10_000
 
 
 def address_of(context: Context) -> str | None:
@@ -33,32 +28,3 @@ def address_of(context: Context) -> str | None:
         return "unknown"
     address = getattr(address, "ipv4_mapped", None) or address
     return str(address if address.version == 4 else ipaddress.ip_network((address, 64), strict=False))
-
-
-class Ration:
-    """So many of something at once for each address, made good again over so many seconds."""
-
-    def __init__(self, most: int, seconds: float, what: str) -> None:
-        self._most, self._seconds, self._what = most, seconds, what
-        self._whole_at: dict[str, float] = {}
-        self._tidy_at = _ADDRESSES_KEPT
-
-    def check(self, address: str) -> None:
-        """Raises OverLimitError if the address has none left."""
-        wait = self._whole_at.get(address, 0.0) - time.monotonic() - self._seconds * (1 - 1 / self._most)
-        if address in self._whole_at and wait > 0:
-            raise OverLimitError(
-                f"That is over the limit of {self._most} {self._what} in {format_duration(self._seconds)}. "
-                f"Wait {format_duration(math.ceil(wait))}."
-            )
-
-    def take(self, address: str | None) -> None:
-        """Checks, and uses one. This machine is not rationed."""
-        if address is None:
-            return
-        self.check(address)
-        now = time.monotonic()
-        self._whole_at[address] = max(self._whole_at.get(address, now), now) + self._seconds / self._most
-        if len(self._whole_at) >= self._tidy_at:
-            self._whole_at = {other: at for other, at in self._whole_at.items() if at > now}
-            self._tidy_at = max(_ADDRESSES_KEPT, 2 * len(self._whole_at))

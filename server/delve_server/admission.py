@@ -15,7 +15,7 @@ from delve_games.registry import game_names, load_game
 from delve_games.seeds import parse_seed, secret_seed
 from delve_games.settings import check_name
 from delve_games.text_files import MEGABYTE
-from delve_server.arena import Arena, Table
+from delve_server.arena import Arena, NewMatch
 from delve_server.clock import Clock
 from delve_server.matches import Match
 from delve_server.refusals import NotFoundError, OverLimitError
@@ -64,7 +64,7 @@ async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
     names = tuple(check_name(player.name or f"Seat {seat}") for seat, player in enumerate(wanted))
     _make_room(arena, configuration)
     players = tuple(arena.enrol(player.token) for player in wanted)
-    return arena.start(configuration, [Table(seed, names, players)], clock)[0]
+    return arena.start(configuration, [NewMatch(seed, names, players)], clock)[0]
 
 
 def _configure(request: pb.CreateMatchRequest) -> Configuration:

@@ -17,14 +17,14 @@ from delve_games.game import Configuration
 from delve_games.results import Forfeit
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Batch, Pool
-from delve_server.keeping import Keeping, Progress, catch_up, set_clock
+from delve_server.keeping import Keeping, MatchProgress, catch_up, set_clock
 from delve_server.matches import Match, Player, hashed
 from delve_server.refusals import NotFoundError, NotNowError
 
 Ints = NDArray[np.int64]
 
 
-class Table(NamedTuple):
+class NewMatch(NamedTuple):
     """A match to be started."""
 
     seed: int
@@ -122,7 +122,7 @@ class Arena:
     def match_at(self, pool: Pool, place: int) -> Match:
         return self._placed[pool][place]
 
-    def start(self, configuration: Configuration, tables: Sequence[Table], clock: Clock) -> list[Match]:
+    def start(self, configuration: Configuration, tables: Sequence[NewMatch], clock: Clock) -> list[Match]:
         pool = self.pool(configuration)
         numbers = [[player.number for player in table.players] for table in tables]
         places = pool.open([table.seed for table in tables], numbers, clock)
@@ -140,7 +140,12 @@ class Arena:
         return matches
 
     def take_up(
-        self, configuration: Configuration, table: Table, clock: Clock, keeping: Keeping, progress: Progress
+        self,
+        configuration: Configuration,
+        table: NewMatch,
+        clock: Clock,
+        keeping: Keeping,
+        progress: MatchProgress,
     ) -> Match:
         """Starts a kept match, or goes on with one. Its configuration must be `reserved` while it is held."""
         pool = self.pool(configuration)

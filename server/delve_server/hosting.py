@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import signal
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -77,26 +77,6 @@ class Host:
     async def __aexit__(self, *error: object) -> None:
         self._dispatcher.close_all()
         await self._server.stop(grace=0.5)
-
-
-def serve(
-    host: str = LOOPBACK,
-    port: int = 0,
-    *,
-    on_ready: Callable[[str], None] = print,
-    services: Services | None = None,
-) -> None:
-    """Runs an open server until SIGINT or SIGTERM. `on_ready` is given its target."""
-
-    async def run() -> None:
-        server = Host(host=host, port=port, services=services)
-        load_games()
-        stopping = stop_signal()
-        async with server:
-            on_ready(server.target)
-            await stopping.wait()
-
-    asyncio.run(run())
 
 
 def load_games() -> None:

@@ -15,7 +15,7 @@ from delve_server.engine.slots import limit
 
 
 @dataclass(frozen=True)
-class Progress:
+class MatchProgress:
     """How far a match has come."""
 
     actions: tuple[int, ...] = ()
@@ -36,7 +36,7 @@ class Keeping:
     """Returns once all of the match is stored, or raises a RefusedError."""
 
 
-def catch_up(pool: Pool, place: int, keeping: Keeping, progress: Progress) -> None:
+def catch_up(pool: Pool, place: int, keeping: Keeping, progress: MatchProgress) -> None:
     """Brings a match that has just been opened to where it was. Raises DelveError if the rules refuse."""
     pool.slot(place).id = np.uint64(int(keeping.match_id, 16))
     pool.settle(np.array([place]))

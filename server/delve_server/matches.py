@@ -15,7 +15,7 @@ from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit, rank_seats
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Pool, Slot
-from delve_server.keeping import Keeping, Progress
+from delve_server.keeping import Keeping, MatchProgress
 from delve_server.refusals import NotAllowedError
 
 
@@ -105,9 +105,9 @@ class Match:
         return [int(seat.points) for seat in self.slot.seats[: len(self.players)]]
 
     @property
-    def progress(self) -> Progress:
+    def progress(self) -> MatchProgress:
         banks = self._fields["seats"]["bank"][: len(self.players)].tolist()
-        return Progress(tuple(self.actions), tuple(self.departures), tuple(banks))
+        return MatchProgress(tuple(self.actions), tuple(self.departures), tuple(banks))
 
     def clock_of(self, seat: int) -> Clock:
         return self.keeping.clocks[seat] if self.keeping else self.clock

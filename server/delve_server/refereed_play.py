@@ -26,7 +26,7 @@ class Steward(Protocol):
     def between_batches(self) -> None:
         """No clock is running, so this is the time to start and remove matches."""
 
-    def faulted(self, match: Match, seat: int, forfeit: Forfeit, problem: str, *, has_exited: bool) -> None:
+    def faulted(self, match: Match, seat: int, problem: str, *, has_exited: bool) -> None:
         """A seat is about to forfeit. If it `has_exited`, how its last process ended is the cause."""
 
 
@@ -108,7 +108,7 @@ class RefereedPlay(Dispatcher):
     def _charge(self, batch: Batch, forfeit: Forfeit, problem: str, *, has_exited: bool = False) -> None:
         if batch.first_is_open:
             match = self.arena.match_at(batch.pool, batch.first.slot)
-            self._steward.faulted(match, int(batch.first.seat), forfeit, problem, has_exited=has_exited)
+            self._steward.faulted(match, int(batch.first.seat), problem, has_exited=has_exited)
             self.arena.forfeit(match, batch.first.seat, forfeit)
 
     def _take(self, stream: Stream, actions: Ints) -> int:

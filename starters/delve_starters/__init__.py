@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from delve_games.errors import DelveError, InputError, suggest
-from delve_games.settings import MAX_NAME_LENGTH, check_name
+from delve_games.settings import MAX_NAME_LENGTH, check_name, name_from
 
 __all__ = ["LANGUAGES", "Language", "new_bot"]
 
@@ -61,7 +61,7 @@ def new_bot(folder: str | os.PathLike[str], language: str = "python") -> Languag
         files[f"proto/delve_arena/v1/{name}"] = (resources.files("delve_arena.v1") / name).read_bytes()
     try:
         _check_vacant(folder)
-        files["bot.toml"] = _renamed(files["bot.toml"], _name_for(folder))
+        files["bot.toml"] = _renamed(files["bot.toml"], name_from(folder.resolve().name, "bot"))
         _write(folder, files)
     except OSError as error:
         raise DelveError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from None
@@ -89,15 +89,6 @@ def _check_vacant(folder: Path) -> None:
         raise InputError(f"{nearest} is not a folder. Choose another place for the bot.")
     if nearest == folder and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty. Name a new folder, such as {folder / 'mybot'}.")
-
-
-def _name_for(folder: Path) -> str:
-    """A folder's name may be longer than a bot's, or hold characters that cannot be shown."""
-    name = folder.resolve().name
-    with contextlib.suppress(InputError):
-        return check_name(name)
-    words = "".join(character if character.isprintable() else " " for character in name).split()
-    return " ".join(words)[:MAX_NAME_LENGTH].strip() or "bot"
 
 
 def _renamed(manifest: bytes, name: str) -> bytes:

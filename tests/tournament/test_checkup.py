@@ -22,9 +22,13 @@ def test_a_sound_bot_plays_every_game_that_it_claims(tmp_path):
 
 
 def test_an_illegal_action_is_told_with_the_command_that_shows_it(tmp_path):
-    said = delve("bot", "check", make_bot(tmp_path, games=["fortune"]) + ":fault=illegal", status=1).stdout
+    flags = ["--move-time=60.0", "--option=scrolls=true"]
+    said = delve(
+        "bot", "check", make_bot(tmp_path, games=["fortune"]) + ":fault=illegal", *flags, status=1
+    ).stdout
     assert "It gave an illegal answer. Action 60000 is not legal" in said
     again = shlex.split(said.partition("To watch that match: ")[2].splitlines()[0])
+    assert again[-2:] == flags
     shown = delve(*again[1:])
     assert "Action 60000 is not legal" in shown.stdout + shown.stderr
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
+import shlex
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,7 @@ from delve_games.durations import format_duration
 from delve_games.errors import DelveError, HarnessError, InputError
 from delve_games.game import Configuration
 from delve_games.registry import game_names, load_game
-from delve_games.results import Forfeit
+from delve_games.results import Forfeit, score_of
 from delve_games.wording import count_of
 from delve_server.clock import Clock
 from delve_tournament.command_line import command_line
@@ -99,7 +100,23 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
         tried = await as_a_league_would(entry) if sandbox else entry
         return await examine(tried, tables, spec.clock(), spec.start_time, repeats=True)
 
-    return asyncio.run(run())
+    checkup = asyncio.run(run())
+    for report in checkup.tables:
+        report.again = report.again and shlex.join([*shlex.split(report.again), *_flags_of(spec)])
+    return checkup
+
+
+def _flags_of(spec: MatchSpec) -> list[str]:
+    """Returns the flags with which `delve match` plays under the same options, components and clock."""
+    given = {key: getattr(spec, key) for key in ("components", "move_time", "bank", "increment")}
+    flags = [
+        f"--{key.replace('_', '-')}={value}" for key, value in given.items() if key in spec.model_fields_set
+    ]
+    for key, value in spec.options.items():
+        flags.append(
+            f"--option={key}={','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+        )
+    return flags
 
 
 async def examine(
@@ -196,6 +213,4 @@ def _own_seat(match: Played) -> SeatResult:
 
 
 def _score(match: Played) -> float:
-    rank = _own_seat(match).rank
-    others = [seat.rank for seat in match.seats if seat.bot != _BOT]
-    return sum((other > rank) + (other == rank) / 2 for other in others) / len(others)
+    return score_of([seat.rank for seat in match.seats], match.seats.index(_own_seat(match)))

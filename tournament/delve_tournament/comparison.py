@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from delve_games.results import halves_won
 from delve_tournament.fixtures import SeatResult
 from delve_tournament.plan import Plan
 from delve_tournament.ratings import EloInterval, Moments, Sprt, Verdict, elo_gap
@@ -77,9 +78,9 @@ class Tally:
 
     def add(self, seats: Sequence[SeatResult]) -> bool:
         """Returns whether the match ends a round."""
-        for seat in seats:
+        for place, seat in enumerate(seats):
             if seat.bot == NEW or (seat.bot == OLD and self._test.against_field):
-                halves = sum((seat.rank < other.rank) + (seat.rank <= other.rank) for other in seats) - 1
+                halves = halves_won([other.rank for other in seats], place)
                 self._halves += halves if seat.bot == NEW else -halves
                 self._luck += (seat.luck or 0.0) * (1 if seat.bot == NEW else -1)
         self._matches += 1

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import itertools
-import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -15,7 +14,7 @@ from delve_bots.learned.weights import Weights, fitting, shipped
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
 from delve_games.registry import read_configuration
-from delve_games.seeds import secret_seed
+from delve_games.seeds import secret_seed, short_seed
 from delve_games.wording import count_of
 from delve_server.clock import Clock
 from delve_tournament.ratings.sprt import Sprt
@@ -157,7 +156,7 @@ def _plan(
         entries=tuple(entries),
         clock=spec.clock(),
         start_seconds=spec.start_time,
-        seed=secrets.randbits(48) if spec.seed is None else spec.seed,
+        seed=short_seed() if spec.seed is None else spec.seed,
         secret=secret_seed() if spec.fresh_seeds else None,
         rounds=spec.rounds or usual_rounds,
         founders=len(entries),

@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import os
 import queue
-import secrets
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from delve_games.errors import InputError
 from delve_games.game import Configuration
 from delve_games.replay import Replay
 from delve_games.results import Departure
+from delve_games.seeds import short_seed
 from delve_games.wording import count_of
 from delve_server.clock import Clock
 from delve_tournament.fixtures import Chunk, ChunkResult, Fixture, as_replay
@@ -60,7 +60,7 @@ class SingleMatch:
             [*spec.bots, *usual[len(spec.bots) : configuration.seats]], base=spec.bots_base
         )
         warnings = tuple(filter(None, (entry.check_table(configuration) for entry in entries)))
-        seed = secrets.randbits(48) if spec.seed is None else spec.seed
+        seed = short_seed() if spec.seed is None else spec.seed
         return SingleMatch(configuration, tuple(entries), seed, spec.clock(), spec.start_time, warnings)
 
     @staticmethod

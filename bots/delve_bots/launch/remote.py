@@ -13,6 +13,7 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_bots.launch.entries import Entry
 from delve_bots.launch.standalone import Runner, installed
+from delve_bots.launch.submitting import CALL_SECONDS
 from delve_bots.sdk.channels import Server, bearer
 from delve_games.errors import DelveError
 
@@ -49,7 +50,7 @@ def play_remotely(entry: Entry, server: Server, token: str, *, say: Callable[[st
     with server.channel() as channel, server.explaining():
         stub = LeagueStub(channel)
         stub.GetLeague(
-            pb.GetLeagueRequest(), metadata=bearer(token), timeout=30
+            pb.GetLeagueRequest(), metadata=bearer(token), timeout=CALL_SECONDS
         )  # A wrong address fails now.
         asyncio.run(run(stub))
 

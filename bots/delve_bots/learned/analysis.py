@@ -57,9 +57,7 @@ def analyse(replay: Replay) -> Analysis:
         seat, before, has_choice = match.mover, match.state.copy(), len(match.legal_actions()) > 1
         match.apply(action)
         chances.append(chances_now())
-        if has_choice and not any(
-            left.seat == seat and left.decision <= decision for left in replay.departures
-        ):
+        if has_choice and not replay.has_left(seat, decision):
             choices = expert.advise(configuration.kernel.observe(before, seat), decision)[1]
             best, played = choices[0], next(choice for choice in choices if choice.action == action)
             if best.win_chance - played.win_chance >= LEAST_MISTAKE:

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from delve_games.errors import InputError
+
 
 def flag(name: str, value: str | None, explanation: str) -> Any:
     return typer.Option(name, metavar=value, help=explanation, show_default=False)
@@ -65,3 +67,8 @@ def settings_of(context: typer.Context, *others: str) -> dict[str, Any]:
         for key, value in context.params.items()
         if key not in others and value not in (None, (), [])
     }
+
+
+def check_replay_path(replay: Path | None) -> None:
+    if replay and (replay.is_dir() or not replay.parent.is_dir()):
+        raise InputError(f"Cannot save the replay as {replay}. Give a file in a folder that exists.")

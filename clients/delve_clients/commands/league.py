@@ -81,7 +81,7 @@ def token(
         raise InputError("Give either an author's name or --roster FILE.")
     league = _open(folder)
     if roster is None:
-        print(authors.issue_token(league, authors.Person((author or "").strip())))
+        print(authors.issue_token(league, authors.RosterRow((author or "").strip())))
         return
     people = authors.read_roster(roster)
     with league.db.transaction():  # Tokens that could not be shown are not issued.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from delve_clients.commands import flags
-from delve_clients.commands.flags import flag, settings_of
+from delve_clients.commands.flags import check_replay_path, flag, settings_of
 from delve_games.errors import DelveError, InputError
 
 if TYPE_CHECKING:
@@ -59,8 +59,7 @@ def match(
         raise InputError(
             "--run takes the game, the bots, the seed and the clock from the run. Leave those out."
         )
-    if replay and (replay.is_dir() or not replay.parent.is_dir()):
-        raise InputError(f"Cannot save the replay as {replay}. Give a file in a folder that exists.")
+    check_replay_path(replay)
     if run and number is not None:
         single = SingleMatch.from_run(run, number, latest=latest)
     else:

@@ -9,7 +9,7 @@ import typer
 
 from delve_clients.commands import flags
 from delve_clients.commands.connection import Authority, Insecure
-from delve_clients.commands.flags import flag
+from delve_clients.commands.flags import check_replay_path, flag
 from delve_games.errors import InputError
 
 MAX_PACE_SECONDS, MAX_SEATS = 60, 100
@@ -95,8 +95,7 @@ def play(
     sets_table = bool(flags.settings_of(context, *_NOT_THE_TABLE, *_CONNECTION))
     if sum([sets_table, join is not None, watch is not None, resume]) > 1:
         raise InputError("Choose one of --join, --watch, --resume, and the flags that set a new table.")
-    if replay and (replay.is_dir() or not replay.parent.is_dir()):
-        raise InputError(f"Cannot save the replay as {replay}. Give a file in a folder that exists.")
+    check_replay_path(replay)
     seconds = None if pace is None else parse_duration(pace)
     if seconds and seconds > MAX_PACE_SECONDS:
         raise InputError(f"--pace can be {MAX_PACE_SECONDS}s at most.")

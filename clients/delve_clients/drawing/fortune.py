@@ -44,11 +44,11 @@ _PURSE = (r"    \~~/         ", r"    /  \  $      ", r"   ( $$ )  $     ", r"  
 def draw(view: pb.FortuneView, configuration: Configuration, names: Sequence[str]) -> RenderableType:
     """A line for each player."""
     components = components_message(configuration.components)
-    sheets = (Sheet(view, components, seat, name) for seat, name in enumerate(names))
+    sheets = (PlayerBoard(view, components, seat, name) for seat, name in enumerate(names))
     return Group(*(sheet.line() for sheet in sheets))
 
 
-class Sheet:
+class PlayerBoard:
     """One player's board."""
 
     def __init__(self, view: pb.FortuneView, components: pb.FortuneComponents, seat: int, name: str) -> None:

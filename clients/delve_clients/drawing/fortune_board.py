@@ -16,7 +16,7 @@ from delve_clients.drawing.fortune import (
     PANEL_HEIGHT,
     STATUSES,
     TRADES,
-    Sheet,
+    PlayerBoard,
     card_panel,
     crib,
 )
@@ -91,7 +91,7 @@ class FortuneBoard(Board):
         seats = sorted(
             range(len(view.players)), key=lambda seat: (seat - (self.seat or 0)) % len(view.players)
         )
-        own, *others = (Sheet(view, self._components, seat, self._name(seat)) for seat in seats)
+        own, *others = (PlayerBoard(view, self._components, seat, self._name(seat)) for seat in seats)
         each = (height - PANEL_HEIGHT) // len(others)
         if each >= PANEL_HEIGHT:
             return [sheet.panel(width) for sheet in (own, *others)]

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_clients.drawing.board import Point
-from delve_clients.drawing.uncharted_dungeon import dungeon_svg, dungeon_text
+from delve_clients.drawing.uncharted_dungeon import dungeon_text
 from delve_clients.drawing.uncharted_map import (
     ARROWS,
     AXIS_WIDTH,
@@ -19,6 +19,7 @@ from delve_clients.drawing.uncharted_map import (
     grid_lines,
     terrain_of,
 )
+from delve_clients.drawing.uncharted_svg import dungeon_svg
 from delve_games import Configuration
 from delve_games.uncharted.records import CHEST, FATAL, INJURED
 from delve_games.uncharted.story import goal_text, lock_text, target_name

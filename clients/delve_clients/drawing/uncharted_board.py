@@ -18,6 +18,7 @@ from delve_games.game import Line
 from delve_games.uncharted import story
 from delve_games.uncharted.catalogue import components_message
 from delve_games.uncharted.records import COMPASS
+from delve_games.uncharted.story import offset_text, square_text
 from delve_games.uncharted.table import Table, table_of
 from delve_games.wording import count_of, join_words
 
@@ -129,7 +130,8 @@ class UnchartedBoard(Board):
         if in_full or not view.HasField("active"):
             told += [self._figure_text(view, figure, in_full=in_full) for figure in view.figures]
             told += [
-                f"{capitalised(chooser.name(k.id))} is shut, at {_at(k.squares[0])}." for k in view.locks
+                f"{capitalised(chooser.name(k.id))} is shut, at {square_text(k.squares[0])}."
+                for k in view.locks
             ]
         else:
             (active,) = (figure for figure in view.figures if figure.id == view.active)
@@ -141,8 +143,11 @@ class UnchartedBoard(Board):
                     )
         if not in_full:
             return told
-        counters = [_at(square) for zone in view.zones for square in zone.counters]
-        for noun, places in (("Trap counters", counters), ("Bones", [_at(p.square) for p in view.bones])):
+        counters = [square_text(square) for zone in view.zones for square in zone.counters]
+        for noun, places in (
+            ("Trap counters", counters),
+            ("Bones", [square_text(p.square) for p in view.bones]),
+        ):
             told += [f"{noun} lie at {join_words(places)}."] if places else []
         told += [f"{lock}." for lock in locks_known(view, self._table)]
         return [*told, *self._hand(view), "A square is (x, y): x grows to the east, and y to the south."]
@@ -153,7 +158,7 @@ class UnchartedBoard(Board):
 
     def _figure_text(self, view: View, figure: pb.UnchartedFigure, *, in_full: bool) -> str:
         chooser, specs = self._chooser(view), self._table.components
-        facts = [f"at {_at(figure.square)}", f"facing {COMPASS[figure.facing - 1]}"]
+        facts = [f"at {square_text(figure.square)}", f"facing {COMPASS[figure.facing - 1]}"]
         facts += [f"with {count_of(figure.wounds, 'wound')}"] * bool(figure.wounds)
         text = f"{capitalised(chooser.name(figure.id))} is {', '.join(facts)}"
         if not in_full:
@@ -170,15 +175,8 @@ class UnchartedBoard(Board):
         return self._chooser(view).choices(offers)
 
 
-def _at(square: pb.UnchartedSquare) -> str:
-    return f"({square.x}, {square.y})"
-
-
 def _way(start: pb.UnchartedSquare, end: pb.UnchartedSquare) -> str:
-    dx, dy = end.x - start.x, end.y - start.y
-    return ", ".join(
-        f"{steps} {way}" for steps, way in zip((-dy, dx, dy, -dx), COMPASS, strict=True) if steps > 0
-    )
+    return offset_text(end.x - start.x, end.y - start.y)
 
 
 BOARD = UnchartedBoard

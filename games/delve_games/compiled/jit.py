@@ -26,11 +26,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 Row = Annotated[NDArray[np.uint8], types.uint8[::1]]
 Rows = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Ints = Annotated[NDArray[np.int64], types.int64[::1]]
-IntRows = Annotated[NDArray[np.int64], types.int64[:, ::1]]
 Words = Annotated[NDArray[np.uint64], types.uint64[::1]]
 Floats = Annotated[NDArray[np.float64], types.float64[::1]]
 SingleRows = Annotated[NDArray[np.float32], types.float32[:, ::1]]
-FloatRows = Annotated[NDArray[np.float64], types.float64[:, ::1]]
 
 # Without reference counts or checks for division by zero, the rules run twice as fast. So nothing allocates.
 _FLAGS = {"_nrt": False, "error_model": "numpy", "nogil": True}

@@ -19,7 +19,14 @@ from delve_games.fortune.records import (
     CardKind,
     Effect,
 )
-from delve_games.settings import ANY_CASE, COMMA_SEPARATED, FormatVersion, Name, Settings, name_key
+from delve_games.settings import (
+    ANY_CASE,
+    COMMA_SEPARATED,
+    FormatVersion,
+    Name,
+    Settings,
+    check_unique,
+)
 
 ICONS = {"G": "goblins", "O": "oozes", "S": "skeletons", "L": "loot", "C": "chests"}
 MAX_ICONS = 12
@@ -181,9 +188,7 @@ class Components(Settings):
             raise ValueError(
                 f"supply: {max(self.supply)} is more than the {total} tokens. Lower it, or add tokens."
             )
-        name, uses = Counter(name_key(character.name) for character in self.characters).most_common(1)[0]
-        if uses > 1:
-            raise ValueError(f"characters: {uses} are named {name!r}. Rename all but one.")
+        check_unique("characters", (character.name for character in self.characters))
         return self
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from delve_games.buffers import Legal
 from delve_games.compiled.jit import compiled, inlined
-from delve_games.compiled.reports import offer
+from delve_games.compiled.reports import offer, offer_each
 from delve_games.uncharted import actions
 from delve_games.uncharted.board import (
     engaging,
@@ -83,21 +83,14 @@ def interrupt_card(state: State, config: Config) -> int:
 
 
 @compiled
-def _offer_each(legal: Legal, first: int, members: int) -> None:
-    while members:
-        member, members = pop(members)
-        offer(legal, first + member)
-
-
-@compiled
 def legal_actions(state: State, config: Config, legal: Legal) -> None:
     phase = decision(state)
     if phase == Phase.MUSTER:
         offer_lineups(state, config, legal)
     elif phase == Phase.BOSS:
-        _offer_each(legal, actions.SUMMON, config.allowed_bosses & ~state.used_bosses)
+        offer_each(legal, actions.SUMMON, config.allowed_bosses & ~state.used_bosses)
     elif phase == Phase.HERO:
-        _offer_each(legal, actions.ACTIVATE, ready_heroes(state))
+        offer_each(legal, actions.ACTIVATE, ready_heroes(state))
     elif phase == Phase.FACE:
         for facing in range(4):
             if may_face(state, state.active, facing, state.target):
@@ -108,7 +101,7 @@ def legal_actions(state: State, config: Config, legal: Legal) -> None:
             _offer_commands(state, config, legal)
         elif phase == Phase.INTERRUPT:
             if (config.invisible and not state.card_played) or interrupt_card(state, config) != NONE:
-                _offer_each(legal, actions.ACTIVATE, ready_enemies(state))
+                offer_each(legal, actions.ACTIVATE, ready_enemies(state))
         elif phase != Phase.SETUP:
             _offer_turn(state, config, legal)
 
@@ -116,18 +109,18 @@ def legal_actions(state: State, config: Config, legal: Legal) -> None:
 @compiled
 def _offer_commands(state: State, config: Config, legal: Legal) -> None:
     if state.commands:
-        _offer_each(legal, actions.ACTIVATE, ready_enemies(state))
+        offer_each(legal, actions.ACTIVATE, ready_enemies(state))
     piles = state.piles if state.commands or state.raises else 0
     kinds = raisable_kinds(state, config) if piles else 0
     while piles:
         pile, piles = pop(piles)
         if not is_taken(state, state.figures[pile].place):
-            _offer_each(legal, actions.RAISE + pile * MAX_MINION_KINDS, kinds)
+            offer_each(legal, actions.RAISE + pile * MAX_MINION_KINDS, kinds)
     for kind in range(0 if state.card_played else MAX_COMMAND_KINDS):
         effect = config.command_cards[kind].effect
         if state.hand[kind] and effect != Command.INTERRUPT:
             heroes = state.standing & HEROES if effect == Command.HINDER else 1
-            _offer_each(legal, actions.PLAY + kind * MAX_HEROES, heroes)
+            offer_each(legal, actions.PLAY + kind * MAX_HEROES, heroes)
 
 
 @compiled
@@ -155,7 +148,7 @@ def _offer_turn(state: State, config: Config, legal: Legal) -> None:
     powers = ready_powers(state, config, figure)
     while powers:
         power, powers = pop(powers)
-        _offer_each(legal, actions.INVOKE + power * TARGETS, targets_of(state, config, window, figure, power))
+        offer_each(legal, actions.INVOKE + power * TARGETS, targets_of(state, config, window, figure, power))
     if state.phase == Phase.MOVE:
         has_feat = figure < MAX_HEROES and not has(state.feats_used, figure)
         if has_feat and targets_of(state, config, window, figure, FEAT + figure):
@@ -163,7 +156,7 @@ def _offer_turn(state: State, config: Config, legal: Legal) -> None:
         find_reach(state, config, figure, window, False)
         for dy in range(-window.steps, window.steps + 1):
             squares = window.reached[window.steps][CENTRE + dy] & ~((dy == 0) << CENTRE)
-            _offer_each(legal, actions.STAY + dy * actions.MOVE_SPAN - CENTRE, squares)
+            offer_each(legal, actions.STAY + dy * actions.MOVE_SPAN - CENTRE, squares)
 
 
 @compiled
@@ -171,9 +164,9 @@ def _offer_attacks(state: State, config: Config, figure: int, window: Window, le
     foes, reach = foes_of(state, figure), profile_of(state, config, figure).shot_range
     locks = locks_beside(state, config, state.shut if figure < MAX_HEROES else 0, window.x, window.y)
     locks &= ~wards_among(state, config, locks)
-    _offer_each(legal, actions.FIGHT, within(state, foes, window.x, window.y, 1) | locks)
+    offer_each(legal, actions.FIGHT, within(state, foes, window.x, window.y, 1) | locks)
     if reach and not engaging(state, figure):
-        _offer_each(legal, actions.SHOOT, in_sight(state, window, foes, window.x, window.y, reach))
+        offer_each(legal, actions.SHOOT, in_sight(state, window, foes, window.x, window.y, reach))
 
 
 @inlined

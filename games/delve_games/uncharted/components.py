@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from delve_games.errors import suggest
-from delve_games.settings import ANY_CASE, COMMA_SEPARATED, FormatVersion, Name, Settings, name_key
+from delve_games.settings import (
+    ANY_CASE,
+    COMMA_SEPARATED,
+    FormatVersion,
+    Name,
+    Settings,
+    check_unique,
+    name_key,
+)
 from delve_games.uncharted.grids import Grid, parse_grid
 from delve_games.uncharted.records import (
     COMPASS,
@@ -274,7 +281,7 @@ class Components(Settings):
     def _names_are_unique(self) -> Self:
         lists = "locks traps treasures spells minions bosses command_cards heroes zones"
         for key in lists.split():
-            _check_unique(key, (item.name for item in getattr(self, key)))
+            check_unique(key, (item.name for item in getattr(self, key)))
         return self
 
     @model_validator(mode="after")
@@ -312,12 +319,6 @@ class Components(Settings):
 
     def trap_named(self, name: str | None) -> TrapSpec | None:
         return next((trap for trap in self.traps if name and name_key(trap.name) == name_key(name)), None)
-
-
-def _check_unique(key: str, names: Iterable[str]) -> None:
-    for name, uses in Counter(map(name_key, names)).items():
-        if uses > 1:
-            raise ValueError(f"{key}: {uses} are named {name!r}. Rename all but one.")
 
 
 _AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, int) else value)

@@ -201,3 +201,9 @@ def _roll_for_doors(state: State, config: Config, rng: Rng, log: Log) -> None:
     state.shut |= (bit(card.doors[zone.exit]) - 1) << DOOR
     announce(state, log, Happened.DOORS, roll, (zone.heading + zone.exit) % 4)
     amend(log, VALUES + 2, card.doors[zone.exit])
+
+
+@compiled
+def zones_to_come(state: State, config: Config) -> int:
+    """The starting tile is counted among the zones that are laid, but not among those that are set."""
+    return config.zones + 1 - state.zone_count

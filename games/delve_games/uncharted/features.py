@@ -8,6 +8,7 @@ from delve_games.compiled.reports import push, push_choice, push_zeros
 from delve_games.uncharted.board import engaging, nearest, profile_of, walk
 from delve_games.uncharted.choices import decision
 from delve_games.uncharted.combat import armour_of, hits_needed
+from delve_games.uncharted.dungeon import zones_to_come
 from delve_games.uncharted.estimate import look_ahead, new_outlook
 from delve_games.uncharted.exploring import wards_among
 from delve_games.uncharted.goals import goal_in_force
@@ -74,7 +75,7 @@ def _push_table(state: State, config: Config, seat: int, numbers: Features) -> N
     _push_flag(numbers, config.invisible)
     _push_flag(numbers, state.overlords_turn)
     _push_flag(numbers, state.card_played)
-    _push(numbers, config.zones + 1 - state.zone_count, 8)
+    _push(numbers, zones_to_come(state, config), 8)
     _push(numbers, state.commands, 6)
     _push(numbers, state.raises, 3)
     _push(numbers, state.hand_size, 10)

@@ -9,7 +9,7 @@ from delve_games.buffers import NOBODY, Log, Outcome
 from delve_games.compiled.jit import compiled, inlined
 from delve_games.compiled.reports import amend
 from delve_games.uncharted.board import card_of, figures_in, figures_in_zone, place_in, point_of, within
-from delve_games.uncharted.dungeon import is_complete
+from delve_games.uncharted.dungeon import is_complete, zones_to_come
 from delve_games.uncharted.exploring import deep_chests
 from delve_games.uncharted.records import (
     BOSSES,
@@ -69,7 +69,7 @@ def goals_met(state: State, config: Config) -> int:
 @compiled
 def goals_disproved(state: State, config: Config) -> int:
     """Returns the goals that the map, as far as it is known, cannot give."""
-    to_come = (config.zones + 1 - state.zone_count) * MAX_CHESTS
+    to_come = zones_to_come(state, config) * MAX_CHESTS
     chests = state.looted + size(state.shut >> CHEST) + to_come
     disproved = (chests < config.chests_to_plunder) << Goal.PLUNDER
     if is_complete(state, config):

@@ -6,6 +6,7 @@ from delve_games.compiled.jit import compiled
 from delve_games.compiled.stack import on_stack
 from delve_games.records import Float64, Int64, Record
 from delve_games.uncharted.board import card_of, figures_in_zone, nearest, place_in, place_of, walk
+from delve_games.uncharted.dungeon import zones_to_come
 from delve_games.uncharted.exploring import deep_chests, wards_among
 from delve_games.uncharted.goals import altar_in
 from delve_games.uncharted.powers import ready_powers
@@ -41,7 +42,7 @@ new_quest = on_stack(Quest)
 @compiled
 def plan(state: State, config: Config, goal: int, quest: Quest) -> None:
     enemies, chests = state.standing & ENEMIES, state.shut & ~DOORS
-    to_come = config.zones + 1.0 - state.zone_count
+    to_come = float(zones_to_come(state, config))
     quest.targets, quest.share, quest.zones = 0, 1.0, to_come
     quest.place = quest.runner = quest.finish = NONE
     if goal == Goal.KILL_ALL:

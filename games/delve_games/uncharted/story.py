@@ -144,8 +144,7 @@ def label(table: Table, action: int) -> str:
         return f"raise {minion} from bones {table.marks[pile]}"
     if action >= actions.MOVE:
         dy, dx = (offset - MAX_MOVE for offset in divmod(action - actions.MOVE, actions.MOVE_SPAN))
-        legs = zip((-dy, dx, dy, -dx), COMPASS, strict=True)
-        return "move " + (", ".join(f"{steps} {way}" for steps, way in legs if steps > 0) or "nowhere")
+        return f"move {offset_text(dx, dy) or 'nowhere'}"
     if action >= actions.INVOKE:
         power, target = divmod(action - actions.INVOKE, TARGETS)
         if power >= TREASURE:
@@ -200,7 +199,7 @@ def _tell_main(table: Table, event: pb.UnchartedEvent) -> str | None:
         case Happened.TURN:
             return f"{who} takes a turn"
         case Happened.RAISE:
-            return f"{who} is raised from bones at {_square(event.square)}"
+            return f"{who} is raised from bones at {square_text(event.square)}"
         case Happened.PLAY:
             return f"the Overlord plays {components.command_cards[event.card].name}"
         case Happened.DRAW:
@@ -232,7 +231,7 @@ def _tell_stocking(table: Table, event: pb.UnchartedEvent) -> str | None:
         case Happened.BOSS_ROLL:
             return f"a boss needs a {event.count}, and the roll is {event.roll}"
         case Happened.PLACE:
-            return f"{who} stands at {_square(event.square)}"
+            return f"{who} stands at {square_text(event.square)}"
         case Happened.REPLACE:
             return f"{who} gives way to a boss"
         case Happened.OVERFLOW:
@@ -249,7 +248,7 @@ def _tell_turn(table: Table, event: pb.UnchartedEvent) -> str:
     whom = target_name(table, event.target, event.target_kind)
     match event.kind:
         case Happened.MOVE:
-            return f"moves {count_of(len(event.path), 'square')} to {_square(event.square)}"
+            return f"moves {count_of(len(event.path), 'square')} to {square_text(event.square)}"
         case Happened.FACE:
             return f"faces {_way(event)}"
         case Happened.ATTACK:
@@ -280,8 +279,13 @@ def _tell_turn(table: Table, event: pb.UnchartedEvent) -> str:
     return f"sets off the {components.events[event.card].lock_trap} trap on {whom}"
 
 
-def _square(square: pb.UnchartedSquare) -> str:
+def square_text(square: pb.UnchartedSquare) -> str:
     return f"({square.x}, {square.y})"
+
+
+def offset_text(dx: int, dy: int) -> str:
+    legs = zip((-dy, dx, dy, -dx), COMPASS, strict=True)
+    return ", ".join(f"{steps} {way}" for steps, way in legs if steps > 0)
 
 
 def _way(event: pb.UnchartedEvent) -> str:

@@ -9,6 +9,7 @@ from delve_games.compiled.wire import begin, end, field_numbers, put, put_item, 
 from delve_games.uncharted.board import engaging, layout_of, place_in, place_of, point_of, profile_of
 from delve_games.uncharted.choices import decision
 from delve_games.uncharted.combat import armour_of
+from delve_games.uncharted.dungeon import zones_to_come
 from delve_games.uncharted.exploring import lock_card
 from delve_games.uncharted.goals import goal_in_force
 from delve_games.uncharted.paths import stride
@@ -78,7 +79,7 @@ def write_view(state: State, config: Config, seat: int, wire: Wire) -> None:
     put(wire, VIEW.round, state.rounds)
     put(wire, VIEW.last_round, config.rounds)
     put(wire, VIEW.turns, state.turn)
-    put(wire, VIEW.zones_to_come, config.zones + 1 - state.zone_count)
+    put(wire, VIEW.zones_to_come, zones_to_come(state, config))
     put_unless_none(wire, VIEW.active, state.active)
     put_unless_none(wire, VIEW.target, state.target)
     put(wire, VIEW.ending, state.ending)

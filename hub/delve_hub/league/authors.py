@@ -24,12 +24,12 @@ class Author(NamedTuple):
     name: str
 
 
-class Person(NamedTuple):
+class RosterRow(NamedTuple):
     name: str
     email: str = ""
 
 
-def issue_token(league: League, person: Person) -> str:
+def issue_token(league: League, person: RosterRow) -> str:
     """Adds the author if the name is new. Any earlier token of theirs stops working."""
     token, name = AUTHOR_TOKEN_PREFIX + secrets.token_hex(24), check_name(person.name)
     with league.db.transaction() as db:
@@ -41,7 +41,7 @@ def issue_token(league: League, person: Person) -> str:
     return token
 
 
-def enrol(league: League, people: Iterable[Person]) -> dict[Person, str]:
+def enrol(league: League, people: Iterable[RosterRow]) -> dict[RosterRow, str]:
     """Returns a token for each who is new. The others keep theirs."""
     with league.db.transaction():
         known = {row[0] for row in league.db.rows("SELECT name_key FROM authors")}
@@ -61,11 +61,11 @@ def holder_of(league: League, token: str) -> Author | None:
     return next((Author(*row) for row in league.db.rows(sql, hashed(token))), None)
 
 
-def read_roster(path: Path) -> list[Person]:
+def read_roster(path: Path) -> list[RosterRow]:
     """Raises InputError, naming the line, if a row is wrong."""
     sheet = Sheet(path, _ROSTER_FORMS)
     columns, email_at = sheet.form_columns(), sheet.column("email")
-    people: dict[str, Person] = {}
+    people: dict[str, RosterRow] = {}
     for line, cells in sheet.rows():
         if sheet.is_filler(cells):
             continue
@@ -81,7 +81,7 @@ def read_roster(path: Path) -> list[Person]:
             raise sheet.error(line, f"{name!r} is listed twice. Remove one, or tell them apart.")
         if len(people) == MAX_ROSTER:
             raise sheet.error(line, f"a roster may have {MAX_ROSTER:,} people at most.")
-        people[name_key(name)] = Person(name, email)
+        people[name_key(name)] = RosterRow(name, email)
     if sheet.cut_off and sheet.open_line:
         raise sheet.error(sheet.open_line, "the last row stops short. Complete it, or remove it.")
     if not people:

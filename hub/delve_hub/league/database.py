@@ -11,6 +11,7 @@ from typing import Any
 
 from delve_games.errors import InputError
 from delve_server.refusals import UnavailableError
+from delve_tournament.sqlite_errors import is_damaged
 
 DATABASE = "league.db"
 VERSION = 1
@@ -150,7 +151,7 @@ def _explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+        if is_damaged(error):
             raise InputError(f"{path.name} is damaged: {error}. Go back to a backup.") from None
         if not isinstance(error, sqlite3.OperationalError):
             raise

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import DelveError
 from delve_hub import journal, metrics
-from delve_hub.league import finals, results, versions
+from delve_hub.league import finals, logs, results, versions
 from delve_hub.league.errands import Heat, Trial
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.housekeeping import Housekeeper
-from delve_hub.league.pairing import Draw, contenders, draw_heat
+from delve_hub.league.pairing import Pairings, contenders, draw_heat
 from delve_hub.league.versions import GREEDY, PENDING, Version
 from delve_tournament.checkup import Checkup
 from delve_tournament.fixtures import ChunkResult
@@ -109,9 +109,9 @@ class Director:
         if not (in_hand or finals.waiting_heats(league)):
             finals.advance(league, self._workers)
             journal.note("season", stage=pb.Season.Name(league.season))
-        for number, ladder, draw in finals.waiting_heats(league):
+        for number, ladder, pairings in finals.waiting_heats(league):
             if all(heat.final != number for heat in heats):
-                return self._heat(ladder, draw, number)
+                return self._heat(ladder, pairings, number)
         return None
 
     def _is_put_off(self, version: int | None) -> bool:
@@ -141,9 +141,9 @@ class Director:
         choices = []
         for ladder in self._league.ladders:
             booked: Counter[int] = Counter()
-            for draw in (heat.draw for heat in in_hand if heat.ladder == ladder.name):
+            for pairings in (heat.draw for heat in in_hand if heat.ladder == ladder.name):
                 booked.update(
-                    version for group in draw.groups * draw.repeats for version in group * len(group)
+                    version for group in pairings.groups * pairings.repeats for version in group * len(group)
                 )
             field = contenders(self._league, ladder, booked)
             choices += [
@@ -154,18 +154,18 @@ class Director:
         focus, field, ladder = max(choices, key=lambda choice: (choice[0].urgency, -choice[0].version))
         return self._heat(ladder, draw_heat(focus, field, ladder.configuration.seats, self._dice))
 
-    def _heat(self, ladder: Ladder, draw: Draw, final: int | None = None) -> Heat:
+    def _heat(self, ladder: Ladder, pairings: Pairings, final: int | None = None) -> Heat:
         league = self._league
         lineup = Lineup(
             configuration=ladder.configuration.to_json(),
             entries=tuple(
-                versions.entry_of(league, versions.by_id(league, member)) for member in draw.members
+                versions.entry_of(league, versions.by_id(league, member)) for member in pairings.members
             ),
             clock=league.rules.clock(),
             start_seconds=league.rules.start_time,
             batch=BATCH,
         )
-        return Heat(ladder.name, draw, lineup, final)
+        return Heat(ladder.name, pairings, lineup, final)
 
     def _settle_failure(self, job: Heat | Trial, reason: str, *, is_lost: bool) -> None:
         """It counts for nobody, and is tried again, unless it is an upload that keeps killing workers."""
@@ -185,7 +185,7 @@ class Director:
     def _settle_trial(self, version: Version, checkup: Checkup) -> None:
         league = self._league
         with league.db.transaction() as db:
-            results.add_logs(league, {version.id: checkup.output})
+            logs.add_logs(league, {version.id: checkup.output})
             if checkup.passed:
                 versions.admit(league, version, checkup.told(), checkup.built)
                 for ladder, table in zip(filter(version.plays, league.ladders), checkup.tables, strict=True):
@@ -198,7 +198,7 @@ class Director:
     def _settle_heat(self, heat: Heat, result: ChunkResult) -> None:
         league = self._league
         with league.db.transaction():
-            results.add_logs(league, result.output)
+            logs.add_logs(league, result.output)
             results.add_matches(league, league.ladder(heat.ladder), result.played, in_finals=bool(heat.final))
             if heat.final:
                 finals.strike_heat(league, heat.final, result.seconds / self._workers)

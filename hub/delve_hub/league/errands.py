@@ -11,7 +11,7 @@ from typing import Any
 from delve_bots.launch import Entry
 from delve_games.registry import read_configuration
 from delve_games.seeds import secret_seed
-from delve_hub.league.pairing import Draw
+from delve_hub.league.pairing import Pairings
 from delve_server.clock import Clock
 from delve_tournament.checkup import Checkup, examine
 from delve_tournament.fixtures import Chunk, ChunkResult, Fixture, Played
@@ -22,11 +22,11 @@ LONGEST_SECONDS, LONGEST_FINAL_SECONDS = 30.0, 300.0
 """A heat's length is only guessed. Past this it starts no more slices, but no match in play is dropped."""
 
 
-def fixtures_of(draw: Draw) -> list[Fixture]:
-    """Each bot is its place in `draw.members`. Every match has a secret seed of its own."""
-    members, fixtures = draw.members, []
-    for repeat in range(draw.repeats):
-        for number, group in enumerate(draw.groups):
+def fixtures_of(pairings: Pairings) -> list[Fixture]:
+    """Each bot is its place in `pairings.members`. Every match has a secret seed of its own."""
+    members, fixtures = pairings.members, []
+    for repeat in range(pairings.repeats):
+        for number, group in enumerate(pairings.groups):
             seating = tuple(map(members.index, random.sample(group, len(group))))
             for turn in range(len(group)):
                 fixtures.append(
@@ -47,7 +47,7 @@ class Heat:
     """A few bots, started afresh, play some matches."""
 
     ladder: str
-    draw: Draw
+    pairings: Pairings
     lineup: Lineup = field(repr=False)
     final: int | None = None
     """Its row among the heats of the finals."""
@@ -70,10 +70,10 @@ class Heat:
             sum(result.round_trips for result in results),
         )
 
-    def _slices(self) -> list[Draw]:
+    def _slices(self) -> list[Pairings]:
         groups, repeats = self.draw
         size = max(SLICE_MATCHES // sum(map(len, groups)), 1)
-        return [Draw(groups, min(size, repeats - done)) for done in range(0, repeats, size)]
+        return [Pairings(groups, min(size, repeats - done)) for done in range(0, repeats, size)]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_hub.league.folder import Ladder, League
-from delve_hub.league.pairing import Contender, Draw, contenders, round_seconds
+from delve_hub.league.pairing import Contender, Pairings, contenders, round_seconds
 from delve_hub.league.standings import rate
 from delve_hub.league.versions import GREEDY, PENDING, with_status
 from delve_tournament.schedule import Schedule
@@ -28,10 +28,14 @@ MAX_REPEATS, MAX_GROUPS = 500, 5000
 Table = tuple[Contender, ...]
 
 
-def waiting_heats(league: League) -> list[tuple[int, Ladder, Draw]]:
+def waiting_heats(league: League) -> list[tuple[int, Ladder, Pairings]]:
     ladders = {ladder.id: ladder for ladder in league.ladders}
     return [
-        (row["id"], ladders[row["ladder"]], Draw(list(map(tuple, json.loads(row["groups"]))), row["repeats"]))
+        (
+            row["id"],
+            ladders[row["ladder"]],
+            Pairings(list(map(tuple, json.loads(row["groups"]))), row["repeats"]),
+        )
         for row in league.db.rows("SELECT * FROM heats ORDER BY id")
         if row["ladder"] in ladders
     ]
@@ -60,12 +64,12 @@ def advance(league: League, workers: int) -> None:
             "UPDATE season SET stage = ?, passes = passes + ?, budget = coalesce(budget, ?)",
             (pb.SEASON_CLOSED if is_over else pb.SEASON_FINALS, not is_over, league.rules.finals_time),
         )
-        for ladder, (draw, _) in () if is_over else heats:
-            row = ladder.id, json.dumps(draw.groups), draw.repeats
+        for ladder, (pairings, _) in () if is_over else heats:
+            row = ladder.id, json.dumps(pairings.groups), pairings.repeats
             db.execute("INSERT INTO heats VALUES (NULL, ?, ?, ?)", row)
 
 
-def plan_pass(league: League, ladder: Ladder, number: int, seconds: float) -> list[tuple[Draw, float]]:
+def plan_pass(league: League, ladder: Ladder, number: int, seconds: float) -> list[tuple[Pairings, float]]:
     """Returns heats that should take about so long in all, each with its own time."""
     field = [contender for contender in contenders(league, ladder) if not contender.is_remote]
     if len(field) < 2:
@@ -123,11 +127,11 @@ def _start_seconds(heat: Sequence[Table]) -> float:
     return START_SECONDS + BOT_START_SECONDS * len({member.version for table in heat for member in table})
 
 
-def _cut_short(heat: Sequence[Table], repeats: int) -> Iterator[tuple[Draw, float]]:
+def _cut_short(heat: Sequence[Table], repeats: int) -> Iterator[tuple[Pairings, float]]:
     """Splits a long heat, so that the workers share it and a restart loses little."""
     once = sum(map(round_seconds, heat))
     size = max(int(HEAT_SECONDS / once), 1)
     for done in range(0, repeats, size):
         part = min(size, repeats - done)
         groups = [tuple(member.version for member in table) for table in heat]
-        yield Draw(groups, part), _start_seconds(heat) + part * once
+        yield Pairings(groups, part), _start_seconds(heat) + part * once

@@ -17,7 +17,7 @@ from delve_bots.launch.toolchains import find_toolchains
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
 from delve_games.registry import game_names, load_game, read_configuration
-from delve_games.settings import MAX_NAME_LENGTH, check, parse_toml, read_toml
+from delve_games.settings import check, name_from, parse_toml, read_toml
 from delve_hub.league.database import DATABASE, Database
 from delve_hub.league.rules import RULES, LadderRules, Rules, new_rules
 from delve_server.refusals import NotFoundError
@@ -67,8 +67,7 @@ class League:
             for game in map(load_game, dict.fromkeys(map(str.lower, games)) or game_names())
             for seats in dict.fromkeys(players) or [game.usual_seats]
         ]
-        title = "".join(filter(str.isprintable, folder.resolve().name))[:MAX_NAME_LENGTH].strip()
-        text = new_rules(title or "League", ladders, find_toolchains())
+        text = new_rules(name_from(folder.resolve().name, "League"), ladders, find_toolchains())
         check(Rules, parse_toml(text, source=RULES), source=RULES)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / RULES).write_text(text, encoding="utf-8")

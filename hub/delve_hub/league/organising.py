@@ -27,6 +27,8 @@ def disqualify(league: League, name: str, *, undo: bool = False) -> None:
 
 def close(league: League, seconds: float | None = None) -> None:
     """Ends the uploads. The server then plays finals of this length, and freezes the standings."""
+    if seconds == 0:
+        raise InputError("The finals need some time. Give a --budget such as 10m.")
     if league.season == pb.SEASON_CLOSED:
         raise InputError("The season is closed already, and its standings are frozen.")
     with league.db.transaction() as db:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from delve_games.results import score_of
 from delve_tournament.ratings import DEFAULT_PRIOR, EloInterval
 from delve_tournament.ratings.elo import ELO_PER_LOGIT, Z_95
 from delve_tournament.ratings.likelihood import collect_rankings, derivatives, virtual_draws
@@ -24,8 +25,7 @@ class Outing(NamedTuple):
 
     @property
     def score(self) -> float:
-        own = self.ranks[self.seat]
-        return (sum((rank > own) + (rank == own) / 2 for rank in self.ranks) - 0.5) / (len(self.ranks) - 1)
+        return score_of(self.ranks, self.seat)
 
 
 def fit_outsider(outings: Sequence[Outing], edge: float = 0.0) -> EloInterval:

@@ -44,7 +44,7 @@ class Contender:
         return min(self.error**2, WIDEST_ERROR**2 / self.matches) / self.matches / self.seconds
 
 
-class Draw(NamedTuple):
+class Pairings(NamedTuple):
     """Each group plays so many times in each rotation of its seats."""
 
     groups: list[Group]
@@ -99,14 +99,14 @@ def _interest(other: Contender, focus: Contender) -> float:
     return 1 / (1 + (gap / NEAR_ELO) ** 2) / math.sqrt((other.matches + FIRST_MATCHES) * other.seconds)
 
 
-def draw_heat(focus: Contender, field: Sequence[Contender], seats: int, dice: random.Random) -> Draw:
+def draw_heat(focus: Contender, field: Sequence[Contender], seats: int, dice: random.Random) -> Pairings:
     members = choose_rivals(focus, field, seats, max(seats, HEAT_BOTS), dice)
     groups = list(itertools.combinations(members, seats))
     if not focus.matches or sum(map(round_seconds, groups)) > HEAT_SECONDS:
         groups = groups[:1]
     most = HEAT_MATCHES if focus.matches else FIRST_MATCHES
     repeats = min(HEAT_SECONDS // sum(map(round_seconds, groups)), most // (seats * len(groups)))
-    return Draw([tuple(member.version for member in group) for group in groups], max(int(repeats), 1))
+    return Pairings([tuple(member.version for member in group) for group in groups], max(int(repeats), 1))
 
 
 def round_seconds(group: Sequence[Contender]) -> float:

@@ -6,7 +6,7 @@ import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,12 +16,11 @@ from delve_games.registry import read_configuration
 from delve_games.replay import Replay
 from delve_games.seeds import SEED_BYTES
 from delve_games.text_files import MEGABYTE
-from delve_hub.league import versions
+from delve_hub.league import logs, versions
 from delve_hub.league.folder import Ladder, League
 from delve_server.refusals import NotFoundError
 from delve_tournament.fixtures import BEFORE_ALL, Played, SeatResult, as_replay
 
-MAX_LOG_BYTES = MEGABYTE // 4
 LOGS_SHARE = 0.25
 """Of `keep_mb`. The matches have the rest."""
 EPOCH_RESULTS, EPOCHS = 25_000, 4
@@ -60,7 +59,7 @@ def add_matches(league: League, ladder: Ladder, played: Sequence[Played], *, in_
                         f"{problems.get(seat.bot, '')}[delve] Match {number}: {seat.problem}\n"
                     )
         _add_to_tally(league, db, (ladder.id, in_finals), tally)
-        add_logs(league, problems)
+        logs.add_logs(league, problems)
 
 
 def _cost(league: League, seat: SeatResult) -> float:
@@ -95,20 +94,6 @@ def _add_to_tally(
     )
 
 
-def add_logs(league: League, output: Mapping[int, str]) -> None:
-    with league.db.transaction() as db:
-        for version, text in output.items():
-            if text:
-                whole = (log_of(league, version) + text).encode(errors="replace")[-MAX_LOG_BYTES:]
-                db.execute("REPLACE INTO logs VALUES (?, ?, ?)", (version, time.time(), whole))
-
-
-def log_of(league: League, version: int) -> str:
-    return bytes(league.db.value("SELECT text FROM logs WHERE version = ?", version) or b"").decode(
-        errors="ignore"
-    )
-
-
 def prune(league: League) -> None:
     room = league.rules.keep_mb * MEGABYTE
     with league.db.transaction() as db:
@@ -119,11 +104,7 @@ def prune(league: League) -> None:
         db.execute(
             "DELETE FROM appearances WHERE version IN (SELECT id FROM versions) AND match < ?", [first_kept]
         )
-        db.execute(
-            "DELETE FROM logs WHERE version IN (SELECT version FROM "
-            "(SELECT version, sum(length(text)) OVER (ORDER BY time DESC) AS size FROM logs) WHERE size > ?)",
-            [room * LOGS_SHARE],
-        )
+        logs.prune(league, room * LOGS_SHARE)
 
 
 def list_matches(

@@ -10,7 +10,6 @@ import time
 import grpc
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from delve_arena.v1 import arena_pb2
 from delve_arena.v1 import league_pb2 as pb
 from delve_bots.launch.entries import Manifest
 from delve_bots.launch.requirements import System
@@ -18,10 +17,11 @@ from delve_games.errors import InputError
 from delve_games.settings import check, name_key
 from delve_games.text_files import MEGABYTE
 from delve_hub import journal
-from delve_hub.league import authors, results, standings, versions
+from delve_hub.league import authors, logs, results, standings, versions
 from delve_hub.league.authors import Author
 from delve_hub.league.folder import League
 from delve_hub.league.visitors import Visitors
+from delve_server import messages
 from delve_server.refusals import (
     NotAllowedError,
     NotFoundError,
@@ -55,9 +55,7 @@ class LeagueService:
             name=rules.name,
             season=self._league.season,
             ladders=[ladder.message() for ladder in self._league.ladders],
-            clock=arena_pb2.Clock(
-                move_seconds=rules.move_time, bank_seconds=rules.bank, increment_seconds=rules.increment
-            ),
+            clock=messages.clock(rules.clock()),
             deadline=Timestamp(seconds=int(rules.deadline.timestamp())) if rules.deadline else None,
             uploads_per_day=rules.uploads_per_day,
             bots_per_author=rules.bots_per_author,
@@ -158,7 +156,7 @@ class LeagueService:
         def read() -> pb.GetLogResponse:
             for version in versions.of_bot(self._league, author.name, request.bot, most=-1):
                 if request.number in (0, version.number):
-                    text = results.log_of(self._league, version.id)
+                    text = logs.log_of(self._league, version.id)
                     return pb.GetLogResponse(version=version.message(with_report=True), text=text)
             raise NotFoundError(f"{request.bot} has no version {request.number}.")
 

@@ -10,13 +10,13 @@ import time
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.results import Forfeit
 from delve_hub import journal, metrics
-from delve_hub.league import results, versions
+from delve_hub.league import logs, results, versions
 from delve_hub.league.errands import by_version, fixtures_of
 from delve_hub.league.folder import Ladder, League
-from delve_hub.league.pairing import Draw, choose_rivals, contenders
+from delve_hub.league.pairing import Pairings, choose_rivals, contenders
 from delve_hub.league.versions import GREEDY, Version
 from delve_hub.resident import resident
-from delve_server.arena import Step, Table
+from delve_server.arena import NewMatch, Step
 from delve_server.dispatch import Dispatcher
 from delve_server.matches import Player
 from delve_server.refusals import OverLimitError
@@ -107,10 +107,10 @@ class Visitors:
         league = self._league
         if not (chosen := await asyncio.to_thread(self._choose, version)):
             return
-        ladder, draw = chosen
+        ladder, pairings = chosen
         await asyncio.to_thread(lambda: ladder.configuration.kernel)
         self._arena.pool(ladder.configuration)
-        members = [versions.by_id(league, member) for member in draw.members]
+        members = [versions.by_id(league, member) for member in pairings.members]
         async with contextlib.AsyncExitStack() as stack:
             hosts = {}
             for member in (member for member in members if member.id != version):
@@ -125,16 +125,16 @@ class Visitors:
                 not any(host.problem for host in hosts.values()),
             )
             while is_clean and time.monotonic() < until and self._is_ready(version):
-                played = by_version(await self._play(ladder, draw, members, players), draw.members)
+                played = by_version(await self._play(ladder, pairings, members, players), pairings.members)
                 await asyncio.to_thread(results.add_matches, league, ladder, played)
                 metrics.note_matches(ladder.name, played)
                 is_clean = not any(
                     seat.forfeit for match in played for seat in match.seats if seat.bot in hosts
                 )
             output = {member: await host.take_output() for member, host in hosts.items()}
-        await asyncio.to_thread(results.add_logs, league, output)
+        await asyncio.to_thread(logs.add_logs, league, output)
 
-    def _choose(self, version: int) -> tuple[Ladder, Draw] | None:
+    def _choose(self, version: int) -> tuple[Ladder, Pairings] | None:
         fields = [(ladder, contenders(self._league, ladder)) for ladder in self._league.ladders]
         choices = [
             (own, field, ladder) for ladder, field in fields for own in field if own.version == version
@@ -144,12 +144,12 @@ class Visitors:
         own, field, ladder = max(choices, key=lambda choice: choice[0].urgency)
         field, seats = [c for c in field if self._can_host or c.version == GREEDY], ladder.configuration.seats
         group = tuple(member.version for member in choose_rivals(own, field, seats, seats, self._dice))
-        return ladder, Draw([group], max(4 // seats, 1))
+        return ladder, Pairings([group], max(4 // seats, 1))
 
     async def _play(
-        self, ladder: Ladder, draw: Draw, members: list[Version], players: list[Player]
+        self, ladder: Ladder, pairings: Pairings, members: list[Version], players: list[Player]
     ) -> list[Played]:
-        fixtures = fixtures_of(draw)
+        fixtures = fixtures_of(pairings)
         sitting = Sitting(Chunk(fixtures, {}), len(fixtures))
 
         def hear(step: Step) -> None:
@@ -160,7 +160,9 @@ class Visitors:
                 sitting.finished.set()
 
         tables = [
-            Table(f.seed, tuple(members[bot].label for bot in f.bots), tuple(players[bot] for bot in f.bots))
+            NewMatch(
+                f.seed, tuple(members[bot].label for bot in f.bots), tuple(players[bot] for bot in f.bots)
+            )
             for f in fixtures
         ]
         matches = self._arena.start(ladder.configuration, tables, self._league.rules.clock())

@@ -13,11 +13,12 @@ from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.errors import DelveError, InputError, suggest
 from delve_games.playback import verify
 from delve_games.replay import Replay
+from delve_games.settings import name_from
 from delve_hub.league import results
 from delve_hub.league.folder import League
 from delve_hub.lobby import configurations
 from delve_hub.lobby.hall import Hall
-from delve_hub.lobby.seating import distinct, needed
+from delve_hub.lobby.seating import distinct, require_league
 from delve_server import messages
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError, UnavailableError
 from delve_tournament.fixtures import as_replay
@@ -35,7 +36,7 @@ def name_runs(folders: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
         with Store.read(Path(given)) as store:
             folder = store.folder.resolve()
         if folder not in runs.values():
-            runs[distinct("".join(filter(str.isprintable, folder.name)) or "run", runs)] = folder
+            runs[distinct(name_from(folder.name, "run"), runs)] = folder
     return runs
 
 
@@ -55,7 +56,7 @@ class Archive:
     def _read(self, source: pb.MatchSource) -> Replay:
         match source.WhichOneof("kind"):
             case "league_match_id":
-                replay = results.replay_of(needed(self._league), source.league_match_id)
+                replay = results.replay_of(require_league(self._league), source.league_match_id)
             case "run_match":
                 replay = self._of_run(source.run_match)
             case "replay_json":

@@ -90,7 +90,7 @@ class Hall:
         if any(chair.is_empty for chair in sheet.chairs):
             return
         names = tuple(chair.name for chair in sheet.chairs)
-        seating = arena.Table(sheet.seed, names, tuple(table.players[seat] for seat in range(len(names))))
+        seating = arena.NewMatch(sheet.seed, names, tuple(table.players[seat] for seat in range(len(names))))
         clocks = tuple(self.opponents.clock(c.bot) if c.bot else sheet.clock for c in sheet.chairs)
         keeping = Keeping(sheet.match_id, clocks, lambda: self.save([table]))
         table.match = self.arena.take_up(table.configuration, seating, sheet.clock, keeping, table.stored)

@@ -41,7 +41,7 @@ def plan_table(
             f"but you and {count_of(len(guests), 'guest')} need {len(guests) + 1}."
         )
     chairs = [_chair(guest, game, league) for guest in guests]
-    person = people.holder_of(needed(league), request.person_token) if request.person_token else None
+    person = people.holder_of(require_league(league), request.person_token) if request.person_token else None
     is_challenge = bool(chairs) and all(chair.bot and chair.bot.version for chair in chairs)
     configuration, ladder = _configuration(request, game, setup, len(chairs) + 1, league, is_challenge)
     is_rated = not (request.seed or request.character)
@@ -62,7 +62,7 @@ def plan_table(
     return sheet, configuration
 
 
-def needed(league: League | None) -> League:
+def require_league(league: League | None) -> League:
     if league is None:
         raise NotNowError("This server runs no league. It needs `delve serve --league DIR`.")
     return league
@@ -99,7 +99,7 @@ def _chair(guest: pb.Guest, game: Game, league: League | None) -> Chair:
     if guest.friend:
         return Chair(code=new_code())
     if guest.HasField("league_bot"):
-        version = _in_play(needed(league), guest.league_bot, game)
+        version = _in_play(require_league(league), guest.league_bot, game)
         return Chair(version.label, Bot(version.label, version.id))
     if not guest.bot:
         raise InputError("Each guest must be a friend, a bot or a league_bot.")

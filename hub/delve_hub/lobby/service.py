@@ -10,16 +10,17 @@ from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.errors import InputError
 from delve_hub import advice
 from delve_hub.advisor import AdvisorService
-from delve_hub.callers import Ration, address_of
+from delve_hub.callers import address_of
 from delve_hub.league import people
 from delve_hub.league.folder import League
 from delve_hub.lobby.archive import Archive
 from delve_hub.lobby.hall import Hall, no_table
 from delve_hub.lobby.moments import Narrator, last_moment
 from delve_hub.lobby.offers import offers
-from delve_hub.lobby.seating import distinct, needed, plan_table, seat_name
+from delve_hub.lobby.seating import distinct, plan_table, require_league, seat_name
 from delve_hub.lobby.table import Chair, Table, new_code, plain_code
 from delve_hub.lobby.upkeep import Upkeep
+from delve_hub.rations import Ration
 from delve_server import messages
 from delve_server.admission import check_size, check_token
 from delve_server.arena import new_token
@@ -176,14 +177,14 @@ class LobbyService:
         return await asyncio.to_thread(self._archive.list_run, request)
 
     async def register(self, request: pb.RegisterRequest, context: Context) -> pb.RegisterResponse:
-        league = needed(self._league)
+        league = require_league(self._league)
         self._new_people.take(address_of(context))
         return pb.RegisterResponse(
             person_token=await asyncio.to_thread(people.register, league, request.name)
         )
 
     async def get_person(self, request: pb.GetPersonRequest, context: Context) -> pb.GetPersonResponse:
-        league = needed(self._league)
+        league = require_league(self._league)
         person = await asyncio.to_thread(people.holder_of, league, request.person_token)
         await self._upkeep.settle()
         ratings = await asyncio.to_thread(people.ratings_of, league, person)

@@ -18,8 +18,9 @@ from delve_games.errors import InputError
 from delve_games.game import Configuration
 from delve_games.results import Departure, Forfeit
 from delve_hub.lobby.table import Sheet
-from delve_server.keeping import Progress
+from delve_server.keeping import MatchProgress
 from delve_server.refusals import UnavailableError
+from delve_tournament.sqlite_errors import is_damaged
 
 FILE = "tables.db"
 VERSION = 1
@@ -45,7 +46,7 @@ COMMIT;
 class Stored(NamedTuple):
     sheet: Sheet
     configuration_json: str
-    progress: Progress
+    progress: MatchProgress
     touched: float
     is_settled: bool
 
@@ -95,7 +96,7 @@ class Store:
                 (sheet.id, configuration.id, json.dumps(asdict(sheet)), now),
             )
 
-    def put_progress(self, by_table: Mapping[str, Progress], now: float) -> None:
+    def put_progress(self, by_table: Mapping[str, MatchProgress], now: float) -> None:
         rows = [
             (
                 np.array(progress.actions, "<u2").tobytes(),
@@ -152,7 +153,7 @@ class Store:
             return None
         sheet, configuration, actions, departures, banks, touched, settled = row
         try:
-            progress = Progress(
+            progress = MatchProgress(
                 tuple(np.frombuffer(actions, "<u2").tolist()),
                 tuple(Departure(at, seat, Forfeit(why)) for at, seat, why in json.loads(departures)),
                 tuple(math.inf if bank is None else bank for bank in json.loads(banks)),
@@ -166,9 +167,6 @@ class Store:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (
-                sqlite3.SQLITE_NOTADB,
-                sqlite3.SQLITE_CORRUPT,
-            ):
+            if is_damaged(error):
                 raise InputError(f"{self._path} is damaged: {error}. Move it away to start afresh.") from None
             raise UnavailableError(f"The server cannot store its tables: {error}. Check its disk.") from None

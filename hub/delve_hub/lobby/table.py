@@ -11,7 +11,7 @@ from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.game import Configuration
 from delve_server import messages
 from delve_server.clock import Clock
-from delve_server.keeping import Progress
+from delve_server.keeping import MatchProgress
 from delve_server.matches import Match, Player
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
@@ -81,7 +81,7 @@ class Sheet:
 class Table:
     sheet: Sheet
     configuration: Configuration
-    stored: Progress = field(default_factory=Progress)
+    stored: MatchProgress = field(default_factory=MatchProgress)
     touched: float = field(default_factory=time.time)
     """When it was set, joined or last played at; once it is settled, when it was last asked for."""
     is_settled: bool = False

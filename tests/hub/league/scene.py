@@ -31,7 +31,7 @@ def with_rules(league, **rules):
 
 
 def author(league, name):
-    return authors.holder_of(league, authors.issue_token(league, authors.Person(name)))
+    return authors.holder_of(league, authors.issue_token(league, authors.RosterRow(name)))
 
 
 def admitted(league, name, bot="bot", **manifest):

@@ -7,7 +7,7 @@ import pytest
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_hub.league import League, director, errands, finals, organising, versions
-from delve_hub.league.pairing import Draw
+from delve_hub.league.pairing import Pairings
 from delve_hub.league.running import run_league
 from delve_hub.league.standings import standings
 from tests.hub.league.scene import admitted, archive, author, with_rules
@@ -46,7 +46,7 @@ def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(
 
 def test_a_heat_that_overruns_starts_no_more_matches(league, monkeypatch):
     league = with_rules(league, run_submissions_without_a_sandbox=True, move_time="10s")
-    draw = Draw([(versions.GREEDY, admitted(league, "ada"))], 50)
+    draw = Pairings([(versions.GREEDY, admitted(league, "ada"))], 50)
     monkeypatch.setattr(errands, "SLICE_MATCHES", 4)
     monkeypatch.setattr(errands, "LONGEST_SECONDS", 0)
     heat = director.Director(league, 1, can_host=True)._heat(league.ladders[0], draw)

@@ -28,7 +28,7 @@ def broken(league):
 
 def submit(running):
     """Returns the statuses of a Submit and of a Connect."""
-    metadata = bearer(authors.issue_token(running.league, authors.Person("ada")))
+    metadata = bearer(authors.issue_token(running.league, authors.RosterRow("ada")))
 
     async def call():
         play = OpenPlay(Arena())

@@ -10,7 +10,7 @@ import pytest
 
 from delve_games import InputError
 from delve_hub.league import League, authors, organising, versions
-from delve_hub.league.authors import Person
+from delve_hub.league.authors import RosterRow
 from delve_hub.league.export import export_rows
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError
 from tests.hub.league.scene import admitted, archive, author, played, record, table, with_rules
@@ -24,7 +24,7 @@ def statuses(league, name="ada", bot="bot"):
 
 
 def test_a_token_is_kept_only_as_a_hash_and_a_new_one_replaces_it(league):
-    first, second = (authors.issue_token(league, Person(name)) for name in ("Ada", "ADA"))
+    first, second = (authors.issue_token(league, RosterRow(name)) for name in ("Ada", "ADA"))
     assert (authors.holder_of(league, first), authors.holder_of(league, second).name) == (None, "Ada")
     assert not any(second[4:].encode() in file.read_bytes() for file in league.folder.iterdir())
     authors.revoke(league, "ada")
@@ -44,7 +44,10 @@ def test_a_token_is_kept_only_as_a_hash_and_a_new_one_replaces_it(league):
 )
 def test_a_roster_is_read_as_spreadsheets_save_it(tmp_path, text, encoding):
     (tmp_path / "roster.csv").write_bytes(text.encode(encoding))
-    assert authors.read_roster(tmp_path / "roster.csv") == [Person("Zoë Ng", "z@x.org"), Person("Al Bo")]
+    assert authors.read_roster(tmp_path / "roster.csv") == [
+        RosterRow("Zoë Ng", "z@x.org"),
+        RosterRow("Al Bo"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +66,7 @@ def test_a_bad_roster_is_refused_by_its_line(tmp_path, text, words):
 
 
 def test_a_longer_roster_adds_the_new_and_leaves_the_rest_their_tokens(league, tmp_path):
-    old = authors.issue_token(league, Person(AWKWARD_NAMES[0]))
+    old = authors.issue_token(league, RosterRow(AWKWARD_NAMES[0]))
     with (tmp_path / "roster.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([["name"], *zip(AWKWARD_NAMES)])
     printed = delve("league", "token", league.folder, "--roster", tmp_path / "roster.csv").stdout

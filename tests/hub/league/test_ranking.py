@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_games import InputError
-from delve_hub.league import finals, organising, results, versions
+from delve_hub.league import finals, logs, organising, results, versions
 from delve_hub.league.errands import fixtures_of
-from delve_hub.league.pairing import Contender, Draw, contenders, draw_heat
+from delve_hub.league.pairing import Contender, Pairings, contenders, draw_heat
 from delve_hub.league.standings import career, standings
 from delve_hub.league.versions import GREEDY
 from delve_server.refusals import NotFoundError
@@ -87,13 +87,13 @@ def test_old_replays_and_logs_are_pruned_and_their_results_still_count(league):
     league = with_rules(league, keep_mb=0.1)
     ada, bob = admitted(league, "ada"), admitted(league, "bob")
     for version in (ada, bob):
-        results.add_logs(league, {version: "x" * 20_000})
+        logs.add_logs(league, {version: "x" * 20_000})
     record(league, *against_greedy(ada, 600, 400))
     results.prune(league)
     kept = league.db.value("SELECT count(*) FROM matches")
     assert 200 < kept < 0.075 * 2**20 / 200
     assert league.db.value("SELECT count(*) FROM appearances") == 2 * kept
-    assert (results.log_of(league, ada), len(results.log_of(league, bob))) == ("", 20_000)
+    assert (logs.log_of(league, ada), len(logs.log_of(league, bob))) == ("", 20_000)
     assert table(league)["ada"].score == 0.6
     with pytest.raises(NotFoundError, match="pruned"):
         results.replay_of(league, 1)
@@ -148,7 +148,7 @@ def test_a_remote_bot_is_never_drawn_into_a_heat():
 
 
 def test_every_match_has_its_own_seed_and_every_bot_each_seat():
-    fixtures = fixtures_of(Draw([(4, 7, 9)], 50))
+    fixtures = fixtures_of(Pairings([(4, 7, 9)], 50))
     assert len({fixture.seed for fixture in fixtures}) == 150
     assert set(Counter(pair for fixture in fixtures for pair in enumerate(fixture.bots)).values()) == {50}
 

@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from delve_hub import callers
-from delve_hub.callers import FORWARDED, Ration, address_of
+from delve_hub.callers import FORWARDED, address_of
 from delve_hub.lobby import upkeep
 from delve_hub.lobby.store import Store
+from delve_hub.rations import Ration
 from delve_server import admission
 from delve_server.refusals import OverLimitError
 from tests.hub.lobby.visit import FRIEND, Visitor, lobby_here

@@ -11,7 +11,7 @@ from delve_games.results import Forfeit
 from delve_hub import resident
 from delve_hub.lobby import opponents, upkeep
 from delve_server import Clock
-from delve_server.arena import Arena, Table
+from delve_server.arena import Arena, NewMatch
 from delve_server.open_play import OpenPlay
 from tests.hub.lobby.visit import RANDOM, bots, lobby_here
 from tests.support import make_bot, wait_for
@@ -81,7 +81,7 @@ def test_a_bot_with_many_turns_of_one_configuration_does_not_starve_another():
         play = OpenPlay(arena := Arena())
         player = arena.enrol()
         for seats in (2, 3):
-            table = Table(1, ("bot",) * seats, (player,) * seats)
+            table = NewMatch(1, ("bot",) * seats, (player,) * seats)
             arena.start(load_game("fortune").configure(seats), [table], Clock())
         stream, sizes = play.join(player, pb.Join()), []
         for _ in range(4):

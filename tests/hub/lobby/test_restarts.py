@@ -18,8 +18,8 @@ from delve_hub.lobby import folder, upkeep
 from delve_hub.lobby.moments import Narrator
 from delve_hub.lobby.store import Store
 from delve_server import Clock, messages
-from delve_server.arena import Arena, Table
-from delve_server.keeping import Keeping, Progress
+from delve_server.arena import Arena, NewMatch
+from delve_server.keeping import Keeping, MatchProgress
 from tests.hub.lobby.visit import FRIEND, RANDOM, Visitor, lobby_here, moments, play
 from tests.server.table import refused
 from tests.support import serving, wait_for
@@ -89,13 +89,13 @@ def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed,
     def take_up(progress):
         arena = Arena()
         arena.reserved[configuration.id] += 1
-        seating = Table(seed, names, tuple(arena.enrol() for _ in names))
+        seating = NewMatch(seed, names, tuple(arena.enrol() for _ in names))
         return arena, arena.take_up(configuration, seating, clock, keeping, progress)
 
     def tell(narrator, match):
         return list(narrator.follow(match.actions, match.departures, messages.match(match)))
 
-    (arena, match), dice = take_up(Progress()), np.random.default_rng(seed)
+    (arena, match), dice = take_up(MatchProgress()), np.random.default_rng(seed)
     told = tell(narrator := Narrator(configuration, seed, names, 0), match)
     for moves, leaver in steps:
         for _ in range(moves):
@@ -162,7 +162,7 @@ def test_a_move_that_cannot_be_stored_is_not_acknowledged_until_it_is(tmp_path):
         assert host.call("Act", decision=0, action=turn.legal_actions[0]).repeated
         assert not host.table().problem
         with contextlib.closing(Store(tmp_path)) as store:
-            assert replace(store.get(host.id).progress, banks=()) == Progress((turn.legal_actions[0],))
+            assert replace(store.get(host.id).progress, banks=()) == MatchProgress((turn.legal_actions[0],))
 
 
 def test_a_file_that_is_newer_or_not_ours_is_refused_untouched(tmp_path):

@@ -5,7 +5,7 @@
 [('mcts', 1595), ('greedy', 1405)]
 """
 
-from delve_tournament.ratings.cells import check_name
+from delve_tournament.ratings.cells import check_csv_name
 from delve_tournament.ratings.elo import EloInterval
 from delve_tournament.ratings.fit import DEFAULT_PRIOR
 from delve_tournament.ratings.results import MAX_PLAYERS, MAX_SEATS, Results

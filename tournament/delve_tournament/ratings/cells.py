@@ -71,7 +71,7 @@ class Roster:
         return names, (used.cumsum() - 1)[numbers]
 
 
-def check_name(name: str) -> None:
+def check_csv_name(name: str) -> None:
     """Raises an InputError unless `name` would come back unchanged from a results file."""
     if not name or name != clean(name) or _UNWRITABLE.search(name):
         raise InputError(f"{name!r} cannot be a bot's name. Use one line of text, with no space at its ends.")
@@ -79,7 +79,7 @@ def check_name(name: str) -> None:
 
 def name_cell(name: str) -> str:
     """Returns the cell that holds `name` as text."""
-    check_name(name)
+    check_csv_name(name)
     return as_text(name)
 
 

@@ -49,7 +49,7 @@ def write_results_csv(
     """Writes rows with the fields of `ResultRow` as UTF-8. The file is replaced whole or not at all.
 
     Raises:
-        InputError: if a name fails `check_name`.
+        InputError: if a name fails `check_csv_name`.
         DelveError: if the file cannot be written.
     """
     path = Path(path)

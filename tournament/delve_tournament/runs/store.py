@@ -16,6 +16,7 @@ from delve_games.results import Forfeit
 from delve_games.seeds import SEED_BYTES
 from delve_tournament.fixtures import BEFORE_ALL, Key, Played, SeatResult
 from delve_tournament.plan import Plan
+from delve_tournament.sqlite_errors import is_damaged
 
 FILE = "results.db"
 VERSION = 1
@@ -99,10 +100,7 @@ class Store:
         try:
             yield
         except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (
-                sqlite3.SQLITE_NOTADB,
-                sqlite3.SQLITE_CORRUPT,
-            ):
+            if is_damaged(error):
                 raise InputError(f"{path} is damaged, or is not a run's database: {error}.") from None
             if not self._writable:
                 raise DelveError(f"Cannot read {path}: {error}.") from None

@@ -14,8 +14,7 @@ from delve_bots.learned.weights import Weights
 from delve_games.errors import DelveError, HarnessError
 from delve_games.game import Configuration
 from delve_games.registry import read_configuration
-from delve_games.results import Forfeit
-from delve_server.arena import Arena, Step, Table
+from delve_server.arena import Arena, NewMatch, Step
 from delve_server.hosting import Host
 from delve_server.matches import Match, Player
 from delve_server.refereed_play import RefereedPlay
@@ -129,7 +128,7 @@ class Venue:
                 bots: (tuple(entries[bot].name for bot in bots), tuple(players[bot] for bot in bots))
                 for bots in {fixture.bots for fixture in fixtures}
             }
-            tables = [Table(f.seed, *seatings[f.bots], sitting.absent(f)) for f in fixtures]
+            tables = [NewMatch(f.seed, *seatings[f.bots], sitting.absent(f)) for f in fixtures]
             matches = self.arena.start(self._configuration, tables, self._lineup.clock)
             sitting.in_play.update(zip(matches, fixtures, strict=True))
         if not sitting.in_play:
@@ -174,7 +173,7 @@ class Venue:
     def left(self, player: Player, *, is_exiting: bool) -> None:
         self._stable.stop(self._stable.bot(player.number), patience=EXIT_SECONDS * is_exiting)
 
-    def faulted(self, match: Match, seat: int, forfeit: Forfeit, problem: str, *, has_exited: bool) -> None:
+    def faulted(self, match: Match, seat: int, problem: str, *, has_exited: bool) -> None:
         if self._sitting:
             epitaph = (
                 self._stable.epitaph(self._stable.bot(match.players[seat].number)) if has_exited else None

@@ -1,0 +1,34 @@
+"""The end of what each version has printed, with its faults."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+
+from delve_games.text_files import MEGABYTE
+from delve_hub.league.folder import League
+
+MAX_LOG_BYTES = MEGABYTE // 4
+
+
+def add_logs(league: League, output: Mapping[int, str]) -> None:
+    with league.db.transaction() as db:
+        for version, text in output.items():
+            if text:
+                whole = (log_of(league, version) + text).encode(errors="replace")[-MAX_LOG_BYTES:]
+                db.execute("REPLACE INTO logs VALUES (?, ?, ?)", (version, time.time(), whole))
+
+
+def log_of(league: League, version: int) -> str:
+    return bytes(league.db.value("SELECT text FROM logs WHERE version = ?", version) or b"").decode(
+        errors="ignore"
+    )
+
+
+def prune(league: League, kept_bytes: float) -> None:
+    """Drops those that were written to longest ago."""
+    sizes = "SELECT version, sum(length(text)) OVER (ORDER BY time DESC) AS size FROM logs"
+    with league.db.transaction() as db:
+        db.execute(
+            f"DELETE FROM logs WHERE version IN (SELECT version FROM ({sizes}) WHERE size > ?)", [kept_bytes]
+        )
