@@ -18,7 +18,7 @@ class Option(NamedTuple):
 def describe_options(game: Game) -> list[Option]:
     defaults = game.options_type().model_dump(mode="json")
     return [
-        Option(name, field.description or "", _as_text(defaults[name]))
+        Option(name, field.description or "", option_text(defaults[name]))
         for name, field in game.options_type.model_fields.items()
     ]
 
@@ -34,3 +34,10 @@ def parse_options(pairs: Iterable[str]) -> dict[str, str]:
             raise InputError(f"The option {key[:80]!r} is given twice. Remove one.")
         options[key] = value
     return options
+
+
+def option_text(value: object) -> str:
+    """Returns an option's value as it is written on the command line."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(option_text, value))
+    return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)

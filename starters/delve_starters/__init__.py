@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from delve_games.errors import DelveError, InputError, suggest
-from delve_games.settings import MAX_NAME_LENGTH, check_name, name_from
+from delve_games.settings import name_from
 
 __all__ = ["LANGUAGES", "Language", "new_bot"]
 

@@ -14,6 +14,7 @@ from delve_bots.launch import Entry, Installation, Snapshot, read_entry
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError, HarnessError, InputError
 from delve_games.game import Configuration
+from delve_games.options import option_text
 from delve_games.registry import game_names, load_game
 from delve_games.results import Forfeit, score_of
 from delve_games.wording import count_of
@@ -112,11 +113,7 @@ def _flags_of(spec: MatchSpec) -> list[str]:
     flags = [
         f"--{key.replace('_', '-')}={value}" for key, value in given.items() if key in spec.model_fields_set
     ]
-    for key, value in spec.options.items():
-        flags.append(
-            f"--option={key}={','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
-        )
-    return flags
+    return flags + [f"--option={key}={option_text(value)}" for key, value in spec.options.items()]
 
 
 async def examine(

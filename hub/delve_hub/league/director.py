@@ -141,7 +141,7 @@ class Director:
         choices = []
         for ladder in self._league.ladders:
             booked: Counter[int] = Counter()
-            for pairings in (heat.draw for heat in in_hand if heat.ladder == ladder.name):
+            for pairings in (heat.pairings for heat in in_hand if heat.ladder == ladder.name):
                 booked.update(
                     version for group in pairings.groups * pairings.repeats for version in group * len(group)
                 )

@@ -56,7 +56,7 @@ class Heat:
         """The result names each bot by its version's id, and its seconds count the start-up too."""
         from delve_tournament.venue import Venue
 
-        began, members, results = time.monotonic(), self.draw.members, []
+        began, members, results = time.monotonic(), self.pairings.members, []
         async with Venue(self.lineup, environment) as venue:
             for part in self._slices():
                 results.append(await venue.play(Chunk(fixtures_of(part), {}, is_played_out=True)))
@@ -71,7 +71,7 @@ class Heat:
         )
 
     def _slices(self) -> list[Pairings]:
-        groups, repeats = self.draw
+        groups, repeats = self.pairings
         size = max(SLICE_MATCHES // sum(map(len, groups)), 1)
         return [Pairings(groups, min(size, repeats - done)) for done in range(0, repeats, size)]
 

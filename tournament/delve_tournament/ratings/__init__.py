@@ -29,7 +29,7 @@ __all__ = [
     "Sprt",
     "Standing",
     "Verdict",
-    "check_name",
+    "check_csv_name",
     "elo_gap",
     "fit_ratings",
     "head_to_head",
