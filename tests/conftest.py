@@ -2,7 +2,10 @@ import uuid
 
 import pytest
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite(
+    *("tests.support", "tests.games.conformance", "tests.games.fortune.table", "tests.server.table"),
+    *("tests.hub.league.scene", "tests.hub.lobby.visit", "tests.clients.web.visitor"),
+)
 
 from tests.support import serving  # noqa: E402
 

@@ -121,7 +121,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         if page.name == "playing.md":
             visitor = Visitor(target := reader.serve())
             (over := visitor.friends()[0]).call("Resign")
-            code = visitor.host(FRIEND).first.chairs[1].code
+            code = visitor.host(FRIEND, clock={"move_seconds": 1}).first.chairs[1].code
             reader.blanks |= {
                 "ABCD-2345": code,
                 "TABLE_ID": over.id,

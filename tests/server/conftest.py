@@ -4,8 +4,6 @@ import pytest
 
 from delve_bots import Client
 
-pytest.register_assert_rewrite("tests.server.table")
-
 
 @pytest.fixture
 def stub(server):

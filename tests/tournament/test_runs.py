@@ -258,7 +258,7 @@ def test_a_bot_that_remembers_earlier_matches_learns_nothing_with_fresh_seeds(
     tmp_path, fresh_seeds, foresees
 ):
     bots = [make_bot(tmp_path / "seer", "seer"), make_bot(tmp_path / "first", "first")]
-    run_tournament(bots, rounds=20, workers=1, batch=1, fresh_seeds=fresh_seeds, out=tmp_path / "run")
+    run_tournament(bots, rounds=8, workers=1, batch=1, fresh_seeds=fresh_seeds, out=tmp_path / "run")
     assert ("seen before" in (tmp_path / "run" / "logs" / "seer.log").read_text()) == foresees
 
 

@@ -44,6 +44,8 @@ class Opponent:
         self.player.holds, self.player.on_lapse = 1, self._note_lapse
         self.tables: set[Table] = set()
         self.needed_at = time.monotonic()
+        self.due_at = 0.0
+        """Before this it is not started, and of those who wait for a place, the earliest goes first."""
         self._configurations: set[str] = set()
         """Those that its process has met."""
         self._lapses: Counter[tuple[str, int]] = Counter()
@@ -72,6 +74,8 @@ class Opponent:
 
     def stop(self) -> None:
         if self._stay and not self._stay.cancelling():
+            self._failure = self.failure
+            self.due_at = time.monotonic() + MAX_RESTART_SECONDS * bool(self._failure)
             self._stay.cancel()
 
     async def close(self) -> None:
@@ -200,7 +204,7 @@ class Opponents:
             table.report(opponent, None)
 
     def _start(self, opponent: Opponent) -> None:
-        if opponent.is_running:
+        if opponent.is_running or time.monotonic() < opponent.due_at:
             return
         running = [other for other in self._all.values() if other.bot.version and other.is_running]
         if opponent.bot.version is None or len(running) < MAX_LEAGUE_BOTS:
@@ -209,7 +213,7 @@ class Opponents:
             min(idle, key=lambda other: other.needed_at).stop()
 
     def look_over(self) -> None:
-        for key, opponent in list(self._all.items()):
+        for key, opponent in sorted(self._all.items(), key=lambda item: item[1].due_at):
             opponent.look_over()
             if opponent.is_awaited:
                 self._start(opponent)

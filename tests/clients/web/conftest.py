@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.clients.web.visitor")
-
-from tests.clients.web.visitor import Visitor, chromium, web_server  # noqa: E402
+from tests.clients.web.visitor import Visitor, chromium, web_server
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,6 @@ import pytest
 
 from delve_hub.league import League
 
-pytest.register_assert_rewrite("tests.hub.league.scene")
-
 
 @pytest.fixture
 def league(tmp_path):

@@ -55,4 +55,4 @@ def test_submissions_are_refused_and_remote_bots_are_off_unless_the_organiser_sa
     with run_league(broken.folder, 1, said.append) as running:
         assert submit(running)[0] == "OK"
         wait_for(lambda: versions.of_bot(broken, "ada", "bot")[0].status == versions.ACTIVE)
-    assert "WITHOUT a sandbox" in said[1]
+    assert "WITHOUT a sandbox" in said[-1]

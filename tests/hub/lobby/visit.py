@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import threading
 
 import psutil
@@ -110,11 +111,14 @@ def moments(stream):
 
 
 def bots(name):
-    """Returns the processes of a built-in bot that descend from this one."""
+    """Returns the processes of a built-in bot that this one has started itself, through their two keepers."""
     found = []
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
-            if process.cmdline()[1:] == ["-P", "-m", "delve_bots", name]:
+            if (
+                process.cmdline()[1:] == ["-P", "-m", "delve_bots", name]
+                and process.parents()[2].pid == os.getpid()
+            ):
                 found.append(process)
     return found
 
