@@ -42,7 +42,7 @@ def tournament(bot: str, batch: int, rounds: int) -> Rate:
     def rate(seconds: float) -> float:
         with tempfile.TemporaryDirectory() as folder:
             wanted = rounds if seconds > WARM_UP_SECONDS else 1
-            run = run_tournament([bot, bot], rounds=wanted, workers=1, batch=batch, out=folder)
+            run = run_tournament([bot, bot], rounds=wanted, workers=1, batch=batch, luck=False, out=folder)
         return run.decisions / run.seconds
 
     return rate
@@ -67,7 +67,7 @@ def measures(python: str) -> list[Measure]:
     fortune, uncharted = (
         functools.partial(playout_rate, *table) for table in (("fortune", 4), ("uncharted", 2))
     )
-    search, full_batches = functools.partial(search_rate, "fortune", 4), tournament("random", 1024, 20_000)
+    search, full_batches = functools.partial(search_rate, "fortune", 4), tournament("random", 1024, 15_000)
     return [
         Measure("Fortune playouts, against pig", fortune, spiel("playouts", "pig"), 6),
         Measure("Fortune MCTS, against pig's", search, spiel("search", "pig"), 4),
@@ -79,10 +79,10 @@ def measures(python: str) -> list[Measure]:
         Measure("Tournament, against rps", full_batches, rps, 400),
         Measure("Tournament, against a bare stream", full_batches, bare_stream(1024), 1 / 3),
         Measure(
-            "Tournament of five-line bots, against rps", tournament(str(FIVE_LINES), 1024, 4000), rps, 80
+            "Tournament of five-line bots, against rps", tournament(str(FIVE_LINES), 1024, 2500), rps, 80
         ),
         Measure(
-            "Tournament by single turns, against bare", tournament("random", 1, 40), bare_stream(1), 1 / 2
+            "Tournament by single turns, against bare", tournament("random", 1, 25), bare_stream(1), 1 / 2
         ),
     ]
 

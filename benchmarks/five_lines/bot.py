@@ -2,7 +2,7 @@ from delve_bots import play
 
 
 def choose(turn):
-    return turn.legal_actions[(turn.seed + turn.view.supply) % len(turn.legal_actions)]
+    return turn.legal_actions[0 if turn.view.flee_chance < 0.3 else -1]
 
 
 play(choose)

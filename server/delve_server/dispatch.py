@@ -133,12 +133,11 @@ class Dispatcher(abc.ABC):
 
     def answer(self, stream: Stream, answers: pb.Answers) -> None:
         stream.has_answered = True
-        ids = np.array(answers.turn_ids, np.uint64).view(np.int64)
-        actions = np.array(answers.actions, np.int64)
+        ids, actions = answers.turn_ids[:], np.array(answers.actions, np.int64)
         if len(ids) != len(actions):
             problem = f"Answers has {len(ids)} turn_ids but {len(actions)} actions. Give one action for each."
             return self.nonsense(stream, DelveError(problem))
-        while len(ids) and self.is_open(stream):
+        while ids and self.is_open(stream):
             fitting = _in_sequence(ids[: len(stream.open_turns or ())], stream.next_id)
             if fitting:
                 used = self._take(stream, actions[:fitting])
@@ -146,7 +145,7 @@ class Dispatcher(abc.ABC):
                 expected = (
                     f"The oldest open turn is {stream.next_id}" if stream.open_turns else "None is open"
                 )
-                problem = f"Turn {ids.view(np.uint64)[0]} cannot be answered. {expected}; answer in order."
+                problem = f"Turn {ids[0]} cannot be answered. {expected}; answer in order."
                 return self.nonsense(stream, DelveError(problem))
             ids, actions = ids[used:], actions[used:]
         return self._offer_turns()
@@ -228,15 +227,13 @@ class Dispatcher(abc.ABC):
             self._loop.call_soon(self.close, stream, problem)
 
 
-def _in_sequence(ids: Ints, first: int) -> int:
+def _in_sequence(ids: list[int], first: int) -> int:
     """Returns how many of the ids, from the start, count up from `first`."""
-    return _leading(ids == np.arange(first, first + len(ids)))
+    if ids == list(range(first, first + len(ids))):
+        return len(ids)
+    return next(place for place, turn_id in enumerate(ids) if turn_id != first + place)
 
 
-def _late(ids: Ints, next_id: int) -> int:
+def _late(ids: list[int], next_id: int) -> int:
     """Returns how many of the ids, from the start, are of turns that have been closed."""
-    return _leading((ids > 0) & (ids < next_id))
-
-
-def _leading(flags: NDArray[np.bool_]) -> int:
-    return len(flags) if np.count_nonzero(flags) == len(flags) else int(flags.argmin())
+    return next((place for place, turn_id in enumerate(ids) if not 0 < turn_id < next_id), len(ids))

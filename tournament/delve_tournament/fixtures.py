@@ -17,6 +17,8 @@ Key = tuple[int, int, int]
 """A match's round, group and rotation, each from 0. Keys sort in schedule order."""
 
 BEFORE_ALL: Key = (-1, 0, 0)
+WORTH_PACKING = 150
+"""Compressing fewer actions than this saves little room, and takes longer than playing them did."""
 
 
 class Fixture(NamedTuple):
@@ -74,7 +76,7 @@ class ChunkResult(NamedTuple):
 
 def pack_actions(actions: NDArray[np.uint16]) -> bytes:
     # A small window is far quicker to set up, and loses nothing on a few hundred bytes.
-    packer = zlib.compressobj(level=1, wbits=10, memLevel=4)
+    packer = zlib.compressobj(level=int(len(actions) > WORTH_PACKING), wbits=10, memLevel=4)
     return packer.compress(actions.astype("<u2", copy=False).data) + packer.flush()
 
 

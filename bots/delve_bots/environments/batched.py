@@ -115,7 +115,6 @@ def _step(
     for game, action in enumerate(actions):
         if not (0 <= action < mask.shape[1] and mask[game, action]):
             return game
-    mask[:] = 0
     for game in range(len(seats)):
         state = states[game]
         if len(actions):
@@ -128,6 +127,8 @@ def _step(
         calls.features(rules, seen, seat, features)
         calls.copy_bytes(observations[game], features.values, 4 * features.count)
         calls.legal_actions(rules, seen, scratch.legal)
+        for action in range(mask.shape[1]):
+            mask[game, action] = False
         for index in range(scratch.legal.count):
             mask[game, scratch.legal.actions[index]] = True
     return _ALL_LEGAL

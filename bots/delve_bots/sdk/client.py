@@ -97,7 +97,7 @@ class Client:
         listing = self.stub.ListGames(pb.ListGamesRequest(), wait_for_ready=True, timeout=CONNECT_SECONDS)
         for configuration_id in listing.configuration_ids:
             configuration = self.configuration(configuration_id)
-            _message_class(configuration.components.type_url, configuration.game)
+            message_class(configuration.components.type_url, configuration.game)
             if prepare:
                 prepare(configuration)
         answers = Answers(join)
@@ -115,11 +115,11 @@ class Client:
 
 def unpack(packed: any_pb2.Any, game: str) -> Any:
     """Returns the message in an Any, which is one of this game's."""
-    return _message_class(packed.type_url, game).FromString(packed.value)
+    return message_class(packed.type_url, game).FromString(packed.value)
 
 
 @functools.cache
-def _message_class(type_url: str, game: str) -> Any:
+def message_class(type_url: str, game: str) -> Any:
     name, pool = type_url.rpartition("/")[2], descriptor_pool.Default()
     try:
         return message_factory.GetMessageClass(pool.FindMessageTypeByName(name))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.answers import Answers
-from delve_bots.sdk.client import Client, unpack
+from delve_bots.sdk.client import Client, message_class, unpack
 from delve_games.errors import DelveError
 
 _PLAYOUTS = {None: pb.PLAYOUT_UNSPECIFIED, "random": pb.PLAYOUT_RANDOM, "sensible": pb.PLAYOUT_SENSIBLE}
@@ -42,10 +42,10 @@ class Prospect:
 class Turn:
     """One decision, with all that is needed to make it. Each part is decoded only if it is read."""
 
-    __slots__ = ("_client", "_details", "_view", "message")
+    __slots__ = ("_client", "_details", "_view", "_view_type", "message")
 
-    def __init__(self, message: pb.Turn, client: Client) -> None:
-        self.message, self._client = message, client
+    def __init__(self, message: pb.Turn, client: Client, view_type: Any = None) -> None:
+        self.message, self._client, self._view_type = message, client, view_type
         self._view: Any = None
         self._details: list[Any] | None = None
 
@@ -91,7 +91,10 @@ class Turn:
     def view(self) -> Any:
         """All that the seat knows, as the game's view message."""
         if self._view is None:
-            self._view = unpack(self.message.view, self.message.game)
+            packed = self.message.view
+            self._view = (self._view_type or message_class(packed.type_url, self.game)).FromString(
+                packed.value
+            )
         return self._view
 
     @property
@@ -189,7 +192,8 @@ def play(
 
     def hear(response: pb.PlayResponse, answers: Answers) -> None:
         if turns := response.turns.turns:
-            answers.give(turns[0].id, len(turns), (choose(Turn(turn, client)) for turn in turns))
+            view_type = message_class(turns[0].view.type_url, turns[0].game)  # A batch is of one game.
+            answers.give(turns[0].id, len(turns), (choose(Turn(turn, client, view_type)) for turn in turns))
         for ending in response.endings.endings if on_end else ():
             assert on_end
             on_end(Ending(ending.match, ending.seat, unpack(ending.view, ending.match.game)))

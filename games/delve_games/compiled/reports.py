@@ -10,8 +10,9 @@ from delve_games.compiled.jit import compiled, inlined
 @inlined
 def offer(legal: Legal, action: int) -> None:
     """Adds a legal action."""
-    legal.actions[legal.count] = action
-    legal.count += 1
+    count = legal.count
+    legal.actions[count] = action
+    legal.count = count + 1  # With `+=`, it would be read from memory again. So too below.
 
 
 @inlined
@@ -27,18 +28,19 @@ def offer_each(legal: Legal, first: int, bits: int) -> None:
 @inlined
 def push(features: Features, value: float) -> None:
     """Adds a feature."""
-    features.values[features.count] = value
-    features.count += 1
+    count = features.count
+    features.values[count] = value
+    features.count = count + 1
 
 
 @compiled
 def push_choice(features: Features, chosen: int, choices: int) -> None:
     """Adds a feature for each choice: 1 for the one that is chosen, if any is, and 0 for the rest."""
     first = features.count
-    features.count += choices
-    features.values[first : first + choices] = 0.0
-    if 0 <= chosen < choices:
-        features.values[first + chosen] = 1.0
+    values = features.values[first:]
+    for choice in range(choices):
+        values[choice] = choice == chosen
+    features.count = first + choices
 
 
 @compiled

@@ -31,8 +31,15 @@ def field_numbers(message: type[Message]) -> Any:
 
 @inlined
 def put_byte(wire: Wire, value: int) -> None:
-    wire.content[wire.length] = value
-    wire.length += 1
+    put_byte_if(wire, value, True)
+
+
+@inlined
+def put_byte_if(wire: Wire, value: int, is_wanted: bool) -> None:
+    """It has no branch to mispredict. A number under 128 is one byte, so this can be an item too."""
+    length = wire.length
+    wire.content[length] = value
+    wire.length = length + is_wanted
 
 
 @compiled
@@ -47,8 +54,9 @@ def put_item(wire: Wire, value: int) -> None:
 @compiled
 def put(wire: Wire, field: int, value: int) -> None:
     """Writes a bool, enum or unsigned field, unless it is 0, which is what an absent field reads as."""
-    if value:
-        put_present(wire, field, value)
+    length = wire.length
+    put_present(wire, field, value)
+    wire.length = wire.length if value else length
 
 
 @compiled

@@ -5,7 +5,15 @@ from __future__ import annotations
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games.buffers import Wire
 from delve_games.compiled.jit import compiled
-from delve_games.compiled.wire import begin, end, field_numbers, put, put_float, put_item, put_present
+from delve_games.compiled.wire import (
+    begin,
+    end,
+    field_numbers,
+    put,
+    put_byte_if,
+    put_float,
+    put_present,
+)
 from delve_games.fortune import actions
 from delve_games.fortune.actions import TEAMS
 from delve_games.fortune.fights import fight_step, flee_chance
@@ -98,8 +106,7 @@ def _write_player(state: State, config: Config, seat: int, wire: Wire) -> None:
 def _write_pile(state: State, config: Config, field: int, place: int, wire: Wire) -> None:
     start = begin(wire, field)
     for card in range(config.card_count):
-        if state.places[card] == place:
-            put_item(wire, card)
+        put_byte_if(wire, card, state.places[card] == place)
     end(wire, start)
 
 
