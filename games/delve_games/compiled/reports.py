@@ -33,13 +33,15 @@ def push(features: Features, value: float) -> None:
     features.count = count + 1
 
 
-@compiled
+@inlined
 def push_choice(features: Features, chosen: int, choices: int) -> None:
     """Adds a feature for each choice: 1 for the one that is chosen, if any is, and 0 for the rest."""
     first = features.count
     values = features.values[first:]
     for choice in range(choices):
-        values[choice] = choice == chosen
+        values[choice] = 0.0
+    if 0 <= chosen < choices:
+        values[chosen] = 1.0
     features.count = first + choices
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from delve_games.buffers import Features
 from delve_games.compiled.jit import compiled
 from delve_games.compiled.reports import push, push_choice, push_zeros
@@ -10,11 +12,13 @@ from delve_games.fortune.records import (
     COMPANIONS,
     DECK,
     LEVELS,
+    MAX_CARDS,
     MAX_SEATS,
     MIN_SEATS,
     MONSTERS,
     NONE,
     TOP,
+    TRAITS,
     CardKind,
     Config,
     Effect,
@@ -36,23 +40,22 @@ def features(state: State, config: Config, seat: int, numbers: Features) -> None
     push(numbers, min(state.supply, 10) / 10)
     _push_deck(state, config, numbers)
     _push_card(state, config, numbers)
-    own_worth = worth(state, config, seat % config.seats)
+    board = seat % config.seats
+    own_worth = worth(state, config, board)
     for step in range(config.seats):
-        _push_board(state, config, (seat + step) % config.seats, own_worth, numbers)
+        _push_board(state, config, board, worth(state, config, board) - own_worth if step else 0.0, numbers)
+        board = board + 1 if board + 1 < config.seats else 0
     push_zeros(numbers, BOARD_FEATURES * (MAX_SEATS - config.seats))
 
 
 @compiled
 def _push_deck(state: State, config: Config, numbers: Features) -> None:
-    dragons = pilfers = stairs = 0
-    for card in range(config.card_count):
-        is_there = state.places[card] == DECK
-        dragons += is_there & (config.cards[card].kind == CardKind.DRAGON)
-        pilfers += is_there & (config.cards[card].kind == CardKind.PILFER)
-        stairs += is_there & (config.cards[card].stairs > 0)
     push(numbers, state.deck_size / config.card_count)
-    for count in (dragons, pilfers, stairs):
-        push(numbers, count / max(state.deck_size, 1))
+    for trait in range(TRAITS):
+        count = 0
+        for card in range(MAX_CARDS):
+            count += config.traits[trait][card] & (state.places[card] == DECK)
+        push(numbers, np.uint8(count) / max(state.deck_size, 1))  # Bytes are summed many at a time.
 
 
 @compiled
@@ -71,7 +74,7 @@ def _push_card(state: State, config: Config, numbers: Features) -> None:
 
 
 @compiled
-def _push_board(state: State, config: Config, seat: int, own_worth: float, numbers: Features) -> None:
+def _push_board(state: State, config: Config, seat: int, lead: float, numbers: Features) -> None:
     player = state.players[seat]
     is_delving = player.status == Status.DELVING
     push(numbers, 1.0)
@@ -90,7 +93,7 @@ def _push_board(state: State, config: Config, seat: int, own_worth: float, numbe
     for count in (player.stairs + 0, player.dragons + 0, player.scrolls + 0):
         push(numbers, count / 3 if is_delving else 0.0)
     push(numbers, rough_risk(player, config) if is_delving else 0.0)
-    push(numbers, (worth(state, config, seat) - own_worth) / 20)
+    push(numbers, lead / 20)
     character, incomes = config.characters[player.character], config.income[player.character][player.level]
     push(numbers, character.level_costs[player.level] / 12 if player.level < TOP else 0.0)
     push(numbers, character.stairs_needed[player.depth] / 3 if player.depth < TOP else 0.0)

@@ -12,6 +12,7 @@ MIN_SEATS, MAX_SEATS = 2, 6
 MAX_CARDS = 96
 MAX_CHARACTERS = 24
 MAX_PARTY = 8
+TRAITS = 3
 LEVELS = 5
 """Of a character, and of the dungeon. Records count both from 0; people count them from 1."""
 TOP = LEVELS - 1
@@ -190,6 +191,7 @@ class Config(Record):
     # `strategy.prepare` derives the rest, for a full deck.
     token_worth: Float32
     dragon_share: Float32
+    traits: Annotated[Array[Array[Int8]], TRAITS, MAX_CARDS]  # Is a dragon, is a pilfer, has stairs.
     card_worth: Annotated[Array[Float32], LEVELS]  # Points from a card that is survived, by depth.
     card_cost: Annotated[Array[Float32], LEVELS]  # Companions that a card uses up, by depth.
     # The chance of a lost fight, by depth, the monsters that specialists sweep, champions, and party size.

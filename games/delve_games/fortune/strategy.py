@@ -65,6 +65,11 @@ SPARENESS = np.array([[4, 4, 4, 5, 0], [6, 6, 6, 6, 0]], np.int8)
 
 @compiled
 def prepare(config: Config) -> None:
+    for number in range(config.card_count):
+        card = config.cards[number]
+        config.traits[0][number] = card.kind == CardKind.DRAGON
+        config.traits[1][number] = card.kind == CardKind.PILFER
+        config.traits[2][number] = card.stairs > 0
     tokens = config.tokens
     gems = tokens[Token.RUBY] + tokens[Token.EMERALD]
     coins = tokens[Token.ONE] + 2 * tokens[Token.TWO] + 3 * tokens[Token.THREE]
