@@ -26,6 +26,8 @@ from delve_games.game import Configuration
 
 MAX_DECISIONS = 4096
 """A longer game is cut off here, and its last position is taken at the network's value."""
+KEPT_POSITIONS = 128
+"""Of each game. More would teach the network that game by heart, and crowd other games out of its memory."""
 
 
 class Experience(NamedTuple):
@@ -52,8 +54,9 @@ def play_games(
         count = _play(evaluator.network, draw, rows, *players, seed, inputs, values, luck, places)
         targets = np.full((count, OUTPUTS), np.nan, np.float32)
         _look_back(evaluator.network, method.trace, values, luck, places, targets)
-        kept = ~np.isnan(targets).all(axis=1)
-        games.append(Experience(inputs[:count][kept].astype(np.float16), targets[kept]))
+        known = np.flatnonzero(~np.isnan(targets).all(axis=1))
+        kept = np.random.default_rng(seed).permutation(known)[:KEPT_POSITIONS]
+        games.append(Experience(inputs[kept].astype(np.float16), targets[kept]))
     return Experience(*map(np.concatenate, zip(*games, strict=True)))
 
 
