@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import difflib
 import errno
+import re
 from collections.abc import Iterable
+
+_LONG_LINE = re.compile(r"^(.{400}).{100,}(.{300})$", re.MULTILINE)
 
 
 class DelveError(Exception):
@@ -13,6 +16,10 @@ class DelveError(Exception):
 
 class InputError(DelveError, ValueError):
     """A flag, file or request is wrong. The message says where, and how to mend it."""
+
+    def __init__(self, message: str) -> None:
+        """A message may quote any amount of bad input, so a long line loses its middle."""
+        super().__init__(_LONG_LINE.sub(r"\1 ... \2", message))
 
 
 class HarnessError(DelveError):

@@ -58,7 +58,7 @@ def main():
                 accepted += outcome(TARGETS[name], number)
             except Exception as error:
                 failed += 1
-                place = type(error), *traceback.extract_tb(error.__traceback__)[-1][:2]
+                place = name, type(error), *traceback.extract_tb(error.__traceback__)[-1][:2]
                 told = traceback.format_exc(limit=-3)[-1500:]
                 failures.setdefault(place, f"\n--only {name} --first {number} --cases 1\n{told}")
         print(

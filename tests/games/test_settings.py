@@ -76,3 +76,8 @@ def test_fortune_is_the_default_game_and_a_misspelt_one_gets_a_suggestion():
     assert game_names()[0] == "fortune"
     with pytest.raises(InputError, match=r"There is no game 'fortun'\. Did you mean 'fortune'\?"):
         load_game("fortun")
+
+
+def test_an_error_that_quotes_a_long_input_keeps_its_start_and_its_advice():
+    told = str(InputError(f"line 3: {'x' * 10_000} is wrong. Mend it."))
+    assert (told[:9], told[-18:], len(told)) == ("line 3: x", "is wrong. Mend it.", 705)
