@@ -100,5 +100,5 @@ def _explain(server: Server, error: grpc.RpcError) -> DelveError:
         case _Code.DEADLINE_EXCEEDED:
             return DelveError(f"No server answers at {server.address}. Check the address.")
         case _Code.NOT_FOUND | _Code.PERMISSION_DENIED | _Code.UNAUTHENTICATED:
-            return UnknownError(error.details())
+            return UnknownError(str(error.details()))
     return server.explain(error)
