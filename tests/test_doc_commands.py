@@ -119,13 +119,10 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             reader.blanks["TOKEN$"] = authors.issue_token(league, authors.RosterRow("ada"))
             reader.serve("--league=league")
         if page.name == "playing.md":
-            visitor = Visitor(target := reader.serve())
+            reader.blanks["delve play"] = "delve play --server HOST:PORT"
+            visitor = Visitor(reader.serve())
             (over := visitor.friends()[0]).call("Resign")
             code = visitor.host(FRIEND, clock={"move_seconds": 1}).first.chairs[1].code
-            reader.blanks |= {
-                "ABCD-2345": code,
-                "TABLE_ID": over.id,
-                "delve play": f"delve play --server {target}",
-            }
+            reader.blanks |= {"ABCD-2345": code, "TABLE_ID": over.id}
         for line in lines:
             reader.follow(line)

@@ -23,10 +23,10 @@ def fetch(address, body=None):
 
 
 def fetch_all(address, seen):
-    """Follows the page's links to its scripts and styles."""
+    """Follows the page's links to its scripts and styles. Only imports are relative to their own file."""
     seen.add(address)
     for link in re.findall(r"""["']([\w./-]+\.(?:js|css|svg))["']""", fetch(address)):
-        if (linked := urllib.parse.urljoin(address, link)) not in seen:
+        if (linked := urllib.parse.urljoin(address, link if link[0] == "." else f"/{link}")) not in seen:
             fetch_all(linked, seen)
 
 

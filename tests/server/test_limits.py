@@ -10,7 +10,7 @@ from delve_games import game_names, load_game
 from delve_games.playback import verify
 from delve_games.results import Forfeit
 from delve_server import Clock, admission
-from delve_server.arena import Arena, Table
+from delve_server.arena import Arena, NewMatch
 from delve_server.engine import pool
 from delve_server.refusals import OverLimitError
 
@@ -48,7 +48,7 @@ def test_configurations_are_limited(monkeypatch):
 def test_no_batch_passes_what_a_client_accepts(game, view):
     arena, configuration = Arena(), load_game(game).configure()
     player, seats = arena.enrol(), configuration.seats
-    tables = [Table(seed, ("a",) * seats, (player,) * seats) for seed in range(6000)]
+    tables = [NewMatch(seed, ("a",) * seats, (player,) * seats) for seed in range(6000)]
     matches = arena.start(configuration, tables, Clock())[0].pool
     batch, message = matches.write(matches.turns_of(player.number), view, 1)
     response = pb.PlayResponse.FromString(message)
@@ -61,7 +61,7 @@ def test_histories_grow_under_answers_and_under_the_playout_policy(monkeypatch):
     arena, configuration = Arena(), load_game("fortune").configure(4)
     player = arena.enrol()
     absent = {0: Forfeit.CRASH, 1: Forfeit.TIMEOUT}
-    tables = [Table(seed, tuple("abcd"), (player,) * 4, absent if seed % 2 else None) for seed in range(6)]
+    tables = [NewMatch(seed, tuple("abcd"), (player,) * 4, absent if seed % 2 else None) for seed in range(6)]
     matches = arena.start(configuration, tables, Clock())
     while batch := matches[0].pool.turns_of(player.number):
         firsts = [

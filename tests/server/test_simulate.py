@@ -10,8 +10,7 @@ from delve_arena.v1.fortune_pb2 import FortuneView
 from delve_bots import Client, Turn
 from delve_games import Playthrough, load_game
 from delve_server import Clock
-from delve_server.arena import Arena
-from delve_server.arena import Table as Seating
+from delve_server.arena import Arena, NewMatch
 from delve_server.open_play import OpenPlay
 from delve_server.simulation import Simulator
 from delve_tournament import play_match
@@ -63,7 +62,7 @@ def test_matches_that_differ_only_in_secrets_give_the_same_bytes():
     async def answers():
         simulator, found = Simulator(OpenPlay(arena)), set()
         for seed, state in enumerate(states):
-            seating = Seating(seed, ("a", "b"), (arena.enrol(), arena.enrol()))
+            seating = NewMatch(seed, ("a", "b"), (arena.enrol(), arena.enrol()))
             (match,) = arena.start(configuration, [seating], Clock())
             match.state[:] = memoryview(state)
             found.add(

@@ -5,6 +5,7 @@ import fcntl
 import os
 import re
 import select
+import signal
 import struct
 import subprocess
 import termios
@@ -18,6 +19,11 @@ from tests.support import DELVE, MARK, marked, wait_for
 
 ENTER, ESCAPE, UP, DOWN, RIGHT, LEFT = "\r", "\x1b", "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 MY_TURN, OVER = "h hint", "See how it went"
+
+
+def as_a_shell_would():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Tests that run in the background inherit it as ignored.
 
 
 class Console:
@@ -39,7 +45,7 @@ class Console:
             cwd=cwd,
             env=usual | {"TERM": "xterm-256color", MARK: self.mark} | (env or {}),
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=as_a_shell_would,
         )
         os.close(slave)
 

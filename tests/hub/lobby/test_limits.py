@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from delve_hub import callers
+from delve_hub import rations
 from delve_hub.callers import FORWARDED, address_of
 from delve_hub.lobby import upkeep
 from delve_hub.lobby.store import Store
@@ -48,7 +48,7 @@ def test_only_a_gateway_on_this_machine_can_speak_for_an_address(peer, forwarded
 
 
 def test_a_ration_comes_back_bit_by_bit(monkeypatch):
-    monkeypatch.setattr(callers, "time", clock := SimpleNamespace(monotonic=lambda: 0.0))
+    monkeypatch.setattr(rations, "time", clock := SimpleNamespace(monotonic=lambda: 0.0))
     ration = Ration(3, 60, "cakes")
     for now, allowed in [(0.0, 3), (19.0, 0), (21.0, 1), (9999.0, 3)]:
         clock.monotonic = lambda now=now: now
@@ -60,7 +60,7 @@ def test_a_ration_comes_back_bit_by_bit(monkeypatch):
 
 
 def test_after_too_many_wrong_codes_even_the_right_one_waits_but_not_for_others(visitor, monkeypatch):
-    monkeypatch.setattr(callers, "time", SimpleNamespace(monotonic=lambda: 0.0))
+    monkeypatch.setattr(rations, "time", SimpleNamespace(monotonic=lambda: 0.0))
     code = visitor.host(FRIEND).first.chairs[1].code
     for wrong in ["", "-", "0" * 5000, *["0000-0000"] * 17]:
         with refused("NOT_FOUND"):
