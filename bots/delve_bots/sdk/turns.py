@@ -84,7 +84,9 @@ class Turn:
     def details(self) -> list[Any]:
         """What each legal action does, as the game's action message."""
         if self._details is None:
-            self._details = [unpack(detail, self.message.game) for detail in self.message.details]
+            packed = self.message.details[:]
+            action_type: Any = packed and message_class(packed[0].type_url, self.game)
+            self._details = [action_type.FromString(detail.value) for detail in packed]
         return self._details
 
     @property
