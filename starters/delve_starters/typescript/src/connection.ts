@@ -108,9 +108,20 @@ export function carry(): void {
 }
 
 function toTurn(message: pb.Turn, arena: pb.ArenaClient): Turn {
-  const { matchId, seed, view, details } = message;
+  // Spreading the message, rather than naming its fields, would nearly double the time that a turn takes.
+  const { id, matchId, game, configurationId, seat, decision, seed, legalActions, labels, timeLeft } = message;
+  const { view, details } = message;
   return {
-    ...message,
+    id,
+    matchId,
+    game,
+    configurationId,
+    seat,
+    decision,
+    seed,
+    legalActions,
+    labels,
+    timeLeft,
     view: (type) => type.decode(view?.value ?? new Uint8Array()),
     details: (type) => details.map((detail) => type.decode(detail.value)),
     simulate: (request) =>
