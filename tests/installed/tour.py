@@ -23,10 +23,11 @@ def fetch(address, body=None):
 
 
 def fetch_all(address, seen):
-    """Follows the page's links to its scripts and styles. Only imports are relative to their own file."""
+    """Follows the page's links to its scripts and styles. A script's bare names are relative to the page."""
     seen.add(address)
     for link in re.findall(r"""["']([\w./-]+\.(?:js|css|svg))["']""", fetch(address)):
-        if (linked := urllib.parse.urljoin(address, link if link[0] == "." else f"/{link}")) not in seen:
+        is_bare = address.endswith(".js") and not link.startswith(".")
+        if (linked := urllib.parse.urljoin(address, f"/{link}" if is_bare else link)) not in seen:
             fetch_all(linked, seen)
 
 
