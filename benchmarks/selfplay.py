@@ -20,11 +20,24 @@ from delve_bots.learned.weights import fitting
 from delve_games import Configuration, Playthrough, load_game
 from delve_games.buffers import Event
 from delve_games.options import parse_options
+from delve_games.records import Bytes
 
 
 def make_policy(bot: str, configuration: Configuration) -> Policy | None:
     name, _, options = bot.partition(":")
     return built_in(name, dict(pair.split("=") for pair in options.split(",") if pair)).policy(configuration)
+
+
+class Timed:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self.seconds = 0.0
+
+    def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
+        began = time.perf_counter()
+        action = self._policy.choose(observation, seed, time_left)
+        self.seconds += time.perf_counter() - began
+        return action
 
 
 def play(
@@ -75,17 +88,16 @@ def main() -> None:
     configuration = game.configure(
         len(flags.bots), parse_options(flags.option), game.read_components(flags.components)
     )
-    policies = [make_policy(bot, configuration) for bot in flags.bots]
-    started = time.process_time()
+    policies = [policy and Timed(policy) for policy in (make_policy(b, configuration) for b in flags.bots)]
     raw, luck = scores(configuration, policies, range(flags.seed, flags.seed + flags.rounds))
-    print(
-        f"{' v '.join(flags.bots)}: {raw.size} matches of {(time.process_time() - started) / raw.size:.3f} s"
-    )
+    thought = " and ".join(f"{(policy.seconds if policy else 0) / raw.size:.2f}" for policy in policies)
+    print(f"{' v '.join(flags.bots)}: {raw.size} matches, in each of which they thought for {thought} s")
     for name, table in (("raw", raw), ("without luck", raw - luck)):
         margin = 1.96 * table.mean(axis=1).std(ddof=1) / math.sqrt(len(table))
         by_seat = ", ".join(f"{score:.1%}" for score in table.mean(axis=0))
         print(f"  {name}: {table.mean():.1%} ± {margin:.1%} (by seat: {by_seat})")
-    print(f"  variance saved: {raw.mean(axis=1).var() / (raw - luck).mean(axis=1).var():.1f}×")
+    if left := (raw - luck).mean(axis=1).var():
+        print(f"  variance saved: {raw.mean(axis=1).var() / left:.1f}×")
 
 
 if __name__ == "__main__":

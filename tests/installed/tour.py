@@ -58,7 +58,7 @@ def main():
             page = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+/", line)))
             fetch_all(page, files := set())
             assert len(files) > 20
-            assert len(json.loads(fetch(f"{page}delve_arena.v1.Lobby/GetLobby", b"{}"))["games"]) == 2
+            assert len(json.loads(fetch(f"{page}delve_arena.v1.Lobby/GetLobby", b"{}"))["guides"]) == 2
         finally:
             server.terminate()
     assert server.returncode == 0
