@@ -42,9 +42,11 @@ def verdict(sitting: Sitting) -> str:
 def scores(sitting: Sitting) -> str:
     assert sitting.result
     told, has_points = [], any(seat.points > 1 for seat in sitting.result.seats)
+    has_rivals = len(set(sitting.configuration.sides)) > 1  # A lone party ranks first even when it is beaten.
     for seat in sorted(sitting.result.seats, key=lambda seat: seat.rank):
         how = Forfeit(seat.forfeit).word if seat.forfeit else count_of(seat.points, "point")
-        told.append(f"{seat.rank}. {seat.name}" + f", {how}" * bool(seat.forfeit or has_points))
+        place = f"{seat.rank}. " if has_rivals else ""
+        told.append(place + seat.name + f", {how}" * bool(seat.forfeit or has_points))
     return "   ".join(told)
 
 

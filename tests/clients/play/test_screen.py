@@ -80,6 +80,18 @@ def test_uncharted_is_played_to_its_end_with_only_ones_own_secrets(server, tmp_p
     assert (replay.players.index("Ada"), replay.departures) == (int(side == "overlord"), ())
 
 
+@pytest.mark.slow
+def test_uncharted_is_played_to_its_end_against_the_invisible_overlord(server, tmp_path):
+    table = ["--game=uncharted", "--side=together", "--players=1", "--seed=4", "--option=zones=2"]
+    with Console("--server", server, *QUICK, *table, "--replay", tmp_path / "m.json") as console:
+        screens = list(iter(console.move, None))
+        farewell = console.leave()
+    assert screens
+    assert re.search(r"You lose\. +Ada\s", farewell)
+    verify(replay := Replay.read(tmp_path / "m.json"))
+    assert (list(replay.players), replay.departures) == (["Ada"], ())
+
+
 def test_a_square_is_picked_on_the_map_and_a_blow_shows_its_chance_and_its_dice(server):
     with Console("--server", server, *QUICK, "--game=uncharted", "--players=1", "--seed=4") as console:
         console.move()
