@@ -72,6 +72,8 @@ def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
     ada.set_table("uncharted", way=way, zones=1, heroes="Dwarf")
     assert ada.play_out() > 0
     expect(ada.heading).to_have_text(re.compile("The party") if way == "together" else VERDICT)
+    places = ada.page.get_by_role("list", name="Result").locator(".place")
+    expect(places).to_have_count(0 if way == "together" else 2)
     expect(ada.region("Chances of winning").get_by_role("img")).to_be_visible()
     assert ada.fits()
 

@@ -21,6 +21,9 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 /** @param {string[]} items */
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
+/** @param {number[]} sides */
+export const hasRivals = (sides) => new Set(sides).size > 1;
+
 /** @param {number} rank */
 export const ordinal = (rank) => `${rank}${["st", "nd", "rd"][rank - 1] ?? "th"}`;
 
@@ -40,9 +43,8 @@ export function verdict({ seats }, seat, sides = seats.map((_, at) => at)) {
   const best = Math.min(...seats.map(({ rank }) => rank));
   const winners = seats.filter(({ rank }) => rank === best).map(({ name }) => name);
   const winningSides = new Set(sides.filter((_, at) => seats[at].rank === best));
-  const hasRivals = new Set(sides).size > 1;
   // Where all play against the rules, the points say whether they won.
-  if (!hasRivals) return seats.some(({ points }) => points > 0) ? "The party wins!" : "The party is beaten";
+  if (!hasRivals(sides)) return seats.some(({ points }) => points > 0) ? "The party wins!" : "The party is beaten";
   if (winningSides.size === new Set(sides).size) return "It is a draw";
   if (seat === null) return `${listed(winners)} ${winners.length > 1 ? "win" : "wins"}`;
   if (seats[seat].rank === best) return winningSides.size > 1 ? "You share first place" : "You win!";

@@ -35,7 +35,7 @@ export function aftermath({ table, result, sides, held, signal }) {
     h(
       "div",
       { class: "card stack" },
-      podium(result.seats),
+      podium(result.seats, sides),
       h("div", { class: "row even" }, again, h("a", { class: "button", href: link(replay, { seat }) }, "Replay")),
       table.rated && h("a", { href: link(["league"]) }, "See your rating"),
     ),

@@ -1,7 +1,7 @@
 // Who sat where, and how they finished.
 
 import { h } from "../dom.js";
-import { FORFEITS, ordinal } from "../words.js";
+import { FORFEITS, hasRivals, ordinal } from "../words.js";
 import { icon } from "./icons.js";
 
 /** @typedef {import("#proto/arena").Seat} Seat */
@@ -25,13 +25,16 @@ export function seatList({ chairs, seat, match }, mover) {
   return h("ul", { class: "seats", "aria-label": "Seats" }, items);
 }
 
-/** @param {Seat[]} seats */
-export function podium(seats) {
+/**
+ * @param {Seat[]} seats
+ * @param {number[]} sides
+ */
+export function podium(seats, sides) {
   const items = ranked(seats).map((seat) =>
     h(
       "li",
       { "data-seat": seats.indexOf(seat) },
-      h("span", { class: "place" }, ordinal(seat.rank)),
+      hasRivals(sides) && h("span", { class: "place" }, ordinal(seat.rank)),
       h("bdi", null, seat.name),
       h("small", null, FORFEITS[seat.forfeit]),
       areScored(seats) && h("span", { class: "points" }, `${seat.points} ${seat.points === 1 ? "point" : "points"}`),

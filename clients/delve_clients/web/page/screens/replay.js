@@ -122,7 +122,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
       h(
         "div",
         { class: "card stack" },
-        podium(match.seats),
+        podium(match.seats, configuration.sides),
         h("div", { class: "row settings" }, field("Seen by", viewer), paceField(), extras),
       ),
     ),
