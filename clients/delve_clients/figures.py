@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from delve_games.durations import format_duration
@@ -36,6 +37,8 @@ def interval(bounds: Standing | EloInterval, sign: str = "") -> str:
 
 
 def span(least: float | None, most: float | None, sign: str = "") -> str:
+    if least is not None and most is not None and least < most and round(least) == round(most):
+        least, most = math.floor(least), math.ceil(most)
     low, high = (None if end is None else f"{round(end):{sign}}" for end in (least, most))
     if low and high:
         return f"{low} to {high}"

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from rich import box
+from rich.cells import cell_len
 from rich.table import Table
 
 from delve_clients import figures
@@ -16,6 +17,8 @@ from delve_games.wording import count_of
 from delve_tournament.command_line import command_line
 
 if TYPE_CHECKING:
+    from rich.console import JustifyMethod
+
     from delve_tournament.ratings import Ratings
     from delve_tournament.runs.faults import Fault
     from delve_tournament.runs.summary import Summary
@@ -23,6 +26,9 @@ if TYPE_CHECKING:
 MAX_COLUMNS = 10
 """With more bots, the head-to-head is left to the report."""
 _TEXT_WIDTH = 100
+_COLUMN_GAP = 2
+_LONGEST_UNBROKEN = 30
+"""A longer word in a column of text may be continued on the next line."""
 
 
 def show_ratings(ratings: Ratings) -> None:
@@ -141,12 +147,40 @@ def _show_notes(notes: Sequence[str]) -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], name_column: int = 0) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column, heading in enumerate(headings):
-        wraps = column == name_column or heading == "Faults"
-        justify = "left" if wraps else "right"
-        table.add_column(plain(heading), justify=justify, no_wrap=not wraps, overflow="fold")  # type: ignore[arg-type]
-    for row in rows:
-        table.add_row(*map(plain, row))
-    show()
-    console().print(table)
+    """Prints every cell whole, at any width.
+
+    The name column wraps between words. Columns that still do not fit go into further tables below, each of
+    which has the name column again.
+    """
+    columns = [[plain(cell) for cell in column] for column in zip(headings, *rows, strict=True)]
+    widths = [max(cell.cell_len for cell in column) for column in columns]
+    longest_word = max(cell_len(word) for cell in columns[name_column] for word in ["", *cell.plain.split()])
+    full_name_width, widths[name_column] = widths[name_column], min(longest_word, _LONGEST_UNBROKEN)
+
+    def width_of(part: Sequence[int]) -> int:
+        return sum(widths[column] + _COLUMN_GAP for column in part) - _COLUMN_GAP
+
+    parts = [[name_column]]
+    for column in range(len(columns)):
+        if column != name_column:
+            if len(parts[-1]) > 1 and width_of([*parts[-1], column]) > console().width:
+                parts.append([name_column])
+            parts[-1].append(column)
+
+    for part in map(sorted, parts):
+        spare = max(min(console().width - width_of(part), full_name_width - widths[name_column]), 0)
+        table = Table(
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            pad_edge=False,
+            padding=(0, 1, 0, 0),
+            width=width_of(part) + spare,
+        )
+        for column in part:
+            is_name = column == name_column
+            justify: JustifyMethod = "left" if is_name or headings[column] == "Faults" else "right"
+            table.add_column(columns[column][0], justify=justify, no_wrap=not is_name, overflow="fold")
+        for row in zip(*(columns[column][1:] for column in part), strict=True):
+            table.add_row(*row)
+        show()
+        console().print(table, crop=False)
