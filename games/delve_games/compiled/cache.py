@@ -1,7 +1,8 @@
-"""A cache of compiled code that is never stale.
+"""A cache of compiled code that is never stale or damaged.
 
 Numba notices a change only in a function's own file. Here each package has a cache folder named by a hash of
-its sources, of those that it calls, and of the flags, so any change that matters starts a new folder.
+its sources, of the sources and stubs that it uses, and of the flags, so any change that matters starts a new
+folder. Each function's files have a checksum, and are compiled again if they no longer match it.
 """
 
 from __future__ import annotations
@@ -23,11 +24,14 @@ import numba
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 
+from delve_arena import v1
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
 from delve_games.errors import DelveError
 
 _HERE = Path(__file__).parent
 _SHARED_SOURCES = (*sorted(_HERE.glob("*.py")), _HERE.parent / "records.py", _HERE.parent / "buffers.py")
+_STUBS = Path(v1.__file__).parent
+_CHECKSUM = "checksum"
 _KEEP_SECONDS = 14 * 24 * 3600
 
 _numba_settings = threading.RLock()
@@ -39,18 +43,36 @@ def cache_for(function: Callable[..., Any], *, owner: Any = None) -> Iterator[No
 
     If the function has yet to be compiled, one process does that and says so, while any others wait.
     """
-    folder = _folder_for(Path(inspect.getfile(owner or function)).parent, _packages_called(function))
-    done = folder / f"{function.__module__}.{function.__name__}.done"
+    package = _folder_for(Path(inspect.getfile(owner or function)).parent, _packages_called(function))
+    folder = package / f"{function.__module__}.{function.__name__}"
     with _numba_settings, contextlib.ExitStack() as stack:
-        if not done.exists():
+        if not (was_whole := _is_whole(folder)):
             _announce()
-            stack.enter_context(filelock.FileLock(folder / "lock"))
+            stack.enter_context(filelock.FileLock(package / "lock"))
+            if not _is_whole(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
         numba.config.reload_config()
         stack.callback(setattr, numba.config, "CACHE_DIR", numba.config.CACHE_DIR)
         numba.config.CACHE_DIR = str(folder)
         yield
-        if not done.exists():
-            done.touch()
+        if not was_whole:
+            (folder / _CHECKSUM).write_bytes(_checksum(folder))
+
+
+def _is_whole(folder: Path) -> bool:
+    """Whether a function's files are as they were written. Numba crashes on one that is damaged."""
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+def _checksum(folder: Path) -> bytes:
+    digest = hashlib.sha256()
+    for file in sorted(folder.glob("*/*.nb[ci]")):
+        digest.update(file.read_bytes())
+    return digest.digest()
 
 
 def _packages_called(function: Callable[..., Any]) -> frozenset[Path]:
@@ -69,8 +91,11 @@ def _folder_for(package: Path, called: frozenset[Path]) -> Path:
     flags = (str(package), sys.version, numba.__version__, processor, numba.config.BOUNDSCHECK)
     digest = hashlib.sha256(repr(flags).encode())
     own = (source for folder in {package, *called} - {_HERE} for source in folder.glob("*.py"))
-    for source in (*_SHARED_SOURCES, *sorted(own)):
-        digest.update(source.read_bytes())
+    sources = b"".join(source.read_bytes() for source in (*_SHARED_SOURCES, *sorted(own)))
+    digest.update(sources)
+    for stub in sorted(_STUBS.glob("*_pb2.py")):
+        if stub.stem.encode() in sources:  # Its field numbers and enums are compiled in.
+            digest.update(stub.read_bytes())
     folder = cache_folder() / "compiled" / f"{package.name}-{digest.hexdigest()[:16]}"
     try:
         if not folder.exists():
