@@ -18,6 +18,7 @@ from delve_bots.learned.weights import Weights, read_notes, with_notes
 from delve_bots.training.course import Course
 from delve_bots.training.jobs import Job, check_jobs, selfplay_jobs
 from delve_games.errors import DelveError, InputError
+from delve_games.files import replacing
 from delve_games.text_files import MEGABYTE, read_bytes
 
 WEIGHTS, CHECKPOINT = "weights.safetensors", "checkpoint.safetensors"
@@ -128,10 +129,8 @@ def _mean_and_margin(parts: Sequence[Sequence[float]]) -> tuple[float, float]:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    """A file is whole at every moment, old or new."""
-    unfinished = path.with_suffix(".part")
     try:
-        unfinished.write_bytes(data)
-        unfinished.replace(path)
+        with replacing(path) as file:
+            file.write(data)
     except OSError as error:
         raise DelveError(f"Cannot write {path}: {error.strerror}. Make room, then use --resume.") from None
