@@ -90,3 +90,13 @@ def test_the_example_goes_from_a_trained_policy_to_a_rated_bot(tmp_path, shared_
     run = run_tournament([folder, "random"], rounds=30, seed=1, workers=1, move_time=60, out=tmp_path / "run")
     assert run.faults == ()
     assert run.ratings["own-policy"].score > 0.9
+
+
+def test_a_seed_also_fixes_the_resets_that_follow_it():
+    def two_resets():
+        env = BatchEnv(load_game("fortune").configure(2), 8)
+        return [env.reset(seed).observations.tobytes() for seed in (0, None)]
+
+    first, second = two_resets()
+    assert first != second
+    assert two_resets() == [first, second]

@@ -57,11 +57,14 @@ class BatchEnv:
         self._bench = Bench.new()
         self._bench.rules = kernel.rules
         self._shapes = (games, game.feature_count), (games, kernel.seats)
+        self._seeds = np.random.default_rng()
         self.reset()
 
     def reset(self, seed: int | None = None) -> Step:
-        """Starts every game anew. The same seed and actions give the same games."""
-        seeds = np.random.default_rng(seed).integers(1 << 62, size=len(self._rngs))
+        """Starts every game anew. A seed fixes these games, and those of later resets that give none."""
+        if seed is not None:
+            self._seeds = np.random.default_rng(seed)
+        seeds = self._seeds.integers(1 << 62, size=len(self._rngs))
         _deal(self._bench, self._states, self._rngs, seeds)
         return self._take(_NO_ACTIONS)
 
