@@ -1,5 +1,6 @@
 """`delve bot check` says what is wrong with a bot."""
 
+import asyncio
 import json
 import shlex
 
@@ -61,3 +62,10 @@ def test_a_bot_with_dice_of_its_own_passes_with_a_warning(tmp_path):
 def test_a_misspelt_game_gets_a_suggestion(tmp_path):
     with pytest.raises(InputError, match="Did you mean 'fortune'"):
         check_bot(make_bot(tmp_path, games=["fortunes"]))
+
+
+def test_a_bot_can_be_checked_where_an_event_loop_is_running_as_in_a_notebook(tmp_path):
+    async def cell():
+        return check_bot(make_bot(tmp_path, "first"), **CALM)
+
+    assert asyncio.run(cell()).passed

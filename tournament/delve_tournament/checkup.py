@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import os
 import shlex
@@ -11,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from delve_bots.launch import Entry, Installation, Snapshot, read_entry
+from delve_games.background import run_to_end
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError, HarnessError, InputError
 from delve_games.game import Configuration
@@ -101,7 +101,7 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
         tried = await as_a_league_would(entry) if sandbox else entry
         return await examine(tried, tables, spec.clock(), spec.start_time, repeats=True)
 
-    checkup = asyncio.run(run())
+    checkup = run_to_end(run())
     for report in checkup.tables:
         report.again = report.again and shlex.join([*shlex.split(report.again), *_flags_of(spec)])
     return checkup
@@ -191,13 +191,15 @@ class _Trial:
         return played
 
     def _fixtures(self, round_number: int) -> list[Fixture]:
-        seats = range(self._table.seats)
+        """Each match has a seed of its own, so that one process of the bot can play them all."""
+        seats = self._table.seats
         return [
             Fixture(
-                (round_number, seed, own), seed, tuple(_BOT if seat == own else _RANDOM for seat in seats)
+                (round_number, seed, 0),
+                seed,
+                tuple(_BOT if seat == seed % seats else _RANDOM for seat in range(seats)),
             )
-            for seed in range(1 << round_number, 2 << round_number)
-            for own in seats
+            for seed in range(seats << round_number, 2 * seats << round_number)
         ]
 
     def _again(self, match: Played) -> str:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 import os
 import queue
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from delve_bots.launch import Entry, read_entries, read_entry
+from delve_games.background import in_event_loop
 from delve_games.errors import InputError
 from delve_games.game import Configuration
 from delve_games.replay import Replay
@@ -80,30 +78,13 @@ class SingleMatch:
 
     def play(self, on_move: OnMove | None = None) -> MatchResult:
         """The match runs on a thread of its own, so no clock waits for `on_move`."""
-        news: queue.SimpleQueue[tuple[list[int], list[Departure]] | ChunkResult | BaseException]
-        news = queue.SimpleQueue()
-        loop = asyncio.new_event_loop()
-        task = loop.create_task(self._run(lambda *record: news.put(record)))
-
-        def run() -> None:
-            with contextlib.closing(loop):
-                try:
-                    news.put(loop.run_until_complete(task))
-                except BaseException as error:
-                    news.put(error)
-
-        thread = threading.Thread(target=run, daemon=True)
-        thread.start()
-        try:
-            while not isinstance(item := news.get(), ChunkResult):
-                if isinstance(item, BaseException):
-                    raise item
+        moves: queue.SimpleQueue[tuple[list[int], list[Departure]] | None] = queue.SimpleQueue()
+        with in_event_loop(self._run(lambda *record: moves.put(record))) as ended:
+            ended.add_done_callback(lambda _: moves.put(None))
+            while record := moves.get():
                 if on_move:
-                    on_move(*item)
-        finally:
-            with contextlib.suppress(RuntimeError):  # The loop has closed.
-                loop.call_soon_threadsafe(task.cancel)
-            thread.join(timeout=5)
+                    on_move(*record)
+            item = ended.result()
         (played,) = item.played
         problems = {seat: result.problem for seat, result in enumerate(played.seats) if result.problem}
         return MatchResult(as_replay(played, self.configuration, self.names), problems, item.output)

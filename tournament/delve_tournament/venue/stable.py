@@ -15,6 +15,7 @@ from delve_games.durations import format_duration
 from delve_games.errors import DelveError, HarnessError
 from delve_server.dispatch import Dispatcher
 from delve_server.door import door
+from delve_server.matches import Player
 from delve_tournament.lineup import MAX_RUNNING
 
 EXIT_SECONDS = 1.0
@@ -40,17 +41,27 @@ class Stable:
     ) -> None:
         """Bots in sandboxes are told of these `configurations`, or else of all that are in use."""
         self._configurations = configurations
-        self._entries, self._start_seconds, self._installation = entries, start_seconds, installation
+        self._start_seconds, self._installation = start_seconds, installation
         self._dispatcher, self._arena = dispatcher, dispatcher.arena
-        self.players = [self._arena.enrol() for _ in entries]
-        for player in self.players:
-            player.holds += 1
-        self._bots = {player.number: bot for bot, player in enumerate(self.players)}
+        self._entries: list[Entry] = []
+        self.players: list[Player] = []
+        self._bots: dict[int, int] = {}
+        for entry in entries:
+            self.add(entry)
         self._running: dict[int, BotProcess] = {}
         self._doors: defaultdict[int, contextlib.AsyncExitStack] = defaultdict(contextlib.AsyncExitStack)
         self._stopping: dict[int, asyncio.Task[Epitaph]] = {}
         self._output: defaultdict[int, str] = defaultdict(str)
         self._tasks: set[asyncio.Task[Any]] = set()
+
+    def add(self, entry: Entry) -> int:
+        """Adds a bot that is not running yet, and returns its index."""
+        player = self._arena.enrol()
+        player.holds += 1
+        self._bots[player.number] = len(self.players)
+        self._entries.append(entry)
+        self.players.append(player)
+        return self._bots[player.number]
 
     def bot(self, number: int) -> int:
         return self._bots[number]

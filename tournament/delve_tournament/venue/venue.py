@@ -18,9 +18,10 @@ from delve_server.arena import Arena, NewMatch, Step
 from delve_server.hosting import Host
 from delve_server.matches import Match, Player
 from delve_server.refereed_play import RefereedPlay
-from delve_tournament.fixtures import Chunk, ChunkResult, Played, unpack_actions
+from delve_tournament.fixtures import Chunk, ChunkResult, Key, Played, unpack_actions
 from delve_tournament.lineup import Lineup
-from delve_tournament.venue.sitting import Fault, Sitting
+from delve_tournament.venue.instances import Instance, SeedsMet
+from delve_tournament.venue.sitting import ALWAYS_FINISHED, Fault, Sitting
 from delve_tournament.venue.stable import EXIT_SECONDS, Stable
 
 if TYPE_CHECKING:
@@ -41,6 +42,9 @@ class Venue:
         self._sitting: Sitting | None = None
         self._luck: Luck | None = None
         self._down: set[int] = set()
+        self._seeds_met = SeedsMet(lineup.entries, self._configuration.seats)
+        self._indexes = {Instance(bot): bot for bot in range(len(lineup.entries))}
+        self._seatings: dict[Key, tuple[int, ...]] = {}
         self._failure: Exception | None = None
         self._closing = contextlib.AsyncExitStack()
 
@@ -83,9 +87,20 @@ class Venue:
 
     async def play(self, chunk: Chunk) -> ChunkResult:
         """Raises HarnessError if a bot cannot be started, through no fault of its own."""
-        for bot in self._stable.surplus({bot for fixture in chunk.fixtures for bot in fixture.bots}):
-            self._play.dismiss(self._stable.players[bot])
-        sitting = self._sitting = Sitting(chunk, self._lineup.batch)
+        overgrown = self._seeds_met.forget_overgrown()
+        for instance, index in self._indexes.items():
+            if instance.bot in overgrown:
+                self._play.dismiss(self._stable.players[index])
+        instances = {fixture.key: self._seeds_met.assign(fixture) for fixture in chunk.fixtures}
+        self._seatings = {key: tuple(map(self._index, seating)) for key, seating in instances.items()}
+        for index in self._stable.surplus(
+            {index for seating in self._seatings.values() for index in seating}
+        ):
+            self._play.dismiss(self._stable.players[index])
+        # Matches of the same processes are played together, which keeps their batches large.
+        first, rest = chunk.fixtures[:ALWAYS_FINISHED], chunk.fixtures[ALWAYS_FINISHED:]
+        rest.sort(key=lambda fixture: max(instance.number for instance in instances[fixture.key]))
+        sitting = self._sitting = Sitting(chunk._replace(fixtures=first + rest), self._lineup.batch)
         sent_before = self._play.batches_sent
         self._play.wake()
         await sitting.finished.wait()
@@ -97,7 +112,12 @@ class Venue:
             began = time.monotonic()
             await asyncio.to_thread(_note_luck, self._luck, played)
             seconds += time.monotonic() - began
-        return ChunkResult(played, await self._stable.take_output(), seconds, round_trips)
+        return ChunkResult(played, await self.last_output(), seconds, round_trips)
+
+    def _index(self, instance: Instance) -> int:
+        if instance not in self._indexes:
+            self._indexes[instance] = self._stable.add(self._lineup.entries[instance.bot])
+        return self._indexes[instance]
 
     def halt(self) -> None:
         """Makes `play` return at once, with the matches that have ended."""
@@ -109,8 +129,12 @@ class Venue:
                 self._play.dismiss(player)
 
     async def last_output(self) -> dict[int, str]:
-        """After closing, returns what the bots have printed since the last chunk."""
-        return await self._stable.take_output()
+        """Returns what the bots have printed since the last chunk."""
+        printed, output = await self._stable.take_output(), dict[int, str]()
+        for instance, index in self._indexes.items():
+            if index in printed:
+                output[instance.bot] = output.get(instance.bot, "") + printed[index]
+        return output
 
     def _hear(self, step: Step) -> None:
         if self._sitting:
@@ -124,11 +148,15 @@ class Venue:
             self._clear(sitting, ended)
         if fixtures := sitting.next_fixtures():
             entries, players = self._lineup.entries, self._stable.players
-            seatings = {
-                bots: (tuple(entries[bot].name for bot in bots), tuple(players[bot] for bot in bots))
-                for bots in {fixture.bots for fixture in fixtures}
-            }
-            tables = [NewMatch(f.seed, *seatings[f.bots], sitting.absent(f)) for f in fixtures]
+            tables = [
+                NewMatch(
+                    f.seed,
+                    tuple(entries[bot].name for bot in f.bots),
+                    tuple(players[index] for index in self._seatings[f.key]),
+                    sitting.absent(f),
+                )
+                for f in fixtures
+            ]
             matches = self.arena.start(self._configuration, tables, self._lineup.clock)
             sitting.in_play.update(zip(matches, fixtures, strict=True))
         if not sitting.in_play:

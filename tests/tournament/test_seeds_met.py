@@ -1,0 +1,67 @@
+"""No process of a folder bot meets a seed twice, so remembering earlier matches tells it nothing."""
+
+import asyncio
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from delve_bots.launch import Entry, read_entries
+from delve_games import load_game
+from delve_server import Clock
+from delve_tournament import compare, run_tournament
+from delve_tournament.fixtures import Chunk, Fixture
+from delve_tournament.lineup import Lineup
+from delve_tournament.venue import Venue
+from delve_tournament.venue.instances import SeedsMet
+from tests.support import make_bot, read_rows
+
+
+@pytest.fixture
+def seer(tmp_path):
+    """Copies of it all choose alike, so every match on one seed ends alike."""
+    return make_bot(tmp_path / "seer", "seer")
+
+
+def said(summary):
+    return [line for log in summary.folder.glob("logs/*.log") for line in log.read_text().splitlines()]
+
+
+def test_no_process_sees_two_rotations_of_a_seed_and_they_stay_paired(seer, tmp_path, shared_ray):
+    summary = run_tournament([seer, seer], rounds=6, workers=1, luck=False, move_time=60, out=tmp_path / "r")
+    assert said(summary) == ["new"] * 24
+    points = [row["points"] for row in read_rows(summary.folder)]
+    assert (points[0::4], points[1::4]) == (points[2::4], points[3::4])
+
+
+def test_the_field_of_a_comparison_meets_new_and_old_in_other_processes(seer, tmp_path, shared_ray):
+    summary = compare(
+        seer, seer, bots=[seer], rounds=2, workers=1, luck=False, move_time=60, out=tmp_path / "r"
+    )
+    assert said(summary) == ["new"] * 16
+
+
+def test_a_match_that_is_played_again_goes_to_another_process(seer):
+    entries, configuration = tuple(read_entries([seer, "random"])), load_game("fortune").configure().to_json()
+    lineup = Lineup(configuration=configuration, entries=entries, clock=Clock(60), start_seconds=60, batch=4)
+
+    async def play_seven_times():
+        async with Venue(lineup) as venue:
+            results = [await venue.play(Chunk([Fixture((0, 0, 0), 5, (0, 1))], {})) for _ in range(7)]
+            await asyncio.sleep(0.5)  # The last ending is still on its way.
+        return "".join(
+            output.get(0, "") for output in [*(r.output for r in results), await venue.last_output()]
+        )
+
+    assert set(asyncio.run(play_seven_times()).splitlines()) == {"new"}
+
+
+@settings(derandomize=True, max_examples=50)
+@given(st.lists(st.tuples(st.integers(0, 3), st.tuples(st.integers(0, 2), st.integers(0, 2)))))
+def test_any_fixtures_give_a_folder_bots_instance_each_seed_once(matches):
+    entries = [Entry("a", "a", {}), Entry("b", "b", {}), Entry("random", "random", {}, built_in="random")]
+    seeds_met = SeedsMet(entries, 2)
+    met = [(i, seed) for seed, bots in matches for i in seeds_met.assign(Fixture((0, 0, 0), seed, bots))]
+    of_folders = [pair for pair in met if pair[0].bot != 2]
+    assert len(set(of_folders)) == len(of_folders)
+    assert all(instance.number == 0 for instance, _ in met if instance.bot == 2)
