@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import signal
+import sys
 
 import psutil
 import pytest
@@ -104,10 +105,11 @@ def test_a_full_disk_is_explained_and_the_run_resumes(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_tournament_calls_and_listens_on_loopback_alone(tmp_path):
+def test_a_tournament_calls_and_listens_on_loopback_alone_though_ray_was_imported_first(tmp_path):
     """In a network of its own, with a route that leads nowhere, so that Ray has another address to like."""
     trace = [tool("strace"), "-f", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", tmp_path / "trace"]
-    command = [*DELVE, "tournament", "--bot", "random", "--bot", "random", "--rounds", 2, "--workers", 1]
+    command = [sys.executable, "-c", "import ray; from delve_clients.cli import main; main()", "tournament"]
+    command += ["--bot", "random", "--bot", "random", "--rounds", 2, "--workers", 2]
     ip = tool("ip")
     done = in_namespace(
         f"""{ip} link set lo up; {ip} link add out type veth peer name nowhere

@@ -59,7 +59,10 @@ def _start(home: Path, cpus: int | None) -> None:
     local = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": _token}
     with _environment(private_environment(home) | local):
         import ray
+        from ray._private import ray_constants
 
+        # Ray reads this from the environment only as it is imported, which the caller may have done already.
+        ray_constants.ENABLE_RAY_CLUSTER = False
         try:
             ray.init(
                 address="local",
