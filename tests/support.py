@@ -85,7 +85,7 @@ class Background:
 @contextlib.contextmanager
 def serving(*flags, **options):
     """Yields the target of a real `delve serve`, and the command."""
-    with Background("serve", "--port=0", *flags, **options) as running:
+    with Background("serve", "--port=0", "--web-port=0", *flags, **options) as running:
         running.said = ""
         for line in running.process.stderr:
             running.said += line
