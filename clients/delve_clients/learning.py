@@ -13,11 +13,11 @@ from delve_clients.sparks import column_chart
 from delve_clients.terminal import say, show
 from delve_games.durations import format_duration
 from delve_tournament.command_line import command_line
+from delve_tournament.training import CURVE
 
 if TYPE_CHECKING:
     from delve_tournament import Training
 
-CURVE = "curve.html"
 _HEADINGS = ("Games", "Time", "Against greedy", "95% margin")
 
 

@@ -86,7 +86,7 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
     Raises:
         InputError: if the bot cannot be read, or a setting is wrong.
     """
-    spec, entry = MatchSpec.gather(None, settings), read_entry(os.fspath(bot))
+    spec, entry = MatchSpec.gather(None, settings), read_entry(os.fspath(bot), copies_private=not sandbox)
     claimed = entry.manifest.games if entry.manifest else ()
     games = [spec.game] if spec.game else [load_game(name.lower()).name for name in claimed] or game_names()
     if len(games) > 1 and (spec.options or spec.components):

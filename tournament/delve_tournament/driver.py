@@ -18,7 +18,7 @@ from delve_tournament.lineup import Lineup
 from delve_tournament.runs.logs import Logs
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import RunSpec
-from delve_tournament.workers.ray_runtime import ray_session
+from delve_tournament.workers.ray_runtime import StartCancelledError, ray_session
 
 if TYPE_CHECKING:
     from delve_tournament.workers.crew import Crew
@@ -70,8 +70,9 @@ class Driver:
         self._progress.preparing("Joining Ray" if self._spec.ray_address else "Starting Ray")
         # Ray takes SIGTERM for itself as it starts, so the signals are taken again.
         with (
+            contextlib.suppress(StartCancelledError),
             self._taking_signals(),
-            ray_session(self._spec.ray_address, self._spec.workers),
+            ray_session(self._spec.ray_address, self._spec.workers, is_cancelled=lambda: self.is_interrupted),
             self._taking_signals(),
         ):
             if self.is_interrupted:

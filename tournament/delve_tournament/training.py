@@ -23,6 +23,8 @@ from delve_tournament.spec import TableSpec, WorkSpec
 from delve_tournament.workers.ray_runtime import ray_session
 from delve_tournament.workers.worker import Identity, code_version
 
+CURVE = "curve.html"
+
 
 class TrainSpec(TableSpec, WorkSpec, Method):
     """docs/training.md says what each setting means."""
@@ -81,6 +83,8 @@ def train(
 def _begin(spec: TrainSpec) -> Checkpoint:
     if spec.out and any((spec.out / name).exists() for name in (CHECKPOINT, WEIGHTS)):
         raise InputError(f"{spec.out} already holds a training run. Add --resume, or choose another --out.")
+    if spec.out and (spec.out / CURVE).exists():
+        raise InputError(f"{spec.out} already holds a {CURVE}. Choose another --out.")
     course = _course(spec)
     if not (spec.weights or spec.from_shipped):
         return Checkpoint(course, _command(spec), [], {})
