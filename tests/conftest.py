@@ -25,9 +25,9 @@ def _own_data_folder(_shared_data_folder, tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def server():
+def server(tmp_path_factory):
     """The target of a real `delve serve`."""
-    with serving() as (target, running):
+    with serving(f"--tables={tmp_path_factory.mktemp('tables')}") as (target, running):
         yield target
         running.process.terminate()
         assert running.process.wait(timeout=30) == 0

@@ -9,7 +9,7 @@ import os
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from delve_arena.v1 import advisor_pb2
 from delve_bots.sdk.channels import is_loopback
@@ -31,7 +31,16 @@ if TYPE_CHECKING:
 
 _ADVISOR = advisor_pb2.DESCRIPTOR.services_by_name["Advisor"]
 
-Front = Callable[[str], contextlib.AbstractAsyncContextManager[str]]
+
+class WebPortStore(Protocol):
+    """Where the page's port is remembered. A browser finds its seats and its rating only at that port."""
+
+    def web_port(self) -> int | None: ...
+
+    def put_web_port(self, port: int) -> None: ...
+
+
+Front = Callable[[str, WebPortStore], contextlib.AbstractAsyncContextManager[str]]
 """Serves the web page. It is entered with a gRPC target that needs no TLS, and yields the page's address."""
 
 
@@ -78,11 +87,12 @@ def serve(
 
         async def run() -> None:
             play, is_local = OpenPlay(arena := Arena()), is_loopback(host)
+            is_shared = bool(running or network.tokens) or not is_local
             metrics.HELD.set_function(lambda: len(arena.matches))
             guard = Guard(
                 arena,
                 holder_of,
-                has_limits=bool(running or network.tokens) or not is_local,
+                has_limits=is_shared,
                 needs_tokens=bool(network.tokens or (running and not is_local)),
                 is_private=bool(network.tokens),
             )
@@ -94,12 +104,18 @@ def serve(
                         advisor,
                         runs=named_runs,
                         league=running.league if running else None,
-                        sandbox_problem=running.sandbox_problem if running else None,
+                        sandbox_problem=lambda: running.sandbox_problem if running else None,
+                        is_shared=is_shared,
                     )
                 )
                 services = {_ADVISOR: advisor, LOBBY: lobby, **(running.services(play) if running else {})}
                 server = Host(
-                    play, host=host, port=port, services=services, credentials=credentials, gate=guard
+                    play,
+                    host=host,
+                    port=port,
+                    services=services,
+                    credentials=credentials,
+                    interceptors=[guard],
                 )
                 stopping = stop_signal()
                 side_door = server.open_side_door(_private_socket(inner)) if front else ""
@@ -107,7 +123,7 @@ def serve(
                 if running:
                     inner.push_async_callback(running.stop_visits)
                 if front:
-                    lobby.offered.web_address = await inner.enter_async_context(front(side_door))
+                    lobby.offered.web_address = await inner.enter_async_context(front(side_door, store))
                 gc.freeze()  # Else each full collection walks all of Numba, and holds up every move.
                 journal.note("started", address=server.target, tls=bool(credentials), pid=os.getpid())
                 on_ready(server.target)

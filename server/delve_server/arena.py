@@ -17,7 +17,16 @@ from delve_games.game import Configuration
 from delve_games.results import Forfeit
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Batch, Pool
-from delve_server.keeping import Keeping, MatchProgress, catch_up, set_clock
+from delve_server.engine.stepping import UNCHANGED
+from delve_server.keeping import (
+    AWAITING_STORAGE,
+    Keeping,
+    MatchProgress,
+    Snapshot,
+    Staged,
+    catch_up,
+    set_clock,
+)
 from delve_server.matches import Match, Player, hashed
 from delve_server.refusals import NotFoundError, NotNowError
 
@@ -170,6 +179,7 @@ class Arena:
         """Forgets matches of one pool, whether or not they are over."""
         for match in matches:
             del self.matches[match.id], self._placed[match.pool][match.place]
+            match.staged = None
             for player in match.players:
                 self.release(player)
             if match in self._watched:
@@ -179,12 +189,54 @@ class Arena:
 
     def answer(self, batch: Batch, actions: Ints, seconds: float) -> int:
         """Applies actions to a batch's first turns, up to one that is illegal. Returns how many it took."""
-        places, awaited = batch.pool.answer(batch, actions, seconds / len(actions))
-        self._announce(batch.pool, places, awaited)
-        return len(places)
+        pool, each = batch.pool, seconds / len(actions)
+        return self._move(
+            pool, batch.offers["slot"][: len(actions)], lambda: pool.answer(batch, actions, each)
+        )
 
     def forfeit(self, match: Match, seat: int, forfeit: Forfeit) -> None:
-        self._announce(match.pool, np.array([match.place]), match.pool.forfeit(match.place, {seat: forfeit}))
+        """Takes a seat out, unless a staged move has already done so, or has ended the match."""
+        places = np.array([match.place])
+
+        def apply() -> tuple[Ints, Ints]:
+            if match.over or match.slot.seats[seat].forfeit:
+                return places, np.array([UNCHANGED])
+            return places, match.pool.forfeit(match.place, {seat: forfeit})
+
+        self._move(match.pool, places, apply)
+
+    def _move(self, pool: Pool, places: Ints, apply: Callable[[], tuple[Ints, Ints]]) -> int:
+        """Makes moves in some places, but only stages those of kept matches. Returns how many were taken.
+
+        `apply` returns the places that it has dealt with, and whom each then awaits.
+        """
+        published = {match: Snapshot.take(pool, match.place) for match in self._kept_at(pool, places)}
+        for match in published:
+            if match.staged:
+                match.staged.snapshot.restore(pool, match.place)
+        taken, awaited = apply()
+        for match, snapshot in published.items():
+            has_moved = (taken == match.place) & (awaited != UNCHANGED)
+            if match.keeping and has_moved.any():
+                match.staged = Staged(Snapshot.take(pool, match.place), match.progress)
+                awaited[has_moved] = UNCHANGED
+                match.keeping.on_staged()
+            _show(match, snapshot)
+        self._announce(pool, taken, awaited)
+        return len(taken)
+
+    def _kept_at(self, pool: Pool, places: Ints) -> list[Match]:
+        if pool.configuration.id not in self.reserved:
+            return []
+        held = map(self._placed.get(pool, {}).get, places.tolist())
+        return [match for match in held if match and match.keeping]
+
+    def publish(self, match: Match, stored: Staged) -> None:
+        """Lets everyone see staged moves, now that they are stored. Any that were staged later stay so."""
+        if match.staged is stored:
+            match.staged = None
+        _show(match, stored.snapshot)
+        self._announce(match.pool, np.array([match.place]), np.array([match.slot.awaited]))
 
     async def changed(self, match: Match) -> None:
         """Waits until a match moves on. Raises NotFoundError if it has been removed."""
@@ -205,6 +257,12 @@ class Arena:
         step = Step(pool, places, awaited, ended, kept)
         for listener in self.listeners:
             listener(step)
+
+
+def _show(match: Match, snapshot: Snapshot) -> None:
+    snapshot.restore(match.pool, match.place)
+    if match.staged:
+        match.slot.awaited = AWAITING_STORAGE
 
 
 def new_token() -> str:

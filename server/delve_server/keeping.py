@@ -1,17 +1,26 @@
-"""Matches that someone stores, so that they can be taken up again after a restart."""
+"""Matches that someone stores, so that they can be taken up again after a restart.
+
+A move in such a match is staged first: it is worked out, and set aside. The match stays as it was, for all
+who look at it, until the move has been stored. Only then is the move published.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from delve_games.errors import DelveError
+from delve_games.records import Bytes
 from delve_games.results import Departure
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Pool
 from delve_server.engine.slots import limit
+
+AWAITING_STORAGE = 2**31 - 1
+"""Whom a match awaits while it has a staged move. No player has this number, so none is offered the turn."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +41,32 @@ class Keeping:
     """16 hexadecimal digits."""
     clocks: tuple[Clock, ...]
     """By seat."""
-    save: Callable[[], None]
-    """Returns once all of the match is stored, or raises a RefusedError."""
+    on_staged: Callable[[], None]
+    """Is called when a move has been staged. Whoever stores the move then calls `Arena.publish`."""
+    stored: Callable[[], Awaitable[None]]
+    """Waits for an attempt to store and publish what is staged. Raises a RefusedError if that fails."""
+
+
+class Snapshot(NamedTuple):
+    """A copy of a match's slot and state. Its history needs none: the slot says how much of that counts."""
+
+    slot: Any
+    state: Bytes
+
+    @classmethod
+    def take(cls, pool: Pool, place: int) -> Snapshot:
+        return cls(np.asarray(pool.slot(place)).copy(), pool.state(place).copy())
+
+    def restore(self, pool: Pool, place: int) -> None:
+        np.asarray(pool.slot(place))[...] = self.slot
+        pool.state(place)[:] = self.state
+
+
+class Staged(NamedTuple):
+    """A match as it will be, once `progress` has been stored."""
+
+    snapshot: Snapshot
+    progress: MatchProgress
 
 
 def catch_up(pool: Pool, place: int, keeping: Keeping, progress: MatchProgress) -> None:

@@ -15,7 +15,7 @@ from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit, rank_seats
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Pool, Slot
-from delve_server.keeping import Keeping, MatchProgress
+from delve_server.keeping import Keeping, MatchProgress, Staged
 from delve_server.refusals import NotAllowedError
 
 
@@ -43,7 +43,7 @@ class Player:
 
 @dataclass(eq=False, slots=True)
 class Match:
-    """What never changes in a match. The rest is read from its pool."""
+    """A match's players and settings. Its position is read from its pool."""
 
     id: str
     serial: int
@@ -54,6 +54,8 @@ class Match:
     players: tuple[Player, ...]
     clock: Clock
     keeping: Keeping | None = None
+    staged: Staged | None = None
+    """Moves that are not stored yet. Nothing else here shows them."""
 
     @property
     def configuration(self) -> Configuration:
@@ -112,10 +114,10 @@ class Match:
     def clock_of(self, seat: int) -> Clock:
         return self.keeping.clocks[seat] if self.keeping else self.clock
 
-    def confirm(self) -> None:
-        """Raises a RefusedError if the match is a kept one, and its latest moves cannot be stored."""
-        if self.keeping:
-            self.keeping.save()
+    async def commit(self) -> None:
+        """Waits until any staged moves are stored and published. Raises a RefusedError if they cannot be."""
+        while self.keeping and self.staged:
+            await self.keeping.stored()
 
     def seats_of(self, player: Player | None) -> list[int]:
         """Returns a player's seats here. Raises NotAllowedError if it has none."""

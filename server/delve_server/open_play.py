@@ -30,7 +30,10 @@ class OpenPlay(Dispatcher):
         """The turns timed outside any stream: the decision, when its clock started, and its timer."""
 
     def act(self, match: Match, player: Player | None, decision: int, action: int) -> bool:
-        """Takes one action. Returns whether it is a repeat of one that was taken, which changes nothing."""
+        """Takes one action. Returns whether it is a repeat of one that was taken, which changes nothing.
+
+        The match must have nothing staged.
+        """
         seats = match.seats_of(player)
         if decision < match.decisions:
             if match.pool.mover_at(match.place, decision) in seats and match.actions[decision] == action:
@@ -72,7 +75,7 @@ class OpenPlay(Dispatcher):
     def _run_out(self, match: Match) -> None:
         if self.arena.matches.get(match.id) is not match:  # It was removed while its clock ran.
             self._clocks.pop(match, None)
-        elif match.mover is not None:
+        elif match.mover is not None and not match.staged:  # Publishing starts its clock again.
             self.arena.forfeit(match, match.mover, Forfeit.TIMEOUT)
 
     def _offer_turns(self) -> None:
@@ -121,6 +124,8 @@ class OpenPlay(Dispatcher):
 
     def _time_turn(self, match: Match) -> None:
         """Runs a clock on the match's turn just if it has a limit, and its player has no stream."""
+        if match.staged:
+            return
         if match in self._clocks:
             decision, _, timer = self._clocks[match]
             if decision == match.decisions:

@@ -96,8 +96,10 @@ class ArenaService:
 
     async def act(self, request: pb.ActRequest, context: Context) -> pb.ActResponse:
         play, caller, match = self._open_play(), self._caller(context), self._arena.match(request.match_id)
+        match.seats_of(caller)
+        await self._commit(match)  # An earlier try at this move may still be staged.
         repeated = play.act(match, caller, request.decision, request.action)
-        match.confirm()
+        await self._commit(match)
         return pb.ActResponse(match=messages.match(match), repeated=repeated)
 
     async def resign(self, request: pb.ResignRequest, context: Context) -> pb.ResignResponse:
@@ -109,8 +111,14 @@ class ArenaService:
             if match.over:
                 raise NotNowError("The match is over.")
             self._arena.forfeit(match, seat, Forfeit.RESIGNED)
-        match.confirm()
+        await self._commit(match)
         return pb.ResignResponse(match=messages.match(match))
+
+    async def _commit(self, match: Match) -> None:
+        """Raises a RefusedError if a staged move cannot be stored, or its match is removed meanwhile."""
+        if match.staged:
+            await match.commit()
+            self._arena.match(match.id)
 
     async def watch(self, request: pb.WatchRequest, context: Context) -> None:
         match = self._arena.match(request.match_id)

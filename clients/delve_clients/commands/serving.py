@@ -18,7 +18,10 @@ def serve(
     web_port: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=0, max=65535, help="For the web page. [default: 8080, or the next that is free]"
+            metavar="N",
+            min=0,
+            max=65535,
+            help="For the web page. [default: the same as last time, or at first 8080]",
         ),
     ] = None,
     no_web: Annotated[bool, flag("--no-web", None, "Serve no web page.")] = False,

@@ -23,11 +23,11 @@ from delve_games.errors import DelveError
 
 if TYPE_CHECKING:
     from delve_hub import Network
-    from delve_hub.serving import Front
+    from delve_hub.serving import Front, WebPortStore
 
 USUAL_PORT = 8080
 _NEARBY_PORTS = 10
-"""Tried in order, so that a restarted server has the same address. A browser keeps its seats by address."""
+"""Tried in order, by a server whose tables have never had a page."""
 _RESTART_SECONDS, _STOP_SECONDS = 1.0, 5.0
 _EVERYWHERE = ("0.0.0.0", "::")
 
@@ -35,12 +35,18 @@ _EVERYWHERE = ("0.0.0.0", "::")
 def web_front(
     host: str, port: int | None, network: Network, on_ready: Callable[[str], None] = print
 ) -> Front:
-    """Returns a `front` for `delve_hub.serve`. With no port, it takes the usual one if it can."""
+    """Returns a `front` for `delve_hub.serve`. Its port is remembered with the tables, unless that is 0.
+
+    With no port, it takes the remembered one or fails, since a browser keeps its seats by address. The first
+    time, it takes the usual one, or the next that is free.
+    """
     host = host.strip("[]")
 
     @contextlib.asynccontextmanager
-    async def front(target: str) -> AsyncIterator[str]:
-        with listen(host, port) as listener:
+    async def front(target: str, store: WebPortStore) -> AsyncIterator[str]:
+        with listen(host, port, store.web_port()) as listener:
+            if port != 0:
+                store.put_web_port(listener.getsockname()[1])
             machine = socket.gethostname()
             settings = Settings(
                 target=target,
@@ -62,8 +68,18 @@ def web_front(
     return front
 
 
-def listen(host: str, port: int | None) -> socket.socket:
-    ports = [*range(USUAL_PORT, USUAL_PORT + _NEARBY_PORTS), 0] if port is None else [port]
+def listen(host: str, port: int | None, remembered: int | None = None) -> socket.socket:
+    advice = "Try another --web-port, or --no-web."
+    if port is not None:
+        ports = [port]
+    elif remembered:
+        ports = [remembered]
+        advice = (
+            "Browsers find their seats and ratings only at that port, so stop what is using it. "
+            "Or move the page with --web-port, or give --no-web."
+        )
+    else:
+        ports = [*range(USUAL_PORT, USUAL_PORT + _NEARBY_PORTS), 0]
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     while True:
         tried = ports.pop(0)
@@ -73,8 +89,7 @@ def listen(host: str, port: int | None) -> socket.socket:
             if not ports or error.errno != errno.EADDRINUSE:
                 reason = (error.strerror or str(error)).partition(" (")[0]
                 raise DelveError(
-                    f"Cannot serve the page on port {tried} of {host}: {reason}. "
-                    "Try another --web-port, or --no-web."
+                    f"Cannot serve the page on port {tried} of {host}: {reason}. {advice}"
                 ) from None
 
 

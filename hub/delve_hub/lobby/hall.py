@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,22 +11,32 @@ from delve_games.errors import DelveError
 from delve_games.game import Configuration
 from delve_hub import journal
 from delve_hub.lobby import configurations
+from delve_hub.lobby.commits import GroupCommit
 from delve_hub.lobby.opponents import Opponents
 from delve_hub.lobby.store import Store
 from delve_hub.lobby.table import Chair, Sheet, Table
 from delve_server import arena
-from delve_server.keeping import Keeping
+from delve_server.keeping import Keeping, MatchProgress
 from delve_server.refusals import NotFoundError, NotNowError
 
 
 class Hall:
-    def __init__(self, held_in: arena.Arena, store: Store, opponents: Opponents) -> None:
-        self.arena, self.store, self.opponents = held_in, store, opponents
+    """The registry of tables."""
+
+    def __init__(self, held_in: arena.Arena, store: Store, opponents: Opponents, *, is_shared: bool) -> None:
+        """A server is shared unless it is one player's own, which never clears a table."""
+        self.arena, self.store, self.opponents, self.is_shared = held_in, store, opponents, is_shared
+        self.commits = GroupCommit(held_in, store, self.uptime)
+        self._earlier_uptime, self._started = store.uptime(), time.monotonic()
         self.tables: dict[str, Table] = {}
         """By id. A settled table is here only for a while after it was last asked for."""
         self._by_code: dict[str, Table] = {}
         self._by_match: dict[str, Table] = {}
         held_in.listeners.append(self._hear)
+
+    def uptime(self) -> float:
+        """Returns the seconds for which shared servers have run on this store. Tables age by this alone."""
+        return self._earlier_uptime + (time.monotonic() - self._started if self.is_shared else 0.0)
 
     @property
     def open_tables(self) -> list[Table]:
@@ -36,22 +44,24 @@ class Hall:
 
     async def table(self, table_id: str) -> Table:
         """Raises NotFoundError if there is none."""
-        if table_id not in self.tables and (stored := self.store.get(table_id[:100])):
+        if table_id not in self.tables and (
+            stored := await asyncio.to_thread(self.store.get, table_id[:100])
+        ):
             configuration = await asyncio.to_thread(configurations.ready_from, stored.configuration_json)
             if table_id not in self.tables:
-                self._take_in(Table(stored.sheet, configuration, *stored[2:]))
+                restored = Table(stored.sheet, configuration, stored.touched, is_settled=stored.is_settled)
+                self._take_in(restored, stored.progress)
         if (table := self.tables.get(table_id)) is None:
             raise no_table()
-        if table.is_settled:
-            table.touched = time.time()
+        table.asked_at = time.monotonic()
         return table
 
     async def restore(self, settled_since: float) -> None:
         for table_id in self.store.current(settled_since):
             try:
                 await self.table(table_id)
-            except DelveError as error:
-                journal.alarm("table_not_restored", reason=str(error))
+            except Exception as error:
+                journal.alarm("table_not_restored", reason=journal.reason_for(error))
 
     def by_code(self, code: str) -> tuple[Table, int] | None:
         """Returns the table and the seat."""
@@ -59,19 +69,19 @@ class Hall:
         return (table, [chair.code for chair in table.sheet.chairs].index(code)) if table else None
 
     def add(self, sheet: Sheet, configuration: Configuration) -> Table:
-        self.store.put(sheet, configuration, time.time())
-        self._take_in(table := Table(sheet, configuration))
+        self.store.put(sheet, configuration, now := self.uptime())
+        self._take_in(table := Table(sheet, configuration, now), MatchProgress())
         self.opponents.attend(table)
         return table
 
-    def _take_in(self, table: Table) -> None:
+    def _take_in(self, table: Table, progress: MatchProgress) -> None:
         table.configuration = self.arena.pool(table.configuration).configuration
         self.arena.reserved[table.configuration.id] += 1
         self.tables[table.sheet.id] = table
         for seat in range(len(table.sheet.chairs)):
             self._sit(table, seat)
         try:
-            self._start_if_full(table)
+            self._start_if_full(table, progress)
         except DelveError as error:
             self.put_away(table)
             raise NotNowError(f"This table cannot be taken up again. {error}") from None
@@ -85,22 +95,24 @@ class Hall:
             player = self.opponents.player(bot, table) if bot else self.arena.enrol_by_hash(chair.token_hash)
             table.players[seat], player.holds = player, player.holds + 1
 
-    def _start_if_full(self, table: Table) -> None:
+    def _start_if_full(self, table: Table, progress: MatchProgress) -> None:
         sheet = table.sheet
         if any(chair.is_empty for chair in sheet.chairs):
             return
         names = tuple(chair.name for chair in sheet.chairs)
         seating = arena.NewMatch(sheet.seed, names, tuple(table.players[seat] for seat in range(len(names))))
         clocks = tuple(self.opponents.clock(c.bot) if c.bot else sheet.clock for c in sheet.chairs)
-        keeping = Keeping(sheet.match_id, clocks, lambda: self.save([table]))
-        table.match = self.arena.take_up(table.configuration, seating, sheet.clock, keeping, table.stored)
+        keeping = Keeping(
+            sheet.match_id, clocks, lambda: self.commits.add(table), lambda: self.commits.wait(table)
+        )
+        table.match = self.arena.take_up(table.configuration, seating, sheet.clock, keeping, progress)
         self._by_match[sheet.match_id] = table
         table.note_mover()
         if table.awaited and table.awaited.on_lapse:
             self.opponents.attend(table)
 
     def amend(self, table: Table, **changes: Any) -> None:
-        sheet, now = replace(table.sheet, **changes), time.time()
+        sheet, now = replace(table.sheet, **changes), self.uptime()
         self.store.put(sheet, table.configuration, now)
         table.sheet, table.touched = sheet, now
         table.announce()
@@ -113,32 +125,13 @@ class Hall:
         if seat in table.players:
             self.arena.release(table.players.pop(seat))
         self._sit(table, seat)
-        self._start_if_full(table)
+        self._start_if_full(table, MatchProgress())
 
     def _hear(self, step: arena.Step) -> None:
-        tables = [self._by_match[match.id] for match in step.kept if match.id in self._by_match]
-        with contextlib.suppress(DelveError):  # The tables are told, and whoever has just moved is refused.
-            self.save(tables)
-        for table in tables:
+        for table in [self._by_match[match.id] for match in step.kept if match.id in self._by_match]:
             table.note_mover()
             (self.opponents.leave if table.is_over else self.opponents.attend)(table)
             table.announce(is_move=not table.is_over)
-
-    def save(self, tables: Sequence[Table]) -> None:
-        """Stores any moves that are not stored yet."""
-        behind = {table: table.match.progress for table in tables if table.match and table.is_ahead}
-        if not behind:
-            return
-        now = time.time()
-        try:
-            self.store.put_progress({table.sheet.id: progress for table, progress in behind.items()}, now)
-        except DelveError as error:
-            for table in behind:
-                table.report(self, str(error))
-            raise
-        for table, progress in behind.items():
-            table.stored, table.touched = progress, now
-            table.report(self, None)
 
     def clear(self, table: Table) -> None:
         self.store.delete(table.sheet.id)

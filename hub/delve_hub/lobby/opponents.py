@@ -168,12 +168,14 @@ class _ConfigurationsOf:
 
 
 class Opponents:
-    def __init__(self, play: OpenPlay, league: League | None, sandbox_problem: str | None) -> None:
+    def __init__(
+        self, play: OpenPlay, league: League | None, sandbox_problem: Callable[[], str | None]
+    ) -> None:
         self._play, self._league, self._sandbox_problem = play, league, sandbox_problem
         self._all: dict[tuple[Bot, str], Opponent] = {}
 
     def can_host(self, bot: Bot) -> bool:
-        return bot.version in (None, versions.GREEDY) or not self._sandbox_problem
+        return bot.version in (None, versions.GREEDY) or not self._sandbox_problem()
 
     def clock(self, bot: Bot) -> Clock:
         return self._league.rules.clock() if self._league and bot.version else Clock()
@@ -187,9 +189,14 @@ class Opponents:
         keys = {_key(chair.bot, table) for chair in table.sheet.chairs if chair.bot}
         return [self._all[key] for key in keys if key in self._all]
 
-    def have_failed(self, table: Table) -> bool:
-        """Whether a table waits for a bot that cannot be started."""
-        return any(opponent.failure and opponent.player is table.awaited for opponent in self.at(table))
+    def never_started(self, table: Table) -> bool:
+        """Whether a table waits for a bot that cannot be started, and that has made no move there."""
+        if not (match := table.match) or not any(
+            o.failure and o.player is table.awaited for o in self.at(table)
+        ):
+            return False
+        movers = {match.pool.mover_at(match.place, decision) for decision in range(match.decisions)}
+        return all(table.players[seat] is not table.awaited for seat in movers)
 
     def attend(self, table: Table) -> None:
         """Gets a table's bots ready to move."""
@@ -230,7 +237,7 @@ class Opponents:
         if not (self._league and found and found[0].label == bot.name):
             raise DelveError("The server no longer runs the league that it belongs to.")
         if not self.can_host(bot):
-            raise DelveError(f"There is no sandbox to run it in. {self._sandbox_problem}")
+            raise DelveError(f"There is no sandbox to run it in. {self._sandbox_problem()}")
         is_built_in = bot.version == versions.GREEDY
         seconds = START_SECONDS if is_built_in else self._league.rules.start_time
         return versions.entry_of(self._league, found[0]), seconds

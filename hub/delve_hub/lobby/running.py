@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from delve_hub.advisor import AdvisorService
@@ -25,13 +25,18 @@ async def run_lobby(
     *,
     runs: dict[str, Path] | None = None,
     league: League | None = None,
-    sandbox_problem: str | None = None,
+    sandbox_problem: Callable[[], str | None] = lambda: None,
+    is_shared: bool = True,
 ) -> AsyncIterator[LobbyService]:
-    """Yields the service, once the stored tables have been taken up again."""
+    """Yields the service, once the stored tables have been taken up again.
+
+    A server that is not shared is one player's own, and never clears a table.
+    """
     async with contextlib.AsyncExitStack() as stack:
         opponents = Opponents(play, league, sandbox_problem)
         stack.push_async_callback(opponents.close)
-        hall = Hall(play.arena, store, opponents)
+        hall = Hall(play.arena, store, opponents, is_shared=is_shared)
+        stack.callback(hall.commits.close)
         upkeep = Upkeep(hall, league)
         await stack.enter_async_context(upkeep.running())
         yield LobbyService(hall, upkeep, Archive(hall, league, runs or {}), advisor, league)

@@ -10,7 +10,7 @@ from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.errors import InputError
 from delve_hub import advice
 from delve_hub.advisor import AdvisorService
-from delve_hub.callers import address_of
+from delve_hub.callers import address_of, caller_of
 from delve_hub.league import people
 from delve_hub.league.folder import League
 from delve_hub.lobby.archive import Archive
@@ -129,14 +129,24 @@ class LobbyService:
     async def get_hint(self, request: pb.GetHintRequest, context: Context) -> pb.GetHintResponse:
         table = await self._hall.table(request.table_id)
         seat, match = self._seat(table, context), table.match
+        if table.sheet.challenge:
+            raise NotNowError("A rated match has no hints.")
         if not match or match.mover != seat:
             raise NotNowError("A hint is about your own turn, and it is not your turn.")
         self._hints.take(address_of(context))
         configuration = match.configuration
         position = configuration.kernel.observe(match.state, seat).tobytes(), match.decisions
-        hint = await self._advisor.thinkers.think(advice.hint, json.dumps(configuration.to_json()), *position)
+        left = [departure.seat for departure in match.departures]
+        hint = await self._advisor.thinkers.think(
+            advice.hint,
+            json.dumps(configuration.to_json()),
+            *position,
+            left,
+            caller=caller_of(context),
+            is_hint=True,
+        )
         if table.awaited:  # A hint that never came, or came after the end, has helped nobody.
-            self._hall.amend(table, challenge=None, hints=table.sheet.hints + 1)
+            self._hall.amend(table, hints=table.sheet.hints + 1)
         return pb.GetHintResponse.FromString(hint)
 
     async def recount(self, request: pb.RecountRequest, context: Context) -> None:
@@ -162,7 +172,7 @@ class LobbyService:
         if work is None or (work.done() and (work.cancelled() or work.exception())):
             self._new_analyses.take(address)
             work = self._analyses[key] = asyncio.create_task(
-                self._advisor.analysts.think(advice.analysis, text)
+                self._advisor.analysts.think(advice.analysis, text, caller=caller_of(context))
             )
             work.add_done_callback(
                 lambda done: done.cancelled() or done.exception()

@@ -6,6 +6,7 @@ import contextlib
 import json
 import math
 import sqlite3
+import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -23,12 +24,12 @@ from delve_server.refusals import UnavailableError
 from delve_tournament.sqlite_errors import is_damaged
 
 FILE = "tables.db"
-VERSION = 1
+VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"DLVT")
 _SHEETS = TypeAdapter(Sheet)
 
-_SCHEMA = f"""
-BEGIN;
+_UPGRADES = (
+    f"""
 CREATE TABLE configurations (id TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE tables (
     id TEXT PRIMARY KEY, configuration TEXT NOT NULL REFERENCES configurations, sheet TEXT NOT NULL,
@@ -38,9 +39,15 @@ CREATE TABLE tables (
 CREATE INDEX tables_by_settling ON tables (settled);
 CREATE INDEX tables_by_configuration ON tables (configuration);
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+""",
+    # Version 1 gave `touched` by the calendar, and served its page on port 8080 when it could.
+    """
+UPDATE tables SET touched = 0;
+CREATE TABLE server (uptime REAL NOT NULL, web_port INTEGER);
+INSERT INTO server VALUES (0, (SELECT 8080 FROM tables));
+""",
+)
+"""Each takes a file from the version that is its index to the next. An empty file has version 0."""
 
 
 class Stored(NamedTuple):
@@ -52,99 +59,114 @@ class Stored(NamedTuple):
 
 
 class Store:
-    """A write does not wait for the disk, so it is quick enough for the event loop, and yet outlives the
-    process. `flush` makes it outlive the machine.
+    """The tables on disk. Any thread may use it, and a write returns only once the disk has it.
+
+    It has one connection. In SQLite up to 3.51.2, two that write or checkpoint at once can damage the file.
     """
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / FILE
+        self._path, self._lock = folder / FILE, threading.Lock()
         if not self._path.exists():
             self._path.touch(mode=0o600)
         with self._explaining(), contextlib.ExitStack() as on_failure:
-            self._db = sqlite3.connect(self._path, timeout=1.0)
+            self._db = sqlite3.connect(self._path, timeout=1.0, check_same_thread=False)
             on_failure.callback(self._db.close)
             is_new = not self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
             if not is_new and self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise InputError(f"{self._path} does not hold tables. Move it, or choose another --tables.")
-            if self._db.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+            if (found := self._db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
                 raise InputError(
                     f"{self._path} was written by a newer Delve Arena. Upgrade, or choose another --tables."
                 )
+            # On macOS, only `fullfsync` reaches past the drive's own cache.
             self._db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000;"
-                + _SCHEMA * is_new
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             )
+            if upgrades := "".join(_UPGRADES[found:]):
+                self._db.executescript(f"BEGIN; {upgrades} PRAGMA user_version = {VERSION}; COMMIT;")
             on_failure.pop_all()
 
     def close(self) -> None:
-        self._db.close()
+        with self._lock:
+            self._db.close()
 
-    def flush(self) -> None:
-        """Any thread may call this."""
-        address = f"{self._path.absolute().as_uri()}?mode=rw"
-        with self._explaining(), contextlib.closing(sqlite3.connect(address, uri=True)) as db:
-            db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+    def uptime(self) -> float:
+        """After a crash, a table may have been touched later than the uptime that was last stored."""
+        with self._transaction() as db:
+            sql = "SELECT max(uptime, (SELECT coalesce(max(touched), 0) FROM tables)) FROM server"
+            return float(db.execute(sql).fetchone()[0])
 
-    def put(self, sheet: Sheet, configuration: Configuration, now: float) -> None:
-        with self._explaining(), self._db as db:
+    def put_uptime(self, seconds: float) -> None:
+        with self._transaction() as db:
+            db.execute("UPDATE server SET uptime = max(uptime, ?)", [seconds])
+
+    def web_port(self) -> int | None:
+        """Returns the port on which the page of these tables was last served, if it has had one."""
+        with self._transaction() as db:
+            port: int | None = db.execute("SELECT web_port FROM server").fetchone()[0]
+            return port
+
+    def put_web_port(self, port: int) -> None:
+        with self._transaction() as db:
+            db.execute("UPDATE server SET web_port = ?", [port])
+
+    def put(self, sheet: Sheet, configuration: Configuration, uptime: float) -> None:
+        with self._transaction() as db:
             if not db.execute("SELECT 1 FROM configurations WHERE id = ?", [configuration.id]).fetchone():
                 row = configuration.id, json.dumps(configuration.to_json())
                 db.execute("INSERT INTO configurations VALUES (?, ?)", row)
             db.execute(
                 "INSERT INTO tables (id, configuration, sheet, touched) VALUES (?, ?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET sheet = excluded.sheet, touched = excluded.touched",
-                (sheet.id, configuration.id, json.dumps(asdict(sheet)), now),
+                "ON CONFLICT (id) DO UPDATE SET sheet = excluded.sheet, touched = excluded.touched",
+                (sheet.id, configuration.id, json.dumps(asdict(sheet)), uptime),
             )
 
-    def put_progress(self, by_table: Mapping[str, MatchProgress], now: float) -> None:
+    def put_progress(self, by_table: Mapping[str, MatchProgress], uptime: float) -> None:
         rows = [
             (
                 np.array(progress.actions, "<u2").tobytes(),
                 json.dumps(progress.departures),
                 json.dumps([bank if math.isfinite(bank) else None for bank in progress.banks]),
-                now,
+                uptime,
                 table_id,
             )
             for table_id, progress in by_table.items()
         ]
-        with self._explaining(), self._db as db:
+        with self._transaction() as db:
             db.executemany(
                 "UPDATE tables SET actions = ?, departures = ?, banks = ?, touched = ? WHERE id = ?", rows
             )
 
     def settle(self, table_id: str, now: float) -> None:
-        with self._explaining(), self._db as db:
+        with self._transaction() as db:
             db.execute("UPDATE tables SET settled = ? WHERE id = ?", (now, table_id))
 
-    def delete(self, table_id: str) -> None:
-        with self._explaining(), self._db as db:
-            db.execute("DELETE FROM tables WHERE id = ?", [table_id])
-
-    def prune(self, before: float, most_settled: int) -> None:
-        """Deletes the tables that date from before a time, and the oldest settled ones past a count."""
-        with self._explaining(), self._db as db:
-            db.execute(
-                "DELETE FROM tables WHERE settled < ?1 OR (settled IS NULL AND touched < ?1)", [before]
-            )
-            db.execute(
-                "DELETE FROM tables WHERE settled <= "
-                "(SELECT settled FROM tables WHERE settled NOTNULL ORDER BY settled DESC LIMIT 1 OFFSET ?)",
-                [most_settled],
-            )
+    def delete(self, *table_ids: str) -> None:
+        with self._transaction() as db:
+            db.executemany("DELETE FROM tables WHERE id = ?", zip(table_ids))
             db.execute(
                 "DELETE FROM configurations "
                 "WHERE NOT EXISTS (SELECT 1 FROM tables WHERE configuration = configurations.id)"
             )
 
+    def prune(self, before: float, most: int) -> list[str]:
+        """Deletes and returns the settled tables that ended before an uptime, or are past a count."""
+        with self._transaction() as db:
+            sql = "SELECT id, touched FROM tables WHERE settled NOTNULL ORDER BY touched DESC, settled DESC"
+            rows = db.execute(sql).fetchall()
+        old = [table_id for rank, (table_id, ended) in enumerate(rows) if ended < before or rank >= most]
+        self.delete(*old)
+        return old
+
     def current(self, since: float) -> list[str]:
         """Returns the ids of the tables that are not settled, or were settled since a time."""
-        with self._explaining():
+        with self._transaction() as db:
             sql = "SELECT id FROM tables WHERE settled IS NULL OR settled > ?"
-            return [row[0] for row in self._db.execute(sql, [since])]
+            return [row[0] for row in db.execute(sql, [since])]
 
     def get(self, table_id: str) -> Stored | None:
-        with self._explaining():
-            row = self._db.execute(
+        with self._transaction() as db:
+            row = db.execute(
                 "SELECT sheet, json, actions, departures, banks, touched, settled FROM tables "
                 "JOIN configurations ON configurations.id = configuration WHERE tables.id = ?",
                 [table_id],
@@ -161,6 +183,11 @@ class Store:
             return Stored(_SHEETS.validate_json(sheet), configuration, progress, touched, settled is not None)
         except (ValueError, TypeError):
             raise InputError("What is stored about this table is damaged.") from None
+
+    @contextlib.contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._explaining(), self._db as db:
+            yield db
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:

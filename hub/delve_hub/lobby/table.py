@@ -11,7 +11,6 @@ from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.game import Configuration
 from delve_server import messages
 from delve_server.clock import Clock
-from delve_server.keeping import MatchProgress
 from delve_server.matches import Match, Player
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
@@ -81,9 +80,10 @@ class Sheet:
 class Table:
     sheet: Sheet
     configuration: Configuration
-    stored: MatchProgress = field(default_factory=MatchProgress)
-    touched: float = field(default_factory=time.time)
-    """When it was set, joined or last played at; once it is settled, when it was last asked for."""
+    touched: float
+    """The `Hall.uptime` at which it was set, joined or last played at."""
+    asked_at: float = field(default_factory=time.monotonic)
+    """When it was last asked for, or settled."""
     is_settled: bool = False
     """Whether its match is over and stored, and any rating has been counted."""
     players: dict[int, Player] = field(default_factory=dict)
@@ -104,10 +104,8 @@ class Table:
         return bool(self.match and not self.awaited)
 
     @property
-    def is_ahead(self) -> bool:
-        """Whether its match has gone further than what is stored."""
-        stored = len(self.stored.actions), len(self.stored.departures)
-        return bool(self.match and (self.match.decisions, len(self.match.departures)) != stored)
+    def has_host_left(self) -> bool:
+        return bool(self.match and self.match.slot.seats[self.sheet.host].forfeit)
 
     def note_mover(self) -> None:
         mover = self.match.mover if self.match else None

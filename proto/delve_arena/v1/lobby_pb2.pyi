@@ -278,7 +278,7 @@ class Table(_message.Message):
     seat: _builtins.int
     """The viewer's seat. Absent for a spectator."""
     rated: _builtins.bool
-    """Whether its result counts for the host's rating."""
+    """Whether its result counts for the host's rating. A rated table gives no hints."""
     problem: _builtins.str
     """What holds the match up, in a sentence or two: a bot that is slow or cannot start, or a full disk."""
     caveat: _builtins.str

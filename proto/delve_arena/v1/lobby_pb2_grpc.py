@@ -34,7 +34,7 @@ class LobbyStub:
     UNAUTHENTICATED      the call needs a token and has none, or an unknown one
     PERMISSION_DENIED    the token holds no seat at this table
     NOT_FOUND            there is no such game, bot, code, table, run or match
-    FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
+    FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again
@@ -112,7 +112,7 @@ class LobbyServicer:
     UNAUTHENTICATED      the call needs a token and has none, or an unknown one
     PERMISSION_DENIED    the token holds no seat at this table
     NOT_FOUND            there is no such game, bot, code, table, run or match
-    FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
+    FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again
@@ -154,7 +154,7 @@ class LobbyServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetHint(self, request, context):
-        """Rates each of the caller's choices, from what its seat knows. The match is then not rated.
+        """Rates each of the caller's choices, from what its seat knows. A rated table refuses it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -270,7 +270,7 @@ class Lobby:
     UNAUTHENTICATED      the call needs a token and has none, or an unknown one
     PERMISSION_DENIED    the token holds no seat at this table
     NOT_FOUND            there is no such game, bot, code, table, run or match
-    FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
+    FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request passes one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again

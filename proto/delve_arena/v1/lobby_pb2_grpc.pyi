@@ -35,7 +35,7 @@ class LobbyStub:
       UNAUTHENTICATED      the call needs a token and has none, or an unknown one
       PERMISSION_DENIED    the token holds no seat at this table
       NOT_FOUND            there is no such game, bot, code, table, run or match
-      FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
+      FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
       UNAVAILABLE          the server cannot store anything just now; ask again
@@ -56,7 +56,7 @@ class LobbyStub:
     LeaveTable: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.LeaveTableRequest, _lobby_pb2.LeaveTableResponse]
     """Gives up a seat at a table whose match has not started. The table is cleared if it is the host's."""
     GetHint: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.GetHintRequest, _lobby_pb2.GetHintResponse]
-    """Rates each of the caller's choices, from what its seat knows. The match is then not rated."""
+    """Rates each of the caller's choices, from what its seat knows. A rated table refuses it."""
     Recount: _grpc.UnaryStreamMultiCallable[_lobby_pb2.RecountRequest, _lobby_pb2.RecountResponse]
     """Streams a finished match, moment by moment."""
     Analyse: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.AnalyseRequest, _lobby_pb2.AnalyseResponse]
@@ -78,7 +78,7 @@ class LobbyAsyncStub(LobbyStub):
       UNAUTHENTICATED      the call needs a token and has none, or an unknown one
       PERMISSION_DENIED    the token holds no seat at this table
       NOT_FOUND            there is no such game, bot, code, table, run or match
-      FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
+      FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
       UNAVAILABLE          the server cannot store anything just now; ask again
@@ -96,7 +96,7 @@ class LobbyAsyncStub(LobbyStub):
     LeaveTable: _aio.UnaryUnaryMultiCallable[_lobby_pb2.LeaveTableRequest, _lobby_pb2.LeaveTableResponse]  # type: ignore[assignment]
     """Gives up a seat at a table whose match has not started. The table is cleared if it is the host's."""
     GetHint: _aio.UnaryUnaryMultiCallable[_lobby_pb2.GetHintRequest, _lobby_pb2.GetHintResponse]  # type: ignore[assignment]
-    """Rates each of the caller's choices, from what its seat knows. The match is then not rated."""
+    """Rates each of the caller's choices, from what its seat knows. A rated table refuses it."""
     Recount: _aio.UnaryStreamMultiCallable[_lobby_pb2.RecountRequest, _lobby_pb2.RecountResponse]  # type: ignore[assignment]
     """Streams a finished match, moment by moment."""
     Analyse: _aio.UnaryUnaryMultiCallable[_lobby_pb2.AnalyseRequest, _lobby_pb2.AnalyseResponse]  # type: ignore[assignment]
@@ -117,7 +117,7 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
       UNAUTHENTICATED      the call needs a token and has none, or an unknown one
       PERMISSION_DENIED    the token holds no seat at this table
       NOT_FOUND            there is no such game, bot, code, table, run or match
-      FAILED_PRECONDITION  it is not this seat's turn, or the match is not over yet
+      FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the server's limits
       UNAVAILABLE          the server cannot store anything just now; ask again
@@ -169,7 +169,7 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
         request: _lobby_pb2.GetHintRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.GetHintResponse, _abc.Awaitable[_lobby_pb2.GetHintResponse]]:
-        """Rates each of the caller's choices, from what its seat knows. The match is then not rated."""
+        """Rates each of the caller's choices, from what its seat knows. A rated table refuses it."""
 
     @_abc_1.abstractmethod
     def Recount(

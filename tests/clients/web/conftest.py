@@ -4,9 +4,9 @@ from tests.clients.web.visitor import Visitor, chromium, web_server
 
 
 @pytest.fixture(scope="session")
-def site():
+def site(tmp_path_factory):
     """The address of a real `delve serve`'s page."""
-    with web_server() as (address, running):
+    with web_server(f"--tables={tmp_path_factory.mktemp('tables')}") as (address, running):
         yield address
         running.process.terminate()
         assert running.process.wait(timeout=60) == 0

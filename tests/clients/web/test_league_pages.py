@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from delve_bots.launch.entries import Manifest
 from delve_games import Playthrough
-from delve_hub.league import League, versions
+from delve_hub.league import League, finals, organising, versions
 from delve_tournament import run_tournament
 from delve_tournament.fixtures import Played, SeatResult, pack_actions
 from tests.clients.web.visitor import PHONE, web_server
@@ -44,6 +44,9 @@ def season(tmp_path_factory, shared_ray):
         for wins in (3, 6, 14):
             record(league, *played(ann, versions.GREEDY, times=wins), *played(versions.GREEDY, ann, times=2))
         record(league, *played(versions.GREEDY, bob, times=9), *played(bob, ann))
+        organising.close(league, 60)
+        finals.advance(league, workers=1)
+        organising.reopen(league)
         ratings = record(league, last := real_match(league, ann, bob))
     run_tournament(
         ["a=random", "b=random"], rounds=6, workers=1, luck=False, out=(run := folder / "my #1 run")
@@ -62,6 +65,16 @@ def test_the_standings_give_each_interval_and_mark_remote_bots(visit, season):
         rating = ratings[name]
         assert re.search(rf"(?s){name}/bot.*{rating.elo:.0f}.*{rating.low:.0f} to {rating.high:.0f}", row)
     assert ada.fits()
+
+
+def test_the_finals_of_a_reopened_season_can_be_read(visit, season):
+    ada = visit(f"{season[0]}#/league", viewport=PHONE)
+    ada.link("Finals 1").click()
+    expect(ada.page.get_by_text("finals 1, which ended before the season was reopened")).to_be_visible()
+    expect(rows := ada.page.locator("tbody tr")).to_have_count(1)  # Remote bots have no part in finals.
+    assert ada.fits()
+    ada.link("Now").click()
+    expect(rows).to_have_count(3)
 
 
 def test_a_bots_page_draws_its_rating_and_opens_its_matches_in_the_viewer(visit, season):
@@ -88,22 +101,20 @@ def test_a_bots_page_draws_its_rating_and_opens_its_matches_in_the_viewer(visit,
     assert ada.fits()
 
 
-def test_a_challenge_earns_a_rating_unless_a_hint_is_taken(visit, season):
+def test_a_challenge_earns_a_rating_and_has_no_hints(visit, season):
     ada = visit(f"{season[0]}#/league")
-    for takes_hint in (False, True):
-        assert ada.link("Challenge ann/bot").count() == 0
-        ada.link("Challenge greedy").click()
-        ada.page.get_by_label("Your name").fill("Ada")
-        ada.button("Start").click()
-        assert ada.has_turn()
-        expect(rated := ada.page.get_by_text("This match counts for your rating.")).to_be_visible()
-        if takes_hint:
-            ada.button("Hint").click()
-            ada.button("Take the hint").click()
-            expect(rated).to_be_hidden()
-        ada.resign()
-        ada.link("League").click()
-        expect(ada.region("Your rating")).to_contain_text("after 1 rated match")
+    ada.link("Challenge greedy").wait_for()
+    assert ada.link("Challenge ann/bot").count() == 0
+    ada.link("Challenge greedy").click()
+    ada.page.get_by_label("Your name").fill("Ada")
+    ada.button("Start").click()
+    assert ada.has_turn()
+    expect(ada.page.get_by_text("This match counts for your rating.")).to_be_visible()
+    expect(ada.button("Hint")).to_be_hidden()
+    ada.page.keyboard.press("h")
+    ada.resign()
+    ada.link("League").click()
+    expect(ada.region("Your rating")).to_contain_text("after 1 rated match")
 
 
 def test_a_tournaments_matches_open_in_the_viewer(visit, season):

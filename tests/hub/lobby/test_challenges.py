@@ -1,6 +1,5 @@
 """People against a league's bots, and the league's and tournaments' matches to look at."""
 
-import contextlib
 import math
 
 import numpy as np
@@ -9,7 +8,6 @@ import pytest
 from delve_bots.launch.entries import Manifest
 from delve_games import InputError, Replay
 from delve_games.results import Forfeit
-from delve_hub.advisor import AdvisorService
 from delve_hub.league import League, people, results, versions
 from delve_hub.league.own_rating import Outing, fit_outsider
 from delve_hub.league.standings import rate
@@ -85,24 +83,21 @@ def test_a_league_bot_that_cannot_start_unrates_keeps_its_log_private_and_makes_
         assert not any(result.forfeit for seat in sound for result in seat.play_out().seats)
 
 
-def test_resigning_and_abandoning_are_losses_counted_once_and_a_hint_unrates(league, monkeypatch):
-    with (
-        contextlib.closing(AdvisorService(1)) as advisor,
-        lobby_here(league.folder, advisor, league=league) as v,
-    ):
+def test_resigning_and_abandoning_are_losses_counted_once_and_a_rated_table_has_no_hint(league, monkeypatch):
+    with lobby_here(league.folder, league=league) as v:
         token = v.call("Register", name="Ada").person_token
-        hinted, resigned, abandoned = (
-            v.host(GREEDY, game="uncharted", setup="heroes", person_token=token) for _ in range(3)
+        resigned, abandoned = (
+            v.host(GREEDY, game="uncharted", setup="heroes", person_token=token) for _ in range(2)
         )
+        for seat in (resigned, abandoned):
+            seat.call("GetTurn", wait=True)
+            with refused("FAILED_PRECONDITION", "no hints"):
+                seat.at_table("GetHint")
         resigned.call("Resign")
         assert ratings(v, token)["uncharted-2"].matches == 1
-        for seat in (hinted, abandoned):
-            seat.call("GetTurn", wait=True)
-        hinted.at_table("GetHint")
     with lobby_here(league.folder, league=league) as again:
         v.move_to(again.target)
-        assert (hinted.table().rated, abandoned.table().rated) == (False, True)
-        hinted.call("Resign")
+        assert abandoned.table().rated
         monkeypatch.setattr(upkeep, "IDLE_SECONDS", 0.0)
         assert wait_for(lambda: abandoned.table().match.over)
         rating = ratings(v, token)["uncharted-2"]
@@ -113,12 +108,35 @@ def test_resigning_and_abandoning_are_losses_counted_once_and_a_hint_unrates(lea
     assert people.ratings_of(league, people.holder_of(league, token)) == [rating]
 
 
+def test_a_bot_that_stops_starting_in_mid_match_calls_off_no_loss(league, monkeypatch):
+    with lobby_here(league.folder, league=league) as visitor:
+        token = visitor.call("Register", name="Ada").person_token
+        seat = visitor.host(GREEDY, game="uncharted", setup="overlord", person_token=token)
+        while seat.call("GetMatch").match.mover == seat.number:
+            seat.act()
+        seat.call("GetTurn", wait=True)
+    with lobby_here(league.folder) as without_league:
+        visitor.move_to(without_league.target)
+        while seat.call("GetMatch").match.mover == seat.number:
+            seat.act()
+        wait_for(lambda: "cannot be started" in seat.table().problem)
+        assert seat.table().rated
+        seat.call("Resign")
+        monkeypatch.setattr(upkeep, "IDLE_SECONDS", 0.0)
+        monkeypatch.setattr(upkeep, "WAITING_SECONDS", 0.0)
+        idle = visitor.host(FRIEND)
+        wait_for(lambda: visitor.arena.player(idle.token) is None)
+    with lobby_here(league.folder, league=league) as again:
+        rating = ratings(again, token)["uncharted-2"]
+    assert (rating.matches, rating.score) == (1, 0)
+
+
 def test_only_a_ladders_own_table_is_rated_and_only_bots_in_play_here_can_be_challenged(league, monkeypatch):
     monkeypatch.setattr(opponents, "MAX_LEAGUE_BOTS", 0)
     admitted(league, "bob", games=["uncharted"]), admitted(league, "gone")
     versions.retire(league, author(league, "gone"), "bot")
     versions.enter_remote(league, author(league, "far"), "bot", "", Manifest(run="-"))
-    with lobby_here(league.folder, league=league, sandbox_problem="There is none.") as visitor:
+    with lobby_here(league.folder, league=league, sandbox_problem=lambda: "There is none.") as visitor:
         token = visitor.call("Register", name="Ada").person_token
         assert {visitor.host(GREEDY, person_token=token).number for _ in range(40)} == {0, 1}
         assert visitor.host(GREEDY, person_token=token, options={"scrolls": "false"}).first.rated

@@ -1,10 +1,7 @@
 """Nothing is lost when a server stops, and two servers never share a folder."""
 
-import contextlib
 import os
 import signal
-import sqlite3
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,14 +17,9 @@ from delve_hub.lobby.store import Store
 from delve_server import Clock, messages
 from delve_server.arena import Arena, NewMatch
 from delve_server.keeping import Keeping, MatchProgress
-from tests.hub.lobby.visit import FRIEND, RANDOM, Visitor, lobby_here, moments, play
+from tests.hub.lobby.visit import FRIEND, RANDOM, Visitor, change, lobby_here, moments, play
 from tests.server.table import refused
 from tests.support import serving, wait_for
-
-
-def change(tables, *statements):
-    with contextlib.closing(sqlite3.connect(tables / "tables.db")) as db:
-        db.executescript(";".join(statements))
 
 
 @pytest.mark.slow
@@ -84,13 +76,19 @@ def test_after_a_kill_every_table_goes_on_with_its_ids_tokens_codes_and_moves():
 def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed, steps):
     configuration = load_game(table[0]).configure(table[1])
     names, clock = ("a", "b", "c", "d")[: table[1]], Clock(bank=100.0, increment=1.0)
-    keeping = Keeping("00000000000000ff", (clock,) * table[1], lambda: None)
+    keeping = Keeping("00000000000000ff", (clock,) * table[1], lambda: None, None)
 
     def take_up(progress):
         arena = Arena()
         arena.reserved[configuration.id] += 1
         seating = NewMatch(seed, names, tuple(arena.enrol() for _ in names))
         return arena, arena.take_up(configuration, seating, clock, keeping, progress)
+
+    def publish(arena, match):
+        progress = match.staged.progress
+        assert match.progress != progress
+        arena.publish(match, match.staged)
+        assert match.progress == progress
 
     def tell(narrator, match):
         return list(narrator.follow(match.actions, match.departures, messages.match(match)))
@@ -102,8 +100,10 @@ def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed,
             if not match.over:
                 action = dice.choice(configuration.kernel.legal_actions(match.state), 1)
                 arena.answer(match.pool.turns_of(match.slot.awaited), action, 0.5)
+                publish(arena, match)
         if leaver is not None and not (match.over or match.slot.seats[leaver].forfeit):
             arena.forfeit(match, leaver, Forfeit.RESIGNED)
+            publish(arena, match)
         told += tell(narrator, match)
         _, again = take_up(match.progress)
         assert (messages.match(again), again.progress) == (messages.match(match), match.progress)
@@ -149,28 +149,12 @@ def test_a_damaged_table_does_not_stop_the_others(tmp_path):
         assert len(again.arena.matches) == 1
 
 
-def test_a_move_that_cannot_be_stored_is_not_acknowledged_until_it_is(tmp_path):
-    with lobby_here(tmp_path) as visitor:
-        host, _ = visitor.friends()
-        turn = host.call("GetTurn").turn
-        change(tmp_path, "CREATE TRIGGER jam BEFORE UPDATE ON tables BEGIN SELECT raise(FAIL, 'full'); END")
-        for _ in range(2):
-            with refused("UNAVAILABLE", "cannot store"):
-                host.call("Act", decision=0, action=turn.legal_actions[0])
-        assert "cannot store" in host.table().problem
-        change(tmp_path, "DROP TRIGGER jam")
-        assert host.call("Act", decision=0, action=turn.legal_actions[0]).repeated
-        assert not host.table().problem
-        with contextlib.closing(Store(tmp_path)) as store:
-            assert replace(store.get(host.id).progress, banks=()) == MatchProgress((turn.legal_actions[0],))
-
-
 def test_a_file_that_is_newer_or_not_ours_is_refused_untouched(tmp_path):
     Store(tmp_path).close()
     path = tmp_path / "tables.db"
     assert path.stat().st_mode & 0o077 == 0
     for spoil, advice in [
-        (lambda: change(tmp_path, "PRAGMA user_version = 2"), "newer Delve Arena"),
+        (lambda: change(tmp_path, "PRAGMA user_version = 3"), "newer Delve Arena"),
         (lambda: change(tmp_path, "PRAGMA application_id = 7"), "does not hold tables"),
         (lambda: path.write_text("not a database" * 100), "is damaged"),
     ]:
@@ -181,20 +165,19 @@ def test_a_file_that_is_newer_or_not_ours_is_refused_untouched(tmp_path):
         assert path.read_bytes() == before
 
 
-def test_a_second_server_takes_another_folder_unless_it_was_given_one(tmp_path, monkeypatch):
+def test_a_server_fails_rather_than_keep_its_tables_elsewhere(tmp_path, monkeypatch):
     said = []
-    with folder.claim(None, said.append) as first, folder.claim(None, said.append) as second:
-        assert (first.name, second.name, first.parent) == ("tables", "tables-2", folder.data_folder())
-        assert said == [f"Another server has {first}, so this one keeps its tables in {second}."]
-        with pytest.raises(InputError, match="Another server"), folder.claim(first, said.append):
-            pass
+    with folder.claim(None, said.append) as first:
+        assert first == folder.data_folder() / "tables"
+        for chosen in (None, first):
+            with pytest.raises(InputError, match="Another server"), folder.claim(chosen, said.append):
+                pass
     with folder.claim(None, said.append) as again:
         assert again == first
+    assert (said, list(folder.data_folder().iterdir())) == ([], [first])
 
     (file := tmp_path / "file").touch()
-    with pytest.raises(InputError, match="Choose another --tables"), folder.claim(file, said.append):
-        pass
     monkeypatch.setenv(folder.DATA_VARIABLE, os.fspath(file))
-    with folder.claim(None, said.append) as temporary:
-        assert temporary.is_dir()
-    assert ("They will end with this server" in said[-1], temporary.exists()) == (True, False)
+    for chosen in (None, file):
+        with pytest.raises(InputError, match="Choose another --tables"), folder.claim(chosen, said.append):
+            pass

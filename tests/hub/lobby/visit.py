@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import sqlite3
 import threading
 
 import psutil
@@ -104,6 +105,11 @@ def play(seats, moves=100_000):
             return match
         by_number[match.mover].act()
     return seats[0].call("GetMatch").match
+
+
+def change(tables, *statements):
+    with contextlib.closing(sqlite3.connect(tables / "tables.db")) as db:
+        db.executescript(";".join(statements))
 
 
 def moments(stream):

@@ -37,7 +37,7 @@ export function matchView({ table, configuration, guide, held, signal }) {
   const status = h("h1", { "aria-live": "polite" });
   const latest = h("p", { class: "latest", "aria-live": "polite" });
   const trouble = h("p", { class: "notice bad", role: "alert" });
-  const hint = button([icon("bulb"), "Hint", keyCap("H")], () => askHint(sitting), { "aria-keyshortcuts": "H" });
+  const hint = button([icon("bulb"), "Hint", keyCap("H")], () => sitting.askHint(), { "aria-keyshortcuts": "H" });
   const skip = button([icon("skip"), "Skip", keyCap("Space")], () => sitting.skip(), { "aria-keyshortcuts": "Space" });
   const rules = button([icon("book"), "Rules", keyCap("R")], () => openRules(guide), { "aria-keyshortcuts": "R" });
   const resign = button([icon("flag"), "Resign"], () => giveUp(sitting), { class: "small" });
@@ -81,9 +81,9 @@ export function matchView({ table, configuration, guide, held, signal }) {
     resign.hidden = hasLeft || Boolean(result);
     skip.hidden = Boolean(result) || (!isBehind && !hasLeft);
     skip.disabled = !isBehind;
-    hint.hidden = resign.hidden || !skip.hidden;
-    hint.disabled = moment?.mover !== seat;
-    const note = table.rated ? "This match counts for your rating." : table.caveat;
+    hint.hidden = table.rated || resign.hidden || !skip.hidden;
+    hint.disabled = table.rated || moment?.mover !== seat;
+    const note = table.rated ? "This match counts for your rating. It has no hints." : table.caveat;
     fill(seats, seatList(table, moment?.mover), note ? h("small", null, note) : null);
     // A turn follows its moment by one round trip. Drawing them together keeps the controls from blinking.
     if (moment && !isBusy && (moment !== drawn.moment || turn !== drawn.turn || sitting.hint !== drawn.hint)) {
@@ -147,12 +147,6 @@ function hintList(actions) {
     h("ol", { class: "hints" }, items),
     rest > 0 && h("small", null, `The board shows the other ${rest}.`),
   );
-}
-
-/** @param {Sitting} sitting */
-async function askHint(sitting) {
-  const question = { title: "Take a hint?", text: "The match will no longer be rated.", yes: "Take the hint" };
-  if (!sitting.table.rated || (await confirmed(question))) await sitting.askHint();
 }
 
 /** @param {Sitting} sitting */

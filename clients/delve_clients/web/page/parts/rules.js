@@ -8,7 +8,7 @@ import { openDialog } from "./dialogs.js";
 const KEYS = [
   ["1 to 9", "Take the choice with that number"],
   ["Tab, Enter", "Go to a choice, and take it"],
-  ["H", "Ask for a hint"],
+  ["H", "Ask for a hint, unless the match is rated"],
   ["Space", "Skip the others' moves; in a replay, play or pause"],
   ["← →", "Step through a replay"],
   ["R or ?", "Open these rules"],

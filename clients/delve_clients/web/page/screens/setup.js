@@ -80,7 +80,7 @@ export async function setupScreen({ parts: [name], query, lobby, signal }) {
   function explainRating() {
     yourName.required = isChallenge(seated());
     rating.hidden = !yourName.required;
-    rating.textContent = "This counts for your rating, unless you pick a character, change the rules or take a hint.";
+    rating.textContent = "Unless you pick a character or change the rules, this is rated and has no hints.";
   }
 
   const start = () =>

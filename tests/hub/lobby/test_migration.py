@@ -1,0 +1,50 @@
+"""The tables and seats that earlier releases stored go on."""
+
+import contextlib
+import shutil
+import sqlite3
+
+import pytest
+
+from delve_clients.play import saved
+from delve_hub.lobby import folder, store, upkeep
+from tests.hub.lobby.visit import change, lobby_here, moments
+from tests.support import ROOT
+
+SAMPLES = ROOT / "tests" / "formats" / "samples"
+
+
+def read(tables, sql):
+    with contextlib.closing(sqlite3.connect(tables / "tables.db")) as db:
+        return db.execute(sql).fetchall()
+
+
+@pytest.mark.parametrize("version", range(1, store.VERSION + 1))
+def test_a_stored_match_opens_whole_and_is_played_on_however_long_ago_it_was_left(tmp_path, version):
+    tables = shutil.copytree(SAMPLES / f"tables-{version}", tmp_path / "tables")
+    seat = saved.read(tables / "seat.json", saved.SavedSeat)
+    rows = "SELECT id, configuration, sheet, actions, departures, banks, settled FROM tables"
+    assert read(tables, "PRAGMA user_version") == [(version,)]
+    if version == 1:
+        change(tables, f"UPDATE tables SET touched = touched - {10 * upkeep.IDLE_SECONDS}")
+    before = read(tables, rows), read(tables, "SELECT * FROM configurations")
+    with contextlib.closing(store.Store(tables)) as opened:
+        assert (opened.web_port(), opened.uptime() < 60) == (8080, True)
+    assert (read(tables, rows), read(tables, "SELECT * FROM configurations")) == before
+    assert read(tables, "PRAGMA user_version") == [(store.VERSION,)]
+    with lobby_here(tables) as visitor:
+        match = next(news := visitor.call("FollowTable", seat.token, table_id=seat.table)).table.match
+        turn = visitor.call("GetTurn", seat.token, match_id=match.id).turn
+        visitor.call(
+            "Act", seat.token, match_id=match.id, decision=turn.decision, action=turn.legal_actions[0]
+        )
+        visitor.call("Resign", seat.token, match_id=match.id)
+        assert moments(news)[-1].decisions > turn.decision > 0
+
+
+def test_the_tables_that_a_second_server_once_moved_are_pointed_out_and_left_alone():
+    moved, said = shutil.copytree(SAMPLES / "tables-1", folder.data_folder() / "tables-2"), []
+    with folder.claim(None, said.append):
+        assert [line.startswith(f"{moved} has the tables") for line in said] == [True]
+        with folder.claim(moved, said.append) as given:
+            assert (given / "tables.db").read_bytes() == (SAMPLES / "tables-1" / "tables.db").read_bytes()
