@@ -52,10 +52,14 @@ def check(
     """
     from dataclasses import asdict
 
+    from delve_bots.launch import read_entry
+    from delve_bots.launch.packing import describe_left_out
     from delve_clients.terminal import say, show, show_json
     from delve_tournament.checkup import check_bot
 
     say(f"Building {bot}, and playing it against random.")
+    if sandbox and (left_out := describe_left_out(read_entry(bot, copies_private=False))):
+        say(left_out)
     checkup = check_bot(bot, sandbox=sandbox, **flags.settings_of(context, "bot", "sandbox", "as_json"))
     if as_json:
         tables = list(map(asdict, checkup.tables))
@@ -76,7 +80,7 @@ def run(
     token: Annotated[
         str | None,
         typer.Option(
-            "--token", metavar="TOKEN", envvar="DELVE_TOKEN", help="An author's in a league, or a seat's."
+            "--token", metavar="TOKEN", help="An author's in a league, or a seat's. [default: DELVE_TOKEN]"
         ),
     ] = None,
     server: Address = USUAL,
@@ -97,7 +101,7 @@ def run(
     def tell(text: str) -> None:
         say(text.rstrip("\n"))
 
-    entry, token = read_entry(bot), required(token)
+    entry, token = read_entry(bot), required(server, token)
     say(f"{entry.name} is joining {server}.")
     if token.startswith(AUTHOR_TOKEN_PREFIX):
         play_remotely(entry, Server(server, authority, insecure), token, say=tell)
@@ -119,6 +123,9 @@ def submit(
 ) -> None:
     """Pack a bot and upload it to a league. It replaces your bot of the same name, once it passes a trial.
 
+    It lists what it sends. It leaves out .env and the like, what git ignores, and links out of the folder,
+    unless `include` in bot.toml names them.
+
     \b
     Example:
       delve bot submit ./mybot --server league.example.org:50051 --token dlv_...
@@ -130,9 +137,8 @@ def submit(
     from delve_clients import league_tables
     from delve_clients.terminal import say, show_json
 
-    career = submit_bot(
-        read_entry(bot), Server(server, authority, insecure), required(token), wait=wait, say=say
-    )
+    entry, token = read_entry(bot, copies_private=False), required(server, token)
+    career = submit_bot(entry, Server(server, authority, insecure), token, wait=wait, say=say)
     if as_json:
         show_json(league_tables.as_json(career))
     else:
@@ -155,7 +161,7 @@ def retire(
     from delve_clients.terminal import say
 
     with league_at(server, authority, insecure) as league:
-        league.Retire(RetireRequest(bot=name), metadata=bearer(required(token)), timeout=CALL_SECONDS)
+        league.Retire(RetireRequest(bot=name), metadata=bearer(required(server, token)), timeout=CALL_SECONDS)
     say(f"{name} is retired.")
 
 
@@ -176,6 +182,6 @@ def log(
 
     with league_at(server, authority, insecure) as league:
         request = GetLogRequest(bot=name, number=version)
-        found = league.GetLog(request, metadata=bearer(required(token)), timeout=CALL_SECONDS)
+        found = league.GetLog(request, metadata=bearer(required(server, token)), timeout=CALL_SECONDS)
     league_tables.show_career(Career(version=found.version))
     show(f"\n{found.text.rstrip() or 'It has printed nothing.'}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +25,7 @@ Address = Annotated[
 Token = Annotated[
     str | None,
     typer.Option(
-        "--token", metavar="TOKEN", envvar="DELVE_TOKEN", help="Yours, from the league's organiser."
+        "--token", metavar="TOKEN", help="Yours, from the league's organiser. [default: DELVE_TOKEN]"
     ),
 ]
 Authority = Annotated[
@@ -34,9 +35,19 @@ Authority = Annotated[
 Insecure = Annotated[bool, typer.Option("--insecure", help="Do without TLS, even to another machine.")]
 
 
-def required(token: str | None) -> str:
-    if not token:
-        raise InputError("This needs your token. Give it with --token, or in DELVE_TOKEN.")
+def token_for(server: str | None, given: str | None) -> str | None:
+    """Returns the token to send. DELVE_TOKEN belongs to the server in DELVE_SERVER, and goes to no other."""
+    return given or (
+        os.environ.get("DELVE_TOKEN") if server and server == os.environ.get("DELVE_SERVER") else None
+    )
+
+
+def required(server: str, given: str | None) -> str:
+    if not (token := token_for(server, given)):
+        raise InputError(
+            f"This needs your token for {server}. Give it with --token, "
+            f"or set both DELVE_TOKEN and DELVE_SERVER={server}."
+        )
     return token.strip()
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from delve_clients.commands import flags
-from delve_clients.commands.connection import Authority, Insecure
+from delve_clients.commands.connection import Authority, Insecure, token_for
 from delve_clients.commands.flags import check_replay_path, flag
 from delve_games.errors import InputError
 
@@ -50,7 +50,10 @@ def play(
     join: Annotated[str | None, flag("--join", "CODE", "Take the seat that a code or a link gives.")] = None,
     watch: Annotated[str | None, flag("--watch", "ID", "Watch a table, by its id or its link.")] = None,
     resume: Annotated[bool, flag("--resume", None, "Go on with your latest match.")] = False,
-    name: Annotated[str | None, flag("--name", "NAME", "What others see. [default: your login name]")] = None,
+    name: Annotated[
+        str | None,
+        flag("--name", "NAME", "What others see. [default: asked, or your login name on your own server]"),
+    ] = None,
     plain: Annotated[bool, flag("--plain", None, "Bare text and numbered prompts.")] = False,
     pace: Annotated[
         str | None, flag("--pace", "TIME", "How long a move is shown. [default: 0.7s, or 0 with --plain]")
@@ -64,8 +67,10 @@ def play(
     ] = None,
     token: Annotated[
         str | None,
-        typer.Option(
-            "--token", metavar="TOKEN", envvar="DELVE_TOKEN", help="For a server that asks for one."
+        flag(
+            "--token",
+            "TOKEN",
+            "For a server that asks for one. [default: DELVE_TOKEN, at DELVE_SERVER alone]",
         ),
     ] = None,
     authority: Authority = None,
@@ -99,7 +104,7 @@ def play(
     seconds = None if pace is None else parse_duration(pace)
     if seconds and seconds > MAX_PACE_SECONDS:
         raise InputError(f"--pace can be {MAX_PACE_SECONDS}s at most.")
-    bearer(token)
+    bearer(token := token_for(server, token))
     move, total, added = (parse_duration(time or 0) for time in (move_time, bank, increment))
     table = TableWishes(
         game=game,

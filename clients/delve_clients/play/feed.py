@@ -9,8 +9,8 @@ from typing import Any
 
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_bots.sdk.channels import bearer
-from delve_clients.play.backstage import in_background
 from delve_clients.play.link import RETRY_SECONDS, Link, Services
+from delve_games.background import in_thread
 
 
 class Feed:
@@ -20,7 +20,7 @@ class Feed:
         self._news: queue.SimpleQueue[pb.FollowTableResponse] = queue.SimpleQueue()
         self._call: Any = None
         self._is_done = False
-        self._reading = in_background(self._read_all)
+        self._reading = in_thread(self._read_all)
 
     def take(self) -> Iterator[pb.FollowTableResponse]:
         """Yields what has come. Raises DelveError if the server has refused."""

@@ -38,7 +38,7 @@ class Command(enum.Enum):
 
 
 def commands_at(sitting: Sitting, *, is_choosing: bool) -> list[Command]:
-    closed = {Command.HINT} if not is_choosing else set()
+    closed = {Command.HINT} if not is_choosing or sitting.table.rated else set()
     closed |= {Command.BOARD, Command.LOG} if not sitting.telling else set()
     closed |= {Command.RESIGN} if sitting.seat is None else set()
     return [command for command in Command if command not in closed]

@@ -6,7 +6,7 @@ import codecs
 import contextlib
 import os
 import re
-import select
+import selectors
 import termios
 import tty
 from collections import deque
@@ -39,6 +39,13 @@ def keys_in(text: str) -> list[str]:
     return [_NAMES.get(key) or (key if key.isprintable() else UNKNOWN) for key in _KEY.findall(text)]
 
 
+def has_input(terminal: int, seconds: float) -> bool:
+    """Waits up to so many seconds for a terminal to have something to read."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(terminal, selectors.EVENT_READ)
+        return bool(selector.select(seconds))
+
+
 class Keyboard:
     def __init__(self, file: int) -> None:
         self._file = file
@@ -65,7 +72,7 @@ class Keyboard:
         return self._pressed.popleft() if self._pressed else None
 
     def _receive(self, seconds: float) -> str:
-        if not select.select([self._file], [], [], seconds)[0]:
+        if not has_input(self._file, seconds):
             return ""
         with contextlib.suppress(OSError):
             if (data := os.read(self._file, 1024)) and _END_OF_INPUT.encode() not in data:

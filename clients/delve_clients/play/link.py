@@ -18,6 +18,8 @@ from delve_clients.commands.connection import CALL_SECONDS
 from delve_games.errors import DelveError, InputError
 
 RETRY_SECONDS = 0.2
+POLL_SECONDS = 0.03
+"""How often a thread that waits for another looks for its news."""
 MAX_REFUSALS = 10
 """A server that can be reached, and yet is unavailable so many times in a row, has a reason to give."""
 _Code = grpc.StatusCode

@@ -100,7 +100,7 @@ class Menus:
             found = self._front.wait("Asking the league", ask)
             offered += [(league_bot(name), f"in the league: {rating}") for name, rating in found.items()]
             intro = self._front.wait("Asking the league", lambda: ladder.own_ratings(self._link))
-            intro += ["A match against the league's bots alone is rated."] * bool(found)
+            intro += ["A match against the league's bots alone is rated, and has no hints."] * bool(found)
         items = [Item(rival.name, note) for rival, note in offered]
         plan.rivals[at] = offered[self._pick("Who takes this seat?", items, plan.rivals[at].name, intro)][0]
         if plan.rivals[at].guest.bot:

@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from delve_bots.launch import Entry
 from delve_bots.launch.standalone import installed
 from delve_bots.sdk.channels import Server
-from delve_clients.play.backstage import POLL_SECONDS, running
+from delve_clients.play.link import POLL_SECONDS
+from delve_games.background import in_event_loop
 
 RESTART_SECONDS, MAX_RESTART_SECONDS = 0.2, 10.0
 
@@ -29,7 +30,7 @@ class OwnBot:
     @contextlib.contextmanager
     def building(self) -> Iterator[Callable[[], None]]:
         """Yields what waits until the bot is built. That raises DelveError if it cannot be."""
-        with running(self._keep()) as ended:
+        with in_event_loop(self._keep()) as ended:
 
             def await_build() -> None:
                 while not self._is_built.wait(POLL_SECONDS):

@@ -12,40 +12,45 @@ import fcntl
 import os
 import socket
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from pydantic import Field
 
 from delve_bots.launch.locks import locked
 from delve_bots.launch.process import BotProcess, with_log
 from delve_bots.sdk.channels import Server
 from delve_clients.commands.connection import HOST
 from delve_clients.play import saved
-from delve_clients.play.backstage import running
+from delve_games.background import in_event_loop
 from delve_games.errors import DelveError
 
 _POLL_SECONDS = 0.1
 _MAX_FALSE_STARTS = 3
+HANDOVER_SECONDS = 10.0
+"""The server of a terminal that was just killed has this long to give up its ports."""
 
 
 class Ports(saved.Saved):
-    """They are kept, so that a friend's link still works when the match is resumed."""
+    """Where the server listens. The page's port is fixed, since links and a browser's seats need it."""
 
-    port: int = 0
-    web_port: int = 0
+    port: int = Field(default=0, ge=0, le=65535)
+    web_port: int = Field(default=0, ge=0, le=65535)
 
 
 @contextlib.contextmanager
 def own_server() -> Iterator[Callable[[], Server]]:
     """Yields what says where the server is. That raises DelveError if it cannot be started."""
-    folder = saved.private_folder("server")
-    with running(_keep(folder)) as ended:
+    folder, is_located = saved.private_folder("server"), threading.Event()
+    with in_event_loop(_keep(folder, is_located)) as ended:
 
         def locate() -> Server:
             while True:
                 if ended.done():
                     raise ended.exception() or DelveError("The game's server has been stopped.")
-                if port := _ports(folder).port:
+                if is_located.is_set() and (port := _ports(folder).port):
                     return Server(f"{HOST}:{port}")
                 time.sleep(_POLL_SECONDS)
 
@@ -57,18 +62,22 @@ def _ports(folder: Path) -> Ports:
     return saved.read(path, Ports) if path.exists() else Ports()
 
 
-async def _keep(folder: Path) -> None:
+async def _keep(folder: Path, is_located: threading.Event) -> None:
+    """`is_located` is set while the stored port is that of the user's server, and no other program's."""
     while True:
         with contextlib.suppress(BlockingIOError), locked(folder / "lock", fcntl.LOCK_EX | fcntl.LOCK_NB):
-            await _host(folder)
+            await _host(folder, is_located)
+        is_located.set()
         await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _host(folder: Path) -> None:
+async def _host(folder: Path, is_located: threading.Event) -> None:
     false_starts = 0
     while True:
-        ports = await _free_ports(_ports(folder))
+        is_located.clear()
+        ports = await _free_ports(folder)
         saved.write(folder / "ports.json", ports)
+        is_located.set()
         command = [sys.executable, "-P", "-m", "delve_clients", "serve", "--thinkers=1"]
         command += [f"--port={ports.port}", f"--web-port={ports.web_port}", f"--tables={folder / 'tables'}"]
         with contextlib.closing(await BotProcess.start(command, Path.cwd(), os.environ)) as process:
@@ -82,17 +91,26 @@ async def _host(folder: Path) -> None:
                 raise DelveError(with_log(problem, process.last_words()))
 
 
-async def _free_ports(last: Ports) -> Ports:
-    for _ in range(10):  # The server of a terminal that was just killed takes a moment to go.
-        with contextlib.suppress(OSError, OverflowError):
+async def _free_ports(folder: Path) -> Ports:
+    """Raises DelveError if the page's port is taken. The other may move, since terminals look it up."""
+    last, deadline = _ports(folder), time.monotonic() + HANDOVER_SECONDS
+    while time.monotonic() < deadline:
+        with contextlib.suppress(OSError):
             return _try_ports(last)
         await asyncio.sleep(_POLL_SECONDS)
-    return _try_ports(Ports())
+    try:
+        return _try_ports(Ports(web_port=last.web_port))
+    except OSError as error:
+        raise DelveError(
+            f"The game's server cannot listen on port {last.web_port}: {os.strerror(error.errno or 0)}. "
+            "Your links, and any seats in a browser, work only at that port, so stop what is using it. "
+            f"Or delete {folder / 'ports.json'} to move: the matches saved in a terminal still go on."
+        ) from None
 
 
 def _try_ports(ports: Ports) -> Ports:
     with (
-        socket.create_server((HOST, ports.port)) as one,
-        socket.create_server((HOST, ports.web_port)) as other,
+        socket.create_server((HOST, ports.web_port)) as web,
+        socket.create_server((HOST, ports.port)) as grpc,
     ):
-        return Ports(port=one.getsockname()[1], web_port=other.getsockname()[1])
+        return Ports(port=grpc.getsockname()[1], web_port=web.getsockname()[1])

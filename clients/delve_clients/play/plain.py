@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import select
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +9,6 @@ from concurrent import futures
 from typing import TypeVar
 
 from delve_clients.drawing.board import Choice
-from delve_clients.play.backstage import POLL_SECONDS, in_background
 from delve_clients.play.front import (
     SLOW_SECONDS,
     WHY_SLOW,
@@ -20,9 +18,12 @@ from delve_clients.play.front import (
     Menu,
     commands_at,
 )
+from delve_clients.play.keyboard import has_input
+from delve_clients.play.link import POLL_SECONDS
 from delve_clients.play.sitting import Sitting
 from delve_clients.play.telling import Decision, Telling
 from delve_clients.terminal import plain
+from delve_games.background import in_thread
 from delve_games.game import Line
 from delve_games.wording import count_of
 
@@ -92,7 +93,7 @@ class Plain:
         return _hear(f"{question} Enter for {default}:" if default else question) or default
 
     def wait(self, doing: str, work: Callable[[], T], *, may_compile: bool = False) -> T:
-        job = in_background(work)
+        job = in_thread(work)
         for seconds, text in ((1, f"{doing} ..."), (SLOW_SECONDS, WHY_SLOW * may_compile)):
             if not futures.wait([job], seconds).done and text:
                 _say(text)
@@ -132,7 +133,7 @@ class Plain:
             self._last_said = lines
             if not (lines and sys.stdin and sys.stdin.isatty()):  # A script's next line is for its next turn.
                 time.sleep(POLL_SECONDS)
-            elif select.select([sys.stdin], [], [], POLL_SECONDS)[0]:
+            elif has_input(sys.stdin.fileno(), POLL_SECONDS):
                 commands, typed = commands_at(sitting, is_choosing=False), _hear("").lower()
                 if command := _by_word(commands).get(typed):
                     return command

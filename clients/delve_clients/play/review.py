@@ -20,6 +20,7 @@ from delve_clients.play.telling import Telling
 from delve_games.errors import DelveError
 from delve_games.game import Line
 from delve_games.results import Forfeit
+from delve_games.text_files import write_new
 from delve_games.wording import count_of, join_words
 
 
@@ -55,12 +56,7 @@ def save_replay(sitting: Sitting, path: Path) -> str:
     look_at(sitting.link, sitting.table.id, None)  # The Arena may have put the match away.
     request = arena.GetReplayRequest(match_id=sitting.table.match.id)
     text = sitting.link.call(lambda to: to.arena.GetReplay, request).replay_json
-    try:
-        path.write_text(text, encoding="utf-8")
-    except (OSError, ValueError) as error:
-        raise DelveError(
-            f"Cannot save {path}: {getattr(error, 'strerror', error)}. Try another name."
-        ) from None
+    write_new(path, text)
     return f"The replay is in {path}."
 
 
@@ -155,8 +151,6 @@ class Review:
             return
         path = Path(os.path.expanduser(name))  # noqa: PTH111 - It never raises.
         try:
-            if os.path.lexists(path):
-                raise DelveError(f"{path} is already there. Try another name.")
             self._front.note(self._front.wait("Saving", lambda: save_replay(self._sitting, path)))
         except DelveError as error:
             self._front.note(str(error))

@@ -6,17 +6,15 @@ import contextlib
 import fcntl
 import hashlib
 import json
-import os
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from delve_bots.launch.locks import locked
 from delve_bots.sdk.channels import Server
 from delve_games.errors import DelveError
+from delve_games.files import replacing
 from delve_games.text_files import read_text
 from delve_hub.lobby.folder import DATA_VARIABLE, data_folder
 
@@ -99,15 +97,9 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 def write(path: Path, saved: Saved) -> None:
-    """The file is whole or absent, whenever the process dies, and only its owner can read it."""
-    with (
-        _writing(path),
-        tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file,
-    ):
-        file.write(saved.model_dump_json(indent=2))
-        file.flush()
-        os.fsync(file.fileno())
-        Path(file.name).replace(path)
+    """The file is whole or absent, even after a power cut, and only its owner can read it."""
+    with _writing(path), replacing(path, private=True) as file:
+        file.write(saved.model_dump_json(indent=2).encode())
 
 
 def read(path: Path, kind: type[S]) -> S:
@@ -122,9 +114,12 @@ def read(path: Path, kind: type[S]) -> S:
         raise DelveError(f"{path} is damaged. Delete it.") from None
 
 
-def hold(seat: SavedSeat) -> IO[str]:
-    """Marks a seat as in use, until the file is closed."""
-    return locked(seat.path, fcntl.LOCK_SH)
+@contextlib.contextmanager
+def hold(seat: SavedSeat) -> Iterator[None]:
+    """Marks a seat as in use."""
+    with seat.path.open("rb") as file:  # On NFS, a shared lock needs a file that is open for reading.
+        fcntl.flock(file, fcntl.LOCK_SH)
+        yield
 
 
 def free_seats(on_problem: Callable[[str], object]) -> list[SavedSeat]:
@@ -132,11 +127,13 @@ def free_seats(on_problem: Callable[[str], object]) -> list[SavedSeat]:
     found = []
     for path in private_folder("seats").glob("*.json"):
         try:
-            with path.open("rb") as file:
+            with path.open("r+b") as file:  # On NFS, an exclusive lock needs it open for writing.
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 found.append((path.stat().st_mtime, read(path, SavedSeat)))
         except DelveError as error:
             on_problem(str(error))
-        except OSError:
+        except (BlockingIOError, FileNotFoundError):
             continue
+        except OSError as error:
+            on_problem(f"Cannot open the saved match in {path}: {error.strerror}.")
     return [seat for _, seat in sorted(found, key=lambda entry: -entry[0])]

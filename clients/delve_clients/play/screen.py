@@ -16,7 +16,6 @@ from rich.text import Text
 
 from delve_clients.drawing.board import Choice
 from delve_clients.play import keyboard as keys
-from delve_clients.play.backstage import POLL_SECONDS, in_background
 from delve_clients.play.frames import MIN_HEIGHT, MIN_WIDTH, Entry, Frames, Prompt, Rows
 from delve_clients.play.front import (
     SLOW_SECONDS,
@@ -26,10 +25,12 @@ from delve_clients.play.front import (
     Menu,
     commands_at,
 )
+from delve_clients.play.link import POLL_SECONDS
 from delve_clients.play.picking import ChoicePicker, Picker
 from delve_clients.play.sitting import Sitting
 from delve_clients.play.telling import Decision, Telling
 from delve_clients.terminal import console, plain
+from delve_games.background import in_thread
 from delve_games.game import Line
 
 T = TypeVar("T")
@@ -147,7 +148,7 @@ class Screen:
         return typed.strip() or default
 
     def wait(self, doing: str, work: Callable[[], T], *, may_compile: bool = False) -> T:
-        job, began = in_background(work), time.monotonic()
+        job, began = in_thread(work), time.monotonic()
 
         def frame(frames: Frames) -> Rows:
             question, remark = _lasting(doing, began, may_compile=may_compile)

@@ -10,7 +10,6 @@ from delve_clients.drawing.board import Choice
 from delve_clients.play.front import Command, Front, Item, LeftError, Menu
 from delve_clients.play.invitation import invitation
 from delve_clients.play.sitting import Sitting
-from delve_clients.play.telling import Decision
 from delve_games.errors import DelveError
 from delve_games.game import Line
 
@@ -59,7 +58,7 @@ class Turns:
             if isinstance(answer, Choice):
                 self._try("Waiting for the server", functools.partial(sitting.act, decision, answer.action))
             elif answer is Command.HINT:
-                self._hint(decision)
+                self._try("Weighing your choices", lambda: sitting.hint(decision), may_compile=True)
             else:
                 self._obey(answer)
             answer = None
@@ -76,13 +75,6 @@ class Turns:
         return bool(
             self._front.menu(Menu(question, [Item(no), Item(yes)], back=0, over=self._sitting.telling))
         )
-
-    def _hint(self, decision: Decision) -> None:
-        question = "A match with a hint is not rated. Take one?"
-        if not self._sitting.table.rated or self._confirm(
-            question, "No, keep it rated", "Yes, give me a hint"
-        ):
-            self._try("Weighing your choices", lambda: self._sitting.hint(decision), may_compile=True)
 
     def _obey(self, command: Command | None) -> None:
         sitting, telling = self._sitting, self._sitting.telling

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import getpass
 import os
 import signal
@@ -30,6 +31,7 @@ from delve_games.settings import check_name
 
 USUAL_PACE = 0.7
 MAX_OFFERED = 8
+USUAL_NAME = "Player"
 SAVED = "The match is saved. Run `delve play` to go on with it."
 
 
@@ -65,7 +67,7 @@ def _link_to(server: Server, token: str | None = None) -> Link:
 def _login_name() -> str:
     with contextlib.suppress(OSError, KeyError, InputError):
         return check_name(getpass.getuser().capitalize())
-    return "Player"
+    return USUAL_NAME
 
 
 class Visit:
@@ -73,7 +75,18 @@ class Visit:
         """`farewell` is kept up to date with what to say if the person leaves now."""
         self._wishes, self._front, self._link = wishes, front, link
         self._pace, self._farewell = pace, farewell
-        self._name = wishes.name or _login_name()
+
+    @functools.cached_property
+    def _name(self) -> str:
+        """What others see. The login name is never sent to another's server, and a script is not asked."""
+        if self._wishes.name or not self._link.remote:
+            return self._wishes.name or _login_name()
+        while sys.stdin and sys.stdin.isatty():
+            try:
+                return check_name(self._front.ask("What name should others see?", USUAL_NAME) or USUAL_NAME)
+            except InputError as error:
+                self._front.note(str(error))
+        return USUAL_NAME
 
     def run(self) -> None:
         wishes, link = self._wishes, self._link
@@ -99,8 +112,9 @@ class Visit:
         )
 
     def _join(self, code: str) -> SavedSeat:
+        join = functools.partial(seating.join_table, self._link, code, self._name)
         try:
-            return self._front.wait("Joining", lambda: seating.join_table(self._link, code, self._name))
+            return self._front.wait("Joining", join)
         except UnknownError as error:
             elsewhere = "" if self._link.remote else " For a table on another server, add --server HOST:PORT."
             raise InputError(f"{error}{elsewhere}") from None
@@ -156,10 +170,9 @@ class Visit:
                 return
 
     def _host(self, lobby: pb.GetLobbyResponse, plan: Plan) -> None:
+        set_table = functools.partial(seating.set_table, self._link, plan, self._name)
         while True:
-            seat = self._front.wait(
-                "Setting the table", lambda: seating.set_table(self._link, plan, self._name), may_compile=True
-            )
+            seat = self._front.wait("Setting the table", set_table, may_compile=True)
             if not self._take(self._link, lobby, seat, can_repeat=True):
                 return
 

@@ -56,14 +56,14 @@ def test_the_end_of_input_leaves_the_match_saved_and_it_goes_on_at_the_same_choi
 
 
 def test_at_a_terminal_it_writes_no_control_code(server):
-    with Console("--server", server, "--plain", "--bot=random") as console:
+    with Console("--server", server, "--plain", "--name=Ada", "--bot=random") as console:
         console.see("Choose 1 to 2")
         console.leave("\x04")
     assert console.written.decode().replace("\r\n", "").isprintable()
 
 
 def test_whoever_waits_for_a_friend_can_give_up(server):
-    with Console("--server", server, "--plain", "--friends=1") as console:
+    with Console("--server", server, "--plain", "--name=Ada", "--friends=1") as console:
         console.see("--join")
         console.press("x\n")
         console.see("While you wait: .*r resign")
@@ -135,9 +135,10 @@ def test_a_league_bot_is_challenged_from_the_menus_and_the_person_is_rated(tmp_p
         target,
         running,
     ):
-        told = play(target, answers="\n3\n6\n\nh\n1\nr\n2\n").stdout
+        told = play(target, answers="\n3\n6\n\nh\nr\n2\n").stdout
         running.process.terminate()
         running.process.wait()
     assert "6. greedy (in the league: " in told
-    assert "A match with a hint is not rated" in told
+    assert "That is not one of the choices." in told
+    assert "h hint" not in told
     assert re.search(r"Your rating on fortune-2: .*after 1 match\.", told)
