@@ -111,7 +111,7 @@ def main() -> None:
         with serving(league) as (target, server), grpc.insecure_channel(target, [NO_PROXY]) as channel:
             began, stub = time.perf_counter(), LeagueStub(channel)
             for number in range(flags.bots):
-                token = authors.issue_token(league, authors.RosterRow(f"author {number}"))
+                token = authors.issue_token(league, f"author {number}").token
                 stub.Submit(iter([upload(0.6 * number / flags.bots)]), metadata=bearer(token))
             while versions.with_status(league, versions.PENDING):
                 time.sleep(1)

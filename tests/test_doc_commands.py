@@ -116,7 +116,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             reader.give_bots()
         if page.name == "starters.md":
             league = League.create("league", games=["fortune"])
-            reader.blanks["TOKEN$"] = authors.issue_token(league, authors.RosterRow("ada"))
+            reader.blanks["TOKEN$"] = authors.issue_token(league, "ada").token
             reader.serve("--league=league")
         if page.name == "playing.md":
             reader.blanks["delve play"] = "delve play --server HOST:PORT"

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
+import os
+import stat
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -14,6 +17,7 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_clients import figures
 from delve_clients.tables import show_table
 from delve_clients.terminal import show
+from delve_games.errors import InputError
 from delve_games.results import Forfeit
 from delve_games.spreadsheet_text import as_text
 
@@ -22,7 +26,7 @@ _SEASONS = {pb.SEASON_FINALS: ", while the finals are played", pb.SEASON_CLOSED:
 _STATUSES = {
     pb.Version.STATUS_PENDING: "awaits its trial",
     pb.Version.STATUS_ACTIVE: "is in play",
-    pb.Version.STATUS_REJECTED: "failed its trial",
+    pb.Version.STATUS_REJECTED: "was rejected",
     pb.Version.STATUS_REPLACED: "has been replaced",
     pb.Version.STATUS_RETIRED: "is retired",
 }
@@ -47,13 +51,20 @@ def as_json(message: Message) -> dict[str, Any]:
 def show_standings(tables: Sequence[pb.GetStandingsResponse]) -> None:
     for table in tables:
         ladder = table.ladder
-        show(f"{ladder.name}: {ladder.title}, {ladder.seats} seats{_SEASONS.get(table.season, '')}", "bold")
+        show(f"{ladder.name}: {ladder.title}, {ladder.seats} seats{_stage(table)}", "bold")
         rows = ([str(line.place), _name(line.version), *_cells(line.rating)] for line in table.standings)
         show_table(["#", "Bot", *_RATING_HEADINGS], rows, name_column=1)
         show()
     show("Bots are ranked by the lower end of the interval. greedy is held at 1500.")
     if any(line.version.remote for table in tables for line in table.standings):
         show("A remote bot plays from its author's machine, where nothing can stop it from getting help.")
+
+
+def _stage(table: pb.GetStandingsResponse) -> str:
+    if not table.finals:
+        return _SEASONS.get(table.season, "")
+    how = "before the season was reopened" if table.season == pb.SEASON_CLOSED else "which were not finished"
+    return f", in finals {table.finals}, {how}"
 
 
 def show_career(career: pb.Career) -> None:
@@ -86,10 +97,26 @@ def show_matches(matches: Sequence[pb.LeagueMatch]) -> None:
     show_table(["Match", "Time (UTC)", "Ladder", "Result"], rows, name_column=3)
 
 
+@contextlib.contextmanager
+def private_output() -> Iterator[None]:
+    """For printing secrets. A file that they go to is made private first, and is on the disk at the end."""
+    mode = os.fstat(output := sys.stdout.fileno()).st_mode
+    if stat.S_ISREG(mode) and mode & 0o077:
+        try:
+            os.fchmod(output, stat.S_IMODE(mode) & 0o700)
+        except PermissionError:
+            raise InputError(
+                "Other users can read the file that the output goes to. Run `chmod 600` on it, and try again."
+            ) from None
+    yield
+    sys.stdout.flush()
+    if stat.S_ISREG(mode):
+        os.fsync(output)
+
+
 def show_csv(rows: Iterable[Sequence[str | int]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    sys.stdout.flush()
 
 
 def _name(version: pb.Version) -> str:

@@ -10,7 +10,7 @@ import typer
 from delve_clients.commands.connection import CALL_SECONDS, USUAL, Address, Authority, Insecure, league_at
 from delve_clients.commands.flags import Json, flag
 from delve_games.errors import InputError
-from delve_games.wording import count_of
+from delve_games.wording import count_of, join_words
 from delve_tournament.command_line import command_line
 
 if TYPE_CHECKING:
@@ -21,6 +21,12 @@ app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Run a leagu
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The league's folder.")]
 Author = Annotated[str, typer.Argument(metavar="AUTHOR", help="The author's name.")]
 Ladder = Annotated[str, flag("--ladder", "NAME", "This ladder alone, such as fortune-2.")]
+Finals = Annotated[
+    int,
+    typer.Option(
+        metavar="N", min=0, max=1 << 30, show_default=False, help="As of these finals, counted from 1."
+    ),
+]
 
 
 def _open(folder: Path) -> League:
@@ -63,7 +69,16 @@ def init(
 def token(
     folder: Folder,
     author: Annotated[str | None, typer.Argument(metavar="[AUTHOR]", help="The author's name.")] = None,
-    roster: Annotated[Path | None, flag("--roster", "FILE", "A CSV file with a `name` column.")] = None,
+    roster: Annotated[Path | None, flag("--roster", "FILE", "A CSV file that lists people.")] = None,
+    columns: Annotated[
+        list[str] | None,
+        flag(
+            "--column",
+            "ROLE=HEADER",
+            "The roster's column for name, first, last, email, id or team. Repeatable.",
+        ),
+    ] = None,
+    new: Annotated[bool, flag("--new", None, "Add the author, although another has a similar name.")] = False,
 ) -> None:
     """Print a new token for an author, or a CSV of tokens for all who are new on a roster.
 
@@ -72,30 +87,80 @@ def token(
     \b
     Examples:
       delve league token myleague team-red
-      delve league token myleague --roster class.csv >> tokens.csv
+      delve league token myleague --roster class.csv >> myleague/tokens.csv
     """
-    from delve_clients.league_tables import show_csv
+    if author is not None and not (roster or columns):
+        _token_for_author(_open(folder), author, new=new)
+    elif roster and author is None and not new:
+        _tokens_for_roster(_open(folder), roster, columns or [])
+    else:
+        raise InputError(
+            "Give either an author's name, perhaps with --new, or --roster FILE, perhaps with --column."
+        )
+
+
+def _token_for_author(league: League, author: str, *, new: bool) -> None:
+    from delve_clients.league_tables import private_output
     from delve_hub.league import authors
 
-    if (author is None) == (roster is None):
-        raise InputError("Give either an author's name or --roster FILE.")
-    league = _open(folder)
-    if roster is None:
-        print(authors.issue_token(league, authors.RosterRow((author or "").strip())))
-        return
-    people = authors.read_roster(roster)
-    with league.db.transaction():  # Tokens that could not be shown are not issued.
-        tokens = authors.enrol(league, people)
-        show_csv([("name", "email", "token"), *((*person, token) for person, token in tokens.items())])
-    _say(f"Issued {count_of(len(tokens), 'token')}. Left as they were: {len(people) - len(tokens)}.")
+    with league.db.transaction(), private_output():  # A token that could not be shown is not issued.
+        issued = authors.issue_token(league, author, new=new)
+        print(issued.token)
+    if issued.is_new_author:
+        _say(f"Added the new author {author}.")
+    elif issued.has_replaced:
+        _say(f"This replaces {author}'s token. The old one no longer works.")
+    _say_rejected(issued.rejected_uploads)
+
+
+def _tokens_for_roster(league: League, path: Path, columns: list[str]) -> None:
+    from delve_clients.league_tables import private_output, show_csv
+    from delve_hub.league.enrolment import enrol
+    from delve_hub.league.roster import read_roster
+
+    roster = read_roster(path, _headers_by_role(columns))
+    with league.db.transaction(), private_output():  # Tokens that could not be shown are not issued.
+        everyone = enrol(league, roster.people)
+        rows = [(e.author, e.person.email, e.token, e.person.id, e.person.team) for e in everyone if e.token]
+        show_csv([("name", "email", "token", "id", "team"), *rows])
+    _say(f"Read {join_words([f'{role} from {header!r}' for role, header in roster.columns.items()])}.")
+    if roster.unread:
+        _say(f"Not read: {', '.join(map(repr, roster.unread))}. --column ROLE=HEADER reads a column.")
+    for one in everyone:
+        if one.former_author not in (None, one.author):
+            _say(f"{one.former_author} is now called {one.author}.")
+        elif one.token and one.author != one.person.name:
+            _say(f"{one.person.name} ({one.person.email or one.person.id}) is shown as {one.author}.")
+    if namesakes := [one.author for one in everyone if one.by_name_alone]:
+        _say(f"Known already, by name alone: {', '.join(namesakes)}.")
+    if teams := {one.person.team for one in everyone} - {""}:
+        _say(f"Recorded {count_of(len(teams), 'team')}, for the export. Each person enters their own bots.")
+    _say(f"Issued {count_of(len(rows), 'token')}. Known already: {len(everyone) - len(rows)}.")
+
+
+def _headers_by_role(columns: list[str]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for column in columns:
+        role, equals, header = map(str.strip, column.partition("="))
+        if not equals or role.lower() in headers:
+            raise InputError(
+                f"Cannot use --column {column!r}. Give each role once, as in --column email=Contact."
+            )
+        headers[role.lower()] = header
+    return headers
+
+
+def _say_rejected(uploads: int) -> None:
+    if uploads:
+        _say(f"Rejected {count_of(uploads, 'upload')} from the old token, still waiting for a trial.")
 
 
 @app.command()
 def revoke(folder: Folder, author: Author) -> None:
-    """Make an author's token stop working. Their submitted bots play on."""
+    """Make an author's token stop working. Their bots play on, but a waiting upload is rejected."""
     from delve_hub.league import authors
 
-    authors.revoke(_open(folder), author)
+    _say_rejected(authors.revoke(_open(folder), author))
     _say(
         f"{author}'s token no longer works. For a new one: {command_line('league', 'token', folder, author)}"
     )
@@ -118,6 +183,7 @@ def standings(
         Path | None, typer.Argument(metavar="[DIR]", help="Its folder, in place of --server.")
     ] = None,
     ladder: Ladder = "",
+    finals: Finals = 0,
     server: Address = USUAL,
     authority: Authority = None,
     insecure: Insecure = False,
@@ -132,13 +198,17 @@ def standings(
         from delve_hub.league.standings import standings
 
         league = _open(folder)
-        tables = [standings(league, each) for each in ([league.ladder(ladder)] if ladder else league.ladders)]
+        tables = [
+            standings(league, each, finals)
+            for each in ([league.ladder(ladder)] if ladder else league.ladders)
+        ]
     else:
         with league_at(server, authority, insecure) as stub:
             ladders = stub.GetLeague(pb.GetLeagueRequest(), timeout=CALL_SECONDS).ladders
             names = [ladder] if ladder else [each.name for each in ladders]
             tables = [
-                stub.GetStandings(pb.GetStandingsRequest(ladder=name), timeout=CALL_SECONDS) for name in names
+                stub.GetStandings(pb.GetStandingsRequest(ladder=name, finals=finals), timeout=CALL_SECONDS)
+                for name in names
             ]
     if as_json:
         show_json({"ladders": list(map(league_tables.as_json, tables))})
@@ -201,12 +271,14 @@ def replay(
 def export(
     folder: Folder,
     files: Annotated[Path | None, flag("--files", "DIR", "Write each final upload there.")] = None,
+    finals: Finals = 0,
 ) -> None:
     """Print a CSV with a row for each author: their final upload, and its place on each ladder."""
-    from delve_clients.league_tables import show_csv
+    from delve_clients.league_tables import private_output, show_csv
     from delve_hub.league.export import export_rows
 
-    show_csv(export_rows(_open(folder), files))
+    with private_output():
+        show_csv(export_rows(_open(folder), files, finals))
 
 
 @app.command()
@@ -226,11 +298,15 @@ def close(
 def reopen(folder: Folder) -> None:
     """Take uploads again, after a close or a deadline.
 
-    Stop the server first. The finals' standings are dropped, so back up or export any that you want.
+    Stop the server first. Any finals are kept: see --finals on `standings` and `export`.
     """
     from delve_hub.league import organising
 
-    organising.reopen(_open(folder))
+    league = _open(folder)
+    finals = league.finals
+    organising.reopen(league)
+    if league.finals > finals:
+        _say(f"The finals are kept: {command_line('league', 'standings', folder, '--finals', str(finals))}")
     _say(f"The season is open. Next: {command_line('serve', '--league', folder)}")
 
 
@@ -238,8 +314,8 @@ def reopen(folder: Folder) -> None:
 def backup(
     folder: Folder, copy: Annotated[Path, typer.Argument(metavar="COPY", help="A new folder.")]
 ) -> None:
-    """Copy a league, even while it runs. The copy is a league's folder too."""
-    from delve_hub.league import organising
+    """Copy a league, even while it runs, and verify the copy, which is a league's folder too."""
+    from delve_hub.league.backup import back_up
 
-    organising.back_up(_open(folder), copy)
-    _say(f"Copied the league. To go back to it: {command_line('serve', '--league', copy)}")
+    back_up(_open(folder), copy)
+    _say(f"Made a verified copy. To go back to it: {command_line('serve', '--league', copy)}")

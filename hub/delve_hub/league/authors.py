@@ -1,92 +1,142 @@
-"""Who may enter bots. A token is shown once, and only its hash is kept."""
+"""Who may enter bots. An author owns the bots, and has a member: the person who holds the token.
+
+A token is shown once, and only its hash is kept.
+"""
 
 from __future__ import annotations
 
+import itertools
+import re
 import secrets
-from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
+from delve_arena.v1 import league_pb2 as pb
 from delve_bots.launch.remote import AUTHOR_TOKEN_PREFIX
 from delve_games.errors import InputError, suggest
-from delve_games.settings import check_name, name_key
-from delve_games.spreadsheet_text import from_text
+from delve_games.settings import MAX_NAME_LENGTH, check_name, name_key
 from delve_hub.league.folder import League
 from delve_server.matches import hashed
-from delve_tournament.ratings.spreadsheet import Sheet, clean
+from delve_server.refusals import NoTokenError
+from delve_tournament.command_line import command_line
 
-MAX_ROSTER = 10_000
-_ROSTER_FORMS = (("name",), ("fullname",), ("author",), ("firstname", "lastname"), ("email",))
+WITHDRAWN = "The league does not know this token, or has withdrawn it. Ask its organiser."
 
 
 class Author(NamedTuple):
+    """An author, as the holder of one token."""
+
     id: int
     name: str
+    member: int
+    token_hash: str
 
 
-class RosterRow(NamedTuple):
-    name: str
-    email: str = ""
+class Issued(NamedTuple):
+    """A new token, and what issuing it changed."""
+
+    token: str
+    is_new_author: bool
+    has_replaced: bool
+    """Whether a token that worked has stopped working."""
+    rejected_uploads: int
+    """Those that the earlier token had sent, and that were waiting for their trial."""
 
 
-def issue_token(league: League, person: RosterRow) -> str:
-    """Adds the author if the name is new. Any earlier token of theirs stops working."""
-    token, name = AUTHOR_TOKEN_PREFIX + secrets.token_hex(24), check_name(person.name)
+def issue_token(league: League, name: str, *, new: bool = False) -> Issued:
+    """Replaces the token of the author with exactly this name, or else adds an author.
+
+    Raises:
+        InputError: if the name may be a slip for another author's. With `new`, only if it is taken.
+    """
+    name = check_name(name.strip())
+    with league.db.transaction():
+        known = [row[0] for row in league.db.rows("SELECT name FROM authors ORDER BY name_key")]
+        if same := next((other for other in known if name_key(other) == name_key(name)), None):
+            if new or same != name:
+                raise InputError(
+                    f"There is already an author {same!r}. Choose another name for a new author, or replace "
+                    f"that one's token: {command_line('league', 'token', league.folder, same)}"
+                )
+            member = _member_of(league, name)
+            had_token = league.db.value("SELECT token_hash NOTNULL FROM members WHERE id = ?", member)
+            rejected = revoke(league, name)
+            return Issued(new_token(league, member), False, bool(had_token), rejected)
+        if not new and (near := next((other for other in known if _may_be_typo(name, other)), None)):
+            raise InputError(
+                f"There is no author {name!r}. Did you mean {near!r}? To add another author: "
+                f"{command_line('league', 'token', league.folder, name, '--new')}"
+            )
+        return Issued(new_token(league, add_member(league, name)), True, False, 0)
+
+
+def _may_be_typo(name: str, other: str) -> bool:
+    """Returns whether two names are one slip apart. Those of a series, such as team-1 or team-b, are not."""
+    names = name_key(name), name_key(other)
+    first, second = (re.sub(r"[\W_]", "", text) for text in names)
+    if first == second:
+        return bool(first)
+    labels = [re.findall(r"\d+|\b\w\b", text.replace("_", " ")) for text in names]
+    if max(len(first), len(second)) < 4 or labels[0] != labels[1]:
+        return False
+    shortened = [{text[:at] + text[at + 1 :] for at in range(len(text) + 1)} for text in (first, second)]
+    return not shortened[0].isdisjoint(shortened[1])
+
+
+def add_member(league: League, name: str) -> int:
+    """Adds a person, and the author that they are in public. Returns the member's id."""
     with league.db.transaction() as db:
-        db.execute(
-            "INSERT INTO authors (name, name_key, email, token_hash) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT (name_key) DO UPDATE SET token_hash = excluded.token_hash",
-            (name, name_key(name), person.email, hashed(token)),
-        )
+        author = db.execute("INSERT INTO authors DEFAULT VALUES").lastrowid or 0
+        rename(league, author, name)
+        return db.execute("INSERT INTO members (author, name) VALUES (?, ?)", (author, name)).lastrowid or 0
+
+
+def rename(league: League, author: int, name: str) -> None:
+    """If another author has the name, a number follows it, as in "Wei Wang (2)"."""
+    with league.db.transaction() as db:
+        free, numbers = name, itertools.count(2)
+        while league.db.value("SELECT 1 FROM authors WHERE name_key = ? AND id != ?", name_key(free), author):
+            suffix = f" ({next(numbers)})"
+            free = name[: MAX_NAME_LENGTH - len(suffix)] + suffix
+        db.execute("UPDATE authors SET name = ?, name_key = ? WHERE id = ?", (free, name_key(free), author))
+
+
+def new_token(league: League, member: int) -> str:
+    token = AUTHOR_TOKEN_PREFIX + secrets.token_hex(24)
+    with league.db.transaction() as db:
+        db.execute("UPDATE members SET token_hash = ? WHERE id = ?", (hashed(token), member))
     return token
 
 
-def enrol(league: League, people: Iterable[RosterRow]) -> dict[RosterRow, str]:
-    """Returns a token for each who is new. The others keep theirs."""
-    with league.db.transaction():
-        known = {row[0] for row in league.db.rows("SELECT name_key FROM authors")}
-        return {
-            person: issue_token(league, person) for person in people if name_key(person.name) not in known
-        }
-
-
-def revoke(league: League, name: str) -> None:
-    """Their hosted bots play on."""
+def revoke(league: League, name: str) -> int:
+    """Their bots play on. Uploads that are waiting for a trial are rejected, and this returns how many."""
+    report = (
+        "The token that sent it was withdrawn before its trial had ended. Send it again with a new token."
+    )
     with league.db.transaction() as db:
-        db.execute("UPDATE authors SET token_hash = NULL WHERE id = ?", [named(league, name)])
+        member = _member_of(league, name)
+        db.execute("UPDATE members SET token_hash = NULL WHERE id = ?", [member])
+        return db.execute(
+            "UPDATE versions SET status = ?, report = ? WHERE member = ? AND status = ?",
+            (pb.Version.STATUS_REJECTED, report, member, pb.Version.STATUS_PENDING),
+        ).rowcount
 
 
 def holder_of(league: League, token: str) -> Author | None:
-    sql = "SELECT id, name FROM authors WHERE token_hash = ? AND NOT is_disqualified"
-    return next((Author(*row) for row in league.db.rows(sql, hashed(token))), None)
+    return _holder(league, hashed(token))
 
 
-def read_roster(path: Path) -> list[RosterRow]:
-    """Raises InputError, naming the line, if a row is wrong."""
-    sheet = Sheet(path, _ROSTER_FORMS)
-    columns, email_at = sheet.form_columns(), sheet.column("email")
-    people: dict[str, RosterRow] = {}
-    for line, cells in sheet.rows():
-        if sheet.is_filler(cells):
-            continue
-        name = from_text(" ".join(word for at in columns for word in clean(cells[at]).split()))
-        email = "" if email_at is None else clean(cells[email_at])
-        try:
-            check_name(name)
-            if len(email) > 254 or not email.isprintable():
-                raise InputError("The email address must be one line, of at most 254 characters.")
-        except InputError as error:
-            raise sheet.error(line, str(error)) from None
-        if name_key(name) in people:
-            raise sheet.error(line, f"{name!r} is listed twice. Remove one, or tell them apart.")
-        if len(people) == MAX_ROSTER:
-            raise sheet.error(line, f"a roster may have {MAX_ROSTER:,} people at most.")
-        people[name_key(name)] = RosterRow(name, email)
-    if sheet.cut_off and sheet.open_line:
-        raise sheet.error(sheet.open_line, "the last row stops short. Complete it, or remove it.")
-    if not people:
-        raise InputError(f"{path} lists nobody. Put a row for each author under its header.")
-    return list(people.values())
+def check_token(league: League, author: Author) -> None:
+    """For a transaction that acts for an author, whose token may have been withdrawn since the call began."""
+    if not _holder(league, author.token_hash):
+        raise NoTokenError(WITHDRAWN)
+
+
+def _holder(league: League, token_hash: str) -> Author | None:
+    sql = (
+        "SELECT author, authors.name, members.id, token_hash FROM members "
+        "JOIN authors ON authors.id = author WHERE token_hash = ? AND NOT is_disqualified"
+    )
+    return next((Author(*row) for row in league.db.rows(sql, token_hash)), None)
 
 
 def named(league: League, name: str) -> int:
@@ -96,3 +146,7 @@ def named(league: League, name: str) -> int:
         known = (row[0] for row in league.db.rows("SELECT name FROM authors"))
         raise InputError(f"There is no author {name[:80]!r}. {suggest(name[:80], known)}")
     return int(found)
+
+
+def _member_of(league: League, name: str) -> int:
+    return int(league.db.value("SELECT id FROM members WHERE author = ?", named(league, name)))

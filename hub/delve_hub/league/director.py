@@ -17,6 +17,7 @@ from delve_hub.league.errands import Heat, Trial
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.housekeeping import Housekeeper
 from delve_hub.league.pairing import Pairings, contenders, draw_heat
+from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.versions import GREEDY, PENDING, Version
 from delve_tournament.checkup import Checkup
 from delve_tournament.fixtures import ChunkResult
@@ -31,9 +32,9 @@ MAX_LOST_TRIALS = 3
 
 
 class Director:
-    def __init__(self, league: League, workers: int, *, can_host: bool) -> None:
-        """Unless it `can_host`, it starts no submitted bot, and only rates the remote ones."""
-        self._league, self._workers, self._can_host = league, workers, can_host
+    def __init__(self, league: League, workers: int, sandbox: SandboxStatus) -> None:
+        """While the sandbox has a problem, it starts no submitted bot, and only rates the remote ones."""
+        self._league, self._workers, self._sandbox = league, workers, sandbox
         self._stopping = threading.Event()
         self._dice = random.Random()
         self._lost: Counter[int] = Counter()
@@ -97,7 +98,7 @@ class Director:
     def _next_job(self, in_hand: list[Heat | Trial]) -> Heat | Trial | None:
         league = self._league
         heats = [job for job in in_hand if isinstance(job, Heat)]
-        if league.season == pb.SEASON_CLOSED or not self._can_host:
+        if league.season == pb.SEASON_CLOSED or self._sandbox.problem:
             return None
         waiting = versions.with_status(league, PENDING) if league.season == pb.SEASON_OPEN else []
         if version := self._next_on_trial(waiting, [job for job in in_hand if isinstance(job, Trial)]):
@@ -186,10 +187,12 @@ class Director:
         league = self._league
         with league.db.transaction() as db:
             logs.add_logs(league, {version.id: checkup.output})
+            if not versions.is_waiting(league, version):
+                return  # It was retired during its trial, or its token was withdrawn.
             if checkup.passed:
                 versions.admit(league, version, checkup.told(), checkup.built)
                 for ladder, table in zip(filter(version.plays, league.ladders), checkup.tables, strict=True):
-                    results.note_record(db, (ladder.id, False, version.id), 0, 0, table.seconds)
+                    results.note_record(db, (ladder.id, 0, version.id), 0, 0, table.seconds)
             else:
                 versions.reject(league, version, checkup.told())
         metrics.TRIALS.labels("admitted" if checkup.passed else "rejected").inc()

@@ -15,10 +15,12 @@ from delve_bots.launch import Sandbox
 from delve_bots.launch.locks import locked
 from delve_bots.launch.toolchains import find_toolchains
 from delve_games.errors import InputError, suggest
+from delve_games.files import replacing, sync
 from delve_games.game import Configuration
 from delve_games.registry import game_names, load_game, read_configuration
 from delve_games.settings import check, name_from, parse_toml, read_toml
-from delve_hub.league.database import DATABASE, Database
+from delve_hub.league.database import DATABASE, VERSION, Database
+from delve_hub.league.migrations import migrate
 from delve_hub.league.rules import RULES, LadderRules, Rules, new_rules
 from delve_server.refusals import NotFoundError
 from delve_tournament.command_line import command_line
@@ -38,6 +40,8 @@ class Ladder:
 class League:
     """Opens a league. That is safe while a server runs it.
 
+    A league that an earlier release stored is migrated, which needs that release's server to have stopped.
+
     Raises:
         InputError: if the folder holds no league, or its rules are wrong.
     """
@@ -49,6 +53,9 @@ class League:
         self._source = str(self.folder / RULES)
         self.rules = check(Rules, read_toml(self.folder / RULES), source=self._source)
         self.db = Database(self.folder / DATABASE)
+        if self.db.version < VERSION:
+            with self.held():
+                migrate(self.db)
         names = list(map(_ladder_name, self.rules.ladder))
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise InputError(f"{self._source}: two ladders are called {twice!r}. Give one its own `name`.")
@@ -70,8 +77,11 @@ class League:
         text = new_rules(name_from(folder.resolve().name, "League"), ladders, find_toolchains())
         check(Rules, parse_toml(text, source=RULES), source=RULES)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / RULES).write_text(text, encoding="utf-8")
+        with replacing(folder / RULES) as file:
+            file.write(text.encode())
         Database.create(folder / DATABASE).close()
+        sync(folder)
+        sync(folder.resolve().parent)
         return League(folder)
 
     def _open_ladder(self, rules: LadderRules) -> Ladder:
@@ -102,7 +112,8 @@ class League:
                 )
             db.execute(
                 "INSERT INTO ladders VALUES (NULL, ?, ?, ?) "
-                "ON CONFLICT DO UPDATE SET wanted = excluded.wanted, configuration = excluded.configuration",
+                "ON CONFLICT (name) DO UPDATE "
+                "SET wanted = excluded.wanted, configuration = excluded.configuration",
                 (name, wanted, configuration),
             )
             return int(self.db.value("SELECT id FROM ladders WHERE name = ?", name))
@@ -129,6 +140,11 @@ class League:
     @property
     def season(self) -> pb.Season.ValueType:
         return pb.Season.ValueType(self.db.value("SELECT stage FROM season"))
+
+    @property
+    def finals(self) -> int:
+        """The number of the season's finals, from 1. Reopening a season whose finals had begun adds one."""
+        return int(self.db.value("SELECT finals FROM season"))
 
     @property
     def takes_uploads(self) -> bool:

@@ -41,9 +41,8 @@ class Housekeeper:
 
     def _rate(self) -> None:
         league = self._league
-        banned = league.db.value("SELECT group_concat(id) FROM authors WHERE is_disqualified")
         for ladder in league.ladders if league.season != pb.SEASON_CLOSED else ():
-            sql = "SELECT sum(matches) FROM records WHERE ladder = ? AND in_finals = 0"
-            if self._rated.get(ladder.id) != (evidence := (league.db.value(sql, ladder.id), banned)):
+            sql = "SELECT sum(matches) FROM records WHERE ladder = ? AND finals = 0"
+            if self._rated.get(ladder.id) != (evidence := league.db.value(sql, ladder.id)):
                 standings.rate(league, ladder, in_finals=False)
                 self._rated[ladder.id] = evidence

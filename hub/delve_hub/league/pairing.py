@@ -59,7 +59,7 @@ def contenders(league: League, ladder: Ladder, booked: Mapping[int, int] | None 
     """Returns the versions in play, greedy first. `booked` is the matches that each has in hand."""
     sql = (
         "SELECT version, records.matches, seconds / timed AS pace, elo, error, ratings.matches AS rated "
-        "FROM records LEFT JOIN ratings USING (ladder, in_finals, version) WHERE ladder = ? AND in_finals = 0"
+        "FROM records LEFT JOIN ratings USING (ladder, finals, version) WHERE ladder = ? AND finals = 0"
     )
     records = {row["version"]: row for row in league.db.rows(sql, ladder.id)}
     found = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import secrets
 import time
@@ -13,7 +14,7 @@ from delve_games.settings import check_name
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.own_rating import Outing, fit_outsider
 from delve_hub.league.standings import ANCHOR_ELO
-from delve_hub.league.versions import GREEDY
+from delve_hub.league.versions import GREEDY, disqualified
 from delve_server.matches import hashed
 from delve_server.refusals import NoTokenError, OverLimitError
 
@@ -73,12 +74,12 @@ def ratings_of(league: League, person: Person) -> list[pb.Rating]:
 
 
 def _rating(league: League, person: Person, ladder: Ladder) -> pb.Rating | None:
-    sql = (
-        "SELECT bots, ranks, time FROM challenges WHERE person = ? AND ladder = ? ORDER BY time DESC LIMIT ?"
-    )
-    if not (rows := league.db.rows(sql, person.id, ladder.id, RESULTS_COUNTED)):
+    sql = "SELECT bots, ranks, time FROM challenges WHERE person = ? AND ladder = ? ORDER BY time DESC"
+    void = disqualified(league)
+    counted = (r for r in league.db.rows(sql, person.id, ladder.id) if void.isdisjoint(json.loads(r["bots"])))
+    if not (rows := list(itertools.islice(counted, RESULTS_COUNTED))):
         return None
-    sql = "SELECT version, elo FROM ratings WHERE ladder = ? AND NOT in_finals AND elo NOTNULL"
+    sql = "SELECT version, elo FROM ratings WHERE ladder = ? AND finals = 0 AND elo NOTNULL"
     elo = {row["version"]: row["elo"] for row in league.db.rows(sql, ladder.id)} | {GREEDY: ANCHOR_ELO}
     outings, scores = [], []
     for row in rows:

@@ -36,13 +36,14 @@ def add_matches(league: League, ladder: Ladder, played: Sequence[Played], *, in_
     tally: Counter[bytes] = Counter()
     problems: dict[int, str] = {}
     with league.db.transaction() as db:
+        finals = league.finals if in_finals else 0
         size = league.db.value("SELECT running_size FROM matches ORDER BY id DESC LIMIT 1") or 0
         for match in played:
             seats = json.dumps([seat[: len(_STORED)] for seat in match.seats], separators=(",", ":"))
             size += _ROW_BYTES + _SEAT_BYTES * len(match.seats) + len(seats) + len(match.actions)
             row = (
                 ladder.id,
-                in_finals,
+                finals,
                 time.time(),
                 match.seed.to_bytes(SEED_BYTES),
                 seats,
@@ -53,12 +54,12 @@ def add_matches(league: League, ladder: Ladder, played: Sequence[Played], *, in_
             tally[np.array([(seat.bot, seat.rank) for seat in match.seats], "<i4").tobytes()] += 1
             for seat in match.seats:
                 db.execute("INSERT OR IGNORE INTO appearances VALUES (?, ?)", (seat.bot, number))
-                note_record(db, (ladder.id, in_finals, seat.bot), 1, bool(seat.forfeit), _cost(league, seat))
+                note_record(db, (ladder.id, finals, seat.bot), 1, bool(seat.forfeit), _cost(league, seat))
                 if seat.problem:
                     problems[seat.bot] = (
                         f"{problems.get(seat.bot, '')}[delve] Match {number}: {seat.problem}\n"
                     )
-        _add_to_tally(league, db, (ladder.id, in_finals), tally)
+        _add_to_tally(league, db, (ladder.id, finals), tally)
         logs.add_logs(league, problems)
 
 
@@ -68,11 +69,12 @@ def _cost(league: League, seat: SeatResult) -> float:
 
 
 def note_record(
-    db: sqlite3.Connection, key: tuple[int, bool, int], matches: int, faults: int, seconds: float
+    db: sqlite3.Connection, key: tuple[int, int, int], matches: int, faults: int, seconds: float
 ) -> None:
     """Adds one match, or with `matches` at 0 a trial, to a version's totals."""
     db.execute(
-        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET timed = timed + 1, "
+        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, 1) "
+        "ON CONFLICT (ladder, finals, version) DO UPDATE SET timed = timed + 1, "
         "matches = matches + excluded.matches, faults = faults + excluded.faults, "
         "seconds = seconds + excluded.seconds",
         (*key, matches, faults, seconds),
@@ -80,16 +82,17 @@ def note_record(
 
 
 def _add_to_tally(
-    league: League, db: sqlite3.Connection, key: tuple[int, bool], tally: Counter[bytes]
+    league: League, db: sqlite3.Connection, key: tuple[int, int], tally: Counter[bytes]
 ) -> None:
     """Whole epochs are dropped, since dropping rare results would favour those that are common."""
-    within = "FROM tallies WHERE ladder = ? AND in_finals = ?"
+    within = "FROM tallies WHERE ladder = ? AND finals = ?"
     epoch = league.db.value(f"SELECT max(epoch) {within}", *key) or 0
     if league.db.value(f"SELECT count(*) {within} AND epoch = ?", *key, epoch) >= EPOCH_RESULTS:
         epoch += 1
         db.execute(f"DELETE {within} AND epoch <= ?", (*key, epoch - EPOCHS))
     db.executemany(
-        "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT (ladder, finals, epoch, result) DO UPDATE SET count = count + excluded.count",
         ((*key, epoch, result, count) for result, count in tally.items()),
     )
 
@@ -112,7 +115,7 @@ def list_matches(
 ) -> list[pb.LeagueMatch]:
     """Returns the newest matches, of some versions or of all, with ids under `before`."""
     on_ladder = f"AND ladder = {ladder.id}" if ladder else ""
-    wanted = "SELECT id, ladder, in_finals, time, seats FROM"
+    wanted = "SELECT id, ladder, finals, time, seats FROM"
     if of is None:
         rows = league.db.rows(
             f"{wanted} matches WHERE id < ? {on_ladder} ORDER BY id DESC LIMIT ?", before, most
@@ -130,7 +133,7 @@ def list_matches(
     listed = []
     for row, seats in zip(rows, seatings, strict=True):
         listed.append(
-            match := pb.LeagueMatch(id=row["id"], ladder=names[row["ladder"]], in_finals=row["in_finals"])
+            match := pb.LeagueMatch(id=row["id"], ladder=names[row["ladder"]], in_finals=row["finals"] > 0)
         )
         match.time.FromMilliseconds(int(row["time"] * 1000))
         for seat in seats:

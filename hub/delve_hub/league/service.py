@@ -20,6 +20,7 @@ from delve_hub import journal
 from delve_hub.league import authors, logs, results, standings, versions
 from delve_hub.league.authors import Author
 from delve_hub.league.folder import League
+from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.visitors import Visitors
 from delve_server import messages
 from delve_server.refusals import (
@@ -43,10 +44,10 @@ _LAST_ID = (1 << 63) - 1
 
 
 class LeagueService:
-    def __init__(self, league: League, visitors: Visitors, sandbox_problem: str | None) -> None:
-        self._league, self._visitors, self._sandbox_problem = league, visitors, sandbox_problem
-        self._standings: dict[str, tuple[float, asyncio.Future[pb.GetStandingsResponse]]] = {}
-        self._uploading: set[Author] = set()
+    def __init__(self, league: League, visitors: Visitors, sandbox: SandboxStatus) -> None:
+        self._league, self._visitors, self._sandbox = league, visitors, sandbox
+        self._standings: dict[tuple[str, int], tuple[float, asyncio.Future[pb.GetStandingsResponse]]] = {}
+        self._uploading: set[int] = set()
         self._places = asyncio.Semaphore(MAX_UPLOADS)
 
     async def get_league(self, request: pb.GetLeagueRequest, context: Context) -> pb.GetLeagueResponse:
@@ -70,10 +71,15 @@ class LeagueService:
         self, request: pb.GetStandingsRequest, context: Context
     ) -> pb.GetStandingsResponse:
         ladder = self._league.ladder(request.ladder)
-        read_at, reading = self._standings.get(ladder.name, (0.0, None))
+        if request.finals:
+            standings.stage_of(self._league, request.finals)  # So that only finals that exist are cached.
+        key = ladder.name, request.finals
+        read_at, reading = self._standings.get(key, (0.0, None))
         if reading is None or (reading.done() and time.monotonic() - read_at > FRESH_SECONDS):
-            reading = asyncio.ensure_future(asyncio.to_thread(standings.standings, self._league, ladder))
-            self._standings[ladder.name] = time.monotonic(), reading
+            reading = asyncio.ensure_future(
+                asyncio.to_thread(standings.standings, self._league, ladder, request.finals)
+            )
+            self._standings[key] = time.monotonic(), reading
         return await asyncio.shield(reading)
 
     async def get_bot(self, request: pb.GetBotRequest, context: Context) -> pb.GetBotResponse:
@@ -113,14 +119,14 @@ class LeagueService:
 
     async def submit(self, requests: object, context: Context) -> pb.SubmitResponse:
         author = self._caller(context)
-        if self._sandbox_problem:
+        if self._sandbox.problem:
             raise NotNowError(
                 "This league has no working sandbox, so it takes no submissions. Tell its organiser."
             )
         versions.check_may_upload(self._league, author)
-        if author in self._uploading:
+        if author.id in self._uploading:
             raise OverLimitError("Another upload of yours is on its way. Wait for it to end.")
-        self._uploading.add(author)
+        self._uploading.add(author.id)
         try:
             async with self._places:
                 bot, archive = await asyncio.wait_for(self._receive(context), UPLOAD_SECONDS)
@@ -130,7 +136,7 @@ class LeagueService:
         except TimeoutError:
             raise TooLateError(f"The upload took over {UPLOAD_SECONDS // 60} minutes, the limit.") from None
         finally:
-            self._uploading.remove(author)
+            self._uploading.remove(author.id)
         journal.note("submitted", bot=version.label, bytes=len(archive), digest=version.digest)
         return pb.SubmitResponse(version=version.message(with_report=True))
 
@@ -197,7 +203,7 @@ class LeagueService:
         if (token := token_of(context)) is None:
             raise NoTokenError("This needs your token from the league's organiser. Give it with --token.")
         if (author := authors.holder_of(self._league, token)) is None:
-            raise NoTokenError("The league does not know this token, or has withdrawn it. Ask its organiser.")
+            raise NoTokenError(authors.WITHDRAWN)
         return author
 
     def _caller_name(self, context: Context) -> str:

@@ -5,13 +5,17 @@ from __future__ import annotations
 import math
 import sqlite3
 import time
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from delve_arena.v1 import league_pb2 as pb
+from delve_games.settings import name_key
 from delve_hub.league import versions
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.versions import ACTIVE, GREEDY, Version
+from delve_server.refusals import NotFoundError
 from delve_tournament.ratings import MAX_PLAYERS, Results, Standing, fit_ratings
 
 ANCHOR_ELO = 1500.0
@@ -19,21 +23,56 @@ PAST_VERSIONS = 500
 """So many of the latest versions that have left play are still rated. Older ones keep their last rating."""
 HISTORY_GROWTH = 1.2
 """A version's history gains a point each time that its matches have grown by this factor."""
+TIE_ELO = 0.01
+"""Ratings that are closer than this differ only by the fit's rounding."""
+
+
+class _Fit(NamedTuple):
+    standings: dict[int, Standing]
+    """By version."""
+    edge: float | None
+    """The first seat's, where seats differ."""
 
 
 def rate(league: League, ladder: Ladder, *, in_finals: bool) -> None:
-    key, now = (ladder.id, in_finals), time.time()
+    _rate(league, ladder, league.finals if in_finals else 0)
+
+
+def rate_all(league: League) -> None:
+    """Rates every ladder again, in the open season and in each of its finals."""
+    for ladder in league.ladders:
+        for finals in range(league.finals + 1):
+            _rate(league, ladder, finals)
+
+
+def _rate(league: League, ladder: Ladder, finals: int) -> None:
+    key, now, disqualified = (ladder.id, finals), time.time(), versions.disqualified(league)
     records = league.db.rows(
-        "SELECT version, matches, faults FROM records WHERE ladder = ? AND in_finals = ?", *key
+        "SELECT version, matches, faults FROM records WHERE ladder = ? AND finals = ?", *key
     )
-    rated = _fit(league, ladder, in_finals, {row["version"] for row in records})
+    rows = league.db.rows("SELECT result, count FROM tallies WHERE ladder = ? AND finals = ?", *key)
+    tally = np.frombuffer(b"".join(row[0] for row in rows), "<i4").reshape(-1, ladder.configuration.seats, 2)
+    repeats = np.array([row[1] for row in rows], int)
+    is_void = np.isin(tally[:, :, 0], list(disqualified)).any(axis=1)
+    void_players, void_repeats = tally[is_void, :, 0], repeats[is_void]
+    counted = _counted(league, {row["version"] for row in records} - disqualified, is_final=finals > 0)
+    rated, edge = _fit(ladder, tally, repeats, counted)
     with league.db.transaction() as db:
+        if versions.disqualified(league) != disqualified:
+            _rate(league, ladder, finals)  # The organiser has acted during the fit.
+            return
+        if not finals:
+            db.execute("REPLACE INTO edges VALUES (?, ?)", (ladder.id, edge))
         for version, matches, faults in records:
+            void = int((void_players == version).sum(axis=1) @ void_repeats)
             if not (standing := rated.get(version)):
+                if void:
+                    sql = "DELETE FROM ratings WHERE ladder = ? AND finals = ? AND version = ?"
+                    db.execute(sql, (*key, version))
                 continue
             is_joined = GREEDY in rated and standing.group == rated[GREEDY].group
             elo = (standing.elo, standing.low, standing.high) if is_joined else (None, None, None)
-            figures = *elo, matches, standing.score, faults, now
+            figures = *elo, matches - void, standing.score, faults, now
             db.execute(
                 "REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (*key, version, *figures, standing.error),
@@ -41,67 +80,88 @@ def rate(league: League, ladder: Ladder, *, in_finals: bool) -> None:
             last = league.db.value(
                 "SELECT max(matches) FROM history WHERE version = ? AND ladder = ?", version, ladder.id
             )
-            if is_joined and not in_finals and matches > HISTORY_GROWTH * (last or 0):
+            if is_joined and not finals and matches - void > HISTORY_GROWTH * (last or 0):
                 db.execute(
                     "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (version, ladder.id, *figures)
                 )
 
 
-def _fit(league: League, ladder: Ladder, in_finals: bool, played: set[int]) -> dict[int, Standing]:
-    seats, sql = (
-        ladder.configuration.seats,
-        "SELECT result, count FROM tallies WHERE ladder = ? AND in_finals = ?",
-    )
-    rows = league.db.rows(sql, ladder.id, in_finals)
-    table = np.frombuffer(b"".join(row[0] for row in rows), "<i4").reshape(len(rows), seats, 2)
-    counted = _counted(league, played)
-    kept = np.isin(table[:, :, 0], counted).all(axis=1)
+def _fit(ladder: Ladder, tally: NDArray[np.int32], repeats: NDArray[np.int64], counted: list[int]) -> _Fit:
+    """`tally` has each seat's version and rank, for each different result."""
+    kept = np.isin(tally[:, :, 0], counted).all(axis=1)
     if not kept.any():
-        return {}
-    table, repeats = table[kept], np.array([row[1] for row in rows])[kept]
-    player = np.searchsorted(counted, table[:, :, 0].ravel())
+        return _Fit({}, None)
+    tally, seats = tally[kept], ladder.configuration.seats
+    player = np.searchsorted(counted, tally[:, :, 0].ravel())
     results = Results(
-        tuple(map(str, counted)), np.arange(0, len(player) + 1, seats), player, table[:, :, 1].ravel()
+        tuple(map(str, counted)), np.arange(0, len(player) + 1, seats), player, tally[:, :, 1].ravel()
     )
     ratings = fit_ratings(
         results,
         advantage=ladder.configuration.game.roles(ladder.configuration) is not None,
-        anchor=(str(GREEDY), ANCHOR_ELO) if (table[:, :, 0] == GREEDY).any() else None,
-        repeats=repeats,
+        anchor=(str(GREEDY), ANCHOR_ELO) if (tally[:, :, 0] == GREEDY).any() else None,
+        repeats=repeats[kept],
     )
-    if ratings.advantage and not in_finals:
-        with league.db.transaction() as db:
-            db.execute("REPLACE INTO edges VALUES (?, ?)", (ladder.id, ratings.advantage.elo))
-    return {int(standing.bot): standing for standing in ratings.standings}
+    edge = ratings.advantage.elo if ratings.advantage else None
+    return _Fit({int(standing.bot): standing for standing in ratings.standings}, edge)
 
 
-def _counted(league: League, played: set[int]) -> list[int]:
-    """Returns, in order, the versions whose matches count. A disqualified author's do not."""
-    sql = (
-        "SELECT versions.id, status FROM versions LEFT JOIN authors ON authors.id = author "
-        "WHERE NOT coalesce(is_disqualified, 0) ORDER BY versions.id"
-    )
-    statuses = {version: status for version, status in league.db.rows(sql) if version in played}
-    active = [version for version, status in statuses.items() if status == ACTIVE]
-    past = [version for version, status in statuses.items() if status != ACTIVE]
-    return sorted([*active, *past[::-1][:PAST_VERSIONS]][:MAX_PLAYERS])
+def _counted(league: League, played: set[int], *, is_final: bool) -> list[int]:
+    """Returns, in order, those of the versions that are still rated. Every finalist is."""
+    in_play = {row[0] for row in league.db.rows("SELECT id FROM versions WHERE status = ?", ACTIVE)}
+    active = played if is_final else played & in_play
+    past = sorted(played - active, reverse=True)[:PAST_VERSIONS]
+    return sorted([*sorted(active), *past][:MAX_PLAYERS])
 
 
-def standings(league: League, ladder: Ladder) -> pb.GetStandingsResponse:
-    """The ranking goes by each interval's lower end, so that a lucky newcomer does not lead."""
-    season = league.season
-    is_final = season == pb.SEASON_CLOSED
-    sql = "SELECT * FROM ratings WHERE ladder = ? AND in_finals = ?"
-    ratings = {row["version"]: _rating(ladder.name, row) for row in league.db.rows(sql, ladder.id, is_final)}
+def standings(league: League, ladder: Ladder, finals: int = 0) -> pb.GetStandingsResponse:
+    """Returns the present standings, or those of the finals with this number.
+
+    The ranking goes by each interval's lower end, so that a lucky newcomer does not lead.
+    """
+    season, field = stage_of(league, finals), versions.in_play(league, finals)
+    shown = finals or (league.finals if season == pb.SEASON_CLOSED else 0)
+    sql = "SELECT * FROM ratings WHERE ladder = ? AND finals = ?"
+    ratings = {row["version"]: _rating(ladder.name, row) for row in league.db.rows(sql, ladder.id, shown)}
     lines = [
         pb.Standing(version=version.message(), rating=ratings.get(version.id, pb.Rating(ladder=ladder.name)))
-        for version in versions.with_status(league, ACTIVE)
-        if version.plays(ladder) and not (is_final and version.is_remote)
+        for version in field
+        if version.plays(ladder) and not (shown and version.is_remote)
     ]
-    lines.sort(key=_merit, reverse=True)
-    for place, line in enumerate(lines, start=1):
-        line.place = place
-    return pb.GetStandingsResponse(ladder=ladder.message(), standings=lines, season=season)
+    return pb.GetStandingsResponse(
+        ladder=ladder.message(),
+        standings=_placed(lines),
+        season=season,
+        finals=finals if finals < league.finals else 0,
+        earlier_finals=league.finals - 1,
+    )
+
+
+def stage_of(league: League, finals: int) -> pb.Season.ValueType:
+    """Returns how far these finals went, or for 0 the season. Raises NotFoundError if they have not ended."""
+    if stage := league.db.value("SELECT stage FROM earlier_finals WHERE number = ?", finals):
+        return pb.Season.ValueType(stage)
+    season = league.season
+    if finals > (last := league.finals - (season != pb.SEASON_CLOSED)):
+        known = f"The last to have ended are number {last}." if last else "None have ended yet."
+        raise NotFoundError(f"The league has no standings for finals {finals}. {known}")
+    return season
+
+
+def _placed(lines: list[pb.Standing]) -> list[pb.Standing]:
+    """Returns the lines, best first. Equals share a place, as in 1, 2, 2, 4, and are listed by name."""
+    merits = [_merit(line) for line in lines]
+    best_first = sorted(range(len(lines)), key=merits.__getitem__, reverse=True)
+    above = None
+    for place, at in enumerate(best_first, start=1):
+        if above is not None and all(
+            math.isclose(*pair, abs_tol=TIE_ELO) for pair in zip(merits[at], merits[above], strict=True)
+        ):
+            lines[at].place = lines[above].place
+        else:
+            lines[at].place = place
+        above = at
+    return sorted(lines, key=lambda line: (line.place, name_key(line.version.author), line.version.bot))
 
 
 def _merit(line: pb.Standing) -> tuple[float, float]:
@@ -115,9 +175,7 @@ def career(league: League, version: Version, *, with_report: bool) -> pb.Career:
     for ladder in league.ladders:
         key = ladder.id, version.id
         past = league.db.rows("SELECT * FROM history WHERE ladder = ? AND version = ? ORDER BY matches", *key)
-        latest = league.db.rows(
-            "SELECT * FROM ratings WHERE ladder = ? AND in_finals = 0 AND version = ?", *key
-        )
+        latest = league.db.rows("SELECT * FROM ratings WHERE ladder = ? AND finals = 0 AND version = ?", *key)
         told.history.extend(_rating(ladder.name, row) for row in past)
         told.ratings.extend(_rating(ladder.name, row) for row in latest)
     return told

@@ -6,6 +6,7 @@ import functools
 import math
 import sqlite3
 import time
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +19,7 @@ from delve_games.errors import InputError
 from delve_games.settings import MAX_NAME_LENGTH, check_name, name_key
 from delve_games.text_files import MEGABYTE
 from delve_games.wording import count_of, join_words
-from delve_hub.league.authors import Author
+from delve_hub.league.authors import Author, check_token
 from delve_hub.league.folder import Ladder, League
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError
 
@@ -98,6 +99,24 @@ def with_status(league: League, status: pb.Version.Status.ValueType) -> list[Ver
     return select(league, "status = ? ORDER BY id", status)
 
 
+def in_play(league: League, finals: int = 0) -> list[Version]:
+    """Returns the versions that are in play, or that were in the finals with this number."""
+    if finals in (0, league.finals):
+        return with_status(league, ACTIVE)
+    condition = "status != ? AND id IN (SELECT version FROM finalists WHERE finals = ?) ORDER BY id"
+    return select(league, condition, pb.Version.STATUS_DISQUALIFIED, finals)
+
+
+def disqualified(league: League) -> set[int]:
+    """Returns the ids of the versions whose matches count for nobody."""
+    sql = "SELECT versions.id FROM authors JOIN versions ON author = authors.id WHERE is_disqualified"
+    return {row[0] for row in league.db.rows(sql)}
+
+
+def is_waiting(league: League, version: Version) -> bool:
+    return bool(league.db.value("SELECT status = ? FROM versions WHERE id = ?", PENDING, version.id))
+
+
 def of_bot(league: League, author: str, bot: str, most: int = 100) -> list[Version]:
     """Returns a bot's versions, newest first. Raises NotFoundError if it has none."""
     condition = "author_key = ? AND bot_key = ? ORDER BY id DESC LIMIT ?"
@@ -125,6 +144,7 @@ def submit(league: League, author: Author, bot: str, archive: bytes) -> Version:
     with league.db.transaction() as db:
         version = _add(league, author, bot, snapshot.digest, manifest, is_remote=False)
         db.execute("INSERT INTO uploads VALUES (?, ?)", (version.id, archive))
+        db.execute("UPDATE versions SET upload_crc = ? WHERE id = ?", (zlib.crc32(archive), version.id))
     return version
 
 
@@ -148,6 +168,7 @@ def enter_remote(league: League, author: Author, bot: str, digest: str, manifest
 def _add(
     league: League, author: Author, bot: str, digest: str, manifest: Manifest, *, is_remote: bool
 ) -> Version:
+    check_token(league, author)
     check_may_upload(league, author)
     if "/" in check_name(bot):
         raise InputError(f"A bot's name in a league cannot have a slash, as {bot!r} does. Rename it.")
@@ -166,8 +187,13 @@ def _add(
     )
     with league.db.transaction() as db:
         row = author.id, bot, name_key(bot), earlier + 1, PENDING, is_remote, time.time(), digest
-        sql = "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')"
-        return by_id(league, db.execute(sql, (*row, manifest.model_dump_json())).lastrowid or 0)
+        sql = (
+            "INSERT INTO versions (author, bot, bot_key, number, status, is_remote, time, digest, manifest, "
+            "member) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        )
+        return by_id(
+            league, db.execute(sql, (*row, manifest.model_dump_json(), author.member)).lastrowid or 0
+        )
 
 
 def admit(league: League, version: Version, report: str, built: Snapshot | None) -> None:
@@ -177,6 +203,9 @@ def admit(league: League, version: Version, report: str, built: Snapshot | None)
             return
         if built and version.manifest.build:
             db.execute("INSERT INTO builds VALUES (?, ?)", (version.id, built.archive))
+            db.execute(
+                "UPDATE versions SET build_crc = ? WHERE id = ?", (zlib.crc32(built.archive), version.id)
+            )
         # Trials can end out of order, so it is the newest that stays.
         same_bot = version.author, name_key(version.bot), ACTIVE
         for older in select(league, "author = ? AND bot_key = ? AND status = ? ORDER BY id", *same_bot)[:-1]:
@@ -190,6 +219,7 @@ def reject(league: League, version: Version, report: str) -> None:
 
 def retire(league: League, author: Author, bot: str) -> None:
     with league.db.transaction() as db:
+        check_token(league, author)
         if league.season != pb.SEASON_OPEN:
             raise NotNowError("The season has ended, so the bots stay as they are.")
         for version in of_bot(league, author.name, bot, most=-1):
@@ -208,11 +238,12 @@ def _put_away(db: sqlite3.Connection, version: Version, status: int) -> None:
 
 
 def prune(league: League) -> None:
-    """Drops the oldest uploads that are out of play. Each author's last one stays."""
+    """Drops the oldest uploads that are out of play. Each author's last stays, and so do the finalists."""
     spare = (
         "SELECT version, sum(length(archive)) OVER (ORDER BY version DESC) AS size "
         "FROM uploads JOIN versions ON id = version "
-        "WHERE status NOT IN (?, ?) AND id NOT IN (SELECT max(id) FROM versions GROUP BY author)"
+        "WHERE status NOT IN (?, ?) AND id NOT IN (SELECT max(id) FROM versions GROUP BY author) "
+        "AND id NOT IN (SELECT version FROM finalists)"
     )
     with league.db.transaction() as db:
         db.execute(

@@ -14,6 +14,7 @@ from delve_hub.league import logs, results, versions
 from delve_hub.league.errands import by_version, fixtures_of
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.pairing import Pairings, choose_rivals, contenders
+from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.versions import GREEDY, Version
 from delve_hub.resident import resident
 from delve_server.arena import NewMatch, Step
@@ -43,9 +44,9 @@ class Visit:
 
 
 class Visitors:
-    def __init__(self, league: League, dispatcher: Dispatcher, *, can_host: bool) -> None:
-        """Unless it `can_host`, their only rival is greedy."""
-        self._league, self._can_host = league, can_host
+    def __init__(self, league: League, dispatcher: Dispatcher, sandbox: SandboxStatus) -> None:
+        """While the sandbox has a problem, their only rival is greedy."""
+        self._league, self._sandbox = league, sandbox
         self._dispatcher, self._arena = dispatcher, dispatcher.arena
         self._visits: dict[int, Visit] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -142,7 +143,8 @@ class Visitors:
         if not choices:
             return None
         own, field, ladder = max(choices, key=lambda choice: choice[0].urgency)
-        field, seats = [c for c in field if self._can_host or c.version == GREEDY], ladder.configuration.seats
+        field = [c for c in field if not self._sandbox.problem or c.version == GREEDY]
+        seats = ladder.configuration.seats
         group = tuple(member.version for member in choose_rivals(own, field, seats, seats, self._dice))
         return ladder, Pairings([group], max(4 // seats, 1))
 

@@ -26,7 +26,7 @@ from delve_arena.v1 import arena_pb2 as delve__arena_dot_v1_dot_arena__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64\x65lve_arena/v1/league.proto\x12\x0e\x64\x65lve_arena.v1\x1a\x1a\x64\x65lve_arena/v1/arena.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"B\n\x06Ladder\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\r\n\x05seats\x18\x03 \x01(\r\x12\r\n\x05title\x18\x04 \x01(\t\"\xc2\x01\n\x06Rating\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x10\n\x03\x65lo\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03low\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07matches\x18\x05 \x01(\x04\x12\r\n\x05score\x18\x06 \x01(\x01\x12\x0e\n\x06\x66\x61ults\x18\x07 \x01(\x04\x12(\n\x04time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\n\x04_eloB\x06\n\x04_lowB\x07\n\x05_high\"\xe1\x02\n\x07Version\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\r\x12.\n\x06status\x18\x04 \x01(\x0e\x32\x1e.delve_arena.v1.Version.Status\x12\x0e\n\x06remote\x18\x05 \x01(\x08\x12(\n\x04time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x64igest\x18\x07 \x01(\t\x12\x0e\n\x06report\x18\x08 \x01(\t\"\x9e\x01\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATUS_PENDING\x10\x01\x12\x11\n\rSTATUS_ACTIVE\x10\x02\x12\x13\n\x0fSTATUS_REJECTED\x10\x03\x12\x13\n\x0fSTATUS_REPLACED\x10\x04\x12\x12\n\x0eSTATUS_RETIRED\x10\x05\x12\x17\n\x13STATUS_DISQUALIFIED\x10\x06\"k\n\x08Standing\x12\r\n\x05place\x18\x01 \x01(\r\x12(\n\x07version\x18\x02 \x01(\x0b\x32\x17.delve_arena.v1.Version\x12&\n\x06rating\x18\x03 \x01(\x0b\x32\x16.delve_arena.v1.Rating\"\xb6\x01\n\x0bLeagueMatch\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0e\n\x06ladder\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x05seats\x18\x04 \x03(\x0b\x32\x14.delve_arena.v1.Seat\x12)\n\x08versions\x18\x05 \x03(\x0b\x32\x17.delve_arena.v1.Version\x12\x11\n\tin_finals\x18\x06 \x01(\x08\"\x12\n\x10GetLeagueRequest\"\xda\x02\n\x11GetLeagueResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x06season\x18\x02 \x01(\x0e\x32\x16.delve_arena.v1.Season\x12\'\n\x07ladders\x18\x03 \x03(\x0b\x32\x16.delve_arena.v1.Ladder\x12$\n\x05\x63lock\x18\x04 \x01(\x0b\x32\x15.delve_arena.v1.Clock\x12,\n\x08\x64\x65\x61\x64line\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0fuploads_per_day\x18\x06 \x01(\r\x12\x17\n\x0f\x62ots_per_author\x18\x07 \x01(\r\x12\x14\n\x0cupload_bytes\x18\x08 \x01(\x04\x12\x19\n\x11takes_remote_bots\x18\t \x01(\x08\x12\x0f\n\x07machine\x18\n \x01(\t\x12\x0e\n\x06python\x18\x0b \x01(\t\x12\x0e\n\x06\x61uthor\x18\x0c \x01(\t\"%\n\x13GetStandingsRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\"\x93\x01\n\x14GetStandingsResponse\x12&\n\x06ladder\x18\x01 \x01(\x0b\x32\x16.delve_arena.v1.Ladder\x12+\n\tstandings\x18\x02 \x03(\x0b\x32\x18.delve_arena.v1.Standing\x12&\n\x06season\x18\x03 \x01(\x0e\x32\x16.delve_arena.v1.Season\",\n\rGetBotRequest\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\"\x84\x01\n\x06\x43\x61reer\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.delve_arena.v1.Version\x12\'\n\x07history\x18\x02 \x03(\x0b\x32\x16.delve_arena.v1.Rating\x12\'\n\x07ratings\x18\x03 \x03(\x0b\x32\x16.delve_arena.v1.Rating\"9\n\x0eGetBotResponse\x12\'\n\x07\x63\x61reers\x18\x01 \x03(\x0b\x32\x16.delve_arena.v1.Career\"j\n\x18ListLeagueMatchesRequest\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06ladder\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x0e\n\x06\x62\x65\x66ore\x18\x05 \x01(\x04\"I\n\x19ListLeagueMatchesResponse\x12,\n\x07matches\x18\x01 \x03(\x0b\x32\x1b.delve_arena.v1.LeagueMatch\"*\n\x16GetLeagueReplayRequest\x12\x10\n\x08match_id\x18\x01 \x01(\x04\".\n\x17GetLeagueReplayResponse\x12\x13\n\x0breplay_json\x18\x01 \x01(\t\"*\n\rSubmitRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\":\n\x0eSubmitResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.delve_arena.v1.Version\"\x1c\n\rRetireRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"\x10\n\x0eRetireResponse\",\n\rGetLogRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\"H\n\x0eGetLogResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.delve_arena.v1.Version\x12\x0c\n\x04text\x18\x02 \x01(\t\"<\n\x0e\x43onnectRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x03(\t\"J\n\x0f\x43onnectResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12(\n\x07version\x18\x02 \x01(\x0b\x32\x17.delve_arena.v1.Version*W\n\x06Season\x12\x16\n\x12SEASON_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSEASON_OPEN\x10\x01\x12\x11\n\rSEASON_FINALS\x10\x02\x12\x11\n\rSEASON_CLOSED\x10\x03\x32\xf7\x05\n\x06League\x12P\n\tGetLeague\x12 .delve_arena.v1.GetLeagueRequest\x1a!.delve_arena.v1.GetLeagueResponse\x12Y\n\x0cGetStandings\x12#.delve_arena.v1.GetStandingsRequest\x1a$.delve_arena.v1.GetStandingsResponse\x12G\n\x06GetBot\x12\x1d.delve_arena.v1.GetBotRequest\x1a\x1e.delve_arena.v1.GetBotResponse\x12h\n\x11ListLeagueMatches\x12(.delve_arena.v1.ListLeagueMatchesRequest\x1a).delve_arena.v1.ListLeagueMatchesResponse\x12\x62\n\x0fGetLeagueReplay\x12&.delve_arena.v1.GetLeagueReplayRequest\x1a\'.delve_arena.v1.GetLeagueReplayResponse\x12I\n\x06Submit\x12\x1d.delve_arena.v1.SubmitRequest\x1a\x1e.delve_arena.v1.SubmitResponse(\x01\x12G\n\x06Retire\x12\x1d.delve_arena.v1.RetireRequest\x1a\x1e.delve_arena.v1.RetireResponse\x12G\n\x06GetLog\x12\x1d.delve_arena.v1.GetLogRequest\x1a\x1e.delve_arena.v1.GetLogResponse\x12L\n\x07\x43onnect\x12\x1e.delve_arena.v1.ConnectRequest\x1a\x1f.delve_arena.v1.ConnectResponse0\x01\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64\x65lve_arena/v1/league.proto\x12\x0e\x64\x65lve_arena.v1\x1a\x1a\x64\x65lve_arena/v1/arena.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"B\n\x06Ladder\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\r\n\x05seats\x18\x03 \x01(\r\x12\r\n\x05title\x18\x04 \x01(\t\"\xc2\x01\n\x06Rating\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x10\n\x03\x65lo\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03low\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07matches\x18\x05 \x01(\x04\x12\r\n\x05score\x18\x06 \x01(\x01\x12\x0e\n\x06\x66\x61ults\x18\x07 \x01(\x04\x12(\n\x04time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\n\x04_eloB\x06\n\x04_lowB\x07\n\x05_high\"\xe1\x02\n\x07Version\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\r\x12.\n\x06status\x18\x04 \x01(\x0e\x32\x1e.delve_arena.v1.Version.Status\x12\x0e\n\x06remote\x18\x05 \x01(\x08\x12(\n\x04time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x64igest\x18\x07 \x01(\t\x12\x0e\n\x06report\x18\x08 \x01(\t\"\x9e\x01\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATUS_PENDING\x10\x01\x12\x11\n\rSTATUS_ACTIVE\x10\x02\x12\x13\n\x0fSTATUS_REJECTED\x10\x03\x12\x13\n\x0fSTATUS_REPLACED\x10\x04\x12\x12\n\x0eSTATUS_RETIRED\x10\x05\x12\x17\n\x13STATUS_DISQUALIFIED\x10\x06\"k\n\x08Standing\x12\r\n\x05place\x18\x01 \x01(\r\x12(\n\x07version\x18\x02 \x01(\x0b\x32\x17.delve_arena.v1.Version\x12&\n\x06rating\x18\x03 \x01(\x0b\x32\x16.delve_arena.v1.Rating\"\xb6\x01\n\x0bLeagueMatch\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0e\n\x06ladder\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x05seats\x18\x04 \x03(\x0b\x32\x14.delve_arena.v1.Seat\x12)\n\x08versions\x18\x05 \x03(\x0b\x32\x17.delve_arena.v1.Version\x12\x11\n\tin_finals\x18\x06 \x01(\x08\"\x12\n\x10GetLeagueRequest\"\xda\x02\n\x11GetLeagueResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x06season\x18\x02 \x01(\x0e\x32\x16.delve_arena.v1.Season\x12\'\n\x07ladders\x18\x03 \x03(\x0b\x32\x16.delve_arena.v1.Ladder\x12$\n\x05\x63lock\x18\x04 \x01(\x0b\x32\x15.delve_arena.v1.Clock\x12,\n\x08\x64\x65\x61\x64line\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0fuploads_per_day\x18\x06 \x01(\r\x12\x17\n\x0f\x62ots_per_author\x18\x07 \x01(\r\x12\x14\n\x0cupload_bytes\x18\x08 \x01(\x04\x12\x19\n\x11takes_remote_bots\x18\t \x01(\x08\x12\x0f\n\x07machine\x18\n \x01(\t\x12\x0e\n\x06python\x18\x0b \x01(\t\x12\x0e\n\x06\x61uthor\x18\x0c \x01(\t\"5\n\x13GetStandingsRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x0e\n\x06\x66inals\x18\x02 \x01(\r\"\xbb\x01\n\x14GetStandingsResponse\x12&\n\x06ladder\x18\x01 \x01(\x0b\x32\x16.delve_arena.v1.Ladder\x12+\n\tstandings\x18\x02 \x03(\x0b\x32\x18.delve_arena.v1.Standing\x12&\n\x06season\x18\x03 \x01(\x0e\x32\x16.delve_arena.v1.Season\x12\x0e\n\x06\x66inals\x18\x04 \x01(\r\x12\x16\n\x0e\x65\x61rlier_finals\x18\x05 \x01(\r\",\n\rGetBotRequest\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\"\x84\x01\n\x06\x43\x61reer\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.delve_arena.v1.Version\x12\'\n\x07history\x18\x02 \x03(\x0b\x32\x16.delve_arena.v1.Rating\x12\'\n\x07ratings\x18\x03 \x03(\x0b\x32\x16.delve_arena.v1.Rating\"9\n\x0eGetBotResponse\x12\'\n\x07\x63\x61reers\x18\x01 \x03(\x0b\x32\x16.delve_arena.v1.Career\"j\n\x18ListLeagueMatchesRequest\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06ladder\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x0e\n\x06\x62\x65\x66ore\x18\x05 \x01(\x04\"I\n\x19ListLeagueMatchesResponse\x12,\n\x07matches\x18\x01 \x03(\x0b\x32\x1b.delve_arena.v1.LeagueMatch\"*\n\x16GetLeagueReplayRequest\x12\x10\n\x08match_id\x18\x01 \x01(\x04\".\n\x17GetLeagueReplayResponse\x12\x13\n\x0breplay_json\x18\x01 \x01(\t\"*\n\rSubmitRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\":\n\x0eSubmitResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.delve_arena.v1.Version\"\x1c\n\rRetireRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"\x10\n\x0eRetireResponse\",\n\rGetLogRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\"H\n\x0eGetLogResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.delve_arena.v1.Version\x12\x0c\n\x04text\x18\x02 \x01(\t\"<\n\x0e\x43onnectRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x03(\t\"J\n\x0f\x43onnectResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12(\n\x07version\x18\x02 \x01(\x0b\x32\x17.delve_arena.v1.Version*W\n\x06Season\x12\x16\n\x12SEASON_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSEASON_OPEN\x10\x01\x12\x11\n\rSEASON_FINALS\x10\x02\x12\x11\n\rSEASON_CLOSED\x10\x03\x32\xf7\x05\n\x06League\x12P\n\tGetLeague\x12 .delve_arena.v1.GetLeagueRequest\x1a!.delve_arena.v1.GetLeagueResponse\x12Y\n\x0cGetStandings\x12#.delve_arena.v1.GetStandingsRequest\x1a$.delve_arena.v1.GetStandingsResponse\x12G\n\x06GetBot\x12\x1d.delve_arena.v1.GetBotRequest\x1a\x1e.delve_arena.v1.GetBotResponse\x12h\n\x11ListLeagueMatches\x12(.delve_arena.v1.ListLeagueMatchesRequest\x1a).delve_arena.v1.ListLeagueMatchesResponse\x12\x62\n\x0fGetLeagueReplay\x12&.delve_arena.v1.GetLeagueReplayRequest\x1a\'.delve_arena.v1.GetLeagueReplayResponse\x12I\n\x06Submit\x12\x1d.delve_arena.v1.SubmitRequest\x1a\x1e.delve_arena.v1.SubmitResponse(\x01\x12G\n\x06Retire\x12\x1d.delve_arena.v1.RetireRequest\x1a\x1e.delve_arena.v1.RetireResponse\x12G\n\x06GetLog\x12\x1d.delve_arena.v1.GetLogRequest\x1a\x1e.delve_arena.v1.GetLogResponse\x12L\n\x07\x43onnect\x12\x1e.delve_arena.v1.ConnectRequest\x1a\x1f.delve_arena.v1.ConnectResponse0\x01\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,8 +34,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'delve_arena.v1.league_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
-  _globals['_SEASON']._serialized_start=2506
-  _globals['_SEASON']._serialized_end=2593
+  _globals['_SEASON']._serialized_start=2562
+  _globals['_SEASON']._serialized_end=2649
   _globals['_LADDER']._serialized_start=108
   _globals['_LADDER']._serialized_end=174
   _globals['_RATING']._serialized_start=177
@@ -53,39 +53,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETLEAGUERESPONSE']._serialized_start=1044
   _globals['_GETLEAGUERESPONSE']._serialized_end=1390
   _globals['_GETSTANDINGSREQUEST']._serialized_start=1392
-  _globals['_GETSTANDINGSREQUEST']._serialized_end=1429
-  _globals['_GETSTANDINGSRESPONSE']._serialized_start=1432
-  _globals['_GETSTANDINGSRESPONSE']._serialized_end=1579
-  _globals['_GETBOTREQUEST']._serialized_start=1581
-  _globals['_GETBOTREQUEST']._serialized_end=1625
-  _globals['_CAREER']._serialized_start=1628
-  _globals['_CAREER']._serialized_end=1760
-  _globals['_GETBOTRESPONSE']._serialized_start=1762
-  _globals['_GETBOTRESPONSE']._serialized_end=1819
-  _globals['_LISTLEAGUEMATCHESREQUEST']._serialized_start=1821
-  _globals['_LISTLEAGUEMATCHESREQUEST']._serialized_end=1927
-  _globals['_LISTLEAGUEMATCHESRESPONSE']._serialized_start=1929
-  _globals['_LISTLEAGUEMATCHESRESPONSE']._serialized_end=2002
-  _globals['_GETLEAGUEREPLAYREQUEST']._serialized_start=2004
-  _globals['_GETLEAGUEREPLAYREQUEST']._serialized_end=2046
-  _globals['_GETLEAGUEREPLAYRESPONSE']._serialized_start=2048
-  _globals['_GETLEAGUEREPLAYRESPONSE']._serialized_end=2094
-  _globals['_SUBMITREQUEST']._serialized_start=2096
-  _globals['_SUBMITREQUEST']._serialized_end=2138
-  _globals['_SUBMITRESPONSE']._serialized_start=2140
-  _globals['_SUBMITRESPONSE']._serialized_end=2198
-  _globals['_RETIREREQUEST']._serialized_start=2200
-  _globals['_RETIREREQUEST']._serialized_end=2228
-  _globals['_RETIRERESPONSE']._serialized_start=2230
-  _globals['_RETIRERESPONSE']._serialized_end=2246
-  _globals['_GETLOGREQUEST']._serialized_start=2248
-  _globals['_GETLOGREQUEST']._serialized_end=2292
-  _globals['_GETLOGRESPONSE']._serialized_start=2294
-  _globals['_GETLOGRESPONSE']._serialized_end=2366
-  _globals['_CONNECTREQUEST']._serialized_start=2368
-  _globals['_CONNECTREQUEST']._serialized_end=2428
-  _globals['_CONNECTRESPONSE']._serialized_start=2430
-  _globals['_CONNECTRESPONSE']._serialized_end=2504
-  _globals['_LEAGUE']._serialized_start=2596
-  _globals['_LEAGUE']._serialized_end=3355
+  _globals['_GETSTANDINGSREQUEST']._serialized_end=1445
+  _globals['_GETSTANDINGSRESPONSE']._serialized_start=1448
+  _globals['_GETSTANDINGSRESPONSE']._serialized_end=1635
+  _globals['_GETBOTREQUEST']._serialized_start=1637
+  _globals['_GETBOTREQUEST']._serialized_end=1681
+  _globals['_CAREER']._serialized_start=1684
+  _globals['_CAREER']._serialized_end=1816
+  _globals['_GETBOTRESPONSE']._serialized_start=1818
+  _globals['_GETBOTRESPONSE']._serialized_end=1875
+  _globals['_LISTLEAGUEMATCHESREQUEST']._serialized_start=1877
+  _globals['_LISTLEAGUEMATCHESREQUEST']._serialized_end=1983
+  _globals['_LISTLEAGUEMATCHESRESPONSE']._serialized_start=1985
+  _globals['_LISTLEAGUEMATCHESRESPONSE']._serialized_end=2058
+  _globals['_GETLEAGUEREPLAYREQUEST']._serialized_start=2060
+  _globals['_GETLEAGUEREPLAYREQUEST']._serialized_end=2102
+  _globals['_GETLEAGUEREPLAYRESPONSE']._serialized_start=2104
+  _globals['_GETLEAGUEREPLAYRESPONSE']._serialized_end=2150
+  _globals['_SUBMITREQUEST']._serialized_start=2152
+  _globals['_SUBMITREQUEST']._serialized_end=2194
+  _globals['_SUBMITRESPONSE']._serialized_start=2196
+  _globals['_SUBMITRESPONSE']._serialized_end=2254
+  _globals['_RETIREREQUEST']._serialized_start=2256
+  _globals['_RETIREREQUEST']._serialized_end=2284
+  _globals['_RETIRERESPONSE']._serialized_start=2286
+  _globals['_RETIRERESPONSE']._serialized_end=2302
+  _globals['_GETLOGREQUEST']._serialized_start=2304
+  _globals['_GETLOGREQUEST']._serialized_end=2348
+  _globals['_GETLOGRESPONSE']._serialized_start=2350
+  _globals['_GETLOGRESPONSE']._serialized_end=2422
+  _globals['_CONNECTREQUEST']._serialized_start=2424
+  _globals['_CONNECTREQUEST']._serialized_end=2484
+  _globals['_CONNECTRESPONSE']._serialized_start=2486
+  _globals['_CONNECTRESPONSE']._serialized_end=2560
+  _globals['_LEAGUE']._serialized_start=2652
+  _globals['_LEAGUE']._serialized_end=3411
 # @@protoc_insertion_point(module_scope)

@@ -165,7 +165,7 @@ class Version(_message.Message):
         STATUS_ACTIVE: Version._Status.ValueType  # 2
         """It plays."""
         STATUS_REJECTED: Version._Status.ValueType  # 3
-        """It failed its trial."""
+        """It failed its trial, or the token that sent it was withdrawn before the trial had ended."""
         STATUS_REPLACED: Version._Status.ValueType  # 4
         """A later version took its place."""
         STATUS_RETIRED: Version._Status.ValueType  # 5
@@ -183,7 +183,7 @@ class Version(_message.Message):
     STATUS_ACTIVE: Version.Status.ValueType  # 2
     """It plays."""
     STATUS_REJECTED: Version.Status.ValueType  # 3
-    """It failed its trial."""
+    """It failed its trial, or the token that sent it was withdrawn before the trial had ended."""
     STATUS_REPLACED: Version.Status.ValueType  # 4
     """A later version took its place."""
     STATUS_RETIRED: Version.Status.ValueType  # 5
@@ -247,7 +247,7 @@ class Standing(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     RATING_FIELD_NUMBER: _builtins.int
     place: _builtins.int
-    """From 1."""
+    """From 1. Bots with equal ratings share a place, and the places that they would have had are skipped."""
     @_builtins.property
     def version(self) -> Global___Version:
         """The version in play."""
@@ -415,16 +415,20 @@ class GetStandingsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     LADDER_FIELD_NUMBER: _builtins.int
+    FINALS_FIELD_NUMBER: _builtins.int
     ladder: _builtins.str
     """The ladder's name. If empty, the first."""
+    finals: _builtins.int
+    """If it is not 0, the standings of these finals, counted from 1, even if the season has been reopened since."""
     def __init__(
         self,
         *,
         ladder: _builtins.str = ...,
+        finals: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finals", b"finals", "ladder", b"ladder"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -439,8 +443,16 @@ class GetStandingsResponse(_message.Message):
     LADDER_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     SEASON_FIELD_NUMBER: _builtins.int
+    FINALS_FIELD_NUMBER: _builtins.int
+    EARLIER_FINALS_FIELD_NUMBER: _builtins.int
     season: Global___Season.ValueType
-    """Once it is SEASON_CLOSED, the ratings are those of the finals, and never change."""
+    """Once it is SEASON_CLOSED, the ratings are those of the finals, and only a disqualification changes them.
+    For earlier finals, it is how far they had gone when the season was reopened.
+    """
+    finals: _builtins.int
+    """The number of the earlier finals that these standings are from, or 0 if they are the present standings."""
+    earlier_finals: _builtins.int
+    """How many finals had begun before the season was last reopened."""
     @_builtins.property
     def ladder(self) -> Global___Ladder:
         """The ladder."""
@@ -455,10 +467,12 @@ class GetStandingsResponse(_message.Message):
         ladder: Global___Ladder | None = ...,
         standings: _abc.Iterable[Global___Standing] | None = ...,
         season: Global___Season.ValueType = ...,
+        finals: _builtins.int = ...,
+        earlier_finals: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder", "season", b"season", "standings", b"standings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_finals", b"earlier_finals", "finals", b"finals", "ladder", b"ladder", "season", b"season", "standings", b"standings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -32,7 +32,7 @@ class LeagueStub:
 
       UNAUTHENTICATED      the token is missing, unknown or revoked
       PERMISSION_DENIED    the bot is another author's, or the league does not allow this
-      NOT_FOUND            there is no such ladder, bot or match
+      NOT_FOUND            there is no such ladder, bot, match or finals
       FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
       INVALID_ARGUMENT     the upload or the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the league's limits
@@ -71,7 +71,7 @@ class LeagueAsyncStub(LeagueStub):
 
       UNAUTHENTICATED      the token is missing, unknown or revoked
       PERMISSION_DENIED    the bot is another author's, or the league does not allow this
-      NOT_FOUND            there is no such ladder, bot or match
+      NOT_FOUND            there is no such ladder, bot, match or finals
       FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
       INVALID_ARGUMENT     the upload or the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the league's limits
@@ -106,7 +106,7 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
 
       UNAUTHENTICATED      the token is missing, unknown or revoked
       PERMISSION_DENIED    the bot is another author's, or the league does not allow this
-      NOT_FOUND            there is no such ladder, bot or match
+      NOT_FOUND            there is no such ladder, bot, match or finals
       FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
       INVALID_ARGUMENT     the upload or the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request passes one of the league's limits

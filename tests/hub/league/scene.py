@@ -31,7 +31,14 @@ def with_rules(league, **rules):
 
 
 def author(league, name):
-    return authors.holder_of(league, authors.issue_token(league, authors.RosterRow(name)))
+    """Adds an author, unless there is one of this name, whose token then stays as it is."""
+    sql = (
+        "SELECT author, authors.name, members.id, token_hash FROM members "
+        "JOIN authors ON authors.id = author WHERE authors.name = ?"
+    )
+    if rows := league.db.rows(sql, name):
+        return authors.Author(*rows[0])
+    return authors.holder_of(league, authors.issue_token(league, name, new=True).token)
 
 
 def admitted(league, name, bot="bot", **manifest):

@@ -9,6 +9,7 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_hub.league import League, director, errands, finals, organising, versions
 from delve_hub.league.pairing import Pairings
 from delve_hub.league.running import run_league
+from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.standings import standings
 from tests.hub.league.scene import admitted, archive, author, with_rules
 from tests.support import needs_sandbox, wait_for
@@ -49,7 +50,7 @@ def test_a_heat_that_overruns_starts_no_more_matches(league, monkeypatch):
     draw = Pairings([(versions.GREEDY, admitted(league, "ada"))], 50)
     monkeypatch.setattr(errands, "SLICE_MATCHES", 4)
     monkeypatch.setattr(errands, "LONGEST_SECONDS", 0)
-    heat = director.Director(league, 1, can_host=True)._heat(league.ladders[0], draw)
+    heat = director.Director(league, 1, SandboxStatus(league))._heat(league.ladders[0], draw)
     assert len(asyncio.run(heat.run(None)).played) == 4
 
 
@@ -57,7 +58,7 @@ def test_authors_take_turns_at_trials_and_a_worker_is_kept_for_heats(league):
     admitted(league, "settled")
     for name in ("ada", "ada", "bob", "cy"):
         versions.submit(league, author(league, name), "bot", archive())
-    running, in_hand = director.Director(league, 3, can_host=True), []
+    running, in_hand = director.Director(league, 3, SandboxStatus(league)), []
     for _ in range(3):
         in_hand.append(running._next_job(in_hand))
     assert [job.entry.name for job in in_hand[:2]] == ["ada/bot v1", "bob/bot v1"]

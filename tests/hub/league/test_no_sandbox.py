@@ -8,14 +8,14 @@ import pytest
 from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_bots.sdk.channels import NO_PROXY
-from delve_hub.league import authors, versions
+from delve_hub.league import League, authors, sandbox_status, versions
 from delve_hub.league.running import run_league
 from delve_server import Host
 from delve_server.arena import Arena
 from delve_server.open_play import OpenPlay
 from tests.hub.league.scene import archive, with_rules
 from tests.server.table import bearer
-from tests.support import wait_for
+from tests.support import needs_sandbox, wait_for
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def broken(league):
 
 def submit(running):
     """Returns the statuses of a Submit and of a Connect."""
-    metadata = bearer(authors.issue_token(running.league, authors.RosterRow("ada")))
+    metadata = bearer(authors.issue_token(running.league, "ada").token)
 
     async def call():
         play = OpenPlay(Arena())
@@ -56,3 +56,12 @@ def test_submissions_are_refused_and_remote_bots_are_off_unless_the_organiser_sa
         assert submit(running)[0] == "OK"
         wait_for(lambda: versions.of_bot(broken, "ada", "bot")[0].status == versions.ACTIVE)
     assert "WITHOUT a sandbox" in said[-1]
+
+
+def test_a_sandbox_that_is_mended_is_noticed_without_a_restart(broken, monkeypatch):
+    needs_sandbox()
+    monkeypatch.setattr(sandbox_status, "RETRY_SECONDS", 0.1)
+    with sandbox_status.SandboxStatus(League(broken.folder)).watching(print) as status:
+        assert status.problem
+        (broken.folder / "missing").mkdir()
+        wait_for(lambda: status.problem is None)

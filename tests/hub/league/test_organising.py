@@ -1,7 +1,5 @@
-"""An organiser's settings, tokens, export and backup."""
+"""An organiser's settings and export, and the life of an upload."""
 
-import csv
-import io
 import sqlite3
 import zipfile
 from pathlib import Path
@@ -9,71 +7,17 @@ from pathlib import Path
 import pytest
 
 from delve_games import InputError
-from delve_hub.league import League, authors, organising, versions
-from delve_hub.league.authors import RosterRow
+from delve_hub.league import League, versions
+from delve_hub.league.backup import back_up
 from delve_hub.league.export import export_rows
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError
-from tests.hub.league.scene import admitted, archive, author, played, record, table, with_rules
-from tests.support import AWKWARD_NAMES, delve
+from tests.hub.league.scene import admitted, archive, author, played, record, with_rules
 
 GREEDY = versions.GREEDY
 
 
 def statuses(league, name="ada", bot="bot"):
     return [version.status for version in versions.of_bot(league, name, bot)][::-1]
-
-
-def test_a_token_is_kept_only_as_a_hash_and_a_new_one_replaces_it(league):
-    first, second = (authors.issue_token(league, RosterRow(name)) for name in ("Ada", "ADA"))
-    assert (authors.holder_of(league, first), authors.holder_of(league, second).name) == (None, "Ada")
-    assert not any(second[4:].encode() in file.read_bytes() for file in league.folder.iterdir())
-    authors.revoke(league, "ada")
-    assert authors.holder_of(league, second) is None
-    with pytest.raises(InputError, match="Did you mean 'Ada'"):
-        authors.revoke(league, "adda")
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("name,email\nZoë Ng,z@x.org\nAl Bo,\n", "utf-8"),
-        ("Class of 2027\r\n\r\n Email ;Group;NAME\r\nz@x.org;1; Zoë  Ng\r\n;;\r\n;2;Al Bo", "cp1252"),
-        ("First name\tLast name\tE-mail\nZoë\tNg\tz@x.org\nAl\tBo\t\n", "utf-16"),
-        ("```csv\nname,email\nZoë Ng,z@x.org\nAl Bo,\n```\n", "utf-8"),
-    ],
-)
-def test_a_roster_is_read_as_spreadsheets_save_it(tmp_path, text, encoding):
-    (tmp_path / "roster.csv").write_bytes(text.encode(encoding))
-    assert authors.read_roster(tmp_path / "roster.csv") == [
-        RosterRow("Zoë Ng", "z@x.org"),
-        RosterRow("Al Bo"),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("name\nAda\nada\n", "line 3: 'ada' is listed twice"),
-        ("name,email\n,a@x.org\n", "line 2: A name must be"),
-        ("nmae\nAda\n", "needs a header"),
-        ("name\n", "lists nobody"),
-    ],
-)
-def test_a_bad_roster_is_refused_by_its_line(tmp_path, text, words):
-    (tmp_path / "roster.csv").write_text(text)
-    with pytest.raises(InputError, match=words):
-        authors.read_roster(tmp_path / "roster.csv")
-
-
-def test_a_longer_roster_adds_the_new_and_leaves_the_rest_their_tokens(league, tmp_path):
-    old = authors.issue_token(league, RosterRow(AWKWARD_NAMES[0]))
-    with (tmp_path / "roster.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([["name"], *zip(AWKWARD_NAMES)])
-    printed = delve("league", "token", league.folder, "--roster", tmp_path / "roster.csv").stdout
-    rows = list(csv.DictReader(io.StringIO(printed)))
-    assert [authors.holder_of(league, row["token"]).name for row in rows] == list(AWKWARD_NAMES[1:])
-    assert rows[0]["name"] == "'" + AWKWARD_NAMES[1]
-    assert authors.holder_of(league, old)
 
 
 def test_the_last_version_plays_until_the_next_is_admitted(league):
@@ -143,8 +87,8 @@ def test_a_folder_in_use_or_from_a_newer_version_is_left_alone(league):
     with pytest.raises(InputError, match="cannot be rated"):
         League.create(league.folder / "teams", games=["uncharted"], players=[3])
     with pytest.raises(InputError, match="is in use"):
-        organising.back_up(league, league.folder)
-    sqlite3.connect(league.db.path).execute("PRAGMA user_version = 2").connection.close()
+        back_up(league, league.folder)
+    sqlite3.connect(league.db.path).execute("PRAGMA user_version = 999").connection.close()
     with pytest.raises(InputError, match="newer Delve Arena"):
         League(league.folder)
 
@@ -165,27 +109,6 @@ def test_the_export_has_each_authors_final_upload(league, tmp_path):
     ]
     assert (idle["uploads"], idle["bot"]) == (0, "")
     assert "bot.py" in zipfile.ZipFile(tmp_path / "files" / ada["file"]).namelist()
-
-
-def test_a_backup_is_a_league_even_without_its_component_file(league, tmp_path):
-    own = league.ladders[0].configuration.game.components_file.read_text()
-    (league.folder / "cards.toml").write_text(own)
-    path = league.folder / "league.toml"
-    path.write_text(path.read_text().replace("players = 2", 'players = 2\ncomponents = "cards.toml"'))
-    league = League(league.folder)
-    before = record(league, *played(admitted(league, "ada"), GREEDY, times=3))
-    organising.back_up(league, tmp_path / "copy")
-    assert table(League(tmp_path / "copy"))["ada"].elo == before["ada"].elo
-
-
-def test_a_backup_has_the_tables_that_people_have_open(league, tmp_path):
-    sqlite3.connect(league.folder / "tables.db").execute("CREATE TABLE tables (id)").connection.close()
-    organising.back_up(league, tmp_path / "copy")
-    assert sorted(path.name for path in (tmp_path / "copy").iterdir()) == [
-        "league.db",
-        "league.toml",
-        "tables.db",
-    ]
 
 
 def test_the_export_has_a_row_for_each_bot_in_play(league, tmp_path):

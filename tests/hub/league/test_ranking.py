@@ -13,14 +13,16 @@ from hypothesis import strategies as st
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_games import InputError
-from delve_hub.league import finals, logs, organising, results, versions
+from delve_hub.league import finals, logs, organising, people, results, versions
 from delve_hub.league.errands import fixtures_of
+from delve_hub.league.export import export_rows
 from delve_hub.league.pairing import Contender, Pairings, contenders, draw_heat
 from delve_hub.league.standings import career, standings
 from delve_hub.league.versions import GREEDY
 from delve_server.refusals import NotFoundError
 from delve_tournament.ratings import Results, fit_ratings
 from tests.hub.league.scene import admitted, archive, author, played, record, table, with_rules
+from tests.support import delve
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None)
 
@@ -36,6 +38,25 @@ def test_greedy_anchors_the_scale_and_a_lucky_newcomer_does_not_lead(league):
     assert (ratings["greedy"].elo, ratings["steady"].elo) == (1500, pytest.approx(1600, abs=1))
     assert ratings["lucky"].elo > ratings["steady"].elo
     assert not ratings["unplayed"].HasField("elo")
+
+
+def test_equal_results_share_a_place_whatever_the_order_of_upload(league):
+    scores = {"zed": 30, "best": 38, "amy": 30, "kim": 30, "worst": 2}
+    bots = {name: admitted(league, name) for name in (*scores, "unplayed", "idle")}
+    for name, wins in scores.items():
+        record(league, *against_greedy(bots[name], wins, 40 - wins))
+    record(
+        league,
+        *(
+            m
+            for pair in itertools.permutations(["zed", "amy", "kim"], 2)
+            for m in played(*map(bots.get, pair))
+        ),
+    )
+    lines = standings(league, league.ladders[0]).standings
+    assert [f"{line.place} {line.version.author or 'greedy'}" for line in lines] == (
+        ["1 best", "2 amy", "2 kim", "2 zed", "5 greedy", "6 worst", "7 idle", "7 unplayed"]
+    )
 
 
 def test_each_version_is_rated_afresh_and_its_history_stays(league):
@@ -57,8 +78,40 @@ def test_a_disqualified_authors_matches_count_for_nobody(league):
     )
     organising.disqualify(league, "feeder")
     assert {name: rating.elo for name, rating in table(league).items()} == {"greedy": 1500, "ada": fair}
+    assert table(league)["ada"].matches == 100
     organising.disqualify(league, "feeder", undo=True)
     assert "feeder" in table(league)
+
+
+def test_a_rating_that_was_won_from_a_disqualified_bot_alone_goes_with_it(league):
+    ada, feeder = admitted(league, "ada"), admitted(league, "feeder")
+    assert record(league, *against_greedy(feeder, 50, 50), *played(ada, feeder, times=100))["ada"].elo > 1500
+    organising.disqualify(league, "feeder")
+    assert (table(league)["ada"].HasField("elo"), table(league)["ada"].matches) == (False, 0)
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_a_disqualified_bot_counts_for_nothing_in_a_persons_rating(league, is_closed):
+    ada, feeder = admitted(league, "ada"), admitted(league, "feeder")
+    person = people.holder_of(league, people.register(league, "Pat"))
+
+    def challenge(bot, ranks):
+        result = people.Result(person.id, league.ladders[0].id, [None, bot], ranks)
+        people.add_result(league, f"{bot} {ranks}", result)
+        return people.ratings_of(league, person)
+
+    record(league, *against_greedy(ada, 50, 50))
+    challenge(ada, [1, 2])
+    fair = challenge(ada, [2, 1])
+    record(league, *against_greedy(feeder, 90, 10), *played(ada, feeder, times=100))
+    inflated = challenge(feeder, [1, 2])
+    assert inflated[0].elo > fair[0].elo + 100
+    if is_closed:
+        play_the_finals(league, *against_greedy(ada, 5, 5))
+    organising.disqualify(league, "feeder")
+    assert people.ratings_of(league, person) == fair
+    organising.disqualify(league, "feeder", undo=True)
+    assert people.ratings_of(league, person) == inflated
 
 
 @QUICK
@@ -218,6 +271,51 @@ def test_a_season_can_be_opened_again_once_its_deadline_is_moved(league):
     assert (league.season, league.takes_uploads, table(league)["ada"].elo) == (pb.SEASON_OPEN, True, before)
     play_the_finals(league, *against_greedy(ada, 30, 10))
     assert standings(league, league.ladders[0]).standings[0].rating.score == 0.75
+
+
+def figures(response):
+    return [
+        (line.place, line.version.author, line.version.number, line.rating.elo) for line in response.standings
+    ]
+
+
+def test_reopening_keeps_the_finals_with_their_uploads(league, tmp_path):
+    league = with_rules(league, keep_uploads_mb=0)
+    ladder, first = league.ladders[0], admitted(league, "ada")
+    play_the_finals(league, *against_greedy(first, 90, 10))
+    frozen = figures(standings(league, ladder))
+    assert "--finals 1" in delve("league", "reopen", league.folder).stderr
+    second, _ = admitted(league, "ada"), admitted(league, "late")
+    versions.prune(league)
+    with pytest.raises(NotFoundError, match="no standings for finals 2"):
+        standings(league, ladder, 2)
+    play_the_finals(league, *against_greedy(second, 10, 30))
+    assert figures(standings(league, ladder, 1)) == frozen != figures(standings(league, ladder))
+    assert standings(league, ladder, 2) == standings(league, ladder)
+    assert (
+        "in finals 1, before the season was reopened"
+        in delve("league", "standings", league.folder, "--finals=1").stdout
+    )
+    header, *rows = export_rows(league, tmp_path / "files", 1)
+    ada, late = (dict(zip(header, row, strict=True)) for row in rows)
+    assert (ada["version"], ada["fortune-2 place"], ada["fortune-2 matches"], late["bot"]) == (1, 1, 100, "")
+    assert (tmp_path / "files" / ada["file"]).stat().st_mode & 0o777 == 0o600
+
+
+def test_finals_that_are_cut_short_are_kept_and_a_disqualification_reaches_them(league):
+    ladder, ada, feeder = league.ladders[0], admitted(league, "ada"), admitted(league, "feeder")
+    organising.close(league, 60)
+    organising.reopen(league)
+    assert standings(league, ladder).earlier_finals == 0
+    organising.close(league, 60)
+    finals.advance(league, workers=1)
+    even = *against_greedy(ada, 50, 50), *against_greedy(feeder, 50, 50)
+    record(league, *even, *played(ada, feeder, times=100), in_finals=True)
+    organising.reopen(league)
+    kept = standings(league, ladder, 1)
+    assert (kept.season, kept.standings[0].rating.matches) == (pb.SEASON_FINALS, 200)
+    organising.disqualify(league, "feeder")
+    assert [line.rating.elo for line in standings(league, ladder, 1).standings] == pytest.approx([1500, 1500])
 
 
 def test_an_upload_at_the_last_moment_is_tried_before_the_finals(league):

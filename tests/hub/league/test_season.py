@@ -31,9 +31,7 @@ class Season:
         self.league = with_rules(
             League.create(folder / "league", games=["fortune"]), move_time="3s", remote_bots=True, upload_mb=1
         )
-        self.tokens = {
-            name: authors.issue_token(self.league, authors.RosterRow(name)) for name in ("ada", "bob", "cy")
-        }
+        self.tokens = {name: authors.issue_token(self.league, name).token for name in ("ada", "bob", "cy")}
         self.certificate, self._key = make_certificate(folder)
         with socket.create_server(("127.0.0.1", 0)) as spare:
             self.port = spare.getsockname()[1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import difflib
+import functools
 import io
 import itertools
 import re
@@ -17,6 +18,10 @@ MAX_BYTES = 256 * MEGABYTE
 MAX_TITLE_LINES = 100
 _DELIMITERS = ",;\t|"
 _INVISIBLE = "\ufeff\u200b"
+
+
+class NoHeaderError(InputError):
+    """A file in which no line near the top has the columns that are needed."""
 
 
 class Sheet:
@@ -35,11 +40,20 @@ class Sheet:
         # The last line, if no line end vouches that it is whole.
         self.open_line = None if self._text.endswith("\n") else self._text.count("\n") + 1
 
+    @functools.cached_property
+    def titles(self) -> list[str]:
+        """The header's cells, as they are written."""
+        text = next(itertools.islice(self._lines(), self._header_line - 1, None))
+        return list(map(clean, next(csv.reader([text[: csv.field_size_limit()]], delimiter=self._delimiter))))
+
     def column(self, name: str) -> int | None:
         """Returns the position of a column, or None if there is none."""
         if self._header.count(name) > 1:
             raise self.error(self._header_line, f"two columns are called {name!r}. Rename or remove one.")
         return self._header.index(name) if name in self._header else None
+
+    def has_column(self, name: str) -> bool:
+        return name in self._header
 
     def form_columns(self) -> list[int]:
         """Returns the positions of the columns of `form`."""
@@ -71,10 +85,13 @@ class Sheet:
         """Returns whether a row is blank, a comment, a Markdown fence, or the header again."""
         filled = [text for cell in cells if (text := clean(cell))]
         is_comment = len(filled) == 1 and clean(cells[0]).startswith(("#", "```"))
-        return not filled or is_comment or set(self.form) <= set(map(_column_name, filled))
+        return not filled or is_comment or set(self.form) <= set(map(column_name, filled))
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {problem}")
+
+    def header_error(self, problem: str) -> InputError:
+        return self.error(self._header_line, problem)
 
     def _fit(self, line: int, cells: list[str]) -> list[str]:
         width = len(self._header)
@@ -97,7 +114,7 @@ class Sheet:
         for line, text in enumerate(itertools.islice(self._lines(), MAX_TITLE_LINES + 1), start=1):
             for delimiter in _DELIMITERS:
                 cells = next(csv.reader([text[: csv.field_size_limit()]], delimiter=delimiter))
-                header = [_column_name(cell) for cell in cells]
+                header = [column_name(cell) for cell in cells]
                 for form in forms:
                     missing = [name for name in form if name not in header]
                     if not missing:
@@ -108,7 +125,7 @@ class Sheet:
                             line, missing[0], [name for name in header if name not in form]
                         )
         wanted = " or ".join(f"`{','.join(form)}`" for form in forms)
-        raise InputError(f"{self.path} needs a header with the columns {wanted}.{hint}")
+        raise NoHeaderError(f"{self.path} needs a header with the columns {wanted}.{hint}")
 
 
 def clean(cell: str) -> str:
@@ -116,7 +133,7 @@ def clean(cell: str) -> str:
     return cell.strip().strip(_INVISIBLE).strip()
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.casefold())
 
 

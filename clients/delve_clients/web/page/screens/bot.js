@@ -27,7 +27,7 @@ const STATUSES = {
   STATUS_UNSPECIFIED: "",
   STATUS_PENDING: "Awaits its trial",
   STATUS_ACTIVE: "In play",
-  STATUS_REJECTED: "Failed its trial",
+  STATUS_REJECTED: "Rejected",
   STATUS_REPLACED: "Replaced",
   STATUS_RETIRED: "Retired",
   STATUS_DISQUALIFIED: "Disqualified",

@@ -21,9 +21,10 @@ const REFRESH_MS = 15_000;
 
 /** @param {import("../routes.js").Visit} visit */
 export async function leagueScreen(visit) {
-  const { parts, signal } = visit;
+  const { parts, query, signal } = visit;
   const league = await fetchLeague(visit);
-  const fetchStandings = () => call("League/GetStandings", { ladder: parts[0] ?? "" }, { signal });
+  const request = { ladder: parts[0] ?? "", finals: Number(query.get("finals") ?? 0) };
+  const fetchStandings = () => call("League/GetStandings", request, { signal });
   const [first, person] = await Promise.all([fetchStandings(), knownPerson()]);
   const ladder = present(first.ladder);
   const standings = h("div", { class: "stack" }, standingsTable(first));
@@ -42,16 +43,25 @@ export async function leagueScreen(visit) {
   const tabs = league.ladders.map((other) =>
     h(
       "a",
-      { href: link(["league", other.name]), "aria-current": other.name === ladder.name && "page" },
+      { href: standingsLink(other.name, first.finals), "aria-current": other.name === ladder.name && "page" },
       ladderTitle(other),
     ),
   );
+  const stages = Array.from({ length: first.earlierFinals + 1 }, (_, finals) =>
+    h(
+      "a",
+      { href: standingsLink(ladder.name, finals), "aria-current": finals === first.finals && "page" },
+      finals ? `Finals ${finals}` : "Now",
+    ),
+  );
+  const lead = first.finals ? earlierFinals(first) : season(league);
   const own = person?.ratings.find((rating) => rating.ladder === ladder.name);
   return h(
     "div",
     { class: "page" },
-    h("header", null, h("h1", null, league.name), h("p", { class: "lead" }, season(league))),
+    h("header", null, h("h1", null, league.name), h("p", { class: "lead" }, lead)),
     tabs.length > 1 && h("nav", { class: "tabs", "aria-label": "Ladders" }, tabs),
+    stages.length > 1 && h("nav", { class: "tabs", "aria-label": "Earlier finals" }, stages),
     panel(ladderTitle(ladder), standings),
     panel(
       "Your rating",
@@ -59,6 +69,18 @@ export async function leagueScreen(visit) {
     ),
     recentMatches({ ladder: ladder.name }, signal),
   );
+}
+
+/**
+ * @param {string} ladder
+ * @param {number} finals
+ */
+const standingsLink = (ladder, finals) => link(["league", ladder], { finals: finals || null });
+
+/** @param {import("#proto/league").GetStandingsResponse} response */
+function earlierFinals({ finals, season }) {
+  const how = season === "SEASON_CLOSED" ? "ended before" : "were not finished when";
+  return `These are the standings of finals ${finals}, which ${how} the season was reopened.`;
 }
 
 /** @param {import("#proto/league").GetLeagueResponse} league */
@@ -80,7 +102,7 @@ function ownRating(rating) {
 }
 
 /** @param {import("#proto/league").GetStandingsResponse} response */
-function standingsTable({ standings, ladder }) {
+function standingsTable({ standings, ladder, finals }) {
   const lines = standings.map(({ place, version, rating }) => ({
     place,
     version: present(version),
@@ -103,7 +125,7 @@ function standingsTable({ standings, ladder }) {
     count(rating.matches),
     rating.matches === "0" ? "–" : percent(rating.score),
     count(rating.faults),
-    challengeLink(version, present(ladder)),
+    !finals && challengeLink(version, present(ladder)),
   ]);
   /** @type {[string, string?][]} */
   const columns = [

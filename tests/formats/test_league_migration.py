@@ -1,0 +1,118 @@
+"""A league that was stored in version 1 opens whole, and so does the sample of version 2."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+import zlib
+from pathlib import Path
+
+import pytest
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_bots.launch.locks import locked
+from delve_bots.launch.uploads import read_upload
+from delve_games import DelveError, InputError
+from delve_games.playback import verify
+from delve_hub.league import League, authors, migrations, organising, results, versions
+from delve_hub.league.backup import back_up
+from delve_hub.league.enrolment import enrol
+from delve_hub.league.export import export_rows
+from delve_hub.league.roster import RosterRow
+from delve_hub.league.standings import standings
+
+SAMPLES = Path(__file__).with_name("samples")
+TOKEN = json.loads((SAMPLES / "facts.json").read_text(encoding="utf-8"))["league"]["token"]
+"""Ada's, in both samples."""
+
+
+@pytest.fixture
+def old(tmp_path):
+    return shutil.copytree(SAMPLES / "league-1", tmp_path / "old")
+
+
+def run_sql(folder, script):
+    with contextlib.closing(sqlite3.connect(folder / "league.db")) as db:
+        db.executescript(script)
+
+
+def read(folder, sql):
+    """Returns the answer to a query about each table, by the table's name."""
+    with contextlib.closing(sqlite3.connect(folder / "league.db")) as db:
+        tables = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {table: db.execute(sql.format(table)).fetchall() for table in tables}
+
+
+def test_every_row_is_kept(old):
+    run_sql(old, "UPDATE authors SET email = 'ada@x.org'")
+    before = read(old, "SELECT * FROM {}")
+    league = League(old)
+    after = read(old, "SELECT * FROM {}")
+    for table in before.keys() - {"authors", "versions", "season"}:
+        assert after[table] == before[table]
+    assert after["season"] == [(*before["season"][0], 1)]
+    assert [row[:8] + row[9:11] for row in after["versions"]] == [
+        row[:8] + row[9:] for row in before["versions"]
+    ]
+    assert (authors.holder_of(league, TOKEN).name, list(export_rows(league))[1][1]) == ("ada", "ada@x.org")
+    version = versions.of_bot(league, "ada", "bot")[0]
+    assert version.digest == read_upload(upload := versions.upload_of(league, version))[0].digest
+    assert league.db.value("SELECT upload_crc FROM versions WHERE id = ?", version.id) == zlib.crc32(upload)
+    back_up(league, old.with_name("copy"))
+
+
+def test_it_has_the_schema_of_a_new_league(old, tmp_path):
+    League(old), League.create(tmp_path / "new", games=["fortune"])
+    for sql in ("PRAGMA table_info({})", "PRAGMA index_list({})", "PRAGMA foreign_key_list({})"):
+        assert read(old, sql) == read(tmp_path / "new", sql)
+
+
+def test_its_finals_are_the_first_and_outlive_a_reopening(old):
+    run_sql(
+        old, "UPDATE season SET stage = 3; UPDATE ratings SET in_finals = 1; UPDATE tallies SET in_finals = 1"
+    )
+    league = League(old)
+    final = standings(league, league.ladders[0]).standings
+    assert all(line.rating.HasField("elo") for line in final)
+    organising.reopen(league)
+    assert standings(league, league.ladders[0], 1).standings == final
+
+
+def test_an_address_that_became_a_public_name_is_mended_by_the_roster(old):
+    run_sql(old, "UPDATE authors SET name = 'a@x.org', name_key = 'a@x.org', email = 'a@x.org'")
+    enrol(league := League(old), [RosterRow("Ada Alder", "a@x.org")])
+    assert authors.holder_of(league, TOKEN).name == "Ada Alder"
+
+
+def test_a_revoked_tokens_waiting_upload_is_rejected(old):
+    run_sql(old, "UPDATE authors SET token_hash = NULL; UPDATE versions SET status = 1 WHERE author NOTNULL")
+    assert versions.of_bot(League(old), "ada", "bot")[0].status == versions.REJECTED
+
+
+def test_it_is_left_alone_under_a_running_server_or_if_the_migration_fails(old, monkeypatch):
+    before = read(old, "SELECT * FROM {}")
+    with locked(old / "lock"), pytest.raises(InputError, match="Stop it first"):
+        League(old)
+    monkeypatch.setattr(migrations, "_TO_VERSION_2", migrations._TO_VERSION_2 + "; SELECT * FROM missing")
+    with pytest.raises(DelveError):
+        League(old)
+    assert read(old, "SELECT * FROM {}") == before
+    monkeypatch.undo()
+    assert League(old).db.version == 2
+
+
+def test_the_sample_of_version_2_keeps_its_people_and_its_earlier_finals(tmp_path):
+    league = League(shutil.copytree(SAMPLES / "league-2", tmp_path / "league"))
+    assert authors.holder_of(league, TOKEN).name == "ada"
+    assert [[*row[:2], *row[-2:]] for row in export_rows(league)][2:] == [
+        ["Wei Wang", "ww1@uni.example", "102", "Team A"],
+        ["Wei Wang (2)", "ww2@uni.example", "103", "Team A"],
+    ]
+    kept = standings(league, league.ladders[0], 1)
+    assert (league.season, kept.season) == (pb.SEASON_OPEN, pb.SEASON_CLOSED)
+    assert [(line.version.bot, line.rating.score) for line in kept.standings] == [
+        ("greedy", 0.75),
+        ("bot", 0.25),
+    ]
+    verify(results.replay_of(league, 1))
+    back_up(league, tmp_path / "copy")
