@@ -93,6 +93,10 @@ class Game(abc.ABC):
     components_type: ClassVar[type[Settings]]
     components_file: ClassVar[Path]
     view_type: ClassVar[type[Message]]
+    exact_fields: ClassVar[tuple[str, ...]] = ()
+    """The view's lists whose order has a meaning, and its messages in which 0 does not mean "left out"."""
+    partial_lists: ClassVar[tuple[str, ...]] = ()
+    """The view's lists of which an app may give only some items, since the rest follow from other fields."""
     action_type: ClassVar[type[Message]]
 
     @abc.abstractmethod

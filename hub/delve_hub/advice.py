@@ -6,6 +6,7 @@ import functools
 import json
 import secrets
 import time
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from delve_arena.v1 import advisor_pb2 as pb
 from delve_arena.v1 import lobby_pb2
 from delve_bots.builtin import LEVELS
 from delve_bots.learned.weights import fitting
-from delve_games.buffers import NOBODY
+from delve_games.described import read_position
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
 from delve_games.records import Bytes
@@ -48,7 +49,7 @@ def answer(data: bytes, deadline: float) -> bytes:
     game, view = _unpack(request.position)
     options = tuple(sorted(request.options.items()))
     table = _configure(game.name, request.seats or game.seats_in(view), options, request.components_toml)
-    observation = _read_position(table.configuration, view)
+    observation = read_position(table.configuration, view)
     policy = _policy(table, level, is_timed=is_timed)
     seed = request.seed % (1 << 63) if request.HasField("seed") else secrets.randbits(63)
     seconds = min(request.seconds or MAX_SECONDS, MAX_SECONDS, 0.9 * (deadline - time.time()) - REPLY_SECONDS)
@@ -61,10 +62,15 @@ def answer(data: bytes, deadline: float) -> bytes:
     return response.SerializeToString()
 
 
-def hint(configuration_json: str, packed: bytes, decision: int) -> bytes:
-    """`packed` is the mover's observation, from this server's own rules."""
+def hint(configuration_json: str, packed: bytes, decision: int, left: Collection[int] = ()) -> bytes:
+    """`packed` is the mover's observation, from this server's own rules. The seats `left` have forfeited."""
+    from delve_bots.learned.analysis import Judge, has_lost_a_side
+
     table, observation = _read_configuration(configuration_json), np.frombuffer(packed, np.uint8).copy()
-    _, choices = _policy(table, "expert", is_timed=False).advise(observation, decision, HINT_SECONDS)
+    if has_lost_a_side(table.configuration, left):
+        choices = Judge(table.configuration).rate(observation, decision, left)
+    else:
+        _, choices = _policy(table, "expert", is_timed=False).advise(observation, decision, HINT_SECONDS)
     actions = (_rated(table.configuration, observation, choice) for choice in choices)
     return lobby_pb2.GetHintResponse(decision=decision, actions=actions).SerializeToString()
 
@@ -103,28 +109,6 @@ def _unpack(position: any_pb2.Any) -> tuple[Game, Any]:
         return game, game.view_type.FromString(position.value)
     except DecodeError:
         raise InputError(f"position does not hold a {position.TypeName()}.") from None
-
-
-def _read_position(configuration: Configuration, view: Any) -> Bytes:
-    """A view need not say whose it is. It must be the mover's, so each seat is tried."""
-    game, refusals = configuration.game, {}
-    game.complete_view(configuration, view)
-    mover = getattr(view, "mover", 0)
-    for seat in range(configuration.seats):
-        try:
-            observation = game.read_view(configuration, view, seat)
-        except InputError as refusal:
-            refusals[seat] = refusal
-            continue
-        if (mover := configuration.kernel.mover(observation)) == NOBODY:
-            raise InputError("The game is over, so there is no move to make.")
-        if mover == seat:
-            return observation
-    if len(refusals) < configuration.seats:
-        raise InputError(
-            f"Seat {mover} must act, so give the position as that seat sees it. {refusals[mover]}"
-        )
-    raise refusals.get(mover, refusals[0])
 
 
 class _Table:

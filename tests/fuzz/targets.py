@@ -9,8 +9,9 @@ from delve_bots.launch.uploads import read_upload
 from delve_bots.learned.weights import Weights, shipped
 from delve_games import Playthrough, Replay, load_game
 from delve_games.compiled.kernel import match_rng
+from delve_games.described import read_position
 from delve_games.playback import Playback, verify
-from delve_hub.league.authors import read_roster
+from delve_hub.league.roster import read_roster
 from delve_tournament import rate
 from tests.fuzz.mutations import in_bytes, in_message, in_numbers, in_tree
 from tests.support import ROOT
@@ -98,8 +99,10 @@ def observations(dice, folder):
     for _ in range(dice.randint(1, 3)):
         in_message(view, dice)
     if dice.random() < 0.5:
-        game.complete_view(configuration, view)
-    observation = game.read_view(configuration, view, seat)
+        observation = read_position(configuration, view)
+        seat = configuration.kernel.mover(observation)
+    else:
+        observation = game.read_view(configuration, view, seat)
     _play_on(configuration, configuration.kernel.sample(observation, seat, match_rng(1)), dice, 30)
 
 

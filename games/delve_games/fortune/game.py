@@ -35,6 +35,7 @@ class Fortune(Game):
     components_type = Components
     components_file = Path(__file__).with_name("components.toml")
     view_type = pb.FortuneView
+    exact_fields = ("rows",)
     action_type = pb.FortuneAction
 
     def functions(self) -> Functions:

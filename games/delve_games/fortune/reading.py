@@ -1,7 +1,7 @@
 """The checked way back from a typed view to an observation.
 
-What follows from other fields (dragons, stairs, the deck's size, the chance of fleeing, points) is worked out
-again, so whoever describes a position may leave it out.
+What follows from other fields (dragons, stairs, the deck's size, the chance of fleeing, points) is not read
+here. `delve_games.described` refuses such a field if it is given and wrong.
 """
 
 from __future__ import annotations

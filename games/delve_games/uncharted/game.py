@@ -47,6 +47,8 @@ class Uncharted(Game):
     components_type = Components
     components_file = Path(__file__).with_name("components.toml")
     view_type = pb.UnchartedView
+    exact_fields = ("corner", "terrain", "recharge")
+    partial_lists = ("counters", "squares", "impossible_goals", "ruled_out_goals")
     action_type = pb.UnchartedAction
 
     def functions(self) -> Functions:

@@ -1,7 +1,8 @@
 """The checked way back from a typed view to an observation.
 
-What follows from other fields (the zones' grids, the mover, a figure's dice, the size of the hand) is worked
-out again, so whoever describes a position may leave it out. So may they a door whose lock is not known.
+What follows from other fields (the zones' grids, the mover, a figure's dice, the size of the hand) is not
+read here. `delve_games.described` refuses such a field if it is given and wrong. A door whose lock is not
+known may be left out.
 """
 
 from __future__ import annotations

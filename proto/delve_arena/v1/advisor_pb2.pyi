@@ -98,7 +98,7 @@ class AdviseRequest(_message.Message):
     @_builtins.property
     def position(self) -> _any_pb2.Any:
         """All that the mover knows, as a game's view message, whose type says which game it is. Fields that follow
-        from others, or that have an obvious default, may be left out.
+        from others, or that have an obvious default, may be left out. One that contradicts the rest is refused.
         """
 
     @_builtins.property
