@@ -1,0 +1,62 @@
+"""Chances of winning, once a seat has left the match."""
+
+import json
+
+import pytest
+
+from delve_arena.v1.lobby_pb2 import GetHintResponse
+from delve_bots.learned.analysis import analyse
+from delve_games import Playthrough, Replay, load_game, playback
+from delve_games.compiled.kernel import match_rng
+from delve_games.results import Departure, Forfeit, rank_seats
+from delve_hub import advice
+
+
+def played(configuration, decisions=None):
+    match, rng = Playthrough(configuration, 3), match_rng(3)
+    while not match.over and len(match.actions) != decisions:
+        match.apply(configuration.kernel.playout_action(match.state, rng))
+    return match
+
+
+def resigned(match, *departures):
+    configuration, seats = match.configuration, range(match.configuration.seats)
+    outcome = [1.0] * len(seats), [0] * len(seats)
+    payoffs, points = configuration.kernel.outcome(match.state) if match.over else outcome
+    ranks = rank_seats(payoffs, [seat in dict(departures).values() for seat in seats]).tolist()
+    left = tuple(Departure(decision, seat, Forfeit.RESIGNED) for decision, seat in departures)
+    replay = Replay(configuration, 3, tuple("ABC"[: len(seats)]), tuple(match.actions), left, ranks, points)
+    playback.verify(replay)
+    return replay
+
+
+def test_a_leader_who_resigns_has_no_chance_from_then_on_and_the_winner_ends_with_all_of_it():
+    match = played(load_game("fortune").configure(3))
+    payoffs, _ = match.configuration.kernel.outcome(match.state)
+    leader, when = payoffs.index(max(payoffs)), len(match.actions) - 20
+    replay = resigned(match, (when, leader))
+    chances = analyse(replay).chances
+    assert chances[when - 1][leader] > 0
+    assert {position[leader] for position in chances[when:]} == {0}
+    assert [sum(position) for position in chances] == pytest.approx([1] * len(chances))
+    assert chances[-1] == tuple(float(rank == 1) for rank in replay.ranks)
+
+
+@pytest.mark.parametrize(
+    ("seats", "departures", "ending"), [(2, [(6, 0)], (0, 1)), (3, [(2, 2), (6, 0)], (0, 1, 0))]
+)
+def test_a_walkover_ends_with_its_result(seats, departures, ending):
+    match = played(load_game("fortune").configure(seats), 6)
+    assert analyse(resigned(match, *departures)).chances[-1] == ending
+
+
+def test_a_hint_does_not_count_a_seat_that_has_left_as_a_rival():
+    configuration = load_game("fortune").configure(3)
+    match = played(configuration, 0)
+    position = json.dumps(configuration.to_json()), match.state.tobytes(), 0
+
+    def best_chance(left):
+        return GetHintResponse.FromString(advice.hint(*position, left)).actions[0].win_chance
+
+    assert best_chance([]) == pytest.approx(1 / 3, abs=0.08)
+    assert best_chance([(match.mover + 1) % 3]) == pytest.approx(1 / 2, abs=0.08)
