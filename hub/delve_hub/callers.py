@@ -13,15 +13,23 @@ FORWARDED = "x-forwarded-for"
 
 
 def address_of(context: Context) -> str | None:
-    """Returns None for this machine. IPv6 gives each household a /64, so that counts as one address."""
+    """Returns None for this machine."""
     scheme, _, place = urllib.parse.unquote(context.peer()).partition(":")
     host = "localhost" if scheme == "unix" else place.rpartition(":")[0]
     if is_loopback(host):
         for key, value in context.invocation_metadata() or ():
             if key == FORWARDED:
                 host = str(value).rpartition(",")[2].strip()  # The rest is only what the browser claimed.
-    if is_loopback(host):
-        return None
+    return None if is_loopback(host) else client_address(host)
+
+
+def caller_of(context: Context) -> str:
+    """Returns whom a call counts against when work is shared: its address, or here, its connection."""
+    return address_of(context) or context.peer()
+
+
+def client_address(host: str) -> str:
+    """Returns what a host counts as in a limit. IPv6 gives each household a /64, so that is one address."""
     try:
         address = ipaddress.ip_address(host.strip("[]").partition("%")[0])
     except ValueError:

@@ -11,7 +11,7 @@ import grpc
 
 from delve_games.text_files import MEGABYTE
 from delve_server.dispatch import Dispatcher
-from delve_server.routing import open_gate, route
+from delve_server.routing import StatusInterceptor, route
 from delve_server.service import CONTRACT, ArenaService
 
 MAX_CALLS = 16
@@ -26,12 +26,13 @@ _OPTIONS = (
 @contextlib.asynccontextmanager
 async def door(dispatcher: Dispatcher, configurations: Collection[str] | None = None) -> AsyncIterator[str]:
     """Yields its target. Each bot has a server to itself, so that none can use up another's calls."""
-    server = grpc.aio.server(options=_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
+    server = grpc.aio.server(
+        interceptors=[StatusInterceptor()], options=_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS
+    )
     route(
         server,
         ArenaService(dispatcher, configurations),
         (CONTRACT.methods_by_name[name] for name in _SERVED),
-        open_gate,
     )
     with tempfile.TemporaryDirectory(
         prefix="delve-", dir="/tmp"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import signal
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -15,12 +15,13 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from delve_games.errors import DelveError
+from delve_games.open_files import raise_open_files_limit
 from delve_games.registry import game_names, load_game
 from delve_games.text_files import MEGABYTE
 from delve_server.arena import Arena
 from delve_server.dispatch import Dispatcher
 from delve_server.open_play import OpenPlay
-from delve_server.routing import Gate, open_gate, route
+from delve_server.routing import StatusInterceptor, route
 from delve_server.service import CONTRACT, ArenaService
 
 LOOPBACK = "127.0.0.1"
@@ -33,6 +34,8 @@ _OPTIONS = (
     ("grpc.http2.max_ping_strikes", 0),  # A bot may ping as it waits, however long that is.
     ("grpc.keepalive_time_ms", 60_000),
     ("grpc.keepalive_timeout_ms", 60_000),
+    ("grpc.server_handshake_timeout_ms", 20_000),
+    ("grpc.max_connection_idle_ms", 60_000),  # With no call open. A client connects again by itself.
 )
 
 Services = Mapping[ServiceDescriptor, object]
@@ -50,11 +53,16 @@ class Host:
         port: int = 0,
         services: Services | None = None,
         credentials: grpc.ServerCredentials | None = None,
-        gate: Gate = open_gate,
+        interceptors: Sequence[grpc.aio.ServerInterceptor] = (),
     ) -> None:
-        self._dispatcher, self._gate = dispatcher or OpenPlay(Arena()), gate
+        self._dispatcher = dispatcher or OpenPlay(Arena())
         self._services = {CONTRACT: ArenaService(self._dispatcher), **(services or {})}
-        self._server = grpc.aio.server(options=_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
+        connections = raise_open_files_limit() // 2  # The rest are for databases, bots and their pipes.
+        self._server = grpc.aio.server(
+            interceptors=[StatusInterceptor(), *interceptors],
+            options=[*_OPTIONS, ("grpc.max_allowed_incoming_connections", connections)],
+            maximum_concurrent_rpcs=MAX_CALLS,
+        )
         self.target = _bind(self._server, host, port, credentials)
         """What a client connects to."""
 
@@ -66,7 +74,7 @@ class Host:
     async def __aenter__(self) -> Self:
         checks, names = health.aio.HealthServicer(), [health.SERVICE_NAME, reflection.SERVICE_NAME]
         for contract, service in self._services.items():
-            route(self._server, service, contract.methods, self._gate)
+            route(self._server, service, contract.methods)
             await checks.set(contract.full_name, health_pb2.HealthCheckResponse.SERVING)
             names.append(contract.full_name)
         health_pb2_grpc.add_HealthServicer_to_server(checks, self._server)

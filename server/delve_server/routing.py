@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import re
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
@@ -16,12 +17,8 @@ from delve_games.errors import InputError
 from delve_server.refusals import NoTokenError, RefusedError, status_of
 
 Context = grpc.aio.ServicerContext[Any, Any]
-Gate = Callable[[MethodDescriptor, Context, Callable[[], Awaitable[Any]]], Awaitable[Any]]
-"""Sees every call. It awaits the third argument and returns the response, or raises a RefusedError."""
-
-
-async def open_gate(method: MethodDescriptor, context: Context, proceed: Callable[[], Awaitable[Any]]) -> Any:
-    return await proceed()
+Behaviour = Callable[[Any, Context], Awaitable[Any]]
+"""Serves one call. It returns the response, or writes a stream of them to the context."""
 
 
 def token_of(context: Context) -> str | None:
@@ -34,36 +31,29 @@ def token_of(context: Context) -> str | None:
     return None
 
 
-def route(server: grpc.aio.Server, service: object, methods: Iterable[MethodDescriptor], gate: Gate) -> None:
-    """`service` has a method for each RPC, named in snake case. It reads a stream as bytes."""
+def route(server: grpc.aio.Server, service: object, methods: Iterable[MethodDescriptor]) -> None:
+    """`service` has a method for each RPC, named in snake case. It reads a stream as bytes.
+
+    The server must have a `StatusInterceptor`.
+    """
     for method in methods:
-        handlers = {method.name: _handler(service, method, gate)}
+        handlers = {method.name: _handler(service, method)}
         server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(method.containing_service.full_name, handlers)]
         )
 
 
-def _handler(service: object, method: MethodDescriptor, gate: Gate) -> grpc.RpcMethodHandler[Any, Any]:
-    rpc: Callable[[Any, Context], Awaitable[Any]]
-    rpc = getattr(service, re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower())
+def _handler(service: object, method: MethodDescriptor) -> Any:
+    rpc: Behaviour = getattr(service, re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower())
     request_type, response_type = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
 
     async def call(request: Any, context: Context) -> Any:
-        async def proceed() -> Any:
-            try:
-                return await rpc(
-                    request if method.client_streaming else request_type.FromString(request), context
-                )
-            except DecodeError:
-                raise InputError(f"This is not a {method.input_type.name}.") from None
-
         try:
-            return await gate(method, context, proceed)
-        except (RefusedError, InputError) as error:
-            code, problem = status_of(error), str(error)[:1000]
-        with contextlib.suppress(grpc.aio.UsageError):  # The caller has gone.
-            await context.abort(code, problem)
-        return None
+            return await rpc(
+                request if method.client_streaming else request_type.FromString(request), context
+            )
+        except DecodeError:
+            raise InputError(f"This is not a {method.input_type.name}.") from None
 
     if method.client_streaming and method.server_streaming:
         return grpc.stream_stream_rpc_method_handler(call)
@@ -72,5 +62,49 @@ def _handler(service: object, method: MethodDescriptor, gate: Gate) -> grpc.RpcM
         kind = grpc.stream_unary_rpc_method_handler
     elif method.server_streaming:
         kind = grpc.unary_stream_rpc_method_handler
-    handler: grpc.RpcMethodHandler[Any, Any] = kind(call, response_serializer=response_type.SerializeToString)
-    return handler
+    return kind(call, response_serializer=response_type.SerializeToString)
+
+
+def wrap_handler(handler: Any, wrap: Callable[[Behaviour], Behaviour]) -> Any:
+    """For an interceptor: returns a handler that runs `wrap(behaviour)`, or None for an unknown method.
+
+    The new handler always takes a stream of requests, which is the same on the wire. gRPC would otherwise
+    wait for a single request before it ran the wrapper, so a call that never sent one would escape it.
+    """
+    if handler is None:
+        return None
+    inner = handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
+
+    async def behaviour(request: Any, context: Context) -> Any:
+        if not handler.request_streaming and (request := await context.read()) is grpc.aio.EOF:
+            raise InputError("This call needs a request, but none was sent.")
+        if not inspect.isasyncgenfunction(inner):
+            return await inner(request, context)
+        async for response in inner(request, context):
+            await context.write(response)
+        return None
+
+    kind: Any = grpc.stream_unary_rpc_method_handler
+    if handler.response_streaming:
+        kind = grpc.stream_stream_rpc_method_handler
+    return kind(wrap(behaviour), handler.request_deserializer, handler.response_serializer)
+
+
+class StatusInterceptor(grpc.aio.ServerInterceptor):
+    """A server's outermost interceptor. It ends a call that is refused with the status for the reason."""
+
+    async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
+        return wrap_handler(await continuation(handler_call_details), _with_status)
+
+
+def _with_status(behaviour: Behaviour) -> Behaviour:
+    async def call(request: Any, context: Context) -> Any:
+        try:
+            return await behaviour(request, context)
+        except (RefusedError, InputError) as error:
+            code, problem = status_of(error), str(error)[:1000]
+        with contextlib.suppress(grpc.aio.UsageError):  # The caller has gone.
+            await context.abort(code, problem)
+        return None
+
+    return call

@@ -1,12 +1,17 @@
 """TLS, tokens, and each caller's limits."""
 
 import asyncio
+import contextlib
+import shutil
+import socket
 
 import grpc
 import pytest
+from grpc_health.v1 import health_pb2
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
+from delve_bots.launch.tunnel import tunnel
 from delve_bots.sdk.channels import NO_PROXY, Server
 from delve_games import DelveError, InputError
 from delve_hub import Network, guard
@@ -58,6 +63,50 @@ def test_a_client_without_tls_or_that_trusts_another_certificate_is_told_what_to
             ArenaStub(channel).ListGames(pb.ListGamesRequest(), timeout=30)
 
 
+class Remote(Server):
+    """A server on loopback that is spoken to as one on another machine would be."""
+
+    uses_tls = True
+
+
+def call_through_a_tunnel(server):
+    """Returns how two calls ended, and what the tunnel reported."""
+
+    async def run():
+        async with tunnel(server, (reports := []).append) as target:
+            for _ in range(2):
+                own = ("grpc.use_local_subchannel_pool", 1)
+                async with grpc.aio.insecure_channel(target, [NO_PROXY, own]) as channel:
+                    status = await ArenaStub(channel).ListGames(pb.ListGamesRequest(), timeout=30).code()
+        return status.name, reports
+
+    return asyncio.run(run())
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "SSL_CERT_DIR"])
+def test_a_channel_and_the_tunnel_both_trust_the_systems_roots(guarded, tmp_path, monkeypatch, variable):
+    root = shutil.copy(guarded.authority, tmp_path / "0123abcd.0")
+    monkeypatch.setenv(variable, str(root if variable == "SSL_CERT_FILE" else tmp_path))
+    with Remote(guarded.address).channel() as channel:
+        assert ArenaStub(channel).ListGames(pb.ListGamesRequest(), timeout=30).games
+    assert call_through_a_tunnel(Remote(guarded.address)) == ("OK", [])
+
+
+def test_a_system_with_no_roots_gets_the_public_ones(tmp_path, monkeypatch):
+    for variable in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.setenv(variable, str(tmp_path / "none"))
+    assert len(Remote("127.0.0.1:1").tls_context().get_ca_certs()) > 50
+
+
+def test_the_tunnel_says_once_why_it_cannot_reach_a_server(guarded):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        causes = {guarded.address: "not trusted", f"127.0.0.1:{closed.getsockname()[1]}": "Is it running?"}
+        for address, cause in causes.items():
+            status, (report,) = call_through_a_tunnel(Remote(address))
+            assert (status, address in report, cause in report) == ("UNAVAILABLE", True, True)
+
+
 def test_a_bot_that_speaks_no_tls_plays_through_bot_run(guarded):
     with guarded.channel() as channel:
         stub, seat = ArenaStub(channel), pb.Player(token="both-seats")
@@ -88,11 +137,11 @@ def test_a_caller_who_calls_too_often_or_holds_too_many_open_is_refused_and_othe
 
     async def run():
         play = OpenPlay(Arena())
-        gate = guard.Guard(
+        limits = guard.Guard(
             play.arena, lambda token: token if token in TOKENS else None, has_limits=True, needs_tokens=True
         )
         async with (
-            Host(play, gate=gate) as host,
+            Host(play, interceptors=[limits]) as host,
             grpc.aio.insecure_channel(host.target, [NO_PROXY]) as channel,
         ):
             stub = ArenaStub(channel)
@@ -109,3 +158,74 @@ def test_a_caller_who_calls_too_often_or_holds_too_many_open_is_refused_and_othe
             return hasty, await status(seat), await status(made.tokens[1])
 
     assert asyncio.run(run()) == (["OK"] * 5 + ["RESOURCE_EXHAUSTED"] * 2, "RESOURCE_EXHAUSTED", "OK")
+
+
+LIST_GAMES = "/delve_arena.v1.Arena/ListGames"
+
+
+@contextlib.asynccontextmanager
+async def limited_channel():
+    play = OpenPlay(Arena())
+    limits = guard.Guard(play.arena, lambda token: None, has_limits=True, needs_tokens=False)
+    async with (
+        Host(play, interceptors=[limits]) as host,
+        grpc.aio.insecure_channel(host.target, [NO_PROXY]) as channel,
+    ):
+        yield channel
+
+
+def forwarded(address, token=None):
+    """The metadata of a call that a gateway passes on. Nothing is sent to the address."""
+    return (("x-forwarded-for", address), *bearer(token))
+
+
+async def status_for(channel, metadata):
+    return (await channel.unary_unary(LIST_GAMES)(b"", metadata=metadata).code()).name
+
+
+@pytest.mark.parametrize(
+    ("method", "request_bytes"),
+    [
+        ("/grpc.health.v1.Health/Watch", health_pb2.HealthCheckRequest(service="x").SerializeToString()),
+        ("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", None),
+        (LIST_GAMES, None),
+    ],
+    ids=["health", "reflection", "a call that never sends its request"],
+)
+def test_every_kind_of_open_call_counts_against_its_caller(monkeypatch, method, request_bytes):
+    monkeypatch.setattr(guard, "MAX_OPEN_CALLS", 2)
+
+    async def run():
+        async with limited_channel() as channel, asyncio.timeout(60):
+            calls = [channel.stream_stream(method)(metadata=forwarded("192.0.2.1")) for _ in range(3)]
+            for call in calls:
+                if request_bytes:
+                    with contextlib.suppress(grpc.RpcError, asyncio.InvalidStateError):
+                        await call.write(request_bytes)
+            first_to_end = await next(asyncio.as_completed([call.code() for call in calls]))
+            others = [await status_for(channel, forwarded(f"192.0.2.{host}")) for host in (1, 2)]
+            for call in calls:
+                call.cancel()
+            while await status_for(channel, forwarded("192.0.2.1")) != "OK":
+                await asyncio.sleep(0.01)
+            return first_to_end.name, others
+
+    assert asyncio.run(run()) == ("RESOURCE_EXHAUSTED", ["RESOURCE_EXHAUSTED", "OK"])
+
+
+def test_an_address_cannot_pass_its_limit_by_holding_many_seats(monkeypatch):
+    monkeypatch.setattr(guard, "MAX_OPEN_CALLS_AN_ADDRESS", 2)
+
+    async def run():
+        async with limited_channel() as channel:
+            stub = ArenaStub(channel)
+            made = await stub.CreateMatch(CREATE)
+            request = pb.WatchRequest(match_id=made.match.id)
+            watching = [stub.Watch(request, metadata=forwarded("192.0.2.1", seat)) for seat in made.tokens]
+            for stream in watching:
+                await stream.read()
+            return [
+                await status_for(channel, forwarded(f"192.0.2.{host}", made.tokens[0])) for host in (1, 2)
+            ]
+
+    assert asyncio.run(run()) == ["RESOURCE_EXHAUSTED", "OK"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import json
-import socket
 import sys
 from pathlib import Path
 
@@ -13,21 +12,27 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from delve_clients.web.connections import Listener
 from delve_clients.web.gateway import Gateway
 from delve_clients.web.settings import Settings
 from delve_clients.web.shield import Shield
+from delve_games.open_files import raise_open_files_limit
 
 MAX_CONNECTIONS = 2000
+IDLE_SECONDS = 15
+"""For a connection to send the headers of its next request."""
 
 
 async def run(settings: Settings) -> None:
+    limit = min(MAX_CONNECTIONS, raise_open_files_limit() // 2 - 32)  # Each may have a page's file open too.
+    listener = Listener(settings.listener, limit=limit, idle_seconds=IDLE_SECONDS)
     gateway = Gateway(settings.target)
     page = Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
     # Under TLS, the certificate already keeps a stranger's name from standing for this server.
     names = None if settings.certificate else settings.names
     server = uvicorn.Server(
         uvicorn.Config(
-            Shield(Starlette(routes=[*gateway.routes(), page]), names),
+            listener.watching(Shield(Starlette(routes=[*gateway.routes(), page]), names)),
             ssl_certfile=settings.certificate,
             ssl_keyfile=settings.key,
             lifespan="off",
@@ -35,7 +40,6 @@ async def run(settings: Settings) -> None:
             log_level="error",
             proxy_headers=False,
             server_header=False,
-            limit_concurrency=MAX_CONNECTIONS,
             timeout_graceful_shutdown=1,
         )
     )
@@ -49,7 +53,7 @@ async def run(settings: Settings) -> None:
         await gateway.close()
 
     stopping = asyncio.create_task(stop_with_the_server())
-    await server.serve([socket.socket(fileno=settings.listener)])
+    await server.serve([listener])
     stopping.cancel()
 
 
