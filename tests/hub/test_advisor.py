@@ -99,6 +99,7 @@ def as_the_other_seat_sees_it():
         (lambda: request(FortuneView(players=[{"level": 9}, {}])), "INVALID_ARGUMENT", "players[0].level"),
         (lambda: request(FortuneView(players=[{"pouch": 50}, {}])), "INVALID_ARGUMENT", "impossible"),
         (lambda: request(FortuneView(players=[{"character": 99}, {}])), "INVALID_ARGUMENT", "character"),
+        (lambda: request(FortuneView(players=[{"dragons": 2}, {}])), "INVALID_ARGUMENT", "dragons is 2"),
         (lambda: request(finished()), "INVALID_ARGUMENT", "game is over"),
         (lambda: request(as_the_other_seat_sees_it()), "INVALID_ARGUMENT", "as that seat sees it"),
         (lambda: request(options={"scroll": "true"}), "INVALID_ARGUMENT", "Did you mean"),
@@ -121,16 +122,18 @@ def test_a_deadline_cuts_a_search_short(advise):
 def test_overload_is_refused_while_matches_go_on_and_a_lost_thinker_is_replaced(served, advise):
     _, server, channel = served
     Table(ArenaStub(channel))
-    calls = [advise.future(request(CLOSE, seconds=10)) for _ in range(REQUESTS_PER_THINKER + 1)]
+    calls = [advise.future(request(CLOSE, seconds=4)) for _ in range(REQUESTS_PER_THINKER + 1)]
     (turned_away,) = wait_for(lambda: [call for call in calls if call.done()])
     assert turned_away.code() is grpc.StatusCode.RESOURCE_EXHAUSTED
     table = Table(ArenaStub(channel))
     assert [table.act().decisions for _ in range(5)] == [1, 2, 3, 4, 5]
     assert sum(call.done() for call in calls) == 1
 
-    (thinker,) = (child for child in server.descendants() if "spawn_main" in " ".join(child.cmdline()))
-    thinker.kill()
-    assert {call.code().name for call in calls} == {"UNAVAILABLE", "RESOURCE_EXHAUSTED"}
+    next(child for child in server.descendants() if "spawn_main" in " ".join(child.cmdline())).kill()
+    wait_for(lambda: sum(call.done() for call in calls) > 1)
+    assert {call.code().name for call in calls if call.done()} == {"UNAVAILABLE", "RESOURCE_EXHAUSTED"}
+    for call in calls:
+        call.cancel()
     assert advise(request()).actions
 
 

@@ -1,0 +1,85 @@
+"""How the Advisor's processes are shared, and stopped."""
+
+import asyncio
+import contextlib
+import multiprocessing
+import os
+import time
+
+import pytest
+
+from delve_hub.advisor import REQUESTS_PER_THINKER, AdvisorService, Thinkers
+from delve_server.refusals import OverLimitError, UnavailableError
+
+
+def wait_for_file(path):
+    while not path.exists():
+        time.sleep(0.01)
+    return b""
+
+
+def run(scenario):
+    async def bounded():
+        with contextlib.closing(Thinkers(1)) as thinkers:
+            return await asyncio.wait_for(scenario(thinkers), 120)
+
+    return asyncio.run(bounded())
+
+
+def test_a_hint_is_answered_while_a_search_runs_and_then_callers_take_turns(tmp_path):
+    async def scenario(thinkers):
+        answered = []
+
+        async def ask(caller, **options):
+            await thinkers.think(wait_for_file, tmp_path / caller, caller=caller, **options)
+            answered.append(caller)
+
+        for caller in ("second", "player"):
+            (tmp_path / caller).touch()
+        searches = [asyncio.create_task(ask(caller)) for caller in ["first"] * 3 + ["second"] * 2]
+        await asyncio.create_task(ask("player", is_hint=True))
+        (tmp_path / "first").touch()
+        await asyncio.gather(*searches)
+        return answered
+
+    assert run(scenario) == ["player", "first", "second", "first", "second", "first"]
+
+
+def test_a_caller_who_fills_their_share_leaves_room_for_others_and_a_cancelled_request_frees_it(tmp_path):
+    async def scenario(thinkers):
+        def ask(caller):
+            return asyncio.create_task(thinkers.think(wait_for_file, tmp_path / "go", caller=caller))
+
+        held = [ask("greedy") for _ in range(REQUESTS_PER_THINKER)]
+        with pytest.raises(OverLimitError, match="requests of yours"):
+            await ask("greedy")
+        held.pop().cancel()
+        held += [ask("other"), ask("greedy")]
+        (tmp_path / "go").touch()
+        return await asyncio.gather(*held)
+
+    assert run(scenario) == [b""] * (REQUESTS_PER_THINKER + 1)
+
+
+def test_a_lost_process_fails_its_own_request_and_not_those_that_wait():
+    async def scenario(thinkers):
+        asked = thinkers.think(os._exit, 1, caller="a"), thinkers.think(bytes, 1, caller="b")
+        return await asyncio.gather(*asked, return_exceptions=True)
+
+    lost, answer = run(scenario)
+    assert (type(lost), answer) == (UnavailableError, b"\0")
+
+
+def test_stopping_the_advisor_ends_its_own_processes_and_none_of_its_callers():
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    bystander = context.Process(target=theirs.recv, daemon=True)
+    bystander.start()
+    before = set(multiprocessing.active_children())
+    advisor = AdvisorService(1)
+    (thinker,) = set(multiprocessing.active_children()) - before
+    advisor.close()
+    assert multiprocessing.connection.wait([thinker.sentinel], 60)
+    ours.send(None)
+    bystander.join(60)
+    assert bystander.exitcode == 0
