@@ -1,8 +1,9 @@
-"""Reads text files in the encodings that editors and spreadsheets really write."""
+"""Reads text files in the encodings that editors and spreadsheets really write, and writes new ones."""
 
 from __future__ import annotations
 
 import codecs
+import os
 from pathlib import Path
 
 from delve_games.errors import InputError
@@ -38,6 +39,24 @@ def read_text(path: Path, *, max_bytes: int = MEGABYTE) -> str:
         InputError: if the file cannot be read, is larger than `max_bytes`, or is not text.
     """
     return decode_text(read_bytes(path, max_bytes=max_bytes), source=str(path))
+
+
+def check_unused(path: Path) -> None:
+    """Raises InputError if writing to `path` would destroy something. An empty file or a pipe is unused."""
+    if os.path.isfile(path) and path.stat().st_size:  # noqa: PTH113 - It never raises.
+        raise InputError(f"{path} is already there. Choose another name, or delete it first.")
+
+
+def write_new(path: Path, text: str) -> None:
+    """Raises InputError if the file cannot be written, or is in use. It never overwrites."""
+    check_unused(path)
+    try:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(text)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot save {path}: {getattr(error, 'strerror', error)}. Try another name."
+        ) from None
 
 
 def decode_text(data: bytes, *, source: str) -> str:

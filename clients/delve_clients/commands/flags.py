@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from delve_games.errors import InputError
+from delve_games.text_files import check_unused
 
 
 def flag(name: str, value: str | None, explanation: str) -> Any:
@@ -70,5 +71,9 @@ def settings_of(context: typer.Context, *others: str) -> dict[str, Any]:
 
 
 def check_replay_path(replay: Path | None) -> None:
-    if replay and (replay.is_dir() or not replay.parent.is_dir()):
+    """Refuses, before the match is played, a path where its replay could not be saved."""
+    if replay is None:
+        return
+    if replay.is_dir() or not replay.parent.is_dir():
         raise InputError(f"Cannot save the replay as {replay}. Give a file in a folder that exists.")
+    check_unused(replay)

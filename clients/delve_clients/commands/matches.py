@@ -11,6 +11,7 @@ import typer
 from delve_clients.commands import flags
 from delve_clients.commands.flags import check_replay_path, flag, settings_of
 from delve_games.errors import DelveError, InputError
+from delve_games.text_files import write_new
 
 if TYPE_CHECKING:
     from delve_games import Replay
@@ -28,7 +29,7 @@ def match(
     bank: flags.Bank = None,
     increment: flags.Increment = None,
     start_time: flags.StartTime = None,
-    replay: Annotated[Path | None, flag("--replay", "FILE", "Save the match here.")] = None,
+    replay: Annotated[Path | None, flag("--replay", "FILE", "Save the match in this new file.")] = None,
     run: Annotated[Path | None, flag("--run", "DIR", "Play a match of this run again; see --match.")] = None,
     number: flags.MatchNumber = None,
     latest: Annotated[
@@ -77,7 +78,7 @@ def match(
     for seat, problem in result.problems.items():
         say(f"\n{single.names[seat]}: {problem.partition(' Its log ends')[0]}", "red")
     if replay:
-        replay.write_text(result.replay.dumps(), encoding="utf-8")
+        write_new(replay, result.replay.dumps())
         say(f"The replay is in {replay}.")
 
 
