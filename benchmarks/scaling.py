@@ -22,6 +22,12 @@ from delve_games.text_files import MEGABYTE
 
 SAMPLE_SECONDS = 0.1
 RANDOM_PAIR = ("--bot=random", "--bot=random", "--workers=1")
+SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
+"""A busy loop that ends with its parent."""
+
+
+class RunFailedError(Exception):
+    """The error raised when a tournament exits with a status other than 0."""
 
 
 @dataclass
@@ -46,14 +52,20 @@ class Cost:
 def tournament(*flags: str, weigh_all: bool = False) -> Cost:
     """Weighing every process takes CPU time, so it is only done when asked for."""
     cost, started = Cost(), time.perf_counter()
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryFile() as output,
+        tempfile.TemporaryFile("w+") as messages,
+    ):
         command = [sys.executable, "-m", "delve_clients", "tournament", "--json", f"--out={folder}", *flags]
-        driver = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        driver = psutil.Popen(command, stdout=output, stderr=messages)
         while driver.poll() is None:
             with contextlib.suppress(psutil.Error):
                 _sample(driver, cost, Path(folder), weigh_all)
             time.sleep(1.0 if weigh_all else SAMPLE_SECONDS)
-        assert driver.returncode == 0, f"{command} failed."
+        if driver.returncode != 0:
+            messages.seek(0)
+            raise RunFailedError(f"A tournament with {' '.join(flags)} failed:\n{messages.read()}")
         output.seek(0)
         summary = json.load(output)
         cost.matches, cost.playing = summary["matches"], summary["seconds"]
@@ -111,12 +123,35 @@ def storage(trials: int) -> None:
         print(f"A stored match of {seats} greedy bots takes {run.stored / run.matches:.0f} bytes")
 
 
+def busy(trials: int, processes: int) -> None:
+    """Runs the smallest tournament that needs Ray, beside processes that only use CPU time."""
+    flags = ("--bot=random", "--bot=random", "--rounds=1", "--workers=2")
+    tournament(*flags)  # Compiles.
+    seconds = []
+    with contextlib.ExitStack() as stack:
+        for _ in range(processes):
+            spinner = stack.enter_context(subprocess.Popen([sys.executable, "-I", "-S", "-c", SPIN]))
+            stack.callback(spinner.kill)
+        for _ in range(trials):
+            try:
+                seconds.append(tournament(*flags).wall)
+            except RunFailedError as error:
+                print(error)
+    print(f"Beside {processes} busy processes, {len(seconds)} of {trials} tournaments succeeded")
+    if seconds:
+        print(f"  They took {statistics.median(seconds):.0f} s ({min(seconds):.0f} to {max(seconds):.0f})")
+
+
 def main() -> None:
     parts = {part.__name__: part for part in (defaults, workers, matches, storage)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--only", choices=[*parts, "busy"], help="busy runs only when it is named")
     parser.add_argument("--trials", type=int, default=3)
+    parser.add_argument("--busy-processes", type=int, default=40, help="the load for --only busy")
     flags = parser.parse_args()
+    if flags.only == "busy":
+        busy(flags.trials, flags.busy_processes)
+        return
     for name in [flags.only] if flags.only else parts:
         parts[name](flags.trials)
 
