@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from delve_games.errors import InputError
-from delve_games.settings import name_key
 from delve_hub.league import authors
 from delve_hub.league.folder import League
-from delve_hub.league.roster import RosterRow
+from delve_hub.league.roster import RosterRow, match_key
 
 
 class Enrolled(NamedTuple):
@@ -73,12 +72,12 @@ def _index(members: Sequence[_Member], field: str) -> dict[str, list[_Member]]:
     index = defaultdict(list)
     for member in members:
         if text := getattr(member.person, field):
-            index[name_key(text)].append(member)
+            index[match_key(text)].append(member)
     return index
 
 
 def _differ(one: str, other: str) -> bool:
-    return bool(one and other) and name_key(one) != name_key(other)
+    return bool(one and other) and match_key(one) != match_key(other)
 
 
 def _by_id_or_address(people: Sequence[RosterRow], members: Sequence[_Member]) -> dict[int, _Member]:
@@ -87,10 +86,10 @@ def _by_id_or_address(people: Sequence[RosterRow], members: Sequence[_Member]) -
     found: dict[int, _Member] = {}
     rows: dict[_Member, RosterRow] = {}
     for at, person in enumerate(people):
-        sharing = by_email.get(name_key(person.email), [])
+        sharing = by_email.get(match_key(person.email), [])
         namesakes = [member for member in sharing if not _differ(member.person.name, person.name)]
         if not (
-            candidates := list(dict.fromkeys([*by_id.get(name_key(person.id), []), *(namesakes or sharing)]))
+            candidates := list(dict.fromkeys([*by_id.get(match_key(person.id), []), *(namesakes or sharing)]))
         ):
             continue
         member = found[at] = candidates[0]
@@ -119,7 +118,7 @@ def _by_name(
     for at, person in enumerate(people):
         candidates = [
             member
-            for member in by_name.get(name_key(person.name), [])
+            for member in by_name.get(match_key(person.name), [])
             if not (_differ(member.person.id, person.id) or _differ(member.person.email, person.email))
         ]
         if at in identified or not candidates:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -99,6 +100,13 @@ def read_roster(path: Path, columns: Mapping[str, str] | None = None) -> Roster:
     return Roster(people, {role: sheet.titles[at] for role, at in found.items()}, unread)
 
 
+def match_key(text: str) -> str:
+    """Returns what all forms of a name, an address or an ID share, once a spreadsheet has formatted them."""
+    key = name_key(unicodedata.normalize("NFKC", text)).replace("\u2019", "'")
+    number = re.fullmatch(r"(\d+|\d{1,3}(?:[ ,.']\d{3})+)(?:[.,]00?)?", key)
+    return re.sub(r"\D", "", number[1]) if number else key
+
+
 def _open(path: Path, given: Mapping[str, str]) -> Sheet:
     """Finds the header: the first line with a column that was given, or that has a usual header."""
     wanted = [*map(column_name, filter(None, given.values())), *itertools.chain(*_HEADERS.values())]
@@ -150,6 +158,10 @@ def _check(person: RosterRow) -> None:
     check_name(person.name)
     if not all(len(text) <= MAX_CELL and text.isprintable() for text in person[1:]):
         raise InputError(f"An address, an ID or a team must be at most {MAX_CELL} printable characters.")
+    if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", person.id):
+        raise InputError(f"A spreadsheet has rounded the ID to {person.id}. Format its column as text.")
+    if person.id and not person.email and person.name.casefold() in ("total", "totals", "sum", "summe"):
+        raise InputError(f"{person.name!r} looks like a row of totals, and not a person. Remove it.")
 
 
 def _looks_private(person: RosterRow, *, by_identifier: bool) -> bool:
@@ -163,5 +175,5 @@ def _looks_private(person: RosterRow, *, by_identifier: bool) -> bool:
 
 def _keys(person: RosterRow) -> list[tuple[str, str]]:
     """Returns what no other person on the roster may share."""
-    keys = [(role, name_key(text)) for role, text in (("id", person.id), ("email", person.email)) if text]
-    return keys or [("name", name_key(person.name))]
+    keys = [(role, match_key(text)) for role, text in (("id", person.id), ("email", person.email)) if text]
+    return keys or [("name", match_key(person.name))]

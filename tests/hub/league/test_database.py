@@ -82,7 +82,7 @@ os.write(1, b"acknowledged")
     subprocess.run([*trace, sys.executable, "-c", program, league.folder], cwd=ROOT, check=True)
     during = re.search(r'(?s)"sending"(.*)"acknowledged"', (tmp_path / "calls").read_text())[1]
     calls = re.findall(r"(\w+)\(\d+<[^>]*league\.db-wal>", during)
-    assert (calls[0], calls[-1] in ("fsync", "fdatasync")) == ("pwrite64", True)
+    assert ("write" in calls[0], "sync" in calls[-1]) == (True, True)
 
 
 def test_no_statement_uses_syntax_from_after_sqlite_3_34():

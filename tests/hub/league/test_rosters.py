@@ -103,6 +103,8 @@ def test_any_other_column_is_read_when_it_is_named(read):
         ("name,email\n,a@x.org\n", "line 2: A name must be"),
         ("nmae\nAda\n", "needs a header.*--column name="),
         ("name\n", "lists nobody"),
+        ("name,id\nAda,1\nTotal,1\n", "line 3: 'Total' looks like a row of totals"),
+        ("name,id\nAda,1.23457E+11\n", "line 2: A spreadsheet has rounded the ID"),
         ("Pupil,Email\nAda,a@x.org\n", "'Pupil' and 'Email'.*--column name="),
         ("Surname,Email\nAlder,a@x.org\n", "--column first="),
         ("Student,Section\na@x.org,1\n", "line 2: .* names are public"),
@@ -161,6 +163,13 @@ def test_a_corrected_row_is_the_same_author(league, corrected):
     assert (again.token, authors.holder_of(league, first.token).name) == (None, corrected.name)
     assert corrected.name in table(league)
     assert all(again.person[:3])
+
+
+def test_an_id_that_a_spreadsheet_has_formatted_is_the_same_id(league):
+    enrol(league, [Row("Ada", "", "1001")])
+    for written in ("1001.0", "1,001", "1.001", "1 001", "\uff11001"):
+        assert enrol(league, [Row("Ada", "", written)])[0].token is None
+    assert enrol(league, [Row("Ada", "", "10010")])[0].token
 
 
 def test_an_author_who_was_added_by_name_gains_the_rosters_details(league):
