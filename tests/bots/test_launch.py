@@ -1,12 +1,40 @@
 """Reading a BOT, and copying its folder."""
 
+import asyncio
+import contextlib
+import fcntl
+import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from delve_bots.launch import Snapshot, read_entries, read_entry, snapshot
+from delve_bots.launch import Installation, Snapshot, read_entries, read_entry, snapshot
+from delve_bots.launch.locks import locked
 from delve_games import InputError
-from tests.support import make_bot
+from tests.support import delve, make_bot
+
+
+def git(folder, *words):
+    settings = "user.name=test", "user.email=test@example.org", "protocol.file.allow=always"
+    flags = [word for setting in settings for word in ("-c", setting)]
+    subprocess.run(["git", "-C", folder, *flags, *words], check=True, capture_output=True)
+
+
+def commit(folder, *flags):
+    for words in (["init"], ["add", *flags, "."], ["commit", "-m", "Next"]):
+        git(folder, *words)
+
+
+def write(folder, files):
+    """A Path among the contents makes a link."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path):
+            (folder / name).symlink_to(content)
+        else:
+            (folder / name).write_text(content)
 
 
 def unpacked(entry, folder):
@@ -97,9 +125,7 @@ def test_entries_never_share_a_name(tmp_path):
 
 def test_a_folder_is_read_as_it_was_at_a_commit(tmp_path):
     folder = make_bot(tmp_path / "repo" / "bots" / "mine", "first")
-    git = ["git", "-C", tmp_path / "repo", "-c", "user.name=test", "-c", "user.email=test@example.org"]
-    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "First"]):
-        subprocess.run([*git, *words], check=True)
+    commit(tmp_path / "repo")
     committed = read_entry(folder)
     make_bot(tmp_path / "repo" / "bots" / "mine", "moody")
     then, now = read_entries([f"{folder}@HEAD", folder])
@@ -128,5 +154,75 @@ def test_a_copy_follows_links_and_leaves_out_what_no_bot_needs(tmp_path):
 def test_a_folder_that_is_too_large_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(snapshot, "MAX_BYTES", 10)
     make_bot(tmp_path)
-    with pytest.raises(InputError, match="over the limit"):
+    with pytest.raises(InputError, match=r"(?s)over the limit.*largest files are bot.py"):
         Snapshot.take(tmp_path)
+
+
+@pytest.mark.parametrize("bot", ["sub", "mono/a"])
+def test_a_commit_with_a_submodule_or_a_link_plays_as_its_working_copy(tmp_path, bot):
+    subprocess.run(["sh", Path(__file__).with_name("make-git-bots.sh")], cwd=tmp_path, check=True)
+    then, now = read_entries([f"{bot}@HEAD", bot], base=tmp_path)
+    assert then.snapshot.digest == now.snapshot.digest
+    assert "crash" not in delve("match", f"--bot=./{bot}@HEAD", f"--bot=./{bot}", cwd=tmp_path).stdout
+
+
+def test_a_commit_is_read_whole_and_with_nothing_of_the_working_copy(tmp_path):
+    repo, lib = tmp_path / "repo", tmp_path / "lib"
+    write(tmp_path, {"lib/tactics": "then", "outside": "out"})
+    commit(lib)
+    folder = Path(make_bot(repo / "bot"))
+    files = {
+        ".gitattributes": "kept export-ignore\nstamp export-subst\n",
+        "bot/kept": "then",
+        "bot/stamp": "$Format:%H$",
+        "bot/chain": Path("../common/next"),
+        "bot/whole": repo / "common" / "last",
+        "bot/into": Path("../vendor/tactics"),
+        "bot/out": Path("../../outside"),
+        "common/next": Path("last"),
+        "common/last": "then",
+    }
+    write(repo, files)
+    git(repo, "init")
+    for place in ("vendor", "bot/own"):
+        git(repo, "submodule", "add", lib, place)
+    commit(repo)
+    expected = unpacked(read_entry(str(folder)), tmp_path / "expected")
+    assert {"kept", "stamp", "chain", "whole", "into", "out", "own/tactics"} < expected.keys()
+    git(repo, "rm", "bot/own")
+    write(repo, dict.fromkeys(["bot/kept", "common/last", "vendor/tactics"], "now"))
+    index = (repo / ".git" / "index").read_bytes()
+    assert unpacked(read_entry(f"{folder}@HEAD"), tmp_path / "then") == expected
+    assert (repo / ".git" / "index").read_bytes() == index
+    shutil.rmtree(repo / ".git" / "modules")
+    with pytest.raises(InputError, match="submodule bot/own"):
+        read_entry(f"{folder}@HEAD")
+
+
+def test_a_link_to_a_file_that_was_never_committed_is_named(tmp_path):
+    folder = make_bot(tmp_path / "bot")
+    write(tmp_path, {".gitignore": "data", "data/net": "x", "bot/net": Path("../data/net")})
+    commit(tmp_path)
+    with pytest.raises(InputError, match="link bot/net leads to a file that is not in that commit"):
+        read_entry(f"{folder}@HEAD")
+
+
+def test_a_folder_keeps_the_digest_that_stored_runs_have_for_it(tmp_path):
+    write(tmp_path, {"bot.toml": 'run = "x"', ".env": "A=1", "a/b": "1", "a.b": "2", "a-b": "3"})
+    (tmp_path / "empty").mkdir()
+    assert read_entry(str(tmp_path)).snapshot.digest == "e9a4ccbc32acd533"
+
+
+def test_a_build_is_not_given_the_authors_token(tmp_path):
+    entry = read_entry(make_bot(tmp_path, build="env > seen"))
+    environment = os.environ | {"DELVE_TOKEN": "dlv_secret", "OTHER": "given"}
+    with contextlib.closing(Installation(f"test-{os.getpid()}", environment)) as installation:
+        asyncio.run(installation.prepare(entry))
+        seen = (installation.home(entry) / "seen").read_text()
+    assert ("OTHER=given" in seen, "dlv_secret" in seen) == (True, False)
+
+
+@pytest.mark.parametrize("kind", [fcntl.LOCK_SH, fcntl.LOCK_EX])
+def test_a_lock_is_on_a_file_that_is_open_as_nfs_needs(tmp_path, kind):
+    with locked(tmp_path / "lock", kind) as file:
+        assert fcntl.fcntl(file, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDWR

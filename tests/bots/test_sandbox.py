@@ -1,19 +1,21 @@
 """The sandbox's guards, tried by a small bot on files and servers that the test sets up."""
 
 import asyncio
+import contextlib
 import dataclasses
 import json
 import os
 import re
+import resource
 import socket
 import uuid
-import zipfile
 from pathlib import Path
 
 import pytest
 
 import delve_bots
 from delve_bots.launch import Sandbox, read_entry
+from delve_bots.launch.confinement import sandbox_problem
 from delve_bots.launch.packing import as_a_league_would
 from delve_games import load_game
 from delve_server import Clock
@@ -21,6 +23,7 @@ from delve_tournament.checkup import examine
 from delve_tournament.fixtures import Chunk, Fixture
 from delve_tournament.lineup import Lineup
 from delve_tournament.venue import Venue
+from tests.bots.test_uploads import make_wheel
 from tests.support import make_bot, needs_sandbox
 
 FORTUNE = load_game("fortune").configure()
@@ -52,6 +55,9 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
     (shown / "league").mkdir(parents=True)
     for file in (tmp_path / "secret", shown / "manual", shown / "key", shown / "league" / "league.db"):
         file.write_text("x")
+    (shown / "etc").mkdir()
+    (shown / "etc" / "key").write_text("x")
+    monkeypatch.setattr("delve_bots.launch.sandbox._LOCAL_DATA", (shown / "etc",))
     monkeypatch.setenv("ORGANISERS_SECRET", word := uuid.uuid4().hex)
     weights = Path(delve_bots.__file__).parent / "learned" / "weights" / "fortune.safetensors"
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:
@@ -73,7 +79,7 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
             "the environment": ["variable", word, "self"],
             "another process": ["see_process", os.getpid()],
             "many threads": ["threads", 100],
-            "much memory": ["hold", 500],
+            "much memory": ["hold", 900],
             "shared memory": ["share_memory"],
             "a file in memory": ["memory_file"],
             "leaving its group": ["leave_group"],
@@ -92,6 +98,7 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
             "the sandbox's own environment": ["variable", word, 1],
             "writing the root": ["write", "/note"],
             "writing /dev": ["write", "/dev/note"],
+            "the machine's local settings": ["read", str(shown / "etc" / "key")],
         }
         free = outcomes(check(prisoner(tmp_path / "free", None, attempts=forbidden)))
         sandbox = Sandbox(**SMALL, tools=(shown,), hidden=(shown / "league", shown / "key"))
@@ -103,9 +110,26 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
     assert confined.keys() == {*forbidden, *allowed, *inside_only}
 
 
-def test_the_memory_of_all_its_processes_counts_together(tmp_path):
-    checkup = check(prisoner(tmp_path, Sandbox(**SMALL), attempts={"spread": ["spread_memory", 4, 150]}))
+@pytest.mark.parametrize(("processes", "megabytes"), [(4, 150), (1, 420)])
+def test_the_memory_of_all_its_processes_counts_together(tmp_path, processes, megabytes):
+    attempts = {"spread": ["spread_memory", processes, megabytes]}
+    checkup = check(prisoner(tmp_path, Sandbox(**SMALL), attempts=attempts))
     assert "used more than its 400 MB of memory" in checkup.problem
+
+
+def test_the_unused_stacks_of_its_threads_are_not_charged_to_a_bot(tmp_path):
+    checkup = check(prisoner(tmp_path, Sandbox(memory_mb=64), attempts={"threads": ["threads", 60]}))
+    assert outcomes(checkup) == {"threads": "worked"}
+
+
+def test_a_server_with_over_a_thousand_files_open_still_has_a_sandbox():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.ExitStack() as holding:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 2048), limits[1]))
+        holding.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        while holding.enter_context(Path(os.devnull).open()).fileno() < 1100:
+            pass
+        assert asyncio.run(sandbox_problem(Sandbox())) is None
 
 
 def test_a_bot_has_one_core_and_only_in_its_own_turns(tmp_path):
@@ -144,13 +168,7 @@ def test_an_upload_is_built_in_the_sandbox_and_a_link_that_it_makes_leads_nowher
 def test_a_python_bot_brings_its_own_requirements(tmp_path):
     make_bot(folder := tmp_path / "bot", "prisoner")
     (folder / "plan.json").write_text(json.dumps({"attempts": {"its own": ["import", "lantern"]}}))
-    with zipfile.ZipFile(folder / "lantern-1-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("lantern.py", "")
-        wheel.writestr("lantern-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: lantern\nVersion: 1\n")
-        wheel.writestr(
-            "lantern-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-        )
-        wheel.writestr("lantern-1.dist-info/RECORD", "")
+    make_wheel(folder, "lantern", "1")
     lines = "--no-index\r\n--find-links .\r\ndelve-arena  # The arena has this.\r\nlantern==1\r\n"
     (folder / "requirements.txt").write_text(lines, encoding="utf-16")
     entry = read_entry(str(folder))

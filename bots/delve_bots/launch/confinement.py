@@ -16,6 +16,7 @@ from delve_bots.launch.requirements import PACKAGES
 from delve_bots.launch.sandbox import BOT, SOURCE, Sandbox
 from delve_bots.launch.system_calls import system_call_filter
 from delve_games.errors import DelveError, HarnessError
+from delve_games.files import replacing
 from delve_games.text_files import MEGABYTE
 
 _FILTER = "system-calls.bpf"
@@ -33,11 +34,14 @@ async def start_confined(
     output: Path = Path(os.devnull),
 ) -> BotProcess:
     """`folder` is ours, to keep the filter in. The program gets nothing of this process's environment."""
-    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-        file.write(system_call_filter())
-    Path(file.name).replace(folder / _FILTER)
-    confined = sandbox.command(command, shown)
-    heard, orders = os.pipe()
+    try:
+        if not (folder / _FILTER).exists():
+            with replacing(folder / _FILTER) as file:
+                file.write(system_call_filter())
+        confined = sandbox.command(command, shown)
+        heard, orders = os.pipe()
+    except OSError as error:
+        raise HarnessError(f"Cannot start a sandbox: {error}.") from None
     try:
         limits = (heard, core, sandbox.memory_mb * MEGABYTE, folder / _FILTER, output)
         words = [sys.executable, "-I", "-S", warden.__file__, *map(str, limits), *confined]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import os
 import re
@@ -10,11 +11,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from delve_bots.builtin import BUILT_IN, LearnedBot, built_in
+from delve_bots.launch.git import check_out
+from delve_bots.launch.privacy import MANIFEST, Privacy
 from delve_bots.launch.sandbox import Sandbox
-from delve_bots.launch.snapshot import Snapshot, check_out
+from delve_bots.launch.snapshot import Snapshot
 from delve_bots.learned.weights import Weights, weights_for
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
@@ -31,12 +34,20 @@ from delve_games.settings import (
 )
 from delve_games.text_files import read_text
 
-MANIFEST = "bot.toml"
 WEIGHTS = "weights"
 """The option of a built-in bot that names a file, and that file's name in its snapshot."""
 MAX_TEXT_LENGTH = 2000
 
 _Command = Annotated[str, Field(min_length=1, max_length=10_000, pattern=r"^[^\x00]*$")]
+
+
+def _check_within(pattern: str) -> str:
+    if pattern.startswith(("/", "~")) or ".." in pattern.split("/"):
+        raise ValueError(f"{pattern!r} is outside the bot's folder. Put a link to it there, and name that.")
+    return pattern
+
+
+_Pattern = Annotated[_Command, Field(max_length=255), AfterValidator(_check_within)]
 
 
 class Manifest(Settings):
@@ -48,6 +59,8 @@ class Manifest(Settings):
     build: _Command | None = None
     pack: _Command | None = None
     games: Annotated[tuple[str, ...], COMMA_SEPARATED, Field(max_length=100)] = ()
+    include: Annotated[tuple[_Pattern, ...], COMMA_SEPARATED, Field(max_length=100)] = ()
+    """Files, folders and shell patterns that are stored and sent, although they would be private."""
 
     def plays(self, game: str) -> bool:
         return not self.games or game in map(str.lower, self.games)
@@ -93,7 +106,7 @@ class Entry:
         return None
 
     def to_json(self) -> dict[str, Any]:
-        """Leaves out the snapshot's archive."""
+        """Leaves out the snapshot's archives."""
         return {
             "name": self.name,
             "source": self.source,
@@ -102,10 +115,16 @@ class Entry:
             "built_in": self.built_in,
             "manifest": self.manifest and self.manifest.model_dump(mode="json"),
             "hash": self.snapshot and self.snapshot.digest,
+            "private": dict(self.snapshot.private)
+            if self.snapshot and self.snapshot.private_archive != b""
+            else {},
         }
 
     @staticmethod
     def from_json(data: dict[str, Any], snapshot: Snapshot | None) -> Entry:
+        """If it has private files, it cannot play before `with_private_files` has restored them."""
+        if snapshot and data.get("private"):
+            snapshot = replace(snapshot, private=data["private"], private_archive=None)
         manifest = data["manifest"] and Manifest.model_validate(data["manifest"])
         plain = {key: data[key] for key in ("name", "source", "options", "text", "built_in")}
         return Entry(**plain, manifest=manifest, snapshot=snapshot)
@@ -144,8 +163,12 @@ def read_entries(texts: Sequence[str], *, base: Path = Path(), taken: Sequence[s
     return entries
 
 
-def read_entry(text: str, *, base: Path = Path()) -> Entry:
-    """A folder is looked for from `base`, and copied now. Raises InputError if the bot cannot be read."""
+def read_entry(text: str, *, base: Path = Path(), copies_private: bool = True) -> Entry:
+    """A folder is looked for from `base`, and copied now. An upload has no need of its private files.
+
+    Raises:
+        InputError: if the bot cannot be read.
+    """
     mention = parse_mention(text, base)
     options = parse_options(re.split(r",(?=\s*[\w-]+\s*=)", mention.options) if mention.options else ())
     options = {key.lower().replace("-", "_"): value for key, value in options.items()}
@@ -155,11 +178,11 @@ def read_entry(text: str, *, base: Path = Path()) -> Entry:
         entry = _read_built_in(mention.target, options, base)
     else:
         folder = _folder(mention.target, base).resolve()
-        if mention.ref:
-            with check_out(folder, mention.ref) as copy:
-                entry = _read_folder(Path(copy), folder, f"{mention.target}@{mention.ref}", options)
-        else:
-            entry = _read_folder(folder, folder, mention.target, options)
+        with check_out(folder, mention.ref) if mention.ref else contextlib.nullcontext(folder) as content:
+            manifest, snapshot = _read_folder(content.resolve(), mention, copies_private=copies_private)
+        entry = Entry(
+            manifest.name or folder.name, str(folder), options, manifest=manifest, snapshot=snapshot
+        )
     name = (
         mention.name if mention.name is not None else (entry.name + mention.suffix)[:MAX_NAME_LENGTH].strip()
     )
@@ -184,12 +207,15 @@ def _read_built_in(name: str, options: dict[str, str], base: Path) -> Entry:
     return Entry(name, f"{name}:{listed}" if listed else name, options, built_in=name, snapshot=snapshot)
 
 
-def _read_folder(content: Path, folder: Path, shown: str, options: dict[str, str]) -> Entry:
+def _read_folder(content: Path, mention: Mention, *, copies_private: bool) -> tuple[Manifest, Snapshot]:
+    shown = f"{mention.target}@{mention.ref}" if mention.ref else mention.target
     if not (content / MANIFEST).is_file():
         raise InputError(f'{shown} has no {MANIFEST}. Add one with two lines: name = "..." and run = "...".')
     manifest = parse_manifest(read_text(content / MANIFEST), source=f"{shown}/{MANIFEST}")
-    snapshot = Snapshot.take(content, run=manifest.run, build=manifest.build or "")
-    return Entry(manifest.name or folder.name, str(folder), options, manifest=manifest, snapshot=snapshot)
+    privacy = Privacy(content, manifest.include, is_commit=bool(mention.ref))
+    return manifest, Snapshot.take(
+        content, run=manifest.run, build=manifest.build or "", privacy=privacy, copies_private=copies_private
+    )
 
 
 def parse_mention(text: str, base: Path) -> Mention:

@@ -16,7 +16,7 @@ from delve_bots.launch.confinement import build_script, check_sandbox, start_con
 from delve_bots.launch.entries import WEIGHTS, Entry
 from delve_bots.launch.locks import claim_core, last_core, locked, turn_at
 from delve_bots.launch.process import BotProcess, with_log
-from delve_bots.launch.requirements import PACKAGES, install_command
+from delve_bots.launch.requirements import PACKAGES, System, check_packages, install_command
 from delve_bots.launch.sandbox import BOT, SOCKET, SOURCE
 from delve_bots.launch.snapshot import MAX_BYTES, Snapshot
 from delve_bots.launch.uploads import read_upload
@@ -69,6 +69,7 @@ class Installation:
             "PATH": f"{self._folder / 'bin'}{os.pathsep}{given.get('PATH', os.defpath)}",
             CACHE_VARIABLE: str(cache_folder()),
         }
+        self._environment.pop(TOKEN, None)  # It may be an author's, which no build has any need of.
         # Most gRPC libraries would go through a proxy even to reach this machine.
         for name in {"no_proxy", "NO_PROXY"} | ({"no_grpc_proxy"} & given.keys()):
             exempt = given.get(name) or given.get(name.swapcase())
@@ -97,10 +98,17 @@ class Installation:
     async def _build(self, entry: Entry) -> None:
         if not (manifest := entry.manifest):
             return
-        if not entry.is_packed and (installing := install_command(self.home(entry), manifest.run)):
-            await self.run_step(entry, installing)
+        if not entry.is_packed:
+            await self.install_requirements(entry)
         if manifest.build:
             await (self._build_confined if entry.sandbox else self.run_step)(entry, manifest.build)
+
+    async def install_requirements(self, entry: Entry, system: System | None = None) -> None:
+        """Adds a Python bot's packages to its copy, for this machine or for a league's `system`."""
+        assert entry.manifest
+        if installing := install_command(self.home(entry), entry.manifest.run, system):
+            await self.run_step(entry, installing)
+            check_packages(self.home(entry), entry.name)
 
     async def run_step(self, entry: Entry, command: str, extra: Mapping[str, str] | None = None) -> None:
         """Runs a trusted command in a bot's copy. Raises DelveError if it fails."""
@@ -139,7 +147,7 @@ class Installation:
         """Returns a copy of a prepared bot, which needs no more building."""
         assert entry.manifest
         assert entry.snapshot
-        return Snapshot.take(self.home(entry), whole=True) if entry.manifest.build else entry.snapshot
+        return Snapshot.take(self.home(entry)) if entry.manifest.build else entry.snapshot
 
     def options(self, entry: Entry) -> dict[str, str]:
         """Returns a prepared bot's options. A built-in bot's weights are its copy of them."""

@@ -68,7 +68,7 @@ def start(command: list[str]) -> tuple[int, int]:
 
 def watch(child: int, output: int, signals: int, log: Log) -> int | None:
     """Logs output until the command exits, and returns its status, or until it is to be killed."""
-    sources = [0, signals, output]
+    sources = [0, signals, output]  # None is inherited under a high number, so select() can take them.
     while True:
         ready = select.select(sources, [], [])[0]
         if output in ready:

@@ -12,7 +12,8 @@ from typing import IO
 
 
 def locked(path: Path, kind: int = fcntl.LOCK_EX) -> IO[str]:
-    file = path.open("a")
+    # On NFS, a shared lock needs a file that is open for reading, and an exclusive one for writing.
+    file = path.open("a+")
     try:
         fcntl.flock(file, kind)
     except BaseException:

@@ -10,11 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from delve_bots.launch.confinement import check_sandbox
-from delve_bots.launch.entries import MANIFEST, Entry, Manifest
+from delve_bots.launch.entries import Entry, Manifest
 from delve_bots.launch.installation import Installation
-from delve_bots.launch.requirements import System, install_command
+from delve_bots.launch.privacy import MANIFEST
+from delve_bots.launch.requirements import System
 from delve_bots.launch.sandbox import Sandbox
-from delve_bots.launch.snapshot import Snapshot
+from delve_bots.launch.snapshot import Snapshot, abridged
 from delve_bots.launch.toolchains import find_toolchains
 from delve_bots.launch.uploads import read_upload
 from delve_games.errors import InputError
@@ -25,6 +26,8 @@ _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 async def pack(entry: Entry, system: System) -> bytes:
     """Runs the bot's `pack`, if it has one, and adds a Python bot's requirements.
 
+    Neither is shown the bot's private files, so neither can send them on.
+
     Raises:
         DelveError: if either fails, or the bot is a built-in one.
     """
@@ -33,11 +36,10 @@ async def pack(entry: Entry, system: System) -> bytes:
     if entry.options:
         raise InputError("A league passes no options to a bot. Put them in its code, or in `run`.")
     with contextlib.closing(Installation(secrets.token_hex(8))) as installation:
-        entry.snapshot.unpack(home := installation.home(entry))
-        if installing := install_command(home, entry.manifest.run, system):
-            await installation.run_step(entry, installing)
+        replace(entry.snapshot, private_archive=b"").unpack(home := installation.home(entry))
+        await installation.install_requirements(entry, system)
         if not entry.manifest.pack:
-            return Snapshot.take(home, whole=True).archive
+            return Snapshot.take(home).archive
         with tempfile.TemporaryDirectory(dir=home.parent) as packed:
             target = {
                 "DELVE_PACK": packed,
@@ -47,7 +49,15 @@ async def pack(entry: Entry, system: System) -> bytes:
             await installation.run_step(entry, entry.manifest.pack, target)
             if not (manifest := Path(packed, MANIFEST)).exists():
                 manifest.write_text(_without_steps(entry.manifest), encoding="utf-8")
-            return Snapshot.take(Path(packed), whole=True).archive
+            return Snapshot.take(Path(packed)).archive
+
+
+def describe_left_out(entry: Entry) -> str | None:
+    """Returns a message that names the files that `pack` leaves out, if there are any."""
+    if not (entry.snapshot and entry.snapshot.private):
+        return None
+    listed = abridged(f"{name} ({reason})" for name, reason in entry.snapshot.private.items())
+    return f'Left out: {listed}. If the bot needs one, add it to {MANIFEST}, as in include = ["net.bin"].'
 
 
 async def as_a_league_would(entry: Entry) -> Entry:
@@ -59,5 +69,5 @@ async def as_a_league_would(entry: Entry) -> Entry:
 
 
 def _without_steps(manifest: Manifest) -> str:
-    keys = manifest.model_dump(exclude={"build", "pack"}, exclude_none=True)
+    keys = manifest.model_dump(exclude={"build", "pack", "include"}, exclude_none=True)
     return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())

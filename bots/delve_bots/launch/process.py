@@ -39,6 +39,7 @@ class BotProcess:
         orders: tuple[int, int] | None = None,
     ) -> BotProcess:
         """`orders` is a pipe to the command, if that is a warden. Its writing end becomes this object's."""
+        log = None
         try:
             with tempfile.TemporaryFile() as file:  # It has no name, so nothing is left of it either.
                 log = os.dup(file.fileno())
@@ -53,6 +54,8 @@ class BotProcess:
                 start_new_session=True,
             )
         except OSError as error:
+            if log is not None:
+                os.close(log)
             raise blamed(error, f"Cannot start a bot's process: {error}.") from None
         return BotProcess(keeper, log, orders[1] if orders else None)
 

@@ -15,6 +15,7 @@ from delve_bots.launch.entries import Entry
 from delve_bots.launch.standalone import Runner, installed
 from delve_bots.launch.submitting import CALL_SECONDS
 from delve_bots.sdk.channels import Server, bearer
+from delve_games.background import run_to_end
 from delve_games.errors import DelveError
 
 AUTHOR_TOKEN_PREFIX = "dlv_"
@@ -52,7 +53,7 @@ def play_remotely(entry: Entry, server: Server, token: str, *, say: Callable[[st
         stub.GetLeague(
             pb.GetLeagueRequest(), metadata=bearer(token), timeout=CALL_SECONDS
         )  # A wrong address fails now.
-        asyncio.run(run(stub))
+        run_to_end(run(stub))
 
 
 async def _visit(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import platform
 import re
 import shlex
@@ -11,12 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
+from delve_games.errors import InputError
 from delve_games.text_files import read_text
 
 REQUIREMENTS, PACKAGES = "requirements.txt", ".packages"
 _WANTED = ".requirements.txt"
 _GLIBC_VERSIONS = range(17, 29)
+_SDK_LIBRARIES = ("protobuf", "grpcio")
+"""The SDK refuses to load with too old a version of these, and a bot's own come first on its path."""
 
 
 class System(NamedTuple):
@@ -29,6 +34,16 @@ class System(NamedTuple):
     def here() -> System:
         return System(platform.machine(), "{}.{}".format(*sys.version_info))
 
+    def markers(self) -> dict[str, str]:
+        """Returns what the markers of a requirement are judged by."""
+        return {
+            "sys_platform": "linux",
+            "platform_system": "Linux",
+            "platform_machine": self.machine,
+            "python_version": self.python,
+            "python_full_version": f"{self.python}.0",
+        }
+
 
 def install_command(folder: Path, run: str, system: System | None = None) -> str | None:
     """Returns the command that installs what the bot in `folder` needs, if it needs anything.
@@ -39,16 +54,62 @@ def install_command(folder: Path, run: str, system: System | None = None) -> str
         return None
     text = re.sub(r"(^|\s)#.*", "", read_text(folder / REQUIREMENTS).replace("\\\n", " "))
     lines = [line for line in map(str.strip, text.splitlines()) if line and not _is_the_sdk(line)]
+    foreign = system if sys.platform != "linux" or system != System.here() else None
+    if foreign:
+        lines = [kept for line in lines if (kept := _as_on(foreign, line))]
     if not lines or (system is None and all(map(_is_installed, lines))):
         return None
     (folder / _WANTED).write_text("\n".join(lines), encoding="utf-8")
     words = ["python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--upgrade"]
     words += ["--target", PACKAGES, "--requirement", _WANTED]
-    if system and (sys.platform != "linux" or system != System.here()):
+    if foreign:
         tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in _GLIBC_VERSIONS)]
-        words += ["--only-binary=:all:", f"--python-version={system.python}"]
-        words += [f"--platform={tag}_{system.machine}" for tag in tags]
+        words += ["--only-binary=:all:", f"--python-version={foreign.python}"]
+        words += [f"--platform={tag}_{foreign.machine}" for tag in tags]
     return shlex.join(words)
+
+
+def check_packages(folder: Path, bot: str) -> None:
+    """Raises InputError if a package that was installed for the bot in `folder` would break the SDK."""
+    installed = list(metadata.distributions(path=[str(folder / PACKAGES)]))
+    sources = {REQUIREMENTS: read_text(folder / _WANTED).splitlines()}
+    sources |= {f"{package.name} {package.version}": package.requires or [] for package in installed}
+    for package in installed:
+        if (name := canonicalize_name(package.name)) not in _SDK_LIBRARIES:
+            continue
+        (needed,) = _requirements_of(name, metadata.requires("delve-arena") or [])
+        if not needed.specifier.contains(package.version, prereleases=True):
+            pins = [
+                f"{source} asks for {name}{wanted.specifier}"
+                for source, lines in sources.items()
+                for wanted in _requirements_of(name, lines)
+                if any(clause.operator not in (">", ">=") for clause in wanted.specifier)
+            ]
+            raise InputError(
+                f"{bot} would get {name} {package.version}, but the SDK needs {needed}: "
+                f"{', and '.join(pins) or f'{REQUIREMENTS} brings that version'}. Loosen or remove that."
+            )
+
+
+def _requirements_of(name: str, lines: list[str]) -> list[Requirement]:
+    found = []
+    for line in lines:
+        with contextlib.suppress(InvalidRequirement):
+            found.append(Requirement(line.partition(" --")[0]))
+    return [wanted for wanted in found if canonicalize_name(wanted.name) == name]
+
+
+def _as_on(system: System, line: str) -> str | None:
+    """Returns a line without its marker, or None if it is not for that system. pip would judge by ours."""
+    text, dashes, options = line.partition(" --")
+    try:
+        wanted = Requirement(text)
+    except InvalidRequirement:
+        return line
+    if wanted.marker and not wanted.marker.evaluate(system.markers()):
+        return None
+    wanted.marker = None
+    return f"{wanted}{dashes}{options}"
 
 
 def _is_the_sdk(line: str) -> bool:

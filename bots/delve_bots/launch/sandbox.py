@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import resource
 import shutil
 import site
 import sys
@@ -23,6 +24,8 @@ from delve_games.text_files import MEGABYTE
 BOT, SOURCE, SOCKET = "/bot", "/source", "/delve/arena.sock"
 """Where a program finds its folder, a build its sources, and a bot its server."""
 OPEN_FILES = 256
+STACK_MB = 8
+"""The most for a thread's stack, unless the program asks for more."""
 BUILD_MEMORY_MB = BUILD_SPACE_MB = 2048
 
 _SDK, _BIN = "/delve/sdk", "/delve/bin"
@@ -30,6 +33,8 @@ _SYSTEM = (
     *("bin", "sbin", "lib*", "usr/bin", "usr/sbin", "usr/lib*", "usr/include", "usr/share", "usr/local"),
     *("etc/alternatives", "etc/ld.so.cache", "etc/java*", "etc/maven", "etc/ssl/openssl.cnf"),
 )
+_LOCAL_DATA = (Path("/usr/local/etc"), Path("/usr/local/var"), Path("/usr/local/src"))
+"""The organiser's own settings, keys and sources may lie here, among the programs."""
 _LIBRARIES = {
     "grpc": [""],
     "google.protobuf": [".."],
@@ -81,8 +86,11 @@ class Sandbox(Settings):
         writable = []
         for folder in ("/tmp",) if BOT in shown else ("/tmp", BOT):
             writable += ["--size", scratch, "--tmpfs", folder]
-        limits = [f"--data={self.memory_mb * MEGABYTE}", f"--nproc={self.threads}", f"--fsize={scratch}"]
-        limits += [f"--nofile={OPEN_FILES}", "--core=0"]
+        # The warden limits the memory that is used. This limit only refuses a huge request at once, and it
+        # allows for threads, since the kernel counts their whole stacks in it, used or not.
+        reserved = (self.memory_mb + self.threads * STACK_MB) * MEGABYTE
+        limits = [f"--data={reserved}", f"--stack={_stack_bytes()}:", f"--nproc={self.threads}"]
+        limits += [f"--fsize={scratch}", f"--nofile={OPEN_FILES}", "--core=0"]
         start = ["--chdir", BOT, _program("prlimit", "util-linux"), *limits, "/bin/sh", "-c", shell_command]
         if os.geteuid():
             return [bwrap, *walls, *writable, *self._layout("", shown), *own, "--remount-ro", "/", *start]
@@ -131,7 +139,14 @@ class Sandbox(Settings):
     def _secrets(self) -> Iterator[Path]:
         packages = map(Path, site.getsitepackages([sys.base_prefix, sys.prefix]))
         own = (_place_of(name).parent for name in ("delve_bots", "delve_games"))
-        return (path.resolve() for path in (*self.hidden, cache_folder(), *packages, *own) if path.exists())
+        data = (path for path in _LOCAL_DATA if not any(e.is_relative_to(path) for e in self._extras()))
+        secrets = (*self.hidden, cache_folder(), *packages, *own, *data)
+        return (path.resolve() for path in secrets if path.exists())
+
+
+def _stack_bytes() -> int:
+    _, most = resource.getrlimit(resource.RLIMIT_STACK)
+    return STACK_MB * MEGABYTE if most == resource.RLIM_INFINITY else min(most, STACK_MB * MEGABYTE)
 
 
 def _program(name: str, package: str) -> str:

@@ -13,6 +13,7 @@ from delve_bots.launch.installation import Installation
 from delve_bots.launch.process import BotProcess
 from delve_bots.launch.tunnel import tunnel
 from delve_bots.sdk.channels import Server
+from delve_games.background import run_to_end
 from delve_games.errors import DelveError
 
 _POLL_SECONDS = 0.1
@@ -30,7 +31,7 @@ def run_bot(entry: Entry, server: str | Server, token: str, *, on_output: Callab
         if process.status != 0:
             raise DelveError(f"{entry.name} {process.how_it_ended()}.")
 
-    asyncio.run(run())
+    run_to_end(run())
 
 
 @contextlib.asynccontextmanager
@@ -40,7 +41,9 @@ async def installed(
     """A `server` that is text is handed to the bot as it is."""
     with contextlib.closing(Installation(secrets.token_hex(8))) as installation:
         await installation.prepare(entry)
-        async with contextlib.nullcontext(server) if isinstance(server, str) else tunnel(server) as target:
+        async with (
+            contextlib.nullcontext(server) if isinstance(server, str) else tunnel(server, on_output) as target
+        ):
 
             async def play(token: str, until: asyncio.Future[Any]) -> BotProcess:
                 with contextlib.closing(await installation.start(entry, target, token)) as process:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import asyncio
+import collections
+import io
 import shlex
 import time
+import zipfile
 from collections.abc import Callable, Iterator
 
 import grpc
@@ -12,13 +14,17 @@ import grpc
 from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_bots.launch.entries import Entry
-from delve_bots.launch.packing import pack
-from delve_bots.launch.requirements import System
+from delve_bots.launch.packing import describe_left_out, pack
+from delve_bots.launch.requirements import PACKAGES, System
+from delve_bots.launch.snapshot import largest, size_text
 from delve_bots.sdk.channels import Server, bearer
+from delve_games.background import run_to_end
 from delve_games.errors import DelveError, InputError
 from delve_games.text_files import MEGABYTE
+from delve_games.wording import count_of
 
 CALL_SECONDS, POLL_SECONDS = 30, 0.5
+MOST_LISTED = 50
 RATING_SECONDS = 60
 """How long to wait for an admitted bot's first rating."""
 
@@ -38,12 +44,17 @@ def submit_bot(
         if league.season != pb.SEASON_OPEN:
             raise DelveError(f"The season of {league.name} has ended, so it takes no more bots.")
         say(f"Packing {entry.name} for {league.name}.")
-        archive = asyncio.run(pack(entry, System(league.machine, league.python)))
+        if left_out := describe_left_out(entry):
+            say(left_out)
+        archive = run_to_end(pack(entry, System(league.machine, league.python)))
+        with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+            sizes = {info.filename: info.compress_size for info in opened.infolist() if not info.is_dir()}
         if len(archive) > league.upload_bytes:
             raise InputError(
                 f"Packed, {entry.name} is {len(archive) / MEGABYTE:.1f} MB, over this league's limit of "
-                f"{league.upload_bytes // MEGABYTE} MB. Move out what it does not need."
+                f"{league.upload_bytes // MEGABYTE} MB. Move out what it does not need.\n{largest(sizes)}"
             )
+        say(f"Sending {count_of(len(sizes), 'file')}, {size_text(len(archive))}: {_outline(list(sizes))}.")
         name = entry.name if entry.is_named else entry.manifest and entry.manifest.name
         version = stub.Submit(_pieces(name or entry.name, archive), metadata=metadata).version
         say(f"The league has stored it as {version.author}/{version.bot} v{version.number}.")
@@ -76,6 +87,19 @@ def submit_bot(
             time.sleep(POLL_SECONDS)
             latest = career()
         return latest
+
+
+def _outline(files: list[str]) -> str:
+    """Names each file. Installed packages, and every folder of a large bot, are given by their counts."""
+    counts: collections.Counter[str] = collections.Counter()
+    is_large = sum(not name.startswith(f"{PACKAGES}/") for name in files) > MOST_LISTED
+    for name in files:
+        top, slash, _ = name.partition("/")
+        counts[top + slash if is_large or top == PACKAGES else name] += 1
+    return ", ".join(
+        f"{name} ({count_of(count, 'file')})" if name.endswith("/") else name
+        for name, count in counts.items()
+    )
 
 
 def _check_command(entry: Entry, league: pb.GetLeagueResponse) -> str:

@@ -4,30 +4,69 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+import ssl
+from collections.abc import AsyncIterator, Callable
 
 from delve_bots.sdk.channels import Server
 
+CONNECT_SECONDS = 8
+"""Less than the SDK waits, so that the cause is told before the bot gives up."""
+
 
 @contextlib.asynccontextmanager
-async def tunnel(server: Server) -> AsyncIterator[str]:
-    """Yields the target that a bot on this machine should join."""
+async def tunnel(server: Server, on_error: Callable[[str], object]) -> AsyncIterator[str]:
+    """Yields the target that a bot on this machine should join.
+
+    `on_error` is told why the server cannot be reached: once for each cause, until it is reached again.
+    """
     if not server.uses_tls:
         yield server.address
         return
-    context = server.tls_context()
+    context, told = server.tls_context(), set[str]()
+
+    def report(problem: str) -> None:
+        if problem not in told:
+            told.add(problem)
+            on_error(f"{problem}\n")
 
     async def carry(near_in: asyncio.StreamReader, near_out: asyncio.StreamWriter) -> None:
-        with contextlib.closing(near_out), contextlib.suppress(OSError, asyncio.CancelledError):
-            far_in, far_out = await asyncio.open_connection(server.host, server.port, ssl=context)
-            await asyncio.gather(_pump(near_in, far_out), _pump(far_in, near_out))
+        with contextlib.closing(near_out), contextlib.suppress(asyncio.CancelledError):
+            try:
+                async with asyncio.timeout(CONNECT_SECONDS):
+                    far_in, far_out = await asyncio.open_connection(server.host, server.port, ssl=context)
+            except (OSError, UnicodeError) as error:
+                report(f"Cannot reach {server.address} by TLS: {_explain(error)}")
+                return
+            told.clear()
+            _, error_from_server = await asyncio.gather(_pump(near_in, far_out), _pump(far_in, near_out))
+            if error_from_server:
+                report(f"The connection to {server.address} broke: {error_from_server}.")
 
     with contextlib.closing(await asyncio.start_server(carry, "127.0.0.1", 0)) as listener:
         yield f"127.0.0.1:{listener.sockets[0].getsockname()[1]}"
 
 
-async def _pump(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-    with contextlib.closing(sink), contextlib.suppress(OSError):
-        while data := await source.read(1 << 16):
-            sink.write(data)
-            await sink.drain()
+def _explain(error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        cause = error.verify_message.rstrip(".")
+        return f"its certificate is not trusted ({cause}). If the certificate is its own, give that as --ca."
+    if isinstance(error, (ssl.SSLError, ConnectionResetError)):
+        return "the handshake failed. If it has no TLS, add --insecure."
+    return f"{str(error) or 'it does not answer'}. Is it running?"
+
+
+async def _pump(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> OSError | None:
+    """Copies until either end closes. Returns the error, if it was reading that failed."""
+    with contextlib.closing(sink):
+        while True:
+            try:
+                data = await source.read(1 << 16)
+            except OSError as error:
+                return error
+            if not data:
+                return None
+            try:
+                sink.write(data)
+                await sink.drain()
+            except OSError:
+                return None

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
+import re
 import stat
 import zipfile
 import zlib
 from pathlib import PurePosixPath
 
-from delve_bots.launch.entries import MANIFEST, Manifest, parse_manifest
-from delve_bots.launch.snapshot import MAX_BYTES, Snapshot
+from delve_bots.launch.entries import Manifest, parse_manifest
+from delve_bots.launch.privacy import MANIFEST
+from delve_bots.launch.requirements import PACKAGES
+from delve_bots.launch.snapshot import MAX_BYTES, NEVER_COPIED, Snapshot, digest_of
 from delve_games.errors import InputError
 from delve_games.text_files import MEGABYTE, decode_text
 
@@ -18,6 +20,8 @@ MAX_FILES = 20_000
 MAX_PATH_BYTES, MAX_NAME_BYTES, MAX_DEPTH = 1000, 255, 32
 _MOST_HEADERS = 10 * MAX_FILES
 """Those of the archives that it holds are counted too, since this count is made before it is opened."""
+_PIP_RECORDS = re.compile(rf"{re.escape(PACKAGES)}/(bin/.*|[^/]+\.dist-info/(RECORD|direct_url\.json))")
+"""These hold paths of the machine that packed the bot."""
 
 
 def read_upload(data: bytes) -> tuple[Snapshot, Manifest]:
@@ -43,7 +47,13 @@ def read_upload(data: bytes) -> tuple[Snapshot, Manifest]:
         ValueError,
     ) as error:
         raise InputError(f"The upload is not a whole zip archive: {error}. Use `delve bot submit`.") from None
-    return Snapshot(hashlib.sha256(data).hexdigest()[:16], data), manifest
+    return Snapshot(digest_of(data, counts=_is_code), data), manifest
+
+
+def _is_code(name: str) -> bool:
+    """Whether a member counts in the digest. Tools differ in the folders and caches that they add."""
+    is_cache = not {*NEVER_COPIED, "__MACOSX"}.isdisjoint(name.split("/"))
+    return not (name.endswith("/") or is_cache or _PIP_RECORDS.fullmatch(name))
 
 
 def _check_contents(listed: list[zipfile.ZipInfo]) -> None:

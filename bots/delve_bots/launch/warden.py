@@ -63,7 +63,10 @@ def guard(child: int, orders: int, most_memory: int) -> str | None:
     """Returns when the command has exited, or with the limit that it has passed."""
     exited, is_resting, due = os.pidfd_open(child), False, 0.0
     ticks_at_rest, restless = None, 0
-    while exited not in (ready := select.select([exited, orders], [], [], max(due - time.monotonic(), 0))[0]):
+    sources = select.poll()  # `orders` has its number from the server, which may be too high for select().
+    sources.register(exited, select.POLLIN)
+    sources.register(orders, select.POLLIN)
+    while exited not in (ready := dict(sources.poll(1000 * max(due - time.monotonic(), 0)))):
         if ready:
             if not (heard := os.read(orders, 4096)):
                 return "is no longer wanted"

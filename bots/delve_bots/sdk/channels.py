@@ -6,7 +6,7 @@ import contextlib
 import ipaddress
 import re
 import ssl
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from delve_games.errors import DelveError, InputError
 
 OPTIONS = (("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000))
 NO_PROXY = ("grpc.enable_http_proxy", 0)
+_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 _KEEPALIVE = (("grpc.keepalive_time_ms", 15_000), ("grpc.http2.max_pings_without_data", 0))
 
 
@@ -55,13 +56,17 @@ class Server:
     def uses_tls(self) -> bool:
         return not self.insecure and (bool(self.authority) or not is_loopback(self.host))
 
+    def roots(self) -> bytes:
+        """Returns the certificates that both a channel and a TLS context trust, as PEM."""
+        return _certificates_in([self.authority]) if self.authority else _system_roots()
+
     def tls_context(self) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         try:
-            context = ssl.create_default_context(cafile=self.authority)
-        except OSError:
-            raise InputError(
-                f"Cannot read a certificate from {self.authority}. It must be a PEM file."
-            ) from None
+            context.load_verify_locations(cadata=self.roots().decode())
+        except (OSError, ValueError):
+            place = self.authority or "the system's store"
+            raise InputError(f"Cannot read a certificate from {place}. It must be a PEM file.") from None
         context.set_alpn_protocols(["h2"])
         return context
 
@@ -69,8 +74,7 @@ class Server:
         options = [*OPTIONS, *_KEEPALIVE, *[NO_PROXY] * is_loopback(self.host)]
         if not self.uses_tls:
             return grpc.insecure_channel(self.address, options)
-        roots = self.authority.read_bytes() if self.authority else None
-        return grpc.secure_channel(self.address, grpc.ssl_channel_credentials(roots), options)
+        return grpc.secure_channel(self.address, grpc.ssl_channel_credentials(self.roots()), options)
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
@@ -96,6 +100,24 @@ class Server:
             return DelveError(f"Cannot reach a server at {self.address}. Is it running? {hint}{other}.")
         wrong = code in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.NOT_FOUND)
         return InputError(details) if wrong else DelveError(f"The server refused: {details}")
+
+
+def _system_roots() -> bytes:
+    """Returns OpenSSL's roots. Python for macOS may come with none, and then Mozilla's stand in."""
+    import certifi  # A sandbox has this module, but not certifi.
+
+    paths = ssl.get_default_verify_paths()
+    files = [Path(paths.cafile)] if paths.cafile else []
+    files += sorted(Path(paths.capath).glob("*.[0-9]")) if paths.capath else []
+    return _certificates_in(files) or _certificates_in([Path(certifi.where())])
+
+
+def _certificates_in(files: Iterable[Path]) -> bytes:
+    found = []
+    for file in files:
+        with contextlib.suppress(OSError):
+            found += _CERTIFICATE.findall(file.read_bytes())
+    return b"".join(certificate + b"\n" for certificate in dict.fromkeys(found))
 
 
 def bearer(token: str | None) -> tuple[tuple[str, str], ...]:
