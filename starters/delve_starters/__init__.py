@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 from collections.abc import Iterator
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -28,9 +29,20 @@ class Language(NamedTuple):
     """The programs that build and run the bot."""
     toolchain: str = ""
     """What to install to get them."""
+    version_check: tuple[str, ...] = ()
+    """A command, run in the bot's folder, that fails with a sentence if the toolchain is too old."""
 
     def missing_tools(self) -> list[str]:
         return [tool for tool in self.tools if not shutil.which(tool)]
+
+    def problem(self, folder: Path) -> str | None:
+        """Returns why this machine cannot build the starter in `folder`, if that is known."""
+        if missing := self.missing_tools():
+            return f"Your PATH has no {' or '.join(missing)}. To build the bot, install {self.toolchain}."
+        if not self.version_check:
+            return None
+        done = subprocess.run(self.version_check, cwd=folder, capture_output=True, check=False)
+        return done.stderr.decode(errors="replace").strip() if done.returncode else None
 
 
 LANGUAGES = {
@@ -40,7 +52,14 @@ LANGUAGES = {
         Language("go", "Go", "bot.go", ("go",), "Go 1.26 or later"),
         Language("rust", "Rust", "src/main.rs", ("cargo",), "Rust 1.88 or later"),
         Language("java", "Java", "src/main/java/bot/Bot.java", ("java", "mvn"), "JDK 17 or later, and Maven"),
-        Language("typescript", "TypeScript", "src/bot.ts", ("node", "npm"), "Node.js 20 or later"),
+        Language(
+            "typescript",
+            "TypeScript",
+            "src/bot.ts",
+            ("node", "npm"),
+            "Node.js 18 or later",
+            version_check=("node", "check-node.cjs"),
+        ),
     )
 }
 

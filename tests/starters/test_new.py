@@ -15,7 +15,7 @@ import delve_starters
 from delve_bots.launch import read_entry
 from delve_games.errors import DelveError, InputError
 from delve_starters import LANGUAGES, new_bot
-from tests.support import AWKWARD_NAMES, ROOT, delve
+from tests.support import AWKWARD_NAMES, ROOT, delve, needs
 
 
 def contents(folder):
@@ -123,3 +123,14 @@ def test_the_command_warns_of_a_missing_toolchain(tmp_path):
     done = delve("bot", "new", tmp_path / "mine", "--lang", "java", env={"PATH": str(tmp_path)})
     assert "no java or mvn" in done.stderr
     assert (tmp_path / "mine" / "pom.xml").exists()
+
+
+def test_a_node_that_is_too_old_is_named_when_the_bot_is_made_and_when_it_is_built(tmp_path):
+    needs(not LANGUAGES["typescript"].missing_tools(), "Node.js")
+    (old := tmp_path / "old.cjs").write_text(
+        'Object.defineProperty(process.versions, "node", { value: "16.20.0" });'
+    )
+    env, sentence = {"NODE_OPTIONS": f'--require "{old}"'}, "needs Node.js 18 or later"
+    assert sentence in delve("bot", "new", tmp_path / "mine", "--lang", "ts", env=env).stderr
+    assert sentence in delve("bot", "check", tmp_path / "mine", env=env, status=1).stdout
+    assert LANGUAGES["typescript"].problem(tmp_path / "mine") is None

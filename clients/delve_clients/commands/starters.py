@@ -35,8 +35,5 @@ def new(
     show(f"  {command_line('tournament', '--bot', bot, '--bot', 'greedy')}")
     show("\nTo enter a league, with the address and the token that its organiser gives you:\n")
     show(f"  {command_line('bot', 'submit', bot, '--server', 'HOST:PORT', '--token', 'TOKEN')}")
-    if missing := made.missing_tools():
-        say(
-            f"\nYour PATH has no {' or '.join(missing)}. To build the bot, install {made.toolchain}.",
-            "yellow",
-        )
+    if problem := made.problem(folder):
+        say(f"\n{problem}", "yellow")
