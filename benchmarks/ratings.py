@@ -1,6 +1,6 @@
 """Measures the ratings library: interval coverage, the sequential test's error rates, and speed.
 
-Run `python benchmarks/ratings.py [coverage] [sprt] [speed]`. Every simulation is seeded.
+Run `python benchmarks/ratings.py [coverage] [sprt] [stops] [speed]`. Every simulation is seeded.
 """
 
 from __future__ import annotations
@@ -16,8 +16,17 @@ from pathlib import Path
 
 import numpy as np
 
-from delve_tournament.ratings import Results, Sprt, elo_gap, fit_ratings, read_results_csv, write_results_csv
-from delve_tournament.ratings.elo import ELO_PER_LOGIT
+from delve_tournament.ratings import (
+    EloInterval,
+    Moments,
+    Results,
+    Sprt,
+    elo_gap,
+    fit_ratings,
+    read_results_csv,
+    write_results_csv,
+)
+from delve_tournament.ratings.elo import ELO_PER_LOGIT, expected_score
 from delve_tournament.ratings.results import Floats, Ints
 
 TRUE_ELO = np.array([1650.0, 1530.0, 1470.0, 1350.0])
@@ -68,48 +77,88 @@ def coverage(trials: int) -> None:
             print(f"{seats:5}  {seeds:11}  {favours:>14}  {clustered:9.1%}  {plain:11.1%}", flush=True)
 
 
-def round_scores(rng: np.random.Generator, gap: float, seats: int, rounds: int) -> tuple[Ints, int]:
-    """Returns each round's place in the histogram, and its length. Seeds decide half the games."""
+def round_scores(
+    rng: np.random.Generator, gap: float, seats: int, rounds: int, field: float = 0.0
+) -> tuple[Ints, int, Floats]:
+    """Returns each round's place in the histogram, its length, and each round's mean score against the field.
+
+    Seeds decide half the games. `field` is the field's lead over OLD.
+    """
     luck = rng.gumbel(size=(rounds, 1, seats))
     if seats == 2:
         rank = play(rng, np.broadcast_to(gap * np.eye(2), (rounds, 2, 2)), luck, 0.5)
-        return (rank[:, 0, 0] == 1).astype(np.int64) + (rank[:, 1, 1] == 1), 3
-    # NEW and OLD each take every seat, against a field that is as strong as OLD.
-    shape = rounds, seats, seats
-    new, old = (play(rng, np.broadcast_to(elo * np.eye(seats), shape), luck, 0.5) for elo in (gap, 0))
-    most = seats * (seats - 1)
-    return most + np.trace(old - new, axis1=1, axis2=2), 2 * most + 1
+        return (rank[:, 0, 0] == 1).astype(np.int64) + (rank[:, 1, 1] == 1), 3, np.full(rounds, 0.5)
+    shape, most = (rounds, seats, seats), seats * (seats - 1)
+    new, old = (  # Each takes every seat. These are the opponents that it finished ahead of.
+        np.trace(seats - play(rng, np.broadcast_to(elo * np.eye(seats), shape), luck, 0.5), axis1=1, axis2=2)
+        for elo in (gap - field, -field)
+    )
+    return most + new - old, 2 * most + 1, (new + old) / (2 * most)
 
 
-def run_test(rng: np.random.Generator, test: Sprt, gap: float, seats: int) -> tuple[str, Ints]:
-    """Looks after every round, and returns the verdict with the counts that gave it."""
-    counts = np.zeros(round_scores(rng, gap, seats, 0)[1], np.int64)
+def run_test(
+    rng: np.random.Generator, test: Sprt, gap: float, seats: int, field: float = 0.0
+) -> tuple[str, list[int], float]:
+    """Looks after every round, and returns the verdict with the counts and the field score that gave it."""
+    counts, taken, rounds = [0] * round_scores(rng, gap, seats, 0)[1], 0.5, 1
     while True:
-        for score in round_scores(rng, gap, seats, 128)[0]:
+        scores, _, field_scores = round_scores(rng, gap, seats, 128, field)
+        for score, field_score in zip(scores.tolist(), field_scores.tolist(), strict=True):
             counts[score] += 1
-            if (verdict := test.verdict(counts.tolist())) != "undecided":
-                return verdict, counts
+            taken, rounds = taken + field_score, rounds + 1
+            if (verdict := test.verdict(counts, taken / rounds)) != "undecided":
+                return verdict, counts, taken / rounds
+
+
+def holds(interval: EloInterval, gap: float) -> bool:
+    return (interval.low is None or interval.low <= gap) and (interval.high is None or gap <= interval.high)
 
 
 def sprt(trials: int) -> None:
     print(f"Sequential tests at alpha = beta = 0.05: {trials:,} under each hypothesis a row")
-    print("seats  elo0  elo1  false H1  false H0  mean rounds  gap covered at the stop")
-    for seats, elo0, elo1 in ((2, 0, 20), (2, -25, 25), (2, 0, 200), (4, 0, 30), (4, 0, 100)):
+    print("seats  field  elo0  elo1  false H1  false H0  mean rounds  gap covered at the stop")
+    rows = (2, 0, 0, 20), (2, 0, -25, 25), (2, 0, 0, 200), (4, 0, 0, 30), (4, 0, 0, 100), (4, -300, 0, 100)
+    for seats, field, elo0, elo1 in rows:
         test = Sprt(elo0, elo1, 0.05, 0.05, against_field=seats > 2)
         rng = np.random.default_rng([seats, elo1])
         wrong, lengths, inside = {"H1": 0, "H0": 0}, [], []
         for gap, right in ((elo0, "H0"), (elo1, "H1")):
             for _ in range(trials):
-                verdict, counts = run_test(rng, test, gap, seats)
+                verdict, counts, field_score = run_test(rng, test, gap, seats, field)
                 wrong[verdict] += verdict != right
-                lengths.append(int(counts.sum()))
-                found = elo_gap(counts, test.against_field)
-                inside.append((found.low or -np.inf) <= gap <= (found.high or np.inf))
+                lengths.append(sum(counts))
+                inside.append(holds(test.gap(counts, field_score), gap))
         print(
-            f"{seats:5}  {elo0:4}  {elo1:4}  {wrong['H1'] / trials:8.1%}  {wrong['H0'] / trials:8.1%}"
-            f"  {statistics.mean(lengths):11.0f}  {statistics.mean(inside):23.1%}",
+            f"{seats:5}  {field:5}  {elo0:4}  {elo1:4}  {wrong['H1'] / trials:8.1%}"
+            f"  {wrong['H0'] / trials:8.1%}  {statistics.mean(lengths):11.0f}"
+            f"  {statistics.mean(inside):23.1%}",
             flush=True,
         )
+
+
+def covered_at_the_stop(rng: np.random.Generator, test: Sprt, gap: float, trials: int) -> tuple[float, float]:
+    """Returns how often the test's interval holds the gap, and how often one for a fixed length would.
+
+    The rounds' scores are like those with the luck taken out, which makes many trials quick.
+    """
+    inside = []
+    for _ in range(trials):
+        seen = Moments()
+        while test.verdict(seen) == "undecided":
+            seen = seen.plus(rng.normal(expected_score(gap), 0.15))
+        inside.append((holds(test.gap(seen), gap), holds(elo_gap(seen), gap)))
+    widened, fixed = np.mean(inside, axis=0)
+    return float(widened), float(fixed)
+
+
+def stops(trials: int) -> None:
+    gaps = -20, -10, -5, 0, 5, 10
+    print(f"Coverage where a test of 0 against 20 Elo stops: {4 * trials:,} tests a cell, at each true gap")
+    print("alpha = beta" + "".join(f"{gap:15}" for gap in gaps) + "  (in brackets: not widened)")
+    for chance in (0.2, 0.05, 0.01):
+        rng, test = np.random.default_rng(0), Sprt(0, 20, chance, chance)
+        cells = ("{:.1%} ({:.1%})".format(*covered_at_the_stop(rng, test, gap, 4 * trials)) for gap in gaps)
+        print(f"{chance:12}  " + "  ".join(cells), flush=True)
 
 
 def speed(matches: int = 1_000_000, players: int = 200) -> None:
@@ -147,12 +196,13 @@ def speed(matches: int = 1_000_000, players: int = 200) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="coverage|sprt|speed", help="all, if left out")
+    parser.add_argument("parts", nargs="*", metavar="coverage|sprt|stops|speed", help="all, if left out")
     parser.add_argument("--trials", type=int, default=1000, help="simulations for each figure")
     arguments = parser.parse_args()
     parts: dict[str, Callable[[], None]] = {
         "coverage": lambda: coverage(arguments.trials),
         "sprt": lambda: sprt(arguments.trials),
+        "stops": lambda: stops(arguments.trials),
         "speed": speed,
     }
     if unknown := set(arguments.parts) - set(parts):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from delve_games.durations import format_duration
 from delve_games.wording import count_of, join_words
+from delve_tournament.ratings.notes import repeats_reason
 
 if TYPE_CHECKING:
     from delve_server.clock import Clock
@@ -47,13 +48,23 @@ def span(least: float | None, most: float | None, sign: str = "") -> str:
 
 def standing_cells(standing: Standing) -> list[str]:
     """Returns what goes under STANDING_HEADINGS."""
+    is_one_sided = (standing.low is None) != (standing.high is None)
     return [
         f"{standing.elo:.0f}",
-        f"bound: {interval(standing)}" if standing.is_bound else interval(standing),
+        "anchor"
+        if standing.error == 0
+        else f"bound: {interval(standing)}"
+        if is_one_sided
+        else interval(standing),
         f"{standing.matches:,}",
         percent(standing.score),
         chance(standing.better_than_next),
     ]
+
+
+def unrated_cells() -> list[str]:
+    """Returns what goes under STANDING_HEADINGS for a bot that has no rating."""
+    return ["-", "unrated", "-", "-", ""]
 
 
 def luck_cells(standing: Standing) -> list[str]:
@@ -64,7 +75,7 @@ def luck_cells(standing: Standing) -> list[str]:
 
 
 def elo_interval(gap: EloInterval) -> str:
-    return f"{round(gap.elo):+} ({interval(gap, '+')})"
+    return f"{round(gap.elo):+} ({interval(gap, '+').replace('unknown', 'no interval')})"
 
 
 def clock(clock: Clock) -> str:
@@ -95,7 +106,7 @@ def faults(conduct: Conduct) -> str:
 def withdrawal(conduct: Conduct) -> str:
     return (
         f"{conduct.bot} was withdrawn after failing {conduct.withdrawn_after} matches in a row, "
-        f"and forfeited {conduct.forfeited:,} more. It is ranked last in all its matches."
+        f"and forfeited {conduct.forfeited:,} more. None of its matches is rated."
     )
 
 
@@ -116,6 +127,8 @@ def verdict(comparison: Comparison) -> list[str]:
         return [
             f"Undecided, because {join_words(comparison.withdrawn)} was withdrawn. Mend it, and start anew."
         ]
+    if comparison.repeats:
+        return [f"Undecided, because {repeats_reason(comparison.repeats)}"]
     answer = {
         "H1": f"H1: {new} is stronger than {old}."
         if test.elo0 == 0

@@ -10,7 +10,6 @@ from rich.console import Group, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
 
-from delve_clients.figures import elo_interval
 from delve_clients.terminal import console, plain, say
 from delve_tournament.comparison import Comparison
 from delve_tournament.driver import Progress
@@ -50,7 +49,7 @@ class TerminalProgress(Progress):
         speed = f", {pace:,.{0 if pace >= 10 else 1}f} a second" if pace else ""
         if comparison:
             test, llr = comparison.test, comparison.llr
-            gap = f", Elo {elo_interval(comparison.gap)}" if comparison.rounds else ""
+            gap = f", Elo {round(comparison.gap.elo):+}" if comparison.rounds else ""
             lines = [
                 f"H0 {_gauge((llr - test.lower) / (test.upper - test.lower))} H1  "
                 f"LLR {llr:.2f} ({test.lower:.2f}, {test.upper:.2f})",

@@ -34,7 +34,10 @@ _LONGEST_UNBROKEN = 30
 def show_ratings(ratings: Ratings) -> None:
     show(count_of(ratings.matches, "match"), "bold")
     faults = [f"{standing.faults:,}" for standing in ratings.standings]
-    _show_standings(ratings, faults if any(standing.faults for standing in ratings.standings) else None)
+    rated = {standing.bot for standing in ratings.standings}
+    unrated = [bot for bot in ratings.withdrawn if bot not in rated]
+    has_faults = unrated or any(standing.faults for standing in ratings.standings)
+    _show_standings(ratings, unrated, [*faults, *["withdrawn"] * len(unrated)] if has_faults else None)
     edge = (
         [f"The first seat is worth {figures.elo_interval(ratings.advantage)} Elo."]
         if ratings.advantage
@@ -47,10 +50,11 @@ def show_ratings(ratings: Ratings) -> None:
 def show_summary(summary: Summary) -> None:
     show(figures.setting(summary), "bold")
     show(figures.extent(summary))
-    _show_standings(summary.ratings, [figures.faults(conduct) for conduct in summary.conduct])
+    unrated = [conduct.bot for conduct in summary.unrated]
+    _show_standings(summary.ratings, unrated, [figures.faults(conduct) for conduct in summary.conduct])
     _show_notes([*summary.ratings.notes, *figures.edge(summary)])
     _show_luck(summary.ratings)
-    if len(summary.standings) <= MAX_COLUMNS:
+    if 0 < len(summary.standings) <= MAX_COLUMNS:
         _show_head_to_head(summary)
     _show_play(summary)
     _show_faults(summary)
@@ -62,23 +66,21 @@ def show_summary(summary: Summary) -> None:
             show(reason)
 
 
-def _show_standings(ratings: Ratings, faults: Sequence[str] | None) -> None:
+def _show_standings(ratings: Ratings, unrated: Sequence[str], faults: Sequence[str] | None) -> None:
+    """`faults` has a cell for each standing, and then for each unrated bot."""
     rows = []
-    for index, standing in enumerate(ratings.standings):
+    for standing in ratings.standings:
         place = ratings.groups[standing.group].index(standing.bot) + 1
-        rows.append(
-            [
-                f"{_group_letter(standing.group)}{place}" if len(ratings.groups) > 1 else str(place),
-                standing.bot,
-                *figures.standing_cells(standing),
-                *([faults[index]] if faults else []),
-            ]
-        )
+        label = f"{_group_letter(standing.group)}{place}" if len(ratings.groups) > 1 else str(place)
+        rows.append([label, standing.bot, *figures.standing_cells(standing)])
+    rows += [["-", bot, *figures.unrated_cells()] for bot in unrated]
+    if faults:
+        rows = [[*row, cell] for row, cell in zip(rows, faults, strict=True)]
     show_table(["#", "Bot", *figures.STANDING_HEADINGS, *["Faults"] * bool(faults)], rows, name_column=1)
 
 
 def _show_luck(ratings: Ratings) -> None:
-    if ratings.standings[0].adjusted_score is not None:
+    if any(standing.adjusted_score is not None for standing in ratings.standings):
         show_table(
             ["Bot", *figures.LUCK_HEADINGS], ([s.bot, *figures.luck_cells(s)] for s in ratings.standings)
         )
@@ -106,7 +108,7 @@ def _show_head_to_head(summary: Summary) -> None:
 
 
 def _show_play(summary: Summary) -> None:
-    roles = summary.roles or ()
+    roles = (summary.roles or ()) if summary.standings else ()
     rows = [
         [
             conduct.bot,

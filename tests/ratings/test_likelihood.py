@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from delve_tournament.ratings import Results, fit_ratings, likelihood
 from delve_tournament.ratings.elo import ELO_PER_LOGIT
+from delve_tournament.ratings.order import FEW_MATCHES
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 any_match = st.dictionaries(st.sampled_from("abcdef"), st.integers(1, 4), min_size=2, max_size=5)
@@ -56,12 +57,14 @@ def test_any_results_give_a_sound_table(matches, prior, advantage, repeats):
     json.dumps(ratings.to_json(), allow_nan=False)
     for bots in ratings.groups:
         lines = [ratings[bot] for bot in bots]
-        assert all(one.elo >= other.elo - 1e-5 for one, other in itertools.pairwise(lines))
-        centre = [line.elo for line in lines if not line.is_bound] or [line.elo for line in lines]
+        for place, line in enumerate(lines):
+            if line.high is not None and line.matches >= FEW_MATCHES:  # Only a provisional bot is moved down.
+                assert all(above.elo >= line.elo - 1e-5 for above in lines[:place])
+        centre = [s.elo for s in lines if s.error is None or not s.is_bound] or [s.elo for s in lines]
         assert np.mean(centre) == pytest.approx(1500)
     for line in ratings.standings:
-        assert line.low is None or line.low <= line.elo
-        assert line.high is None or line.elo <= line.high
+        assert line.low is None or line.low < line.elo
+        assert line.high is None or line.elo < line.high
         assert line.score > 0 or line.low is None
         assert line.score < 1 or line.high is None
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.ratings import round_scores, run_test
+from benchmarks.ratings import covered_at_the_stop, holds, round_scores, run_test
 from delve_games.errors import InputError
 from delve_tournament.ratings import EloInterval, Sprt, elo_gap
 
@@ -61,12 +61,25 @@ def test_error_rates_hold(seats, elo1):
         assert 0.02 < np.mean([run_test(rng, test, gap, seats)[0] == wrong for _ in range(400)]) < 0.12
 
 
-@pytest.mark.parametrize("seats", [2, 3, 5])
-def test_the_gap_is_the_true_one_at_any_number_of_seats(seats):
-    scores, length = round_scores(np.random.default_rng(0), 60, seats, 20_000)
-    gap = elo_gap(np.bincount(scores, minlength=length), against_field=seats > 2)
+@pytest.mark.parametrize(("seats", "field"), [(2, 0), (3, 0), (5, 0), (3, -400), (4, 400)])
+def test_the_gap_is_the_true_one_at_any_number_of_seats_and_against_any_field(seats, field):
+    scores, length, field_scores = round_scores(np.random.default_rng(0), 60, seats, 20_000, field)
+    gap = elo_gap(np.bincount(scores, minlength=length), seats > 2, field_scores.mean())
     assert gap.elo == pytest.approx(60, abs=5)
-    assert 2 < gap.high - gap.low < 10
+    assert 2 < gap.high - gap.low < (14 if field else 10)
+
+
+def test_a_weak_field_does_not_hide_a_lead():
+    test, rng = Sprt(0, 100, 0.05, 0.05, against_field=True), np.random.default_rng(0)
+    stops = [run_test(rng, test, 100, 3, field=-300) for _ in range(100)]
+    assert np.mean([verdict == "H0" for verdict, *_ in stops]) < 0.1
+    assert np.mean([holds(test.gap(counts, score), 100) for _, counts, score in stops]) >= 0.95
+
+
+@pytest.mark.parametrize("gap", [0, 10])
+def test_the_interval_covers_the_gap_where_the_test_stops_and_a_fixed_one_does_not(gap):
+    widened, fixed = covered_at_the_stop(np.random.default_rng(0), Sprt(0, 20, 0.05, 0.05), gap, 2000)
+    assert fixed < 0.95 <= widened < 0.995
 
 
 def test_a_large_sample_has_the_normal_interval():

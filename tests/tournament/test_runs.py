@@ -1,6 +1,9 @@
 """Whole runs, through the library, on a real Ray."""
 
+import contextlib
+import json
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -8,6 +11,8 @@ from collections import Counter
 
 import pytest
 
+from delve_clients.report import write_report
+from delve_clients.tables import show_ratings, show_summary
 from delve_games import DelveError, InputError, load_game
 from delve_games.playback import verify
 from delve_tournament import Progress, RunInterrupted, compare, rate, read_replays, read_run, run_tournament
@@ -15,7 +20,9 @@ from delve_tournament.ratings import Sprt
 from delve_tournament.runs import logs
 from delve_tournament.runs.folder import claim
 from delve_tournament.single_match import SingleMatch
-from tests.support import make_bot, read_rows
+from tests.games.tiny.registration import FOLDER as TINY
+from tests.games.tiny.registration import tiny_installed
+from tests.support import delve, make_bot, read_rows
 
 pytestmark = pytest.mark.usefixtures("shared_ray")
 
@@ -25,6 +32,10 @@ SETTINGS = {"seed": 5, "move_time": "60s"}
 
 def csv_of(folder):
     return (folder / "results.csv").read_bytes()
+
+
+def is_open(path):
+    return bool(path.stat().st_mode & 0o077)
 
 
 class Listener(Progress):
@@ -46,7 +57,9 @@ def whole(tmp_path_factory, shared_ray):
 
 def test_a_run_writes_its_folder(whole):
     rows = read_rows(whole.folder)
-    assert list(rows[0]) == ["match", "seat", "player", "rank", "points", "fault"]
+    assert ",".join(rows[0]) == (
+        "match,seat,player,rank,points,fault,round,deal,play,setup,program,role,withdrawn,sequential"
+    )
     assert [(row["match"], row["seat"]) for row in rows] == [(str(m), s) for m in range(1, 73) for s in "01"]
     assert set(Counter((row["player"], row["seat"]) for row in rows).values()) == {24}
     assert sorted(path.name for path in whole.folder.iterdir()) == ["logs", "results.csv", "results.db"]
@@ -70,8 +83,116 @@ def test_a_bot_that_loses_every_match_is_a_bound(whole):
 def test_a_run_reads_back_the_same_from_its_database_and_its_csv(whole):
     assert read_run(whole.folder).to_json() == whole.to_json()
     assert rate(whole.folder, whole.folder / ".." / whole.folder.name) == whole.ratings
-    from_csv = rate(whole.folder / "results.csv")
-    assert [s.elo for s in from_csv.standings] == pytest.approx([s.elo for s in whole.standings])
+    assert rate(whole.folder / "results.csv") == rate(whole.folder, luck=False)
+
+
+def test_the_added_columns_do_not_depend_on_the_seed(whole, tmp_path):
+    shutil.copy(whole.folder / "results.db", tmp_path)
+    with contextlib.closing(sqlite3.connect(tmp_path / "results.db")) as db, db:
+        db.execute("UPDATE matches SET seed = randomblob(16)")
+        db.execute("UPDATE run SET plan = json_set(plan, '$.seed', 6)")
+    run_tournament(out=tmp_path, resume=True)
+    assert csv_of(tmp_path) == csv_of(whole.folder)
+
+
+def test_a_match_counts_once_however_many_paths_hold_it(whole, tmp_path):
+    copy, rows = shutil.copytree(whole.folder, tmp_path / "copy"), csv_of(whole.folder).splitlines(True)
+    (tmp_path / "earlier.csv").write_bytes(b"".join(rows[:41]))
+    (tmp_path / "six columns.csv").write_bytes(b"\n".join(b",".join(row.split(b",")[:6]) for row in rows))
+    for other in (whole.folder / "results.csv", copy, copy / "results.csv", *tmp_path.glob("*.csv")):
+        together = rate(other, whole.folder)
+        assert (together.matches, together.standings) == (72, whole.standings)
+        assert "counted once" in together.notes[-1]
+
+
+@pytest.mark.slow
+def test_runs_are_rated_together_only_as_far_as_they_are_alike(tmp_path):
+    def run(name, bot="bot=random", **settings):
+        settings = {**SETTINGS, "rounds": 6, "workers": 1, "out": tmp_path / name, **settings}
+        return run_tournament([bot, "random"], **settings).folder
+
+    first, other_seed = run("first"), run("other seed", seed=6)
+    assert rate(first, other_seed / "results.csv")["bot"].matches == 24
+    changed = run("changed", "bot=greedy:samples=1")
+    for path in (changed, changed / "results.csv"):
+        matches = {line.bot: line.matches for line in rate(first, path).standings}
+        assert matches == {f"bot ({first})": 12, f"bot ({path})": 12, "random": 24}
+    scrolls = run("scrolls", options={"scrolls": True})
+    for path in (scrolls, scrolls / "results.csv"):
+        with pytest.raises(InputError, match="different options"):
+            rate(first, path)
+
+
+def test_a_csv_keeps_the_roles_and_the_shared_seeds(tmp_path):
+    settings = {"game": "uncharted", "rounds": 30, "workers": 1, "luck": False, **SETTINGS}
+    run = run_tournament(["random", "random"], out=tmp_path, **settings)
+    assert run.ratings.clustered
+    assert run.ratings.advantage
+    assert rate(tmp_path / "results.csv") == rate(tmp_path) == run.ratings
+
+
+def test_a_withdrawn_bot_is_unrated_and_its_matches_count_for_nobody(tmp_path, capsys):
+    broken = f"broken={make_bot(tmp_path / 'bot')}:fault=illegal"
+    settings = {"rounds": 10, "workers": 1, "luck": False, **SETTINGS}
+    run = run_tournament([broken, "random", "random"], out=tmp_path / "run", **settings)
+    without = run_tournament(["random", "random"], out=tmp_path / "without", **settings)
+    assert (run.matches, run.ratings.matches, run.standings) == (60, 20, without.standings)
+    assert rate(run.folder / "results.csv") == rate(run.folder) == run.ratings
+    printed = run.to_json()
+    assert (printed["withdrawn"], printed["unrated"][0]["forfeited"]) == (["broken"], 35)
+    show_summary(run), show_ratings(run.ratings)
+    assert len(re.findall("broken +- +unrated .* withdrawn", capsys.readouterr().out)) == 2
+    assert "unrated" in write_report(run.folder).read_text()
+
+
+def test_a_run_is_still_told_when_a_withdrawal_leaves_nothing_to_rate(tmp_path, capsys):
+    broken = make_bot(tmp_path / "broken", run="python bot.py")
+    code = "from delve_bots import play\nplay(lambda turn: SECRET_IDEA)\n"
+    (tmp_path / "broken" / "bot.py").write_text(code)
+    run = run_tournament([broken, "random"], rounds=4, workers=1, out=tmp_path / "run", **SETTINGS)
+    assert (run.standings, [c.bot for c in run.unrated], run.is_finished) == ((), ["broken", "random"], True)
+    assert rate(run.folder / "results.csv") == rate(run.folder) == run.ratings
+    show_summary(run)
+    assert "No other match is left to rate." in capsys.readouterr().out
+    # Whatever quotes the bot's code is private, and the report, which is for sharing, does not.
+    files = [*run.folder.glob("*.*"), write_report(run.folder)]
+    assert [path.name for path in files if b"SECRET_IDEA" in path.read_bytes() and is_open(path)] == []
+    assert "SECRET_IDEA" in (run.folder / "faults.txt").read_text()
+    assert not is_open(run.folder / "logs")
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_only_its_owner_can_read_a_runs_database(tmp_path, is_old):
+    settings = {"bots": ["random", "random"], "workers": 1, "out": tmp_path, "resume": is_old}
+    if is_old:
+        run_tournament(**settings, rounds=1)
+        (tmp_path / "faults.txt").touch()
+        for path in tmp_path.iterdir():
+            path.chmod(0o755)
+    seen = {}
+    listener = Listener(lambda done: seen.update({path.name: is_open(path) for path in tmp_path.iterdir()}))
+    run_tournament(**settings, rounds=2, progress=listener)
+    seen.pop("results.csv", None)
+    assert seen.keys() >= {"results.db", "results.db-wal", "results.db-shm", "logs"}
+    assert not any(seen.values())
+
+
+@pytest.mark.slow
+def test_a_comparison_that_only_repeats_two_games_has_no_verdict_and_no_interval(tmp_path, capsys):
+    """With one hand, and both bots folding, the dice play no part."""
+    first = make_bot(tmp_path / "first", "first")
+    words = [first, first, "--game=tiny", "--option=hands=1", "--workers=1", "--out", tmp_path / "run"]
+    printed = json.loads(delve("compare", *words, "--json", env={"PYTHONPATH": str(TINY)}).stdout)
+    assert (printed["verdict"], printed["gap"]["low"], printed["gap"]["high"]) == ("undecided", None, None)
+    assert {(line["low"], line["high"]) for line in printed["standings"]} == {(None, None)}
+    assert printed["repeats"]["games"] == 2
+    with tiny_installed():
+        run = read_run(tmp_path / "run")
+        assert run.is_finished
+        assert rate(run.folder / "results.csv") == run.ratings
+        show_summary(run)
+        assert f"Undecided, because {run.matches} matches only repeat 2 distinct" in capsys.readouterr().out
+        assert "only repeat 2 distinct games" in write_report(run.folder).read_text()
 
 
 def test_a_run_grown_by_rounds_and_a_bot_with_other_workers_and_batches_equals_the_whole(whole, tmp_path):
@@ -133,6 +254,14 @@ def test_other_refusals(whole, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("name", ["results.csv", "faults.txt"])
+def test_a_new_run_overwrites_no_file_of_the_users(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"already holds a {name}"):
+        run_tournament(BOTS, out=tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
 def test_a_run_from_a_newer_version_is_refused_untouched(whole, tmp_path):
     shutil.copy(whole.folder / "results.db", tmp_path)
     db = sqlite3.connect(tmp_path / "results.db")
@@ -192,9 +321,14 @@ def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_
     assert csv_of(one.folder) == csv_of(two.folder)
     conduct = {bot.bot: bot for bot in two.conduct}
     assert (conduct["broken"].withdrawn_after, conduct["broken"].faults["illegal"]) == (5, 5)
-    assert conduct["broken"].forfeited == two.ratings["broken"].matches - 5 == 85
+    assert conduct["broken"].forfeited == 85
+    assert (two.ratings.withdrawn, two.ratings.matches) == (("broken",), 30)
     assert conduct["flaky"].withdrawn_after is None
-    assert two.ratings["flaky"].faults == conduct["flaky"].faults["illegal"] > 0
+    rows = read_rows(two.folder)
+    left_out = {row["match"] for row in rows if row["withdrawn"]}
+    faulted = [row["match"] for row in rows if row["player"] == "flaky" and row["fault"]]
+    assert len(faulted) == conduct["flaky"].faults["illegal"] > 0
+    assert two.ratings["flaky"].faults == len(set(faulted) - left_out)
     fault = next(fault for fault in two.faults if fault.bot == "flaky")
     assert f"Match {fault.match}: {fault.problem}" in fault.log.read_text()
     assert fault.told() in (two.folder / "faults.txt").read_text()
@@ -252,16 +386,6 @@ def test_a_spec_file_gives_a_gauntlet_and_flags_win(tmp_path):
     assert replays[0].configuration.options.scrolls
 
 
-@pytest.mark.parametrize(("fresh_seeds", "foresees"), [(False, True), (True, False)])
-@pytest.mark.slow
-def test_a_bot_that_remembers_earlier_matches_learns_nothing_with_fresh_seeds(
-    tmp_path, fresh_seeds, foresees
-):
-    bots = [make_bot(tmp_path / "seer", "seer"), make_bot(tmp_path / "first", "first")]
-    run_tournament(bots, rounds=8, workers=1, batch=1, fresh_seeds=fresh_seeds, out=tmp_path / "run")
-    assert ("seen before" in (tmp_path / "run" / "logs" / "seer.log").read_text()) == foresees
-
-
 @pytest.mark.slow
 def test_ten_million_matches_start_at_once_and_can_be_interrupted(tmp_path):
     def interrupt(done):
@@ -296,13 +420,15 @@ def test_a_lopsided_comparison_stops_at_the_same_round_for_any_workers(tmp_path)
     assert (result.verdict, one.matches, len(result.counts)) == ("H1", 2 * result.rounds, 5)
     assert result.llr == Sprt(0, 10, 0.05, 0.05).llr(result.counts) > result.test.upper
     assert compare(out=one.folder, resume=True).to_json() == one.to_json()
+    assert rate(one.folder / "results.csv") == rate(one.folder) == one.ratings
+    assert any("widened" in note for note in one.ratings.notes)
     with pytest.raises(InputError, match="--elo1 differs"):
         compare(out=one.folder, resume=True, elo1=5)
 
 
 @pytest.mark.slow
 def test_a_comparison_against_a_field_is_capped_and_can_go_on(tmp_path):
-    first = make_bot(tmp_path / "first", "first")
+    twin = make_bot(tmp_path / "twin")
     settings = {
         "players": 3,
         "bots": ["random"],
@@ -311,10 +437,10 @@ def test_a_comparison_against_a_field_is_capped_and_can_go_on(tmp_path):
         "out": tmp_path / "run",
         **SETTINGS,
     }
-    capped = compare(first, first, rounds=4, **settings)
+    capped = compare(twin, twin, rounds=4, **settings)
     assert (capped.comparison.verdict, capped.matches) == ("undecided", 24)
     assert capped.comparison.counts == (0,) * 12 + (4,) + (0,) * 12  # Twins in one seat get one result.
-    assert compare(first, first, rounds=500, resume=True, **settings).comparison.verdict == "H0"
+    assert compare(twin, twin, rounds=500, resume=True, **settings).comparison.verdict == "H0"
 
 
 @pytest.mark.slow

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from delve_games.results import halves_won
 from delve_tournament.fixtures import SeatResult
 from delve_tournament.plan import Plan
-from delve_tournament.ratings import EloInterval, Moments, Sprt, Verdict, elo_gap
+from delve_tournament.ratings import EloInterval, Moments, Sprt, Verdict
+from delve_tournament.ratings.repeats import Repeats
+from delve_tournament.ratings.sprt import Rounds
 from delve_tournament.schedule import NEW, OLD
 
 
@@ -27,28 +29,45 @@ class Comparison:
     """The rounds' scores with the luck taken out. If it was, the test runs on these."""
     withdrawn: tuple[str, ...] = field(default=(), kw_only=True)
     """The bots whose withdrawal stopped the test, if any did."""
+    repeats: Repeats | None = field(default=None, kw_only=True)
+    """Set if the matches only repeat a few games, so that there is no verdict and no interval."""
+    field_score: float = field(default=0.5, kw_only=True)
+    """The mean of NEW's and OLD's scores against the field, if there is one."""
 
     @property
     def rounds(self) -> int:
         return sum(self.counts)
 
     @property
+    def is_over(self) -> bool:
+        """Whether the test has stopped itself, with or without a verdict."""
+        return bool(self.withdrawn) or self._accepted != "undecided"
+
+    @property
     def verdict(self) -> Verdict:
-        return "undecided" if self.withdrawn else self.test.verdict(self.adjusted or self.counts)
+        return "undecided" if self.withdrawn or self.repeats else self._accepted
+
+    @property
+    def _accepted(self) -> Verdict:
+        return self.test.verdict(self.adjusted or self.counts, self.field_score)
 
     @property
     def llr(self) -> float:
-        return self.test.llr(self.adjusted or self.counts)
+        return self.test.llr(self.adjusted or self.counts, self.field_score)
 
     @property
     def gap(self) -> EloInterval:
-        """NEW's lead over OLD."""
-        return elo_gap(self.adjusted or self.counts, self.test.against_field)
+        """NEW's lead over OLD. Its interval allows for the test having chosen when to stop."""
+        return self._gap(self.adjusted or self.counts)
 
     @property
     def raw_gap(self) -> EloInterval:
         """The same, from the bare results."""
-        return elo_gap(self.counts, self.test.against_field)
+        return self._gap(self.counts)
+
+    def _gap(self, rounds: Rounds) -> EloInterval:
+        gap = self.test.gap(rounds, self.field_score)
+        return replace(gap, low=None, high=None) if self.withdrawn or self.repeats else gap
 
     @property
     def variance_saved(self) -> float | None:
@@ -62,7 +81,7 @@ class Comparison:
 
 
 class Tally:
-    """Is given the matches in schedule order."""
+    """The running totals of a comparison. It is given the matches in schedule order."""
 
     def __init__(self, plan: Plan) -> None:
         assert plan.test
@@ -75,6 +94,7 @@ class Tally:
         self._adjusted = Moments() if plan.luck else None
         self._luck = 0.0
         self._matches = self._halves = 0
+        self._taken, self._field_score = 0, 0.5  # The half points of NEW and OLD together, and their share.
 
     def add(self, seats: Sequence[SeatResult]) -> bool:
         """Returns whether the match ends a round."""
@@ -82,11 +102,14 @@ class Tally:
             if seat.bot == NEW or (seat.bot == OLD and self._test.against_field):
                 halves = halves_won([other.rank for other in seats], place)
                 self._halves += halves if seat.bot == NEW else -halves
+                self._taken += halves
                 self._luck += (seat.luck or 0.0) * (1 if seat.bot == NEW else -1)
         self._matches += 1
         if self._matches < self._round_length:
             return False
         self._counts[self._level + self._halves] += 1
+        if self._test.against_field:  # One more round, drawn, keeps the share off 0 and 1.
+            self._field_score = (self._taken + self._level) / (2 * self._level * (sum(self._counts) + 1))
         if self._adjusted:
             score = (self._level + self._halves) / (len(self._counts) - 1)
             self._adjusted = self._adjusted.plus(score - self._luck / self._round_length)
@@ -95,4 +118,11 @@ class Tally:
 
     @property
     def comparison(self) -> Comparison:
-        return Comparison(self._names[NEW], self._names[OLD], self._test, tuple(self._counts), self._adjusted)
+        return Comparison(
+            self._names[NEW],
+            self._names[OLD],
+            self._test,
+            tuple(self._counts),
+            self._adjusted,
+            field_score=self._field_score,
+        )

@@ -65,7 +65,7 @@ class Judge:
                     break
                 self.judged = key
                 if self.tally and self.tally.add(seats):
-                    self.is_decided = self.tally.comparison.verdict != "undecided"
+                    self.is_decided = self.tally.comparison.is_over
                 if failing := self._note_faults(seats):
                     return failing
         return {}

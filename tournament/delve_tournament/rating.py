@@ -7,70 +7,63 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from delve_games.errors import InputError
-from delve_games.wording import join_words
-from delve_tournament.ratings import DEFAULT_PRIOR, Ratings, Results, fit_ratings, read_results_csv
+from delve_tournament.ratings import DEFAULT_PRIOR, Anchors, Ratings, fit_ratings
+from delve_tournament.ratings.merging import Source, copy_note, merge
+from delve_tournament.ratings.results_csv import read_results_file
 
 PathLike = str | os.PathLike[str]
+_DATABASE, _CSV = "results.db", "results.csv"
 
 
 def rate(
     *paths: PathLike | Iterable[PathLike],
     prior: float = DEFAULT_PRIOR,
     advantage: bool | None = None,
-    anchor: tuple[str, float] | None = None,
+    anchor: Anchors | None = None,
     luck: bool = True,
 ) -> Ratings:
-    """Rates the matches of run folders and CSV files together. Equal names are one bot.
+    """Rates the matches of run folders and CSV files together.
+
+    Equal names are one bot, unless runs show that they are different programs. A match counts once, however
+    many of the paths hold it.
 
     Args:
         prior: virtual draws for each bot; 0 is pure maximum likelihood.
         advantage: whether to fit the first seat's edge. By default it is, for runs with unequal sides.
-        anchor: a bot and the rating to hold it at. Otherwise the bots that are not bounds average 1500.
+        anchor: a bot and the rating to hold it at, or a mapping of several. Otherwise the bots that are not
+            bounds average 1500.
         luck: whether to take the luck out, if every run measured it. It stays in with any other `prior`.
 
     Raises:
-        InputError: if a path cannot be read, a row is bad, or there is nothing to rate.
+        InputError: if a path cannot be read, a row is bad, there is nothing to rate, or runs differ in their
+            game, options or components.
     """
     listed = [Path(p) for item in paths for p in ([item] if isinstance(item, str | os.PathLike) else item)]
-    sources = _Sources()
-    parts = [sources.read(path) for path in {os.path.realpath(path): path for path in listed}.values()]
-    if len(sources.games) > 1:
-        raise InputError(f"These runs are of {join_words(sorted(sources.games))}. Rate each game by itself.")
-    wanted = sources.have_unequal_sides if advantage is None else advantage
-    results = Results.concatenate(parts)
+    by_file = {Path(os.path.realpath(_file_of(path))): path for path in listed}
+    exports = [file for file in by_file if file.name == _CSV and file.with_name(_DATABASE) in by_file]
+    sources = [_read(path) for file, path in by_file.items() if file not in exports]
+    results, notes = merge(sources)
+    notes += [copy_note(by_file[file], "the matches") for file in exports]
+    if advantage is None:
+        advantage = any(source.origin and source.origin.has_roles for source in sources)
     if not luck or prior != DEFAULT_PRIOR:
         results = replace(results, luck=None)
-    ratings = fit_ratings(results, prior=prior, advantage=wanted, anchor=anchor)
-    notes = [
-        f"{name} is not the same program in every run, but is rated as one. "
-        "To keep them apart, enter each as NAME=BOT."
-        for name, versions in sources.versions.items()
-        if len(versions) > 1
-    ]
+    ratings = fit_ratings(results, prior=prior, advantage=advantage, anchor=anchor)
     return replace(ratings, notes=(*ratings.notes, *notes))
 
 
-class _Sources:
-    """Reads results, and notes what the runs among them say about themselves."""
+def _file_of(path: Path) -> Path:
+    """A folder stands for its database, or if it has none, for its CSV file."""
+    if not path.is_dir():
+        return path
+    return path / (_CSV if (path / _CSV).exists() and not (path / _DATABASE).exists() else _DATABASE)
 
-    def __init__(self) -> None:
-        self.games: set[str] = set()
-        self.versions: dict[str, set[str]] = {}
-        self.have_unequal_sides = False
 
-    def read(self, path: Path) -> Results:
-        if path.is_dir() and not (path / "results.db").exists() and (path / "results.csv").exists():
-            return read_results_csv(path / "results.csv")
-        if not path.is_dir() and path.name != "results.db":
-            return read_results_csv(path)
-        from delve_tournament.runs.store import Store
-        from delve_tournament.runs.summary import has_unequal_sides, read_results
+def _read(path: Path) -> Source:
+    if (file := _file_of(path)).name != _DATABASE:
+        return Source(path, *read_results_file(file))
+    from delve_tournament.runs.results import origin_of, read_results
+    from delve_tournament.runs.store import Store
 
-        with Store.read(path) as store:
-            self.games.add(store.plan().configuration.game.name)
-            self.have_unequal_sides |= has_unequal_sides(store)
-            for entry in store.plan().entries:
-                program = entry.snapshot.digest if entry.snapshot else entry.built_in
-                self.versions.setdefault(entry.name, set()).add(f"{program} {sorted(entry.options.items())}")
-            return read_results(store)
+    with Store.read(path) as store:
+        return Source(path, read_results(store), origin_of(store.plan()))

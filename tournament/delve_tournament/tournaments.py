@@ -5,15 +5,19 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from delve_bots.launch.private_files import with_private_files
 from delve_games.errors import InputError
 from delve_tournament.driver import Driver, Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_comparison, plan_tournament
 from delve_tournament.resuming import edited, extend
-from delve_tournament.runs.folder import RESULTS, claim, new_folder, write_files
+from delve_tournament.runs.folder import FAULTS_FILE, RESULTS, claim, make_private, new_folder, write_files
+from delve_tournament.runs.logs import LOGS
+from delve_tournament.runs.results import read_results
 from delve_tournament.runs.store import FILE, Store
-from delve_tournament.runs.summary import Summary, read_results, summarise
+from delve_tournament.runs.summary import Summary, summarise
 from delve_tournament.spec import CompareSpec, RunSpec, TournamentSpec
 
 PathLike = str | os.PathLike[str]
@@ -70,6 +74,7 @@ def _run(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], pr
     plan = None if spec.out and (spec.out / FILE).exists() else _start(spec, make_plan, rivals, progress)
     folder = spec.out or new_folder(plan.configuration.game.name if plan else "")
     with claim(folder), contextlib.ExitStack() as afterwards, Store(folder, writable=True) as store:
+        make_private(folder)
         # A run that was killed before its first match starts over, so that a bot can be mended meanwhile.
         is_new = not store.holds_run or (not store.matches and _says_what_to_play(spec, rivals))
         if is_new:
@@ -98,9 +103,10 @@ def _start(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], 
     missing = f"{spec.out} holds no run to resume."
     if not _says_what_to_play(spec, rivals) or (spec.resume and len(spec.bots) == 1 and not rivals):
         raise InputError(f"{missing} Check the path.")
-    if spec.out and (spec.out / RESULTS).exists():
-        raise InputError(f"{spec.out} already holds a {RESULTS}. Choose another --out.")
-    plan = make_plan()
+    for name in (RESULTS, FAULTS_FILE):
+        if spec.out and (spec.out / name).exists():
+            raise InputError(f"{spec.out} already holds a {name}. Choose another --out.")
+    plan = _with_private_files(make_plan())
     for warning in plan.check_bots():
         progress.notice(warning)
     if spec.resume:
@@ -113,7 +119,7 @@ def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progr
         raise InputError(
             f"{spec.out} already holds a run. Add --resume to go on with it, or choose another --out."
         )
-    plan = extend(earlier, spec, rivals)
+    plan = _with_private_files(extend(earlier, spec, rivals))
     for warning in plan.check_bots():
         progress.notice(warning)
     for name in edited(earlier):
@@ -123,12 +129,16 @@ def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progr
     return plan
 
 
+def _with_private_files(plan: Plan) -> Plan:
+    return replace(plan, entries=tuple(map(with_private_files, plan.entries)))
+
+
 def _discard(folder: Path) -> None:
     """Removes a run that has no match, and nothing else."""
     with contextlib.suppress(OSError):
         (folder / FILE).unlink()
-        for log in folder.glob("logs/*.log"):
+        for log in (folder / LOGS).glob("*.log"):
             if not log.stat().st_size:
                 log.unlink()
-        (folder / "logs").rmdir()
+        (folder / LOGS).rmdir()
         folder.rmdir()

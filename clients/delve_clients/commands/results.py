@@ -23,8 +23,9 @@ def rate(
             "--advantage/--no-advantage", None, "Fit the first seat's edge. [default: if sides are unequal]"
         ),
     ] = None,
-    anchor: Annotated[
-        str | None, flag("--anchor", "BOT=ELO", "Hold one bot's rating. [default: a mean of 1500]")
+    anchors: Annotated[
+        list[str] | None,
+        flag("--anchor", "BOT=ELO", "Hold a bot's rating; repeatable. [default: a mean of 1500]"),
     ] = None,
     luck: Annotated[bool, flag("--luck/--no-luck", None, "Take out the luck that runs measured.")] = True,
     json: flags.Json = False,
@@ -48,7 +49,7 @@ def rate(
         prior=DEFAULT_PRIOR if prior is None else prior,
         advantage=advantage,
         luck=luck,
-        anchor=None if anchor is None else _parse_anchor(anchor),
+        anchor=_parse_anchors(anchors or []),
     )
     if json:
         show_json(ratings.to_json())
@@ -77,6 +78,15 @@ def report(
         show_json({"report": str(path)})
     else:
         show(f"The report is in {path}")
+
+
+def _parse_anchors(texts: list[str]) -> dict[str, float]:
+    anchors: dict[str, float] = {}
+    for name, elo in map(_parse_anchor, texts):
+        if name in anchors and anchors[name] != elo:
+            raise InputError(f"--anchor gives {name!r} two ratings. Remove one.")
+        anchors[name] = elo
+    return anchors
 
 
 def _parse_anchor(text: str) -> tuple[str, float]:

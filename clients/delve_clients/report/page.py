@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from delve_clients import figures
@@ -12,10 +12,12 @@ from delve_clients.report.charts import MAX_LINES, Axis, Range, heat_cell, line_
 from delve_clients.report.markup import Content, Html, document, table, tag
 from delve_games.durations import format_duration
 from delve_games.errors import InputError
+from delve_games.text_files import check_unused
 from delve_games.wording import count_of
-from delve_tournament.ratings import Ratings
+from delve_tournament.ratings import Ratings, Standing
+from delve_tournament.runs.results import read_results
 from delve_tournament.runs.store import Store
-from delve_tournament.runs.summary import FAULTS_KEPT, Summary, rating_history, read_results, summarise
+from delve_tournament.runs.summary import FAULTS_KEPT, Summary, rating_history, summarise
 
 MAX_HEAT = 40
 """The most bots in the heat map."""
@@ -30,18 +32,32 @@ def write_report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | N
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so end its name with .html, not as in {path}.")
     title = f"{summary.title}: {summary.folder.resolve().name}"
-    body = [
+    body: list[Content] = [
         tag("h1", title),
         tag("p", figures.setting(summary), Html("<br>"), figures.extent(summary)),
-        *(section(summary) for section in (_verdict, _ratings, _head_to_head)),
-        _history(summary, history),
-        *(section(summary) for section in (_seats, _think_times, _faults, _bots)),
+        _verdict(summary),
+        _ratings(summary),
     ]
+    if summary.standings:
+        body += [_head_to_head(summary), _history(summary, history), _seats(summary)]
+    body += [_think_times(summary), _faults(summary), _bots(summary)]
+    page = document(title, body).encode(errors="replace")
     try:
-        path.write_text(document(title, body), encoding="utf-8", errors="replace")
+        if not _is_report(path, page):
+            check_unused(path)
+        path.write_bytes(page)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
     return path
+
+
+def _is_report(path: Path, page: bytes) -> bool:
+    """Whether the file is an earlier report, which begins as this one does."""
+    if not path.is_file():
+        return False
+    opening = page[: page.index(b"<title>")]
+    with path.open("rb") as file:
+        return file.read(len(opening)) == opening
 
 
 def _note(text: str) -> Html:
@@ -58,6 +74,22 @@ def _verdict(summary: Summary) -> Iterator[Content]:
 
 def _ratings(summary: Summary) -> Iterator[Content]:
     standings = summary.standings
+    yield tag("h2", "Ratings")
+    if standings:
+        yield _note("Elo, with 95% intervals. A bar that fades has no end, and an arrow is off the scale.")
+        yield _ratings_chart(standings)
+    cells = [*map(figures.standing_cells, standings), *[figures.unrated_cells()] * len(summary.unrated)]
+    rows = [
+        [conduct.bot, *own, figures.faults(conduct)]
+        for conduct, own in zip(summary.conduct, cells, strict=True)
+    ]
+    yield table(["Bot", *figures.STANDING_HEADINGS, "Faults"], rows)
+    yield map(_note, summary.ratings.notes)
+    if any(standing.adjusted_score is not None for standing in standings):
+        yield table(["Bot", *figures.LUCK_HEADINGS], [[s.bot, *figures.luck_cells(s)] for s in standings])
+
+
+def _ratings_chart(standings: Sequence[Standing]) -> Html:
     # A bound may be far from the rest, and would squeeze their intervals to nothing.
     scaled = [s for s in standings if not s.is_bound] or standings
     ends = [end for s in scaled for end in (s.low, s.high) if end is not None] or [standings[0].elo]
@@ -71,17 +103,7 @@ def _ratings(summary: Summary) -> Iterator[Content]:
         )
         for s in standings
     ]
-    yield tag("h2", "Ratings")
-    yield _note("Elo, with 95% intervals. A bar that fades has no end, and an arrow is off the scale.")
-    yield range_chart(ranges, Axis.around(ends, "{:.0f}".format))
-    rows = [
-        [standing.bot, *figures.standing_cells(standing), figures.faults(conduct)]
-        for standing, conduct in zip(standings, summary.conduct, strict=True)
-    ]
-    yield table(["Bot", *figures.STANDING_HEADINGS, "Faults"], rows)
-    yield map(_note, summary.ratings.notes)
-    if standings[0].adjusted_score is not None:
-        yield table(["Bot", *figures.LUCK_HEADINGS], [[s.bot, *figures.luck_cells(s)] for s in standings])
+    return range_chart(ranges, Axis.around(ends, "{:.0f}".format))
 
 
 def _head_to_head(summary: Summary) -> Iterator[Content]:
@@ -114,12 +136,12 @@ def _history(summary: Summary, history: list[Ratings]) -> Iterator[Content]:
     lines = dict([(bot, line) for bot, line in points.items() if line][:MAX_LINES])
     yield tag("h2", "As the run went on")
     if not lines:
-        yield _note("Every rating is a bound, so there is no line to draw.")
+        yield _note("No rating has a whole interval, so there is no line to draw.")
         return
     cut = f" The best {MAX_LINES} are shown." if len(lines) == MAX_LINES < len(points) else ""
     yield _note(f"Elo after so many matches. A rating is left out while it is only a bound.{cut}")
     up = Axis.around((elo for line in lines.values() for _, elo in line), "{:.0f}".format)
-    yield line_chart(lines, Axis.up_to(summary.matches), up, "Each bot's rating as the run went on")
+    yield line_chart(lines, Axis.up_to(summary.ratings.matches), up, "Each bot's rating as the run went on")
 
 
 def _seats(summary: Summary) -> Iterator[Content]:
@@ -173,7 +195,9 @@ def _faults(summary: Summary) -> Iterator[Content]:
         if conduct.withdrawn_after is not None:
             yield tag("p", figures.withdrawal(conduct))
     for conduct in faulty:
-        faults = [tag("pre", f.told(), class_="panel") for f in summary.faults if f.bot == conduct.bot]
+        faults = [
+            tag("pre", f.told(with_log=False), class_="panel") for f in summary.faults if f.bot == conduct.bot
+        ]
         more = _note("The rest are in faults.txt.") if sum(conduct.faults.values()) > FAULTS_KEPT else ""
         yield tag("details", tag("summary", f"What went wrong with {conduct.bot}"), faults, more)
 

@@ -12,12 +12,13 @@ from delve_tournament.ratings.results import MAX_PLAYERS, MAX_SEATS, Results
 from delve_tournament.ratings.results_csv import ResultRow, read_results_csv, write_results_csv
 from delve_tournament.ratings.scores import HeadToHead, SeatScore, SeatScores, head_to_head, seat_scores
 from delve_tournament.ratings.sprt import Moments, Sprt, Verdict, elo_gap
-from delve_tournament.ratings.standings import Ratings, Standing, fit_ratings
+from delve_tournament.ratings.standings import Anchors, Ratings, Standing, fit_ratings
 
 __all__ = [
     "DEFAULT_PRIOR",
     "MAX_PLAYERS",
     "MAX_SEATS",
+    "Anchors",
     "EloInterval",
     "HeadToHead",
     "Moments",

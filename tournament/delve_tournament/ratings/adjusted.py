@@ -19,13 +19,17 @@ from delve_tournament.ratings.seeds import MIN_CLUSTERS
 _MAX_ITERATIONS, _MAX_STEP, _TOLERANCE = 30, 1.0, 1e-7  # The last two are in logits.
 
 
-def sharpen(results: Results, fit: Fit, cores: Sequence[Ints], *, edge: bool) -> tuple[Fit, float] | None:
+def sharpen(
+    results: Results, fit: Fit, cores: Sequence[Ints], anchors: Sequence[int], *, edge: bool
+) -> tuple[Fit, float] | None:
     """Fits the gaps within each core again. Every other player keeps its distance from its core's mean.
+
+    The gaps between `anchors` stay as they are.
 
     Returns the new fit, and how many times less variance it has. None if there are too few seeds, or no
     ratings give the adjusted totals.
     """
-    from scipy import sparse  # Rating a CSV file never needs it, and it is slow to load.
+    from scipy import linalg, sparse  # Rating a CSV file never needs it, and it is slow to load.
 
     assert results.luck is not None
     count, match = len(results.players), results.match
@@ -40,6 +44,10 @@ def sharpen(results: Results, fit: Fit, cores: Sequence[Ints], *, edge: bool) ->
 
     unit = np.eye(count + 1)
     gaps = np.array([unit[player] - unit[core[0]] for core in cores for player in core[1:]]).T
+    if len(anchors) > 1:
+        gaps = gaps @ linalg.null_space(gaps[list(anchors[1:])] - gaps[anchors[0]])
+        if gaps.size == 0:
+            return None
     moves = np.column_stack([gaps, unit[count]]) if edge else gaps
     equations = _Equations(results, counted)
     strength = fit.elo / ELO_PER_LOGIT

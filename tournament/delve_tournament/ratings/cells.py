@@ -15,7 +15,7 @@ from delve_tournament.ratings.results import MAX_PLAYERS, Ints
 from delve_tournament.ratings.spreadsheet import clean
 
 _UNFINISHED = ("", "*")
-_NO_FAULT = ("", "0", "-", "no", "none", "false", "na", "n/a", "null")
+_NO = ("", "0", "-", "no", "none", "false", "na", "n/a", "null")
 _SPELT_RESULTS = {"1-0": 1.0, "0-1": 0.0, "1/2-1/2": 0.5, "0.5-0.5": 0.5, "1/2": 0.5}
 _RESULT_SPELLING = str.maketrans({"½": "1/2", "–": "-", "−": "-", "—": "-", ":": "-", ",": ".", " ": None})
 _DECIMAL = re.compile(r"\+?(\d+([.,]\d+)?|[.,]\d+)([eE][+-]?\d+)?")
@@ -115,14 +115,19 @@ def parse_rank(cell: str) -> float:
 
 
 def parse_seat(cell: str) -> int:
-    seat = _number(clean(cell))
-    if seat is None or not seat.is_integer():
-        raise BadCellError(f"{_quoted(cell)} is not a seat. Use a whole number, with 0 for the first.")
-    return int(seat)
+    return parse_count(cell, "seat")
 
 
-def parse_fault(cell: str) -> bool:
-    return clean(cell).casefold() not in _NO_FAULT
+def parse_count(cell: str, what: str) -> int:
+    number = _number(clean(cell))
+    if number is None or not number.is_integer():
+        raise BadCellError(f"{_quoted(cell)} is not a {what}. Use a whole number from 0 up.")
+    return int(number)
+
+
+def parse_flag(cell: str) -> bool:
+    """Any text is a yes, such as the name of a fault, but for the usual ways to say no."""
+    return clean(cell).casefold() not in _NO
 
 
 def _spelling(cell: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +22,11 @@ class Links:
     tier: Ints  # players who reach each other; the gaps within a tier are the only finite estimates
 
 
-def find_links(meetings: HeadToHead) -> Links:
-    """Returns the groups and tiers of the players."""
-    reaches = _closure(meetings.points > 0)
+def find_links(meetings: HeadToHead, anchors: Sequence[int] = ()) -> Links:
+    """Returns the groups and tiers of the players. The gaps between anchors are given, so they are linked."""
+    steps = meetings.points > 0
+    steps[np.ix_(anchors, anchors)] = True
+    reaches = _closure(steps)
     return Links(reaches, _closure(reaches | reaches.T).argmax(axis=1), (reaches & reaches.T).argmax(axis=1))
 
 

@@ -7,7 +7,7 @@ into place, with a prior. So a bot that never scores changes nothing for the oth
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,9 +62,13 @@ def fit_strengths(
     *,
     prior: float,
     edge: bool,
+    anchors: Mapping[int, float],
     repeats: Ints | None = None,
 ) -> Fit:
-    """Returns the most likely strengths. With `edge` and no prior, the edge must be bounded both ways."""
+    """Returns the most likely strengths at which the gaps between the `anchors` are those given.
+
+    With `edge` and no prior, the edge must be bounded both ways.
+    """
     count = len(results.players)
     everyone = np.arange(count)
     match = results.match
@@ -78,10 +82,14 @@ def fit_strengths(
     within.append(_prior_draws(meetings.count * same_tier, prior))
     if edge:
         within.append(virtual_draws(np.array([[count, 0]]), np.array([prior])))
-    # The likelihood sees only differences, so the first member of each tier stays at 0.
-    free = np.append(links.tier != everyone, edge)
-    moves = np.eye(count + 1)[:, free]
-    strength, information = _maximise(within, np.zeros(count + 1), moves, met)
+    start, leader = np.zeros(count + 1), np.arange(count + 1)
+    if anchors:  # They start at their gaps, and move as one.
+        held, elo = list(anchors), np.array(list(anchors.values()))
+        start[held], leader[held] = (elo - elo.mean()) / ELO_PER_LOGIT, min(held)
+    # The likelihood sees only differences, so the first member of each tier stays where it starts.
+    free = np.append((links.tier != everyone) & (leader[:-1] == everyone), edge)
+    moves = (leader[:, None] == np.flatnonzero(free)).astype(np.float64)
+    strength, information = _maximise(within, start, moves, met)
     covariance = _inverse_along(moves, information)
     if seeds is not None:
         covariance = covariance @ gradient_covariance(within, strength, seeds) @ covariance

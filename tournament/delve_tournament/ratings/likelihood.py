@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from delve_tournament.ratings.results import Floats, Ints, rows_by_size
+from delve_tournament.ratings.results import Floats, Ints, distinct_lines, rows_by_size
 from delve_tournament.ratings.seeds import SharedSeeds
 
 MAX_EXACT_TIE = 8  # the exact average has a term for each subset of the tie
@@ -52,12 +52,12 @@ def collect_rankings(
     collected = []
     for rows in rows_by_size(np.concatenate([[0], cuts, [len(match)]])):
         drops = np.diff(rank[rows], axis=1) != 0
-        examples, pattern = _distinct_lines(drops.astype(np.int64))
+        examples, pattern = distinct_lines(drops.astype(np.int64))
         alike = np.split(np.argsort(pattern, kind="stable"), np.bincount(pattern).cumsum()[:-1])
         for example, members in zip(examples, alike, strict=True):
             ties = np.diff(np.flatnonzero(np.concatenate([[True], drops[example], [True]])))
             entrants = entrant[rows[members]]
-            distinct, line = _distinct_lines(entrants)
+            distinct, line = distinct_lines(entrants)
             origin = match[rows[members, 0]]
             weight = np.bincount(line, None if repeats is None else repeats[origin]).astype(np.float64)
             collected.append(Rankings(tuple(ties.tolist()), entrants[distinct], weight, line, origin))
@@ -187,17 +187,3 @@ def _fold(by_entrant: Floats) -> Floats:
     """Turns derivatives by entrant, along the first axis, into derivatives by parameter."""
     elsewhere, first = np.split(by_entrant, 2)
     return np.concatenate([elsewhere + first, first.sum(axis=0, keepdims=True)])
-
-
-def _distinct_lines(matrix: Ints) -> tuple[Ints, Ints]:
-    """Returns an example of each distinct line, and each line's kind. `np.unique(axis=0)` is far slower."""
-    base = int(matrix.max()) + 1
-    key = np.zeros(len(matrix), np.int64)
-    for column in matrix.T:
-        if (int(key.max()) + 1) * base >= 1 << 63:
-            key = np.unique(key, return_inverse=True)[1]
-        key = key * base + column
-    kinds, kind = np.unique(key, return_inverse=True)
-    example = np.empty(len(kinds), np.int64)
-    example[kind] = np.arange(len(kind))
-    return example, kind

@@ -8,24 +8,38 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from delve_games.wording import count_of
+
 if TYPE_CHECKING:
+    from delve_tournament.ratings.repeats import Repeats
     from delve_tournament.ratings.standings import Ratings, Standing
 
 _MAX_LISTED = 8
 
 
-def write_notes(ratings: Ratings, *, anchor: str | None, edge_wanted: bool) -> Iterator[str]:
+def write_notes(
+    ratings: Ratings, *, anchors: Sequence[str], edge_wanted: bool, sequential: bool = False
+) -> Iterator[str]:
     """Yields what a reader should know before trusting the table."""
+    yield from _withdrawals(ratings)
+    if not ratings.standings:
+        return
     if len(ratings.groups) > 1:
         groups = _listed([f"({_listed(group)})" for group in ratings.groups])
         yield f"These groups never met, so ratings compare only within a group: {groups}."
-    yield from _bounds(ratings.standings, anchor)
+    repeating = ratings.repeats.bots if ratings.repeats else ()
+    if ratings.repeats:
+        yield f"No interval is given for {_listed(repeating)}: {repeats_reason(ratings.repeats)}"
+    yield from _bounds([s for s in ratings.standings if s.bot not in repeating], anchors)
+    yield from _lowered(ratings.standings)
     if close := [
         f"{one.bot} from {other.bot}"
         for one, other in pairwise(ratings.standings)
-        if one.distinguishable is False
+        if one.distinguishable is False and one.bot not in repeating and other.bot not in repeating
     ]:
         yield f"These results cannot tell {_listed(close, 'or')}."
+    if sequential:
+        yield "The intervals are widened, to allow for a test that chose when to stop."
     if ratings.variance_saved:
         yield f"The luck is taken out, which is worth {ratings.variance_saved:.1f} times as many matches."
     elif ratings.standings[0].adjusted_score is not None:
@@ -37,12 +51,46 @@ def write_notes(ratings: Ratings, *, anchor: str | None, edge_wanted: bool) -> I
     yield from _lookalikes([standing.bot for standing in ratings.standings])
 
 
-def _bounds(standings: Sequence[Standing], anchor: str | None) -> Iterator[str]:
-    anchored = next((standing.group for standing in standings if standing.bot == anchor), None)
+def repeats_reason(repeats: Repeats) -> str:
+    return (
+        f"{count_of(repeats.matches, 'match')} only repeat {count_of(repeats.games, 'distinct game')}, and a "
+        "repeat is no new evidence. Let the bots vary their play, using each turn's seed."
+    )
+
+
+def _withdrawals(ratings: Ratings) -> Iterator[str]:
+    rated = {standing.bot for standing in ratings.standings}
+    if unrated := [bot for bot in ratings.withdrawn if bot not in rated]:
+        yield f"Withdrawn and unrated: {_listed(unrated)}. A withdrawn bot's matches count for nobody."
+    if partly := [bot for bot in ratings.withdrawn if bot in rated]:
+        yield f"Withdrawn from a run, and rated on other matches alone: {_listed(partly)}."
+    if not rated:
+        yield "No other match is left to rate."
+
+
+def _lowered(standings: Sequence[Standing]) -> Iterator[str]:
+    lowest: dict[int, float] = {}
+    lowered = []
+    for standing in standings:
+        if standing.elo > lowest.setdefault(standing.group, standing.elo) + 0.5:
+            lowered.append(standing.bot)
+        lowest[standing.group] = min(lowest[standing.group], standing.elo)
+    if lowered:
+        yield f"Too little is known of {_listed(lowered)} to go by Elo, so the lower end decides the place."
+
+
+def _bounds(standings: Sequence[Standing], anchors: Sequence[str]) -> Iterator[str]:
+    anchored = next((standing.group for standing in standings if standing.bot in anchors), None)
+    held = f"the {'anchor' if len(anchors) == 1 else 'anchors'} ({_listed(anchors)})" if anchors else ""
     bots = defaultdict(list)
     for standing in standings:
-        if standing.is_bound:
-            reference = f"the anchor ({anchor})" if standing.group == anchored else "the rest"
+        if standing.error is None:
+            yield (
+                f"No interval is given for {standing.bot}: the ratings around it are only bounds, "
+                "so it is the point from which they are measured."
+            )
+        elif standing.is_bound:
+            reference = held if standing.group == anchored else "the rest"
             bots[standing.low is not None, standing.high is not None, reference].append(standing.bot)
     for (has_low, has_high, reference), names in bots.items():
         if has_low:
@@ -56,7 +104,7 @@ def _bounds(standings: Sequence[Standing], anchor: str | None) -> Iterator[str]:
 def _edge(ratings: Ratings) -> Iterator[str]:
     if ratings.advantage is None:
         yield "The first seat's edge is left out: it cannot be told from the strength of those who sat there."
-    elif ratings.advantage.low is None or ratings.advantage.high is None:
+    elif (ratings.advantage.low is None) != (ratings.advantage.high is None):
         yield "The first seat's edge is only a bound: no result limits it, so the ratings lean on the prior."
 
 

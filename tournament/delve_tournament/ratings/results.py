@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,8 @@ Bools = NDArray[np.bool_]
 # The fit keeps dense player-by-player and seat-by-seat matrices.
 MAX_PLAYERS = 2000
 MAX_SEATS = 500
+
+UNKNOWN = -1  # in `round` and `play`, for a match that no run played
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +39,14 @@ class Results:
     faults: Bools | None = None  # for each row
     skipped: int = 0  # unfinished matches, which have no rows
     luck: Floats | None = None  # for each row, the part of its score that the cards and dice gave it
+    round: Ints | None = None  # for each match, its round in its run
+    play: Ints | None = None  # for each match; matches with the same actions share an id
+    withdrawn: tuple[str, ...] = ()  # players whose matches have been left out
+    sequential: bool = False  # whether a sequential test chose when to stop
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "players", tuple(self.players))
-        for column in ("starts", "player", "rank", "cluster"):
+        for column in ("starts", "player", "rank", "cluster", "round", "play"):
             if (values := getattr(self, column)) is not None:
                 object.__setattr__(self, column, _whole_numbers(column, values))
         if self.faults is not None:
@@ -65,8 +71,9 @@ class Results:
             raise InputError(f"`rank` and `faults` must have {rows} rows, as `player` has.")
         if self.luck is not None and (self.luck.shape != (rows,) or not np.isfinite(self.luck).all()):
             raise InputError(f"`luck` must have a number for each of the {rows} rows.")
-        if self.cluster is not None and len(self.cluster) != self.matches:
-            raise InputError(f"`cluster` must have one id for each of the {self.matches} matches.")
+        for column in ("cluster", "round", "play"):
+            if (values := getattr(self, column)) is not None and len(values) != self.matches:
+                raise InputError(f"`{column}` must have one id for each of the {self.matches} matches.")
         if np.any((self.sizes < 2) | (self.sizes > MAX_SEATS)):
             raise InputError(f"Every match must have from 2 to {MAX_SEATS} seats.")
 
@@ -102,6 +109,13 @@ class Results:
             faults.append(np.zeros(len(part.player), np.bool_) if part.faults is None else part.faults)
             matches_before += part.matches
         luck = [part.luck for part in parts if part.luck is not None]
+
+        def joined(columns: list[Ints | None]) -> Ints | None:
+            if all(column is None for column in columns):
+                return None
+            pairs = zip(parts, columns, strict=True)
+            return np.concatenate([np.full(p.matches, UNKNOWN) if c is None else c for p, c in pairs])
+
         return cls(
             players=tuple(index),
             starts=np.concatenate([[0], *(part.sizes for part in parts)]).cumsum(),
@@ -112,23 +126,48 @@ class Results:
             faults=np.concatenate(faults) if any(part.faults is not None for part in parts) else None,
             skipped=sum(part.skipped for part in parts),
             luck=np.concatenate(luck) if len(luck) == len(parts) else None,
+            round=joined([part.round for part in parts]),
+            play=joined([part.play for part in parts]),
+            withdrawn=tuple(sorted({name for part in parts for name in part.withdrawn})),
+            sequential=any(part.sequential for part in parts),
         )
 
     def head(self, matches: int) -> Results:
         """Returns the first `matches` matches, or all if there are fewer. `players` stays as it is."""
         if matches < 0:
             raise InputError(f"Cannot take the first {matches} matches. Ask for 0 or more.")
-        matches = min(matches, self.matches)
-        rows = self.starts[matches]
+        return self.select(np.arange(self.matches) < matches)
+
+    def select(self, kept: Bools) -> Results:
+        """Returns the matches at which `kept` is true. `players` stays as it is."""
+        rows = np.repeat(kept, self.sizes)
         return replace(
             self,
-            starts=self.starts[: matches + 1],
-            player=self.player[:rows],
-            rank=self.rank[:rows],
-            cluster=None if self.cluster is None else self.cluster[:matches],
-            faults=None if self.faults is None else self.faults[:rows],
-            luck=None if self.luck is None else self.luck[:rows],
+            starts=np.append(0, self.sizes[kept].cumsum()),
+            player=self.player[rows],
+            rank=self.rank[rows],
+            cluster=None if self.cluster is None else self.cluster[kept],
+            faults=None if self.faults is None else self.faults[rows],
+            luck=None if self.luck is None else self.luck[rows],
+            round=None if self.round is None else self.round[kept],
+            play=None if self.play is None else self.play[kept],
         )
+
+    def withdraw(self, names: Collection[str]) -> Results:
+        """Returns the matches in which none of these players sat."""
+        if not names:
+            return self
+        is_out = np.array([name in names for name in self.players], np.bool_)
+        kept = np.bincount(self.match, is_out[self.player], self.matches) == 0
+        return replace(self.select(kept), withdrawn=tuple(sorted({*self.withdrawn, *names})))
+
+    def kinds(self, column: Ints) -> Ints:
+        """Returns an id for each match. Two share one if their rows have the same values in `column`."""
+        kinds = np.zeros(self.matches, np.int64)
+        for rows in rows_by_size(self.starts):
+            lines = column[rows] - column.min()
+            kinds[self.sizes == rows.shape[1]] = kinds.max() + 1 + distinct_lines(lines)[1]
+        return kinds
 
     @property
     def matches(self) -> int:
@@ -162,6 +201,20 @@ def rows_by_size(starts: Ints) -> Iterator[Ints]:
     for size in np.flatnonzero(np.bincount(sizes)):
         if size >= 2:
             yield starts[:-1][sizes == size, None] + np.arange(size)
+
+
+def distinct_lines(matrix: Ints) -> tuple[Ints, Ints]:
+    """Returns an example of each distinct line, and each line's kind. `np.unique(axis=0)` is far slower."""
+    base = int(matrix.max(initial=0)) + 1
+    key = np.zeros(len(matrix), np.int64)
+    for column in matrix.T:
+        if (int(key.max(initial=0)) + 1) * base >= 1 << 63:
+            key = np.unique(key, return_inverse=True)[1]
+        key = key * base + column
+    kinds, kind = np.unique(key, return_inverse=True)
+    example = np.empty(len(kinds), np.int64)
+    example[kind] = np.arange(len(kind))
+    return example, kind
 
 
 def _whole_numbers(column: str, values: ArrayLike) -> Ints:

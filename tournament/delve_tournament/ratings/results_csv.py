@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import csv
+import io
 import os
-import uuid
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from delve_games.errors import DelveError
+from delve_games.files import replacing
 from delve_tournament.ratings.cells import (
     BadCellError,
     Memo,
     Roster,
     is_cut_result,
     name_cell,
-    parse_fault,
+    parse_flag,
     parse_rank,
     parse_result,
     parse_seat,
 )
 from delve_tournament.ratings.results import MAX_SEATS, Bools, Floats, Ints, Results
+from delve_tournament.ratings.run_columns import Origin, RunColumns
 from delve_tournament.ratings.spreadsheet import Sheet, clean
 
 _LONG_FORM = ("match", "player", "rank")
@@ -44,45 +46,44 @@ class ResultRow(NamedTuple):
 
 
 def write_results_csv(
-    path: str | os.PathLike[str], rows: Iterable[tuple[int | str, int, str, int, float | None, str | None]]
+    path: str | os.PathLike[str], rows: Iterable[Sequence[Any]], more_columns: Sequence[str] = ()
 ) -> None:
-    """Writes rows with the fields of `ResultRow` as UTF-8. The file is replaced whole or not at all.
+    """Writes rows with the fields of `ResultRow`, and then those of `more_columns`, as UTF-8.
+
+    The file is replaced whole or not at all.
 
     Raises:
         InputError: if a name fails `check_csv_name`.
         DelveError: if the file cannot be written.
     """
-    path = Path(path)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     cells = Memo(name_cell)
     try:
-        with partial.open("x", encoding="utf-8", newline="") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(ResultRow._fields)
-            writer.writerows(
-                (match, seat, cells[player], rank, points, fault)
-                for match, seat, player, rank, points, fault in rows
-            )
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with replacing(Path(path)) as file:
+            text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+            writer = csv.writer(text, lineterminator="\n")
+            writer.writerow([*ResultRow._fields, *more_columns])
+            writer.writerows((match, seat, cells[player], *rest) for match, seat, player, *rest in rows)
+            text.detach()
     except OSError as error:
         raise DelveError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk.") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def read_results_csv(path: str | os.PathLike[str]) -> Results:
     """Reads `match,player,rank` (with `seat` and `fault` if they are there) or `player1,player2,result`.
 
-    Unfinished matches, and the match of a cut-off last row, are left out and counted in `skipped`.
+    Unfinished matches, and the match of a cut-off last row, are left out and counted in `skipped`. A run's
+    file also gives what its folder would, but for the luck.
 
     Raises:
         InputError: if the file is over a limit or has a bad row, which is named by its line.
     """
-    sheet = Sheet(Path(path), (_LONG_FORM, _TWO_PLAYER_FORM))
-    return _read_long_form(sheet) if sheet.form == _LONG_FORM else _read_two_player_form(sheet)
+    return read_results_file(Path(path))[0]
+
+
+def read_results_file(path: Path) -> tuple[Results, Origin | None]:
+    """Like `read_results_csv`, but also returns what the run that wrote the file, if any, says of itself."""
+    sheet = Sheet(path, (_LONG_FORM, _TWO_PLAYER_FORM))
+    return _read_long_form(sheet) if sheet.form == _LONG_FORM else (_read_two_player_form(sheet), None)
 
 
 def _read_two_player_form(sheet: Sheet) -> Results:
@@ -130,8 +131,9 @@ class _SeatRows:
     fault: Bools
 
 
-def _read_long_form(sheet: Sheet) -> Results:
-    rows = _read_seat_rows(sheet)
+def _read_long_form(sheet: Sheet) -> tuple[Results, Origin | None]:
+    of_run = RunColumns.of(sheet)
+    rows = _read_seat_rows(sheet, of_run)
     has_seats = sheet.column("seat") is not None
     _refuse_repeats(sheet, rows, has_seats)
     sizes = np.bincount(rows.match)
@@ -148,7 +150,7 @@ def _read_long_form(sheet: Sheet) -> Results:
     if np.any(rank % 1):
         rank = 1 + np.unique(rank, return_inverse=True)[1].astype(np.float64)
     names, player = rows.roster.playing(rows.player[kept])
-    return Results(
+    results = Results(
         players=names,
         starts=np.append(0, sizes[finished].cumsum()),
         player=player,
@@ -157,13 +159,14 @@ def _read_long_form(sheet: Sheet) -> Results:
         faults=None if sheet.column("fault") is None else rows.fault[kept],
         skipped=skipped,
     )
+    return of_run.complete(results, finished, rows.roster.names) if of_run else (results, None)
 
 
-def _read_seat_rows(sheet: Sheet) -> _SeatRows:
+def _read_seat_rows(sheet: Sheet, of_run: RunColumns | None) -> _SeatRows:
     match_at, player_at, rank_at = sheet.form_columns()
     seat_at, fault_at = sheet.column("seat"), sheet.column("fault")
     roster = Roster()
-    players, ranks, seats, faults = Memo(roster.number), Memo(parse_rank), Memo(parse_seat), Memo(parse_fault)
+    players, ranks, seats, faults = Memo(roster.number), Memo(parse_rank), Memo(parse_seat), Memo(parse_flag)
     labels: dict[str, int] = {}
     table = array("d")
     match_cell, match = None, 0
@@ -175,6 +178,8 @@ def _read_seat_rows(sheet: Sheet) -> _SeatRows:
                 if not (label := clean(cells[match_at])):
                     raise BadCellError("the match is empty. Give every row its match.")
                 match_cell, match = cells[match_at], labels.setdefault(label, len(labels))
+            if of_run:
+                of_run.add(cells, match, player)
         except BadCellError as problem:
             if sheet.is_filler(cells):
                 continue

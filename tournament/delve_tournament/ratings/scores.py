@@ -6,12 +6,13 @@ A score runs from 0 to 1. It is the share of opponents finished ahead of, with a
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from delve_games.errors import InputError, suggest
 from delve_tournament.ratings.elo import Z_95
+from delve_tournament.ratings.repeats import find_repeats
 from delve_tournament.ratings.results import Floats, Ints, Results
 from delve_tournament.ratings.seeds import MIN_CLUSTERS
 
@@ -48,7 +49,10 @@ class HeadToHead:
 
 @dataclass(frozen=True)
 class SeatScore:
-    """One seat's mean score, whoever sat there, and its 95% interval. A fair seat scores 0.5."""
+    """One seat's mean score, whoever sat there, and its 95% interval. A fair seat scores 0.5.
+
+    If the matches only repeat a few games, the interval is all of 0 to 1.
+    """
 
     seat: int
     score: float
@@ -115,6 +119,8 @@ def seat_scores(results: Results) -> SeatScores:
     np.add.at(count, (results.player, seat), 1)
     cluster = match if results.cluster is None else results.cluster[match]
     seats = tuple(_seat_score(at, scores[seat == at], cluster[seat == at]) for at in range(shape[1]))
+    if (repeats := find_repeats(results)) and repeats.spoil(results):
+        seats = tuple(replace(seat, low=0.0, high=1.0) for seat in seats)
     return SeatScores(seats, results.players, _mean(total, count), count)
 
 

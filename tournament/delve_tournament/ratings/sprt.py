@@ -4,8 +4,8 @@ Everything here reads a histogram of rounds: `counts[i]` rounds in which NEW sco
 Three counts are losses, draws and wins; five are pairs of games.
 
 Against a field, NEW and OLD take turns in the same seat, and a round's score is
-`0.5 + (NEW's mean score - OLD's mean score) / 2`. With the field midway between them, a gap of `d` gives
-them `expected_score(d / 2)` and `expected_score(-d / 2)`, so the round's mean is `expected_score(d / 2)`.
+`0.5 + (NEW's mean score - OLD's mean score) / 2`. What gap that stands for depends on `field_score`, the mean
+of their two scores: against a far weaker or stronger field, the same gap moves the scores less.
 
 Scores with the luck taken out fit no histogram. Their `Moments` take its place, under a normal model.
 """
@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from typing import Literal, SupportsFloat
 
 from delve_games.errors import InputError
-from delve_tournament.ratings.elo import Z_95, EloInterval, expected_score, gap_for_score
+from delve_tournament.ratings.elo import Z_95, Z_95_SEQUENTIAL, EloInterval, expected_score, gap_for_score
 
 Verdict = Literal["H1", "H0", "undecided"]
 
@@ -85,61 +85,102 @@ class Sprt:
         """The log-likelihood ratio at which H1 is accepted."""
         return math.log1p(-self.beta) - math.log(self.alpha)
 
-    def llr(self, counts: Rounds) -> float:
+    def llr(self, counts: Rounds, field_score: float = 0.5) -> float:
         """Returns the log-likelihood ratio of H1 to H0, each with the distribution that suits it best."""
-        scale = _elo_scale(self.against_field)
-        mean0, mean1 = expected_score(self.elo0 / scale), expected_score(self.elo1 / scale)
+        scale = _Scale(field_score if self.against_field else None)
+        mean0, mean1 = scale.mean(self.elo0), scale.mean(self.elo1)
         if isinstance(counts, Moments):
             return counts.misfit(mean0) - counts.misfit(mean1)
         rounds = _histogram(counts)
         return _misfit(rounds, mean0) - _misfit(rounds, mean1) if any(rounds) else 0.0
 
-    def verdict(self, counts: Rounds) -> Verdict:
+    def verdict(self, counts: Rounds, field_score: float = 0.5) -> Verdict:
         """Returns the hypothesis to accept if the test can stop here, which takes at least 10 rounds."""
         rounds = counts if isinstance(counts, Moments) else _histogram(counts)
         if (rounds.rounds if isinstance(rounds, Moments) else sum(rounds)) < MIN_ROUNDS:
             return "undecided"
-        llr = self.llr(rounds)
+        llr = self.llr(rounds, field_score)
         return "H1" if llr >= self.upper else "H0" if llr <= self.lower else "undecided"
 
+    def gap(self, counts: Rounds, field_score: float = 0.5) -> EloInterval:
+        """Like `elo_gap`, but the interval is wide enough to be a 95% one where this test stops."""
+        return _gap(counts, _Scale(field_score if self.against_field else None), Z_95_SEQUENTIAL)
 
-def elo_gap(counts: Rounds, against_field: bool = False) -> EloInterval:
-    """Returns NEW's lead over OLD, with the 95% interval of the likelihood ratio that the test uses.
+
+def elo_gap(counts: Rounds, against_field: bool = False, field_score: float = 0.5) -> EloInterval:
+    """Returns NEW's lead over OLD, with its 95% likelihood-ratio interval for a fixed number of rounds.
 
     A perfect score gives a bound, and its `elo` counts one more round, drawn.
     """
+    return _gap(counts, _Scale(field_score if against_field else None), Z_95)
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """The conversion between NEW's lead in Elo and the mean score of a round."""
+
+    field_score: float | None
+
+    def __post_init__(self) -> None:
+        if self.field_score is not None and not 0 < self.field_score < 1:
+            raise InputError(f"field_score must be above 0 and below 1, not {self.field_score}.")
+
+    def mean(self, gap: float) -> float:
+        if self.field_score is None:
+            return expected_score(gap)
+        # This solves the equation of `gap` for the mean, which is a quadratic.
+        edge, spread = 2 * expected_score(gap) - 1, 4 * self.field_score * (1 - self.field_score)
+        return 0.5 + spread * edge / (1 + math.sqrt(1 - spread * edge**2)) / 2
+
+    @property
+    def reach(self) -> float:
+        """How far from 0.5 the mean is when the gap is infinite."""
+        return 0.5 if self.field_score is None else min(self.field_score, 1 - self.field_score)
+
+    def gap(self, mean: float) -> float | None:
+        """Returns None if no finite gap gives this mean."""
+        lead = mean - 0.5
+        if abs(lead) >= self.reach:
+            return None
+        if self.field_score is None:
+            return gap_for_score(mean)
+        return gap_for_score(self.field_score + lead) - gap_for_score(self.field_score - lead)
+
+    def estimate(self, mean: float, rounds: float) -> float:
+        """Returns the gap, or if that is infinite, the gap after one more round, drawn."""
+        if (gap := self.gap(mean)) is None:
+            gap = self.gap(0.5 + math.copysign(self.reach * rounds / (rounds + 1), mean - 0.5))
+        assert gap is not None
+        return gap
+
+
+def _gap(counts: Rounds, scale: _Scale, z: float) -> EloInterval:
     if isinstance(counts, Moments):
-        return _gap_from_moments(counts, _elo_scale(against_field))
+        return _gap_from_moments(counts, scale, z)
     rounds = _histogram(counts)
     total, top = sum(rounds), len(rounds) - 1
     if total == 0:
         return EloInterval(0.0, None, None)
-    scale = _elo_scale(against_field)
     points = sum(count * index / top for index, count in enumerate(rounds))
     has_low, has_high = any(rounds[1:]), any(rounds[:-1])
     mean = points / total if has_low and has_high else (points + 0.5) / (total + 1)
     return EloInterval(
-        elo=scale * gap_for_score(mean),
-        low=scale * gap_for_score(_interval_end(rounds, mean, 0.0)) if has_low else None,
-        high=scale * gap_for_score(_interval_end(rounds, mean, 1.0)) if has_high else None,
+        elo=scale.estimate(mean, total),
+        low=scale.gap(_interval_end(rounds, mean, 0.0, z)) if has_low else None,
+        high=scale.gap(_interval_end(rounds, mean, 1.0, z)) if has_high else None,
     )
 
 
-def _gap_from_moments(scores: Moments, scale: float) -> EloInterval:
+def _gap_from_moments(scores: Moments, scale: _Scale, z: float) -> EloInterval:
     if scores.rounds < MIN_ROUNDS:
         return EloInterval(0.0, None, None)
     variance = (scores.squares + _ONE_MORE_ROUND) / scores.rounds
-    margin = math.sqrt(variance * math.expm1(Z_95**2 / scores.rounds))
-    least = 0.5 / (scores.rounds + 1)
-    mean = min(max(scores.mean, least), 1 - least)
-    low, high = (
-        scale * gap_for_score(end) if 0 < end < 1 else None for end in (mean - margin, mean + margin)
+    margin = math.sqrt(variance * math.expm1(z**2 / scores.rounds))
+    most = scale.reach * scores.rounds / (scores.rounds + 1)
+    mean = min(max(scores.mean, 0.5 - most), 0.5 + most)
+    return EloInterval(
+        scale.estimate(mean, scores.rounds), scale.gap(mean - margin), scale.gap(mean + margin)
     )
-    return EloInterval(scale * gap_for_score(mean), low, high)
-
-
-def _elo_scale(against_field: bool) -> float:
-    return 2.0 if against_field else 1.0
 
 
 def _histogram(counts: Iterable[SupportsFloat]) -> list[float]:
@@ -173,8 +214,8 @@ def _misfit(rounds: list[float], mean: float) -> float:
     return sum(count * math.log1p(tilt * excess) for count, excess in terms)
 
 
-def _interval_end(rounds: list[float], inside: float, outside: float) -> float:
+def _interval_end(rounds: list[float], inside: float, outside: float, z: float) -> float:
     for _ in range(40):
         middle = (inside + outside) / 2
-        inside, outside = (middle, outside) if 2 * _misfit(rounds, middle) < Z_95**2 else (inside, middle)
+        inside, outside = (middle, outside) if 2 * _misfit(rounds, middle) < z**2 else (inside, middle)
     return inside

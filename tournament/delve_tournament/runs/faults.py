@@ -27,8 +27,10 @@ class Fault:
     command: str
     """Plays that one match again."""
 
-    def told(self) -> str:
-        heading = f"Match {self.match}, {self.bot}, {self.kind}: {self.problem}"
+    def told(self, *, with_log: bool = True) -> str:
+        """The end of the bot's log can quote its code, so leave that out of what is to be shared."""
+        problem = self.problem if with_log else self.problem.partition(" Its log ends:\n")[0]
+        heading = f"Match {self.match}, {self.bot}, {self.kind}: {problem}"
         return f"{heading}\nLog: {self.log}\nPlay it again: {self.command}"
 
 

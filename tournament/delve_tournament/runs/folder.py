@@ -11,9 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from delve_games.errors import DelveError, InputError
+from delve_games.files import replacing
 from delve_tournament.ratings import write_results_csv
-from delve_tournament.runs.faults import FAULTS, list_faults
-from delve_tournament.runs.store import KEY, Store
+from delve_tournament.ratings.run_columns import RUN_COLUMNS
+from delve_tournament.runs.faults import list_faults
+from delve_tournament.runs.logs import LOGS
+from delve_tournament.runs.results import csv_rows
+from delve_tournament.runs.store import FILE, Store
 
 RUNS = Path("runs")
 RESULTS, FAULTS_FILE = "results.csv", "faults.txt"
@@ -53,20 +57,26 @@ def claim(folder: Path) -> Iterator[None]:
         os.close(handle)
 
 
+def make_private(folder: Path) -> None:
+    """Leaves a run's database, logs and faults to their owner, since they hold code and seeds.
+
+    New ones are made so. This is for those that an earlier release made, or that a copy has opened up.
+    """
+    for name in (FILE, f"{FILE}-wal", f"{FILE}-shm", f"{FILE}-journal", FAULTS_FILE, LOGS):
+        # Some disks have no permissions, and only a file's owner may change them.
+        with contextlib.suppress(OSError):
+            (folder / name).chmod((folder / name).stat().st_mode & 0o700)
+
+
 def write_files(store: Store) -> None:
     """Writes results.csv, and the list of faults if there are any."""
-    plan = store.plan()
-    number, names, words = plan.schedule.number, plan.names, {fault.value: fault.word for fault in FAULTS}
-    rows = store.query(f"SELECT {KEY}, seat, bot, rank, points, forfeit FROM seats ORDER BY {KEY}, seat")
-    write_results_csv(
-        store.folder / RESULTS,
-        ((number(row[:3]), row[3], names[row[4]], row[5], row[6], words.get(row[7])) for row in rows),
-    )
+    write_results_csv(store.folder / RESULTS, csv_rows(store), RUN_COLUMNS)
     faults, path = list_faults(store), store.folder / FAULTS_FILE
     try:
         if first := next(faults, None):
-            with path.open("w", encoding="utf-8", errors="surrogateescape") as file:
-                file.writelines(f"{fault.told()}\n\n" for fault in itertools.chain([first], faults))
+            with replacing(path, private=True) as file:
+                for fault in itertools.chain([first], faults):
+                    file.write(f"{fault.told()}\n\n".encode(errors="surrogateescape"))
     except OSError as error:
         raise DelveError(f"Cannot write {path}: {error.strerror}. Make room, then use --resume.") from None
 

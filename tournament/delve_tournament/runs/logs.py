@@ -9,6 +9,7 @@ from pathlib import Path
 
 from delve_games.text_files import MEGABYTE
 
+LOGS = "logs"
 MAX_BYTES = MEGABYTE
 """A log that would pass this keeps its first and its last quarter."""
 _GAP = b"\n[The middle of this log is left out.]\n"
@@ -22,7 +23,7 @@ def log_paths(folder: Path, names: Sequence[str]) -> list[Path]:
         while stem.casefold() in map(str.casefold, stems):
             stem = f"{stem}-{len(stems) + 1}"
         stems.append(stem)
-    return [folder / "logs" / f"{stem}.log" for stem in stems]
+    return [folder / LOGS / f"{stem}.log" for stem in stems]
 
 
 class Logs:
@@ -31,7 +32,7 @@ class Logs:
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
         self._paths = log_paths(folder, names)
         with contextlib.suppress(OSError):
-            self._paths[0].parent.mkdir(exist_ok=True)
+            self._paths[0].parent.mkdir(0o700, exist_ok=True)  # A traceback quotes the bot's code.
         self.add(dict.fromkeys(range(len(names)), ""))
 
     def add(self, output: Mapping[int, str]) -> None:

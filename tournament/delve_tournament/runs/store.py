@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import json
+import os
 import sqlite3
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -58,6 +59,9 @@ class Store:
     def __init__(self, folder: Path, *, writable: bool) -> None:
         self.folder, self._writable = folder, writable
         self._plan: Plan | None = None
+        if writable:  # SQLite gives the files beside a database its permissions, and explains any failure.
+            with contextlib.suppress(OSError):
+                (folder / FILE).touch(0o600, exist_ok=False)
         with self._explaining():
             address = f"{(folder / FILE).absolute().as_uri()}?mode={'rwc' if writable else 'ro'}"
             self._db = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
@@ -73,6 +77,10 @@ class Store:
         """`folder` may also be the database itself."""
         folder = folder.parent if folder.name == FILE else folder
         if (folder / FILE).is_file():
+            if not os.access(folder / FILE, os.R_OK):
+                raise InputError(
+                    f"Only its owner may read {folder / FILE}. Ask for a copy, or rate the run's results.csv."
+                )
             store = cls(folder, writable=False)
             if store.holds_run:
                 return store

@@ -10,8 +10,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from delve_games.replay import Replay
 from delve_games.results import Forfeit
 from delve_server.clock import Clock
@@ -30,7 +28,8 @@ from delve_tournament.ratings import (
 )
 from delve_tournament.runs.faults import FAULTS, Fault, list_faults
 from delve_tournament.runs.logs import log_paths
-from delve_tournament.runs.store import KEY, Store
+from delve_tournament.runs.results import origin_of, read_results
+from delve_tournament.runs.store import Store
 
 HISTORY_POINTS = 25
 FAULTS_KEPT = 20
@@ -70,6 +69,8 @@ class Summary:
     fresh_seeds: bool
     clock: Clock
     scheduled: int
+    matches: int
+    """Those stored. The ratings leave out any in which a withdrawn bot sat."""
     decisions: int
     seconds: float
     """Spent playing, without start-up."""
@@ -79,7 +80,7 @@ class Summary:
     head_to_head: HeadToHead
     seat_scores: SeatScores
     conduct: tuple[Conduct, ...]
-    """In the order of the standings."""
+    """In the order of the standings, and then the unrated bots."""
     faults: tuple[Fault, ...]
     comparison: Comparison | None
 
@@ -88,14 +89,13 @@ class Summary:
         return self.ratings.standings
 
     @property
-    def matches(self) -> int:
-        return self.ratings.matches
+    def unrated(self) -> tuple[Conduct, ...]:
+        """The bots that were withdrawn, or that have no match without one that was."""
+        return self.conduct[len(self.standings) :]
 
     @property
     def is_finished(self) -> bool:
-        return self.matches == self.scheduled or bool(
-            self.comparison and (self.comparison.verdict != "undecided" or self.comparison.withdrawn)
-        )
+        return self.matches == self.scheduled or bool(self.comparison and self.comparison.is_over)
 
     def to_json(self) -> dict[str, Any]:
         data = {
@@ -103,6 +103,8 @@ class Summary:
             "decisions": self.decisions,
             "seconds": self.seconds,
             **self.ratings.to_json(),
+            "matches": self.matches,
+            "unrated": [_conduct_json(conduct) for conduct in self.unrated],
             "advantage": self.edge and asdict(self.edge),
             "seats": self.seats,
             "roles": self.roles,
@@ -111,10 +113,9 @@ class Summary:
             "folder": str(self.folder),
             "faults": [asdict(fault) | {"log": str(fault.log)} for fault in self.faults],
         }
-        for line, conduct in zip(data["standings"], self.conduct, strict=True):
+        for line, conduct in zip(data["standings"], self.conduct, strict=False):
             bot = conduct.bot
-            line |= {key: value for key, value in asdict(conduct).items() if key != "faults"}
-            line |= {"log": str(conduct.log), "faults_by_kind": conduct.faults}
+            line |= _conduct_json(conduct)
             line["seat_scores"] = self.seat_scores.of(bot)
             line["against"] = {
                 s.bot: self.head_to_head.between(bot, s.bot) for s in self.standings if s.bot != bot
@@ -127,6 +128,11 @@ class Summary:
             data |= {"raw_gap": asdict(comparison.raw_gap), "variance_saved": comparison.variance_saved}
             data["bounds"] = [comparison.test.lower, comparison.test.upper]
         return data
+
+
+def _conduct_json(conduct: Conduct) -> dict[str, Any]:
+    fields = {key: value for key, value in asdict(conduct).items() if key != "faults"}
+    return fields | {"log": str(conduct.log), "faults_by_kind": conduct.faults}
 
 
 def read_run(folder: str | os.PathLike[str]) -> Summary:
@@ -143,48 +149,14 @@ def read_replays(folder: str | os.PathLike[str], number: int | None = None) -> I
             yield plan.schedule.number(played.key), as_replay(played, plan.configuration, plan.names)
 
 
-def read_results(store: Store) -> Results:
-    plan = store.plan()
-    seats, rows = plan.configuration.seats, store.matches * plan.configuration.seats
-    cursor = store.query(f"SELECT round, grouping, bot, rank, forfeit, luck FROM seats ORDER BY {KEY}, seat")
-    kinds = [
-        ("round", "i4"),
-        ("group", "i8"),
-        ("bot", "i2"),
-        ("rank", "i1"),
-        ("forfeit", "i1"),
-        ("luck", "f4"),
-    ]
-    table = np.fromiter(cursor, np.dtype(kinds), rows)
-    # Or those who met a withdrawn bot late would gain on those who met it early.
-    table["rank"][np.isin(table["bot"], list(store.withdrawals()))] = seats + 1
-    first = table[::seats]
-    new_seed = np.diff(first["round"], prepend=-1) != 0
-    if not plan.schedule.against_field:
-        new_seed |= np.diff(first["group"], prepend=-1) != 0
-    return Results(
-        players=plan.names,
-        starts=np.arange(0, rows + 1, seats),
-        player=table["bot"],
-        rank=table["rank"],
-        cluster=new_seed.cumsum() if plan.secret is None else None,
-        faults=np.isin(table["forfeit"], FAULTS),
-        luck=table["luck"].astype(np.float64) if plan.luck else None,
-    )
-
-
-def has_unequal_sides(store: Store) -> bool:
-    configuration = store.plan().configuration
-    return configuration.game.roles(configuration) is not None
-
-
 def summarise(store: Store, results: Results) -> Summary:
     """Only unequal sides put the seat's edge into the ratings. Rotation cancels any other."""
     plan = store.plan()
     configuration = plan.configuration
     with_edge = fit_ratings(results, advantage=True)
-    ratings = with_edge if has_unequal_sides(store) else fit_ratings(results)
+    ratings = with_edge if origin_of(plan).has_roles else fit_ratings(results)
     conduct = _conduct(store)
+    rated = [conduct.pop(standing.bot) for standing in ratings.standings]
     return Summary(
         folder=store.folder,
         game=configuration.game.name,
@@ -195,27 +167,28 @@ def summarise(store: Store, results: Results) -> Summary:
         fresh_seeds=plan.secret is not None,
         clock=plan.clock,
         scheduled=len(plan.schedule),
+        matches=store.matches,
         decisions=store.value("SELECT sum(decisions) FROM matches"),
         seconds=store.value("SELECT seconds FROM run"),
         ratings=ratings,
         edge=with_edge.advantage,
         head_to_head=head_to_head(results),
         seat_scores=seat_scores(results),
-        conduct=tuple(conduct[standing.bot] for standing in ratings.standings),
+        conduct=(*rated, *conduct.values()),
         faults=tuple(_first_faults(store)),
-        comparison=_comparison(store) if plan.test else None,
+        comparison=_comparison(store, ratings) if plan.test else None,
     )
 
 
 def rating_history(store: Store, results: Results) -> list[Ratings]:
     """Returns the ratings at even steps through the run, each at the end of a round, and last at its end."""
-    per_round = store.plan().schedule.matches_per_round
-    step = per_round * math.ceil(results.matches / per_round / HISTORY_POINTS)
-    advantage = has_unequal_sides(store)
-    return [
-        fit_ratings(results.head(end), advantage=advantage)
-        for end in range(step, results.matches + step, step)
-    ]
+    if results.round is None or results.matches == 0:
+        return []
+    rounds = int(results.round[-1])
+    step = math.ceil(rounds / HISTORY_POINTS)
+    ends = {int(results.round.searchsorted(last, "right")) for last in range(step, rounds + step, step)}
+    advantage = origin_of(store.plan()).has_roles
+    return [fit_ratings(results.head(end), advantage=advantage) for end in sorted(ends - {0})]
 
 
 def _conduct(store: Store) -> dict[str, Conduct]:
@@ -251,8 +224,11 @@ def _first_faults(store: Store) -> Iterator[Fault]:
             yield fault
 
 
-def _comparison(store: Store) -> Comparison:
+def _comparison(store: Store, ratings: Ratings) -> Comparison:
     tally = Tally(store.plan())
     for _, seats in store.unbroken():
         tally.add(seats)
-    return replace(tally.comparison, withdrawn=tuple(store.plan().names[bot] for bot in store.withdrawals()))
+    comparison, repeats = tally.comparison, ratings.repeats
+    if repeats and {comparison.new, comparison.old} & set(repeats.bots):
+        comparison = replace(comparison, repeats=repeats)
+    return replace(comparison, withdrawn=ratings.withdrawn)
