@@ -51,7 +51,8 @@ def _rate(league: League, ladder: Ladder, finals: int) -> None:
         "SELECT version, matches, faults FROM records WHERE ladder = ? AND finals = ?", *key
     )
     rows = league.db.rows("SELECT result, count FROM tallies WHERE ladder = ? AND finals = ?", *key)
-    tally = np.frombuffer(b"".join(row[0] for row in rows), "<i4").reshape(-1, ladder.configuration.seats, 2)
+    stored = np.frombuffer(b"".join(row[0] for row in rows), "<i4")
+    tally = stored.astype(np.int64).reshape(-1, ladder.configuration.seats, 2)
     repeats = np.array([row[1] for row in rows], int)
     is_void = np.isin(tally[:, :, 0], list(disqualified)).any(axis=1)
     void_players, void_repeats = tally[is_void, :, 0], repeats[is_void]
@@ -86,7 +87,7 @@ def _rate(league: League, ladder: Ladder, finals: int) -> None:
                 )
 
 
-def _fit(ladder: Ladder, tally: NDArray[np.int32], repeats: NDArray[np.int64], counted: list[int]) -> _Fit:
+def _fit(ladder: Ladder, tally: NDArray[np.int64], repeats: NDArray[np.int64], counted: list[int]) -> _Fit:
     """`tally` has each seat's version and rank, for each different result."""
     kept = np.isin(tally[:, :, 0], counted).all(axis=1)
     if not kept.any():
