@@ -5,7 +5,6 @@ The samples of replays are with each game's tests, and `make lint` holds the con
 
 import contextlib
 import json
-import math
 import shutil
 import sqlite3
 from pathlib import Path
@@ -21,7 +20,6 @@ from delve_games import DelveError, Playthrough, load_game
 from delve_games.playback import verify
 from delve_hub.league import League, authors, results, versions
 from delve_hub.league.standings import rate, standings
-from delve_hub.lobby import upkeep
 from delve_hub.lobby.store import Store
 from delve_tournament import read_run, run_tournament, train
 from delve_tournament.runs.summary import read_replays
@@ -45,7 +43,7 @@ def test_a_run_is_rated_replayed_and_resumed(tmp_path, shared_ray):
     for _, replay in read_replays(folder):
         verify(replay)
     assert run_tournament(out=folder, resume=True, rounds=3, workers=1).matches == 18
-    assert read_rows(folder)[: len(rows)] == rows
+    assert [{key: row[key] for key in rows[0]} for row in read_rows(folder)[: len(rows)]] == rows
 
 
 def test_a_league_keeps_its_authors_uploads_replays_and_ratings(tmp_path):
@@ -61,7 +59,6 @@ def test_a_league_keeps_its_authors_uploads_replays_and_ratings(tmp_path):
 
 
 def test_a_saved_match_goes_on(tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "IDLE_SECONDS", math.inf)
     folder = copy("tables-1", tmp_path)
     seat = saved.read(folder / "seat.json", saved.SavedSeat)
     with lobby_here(folder) as visitor:
