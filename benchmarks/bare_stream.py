@@ -15,14 +15,14 @@ from unittest import mock
 import grpc
 
 from delve_arena.v1 import arena_pb2 as pb
-from delve_bots.launch import read_entry
 from delve_bots.sdk.channels import NO_PROXY
 from delve_games import load_game
+from delve_runner.matches.fixtures import Chunk, Fixture
+from delve_runner.matches.lineup import Lineup
+from delve_runner.matches.runner import open_runner
+from delve_runner.packaging.entries import read_entry
 from delve_server import Clock
 from delve_server.engine import Batch, Pool
-from delve_tournament.fixtures import Chunk, Fixture
-from delve_tournament.lineup import Lineup
-from delve_tournament.venue import Venue
 
 CHUNK_BATCHES = 8
 """A chunk of quick matches is about so many times as large as a batch."""
@@ -53,8 +53,10 @@ def record_trips(batch: int) -> list[Trip]:
             start_seconds=60,
             batch=batch,
         )
-        async with Venue(lineup) as venue:
-            await venue.play(Chunk([Fixture((n, 0, 0), n, (0, 1)) for n in range(CHUNK_BATCHES * batch)], {}))
+        async with open_runner(lineup) as runner:
+            await runner.play(
+                Chunk([Fixture((n, 0, 0), n, (0, 1)) for n in range(CHUNK_BATCHES * batch)], {})
+            )
 
     with mock.patch.object(Pool, "write", noting):
         asyncio.run(play())

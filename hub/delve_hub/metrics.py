@@ -15,8 +15,8 @@ from prometheus_client import (
 )
 
 from delve_games.results import Forfeit
+from delve_runner.matches.fixtures import Played
 from delve_server.hosting import LOOPBACK, check_port
-from delve_tournament.fixtures import Played
 
 _ALL = CollectorRegistry()
 ProcessCollector(registry=_ALL)

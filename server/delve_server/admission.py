@@ -64,7 +64,7 @@ async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
     names = tuple(check_name(player.name or f"Seat {seat}") for seat, player in enumerate(wanted))
     _make_room(arena, configuration)
     players = tuple(arena.enrol(player.token) for player in wanted)
-    return arena.start(configuration, [NewMatch(seed, names, players)], clock)[0]
+    return arena.start(configuration, [NewMatch(seed, names, players, is_evictable=True)], clock)[0]
 
 
 def _configure(request: pb.CreateMatchRequest) -> Configuration:
@@ -78,7 +78,7 @@ def _configure(request: pb.CreateMatchRequest) -> Configuration:
 def _make_room(arena: Arena, configuration: Configuration) -> None:
     counted = [pool for key, pool in arena.pools.items() if key not in arena.reserved]
     if configuration.id not in arena.pools and len(counted) >= MAX_CONFIGURATIONS:
-        in_play = {match.pool for match in arena.matches.values() if not match.over}
+        in_play = {match.pool for match in arena.matches.values() if not (match.is_evictable and match.over)}
         idle = next((pool for pool in counted if pool not in in_play), None)
         if idle is None:
             raise OverLimitError(
@@ -87,7 +87,7 @@ def _make_room(arena: Arena, configuration: Configuration) -> None:
         arena.remove([match for match in arena.matches.values() if match.pool is idle])
         arena.drop_pool(idle)
     if len(arena.matches) >= MAX_MATCHES:
-        oldest = next((match for match in arena.matches.values() if match.over and not match.keeping), None)
+        oldest = next((match for match in arena.matches.values() if match.is_evictable and match.over), None)
         if oldest is None:
             raise OverLimitError(f"{MAX_MATCHES:,} matches are in play, which is the limit. Finish some.")
         arena.remove([oldest])

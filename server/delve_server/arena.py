@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import itertools
 import secrets
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ from delve_server.keeping import (
     catch_up,
     set_clock,
 )
-from delve_server.matches import Match, Player, hashed
+from delve_server.matches import Lease, Match, Player, hashed
 from delve_server.refusals import NotFoundError, NotNowError
 
 Ints = NDArray[np.int64]
@@ -41,6 +42,8 @@ class NewMatch(NamedTuple):
     players: tuple[Player, ...]
     absent: Mapping[int, Forfeit] | None = None
     """Seats that forfeit before the first move."""
+    is_evictable: bool = False
+    """Whether the server may forget it once it is over, to make room. If not, its starter removes it."""
 
 
 class Step(NamedTuple):
@@ -92,11 +95,20 @@ class Arena:
         player.token_hash = hashed(player.token)
         self._players[player.token_hash] = player
 
-    def release(self, player: Player) -> None:
-        """Gives up one of `player.holds`."""
-        player.holds -= 1
-        if not player.holds:
-            del self._players[player.token_hash]
+    def lease(self, player: Player) -> Lease:
+        return Lease(player, self._forget)
+
+    def _forget(self, player: Player) -> None:
+        del self._players[player.token_hash]
+
+    @contextlib.contextmanager
+    def listening(self, listener: Callable[[Step], None]) -> Iterator[None]:
+        """Calls `listener` with each step, until the block ends."""
+        self.listeners.append(listener)
+        try:
+            yield
+        finally:
+            self.listeners.remove(listener)
 
     def pool(self, configuration: Configuration) -> Pool:
         if configuration.id not in self.pools:
@@ -139,8 +151,7 @@ class Arena:
         for table, place, number in zip(
             tables, places.tolist(), pool.slots(places)["id"].tolist(), strict=True
         ):
-            match = Match(f"{number:016x}", next(self._serials), pool, place, *table[:3], clock)
-            matches.append(self._hold(match))
+            matches.append(self._add(f"{number:016x}", pool, place, table, clock))
         awaited = pool.settle(places)
         for index, table in enumerate(tables):
             if table.absent and awaited[index] != NO_PLAYER:
@@ -164,15 +175,17 @@ class Arena:
         except DelveError:
             pool.close(places.tolist())
             raise
-        match = Match(keeping.match_id, next(self._serials), pool, place, *table[:3], clock, keeping)
-        self._hold(match)
+        match = self._add(keeping.match_id, pool, place, table, clock)
+        match.keeping = keeping
         self._announce(pool, places, np.array([match.slot.awaited]))
         return match
 
-    def _hold(self, match: Match) -> Match:
-        self.matches[match.id] = self._placed[match.pool][match.place] = match
-        for player in match.players:
-            player.holds += 1
+    def _add(self, match_id: str, pool: Pool, place: int, new: NewMatch, clock: Clock) -> Match:
+        leases, serial = list(map(self.lease, new.players)), next(self._serials)
+        match = Match(
+            match_id, serial, pool, place, new.seed, new.names, new.players, clock, leases, new.is_evictable
+        )
+        self.matches[match_id] = self._placed[pool][place] = match
         return match
 
     def remove(self, matches: Sequence[Match]) -> None:
@@ -180,8 +193,8 @@ class Arena:
         for match in matches:
             del self.matches[match.id], self._placed[match.pool][match.place]
             match.staged = None
-            for player in match.players:
-                self.release(player)
+            for lease in match.leases:
+                lease.release()
             if match in self._watched:
                 self._watched.pop(match).set()
         if matches:

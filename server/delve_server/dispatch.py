@@ -9,7 +9,9 @@ from __future__ import annotations
 import abc
 import asyncio
 import math
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +21,7 @@ from delve_games.errors import DelveError
 from delve_server import messages
 from delve_server.arena import Arena, Step
 from delve_server.engine import Batch
-from delve_server.matches import Match, Player
+from delve_server.matches import Lease, Match, Player
 from delve_server.refusals import OverLimitError, SupersededError
 
 GRACE_SECONDS = 0.03
@@ -36,9 +38,22 @@ ENDINGS_PER_MESSAGE = 128
 Ints = NDArray[np.int64]
 
 
+class Fault(NamedTuple):
+    """The cause of a forfeit."""
+
+    match: Match
+    seat: int
+    problem: str
+    has_exited: bool
+    """Whether the end of the player's last process is the cause."""
+
+
 @dataclass(eq=False)
 class Stream:
+    """One player's Play stream, with the turns that are open on it."""
+
     player: Player
+    lease: Lease
     view: int
     hears_endings: bool
     outbox: asyncio.Queue[bytes | DelveError | None] = field(default_factory=asyncio.Queue)
@@ -50,6 +65,7 @@ class Stream:
     """When the oldest open turn's clock started."""
     timer: asyncio.TimerHandle | None = None
     has_answered: bool = False
+    is_dismissed: bool = False
     next_pool: int = 0
 
 
@@ -60,8 +76,17 @@ class Dispatcher(abc.ABC):
         self.arena = arena
         self._loop = asyncio.get_running_loop()
         self._streams: dict[int, Stream] = {}
+        self._faults: list[Fault] = []
         self.batches_sent = 0
         arena.listeners.append(self._hear)
+
+    @abc.abstractmethod
+    async def play_until(self, is_due: Callable[[], bool], supervised: Collection[Player]) -> Player | None:
+        """Lets play go on until the caller has something to do.
+
+        Returns a `supervised` player who must move and has no stream, or else None when `is_due` returns true
+        or there is a fault to take.
+        """
 
     @abc.abstractmethod
     def _offer_turns(self) -> None:
@@ -89,6 +114,16 @@ class Dispatcher(abc.ABC):
     def nonsense(self, stream: Stream, problem: DelveError) -> None:
         """The player sent something that answers no open turn."""
 
+    @property
+    def is_inquiring(self) -> bool:
+        """Whether the cause of a fault is being sought. Removing a match now could shift the blame."""
+        return False
+
+    def take_faults(self) -> list[Fault]:
+        """Returns the faults since the last call."""
+        faults, self._faults = self._faults, []
+        return faults
+
     def has_joined(self, player: Player) -> bool:
         return player.number in self._streams
 
@@ -101,12 +136,12 @@ class Dispatcher(abc.ABC):
         return self._streams.get(stream.player.number) is stream
 
     def join(self, player: Player, join: pb.Join) -> Stream:
-        player.holds += 1
+        lease = self.arena.lease(player)
         if earlier := self._streams.get(player.number):
             self.close(earlier, SupersededError("Another stream has joined with this token."))
-        stream = self._streams[player.number] = Stream(player, join.view, join.hear_endings)
-        if player.attend:
-            player.attend(False)
+        stream = self._streams[player.number] = Stream(player, lease, join.view, join.hear_endings)
+        if player.on_turns:
+            player.on_turns(False)
         self._note_joined(stream)
         self._offer_turns()
         return stream
@@ -117,14 +152,22 @@ class Dispatcher(abc.ABC):
             del self._streams[stream.player.number]
             self._stop_clock(stream)
             stream.outbox.put_nowait(reason)
+            if stream.player.on_leave:
+                stream.player.on_leave(stream.is_dismissed)
             self._note_gone(stream)
             stream.open_turns = None
-            self.arena.release(stream.player)
+            stream.lease.release()
             self._offer_turns()
 
     def shut_out(self, player: Player) -> None:
         """Ends a player's stream, if it has one."""
         if stream := self._streams.get(player.number):
+            self.close(stream)
+
+    def dismiss(self, player: Player) -> None:
+        """Like `shut_out`, but the player's open turns cost it nothing."""
+        if stream := self._streams.get(player.number):
+            stream.open_turns, stream.is_dismissed = None, True
             self.close(stream)
 
     def close_all(self) -> None:
@@ -162,6 +205,10 @@ class Dispatcher(abc.ABC):
         self._illegal_action(stream, messages.not_legal(match, int(actions[taken])))
         return taken + 1
 
+    def _turns_of(self, number: int) -> Batch | None:
+        """Returns the turns that await a player in the first pool that has any."""
+        return next(filter(None, (pool.turns_of(number) for pool in self.arena.pools.values())), None)
+
     def _oldest_match(self, stream: Stream) -> Match:
         assert stream.open_turns
         return self.arena.match_at(stream.open_turns.pool, stream.open_turns.first.slot)
@@ -182,8 +229,8 @@ class Dispatcher(abc.ABC):
     def _start_clock(self, stream: Stream, extra: float = 0.0) -> None:
         self._stop_clock(stream)
         stream.started = self._loop.time()
-        if stream.player.attend:
-            stream.player.attend(bool(stream.open_turns))
+        if stream.player.on_turns:
+            stream.player.on_turns(bool(stream.open_turns))
         if stream.open_turns and math.isfinite(seconds := stream.open_turns.time_left):
             self._set_timer(stream, seconds + extra, MAX_REPRIEVES)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -32,13 +32,35 @@ class Player:
     token_hash: str
     token: str = ""
     """Empty if the player was enrolled by the hash alone."""
-    holds: int = 0
-    """Its seats and open streams. The server forgets a player who has none."""
-    attend: Callable[[bool], None] | None = None
+    leases: set[Lease] = field(default_factory=set)
+    """The server forgets a player when its last lease is released."""
+    on_turns: Callable[[bool], None] | None = None
     """Is told whether its stream has turns open: when it joins, and whenever that may have changed."""
+    on_leave: Callable[[bool], None] | None = None
+    """Is called when its stream closes, with whether the server dismissed it."""
     on_lapse: Callable[[Match], None] | None = None
     """For a bot that the server itself starts, and so does not time while it has no stream. Is told of the
     match in which it ran out of time, or had to move when its stream ended."""
+
+
+class Lease:
+    """A claim on a player, which keeps its token valid. Each seat and each open stream has one."""
+
+    __slots__ = ("_forget", "player")
+
+    def __init__(self, player: Player, forget: Callable[[Player], None]) -> None:
+        self.player, self._forget = player, forget
+        player.leases.add(self)
+
+    @property
+    def is_last(self) -> bool:
+        return self.player.leases == {self}
+
+    def release(self) -> None:
+        """Releasing it again does nothing."""
+        if self.is_last:
+            self._forget(self.player)
+        self.player.leases.discard(self)
 
 
 @dataclass(eq=False, slots=True)
@@ -53,6 +75,9 @@ class Match:
     names: tuple[str, ...]
     players: tuple[Player, ...]
     clock: Clock
+    leases: list[Lease]
+    """One for each seat."""
+    is_evictable: bool
     keeping: Keeping | None = None
     staged: Staged | None = None
     """Moves that are not stored yet. Nothing else here shows them."""

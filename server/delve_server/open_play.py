@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -28,6 +29,21 @@ class OpenPlay(Dispatcher):
         self._called: set[int] = set()
         self._clocks: dict[Match, tuple[int, float, asyncio.TimerHandle]] = {}
         """The turns timed outside any stream: the decision, when its clock started, and its timer."""
+        self._changed = asyncio.Event()
+        """Wakes `play_until` when a match moves on or a stream closes."""
+
+    async def play_until(self, is_due: Callable[[], bool], supervised: Collection[Player]) -> Player | None:
+        """Here play also goes on between calls, and an absent player's clock runs."""
+        while not is_due():
+            for player in supervised:
+                if not self.has_joined(player) and self._turns_of(player.number):
+                    return player
+            await self._changed.wait()
+        return None
+
+    def _note_change(self) -> None:
+        self._changed.set()
+        self._changed.clear()
 
     def act(self, match: Match, player: Player | None, decision: int, action: int) -> bool:
         """Takes one action. Returns whether it is a repeat of one that was taken, which changes nothing.
@@ -95,6 +111,7 @@ class OpenPlay(Dispatcher):
         return False
 
     def _note_step(self, step: Step) -> None:
+        self._note_change()
         streaming = self._streams.keys() & step.awaited.tolist()
         self._called |= streaming
         others = step.awaited > NO_PLAYER
@@ -110,6 +127,7 @@ class OpenPlay(Dispatcher):
         self._time_turns_of(stream.player)
 
     def _note_gone(self, stream: Stream) -> None:
+        self._note_change()
         if stream.open_turns and stream.open_turns.first_is_open:
             if stream.player.on_lapse:
                 self._loop.call_soon(stream.player.on_lapse, self._oldest_match(stream))

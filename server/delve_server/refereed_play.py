@@ -2,32 +2,17 @@
 
 from __future__ import annotations
 
+import asyncio
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Protocol
 
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
 from delve_server.arena import Arena, Step
-from delve_server.dispatch import Dispatcher, Ints, Stream
+from delve_server.dispatch import Dispatcher, Fault, Ints, Stream
 from delve_server.engine import NO_PLAYER, Batch
-from delve_server.matches import Match, Player
-
-
-class Steward(Protocol):
-    """Looks after the players' processes."""
-
-    def summon(self, number: int) -> None:
-        """Start this player, who must move and has no stream. Play waits until it joins, or for `give_up`."""
-
-    def left(self, player: Player, *, is_exiting: bool) -> None:
-        """Its stream has closed, so stop it. One that `is_exiting` may have last words to print."""
-
-    def between_batches(self) -> None:
-        """No clock is running, so this is the time to start and remove matches."""
-
-    def faulted(self, match: Match, seat: int, problem: str, *, has_exited: bool) -> None:
-        """A seat is about to forfeit. If it `has_exited`, how its last process ended is the cause."""
+from delve_server.matches import Player
 
 
 @dataclass
@@ -44,39 +29,31 @@ class _Inquiry:
 
 
 class RefereedPlay(Dispatcher):
-    def __init__(self, arena: Arena, steward: Steward) -> None:
+    """A dispatcher that offers turns to one player at a time, and only during `play_until`."""
+
+    def __init__(self, arena: Arena) -> None:
         super().__init__(arena)
-        self._steward = steward
         self._queue: dict[int, None] = {}
         """The players who may have turns, in the order in which they will be asked."""
         self._thinking: Stream | None = None
-        self._dismissed: Stream | None = None
-        self._summoned: int | None = None
         self._inquiries: dict[int, _Inquiry] = {}
-        self._offer_due = False
+        self._is_due: Callable[[], bool] = bool
+        self._pause: asyncio.Future[int | None] | None = None
+        """What `play_until` waits for: the number of an absent player, or None."""
+
+    async def play_until(self, is_due: Callable[[], bool], supervised: Collection[Player]) -> Player | None:
+        """Every player here is supervised. No clock is running when this returns."""
+        self._is_due, self._pause = is_due, self._loop.create_future()
+        self._offer_turns()
+        absent = await self._pause
+        return next(player for player in supervised if player.number == absent) if absent else None
 
     @property
     def is_inquiring(self) -> bool:
-        """While it is, removing a match could hide the cause of a fault, and put the blame on another."""
         return any(inquiry.first.first_is_open for inquiry in self._inquiries.values())
 
     def is_on_the_clock(self, player: Player) -> bool:
         return self.has_joined(player) and super().is_on_the_clock(player)
-
-    def give_up(self, player: Player, problem: str) -> None:
-        """A summoned player cannot be started. It forfeits every match that awaits it."""
-        self._inquiries.pop(player.number, None)
-        for pool in self.arena.pools.values():
-            while batch := pool.turns_of(player.number):
-                self._charge(batch, Forfeit.CRASH, problem)
-        self._summoned = None
-        self._offer_turns()
-
-    def dismiss(self, player: Player) -> None:
-        """Closes a player's stream, if it has one, and blames it for nothing."""
-        if stream := self._streams.get(player.number):
-            stream.open_turns, self._dismissed = None, stream
-            self.close(stream)
 
     def nonsense(self, stream: Stream, problem: DelveError) -> None:
         self._charge_and_dismiss(stream, Forfeit.ILLEGAL, str(problem))
@@ -108,7 +85,7 @@ class RefereedPlay(Dispatcher):
     def _charge(self, batch: Batch, forfeit: Forfeit, problem: str, *, has_exited: bool = False) -> None:
         if batch.first_is_open:
             match = self.arena.match_at(batch.pool, batch.first.slot)
-            self._steward.faulted(match, int(batch.first.seat), problem, has_exited=has_exited)
+            self._faults.append(Fault(match, int(batch.first.seat), problem, has_exited))
             self.arena.forfeit(match, batch.first.seat, forfeit)
 
     def _take(self, stream: Stream, actions: Ints) -> int:
@@ -120,12 +97,10 @@ class RefereedPlay(Dispatcher):
         return super()._take(stream, actions)
 
     def _note_joined(self, stream: Stream) -> None:
-        if self._summoned == stream.player.number:
-            self._summoned = None
+        self._queue[stream.player.number] = None
 
     def _note_gone(self, stream: Stream) -> None:
         number = stream.player.number
-        self._steward.left(stream.player, is_exiting=stream is not self._dismissed)
         if stream.open_turns and len(stream.open_turns) > 1:
             self._inquiries[number] = _Inquiry(stream.open_turns[:1], stream.open_turns, Forfeit.CRASH)
         elif stream.open_turns:
@@ -139,53 +114,45 @@ class RefereedPlay(Dispatcher):
         for number in sorted(set(step.awaited.tolist())):
             if number > NO_PLAYER:
                 self._queue[number] = None
-        if self._is_idle:
-            self.wake()
-
-    def wake(self) -> None:
-        """Has the dispatcher look for work soon."""
-        if not self._offer_due:
-            self._offer_due = True
-            self._loop.call_soon(self._offer_turns)
-
-    @property
-    def _is_idle(self) -> bool:
-        return self._summoned is None and not (self._thinking and self._thinking.open_turns)
 
     def _offer_turns(self) -> None:
-        self._offer_due = False
-        if self._is_idle:
-            self._steward.between_batches()
-        while self._queue and self._is_idle:
+        """Unless someone is thinking: ends `play_until`, or sends the next player in the queue its turns."""
+        while self._pause and not self._pause.done() and not (self._thinking and self._thinking.open_turns):
+            if self._faults or self._is_due():
+                return self._pause.set_result(None)
+            if not self._queue:
+                return None
             number = next(iter(self._queue))
             stream = self._streams.get(number)
             if stream is None and self._turns_of(number):
-                self._summoned = number
-                self._steward.summon(number)
-                return
+                return self._pause.set_result(number)
+            if stream and number in self._inquiries:
+                self._inquire(stream)
+                continue
             del self._queue[number]
-            if stream and (batch := self._next_suspect(number) or self._turns_of(number)):
-                self._thinking = stream
-                self._queue[number] = None
-                self._send(stream, batch)
+            if stream and (batch := self._turns_of(number)):
+                self._ask(stream, batch)
+        return None
 
-    def _turns_of(self, number: int) -> Batch | None:
-        return next(filter(None, (pool.turns_of(number) for pool in self.arena.pools.values())), None)
+    def _ask(self, stream: Stream, batch: Batch) -> None:
+        self._thinking, self._queue[stream.player.number] = stream, None
+        self._send(stream, batch)
 
-    def _next_suspect(self, number: int) -> Batch | None:
-        if not (inquiry := self._inquiries.get(number)):
-            return None
+    def _inquire(self, stream: Stream) -> None:
+        """Sends the next untried turn by itself. If there is none, the first turn is charged."""
+        inquiry = self._inquiries[number := stream.player.number]
         while inquiry.untried:
             suspect, inquiry.untried = inquiry.untried[:1], inquiry.untried[1:]
             if suspect.first_is_open:
-                return suspect
+                del self._queue[number]
+                self._ask(stream, suspect)
+                return
         del self._inquiries[number]
         if inquiry.forfeit is Forfeit.TIMEOUT:
             self._charge(inquiry.first, Forfeit.TIMEOUT, _too_slow(inquiry.first))
         else:
             problem = "It stopped with this turn and others open, and not again when given them singly."
             self._charge(inquiry.first, Forfeit.CRASH, problem, has_exited=True)
-        return None
 
 
 def _too_slow(turns: Batch) -> str:

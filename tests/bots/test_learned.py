@@ -11,7 +11,6 @@ import pytest
 
 from benchmarks.selfplay import play, scores
 from delve_bots.builtin import built_in
-from delve_bots.launch import read_entry
 from delve_bots.learned.luck import Luck
 from delve_bots.learned.network import Evaluator
 from delve_bots.learned.policy import PLAUSIBLE
@@ -19,6 +18,7 @@ from delve_bots.learned.shape import ODDS_SCALE, WINS, layer_shapes
 from delve_bots.learned.weights import Weights, shipped, with_notes
 from delve_bots.training.learner import log_odds
 from delve_games import InputError, Playthrough, load_game
+from delve_runner.packaging.entries import read_entry
 from tests.bots.test_search import observations
 from tests.support import ROOT
 

@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_bots.launch.locks import locked
-from delve_bots.launch.uploads import read_upload
 from delve_games import DelveError, InputError
 from delve_games.playback import verify
 from delve_hub.league import League, authors, migrations, organising, results, versions
@@ -20,6 +18,8 @@ from delve_hub.league.enrolment import enrol
 from delve_hub.league.export import export_rows
 from delve_hub.league.roster import RosterRow
 from delve_hub.league.standings import standings
+from delve_runner.packaging.uploads import read_upload
+from delve_runner.processes.locks import locked
 
 SAMPLES = Path(__file__).with_name("samples")
 TOKEN = json.loads((SAMPLES / "facts.json").read_text(encoding="utf-8"))["league"]["token"]

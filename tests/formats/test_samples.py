@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from delve_bots.builtin import built_in
-from delve_bots.launch.uploads import read_upload
 from delve_bots.learned.network import Evaluator
 from delve_bots.learned.weights import Weights
 from delve_clients.play import saved
@@ -21,6 +20,7 @@ from delve_games.playback import verify
 from delve_hub.league import League, authors, results, versions
 from delve_hub.league.standings import rate, standings
 from delve_hub.lobby.store import Store
+from delve_runner.packaging.uploads import read_upload
 from delve_tournament import read_run, run_tournament, train
 from delve_tournament.runs.summary import read_replays
 from tests.games.tiny.registration import tiny_installed

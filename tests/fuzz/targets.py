@@ -5,13 +5,13 @@ import io
 import json
 import zipfile
 
-from delve_bots.launch.uploads import read_upload
 from delve_bots.learned.weights import Weights, shipped
 from delve_games import Playthrough, Replay, load_game
 from delve_games.compiled.kernel import match_rng
 from delve_games.described import read_position
 from delve_games.playback import Playback, verify
 from delve_hub.league.roster import read_roster
+from delve_runner.packaging.uploads import read_upload
 from delve_tournament import rate
 from tests.fuzz.mutations import in_bytes, in_message, in_numbers, in_tree
 from tests.support import ROOT

@@ -11,10 +11,10 @@ from grpc_health.v1 import health_pb2
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
-from delve_bots.launch.tunnel import tunnel
 from delve_bots.sdk.channels import NO_PROXY, Server
 from delve_games import DelveError, InputError
 from delve_hub import Network, guard
+from delve_runner.processes.tunnel import tunnel
 from delve_server import Host
 from delve_server.arena import Arena
 from delve_server.open_play import OpenPlay

@@ -12,11 +12,12 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from delve_bots.launch import Snapshot, read_entry
-from delve_bots.launch.locks import locked
-from delve_bots.launch.packing import pack
-from delve_bots.launch.requirements import System
 from delve_games.errors import DelveError
+from delve_runner.packaging.entries import read_entry
+from delve_runner.packaging.packing import pack
+from delve_runner.packaging.requirements import System
+from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.processes.locks import locked
 from delve_starters import new_bot
 
 ROOT = Path(__file__).parents[2]

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import delve_starters
-from delve_bots.launch import read_entry
 from delve_games.errors import DelveError, InputError
+from delve_runner.packaging.entries import read_entry
 from delve_starters import LANGUAGES, new_bot
 from tests.support import AWKWARD_NAMES, ROOT, delve, needs
 

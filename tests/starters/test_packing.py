@@ -8,12 +8,14 @@ from dataclasses import replace
 
 import pytest
 
-from delve_bots.launch import Installation, Sandbox, read_entry
-from delve_bots.launch.packing import pack
-from delve_bots.launch.requirements import System
-from delve_bots.launch.toolchains import find_toolchains
-from delve_bots.launch.uploads import read_upload
 from delve_hub.league.rules import Rules
+from delve_runner.packaging.entries import read_entry
+from delve_runner.packaging.packing import pack
+from delve_runner.packaging.requirements import System
+from delve_runner.packaging.uploads import read_upload
+from delve_runner.processes.installation import Installation
+from delve_runner.sandbox.bubblewrap import Sandbox
+from delve_runner.sandbox.toolchains import find_toolchains
 from delve_starters import new_bot
 from tests.starters.builds import QUICK
 from tests.support import needs, needs_sandbox

@@ -9,15 +9,16 @@ import sys
 
 import pytest
 
-from delve_bots.launch import Sandbox, read_entry
-from delve_bots.launch.toolchains import find_toolchains
 from delve_games import load_game
+from delve_runner.matches.fixtures import Chunk, Fixture, unpack_actions
+from delve_runner.matches.lineup import Lineup
+from delve_runner.matches.runner import open_runner
+from delve_runner.packaging.entries import read_entry
+from delve_runner.sandbox.bubblewrap import Sandbox
+from delve_runner.sandbox.toolchains import find_toolchains
 from delve_server import Clock
 from delve_starters import LANGUAGES
 from delve_tournament import run_tournament
-from delve_tournament.fixtures import Chunk, Fixture, unpack_actions
-from delve_tournament.lineup import Lineup
-from delve_tournament.venue import Venue
 from tests.starters.builds import built
 from tests.starters.stand_in import TOKEN, StandIn, close_call, unknown_turn
 from tests.support import needs, needs_sandbox
@@ -62,8 +63,8 @@ def in_a_sandbox(request):
 
     async def play():
         fixtures = [Fixture((0, bot, 0), 3, (bot, bot)) for bot in range(len(AT_HAND))]
-        async with Venue(lineup) as venue:
-            return await venue.play(Chunk(fixtures, {}, is_played_out=True))
+        async with open_runner(lineup) as runner:
+            return await runner.play(Chunk(fixtures, {}, is_played_out=True))
 
     result = asyncio.run(play())
     matches = enumerate(sorted(result.played))

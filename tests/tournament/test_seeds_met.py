@@ -3,17 +3,14 @@
 import asyncio
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from delve_bots.launch import Entry, read_entries
 from delve_games import load_game
+from delve_runner.matches.fixtures import Chunk, Fixture
+from delve_runner.matches.lineup import Lineup
+from delve_runner.matches.runner import open_runner
+from delve_runner.packaging.entries import read_entries
 from delve_server import Clock
 from delve_tournament import compare, run_tournament
-from delve_tournament.fixtures import Chunk, Fixture
-from delve_tournament.lineup import Lineup
-from delve_tournament.venue import Venue
-from delve_tournament.venue.instances import SeedsMet
 from tests.support import make_bot, read_rows
 
 
@@ -46,22 +43,11 @@ def test_a_match_that_is_played_again_goes_to_another_process(seer):
     lineup = Lineup(configuration=configuration, entries=entries, clock=Clock(60), start_seconds=60, batch=4)
 
     async def play_seven_times():
-        async with Venue(lineup) as venue:
-            results = [await venue.play(Chunk([Fixture((0, 0, 0), 5, (0, 1))], {})) for _ in range(7)]
+        async with open_runner(lineup) as runner:
+            results = [await runner.play(Chunk([Fixture((0, 0, 0), 5, (0, 1))], {})) for _ in range(7)]
             await asyncio.sleep(0.5)  # The last ending is still on its way.
         return "".join(
-            output.get(0, "") for output in [*(r.output for r in results), await venue.last_output()]
+            output.get(0, "") for output in [*(r.output for r in results), await runner.take_output()]
         )
 
     assert set(asyncio.run(play_seven_times()).splitlines()) == {"new"}
-
-
-@settings(derandomize=True, max_examples=50)
-@given(st.lists(st.tuples(st.integers(0, 3), st.tuples(st.integers(0, 2), st.integers(0, 2)))))
-def test_any_fixtures_give_a_folder_bots_instance_each_seed_once(matches):
-    entries = [Entry("a", "a", {}), Entry("b", "b", {}), Entry("random", "random", {}, built_in="random")]
-    seeds_met = SeedsMet(entries, 2)
-    met = [(i, seed) for seed, bots in matches for i in seeds_met.assign(Fixture((0, 0, 0), seed, bots))]
-    of_folders = [pair for pair in met if pair[0].bot != 2]
-    assert len(set(of_folders)) == len(of_folders)
-    assert all(instance.number == 0 for instance, _ in met if instance.bot == 2)

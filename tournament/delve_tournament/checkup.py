@@ -9,7 +9,6 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from delve_bots.launch import Entry, Installation, Snapshot, read_entry
 from delve_games.background import run_to_end
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError, HarnessError, InputError
@@ -18,10 +17,13 @@ from delve_games.options import option_text
 from delve_games.registry import game_names, load_game
 from delve_games.results import Forfeit, score_of
 from delve_games.wording import count_of
+from delve_runner.matches.fixtures import Chunk, Fixture, Played, SeatResult
+from delve_runner.matches.lineup import Lineup
+from delve_runner.packaging.entries import Entry, read_entry
+from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.processes.installation import Installation
 from delve_server.clock import Clock
 from delve_tournament.command_line import command_line
-from delve_tournament.fixtures import Chunk, Fixture, Played, SeatResult
-from delve_tournament.lineup import Lineup
 from delve_tournament.spec import MatchSpec
 
 ENOUGH_SECONDS, MOST_ROUNDS = 1.0, 4
@@ -96,7 +98,7 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
         entry.check_table(table)
 
     async def run() -> Checkup:
-        from delve_bots.launch.packing import as_a_league_would
+        from delve_runner.packaging.packing import as_a_league_would
 
         tried = await as_a_league_would(entry) if sandbox else entry
         return await examine(tried, tables, spec.clock(), spec.start_time, repeats=True)
@@ -175,19 +177,19 @@ class _Trial:
         return report
 
     async def _play(self, rounds: int) -> list[Played]:
-        from delve_tournament.venue import Venue
+        from delve_runner.matches.runner import open_runner
 
         played: list[Played] = []
-        async with Venue(self._lineup, self._environment) as venue:
-            await venue.try_out([_BOT, _RANDOM])
+        async with open_runner(self._lineup, self._environment) as runner:
+            await runner.start_bots([_BOT, _RANDOM])
             began = time.monotonic()
             for number in range(rounds):
-                result = await venue.play(Chunk(self._fixtures(number), {}))
+                result = await runner.play(Chunk(self._fixtures(number), {}))
                 played += sorted(result.played)
                 self.output += result.output.get(_BOT, "")
                 if time.monotonic() - began > ENOUGH_SECONDS or any(_own_seat(m).forfeit for m in played):
                     break
-        self.output += (await venue.last_output()).get(_BOT, "")
+        self.output += (await runner.take_output()).get(_BOT, "")
         return played
 
     def _fixtures(self, round_number: int) -> list[Fixture]:

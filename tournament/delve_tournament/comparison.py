@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from delve_games.results import halves_won
-from delve_tournament.fixtures import SeatResult
+from delve_runner.matches.fixtures import SeatResult
 from delve_tournament.plan import Plan
 from delve_tournament.ratings import EloInterval, Moments, Sprt, Verdict
 from delve_tournament.ratings.repeats import Repeats

@@ -7,23 +7,20 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from delve_runner.matches.fixtures import Chunk, ChunkResult
+from delve_runner.matches.lineup import Lineup
 from delve_tournament.backlog import Backlog
+from delve_tournament.chunk_jobs import PlayChunk, StartBots, StopBots
 from delve_tournament.comparison import Comparison
-from delve_tournament.fixtures import Chunk, ChunkResult
 from delve_tournament.judge import Judge
-from delve_tournament.lineup import Lineup
 from delve_tournament.runs.logs import Logs
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import RunSpec
-from delve_tournament.workers.ray_runtime import StartCancelledError, ray_session
-
-if TYPE_CHECKING:
-    from delve_tournament.workers.crew import Crew
-
-_POLL_SECONDS = 0.2
+from delve_tournament.workers.executor import Executor, WorkerLostError, open_executor, uses_ray
+from delve_tournament.workers.ray_runtime import StartCancelledError
 
 
 class Progress:
@@ -36,7 +33,7 @@ class Progress:
         """A step of start-up has begun."""
 
     def playing(self, done: int, total: int, comparison: Comparison | None) -> None:
-        """So many matches are stored."""
+        """Called several times a second in play, with the number of matches stored so far."""
 
 
 class RunInterrupted(KeyboardInterrupt):
@@ -49,11 +46,14 @@ class RunInterrupted(KeyboardInterrupt):
 
 
 class Driver:
+    """Hands a run's missing matches to workers in chunks, and stores their results."""
+
     def __init__(self, store: Store, spec: RunSpec, progress: Progress) -> None:
         self._store, self._spec, self._progress = store, spec, progress
         self._plan = store.plan()
         self._logs = Logs(store.folder, self._plan.names)
         self._judge, self._backlog = Judge(store), Backlog(store)
+        self._playing: dict[Future[ChunkResult], Chunk] = {}
         self._done = 0
         self._saved_at = 0.0
         self.has_begun = False
@@ -63,88 +63,127 @@ class Driver:
     def run(self) -> None:
         """Returns when the run is complete, or `is_interrupted`."""
         self._judge.catch_up()
-        self._rewind([])
+        self._rewind()
         if self._judge.is_decided or not self._backlog:
             self._begin()
             return
-        self._progress.preparing("Joining Ray" if self._spec.ray_address else "Starting Ray")
         # Ray takes SIGTERM for itself as it starts, so the signals are taken again.
         with (
             contextlib.suppress(StartCancelledError),
             self._taking_signals(),
-            ray_session(self._spec.ray_address, self._spec.workers, is_cancelled=lambda: self.is_interrupted),
+            self._open_executor() as executor,
             self._taking_signals(),
         ):
-            if self.is_interrupted:
-                return
-            crew = self._hire()
             try:
-                self._play(crew)
-                for result in crew.halt():
-                    self._save(result)
+                self._start_bots(executor)
+                if not self.is_interrupted:
+                    self._begin()
+                    self._play(executor)
             finally:
-                for output in crew.close():
-                    self._logs.add(output)
+                self._stop_bots(executor)
         self._judge.catch_up()
+
+    def _open_executor(self) -> contextlib.AbstractContextManager[Executor]:
+        plan, spec = self._plan, self._spec
+        if uses_ray(spec.workers, spec.ray_address):
+            self._progress.preparing("Joining Ray" if spec.ray_address else "Starting Ray")
+        lineup = Lineup(
+            configuration=plan.configuration.to_json(),
+            entries=plan.entries,
+            clock=plan.clock,
+            start_seconds=plan.start_seconds,
+            batch=spec.batch,
+            max_processes=self._backlog.max_processes,
+            luck=plan.luck,
+        )
+        return open_executor(
+            spec.workers,
+            ray_address=spec.ray_address,
+            lineup=lineup,
+            most_jobs=len(plan.schedule) - self._done,
+            say=self._progress.notice,
+            is_cancelled=lambda: self.is_interrupted,
+        )
+
+    def _start_bots(self, executor: Executor) -> None:
+        """Raises DelveError, before any match, if a bot cannot be built or started on some machine."""
+        self._progress.preparing("Starting the bots")
+        while not (executor.is_ready or self.is_interrupted):
+            executor.wait()
+        starts = [executor.submit(StartBots(bots), worker) for worker, bots in self._bots_to_start(executor)]
+        while starts and not self.is_interrupted:
+            executor.wait()
+            for start in [start for start in starts if start.done()]:
+                starts.remove(start)
+                with contextlib.suppress(WorkerLostError):
+                    start.result()
+
+    def _bots_to_start(self, executor: Executor) -> Iterator[tuple[int, list[int]]]:
+        """Each worker starts all its processes if they fit. If not, a machine tries each program once."""
+        entries = self._plan.entries
+        active = [bot for bot in range(len(entries)) if bot not in self._judge.withdrawn]
+        processes = [bot for bot in active for _ in range(self._backlog.processes[bot])]
+        programs = list({entries[bot].source: bot for bot in active}.values())
+        for worker in executor.idle:
+            beside = [other for other in executor.idle if executor.host(other) == executor.host(worker)]
+            own_share = programs[beside.index(worker) :: len(beside)]
+            yield worker, processes if len(processes) <= self._backlog.max_processes else own_share
 
     def _begin(self) -> None:
         """Added bots are stored only now, so that one which never starts cannot spoil the run."""
         self._store.save_plan(self._plan)
         self.has_begun, self._saved_at = True, time.monotonic()
 
-    def _hire(self) -> Crew[Chunk]:
-        from delve_tournament.workers.crew import Crew, usual_workers
-
-        plan = self._plan
-        lineup = Lineup(
-            configuration=plan.configuration.to_json(),
-            entries=plan.entries,
-            clock=plan.clock,
-            start_seconds=plan.start_seconds,
-            batch=self._spec.batch,
-            luck=plan.luck,
-        )
-        self._progress.preparing("Starting the bots")
-        size = self._spec.workers or usual_workers(len(plan.schedule) - self._done)
-        active = [bot for bot in range(len(plan.entries)) if bot not in self._judge.withdrawn]
-        return Crew(lineup, size, active, self._progress.notice)
-
-    def _play(self, crew: Crew[Chunk]) -> None:
-        while not (crew.is_ready or self.is_interrupted):
-            list(crew.wait(_POLL_SECONDS))
-        if self.is_interrupted:
-            return
-        self._begin()
-        while not (self.is_interrupted or self._judge.is_decided) and (self._backlog or crew.jobs):
-            self._hand_out(crew)
+    def _play(self, executor: Executor) -> None:
+        while not (self.is_interrupted or self._judge.is_decided) and (self._backlog or self._playing):
+            self._hand_out(executor)
             self._report()
-            for chunk, result in crew.wait(_POLL_SECONDS):
-                self._receive(crew, chunk, result)
+            executor.wait()
+            for future in [future for future in self._playing if future.done()]:
+                self._receive(executor, future)
         self._report()
+        executor.halt()
+        for future in self._playing:
+            if future.done() and not future.exception():
+                self._save(future.result())
 
-    def _receive(self, crew: Crew[Chunk], chunk: Chunk, result: ChunkResult | None) -> None:
-        kept = 0
-        if result:
+    def _hand_out(self, executor: Executor, arriving: int = 0) -> None:
+        """`arriving` is the number of matches that have come back, and are not stored yet."""
+        for worker in executor.idle:
+            if not self._backlog:
+                return
+            in_hand = sum(len(chunk.fixtures) for chunk in self._playing.values())
+            left = len(self._plan.schedule) - self._done - arriving - in_hand
+            withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._judge.withdrawn.items()}
+            chunk = Chunk(self._backlog.take(worker, -(-left // len(executor))), withdrawn)
+            self._playing[executor.submit(PlayChunk(chunk), worker)] = chunk
+
+    def _receive(self, executor: Executor, future: Future[ChunkResult]) -> None:
+        """Stores a chunk. Any of its matches that are missing, as when its worker is lost, go out again."""
+        chunk, kept = self._playing.pop(future), 0
+        with contextlib.suppress(WorkerLostError):
+            result = future.result()
             self._backlog.note_pace(result)
             if len(result.played) == len(chunk.fixtures):
-                # First, so that no worker waits for the disk.
-                self._hand_out(crew, arriving=len(result.played))
+                self._hand_out(executor, len(result.played))  # First, so that no worker waits for the disk.
+            else:
+                self._backlog.note_cut_short(result)
             kept = self._save(result)
         withdrawn = set(self._judge.withdrawn)
         if self._judge.catch_up() or kept < len(chunk.fixtures):
-            self._rewind(crew.jobs)
+            self._rewind()
         for bot in self._judge.withdrawn.keys() - withdrawn:
             faults = self._judge.withdrawn[bot].faults
             self._progress.notice(
                 f"{self._plan.names[bot]} is withdrawn: it failed {faults} matches in a row."
             )
 
-    def _hand_out(self, crew: Crew[Chunk], arriving: int = 0) -> None:
-        while self._backlog and crew.has_idle:
-            in_hand = sum(len(chunk.fixtures) for chunk in crew.jobs)
-            left = len(self._plan.schedule) - self._done - arriving - in_hand
-            withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._judge.withdrawn.items()}
-            crew.assign(Chunk(self._backlog.take(-(-left // len(crew))), withdrawn))
+    def _stop_bots(self, executor: Executor) -> None:
+        stops = [executor.submit(StopBots(), worker) for worker in executor.idle]
+        executor.drain(stops)
+        for stop in stops:
+            if stop.done() and not stop.exception():
+                self._logs.add(stop.result())
 
     def _save(self, result: ChunkResult) -> int:
         """Returns how many of the matches were kept."""
@@ -159,11 +198,10 @@ class Driver:
                     self._logs.add({seat.bot: f"[delve] Match {number}: {seat.problem}\n"})
         return len(played)
 
-    def _rewind(self, in_hand: list[Chunk]) -> None:
+    def _rewind(self) -> None:
         self._done = self._store.matches
-        self._backlog.rewind(
-            self._judge.judged, {fixture.key for chunk in in_hand for fixture in chunk.fixtures}
-        )
+        in_hand = {fixture.key for chunk in self._playing.values() for fixture in chunk.fixtures}
+        self._backlog.rewind(self._judge.judged, in_hand)
 
     def _report(self) -> None:
         tally = self._judge.tally

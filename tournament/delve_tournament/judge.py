@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from delve_games.results import Forfeit
+from delve_runner.matches.fixtures import BEFORE_ALL, Played, SeatResult
 from delve_tournament.comparison import Tally
-from delve_tournament.fixtures import BEFORE_ALL, Played, SeatResult
 from delve_tournament.runs.store import Store, Withdrawal
 
 FAILED_FROM_THE_START = 5

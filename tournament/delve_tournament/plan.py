@@ -9,13 +9,14 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from delve_bots.launch import Entry, Snapshot, read_entries
 from delve_bots.learned.weights import Weights, fitting, shipped
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
 from delve_games.registry import read_configuration
 from delve_games.seeds import secret_seed, short_seed
 from delve_games.wording import count_of
+from delve_runner.packaging.entries import Entry, read_entries
+from delve_runner.packaging.snapshot import Snapshot
 from delve_server.clock import Clock
 from delve_tournament.ratings.sprt import Sprt
 from delve_tournament.schedule import Schedule

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from delve_bots.launch import Entry, read_entries, read_entry
 from delve_bots.learned.weights import Weights
 from delve_games.errors import InputError
 from delve_games.wording import join_words
+from delve_runner.packaging.entries import Entry, read_entries, read_entry
 from delve_tournament.plan import Plan, find_entry
 from delve_tournament.schedule import OLD
 from delve_tournament.spec import CompareSpec, RunSpec, TournamentSpec

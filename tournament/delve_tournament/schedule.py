@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from delve_games.seeds import SEED_BYTES
-from delve_tournament.fixtures import BEFORE_ALL, Fixture, Key
+from delve_runner.matches.fixtures import BEFORE_ALL, Fixture, Key
 
 Group = tuple[int, ...]
 """Bots that sit at one table, in rising order."""

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from delve_bots.launch import Entry, read_entries, read_entry
 from delve_games.background import in_event_loop
 from delve_games.errors import InputError
 from delve_games.game import Configuration
@@ -16,9 +15,10 @@ from delve_games.replay import Replay
 from delve_games.results import Departure
 from delve_games.seeds import short_seed
 from delve_games.wording import count_of
+from delve_runner.matches.fixtures import Chunk, ChunkResult, Fixture, as_replay
+from delve_runner.matches.lineup import Lineup
+from delve_runner.packaging.entries import Entry, read_entries, read_entry
 from delve_server.clock import Clock
-from delve_tournament.fixtures import Chunk, ChunkResult, Fixture, as_replay
-from delve_tournament.lineup import Lineup
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import MatchSpec
 
@@ -90,7 +90,7 @@ class SingleMatch:
         return MatchResult(as_replay(played, self.configuration, self.names), problems, item.output)
 
     async def _run(self, on_move: Callable[[list[int], list[Departure]], None]) -> ChunkResult:
-        from delve_tournament.venue import Venue
+        from delve_runner.matches.runner import open_runner
 
         lineup = Lineup(
             configuration=self.configuration.to_json(),
@@ -100,16 +100,16 @@ class SingleMatch:
             batch=1,
         )
         seats = tuple(range(len(self.entries)))
-        async with Venue(lineup) as venue:
-            await venue.try_out(seats)
+        async with open_runner(lineup) as runner:
+            await runner.start_bots(seats)
 
             def report(step: object) -> None:
-                for match in venue.arena.matches.values():
+                for match in runner.arena.matches.values():
                     on_move(match.actions, match.departures)
 
-            venue.arena.listeners.append(report)
-            result = await venue.play(Chunk([Fixture((0, 0, 0), self.seed, seats)], {}))
-        for bot, text in (await venue.last_output()).items():
+            runner.arena.listeners.append(report)
+            result = await runner.play(Chunk([Fixture((0, 0, 0), self.seed, seats)], {}))
+        for bot, text in (await runner.take_output()).items():
             result.output[bot] = result.output.get(bot, "") + text
         return result
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from delve_bots.launch.private_files import with_private_files
 from delve_games.errors import InputError
+from delve_runner.packaging.private_files import with_private_files
 from delve_tournament.driver import Driver, Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_comparison, plan_tournament
 from delve_tournament.resuming import edited, extend

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
-import functools
 import importlib.util
 import os
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from delve_bots.learned.weights import Weights, weights_for
 from delve_bots.training.course import Course, Method
-from delve_bots.training.jobs import Job
-from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, Spread, Step, train_steps
-from delve_games.cores import usable_cores
+from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, Step, train_steps
 from delve_games.errors import DelveError, InputError
 from delve_tournament.runs.folder import claim, new_folder
 from delve_tournament.spec import TableSpec, WorkSpec
-from delve_tournament.workers.ray_runtime import ray_session
-from delve_tournament.workers.worker import Identity, code_version
+from delve_tournament.workers.executor import open_executor
+from delve_tournament.workers.worker import Worker
 
 CURVE = "curve.html"
 
@@ -74,8 +70,8 @@ def train(
     with claim(folder):
         on_step(so_far())
         if len(checkpoint.steps) < course.steps:
-            with _workers(gathered) as spread:
-                for _ in train_steps(checkpoint, folder, spread):
+            with open_executor(gathered.workers, ray_address=gathered.ray_address) as executor:
+                for _ in train_steps(checkpoint, folder, lambda jobs: executor.map(list(map(_Call, jobs)))):
                     on_step(so_far())
     return so_far()
 
@@ -134,33 +130,11 @@ def _command(spec: TrainSpec) -> str:
     return shlex.join(words)
 
 
-@contextlib.contextmanager
-def _workers(spec: TrainSpec) -> Iterator[Spread]:
-    """One worker needs no Ray."""
-    if not spec.ray_address and (spec.workers or usable_cores()) == 1:
-        yield lambda jobs: [job() for job in jobs]
-        return
-    with ray_session(spec.ray_address, spec.workers):
-        import ray
+@dataclass(frozen=True)
+class _Call:
+    """A job that calls a function of no arguments."""
 
-        run, version = ray.remote(_run), code_version() if spec.ray_address else None
+    function: Callable[[], Any]
 
-        def spread(jobs: Sequence[Job]) -> Sequence[Any]:
-            try:
-                return ray.get([run.remote(job, version) for job in jobs])
-            except ray.exceptions.RayError as error:
-                reason = str(error).strip().splitlines()[-1]
-                raise DelveError(f"A worker failed: {reason} Go on with --resume.") from None
-
-        yield spread
-
-
-@functools.cache
-def _check_node(version: str) -> None:
-    Identity.here().check(version)
-
-
-def _run(job: Job, version: str | None) -> Any:
-    if version:
-        _check_node(version)
-    return job()
+    async def run(self, worker: Worker) -> Any:
+        return self.function()

@@ -14,6 +14,8 @@ import grpc
 
 from delve_games.errors import DelveError, InputError
 
+AUTHOR_TOKEN_PREFIX = "dlv_"
+"""Tells the token of a league's author from that of a seat."""
 OPTIONS = (("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000))
 NO_PROXY = ("grpc.enable_http_proxy", 0)
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")

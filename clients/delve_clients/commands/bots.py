@@ -52,9 +52,9 @@ def check(
     """
     from dataclasses import asdict
 
-    from delve_bots.launch import read_entry
-    from delve_bots.launch.packing import describe_left_out
     from delve_clients.terminal import say, show, show_json
+    from delve_runner.packaging.entries import read_entry
+    from delve_runner.packaging.packing import describe_left_out
     from delve_tournament.checkup import check_bot
 
     say(f"Building {bot}, and playing it against random.")
@@ -93,10 +93,11 @@ def run(
     Example:
       delve bot run ./mybot --server league.example.org:50051 --token dlv_...
     """
-    from delve_bots.launch import read_entry, run_bot
-    from delve_bots.launch.remote import AUTHOR_TOKEN_PREFIX, play_remotely
-    from delve_bots.sdk.channels import Server
+    from delve_bots.sdk.channels import AUTHOR_TOKEN_PREFIX, Server
+    from delve_clients.league.remote_play import play_remotely
     from delve_clients.terminal import say
+    from delve_runner.packaging.entries import read_entry
+    from delve_runner.processes.remote import run_bot
 
     def tell(text: str) -> None:
         say(text.rstrip("\n"))
@@ -131,18 +132,18 @@ def submit(
       delve bot submit ./mybot --server league.example.org:50051 --token dlv_...
     """
     from delve_arena.v1.league_pb2 import Version
-    from delve_bots.launch import read_entry
-    from delve_bots.launch.submitting import submit_bot
     from delve_bots.sdk.channels import Server
-    from delve_clients import league_tables
+    from delve_clients.league import display
+    from delve_clients.league.submitting import submit_bot
     from delve_clients.terminal import say, show_json
+    from delve_runner.packaging.entries import read_entry
 
     entry, token = read_entry(bot, copies_private=False), required(server, token)
     career = submit_bot(entry, Server(server, authority, insecure), token, wait=wait, say=say)
     if as_json:
-        show_json(league_tables.as_json(career))
+        show_json(display.as_json(career))
     else:
-        league_tables.show_career(career)
+        display.show_career(career)
     if career.version.status == Version.STATUS_REJECTED:
         raise DelveError("The league has rejected it. Any earlier version plays on.")
 
@@ -177,11 +178,11 @@ def log(
     """Show how one of your bots did in its trial, what it has printed since, and its faults."""
     from delve_arena.v1.league_pb2 import Career, GetLogRequest
     from delve_bots.sdk.channels import bearer
-    from delve_clients import league_tables
+    from delve_clients.league import display
     from delve_clients.terminal import show
 
     with league_at(server, authority, insecure) as league:
         request = GetLogRequest(bot=name, number=version)
         found = league.GetLog(request, metadata=bearer(required(server, token)), timeout=CALL_SECONDS)
-    league_tables.show_career(Career(version=found.version))
+    display.show_career(Career(version=found.version))
     show(f"\n{found.text.rstrip() or 'It has printed nothing.'}")

@@ -100,7 +100,7 @@ def token(
 
 
 def _token_for_author(league: League, author: str, *, new: bool) -> None:
-    from delve_clients.league_tables import private_output
+    from delve_clients.league.display import private_output
     from delve_hub.league import authors
 
     with league.db.transaction(), private_output():  # A token that could not be shown is not issued.
@@ -114,7 +114,7 @@ def _token_for_author(league: League, author: str, *, new: bool) -> None:
 
 
 def _tokens_for_roster(league: League, path: Path, columns: list[str]) -> None:
-    from delve_clients.league_tables import private_output, show_csv
+    from delve_clients.league.display import private_output, show_csv
     from delve_hub.league.enrolment import enrol
     from delve_hub.league.roster import read_roster
 
@@ -191,7 +191,7 @@ def standings(
 ) -> None:
     """Show the standings of each ladder."""
     from delve_arena.v1 import league_pb2 as pb
-    from delve_clients import league_tables
+    from delve_clients.league import display
     from delve_clients.terminal import show_json
 
     if folder:
@@ -211,9 +211,9 @@ def standings(
                 for name in names
             ]
     if as_json:
-        show_json({"ladders": list(map(league_tables.as_json, tables))})
+        show_json({"ladders": list(map(display.as_json, tables))})
     else:
-        league_tables.show_standings(tables)
+        display.show_standings(tables)
 
 
 @app.command()
@@ -230,7 +230,7 @@ def matches(
 ) -> None:
     """List the latest matches on a league's server."""
     from delve_arena.v1 import league_pb2 as pb
-    from delve_clients import league_tables
+    from delve_clients.league import display
     from delve_clients.terminal import show_json
 
     author, _, name = bot.rpartition("/")
@@ -238,9 +238,9 @@ def matches(
         request = pb.ListLeagueMatchesRequest(author=author, bot=name, ladder=ladder, before=before)
         page = stub.ListLeagueMatches(request, timeout=CALL_SECONDS)
     if as_json:
-        show_json(league_tables.as_json(page))
+        show_json(display.as_json(page))
     else:
-        league_tables.show_matches(page.matches)
+        display.show_matches(page.matches)
 
 
 @app.command()
@@ -274,7 +274,7 @@ def export(
     finals: Finals = 0,
 ) -> None:
     """Print a CSV with a row for each author: their final upload, and its place on each ladder."""
-    from delve_clients.league_tables import private_output, show_csv
+    from delve_clients.league.display import private_output, show_csv
     from delve_hub.league.export import export_rows
 
     with private_output():

@@ -19,13 +19,13 @@ from pathlib import Path
 
 from pydantic import Field
 
-from delve_bots.launch.locks import locked
-from delve_bots.launch.process import BotProcess, with_log
 from delve_bots.sdk.channels import Server
 from delve_clients.commands.connection import HOST
 from delve_clients.play import saved
 from delve_games.background import in_event_loop
 from delve_games.errors import DelveError
+from delve_runner.processes.locks import locked
+from delve_runner.processes.process import BotProcess, with_log
 
 _POLL_SECONDS = 0.1
 _MAX_FALSE_STARTS = 3

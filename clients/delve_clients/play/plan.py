@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from delve_arena.v1 import lobby_pb2 as pb
-from delve_bots.launch import Entry, read_entries
 from delve_clients.play.wishes import TableWishes
 from delve_games.errors import InputError, suggest
 from delve_games.wording import count_of
+from delve_runner.packaging.entries import Entry, read_entries
 
 
 class Rival(NamedTuple):

@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 
 from delve_arena.v1 import lobby_pb2 as pb
-from delve_bots.launch import Entry, read_entry
 from delve_bots.sdk.channels import bearer
 from delve_clients.play import ladder, saved
 from delve_clients.play.front import Front
@@ -20,6 +19,7 @@ from delve_clients.play.saved import SavedBot, SavedSeat
 from delve_clients.play.sitting import Sitting, configuration_of
 from delve_games.errors import DelveError
 from delve_games.wording import join_words
+from delve_runner.packaging.entries import Entry, read_entry
 
 
 def set_table(link: Link, plan: Plan, name: str) -> SavedSeat:

@@ -11,7 +11,7 @@ import secrets
 from typing import NamedTuple
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_bots.launch.remote import AUTHOR_TOKEN_PREFIX
+from delve_bots.sdk.channels import AUTHOR_TOKEN_PREFIX
 from delve_games.errors import InputError, suggest
 from delve_games.settings import MAX_NAME_LENGTH, check_name, name_key
 from delve_hub.league.folder import League

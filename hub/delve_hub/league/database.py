@@ -19,8 +19,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from delve_bots.launch.locks import locked
 from delve_games.errors import InputError
+from delve_runner.processes.locks import locked
 from delve_server.refusals import UnavailableError
 from delve_tournament.sqlite_errors import is_damaged
 

@@ -11,9 +11,6 @@ from pathlib import Path
 from typing import IO
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_bots.launch import Sandbox
-from delve_bots.launch.locks import locked
-from delve_bots.launch.toolchains import find_toolchains
 from delve_games.errors import InputError, suggest
 from delve_games.files import replacing, sync
 from delve_games.game import Configuration
@@ -22,6 +19,9 @@ from delve_games.settings import check, name_from, parse_toml, read_toml
 from delve_hub.league.database import DATABASE, VERSION, Database
 from delve_hub.league.migrations import migrate
 from delve_hub.league.rules import RULES, LadderRules, Rules, new_rules
+from delve_runner.processes.locks import locked
+from delve_runner.sandbox.bubblewrap import Sandbox
+from delve_runner.sandbox.toolchains import find_toolchains
 from delve_server.refusals import NotFoundError
 from delve_tournament.command_line import command_line
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import zlib
 
-from delve_bots.launch.uploads import read_upload
 from delve_games.errors import InputError
 from delve_hub.league.database import Database
+from delve_runner.packaging.uploads import read_upload
 
 _TO_VERSION_2 = """
 ALTER TABLE season ADD COLUMN finals INTEGER NOT NULL DEFAULT 1;

@@ -18,8 +18,8 @@ from delve_games.seeds import SEED_BYTES
 from delve_games.text_files import MEGABYTE
 from delve_hub.league import logs, versions
 from delve_hub.league.folder import Ladder, League
+from delve_runner.matches.fixtures import BEFORE_ALL, Played, SeatResult, as_replay
 from delve_server.refusals import NotFoundError
-from delve_tournament.fixtures import BEFORE_ALL, Played, SeatResult, as_replay
 
 LOGS_SHARE = 0.25
 """Of `keep_mb`. The matches have the rest."""

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from delve_bots.launch import Sandbox
 from delve_games.durations import Seconds
 from delve_games.settings import ANY_CASE, FormatVersion, Name, Settings
+from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_server.clock import Clock
 
 RULES = "league.toml"

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from delve_games.cores import usable_cores
 from delve_hub.league import authors
+from delve_hub.league.director import USUAL_TIMING, Director, Timing
 from delve_hub.league.folder import League
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.service import CONTRACT, LeagueService
@@ -41,7 +42,10 @@ class RunningLeague:
 
 @contextlib.contextmanager
 def run_league(
-    folder: str | os.PathLike[str], workers: int | None, say: Callable[[str], None]
+    folder: str | os.PathLike[str],
+    workers: int | None,
+    say: Callable[[str], None],
+    timing: Timing = USUAL_TIMING,
 ) -> Iterator[RunningLeague]:
     """By default, one core is left to the server. Raises InputError if another server has the league."""
     league = League(folder)
@@ -51,7 +55,5 @@ def run_league(
         sandbox = stack.enter_context(SandboxStatus(league).watching(say))
         workers = workers or max(usable_cores() - 1, 1)
         stack.enter_context(ray_session(cpus=workers))
-        from delve_hub.league.director import Director
-
-        stack.enter_context(Director(league, workers, sandbox).running())
+        stack.enter_context(Director(league, workers, sandbox, timing).running())
         yield RunningLeague(league, sandbox)

@@ -7,10 +7,10 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 
-from delve_bots.launch import Sandbox
-from delve_bots.launch.confinement import sandbox_problem
 from delve_hub import journal
 from delve_hub.league.folder import League
+from delve_runner.sandbox.bubblewrap import Sandbox
+from delve_runner.sandbox.confinement import sandbox_problem
 
 RETRY_SECONDS = 30.0
 

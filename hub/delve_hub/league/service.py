@@ -11,8 +11,6 @@ import grpc
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_bots.launch.entries import Manifest
-from delve_bots.launch.requirements import System
 from delve_games.errors import InputError
 from delve_games.settings import check, name_key
 from delve_games.text_files import MEGABYTE
@@ -22,6 +20,8 @@ from delve_hub.league.authors import Author
 from delve_hub.league.folder import League
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.visitors import Visitors
+from delve_runner.packaging.entries import Manifest
+from delve_runner.packaging.requirements import System
 from delve_server import messages
 from delve_server.refusals import (
     NotAllowedError,

@@ -11,9 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_bots.launch import Entry, Snapshot, read_entry
-from delve_bots.launch.entries import Manifest
-from delve_bots.launch.uploads import read_upload
 from delve_games.durations import format_duration
 from delve_games.errors import InputError
 from delve_games.settings import MAX_NAME_LENGTH, check_name, name_key
@@ -21,6 +18,9 @@ from delve_games.text_files import MEGABYTE
 from delve_games.wording import count_of, join_words
 from delve_hub.league.authors import Author, check_token
 from delve_hub.league.folder import Ladder, League
+from delve_runner.packaging.entries import Entry, Manifest, read_entry
+from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.packaging.uploads import read_upload
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError
 
 GREEDY = 1

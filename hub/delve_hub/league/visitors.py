@@ -3,43 +3,37 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import random
 import time
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_games.results import Forfeit
 from delve_hub import journal, metrics
 from delve_hub.league import logs, results, versions
-from delve_hub.league.errands import by_version, fixtures_of
 from delve_hub.league.folder import Ladder, League
+from delve_hub.league.job_choice import lineup_of
+from delve_hub.league.jobs import by_version, chunk_of, output_by_version
 from delve_hub.league.pairing import Pairings, choose_rivals, contenders
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.versions import GREEDY, Version
-from delve_hub.resident import resident
-from delve_server.arena import NewMatch, Step
+from delve_runner.matches.lineup import Lineup
+from delve_runner.matches.runner import open_runner
+from delve_runner.packaging.entries import Entry
 from delve_server.dispatch import Dispatcher
-from delve_server.matches import Player
+from delve_server.matches import Lease
 from delve_server.refusals import OverLimitError
-from delve_tournament.fixtures import Chunk, Played
-from delve_tournament.venue.sitting import Sitting
 
 MAX_VISITORS, MAX_SESSIONS = 200, 2
 """Connected, and playing at one time. The others wait their turn."""
 SESSION_SECONDS = 15.0
 """How long a remote bot plays the same rivals, a few matches at a time. Those are lost if it drops."""
 POLL_SECONDS, RECOVERY_SECONDS = 0.2, 5.0
-_PROBLEMS: dict[int, str] = {
-    Forfeit.TIMEOUT: "It gave no legal answer in time.",
-    Forfeit.RESIGNED: "It resigned.",
-}
 
 
 class Visit:
     """One connection of one remote version."""
 
-    def __init__(self, version: Version, player: Player) -> None:
-        self.version, self.player = version, player
+    def __init__(self, version: Version, lease: Lease) -> None:
+        self.version, self.lease, self.player = version, lease, lease.player
         self.ended = asyncio.Event()
 
 
@@ -57,14 +51,13 @@ class Visitors:
         """An earlier connection of the version is ended, and the new one takes up its matches."""
         if earlier := self._visits.get(version.id):
             self.leave(earlier)
-            self._visits[version.id] = Visit(version, earlier.player)
+            self._visits[version.id] = Visit(version, earlier.lease)
             return self._visits[version.id]
         if len(self._visits) >= MAX_VISITORS:
             raise OverLimitError(
                 f"{MAX_VISITORS} remote bots are connected, which is the limit. Try again later."
             )
-        visit = self._visits[version.id] = Visit(version, self._arena.enrol())
-        visit.player.holds += 1
+        visit = self._visits[version.id] = Visit(version, self._arena.lease(self._arena.enrol()))
         self._tasks.add(task := asyncio.create_task(self._entertain(version.id)))
         task.add_done_callback(self._tasks.discard)
         return visit
@@ -102,38 +95,39 @@ class Visitors:
 
     def _leave_for_good(self, visit: Visit) -> None:
         self.leave(visit)
-        self._arena.release(visit.player)
+        visit.lease.release()
 
     async def _session(self, version: int) -> None:
-        league = self._league
+        """Plays a remote bot against one choice of hosted rivals, until time is up or a rival has a fault."""
         if not (chosen := await asyncio.to_thread(self._choose, version)):
             return
         ladder, pairings = chosen
-        await asyncio.to_thread(lambda: ladder.configuration.kernel)
-        self._arena.pool(ladder.configuration)
-        members = [versions.by_id(league, member) for member in pairings.members]
-        async with contextlib.AsyncExitStack() as stack:
-            hosts = {}
-            for member in (member for member in members if member.id != version):
-                entry = await asyncio.to_thread(versions.entry_of, league, member)
-                staying = resident(
-                    entry, self._dispatcher, [ladder.configuration.id], league.rules.start_time
-                )
-                hosts[member.id] = await stack.enter_async_context(staying)
-            players = [hosts[m.id].player if m.id in hosts else self._visits[version].player for m in members]
-            until, is_clean = (
-                time.monotonic() + SESSION_SECONDS,
-                not any(host.problem for host in hosts.values()),
-            )
-            while is_clean and time.monotonic() < until and self._is_ready(version):
-                played = by_version(await self._play(ladder, pairings, members, players), pairings.members)
-                await asyncio.to_thread(results.add_matches, league, ladder, played)
-                metrics.note_matches(ladder.name, played)
-                is_clean = not any(
-                    seat.forfeit for match in played for seat in match.seats if seat.bot in hosts
-                )
-            output = {member: await host.take_output() for member, host in hosts.items()}
-        await asyncio.to_thread(logs.add_logs, league, output)
+        members, output = pairings.members, list[dict[int, str]]()
+        lineup = await asyncio.to_thread(self._lineup, ladder, members)
+        remote = {members.index(version): self._visits[version].player}
+        async with open_runner(lineup, dispatcher=self._dispatcher, remote=remote) as runner:
+            try:
+                await runner.start_bots(bot for bot in range(len(members)) if bot not in remote)
+                until = time.monotonic() + SESSION_SECONDS
+                while time.monotonic() < until and self._is_ready(version):
+                    result = await runner.play(chunk_of(pairings))
+                    output.append(result.output)
+                    played = by_version(result.played, members)
+                    await asyncio.to_thread(results.add_matches, self._league, ladder, played)
+                    metrics.note_matches(ladder.name, played)
+                    if any(seat.forfeit and seat.bot != version for match in played for seat in match.seats):
+                        break
+            finally:
+                output.append(await runner.take_output())
+                await asyncio.to_thread(logs.add_logs, self._league, output_by_version(output, members))
+
+    def _lineup(self, ladder: Ladder, members: list[int]) -> Lineup:
+        league = self._league
+        entries = [
+            Entry(each.label, each.label, {}) if each.is_remote else versions.entry_of(league, each)
+            for each in (versions.by_id(league, member) for member in members)
+        ]
+        return lineup_of(league, ladder, entries)
 
     def _choose(self, version: int) -> tuple[Ladder, Pairings] | None:
         fields = [(ladder, contenders(self._league, ladder)) for ladder in self._league.ladders]
@@ -147,40 +141,3 @@ class Visitors:
         seats = ladder.configuration.seats
         group = tuple(member.version for member in choose_rivals(own, field, seats, seats, self._dice))
         return ladder, Pairings([group], max(4 // seats, 1))
-
-    async def _play(
-        self, ladder: Ladder, pairings: Pairings, members: list[Version], players: list[Player]
-    ) -> list[Played]:
-        fixtures = fixtures_of(pairings)
-        sitting = Sitting(Chunk(fixtures, {}), len(fixtures))
-
-        def hear(step: Step) -> None:
-            if ended := [match for match in step.ended if match in sitting.in_play]:
-                sitting.record(ended)
-                sitting.ended += ended
-            if len(sitting.ended) == len(fixtures):
-                sitting.finished.set()
-
-        tables = [
-            NewMatch(
-                f.seed, tuple(members[bot].label for bot in f.bots), tuple(players[bot] for bot in f.bots)
-            )
-            for f in fixtures
-        ]
-        matches = self._arena.start(ladder.configuration, tables, self._league.rules.clock())
-        sitting.in_play.update(zip(matches, fixtures, strict=True))
-        self._arena.listeners.append(hear)
-        try:
-            await sitting.finished.wait()
-        finally:
-            self._arena.listeners.remove(hear)
-            for match in matches:
-                while not match.over and match.id in self._arena.matches and match.mover is not None:
-                    self._arena.forfeit(match, match.mover, Forfeit.RESIGNED)  # This stops its clocks.
-            self._arena.remove([match for match in matches if match.id in self._arena.matches])
-        return [
-            result._replace(
-                seats=[seat._replace(problem=_PROBLEMS.get(seat.forfeit)) for seat in result.seats]
-            )
-            for result in await sitting.results()
-        ]

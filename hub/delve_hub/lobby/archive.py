@@ -19,9 +19,9 @@ from delve_hub.league.folder import League
 from delve_hub.lobby import configurations
 from delve_hub.lobby.hall import Hall
 from delve_hub.lobby.seating import distinct, require_league
+from delve_runner.matches.fixtures import as_replay
 from delve_server import messages
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError, UnavailableError
-from delve_tournament.fixtures import as_replay
 from delve_tournament.runs.store import KEY, Store
 
 USUAL_PAGE, MAX_PAGE = 20, 200

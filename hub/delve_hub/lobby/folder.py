@@ -10,8 +10,8 @@ from pathlib import Path
 
 import platformdirs
 
-from delve_bots.launch.locks import locked
 from delve_games.errors import InputError
+from delve_runner.processes.locks import locked
 
 DATA_VARIABLE = "DELVE_DATA_DIR"
 

@@ -93,14 +93,15 @@ class Hall:
         if not chair.is_empty:
             bot = chair.bot
             player = self.opponents.player(bot, table) if bot else self.arena.enrol_by_hash(chair.token_hash)
-            table.players[seat], player.holds = player, player.holds + 1
+            table.leases[seat] = self.arena.lease(player)
 
     def _start_if_full(self, table: Table, progress: MatchProgress) -> None:
         sheet = table.sheet
         if any(chair.is_empty for chair in sheet.chairs):
             return
         names = tuple(chair.name for chair in sheet.chairs)
-        seating = arena.NewMatch(sheet.seed, names, tuple(table.players[seat] for seat in range(len(names))))
+        players = tuple(table.leases[seat].player for seat in range(len(names)))
+        seating = arena.NewMatch(sheet.seed, names, players)
         clocks = tuple(self.opponents.clock(c.bot) if c.bot else sheet.clock for c in sheet.chairs)
         keeping = Keeping(
             sheet.match_id, clocks, lambda: self.commits.add(table), lambda: self.commits.wait(table)
@@ -122,8 +123,8 @@ class Hall:
         chairs = table.sheet.chairs
         self.amend(table, chairs=(*chairs[:seat], chair, *chairs[seat + 1 :]))
         del self._by_code[chairs[seat].code]
-        if seat in table.players:
-            self.arena.release(table.players.pop(seat))
+        if seat in table.leases:
+            table.leases.pop(seat).release()
         self._sit(table, seat)
         self._start_if_full(table, MatchProgress())
 
@@ -146,8 +147,8 @@ class Hall:
         self.opponents.leave(table)
         if table.match:
             self.arena.remove([table.match])
-        for player in table.players.values():
-            self.arena.release(player)
+        for lease in table.leases.values():
+            lease.release()
         self.arena.unreserve(table.configuration)
         table.match, table.awaited, table.is_cleared = None, None, True
         table.announce()

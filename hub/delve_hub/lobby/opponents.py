@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
-from delve_bots.launch import Entry, read_entry
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
 from delve_hub import journal
-from delve_hub.league import versions
+from delve_hub.league import logs, versions
 from delve_hub.league.folder import League
 from delve_hub.lobby.table import Bot, Table
-from delve_hub.resident import MAX_RESTART_SECONDS, Resident, resident
+from delve_runner.matches.arena_bot import ArenaBot
+from delve_runner.packaging.entries import Entry, read_entry
+from delve_runner.processes.installation import Installation
+from delve_runner.processes.supervised import RestartPolicy
 from delve_server.clock import Clock
 from delve_server.matches import Match, Player
 from delve_server.open_play import OpenPlay
 
+RESTARTS = RestartPolicy()
 START_SECONDS = 600.0
 """For a built-in bot, which may have to compile its search."""
 SLOW_SECONDS, HUNG_SECONDS = 10.0, 60.0
@@ -35,13 +40,16 @@ MAX_CONFIGURATIONS = 64
 
 
 class Opponent:
-    """Its seats belong to one player, which outlives its processes."""
+    """A bot that the server plays at some tables. Its seats belong to one player, across restarts."""
 
-    def __init__(self, bot: Bot, play: OpenPlay, read: Callable[[], tuple[Entry, float]]) -> None:
-        """`read` returns what starts it, and the seconds that it has to do so."""
-        self.bot, self._play, self._read = bot, play, read
+    def __init__(
+        self, bot: Bot, play: OpenPlay, read: Callable[[], tuple[Entry, float]], log: Callable[[str], object]
+    ) -> None:
+        """`read` returns its entry and the seconds that it has to start. `log` is given what it prints."""
+        self.bot, self._play, self._read, self._log = bot, play, read, log
         self.player = play.arena.enrol()
-        self.player.holds, self.player.on_lapse = 1, self._note_lapse
+        self.player.on_lapse = self._note_lapse
+        self.lease = play.arena.lease(self.player)
         self.tables: set[Table] = set()
         self.needed_at = time.monotonic()
         self.due_at = 0.0
@@ -50,7 +58,7 @@ class Opponent:
         """Those that its process has met."""
         self._lapses: Counter[tuple[str, int]] = Counter()
         self._stay: asyncio.Task[None] | None = None
-        self._resident: Resident | None = None
+        self._supervised: ArenaBot | None = None
         self._failure: str | None = None
         self._logged: str | None = None
         self._awaited_down_since = time.monotonic()
@@ -66,7 +74,7 @@ class Opponent:
     @property
     def failure(self) -> str | None:
         """Why it cannot be started, if it cannot."""
-        return self._resident.problem if self._resident else self._failure
+        return self._supervised.start_problem if self._supervised else self._failure
 
     def start(self) -> None:
         self._configurations.clear()
@@ -75,7 +83,7 @@ class Opponent:
     def stop(self) -> None:
         if self._stay and not self._stay.cancelling():
             self._failure = self.failure
-            self.due_at = time.monotonic() + MAX_RESTART_SECONDS * bool(self._failure)
+            self.due_at = time.monotonic() + (RESTARTS.longest_delay if self._failure else 0.0)
             self._stay.cancel()
 
     async def close(self) -> None:
@@ -83,24 +91,32 @@ class Opponent:
         if self._stay:
             await asyncio.wait([self._stay])
         self.player.on_lapse = None
-        self._play.arena.release(self.player)
+        self.lease.release()
 
     async def _run(self) -> None:
-        while True:
-            try:
-                entry, seconds = await asyncio.to_thread(self._read)
-                wanted = _ConfigurationsOf(self.tables)
-                async with resident(entry, self._play, wanted, seconds, player=self.player) as self._resident:
-                    await asyncio.Event().wait()
-            except (DelveError, OSError) as error:
-                self._failure = str(error)
-            finally:
-                self._resident = None
-            await asyncio.sleep(MAX_RESTART_SECONDS)
+        try:
+            entry, start_seconds = await asyncio.to_thread(self._read)
+            async with contextlib.AsyncExitStack() as stack:
+                self._supervised = ArenaBot(
+                    entry,
+                    stack.enter_context(contextlib.closing(Installation(claims_core=False))),
+                    self._play,
+                    self.player,
+                    policy=RESTARTS,
+                    log=self._log,
+                    start_seconds=start_seconds,
+                    configurations=_ConfigurationsOf(self.tables),
+                )
+                stack.push_async_callback(self._supervised.close)
+                await self._supervised.keep_running()
+        except (DelveError, OSError) as error:
+            self._failure, self.due_at = str(error), time.monotonic() + RESTARTS.longest_delay
+        finally:
+            self._supervised = None
 
     def _note_lapse(self, match: Match) -> None:
-        if self._resident:
-            self._resident.replace_process()
+        if self._supervised and self._supervised.is_up:
+            self._supervised.stop()
         if match.id in self._play.arena.matches and (seat := match.mover) is not None:
             self._lapses[turn := (match.id, match.decisions)] += 1
             if self._lapses[turn] >= MAX_LAPSES and match.players[seat] is self.player:
@@ -114,11 +130,11 @@ class Opponent:
             self.needed_at = now
         else:
             self._awaited_down_since = now
-        if self._resident and self._resident.is_up:
+        if self._supervised and self._supervised.is_up:
             self._awaited_down_since, self._failure = now, None
             self._configurations.update(_ConfigurationsOf(self.tables))
-            if self._is_hung(thinking) or not self._play.has_joined(self.player):
-                self._resident.replace_process()
+            if self._is_hung(thinking):
+                self._supervised.stop()
         if now - self.needed_at > IDLE_SECONDS or len(self._configurations) > MAX_CONFIGURATIONS:
             self.stop()
         if self.failure != self._logged and self.failure:
@@ -173,6 +189,7 @@ class Opponents:
     ) -> None:
         self._play, self._league, self._sandbox_problem = play, league, sandbox_problem
         self._all: dict[tuple[Bot, str], Opponent] = {}
+        self._log_writer = ThreadPoolExecutor(1, "opponent-logs")
 
     def can_host(self, bot: Bot) -> bool:
         return bot.version in (None, versions.GREEDY) or not self._sandbox_problem()
@@ -182,7 +199,9 @@ class Opponents:
 
     def player(self, bot: Bot, table: Table) -> Player:
         if (key := _key(bot, table)) not in self._all:
-            self._all[key] = Opponent(bot, self._play, lambda: self._read(bot))
+            self._all[key] = Opponent(
+                bot, self._play, lambda: self._read(bot), lambda text: self._log(bot, text)
+            )
         return self._all[key].player
 
     def at(self, table: Table) -> list[Opponent]:
@@ -196,7 +215,7 @@ class Opponents:
         ):
             return False
         movers = {match.pool.mover_at(match.place, decision) for decision in range(match.decisions)}
-        return all(table.players[seat] is not table.awaited for seat in movers)
+        return all(match.players[seat] is not table.awaited for seat in movers)
 
     def attend(self, table: Table) -> None:
         """Gets a table's bots ready to move."""
@@ -224,11 +243,19 @@ class Opponents:
             opponent.look_over()
             if opponent.is_awaited:
                 self._start(opponent)
-            elif opponent.player.holds == 1 and not opponent.is_running:  # It has no seat left.
-                self._play.arena.release(self._all.pop(key).player)
+            elif opponent.lease.is_last and not opponent.is_running:  # It has no seat left.
+                self._all.pop(key).lease.release()
 
     async def close(self) -> None:
         await asyncio.gather(*(opponent.close() for opponent in self._all.values()))
+        await asyncio.to_thread(self._log_writer.shutdown)
+
+    def _log(self, bot: Bot, text: str) -> None:
+        """What a league's bot prints goes to its author's log, and what any other prints to the server's."""
+        if self._league and bot.version:
+            self._log_writer.submit(_add_to_log, self._league, bot.version, text)
+        else:
+            journal.note("bot_output", bot=bot.name, text=text)
 
     def _read(self, bot: Bot) -> tuple[Entry, float]:
         if bot.version is None:
@@ -241,3 +268,10 @@ class Opponents:
         is_built_in = bot.version == versions.GREEDY
         seconds = START_SECONDS if is_built_in else self._league.rules.start_time
         return versions.entry_of(self._league, found[0]), seconds
+
+
+def _add_to_log(league: League, version: int, text: str) -> None:
+    try:
+        logs.add_logs(league, {version: text})
+    except DelveError as error:
+        journal.alarm("log_not_stored", reason=str(error))

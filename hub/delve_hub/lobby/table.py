@@ -11,7 +11,7 @@ from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.game import Configuration
 from delve_server import messages
 from delve_server.clock import Clock
-from delve_server.matches import Match, Player
+from delve_server.matches import Lease, Match, Player
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
 """None looks like another."""
@@ -86,7 +86,7 @@ class Table:
     """When it was last asked for, or settled."""
     is_settled: bool = False
     """Whether its match is over and stored, and any rating has been counted."""
-    players: dict[int, Player] = field(default_factory=dict)
+    leases: dict[int, Lease] = field(default_factory=dict)
     """By seat."""
     match: Match | None = None
     awaited: Player | None = None
@@ -109,10 +109,10 @@ class Table:
 
     def note_mover(self) -> None:
         mover = self.match.mover if self.match else None
-        self.awaited = None if mover is None else self.players[mover]
+        self.awaited = None if mover is None else self.leases[mover].player
 
     def seat_of(self, player: Player | None) -> int | None:
-        return next((seat for seat, holder in self.players.items() if holder is player), None)
+        return next((seat for seat, lease in self.leases.items() if lease.player is player), None)
 
     def announce(self, *, is_move: bool = False) -> None:
         self.edition += not is_move

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from delve_bots.launch.entries import Manifest
 from delve_games import Playthrough
 from delve_hub.league import League, finals, organising, versions
+from delve_runner.matches.fixtures import Played, SeatResult, pack_actions
+from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
-from delve_tournament.fixtures import Played, SeatResult, pack_actions
 from tests.clients.web.visitor import PHONE, web_server
 from tests.hub.league.scene import author, played, record, with_rules
 from tests.support import read_rows

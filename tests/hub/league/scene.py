@@ -7,7 +7,7 @@ import zipfile
 
 from delve_hub.league import League, authors, results, versions
 from delve_hub.league.standings import rate, standings
-from delve_tournament.fixtures import Played, SeatResult
+from delve_runner.matches.fixtures import Played, SeatResult
 from tests.support import PROGRAMS
 
 _DISTINCT = itertools.count()

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from delve_bots.launch.locks import locked
 from delve_hub.league import authors, database
+from delve_runner.processes.locks import locked
 from delve_server.refusals import UnavailableError
 from tests.support import ROOT, tool
 

@@ -2,15 +2,19 @@
 
 import asyncio
 import logging
+import time
+from dataclasses import replace
 
 import pytest
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_hub.league import League, director, errands, finals, organising, versions
+from delve_hub.league import League, finals, jobs, organising, versions
+from delve_hub.league.director import Timing
+from delve_hub.league.job_choice import JobChooser
 from delve_hub.league.pairing import Pairings
 from delve_hub.league.running import run_league
-from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.standings import standings
+from delve_tournament.workers.worker import Worker
 from tests.hub.league.scene import admitted, archive, author, with_rules
 from tests.support import needs_sandbox, wait_for
 
@@ -20,14 +24,13 @@ def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(
     tmp_path, shared_ray, monkeypatch, caplog
 ):
     needs_sandbox()
-    monkeypatch.setattr(director, "RECOVERY_SECONDS", 0.5)
     monkeypatch.setattr(logging.getLogger("delve"), "propagate", True)
     league = with_rules(League.create(tmp_path, games=["fortune"], players=[3]), move_time="10s")
     rules, tool = tmp_path / "league.toml", tmp_path / "tool"
     rules.write_text(rules.read_text().partition("[sandbox]")[0] + '[sandbox]\ntools = ["tool"]\n')
     tool.mkdir()
     admitted(league, "ada")
-    with run_league(tmp_path, 1, print):
+    with run_league(tmp_path, 1, print, Timing(recovery_seconds=0.5)):
         tool.rmdir()
         version = versions.submit(league, author(league, "bob"), "bot", archive())
         wait_for(lambda: {"heat_failed", "trial_failed"} <= set(caplog.messages))
@@ -45,22 +48,20 @@ def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(
     assert league.db.value("SELECT sum(faults) FROM records") == 0
 
 
-def test_a_heat_that_overruns_starts_no_more_matches(league, monkeypatch):
+def test_a_job_that_overruns_starts_no_more_matches(league):
     league = with_rules(league, run_submissions_without_a_sandbox=True, move_time="10s")
-    draw = Pairings([(versions.GREEDY, admitted(league, "ada"))], 50)
-    monkeypatch.setattr(errands, "SLICE_MATCHES", 4)
-    monkeypatch.setattr(errands, "LONGEST_SECONDS", 0)
-    heat = director.Director(league, 1, SandboxStatus(league))._heat(league.ladders[0], draw)
-    assert len(asyncio.run(heat.run(None)).played) == 4
+    pairings = Pairings([(versions.GREEDY, admitted(league, "ada"))], 50)
+    job = JobChooser(league, 1, time.monotonic).matches(league.ladders[0], pairings)
+    assert len(asyncio.run(replace(job, longest_seconds=0).run(Worker())).played) == jobs.SLICE_MATCHES
 
 
 def test_authors_take_turns_at_trials_and_a_worker_is_kept_for_heats(league):
     admitted(league, "settled")
     for name in ("ada", "ada", "bob", "cy"):
         versions.submit(league, author(league, name), "bot", archive())
-    running, in_hand = director.Director(league, 3, SandboxStatus(league)), []
+    running, in_hand = JobChooser(league, 3, time.monotonic), []
     for _ in range(3):
-        in_hand.append(running._next_job(in_hand))
+        in_hand.append(running.next_job(in_hand))
     assert [job.entry.name for job in in_hand[:2]] == ["ada/bot v1", "bob/bot v1"]
-    assert isinstance(in_hand[2], errands.Heat)
-    assert running._next_job(in_hand[1:]).entry.name == "cy/bot v1"
+    assert isinstance(in_hand[2], jobs.MatchesJob)
+    assert running.next_job(in_hand[1:]).entry.name == "cy/bot v1"

@@ -60,18 +60,16 @@ class Upload:
 
 
 @pytest.fixture
-def clock(monkeypatch):
-    """The league's clock. Its pause after a failure is made short too."""
-    monkeypatch.setattr(director, "time", made := Clock())
-    monkeypatch.setattr(director, "RECOVERY_SECONDS", 0.1)
-    return made
+def clock():
+    return Clock()
 
 
 @pytest.fixture
 def upload(tmp_path, shared_ray, clock):
     league = League.create(tmp_path / "league", games=["fortune"])
     league = with_rules(league, run_submissions_without_a_sandbox=True, move_time="10s")
-    with contextlib.closing(league.db), run_league(league.folder, 2, print):
+    timing = director.Timing(clock.monotonic, recovery_seconds=0.1)
+    with contextlib.closing(league.db), run_league(league.folder, 2, print, timing):
         yield Upload(league, tmp_path)
 
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from delve_arena.v1 import league_pb2 as pb
 from delve_games import InputError
 from delve_hub.league import finals, logs, organising, people, results, versions
-from delve_hub.league.errands import fixtures_of
 from delve_hub.league.export import export_rows
+from delve_hub.league.jobs import chunk_of
 from delve_hub.league.pairing import Contender, Pairings, contenders, draw_heat
 from delve_hub.league.standings import career, standings
 from delve_hub.league.versions import GREEDY
@@ -201,7 +201,7 @@ def test_a_remote_bot_is_never_drawn_into_a_heat():
 
 
 def test_every_match_has_its_own_seed_and_every_bot_each_seat():
-    fixtures = fixtures_of(Pairings([(4, 7, 9)], 50))
+    fixtures = chunk_of(Pairings([(4, 7, 9)], 50)).fixtures
     assert len({fixture.seed for fixture in fixtures}) == 150
     assert set(Counter(pair for fixture in fixtures for pair in enumerate(fixture.bots)).values()) == {50}
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from delve_games import InputError
-from delve_hub.league import authors, director, versions
-from delve_hub.league.sandbox_status import SandboxStatus
+from delve_hub.league import authors, versions
+from delve_hub.league.job_results import record_trial
 from delve_server.refusals import NoTokenError
 from delve_tournament.checkup import Checkup
 from tests.hub.league.scene import admitted, archive, author
@@ -76,7 +76,7 @@ def test_nothing_that_a_withdrawn_token_sent_replaces_the_authors_bot(league, wi
     waiting = versions.submit(league, thief, "bot", archive())
     others = versions.submit(league, author(league, "bob"), "bot", archive())
     withdraw(league, "ada")
-    director.Director(league, 1, SandboxStatus(league))._settle_trial(waiting, Checkup("bot", None))
+    record_trial(league, waiting.id, Checkup("bot", None))
     with pytest.raises(NoTokenError):  # These calls were let in before the token was withdrawn.
         versions.submit(league, thief, "bot", archive())
     with pytest.raises(NoTokenError):

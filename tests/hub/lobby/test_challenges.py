@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pytest
 
-from delve_bots.launch.entries import Manifest
 from delve_games import InputError, Replay
 from delve_games.results import Forfeit
 from delve_hub.league import League, people, results, versions
@@ -13,8 +12,9 @@ from delve_hub.league.own_rating import Outing, fit_outsider
 from delve_hub.league.standings import rate
 from delve_hub.lobby import opponents, upkeep
 from delve_hub.lobby.archive import name_runs
+from delve_runner.matches.fixtures import Played, SeatResult, pack_actions
+from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
-from delve_tournament.fixtures import Played, SeatResult, pack_actions
 from delve_tournament.ratings.elo import expected_score, gap_for_score
 from tests.hub.league.scene import admitted, author, played, record, table, with_rules
 from tests.hub.lobby.visit import FRIEND, RANDOM, league_bot, lobby_here, moments, play

@@ -1,15 +1,16 @@
 """The server's own bots: replaced when they die or hang, stopped when idle, and never silent."""
 
 import asyncio
+import logging
 
 import pytest
 
 from delve_arena.v1 import arena_pb2 as pb
-from delve_bots.launch import read_entry
 from delve_games import load_game
 from delve_games.results import Forfeit
-from delve_hub import resident
 from delve_hub.lobby import opponents, upkeep
+from delve_runner.packaging.entries import read_entry
+from delve_runner.processes.supervised import RestartPolicy
 from delve_server import Clock
 from delve_server.arena import Arena, NewMatch
 from delve_server.open_play import OpenPlay
@@ -20,7 +21,7 @@ from tests.support import make_bot, wait_for
 @pytest.fixture
 def visitor(tmp_path, monkeypatch):
     monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
-    monkeypatch.setattr(resident, "RESTART_SECONDS", 0.01)
+    monkeypatch.setattr(opponents, "RESTARTS", RestartPolicy(first_delay=0.05, longest_delay=9999.0))
     with lobby_here(tmp_path) as made:
         yield made
     assert wait_for(lambda: not bots("random"))
@@ -102,10 +103,27 @@ def test_a_bot_that_always_fails_at_one_decision_forfeits_that_match(visitor, st
 
 def test_a_bot_that_cannot_start_is_reported_and_has_no_clock(visitor, stand_in, monkeypatch):
     stand_in("easy", "delay=never")
-    monkeypatch.setattr(resident, "MAX_RESTART_SECONDS", 9999.0)
     seat = visitor.host({"bot": "easy"}, clock={"bank_seconds": 9999})
     seat.hand_over()
     problem = wait_for(lambda: "cannot be started" in (told := seat.table().problem) and told)
     assert "could not convert string to float" in problem
     assert seat.call("Resign").match.over
     assert not seat.table().problem
+
+
+def test_a_bot_that_joins_and_then_dies_backs_off_and_its_output_is_logged(
+    visitor, stand_in, monkeypatch, caplog
+):
+    monkeypatch.setattr(logging.getLogger("delve"), "propagate", True)
+    caplog.set_level(logging.INFO, "delve")
+    monkeypatch.setattr(opponents, "RESTARTS", RestartPolicy(first_delay=1.0))
+    stand_in("easy", "fault=raise")
+    visitor.host({"bot": "easy"}).play_out()
+
+    def crashes():
+        printed = [record for record in caplog.records if record.getMessage() == "bot_output"]
+        return [record.created for record in printed if "RuntimeError: out of ideas" in record.facts["text"]]
+
+    first, second, third = wait_for(lambda: len(crashes()) == 3 and crashes())
+    assert second - first >= 1
+    assert third - second >= 2

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from delve_bots.launch import Entry
 from delve_games.spreadsheet_text import as_text
-from delve_tournament.fixtures import unpack_actions
+from delve_runner.matches.fixtures import unpack_actions
+from delve_runner.packaging.entries import Entry
 from delve_tournament.plan import Plan
 from delve_tournament.ratings import Results
 from delve_tournament.ratings.results import Ints

@@ -11,11 +11,11 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from delve_bots.launch import Snapshot
 from delve_games.errors import DelveError, InputError
 from delve_games.results import Forfeit
 from delve_games.seeds import SEED_BYTES
-from delve_tournament.fixtures import BEFORE_ALL, Key, Played, SeatResult
+from delve_runner.matches.fixtures import BEFORE_ALL, Key, Played, SeatResult
+from delve_runner.packaging.snapshot import Snapshot
 from delve_tournament.plan import Plan
 from delve_tournament.sqlite_errors import is_damaged
 

@@ -12,9 +12,9 @@ from typing import Any
 
 from delve_games.replay import Replay
 from delve_games.results import Forfeit
+from delve_runner.matches.fixtures import BEFORE_ALL, as_replay
 from delve_server.clock import Clock
 from delve_tournament.comparison import Comparison, Tally
-from delve_tournament.fixtures import BEFORE_ALL, as_replay
 from delve_tournament.ratings import (
     EloInterval,
     HeadToHead,

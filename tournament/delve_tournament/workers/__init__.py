@@ -1,1 +1,1 @@
-"""Venues on Ray: one actor for each CPU, on this machine or a cluster."""
+"""The executor, which runs jobs on one worker in this process, or on Ray actors."""

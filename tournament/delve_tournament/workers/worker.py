@@ -1,115 +1,56 @@
-"""The Ray actor. It holds one CPU and one venue."""
+"""A worker, and the jobs that it runs. It is the same in this process and on Ray."""
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
-import hashlib
-import importlib
-import io
-import socket
-from collections.abc import Collection, Mapping
-from importlib import metadata
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from delve_games.errors import DelveError
-from delve_games.garbage import collect_seldom
-from delve_tournament.fixtures import Chunk
-from delve_tournament.lineup import Lineup
+from delve_runner.matches.lineup import Lineup
 
 if TYPE_CHECKING:
-    from delve_tournament.venue import Venue
+    from delve_runner.matches.runner import MatchRunner
 
-_PACKAGES = ("delve_arena", "delve_games", "delve_server", "delve_bots", "delve_tournament")
-
-
-class Identity(NamedTuple):
-    host: str
-    node: str
-    version: str
-
-    @staticmethod
-    def here() -> Identity:
-        import ray
-
-        host = f"{socket.gethostname()} ({ray.util.get_node_ip_address()})"  # type: ignore[no-untyped-call]
-        return Identity(host, ray.get_runtime_context().get_node_id(), code_version())
-
-    def check(self, version: str) -> None:
-        """Raises DelveError unless this node runs the driver's `version`."""
-        if self.version != version:
-            raise DelveError(
-                f"The node {self.host} runs Delve Arena {self.version}, but this is {version}. "
-                "Install the same version on every node."
-            )
+R_co = TypeVar("R_co", covariant=True)
 
 
-class Errand(Protocol):
-    """Work that brings all that it needs, and opens any venue for itself."""
+class Job(Protocol[R_co]):
+    """A piece of work that can be pickled, and run on any worker."""
 
-    async def run(self, environment: Mapping[str, str] | None) -> Any:
-        """`environment` is for the bots."""
-
-
-def code_version() -> str:
-    """Returns the release and a hash of the sources, since two checkouts of one release can differ."""
-    digest = hashlib.sha256()
-    for package in _PACKAGES:
-        root = Path(str(importlib.import_module(package).__file__)).parent
-        for source in sorted(root.rglob("*.py")):
-            digest.update(source.read_bytes())
-    return f"{metadata.version('delve-arena')} ({digest.hexdigest()[:12]})"
+    async def run(self, worker: Worker) -> R_co:
+        """Returns the result, or raises DelveError."""
 
 
 class Worker:
+    """Runs one job at a time, on one CPU. If it is given a lineup, it keeps a match runner open for it."""
+
     def __init__(self) -> None:
-        collect_seldom()
-        self._venue: Venue | None = None
-        self._notices = io.StringIO()
-        self._environment: Mapping[str, str] | None = None
+        self.environment: Mapping[str, str] | None = None
+        """The environment for bots. None stands for that of the worker's process."""
+        self._runner: MatchRunner | None = None
+        self._resources = contextlib.AsyncExitStack()
 
-    async def identify(self) -> Identity:
-        return Identity.here()
+    @property
+    def runner(self) -> MatchRunner:
+        assert self._runner, "The executor was given no lineup."
+        return self._runner
 
-    async def open(
-        self, lineup: Lineup | None, environment: Mapping[str, str] | None, tried: Collection[int]
-    ) -> str | None:
-        """Compiles, builds, and starts the bots to be `tried`. Returns what went wrong, if anything did."""
-        self._environment = environment
-        try:
-            with contextlib.redirect_stderr(self._notices):
-                module = await asyncio.to_thread(importlib.import_module, "delve_tournament.venue")
-                if lineup is None:
-                    return None
-                self._venue = await module.Venue(lineup, environment).__aenter__()
-            assert self._venue
-            await self._venue.try_out(tried)
-        except DelveError as error:
-            return str(error)
-        return None
+    async def open(self, lineup: Lineup | None, environment: Mapping[str, str] | None) -> None:
+        """Builds the lineup's bots and compiles its rules. Raises DelveError if that fails."""
+        self.environment = environment
+        if lineup:
+            from delve_runner.matches.runner import open_runner
 
-    async def notices(self) -> list[str]:
-        """Returns what `open` has had to say so far."""
-        return self._notices.getvalue().splitlines()
+            self._runner = await self._resources.enter_async_context(open_runner(lineup, environment))
 
-    async def play(self, job: Chunk | Errand) -> Any:
-        """Returns the job's result, or the DelveError that stopped it."""
-        try:
-            if not isinstance(job, Chunk):
-                return await job.run(self._environment)
-            assert self._venue
-            return await self._venue.play(job)
-        except DelveError as error:
-            return error
+    async def run(self, job: Job[R_co]) -> R_co:
+        return await job.run(self)
 
     async def halt(self) -> None:
-        if self._venue:
-            self._venue.halt()
+        """Makes the match runner return at once, with the matches that have ended."""
+        if self._runner:
+            self._runner.halt()
 
-    async def close(self) -> dict[int, str]:
-        """Returns the bots' last output."""
-        if self._venue is None:
-            return {}
-        await self._venue.__aexit__()
-        return await self._venue.last_output()
+    async def close(self) -> None:
+        """Stops the match runner's bots."""
+        await self._resources.aclose()

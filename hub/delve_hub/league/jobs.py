@@ -1,0 +1,105 @@
+"""The jobs that a league gives its workers."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from delve_games.registry import read_configuration
+from delve_games.seeds import secret_seed
+from delve_hub.league.pairing import Pairings
+from delve_runner.matches.fixtures import Chunk, ChunkResult, Fixture, Played
+from delve_runner.matches.lineup import Lineup
+from delve_runner.packaging.entries import Entry
+from delve_server.clock import Clock
+from delve_tournament.checkup import Checkup, examine
+from delve_tournament.workers.worker import Worker
+
+SLICE_MATCHES = 64
+
+
+def chunk_of(pairings: Pairings) -> Chunk:
+    """Each bot is its place in `pairings.members`. Every match has a secret seed of its own."""
+    members, fixtures = pairings.members, []
+    for repeat in range(pairings.repeats):
+        for number, group in enumerate(pairings.groups):
+            seating = tuple(map(members.index, random.sample(group, len(group))))
+            for turn in range(len(group)):
+                fixtures.append(
+                    Fixture((repeat, number, turn), secret_seed(), seating[turn:] + seating[:turn])
+                )
+    return Chunk(fixtures, {}, is_played_out=True)
+
+
+def by_version(played: Sequence[Played], members: Sequence[int]) -> list[Played]:
+    """Returns the matches with each bot named by its version's id, in place of its index in `members`."""
+    return [
+        match._replace(seats=[seat._replace(bot=members[seat.bot]) for seat in match.seats])
+        for match in played
+    ]
+
+
+def output_by_version(parts: Sequence[Mapping[int, str]], members: Sequence[int]) -> dict[int, str]:
+    """Joins what each bot printed in several chunks, under its version's id."""
+    return {version: "".join(part.get(bot, "") for part in parts) for bot, version in enumerate(members)}
+
+
+@dataclass(frozen=True, eq=False)
+class MatchesJob:
+    """A job in which a few bots, started afresh, play some matches on one ladder."""
+
+    ladder: str
+    pairings: Pairings
+    lineup: Lineup = field(repr=False)
+    longest_seconds: float
+    """Its length is only guessed. Past this it starts no more matches, but none in play is dropped."""
+    final: int | None = None
+    """Its row among the stored chunks of the finals."""
+
+    async def run(self, worker: Worker) -> ChunkResult:
+        """The result names each bot by its version's id, and its seconds count the start-up too."""
+        from delve_runner.matches.runner import open_runner
+
+        began, members, results = time.monotonic(), self.pairings.members, []
+        async with open_runner(self.lineup, worker.environment) as runner:
+            for part in self._slices():
+                results.append(await runner.play(chunk_of(part)))
+                if time.monotonic() - began > self.longest_seconds:
+                    break
+        printed = [*(result.output for result in results), await runner.take_output()]
+        return ChunkResult(
+            by_version([match for result in results for match in result.played], members),
+            output_by_version(printed, members),
+            time.monotonic() - began,
+            sum(result.round_trips for result in results),
+        )
+
+    def _slices(self) -> list[Pairings]:
+        groups, repeats = self.pairings
+        size = max(SLICE_MATCHES // sum(map(len, groups)), 1)
+        return [Pairings(groups, min(size, repeats - done)) for done in range(0, repeats, size)]
+
+
+@dataclass(frozen=True, eq=False)
+class TrialJob:
+    """A job that builds an upload, and plays it against random on each of its ladders."""
+
+    version: int
+    entry: Entry = field(repr=False)
+    configurations: tuple[dict[str, Any], ...]
+    clock: Clock
+    start_seconds: float
+
+    async def run(self, worker: Worker) -> Checkup:
+        configurations = list(map(read_configuration, self.configurations))
+        checkup = await examine(
+            self.entry, configurations, self.clock, self.start_seconds, environment=worker.environment
+        )
+        is_needed = checkup.passed and self.entry.manifest and self.entry.manifest.build
+        return checkup if is_needed else replace(checkup, built=None)
+
+
+LeagueJob = MatchesJob | TrialJob

@@ -1,0 +1,1 @@
+"""The match runner, which plays fixtures between supervised bots. Only it may import the server."""

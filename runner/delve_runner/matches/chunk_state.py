@@ -1,0 +1,120 @@
+"""One chunk as it is played: the matches that are waiting, in play and finished."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from delve_games.results import Forfeit, rank_seats
+from delve_runner.matches.fixtures import Chunk, Fixture, Key, Played, SeatResult, pack_actions
+from delve_runner.processes.process import with_log
+from delve_runner.processes.supervised import ExitReport
+from delve_server.arena import Step
+from delve_server.matches import Match, Player
+
+SLOW_SECONDS = 3.0
+SLOW_FAULTS = 3
+"""A chunk that has had this long and this many faults is cut short, so that the driver can withdraw a bot."""
+ALWAYS_FINISHED = 2
+"""This many of a chunk's first matches are played out even so, since withdrawals go by schedule order."""
+_COLUMNS = ("points", "forfeit", "left_at", "moves", "thought", "longest")
+_USUAL_PROBLEMS: dict[int, str] = {
+    Forfeit.TIMEOUT: "It gave no legal answer in time.",
+    Forfeit.RESIGNED: "It resigned.",
+}
+"""For the forfeits that open play does not explain."""
+
+
+class _Problem(NamedTuple):
+    text: str
+    exit_report: asyncio.Task[ExitReport] | None
+
+    async def in_full(self) -> str:
+        if self.exit_report is None:
+            return self.text
+        report = await self.exit_report
+        return with_log(f"{self.text} It {report.description}.", report.log_tail)
+
+
+class ChunkState:
+    """The match runner's record of the chunk that it is playing."""
+
+    def __init__(self, chunk: Chunk, seated: Sequence[tuple[Fixture, tuple[Player, ...], int]]) -> None:
+        """`seated` is from `BotProcesses.seat`."""
+        first, rest = seated[:ALWAYS_FINISHED], seated[ALWAYS_FINISHED:]
+        # Matches of the same processes are played together, which keeps their batches large.
+        self.waiting = deque(each[:2] for each in (*first, *sorted(rest, key=lambda each: each[2])))
+        self.in_play: dict[Match, Fixture] = {}
+        self._chunk = chunk
+        self._ended: list[Match] = []
+        self._played: dict[Key, Played] = {}
+        self._problems: dict[tuple[Key, int], _Problem] = {}
+        self._started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def absent(self, fixture: Fixture) -> Mapping[int, Forfeit] | None:
+        """Returns the seats whose bots are withdrawn, each with the fault to record."""
+        if not (withdrawn := self._chunk.withdrawn):
+            return None
+        return {seat: withdrawn[bot] for seat, bot in enumerate(fixture.bots) if bot in withdrawn}
+
+    def note_step(self, step: Step) -> None:
+        self._ended += step.ended
+
+    def have_enough_ended(self) -> bool:
+        """Recording and starting many matches costs little more than one, so an eighth must end first."""
+        return 8 * len(self._ended) >= len(self.in_play)
+
+    def note_fault(
+        self, match: Match, seat: int, problem: str, exit_report: asyncio.Task[ExitReport] | None = None
+    ) -> None:
+        self._problems[self.in_play[match].key, seat] = _Problem(problem, exit_report)
+
+    @property
+    def is_slowed_by_faults(self) -> bool:
+        has_many = len(self._problems) >= SLOW_FAULTS
+        return not self._chunk.is_played_out and has_many and self.seconds >= SLOW_SECONDS
+
+    def cut_short(self) -> list[Match]:
+        """Drops the waiting matches, and returns those in play that need not be finished."""
+        first = {fixture.key for fixture in self._chunk.fixtures[:ALWAYS_FINISHED]}
+        kept = first | {key for key, _ in self._problems}
+        self.waiting = deque(each for each in self.waiting if each[0].key in kept)
+        return [match for match, fixture in self.in_play.items() if fixture.key not in kept]
+
+    def record_ended(self) -> list[Match]:
+        """Records the results of the matches that have ended since the last call, and returns them."""
+        matches, self._ended = [match for match in self._ended if match in self.in_play], []
+        if not matches:
+            return []
+        pool, places = matches[0].pool, [match.place for match in matches]
+        seats = pool.slots(places)["seats"][:, : pool.configuration.seats]
+        columns = [rank_seats(seats["payoff"], seats["forfeit"]), *(seats[name] for name in _COLUMNS)]
+        for match, actions, *rows in zip(
+            matches, pool.all_actions(places), *(column.tolist() for column in columns), strict=True
+        ):
+            fixture = self.in_play[match]
+            results = list(map(SeatResult, fixture.bots, *rows))
+            for seat, result in enumerate(results):
+                if result.bot in self._chunk.withdrawn:
+                    results[seat] = result._replace(withdrawn=True)
+                elif result.forfeit:
+                    results[seat] = result._replace(problem=_USUAL_PROBLEMS.get(result.forfeit))
+            self._played[fixture.key] = Played(
+                fixture.key, fixture.seed, results, len(actions), pack_actions(actions)
+            )
+        return matches
+
+    async def results(self) -> list[Played]:
+        """Returns the finished matches, once the exit reports of their faults are ready."""
+        for (key, seat), problem in self._problems.items():
+            if key in self._played:
+                seats = self._played[key].seats
+                seats[seat] = seats[seat]._replace(problem=await problem.in_full())
+        return list(self._played.values())

@@ -1,0 +1,187 @@
+"""Plays chunks of matches between bots' processes."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from delve_bots.builtin import built_in
+from delve_bots.learned.weights import Weights
+from delve_games.background import in_thread
+from delve_games.errors import DelveError, HarnessError
+from delve_games.game import Configuration
+from delve_games.registry import read_configuration
+from delve_games.results import Forfeit
+from delve_runner.matches.bot_processes import BotProcesses
+from delve_runner.matches.chunk_state import ChunkState
+from delve_runner.matches.fixtures import Chunk, ChunkResult, Played, unpack_actions
+from delve_runner.matches.lineup import Lineup
+from delve_runner.processes.installation import Installation
+from delve_server.arena import Arena, NewMatch
+from delve_server.dispatch import Dispatcher
+from delve_server.hosting import Host
+from delve_server.matches import Match, Player
+from delve_server.refereed_play import RefereedPlay
+
+if TYPE_CHECKING:
+    from delve_bots.learned.luck import Luck
+
+
+class MatchRunner:
+    """Plays the fixtures of one lineup, a chunk at a time, and returns their results. See `open_runner`."""
+
+    def __init__(
+        self,
+        lineup: Lineup,
+        configuration: Configuration,
+        dispatcher: Dispatcher,
+        bots: BotProcesses,
+        luck: Luck | None,
+    ) -> None:
+        self.arena = dispatcher.arena
+        self._lineup, self._configuration, self._dispatcher = lineup, configuration, dispatcher
+        self._bots, self._luck = bots, luck
+        self._deadline: asyncio.Timeout | None = None
+
+    async def start_bots(self, bots: Iterable[int]) -> None:
+        """Starts a process now for each mention of a bot. Raises DelveError if one does not join."""
+        await self._bots.start(bots)
+
+    async def play(self, chunk: Chunk) -> ChunkResult:
+        """Plays a chunk. Raises HarnessError if a bot cannot be started through no fault of its own."""
+        state, sent_before = ChunkState(chunk, ()), self._dispatcher.batches_sent
+        try:
+            async with asyncio.timeout(None) as self._deadline:
+                state = ChunkState(chunk, await self._bots.seat(chunk))
+                with self.arena.listening(state.note_step):
+                    await self._play_matches(state)
+        except TimeoutError:  # Raised by `halt`.
+            state.record_ended()
+        finally:
+            self._deadline = None
+            self._remove(state, list(state.in_play))
+        seconds, round_trips = state.seconds, self._dispatcher.batches_sent - sent_before
+        played = await state.results()
+        if self._luck:
+            began = time.monotonic()
+            await asyncio.to_thread(_add_luck, self._luck, played)
+            seconds += time.monotonic() - began
+        return ChunkResult(played, await self.take_output(), seconds, round_trips)
+
+    async def _play_matches(self, state: ChunkState) -> None:
+        """The life of every match. In refereed play, bots think only during `play_until`."""
+        dispatcher, supervised = self._dispatcher, self._bots.by_player
+        while state.waiting or state.in_play:
+            self._start_matches(state)
+            absent = await dispatcher.play_until(state.have_enough_ended, supervised)
+            for match, seat, problem, has_exited in dispatcher.take_faults():
+                exit_report = supervised[match.players[seat]].last_exit if has_exited else None
+                state.note_fault(match, seat, problem, exit_report)
+            if absent:
+                await self._restart_or_forfeit(state, absent)
+            self._remove(state, state.record_ended())
+            if state.is_slowed_by_faults and not dispatcher.is_inquiring:
+                self._remove(state, state.cut_short())
+
+    def _start_matches(self, state: ChunkState) -> None:
+        """Fills the batch from the waiting fixtures."""
+        room = min(self._lineup.batch - len(state.in_play), len(state.waiting))
+        if seated := [state.waiting.popleft() for _ in range(room)]:
+            entries = self._lineup.entries
+            new = [
+                NewMatch(f.seed, tuple(entries[bot].name for bot in f.bots), players, state.absent(f))
+                for f, players in seated
+            ]
+            matches = self.arena.start(self._configuration, new, self._lineup.clock)
+            state.in_play.update(zip(matches, (fixture for fixture, _ in seated), strict=True))
+
+    async def _restart_or_forfeit(self, state: ChunkState, player: Player) -> None:
+        """Restarts a bot that must move. If it will not start, it forfeits each match that awaits it."""
+        try:
+            await self._bots.by_player[player].start()
+        except HarnessError:
+            raise
+        except DelveError as error:
+            for match in state.in_play:
+                if (seat := match.mover) is not None and match.players[seat] is player:
+                    state.note_fault(match, seat, str(error))
+                    self.arena.forfeit(match, seat, Forfeit.CRASH)
+
+    def _remove(self, state: ChunkState, matches: Sequence[Match]) -> None:
+        self.arena.remove(matches)
+        for match in matches:
+            del state.in_play[match]
+
+    def halt(self) -> None:
+        """Makes `play` return at once, with the matches that have ended."""
+        if self._deadline and not self._deadline.expired():
+            self._deadline.reschedule(0)
+
+    async def take_output(self) -> dict[int, str]:
+        """Returns what each bot has printed since the last chunk. It also works after the runner closes."""
+        return await self._bots.take_output()
+
+
+@contextlib.asynccontextmanager
+async def open_runner(
+    lineup: Lineup,
+    environment: Mapping[str, str] | None = None,
+    *,
+    dispatcher: Dispatcher | None = None,
+    remote: Mapping[int, Player] | None = None,
+) -> AsyncIterator[MatchRunner]:
+    """Builds the bots, compiles the rules and yields a runner. Leaving stops every process.
+
+    Bots get `environment`, or else this process's. The matches are refereed on a new server, unless they
+    have `remote` bots: those need the `dispatcher` of the server that they have joined.
+    """
+    configuration = read_configuration(lineup.configuration)
+    async with contextlib.AsyncExitStack() as stack:
+        installation = Installation(lineup.key, environment, claims_core=dispatcher is None)
+        stack.callback(installation.close)
+        for entry in lineup.entries:
+            await installation.prepare(entry)
+        luck = await asyncio.wrap_future(in_thread(lambda: _compile(lineup, configuration, installation)))
+        target = None
+        if dispatcher is None:
+            dispatcher = RefereedPlay(Arena())
+            target = (await stack.enter_async_context(Host(dispatcher))).target
+        dispatcher.arena.pool(configuration)  # Bots ask about the configuration before they join.
+        bots = BotProcesses(
+            lineup,
+            installation,
+            dispatcher,
+            configuration_id=configuration.id,
+            target=target,
+            remote=remote or {},
+        )
+        stack.push_async_callback(bots.close)
+        yield MatchRunner(lineup, configuration, dispatcher, bots, luck)
+
+
+def _compile(lineup: Lineup, configuration: Configuration, installation: Installation) -> Luck | None:
+    """Compiles the rules and the built-in bots, so that none does it against the clock as it starts."""
+    _ = configuration.kernel
+    for entry in lineup.entries:
+        if entry.built_in:
+            built_in(entry.built_in, installation.options(entry)).policy(configuration)
+    if not lineup.luck:
+        return None
+    from delve_bots.learned.luck import Luck
+
+    weights = Weights.loads(lineup.luck, source="The run's network for luck")
+    weights.check_fit(configuration.game)
+    return Luck(configuration, weights.layers)
+
+
+def _add_luck(luck: Luck, played: list[Played]) -> None:
+    """Gives each seat its luck, less the mean. Scores have a fixed sum, so the mean is only error."""
+    for match in played:
+        shares = luck.of(match.seed, unpack_actions(match.actions))
+        mean = sum(shares) / len(shares)
+        match.seats[:] = (
+            seat._replace(luck=own - mean) for seat, own in zip(match.seats, shares, strict=True)
+        )

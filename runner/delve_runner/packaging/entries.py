@@ -1,0 +1,254 @@
+"""Reads a BOT as users write it: `[NAME=]greedy|FOLDER[@GITREF][:key=value,...]`."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, Field
+
+from delve_bots.builtin import BUILT_IN, LearnedBot, built_in
+from delve_bots.learned.weights import Weights, weights_for
+from delve_games.errors import InputError, suggest
+from delve_games.game import Configuration
+from delve_games.options import parse_options
+from delve_games.settings import (
+    COMMA_SEPARATED,
+    MAX_NAME_LENGTH,
+    FormatVersion,
+    Name,
+    Settings,
+    check,
+    check_name,
+    parse_toml,
+)
+from delve_games.text_files import read_text
+from delve_runner.packaging.git import check_out
+from delve_runner.packaging.privacy import MANIFEST, Privacy
+from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.sandbox.bubblewrap import Sandbox
+
+WEIGHTS = "weights"
+"""The option of a built-in bot that names a file, and that file's name in its snapshot."""
+MAX_TEXT_LENGTH = 2000
+
+_Command = Annotated[str, Field(min_length=1, max_length=10_000, pattern=r"^[^\x00]*$")]
+
+
+def _check_within(pattern: str) -> str:
+    if pattern.startswith(("/", "~")) or ".." in pattern.split("/"):
+        raise ValueError(f"{pattern!r} is outside the bot's folder. Put a link to it there, and name that.")
+    return pattern
+
+
+_Pattern = Annotated[_Command, Field(max_length=255), AfterValidator(_check_within)]
+
+
+class Manifest(Settings):
+    """A `bot.toml`."""
+
+    format: FormatVersion = 1
+    name: Name | None = None
+    run: _Command
+    build: _Command | None = None
+    pack: _Command | None = None
+    games: Annotated[tuple[str, ...], COMMA_SEPARATED, Field(max_length=100)] = ()
+    include: Annotated[tuple[_Pattern, ...], COMMA_SEPARATED, Field(max_length=100)] = ()
+    """Files, folders and shell patterns that are stored and sent, although they would be private."""
+
+    def plays(self, game: str) -> bool:
+        return not self.games or game in map(str.lower, self.games)
+
+
+def parse_manifest(text: str, *, source: str) -> Manifest:
+    return check(Manifest, parse_toml(text, source=source), source=source)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A bot under a name, with all that is needed to start it on any machine."""
+
+    name: str
+    source: str
+    """The BOT that gives this entry again, without its name, from any working directory."""
+    options: dict[str, str]
+    text: str = ""
+    """The BOT as the user wrote it."""
+    built_in: str | None = None
+    manifest: Manifest | None = None
+    snapshot: Snapshot | None = None
+    is_named: bool = field(default=False, compare=False)
+    """Whether the user chose the name."""
+    is_packed: bool = False
+    """Whether it is an upload, which brings its own Python packages."""
+    sandbox: Sandbox | None = None
+
+    def check_table(self, configuration: Configuration) -> str | None:
+        """Raises InputError if the bot cannot play at this table. Returns a warning if it may play badly."""
+        game = configuration.game.name
+        if self.manifest and not self.manifest.plays(game):
+            listed = ", ".join(self.manifest.games)
+            raise InputError(f"{self.name} does not play {game}: its {MANIFEST} lists only {listed}.")
+        if self.built_in and isinstance(built_in(self.built_in, self.options), LearnedBot):
+            own = (
+                Weights.loads(self.snapshot.read(WEIGHTS), source=self.options[WEIGHTS])
+                if self.snapshot
+                else None
+            )
+            if misfit := weights_for(configuration.game, own).misfit(configuration):
+                return f"{self.name}: {misfit}"
+        return None
+
+    def to_json(self) -> dict[str, Any]:
+        """Leaves out the snapshot's archives."""
+        return {
+            "name": self.name,
+            "source": self.source,
+            "options": self.options,
+            "text": self.text,
+            "built_in": self.built_in,
+            "manifest": self.manifest and self.manifest.model_dump(mode="json"),
+            "hash": self.snapshot and self.snapshot.digest,
+            "private": dict(self.snapshot.private)
+            if self.snapshot and self.snapshot.private_archive != b""
+            else {},
+        }
+
+    @staticmethod
+    def from_json(data: dict[str, Any], snapshot: Snapshot | None) -> Entry:
+        """If it has private files, it cannot play before `with_private_files` has restored them."""
+        if snapshot and data.get("private"):
+            snapshot = replace(snapshot, private=data["private"], private_archive=None)
+        manifest = data["manifest"] and Manifest.model_validate(data["manifest"])
+        plain = {key: data[key] for key in ("name", "source", "options", "text", "built_in")}
+        return Entry(**plain, manifest=manifest, snapshot=snapshot)
+
+
+class Mention(NamedTuple):
+    """A BOT, cut into its parts."""
+
+    name: str | None
+    target: str
+    ref: str
+    options: str
+
+    @property
+    def suffix(self) -> str:
+        return f"{'@' * bool(self.ref)}{self.ref}{':' * bool(self.options)}{self.options}"
+
+
+def read_entries(texts: Sequence[str], *, base: Path = Path(), taken: Sequence[str] = ()) -> list[Entry]:
+    """Reads several bots, and numbers any that would share a name, with each other or with one `taken`.
+
+    Raises:
+        InputError: if one cannot be read, or the user gave two the same name.
+    """
+    entries = [read_entry(text, base=base) for text in texts]
+    names = list(taken)
+    for entry in entries:
+        if entry.is_named and entry.name in names:
+            raise InputError(f"Two bots are called {entry.name!r}. Give each its own name, as NAME=BOT.")
+        names += [entry.name] * entry.is_named
+    for index, entry in enumerate(entries):
+        if not entry.is_named:
+            numbered = (f"{entry.name[: MAX_NAME_LENGTH - 5]}-{number}" for number in itertools.count(2))
+            names.append(next(name for name in itertools.chain([entry.name], numbered) if name not in names))
+            entries[index] = replace(entry, name=names[-1])
+    return entries
+
+
+def read_entry(text: str, *, base: Path = Path(), copies_private: bool = True) -> Entry:
+    """A folder is looked for from `base`, and copied now. An upload has no need of its private files.
+
+    Raises:
+        InputError: if the bot cannot be read.
+    """
+    mention = parse_mention(text, base)
+    options = parse_options(re.split(r",(?=\s*[\w-]+\s*=)", mention.options) if mention.options else ())
+    options = {key.lower().replace("-", "_"): value for key, value in options.items()}
+    if odd := [key for key in options if not re.fullmatch(r"\w+", key, re.ASCII)]:
+        raise InputError(f"The option {odd[0]!r} must be named with letters, digits and _.")
+    if mention.target in BUILT_IN:
+        entry = _read_built_in(mention.target, options, base)
+    else:
+        folder = _folder(mention.target, base).resolve()
+        with check_out(folder, mention.ref) if mention.ref else contextlib.nullcontext(folder) as content:
+            manifest, snapshot = _read_folder(content.resolve(), mention, copies_private=copies_private)
+        entry = Entry(
+            manifest.name or folder.name, str(folder), options, manifest=manifest, snapshot=snapshot
+        )
+    name = (
+        mention.name if mention.name is not None else (entry.name + mention.suffix)[:MAX_NAME_LENGTH].strip()
+    )
+    return replace(
+        entry,
+        name=check_name(name),
+        source=entry.source if entry.built_in else entry.source + mention.suffix,
+        text=text,
+        is_named=mention.name is not None,
+    )
+
+
+def _read_built_in(name: str, options: dict[str, str], base: Path) -> Entry:
+    """Its weights are copied now, as a folder is, since training may go on writing them."""
+    built_in(name, options)
+    snapshot = None
+    if WEIGHTS in options:
+        path = _folder(options[WEIGHTS], base)
+        snapshot = Snapshot.of_file(WEIGHTS, Weights.read(path).dumps())
+        options = options | {WEIGHTS: str(path.resolve())}
+    listed = ",".join(f"{key}={value}" for key, value in options.items())
+    return Entry(name, f"{name}:{listed}" if listed else name, options, built_in=name, snapshot=snapshot)
+
+
+def _read_folder(content: Path, mention: Mention, *, copies_private: bool) -> tuple[Manifest, Snapshot]:
+    shown = f"{mention.target}@{mention.ref}" if mention.ref else mention.target
+    if not (content / MANIFEST).is_file():
+        raise InputError(f'{shown} has no {MANIFEST}. Add one with two lines: name = "..." and run = "...".')
+    manifest = parse_manifest(read_text(content / MANIFEST), source=f"{shown}/{MANIFEST}")
+    privacy = Privacy(content, manifest.include, is_commit=bool(mention.ref))
+    return manifest, Snapshot.take(
+        content, run=manifest.run, build=manifest.build or "", privacy=privacy, copies_private=copies_private
+    )
+
+
+def parse_mention(text: str, base: Path) -> Mention:
+    """A path may hold `=`, `@` and `:` itself, so this takes the first reading that names a bot."""
+    if len(text) > MAX_TEXT_LENGTH or "\0" in text:
+        raise InputError(f"A bot must be given in at most {MAX_TEXT_LENGTH:,} characters of text.")
+    readings = list(itertools.islice(_readings(text.strip()), 1000))
+    for mention in readings:
+        if mention.target.lower() in BUILT_IN and not mention.ref:
+            return mention._replace(target=mention.target.lower())
+        if mention.target and os.path.isdir(_folder(mention.target, base)):  # noqa: PTH112 - It never raises.
+            return mention
+    target = re.sub(r"^[^:/]*=", "", text.strip()).partition(":")[0]
+    if os.path.isfile(_folder(target, base)):  # noqa: PTH113
+        raise InputError(f"{target} is a file. Give the bot's folder, which holds its {MANIFEST}.")
+    if "/" in target:
+        raise InputError(f"There is no folder {target[:200]!r}. Check the path.")
+    raise InputError(
+        f"{target[:80]!r} is neither a built-in bot nor a folder. {suggest(target[:80], BUILT_IN)}"
+    )
+
+
+def _readings(text: str) -> Iterator[Mention]:
+    for name, rest in [(None, text), *_cuts(text, "=")]:
+        for place, options in [(rest, ""), *_cuts(rest, ":")]:
+            for target, ref in [(place, ""), *_cuts(place, "@")]:
+                if ":" not in ref:
+                    yield Mention(name and name.strip(), target.strip(), ref, options.strip())
+
+
+def _cuts(text: str, mark: str) -> list[tuple[str, str]]:
+    return [(text[:at], text[at + 1 :]) for at, character in enumerate(text) if character == mark]
+
+
+def _folder(target: str, base: Path) -> Path:
+    return base / os.path.expanduser(target)  # noqa: PTH111 - It never raises.

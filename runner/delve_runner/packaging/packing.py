@@ -1,0 +1,72 @@
+"""Makes the archive that a league is sent: all that a bot needs there, and no more."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from delve_games.errors import InputError
+from delve_runner.packaging.entries import Entry, Manifest
+from delve_runner.packaging.privacy import MANIFEST
+from delve_runner.packaging.requirements import System
+from delve_runner.packaging.snapshot import Snapshot, abridged
+from delve_runner.packaging.uploads import read_upload
+from delve_runner.processes.installation import Installation
+from delve_runner.sandbox.bubblewrap import Sandbox
+from delve_runner.sandbox.confinement import check_sandbox
+from delve_runner.sandbox.toolchains import find_toolchains
+
+_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+
+
+async def pack(entry: Entry, system: System) -> bytes:
+    """Runs the bot's `pack`, if it has one, and adds a Python bot's requirements.
+
+    Neither is shown the bot's private files, so neither can send them on.
+
+    Raises:
+        DelveError: if either fails, or the bot is a built-in one.
+    """
+    if not (entry.manifest and entry.snapshot):
+        raise InputError(f"{entry.name} is built in. Give a bot's folder; `delve bot new DIR` makes one.")
+    if entry.options:
+        raise InputError("A league passes no options to a bot. Put them in its code, or in `run`.")
+    with contextlib.closing(Installation()) as installation:
+        replace(entry.snapshot, private_archive=b"").unpack(home := installation.home(entry))
+        await installation.install_requirements(entry, system)
+        if not entry.manifest.pack:
+            return Snapshot.take(home).archive
+        with tempfile.TemporaryDirectory(dir=home.parent) as packed:
+            target = {
+                "DELVE_PACK": packed,
+                "DELVE_MACHINE": system.machine,
+                "DELVE_ARCH": _ARCHITECTURES.get(system.machine, system.machine),
+            }
+            await installation.run_step(entry, entry.manifest.pack, target)
+            if not (manifest := Path(packed, MANIFEST)).exists():
+                manifest.write_text(_without_steps(entry.manifest), encoding="utf-8")
+            return Snapshot.take(Path(packed)).archive
+
+
+def describe_left_out(entry: Entry) -> str | None:
+    """Returns a message that names the files that `pack` leaves out, if there are any."""
+    if not (entry.snapshot and entry.snapshot.private):
+        return None
+    listed = abridged(f"{name} ({reason})" for name, reason in entry.snapshot.private.items())
+    return f'Left out: {listed}. If the bot needs one, add it to {MANIFEST}, as in include = ["net.bin"].'
+
+
+async def as_a_league_would(entry: Entry) -> Entry:
+    """Returns the bot packed for this machine, in the usual sandbox. Raises DelveError if there is none."""
+    sandbox = Sandbox(tools=tuple(find_toolchains()))
+    await check_sandbox(sandbox)
+    snapshot, manifest = read_upload(await pack(entry, System.here()))
+    return replace(entry, snapshot=snapshot, manifest=manifest, is_packed=True, sandbox=sandbox)
+
+
+def _without_steps(manifest: Manifest) -> str:
+    keys = manifest.model_dump(exclude={"build", "pack", "include"}, exclude_none=True)
+    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())

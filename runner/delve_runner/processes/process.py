@@ -1,0 +1,124 @@
+"""A bot's process, or its build, run under a reaper."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import re
+import signal
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from delve_games.errors import blamed
+from delve_runner.sandbox.monitor import REST, WAKE
+
+_REAPER = Path(__file__).with_name("reaper.py")
+_END_BYTES, _END_LINES = 2000, 12
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class BotProcess:
+    """It and all its descendants end when `stop` is called, or when this process dies in any way."""
+
+    def __init__(self, reaper: asyncio.subprocess.Process, log: int, orders: int | None) -> None:
+        self._reaper, self._log, self._orders = reaper, log, orders
+        self._is_awake = True
+        self._taken = 0
+        self.status: int | None = None
+        """How it exited, once it has, unless it was killed here. A signal is negative."""
+        self.ended = asyncio.ensure_future(self._wait())
+
+    @staticmethod
+    async def start(
+        command: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        orders: tuple[int, int] | None = None,
+    ) -> BotProcess:
+        """`orders` is a pipe to the command, if that is a monitor. Its writing end becomes this object's."""
+        log = None
+        try:
+            with tempfile.TemporaryFile() as file:  # It has no name, so nothing is left of it either.
+                log = os.dup(file.fileno())
+            reaper = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-I", "-S", str(_REAPER), str(log), *command),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.DEVNULL,
+                pass_fds=[log, *(orders or ())[:1]],
+                cwd=folder,
+                env=environment,
+                start_new_session=True,
+            )
+        except OSError as error:
+            if log is not None:
+                os.close(log)
+            raise blamed(error, f"Cannot start a bot's process: {error}.") from None
+        return BotProcess(reaper, log, orders[1] if orders else None)
+
+    def set_awake(self, is_wanted: bool) -> None:
+        """A program in a sandbox is suspended while it is not wanted."""
+        if self._orders is not None and is_wanted != self._is_awake:
+            self._is_awake = is_wanted
+            with contextlib.suppress(OSError):
+                os.write(self._orders, WAKE if is_wanted else REST)
+
+    async def _wait(self) -> None:
+        assert self._reaper.stdout
+        report = await self._reaper.stdout.read()
+        self.status = int(report) if report else None
+        self._kill()
+        await self._reaper.wait()
+
+    def _kill(self) -> None:
+        assert self._reaper.stdin
+        self._reaper.stdin.close()
+
+    async def stop(self, patience: float = 0.0) -> None:
+        """Gives it so many seconds to exit by itself, and then kills it."""
+        try:
+            await asyncio.wait([self.ended], timeout=patience * self._is_awake)
+        finally:
+            self._kill()
+        await asyncio.shield(self.ended)
+
+    def take_output(self) -> str:
+        """Returns what it has printed since the last call, as text that is safe for a terminal."""
+        data = os.pread(self._log, 1 << 20, self._taken)
+        self._taken += len(data)
+        return _as_text(data)
+
+    def last_words(self) -> str:
+        """Returns the last lines that it printed."""
+        size = os.fstat(self._log).st_size
+        text = _as_text(os.pread(self._log, _END_BYTES, max(size - _END_BYTES, 0)))
+        return "\n".join(text.rstrip().splitlines()[-_END_LINES:])
+
+    def how_it_ended(self) -> str:
+        """Returns a phrase such as "exited with status 1"."""
+        if self.status is None:
+            return "was stopped"
+        with contextlib.suppress(ValueError):
+            if self.status < 0:
+                return f"was killed by {signal.Signals(-self.status).name}"
+        return f"exited with status {self.status}"
+
+    def close(self) -> None:
+        os.close(self._log)
+        if self._orders is not None:
+            os.close(self._orders)
+            self._orders = None
+
+
+def _as_text(data: bytes) -> str:
+    return _CONTROLS.sub("", data.decode(errors="replace"))
+
+
+def with_log(problem: str, last_words: str) -> str:
+    """Returns a message that ends with what a bot printed."""
+    if not last_words:
+        return f"{problem} It printed nothing."
+    return f"{problem} Its log ends:\n" + "\n".join(f"  {line}" for line in last_words.splitlines())

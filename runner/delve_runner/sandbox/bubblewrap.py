@@ -1,0 +1,182 @@
+"""What a stranger's program may see and use, as a command for bubblewrap. docs/sandbox.md says why."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import resource
+import shutil
+import site
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Annotated
+
+from pydantic import Field
+
+from delve_games.cache_folder import cache_folder
+from delve_games.durations import Seconds
+from delve_games.errors import HarnessError
+from delve_games.settings import Settings
+from delve_games.text_files import MEGABYTE
+from delve_runner.sandbox.monitor import FILTER_DESCRIPTOR
+
+BOT, SOURCE, SOCKET = "/bot", "/source", "/delve/arena.sock"
+"""Where a program finds its folder, a build its sources, and a bot its server."""
+OPEN_FILES = 256
+STACK_MB = 8
+"""The most for a thread's stack, unless the program asks for more."""
+BUILD_MEMORY_MB = BUILD_SPACE_MB = 2048
+
+_SDK, _BIN = "/delve/sdk", "/delve/bin"
+_SYSTEM = (
+    *("bin", "sbin", "lib*", "usr/bin", "usr/sbin", "usr/lib*", "usr/include", "usr/share", "usr/local"),
+    *("etc/alternatives", "etc/ld.so.cache", "etc/java*", "etc/maven", "etc/ssl/openssl.cnf"),
+)
+_LOCAL_DATA = (Path("/usr/local/etc"), Path("/usr/local/var"), Path("/usr/local/src"))
+"""The organiser's own settings, keys and sources may lie here, among the programs."""
+_LIBRARIES = {
+    "grpc": [""],
+    "google.protobuf": [".."],
+    "numpy": ["", "../numpy.libs"],
+    "typing_extensions": [""],
+    "delve_arena": [""],
+    "delve_bots": ["__init__.py", "sdk"],
+    "delve_games": ["__init__.py", "errors.py", "lazy.py"],
+}
+"""The parts of each package that a Python bot is shown: the SDK, and no policy, weights or rules."""
+_NOBODY = "65534"
+_STAGE = "/tmp/sandbox"
+
+
+class Sandbox(Settings):
+    memory_mb: int = Field(default=1024, ge=64, le=1 << 20)
+    """For all of a bot's processes together."""
+    threads: int = Field(default=128, ge=32, le=4096)
+    """Each process counts as one too."""
+    scratch_mb: int = Field(default=64, ge=1, le=1 << 16)
+    build_time: Annotated[Seconds, Field(gt=0)] = 600.0
+    tools: Annotated[tuple[Path, ...], Field(max_length=32)] = ()
+    """Toolchains that are not in /usr/bin. Each is shown, and its `bin` is on the path."""
+    hidden: tuple[Path, ...] = ()
+    """Files and folders to cover, should they lie within one that is shown."""
+
+    def for_building(self) -> Sandbox:
+        more = {"memory_mb": BUILD_MEMORY_MB, "scratch_mb": BUILD_SPACE_MB, "threads": 512}
+        return self.model_copy(update={key: max(getattr(self, key), least) for key, least in more.items()})
+
+    def environment(self, packages: str) -> dict[str, str]:
+        """`packages` is the folder, within the bot's, of its own Python packages."""
+        path = [_BIN, *(str(tool / "bin") for tool in self.tools), "/usr/local/bin", "/usr/bin", "/bin"]
+        python_path = f"{BOT}/{packages}:{_SDK}"
+        return {"PATH": ":".join(path), "HOME": "/tmp", "LANG": "C.UTF-8", "PYTHONPATH": python_path}
+
+    def command(self, shell_command: str, shown: Mapping[str, Path]) -> list[str]:
+        """`shown` is what to show at BOT, SOURCE and SOCKET. With no BOT, that is a scratch folder.
+
+        Raises:
+            HarnessError: if a program that the sandbox needs is not installed.
+        """
+        bwrap, scratch = _program("bwrap", "bubblewrap"), str(self.scratch_mb * MEGABYTE)
+        walls = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
+        walls += ["--die-with-parent", "--hostname", "sandbox", "--seccomp", str(FILTER_DESCRIPTOR)]
+        own = ["--proc", "/proc", "--remount-ro", "/proc"]
+        for device in ("/dev/null", "/dev/random", "/dev/urandom"):  # /dev/zero would give unseen memory.
+            own += ["--dev-bind", device, device]
+        writable = []
+        for folder in ("/tmp",) if BOT in shown else ("/tmp", BOT):
+            writable += ["--size", scratch, "--tmpfs", folder]
+        # The monitor limits the memory that is used. This limit only refuses a huge request at once, and it
+        # allows for threads, since the kernel counts their whole stacks in it, used or not.
+        reserved = (self.memory_mb + self.threads * STACK_MB) * MEGABYTE
+        limits = [f"--data={reserved}", f"--stack={_stack_bytes()}:", f"--nproc={self.threads}"]
+        limits += [f"--fsize={scratch}", f"--nofile={OPEN_FILES}", "--core=0"]
+        start = ["--chdir", BOT, _program("prlimit", "util-linux"), *limits, "/bin/sh", "-c", shell_command]
+        if os.geteuid():
+            return [bwrap, *walls, *writable, *self._layout("", shown), *own, "--remount-ro", "/", *start]
+        # No limit on processes binds root. So root only lays the files out, since others may be unable to
+        # reach them, and then becomes a user who owns nothing.
+        drop = [_program("setpriv", "util-linux"), "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups"]
+        stage = [bwrap, "--dev-bind", "/", "/", "--tmpfs", "/tmp", "--chdir", "/"]
+        stage += self._layout(_STAGE, shown)
+        staged = ["--ro-bind", _STAGE, "/", *writable]
+        for covered in (path for path in self._extras() if path.is_relative_to("/tmp")):
+            staged += ["--ro-bind", f"{_STAGE}{covered}", str(covered)]
+        return [*stage, *drop, bwrap, *walls, *staged, *own, *start]
+
+    def _extras(self) -> tuple[Path, ...]:
+        return Path(sys.base_prefix).resolve(), *self.tools
+
+    def _layout(self, root: str, shown: Mapping[str, Path]) -> list[str]:
+        """Returns the arguments that build the sandbox's files under `root`, none of them writable."""
+        system = sorted(path for pattern in _SYSTEM for path in Path("/").glob(pattern))
+        links = {str(path): str(path.readlink()) for path in system if path.is_symlink()}
+        folders = [path for path in system if not path.is_symlink()]
+        for extra in self._extras():
+            if extra != Path("/usr") and not _is_within(extra, folders):
+                folders.append(extra)
+        interpreter = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+        links |= {f"{_BIN}/python": interpreter, f"{_BIN}/python3": interpreter, "/dev/fd": "/proc/self/fd"}
+        links |= {f"/dev/{name}": f"fd/{at}" for at, name in enumerate(("stdin", "stdout", "stderr"))}
+        binds = {str(path): path for path in folders} | dict(_libraries()) | dict(shown)
+        binds |= dict.fromkeys(("/dev/null", "/dev/random", "/dev/urandom"), Path(os.devnull))
+        parents = {str(parent) for path in (*binds, *links) for parent in PurePosixPath(path).parents}
+        words = []
+        for folder in sorted(parents | {"/proc", "/tmp", BOT}):
+            words += ["--dir", root + folder]
+        for place, target in links.items():
+            words += ["--symlink", target, root + place]
+        for place, source in binds.items():
+            words += ["--ro-bind", str(source), root + place]
+        for secret in _outermost(path for path in self._secrets() if _is_within(path, folders)):
+            place = f"{root}{secret}"
+            if secret.is_dir():
+                words += ["--tmpfs", place, "--remount-ro", place]
+            else:
+                words += ["--ro-bind", os.devnull, place]
+        return words
+
+    def _secrets(self) -> Iterator[Path]:
+        packages = map(Path, site.getsitepackages([sys.base_prefix, sys.prefix]))
+        own = (_place_of(name).parent for name in ("delve_bots", "delve_games"))
+        data = (path for path in _LOCAL_DATA if not any(e.is_relative_to(path) for e in self._extras()))
+        secrets = (*self.hidden, cache_folder(), *packages, *own, *data)
+        return (path.resolve() for path in secrets if path.exists())
+
+
+def _stack_bytes() -> int:
+    _, most = resource.getrlimit(resource.RLIMIT_STACK)
+    return STACK_MB * MEGABYTE if most == resource.RLIM_INFINITY else min(most, STACK_MB * MEGABYTE)
+
+
+def _program(name: str, package: str) -> str:
+    if not (path := shutil.which(name, path="/usr/bin:/bin:/usr/local/bin") or shutil.which(name)):
+        raise HarnessError(f"{name} is not installed. It is in the package {package}.")
+    return path
+
+
+def _place_of(module: str) -> Path:
+    spec = importlib.util.find_spec(module)
+    assert spec
+    assert spec.origin
+    return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
+
+
+def _libraries() -> Iterator[tuple[str, Path]]:
+    for module, parts in _LIBRARIES.items():
+        place = _place_of(module)
+        for part in parts:
+            if (path := Path(os.path.normpath(place / part))).exists():
+                yield f"{_SDK}/{path.relative_to(place.parents[module.count('.')])}", path
+
+
+def _is_within(path: Path, folders: Sequence[Path]) -> bool:
+    return any(map(path.is_relative_to, folders))
+
+
+def _outermost(paths: Iterator[Path]) -> list[Path]:
+    kept: list[Path] = []
+    for path in sorted(paths):
+        if not _is_within(path, kept):
+            kept.append(path)
+    return kept

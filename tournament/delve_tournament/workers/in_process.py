@@ -1,0 +1,43 @@
+"""A worker in a thread of this process, which needs no Ray."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from concurrent.futures import Future
+from typing import Any
+
+from delve_games.background import in_event_loop
+from delve_runner.matches.lineup import Lineup
+from delve_tournament.workers.executor import WorkerHandle
+from delve_tournament.workers.worker import Worker
+
+
+class ThreadHandle(WorkerHandle):
+    """A handle on a worker that has an event loop in a thread of its own."""
+
+    def __init__(self) -> None:
+        self._worker = Worker()
+        self._loop: Future[asyncio.AbstractEventLoop] = Future()
+        self._thread = contextlib.ExitStack()
+        self._thread.enter_context(in_event_loop(self._serve()))
+
+    async def _serve(self) -> None:
+        """Keeps the loop running until it is cancelled. Then it ends the worker's calls, and its bots."""
+        self._loop.set_result(asyncio.get_running_loop())
+        try:
+            await asyncio.Future()
+        finally:
+            await self._worker.halt()
+            await self._worker.close()
+
+    def open(self, lineup: Lineup | None) -> Future[None]:
+        return self.call("open", lineup, None)
+
+    def call(self, method: str, *arguments: object) -> Future[Any]:
+        return asyncio.run_coroutine_threadsafe(
+            getattr(self._worker, method)(*arguments), self._loop.result()
+        )
+
+    def kill(self) -> None:
+        self._thread.close()
