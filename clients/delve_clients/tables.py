@@ -129,7 +129,7 @@ def _show_faults(summary: Summary) -> None:
     for fault in summary.faults:
         firsts.setdefault((fault.bot, fault.kind), fault)
     for fault in firsts.values():
-        show(f"\n{fault.told()}")
+        show(f"\n{fault.describe()}")
     for conduct in summary.conduct:
         if conduct.withdrawn_after is not None:
             show(f"\n{figures.withdrawal(conduct)}", "bold")

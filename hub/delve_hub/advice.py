@@ -64,11 +64,11 @@ def answer(data: bytes, deadline: float) -> bytes:
 
 def hint(configuration_json: str, packed: bytes, decision: int, left: Collection[int] = ()) -> bytes:
     """`packed` is the mover's observation, from this server's own rules. The seats `left` have forfeited."""
-    from delve_bots.learned.analysis import Judge, has_lost_a_side
+    from delve_bots.learned.analysis import Analyst, has_lost_a_side
 
     table, observation = _read_configuration(configuration_json), np.frombuffer(packed, np.uint8).copy()
     if has_lost_a_side(table.configuration, left):
-        choices = Judge(table.configuration).rate(observation, decision, left)
+        choices = Analyst(table.configuration).rate(observation, decision, left)
     else:
         _, choices = _policy(table, "expert", is_timed=False).advise(observation, decision, HINT_SECONDS)
     actions = (_rated(table.configuration, observation, choice) for choice in choices)

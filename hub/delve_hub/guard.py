@@ -14,7 +14,7 @@ from typing import Any
 import grpc
 
 from delve_games.errors import InputError
-from delve_hub import journal, metrics
+from delve_hub import metrics, server_log
 from delve_hub.callers import address_of
 from delve_server.arena import Arena
 from delve_server.refusals import NoTokenError, OverLimitError, RefusedError, status_of
@@ -168,4 +168,4 @@ class Guard(grpc.aio.ServerInterceptor):
 def _complain(caller: _Caller, method: str, reason: str) -> None:
     if (now := time.monotonic()) - caller.complained > _COMPLAINT_SECONDS:
         caller.complained = now
-        journal.note("refused", caller=caller.name, method=method, reason=reason)
+        server_log.info("refused", caller=caller.name, method=method, reason=reason)

@@ -15,7 +15,7 @@ from prometheus_client import (
 )
 
 from delve_games.results import Forfeit
-from delve_runner.matches.fixtures import Played
+from delve_runner.matches.fixtures import PlayedMatch
 from delve_server.hosting import LOOPBACK, check_port
 
 _ALL = CollectorRegistry()
@@ -34,7 +34,7 @@ BOTS = Gauge("delve_league_bots", "Authors' bots in play.", registry=_ALL)
 WAITING = Gauge("delve_league_waiting_uploads", "Uploads that await their trial.", registry=_ALL)
 
 
-def note_matches(ladder: str, played: Sequence[Played]) -> None:
+def note_matches(ladder: str, played: Sequence[PlayedMatch]) -> None:
     MATCHES.labels(ladder).inc(len(played))
     for forfeit in (seat.forfeit for match in played for seat in match.seats if seat.forfeit):
         FAULTS.labels(Forfeit(forfeit).word).inc()

@@ -17,7 +17,7 @@ from delve_server.matches import hashed
 
 
 @dataclass(frozen=True, kw_only=True)
-class Network:
+class NetworkSettings:
     certificate: Path | None = None
     key: Path | None = None
     tokens: Path | None = None

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from delve_arena.v1 import advisor_pb2
 from delve_bots.sdk.channels import is_loopback
-from delve_hub import journal, metrics
+from delve_hub import metrics, server_log
 from delve_hub.advisor import AdvisorService
 from delve_hub.guard import Guard
 from delve_hub.lobby import folder
@@ -21,7 +21,7 @@ from delve_hub.lobby.archive import name_runs
 from delve_hub.lobby.running import run_lobby
 from delve_hub.lobby.service import CONTRACT as LOBBY
 from delve_hub.lobby.store import Store
-from delve_hub.network import Network
+from delve_hub.network import NetworkSettings
 from delve_server.arena import Arena
 from delve_server.hosting import LOOPBACK, Host, check_port, load_games, stop_signal
 from delve_server.open_play import OpenPlay
@@ -40,7 +40,7 @@ class WebPortStore(Protocol):
     def put_web_port(self, port: int) -> None: ...
 
 
-Front = Callable[[str, WebPortStore], contextlib.AbstractAsyncContextManager[str]]
+WebFrontEnd = Callable[[str, WebPortStore], contextlib.AbstractAsyncContextManager[str]]
 """Serves the web page. It is entered with a gRPC target that needs no TLS, and yields the page's address."""
 
 
@@ -52,19 +52,19 @@ def serve(
     on_ready: Callable[[str], None] = print,
     league: str | os.PathLike[str] | None = None,
     workers: int | None = None,
-    network: Network | None = None,
+    network: NetworkSettings | None = None,
     metrics_port: int | None = None,
     on_notice: Callable[[str], None] = print,
     tables: str | os.PathLike[str] | None = None,
     runs: Sequence[str | os.PathLike[str]] = (),
-    front: Front | None = None,
+    front: WebFrontEnd | None = None,
 ) -> None:
     """Runs the services until SIGINT or SIGTERM. The arguments are the flags of `delve serve`.
 
     Raises:
         DelveError: if it cannot start, or may not listen on `host` as it is.
     """
-    network = network or Network()
+    network = network or NetworkSettings()
     network.check(host, has_league=league is not None)
     credentials, listed_holder = network.credentials(), network.read_tokens()
     check_port(host, port)
@@ -125,12 +125,12 @@ def serve(
                 if front:
                     lobby.offered.web_address = await inner.enter_async_context(front(side_door, store))
                 gc.freeze()  # Else each full collection walks all of Numba, and holds up every move.
-                journal.note("started", address=server.target, tls=bool(credentials), pid=os.getpid())
+                server_log.info("started", address=server.target, tls=bool(credentials), pid=os.getpid())
                 on_ready(server.target)
                 await stopping.wait()
 
         asyncio.run(run())
-    journal.note("stopped")
+    server_log.info("stopped")
 
 
 def _private_socket(stack: contextlib.AsyncExitStack) -> Path:

@@ -19,16 +19,16 @@ from delve_games.results import Forfeit
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Batch, Pool
 from delve_server.engine.stepping import UNCHANGED
-from delve_server.keeping import (
+from delve_server.matches import Lease, Match, Player, hashed
+from delve_server.persistence import (
     AWAITING_STORAGE,
-    Keeping,
     MatchProgress,
+    Persistence,
     Snapshot,
     Staged,
     catch_up,
     set_clock,
 )
-from delve_server.matches import Lease, Match, Player, hashed
 from delve_server.refusals import NotFoundError, NotNowError
 
 Ints = NDArray[np.int64]
@@ -46,7 +46,7 @@ class NewMatch(NamedTuple):
     """Whether the server may forget it once it is over, to make room. If not, its starter removes it."""
 
 
-class Step(NamedTuple):
+class Update(NamedTuple):
     """Some matches of a pool have moved on."""
 
     pool: Pool
@@ -54,8 +54,8 @@ class Step(NamedTuple):
     awaited: Ints
     """For each place, the number of the player who must now act, or less than 1."""
     ended: list[Match]
-    kept: list[Match]
-    """Those of them that have a `keeping`."""
+    persistent: list[Match]
+    """Those of them that have a `persistence`."""
 
 
 class Arena:
@@ -66,7 +66,7 @@ class Arena:
         """By id, oldest first."""
         self.reserved: Counter[str] = Counter()
         """How many reasons there are to keep each configuration, whatever the limits."""
-        self.listeners: list[Callable[[Step], None]] = []
+        self.listeners: list[Callable[[Update], None]] = []
         self._players: dict[str, Player] = {}
         """By the hash of their tokens."""
         self._placed: dict[Pool, dict[int, Match]] = {}
@@ -102,8 +102,8 @@ class Arena:
         del self._players[player.token_hash]
 
     @contextlib.contextmanager
-    def listening(self, listener: Callable[[Step], None]) -> Iterator[None]:
-        """Calls `listener` with each step, until the block ends."""
+    def listening(self, listener: Callable[[Update], None]) -> Iterator[None]:
+        """Calls `listener` with each update, until the block ends."""
         self.listeners.append(listener)
         try:
             yield
@@ -159,24 +159,24 @@ class Arena:
         self._announce(pool, places, awaited)
         return matches
 
-    def take_up(
+    def restore(
         self,
         configuration: Configuration,
         table: NewMatch,
         clock: Clock,
-        keeping: Keeping,
+        persistence: Persistence,
         progress: MatchProgress,
     ) -> Match:
         """Starts a kept match, or goes on with one. Its configuration must be `reserved` while it is held."""
         pool = self.pool(configuration)
         places = pool.open([table.seed], [[player.number for player in table.players]], clock)
         try:
-            catch_up(pool, place := int(places[0]), keeping, progress)
+            catch_up(pool, place := int(places[0]), persistence, progress)
         except DelveError:
             pool.close(places.tolist())
             raise
-        match = self._add(keeping.match_id, pool, place, table, clock)
-        match.keeping = keeping
+        match = self._add(persistence.match_id, pool, place, table, clock)
+        match.persistence = persistence
         self._announce(pool, places, np.array([match.slot.awaited]))
         return match
 
@@ -230,10 +230,10 @@ class Arena:
         taken, awaited = apply()
         for match, snapshot in published.items():
             has_moved = (taken == match.place) & (awaited != UNCHANGED)
-            if match.keeping and has_moved.any():
+            if match.persistence and has_moved.any():
                 match.staged = Staged(Snapshot.take(pool, match.place), match.progress)
                 awaited[has_moved] = UNCHANGED
-                match.keeping.on_staged()
+                match.persistence.on_staged()
             _show(match, snapshot)
         self._announce(pool, taken, awaited)
         return len(taken)
@@ -242,7 +242,7 @@ class Arena:
         if pool.configuration.id not in self.reserved:
             return []
         held = map(self._placed.get(pool, {}).get, places.tolist())
-        return [match for match in held if match and match.keeping]
+        return [match for match in held if match and match.persistence]
 
     def publish(self, match: Match, stored: Staged) -> None:
         """Lets everyone see staged moves, now that they are stored. Any that were staged later stay so."""
@@ -263,13 +263,13 @@ class Arena:
             for match in map(placed.__getitem__, places[awaited >= NO_PLAYER].tolist()):
                 if match in self._watched:
                     self._watched.pop(match).set()
-                if match.keeping:
+                if match.persistence:
                     kept.append(match)
                     set_clock(pool, match.place, match.clock_of(match.mover or 0))
         ended = [placed[place] for place in places[awaited == NO_PLAYER].tolist()]
-        step = Step(pool, places, awaited, ended, kept)
+        update = Update(pool, places, awaited, ended, kept)
         for listener in self.listeners:
-            listener(step)
+            listener(update)
 
 
 def _show(match: Match, snapshot: Snapshot) -> None:

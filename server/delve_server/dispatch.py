@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.errors import DelveError
 from delve_server import messages
-from delve_server.arena import Arena, Step
+from delve_server.arena import Arena, Update
 from delve_server.engine import Batch
 from delve_server.matches import Lease, Match, Player
 from delve_server.refusals import OverLimitError, SupersededError
@@ -93,7 +93,7 @@ class Dispatcher(abc.ABC):
         """Sends a batch to whoever should have one now."""
 
     @abc.abstractmethod
-    def _note_step(self, step: Step) -> None: ...
+    def _note_update(self, update: Update) -> None: ...
 
     @abc.abstractmethod
     def _note_joined(self, stream: Stream) -> None: ...
@@ -252,11 +252,11 @@ class Dispatcher(abc.ABC):
             self._pass(stream, 1)
         self._offer_turns()
 
-    def _hear(self, step: Step) -> None:
-        if step.ended:
+    def _hear(self, update: Update) -> None:
+        if update.ended:
             for stream in [stream for stream in self._streams.values() if stream.hears_endings]:
-                self._tell_endings(stream, step.ended)
-        self._note_step(step)
+                self._tell_endings(stream, update.ended)
+        self._note_update(update)
 
     def _tell_endings(self, stream: Stream, ended: list[Match]) -> None:
         endings = [

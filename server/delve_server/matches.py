@@ -15,7 +15,7 @@ from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit, rank_seats
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Pool, Slot
-from delve_server.keeping import Keeping, MatchProgress, Staged
+from delve_server.persistence import MatchProgress, Persistence, Staged
 from delve_server.refusals import NotAllowedError
 
 
@@ -78,7 +78,7 @@ class Match:
     leases: list[Lease]
     """One for each seat."""
     is_evictable: bool
-    keeping: Keeping | None = None
+    persistence: Persistence | None = None
     staged: Staged | None = None
     """Moves that are not stored yet. Nothing else here shows them."""
 
@@ -137,12 +137,12 @@ class Match:
         return MatchProgress(tuple(self.actions), tuple(self.departures), tuple(banks))
 
     def clock_of(self, seat: int) -> Clock:
-        return self.keeping.clocks[seat] if self.keeping else self.clock
+        return self.persistence.clocks[seat] if self.persistence else self.clock
 
     async def commit(self) -> None:
         """Waits until any staged moves are stored and published. Raises a RefusedError if they cannot be."""
-        while self.keeping and self.staged:
-            await self.keeping.stored()
+        while self.persistence and self.staged:
+            await self.persistence.stored()
 
     def seats_of(self, player: Player | None) -> list[int]:
         """Returns a player's seats here. Raises NotAllowedError if it has none."""

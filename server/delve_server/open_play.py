@@ -11,7 +11,7 @@ import numpy as np
 from delve_games.errors import DelveError, InputError
 from delve_games.results import Forfeit
 from delve_server import messages
-from delve_server.arena import Arena, Step
+from delve_server.arena import Arena, Update
 from delve_server.clock import Clock
 from delve_server.dispatch import GRACE_SECONDS, Dispatcher, Stream
 from delve_server.engine import NO_PLAYER
@@ -110,15 +110,15 @@ class OpenPlay(Dispatcher):
                 return True
         return False
 
-    def _note_step(self, step: Step) -> None:
+    def _note_update(self, update: Update) -> None:
         self._note_change()
-        streaming = self._streams.keys() & step.awaited.tolist()
+        streaming = self._streams.keys() & update.awaited.tolist()
         self._called |= streaming
-        others = step.awaited > NO_PLAYER
+        others = update.awaited > NO_PLAYER
         for number in streaming:
-            others &= step.awaited != number
-        for place in step.places[step.awaited >= NO_PLAYER if self._clocks else others].tolist():
-            self._time_turn(self.arena.match_at(step.pool, place))
+            others &= update.awaited != number
+        for place in update.places[update.awaited >= NO_PLAYER if self._clocks else others].tolist():
+            self._time_turn(self.arena.match_at(update.pool, place))
         if streaming:
             self._loop.call_soon(self._offer_turns)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
-from delve_server.arena import Arena, Step
+from delve_server.arena import Arena, Update
 from delve_server.dispatch import Dispatcher, Fault, Ints, Stream
 from delve_server.engine import NO_PLAYER, Batch
 from delve_server.matches import Player
@@ -110,8 +110,8 @@ class RefereedPlay(Dispatcher):
             )
         self._queue[number] = None
 
-    def _note_step(self, step: Step) -> None:
-        for number in sorted(set(step.awaited.tolist())):
+    def _note_update(self, update: Update) -> None:
+        for number in sorted(set(update.awaited.tolist())):
             if number > NO_PLAYER:
                 self._queue[number] = None
 

@@ -67,7 +67,8 @@ class ArenaService:
         wanted = (
             match
             for match in self._arena.matches.values()
-            if match.serial > last_seen and (caller in match.players if request.mine else not match.keeping)
+            if match.serial > last_seen
+            and (caller in match.players if request.mine else not match.persistence)
         )
         page = list(itertools.islice(wanted, size + 1))
         return pb.ListMatchesResponse(

@@ -99,12 +99,14 @@ def edited(layers=None, **notes):
 def test_weights_that_do_not_fit_are_refused(tmp_path, make, words):
     (tmp_path / "mine").write_bytes(make())
     with pytest.raises(InputError, match=f"mine .*{words}"):
-        read_entry("learned:weights=mine", base=tmp_path).check_table(FORTUNE.configure())
+        read_entry("learned:weights=mine", base=tmp_path).check_configuration(FORTUNE.configure())
 
 
 def test_other_components_or_seats_give_a_warning():
-    assert read_entry("learned").check_table(FORTUNE.configure(3, {"scrolls": True})) is None
-    assert "other components" in read_entry("learned").check_table(FORTUNE.configure(2, {}, OTHER_SET))
+    assert read_entry("learned").check_configuration(FORTUNE.configure(3, {"scrolls": True})) is None
+    assert "other components" in read_entry("learned").check_configuration(
+        FORTUNE.configure(2, {}, OTHER_SET)
+    )
     assert "number of seats" in Weights.loads(edited(seats=[2]), source="").misfit(FORTUNE.configure(3))
 
 

@@ -13,7 +13,7 @@ from delve_arena.v1 import arena_pb2 as pb
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots.sdk.channels import NO_PROXY, Server
 from delve_games import DelveError, InputError
-from delve_hub import Network, guard
+from delve_hub import NetworkSettings, guard
 from delve_runner.processes.tunnel import tunnel
 from delve_server import Host
 from delve_server.arena import Arena
@@ -41,10 +41,10 @@ def guarded(tmp_path_factory):
 def test_listening_beyond_loopback_needs_tls_and_tokens_or_the_flag(host, tmp_path):
     tls = {"certificate": tmp_path, "key": tmp_path}
     with pytest.raises(InputError, match=r"Add --tls-cert and --tls-key\. On"):
-        Network().check(host, has_league=True)
+        NetworkSettings().check(host, has_league=True)
     with pytest.raises(InputError, match="Add --league or --tokens"):
-        Network(**tls).check(host, has_league=False)
-    for allowed in (Network(**tls, tokens=tmp_path), Network(insecure=True)):
+        NetworkSettings(**tls).check(host, has_league=False)
+    for allowed in (NetworkSettings(**tls, tokens=tmp_path), NetworkSettings(insecure=True)):
         assert allowed.check(host, has_league=False) is None
 
 

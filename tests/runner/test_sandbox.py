@@ -47,7 +47,7 @@ def check(entry):
 
 
 def outcomes(checkup):
-    assert checkup.passed, checkup.told()
+    assert checkup.passed, checkup.describe()
     return dict(re.findall(r"attempt (.+) (worked|failed)", checkup.output))
 
 
@@ -161,7 +161,7 @@ def test_an_upload_is_built_in_the_sandbox_and_a_link_that_it_makes_leads_nowher
     build = f"mv bot.py built.py && ln -s {secret} stolen && ! cat stolen"
     folder = make_bot(tmp_path / "bot", "first", build=build, run="python built.py")
     checkup = check(asyncio.run(as_a_league_would(read_entry(folder))))
-    assert checkup.passed, checkup.told()
+    assert checkup.passed, checkup.describe()
     checkup.built.unpack(tmp_path / "built")
     assert sorted(path.name for path in (tmp_path / "built").iterdir()) == ["bot.toml", "built.py"]
 

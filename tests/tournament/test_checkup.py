@@ -47,7 +47,7 @@ def test_an_illegal_action_is_told_with_the_command_that_shows_it(tmp_path):
 def test_each_problem_is_named(tmp_path, manifest, options, settings, words):
     checkup = check_bot(make_bot(tmp_path, **manifest) + options, **CALM | settings)
     assert not checkup.passed
-    assert words in checkup.told()
+    assert words in checkup.describe()
 
 
 def test_a_bot_with_dice_of_its_own_passes_with_a_warning(tmp_path):
@@ -56,7 +56,7 @@ def test_a_bot_with_dice_of_its_own_passes_with_a_warning(tmp_path):
     (tmp_path / "bot.py").write_text(program)
     checkup = check_bot(folder, **CALM)
     assert checkup.passed
-    assert "not repeatable" in checkup.told()
+    assert "not repeatable" in checkup.describe()
 
 
 def test_a_misspelt_game_gets_a_suggestion(tmp_path):

@@ -331,7 +331,7 @@ def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_
     assert two.ratings["flaky"].faults == len(set(faulted) - left_out)
     fault = next(fault for fault in two.faults if fault.bot == "flaky")
     assert f"Match {fault.match}: {fault.problem}" in fault.log.read_text()
-    assert fault.told() in (two.folder / "faults.txt").read_text()
+    assert fault.describe() in (two.folder / "faults.txt").read_text()
     assert fault.problem in SingleMatch.from_run(two.folder, fault.match).play().problems.values()
 
 

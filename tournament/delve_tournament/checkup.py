@@ -17,7 +17,7 @@ from delve_games.options import option_text
 from delve_games.registry import game_names, load_game
 from delve_games.results import Forfeit, score_of
 from delve_games.wording import count_of
-from delve_runner.matches.fixtures import Chunk, Fixture, Played, SeatResult
+from delve_runner.matches.fixtures import Chunk, Fixture, PlayedMatch, SeatResult
 from delve_runner.matches.lineup import Lineup
 from delve_runner.packaging.entries import Entry, read_entry
 from delve_runner.packaging.snapshot import Snapshot
@@ -39,7 +39,7 @@ _BOT, _RANDOM = 0, 1
 
 
 @dataclass
-class TableReport:
+class GameReport:
     """How the bot did at one game."""
 
     game: str
@@ -54,7 +54,7 @@ class TableReport:
     """The command that plays the match with the problem."""
     warnings: list[str] = field(default_factory=list)
 
-    def told(self) -> str:
+    def describe(self) -> str:
         verdict = self.problem or (
             f"It played {count_of(self.matches, 'match')} with no fault, and scored {self.score:.0%} against "
             f"random. Its longest move took {format_duration(self.longest)}."
@@ -68,16 +68,16 @@ class Checkup:
     bot: str
     problem: str | None = None
     """Why it could not be built or started."""
-    tables: list[TableReport] = field(default_factory=list)
+    games: list[GameReport] = field(default_factory=list)
     output: str = ""
     built: Snapshot | None = field(default=None, repr=False)
 
     @property
     def passed(self) -> bool:
-        return not (self.problem or any(table.problem for table in self.tables))
+        return not (self.problem or any(table.problem for table in self.games))
 
-    def told(self) -> str:
-        return "\n".join(filter(None, [*(table.told() for table in self.tables), self.problem]))
+    def describe(self) -> str:
+        return "\n".join(filter(None, [*(table.describe() for table in self.games), self.problem]))
 
 
 def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings: object) -> Checkup:
@@ -95,7 +95,7 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
         raise InputError("Options and components belong to one game. Name it with --game.")
     tables = [spec.model_copy(update={"game": game}).configuration() for game in games]
     for table in tables:
-        entry.check_table(table)
+        entry.check_configuration(table)
 
     async def run() -> Checkup:
         from delve_runner.packaging.packing import as_a_league_would
@@ -104,7 +104,7 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
         return await examine(tried, tables, spec.clock(), spec.start_time, repeats=True)
 
     checkup = run_to_end(run())
-    for report in checkup.tables:
+    for report in checkup.games:
         report.again = report.again and shlex.join([*shlex.split(report.again), *_flags_of(spec)])
     return checkup
 
@@ -136,7 +136,7 @@ async def examine(
             checkup.built = installation.built(entry) if entry.is_packed else None
             for table in tables:
                 trial = _Trial(replace(lineup, configuration=table.to_json()), table, environment)
-                checkup.tables.append(await trial.run(repeats))
+                checkup.games.append(await trial.run(repeats))
                 checkup.output += trial.output
         except HarnessError:
             raise
@@ -150,10 +150,10 @@ class _Trial:
         self._lineup, self._table, self._environment = lineup, table, environment
         self.output = ""
 
-    async def run(self, repeats: bool) -> TableReport:
+    async def run(self, repeats: bool) -> GameReport:
         played = await self._play(MOST_ROUNDS)
         own = [_own_seat(match) for match in played]
-        report = TableReport(self._table.game.name, self._table.seats, len(played))
+        report = GameReport(self._table.game.name, self._table.seats, len(played))
         report.score = sum(map(_score, played)) / len(played)
         report.seconds = sum(seat.seconds for seat in own) / len(played)
         report.longest = max(seat.longest for seat in own)
@@ -176,10 +176,10 @@ class _Trial:
             )
         return report
 
-    async def _play(self, rounds: int) -> list[Played]:
+    async def _play(self, rounds: int) -> list[PlayedMatch]:
         from delve_runner.matches.runner import open_runner
 
-        played: list[Played] = []
+        played: list[PlayedMatch] = []
         async with open_runner(self._lineup, self._environment) as runner:
             await runner.start_bots([_BOT, _RANDOM])
             began = time.monotonic()
@@ -204,14 +204,14 @@ class _Trial:
             for seed in range(seats << round_number, 2 * seats << round_number)
         ]
 
-    def _again(self, match: Played) -> str:
+    def _again(self, match: PlayedMatch) -> str:
         bots = (f"--bot={self._lineup.entries[seat.bot].text}" for seat in match.seats)
         return command_line("match", f"--game={self._table.game.name}", f"--seed={match.seed}", *bots)
 
 
-def _own_seat(match: Played) -> SeatResult:
+def _own_seat(match: PlayedMatch) -> SeatResult:
     return next(seat for seat in match.seats if seat.bot == _BOT)
 
 
-def _score(match: Played) -> float:
+def _score(match: PlayedMatch) -> float:
     return score_of([seat.rank for seat in match.seats], match.seats.index(_own_seat(match)))

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from delve_games.results import Forfeit
-from delve_runner.matches.fixtures import BEFORE_ALL, Played, SeatResult
+from delve_runner.matches.fixtures import BEFORE_ALL, PlayedMatch, SeatResult
 from delve_tournament.comparison import Tally
 from delve_tournament.runs.store import Store, Withdrawal
 
@@ -37,7 +37,7 @@ class Judge:
         """A comparison ends with a withdrawal, since walkovers would say nothing of its bots."""
         return bool(self.tally and self.withdrawn)
 
-    def stands(self, played: Played) -> bool:
+    def stands(self, played: PlayedMatch) -> bool:
         """A match does not if a bot played in it that has since been withdrawn."""
         return not self.withdrawn or all(s.withdrawn or s.bot not in self.withdrawn for s in played.seats)
 

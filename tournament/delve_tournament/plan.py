@@ -57,7 +57,9 @@ class Plan:
 
     def check_bots(self) -> list[str]:
         """Raises InputError if a bot cannot play this game. Returns any warnings about them."""
-        return [warning for entry in self.entries if (warning := entry.check_table(self.configuration))]
+        return [
+            warning for entry in self.entries if (warning := entry.check_configuration(self.configuration))
+        ]
 
     @property
     def names(self) -> tuple[str, ...]:

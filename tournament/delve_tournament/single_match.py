@@ -57,7 +57,7 @@ class SingleMatch:
         entries = read_entries(
             [*spec.bots, *usual[len(spec.bots) : configuration.seats]], base=spec.bots_base
         )
-        warnings = tuple(filter(None, (entry.check_table(configuration) for entry in entries)))
+        warnings = tuple(filter(None, (entry.check_configuration(configuration) for entry in entries)))
         seed = short_seed() if spec.seed is None else spec.seed
         return SingleMatch(configuration, tuple(entries), seed, spec.clock(), spec.start_time, warnings)
 

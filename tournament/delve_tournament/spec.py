@@ -35,7 +35,7 @@ def _as_table(options: object) -> object:
     return parse_options(map(str, listed)) if isinstance(listed, list | tuple) else options
 
 
-class TableSpec(Settings):
+class GameSpec(Settings):
     """What is played. docs/tournaments.md says what each setting means."""
 
     format: FormatVersion = 1
@@ -83,7 +83,7 @@ class TableSpec(Settings):
         return game.configure(seats if self.players is None else self.players, self.options, components)
 
 
-class MatchSpec(TableSpec):
+class MatchSpec(GameSpec):
     bots: Annotated[tuple[str, ...], BeforeValidator(_as_texts), Field(max_length=MAX_BOTS)] = ()
     move_time: Seconds | None = None
     bank: Seconds = 0.0

@@ -12,17 +12,17 @@ from typing import Any
 
 from delve_bots.learned.weights import Weights, weights_for
 from delve_bots.training.course import Course, Method
-from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, Step, train_steps
+from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, TrainingStep, train_steps
 from delve_games.errors import DelveError, InputError
 from delve_tournament.runs.folder import claim, new_folder
-from delve_tournament.spec import TableSpec, WorkSpec
+from delve_tournament.spec import GameSpec, WorkSpec
 from delve_tournament.workers.executor import open_executor
 from delve_tournament.workers.worker import Worker
 
 CURVE = "curve.html"
 
 
-class TrainSpec(TableSpec, WorkSpec, Method):
+class TrainSpec(GameSpec, WorkSpec, Method):
     """docs/training.md says what each setting means."""
 
     weights: Path | None = None
@@ -35,7 +35,7 @@ class Training:
 
     folder: Path
     game: str
-    steps: tuple[Step, ...]
+    steps: tuple[TrainingStep, ...]
     games_wanted: int
 
     @property

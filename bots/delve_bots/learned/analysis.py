@@ -20,7 +20,7 @@ from delve_games.replay import Replay
 LEAST_MISTAKE = 0.01
 """A smaller loss is within the judge's own error."""
 SAMPLES = 128
-"""The outcomes of each action that `Judge.rate` averages."""
+"""The outcomes of each action that `Analyst.rate` averages."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Analysis:
     """False if no network knows the match's components, so that the game's rougher estimate is the judge."""
 
 
-class Judge:
+class Analyst:
     """Estimates each seat's chance of winning. A seat that has left cannot win, though the rules play on."""
 
     def __init__(self, configuration: Configuration) -> None:
@@ -104,7 +104,7 @@ def has_lost_a_side(configuration: Configuration, left: Collection[int]) -> bool
 def analyse(replay: Replay) -> Analysis:
     """Raises InputError if the replay has an illegal action."""
     configuration = replay.configuration
-    expert, judge = Expert().policy(configuration), Judge(configuration)
+    expert, judge = Expert().policy(configuration), Analyst(configuration)
     match, labels = Playthrough(configuration, replay.seed), configuration.labels
 
     chances, mistakes = [], []

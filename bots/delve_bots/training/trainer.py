@@ -35,7 +35,7 @@ Spread = Callable[[Sequence[Job]], Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Step:
+class TrainingStep:
     number: int
     games: int
     seconds: float
@@ -52,7 +52,7 @@ class Step:
 class Checkpoint:
     course: Course
     command: str
-    steps: list[Step]
+    steps: list[TrainingStep]
     arrays: dict[str, Any]
     """The learner's. A new run has none."""
     earlier_games: int = 0
@@ -68,7 +68,7 @@ class Checkpoint:
             arrays, notes = safetensors.numpy.load(data), read_notes(data)
             if notes["version"] > CHECKPOINT_VERSION:
                 raise DelveError(f"{path} was written by a newer Delve Arena. Upgrade to go on with it.")
-            steps = [Step(**step) for step in notes["steps"]]
+            steps = [TrainingStep(**step) for step in notes["steps"]]
             course = Course(**notes["course"])
             return Checkpoint(course, notes["command"], steps, arrays, notes["earlier_games"])
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
@@ -84,7 +84,7 @@ class Checkpoint:
         return with_notes(self.arrays, notes | {"course": json.loads(self.course.model_dump_json())})
 
 
-def train_steps(checkpoint: Checkpoint, folder: Path, spread: Spread) -> Iterator[Step]:
+def train_steps(checkpoint: Checkpoint, folder: Path, spread: Spread) -> Iterator[TrainingStep]:
     """Takes the steps that remain, and yields each once it is saved. The workers do not change the result."""
     from delve_bots.training.learner import Learner, new_layers
 
@@ -106,7 +106,7 @@ def train_steps(checkpoint: Checkpoint, folder: Path, spread: Spread) -> Iterato
         error = learner.fit(inputs, targets, rows, course.rate * _rate_share((number - 1) / course.steps))
         is_due = number % course.check_every == 0 or number == course.steps
         result = _mean_and_margin(spread(check_jobs(course, learner.layers))) if is_due else ()
-        steps.append(Step(number, number * course.games, time.monotonic() - began, error, *result))
+        steps.append(TrainingStep(number, number * course.games, time.monotonic() - began, error, *result))
         checkpoint.arrays = learner.arrays()
         games = checkpoint.earlier_games + steps[-1].games
         weights = Weights(course.origin(games, checkpoint.command), learner.layers)

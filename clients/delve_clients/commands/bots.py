@@ -62,11 +62,11 @@ def check(
         say(left_out)
     checkup = check_bot(bot, sandbox=sandbox, **flags.settings_of(context, "bot", "sandbox", "as_json"))
     if as_json:
-        tables = list(map(asdict, checkup.tables))
+        tables = list(map(asdict, checkup.games))
         show_json({"bot": checkup.bot, "passed": checkup.passed, "problem": checkup.problem, "games": tables})
     else:
-        for table in checkup.tables:
-            show(table.told() + (f"\nTo watch that match: {table.again}" if table.again else ""))
+        for table in checkup.games:
+            show(table.describe() + (f"\nTo watch that match: {table.again}" if table.again else ""))
         if checkup.problem:
             show(checkup.problem)
         show(f"\n{checkup.bot} {'works' if checkup.passed else 'needs mending'}.", "bold")

@@ -66,13 +66,13 @@ def serve(
     import delve_hub
     from delve_clients.terminal import output_as_messages, say
     from delve_clients.web import web_front
-    from delve_hub import journal
+    from delve_hub import server_log
 
     services = f"The Arena, the Lobby{', the Advisor and the League' if league else ' and the Advisor'}"
-    network = delve_hub.Network(certificate=tls_cert, key=tls_key, tokens=tokens, insecure=insecure)
+    network = delve_hub.NetworkSettings(certificate=tls_cert, key=tls_key, tokens=tokens, insecure=insecure)
     page = web_front(host, web_port, network, on_ready=lambda at: say(f"To play in a browser, open {at}"))
     with os.fdopen(os.dup(1), "w") as log, output_as_messages():
-        journal.write_to(log)
+        server_log.write_to(log)
         delve_hub.serve(
             host,
             port,

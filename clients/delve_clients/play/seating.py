@@ -38,7 +38,7 @@ def set_table(link: Link, plan: Plan, name: str) -> SavedSeat:
 
 def _check(link: Link, made: pb.CreateTableResponse, entry: Entry) -> None:
     try:
-        entry.check_table(configuration_of(link, made.table))
+        entry.check_configuration(configuration_of(link, made.table))
     except DelveError:
         leave_table(link, made.table.id, made.token)
         raise

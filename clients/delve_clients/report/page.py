@@ -196,7 +196,9 @@ def _faults(summary: Summary) -> Iterator[Content]:
             yield tag("p", figures.withdrawal(conduct))
     for conduct in faulty:
         faults = [
-            tag("pre", f.told(with_log=False), class_="panel") for f in summary.faults if f.bot == conduct.bot
+            tag("pre", f.describe(with_log=False), class_="panel")
+            for f in summary.faults
+            if f.bot == conduct.bot
         ]
         more = _note("The rest are in faults.txt.") if sum(conduct.faults.values()) > FAULTS_KEPT else ""
         yield tag("details", tag("summary", f"What went wrong with {conduct.bot}"), faults, more)

@@ -22,8 +22,8 @@ from delve_clients.web.settings import Settings
 from delve_games.errors import DelveError
 
 if TYPE_CHECKING:
-    from delve_hub import Network
-    from delve_hub.serving import Front, WebPortStore
+    from delve_hub import NetworkSettings
+    from delve_hub.serving import WebFrontEnd, WebPortStore
 
 USUAL_PORT = 8080
 _NEARBY_PORTS = 10
@@ -33,8 +33,8 @@ _EVERYWHERE = ("0.0.0.0", "::")
 
 
 def web_front(
-    host: str, port: int | None, network: Network, on_ready: Callable[[str], None] = print
-) -> Front:
+    host: str, port: int | None, network: NetworkSettings, on_ready: Callable[[str], None] = print
+) -> WebFrontEnd:
     """Returns a `front` for `delve_hub.serve`. Its port is remembered with the tables, unless that is 0.
 
     With no port, it takes the remembered one or fails, since a browser keeps its seats by address. The first

@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from delve_games.errors import DelveError
-from delve_hub import journal
+from delve_hub import server_log
 from delve_hub.league.folder import League
 from delve_hub.league.housekeeping import Housekeeper
 from delve_hub.league.job_choice import JobChooser
@@ -73,7 +73,7 @@ class Director:
                     self._keep_busy(executor)
             except Exception as error:
                 seconds = self._recovery_seconds
-                journal.alarm("league_paused", reason=journal.reason_for(error), seconds=seconds)
+                server_log.warning("league_paused", reason=server_log.reason_for(error), seconds=seconds)
                 self._stopping.wait(seconds)
 
     def _keep_busy(self, executor: Executor) -> None:
@@ -109,9 +109,11 @@ class Director:
         """A failed job is tried again, unless it is a trial that keeps losing workers."""
         self._chooser.put_off(job, self._recovery_seconds)
         if isinstance(job, MatchesJob):
-            journal.alarm("heat_failed", bots=[entry.name for entry in job.lineup.entries], reason=str(error))
+            server_log.warning(
+                "heat_failed", bots=[entry.name for entry in job.lineup.entries], reason=str(error)
+            )
             return
-        journal.alarm("trial_failed", bot=job.entry.name, reason=str(error))
+        server_log.warning("trial_failed", bot=job.entry.name, reason=str(error))
         if isinstance(error, WorkerLostError):
             self._lost_trials[job.version] += 1
         if self._lost_trials[job.version] >= MAX_LOST_TRIALS:
@@ -120,4 +122,4 @@ class Director:
 
 
 def _log_notice(text: str) -> None:
-    journal.note("ray", text=text)
+    server_log.info("ray", text=text)

@@ -7,7 +7,7 @@ import time
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.text_files import MEGABYTE
-from delve_hub import journal, metrics
+from delve_hub import metrics, server_log
 from delve_hub.league import results, standings, versions
 from delve_hub.league.folder import League
 
@@ -36,7 +36,7 @@ class Housekeeper:
             self._prune_at = began + PRUNE_SECONDS
         if began >= self._look_at:
             if (free := shutil.disk_usage(league.folder).free // MEGABYTE) < LOW_DISK_MB:
-                journal.alarm("disk_low", free_mb=free)
+                server_log.warning("disk_low", free_mb=free)
             self._look_at = began + DISK_SECONDS
 
     def _rate(self) -> None:

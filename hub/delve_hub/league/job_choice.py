@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_hub import journal
+from delve_hub import server_log
 from delve_hub.league import finals, versions
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.jobs import LeagueJob, MatchesJob, TrialJob
@@ -59,7 +59,7 @@ class JobChooser:
             return self._ladder_matches(playing)
         if not (running or finals.waiting_heats(league)):
             finals.advance(league, self._workers)
-            journal.note("season", stage=pb.Season.Name(league.season))
+            server_log.info("season", stage=pb.Season.Name(league.season))
         for number, ladder, pairings in finals.waiting_heats(league):
             if all(job.final != number for job in playing):
                 return self.matches(ladder, pairings, number)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from delve_hub import journal, metrics
+from delve_hub import metrics, server_log
 from delve_hub.league import finals, logs, results, versions
 from delve_hub.league.folder import League
 from delve_hub.league.jobs import MatchesJob
@@ -18,13 +18,13 @@ def record_trial(league: League, version_id: int, checkup: Checkup) -> None:
         if not versions.is_waiting(league, version):
             return  # It was retired during its trial, or its token was withdrawn.
         if checkup.passed:
-            versions.admit(league, version, checkup.told(), checkup.built)
-            for ladder, table in zip(filter(version.plays, league.ladders), checkup.tables, strict=True):
+            versions.admit(league, version, checkup.describe(), checkup.built)
+            for ladder, table in zip(filter(version.plays, league.ladders), checkup.games, strict=True):
                 results.note_record(db, (ladder.id, 0, version.id), 0, 0, table.seconds)
         else:
-            versions.reject(league, version, checkup.told())
+            versions.reject(league, version, checkup.describe())
     metrics.TRIALS.labels("admitted" if checkup.passed else "rejected").inc()
-    journal.note("admitted" if checkup.passed else "rejected", bot=version.label)
+    server_log.info("admitted" if checkup.passed else "rejected", bot=version.label)
 
 
 def record_matches(league: League, job: MatchesJob, result: ChunkResult, workers: int) -> None:
@@ -36,4 +36,4 @@ def record_matches(league: League, job: MatchesJob, result: ChunkResult, workers
             finals.strike_heat(league, job.final, result.seconds / workers)
     metrics.note_matches(job.ladder, result.played)
     bots, seconds = [entry.name for entry in job.lineup.entries], round(result.seconds, 1)
-    journal.note("heat", ladder=job.ladder, bots=bots, matches=len(result.played), seconds=seconds)
+    server_log.info("heat", ladder=job.ladder, bots=bots, matches=len(result.played), seconds=seconds)

@@ -11,7 +11,7 @@ from typing import Any
 from delve_games.registry import read_configuration
 from delve_games.seeds import secret_seed
 from delve_hub.league.pairing import Pairings
-from delve_runner.matches.fixtures import Chunk, ChunkResult, Fixture, Played
+from delve_runner.matches.fixtures import Chunk, ChunkResult, Fixture, PlayedMatch
 from delve_runner.matches.lineup import Lineup
 from delve_runner.packaging.entries import Entry
 from delve_server.clock import Clock
@@ -34,7 +34,7 @@ def chunk_of(pairings: Pairings) -> Chunk:
     return Chunk(fixtures, {}, is_played_out=True)
 
 
-def by_version(played: Sequence[Played], members: Sequence[int]) -> list[Played]:
+def by_version(played: Sequence[PlayedMatch], members: Sequence[int]) -> list[PlayedMatch]:
     """Returns the matches with each bot named by its version's id, in place of its index in `members`."""
     return [
         match._replace(seats=[seat._replace(bot=members[seat.bot]) for seat in match.seats])

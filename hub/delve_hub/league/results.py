@@ -18,7 +18,7 @@ from delve_games.seeds import SEED_BYTES
 from delve_games.text_files import MEGABYTE
 from delve_hub.league import logs, versions
 from delve_hub.league.folder import Ladder, League
-from delve_runner.matches.fixtures import BEFORE_ALL, Played, SeatResult, as_replay
+from delve_runner.matches.fixtures import BEFORE_ALL, PlayedMatch, SeatResult, as_replay
 from delve_server.refusals import NotFoundError
 
 LOGS_SHARE = 0.25
@@ -31,7 +31,9 @@ _ROW_BYTES, _SEAT_BYTES = 80, 12
 _STORED = ("bot", "rank", "points", "forfeit", "left_at")
 
 
-def add_matches(league: League, ladder: Ladder, played: Sequence[Played], *, in_finals: bool = False) -> None:
+def add_matches(
+    league: League, ladder: Ladder, played: Sequence[PlayedMatch], *, in_finals: bool = False
+) -> None:
     """Each seat's `bot` must be a version's id."""
     tally: Counter[bytes] = Counter()
     problems: dict[int, str] = {}
@@ -150,7 +152,7 @@ def replay_of(league: League, number: int) -> Replay:
     seats = _seats(row := rows[0])
     names = [versions.by_id(league, seat.bot).label for seat in seats]
     seats = [seat._replace(bot=at) for at, seat in enumerate(seats)]
-    played = Played(BEFORE_ALL, int.from_bytes(row["seed"]), seats, 0, row["actions"])
+    played = PlayedMatch(BEFORE_ALL, int.from_bytes(row["seed"]), seats, 0, row["actions"])
     return as_replay(played, read_configuration(json.loads(row["configuration"])), names)
 
 

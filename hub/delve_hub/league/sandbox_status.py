@@ -7,7 +7,7 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 
-from delve_hub import journal
+from delve_hub import server_log
 from delve_hub.league.folder import League
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.confinement import sandbox_problem
@@ -28,12 +28,12 @@ class SandboxStatus:
         stopping = threading.Event()
         if not self._sandbox:
             say("Submitted bots run WITHOUT a sandbox, so authors can do all that you can on this machine.")
-            journal.alarm("sandbox_off")
+            server_log.warning("sandbox_off")
         elif problem := asyncio.run(sandbox_problem(self._sandbox)):
             self.problem = problem
             say(f"There is no sandbox here, so the league refuses submissions, and none plays. {problem}")
             say(f"It is tried again every {RETRY_SECONDS:g} seconds.")
-            journal.alarm("no_sandbox", reason=problem)
+            server_log.warning("no_sandbox", reason=problem)
             threading.Thread(target=self._retry, args=(self._sandbox, stopping), daemon=True).start()
         try:
             yield self
@@ -44,4 +44,4 @@ class SandboxStatus:
         while self.problem and not stopping.wait(RETRY_SECONDS):
             self.problem = asyncio.run(sandbox_problem(sandbox))
         if not self.problem:
-            journal.note("sandbox_works")
+            server_log.info("sandbox_works")

@@ -14,7 +14,7 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import InputError
 from delve_games.settings import check, name_key
 from delve_games.text_files import MEGABYTE
-from delve_hub import journal
+from delve_hub import server_log
 from delve_hub.league import authors, logs, results, standings, versions
 from delve_hub.league.authors import Author
 from delve_hub.league.folder import League
@@ -137,7 +137,7 @@ class LeagueService:
             raise TooLateError(f"The upload took over {UPLOAD_SECONDS // 60} minutes, the limit.") from None
         finally:
             self._uploading.remove(author.id)
-        journal.note("submitted", bot=version.label, bytes=len(archive), digest=version.digest)
+        server_log.info("submitted", bot=version.label, bytes=len(archive), digest=version.digest)
         return pb.SubmitResponse(version=version.message(with_report=True))
 
     async def _receive(self, context: Context) -> tuple[str, bytes]:
@@ -153,7 +153,7 @@ class LeagueService:
     async def retire(self, request: pb.RetireRequest, context: Context) -> pb.RetireResponse:
         author = self._caller(context)
         await asyncio.to_thread(versions.retire, self._league, author, request.bot)
-        journal.note("retired", author=author.name, bot=request.bot)
+        server_log.info("retired", author=author.name, bot=request.bot)
         return pb.RetireResponse()
 
     async def get_log(self, request: pb.GetLogRequest, context: Context) -> pb.GetLogResponse:
@@ -180,7 +180,7 @@ class LeagueService:
             versions.enter_remote, league, author, request.bot, request.digest, manifest
         )
         visit = self._visitors.arrive(version)
-        journal.note("connected", bot=version.label, peer=context.peer())
+        server_log.info("connected", bot=version.label, peer=context.peer())
         try:
             await context.write(pb.ConnectResponse(token=visit.player.token, version=version.message()))
             while not visit.ended.is_set():
@@ -193,7 +193,7 @@ class LeagueService:
             raise SupersededError(f"{version.label} has been connected from somewhere else.")
         finally:
             self._visitors.leave(visit)
-            journal.note("disconnected", bot=version.label)
+            server_log.info("disconnected", bot=version.label)
 
     def _check_season(self) -> None:
         if self._league.season != pb.SEASON_OPEN:

@@ -7,7 +7,7 @@ import random
 import time
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_hub import journal, metrics
+from delve_hub import metrics, server_log
 from delve_hub.league import logs, results, versions
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.job_choice import lineup_of
@@ -88,7 +88,7 @@ class Visitors:
                         if self._is_ready(version):
                             await self._session(version)
                     except Exception as error:
-                        journal.alarm("remote_session_failed", reason=journal.reason_for(error))
+                        server_log.warning("remote_session_failed", reason=server_log.reason_for(error))
                         await asyncio.sleep(RECOVERY_SECONDS)
         finally:
             self._leave_for_good(self._visits.pop(version))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from delve_games.errors import DelveError
-from delve_hub import journal
+from delve_hub import server_log
 from delve_hub.lobby.store import Store
 from delve_hub.lobby.table import Table
 from delve_server.arena import Arena
@@ -63,7 +63,7 @@ class GroupCommit:
         except Exception as error:
             problem = str(error) if isinstance(error, DelveError) else "The server cannot store its tables."
             if any(table.problems.get(self) != problem for table in staged):
-                journal.alarm("moves_not_stored", reason=journal.reason_for(error))
+                server_log.warning("moves_not_stored", reason=server_log.reason_for(error))
             for table in staged:
                 table.report(self, problem)
             return

@@ -9,14 +9,14 @@ from typing import Any
 
 from delve_games.errors import DelveError
 from delve_games.game import Configuration
-from delve_hub import journal
+from delve_hub import server_log
 from delve_hub.lobby import configurations
 from delve_hub.lobby.commits import GroupCommit
 from delve_hub.lobby.opponents import Opponents
 from delve_hub.lobby.store import Store
 from delve_hub.lobby.table import Chair, Sheet, Table
 from delve_server import arena
-from delve_server.keeping import Keeping, MatchProgress
+from delve_server.persistence import MatchProgress, Persistence
 from delve_server.refusals import NotFoundError, NotNowError
 
 
@@ -61,7 +61,7 @@ class Hall:
             try:
                 await self.table(table_id)
             except Exception as error:
-                journal.alarm("table_not_restored", reason=journal.reason_for(error))
+                server_log.warning("table_not_restored", reason=server_log.reason_for(error))
 
     def by_code(self, code: str) -> tuple[Table, int] | None:
         """Returns the table and the seat."""
@@ -103,10 +103,10 @@ class Hall:
         players = tuple(table.leases[seat].player for seat in range(len(names)))
         seating = arena.NewMatch(sheet.seed, names, players)
         clocks = tuple(self.opponents.clock(c.bot) if c.bot else sheet.clock for c in sheet.chairs)
-        keeping = Keeping(
+        persistence = Persistence(
             sheet.match_id, clocks, lambda: self.commits.add(table), lambda: self.commits.wait(table)
         )
-        table.match = self.arena.take_up(table.configuration, seating, sheet.clock, keeping, progress)
+        table.match = self.arena.restore(table.configuration, seating, sheet.clock, persistence, progress)
         self._by_match[sheet.match_id] = table
         table.note_mover()
         if table.awaited and table.awaited.on_lapse:
@@ -128,8 +128,8 @@ class Hall:
         self._sit(table, seat)
         self._start_if_full(table, MatchProgress())
 
-    def _hear(self, step: arena.Step) -> None:
-        for table in [self._by_match[match.id] for match in step.kept if match.id in self._by_match]:
+    def _hear(self, update: arena.Update) -> None:
+        for table in [self._by_match[match.id] for match in update.persistent if match.id in self._by_match]:
             table.note_mover()
             (self.opponents.leave if table.is_over else self.opponents.attend)(table)
             table.announce(is_move=not table.is_over)

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
-from delve_hub import journal
+from delve_hub import server_log
 from delve_hub.league import logs, versions
 from delve_hub.league.folder import League
 from delve_hub.lobby.table import Bot, Table
@@ -120,7 +120,7 @@ class Opponent:
         if match.id in self._play.arena.matches and (seat := match.mover) is not None:
             self._lapses[turn := (match.id, match.decisions)] += 1
             if self._lapses[turn] >= MAX_LAPSES and match.players[seat] is self.player:
-                journal.alarm("bot_forfeited", bot=self.bot.name, decision=match.decisions)
+                server_log.warning("bot_forfeited", bot=self.bot.name, decision=match.decisions)
                 self._play.arena.forfeit(match, seat, Forfeit.CRASH)
 
     def look_over(self) -> None:
@@ -138,7 +138,7 @@ class Opponent:
         if now - self.needed_at > IDLE_SECONDS or len(self._configurations) > MAX_CONFIGURATIONS:
             self.stop()
         if self.failure != self._logged and self.failure:
-            journal.alarm("bot_not_started", bot=self.bot.name, reason=self.failure)
+            server_log.warning("bot_not_started", bot=self.bot.name, reason=self.failure)
         self._logged = self.failure
         in_play = {table.sheet.match_id for table in self.tables}
         self._lapses = Counter({turn: count for turn, count in self._lapses.items() if turn[0] in in_play})
@@ -255,7 +255,7 @@ class Opponents:
         if self._league and bot.version:
             self._log_writer.submit(_add_to_log, self._league, bot.version, text)
         else:
-            journal.note("bot_output", bot=bot.name, text=text)
+            server_log.info("bot_output", bot=bot.name, text=text)
 
     def _read(self, bot: Bot) -> tuple[Entry, float]:
         if bot.version is None:
@@ -274,4 +274,4 @@ def _add_to_log(league: League, version: int, text: str) -> None:
     try:
         logs.add_logs(league, {version: text})
     except DelveError as error:
-        journal.alarm("log_not_stored", reason=str(error))
+        server_log.warning("log_not_stored", reason=str(error))

@@ -19,7 +19,7 @@ from delve_games.errors import InputError
 from delve_games.game import Configuration
 from delve_games.results import Departure, Forfeit
 from delve_hub.lobby.table import Sheet
-from delve_server.keeping import MatchProgress
+from delve_server.persistence import MatchProgress
 from delve_server.refusals import UnavailableError
 from delve_tournament.sqlite_errors import is_damaged
 

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from delve_games.errors import DelveError
 from delve_games.game import Configuration
 from delve_games.results import Forfeit
-from delve_hub import journal, metrics
+from delve_hub import metrics, server_log
 from delve_hub.league import people
 from delve_hub.league.folder import League
 from delve_hub.lobby.hall import Hall
@@ -99,10 +99,10 @@ class Upkeep:
         if is_lost and table.match and mover is not None:
             hall.arena.forfeit(table.match, mover, Forfeit.TIMEOUT)
             table.touched = hall.uptime()
-            journal.note("table_forfeited", **facts)
+            server_log.info("table_forfeited", **facts)
         else:
             hall.clear(table)
-            journal.note("table_cleared", **facts)
+            server_log.info("table_cleared", **facts)
 
     async def _check_bots(self) -> None:
         hall = self._hall
@@ -142,7 +142,7 @@ class Upkeep:
     async def _prune(self) -> None:
         before = self._hall.uptime() - FINISHED_SECONDS
         for table_id in await asyncio.to_thread(self._hall.store.prune, before, MAX_FINISHED):
-            journal.note("table_cleared", table=table_id, reason="finished")
+            server_log.info("table_cleared", table=table_id, reason="finished")
 
 
 def _is_idle(table: Table, uptime: float) -> bool:
@@ -158,7 +158,7 @@ async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
             await chore()
             logged = None
         except Exception as error:
-            if (reason := journal.reason_for(error)) != logged:
-                journal.alarm("upkeep_failed", reason=reason)
+            if (reason := server_log.reason_for(error)) != logged:
+                server_log.warning("upkeep_failed", reason=reason)
             logged = reason
         await asyncio.sleep(seconds)

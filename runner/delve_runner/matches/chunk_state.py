@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from delve_games.results import Forfeit, rank_seats
-from delve_runner.matches.fixtures import Chunk, Fixture, Key, Played, SeatResult, pack_actions
+from delve_runner.matches.fixtures import Chunk, Fixture, Key, PlayedMatch, SeatResult, pack_actions
 from delve_runner.processes.process import with_log
 from delve_runner.processes.supervised import ExitReport
-from delve_server.arena import Step
+from delve_server.arena import Update
 from delve_server.matches import Match, Player
 
 SLOW_SECONDS = 3.0
@@ -50,7 +50,7 @@ class ChunkState:
         self.in_play: dict[Match, Fixture] = {}
         self._chunk = chunk
         self._ended: list[Match] = []
-        self._played: dict[Key, Played] = {}
+        self._played: dict[Key, PlayedMatch] = {}
         self._problems: dict[tuple[Key, int], _Problem] = {}
         self._started = time.monotonic()
 
@@ -64,8 +64,8 @@ class ChunkState:
             return None
         return {seat: withdrawn[bot] for seat, bot in enumerate(fixture.bots) if bot in withdrawn}
 
-    def note_step(self, step: Step) -> None:
-        self._ended += step.ended
+    def note_update(self, update: Update) -> None:
+        self._ended += update.ended
 
     def have_enough_ended(self) -> bool:
         """Recording and starting many matches costs little more than one, so an eighth must end first."""
@@ -106,12 +106,12 @@ class ChunkState:
                     results[seat] = result._replace(withdrawn=True)
                 elif result.forfeit:
                     results[seat] = result._replace(problem=_USUAL_PROBLEMS.get(result.forfeit))
-            self._played[fixture.key] = Played(
+            self._played[fixture.key] = PlayedMatch(
                 fixture.key, fixture.seed, results, len(actions), pack_actions(actions)
             )
         return matches
 
-    async def results(self) -> list[Played]:
+    async def results(self) -> list[PlayedMatch]:
         """Returns the finished matches, once the exit reports of their faults are ready."""
         for (key, seat), problem in self._problems.items():
             if key in self._played:

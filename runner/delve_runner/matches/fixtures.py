@@ -46,7 +46,7 @@ class SeatResult(NamedTuple):
     """The part of its score that the cards and dice gave it, if that is measured."""
 
 
-class Played(NamedTuple):
+class PlayedMatch(NamedTuple):
     key: Key
     seed: int
     seats: list[SeatResult]
@@ -66,7 +66,7 @@ class Chunk(NamedTuple):
 
 
 class ChunkResult(NamedTuple):
-    played: list[Played]
+    played: list[PlayedMatch]
     """A chunk that is halted, or slowed by faults, comes back with matches missing."""
     output: dict[int, str]
     """What each bot has printed."""
@@ -84,7 +84,7 @@ def unpack_actions(packed: bytes) -> NDArray[np.uint16]:
     return np.frombuffer(zlib.decompress(packed), "<u2")
 
 
-def as_replay(played: Played, configuration: Configuration, names: Sequence[str]) -> Replay:
+def as_replay(played: PlayedMatch, configuration: Configuration, names: Sequence[str]) -> Replay:
     """`names` are those of the run's entries."""
     seats = played.seats
     departures = (Departure(s.left_at, seat, Forfeit(s.forfeit)) for seat, s in enumerate(seats) if s.forfeit)

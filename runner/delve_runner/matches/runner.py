@@ -17,7 +17,7 @@ from delve_games.registry import read_configuration
 from delve_games.results import Forfeit
 from delve_runner.matches.bot_processes import BotProcesses
 from delve_runner.matches.chunk_state import ChunkState
-from delve_runner.matches.fixtures import Chunk, ChunkResult, Played, unpack_actions
+from delve_runner.matches.fixtures import Chunk, ChunkResult, PlayedMatch, unpack_actions
 from delve_runner.matches.lineup import Lineup
 from delve_runner.processes.installation import Installation
 from delve_server.arena import Arena, NewMatch
@@ -56,7 +56,7 @@ class MatchRunner:
         try:
             async with asyncio.timeout(None) as self._deadline:
                 state = ChunkState(chunk, await self._bots.seat(chunk))
-                with self.arena.listening(state.note_step):
+                with self.arena.listening(state.note_update):
                     await self._play_matches(state)
         except TimeoutError:  # Raised by `halt`.
             state.record_ended()
@@ -177,7 +177,7 @@ def _compile(lineup: Lineup, configuration: Configuration, installation: Install
     return Luck(configuration, weights.layers)
 
 
-def _add_luck(luck: Luck, played: list[Played]) -> None:
+def _add_luck(luck: Luck, played: list[PlayedMatch]) -> None:
     """Gives each seat its luck, less the mean. Scores have a fixed sum, so the mean is only error."""
     for match in played:
         shares = luck.of(match.seed, unpack_actions(match.actions))

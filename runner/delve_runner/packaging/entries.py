@@ -89,7 +89,7 @@ class Entry:
     """Whether it is an upload, which brings its own Python packages."""
     sandbox: Sandbox | None = None
 
-    def check_table(self, configuration: Configuration) -> str | None:
+    def check_configuration(self, configuration: Configuration) -> str | None:
         """Raises InputError if the bot cannot play at this table. Returns a warning if it may play badly."""
         game = configuration.game.name
         if self.manifest and not self.manifest.plays(game):

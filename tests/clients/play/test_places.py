@@ -14,7 +14,7 @@ from delve_clients.play import own_server, saved
 from delve_clients.play.keyboard import Keyboard
 from delve_clients.web import hosting
 from delve_games import DelveError
-from delve_hub import Network
+from delve_hub import NetworkSettings
 from delve_hub.lobby.store import Store
 
 
@@ -63,7 +63,9 @@ def test_the_players_own_server_fails_rather_than_move_its_page(monkeypatch):
 def test_a_page_comes_back_on_the_port_that_it_last_had_or_not_at_all(tmp_path, monkeypatch):
     async def serve_page(port):
         with contextlib.closing(Store(tmp_path)) as store:
-            async with hosting.web_front("127.0.0.1", port, Network())("unix:///unused", store) as address:
+            async with hosting.web_front("127.0.0.1", port, NetworkSettings())(
+                "unix:///unused", store
+            ) as address:
                 return int(address.strip("/").rpartition(":")[2])
 
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -13,7 +13,7 @@ import grpc
 import pytest
 
 from delve_clients.web import hosting
-from delve_hub import Network
+from delve_hub import NetworkSettings
 from delve_hub.lobby.store import Store
 from tests.clients.web.visitor import web_server
 from tests.support import delve, make_certificate, serving, wait_for
@@ -168,7 +168,7 @@ def test_the_server_is_told_the_browsers_real_address(tmp_path):
         )
         target = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
         await server.start()
-        async with hosting.web_front("127.0.0.1", 0, Network())(target, store) as site:
+        async with hosting.web_front("127.0.0.1", 0, NetworkSettings())(target, store) as site:
             headers = JSON | {"x-forwarded-for": "192.0.2.1", "authorization": "Bearer mine"}
             await asyncio.to_thread(call, site, "Lobby/GetLobby", {}, headers=headers)
         await server.stop(None)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from delve_games import Playthrough
 from delve_hub.league import League, finals, organising, versions
-from delve_runner.matches.fixtures import Played, SeatResult, pack_actions
+from delve_runner.matches.fixtures import PlayedMatch, SeatResult, pack_actions
 from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
 from tests.clients.web.visitor import PHONE, web_server
@@ -26,7 +26,7 @@ def real_match(league, *seated):
     while not match.over:
         match.apply(match.legal_actions()[0])
     seats = [SeatResult(version, rank, 0, 0, 0, 0, 0.0, 0.0) for rank, version in enumerate(seated, 1)]
-    return Played(
+    return PlayedMatch(
         (0, 0, 0), seed, seats, len(match.actions), pack_actions(np.array(match.actions, np.uint16))
     )
 

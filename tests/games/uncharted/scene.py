@@ -204,7 +204,7 @@ class Scene:
     def lucky(self, *choices, hits):
         """Returns a future in which the first attack made so many hits."""
         futures = self.futures(*choices, count=2000)
-        return next(future for future in futures if future.told(Happened.ATTACK)[0].hits == hits)
+        return next(future for future in futures if future.describe(Happened.ATTACK)[0].hits == hits)
 
     def told(self, kind):
         return [

@@ -23,7 +23,9 @@ def escaping(carrier):
 
 
 def attacks(scene):
-    return [(scene.table.marks[e.figure], scene.table.marks[e.target]) for e in scene.told(Happened.ATTACK)]
+    return [
+        (scene.table.marks[e.figure], scene.table.marks[e.target]) for e in scene.describe(Happened.ATTACK)
+    ]
 
 
 def has_won(scene):
@@ -37,7 +39,7 @@ class TestHeroes:
 
     def test_go_round_to_the_rear(self):
         scene = last_chance("D> . . . / . . . K^4 / . . . . / . . . .", "kill_boss", active="D")
-        assert len(searched(scene).told(Happened.ATTACK)[-1].defence_roll) == 2
+        assert len(searched(scene).describe(Happened.ATTACK)[-1].defence_roll) == 2
 
     def test_run_home_with_the_prize_rather_than_fight(self):
         assert has_won(searched(Scene(". . . B> g> $ / . . . . . .", active="B", left=0, **escaping("B"))))
@@ -70,7 +72,7 @@ class TestHeroes:
             active="E",
             options=ONLY_ZONE,
         )
-        assert [event.blow for event in searched(scene).told(Happened.ATTACK)] == [Blow.SHOT]
+        assert [event.blow for event in searched(scene).describe(Happened.ATTACK)] == [Blow.SHOT]
 
     def test_clear_the_way_before_the_carrier_goes(self):
         scene = Scene(". . = = $ / . . D< B< .", left=0, options=ONLY_ZONE, **escaping("B"))
@@ -109,7 +111,7 @@ class TestOverlord:
 
     def test_go_round_to_the_rear(self):
         scene = overlord(walled_off(". . . . g<", ". B^4 . . .", ". . . . ."), active="a")
-        assert len(searched(scene).told(Happened.ATTACK)[-1].defence_roll) == 3
+        assert len(searched(scene).describe(Happened.ATTACK)[-1].defence_roll) == 3
 
     def test_give_the_one_command_to_the_strongest(self):
         scene = overlord(walled_off("s> B>4 . .", ". . . .", ". . . t<"))
@@ -130,7 +132,7 @@ class TestOverlord:
 
     def test_raise_a_guard_on_the_way_out(self):
         scene = overlord("% . . . E< $ / . . . . . . / . % . . . .")
-        assert searched(scene).told(Happened.RAISE)[0].figure == scene.id_of("b")
+        assert searched(scene).describe(Happened.RAISE)[0].figure == scene.id_of("b")
 
     def test_interrupt_before_the_carrier_can_go(self):
         drawing = ". . . . E< $ / . . . . . . / . . . . . . / g^ . . . . B^"

@@ -49,7 +49,7 @@ def test_the_enums_have_the_numbers_of_the_contract(ours):
 def test_a_turn_is_told_with_its_path_and_its_dice():
     after = Scene("B> . . s< / . . . .", active="B")
     after = after.lucky((2, 0), "fight minion a", hits=2)
-    (attack,), (move,) = after.told(Happened.ATTACK), after.told(Happened.MOVE)
+    (attack,), (move,) = after.describe(Happened.ATTACK), after.told(Happened.MOVE)
     thrown, parried = (" ".join(map(str, roll)) for roll in (attack.attack_roll, attack.defence_roll))
     assert after.story()[:3] == [
         "Moves 2 squares to (2, -3).",

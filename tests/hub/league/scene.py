@@ -7,7 +7,7 @@ import zipfile
 
 from delve_hub.league import League, authors, results, versions
 from delve_hub.league.standings import rate, standings
-from delve_runner.matches.fixtures import Played, SeatResult
+from delve_runner.matches.fixtures import PlayedMatch, SeatResult
 from tests.support import PROGRAMS
 
 _DISTINCT = itertools.count()
@@ -51,7 +51,7 @@ def admitted(league, name, bot="bot", **manifest):
 def played(*finishing, times=1):
     """Matches in which these versions finish in this order."""
     seats = [SeatResult(version, rank, 0, 0, 0, 50, 0.01, 0.001) for rank, version in enumerate(finishing, 1)]
-    return [Played((0, 0, 0), 1, seats, 100, bytes(200))] * times
+    return [PlayedMatch((0, 0, 0), 1, seats, 100, bytes(200))] * times
 
 
 def record(league, *matches, in_finals=False):

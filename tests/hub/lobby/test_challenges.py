@@ -12,7 +12,7 @@ from delve_hub.league.own_rating import Outing, fit_outsider
 from delve_hub.league.standings import rate
 from delve_hub.lobby import opponents, upkeep
 from delve_hub.lobby.archive import name_runs
-from delve_runner.matches.fixtures import Played, SeatResult, pack_actions
+from delve_runner.matches.fixtures import PlayedMatch, SeatResult, pack_actions
 from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
 from delve_tournament.ratings.elo import expected_score, gap_for_score
@@ -203,7 +203,9 @@ def test_a_league_match_is_recounted(league):
         outcome = zip(replay.ranks, replay.points, strict=True)
         stored = [SeatResult(versions.GREEDY, rank, points, 0, 0, 0, 0.0, 0.0) for rank, points in outcome]
         actions = pack_actions(np.array(replay.actions, np.uint16))
-        results.add_matches(league, league.ladder(""), [Played((0, 0, 0), replay.seed, stored, 0, actions)])
+        results.add_matches(
+            league, league.ladder(""), [PlayedMatch((0, 0, 0), replay.seed, stored, 0, actions)]
+        )
         told, again = (
             moments(visitor.call("Recount", source=s)) for s in (seats[0].source, {"league_match_id": 1})
         )

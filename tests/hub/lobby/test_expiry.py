@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from delve_hub import journal
+from delve_hub import server_log
 from delve_hub.lobby import hall, upkeep
 from delve_hub.lobby.opponents import Opponents
 from delve_hub.lobby.store import Store
@@ -40,8 +40,8 @@ def clock(monkeypatch):
 @pytest.fixture
 def logged(monkeypatch):
     lines = []
-    for name in ("note", "alarm"):
-        monkeypatch.setattr(journal, name, lambda event, **facts: lines.append((event, facts)))
+    for name in ("info", "warning"):
+        monkeypatch.setattr(server_log, name, lambda event, **facts: lines.append((event, facts)))
     return lines
 
 

@@ -16,7 +16,7 @@ from delve_hub.lobby.moments import Narrator
 from delve_hub.lobby.store import Store
 from delve_server import Clock, messages
 from delve_server.arena import Arena, NewMatch
-from delve_server.keeping import Keeping, MatchProgress
+from delve_server.persistence import MatchProgress, Persistence
 from tests.hub.lobby.visit import FRIEND, RANDOM, Visitor, change, lobby_here, moments, play
 from tests.server.table import refused
 from tests.support import serving, wait_for
@@ -76,13 +76,13 @@ def test_after_a_kill_every_table_goes_on_with_its_ids_tokens_codes_and_moves():
 def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed, steps):
     configuration = load_game(table[0]).configure(table[1])
     names, clock = ("a", "b", "c", "d")[: table[1]], Clock(bank=100.0, increment=1.0)
-    keeping = Keeping("00000000000000ff", (clock,) * table[1], lambda: None, None)
+    keeping = Persistence("00000000000000ff", (clock,) * table[1], lambda: None, None)
 
-    def take_up(progress):
+    def restore(progress):
         arena = Arena()
         arena.reserved[configuration.id] += 1
         seating = NewMatch(seed, names, tuple(arena.enrol() for _ in names))
-        return arena, arena.take_up(configuration, seating, clock, keeping, progress)
+        return arena, arena.restore(configuration, seating, clock, keeping, progress)
 
     def publish(arena, match):
         progress = match.staged.progress
@@ -93,7 +93,7 @@ def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed,
     def tell(narrator, match):
         return list(narrator.follow(match.actions, match.departures, messages.match(match)))
 
-    (arena, match), dice = take_up(MatchProgress()), np.random.default_rng(seed)
+    (arena, match), dice = restore(MatchProgress()), np.random.default_rng(seed)
     told = tell(narrator := Narrator(configuration, seed, names, 0), match)
     for moves, leaver in steps:
         for _ in range(moves):
@@ -105,7 +105,7 @@ def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed,
             arena.forfeit(match, leaver, Forfeit.RESIGNED)
             publish(arena, match)
         told += tell(narrator, match)
-        _, again = take_up(match.progress)
+        _, again = restore(match.progress)
         assert (messages.match(again), again.progress) == (messages.match(match), match.progress)
         assert (again.state == match.state).all()
     afresh = tell(Narrator(configuration, seed, names, 0), match)

@@ -27,7 +27,7 @@ class Fault:
     command: str
     """Plays that one match again."""
 
-    def told(self, *, with_log: bool = True) -> str:
+    def describe(self, *, with_log: bool = True) -> str:
         """The end of the bot's log can quote its code, so leave that out of what is to be shared."""
         problem = self.problem if with_log else self.problem.partition(" Its log ends:\n")[0]
         heading = f"Match {self.match}, {self.bot}, {self.kind}: {problem}"

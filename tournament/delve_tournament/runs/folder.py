@@ -76,7 +76,7 @@ def write_files(store: Store) -> None:
         if first := next(faults, None):
             with replacing(path, private=True) as file:
                 for fault in itertools.chain([first], faults):
-                    file.write(f"{fault.told()}\n\n".encode(errors="surrogateescape"))
+                    file.write(f"{fault.describe()}\n\n".encode(errors="surrogateescape"))
     except OSError as error:
         raise DelveError(f"Cannot write {path}: {error.strerror}. Make room, then use --resume.") from None
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 from delve_games.errors import DelveError, InputError
 from delve_games.results import Forfeit
 from delve_games.seeds import SEED_BYTES
-from delve_runner.matches.fixtures import BEFORE_ALL, Key, Played, SeatResult
+from delve_runner.matches.fixtures import BEFORE_ALL, Key, PlayedMatch, SeatResult
 from delve_runner.packaging.snapshot import Snapshot
 from delve_tournament.plan import Plan
 from delve_tournament.sqlite_errors import is_damaged
@@ -175,7 +175,7 @@ class Store:
             self._db.executemany("INSERT OR IGNORE INTO folders VALUES (?, ?)", folders)
         self._plan = plan
 
-    def add(self, played: Sequence[Played], seconds: float) -> int:
+    def add(self, played: Sequence[PlayedMatch], seconds: float) -> int:
         """Stores matches, and adds to the time played. One that is there stays. Returns how many were new."""
         with self._transaction():
             edition = self.value("SELECT edition FROM run")
@@ -231,7 +231,7 @@ class Store:
                     return
                 yield key, [SeatResult._make(row[3:]) for row in seats]
 
-    def played(self, keys: Iterable[Key]) -> Iterator[Played]:
+    def played(self, keys: Iterable[Key]) -> Iterator[PlayedMatch]:
         where = f"WHERE ({KEY}) = (?, ?, ?)"
         for key in keys:
             row = self.query(f"SELECT seed, decisions, actions FROM matches {where}", *key).fetchone()
@@ -240,7 +240,7 @@ class Store:
                     f"Match {self.plan().schedule.number(key)} has not been played. Resume the run."
                 )
             seats = self.query(f"SELECT {_SEAT_COLUMNS} FROM seats {where} ORDER BY seat", *key)
-            yield Played(key, int.from_bytes(row[0]), list(map(SeatResult._make, seats)), *row[1:])
+            yield PlayedMatch(key, int.from_bytes(row[0]), list(map(SeatResult._make, seats)), *row[1:])
 
     def key_of(self, number: int) -> Key:
         """Finds a match by its number in results.csv."""

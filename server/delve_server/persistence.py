@@ -34,7 +34,7 @@ class MatchProgress:
 
 
 @dataclass(frozen=True)
-class Keeping:
+class Persistence:
     """What sets a kept match apart. The Arena's limits never evict it, and only its players can list it."""
 
     match_id: str
@@ -69,9 +69,9 @@ class Staged(NamedTuple):
     progress: MatchProgress
 
 
-def catch_up(pool: Pool, place: int, keeping: Keeping, progress: MatchProgress) -> None:
+def catch_up(pool: Pool, place: int, persistence: Persistence, progress: MatchProgress) -> None:
     """Brings a match that has just been opened to where it was. Raises DelveError if the rules refuse."""
-    pool.slot(place).id = np.uint64(int(keeping.match_id, 16))
+    pool.slot(place).id = np.uint64(int(persistence.match_id, 16))
     pool.settle(np.array([place]))
     for decision, action in enumerate(progress.actions):
         awaited = int(pool.slot(place).awaited)
@@ -84,7 +84,7 @@ def catch_up(pool: Pool, place: int, keeping: Keeping, progress: MatchProgress) 
     seats = pool.slot(place).seats
     for left in progress.departures:
         seats[left.seat].left_at = left.decision
-    for seat, bank in enumerate(progress.banks or [limit(clock.bank) for clock in keeping.clocks]):
+    for seat, bank in enumerate(progress.banks or [limit(clock.bank) for clock in persistence.clocks]):
         seats[seat].bank = bank
 
 

@@ -13,11 +13,11 @@ from delve_games.errors import DelveError
 _LOG = logging.getLogger("delve")
 
 
-def note(event: str, **facts: object) -> None:
+def info(event: str, **facts: object) -> None:
     _LOG.info(event, extra={"facts": facts})
 
 
-def alarm(event: str, **facts: object) -> None:
+def warning(event: str, **facts: object) -> None:
     """For what an organiser must look into."""
     _LOG.warning(event, extra={"facts": facts})
 
