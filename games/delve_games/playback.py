@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
@@ -23,34 +23,47 @@ _REASONS = {
 }
 
 
+class Moment(NamedTuple):
+    """One part of the story of a match: its opening, a departure or an action."""
+
+    actor: int | None
+    """The seat that acted, if this is an action."""
+    happenings: Sequence[Event | Departure]
+
+
 class Playback:
-    """Follows a match from its record, which may still be growing."""
+    """A match that is played again from its record, which may still be growing."""
 
     def __init__(self, configuration: Configuration, seed: int, players: Sequence[str]) -> None:
         self.match = Playthrough(configuration, seed)
         self._players = players
-        self._opening = list(self.match.opening_events)
-        self._departures_told = 0
+        self._has_opened = False
+        self._departures: set[Departure] = set()
 
-    def follow(self, actions: Sequence[int], departures: Sequence[Departure]) -> Iterator[Event | Departure]:
-        """Yields all that has happened since the last call, secrets included.
+    def moments(self, actions: Sequence[int], departures: Sequence[Departure]) -> Iterator[Moment]:
+        """Plays and yields each moment that is new since the last call, secrets included.
 
         Raises:
             InputError: if an action is not legal.
         """
-        while self._opening:
-            yield self._opening.pop(0)
+        if not self._has_opened:
+            self._has_opened = True
+            yield Moment(None, self.match.opening_events)
         while True:
             taken = len(self.match.actions)
-            while (
-                self._departures_told < len(departures)
-                and departures[self._departures_told].decision <= taken
-            ):
-                self._departures_told += 1
-                yield departures[self._departures_told - 1]
-            if taken >= len(actions):
+            due = [left for left in departures if left.decision <= taken and left not in self._departures]
+            if due:
+                self._departures.add(due[0])
+                yield Moment(None, due[:1])
+            elif taken < len(actions):
+                yield Moment(self.match.mover, self.match.apply(actions[taken]))
+            else:
                 return
-            yield from self.match.apply(actions[taken])
+
+    def follow(self, actions: Sequence[int], departures: Sequence[Departure]) -> Iterator[Event | Departure]:
+        """Yields the happenings of each new moment."""
+        for moment in self.moments(actions, departures):
+            yield from moment.happenings
 
     def tell(self, happening: Event | Departure) -> Line:
         if isinstance(happening, Departure):
