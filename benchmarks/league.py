@@ -36,18 +36,18 @@ from delve_bots import play
 
 def choose(turn):
     by_kind = {{what.kind: action for action, what in zip(turn.legal_actions, turn.details)}}
-    if FortuneAction.KIND_STASH in by_kind and turn.view.flee_chance > {nerve}:
+    if FortuneAction.KIND_STASH in by_kind and turn.view.flee_chance > {threshold}:
         return by_kind[FortuneAction.KIND_STASH]
     return turn.legal_actions[0]
 
 play(choose)
 """
-WEIGH_SECONDS, FIFTHS = 5.0, 5
+SAMPLE_SECONDS, FIFTHS = 5.0, 5
 
 
-def upload(nerve: float) -> pb.SubmitRequest:
+def upload(threshold: float) -> pb.SubmitRequest:
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("bot.py", BOT.format(nerve=nerve))
+        archive.writestr("bot.py", BOT.format(threshold=threshold))
         archive.writestr("bot.toml", 'run = "python bot.py"')
     return pb.SubmitRequest(bot="bot", data=buffer.getvalue())
 
@@ -64,14 +64,14 @@ def serving(league: League) -> Iterator[tuple[str, psutil.Process]]:
             server.terminate()
 
 
-def weigh(server: psutil.Process, sizes: list[tuple[int, int]], done: threading.Event) -> None:
-    """Notes the server's own bytes, and those of its whole family, in which bots come and go."""
-    while not done.wait(WEIGH_SECONDS):
-        family = 0
+def sample_memory(server: psutil.Process, sizes: list[tuple[int, int]], done: threading.Event) -> None:
+    """Notes the server's own bytes, and the total of all its processes, among which bots come and go."""
+    while not done.wait(SAMPLE_SECONDS):
+        total = 0
         for process in (server, *server.children(recursive=True)):
             with contextlib.suppress(psutil.Error):
-                family += process.memory_full_info().pss
-        sizes.append((server.memory_info().rss, family))
+                total += process.memory_full_info().pss
+        sizes.append((server.memory_info().rss, total))
 
 
 async def ask(target: str, until: float, pause: float) -> list[float]:
@@ -90,7 +90,7 @@ async def ask(target: str, until: float, pause: float) -> list[float]:
     return times
 
 
-async def crowd(target: str, clients: int, seconds: float, pause: float) -> None:
+async def run_clients(target: str, clients: int, seconds: float, pause: float) -> None:
     until = time.perf_counter() + seconds
     times = np.concatenate(await asyncio.gather(*(ask(target, until, pause) for _ in range(clients))))
     middle, high = 1000 * np.percentile(times, [50, 99])
@@ -118,10 +118,10 @@ def main() -> None:
             admitted = len(versions.with_status(league, versions.ACTIVE)) - 1
             print(f"{admitted} of {flags.bots} bots were admitted in {time.perf_counter() - began:.0f} s")
             sizes: list[tuple[int, int]] = []
-            threading.Thread(target=weigh, args=(server, sizes, done := threading.Event())).start()
-            asyncio.run(crowd(target, flags.clients, 60 * flags.minutes, pause=1.0))
+            threading.Thread(target=sample_memory, args=(server, sizes, done := threading.Event())).start()
+            asyncio.run(run_clients(target, flags.clients, 60 * flags.minutes, pause=1.0))
             done.set()
-            asyncio.run(crowd(target, flags.clients, 10, pause=0.0))
+            asyncio.run(run_clients(target, flags.clients, 10, pause=0.0))
         for name, series in zip(("The server", "All its processes"), zip(*sizes, strict=True), strict=True):
             parts = (statistics.median(part) / MEGABYTE for part in np.array_split(series, FIFTHS))
             print(f"{name}, in each fifth of the time: {', '.join(f'{part:,.0f}' for part in parts)} MB")

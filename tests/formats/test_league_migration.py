@@ -7,19 +7,19 @@ import sqlite3
 import zlib
 from pathlib import Path
 
+import filelock
 import pytest
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_games import DelveError, InputError
 from delve_games.playback import verify
-from delve_hub.league import League, authors, migrations, organising, results, versions
+from delve_hub.league import League, authors, organising, results, versions
 from delve_hub.league.backup import back_up
 from delve_hub.league.enrolment import enrol
 from delve_hub.league.export import export_rows
 from delve_hub.league.roster import RosterRow
 from delve_hub.league.standings import standings
 from delve_runner.packaging.uploads import read_upload
-from delve_runner.processes.locks import locked
 
 SAMPLES = Path(__file__).with_name("samples")
 TOKEN = json.loads((SAMPLES / "facts.json").read_text(encoding="utf-8"))["league"]["token"]
@@ -89,16 +89,16 @@ def test_a_revoked_tokens_waiting_upload_is_rejected(old):
     assert versions.of_bot(League(old), "ada", "bot")[0].status == versions.REJECTED
 
 
-def test_it_is_left_alone_under_a_running_server_or_if_the_migration_fails(old, monkeypatch):
+def test_it_is_left_alone_under_a_running_server_or_if_the_migration_fails(old):
+    run_sql(old, "CREATE TABLE new_authors (id)")  # The migration fails half-way, when it creates this.
     before = read(old, "SELECT * FROM {}")
-    with locked(old / "lock"), pytest.raises(InputError, match="Stop it first"):
+    with filelock.FileLock(old / "lock"), pytest.raises(InputError, match="Stop it first"):
         League(old)
-    monkeypatch.setattr(migrations, "_TO_VERSION_2", migrations._TO_VERSION_2 + "; SELECT * FROM missing")
-    with pytest.raises(DelveError):
+    with pytest.raises(DelveError, match="new_authors already exists"):
         League(old)
     assert read(old, "SELECT * FROM {}") == before
-    monkeypatch.undo()
-    assert League(old).db.version == 2
+    run_sql(old, "DROP TABLE new_authors")
+    assert League(old).db.value("PRAGMA user_version") == 2
 
 
 def test_the_sample_of_version_2_keeps_its_people_and_its_earlier_finals(tmp_path):

@@ -39,14 +39,14 @@ class Issued(NamedTuple):
     has_replaced: bool
     """Whether a token that worked has stopped working."""
     rejected_uploads: int
-    """Those that the earlier token had sent, and that were waiting for their trial."""
+    """How many uploads of the earlier token were still waiting for their trial."""
 
 
 def issue_token(league: League, name: str, *, new: bool = False) -> Issued:
     """Replaces the token of the author with exactly this name, or else adds an author.
 
     Raises:
-        InputError: if the name may be a slip for another author's. With `new`, only if it is taken.
+        InputError: if the name may be a typo for another author's. With `new`, only if it is taken.
     """
     name = check_name(name.strip())
     with league.db.transaction():
@@ -70,7 +70,7 @@ def issue_token(league: League, name: str, *, new: bool = False) -> Issued:
 
 
 def _may_be_typo(name: str, other: str) -> bool:
-    """Returns whether two names are one slip apart. Those of a series, such as team-1 or team-b, are not."""
+    """Returns whether two names are one typo apart. Those of a series, such as team-1 or team-b, are not."""
     names = name_key(name), name_key(other)
     first, second = (re.sub(r"[\W_]", "", text) for text in names)
     if first == second:
@@ -91,7 +91,7 @@ def add_member(league: League, name: str) -> int:
 
 
 def rename(league: League, author: int, name: str) -> None:
-    """If another author has the name, a number follows it, as in "Wei Wang (2)"."""
+    """Sets an author's public name. If it is taken, a number follows it, as in "Wei Wang (2)"."""
     with league.db.transaction() as db:
         free, numbers = name, itertools.count(2)
         while league.db.value("SELECT 1 FROM authors WHERE name_key = ? AND id != ?", name_key(free), author):
@@ -102,13 +102,12 @@ def rename(league: League, author: int, name: str) -> None:
 
 def new_token(league: League, member: int) -> str:
     token = AUTHOR_TOKEN_PREFIX + secrets.token_hex(24)
-    with league.db.transaction() as db:
-        db.execute("UPDATE members SET token_hash = ? WHERE id = ?", (hashed(token), member))
+    league.db.write("UPDATE members SET token_hash = ? WHERE id = ?", hashed(token), member)
     return token
 
 
 def revoke(league: League, name: str) -> int:
-    """Their bots play on. Uploads that are waiting for a trial are rejected, and this returns how many."""
+    """Withdraws an author's token, rejects their waiting uploads and returns how many. Their bots play on."""
     report = (
         "The token that sent it was withdrawn before its trial had ended. Send it again with a new token."
     )
@@ -126,7 +125,7 @@ def holder_of(league: League, token: str) -> Author | None:
 
 
 def check_token(league: League, author: Author) -> None:
-    """For a transaction that acts for an author, whose token may have been withdrawn since the call began."""
+    """Raises NoTokenError if the author's token has been withdrawn since their call began."""
     if not _holder(league, author.token_hash):
         raise NoTokenError(WITHDRAWN)
 
@@ -139,14 +138,13 @@ def _holder(league: League, token_hash: str) -> Author | None:
     return next((Author(*row) for row in league.db.rows(sql, token_hash)), None)
 
 
-def named(league: League, name: str) -> int:
-    if (
-        found := league.db.value("SELECT id FROM authors WHERE name_key = ?", name_key(name.strip()))
-    ) is None:
+def id_of(league: League, name: str) -> int:
+    found = league.db.value("SELECT id FROM authors WHERE name_key = ?", name_key(name.strip()))
+    if found is None:
         known = (row[0] for row in league.db.rows("SELECT name FROM authors"))
         raise InputError(f"There is no author {name[:80]!r}. {suggest(name[:80], known)}")
     return int(found)
 
 
 def _member_of(league: League, name: str) -> int:
-    return int(league.db.value("SELECT id FROM members WHERE author = ?", named(league, name)))
+    return int(league.db.value("SELECT id FROM members WHERE author = ?", id_of(league, name)))

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from delve_games.errors import DelveError, InputError
 from delve_games.files import replacing, sync
-from delve_hub.league.database import DATABASE, WAIT_SECONDS
+from delve_hub.league.database import DATABASE
 from delve_hub.league.folder import League
 from delve_hub.league.rules import RULES
-from delve_tournament.sqlite_errors import is_damaged
+from delve_tournament.sqlite_files import WAIT_SECONDS, is_damaged
 
 _CHANGED_ARCHIVES = """
 SELECT 'the upload of ' || bot || ' v' || number || ' has changed' FROM uploads JOIN versions ON id = version
@@ -32,7 +32,7 @@ SELECT 'the result of match ' || id || ' cannot be read' FROM matches WHERE NOT 
 """
 _BROKEN_REFERENCES = """
 SELECT 'a row of ' || "table" || ' refers to one that ' || parent || ' lacks' FROM pragma_foreign_key_check
-    WHERE "table" != 'challenges'  -- A person with no result yet can make way for others during a match.
+    WHERE "table" != 'challenges'  -- A person with no result yet can be deleted during their first match.
 """
 
 
@@ -47,7 +47,7 @@ def back_up(league: League, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is in use. Give a new folder for the backup.")
     rules = (league.folder / RULES).read_bytes()
-    # The league's own comes last, so that a copy that is cut short is not taken for a league.
+    # The league's own database comes last, so that a copy that is cut short is not taken for a league.
     sources = sorted(league.folder.glob("*.db"), key=lambda path: path.name == DATABASE)
     try:
         with contextlib.ExitStack() as on_failure:

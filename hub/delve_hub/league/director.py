@@ -13,16 +13,16 @@ from typing import Any, NamedTuple
 from delve_games.errors import DelveError
 from delve_hub import server_log
 from delve_hub.league.folder import League
-from delve_hub.league.housekeeping import Housekeeper
 from delve_hub.league.job_choice import JobChooser
 from delve_hub.league.job_results import record_matches, record_trial
 from delve_hub.league.jobs import LeagueJob, MatchesJob
+from delve_hub.league.maintenance import Maintenance
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_tournament.checkup import Checkup
 from delve_tournament.workers.executor import Executor, WorkerLostError, open_executor
 
 STUCK_SECONDS, STUCK_MOVES, STUCK_BANKS = 3600.0, 50_000, 500
-"""A job has hung if it takes longer than this many seconds, move times and banks, and a build, together."""
+"""A job has hung when it outlasts the sum of these seconds, move times and banks, and one build."""
 MAX_LOST_TRIALS = 3
 
 
@@ -33,7 +33,7 @@ class Timing(NamedTuple):
     recovery_seconds: float = 10.0
 
 
-USUAL_TIMING = Timing()
+DEFAULT_TIMING = Timing()
 
 
 class _Running(NamedTuple):
@@ -46,16 +46,16 @@ class Director:
     """The loop that runs a league's trials and matches on Ray, in a thread of its own."""
 
     def __init__(self, league: League, workers: int, sandbox: SandboxStatus, timing: Timing) -> None:
-        """It starts no job while the sandbox has a problem."""
         self._league, self._workers, self._sandbox = league, workers, sandbox
         self._now, self._recovery_seconds = timing
-        self._chooser, self._housekeeper = JobChooser(league, workers, timing.now), Housekeeper(league)
+        self._chooser = JobChooser(league, workers, timing.now)
+        self._maintenance = Maintenance(league, sandbox, timing.now)
         self._stopping = threading.Event()
         self._lost_trials: Counter[int] = Counter()
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        """Ray must be up. Matches that are in play at the end are dropped, and count for nobody."""
+        """Runs the loop, for which Ray must be up. Matches that are in play at the end count for nobody."""
         thread = threading.Thread(target=self._run, name="director", daemon=True)
         thread.start()
         try:
@@ -79,7 +79,7 @@ class Director:
     def _keep_busy(self, executor: Executor) -> None:
         running: list[_Running] = []
         while not self._stopping.is_set():
-            self._housekeeper.do_what_is_due()
+            self._maintenance.run_due_tasks()
             while executor.idle and not self._sandbox.problem:
                 if not (job := self._chooser.next_job([each.job for each in running])):
                     break
@@ -107,11 +107,9 @@ class Director:
 
     def _note_failure(self, job: LeagueJob, error: DelveError) -> None:
         """A failed job is tried again, unless it is a trial that keeps losing workers."""
-        self._chooser.put_off(job, self._recovery_seconds)
+        self._chooser.postpone(job, self._recovery_seconds)
         if isinstance(job, MatchesJob):
-            server_log.warning(
-                "heat_failed", bots=[entry.name for entry in job.lineup.entries], reason=str(error)
-            )
+            server_log.warning("heat_failed", bots=job.names, reason=str(error))
             return
         server_log.warning("trial_failed", bot=job.entry.name, reason=str(error))
         if isinstance(error, WorkerLostError):

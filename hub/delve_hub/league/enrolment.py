@@ -19,11 +19,11 @@ class Enrolled(NamedTuple):
     author: str
     """Their name in public, which has a number if a namesake came first."""
     token: str | None
-    """None if the league knew them already."""
+    """Their new token, or None if the league knew them already."""
     former_author: str | None
     """Their name in public until now, if the league knew them already."""
     by_name_alone: bool
-    """Whether nothing but the name said that the league knew them."""
+    """Whether they were matched with a member by their name, with no ID or address to compare."""
 
 
 class _Member(NamedTuple):
@@ -34,7 +34,7 @@ class _Member(NamedTuple):
 
 
 def enrol(league: League, people: Sequence[RosterRow]) -> list[Enrolled]:
-    """Issues a token to each who is new. The others keep theirs, and their details are brought up to date.
+    """Issues a token to each new person. The others keep their tokens, and their details are updated.
 
     Raises:
         InputError: with nothing changed, if it is not clear who someone is.
@@ -59,7 +59,7 @@ def enrol(league: League, people: Sequence[RosterRow]) -> list[Enrolled]:
                 token = authors.new_token(league, number := authors.add_member(league, person.name))
             db.execute(
                 "UPDATE members SET name = ?, email = ?, roster_id = ?, team = ? WHERE id = ?",
-                (*person, number),
+                (person.name, person.email, person.id, person.team, number),
             )
             sql = "SELECT name FROM authors WHERE id = (SELECT author FROM members WHERE id = ?)"
             former = old.author_name if old else None
@@ -88,9 +88,8 @@ def _by_id_or_address(people: Sequence[RosterRow], members: Sequence[_Member]) -
     for at, person in enumerate(people):
         sharing = by_email.get(match_key(person.email), [])
         namesakes = [member for member in sharing if not _differ(member.person.name, person.name)]
-        if not (
-            candidates := list(dict.fromkeys([*by_id.get(match_key(person.id), []), *(namesakes or sharing)]))
-        ):
+        candidates = list(dict.fromkeys([*by_id.get(match_key(person.id), []), *(namesakes or sharing)]))
+        if not candidates:
             continue
         member = found[at] = candidates[0]
         if len(candidates) > 1 or sum(map(_differ, person[:3], member.person[:3])) > 1:

@@ -24,7 +24,7 @@ def export_rows(league: League, files: Path | None = None, finals: int = 0) -> I
     With `files`, each final upload is written there as a zip. With `finals`, the uploads and the places are
     those of the finals with that number.
     """
-    tables = [
+    by_ladder = [
         {
             (line.version.author, line.version.bot, line.version.number): line
             for line in standings(league, ladder, finals).standings
@@ -32,12 +32,8 @@ def export_rows(league: League, files: Path | None = None, finals: int = 0) -> I
         for ladder in league.ladders
     ]
     in_play = versions.in_play(league, finals)
-    yield [
-        *_ABOUT,
-        *(f"{ladder.name} {figure}" for ladder in league.ladders for figure in _FIGURES),
-        "id",
-        "team",
-    ]
+    figures = [f"{ladder.name} {figure}" for ladder in league.ladders for figure in _FIGURES]
+    yield [*_ABOUT, *figures, "id", "team"]
     sql = (
         "SELECT author, authors.name, email, roster_id, team FROM authors "
         "JOIN members ON author = authors.id ORDER BY name_key"
@@ -49,18 +45,18 @@ def export_rows(league: League, files: Path | None = None, finals: int = 0) -> I
         if not (shown or finals):
             shown = uploads[-1:]
         if not shown:
-            yield [*head, *[""] * (len(_ABOUT) + len(_FIGURES) * len(tables) - len(head)), *details]
+            yield [*head, *[""] * (len(_ABOUT) + len(figures) - len(head)), *details]
         for final in shown:
             row = [*head, *_about(final), _write(league, final, files) if files else ""]
-            for table in tables:
-                row += _figures(table.get((name, final.bot, final.number)))
+            for lines in by_ladder:
+                row += _figures(lines.get((name, final.bot, final.number)))
             yield [*row, *details]
 
 
 def _about(version: Version) -> list[str | int]:
     status = pb.Version.Status.Name(version.status).removeprefix("STATUS_").lower()
     uploaded = datetime.datetime.fromtimestamp(version.time, datetime.UTC).isoformat(timespec="seconds")
-    return [version.bot, version.number, status, "yes" * version.is_remote, uploaded, version.digest]
+    return [version.bot, version.number, status, "yes" if version.is_remote else "", uploaded, version.digest]
 
 
 def _figures(line: pb.Standing | None) -> list[str | int]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import fcntl
+import contextlib
 import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+
+import filelock
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import InputError, suggest
@@ -16,10 +17,8 @@ from delve_games.files import replacing, sync
 from delve_games.game import Configuration
 from delve_games.registry import game_names, load_game, read_configuration
 from delve_games.settings import check, name_from, parse_toml, read_toml
-from delve_hub.league.database import DATABASE, VERSION, Database
-from delve_hub.league.migrations import migrate
+from delve_hub.league.database import DATABASE, Database
 from delve_hub.league.rules import RULES, LadderRules, Rules, new_rules
-from delve_runner.processes.locks import locked
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
 from delve_server.refusals import NotFoundError
@@ -28,6 +27,8 @@ from delve_tournament.command_line import command_line
 
 @dataclass(frozen=True)
 class Ladder:
+    """One game at one number of seats, with standings of its own."""
+
     id: int
     name: str
     configuration: Configuration
@@ -38,7 +39,7 @@ class Ladder:
 
 
 class League:
-    """Opens a league. That is safe while a server runs it.
+    """A league's rules, database and ladders. It may be opened while a server runs it.
 
     A league that an earlier release stored is migrated, which needs that release's server to have stopped.
 
@@ -53,9 +54,9 @@ class League:
         self._source = str(self.folder / RULES)
         self.rules = check(Rules, read_toml(self.folder / RULES), source=self._source)
         self.db = Database(self.folder / DATABASE)
-        if self.db.version < VERSION:
-            with self.held():
-                migrate(self.db)
+        if self.db.is_outdated:
+            with self.server_lock():
+                self.db.migrate()
         names = list(map(_ladder_name, self.rules.ladder))
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise InputError(f"{self._source}: two ladders are called {twice!r}. Give one its own `name`.")
@@ -65,7 +66,7 @@ class League:
     def create(
         folder: str | os.PathLike[str], *, games: Sequence[str] = (), players: Sequence[int] = ()
     ) -> League:
-        """Makes a ladder for each game at each number of players. By default: every game, at its usual."""
+        """Makes a ladder for each game at each number of players. The default is every game."""
         folder = Path(folder)
         if any((folder / name).exists() for name in (DATABASE, RULES)):
             raise InputError(f"{folder} already holds a league. Choose another folder.")
@@ -79,7 +80,8 @@ class League:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(folder / RULES) as file:
             file.write(text.encode())
-        Database.create(folder / DATABASE).close()
+        with contextlib.closing(Database(folder / DATABASE, create=True)) as db:
+            db.migrate()
         sync(folder)
         sync(folder.resolve().parent)
         return League(folder)
@@ -90,22 +92,19 @@ class League:
         stored = next(iter(self.db.rows("SELECT * FROM ladders WHERE name = ?", name)), None)
         path = rules.components and self.folder / rules.components
         if not (stored and path and not path.exists()):  # A backup has the components in its database alone.
-            table = _rated(
-                game.configure(rules.players, rules.options, game.read_components(path) if path else None)
-            )
-            plain = table.to_json()
-            wanted = json.dumps(
-                [game.name, table.seats, rules.options, path and plain["components"]], default=str
-            )
+            components = game.read_components(path) if path else None
+            configuration = _rated(game.configure(rules.players, rules.options, components))
+            plain = configuration.to_json()
+            settings = [game.name, configuration.seats, rules.options, path and plain["components"]]
+            wanted = json.dumps(settings, default=str)
             if not stored or stored["wanted"] != wanted:
-                return Ladder(self._store_ladder(name, wanted, json.dumps(plain)), name, table)
+                return Ladder(self._store_ladder(name, wanted, json.dumps(plain)), name, configuration)
         return Ladder(stored["id"], name, read_configuration(json.loads(stored["configuration"])))
 
     def _store_ladder(self, name: str, wanted: str, configuration: str) -> int:
         with self.db.transaction() as db:
-            if self.db.value(
-                "SELECT 1 FROM ladders JOIN tallies ON ladder = id WHERE name = ? LIMIT 1", name
-            ):
+            sql = "SELECT 1 FROM ladders JOIN tallies ON ladder = id WHERE name = ? LIMIT 1"
+            if self.db.value(sql, name):
                 raise InputError(
                     f"{self._source}: the ladder {name!r} has results under other settings. "
                     "Put those back, or start a new ladder by giving it another `name`."
@@ -119,7 +118,7 @@ class League:
             return int(self.db.value("SELECT id FROM ladders WHERE name = ?", name))
 
     def ladder(self, name: str) -> Ladder:
-        """Returns the first if `name` is empty."""
+        """Returns the ladder with this name, or the first ladder if `name` is empty."""
         for ladder in self.ladders:
             if name in ("", ladder.name):
                 return ladder
@@ -150,11 +149,11 @@ class League:
     def takes_uploads(self) -> bool:
         return not self.rules.is_past_deadline and self.db.value("SELECT budget FROM season") is None
 
-    def held(self) -> IO[str]:
-        """For `with`. It keeps servers out, and raises InputError if one is in."""
+    def server_lock(self) -> filelock.AcquireReturnProxy:
+        """Takes the lock that a running server holds, for `with`. Raises InputError if a server has it."""
         try:
-            return locked(self.folder / "lock", fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            return filelock.FileLock(self.folder / "lock", thread_local=False).acquire(blocking=False)
+        except filelock.Timeout:
             raise InputError(f"A server is running the league in {self.folder}. Stop it first.") from None
 
 

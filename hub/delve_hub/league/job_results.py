@@ -11,16 +11,16 @@ from delve_tournament.checkup import Checkup
 
 
 def record_trial(league: League, version_id: int, checkup: Checkup) -> None:
-    """Admits the upload, or rejects it."""
+    """Stores a trial's output, and admits or rejects its upload."""
     version = versions.by_id(league, version_id)
-    with league.db.transaction() as db:
+    with league.db.transaction():
         logs.add_logs(league, {version.id: checkup.output})
         if not versions.is_waiting(league, version):
             return  # It was retired during its trial, or its token was withdrawn.
         if checkup.passed:
             versions.admit(league, version, checkup.describe(), checkup.built)
-            for ladder, table in zip(filter(version.plays, league.ladders), checkup.games, strict=True):
-                results.note_record(db, (ladder.id, 0, version.id), 0, 0, table.seconds)
+            for ladder, game in zip(filter(version.plays, league.ladders), checkup.games, strict=True):
+                results.add_to_record(league, (ladder.id, 0, version.id), 0, 0, game.seconds)
         else:
             versions.reject(league, version, checkup.describe())
     metrics.TRIALS.labels("admitted" if checkup.passed else "rejected").inc()
@@ -29,11 +29,12 @@ def record_trial(league: League, version_id: int, checkup: Checkup) -> None:
 
 def record_matches(league: League, job: MatchesJob, result: ChunkResult, workers: int) -> None:
     """Stores the matches and the logs. In the finals, the time that they took is shared among `workers`."""
+    in_finals = job.finals_chunk is not None
     with league.db.transaction():
         logs.add_logs(league, result.output)
-        results.add_matches(league, league.ladder(job.ladder), result.played, in_finals=bool(job.final))
-        if job.final:
-            finals.strike_heat(league, job.final, result.seconds / workers)
+        results.add_matches(league, league.ladder(job.ladder), result.played, in_finals=in_finals)
+        if job.finals_chunk:
+            finals.finish_chunk(league, job.finals_chunk, result.seconds / workers)
     metrics.note_matches(job.ladder, result.played)
-    bots, seconds = [entry.name for entry in job.lineup.entries], round(result.seconds, 1)
-    server_log.info("heat", ladder=job.ladder, bots=bots, matches=len(result.played), seconds=seconds)
+    seconds = round(result.seconds, 1)
+    server_log.info("heat", ladder=job.ladder, bots=job.names, matches=len(result.played), seconds=seconds)

@@ -22,15 +22,14 @@ SLICE_MATCHES = 64
 
 
 def chunk_of(pairings: Pairings) -> Chunk:
-    """Each bot is its place in `pairings.members`. Every match has a secret seed of its own."""
+    """Returns the fixtures, each with a secret seed of its own. Bots are indexed as in `pairings.members`."""
     members, fixtures = pairings.members, []
     for repeat in range(pairings.repeats):
         for number, group in enumerate(pairings.groups):
             seating = tuple(map(members.index, random.sample(group, len(group))))
             for turn in range(len(group)):
-                fixtures.append(
-                    Fixture((repeat, number, turn), secret_seed(), seating[turn:] + seating[:turn])
-                )
+                bots = seating[turn:] + seating[:turn]
+                fixtures.append(Fixture((repeat, number, turn), secret_seed(), bots))
     return Chunk(fixtures, {}, is_played_out=True)
 
 
@@ -55,12 +54,16 @@ class MatchesJob:
     pairings: Pairings
     lineup: Lineup = field(repr=False)
     longest_seconds: float
-    """Its length is only guessed. Past this it starts no more matches, but none in play is dropped."""
-    final: int | None = None
-    """Its row among the stored chunks of the finals."""
+    """The time after which it starts no more matches. Those in play are finished."""
+    finals_chunk: int | None = None
+    """The id of the stored chunk of the finals that it plays, if any."""
+
+    @property
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.lineup.entries]
 
     async def run(self, worker: Worker) -> ChunkResult:
-        """The result names each bot by its version's id, and its seconds count the start-up too."""
+        """Returns a result that names each bot by its version's id, and whose time includes the start-up."""
         from delve_runner.matches.runner import open_runner
 
         began, members, results = time.monotonic(), self.pairings.members, []

@@ -20,15 +20,12 @@ def add_logs(league: League, output: Mapping[int, str]) -> None:
 
 
 def log_of(league: League, version: int) -> str:
-    return bytes(league.db.value("SELECT text FROM logs WHERE version = ?", version) or b"").decode(
-        errors="ignore"
-    )
+    text: bytes = league.db.value("SELECT text FROM logs WHERE version = ?", version) or b""
+    return text.decode(errors="ignore")
 
 
 def prune(league: League, kept_bytes: float) -> None:
-    """Drops those that were written to longest ago."""
+    """Deletes the logs that were written to longest ago, until the rest fit in `kept_bytes`."""
     sizes = "SELECT version, sum(length(text)) OVER (ORDER BY time DESC) AS size FROM logs"
-    with league.db.transaction() as db:
-        db.execute(
-            f"DELETE FROM logs WHERE version IN (SELECT version FROM ({sizes}) WHERE size > ?)", [kept_bytes]
-        )
+    sql = f"DELETE FROM logs WHERE version IN (SELECT version FROM ({sizes}) WHERE size > ?)"
+    league.db.write(sql, kept_bytes)

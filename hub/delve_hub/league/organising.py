@@ -12,11 +12,10 @@ from delve_hub.league.versions import ACTIVE
 
 
 def disqualify(league: League, name: str, *, undo: bool = False) -> None:
-    """Their bots leave the standings, and their matches no longer count for anyone, even in the finals."""
+    """Takes an author's bots out of the standings, and their matches out of all ratings, the finals' too."""
     with league.db.transaction() as db:
-        db.execute(
-            "UPDATE authors SET is_disqualified = ? WHERE id = ?", [not undo, authors.named(league, name)]
-        )
+        author = authors.id_of(league, name)
+        db.execute("UPDATE authors SET is_disqualified = ? WHERE id = ?", [not undo, author])
         rate_all(league)
 
 
@@ -26,15 +25,14 @@ def close(league: League, seconds: float | None = None) -> None:
         raise InputError("The finals need some time. Give a --budget such as 10m.")
     if league.season == pb.SEASON_CLOSED:
         raise InputError("The season is closed already, and its standings are frozen.")
-    with league.db.transaction() as db:
-        db.execute("UPDATE season SET budget = ?", [seconds or league.rules.finals_time])
+    league.db.write("UPDATE season SET budget = ?", seconds or league.rules.finals_time)
 
 
 def reopen(league: League) -> None:
     """Takes uploads again. The ladders go on from where they were, and any finals are kept."""
     if league.rules.is_past_deadline:
         raise InputError(f"The deadline in {league.folder / RULES} has passed. Move it, or remove it.")
-    with league.held(), league.db.transaction() as db:
+    with league.server_lock(), league.db.transaction() as db:
         if league.season != pb.SEASON_OPEN:
             _keep_finals(league)
         db.execute("UPDATE season SET stage = ?, budget = NULL, spent = 0, passes = 0", [pb.SEASON_OPEN])
@@ -42,13 +40,10 @@ def reopen(league: League) -> None:
 
 
 def _keep_finals(league: League) -> None:
-    """Their results stay under their number, and the next finals have the next number."""
-    with league.db.transaction() as db:
-        if league.season == pb.SEASON_FINALS:
-            for ladder in league.ladders:
-                rate(league, ladder, in_finals=True)
-        db.execute("INSERT INTO earlier_finals SELECT finals, stage FROM season")
-        db.execute(
-            "INSERT INTO finalists SELECT ?, id FROM versions WHERE status = ?", (league.finals, ACTIVE)
-        )
-        db.execute("UPDATE season SET finals = finals + 1")
+    """Keeps the present finals under their number, and gives the next finals the next number."""
+    if league.season == pb.SEASON_FINALS:
+        for ladder in league.ladders:
+            rate(league, ladder, in_finals=True)
+    league.db.write("INSERT INTO earlier_finals SELECT finals, stage FROM season")
+    league.db.write("INSERT INTO finalists SELECT finals, id FROM season, versions WHERE status = ?", ACTIVE)
+    league.db.write("UPDATE season SET finals = finals + 1")

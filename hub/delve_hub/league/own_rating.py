@@ -1,4 +1,4 @@
-"""Rates one player against others whose ratings are held still, by the likelihood that rates the bots."""
+"""Rates one player against others whose ratings are fixed, by the likelihood that rates the bots."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ _MAX_STEP, _TOLERANCE, _MAX_ITERATIONS = 1.0, 1e-6, 100  # The first two are in 
 
 
 class Outing(NamedTuple):
-    """One match of the player's."""
+    """One match of the player's: each seat's rating and rank, and which seat was the player's."""
 
     elo: Sequence[float]
-    """By seat. The player's own entry is not read."""
+    """The player's own entry is not read."""
     ranks: Sequence[int]
     seat: int
 
@@ -28,16 +28,16 @@ class Outing(NamedTuple):
         return score_of(self.ranks, self.seat)
 
 
-def fit_outsider(outings: Sequence[Outing], edge: float = 0.0) -> EloInterval:
-    """`edge` is the first seat's. As for a bot, a record with no loss or no win gives a one-sided bound."""
-    rivals = [elo for outing in outings for seat, elo in enumerate(outing.elo) if seat != outing.seat]
-    # The player is parameter 0, each distinct rating is one more, and the edge is the last.
+def fit_outsider(results: Sequence[Outing], advantage: float = 0.0) -> EloInterval:
+    """Returns the player's rating. As for a bot, a record with no loss or no win gives a one-sided bound."""
+    rivals = [elo for result in results for seat, elo in enumerate(result.elo) if seat != result.seat]
+    # The player is parameter 0, each distinct rating is one more, and seat 0's advantage is the last.
     numbers = {elo: number for number, elo in enumerate(sorted(set(rivals)), start=1)}
-    strength = np.array([np.mean(rivals), *numbers, edge]) / ELO_PER_LOGIT
+    strength = np.array([np.mean(rivals), *numbers, advantage]) / ELO_PER_LOGIT
     rows = sorted(
-        (match, rank, (0 if seat == outing.seat else numbers[elo]) + (len(numbers) + 1) * (seat == 0))
-        for match, outing in enumerate(outings)
-        for seat, (elo, rank) in enumerate(zip(outing.elo, outing.ranks, strict=True))
+        (match, rank, (0 if seat == result.seat else numbers[elo]) + (len(numbers) + 1) * (seat == 0))
+        for match, result in enumerate(results)
+        for seat, (elo, rank) in enumerate(zip(result.elo, result.ranks, strict=True))
     )
     match, rank, entrant = np.array(rows).T
     rankings = collect_rankings(entrant, rank, match, np.zeros_like(match))
@@ -51,7 +51,7 @@ def fit_outsider(outings: Sequence[Outing], edge: float = 0.0) -> EloInterval:
         if abs(step) < _TOLERANCE:
             break
     elo, margin = float(strength[0]) * ELO_PER_LOGIT, Z_95 * ELO_PER_LOGIT / information**0.5
-    scores = [outing.score for outing in outings]
+    scores = [result.score for result in results]
     return EloInterval(
         elo, elo - margin if max(scores) > 0 else None, elo + margin if min(scores) < 1 else None
     )

@@ -14,24 +14,26 @@ from delve_hub.league.folder import Ladder, League
 from delve_hub.league.versions import ACTIVE, GREEDY
 from delve_tournament.schedule import Group
 
-HEAT_SECONDS, HEAT_MATCHES, HEAT_BOTS = 8.0, 300, 4
-"""A heat is a few bots, started once for many matches. It is short, so that no newcomer waits long."""
+CHUNK_SECONDS, CHUNK_MATCHES, CHUNK_BOTS = 8.0, 300, 4
+"""The limits of a chunk, in which a few bots play many matches. It is short, so that no new bot waits."""
 FIRST_MATCHES = 20
 ANCHOR_SHARE = 1 / 3
-"""Of the heats, that greedy plays in. Its error is in everyone's interval."""
-WIDEST_ERROR = 1000.0
-"""Over the root of a bot's matches: three times the usual. A perfect score's error never shrinks."""
+"""The share of chunks that greedy plays in, since its error is part of every bot's interval."""
+MAX_ERROR = 1000.0
+"""An error is capped at this over the root of the bot's matches, since a perfect score's never shrinks."""
 NEAR_ELO = 200.0
-USUAL_SECONDS, LEAST_SECONDS = 0.05, 0.01
-"""What a bot is taken to cost in a match, before it has been timed, and at the least."""
+DEFAULT_SECONDS, MIN_SECONDS = 0.05, 0.01
+"""The time that a bot is assumed to take in a match before it has been timed, and the least ever assumed."""
 
 
 @dataclass(frozen=True)
 class Contender:
+    """A version that is in play on a ladder, with its rating and its time for one match."""
+
     version: int
     author: int | None
     matches: int = 0
-    seconds: float = USUAL_SECONDS
+    seconds: float = DEFAULT_SECONDS
     elo: float | None = None
     error: float = math.inf
     is_remote: bool = False
@@ -41,11 +43,11 @@ class Contender:
         """The variance that a second of its play would take off its rating."""
         if not self.matches:
             return math.inf
-        return min(self.error**2, WIDEST_ERROR**2 / self.matches) / self.matches / self.seconds
+        return min(self.error**2, MAX_ERROR**2 / self.matches) / self.matches / self.seconds
 
 
 class Pairings(NamedTuple):
-    """Each group plays so many times in each rotation of its seats."""
+    """Groups of versions, each of which plays `repeats` times in each rotation of its seats."""
 
     groups: list[Group]
     repeats: int
@@ -56,7 +58,7 @@ class Pairings(NamedTuple):
 
 
 def contenders(league: League, ladder: Ladder, booked: Mapping[int, int] | None = None) -> list[Contender]:
-    """Returns the versions in play, greedy first. `booked` is the matches that each has in hand."""
+    """Returns the versions in play, greedy first. `booked` counts each one's matches in running jobs."""
     sql = (
         "SELECT version, records.matches, seconds / timed AS pace, elo, error, ratings.matches AS rated "
         "FROM records LEFT JOIN ratings USING (ladder, finals, version) WHERE ladder = ? AND finals = 0"
@@ -67,7 +69,7 @@ def contenders(league: League, ladder: Ladder, booked: Mapping[int, int] | None 
         row = dict(records.get(version.id, {}))
         matches = row.get("matches", 0) + (booked or {}).get(version.id, 0)
         error = math.inf if row.get("elo") is None else row["error"] * math.sqrt(row["rated"] / matches)
-        pace = max(row.get("pace", USUAL_SECONDS), LEAST_SECONDS)
+        pace = max(row.get("pace", DEFAULT_SECONDS), MIN_SECONDS)
         if version.plays(ladder):
             found.append(
                 Contender(version.id, version.author, matches, pace, row.get("elo"), error, version.is_remote)
@@ -76,36 +78,36 @@ def contenders(league: League, ladder: Ladder, booked: Mapping[int, int] | None 
 
 
 def choose_rivals(
-    focus: Contender, field: Sequence[Contender], seats: int, size: int, dice: random.Random
+    focus: Contender, field: Sequence[Contender], seats: int, size: int, rng: random.Random
 ) -> list[Contender]:
     """Returns from `seats` to `size` bots, `focus` first. Greedy takes any seat that nobody else may."""
     greedy = next(contender for contender in field if contender.version == GREEDY)
-    chosen = [focus, greedy] if focus.elo is None or dice.random() < ANCHOR_SHARE else [focus]
+    chosen = [focus, greedy] if focus.elo is None or rng.random() < ANCHOR_SHARE else [focus]
     while len(chosen) < size and (
-        others := [c for c in field if not (c.is_remote or c in chosen) and may_sit(c, chosen, seats)]
+        others := [c for c in field if not (c.is_remote or c in chosen) and _may_meet(c, chosen, seats)]
     ):
-        chosen += dice.choices(others, [_interest(other, focus) for other in others])
+        chosen += rng.choices(others, [_weight(other, focus) for other in others])
     return chosen + [greedy] * (seats - len(chosen))
 
 
-def may_sit(newcomer: Contender, table: Sequence[Contender], seats: int) -> bool:
-    """With three seats or more, one of an author's bots could help another."""
-    return seats == 2 or all(other.author != newcomer.author for other in table)
+def _may_meet(newcomer: Contender, chosen: Sequence[Contender], seats: int) -> bool:
+    """With three seats or more, an author's bots never meet, since one could help another."""
+    return seats == 2 or all(other.author != newcomer.author for other in chosen)
 
 
-def _interest(other: Contender, focus: Contender) -> float:
-    """Matches tell most between equals, and about bots that have played few."""
+def _weight(other: Contender, focus: Contender) -> float:
+    """Returns a rival's weight, which is greater if it is near in rating, has played little, or is quick."""
     gap = 0.0 if other.elo is None or focus.elo is None else other.elo - focus.elo
     return 1 / (1 + (gap / NEAR_ELO) ** 2) / math.sqrt((other.matches + FIRST_MATCHES) * other.seconds)
 
 
-def draw_heat(focus: Contender, field: Sequence[Contender], seats: int, dice: random.Random) -> Pairings:
-    members = choose_rivals(focus, field, seats, max(seats, HEAT_BOTS), dice)
+def draw_pairings(focus: Contender, field: Sequence[Contender], seats: int, rng: random.Random) -> Pairings:
+    members = choose_rivals(focus, field, seats, max(seats, CHUNK_BOTS), rng)
     groups = list(itertools.combinations(members, seats))
-    if not focus.matches or sum(map(round_seconds, groups)) > HEAT_SECONDS:
+    if not focus.matches or sum(map(round_seconds, groups)) > CHUNK_SECONDS:
         groups = groups[:1]
-    most = HEAT_MATCHES if focus.matches else FIRST_MATCHES
-    repeats = min(HEAT_SECONDS // sum(map(round_seconds, groups)), most // (seats * len(groups)))
+    most = CHUNK_MATCHES if focus.matches else FIRST_MATCHES
+    repeats = min(CHUNK_SECONDS // sum(map(round_seconds, groups)), most // (seats * len(groups)))
     return Pairings([tuple(member.version for member in group) for group in groups], max(int(repeats), 1))
 
 

@@ -19,17 +19,21 @@ from delve_server.matches import hashed
 from delve_server.refusals import NoTokenError, OverLimitError
 
 MAX_PEOPLE = 100_000
-"""Past this, the earliest who has no result makes way."""
+"""At this limit, a new person replaces the earliest one who has no result."""
 RESULTS_COUNTED = 200
-"""A person improves, so only the latest on each ladder count."""
+"""A person improves, so only this many of their latest results on each ladder count."""
 
 
 class Person(NamedTuple):
+    """A registered person."""
+
     id: int
     name: str
 
 
 class Result(NamedTuple):
+    """The result of a person's rated match."""
+
     person: int
     ladder: int
     bots: Sequence[int | None]
@@ -56,17 +60,10 @@ def holder_of(league: League, token: str) -> Person:
 
 
 def add_result(league: League, table_id: str, result: Result) -> None:
-    """A table's result is stored once, however often it is added."""
-    row = (
-        table_id,
-        result.person,
-        result.ladder,
-        json.dumps(result.bots),
-        json.dumps(result.ranks),
-        time.time(),
-    )
-    with league.db.transaction() as db:
-        db.execute("INSERT OR IGNORE INTO challenges VALUES (?, ?, ?, ?, ?, ?)", row)
+    """Stores a table's result once, however often it is added."""
+    bots, ranks = json.dumps(result.bots), json.dumps(result.ranks)
+    sql = "INSERT OR IGNORE INTO challenges VALUES (?, ?, ?, ?, ?, ?)"
+    league.db.write(sql, table_id, result.person, result.ladder, bots, ranks, time.time())
 
 
 def ratings_of(league: League, person: Person) -> list[pb.Rating]:
@@ -81,17 +78,17 @@ def _rating(league: League, person: Person, ladder: Ladder) -> pb.Rating | None:
         return None
     sql = "SELECT version, elo FROM ratings WHERE ladder = ? AND finals = 0 AND elo NOTNULL"
     elo = {row["version"]: row["elo"] for row in league.db.rows(sql, ladder.id)} | {GREEDY: ANCHOR_ELO}
-    outings, scores = [], []
+    rated, scores = [], []
     for row in rows:
         bots, ranks = json.loads(row["bots"]), json.loads(row["ranks"])
-        outing = Outing([elo.get(bot, ANCHOR_ELO) for bot in bots], ranks, bots.index(None))
-        scores.append(outing.score)
+        match = Outing([elo.get(bot, ANCHOR_ELO) for bot in bots], ranks, bots.index(None))
+        scores.append(match.score)
         if all(bot is None or bot in elo for bot in bots):
-            outings.append(outing)
-    edge = league.db.value("SELECT elo FROM edges WHERE ladder = ?", ladder.id) or 0.0
+            rated.append(match)
+    advantage = league.db.value("SELECT elo FROM edges WHERE ladder = ?", ladder.id) or 0.0
     rating = pb.Rating(ladder=ladder.name, matches=len(rows), score=sum(scores) / len(scores))
     rating.time.FromMilliseconds(int(rows[0]["time"] * 1000))
-    if outings:
-        fit = fit_outsider(outings, edge)
+    if rated:
+        fit = fit_outsider(rated, advantage)
         rating.MergeFrom(pb.Rating(elo=fit.elo, low=fit.low, high=fit.high))
     return rating

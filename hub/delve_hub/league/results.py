@@ -1,11 +1,11 @@
-"""Finished matches and the bots' logs. Both are pruned to a set size, but the tally of results stays."""
+"""Stores and lists finished matches. They are pruned to a set size, but the tally of results stays."""
 
 from __future__ import annotations
 
+import functools
 import json
-import sqlite3
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,47 +22,42 @@ from delve_runner.matches.fixtures import BEFORE_ALL, PlayedMatch, SeatResult, a
 from delve_server.refusals import NotFoundError
 
 LOGS_SHARE = 0.25
-"""Of `keep_mb`. The matches have the rest."""
+"""The share of `keep_mb` that logs may take. The matches have the rest."""
 EPOCH_RESULTS, EPOCHS = 25_000, 4
-"""An epoch ends when it has so many different results, and a ladder's tally keeps so many epochs."""
+"""How many different results end an epoch, and how many epochs a ladder's tally keeps."""
 FAULT_SECONDS, MOVE_SECONDS = 1.0, 0.0001
 """About what it costs the harness to restart a bot, and to put a turn to it."""
 _ROW_BYTES, _SEAT_BYTES = 80, 12
-_STORED = ("bot", "rank", "points", "forfeit", "left_at")
 
 
 def add_matches(
     league: League, ladder: Ladder, played: Sequence[PlayedMatch], *, in_finals: bool = False
 ) -> None:
-    """Each seat's `bot` must be a version's id."""
+    """Stores matches, and adds them to the tally and the totals. Each seat's `bot` is a version's id."""
     tally: Counter[bytes] = Counter()
-    problems: dict[int, str] = {}
+    problems: defaultdict[int, str] = defaultdict(str)
     with league.db.transaction() as db:
         finals = league.finals if in_finals else 0
-        size = league.db.value("SELECT running_size FROM matches ORDER BY id DESC LIMIT 1") or 0
+        size = _running_size(league)
         for match in played:
-            seats = json.dumps([seat[: len(_STORED)] for seat in match.seats], separators=(",", ":"))
+            seats = _dump_seats(match.seats)
             size += _ROW_BYTES + _SEAT_BYTES * len(match.seats) + len(seats) + len(match.actions)
-            row = (
-                ladder.id,
-                finals,
-                time.time(),
-                match.seed.to_bytes(SEED_BYTES),
-                seats,
-                match.actions,
-                size,
-            )
+            row = ladder.id, finals, time.time(), match.seed.to_bytes(SEED_BYTES), seats, match.actions, size
             number = db.execute("INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
             tally[np.array([(seat.bot, seat.rank) for seat in match.seats], "<i4").tobytes()] += 1
             for seat in match.seats:
                 db.execute("INSERT OR IGNORE INTO appearances VALUES (?, ?)", (seat.bot, number))
-                note_record(db, (ladder.id, finals, seat.bot), 1, bool(seat.forfeit), _cost(league, seat))
+                add_to_record(
+                    league, (ladder.id, finals, seat.bot), 1, bool(seat.forfeit), _cost(league, seat)
+                )
                 if seat.problem:
-                    problems[seat.bot] = (
-                        f"{problems.get(seat.bot, '')}[delve] Match {number}: {seat.problem}\n"
-                    )
-        _add_to_tally(league, db, (ladder.id, finals), tally)
+                    problems[seat.bot] += f"[delve] Match {number}: {seat.problem}\n"
+        _add_to_tally(league, (ladder.id, finals), tally)
         logs.add_logs(league, problems)
+
+
+def _running_size(league: League) -> int:
+    return league.db.value("SELECT running_size FROM matches ORDER BY id DESC LIMIT 1") or 0
 
 
 def _cost(league: League, seat: SeatResult) -> float:
@@ -70,45 +65,40 @@ def _cost(league: League, seat: SeatResult) -> float:
     return seat.seconds + MOVE_SECONDS * seat.moves + lost
 
 
-def note_record(
-    db: sqlite3.Connection, key: tuple[int, int, int], matches: int, faults: int, seconds: float
-) -> None:
-    """Adds one match, or with `matches` at 0 a trial, to a version's totals."""
-    db.execute(
+def add_to_record(league: League, key: tuple[int, ...], matches: int, faults: int, seconds: float) -> None:
+    """Adds one match, or with `matches` at 0 a trial, to the totals of a (ladder, finals, version)."""
+    sql = (
         "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, 1) "
         "ON CONFLICT (ladder, finals, version) DO UPDATE SET timed = timed + 1, "
         "matches = matches + excluded.matches, faults = faults + excluded.faults, "
-        "seconds = seconds + excluded.seconds",
-        (*key, matches, faults, seconds),
+        "seconds = seconds + excluded.seconds"
     )
+    league.db.write(sql, *key, matches, faults, seconds)
 
 
-def _add_to_tally(
-    league: League, db: sqlite3.Connection, key: tuple[int, int], tally: Counter[bytes]
-) -> None:
+def _add_to_tally(league: League, key: tuple[int, int], tally: Counter[bytes]) -> None:
     """Whole epochs are dropped, since dropping rare results would favour those that are common."""
     within = "FROM tallies WHERE ladder = ? AND finals = ?"
     epoch = league.db.value(f"SELECT max(epoch) {within}", *key) or 0
     if league.db.value(f"SELECT count(*) {within} AND epoch = ?", *key, epoch) >= EPOCH_RESULTS:
         epoch += 1
-        db.execute(f"DELETE {within} AND epoch <= ?", (*key, epoch - EPOCHS))
-    db.executemany(
+        league.db.write(f"DELETE {within} AND epoch <= ?", *key, epoch - EPOCHS)
+    sql = (
         "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) "
-        "ON CONFLICT (ladder, finals, epoch, result) DO UPDATE SET count = count + excluded.count",
-        ((*key, epoch, result, count) for result, count in tally.items()),
+        "ON CONFLICT (ladder, finals, epoch, result) DO UPDATE SET count = count + excluded.count"
     )
+    for result, count in tally.items():
+        league.db.write(sql, *key, epoch, result, count)
 
 
 def prune(league: League) -> None:
     room = league.rules.keep_mb * MEGABYTE
     with league.db.transaction() as db:
-        latest = league.db.value("SELECT running_size FROM matches ORDER BY id DESC LIMIT 1") or 0
         sql = "SELECT id FROM matches WHERE running_size > ? ORDER BY id LIMIT 1"
-        first_kept = league.db.value(sql, latest - room * (1 - LOGS_SHARE)) or 0
+        first_kept = league.db.value(sql, _running_size(league) - room * (1 - LOGS_SHARE)) or 0
         db.execute("DELETE FROM matches WHERE id < ?", [first_kept])
-        db.execute(
-            "DELETE FROM appearances WHERE version IN (SELECT id FROM versions) AND match < ?", [first_kept]
-        )
+        sql = "DELETE FROM appearances WHERE version IN (SELECT id FROM versions) AND match < ?"
+        db.execute(sql, [first_kept])
         logs.prune(league, room * LOGS_SHARE)
 
 
@@ -119,9 +109,8 @@ def list_matches(
     on_ladder = f"AND ladder = {ladder.id}" if ladder else ""
     wanted = "SELECT id, ladder, finals, time, seats FROM"
     if of is None:
-        rows = league.db.rows(
-            f"{wanted} matches WHERE id < ? {on_ladder} ORDER BY id DESC LIMIT ?", before, most
-        )
+        sql = f"{wanted} matches WHERE id < ? {on_ladder} ORDER BY id DESC LIMIT ?"
+        rows = league.db.rows(sql, before, most)
     else:
         sql = (
             f"{wanted} appearances CROSS JOIN matches ON id = match "
@@ -130,13 +119,12 @@ def list_matches(
         found = {row["id"]: row for version in of for row in league.db.rows(sql, version, before, most)}
         rows = [found[number] for number in sorted(found, reverse=True)[:most]]
     names = {row["id"]: row["name"] for row in league.db.rows("SELECT id, name FROM ladders")}
-    seatings = [_seats(row) for row in rows]
+    seatings = [_load_seats(row["seats"]) for row in rows]
     known = {bot: versions.by_id(league, bot) for bot in {seat.bot for seats in seatings for seat in seats}}
     listed = []
     for row, seats in zip(rows, seatings, strict=True):
-        listed.append(
-            match := pb.LeagueMatch(id=row["id"], ladder=names[row["ladder"]], in_finals=row["finals"] > 0)
-        )
+        match = pb.LeagueMatch(id=row["id"], ladder=names[row["ladder"]], in_finals=row["finals"] > 0)
+        listed.append(match)
         match.time.FromMilliseconds(int(row["time"] * 1000))
         for seat in seats:
             forfeit = arena_pb2.Forfeit.ValueType(seat.forfeit)
@@ -149,15 +137,21 @@ def replay_of(league: League, number: int) -> Replay:
     sql = "SELECT * FROM matches JOIN ladders ON ladders.id = ladder WHERE matches.id = ?"
     if not (rows := league.db.rows(sql, min(number, (1 << 63) - 1))):
         raise NotFoundError(f"There is no match {number}, or it is so old that it has been pruned.")
-    seats = _seats(row := rows[0])
+    seats = _load_seats((row := rows[0])["seats"])
     names = [versions.by_id(league, seat.bot).label for seat in seats]
     seats = [seat._replace(bot=at) for at, seat in enumerate(seats)]
     played = PlayedMatch(BEFORE_ALL, int.from_bytes(row["seed"]), seats, 0, row["actions"])
     return as_replay(played, read_configuration(json.loads(row["configuration"])), names)
 
 
-def _seats(row: sqlite3.Row) -> list[SeatResult]:
+def _dump_seats(seats: Sequence[SeatResult]) -> str:
+    stored = [[seat.bot, seat.rank, seat.points, seat.forfeit, seat.left_at] for seat in seats]
+    return json.dumps(stored, separators=(",", ":"))
+
+
+def _load_seats(text: str) -> list[SeatResult]:
+    untimed = functools.partial(SeatResult, moves=0, seconds=0.0, longest=0.0)
     return [
-        SeatResult(**dict(zip(_STORED, seat, strict=True)), moves=0, seconds=0.0, longest=0.0)
-        for seat in json.loads(row["seats"])
+        untimed(bot=bot, rank=rank, points=points, forfeit=forfeit, left_at=left_at)
+        for bot, rank, points, forfeit, left_at in json.loads(text)
     ]

@@ -30,7 +30,7 @@ _USE_COLUMN = "Say which with --column name=HEADER, or --column first=HEADER --c
 
 
 class RosterRow(NamedTuple):
-    """One person. Only the name is ever shown in public."""
+    """One person on a roster. Only the name is ever shown in public."""
 
     name: str
     email: str = ""
@@ -48,7 +48,7 @@ class Roster(NamedTuple):
 
 
 def read_roster(path: Path, columns: Mapping[str, str] | None = None) -> Roster:
-    """`columns` gives the header for a role, where it is not a usual one. An empty header means none.
+    """Reads a CSV file. `columns` gives a role's header if it is unusual, or "" to read none for that role.
 
     Raises:
         InputError: naming the line, if a row is wrong.
@@ -113,9 +113,8 @@ def _open(path: Path, given: Mapping[str, str]) -> Sheet:
     try:
         return Sheet(path, [(header,) for header in wanted])
     except NoHeaderError:
-        raise InputError(
-            f"{path} needs a header, with a column of names such as `name`. {_USE_COLUMN}"
-        ) from None
+        problem = f"{path} needs a header, with a column of names such as `name`."
+        raise InputError(f"{problem} {_USE_COLUMN}") from None
 
 
 def _find_columns(sheet: Sheet, given: Mapping[str, str]) -> dict[str, int]:

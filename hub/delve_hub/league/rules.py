@@ -18,16 +18,15 @@ from delve_server.clock import Clock
 RULES = "league.toml"
 
 
-def _as_moment(value: object) -> object:
-    """A bare date means the end of that day. A time with no zone is the server's."""
+def _as_deadline(value: object) -> object:
+    """Reads a deadline. A bare date means the end of that day, and a time with no zone is the server's."""
     if isinstance(value, str):
         text = value.strip()
         try:
             value = (datetime.datetime if len(text) > 10 else datetime.date).fromisoformat(text)
         except ValueError:
-            raise ValueError(
-                f"{text!r:.60} is not a time. Write it like 2027-03-01T18:00:00+01:00."
-            ) from None
+            problem = f"{text!r:.60} is not a time. Write it like 2027-03-01T18:00:00+01:00."
+            raise ValueError(problem) from None
     if isinstance(value, datetime.date) and not isinstance(value, datetime.datetime):
         value = datetime.datetime.combine(value, datetime.time(23, 59, 59))
     if not (isinstance(value, datetime.datetime) and 2000 < value.year < 3000):
@@ -36,6 +35,8 @@ def _as_moment(value: object) -> object:
 
 
 class LadderRules(Settings):
+    """One `[[ladder]]` of league.toml."""
+
     game: Annotated[str, ANY_CASE]
     players: int | None = None
     name: Name | None = None
@@ -44,7 +45,7 @@ class LadderRules(Settings):
 
 
 class Rules(Settings):
-    """docs/league.md says what each setting means."""
+    """The settings in league.toml. docs/league.md says what each means."""
 
     format: FormatVersion = 1
     name: Name = "Delve Arena League"
@@ -52,7 +53,7 @@ class Rules(Settings):
     bank: Seconds = 0.0
     increment: Seconds = 0.0
     start_time: Annotated[Seconds, Field(gt=0)] = 30.0
-    deadline: Annotated[datetime.datetime, BeforeValidator(_as_moment)] | None = None
+    deadline: Annotated[datetime.datetime, BeforeValidator(_as_deadline)] | None = None
     finals_time: Annotated[Seconds, Field(gt=0)] = 3600.0
     uploads_per_day: int = Field(10, ge=1, le=10_000)
     bots_per_author: int = Field(1, ge=1, le=1000)
@@ -80,7 +81,7 @@ class Rules(Settings):
 
 def new_rules(name: str, ladders: Sequence[tuple[str, int]], tools: Sequence[Path]) -> str:
     """Returns the text of a league.toml with the usual settings."""
-    tables = "".join(f'\n[[ladder]]\ngame = "{game}"\nplayers = {seats}\n' for game, seats in ladders)
+    sections = "".join(f'\n[[ladder]]\ngame = "{game}"\nplayers = {seats}\n' for game, seats in ladders)
     return f"""\
 # Restart `delve serve` after a change.
 format = 1
@@ -94,7 +95,7 @@ bots_per_author = 1
 upload_mb = 64
 keep_mb = 1024        # Of replays and logs. The oldest go first, and their results still count.
 remote_bots = false   # Nothing can stop a bot on its author's machine from getting help.
-{tables}
+{sections}
 [sandbox]
 memory_mb = 1024
 threads = 128

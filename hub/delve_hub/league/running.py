@@ -8,20 +8,22 @@ from collections.abc import Callable, Iterator
 
 from delve_games.cores import usable_cores
 from delve_hub.league import authors
-from delve_hub.league.director import USUAL_TIMING, Director, Timing
+from delve_hub.league.director import DEFAULT_TIMING, Director, Timing
 from delve_hub.league.folder import League
+from delve_hub.league.remote_bots import RemoteBots
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.service import CONTRACT, LeagueService
-from delve_hub.league.visitors import Visitors
 from delve_server.dispatch import Dispatcher
 from delve_server.hosting import Services
 from delve_tournament.workers.ray_runtime import ray_session
 
 
 class RunningLeague:
+    """A league whose director is running, and what the server needs of it."""
+
     def __init__(self, league: League, sandbox: SandboxStatus) -> None:
         self.league, self._sandbox = league, sandbox
-        self._visitors: Visitors | None = None
+        self._remote_bots: RemoteBots | None = None
 
     @property
     def sandbox_problem(self) -> str | None:
@@ -32,12 +34,12 @@ class RunningLeague:
         return author.name if author else None
 
     def services(self, dispatcher: Dispatcher) -> Services:
-        self._visitors = Visitors(self.league, dispatcher, self._sandbox)
-        return {CONTRACT: LeagueService(self.league, self._visitors, self._sandbox)}
+        self._remote_bots = RemoteBots(self.league, dispatcher, self._sandbox)
+        return {CONTRACT: LeagueService(self.league, self._remote_bots, self._sandbox)}
 
     async def stop_visits(self) -> None:
-        if self._visitors:
-            await self._visitors.close()
+        if self._remote_bots:
+            await self._remote_bots.close()
 
 
 @contextlib.contextmanager
@@ -45,14 +47,14 @@ def run_league(
     folder: str | os.PathLike[str],
     workers: int | None,
     say: Callable[[str], None],
-    timing: Timing = USUAL_TIMING,
+    timing: Timing = DEFAULT_TIMING,
 ) -> Iterator[RunningLeague]:
-    """By default, one core is left to the server. Raises InputError if another server has the league."""
+    """Runs a league, by default on all cores but one. Raises InputError if another server has it."""
     league = League(folder)
     with contextlib.ExitStack() as stack:
         stack.callback(league.db.close)
-        stack.enter_context(league.held())
-        sandbox = stack.enter_context(SandboxStatus(league).watching(say))
+        stack.enter_context(league.server_lock())
+        sandbox = SandboxStatus(league, say)
         workers = workers or max(usable_cores() - 1, 1)
         stack.enter_context(ray_session(cpus=workers))
         stack.enter_context(Director(league, workers, sandbox, timing).running())

@@ -18,8 +18,8 @@ from delve_hub import server_log
 from delve_hub.league import authors, logs, results, standings, versions
 from delve_hub.league.authors import Author
 from delve_hub.league.folder import League
+from delve_hub.league.remote_bots import RemoteBots
 from delve_hub.league.sandbox_status import SandboxStatus
-from delve_hub.league.visitors import Visitors
 from delve_runner.packaging.entries import Manifest
 from delve_runner.packaging.requirements import System
 from delve_server import messages
@@ -35,20 +35,22 @@ from delve_server.refusals import (
 from delve_server.routing import Context, token_of
 
 CONTRACT = pb.DESCRIPTOR.services_by_name["League"]
-FRESH_SECONDS = 0.5
-"""Standings are read this often at most, however many ask."""
+CACHE_SECONDS = 0.5
+"""How long standings are cached, so that many callers cost one read."""
 MAX_UPLOADS, UPLOAD_SECONDS = 8, 600
-"""So many are received at one time, and the others wait their turn."""
-USUAL_PAGE, MAX_PAGE = 20, 200
+"""How many uploads are received at once, while the others wait, and how long each may take."""
+DEFAULT_PAGE, MAX_PAGE = 20, 200
 _LAST_ID = (1 << 63) - 1
 
 
 class LeagueService:
-    def __init__(self, league: League, visitors: Visitors, sandbox: SandboxStatus) -> None:
-        self._league, self._visitors, self._sandbox = league, visitors, sandbox
+    """The gRPC handlers of the League service."""
+
+    def __init__(self, league: League, remote_bots: RemoteBots, sandbox: SandboxStatus) -> None:
+        self._league, self._remote_bots, self._sandbox = league, remote_bots, sandbox
         self._standings: dict[tuple[str, int], tuple[float, asyncio.Future[pb.GetStandingsResponse]]] = {}
         self._uploading: set[int] = set()
-        self._places = asyncio.Semaphore(MAX_UPLOADS)
+        self._upload_slots = asyncio.Semaphore(MAX_UPLOADS)
 
     async def get_league(self, request: pb.GetLeagueRequest, context: Context) -> pb.GetLeagueResponse:
         rules, system = self._league.rules, System.here()
@@ -75,10 +77,9 @@ class LeagueService:
             standings.stage_of(self._league, request.finals)  # So that only finals that exist are cached.
         key = ladder.name, request.finals
         read_at, reading = self._standings.get(key, (0.0, None))
-        if reading is None or (reading.done() and time.monotonic() - read_at > FRESH_SECONDS):
-            reading = asyncio.ensure_future(
-                asyncio.to_thread(standings.standings, self._league, ladder, request.finals)
-            )
+        if reading is None or (reading.done() and time.monotonic() - read_at > CACHE_SECONDS):
+            read = asyncio.to_thread(standings.standings, self._league, ladder, request.finals)
+            reading = asyncio.create_task(read)
             self._standings[key] = time.monotonic(), reading
         return await asyncio.shield(reading)
 
@@ -89,9 +90,8 @@ class LeagueService:
 
         def read() -> pb.GetBotResponse:
             listed = versions.of_bot(self._league, author, request.bot)
-            return pb.GetBotResponse(
-                careers=[standings.career(self._league, v, with_report=is_own) for v in listed]
-            )
+            careers = [standings.career(self._league, version, with_report=is_own) for version in listed]
+            return pb.GetBotResponse(careers=careers)
 
         return await asyncio.to_thread(read)
 
@@ -106,7 +106,7 @@ class LeagueService:
                 of=[v.id for v in versions.of_bot(league, author, request.bot)] if request.bot else None,
                 ladder=league.ladder(request.ladder) if request.ladder else None,
                 before=min(request.before or _LAST_ID, _LAST_ID),
-                most=min(request.page_size or USUAL_PAGE, MAX_PAGE),
+                most=min(request.page_size or DEFAULT_PAGE, MAX_PAGE),
             )
 
         return pb.ListLeagueMatchesResponse(matches=await asyncio.to_thread(read))
@@ -128,11 +128,9 @@ class LeagueService:
             raise OverLimitError("Another upload of yours is on its way. Wait for it to end.")
         self._uploading.add(author.id)
         try:
-            async with self._places:
+            async with self._upload_slots:
                 bot, archive = await asyncio.wait_for(self._receive(context), UPLOAD_SECONDS)
-                version = await asyncio.to_thread(
-                    versions.submit, self._league, self._caller(context), bot, archive
-                )
+                version = await asyncio.to_thread(versions.submit, self._league, author, bot, archive)
         except TimeoutError:
             raise TooLateError(f"The upload took over {UPLOAD_SECONDS // 60} minutes, the limit.") from None
         finally:
@@ -179,20 +177,20 @@ class LeagueService:
         version = await asyncio.to_thread(
             versions.enter_remote, league, author, request.bot, request.digest, manifest
         )
-        visit = self._visitors.arrive(version)
+        connection = self._remote_bots.connect(version.id)
         server_log.info("connected", bot=version.label, peer=context.peer())
         try:
-            await context.write(pb.ConnectResponse(token=visit.player.token, version=version.message()))
-            while not visit.ended.is_set():
+            await context.write(pb.ConnectResponse(token=connection.player.token, version=version.message()))
+            while not connection.ended.is_set():
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(visit.ended.wait(), 1.0)
+                    await asyncio.wait_for(connection.ended.wait(), 1.0)
                 self._caller(context)
                 self._check_season()
                 if versions.by_id(league, version.id).status != versions.ACTIVE:
                     raise NotNowError(f"{version.label} has been replaced or retired.")
             raise SupersededError(f"{version.label} has been connected from somewhere else.")
         finally:
-            self._visitors.leave(visit)
+            self._remote_bots.disconnect(connection)
             server_log.info("disconnected", bot=version.label)
 
     def _check_season(self) -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import sqlite3
 import time
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,18 +20,11 @@ from delve_tournament.ratings import MAX_PLAYERS, Results, Standing, fit_ratings
 
 ANCHOR_ELO = 1500.0
 PAST_VERSIONS = 500
-"""So many of the latest versions that have left play are still rated. Older ones keep their last rating."""
+"""How many of the latest versions that have left play are still rated. Older ones keep their rating."""
 HISTORY_GROWTH = 1.2
 """A version's history gains a point each time that its matches have grown by this factor."""
 TIE_ELO = 0.01
 """Ratings that are closer than this differ only by the fit's rounding."""
-
-
-class _Fit(NamedTuple):
-    standings: dict[int, Standing]
-    """By version."""
-    edge: float | None
-    """The first seat's, where seats differ."""
 
 
 def rate(league: League, ladder: Ladder, *, in_finals: bool) -> None:
@@ -47,64 +40,61 @@ def rate_all(league: League) -> None:
 
 def _rate(league: League, ladder: Ladder, finals: int) -> None:
     key, now, disqualified = (ladder.id, finals), time.time(), versions.disqualified(league)
-    records = league.db.rows(
-        "SELECT version, matches, faults FROM records WHERE ladder = ? AND finals = ?", *key
-    )
-    rows = league.db.rows("SELECT result, count FROM tallies WHERE ladder = ? AND finals = ?", *key)
+    where = "WHERE ladder = ? AND finals = ?"
+    records = league.db.rows(f"SELECT version, matches, faults FROM records {where}", *key)
+    rows = league.db.rows(f"SELECT result, count FROM tallies {where}", *key)
     stored = np.frombuffer(b"".join(row[0] for row in rows), "<i4")
     tally = stored.astype(np.int64).reshape(-1, ladder.configuration.seats, 2)
     repeats = np.array([row[1] for row in rows], int)
     is_void = np.isin(tally[:, :, 0], list(disqualified)).any(axis=1)
     void_players, void_repeats = tally[is_void, :, 0], repeats[is_void]
     counted = _counted(league, {row["version"] for row in records} - disqualified, is_final=finals > 0)
-    rated, edge = _fit(ladder, tally, repeats, counted)
+    rated, advantage = _fit(ladder, tally, repeats, counted)
     with league.db.transaction() as db:
         if versions.disqualified(league) != disqualified:
             _rate(league, ladder, finals)  # The organiser has acted during the fit.
             return
         if not finals:
-            db.execute("REPLACE INTO edges VALUES (?, ?)", (ladder.id, edge))
+            db.execute("REPLACE INTO edges VALUES (?, ?)", (ladder.id, advantage))
         for version, matches, faults in records:
             void = int((void_players == version).sum(axis=1) @ void_repeats)
             if not (standing := rated.get(version)):
                 if void:
-                    sql = "DELETE FROM ratings WHERE ladder = ? AND finals = ? AND version = ?"
-                    db.execute(sql, (*key, version))
+                    db.execute(f"DELETE FROM ratings {where} AND version = ?", (*key, version))
                 continue
-            is_joined = GREEDY in rated and standing.group == rated[GREEDY].group
-            elo = (standing.elo, standing.low, standing.high) if is_joined else (None, None, None)
+            is_anchored = GREEDY in rated and standing.group == rated[GREEDY].group
+            elo = (standing.elo, standing.low, standing.high) if is_anchored else (None, None, None)
             figures = *elo, matches - void, standing.score, faults, now
-            db.execute(
-                "REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*key, version, *figures, standing.error),
-            )
-            last = league.db.value(
-                "SELECT max(matches) FROM history WHERE version = ? AND ladder = ?", version, ladder.id
-            )
-            if is_joined and not finals and matches - void > HISTORY_GROWTH * (last or 0):
-                db.execute(
-                    "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (version, ladder.id, *figures)
-                )
+            sql = "REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            db.execute(sql, (*key, version, *figures, standing.error))
+            sql = "SELECT max(matches) FROM history WHERE version = ? AND ladder = ?"
+            last = league.db.value(sql, version, ladder.id) or 0
+            if is_anchored and not finals and matches - void > HISTORY_GROWTH * last:
+                sql = "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                db.execute(sql, (version, ladder.id, *figures))
 
 
-def _fit(ladder: Ladder, tally: NDArray[np.int64], repeats: NDArray[np.int64], counted: list[int]) -> _Fit:
-    """`tally` has each seat's version and rank, for each different result."""
+def _fit(
+    ladder: Ladder, tally: NDArray[np.int64], repeats: NDArray[np.int64], counted: list[int]
+) -> tuple[dict[int, Standing], float | None]:
+    """Returns each version's standing, and the first seat's advantage if seats differ.
+
+    `tally` has each seat's version and rank, for each different result.
+    """
     kept = np.isin(tally[:, :, 0], counted).all(axis=1)
     if not kept.any():
-        return _Fit({}, None)
+        return {}, None
     tally, seats = tally[kept], ladder.configuration.seats
     player = np.searchsorted(counted, tally[:, :, 0].ravel())
-    results = Results(
-        tuple(map(str, counted)), np.arange(0, len(player) + 1, seats), player, tally[:, :, 1].ravel()
-    )
+    starts = np.arange(0, len(player) + 1, seats)
     ratings = fit_ratings(
-        results,
+        Results(tuple(map(str, counted)), starts, player, tally[:, :, 1].ravel()),
         advantage=ladder.configuration.game.roles(ladder.configuration) is not None,
         anchor=(str(GREEDY), ANCHOR_ELO) if (tally[:, :, 0] == GREEDY).any() else None,
         repeats=repeats[kept],
     )
-    edge = ratings.advantage.elo if ratings.advantage else None
-    return _Fit({int(standing.bot): standing for standing in ratings.standings}, edge)
+    advantage = ratings.advantage.elo if ratings.advantage else None
+    return {int(standing.bot): standing for standing in ratings.standings}, advantage
 
 
 def _counted(league: League, played: set[int], *, is_final: bool) -> list[int]:
@@ -151,40 +141,35 @@ def stage_of(league: League, finals: int) -> pb.Season.ValueType:
 
 def _placed(lines: list[pb.Standing]) -> list[pb.Standing]:
     """Returns the lines, best first. Equals share a place, as in 1, 2, 2, 4, and are listed by name."""
-    merits = [_merit(line) for line in lines]
-    best_first = sorted(range(len(lines)), key=merits.__getitem__, reverse=True)
-    above = None
-    for place, at in enumerate(best_first, start=1):
-        if above is not None and all(
-            math.isclose(*pair, abs_tol=TIE_ELO) for pair in zip(merits[at], merits[above], strict=True)
-        ):
-            lines[at].place = lines[above].place
-        else:
-            lines[at].place = place
-        above = at
+    best_first = sorted(lines, key=_sort_key, reverse=True)
+    for place, line in enumerate(best_first, start=1):
+        line.place = place
+    for above, line in itertools.pairwise(best_first):
+        pairs = zip(_sort_key(above), _sort_key(line), strict=True)
+        if all(math.isclose(*pair, abs_tol=TIE_ELO) for pair in pairs):
+            line.place = above.place
     return sorted(lines, key=lambda line: (line.place, name_key(line.version.author), line.version.bot))
 
 
-def _merit(line: pb.Standing) -> tuple[float, float]:
+def _sort_key(line: pb.Standing) -> tuple[float, float]:
     rating = line.rating
     low, elo = (getattr(rating, name) if rating.HasField(name) else -math.inf for name in ("low", "elo"))
     return low, elo
 
 
 def career(league: League, version: Version, *, with_report: bool) -> pb.Career:
-    told = pb.Career(version=version.message(with_report=with_report))
+    message = pb.Career(version=version.message(with_report=with_report))
     for ladder in league.ladders:
         key = ladder.id, version.id
         past = league.db.rows("SELECT * FROM history WHERE ladder = ? AND version = ? ORDER BY matches", *key)
         latest = league.db.rows("SELECT * FROM ratings WHERE ladder = ? AND finals = 0 AND version = ?", *key)
-        told.history.extend(_rating(ladder.name, row) for row in past)
-        told.ratings.extend(_rating(ladder.name, row) for row in latest)
-    return told
+        message.history.extend(_rating(ladder.name, row) for row in past)
+        message.ratings.extend(_rating(ladder.name, row) for row in latest)
+    return message
 
 
 def _rating(ladder: str, row: sqlite3.Row) -> pb.Rating:
-    rating = pb.Rating(
-        ladder=ladder, **{key: row[key] for key in ("elo", "low", "high", "matches", "score", "faults")}
-    )
+    figures = {key: row[key] for key in ("elo", "low", "high", "matches", "score", "faults")}
+    rating = pb.Rating(ladder=ladder, **figures)
     rating.time.FromMilliseconds(int(row["time"] * 1000))
     return rating

@@ -41,6 +41,8 @@ SELECT * FROM (
 
 @dataclass(frozen=True)
 class Version:
+    """One upload of a bot, or one digest of a remote bot. Each is rated afresh."""
+
     id: int
     author: int | None
     author_name: str
@@ -61,7 +63,7 @@ class Version:
 
     @property
     def label(self) -> str:
-        """Its name at the table."""
+        """Its name in a match."""
         if self.author is None:
             return self.bot
         number = f" v{self.number}"
@@ -168,6 +170,7 @@ def enter_remote(league: League, author: Author, bot: str, digest: str, manifest
 def _add(
     league: League, author: Author, bot: str, digest: str, manifest: Manifest, *, is_remote: bool
 ) -> Version:
+    """Checks the author's limits, and stores a pending version. Call it inside a transaction."""
     check_token(league, author)
     check_may_upload(league, author)
     if "/" in check_name(bot):
@@ -182,39 +185,33 @@ def _add(
             f"You may have {count_of(league.rules.bots_per_author, 'bot')} in play, and you have "
             f"{join_words(sorted(others))}. Use that name to replace it, or `delve bot retire` it."
         )
-    earlier = league.db.value(
-        "SELECT count(*) FROM versions WHERE author = ? AND bot_key = ?", author.id, name_key(bot)
+    sql = "SELECT count(*) FROM versions WHERE author = ? AND bot_key = ?"
+    earlier = league.db.value(sql, author.id, name_key(bot))
+    row = author.id, bot, name_key(bot), earlier + 1, PENDING, is_remote, time.time(), digest
+    sql = (
+        "INSERT INTO versions (author, bot, bot_key, number, status, is_remote, time, digest, manifest, "
+        "member) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
     )
-    with league.db.transaction() as db:
-        row = author.id, bot, name_key(bot), earlier + 1, PENDING, is_remote, time.time(), digest
-        sql = (
-            "INSERT INTO versions (author, bot, bot_key, number, status, is_remote, time, digest, manifest, "
-            "member) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        )
-        return by_id(
-            league, db.execute(sql, (*row, manifest.model_dump_json(), author.member)).lastrowid or 0
-        )
+    return by_id(league, league.db.write(sql, *row, manifest.model_dump_json(), author.member).lastrowid or 0)
 
 
 def admit(league: League, version: Version, report: str, built: Snapshot | None) -> None:
     """Puts a version that has passed its trial in the place of the one before."""
     with league.db.transaction() as db:
-        if not _conclude(db, version, ACTIVE, report):
+        if not _end_trial(league, version, ACTIVE, report):
             return
         if built and version.manifest.build:
             db.execute("INSERT INTO builds VALUES (?, ?)", (version.id, built.archive))
-            db.execute(
-                "UPDATE versions SET build_crc = ? WHERE id = ?", (zlib.crc32(built.archive), version.id)
-            )
+            checksum = zlib.crc32(built.archive)
+            db.execute("UPDATE versions SET build_crc = ? WHERE id = ?", (checksum, version.id))
         # Trials can end out of order, so it is the newest that stays.
         same_bot = version.author, name_key(version.bot), ACTIVE
         for older in select(league, "author = ? AND bot_key = ? AND status = ? ORDER BY id", *same_bot)[:-1]:
-            _put_away(db, older, REPLACED)
+            _take_out_of_play(db, older, REPLACED)
 
 
 def reject(league: League, version: Version, report: str) -> None:
-    with league.db.transaction() as db:
-        _conclude(db, version, REJECTED, report)
+    _end_trial(league, version, REJECTED, report)
 
 
 def retire(league: League, author: Author, bot: str) -> None:
@@ -224,15 +221,15 @@ def retire(league: League, author: Author, bot: str) -> None:
             raise NotNowError("The season has ended, so the bots stay as they are.")
         for version in of_bot(league, author.name, bot, most=-1):
             if version.status in (PENDING, ACTIVE):
-                _put_away(db, version, RETIRED)
+                _take_out_of_play(db, version, RETIRED)
 
 
-def _conclude(db: sqlite3.Connection, version: Version, status: int, report: str) -> bool:
+def _end_trial(league: League, version: Version, status: int, report: str) -> bool:
     sql = "UPDATE versions SET status = ?, report = ? WHERE id = ? AND status = ?"
-    return db.execute(sql, (status, report, version.id, PENDING)).rowcount > 0
+    return league.db.write(sql, status, report, version.id, PENDING).rowcount > 0
 
 
-def _put_away(db: sqlite3.Connection, version: Version, status: int) -> None:
+def _take_out_of_play(db: sqlite3.Connection, version: Version, status: int) -> None:
     db.execute("UPDATE versions SET status = ? WHERE id = ?", (status, version.id))
     db.execute("DELETE FROM builds WHERE version = ?", [version.id])
 
@@ -245,29 +242,25 @@ def prune(league: League) -> None:
         "WHERE status NOT IN (?, ?) AND id NOT IN (SELECT max(id) FROM versions GROUP BY author) "
         "AND id NOT IN (SELECT version FROM finalists)"
     )
-    with league.db.transaction() as db:
-        db.execute(
-            f"DELETE FROM uploads WHERE version IN (SELECT version FROM ({spare}) WHERE size > ?)",
-            (PENDING, ACTIVE, league.rules.keep_uploads_mb * MEGABYTE),
-        )
+    sql = f"DELETE FROM uploads WHERE version IN (SELECT version FROM ({spare}) WHERE size > ?)"
+    league.db.write(sql, PENDING, ACTIVE, league.rules.keep_uploads_mb * MEGABYTE)
 
 
 def upload_of(league: League, version: Version) -> bytes | None:
-    """A remote bot has none, and an old one's may have been pruned."""
+    """Returns a version's zip, or None if it is remote or its upload has been pruned."""
     archive: bytes | None = league.db.value("SELECT archive FROM uploads WHERE version = ?", version.id)
     return archive
 
 
 def entry_of(league: League, version: Version) -> Entry:
-    """Returns what starts a hosted version: its build, if it has one, and else its upload."""
+    """Returns what starts a version: its build, or else its upload. A remote one has only a name."""
     if version.id == GREEDY:
         return read_entry("greedy")
-    built, manifest = (
-        league.db.value("SELECT archive FROM builds WHERE version = ?", version.id),
-        version.manifest,
-    )
+    if version.is_remote:
+        return Entry(version.label, version.label, {})
+    built = league.db.value("SELECT archive FROM builds WHERE version = ?", version.id)
     snapshot = Snapshot(f"version-{version.id}", built or upload_of(league, version) or b"")
-    manifest = manifest.model_copy(update={"build": None}) if built else manifest
+    manifest = version.manifest.model_copy(update={"build": None}) if built else version.manifest
     return Entry(
         version.label, "", {}, manifest=manifest, snapshot=snapshot, is_packed=True, sandbox=league.sandbox
     )

@@ -1,26 +1,26 @@
 """How league.db is written: by one connection at a time, to the disk, and in SQL that SQLite 3.34 knows."""
 
-import fcntl
 import re
 import subprocess
 import sys
 import threading
-from pathlib import Path
 
+import filelock
 import pytest
 
-from delve_hub.league import authors, database
-from delve_runner.processes.locks import locked
+from delve_games import InputError
+from delve_hub.league import League, authors, database, results
+from delve_runner.matches.fixtures import PlayedMatch, SeatResult
 from delve_server.refusals import UnavailableError
 from tests.support import ROOT, tool
 
 
 def is_locked(league):
     try:
-        locked(league.folder / "league.db.lock", fcntl.LOCK_EX | fcntl.LOCK_NB).close()
-    except BlockingIOError:
+        with filelock.FileLock(league.folder / "league.db.lock", blocking=False):
+            return False
+    except filelock.Timeout:
         return True
-    return False
 
 
 def test_the_write_lock_is_held_through_the_commit_and_its_checkpoint(league):
@@ -32,13 +32,14 @@ def test_the_write_lock_is_held_through_the_commit_and_its_checkpoint(league):
     assert not is_locked(league)
 
 
-def test_nothing_writes_without_the_write_lock(league, monkeypatch):
+def test_nothing_writes_without_the_write_lock(league):
     with pytest.raises(UnavailableError, match="readonly"):
         league.db.rows("UPDATE season SET passes = 1")
-    monkeypatch.setattr(database, "WAIT_SECONDS", 0.05)
-    with locked(league.folder / "league.db.lock"), pytest.raises(UnavailableError, match="Another command"):
-        authors.issue_token(league, "ada")
-    assert league.db.value("SELECT passes + (SELECT count(*) FROM authors) FROM season") == 0
+    impatient = database.Database(league.db.path, wait_seconds=0.05)
+    with league.db.transaction(), pytest.raises(UnavailableError, match="Another command"):
+        impatient.write("UPDATE season SET passes = 1")
+    impatient.close()
+    assert league.db.value("SELECT passes FROM season") == 0
 
 
 def test_threads_and_processes_lose_no_write_across_checkpoints(league):
@@ -89,5 +90,31 @@ def test_no_statement_uses_syntax_from_after_sqlite_3_34():
     newer = re.compile(
         r"ON CONFLICT[\s\"]+DO|RETURNING|DROP COLUMN|MATERIALIZED|\bSTRICT\b|(RIGHT|FULL) JOIN|->>"
     )
-    sources = Path(database.__file__).parent.glob("*.py")
+    sources = [*(ROOT / "hub").rglob("*.py"), *(ROOT / "tournament").rglob("*.py")]
     assert [path.name for path in sources if newer.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_a_match_stores_each_seats_version_rank_points_forfeit_and_time_of_leaving(league):
+    timing = {"moves": 9, "seconds": 0.5, "longest": 0.25}
+    seats = [
+        SeatResult(bot=1, rank=2, points=30, forfeit=3, left_at=17, **timing),
+        SeatResult(bot=1, rank=1, points=45, forfeit=0, left_at=0, **timing),
+    ]
+    results.add_matches(league, league.ladders[0], [PlayedMatch((0, 0, 0), 1, seats, 18, b"")])
+    assert league.db.value("SELECT seats FROM matches") == "[[1,2,30,3,17],[1,1,45,0,0]]"
+    (match,) = results.list_matches(league, of=None, ladder=None, before=2, most=1)
+    assert [(seat.rank, seat.points, seat.forfeit) for seat in match.seats] == [(2, 30, 3), (1, 45, 0)]
+
+
+def test_an_empty_foreign_or_damaged_file_is_refused_untouched(league):
+    league.db.close()
+    whole = league.db.path.read_bytes()
+    for contents, words in [
+        (b"", "does not hold a league"),
+        (whole.replace(b"DLVL", b"DELV", 1), "does not hold a league"),
+        (b"not a database" * 100, "is damaged"),
+    ]:
+        league.db.path.write_bytes(contents)
+        with pytest.raises(InputError, match=words):
+            League(league.folder)
+        assert league.db.path.read_bytes() == contents

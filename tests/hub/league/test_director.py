@@ -1,7 +1,6 @@
 """A league that nobody watches, on real Ray, when things go wrong."""
 
 import asyncio
-import logging
 import time
 from dataclasses import replace
 
@@ -20,11 +19,8 @@ from tests.support import needs_sandbox, wait_for
 
 
 @pytest.mark.slow
-def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(
-    tmp_path, shared_ray, monkeypatch, caplog
-):
+def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(tmp_path, shared_ray, logged):
     needs_sandbox()
-    monkeypatch.setattr(logging.getLogger("delve"), "propagate", True)
     league = with_rules(League.create(tmp_path, games=["fortune"], players=[3]), move_time="10s")
     rules, tool = tmp_path / "league.toml", tmp_path / "tool"
     rules.write_text(rules.read_text().partition("[sandbox]")[0] + '[sandbox]\ntools = ["tool"]\n')
@@ -33,14 +29,14 @@ def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(
     with run_league(tmp_path, 1, print, Timing(recovery_seconds=0.5)):
         tool.rmdir()
         version = versions.submit(league, author(league, "bob"), "bot", archive())
-        wait_for(lambda: {"heat_failed", "trial_failed"} <= set(caplog.messages))
-        assert "There is no sandbox here" in caplog.records[-1].facts["reason"]
+        wait_for(lambda: logged("heat_failed") and logged("trial_failed"))
+        assert "There is no sandbox here" in logged("trial_failed")[-1]["reason"]
         assert versions.by_id(league, version.id).status == versions.PENDING
         tool.mkdir()
         wait_for(lambda: league.db.value("SELECT matches FROM records WHERE version = ?", version.id))
         organising.close(league, 1)
         wait_for(lambda: league.season == pb.SEASON_FINALS)
-    assert finals.waiting_heats(league)
+    assert finals.waiting_chunks(league)
     with run_league(tmp_path, 1, print):
         wait_for(lambda: league.season == pb.SEASON_CLOSED)
     final = standings(league, league.ladders[0]).standings
@@ -55,13 +51,13 @@ def test_a_job_that_overruns_starts_no_more_matches(league):
     assert len(asyncio.run(replace(job, longest_seconds=0).run(Worker())).played) == jobs.SLICE_MATCHES
 
 
-def test_authors_take_turns_at_trials_and_a_worker_is_kept_for_heats(league):
+def test_authors_take_turns_at_trials_and_a_worker_is_kept_for_matches(league):
     admitted(league, "settled")
     for name in ("ada", "ada", "bob", "cy"):
         versions.submit(league, author(league, name), "bot", archive())
-    running, in_hand = JobChooser(league, 3, time.monotonic), []
+    chooser, running = JobChooser(league, 3, time.monotonic), []
     for _ in range(3):
-        in_hand.append(running.next_job(in_hand))
-    assert [job.entry.name for job in in_hand[:2]] == ["ada/bot v1", "bob/bot v1"]
-    assert isinstance(in_hand[2], jobs.MatchesJob)
-    assert running.next_job(in_hand[1:]).entry.name == "cy/bot v1"
+        running.append(chooser.next_job(running))
+    assert [job.entry.name for job in running[:2]] == ["ada/bot v1", "bob/bot v1"]
+    assert isinstance(running[2], jobs.MatchesJob)
+    assert chooser.next_job(running[1:]).entry.name == "cy/bot v1"

@@ -1,7 +1,6 @@
 """A league whose worker dies or hangs in the middle of a trial."""
 
 import contextlib
-import logging
 import shlex
 import time
 
@@ -71,13 +70,6 @@ def upload(tmp_path, shared_ray, clock):
     timing = director.Timing(clock.monotonic, recovery_seconds=0.1)
     with contextlib.closing(league.db), run_league(league.folder, 2, print, timing):
         yield Upload(league, tmp_path)
-
-
-@pytest.fixture
-def logged(monkeypatch, caplog):
-    """Returns the facts of each line of the server's log that has this event."""
-    monkeypatch.setattr(logging.getLogger("delve"), "propagate", True)
-    return lambda event: [record.facts for record in caplog.records if record.getMessage() == event]
 
 
 def has_ended(process):

@@ -8,8 +8,10 @@ import pytest
 from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_bots.sdk.channels import NO_PROXY
-from delve_hub.league import League, authors, sandbox_status, versions
+from delve_hub.league import League, authors, versions
+from delve_hub.league.maintenance import Maintenance
 from delve_hub.league.running import run_league
+from delve_hub.league.sandbox_status import RETRY_SECONDS, SandboxStatus
 from delve_server import Host
 from delve_server.arena import Arena
 from delve_server.open_play import OpenPlay
@@ -58,10 +60,13 @@ def test_submissions_are_refused_and_remote_bots_are_off_unless_the_organiser_sa
     assert "WITHOUT a sandbox" in said[-1]
 
 
-def test_a_sandbox_that_is_mended_is_noticed_without_a_restart(broken, monkeypatch):
+def test_a_sandbox_that_is_mended_is_noticed_without_a_restart(broken):
     needs_sandbox()
-    monkeypatch.setattr(sandbox_status, "RETRY_SECONDS", 0.1)
-    with sandbox_status.SandboxStatus(League(broken.folder)).watching(print) as status:
-        assert status.problem
-        (broken.folder / "missing").mkdir()
-        wait_for(lambda: status.problem is None)
+    league, now = League(broken.folder), 0.0
+    maintenance = Maintenance(league, status := SandboxStatus(league, print), lambda: now)
+    (broken.folder / "missing").mkdir()
+    maintenance.run_due_tasks()
+    assert status.problem
+    now += RETRY_SECONDS
+    maintenance.run_due_tasks()
+    assert status.problem is None

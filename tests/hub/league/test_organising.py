@@ -31,7 +31,7 @@ def test_the_last_version_plays_until_the_next_is_admitted(league):
     assert statuses(league) == [versions.REPLACED, versions.REJECTED, versions.REPLACED, versions.ACTIVE]
 
 
-def test_the_limits_on_bots_and_uploads(league, monkeypatch):
+def test_the_limits_on_bots_and_uploads(league):
     league = with_rules(league, uploads_per_day=2)
     admitted(league, "ada")
     ada = author(league, "ada")
@@ -45,7 +45,7 @@ def test_the_limits_on_bots_and_uploads(league, monkeypatch):
     versions.submit(league, ada, "second", archive())
     with pytest.raises(OverLimitError, match=r"2 uploads in 24 hours, the limit\. Wait 24 h"):
         versions.submit(league, ada, "second", archive())
-    monkeypatch.setattr(versions, "DAY", 0)
+    league.db.write("UPDATE versions SET time = time - ?", versions.DAY)
     assert versions.submit(league, ada, "second", archive()).number == 2
 
 

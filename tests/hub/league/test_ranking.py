@@ -16,7 +16,7 @@ from delve_games import InputError
 from delve_hub.league import finals, logs, organising, people, results, versions
 from delve_hub.league.export import export_rows
 from delve_hub.league.jobs import chunk_of
-from delve_hub.league.pairing import Contender, Pairings, contenders, draw_heat
+from delve_hub.league.pairing import Contender, Pairings, contenders, draw_pairings
 from delve_hub.league.standings import career, standings
 from delve_hub.league.versions import GREEDY
 from delve_server.refusals import NotFoundError
@@ -152,12 +152,17 @@ def test_old_replays_and_logs_are_pruned_and_their_results_still_count(league):
         results.replay_of(league, 1)
 
 
-def test_a_tally_of_many_seats_keeps_its_latest_epochs(league, monkeypatch):
-    monkeypatch.setattr(results, "EPOCH_RESULTS", 2)
-    ada, bob = admitted(league, "ada"), admitted(league, "bob")
-    for _ in range(10):
-        record(league, *played(ada, bob, GREEDY), *played(GREEDY, bob, ada))
-    assert league.db.value("SELECT sum(count) FROM tallies") == 2 * results.EPOCHS
+def test_a_tally_of_many_seats_keeps_its_latest_epochs(league):
+    ladder, ada, bob = league.ladder("fortune-3"), admitted(league, "ada"), admitted(league, "bob")
+    fill_epoch = (
+        "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?) "
+        "INSERT INTO tallies SELECT ?, 0, ?, n, 0 FROM numbers"
+    )
+    for epoch in range(results.EPOCHS + 1):
+        results.add_matches(league, ladder, played(ada, bob, GREEDY))
+        league.db.write(fill_epoch, results.EPOCH_RESULTS - 1, ladder.id, epoch)
+    kept = league.db.rows("SELECT epoch, sum(count) FROM tallies GROUP BY epoch")
+    assert dict(kept) == dict.fromkeys(range(1, results.EPOCHS + 1), 1)
 
 
 def test_new_bots_play_first_and_then_the_uncertain(league):
@@ -171,7 +176,7 @@ def test_new_bots_play_first_and_then_the_uncertain(league):
     field = contenders(league, league.ladder("fortune-2"))
     by_urgency = sorted(field[1:], key=lambda contender: -contender.urgency)
     assert [contender.version for contender in by_urgency] == [new, unsure, sure, winless]
-    assert draw_heat(by_urgency[0], field, 2, random.Random(0)).groups == [(new, GREEDY)]
+    assert draw_pairings(by_urgency[0], field, 2, random.Random(0)).groups == [(new, GREEDY)]
 
 
 def field_of(bots_by_author):
@@ -182,22 +187,22 @@ def field_of(bots_by_author):
 
 @QUICK
 @given(st.lists(st.integers(1, 3), min_size=1, max_size=9), st.integers(3, 6), st.integers(0, 99))
-def test_one_authors_bots_never_share_a_table_of_three_or_more(bots_by_author, seats, seed):
+def test_one_authors_bots_never_meet_with_three_seats_or_more(bots_by_author, seats, seed):
     field = field_of(bots_by_author)
     owner = {contender.version: contender.author for contender in field}
     final = [
-        [member.version for member in group] for group in finals.balanced_tables(field, seats, seed, seed)
+        [member.version for member in group] for group in finals.balanced_matchups(field, seats, seed, seed)
     ]
-    for group in [*draw_heat(field[-1], field, seats, random.Random(seed)).groups, *final]:
+    for group in [*draw_pairings(field[-1], field, seats, random.Random(seed)).groups, *final]:
         owners = [owner[version] for version in group if version != GREEDY]
         assert (len(group), len(set(owners))) == (seats, len(owners))
     assert {version for group in final for version in group} == owner.keys()
 
 
-def test_a_remote_bot_is_never_drawn_into_a_heat():
+def test_a_remote_bot_is_never_drawn_into_a_workers_chunk():
     greedy, hosted, remote = field_of([1, 1])
     field = [greedy, hosted, dataclasses.replace(remote, is_remote=True)]
-    assert draw_heat(hosted, field, 2, random.Random(0)).members == [GREEDY, hosted.version]
+    assert draw_pairings(hosted, field, 2, random.Random(0)).members == [GREEDY, hosted.version]
 
 
 def test_every_match_has_its_own_seed_and_every_bot_each_seat():
@@ -210,11 +215,11 @@ def test_every_match_has_its_own_seed_and_every_bot_each_seat():
 def test_the_finals_are_a_round_robin_or_a_balanced_sample_that_fits(league, seconds, is_whole):
     with league.db.transaction():
         everyone = [GREEDY, *(admitted(league, f"author {number}") for number in range(29))]
-    heats = finals.plan_pass(league, league.ladder("fortune-2"), 0, seconds)
+    chunks = finals.plan_pass(league, league.ladder("fortune-2"), 0, seconds)
     pairs = Counter()
-    for draw, _ in heats:
+    for draw, _ in chunks:
         pairs.update({frozenset(group): draw.repeats for group in draw.groups})
-    assert sum(each for _, each in heats) <= seconds
+    assert sum(each for _, each in chunks) <= seconds
     assert (len(pairs) == math.comb(30, 2), len(set(pairs.values()))) == (is_whole, 1)
     each = Counter(itertools.chain(*pairs))
     assert (sorted(each), len(set(each.values()))) == (everyone, 1)
@@ -227,8 +232,8 @@ def test_the_standings_freeze_on_the_finals_alone(league):
     finals.advance(league, workers=1)
     assert (league.season, league.takes_uploads) == (pb.SEASON_FINALS, False)
     record(league, *against_greedy(ada, 90, 10), in_finals=True)
-    for heat, *_ in finals.waiting_heats(league):
-        finals.strike_heat(league, heat, 60)
+    for chunk, *_ in finals.waiting_chunks(league):
+        finals.finish_chunk(league, chunk, 60)
     finals.advance(league, workers=1)
     frozen = standings(league, league.ladders[0])
     assert (frozen.season, frozen.standings[0].version.author, frozen.standings[0].rating.score) == (
@@ -244,8 +249,8 @@ def play_the_finals(league, *matches):
     organising.close(league, 60)
     finals.advance(league, workers=1)
     record(league, *matches, in_finals=True)
-    for heat, *_ in finals.waiting_heats(league):
-        finals.strike_heat(league, heat, 60)
+    for chunk, *_ in finals.waiting_chunks(league):
+        finals.finish_chunk(league, chunk, 60)
     finals.advance(league, workers=1)
 
 
@@ -265,7 +270,7 @@ def test_a_season_can_be_opened_again_once_its_deadline_is_moved(league):
     with pytest.raises(InputError, match="has passed"):
         organising.reopen(with_rules(league, deadline="2020-01-01"))
     league = with_rules(league, deadline="2999-01-01")
-    with league.held(), pytest.raises(InputError, match="Stop it first"):
+    with league.server_lock(), pytest.raises(InputError, match="Stop it first"):
         organising.reopen(league)
     organising.reopen(league)
     assert (league.season, league.takes_uploads, table(league)["ada"].elo) == (pb.SEASON_OPEN, True, before)
