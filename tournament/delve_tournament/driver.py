@@ -19,8 +19,9 @@ from delve_tournament.judge import Judge
 from delve_tournament.runs.logs import Logs
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import RunSpec
-from delve_tournament.workers.executor import Executor, WorkerLostError, open_executor, uses_ray
+from delve_tournament.workers.executor import Executor, open_executor, uses_ray
 from delve_tournament.workers.ray_runtime import StartCancelledError
+from delve_tournament.workers.worker import WorkerLostError
 
 
 class Progress:
@@ -74,12 +75,10 @@ class Driver:
             self._open_executor() as executor,
             self._taking_signals(),
         ):
-            try:
-                self._start_bots(executor)
-                if not self.is_interrupted:
-                    self._begin()
-                    self._play(executor)
-            finally:
+            self._start_bots(executor)
+            if not self.is_interrupted:
+                self._begin()
+                self._play(executor)
                 self._stop_bots(executor)
         self._judge.catch_up()
 

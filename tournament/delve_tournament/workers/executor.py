@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import abc
 import concurrent.futures
 import contextlib
 import time
@@ -14,7 +13,7 @@ from typing import Any, TypeVar
 
 from delve_games.errors import DelveError
 from delve_runner.matches.lineup import Lineup
-from delve_tournament.workers.worker import Job
+from delve_tournament.workers.worker import Job, WorkerHandle, WorkerLostError
 
 POLL_SECONDS = 0.2
 PLACEMENT_SECONDS = 20
@@ -24,34 +23,6 @@ LOSSES_PER_WORKER = 5
 """After this many losses for each worker, with no job finished between them, the executor gives up."""
 
 R = TypeVar("R")
-
-
-class WorkerLostError(DelveError):
-    """The error of a job whose worker died. The job can be submitted again."""
-
-
-class WorkerHandle(abc.ABC):
-    """The executor's connection to one worker."""
-
-    host = ""
-    """The worker's machine, if that is not this one."""
-    is_placed = True
-    """Whether the worker has been given a CPU."""
-
-    @abc.abstractmethod
-    def open(self, lineup: Lineup | None) -> Future[None]:
-        """Calls `Worker.open`, with the right environment for the worker's machine."""
-
-    @abc.abstractmethod
-    def call(self, method: str, *arguments: object) -> Future[Any]:
-        """Calls a method of the `Worker`. The future raises WorkerLostError if the worker dies."""
-
-    def take_notices(self) -> list[str]:
-        """Returns the lines that the worker has printed while opening, since the last call."""
-        return []
-
-    @abc.abstractmethod
-    def kill(self) -> None: ...
 
 
 @dataclass(eq=False)

@@ -9,8 +9,7 @@ from typing import Any
 
 from delve_games.background import in_event_loop
 from delve_runner.matches.lineup import Lineup
-from delve_tournament.workers.executor import WorkerHandle
-from delve_tournament.workers.worker import Worker
+from delve_tournament.workers.worker import Worker, WorkerHandle
 
 
 class ThreadHandle(WorkerHandle):

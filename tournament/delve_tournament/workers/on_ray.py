@@ -22,8 +22,7 @@ from delve_games.errors import DelveError
 from delve_games.garbage import collect_seldom
 from delve_games.text_files import MEGABYTE
 from delve_runner.matches.lineup import Lineup
-from delve_tournament.workers.executor import WorkerHandle, WorkerLostError
-from delve_tournament.workers.worker import Worker
+from delve_tournament.workers.worker import Worker, WorkerHandle, WorkerLostError
 
 WORKER_BYTES = 800 * MEGABYTE
 """About what a worker and the built-in bots take."""

@@ -1,11 +1,14 @@
-"""A worker, and the jobs that it runs. It is the same in this process and on Ray."""
+"""A worker, the jobs that it runs, and the handle by which it is called in this process or on Ray."""
 
 from __future__ import annotations
 
+import abc
 import contextlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from delve_games.errors import DelveError
 from delve_runner.matches.lineup import Lineup
 
 if TYPE_CHECKING:
@@ -54,3 +57,31 @@ class Worker:
     async def close(self) -> None:
         """Stops the match runner's bots."""
         await self._resources.aclose()
+
+
+class WorkerLostError(DelveError):
+    """The error of a job whose worker died. The job can be submitted again."""
+
+
+class WorkerHandle(abc.ABC):
+    """The executor's connection to one worker."""
+
+    host = ""
+    """The worker's machine, if that is not this one."""
+    is_placed = True
+    """Whether the worker has been given a CPU."""
+
+    @abc.abstractmethod
+    def open(self, lineup: Lineup | None) -> Future[None]:
+        """Calls `Worker.open`, with the right environment for the worker's machine."""
+
+    @abc.abstractmethod
+    def call(self, method: str, *arguments: object) -> Future[Any]:
+        """Calls a method of the `Worker`. The future raises WorkerLostError if the worker dies."""
+
+    def take_notices(self) -> list[str]:
+        """Returns the lines that the worker has printed while opening, since the last call."""
+        return []
+
+    @abc.abstractmethod
+    def kill(self) -> None: ...
