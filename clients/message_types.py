@@ -1,4 +1,4 @@
-"""Writes the contract's messages as TypeScript types, in the JSON form that the web page meets them in."""
+"""Writes the contract's messages as TypeScript types, in the JSON form that the web page receives."""
 
 from __future__ import annotations
 
@@ -32,7 +32,8 @@ def type_of(field: FieldDescriptor) -> str:
     if field.message_type and field.message_type.GetOptions().map_entry:
         return f"Record<string, {type_of(field.message_type.fields_by_name['value'])}>"
     kind = field.message_type or field.enum_type
-    return (reference(kind) if kind else _SCALARS.get(field.cpp_type, "number")) + "[]" * field.is_repeated
+    single = reference(kind) if kind else _SCALARS.get(field.cpp_type, "number")
+    return f"{single}[]" if field.is_repeated else single
 
 
 def declare(messages: Iterable[Descriptor], enums: Iterable[EnumDescriptor]) -> Iterator[str]:
@@ -40,7 +41,8 @@ def declare(messages: Iterable[Descriptor], enums: Iterable[EnumDescriptor]) -> 
         yield f"export type {name_of(enum)} = {' | '.join(repr(value.name) for value in enum.values)};"
     for message in messages:
         fields = (
-            f"{field.json_name}{'?' * field.has_presence}: {type_of(field)};" for field in message.fields
+            f"{field.json_name}{'?' if field.has_presence else ''}: {type_of(field)};"
+            for field in message.fields
         )
         yield f"export interface {name_of(message)} {{ {' '.join(fields)} }}"
         yield from declare(message.nested_types, message.enum_types)

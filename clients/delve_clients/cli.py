@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from delve_clients.commands import bots, games, league, matches, play, results, runs, serving, training
+from delve_clients.terminal import say
 from delve_games.errors import DelveError, InputError
 from delve_games.garbage import collect_seldom
 
@@ -68,10 +69,8 @@ def main() -> None:
         try:
             app(prog_name="delve")
         finally:
-            sys.stdout.flush()  # Here, where a closed pipe or a full disk can still be told of.
+            sys.stdout.flush()  # Flushed here, so that a closed pipe or a full disk is reported below.
     except DelveError as error:
-        from delve_clients.terminal import say
-
         say(f"delve: {error}")
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
     except KeyboardInterrupt:
@@ -79,5 +78,5 @@ def main() -> None:
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             print(f"delve: {error.filename or 'Cannot go on'}: {error.strerror or error}.", file=sys.stderr)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exiting would fail to flush it.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails too.
         sys.exit(FAILED)

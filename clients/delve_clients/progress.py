@@ -19,13 +19,15 @@ _BAR_WIDTH = 24
 
 
 class TerminalProgress(Progress):
+    """A progress display on standard error. Use it as a context manager."""
+
     def __init__(self, unit: str = "matches") -> None:
         self._unit = unit
         self._live = Live(console=console(stderr=True), transient=True, refresh_per_second=4)
         self._is_live = self._live.console.is_interactive
         self._began: tuple[float, int] | None = None
         self._last_line = -math.inf
-        self._unsaid: list[str] = []
+        self._pending: list[str] = []
 
     def __enter__(self) -> Self:
         if self._is_live:
@@ -64,14 +66,14 @@ class TerminalProgress(Progress):
         if self._is_live:
             self._live.update(picture)
             return
-        self._unsaid = lines
+        self._pending = lines
         if is_urgent or time.monotonic() - self._last_line > _LINE_SECONDS:
             self._say_lines()
 
     def _say_lines(self) -> None:
-        if self._unsaid:
-            say("  ".join(self._unsaid))
-        self._unsaid, self._last_line = [], time.monotonic()
+        if self._pending:
+            say("  ".join(self._pending))
+        self._pending, self._last_line = [], time.monotonic()
 
 
 def _bar(share: float) -> str:

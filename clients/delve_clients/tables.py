@@ -10,7 +10,7 @@ from rich import box
 from rich.cells import cell_len
 from rich.table import Table
 
-from delve_clients import figures
+from delve_clients import phrases
 from delve_clients.terminal import console, plain, show
 from delve_games.durations import format_duration
 from delve_games.wording import count_of
@@ -38,21 +38,19 @@ def show_ratings(ratings: Ratings) -> None:
     unrated = [bot for bot in ratings.withdrawn if bot not in rated]
     has_faults = unrated or any(standing.faults for standing in ratings.standings)
     _show_standings(ratings, unrated, [*faults, *["withdrawn"] * len(unrated)] if has_faults else None)
-    edge = (
-        [f"The first seat is worth {figures.elo_interval(ratings.advantage)} Elo."]
-        if ratings.advantage
-        else []
-    )
-    _show_notes([*ratings.notes, *edge])
+    notes = list(ratings.notes)
+    if ratings.advantage:
+        notes.append(f"The first seat is worth {phrases.elo_interval(ratings.advantage)} Elo.")
+    _show_notes(notes)
     _show_luck(ratings)
 
 
 def show_summary(summary: Summary) -> None:
-    show(figures.setting(summary), "bold")
-    show(figures.extent(summary))
+    show(phrases.setting(summary), "bold")
+    show(phrases.extent(summary))
     unrated = [conduct.bot for conduct in summary.unrated]
-    _show_standings(summary.ratings, unrated, [figures.faults(conduct) for conduct in summary.conduct])
-    _show_notes([*summary.ratings.notes, *figures.edge(summary)])
+    _show_standings(summary.ratings, unrated, [phrases.faults(conduct) for conduct in summary.conduct])
+    _show_notes([*summary.ratings.notes, *phrases.edge(summary)])
     _show_luck(summary.ratings)
     if 0 < len(summary.standings) <= MAX_COLUMNS:
         _show_head_to_head(summary)
@@ -60,7 +58,7 @@ def show_summary(summary: Summary) -> None:
     _show_faults(summary)
     show(f"\nThe run is in {summary.folder}. For charts: {command_line('report', summary.folder)}")
     if summary.comparison:
-        answer, *reasons = figures.verdict(summary.comparison)
+        answer, *reasons = phrases.verdict(summary.comparison)
         show(f"\n{answer}", "bold")
         for reason in reasons:
             show(reason)
@@ -72,18 +70,17 @@ def _show_standings(ratings: Ratings, unrated: Sequence[str], faults: Sequence[s
     for standing in ratings.standings:
         place = ratings.groups[standing.group].index(standing.bot) + 1
         label = f"{_group_letter(standing.group)}{place}" if len(ratings.groups) > 1 else str(place)
-        rows.append([label, standing.bot, *figures.standing_cells(standing)])
-    rows += [["-", bot, *figures.unrated_cells()] for bot in unrated]
+        rows.append([label, standing.bot, *phrases.standing_cells(standing)])
+    rows += [["-", bot, *phrases.UNRATED_CELLS] for bot in unrated]
     if faults:
         rows = [[*row, cell] for row, cell in zip(rows, faults, strict=True)]
-    show_table(["#", "Bot", *figures.STANDING_HEADINGS, *["Faults"] * bool(faults)], rows, name_column=1)
+    headings = ["#", "Bot", *phrases.STANDING_HEADINGS]
+    show_columns([*headings, "Faults"] if faults else headings, rows, name_column=1)
 
 
 def _show_luck(ratings: Ratings) -> None:
-    if any(standing.adjusted_score is not None for standing in ratings.standings):
-        show_table(
-            ["Bot", *figures.LUCK_HEADINGS], ([s.bot, *figures.luck_cells(s)] for s in ratings.standings)
-        )
+    if rows := phrases.luck_rows(ratings.standings):
+        show_columns(phrases.LUCK_HEADINGS, rows)
 
 
 def _group_letter(group: int) -> str:
@@ -93,35 +90,24 @@ def _group_letter(group: int) -> str:
 def _show_head_to_head(summary: Summary) -> None:
     bots = [standing.bot for standing in summary.standings]
     by_name = sum(len(bot) + 3 for bot in bots) + max(map(len, bots)) < 70
+    places = 1 if by_name else 0
     headings = bots if by_name else [f"#{place}" for place in range(1, len(bots) + 1)]
-    rows = [
-        [
-            bot if by_name else f"{heading} {bot}",
-            *(
-                figures.percent(summary.head_to_head.between(bot, other), int(by_name)) or "-"
-                for other in bots
-            ),
-        ]
-        for bot, heading in zip(bots, headings, strict=True)
-    ]
-    show_table(["Score against", *headings], rows)
+    rows = []
+    for bot, heading in zip(bots, headings, strict=True):
+        scores = (phrases.percent(summary.head_to_head.between(bot, other), places) or "-" for other in bots)
+        rows.append([bot if by_name else f"{heading} {bot}", *scores])
+    show_columns(["Score against", *headings], rows)
 
 
 def _show_play(summary: Summary) -> None:
     roles = (summary.roles or ()) if summary.standings else ()
-    rows = [
-        [
-            conduct.bot,
-            *(figures.percent(score) for score in summary.seat_scores.of(conduct.bot)[: len(roles)]),
-            f"{conduct.moves:,}",
-            *(
-                format_duration(s) if conduct.moves else "-"
-                for s in (conduct.move_seconds, conduct.longest_seconds)
-            ),
-        ]
-        for conduct in summary.conduct
-    ]
-    show_table(["Bot", *(f"As {role}" for role in roles), "Moves", "Time a move", "Longest"], rows)
+    rows = []
+    for conduct in summary.conduct:
+        scores = map(phrases.percent, summary.seat_scores.of(conduct.bot)[: len(roles)])
+        seconds = conduct.move_seconds, conduct.longest_seconds
+        times = map(format_duration, seconds) if conduct.moves else ("-", "-")
+        rows.append([conduct.bot, *scores, f"{conduct.moves:,}", *times])
+    show_columns(["Bot", *(f"As {role}" for role in roles), "Moves", "Time a move", "Longest"], rows)
 
 
 def _show_faults(summary: Summary) -> None:
@@ -132,7 +118,7 @@ def _show_faults(summary: Summary) -> None:
         show(f"\n{fault.describe()}")
     for conduct in summary.conduct:
         if conduct.withdrawn_after is not None:
-            show(f"\n{figures.withdrawal(conduct)}", "bold")
+            show(f"\n{phrases.withdrawal(conduct)}", "bold")
     if len(summary.faults) > len(firsts):
         show(f"\nEvery fault is listed in {summary.folder / 'faults.txt'}.")
 
@@ -141,18 +127,15 @@ def _show_notes(notes: Sequence[str]) -> None:
     if notes:
         show()
     for note in notes:
-        show(
-            textwrap.fill(
-                note, min(console().width, _TEXT_WIDTH), break_long_words=False, break_on_hyphens=False
-            )
-        )
+        width = min(console().width, _TEXT_WIDTH)
+        show(textwrap.fill(note, width, break_long_words=False, break_on_hyphens=False))
 
 
-def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], name_column: int = 0) -> None:
-    """Prints every cell whole, at any width.
+def show_columns(headings: Sequence[str], rows: Iterable[Sequence[str]], name_column: int = 0) -> None:
+    """Prints rows under headings, with every cell whole at any terminal width.
 
-    The name column wraps between words. Columns that still do not fit go into further tables below, each of
-    which has the name column again.
+    The name column wraps between words. Columns that still do not fit are printed in further blocks below,
+    each of which repeats the name column.
     """
     columns = [[plain(cell) for cell in column] for column in zip(headings, *rows, strict=True)]
     widths = [max(cell.cell_len for cell in column) for column in columns]
@@ -171,18 +154,13 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], name_colu
 
     for part in map(sorted, parts):
         spare = max(min(console().width - width_of(part), full_name_width - widths[name_column]), 0)
-        table = Table(
-            box=box.SIMPLE_HEAD,
-            show_edge=False,
-            pad_edge=False,
-            padding=(0, 1, 0, 0),
-            width=width_of(part) + spare,
-        )
+        grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        grid.width = width_of(part) + spare
         for column in part:
             is_name = column == name_column
             justify: JustifyMethod = "left" if is_name or headings[column] == "Faults" else "right"
-            table.add_column(columns[column][0], justify=justify, no_wrap=not is_name, overflow="fold")
+            grid.add_column(columns[column][0], justify=justify, no_wrap=not is_name, overflow="fold")
         for row in zip(*(columns[column][1:] for column in part), strict=True):
-            table.add_row(*row)
+            grid.add_row(*row)
         show()
-        console().print(table, crop=False)
+        console().print(grid, crop=False)

@@ -1,4 +1,4 @@
-"""Where output goes. Users' text is never read as markup, or as a terminal's control codes."""
+"""Printing. Users' text is never interpreted as markup, or as a terminal's control codes."""
 
 from __future__ import annotations
 

@@ -21,6 +21,8 @@ __all__ = ["LANGUAGES", "Language", "new_bot"]
 
 
 class Language(NamedTuple):
+    """A starter's language, and the tools that it needs."""
+
     name: str
     title: str
     strategy: str
@@ -116,7 +118,7 @@ def _renamed(manifest: bytes, name: str) -> bytes:
 
 
 def _write(folder: Path, files: dict[str, bytes]) -> None:
-    """Only contents are copied: the installed files may be read-only, and the author's must not be."""
+    """Writes the files, or none. Modes are not copied, since the installed files may be read-only."""
     was_there = folder.exists()
     try:
         for name, content in files.items():

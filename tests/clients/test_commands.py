@@ -116,19 +116,19 @@ def test_names_come_back_unchanged_in_an_ascii_locale(awkward_run):
         {line["bot"]: line["elo"] for line in by_folder}
     )
     assert {line["bot"] for line in by_csv} == set(AWKWARD_NAMES)
-    table = delve("rate", awkward_run.folder, f"--anchor={AWKWARD_NAMES[0]}=2000", env=ASCII_LOCALE).stdout
-    assert re.search(f"{AWKWARD_NAMES[0]} +2000 ", table)
-    table = delve("rate", awkward_run.folder, env=ASCII_LOCALE | {"PYTHONUTF8": "0"}).stdout
-    assert all(name in table for name in AWKWARD_NAMES)
+    output = delve("rate", awkward_run.folder, f"--anchor={AWKWARD_NAMES[0]}=2000", env=ASCII_LOCALE).stdout
+    assert re.search(f"{AWKWARD_NAMES[0]} +2000 ", output)
+    output = delve("rate", awkward_run.folder, env=ASCII_LOCALE | {"PYTHONUTF8": "0"}).stdout
+    assert all(name in output for name in AWKWARD_NAMES)
     assert not any(row["player"].startswith("=") for row in read_rows(awkward_run.folder))
 
 
-def test_the_table_counts_faults_and_gives_a_command_that_plays_one_again(awkward_run, capsys):
+def test_the_summary_counts_faults_and_gives_a_command_that_plays_one_again(awkward_run, capsys):
     show_summary(awkward_run)
-    table, fault = capsys.readouterr().out, awkward_run.faults[0]
-    assert f"{awkward_run.ratings[fault.bot].faults} illegal" in table
-    assert f"Log: {fault.log}" in table
-    words = shlex.split(re.search("Play it again: (.*)", table)[1])[1:]
+    output, fault = capsys.readouterr().out, awkward_run.faults[0]
+    assert f"{awkward_run.ratings[fault.bot].faults} illegal" in output
+    assert f"Log: {fault.log}" in output
+    words = shlex.split(re.search("Play it again: (.*)", output)[1])[1:]
     seats = json.loads(delve(*words, "--json").stdout)["seats"]
     assert [(seat["player"], seat["problem"]) for seat in seats if seat["fault"]] == [
         (fault.bot, fault.problem)

@@ -32,6 +32,16 @@ def test_a_file_that_appears_during_the_match_is_kept_too(tmp_path):
     assert file.read_text() == "first"
 
 
+def test_a_report_of_the_first_release_is_replaced_too(awkward_run, tmp_path):
+    (path := tmp_path / "report.html").write_text(
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        '<meta http-equiv="Content-Security-Policy" '
+        """content="default-src 'none'; style-src 'unsafe-inline'"><title>An old run</title>"""
+    )
+    assert "An old run" not in write_report(awkward_run.folder, path).read_text()
+
+
 def test_a_report_replaces_an_earlier_report_but_no_other_page(awkward_run, tmp_path):
     (mine := tmp_path / "index.html").write_text("<!doctype html>mine")
     with pytest.raises(InputError, match="already there"):

@@ -67,6 +67,8 @@ def test_it_fits_a_phone(page):
 
 
 def test_a_far_bound_is_an_arrow_and_not_a_bar_of_no_width():
-    chart = range_chart([Range("random", None, None, 600, "at most 600")], Axis.around([1450, 1550], str))
+    chart = str(
+        range_chart([Range("random", None, None, 600, "at most 600")], Axis.around([1450, 1550], str))
+    )
     assert "◀" in chart
     assert 'class="bar' not in chart

@@ -12,12 +12,13 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+import filelock
+
 from delve_games.errors import DelveError
 from delve_runner.packaging.entries import read_entry
 from delve_runner.packaging.packing import pack
 from delve_runner.packaging.requirements import System
 from delve_runner.packaging.snapshot import Snapshot
-from delve_runner.processes.locks import locked
 from delve_starters import new_bot
 
 ROOT = Path(__file__).parents[2]
@@ -30,7 +31,10 @@ def built(name, *, quick=True, again=False):
     """Returns a folder that holds the starter as a league would get it. The bot has the language's name."""
     place = KEPT / ("quick" if quick else "usual") / name
     place.mkdir(parents=True, exist_ok=True)
-    with locked(place / "lock"), tempfile.TemporaryDirectory(dir=place, prefix="Zoë's ") as scratch:
+    with (
+        filelock.FileLock(place / "lock"),
+        tempfile.TemporaryDirectory(dir=place, prefix="Zoë's ") as scratch,
+    ):
         new_bot(source := Path(scratch, name), name)
         entry = read_entry(str(source))
         folder = place / entry.snapshot.digest

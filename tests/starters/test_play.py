@@ -20,23 +20,23 @@ from delve_server import Clock
 from delve_starters import LANGUAGES
 from delve_tournament import run_tournament
 from tests.starters.builds import built
-from tests.starters.stand_in import TOKEN, StandIn, close_call, unknown_turn
+from tests.starters.fake_arena import TOKEN, FakeArena, turn_to_simulate, unknown_turn
 from tests.support import needs, needs_sandbox
 
 pytestmark = pytest.mark.timeout(1800)
 COMPILED = [name for name, language in LANGUAGES.items() if language.tools]
-AT_HAND = [name for name, language in LANGUAGES.items() if not language.missing_tools()]
+BUILDABLE = [name for name, language in LANGUAGES.items() if not language.missing_tools()]
 
 
 def packed(language):
-    needs(language in AT_HAND, LANGUAGES[language].toolchain)
+    needs(language in BUILDABLE, LANGUAGES[language].toolchain)
     return built(language)
 
 
 @pytest.fixture(scope="module")
 def tournament(tmp_path_factory, shared_ray):
     """Of random and every starter that this machine can build."""
-    bots, out = [*map(packed, AT_HAND), "random"], tmp_path_factory.mktemp("run")
+    bots, out = [*map(packed, BUILDABLE), "random"], tmp_path_factory.mktemp("run")
     return run_tournament(bots, rounds=10, seed=1, workers=1, move_time=30, luck=False, out=out)
 
 
@@ -52,7 +52,7 @@ def in_a_sandbox(request):
     """Each starter's match against itself, all on one seed and within a league's limits. And their output."""
     needs_sandbox()
     sandbox = Sandbox(tools=tuple(find_toolchains()))
-    entries = (read_entry(str(packed(name))) for name in AT_HAND)
+    entries = (read_entry(str(packed(name))) for name in BUILDABLE)
     lineup = Lineup(
         configuration=load_game(request.param).configure().to_json(),
         entries=tuple(dataclasses.replace(entry, is_packed=True, sandbox=sandbox) for entry in entries),
@@ -62,13 +62,13 @@ def in_a_sandbox(request):
     )
 
     async def play():
-        fixtures = [Fixture((0, bot, 0), 3, (bot, bot)) for bot in range(len(AT_HAND))]
+        fixtures = [Fixture((0, bot, 0), 3, (bot, bot)) for bot in range(len(BUILDABLE))]
         async with open_runner(lineup) as runner:
             return await runner.play(Chunk(fixtures, {}, is_played_out=True))
 
     result = asyncio.run(play())
     matches = enumerate(sorted(result.played))
-    return {AT_HAND[bot]: (match, result.output.get(bot)) for bot, match in matches}
+    return {BUILDABLE[bot]: (match, result.output.get(bot)) for bot, match in matches}
 
 
 @pytest.mark.slow
@@ -96,9 +96,9 @@ def start_alone(bot, **variables):
 @pytest.mark.slow
 @pytest.mark.parametrize("language", COMPILED)
 def test_a_starter_that_cannot_play_says_why_in_a_line(language, server):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        nowhere = f"127.0.0.1:{deaf.getsockname()[1]}"
+    with socket.socket() as unlistening:
+        unlistening.bind(("127.0.0.1", 0))
+        nowhere = f"127.0.0.1:{unlistening.getsockname()[1]}"
         for variables, reason in [
             ({}, "DELVE_SERVER is not set"),
             ({"DELVE_SERVER": nowhere, "DELVE_TOKEN": "holds-no-seat"}, nowhere),
@@ -115,10 +115,10 @@ def test_a_starter_that_cannot_play_says_why_in_a_line(language, server):
 def test_answers_are_gathered_but_never_held_for_a_slow_turn(language):
     """The bot also meets a Unix socket, an unknown game, and a turn that ends too soon."""
     quick = [unknown_turn(number) for number in range(1, 201)]
-    with StandIn([*quick, close_call(201)]) as arena:
+    with FakeArena([*quick, turn_to_simulate(201)]) as arena:
         done = start_alone(packed(language), DELVE_SERVER=arena.target, DELVE_TOKEN=TOKEN)
     assert (done.returncode, done.stderr) == (0, "")
     assert arena.answered_during_simulate == len(quick)
-    assert [number for answers in arena.heard for number in answers.turn_ids] == list(range(1, 202))
-    assert {action for answers in arena.heard for action in answers.actions} == {5, 8}
-    assert len(arena.heard) < 50
+    assert [number for answers in arena.received for number in answers.turn_ids] == list(range(1, 202))
+    assert {action for answers in arena.received for action in answers.actions} == {5, 8}
+    assert len(arena.received) < 50

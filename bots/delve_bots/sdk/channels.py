@@ -11,11 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import grpc
+from grpc import StatusCode as Code
 
 from delve_games.errors import DelveError, InputError
 
 AUTHOR_TOKEN_PREFIX = "dlv_"
-"""Tells the token of a league's author from that of a seat."""
+"""Begins the token of a league's author, and never that of a seat."""
+CONNECTION_LOST = (Code.UNAVAILABLE, Code.CANCELLED, Code.INTERNAL)
+"""The statuses with which a call ends when its connection breaks."""
 OPTIONS = (("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000))
 NO_PROXY = ("grpc.enable_http_proxy", 0)
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
@@ -32,6 +35,8 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Server:
+    """A server's address, and the TLS settings for connecting to it."""
+
     address: str
     """HOST:PORT."""
     authority: Path | None = None
@@ -73,7 +78,9 @@ class Server:
         return context
 
     def channel(self) -> grpc.Channel:
-        options = [*OPTIONS, *_KEEPALIVE, *[NO_PROXY] * is_loopback(self.host)]
+        options = [*OPTIONS, *_KEEPALIVE]
+        if is_loopback(self.host):
+            options.append(NO_PROXY)
         if not self.uses_tls:
             return grpc.insecure_channel(self.address, options)
         return grpc.secure_channel(self.address, grpc.ssl_channel_credentials(self.roots()), options)
@@ -87,25 +94,31 @@ class Server:
             raise self.explain(error) from None
 
     def explain(self, error: grpc.RpcError) -> DelveError:
-        code, details = error.code(), error.details() or ""
-        if code is grpc.StatusCode.UNIMPLEMENTED:
-            return DelveError(
-                f"The server at {self.address} runs no league. It needs `delve serve --league DIR`."
-            )
-        if code is grpc.StatusCode.UNAVAILABLE and not details.endswith("."):
-            hint = (
-                "If its certificate is its own, give that as --ca"
-                if self.uses_tls
-                else "If it uses TLS, give --ca"
-            )
-            other = "; if it has no TLS, add --insecure" * self.uses_tls
-            return DelveError(f"Cannot reach a server at {self.address}. Is it running? {hint}{other}.")
-        wrong = code in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.NOT_FOUND)
-        return InputError(details) if wrong else DelveError(f"The server refused: {details}")
+        if self.uses_tls:
+            advice = "If its certificate is its own, give that as --ca; if it has no TLS, add --insecure."
+        else:
+            advice = "If it uses TLS, give --ca."
+        return explain_failure(error, self.address, tls_advice=advice)
+
+
+def explain_failure(error: grpc.RpcError, address: str, *, tls_advice: str = "") -> DelveError:
+    """Returns the error to show a user for a failed call to the server at `address`."""
+    details = error.details() or ""
+    match error.code():
+        case Code.UNIMPLEMENTED:
+            advice = "People play at `delve serve`, and a league needs `delve serve --league DIR`."
+            return DelveError(f"The server at {address} does not offer that service. {advice}")
+        case Code.DEADLINE_EXCEEDED:
+            return DelveError(f"No server answers at {address}. Check that, or start one with `delve serve`.")
+        case Code.UNAVAILABLE if not details.endswith("."):  # The server's own refusals are whole sentences.
+            return DelveError(f"Cannot reach a server at {address}. Is it running? {tls_advice}".strip())
+        case Code.INVALID_ARGUMENT | Code.NOT_FOUND:
+            return InputError(details)
+    return DelveError(f"The server refused: {details}")
 
 
 def _system_roots() -> bytes:
-    """Returns OpenSSL's roots. Python for macOS may come with none, and then Mozilla's stand in."""
+    """Returns OpenSSL's roots. Python for macOS may come with none, and then Mozilla's are used."""
     import certifi  # A sandbox has this module, but not certifi.
 
     paths = ssl.get_default_verify_paths()
@@ -123,7 +136,7 @@ def _certificates_in(files: Iterable[Path]) -> bytes:
 
 
 def bearer(token: str | None) -> tuple[tuple[str, str], ...]:
-    """Returns the metadata of a call."""
+    """Returns the metadata that sends a token with a call."""
     if token and not re.fullmatch(r"[!-~]+", token.strip()):
         raise InputError("A token is made of visible ASCII characters. Copy it again.")
     return (("authorization", f"Bearer {token.strip()}"),) if token else ()

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from delve_clients.commands import flags, starters
+from delve_clients.commands import flags
 from delve_clients.commands.connection import (
     CALL_SECONDS,
     USUAL,
@@ -17,13 +18,42 @@ from delve_clients.commands.connection import (
     league_at,
     required,
 )
+from delve_clients.terminal import say, show, show_json
 from delve_games.errors import DelveError
+from delve_tournament.command_line import command_line
 
 app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Make, try, connect and submit a bot.")
-app.command()(starters.new)
 
 Folder = Annotated[str, typer.Argument(metavar="DIR", help="The bot's folder.")]
 Name = Annotated[str, typer.Argument(metavar="NAME", help="One of your bots in the league.")]
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder. It names the bot.")],
+    language: Annotated[
+        str, flags.flag("--lang", "LANGUAGE", "python, go, rust, java or typescript. [default: python]")
+    ] = "python",
+) -> None:
+    """Start a bot that plays both games, with one function to edit.
+
+    \b
+    Examples:
+      delve bot new mybot
+      delve bot new mybot --lang rust
+    """
+    from delve_starters import new_bot
+
+    made = new_bot(folder, language)
+    # Without the dot, a folder called greedy would mean the built-in bot.
+    bot = folder if folder.is_absolute() or not folder.parts else f"./{folder}"
+    show(f"Made a {made.title} bot. Edit `choose` in {folder / made.strategy}, and then:\n")
+    show(f"  {command_line('bot', 'check', bot)}")
+    show(f"  {command_line('tournament', '--bot', bot, '--bot', 'greedy')}")
+    show("\nTo enter a league, with the address and the token that its organiser gives you:\n")
+    show(f"  {command_line('bot', 'submit', bot, '--server', 'HOST:PORT', '--token', 'TOKEN')}")
+    if problem := made.problem(folder):
+        say(f"\n{problem}", "yellow")
 
 
 @app.command()
@@ -52,7 +82,6 @@ def check(
     """
     from dataclasses import asdict
 
-    from delve_clients.terminal import say, show, show_json
     from delve_runner.packaging.entries import read_entry
     from delve_runner.packaging.packing import describe_left_out
     from delve_tournament.checkup import check_bot
@@ -62,11 +91,11 @@ def check(
         say(left_out)
     checkup = check_bot(bot, sandbox=sandbox, **flags.settings_of(context, "bot", "sandbox", "as_json"))
     if as_json:
-        tables = list(map(asdict, checkup.games))
-        show_json({"bot": checkup.bot, "passed": checkup.passed, "problem": checkup.problem, "games": tables})
+        games = list(map(asdict, checkup.games))
+        show_json({"bot": checkup.bot, "passed": checkup.passed, "problem": checkup.problem, "games": games})
     else:
-        for table in checkup.games:
-            show(table.describe() + (f"\nTo watch that match: {table.again}" if table.again else ""))
+        for result in checkup.games:
+            show(result.describe() + (f"\nTo watch that match: {result.again}" if result.again else ""))
         if checkup.problem:
             show(checkup.problem)
         show(f"\n{checkup.bot} {'works' if checkup.passed else 'needs mending'}.", "bold")
@@ -79,9 +108,7 @@ def run(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="A built-in bot, or a folder.")],
     token: Annotated[
         str | None,
-        typer.Option(
-            "--token", metavar="TOKEN", help="An author's in a league, or a seat's. [default: DELVE_TOKEN]"
-        ),
+        flags.flag("--token", "TOKEN", "An author's in a league, or a seat's. [default: DELVE_TOKEN]"),
     ] = None,
     server: Address = USUAL,
     authority: Authority = None,
@@ -95,19 +122,18 @@ def run(
     """
     from delve_bots.sdk.channels import AUTHOR_TOKEN_PREFIX, Server
     from delve_clients.league.remote_play import play_remotely
-    from delve_clients.terminal import say
     from delve_runner.packaging.entries import read_entry
     from delve_runner.processes.remote import run_bot
 
-    def tell(text: str) -> None:
+    def say_line(text: str) -> None:
         say(text.rstrip("\n"))
 
     entry, token = read_entry(bot), required(server, token)
     say(f"{entry.name} is joining {server}.")
     if token.startswith(AUTHOR_TOKEN_PREFIX):
-        play_remotely(entry, Server(server, authority, insecure), token, say=tell)
+        play_remotely(entry, Server(server, authority, insecure), token, say=say_line)
     else:
-        run_bot(entry, Server(server, authority, insecure), token, on_output=tell)
+        run_bot(entry, Server(server, authority, insecure), token, on_output=say_line)
 
 
 @app.command()
@@ -135,7 +161,6 @@ def submit(
     from delve_bots.sdk.channels import Server
     from delve_clients.league import display
     from delve_clients.league.submitting import submit_bot
-    from delve_clients.terminal import say, show_json
     from delve_runner.packaging.entries import read_entry
 
     entry, token = read_entry(bot, copies_private=False), required(server, token)
@@ -159,7 +184,6 @@ def retire(
     """Take one of your bots out of a league. Its history stays."""
     from delve_arena.v1.league_pb2 import RetireRequest
     from delve_bots.sdk.channels import bearer
-    from delve_clients.terminal import say
 
     with league_at(server, authority, insecure) as league:
         league.Retire(RetireRequest(bot=name), metadata=bearer(required(server, token)), timeout=CALL_SECONDS)
@@ -179,7 +203,6 @@ def log(
     from delve_arena.v1.league_pb2 import Career, GetLogRequest
     from delve_bots.sdk.channels import bearer
     from delve_clients.league import display
-    from delve_clients.terminal import show
 
     with league_at(server, authority, insecure) as league:
         request = GetLogRequest(bot=name, number=version)

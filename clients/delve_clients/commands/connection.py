@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from delve_clients.commands.flags import flag
 from delve_games.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,10 +24,7 @@ Address = Annotated[
     str, typer.Option("--server", metavar="HOST:PORT", envvar="DELVE_SERVER", help="The server.")
 ]
 Token = Annotated[
-    str | None,
-    typer.Option(
-        "--token", metavar="TOKEN", help="Yours, from the league's organiser. [default: DELVE_TOKEN]"
-    ),
+    str | None, flag("--token", "TOKEN", "Yours, from the league's organiser. [default: DELVE_TOKEN]")
 ]
 Authority = Annotated[
     Path | None,
@@ -37,9 +35,8 @@ Insecure = Annotated[bool, typer.Option("--insecure", help="Do without TLS, even
 
 def token_for(server: str | None, given: str | None) -> str | None:
     """Returns the token to send. DELVE_TOKEN belongs to the server in DELVE_SERVER, and goes to no other."""
-    return given or (
-        os.environ.get("DELVE_TOKEN") if server and server == os.environ.get("DELVE_SERVER") else None
-    )
+    is_its_server = server and server == os.environ.get("DELVE_SERVER")
+    return given or (os.environ.get("DELVE_TOKEN") if is_its_server else None)
 
 
 def required(server: str, given: str | None) -> str:

@@ -16,7 +16,7 @@ def flag(name: str, value: str | None, explanation: str) -> Any:
 
 
 Game = Annotated[str | None, flag("--game", "NAME", "The game; `delve games` lists them. [default: fortune]")]
-Players = Annotated[int | None, flag("--players", "N", "Seats at the table. [default: 2]")]
+Players = Annotated[int | None, flag("--players", "N", "Seats in each match. [default: 2]")]
 Options = Annotated[list[str] | None, flag("--option", "KEY=VALUE", "One of the game's options. Repeatable.")]
 Components = Annotated[
     Path | None, flag("--components", "FILE", "A component set in place of the game's own.")
@@ -42,9 +42,7 @@ MoveTime = Annotated[
 Bank = Annotated[str | None, flag("--bank", "TIME", "For all of a bot's moves in a match.")]
 Increment = Annotated[str | None, flag("--increment", "TIME", "Added to the bank after each move.")]
 StartTime = Annotated[str | None, flag("--start-time", "TIME", "For a bot to start and join. [default: 30s]")]
-Workers = Annotated[
-    int | None, flag("--workers", "N", "Ray actors, each using one CPU. [default: every CPU]")
-]
+Workers = Annotated[int | None, flag("--workers", "N", "Workers, each using one CPU. [default: every CPU]")]
 Batch = Annotated[int | None, flag("--batch", "N", "Matches in play at once on a worker. [default: 256]")]
 RayAddress = Annotated[str | None, flag("--ray-address", "ADDRESS", "Run on this Ray cluster, such as auto.")]
 Out = Annotated[Path | None, flag("--out", "DIR", "The run's folder. [default: a new one under runs/]")]
@@ -63,11 +61,8 @@ MatchNumber = Annotated[int | None, flag("--match", "N", "A match of the run, by
 
 def settings_of(context: typer.Context, *others: str) -> dict[str, Any]:
     """Returns the flags that were given, except for `others`, as a spec's keys."""
-    return {
-        key: value
-        for key, value in context.params.items()
-        if key not in others and value not in (None, (), [])
-    }
+    given = {key: value for key, value in context.params.items() if value not in (None, (), [])}
+    return {key: value for key, value in given.items() if key not in others}
 
 
 def check_replay_path(replay: Path | None) -> None:

@@ -10,6 +10,7 @@ import typer
 
 from delve_clients.commands import flags
 from delve_clients.commands.flags import flag
+from delve_clients.terminal import show, show_json
 
 NEW_SEEDS = 1_000_000
 """A seed that nobody chose is below this, so that it is easy to type again."""
@@ -29,22 +30,18 @@ def games(context: typer.Context, json: flags.Json = False) -> None:
     """
     if context.invoked_subcommand:
         return
-    from delve_clients.terminal import show, show_json
     from delve_games import game_names, load_game
     from delve_games.options import describe_options
 
     listed = [(game, describe_options(game)) for game in map(load_game, game_names())]
     if json:
         keys = ("name", "title", "summary", "rules_version")
-        show_json(
-            {
-                "games": [
-                    {key: getattr(game, key) for key in keys}
-                    | {"seats": list(game.seat_counts), "options": [option._asdict() for option in options]}
-                    for game, options in listed
-                ]
-            }
-        )
+        described = [
+            {key: getattr(game, key) for key in keys}
+            | {"seats": list(game.seat_counts), "options": [option._asdict() for option in options]}
+            for game, options in listed
+        ]
+        show_json({"games": described})
         return
     for game, options in listed:
         show(f"{game.name}: {game.title}, for {game.seat_counts[0]} to {game.seat_counts[-1]} seats", "bold")
@@ -76,7 +73,7 @@ def dungeon(
     options: flags.Options = None,
     components: flags.Components = None,
 ) -> None:
-    """Print a whole stocked dungeon, to play at a table.
+    """Print a whole stocked dungeon, to play on paper.
 
     \b
     Examples:

@@ -9,6 +9,7 @@ import typer
 
 from delve_clients.commands.connection import CALL_SECONDS, USUAL, Address, Authority, Insecure, league_at
 from delve_clients.commands.flags import Json, flag
+from delve_clients.terminal import say, show_json
 from delve_games.errors import InputError
 from delve_games.wording import count_of, join_words
 from delve_tournament.command_line import command_line
@@ -35,18 +36,12 @@ def _open(folder: Path) -> League:
     return League(folder)
 
 
-def _say(text: str) -> None:
-    from delve_clients.terminal import say
-
-    say(text)
-
-
 @app.command()
 def init(
     folder: Folder,
     games: Annotated[list[str] | None, flag("--game", "NAME", "Repeatable. [default: every game]")] = None,
     players: Annotated[
-        list[int] | None, flag("--players", "N", "Seats at a table. Repeatable. [default: 2]")
+        list[int] | None, flag("--players", "N", "Seats in a match. Repeatable. [default: 2]")
     ] = None,
 ) -> None:
     """Make a league, with a ladder for each game and number of seats.
@@ -57,12 +52,11 @@ def init(
     """
     from delve_hub.league import League
 
-    ladders = ", ".join(
-        ladder.name for ladder in League.create(folder, games=games or (), players=players or ()).ladders
-    )
-    _say(f"Made a league with the ladders {ladders}. Its rules are in {folder / 'league.toml'}. Next:\n")
-    _say(f"  {command_line('league', 'token', folder, 'AUTHOR')}")
-    _say(f"  {command_line('serve', '--league', folder)}")
+    league = League.create(folder, games=games or (), players=players or ())
+    ladders = ", ".join(ladder.name for ladder in league.ladders)
+    say(f"Made a league with the ladders {ladders}. Its rules are in {folder / 'league.toml'}. Next:\n")
+    say(f"  {command_line('league', 'token', folder, 'AUTHOR')}")
+    say(f"  {command_line('serve', '--league', folder)}")
 
 
 @app.command()
@@ -107,9 +101,9 @@ def _token_for_author(league: League, author: str, *, new: bool) -> None:
         issued = authors.issue_token(league, author, new=new)
         print(issued.token)
     if issued.is_new_author:
-        _say(f"Added the new author {author}.")
+        say(f"Added the new author {author}.")
     elif issued.has_replaced:
-        _say(f"This replaces {author}'s token. The old one no longer works.")
+        say(f"This replaces {author}'s token. The old one no longer works.")
     _say_rejected(issued.rejected_uploads)
 
 
@@ -123,19 +117,19 @@ def _tokens_for_roster(league: League, path: Path, columns: list[str]) -> None:
         everyone = enrol(league, roster.people)
         rows = [(e.author, e.person.email, e.token, e.person.id, e.person.team) for e in everyone if e.token]
         show_csv([("name", "email", "token", "id", "team"), *rows])
-    _say(f"Read {join_words([f'{role} from {header!r}' for role, header in roster.columns.items()])}.")
+    say(f"Read {join_words([f'{role} from {header!r}' for role, header in roster.columns.items()])}.")
     if roster.unread:
-        _say(f"Not read: {', '.join(map(repr, roster.unread))}. --column ROLE=HEADER reads a column.")
+        say(f"Not read: {', '.join(map(repr, roster.unread))}. --column ROLE=HEADER reads a column.")
     for one in everyone:
         if one.former_author not in (None, one.author):
-            _say(f"{one.former_author} is now called {one.author}.")
+            say(f"{one.former_author} is now called {one.author}.")
         elif one.token and one.author != one.person.name:
-            _say(f"{one.person.name} ({one.person.email or one.person.id}) is shown as {one.author}.")
+            say(f"{one.person.name} ({one.person.email or one.person.id}) is shown as {one.author}.")
     if namesakes := [one.author for one in everyone if one.by_name_alone]:
-        _say(f"Known already, by name alone: {', '.join(namesakes)}.")
+        say(f"Known already, by name alone: {', '.join(namesakes)}.")
     if teams := {one.person.team for one in everyone} - {""}:
-        _say(f"Recorded {count_of(len(teams), 'team')}, for the export. Each person enters their own bots.")
-    _say(f"Issued {count_of(len(rows), 'token')}. Known already: {len(everyone) - len(rows)}.")
+        say(f"Recorded {count_of(len(teams), 'team')}, for the export. Each person enters their own bots.")
+    say(f"Issued {count_of(len(rows), 'token')}. Known already: {len(everyone) - len(rows)}.")
 
 
 def _headers_by_role(columns: list[str]) -> dict[str, str]:
@@ -152,7 +146,7 @@ def _headers_by_role(columns: list[str]) -> dict[str, str]:
 
 def _say_rejected(uploads: int) -> None:
     if uploads:
-        _say(f"Rejected {count_of(uploads, 'upload')} from the old token, still waiting for a trial.")
+        say(f"Rejected {count_of(uploads, 'upload')} from the old token, still waiting for a trial.")
 
 
 @app.command()
@@ -161,9 +155,7 @@ def revoke(folder: Folder, author: Author) -> None:
     from delve_hub.league import authors
 
     _say_rejected(authors.revoke(_open(folder), author))
-    _say(
-        f"{author}'s token no longer works. For a new one: {command_line('league', 'token', folder, author)}"
-    )
+    say(f"{author}'s token no longer works. For a new one: {command_line('league', 'token', folder, author)}")
 
 
 @app.command()
@@ -174,7 +166,7 @@ def disqualify(
     from delve_hub.league import organising
 
     organising.disqualify(_open(folder), author, undo=undo)
-    _say(f"{author} is back in the league." if undo else f"{author} is disqualified. --undo reverses that.")
+    say(f"{author} is back in the league." if undo else f"{author} is disqualified. --undo reverses that.")
 
 
 @app.command()
@@ -192,28 +184,23 @@ def standings(
     """Show the standings of each ladder."""
     from delve_arena.v1 import league_pb2 as pb
     from delve_clients.league import display
-    from delve_clients.terminal import show_json
 
     if folder:
         from delve_hub.league.standings import standings
 
         league = _open(folder)
-        tables = [
-            standings(league, each, finals)
-            for each in ([league.ladder(ladder)] if ladder else league.ladders)
-        ]
+        chosen = [league.ladder(ladder)] if ladder else league.ladders
+        replies = [standings(league, each, finals) for each in chosen]
     else:
         with league_at(server, authority, insecure) as stub:
             ladders = stub.GetLeague(pb.GetLeagueRequest(), timeout=CALL_SECONDS).ladders
             names = [ladder] if ladder else [each.name for each in ladders]
-            tables = [
-                stub.GetStandings(pb.GetStandingsRequest(ladder=name, finals=finals), timeout=CALL_SECONDS)
-                for name in names
-            ]
+            requests = (pb.GetStandingsRequest(ladder=name, finals=finals) for name in names)
+            replies = [stub.GetStandings(request, timeout=CALL_SECONDS) for request in requests]
     if as_json:
-        show_json({"ladders": list(map(display.as_json, tables))})
+        show_json({"ladders": list(map(display.as_json, replies))})
     else:
-        display.show_standings(tables)
+        display.show_standings(replies)
 
 
 @app.command()
@@ -231,7 +218,6 @@ def matches(
     """List the latest matches on a league's server."""
     from delve_arena.v1 import league_pb2 as pb
     from delve_clients.league import display
-    from delve_clients.terminal import show_json
 
     author, _, name = bot.rpartition("/")
     with league_at(server, authority, insecure) as stub:
@@ -261,10 +247,8 @@ def replay(
     from delve_arena.v1.league_pb2 import GetLeagueReplayRequest
 
     with league_at(server, authority, insecure) as stub:
-        print(
-            stub.GetLeagueReplay(GetLeagueReplayRequest(match_id=match), timeout=CALL_SECONDS).replay_json,
-            end="",
-        )
+        reply = stub.GetLeagueReplay(GetLeagueReplayRequest(match_id=match), timeout=CALL_SECONDS)
+    print(reply.replay_json, end="")
 
 
 @app.command()
@@ -291,7 +275,7 @@ def close(
     from delve_hub.league import organising
 
     organising.close(_open(folder), parse_duration(budget) if budget else None)
-    _say(f"Uploads have ended. To follow the finals: {command_line('league', 'standings', folder)}")
+    say(f"Uploads have ended. To follow the finals: {command_line('league', 'standings', folder)}")
 
 
 @app.command()
@@ -306,8 +290,8 @@ def reopen(folder: Folder) -> None:
     finals = league.finals
     organising.reopen(league)
     if league.finals > finals:
-        _say(f"The finals are kept: {command_line('league', 'standings', folder, '--finals', str(finals))}")
-    _say(f"The season is open. Next: {command_line('serve', '--league', folder)}")
+        say(f"The finals are kept: {command_line('league', 'standings', folder, '--finals', str(finals))}")
+    say(f"The season is open. Next: {command_line('serve', '--league', folder)}")
 
 
 @app.command()
@@ -318,4 +302,4 @@ def backup(
     from delve_hub.league.backup import back_up
 
     back_up(_open(folder), copy)
-    _say(f"Made a verified copy. To go back to it: {command_line('serve', '--league', copy)}")
+    say(f"Made a verified copy. To go back to it: {command_line('serve', '--league', copy)}")

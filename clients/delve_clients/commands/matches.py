@@ -10,6 +10,7 @@ import typer
 
 from delve_clients.commands import flags
 from delve_clients.commands.flags import check_replay_path, flag, settings_of
+from delve_clients.terminal import say, show, show_json
 from delve_games.errors import DelveError, InputError
 from delve_games.text_files import write_new
 
@@ -48,8 +49,7 @@ def match(
       delve match --players 4 --option scrolls=true
       delve match --run runs/first --match 212
     """
-    from delve_clients.story import Storyteller, match_json
-    from delve_clients.terminal import say, show_json
+    from delve_clients.match_display import MatchPrinter, match_json
     from delve_tournament.single_match import SingleMatch
     from delve_tournament.spec import MatchSpec
 
@@ -67,10 +67,10 @@ def match(
         single = SingleMatch.of(MatchSpec.gather(None, settings))
     for warning in single.warnings:
         say(warning)
-    teller = None if json else Storyteller(single.configuration, single.seed, single.names)
-    result = single.play(teller.follow if teller else None)
-    if teller:
-        teller.conclude(result.replay)
+    printer = None if json else MatchPrinter(single.configuration, single.seed, single.names)
+    result = single.play(printer.follow if printer else None)
+    if printer:
+        printer.finish(result.replay)
     else:
         show_json(match_json(result.replay, result.problems))
     for seat, text in result.output.items():
@@ -101,8 +101,7 @@ def replay(
       delve replay runs/first --verify
       delve replay runs/first --jsonl > decisions.jsonl
     """
-    from delve_clients.story import Storyteller, match_json
-    from delve_clients.terminal import show, show_json
+    from delve_clients.match_display import MatchPrinter, match_json
     from delve_games import playback
     from delve_games.wording import count_of
 
@@ -125,7 +124,7 @@ def replay(
         elif json and not verify:
             show_json(match_json(saved, {}))
         elif not verify:
-            Storyteller(saved.configuration, saved.seed, saved.players).conclude(saved)
+            MatchPrinter(saved.configuration, saved.seed, saved.players).finish(saved)
     if verify and json:
         show_json({"verified": True, "matches": count})
     elif verify and not jsonl:
@@ -138,9 +137,7 @@ def _analyse(replay: Replay, *, as_json: bool) -> None:
     from dataclasses import asdict
 
     from delve_bots.learned.analysis import analyse
-    from delve_clients.analysis import show_analysis
-    from delve_clients.story import match_json
-    from delve_clients.terminal import show_json
+    from delve_clients.match_display import match_json, show_analysis
 
     if as_json:
         show_json(match_json(replay, {}) | asdict(analyse(replay)))

@@ -90,7 +90,6 @@ def play(
     from delve_arena.v1.arena_pb2 import Clock
     from delve_bots.sdk.channels import Server, bearer
     from delve_clients import play as client
-    from delve_clients.play.wishes import TableWishes
     from delve_games.durations import parse_duration
     from delve_games.options import parse_options
     from delve_games.seeds import parse_seed
@@ -106,7 +105,7 @@ def play(
         raise InputError(f"--pace can be {MAX_PACE_SECONDS}s at most.")
     bearer(token := token_for(server, token))
     move, total, added = (parse_duration(time or 0) for time in (move_time, bank, increment))
-    table = TableWishes(
+    table = client.TableOptions(
         game=game,
         side=side,
         character=character,
@@ -115,12 +114,12 @@ def play(
         bots=bots or (),
         challenges=challenges or (),
         friends=friends or 0,
-        options=parse_options(options or ()),
+        game_options=parse_options(options or ()),
         components=read_text(components) if components else "",
         seed="" if seed is None else str(parse_seed(seed)),
         clock=Clock(move_seconds=move, bank_seconds=total, increment_seconds=added),
     )
-    wishes = client.Wishes(
+    play_options = client.PlayOptions(
         table=table if sets_table else None,
         join=join,
         watch=watch,
@@ -132,4 +131,4 @@ def play(
         pace=seconds,
         replay=replay,
     )
-    client.play(wishes)
+    client.play(play_options)

@@ -9,6 +9,7 @@ import typer
 
 from delve_clients.commands import flags
 from delve_clients.commands.flags import flag
+from delve_clients.terminal import show, show_json
 from delve_games.errors import InputError
 
 
@@ -41,7 +42,6 @@ def rate(
     """
     import delve_tournament
     from delve_clients.tables import show_ratings
-    from delve_clients.terminal import show_json
     from delve_tournament.ratings import DEFAULT_PRIOR
 
     ratings = delve_tournament.rate(
@@ -71,7 +71,6 @@ def report(
       delve report runs/first
     """
     from delve_clients.report import write_report
-    from delve_clients.terminal import show, show_json
 
     path = write_report(folder, out)
     if json:
@@ -82,18 +81,16 @@ def report(
 
 def _parse_anchors(texts: list[str]) -> dict[str, float]:
     anchors: dict[str, float] = {}
-    for name, elo in map(_parse_anchor, texts):
+    for text in texts:
+        name, _, number = map(str.strip, text.rpartition("="))
+        problem = f"Write --anchor as BOT=ELO, such as greedy=1500, not as {text[:80]!r}."
+        try:
+            elo = float(number.replace(",", "."))
+        except ValueError:
+            raise InputError(problem) from None
+        if not name:
+            raise InputError(problem)
         if name in anchors and anchors[name] != elo:
             raise InputError(f"--anchor gives {name!r} two ratings. Remove one.")
         anchors[name] = elo
     return anchors
-
-
-def _parse_anchor(text: str) -> tuple[str, float]:
-    name, _, elo = text.rpartition("=")
-    try:
-        if name:
-            return name.strip(), float(elo.replace(",", "."))
-    except ValueError:
-        pass
-    raise InputError(f"Write --anchor as BOT=ELO, such as greedy=1500, not as {text[:80]!r}.")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from delve_clients.commands import flags
 from delve_clients.commands.flags import flag, settings_of
+from delve_clients.terminal import output_as_messages, say, show_json
 
 if TYPE_CHECKING:
     from delve_tournament import Summary
@@ -115,7 +116,6 @@ def compare(
 def _run(play: Callable[..., Summary], command: str, context: typer.Context) -> None:
     from delve_clients.progress import TerminalProgress
     from delve_clients.tables import show_summary
-    from delve_clients.terminal import output_as_messages, say, show_json
     from delve_tournament import RunInterrupted
     from delve_tournament.command_line import command_line
 
@@ -124,12 +124,10 @@ def _run(play: Callable[..., Summary], command: str, context: typer.Context) -> 
         with output_as_messages(), TerminalProgress() as progress:
             summary = play(progress=progress, **settings)
     except RunInterrupted as stop:
-        where: list[Any] = [
-            word
-            for key in ("workers", "batch", "ray_address")
-            if key in settings
-            for word in (f"--{key.replace('_', '-')}", settings[key])
-        ]
+        where = []
+        for key in ("workers", "batch", "ray_address"):
+            if key in settings:
+                where += [f"--{key.replace('_', '-')}", settings[key]]
         resume = command_line(command, "--out", stop.folder, "--resume", *where)
         say(f"{stop} To go on:\n  {resume}" if stop.has_begun else str(stop))
         raise

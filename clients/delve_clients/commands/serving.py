@@ -10,6 +10,7 @@ import typer
 
 from delve_clients.commands.connection import HOST, PORT
 from delve_clients.commands.flags import flag
+from delve_clients.terminal import output_as_messages, say
 
 
 def serve(
@@ -64,13 +65,12 @@ def serve(
       grpcurl -plaintext 127.0.0.1:50051 delve_arena.v1.Arena/ListGames
     """
     import delve_hub
-    from delve_clients.terminal import output_as_messages, say
-    from delve_clients.web import web_front
+    from delve_clients.web import web_front_end
     from delve_hub import server_log
 
     services = f"The Arena, the Lobby{', the Advisor and the League' if league else ' and the Advisor'}"
     network = delve_hub.NetworkSettings(certificate=tls_cert, key=tls_key, tokens=tokens, insecure=insecure)
-    page = web_front(host, web_port, network, on_ready=lambda at: say(f"To play in a browser, open {at}"))
+    page = web_front_end(host, web_port, network, on_ready=lambda at: say(f"To play in a browser, open {at}"))
     with os.fdopen(os.dup(1), "w") as log, output_as_messages():
         server_log.write_to(log)
         delve_hub.serve(

@@ -9,6 +9,7 @@ import typer
 
 from delve_clients.commands import flags
 from delve_clients.commands.flags import flag, settings_of
+from delve_clients.terminal import output_as_messages, show_json
 
 
 def train(
@@ -28,7 +29,7 @@ def train(
     exploring: Annotated[
         float | None, flag("--exploring", "P", "Choices made at random. [default: 0.05]")
     ] = None,
-    variety: Annotated[float | None, flag("--variety", "P", "Games at other tables. [default: 0.4]")] = None,
+    variety: Annotated[float | None, flag("--variety", "P", "Games in other setups. [default: 0.4]")] = None,
     trace: Annotated[float | None, flag("--trace", "X", "The lambda of TD(lambda). [default: 0.8]")] = None,
     rate: Annotated[float | None, flag("--rate", "X", "The first learning rate. [default: 0.002]")] = None,
     check_every: Annotated[
@@ -57,8 +58,7 @@ def train(
       delve compare learned:weights=runs/mine/weights.safetensors learned
     """
     import delve_tournament
-    from delve_clients.learning import TrainingProgress, show_training, training_json
-    from delve_clients.terminal import output_as_messages, show_json
+    from delve_clients.training_display import TrainingProgress, show_training, training_json
 
     with output_as_messages(), TrainingProgress() as progress:
         training = delve_tournament.train(on_step=progress.note, **settings_of(context, "json"))

@@ -1,4 +1,4 @@
-"""Boards for the terminal and for the table.
+"""Boards for the terminal and for printing.
 
 A game that has a board has a module here, of its name, with a function `draw`. If its dungeons can be laid
 out before play, that module also has `dungeon_text` and `dungeon_svg`. For `delve play`, the module

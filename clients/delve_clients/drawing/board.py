@@ -1,4 +1,4 @@
-"""What `delve play` asks of a game's drawing. A game that has none is played in words alone."""
+"""The interface between `delve play` and a game's drawing code."""
 
 from __future__ import annotations
 
@@ -33,13 +33,15 @@ class Choice:
     square: Point | None = None
     """Where it can be picked on the map."""
     is_listed: bool = True
-    """One that is not has a square."""
+    """A choice that is not listed is picked by its square."""
 
 
 class Scene(NamedTuple):
+    """Everything that a board is drawn from."""
+
     view: Any
     events: Sequence[Any] = ()
-    """All so far, as the game's messages."""
+    """Every event so far, as the game's messages."""
     choices: Sequence[Choice] = ()
     focus: Choice | None = None
     """The choice that the person is looking at."""
@@ -50,23 +52,23 @@ def capitalised(text: str) -> str:
 
 
 def gauge(share: float, cells: int, style: str) -> Text:
-    """Is empty or full only when the share is."""
+    """Returns a bar of `cells` characters, which is empty or full only if `share` is exactly 0 or 1."""
     filled = round(share * cells) if share in (0, 1) else min(max(round(share * cells), 1), cells - 1)
     return Text.assemble(("■" * filled, style), ("□" * (cells - filled), "dim"))
 
 
 class Board:
-    """One match, as one seat sees it. A spectator's seat is None."""
+    """A renderer of one match for one seat, or for a spectator (None). This base class shows only text."""
 
     def __init__(self, configuration: Configuration, names: Sequence[str], seat: int | None) -> None:
         self.configuration, self.names, self.seat = configuration, names, seat
 
     def line(self, event: Any, text: str) -> Line:
-        """Places the server's words for an event in the story."""
+        """Returns the server's text for an event, marked as a heading or a detail where it is one."""
         return Line(text)
 
     def pause(self, event: Any) -> float:
-        """Returns how long an event takes to grasp, where a usual move is 1."""
+        """Returns how long to show an event, where a usual move is 1."""
         return 1.0
 
     def advance(self, view: Any, event: Any) -> Any:
@@ -82,18 +84,18 @@ class Board:
         return Group()
 
     def in_full(self, scene: Scene) -> RenderableType:
-        """Shows all that there is to know, at any length."""
+        """Draws everything that the seat can see, at any length."""
         return Text("\n".join(self.sentences(scene.view, in_full=True)))
 
     def sentences(self, view: Any, *, in_full: bool = False) -> list[str]:
-        """Tells the position, to someone who cannot see it."""
+        """Describes the position in words, for plain mode."""
         return []
 
     def question(self, view: Any) -> str:
         return "Your move"
 
     def tip(self, view: Any) -> str:
-        """Tells a newcomer what is at stake in a decision, where the choices leave room."""
+        """Returns advice for a newcomer about this decision, shown if there is room."""
         return ""
 
     def choices(self, view: Any, offers: Sequence[Offer]) -> list[Choice]:

@@ -19,22 +19,22 @@ CARD_WIDTH, PANEL_HEIGHT = 29, 5
 STATUSES = {pb.FortunePlayer.STATUS_STASHED: "stashed", pb.FortunePlayer.STATUS_FLED: "fled"}
 
 
-class Trade(NamedTuple):
-    """A companion, and what it deals with at one stroke. They share a colour."""
+class Companion(NamedTuple):
+    """A class of companion, and the enemy that it clears in one action. The two share a colour."""
 
     companion: str
     field: str
     style: str
-    prey: str = ""
+    enemy: str = ""
     icon: str = ""
 
 
-TRADES = (
-    Trade("fighter", "fighters", "green", "goblins", "G"),
-    Trade("mage", "mages", "bright_blue", "oozes", "O"),
-    Trade("cleric", "clerics", "cyan", "skeletons", "S"),
-    Trade("thief", "thieves", "yellow", "chests", "■"),
-    Trade("champion", "champions", "magenta"),
+COMPANIONS = (
+    Companion("fighter", "fighters", "green", "goblins", "G"),
+    Companion("mage", "mages", "bright_blue", "oozes", "O"),
+    Companion("cleric", "clerics", "cyan", "skeletons", "S"),
+    Companion("thief", "thieves", "yellow", "chests", "■"),
+    Companion("champion", "champions", "magenta"),
 )
 """In the order of FortuneCompanion."""
 _DRAGON = (r" /\/\    __/\_   ", r"/    \  /  o _>~≈", r"\/\/\ \/  /^^    ", r" <~~\____/       ")
@@ -42,10 +42,9 @@ _PURSE = (r"    \~~/         ", r"    /  \  $      ", r"   ( $$ )  $     ", r"  
 
 
 def draw(view: pb.FortuneView, configuration: Configuration, names: Sequence[str]) -> RenderableType:
-    """A line for each player."""
+    """Returns a line for each player."""
     components = components_message(configuration.components)
-    sheets = (PlayerBoard(view, components, seat, name) for seat, name in enumerate(names))
-    return Group(*(sheet.line() for sheet in sheets))
+    return Group(*(PlayerBoard(view, components, seat, name).line() for seat, name in enumerate(names)))
 
 
 class PlayerBoard:
@@ -60,12 +59,10 @@ class PlayerBoard:
     def panel(self, width: int) -> Panel:
         player = self.player
         if self._is_over:
-            lines = [self._coins(), self._gems(), self._score()]
+            lines = [self._coins(), self._gems(), Text(count_of(player.points, "point"), "bold")]
         else:
-            dragons = Text.assemble(
-                "  Dragons ", ("▲" * player.dragons, "bold red") if player.dragons else "0"
-            )
-            lines = [self._party(), Text.assemble(self._bags(), dragons), self._progress()]
+            dragons = ("▲" * player.dragons, "bold red") if player.dragons else "0"
+            lines = [self._party(), Text.assemble(self._bags(), "  Dragons ", dragons), self._progress()]
         for line in lines:
             line.truncate(width - 4, overflow="ellipsis")
         has_ability = player.level == len(self.character.parties) and not self._is_over
@@ -79,31 +76,30 @@ class PlayerBoard:
         )
 
     def line(self) -> Text:
-        return Text.assemble(
-            self.brief(58)[0], (f" level {self.player.level}, depth {self.player.depth}", "dim")
-        )
+        progress = f" level {self.player.level}, depth {self.player.depth}"
+        return Text.assemble(self.brief(58)[0], (progress, "dim"))
 
     def brief(self, width: int) -> list[Text]:
-        """The first of these two lines can stand alone."""
+        """Returns a two-line summary, whose first line can stand alone."""
         player = self.player
         if self._is_over:
-            figures = Text(f"{count_of(player.points, 'point'):10}", "bold")
+            holdings = Text(f"{count_of(player.points, 'point'):10}", "bold")
             more = Text.assemble(self._coins(), "  ", self._gems())
         else:
             pouch = STATUSES.get(player.status) or f"pouch {player.pouch}"
-            figures = Text(f"{pouch:8} satchel {player.satchel:<2} ", "yellow")
-            figures.append(f"{'▲' * min(player.dragons, 2):2}", "bold red")
+            holdings = Text(f"{pouch:8} satchel {player.satchel:<2} ", "yellow")
+            holdings.append(f"{'▲' * min(player.dragons, 2):2}", "bold red")
             more = Text(f"Level {player.level}, depth {player.depth}  ", "dim")
             if player.status not in STATUSES:
                 more = Text.assemble((f"L{player.level} D{player.depth} ", "dim"), self._party())
-        first = self._title(min(width - 1 - figures.cell_len, 32), pad=True)
-        lines = [Text.assemble(first, " ", figures), Text.assemble("  ", more)]
+        first = self._title(min(width - 1 - holdings.cell_len, 32), pad=True)
+        lines = [Text.assemble(first, " ", holdings), Text.assemble("  ", more)]
         for line in lines:
             line.truncate(width, overflow="ellipsis")
         return lines
 
     def _title(self, width: int, *, pad: bool = False) -> Text:
-        mark = "► " if self._is_moving else "  " * pad
+        mark = "► " if self._is_moving else "  " if pad else ""
         title = Text.assemble((mark + self.name, "not dim bold"), (f", {self.character.name}", "not dim"))
         title.truncate(width, overflow="ellipsis", pad=pad)
         return title
@@ -112,21 +108,17 @@ class PlayerBoard:
         if status := STATUSES.get(self.player.status):
             return Text(f"Has {status}, and waits for the next delve", "dim")
         whole, members = self.character.parties[self.player.level - 1], []
-        for trade in TRADES:
-            if count := getattr(whole, trade.field):
-                ready = getattr(self.player.ready, trade.field)
-                text = f"{trade.companion.capitalize()} {'●' * ready}{'○' * (count - ready)}"
-                members.append(Text(text, trade.style if ready else "dim"))
+        for kind in COMPANIONS:
+            if count := getattr(whole, kind.field):
+                ready = getattr(self.player.ready, kind.field)
+                text = f"{kind.companion.capitalize()} {'●' * ready}{'○' * (count - ready)}"
+                members.append(Text(text, kind.style if ready else "dim"))
         return Text(" " if len(members) > 3 else "   ").join(members)
 
     def _bags(self) -> Text:
         pouch = self.player.pouch
-        return Text.assemble(
-            "Pouch ",
-            (f"{pouch:<2} {'$' * min(pouch, 9):9}", "bold yellow"),
-            " Satchel ",
-            (f"{self.player.satchel:<2}", "bold yellow"),
-        )
+        coins, satchel = f"{pouch:<2} {'$' * min(pouch, 9):9}", f"{self.player.satchel:<2}"
+        return Text.assemble("Pouch ", (coins, "bold yellow"), " Satchel ", (satchel, "bold yellow"))
 
     def _progress(self) -> Text:
         player, costs, stairs = self.player, self.character.level_costs, self.character.stairs_needed
@@ -152,50 +144,43 @@ class PlayerBoard:
             (f"◆ {count_of(rubies, 'ruby')}", "red"), "  ", (f"◆ {count_of(emeralds, 'emerald')}", "green")
         )
 
-    def _score(self) -> Text:
-        return Text(count_of(self.player.points, "point"), "bold")
-
 
 def card_panel(card: pb.FortuneCard | None, depth: int, owner: str) -> Panel:
-    """`depth` is the row to mark."""
+    """Draws a card with the row at `depth` marked, or the deck if there is no card."""
     if card is None:
         back = Text("\n".join(("◇ ◆ " * 7)[2 * (row % 2) :][: CARD_WIDTH - 4] for row in range(5)), "dim")
         return Panel(back, title="The deck", width=CARD_WIDTH, border_style="dim")
     if card.kind == pb.FortuneCard.KIND_DRAGON:
-        trade = TRADES[card.weakness - 1]
-        caption = Text.assemble("Weak to a ", (trade.companion, f"bold {trade.style}"))
+        kind = COMPANIONS[card.weakness - 1]
+        caption = Text.assemble("Weak to a ", (kind.companion, f"bold {kind.style}"))
         lines, style = [*_art(_DRAGON, "DRAGON", "bold red"), caption], "red"
     elif card.kind == pb.FortuneCard.KIND_PILFER:
         lines, style = [*_art(_PURSE, "PILFER", "bold yellow"), Text("Steal from a rival")], "yellow"
     else:
         lines, style = [_row(row, at, at == depth) for at, row in enumerate(card.rows, 1)], "none"
-    extras = [count_of(card.stairs, "stair")] * (card.stairs > 0) + ["scroll"] * card.scroll
-    return Panel(
-        Group(*lines),
-        title=Text(owner),
-        subtitle=Text(", ".join(extras)) if extras else None,
-        width=CARD_WIDTH,
-        border_style=style,
-    )
+    stairs, scroll = count_of(card.stairs, "stair") if card.stairs else "", "scroll" if card.scroll else ""
+    extras = ", ".join(filter(None, [stairs, scroll]))
+    subtitle = Text(extras) if extras else None
+    return Panel(Group(*lines), title=Text(owner), subtitle=subtitle, width=CARD_WIDTH, border_style=style)
 
 
-def crib() -> list[Text]:
+def icon_key() -> list[Text]:
     """Says what the icons of a card are, and who is best against each."""
     lines = [
-        Text.assemble(" ", (f"{trade.icon} {trade.prey}", trade.style), (f": {trade.companion}", "dim"))
-        for trade in TRADES
-        if trade.prey
+        Text.assemble(" ", (f"{kind.icon} {kind.enemy}", kind.style), (f": {kind.companion}", "dim"))
+        for kind in COMPANIONS
+        if kind.enemy
     ]
     lines[-1].append("   $ token", "yellow")
     return lines
 
 
 def _art(rows: Sequence[str], word: str, style: str) -> list[Text]:
-    return [Text(f"{row} {word * (at == 2)}", style) for at, row in enumerate(rows)]
+    return [Text(f"{row} {word if at == 2 else ''}", style) for at, row in enumerate(rows)]
 
 
 def _row(row: pb.FortuneRow, depth: int, is_marked: bool) -> Text:
-    icons = [Text(trade.icon, trade.style) for trade in TRADES[:3] for _ in range(getattr(row, trade.prey))]
+    icons = [Text(kind.icon, kind.style) for kind in COMPANIONS[:3] for _ in range(getattr(row, kind.enemy))]
     icons += [Text(icon, "yellow") for icon in "$" * row.loot + "■" * row.chests]
     if len(icons) > 10:
         icons = [Text().join(run) for _, run in itertools.groupby(icons, key=str)]

@@ -1,4 +1,4 @@
-"""Dungeon of Fortune, for a person who plays it."""
+"""Dungeon of Fortune's board for `delve play`."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from delve_arena.v1 import fortune_pb2 as pb
 from delve_clients.drawing.board import Board, Choice, Offer, Scene, capitalised, gauge
 from delve_clients.drawing.fortune import (
     CARD_WIDTH,
+    COMPANIONS,
     PANEL_HEIGHT,
     STATUSES,
-    TRADES,
     PlayerBoard,
     card_panel,
-    crib,
+    icon_key,
 )
-from delve_clients.figures import percent
+from delve_clients.phrases import percent
 from delve_games.fortune import story
 from delve_games.fortune.config import components_message
 from delve_games.game import Line
@@ -60,6 +60,8 @@ _NOTES = {
 
 
 class FortuneBoard(Board):
+    """The Board of Dungeon of Fortune."""
+
     @functools.cached_property
     def _components(self) -> pb.FortuneComponents:
         return components_message(self.configuration.components)
@@ -83,19 +85,18 @@ class FortuneBoard(Board):
         grid.add_column(width=left)
         grid.add_column(width=CARD_WIDTH)
         boards = Group(*self._boards(scene.view, left, height - 1), self._risk(scene.view))
-        grid.add_row(boards, Group(self._card(scene), *crib()))
+        grid.add_row(boards, Group(self._card(scene), *icon_key()))
         return grid
 
     def _boards(self, view: View, width: int, height: int) -> list[RenderableType]:
-        """The viewer's comes first. The others shrink until all fit."""
-        seats = sorted(
-            range(len(view.players)), key=lambda seat: (seat - (self.seat or 0)) % len(view.players)
-        )
+        """Returns the players' boards, the viewer's first. The others are shortened until all fit."""
+        count = len(view.players)
+        seats = [((self.seat or 0) + offset) % count for offset in range(count)]
         own, *others = (PlayerBoard(view, self._components, seat, self._name(seat)) for seat in seats)
         each = (height - PANEL_HEIGHT) // len(others)
         if each >= PANEL_HEIGHT:
-            return [sheet.panel(width) for sheet in (own, *others)]
-        return [own.panel(width), *(line for sheet in others for line in sheet.brief(width)[: max(each, 1)])]
+            return [board.panel(width) for board in (own, *others)]
+        return [own.panel(width), *(line for board in others for line in board.brief(width)[: max(each, 1)])]
 
     def _name(self, seat: int) -> str:
         return f"You ({self.names[seat]})" if seat == self.seat else self.names[seat]
@@ -111,7 +112,7 @@ class FortuneBoard(Board):
         )
 
     def _card(self, scene: Scene) -> RenderableType:
-        """A card that needed no decision is in no view, so it is taken from the events."""
+        """Draws the latest card. It comes from the events, since no view has one that needed no decision."""
         for event in reversed(scene.events):
             if event.kind == Event.KIND_DELVE:
                 break
@@ -124,31 +125,32 @@ class FortuneBoard(Board):
         return card_panel(None, 0, "")
 
     def sentences(self, view: View, *, in_full: bool = False) -> list[str]:
-        told = [f"The supply has {count_of(view.supply, 'token')} left."]
+        sentences = [f"The supply has {count_of(view.supply, 'token')} left."]
         for seat, player in enumerate(view.players):
             if in_full or seat == self.seat:
-                told += self._player_in_full(seat, player, with_ability=in_full)
+                sentences += self._player_in_full(seat, player, with_ability=in_full)
             else:
-                told.append(f"{self._name(seat)}: {_holdings(player)}.")
+                sentences.append(f"{self._name(seat)}: {_holdings(player)}.")
         if left := _row_text(view.remaining):
-            told.append(f"Still on the card: {left}.")
-        return told
+            sentences.append(f"Still on the card: {left}.")
+        return sentences
 
     def _player_in_full(self, seat: int, player: pb.FortunePlayer, *, with_ability: bool) -> list[str]:
         character = self._components.characters[player.character]
-        told = [
+        sentences = [
             f"{self._name(seat)}, the {character.name}, level {player.level}, at depth {player.depth}: "
             f"{_holdings(player)}. {player.banked_experience} experience is banked."
         ]
         if player.status == pb.FortunePlayer.STATUS_DELVING:
-            counts = {trade.companion: getattr(player.ready, trade.field) for trade in TRADES}
+            counts = {kind.companion: getattr(player.ready, kind.field) for kind in COMPANIONS}
             ready = join_words([one_or_more(count, name) for name, count in counts.items() if count])
-            told.append(
+            sentences.append(
                 f"Ready: {ready or 'nobody'}. Met in this delve: {count_of(player.dragons, 'dragon')} and "
                 f"{count_of(player.stairs, 'stair')}."
             )
-        ability = f"The ability at level {len(character.parties)}: {character.ability.text}."
-        return told + [ability] * with_ability
+        if with_ability:
+            sentences.append(f"The ability at level {len(character.parties)}: {character.ability.text}.")
+        return sentences
 
     def question(self, view: View) -> str:
         return _QUESTIONS[view.phase]
@@ -168,8 +170,8 @@ class FortuneBoard(Board):
 
     def _words(self, view: View, offer: Offer) -> tuple[str, str]:
         action, player, text = offer.details, view.players[view.mover], capitalised(offer.label)
-        trade = TRADES[action.companions[0] - 1 if action.companions else 0]
-        who, strength = trade.companion.capitalize(), f"is best at {trade.prey or 'everything'}"
+        kind = COMPANIONS[action.companions[0] - 1 if action.companions else 0]
+        who, strength = kind.companion.capitalize(), f"is best at {kind.enemy or 'everything'}"
         match action.kind:
             case Action.KIND_SEEK:
                 return text, f"draw a card: {percent(view.flee_chance, 0)} risk of fleeing"
@@ -177,10 +179,8 @@ class FortuneBoard(Board):
                 gains = f"{count_of(player.pouch, 'token')} and {player.fresh_experience} xp"
                 return text, f"leave, and keep {gains}"
             case Action.KIND_FIGHT:
-                return (
-                    f"{who} beats {one_or_more(action.count, TRADES[action.monster - 1].prey[:-1])}",
-                    strength,
-                )
+                monsters = one_or_more(action.count, COMPANIONS[action.monster - 1].enemy[:-1])
+                return f"{who} beats {monsters}", strength
             case Action.KIND_OPEN:
                 return f"{who} opens {one_or_more(action.count, 'chest')}", f"a token for each; {strength}"
             case Action.KIND_PILFER:
@@ -198,7 +198,7 @@ def _holdings(player: pb.FortunePlayer) -> str:
 
 
 def _row_text(row: pb.FortuneRow) -> str:
-    counts = {trade.prey[:-1]: getattr(row, trade.prey) for trade in TRADES if trade.prey}
+    counts = {kind.enemy[:-1]: getattr(row, kind.enemy) for kind in COMPANIONS if kind.enemy}
     counts["loose token"] = row.loot
     return join_words([one_or_more(count, noun) for noun, count in counts.items() if count])
 

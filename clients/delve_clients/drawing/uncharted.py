@@ -48,12 +48,12 @@ SIGNS = {
 
 
 def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[str]) -> RenderableType:
-    """A figure is its letter, its facing and any wounds. A map too wide to fit is cut down to the party."""
-    table = table_of(configuration)
-    cells = cells_of(view, table)
+    """Draws the map, cut to the party if too wide. A figure shows its letter, its facing and any wounds."""
+    ruleset = table_of(configuration)
+    cells = cells_of(view, ruleset)
     columns = extent(cells)[0]
     width = 3 if AXIS_WIDTH + 3 * len(columns) <= COLUMNS else 2
-    room = (COLUMNS - AXIS_WIDTH) // width - (width == 2)
+    room = (COLUMNS - AXIS_WIDTH) // width - (1 if width == 2 else 0)
     party = [figure.square.x for figure in view.figures if figure.role == pb.UNCHARTED_ROLE_HERO]
     first = max(0, min((min(party) + max(party) - room) // 2 - columns.start, len(columns) - room))
     lines = [Text.assemble(*line, no_wrap=True) for line in grid_lines(cells, columns[first:][:room], width)]
@@ -61,50 +61,52 @@ def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[s
         line.rstrip()
     shown = {cell.text[0] for cell in cells.values()}
     key = "  ".join(f"{sign} {meaning}" for sign, meaning in SIGNS.items() if sign in shown)
-    return Group(*lines, Text(key, "dim"), *_legend(view, table, names))
+    return Group(*lines, Text(key, "dim"), *_legend(view, ruleset, names))
 
 
-def cells_of(view: pb.UnchartedView, table: Table) -> dict[Point, Cell]:
+def cells_of(view: pb.UnchartedView, ruleset: Table) -> dict[Point, Cell]:
     cells = {point: TERRAIN_CELLS[terrain] for point, terrain in terrain_of(view).items()}
     marks = [(pile.square, Cell("%", "white")) for pile in view.bones]
     marks += [(square, Cell("?", "bold red")) for zone in view.zones for square in zone.counters]
     marks += [(lock.squares[0], Cell("$", "bold yellow")) for lock in view.locks if lock.id >= CHEST]
     for figure in view.figures:
-        text = f"{table.marks[figure.id]}{ARROWS[figure.facing - 1]}{figure.wounds or ''}"
+        text = f"{ruleset.marks[figure.id]}{ARROWS[figure.facing - 1]}{figure.wounds or ''}"
         is_active = view.HasField("active") and view.active == figure.id
-        marks.append((figure.square, Cell(text, STYLES[figure.role] + " reverse" * is_active)))
+        marks.append((figure.square, Cell(text, STYLES[figure.role] + (" reverse" if is_active else ""))))
     return cells | {(square.x, square.y): cell for square, cell in marks}
 
 
-def _legend(view: pb.UnchartedView, table: Table, names: Sequence[str]) -> Iterator[Text]:
+def _legend(view: pb.UnchartedView, ruleset: Table, names: Sequence[str]) -> Iterator[Text]:
     for is_hero in (True, False):
         side = [figure for figure in view.figures if (figure.role == pb.UNCHARTED_ROLE_HERO) == is_hero]
-        yield from _packed(_entry(figure, table, names) for figure in side)
-    yield from map(Text, locks_known(view, table))
-    yield Text(progress(view, table))
+        yield from _packed(_entry(figure, ruleset, names) for figure in side)
+    yield from map(Text, locks_known(view, ruleset))
+    yield Text(progress(view, ruleset))
     if view.goal and not view.ending:
-        yield Text(f"Goal: {goal_text(table, view.goal)}")
+        yield Text(f"Goal: {goal_text(ruleset, view.goal)}")
     if view.hand:
-        yield Text(f"Hand: {join_words([table.components.command_cards[card].name for card in view.hand])}")
+        yield Text(f"Hand: {join_words([ruleset.components.command_cards[card].name for card in view.hand])}")
 
 
-def locks_known(view: pb.UnchartedView, table: Table) -> Iterator[str]:
+def locks_known(view: pb.UnchartedView, ruleset: Table) -> Iterator[str]:
     for lock in view.locks:
         if lock.HasField("card"):
-            card = table.components.events[lock.card]
+            card = ruleset.components.events[lock.card]
             armed = card if lock.trap_dice else card.model_copy(update={"lock_trap": None})
-            yield f"{target_name(table, lock.id).capitalize()}: {lock_text(table, armed)}"
+            yield f"{target_name(ruleset, lock.id).capitalize()}: {lock_text(ruleset, armed)}"
 
 
-def _entry(figure: pb.UnchartedFigure, table: Table, names: Sequence[str]) -> Text:
-    name = table.profiles[figure.kind].name
-    if figure.role == pb.UNCHARTED_ROLE_HERO and table.hero_seats > 1:
-        name += f" ({names[figure.id % table.hero_seats]})"
+def _entry(figure: pb.UnchartedFigure, ruleset: Table, names: Sequence[str]) -> Text:
+    name = ruleset.profiles[figure.kind].name
+    if figure.role == pb.UNCHARTED_ROLE_HERO and ruleset.hero_seats > 1:
+        name += f" ({names[figure.id % ruleset.hero_seats]})"
     notes = [count_of(figure.wounds, "wound")] if figure.wounds else []
-    notes += ["crippled" if figure.wounds == FATAL else "injured"] * (figure.wounds >= INJURED)
-    notes += ["feat used"] * figure.feat_used
-    notes += [table.components.treasures[treasure].name for treasure in figure.treasures]
-    mark = table.marks[figure.id], STYLES[figure.role]
+    if figure.wounds >= INJURED:
+        notes.append("crippled" if figure.wounds == FATAL else "injured")
+    if figure.feat_used:
+        notes.append("feat used")
+    notes += [ruleset.components.treasures[treasure].name for treasure in figure.treasures]
+    mark = ruleset.marks[figure.id], STYLES[figure.role]
     return Text.assemble(mark, f" {name}", f": {', '.join(notes)}" if notes else "")
 
 
@@ -119,11 +121,11 @@ def _packed(entries: Iterable[Text]) -> list[Text]:
     return lines
 
 
-def progress(view: pb.UnchartedView, table: Table) -> str:
+def progress(view: pb.UnchartedView, ruleset: Table) -> str:
     facts = [
         f"Round {view.round} of {view.last_round}" if view.round else "Setting up",
-        f"zone {len(view.zones) - 1} of {table.options.zones}",
+        f"zone {len(view.zones) - 1} of {ruleset.options.zones}",
         f"{view.enemies_felled} felled",
         f"{count_of(view.chests_opened, 'chest')} opened",
     ]
-    return ", ".join(facts if table.invisible else [*facts, count_of(view.hand_size, "Command card")])
+    return ", ".join(facts if ruleset.invisible else [*facts, count_of(view.hand_size, "Command card")])

@@ -1,4 +1,4 @@
-"""Uncharted Dungeons, for a person who plays it."""
+"""Uncharted Dungeons' board for `delve play`."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from rich.text import Text
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_clients.drawing.board import Board, Choice, Offer, Scene, capitalised, gauge
 from delve_clients.drawing.uncharted import draw, locks_known, progress
-from delve_clients.drawing.uncharted_choices import Chooser, card_text
-from delve_clients.drawing.uncharted_window import DICE_HEIGHT, dice, map_lines, roster
+from delve_clients.drawing.uncharted_choices import ViewText, card_text
+from delve_clients.drawing.uncharted_window import dice, map_lines, roster
 from delve_games.game import Line
 from delve_games.uncharted import story
 from delve_games.uncharted.catalogue import components_message
@@ -51,25 +51,27 @@ _QUESTIONS = {
 
 
 class UnchartedBoard(Board):
+    """The Board of Uncharted Dungeons."""
+
     @functools.cached_property
-    def _table(self) -> Table:
+    def _ruleset(self) -> Table:
         return table_of(self.configuration)
 
     @functools.cached_property
     def _components(self) -> pb.UnchartedComponents:
-        return components_message(self._table)
+        return components_message(self._ruleset)
 
-    def _chooser(self, view: View) -> Chooser:
-        return Chooser(self._table, self._components, view)
+    def _words_for(self, view: View) -> ViewText:
+        return ViewText(self._ruleset, self._components, view)
 
     def line(self, event: Event, text: str) -> Line:
-        return story.tell(self._table, event, self.names)._replace(text=text)
+        return story.tell(self._ruleset, event, self.names)._replace(text=text)
 
     def pause(self, event: Event) -> float:
         return _PAUSES.get(event.kind, 0.25)
 
     def advance(self, view: View, event: Event) -> View:
-        """The Invisible Overlord's whole turn comes between two views, and would be over in a blink."""
+        """Moves and wounds figures event by event, since the Invisible Overlord's turn has no views."""
         after = View()
         after.CopyFrom(view)
         for figure in after.figures:
@@ -85,16 +87,16 @@ class UnchartedBoard(Board):
     def headline(self, view: View) -> Text:
         left = 1 - max(view.round - 1, 0) / view.last_round
         return Text.assemble(
-            f"Zone {len(view.zones) - 1} of {self._table.options.zones}   Time ",
+            f"Zone {len(view.zones) - 1} of {self._ruleset.options.zones}   Time ",
             gauge(left, 12, "green" if left > 0.34 else "red"),
             f" round {max(view.round, 1)} of {view.last_round}",
         )
 
     def picture(self, scene: Scene, width: int, height: int) -> RenderableType:
         rows, left = min(height - 2, MAX_MAP_HEIGHT), width - SIDE_WIDTH - 1
-        squares, key = map_lines(scene, self._table, left, rows)
-        rolled = dice(scene.events, self._table, SIDE_WIDTH)
-        figures = roster(scene, self._table, self.names, SIDE_WIDTH, rows - DICE_HEIGHT * bool(rolled))
+        squares, key = map_lines(scene, self._ruleset, left, rows)
+        rolled = dice(scene.events, self._ruleset, SIDE_WIDTH)
+        figures = roster(scene, self._ruleset, self.names, SIDE_WIDTH, rows - len(rolled))
         gap = [Text()] * min(rows - len(figures) - len(rolled), 1)
         grid = Grid.grid(padding=(0, 1))
         grid.add_column(width=left, no_wrap=True)
@@ -113,7 +115,7 @@ class UnchartedBoard(Board):
             }
             so_far = f" ({counts[view.goal]} so far)" if view.goal in counts else ""
             whose = "The goal" if view.ending else "Secret goal"
-            return f"{whose}: {story.goal_text(self._table, view.goal)}{so_far}."
+            return f"{whose}: {story.goal_text(self._ruleset, view.goal)}{so_far}."
         if self.seat is None:
             return "The heroes' goal is a secret."
         hand = join_words([self._components.command_cards[card].name for card in view.hand])
@@ -125,58 +127,51 @@ class UnchartedBoard(Board):
         return Group(draw(view, self.configuration, self.names), Text("\n".join(["", *facts])))
 
     def sentences(self, view: View, *, in_full: bool = False) -> list[str]:
-        chooser = self._chooser(view)
-        told = [f"{progress(view, self._table)}.", self._secret(view)]
+        words = self._words_for(view)
+        sentences = [f"{progress(view, self._ruleset)}.", self._secret(view)]
         if in_full or not view.HasField("active"):
-            told += [self._figure_text(view, figure, in_full=in_full) for figure in view.figures]
-            told += [
-                f"{capitalised(chooser.name(k.id))} is shut, at {square_text(k.squares[0])}."
-                for k in view.locks
-            ]
+            sentences += [self._figure_text(view, figure, in_full=in_full) for figure in view.figures]
+            for lock in view.locks:
+                name = capitalised(words.name(lock.id))
+                sentences.append(f"{name} is shut, at {square_text(lock.squares[0])}.")
         else:
             (active,) = (figure for figure in view.figures if figure.id == view.active)
-            told = [self._figure_text(view, active, in_full=False)]
+            sentences = [self._figure_text(view, active, in_full=False)]
             for figure in view.figures:
                 if (figure.role == pb.UNCHARTED_ROLE_HERO) != (active.role == pb.UNCHARTED_ROLE_HERO):
-                    told.append(
-                        f"{capitalised(chooser.name(figure.id))} is {_way(active.square, figure.square)}."
-                    )
+                    way = offset_text(figure.square.x - active.square.x, figure.square.y - active.square.y)
+                    sentences.append(f"{capitalised(words.name(figure.id))} is {way}.")
         if not in_full:
-            return told
+            return sentences
         counters = [square_text(square) for zone in view.zones for square in zone.counters]
-        for noun, places in (
-            ("Trap counters", counters),
-            ("Bones", [square_text(p.square) for p in view.bones]),
-        ):
-            told += [f"{noun} lie at {join_words(places)}."] if places else []
-        told += [f"{lock}." for lock in locks_known(view, self._table)]
-        return [*told, *self._hand(view), "A square is (x, y): x grows to the east, and y to the south."]
+        bones = [square_text(pile.square) for pile in view.bones]
+        places = {"Trap counters": counters, "Bones": bones}
+        sentences += [f"{noun} lie at {join_words(squares)}." for noun, squares in places.items() if squares]
+        sentences += [f"{lock}." for lock in locks_known(view, self._ruleset)]
+        return [*sentences, *self._hand(view), "A square is (x, y): x grows to the east, and y to the south."]
 
     def _hand(self, view: View) -> list[str]:
         cards = (self._components.command_cards[card] for card in dict.fromkeys(view.hand))
         return [f"{card.name}: {card_text(card)}." for card in cards]
 
     def _figure_text(self, view: View, figure: pb.UnchartedFigure, *, in_full: bool) -> str:
-        chooser, specs = self._chooser(view), self._table.components
+        words, specs = self._words_for(view), self._ruleset.components
         facts = [f"at {square_text(figure.square)}", f"facing {COMPASS[figure.facing - 1]}"]
-        facts += [f"with {count_of(figure.wounds, 'wound')}"] * bool(figure.wounds)
-        text = f"{capitalised(chooser.name(figure.id))} is {', '.join(facts)}"
+        if figure.wounds:
+            facts.append(f"with {count_of(figure.wounds, 'wound')}")
+        text = f"{capitalised(words.name(figure.id))} is {', '.join(facts)}"
         if not in_full:
             return f"{text}."
         treasures = (specs.treasures[treasure] for treasure in figure.treasures)
         held = "".join(f" Holds the {found.name}: {story.power_text(found)}." for found in treasures)
-        return f"{text}: {chooser.abilities(figure)}.{held}"
+        return f"{text}: {words.abilities(figure)}.{held}"
 
     def question(self, view: View) -> str:
-        active = self._chooser(view).name(view.active)
+        active = self._words_for(view).name(view.active)
         return capitalised(_QUESTIONS[view.phase].format(active=active, commands=view.commands))
 
     def choices(self, view: View, offers: Sequence[Offer]) -> list[Choice]:
-        return self._chooser(view).choices(offers)
-
-
-def _way(start: pb.UnchartedSquare, end: pb.UnchartedSquare) -> str:
-    return offset_text(end.x - start.x, end.y - start.y)
+        return self._words_for(view).choices(offers)
 
 
 BOARD = UnchartedBoard

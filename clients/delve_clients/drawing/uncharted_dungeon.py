@@ -1,4 +1,4 @@
-"""A whole stocked Uncharted dungeon, with its key, for people who play at a table."""
+"""A whole stocked Uncharted dungeon, with its key, for people who play on paper."""
 
 from __future__ import annotations
 
@@ -33,9 +33,9 @@ _ITSELF_AND_BESIDE = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
 
 
 class Layout(NamedTuple):
-    """What both forms show."""
+    """A stocked dungeon's map and key, from which both the text and the SVG are drawn."""
 
-    table: Table
+    ruleset: Table
     survey: Survey
     marks: dict[Find, str]
     """What each find is called, on the map and in the key."""
@@ -46,9 +46,9 @@ class Layout(NamedTuple):
 def lay_out(configuration: Configuration, seed: int) -> Layout:
     from delve_games.uncharted.survey import Surveyor
 
-    table, survey = table_of(configuration), Surveyor(configuration).survey(seed)
+    ruleset, survey = table_of(configuration), Surveyor(configuration).survey(seed)
     kinds = sorted({find.kind for find in survey.finds if find.thing == Thing.ENEMY})
-    bosses = [kind for kind in kinds if isinstance(table.profiles[kind], BossSpec)]
+    bosses = [kind for kind in kinds if isinstance(ruleset.profiles[kind], BossSpec)]
     letters = dict(zip(kinds, ascii_lowercase, strict=False))
     letters |= dict(zip(bosses, ascii_uppercase[-3:], strict=False))
     marks: dict[Find, str] = {}
@@ -56,37 +56,36 @@ def lay_out(configuration: Configuration, seed: int) -> Layout:
         number = 1 + sum(other.thing == find.thing for other in marks)
         sign = letters[find.kind] if find.thing == Thing.ENEMY else _SIGNS[find.thing]
         marks[find] = f"{sign}{number}" if find.thing in _NOUNS else sign
-    rules = (
-        f"{count_of(table.rounds, 'round')}. The Overlord has {count_of(table.commands, 'command')} a turn."
-    )
+    rounds, commands = count_of(ruleset.rounds, "round"), count_of(ruleset.commands, "command")
+    rules = f"{rounds}. The Overlord has {commands} a turn."
     key = [(f"Uncharted Dungeons, seed {seed}", [rules, "Each figure points the way that it faces."])]
     for number, zone in enumerate(survey.view.zones[1:], 1):
         lines = [_find_text(find, mark) for find, mark in marks.items() if find.zone == number]
-        key.append((f"Zone {number}: {table.components.zones[zone.card - 1].name}", lines))
-    party = [f"[{table.marks[number]}] {_profile_text(hero)}" for number, hero in enumerate(table.party)]
-    key += [("Bestiary", _bestiary(table, letters)), ("The party", party)]
-    key.append(("Feats, spells and treasures", _powers(table, survey, kinds)))
+        key.append((f"Zone {number}: {ruleset.components.zones[zone.card - 1].name}", lines))
+    party = [f"[{ruleset.marks[number]}] {_profile_text(hero)}" for number, hero in enumerate(ruleset.party)]
+    key += [("Bestiary", _bestiary(ruleset, letters)), ("The party", party)]
+    key.append(("Feats, spells and treasures", _powers(ruleset, survey, kinds)))
     key.append(("For the heroes' eyes only", [f"Their goal: {survey.goal}."]))
-    return Layout(table, survey, marks, key)
+    return Layout(ruleset, survey, marks, key)
 
 
-def _bestiary(table: Table, letters: Mapping[int, str]) -> list[str]:
+def _bestiary(ruleset: Table, letters: Mapping[int, str]) -> list[str]:
     """Describes the enemies on the map, and then any others that the Overlord could raise."""
-    lines = [f"[{letter}] {_profile_text(table.profiles[kind])}" for kind, letter in letters.items()]
-    for kind, minion in enumerate(table.components.minions, len(table.party)):
-        if kind not in letters and minion.raise_limit and minion.level <= table.minion_cap:
+    lines = [f"[{letter}] {_profile_text(ruleset.profiles[kind])}" for kind, letter in letters.items()]
+    for kind, minion in enumerate(ruleset.components.minions, len(ruleset.party)):
+        if kind not in letters and minion.raise_limit and minion.level <= ruleset.minion_cap:
             lines.append(_profile_text(minion))
     return lines
 
 
-def _powers(table: Table, survey: Survey, enemies: Sequence[int]) -> list[str]:
+def _powers(ruleset: Table, survey: Survey, enemies: Sequence[int]) -> list[str]:
     """Explains each power that the key names."""
-    spells, treasures = table.components.spells, table.components.treasures
-    figures = [*table.party, *(table.profiles[kind] for kind in enemies)]
+    spells, treasures = ruleset.components.spells, ruleset.components.treasures
+    figures = [*ruleset.party, *(ruleset.profiles[kind] for kind in enemies)]
     known = {name_key(name) for spec in figures if not isinstance(spec, MinionSpec) for name in spec.spells}
     held = sorted({find.kind for find in survey.finds if find.thing == Thing.CHEST})
     powers = [*(spell for spell in spells if name_key(spell.name) in known), *(treasures[n] for n in held)]
-    feats = [f"{hero.feat.name}: {power_text(hero.feat)}, on all in range" for hero in table.party]
+    feats = [f"{hero.feat.name}: {power_text(hero.feat)}, on all in range" for hero in ruleset.party]
     return feats + [f"{power.name}: {power_text(power)}" for power in powers]
 
 
@@ -127,13 +126,13 @@ def door_squares(survey: Survey) -> set[Point]:
 
 def dungeon_text(configuration: Configuration, seed: int) -> str:
     """Returns the map and its key in 80 columns. A wide map comes in strips, from west to east."""
-    table, survey, marks, key = lay_out(configuration, seed)
+    ruleset, survey, marks, key = lay_out(configuration, seed)
     cells = {point: TERRAIN_CELLS[terrain] for point, terrain in terrain_of(survey.view).items()}
     cells |= dict.fromkeys(door_squares(survey), TERRAIN_CELLS[Terrain.SHUT_DOOR])
     for find in sorted(marks, key=lambda find: find.thing == Thing.ENEMY):
         cells[find.square] = Cell(marks[find] + (ARROWS[find.facing] if find.thing == Thing.ENEMY else ""))
     for hero in survey.view.figures:
-        cells[hero.square.x, hero.square.y] = Cell(table.marks[hero.id] + ARROWS[hero.facing - 1])
+        cells[hero.square.x, hero.square.y] = Cell(ruleset.marks[hero.id] + ARROWS[hero.facing - 1])
     columns, room = extent(cells)[0], (COLUMNS - AXIS_WIDTH) // 3 - 1
     strips = [
         "\n".join("".join(cell.text for cell in line).rstrip() for line in grid_lines(cells, strip, 3))

@@ -15,8 +15,10 @@ AXIS_WIDTH = 4
 
 
 class Cell(NamedTuple):
+    """The text and the style of one square of the map."""
+
     text: str
-    """Up to three characters, the most telling first."""
+    """Up to three characters, the most important first."""
     style: str = ""
 
 

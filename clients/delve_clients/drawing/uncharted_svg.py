@@ -13,7 +13,7 @@ from delve_games.uncharted.finds import Thing
 from delve_games.uncharted.records import Terrain
 
 SQUARE, MARGIN, LINE, KEY_WIDTH, KEY_COLUMNS = 30, 24, 17, 540, 80
-"""In pixels, but for the last."""
+"""KEY_COLUMNS is in characters, and the others in pixels."""
 _INK, _WALL, _FLOOR, _GRID, _WOOD, _GOLD = "#26221e", "#4b453e", "#f4ecd8", "#d8ccae", "#a9794a", "#e9b82f"
 _HERO, _MINION, _BOSS, _DOOR = "#1f62a8", "#a8281f", "#6b2a8f", "#2e7d4b"
 
@@ -95,7 +95,8 @@ def _svg_contents(layout: Layout) -> Iterator[str]:
         else:
             yield _label(find.square, mark, "#fff" if find.thing == Thing.DOOR else _INK, 11)
     for hero in layout.survey.view.figures:
-        yield _svg_figure((hero.square.x, hero.square.y), hero.facing - 1, layout.table.marks[hero.id], _HERO)
+        mark = layout.ruleset.marks[hero.id]
+        yield _svg_figure((hero.square.x, hero.square.y), hero.facing - 1, mark, _HERO)
 
 
 def _svg_key(key: list[tuple[str, list[str]]], left: int) -> tuple[list[str], int]:

@@ -17,13 +17,12 @@ from delve_games.wording import count_of
 
 Event = pb.UnchartedEvent
 SQUARE_WIDTH = 3
-DICE_HEIGHT = 4
 _REACH, _PATH = "○", "●"
 
 
-def map_lines(scene: Scene, table: Table, width: int, height: int) -> tuple[list[Text], Text]:
+def map_lines(scene: Scene, ruleset: Table, width: int, height: int) -> tuple[list[Text], Text]:
     """Returns the squares around the action, and the key to their signs."""
-    cells = _marked_cells(scene, table)
+    cells = _marked_cells(scene, ruleset)
     (x, y), (all_columns, all_rows) = _centre(scene), extent(cells)
     columns, rows = _window(all_columns, x, width // SQUARE_WIDTH), _window(all_rows, y, height)
     shown = [[cells.get((x, y), Cell("")) for x in columns] for y in rows]
@@ -37,8 +36,8 @@ def _point(square: pb.UnchartedSquare) -> Point:
     return square.x, square.y
 
 
-def _marked_cells(scene: Scene, table: Table) -> dict[Point, Cell]:
-    cells = cells_of(scene.view, table)
+def _marked_cells(scene: Scene, ruleset: Table) -> dict[Point, Cell]:
+    cells = cells_of(scene.view, ruleset)
 
     def mark(point: Point, sign: str, style: str) -> None:
         under = cells[point].text
@@ -72,7 +71,7 @@ def _aimed_at(scene: Scene) -> list[Point]:
 
 
 def _centre(scene: Scene) -> Point:
-    """Lies between the figure that acts, or last did, and what it has in mind."""
+    """Returns the point to centre on: between the figure that acts, or last did, and its target."""
     view = scene.view
     squares = {figure.id: _point(figure.square) for figure in view.figures}
     if view.phase in (pb.UNCHARTED_PHASE_MUSTER, pb.UNCHARTED_PHASE_BOSS):
@@ -89,7 +88,7 @@ def _centre(scene: Scene) -> Point:
 
 
 def _window(whole: range, centre: int, room: int) -> range:
-    """A map that fits is set in the middle."""
+    """Returns `room` coordinates around `centre`. A map that fits whole is centred instead."""
     if len(whole) <= room:
         first = whole.start - (room - len(whole)) // 2
     else:
@@ -97,24 +96,24 @@ def _window(whole: range, centre: int, room: int) -> range:
     return range(first, first + room)
 
 
-def roster(scene: Scene, table: Table, names: Sequence[str], width: int, height: int) -> list[Text]:
-    """The heroes, and as many enemies as fit, the nearest first."""
+def roster(scene: Scene, ruleset: Table, names: Sequence[str], width: int, height: int) -> list[Text]:
+    """Lists the heroes, and as many of the nearest enemies as fit."""
     x, y = _centre(scene)
     heroes = [figure for figure in scene.view.figures if figure.role == pb.UNCHARTED_ROLE_HERO]
     enemies = [figure for figure in scene.view.figures if figure.role != pb.UNCHARTED_ROLE_HERO]
     room = height - len(heroes)
     enemies.sort(key=lambda figure: max(abs(figure.square.x - x), abs(figure.square.y - y)))
-    near = sorted(enemies[: room - (len(enemies) > room)], key=lambda figure: figure.id)
-    lines = [_figure_line(figure, scene.view, table, names, width) for figure in heroes + near]
+    near = sorted(enemies[: room - 1 if len(enemies) > room else room], key=lambda figure: figure.id)
+    lines = [_figure_line(figure, scene.view, ruleset, names, width) for figure in heroes + near]
     if len(near) < len(enemies):
         lines.append(Text(f"  and {len(enemies) - len(near)} more", "dim"))
     return lines
 
 
 def _figure_line(
-    figure: pb.UnchartedFigure, view: pb.UnchartedView, table: Table, names: Sequence[str], width: int
+    figure: pb.UnchartedFigure, view: pb.UnchartedView, ruleset: Table, names: Sequence[str], width: int
 ) -> Text:
-    is_shared = figure.role == pb.UNCHARTED_ROLE_HERO and table.hero_seats > 1
+    is_shared = figure.role == pb.UNCHARTED_ROLE_HERO and ruleset.hero_seats > 1
     is_active = view.HasField("active") and view.active == figure.id
     if figure.role == pb.UNCHARTED_ROLE_MINION:
         state = Text(f"{figure.dice} dice", "dim")
@@ -122,32 +121,31 @@ def _figure_line(
         state = Text.assemble(("♥" * (FATAL - figure.wounds), "red"), ("·" * figure.wounds, "dim"))
     line = Text.assemble(
         "►" if is_active else "✓" if figure.done else " ",
-        (table.marks[figure.id], STYLES[figure.role]),
-        (f" {table.profiles[figure.kind].name}", "bold" if is_active else "dim" if figure.done else ""),
-        (" $" * bool(figure.treasures), "yellow"),
-        (f" {names[figure.id % table.hero_seats]}" * is_shared, "dim"),
+        (ruleset.marks[figure.id], STYLES[figure.role]),
+        (f" {ruleset.profiles[figure.kind].name}", "bold" if is_active else "dim" if figure.done else ""),
+        (" $" if figure.treasures else "", "yellow"),
+        (f" {names[figure.id % ruleset.hero_seats]}" if is_shared else "", "dim"),
     )
     line.truncate(width - state.cell_len - 1, overflow="ellipsis", pad=True)
     return Text.assemble(line, " ", state)
 
 
-def dice(events: Sequence[Event], table: Table, width: int) -> list[Text]:
-    """The last attack, with its dice paired from the top."""
-    blow = next((event for event in reversed(events) if event.kind == Event.KIND_ATTACK), None)
-    if blow is None:
+def dice(events: Sequence[Event], ruleset: Table, width: int) -> list[Text]:
+    """Draws the last attack, with its dice paired from the highest."""
+    attack = next((event for event in reversed(events) if event.kind == Event.KIND_ATTACK), None)
+    if attack is None:
         return []
-    attacker = table.marks[blow.figure] if blow.HasField("figure") else "Trap"
-    title = Text(
-        f" ─ {attacker} attacks {target_name(table, blow.target, blow.target_kind)} {'─' * width}", "dim"
-    )
+    attacker = ruleset.marks[attack.figure] if attack.HasField("figure") else "Trap"
+    target = target_name(ruleset, attack.target, attack.target_kind)
+    title = Text(f" ─ {attacker} attacks {target} {'─' * width}", "dim")
     title.truncate(width, overflow="crop")
     return [
         title,
-        _roll("attack", blow.attack_roll, "bold yellow"),
-        _roll("defence", blow.defence_roll, "bold bright_blue"),
+        _roll("attack", attack.attack_roll, "bold yellow"),
+        _roll("defence", attack.defence_roll, "bold bright_blue"),
         Text.assemble(
-            (f" {capitalised(count_of(blow.hits, 'hit'))}", "bold red" if blow.hits else "bold"),
-            (f" through armour {blow.armour}", "dim"),
+            (f" {capitalised(count_of(attack.hits, 'hit'))}", "bold red" if attack.hits else "bold"),
+            (f" through armour {attack.armour}", "dim"),
         ),
     ]
 

@@ -14,8 +14,8 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from delve_arena.v1 import league_pb2 as pb
-from delve_clients import figures
-from delve_clients.tables import show_table
+from delve_clients import phrases
+from delve_clients.tables import show_columns
 from delve_clients.terminal import show
 from delve_games.errors import InputError
 from delve_games.results import Forfeit
@@ -33,7 +33,7 @@ _STATUSES = {
 
 
 def as_json(message: Message) -> dict[str, Any]:
-    """The fields are those of league.proto. Its 64-bit counts are numbers here, and not text."""
+    """Returns a message of league.proto as JSON data, with its 64-bit counts as numbers, not as text."""
 
     def plain(value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
@@ -48,23 +48,22 @@ def as_json(message: Message) -> dict[str, Any]:
     return dict(plain(fields))
 
 
-def show_standings(tables: Sequence[pb.GetStandingsResponse]) -> None:
-    for table in tables:
-        ladder = table.ladder
-        show(f"{ladder.name}: {ladder.title}, {ladder.seats} seats{_stage(table)}", "bold")
-        rows = ([str(line.place), _name(line.version), *_cells(line.rating)] for line in table.standings)
-        show_table(["#", "Bot", *_RATING_HEADINGS], rows, name_column=1)
+def show_standings(ladders: Sequence[pb.GetStandingsResponse]) -> None:
+    for each in ladders:
+        show(f"{each.ladder.name}: {each.ladder.title}, {each.ladder.seats} seats{_stage(each)}", "bold")
+        rows = ([str(row.place), _name(row.version), *_cells(row.rating)] for row in each.standings)
+        show_columns(["#", "Bot", *_RATING_HEADINGS], rows, name_column=1)
         show()
     show("Bots are ranked by the lower end of the interval. greedy is held at 1500.")
-    if any(line.version.remote for table in tables for line in table.standings):
+    if any(row.version.remote for each in ladders for row in each.standings):
         show("A remote bot plays from its author's machine, where nothing can stop it from getting help.")
 
 
-def _stage(table: pb.GetStandingsResponse) -> str:
-    if not table.finals:
-        return _SEASONS.get(table.season, "")
-    how = "before the season was reopened" if table.season == pb.SEASON_CLOSED else "which were not finished"
-    return f", in finals {table.finals}, {how}"
+def _stage(reply: pb.GetStandingsResponse) -> str:
+    if not reply.finals:
+        return _SEASONS.get(reply.season, "")
+    how = "before the season was reopened" if reply.season == pb.SEASON_CLOSED else "which were not finished"
+    return f", in finals {reply.finals}, {how}"
 
 
 def show_career(career: pb.Career) -> None:
@@ -73,33 +72,27 @@ def show_career(career: pb.Career) -> None:
     if version.report:
         show(version.report)
     if career.ratings:
-        show_table(
-            ["Ladder", *_RATING_HEADINGS], ([rating.ladder, *_cells(rating)] for rating in career.ratings)
-        )
+        rows = ([rating.ladder, *_cells(rating)] for rating in career.ratings)
+        show_columns(["Ladder", *_RATING_HEADINGS], rows)
 
 
 def show_matches(matches: Sequence[pb.LeagueMatch]) -> None:
     if not matches:
         show("There are no such matches.")
         return
-    rows = [
-        [
-            str(match.id),
-            match.time.ToDatetime().strftime("%Y-%m-%d %H:%M"),
-            match.ladder,
-            ", ".join(
-                f"{seat.rank}. {seat.name} ({Forfeit(seat.forfeit).word if seat.forfeit else seat.points})"
-                for seat in sorted(match.seats, key=lambda seat: seat.rank)
-            ),
-        ]
-        for match in matches
-    ]
-    show_table(["Match", "Time (UTC)", "Ladder", "Result"], rows, name_column=3)
+    rows = []
+    for match in matches:
+        result = ", ".join(
+            f"{seat.rank}. {seat.name} ({Forfeit(seat.forfeit).word if seat.forfeit else seat.points})"
+            for seat in sorted(match.seats, key=lambda seat: seat.rank)
+        )
+        rows.append([str(match.id), f"{match.time.ToDatetime():%Y-%m-%d %H:%M}", match.ladder, result])
+    show_columns(["Match", "Time (UTC)", "Ladder", "Result"], rows, name_column=3)
 
 
 @contextlib.contextmanager
 def private_output() -> Iterator[None]:
-    """For printing secrets. A file that they go to is made private first, and is on the disk at the end."""
+    """Guards the printing of secrets: if the output is a file, makes it private first, and syncs it after."""
     mode = os.fstat(output := sys.stdout.fileno()).st_mode
     if stat.S_ISREG(mode) and mode & 0o077:
         try:
@@ -122,18 +115,13 @@ def show_csv(rows: Iterable[Sequence[str | int]]) -> None:
 def _name(version: pb.Version) -> str:
     if not version.author:
         return version.bot
-    return f"{version.author}/{version.bot} v{version.number}{' (remote)' * version.remote}"
+    return f"{version.author}/{version.bot} v{version.number}{' (remote)' if version.remote else ''}"
 
 
 def _cells(rating: pb.Rating) -> list[str]:
+    matches, faults = f"{rating.matches:,}", f"{rating.faults:,}"
     if not rating.HasField("elo"):
-        return ["-", "unrated", f"{rating.matches:,}", "-", f"{rating.faults:,}"]
+        return ["-", "unrated", matches, "-", faults]
     low, high = (getattr(rating, end) if rating.HasField(end) else None for end in ("low", "high"))
-    bounds = "anchor" if low is not None and low == high else figures.span(low, high)
-    return [
-        f"{rating.elo:.0f}",
-        bounds,
-        f"{rating.matches:,}",
-        figures.percent(rating.score),
-        f"{rating.faults:,}",
-    ]
+    bounds = "anchor" if low is not None and low == high else phrases.span(low, high)
+    return [f"{rating.elo:.0f}", bounds, matches, phrases.percent(rating.score), faults]

@@ -10,8 +10,8 @@ import grpc
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.league_pb2_grpc import LeagueStub
-from delve_bots.sdk.channels import Server, bearer
-from delve_clients.league.submitting import CALL_SECONDS
+from delve_bots.sdk.channels import CONNECTION_LOST, Server, bearer
+from delve_clients.commands.connection import CALL_SECONDS
 from delve_games.background import run_to_end
 from delve_runner.packaging.entries import Entry
 from delve_runner.processes.remote import RemoteBot, remote_bot
@@ -19,7 +19,6 @@ from delve_runner.processes.supervised import ExitReport, RestartPolicy
 
 RETRY_SECONDS = 1.0
 _RESTARTS = RestartPolicy(first_delay=0.5, max_failures=5)
-_PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL)
 
 
 def play_remotely(entry: Entry, server: Server, token: str, *, say: Callable[[str], object]) -> None:
@@ -38,7 +37,7 @@ def play_remotely(entry: Entry, server: Server, token: str, *, say: Callable[[st
                 try:
                     await _play_while_connected(bot, call, say)
                 except grpc.RpcError as error:
-                    if error.code() not in _PASSING:
+                    if error.code() not in CONNECTION_LOST:
                         raise
                 finally:
                     call.cancel()

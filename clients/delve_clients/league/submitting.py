@@ -14,6 +14,7 @@ import grpc
 from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_bots.sdk.channels import Server, bearer
+from delve_clients.commands.connection import CALL_SECONDS
 from delve_games.background import run_to_end
 from delve_games.errors import DelveError, InputError
 from delve_games.text_files import MEGABYTE
@@ -23,7 +24,7 @@ from delve_runner.packaging.packing import describe_left_out, pack
 from delve_runner.packaging.requirements import PACKAGES, System
 from delve_runner.packaging.snapshot import largest, size_text
 
-CALL_SECONDS, POLL_SECONDS = 30, 0.5
+POLL_SECONDS = 0.5
 MOST_LISTED = 50
 RATING_SECONDS = 60
 """How long to wait for an admitted bot's first rating."""
@@ -56,7 +57,7 @@ def submit_bot(
             )
         say(f"Sending {count_of(len(sizes), 'file')}, {size_text(len(archive))}: {_outline(list(sizes))}.")
         name = entry.name if entry.is_named else entry.manifest and entry.manifest.name
-        version = stub.Submit(_pieces(name or entry.name, archive), metadata=metadata).version
+        version = stub.Submit(_requests(name or entry.name, archive), metadata=metadata).version
         say(f"The league has stored it as {version.author}/{version.bot} v{version.number}.")
         if not wait:
             return pb.Career(version=version)
@@ -72,18 +73,17 @@ def submit_bot(
                 return pb.Career(version=version)  # The server is being restarted.
             return next(each for each in found.careers if each.version.number == version.number)
 
+        def is_active(found: pb.Career) -> bool:
+            return found.version.status == pb.Version.STATUS_ACTIVE
+
         while (latest := career()).version.status == pb.Version.STATUS_PENDING:
             time.sleep(POLL_SECONDS)
         until = time.monotonic() + RATING_SECONDS
         if latest.version.status == pb.Version.STATUS_REJECTED:
             say(f"To make the league's trial here: {_check_command(entry, league)}")
-        if latest.version.status == pb.Version.STATUS_ACTIVE:
+        if is_active(latest):
             say("It has passed. Waiting for its first matches.")
-        while (
-            latest.version.status == pb.Version.STATUS_ACTIVE
-            and not latest.ratings
-            and time.monotonic() < until
-        ):
+        while is_active(latest) and not latest.ratings and time.monotonic() < until:
             time.sleep(POLL_SECONDS)
             latest = career()
         return latest
@@ -103,19 +103,15 @@ def _outline(files: list[str]) -> str:
 
 
 def _check_command(entry: Entry, league: pb.GetLeagueResponse) -> str:
-    clock = league.clock
-    times = {
-        "move-time": clock.move_seconds,
-        "bank": clock.bank_seconds,
-        "increment": clock.increment_seconds,
-    }
-    flags = [f"--{name}={seconds:g}s" for name, seconds in times.items() if seconds or name == "move-time"]
-    if len(tables := {(ladder.game, ladder.seats) for ladder in league.ladders}) == 1:
-        flags += [flag for game, seats in tables for flag in (f"--game={game}", f"--players={seats}")]
+    flags = [f"--move-time={league.clock.move_seconds:g}s"]
+    optional = {"bank": league.clock.bank_seconds, "increment": league.clock.increment_seconds}
+    flags += [f"--{name}={seconds:g}s" for name, seconds in optional.items() if seconds]
+    if len(kinds := {(ladder.game, ladder.seats) for ladder in league.ladders}) == 1:
+        flags += [flag for game, seats in kinds for flag in (f"--game={game}", f"--players={seats}")]
     return shlex.join(["delve", "bot", "check", entry.text, "--sandbox", *flags])
 
 
-def _pieces(name: str, archive: bytes) -> Iterator[pb.SubmitRequest]:
+def _requests(name: str, archive: bytes) -> Iterator[pb.SubmitRequest]:
     yield pb.SubmitRequest(bot=name)
     for start in range(0, len(archive), MEGABYTE):
         yield pb.SubmitRequest(data=archive[start : start + MEGABYTE])

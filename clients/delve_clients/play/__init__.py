@@ -1,6 +1,6 @@
 """`delve play`: a person's client. It holds no rules, and knows a match only through the server."""
 
-from delve_clients.play.visit import play
-from delve_clients.play.wishes import Wishes
+from delve_clients.play.app import PlayOptions, play
+from delve_clients.play.table_draft import TableOptions
 
-__all__ = ["Wishes", "play"]
+__all__ = ["PlayOptions", "TableOptions", "play"]

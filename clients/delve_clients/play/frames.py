@@ -12,9 +12,10 @@ from rich.segment import Segment
 from rich.text import Text
 
 from delve_clients.drawing.board import Scene
-from delve_clients.play.telling import Telling
-from delve_clients.sparks import column_chart
+from delve_clients.play.front_end import Item
+from delve_clients.play.transcript import Transcript
 from delve_clients.terminal import plain
+from delve_clients.text_charts import column_chart
 from delve_games.game import Line
 
 Rows = list[list[Segment]]
@@ -22,45 +23,37 @@ MIN_WIDTH, MIN_HEIGHT, MAX_WIDTH = 80, 24, 100
 _MIN_LOG, _AXIS = 3, len(" 100% │")
 
 
-class Entry(NamedTuple):
-    """A row of a list."""
-
-    text: str
-    note: str = ""
-    figure: str = ""
-    """Set against the right edge."""
-
-
 class Prompt(NamedTuple):
-    """The foot of the screen."""
+    """The bottom of the screen: a question, its list of answers, and the keys to press."""
 
     question: str
-    entries: Sequence[Entry] = ()
+    items: Sequence[Item] = ()
     at: int = 0
     keys: Sequence[tuple[str, str]] = ()
     remark: str = ""
-    """Stands under the entries."""
+    """Shown under the items."""
     alert: str = ""
-    """Takes the place of the keys."""
+    """Shown in place of the keys."""
     is_numbered: bool = True
 
 
 class Frames:
+    """A builder of frames for the terminal's present size."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
-        self.width, self.height = (
-            max(min(console.width, MAX_WIDTH), MIN_WIDTH),
-            max(console.height, MIN_HEIGHT),
-        )
+        self.width = max(min(console.width, MAX_WIDTH), MIN_WIDTH)
+        self.height = max(console.height, MIN_HEIGHT)
 
     def rows(self, *parts: RenderableType) -> Rows:
         return self._console.render_lines(Group(*parts), self._console.options.update(width=self.width))
 
     def prose(self, lines: Sequence[Line]) -> Rows:
-        texts = (plain(line.text, "bold" if line.heading else "") for line in lines)
-        return self.rows(
-            *(Padding(text, (0, 1, 0, 1 + 2 * line.detail)) for text, line in zip(texts, lines, strict=True))
-        )
+        def indented(line: Line) -> Padding:
+            text = plain(line.text, "bold" if line.heading else "")
+            return Padding(text, (0, 1, 0, 3 if line.detail else 1))
+
+        return self.rows(*map(indented, lines))
 
     def chart(self, chances: Sequence[float], marks: Sequence[int]) -> Rows:
         width, height = self.width - _AXIS - 3, 7 + 2 * min((self.height - MIN_HEIGHT) // 2, 3)
@@ -77,28 +70,27 @@ class Frames:
         )
 
     def page(self, title: str, body: Rows, prompt: Prompt) -> Rows:
-        """The prompt's list follows the body, and the keys are at the bottom."""
-        asked = self._asked(prompt, max(self.height - len(body) - 4, 5))
+        """Returns a frame with the prompt's list under the body, and the keys at the bottom."""
+        asked = self._question_rows(prompt, max(self.height - len(body) - 4, 5))
         top = self._bar(title, Text()) + self.rows("")
         return self._with_keys(top + body[: self.height - len(asked) - 3] + asked, prompt)
 
     def reading(self, title: str, body: Rows, prompt: Prompt) -> Rows:
         return self._with_keys(self._bar(title, Text(prompt.question)) + body, prompt)
 
-    def table(self, telling: Telling, scene: Scene, prompt: Prompt) -> Rows:
-        """Each part keeps its place from move to move, so that the eye need not hunt."""
+    def match(self, transcript: Transcript, scene: Scene, prompt: Prompt) -> Rows:
+        """Returns the board, the log and the prompt, each of which keeps its place from move to move."""
         spare = self.height - MIN_HEIGHT
         listed, least_log = 4 + min(spare // 2, 5), _MIN_LOG + min(spare // 4, 4)
         room = self.height - listed - least_log - 3
-        top = self._bar(telling.board.configuration.game.title, telling.board.headline(scene.view))
-        top += self.rows(telling.board.picture(scene, self.width, room))[:room]
+        top = self._bar(transcript.board.configuration.game.title, transcript.board.headline(scene.view))
+        top += self.rows(transcript.board.picture(scene, self.width, room))[:room]
         log_height = self.height - len(top) - listed - 2
         if log_height > least_log + 1:
             listed, log_height = listed + 1, log_height - 1
-        log = self.prose(telling.lines[-log_height:])[-log_height:]
-        return self._with_keys(
-            top + self._blank(log_height - len(log)) + log + self._asked(prompt, listed), prompt
-        )
+        log = self.prose(transcript.lines[-log_height:])[-log_height:]
+        top += self._blank(log_height - len(log))
+        return self._with_keys(top + log + self._question_rows(prompt, listed), prompt)
 
     def _blank(self, count: int) -> Rows:
         return self.rows("") * count
@@ -116,51 +108,46 @@ class Frames:
         keys = Text("  ").join(
             Text.assemble((key, "bold cyan"), (f" {word}", "dim")) for key, word in prompt.keys
         )
-        foot = (
-            self.rows(plain(f" {prompt.alert}", "bold yellow"))[:4]
-            if prompt.alert
-            else self._line(Text(" ") + keys)
-        )
+        foot = self._line(Text(" ") + keys)
+        if prompt.alert:
+            foot = self.rows(plain(f" {prompt.alert}", "bold yellow"))[:4]
         return (rows + self._blank(self.height))[: self.height - len(foot)] + foot
 
-    def _asked(self, prompt: Prompt, room: int) -> Rows:
-        count, remark = len(prompt.entries), self._remark(prompt.remark)
-        column = min(max((cell_len(entry.text) for entry in prompt.entries if entry.note), default=0), 38)
-        if count and self._is_cut(marked := prompt.entries[prompt.at], column, count):
+    def _question_rows(self, prompt: Prompt, room: int) -> Rows:
+        count, remark = len(prompt.items), self._remark(prompt.remark)
+        column = min(max((cell_len(item.text) for item in prompt.items if item.note), default=0), 38)
+        if count and self._is_cut(marked := prompt.items[prompt.at], column, count):
             remark = self._remark(marked.note)[:2]
             room -= len(remark)
         first = max(min(prompt.at - room // 2, count - room), 0)
-        beyond = [f"↑ {first} more"] * (first > 0) + [f"↓ {count - first - room} more"] * (
-            first + room < count
-        )
+        hidden = {"↑": first, "↓": count - first - room}
+        beyond = [f"{arrow} {more} more" for arrow, more in hidden.items() if more > 0]
         left = Text.assemble(("── ", "dim"), plain(f"{prompt.question} ", "bold"))
         right = Text(f" {'  '.join(beyond)} ─" if beyond else "", "cyan")
         left.truncate(self.width - right.cell_len, overflow="ellipsis")
         rows = self._line(
             Text.assemble(left, ("─" * (self.width - left.cell_len - right.cell_len), "dim"), right)
         )
-        for at, entry in list(enumerate(prompt.entries))[first : first + room]:
-            number = f"{at + 1:>{len(str(count))}} " * prompt.is_numbered
-            rows += self._entry(number, entry, column, is_marked=at == prompt.at)
+        for at, item in list(enumerate(prompt.items))[first : first + room]:
+            number = f"{at + 1:>{len(str(count))}} " if prompt.is_numbered else ""
+            rows += self._item(number, item, column, is_marked=at == prompt.at)
         return rows + remark
 
     def _remark(self, text: str) -> Rows:
         return self.rows(Padding(plain(text, "cyan"), (0, 1, 0, 3))) if text else []
 
-    def _is_cut(self, entry: Entry, column: int, count: int) -> bool:
-        start = len(f" ► {count}   ") + max(column, cell_len(entry.text))
-        return (
-            bool(entry.note)
-            and start + cell_len(entry.note + entry.figure) + 2 * bool(entry.figure) > self.width
-        )
+    def _is_cut(self, item: Item, column: int, count: int) -> bool:
+        start = len(f" ► {count}   ") + max(column, cell_len(item.text))
+        end = start + cell_len(item.note) + (cell_len(item.value) + 2 if item.value else 0)
+        return bool(item.note) and end > self.width
 
-    def _entry(self, number: str, entry: Entry, column: int, *, is_marked: bool) -> Rows:
+    def _item(self, number: str, item: Item, column: int, *, is_marked: bool) -> Rows:
         text = Text.assemble(
             (" ►" if is_marked else "  ", "bold cyan"),
-            plain(f" {number}{entry.text} ", "bold reverse" if is_marked else ""),
-            " " * max(column - cell_len(entry.text), 0),
-            plain(f" {entry.note}", "" if is_marked else "dim"),
+            plain(f" {number}{item.text} ", "bold reverse" if is_marked else ""),
+            " " * max(column - cell_len(item.text), 0),
+            plain(f" {item.note}", "" if is_marked else "dim"),
         )
-        figure = Text(f" {entry.figure} " if entry.figure else "", "bold green")
-        text.truncate(self.width - figure.cell_len, overflow="ellipsis", pad=True)
-        return self._line(text + figure)
+        value = Text(f" {item.value} " if item.value else "", "bold green")
+        text.truncate(self.width - value.cell_len, overflow="ellipsis", pad=True)
+        return self._line(text + value)

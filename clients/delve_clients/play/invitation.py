@@ -6,7 +6,7 @@ import re
 
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_bots.sdk.channels import is_loopback
-from delve_clients.play.sitting import Sitting
+from delve_clients.play.table_client import TableClient
 from delve_games.errors import InputError
 from delve_games.game import Line
 
@@ -19,13 +19,13 @@ def code_in(text: str) -> str:
     return code
 
 
-def invitation(sitting: Sitting, lobby: pb.GetLobbyResponse) -> list[Line]:
-    server, page, table = sitting.link.locate(), lobby.web_address, sitting.table
+def invitation(client: TableClient, lobby: pb.GetLobbyResponse) -> list[Line]:
+    server, page, table = client.rpc.locate(), lobby.web_address, client.table
     command = "delve play"
-    if sitting.link.remote:
-        command += f" --server {server.address}{' --insecure' * server.insecure}"
-        command += " --ca FILE" * bool(server.authority)
-    lines = [Line(sitting.configuration.game.title, heading=True)]
+    if client.rpc.remote:
+        command += f" --server {server.address}{' --insecure' if server.insecure else ''}"
+        command += " --ca FILE" if server.authority else ""
+    lines = [Line(client.configuration.game.title, heading=True)]
     for number, chair in enumerate(table.chairs, 1):
         seat = f"Seat {number}" + (f" ({chair.role})" if chair.role else "")
         if not chair.code:
@@ -33,7 +33,8 @@ def invitation(sitting: Sitting, lobby: pb.GetLobbyResponse) -> list[Line]:
             continue
         lines.append(Line(f"{seat} is for a friend, with the code {chair.code}", heading=True))
         lines.append(Line(f"{command} --join {chair.code}", detail=True))
-        lines += [Line(f"or open {page}#/join/{chair.code}", detail=True)] * bool(page)
+        if page:
+            lines.append(Line(f"or open {page}#/join/{chair.code}", detail=True))
     lines += [Line(""), Line("Anyone else can watch:"), Line(f"{command} --watch {table.id}", detail=True)]
     if is_loopback(server.host) and any(chair.code for chair in table.chairs):
         lines += [Line(""), Line("These work on this machine only. To let others in, see docs/playing.md.")]

@@ -12,7 +12,7 @@ import tty
 from collections import deque
 from collections.abc import Iterator
 
-from delve_clients.play.front import LeftError
+from delve_clients.play.front_end import QuitError
 
 UP, DOWN, LEFT, RIGHT, PAGE_UP, PAGE_DOWN = "up", "down", "left", "right", "page up", "page down"
 ENTER, ESCAPE, BACKSPACE, TAB, UNKNOWN = "enter", "escape", "backspace", "tab", "unknown"
@@ -40,13 +40,15 @@ def keys_in(text: str) -> list[str]:
 
 
 def has_input(terminal: int, seconds: float) -> bool:
-    """Waits up to so many seconds for a terminal to have something to read."""
+    """Returns whether the terminal has something to read, waiting up to `seconds` for it."""
     with selectors.DefaultSelector() as selector:
         selector.register(terminal, selectors.EVENT_READ)
         return bool(selector.select(seconds))
 
 
 class Keyboard:
+    """A reader of keys from a terminal. An escape sequence that it does not know is one UNKNOWN key."""
+
     def __init__(self, file: int) -> None:
         self._file = file
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
@@ -77,4 +79,4 @@ class Keyboard:
         with contextlib.suppress(OSError):
             if (data := os.read(self._file, 1024)) and _END_OF_INPUT.encode() not in data:
                 return self._decoder.decode(data)
-        raise LeftError
+        raise QuitError

@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 
 from delve_arena.v1 import league_pb2, lobby_pb2
-from delve_clients.figures import span
+from delve_clients.phrases import span
 from delve_clients.play import saved
-from delve_clients.play.link import Link, UnknownError
+from delve_clients.play.rpc import RpcClient, UnknownError
 from delve_games.wording import count_of
 
 
@@ -16,45 +16,46 @@ def rating_text(rating: league_pb2.Rating) -> str:
     if not rating.HasField("elo"):
         return f"unrated, after {matches}"
     low, high = (getattr(rating, end) if rating.HasField(end) else None for end in ("low", "high"))
-    return f"{rating.elo:.0f} Elo" + f" ({span(low, high)})" * (low != high) + f", after {matches}"
+    bounds = "" if low == high else f" ({span(low, high)})"
+    return f"{rating.elo:.0f} Elo{bounds}, after {matches}"
 
 
-def challengers(link: Link, game: str, seats: int) -> dict[str, str]:
+def challengers(rpc: RpcClient, game: str, seats: int) -> dict[str, str]:
     """Returns the bots of the ladder that suits a table, best first, with their ratings in words."""
-    ladders = link.call(lambda to: to.league.GetLeague, league_pb2.GetLeagueRequest()).ladders
+    ladders = rpc.call(lambda to: to.league.GetLeague, league_pb2.GetLeagueRequest()).ladders
     found = {}
     for ladder in (ladder for ladder in ladders if (ladder.game, ladder.seats) == (game, seats)):
         request = league_pb2.GetStandingsRequest(ladder=ladder.name)
-        standings = link.call(lambda to: to.league.GetStandings, request).standings
-        for line in (line for line in standings if not line.version.remote):
-            found["/".join(filter(None, [line.version.author, line.version.bot]))] = rating_text(line.rating)
+        standings = rpc.call(lambda to: to.league.GetStandings, request).standings
+        for row in (row for row in standings if not row.version.remote):
+            found["/".join(filter(None, [row.version.author, row.version.bot]))] = rating_text(row.rating)
     return found
 
 
-def _tokens(link: Link) -> list[str]:
-    path = saved.person_file(link.locate())
+def _tokens(rpc: RpcClient) -> list[str]:
+    path = saved.person_file(rpc.locate())
     return saved.read(path, saved.SavedPerson).tokens if path.exists() else []
 
 
-def _known_person(link: Link) -> tuple[str, lobby_pb2.Person] | None:
-    for token in _tokens(link):
+def _known_person(rpc: RpcClient) -> tuple[str, lobby_pb2.Person] | None:
+    for token in _tokens(rpc):
         with contextlib.suppress(UnknownError):
             request = lobby_pb2.GetPersonRequest(person_token=token)
-            return token, link.call(lambda to: to.lobby.GetPerson, request).person
+            return token, rpc.call(lambda to: to.lobby.GetPerson, request).person
     return None
 
 
-def person_token(link: Link, name: str) -> str:
-    """Enters the person, unless this server knows them."""
-    if known := _known_person(link):
+def person_token(rpc: RpcClient, name: str) -> str:
+    """Returns the person's token on this server, registering them if it does not know them."""
+    if known := _known_person(rpc):
         return known[0]
-    token = link.call(
-        lambda to: to.lobby.Register, lobby_pb2.RegisterRequest(name=name), link.token
-    ).person_token
-    saved.write(saved.person_file(link.locate()), saved.SavedPerson(tokens=[token, *_tokens(link)]))
+    request = lobby_pb2.RegisterRequest(name=name)
+    token = rpc.call(lambda to: to.lobby.Register, request, rpc.token).person_token
+    saved.write(saved.person_file(rpc.locate()), saved.SavedPerson(tokens=[token, *_tokens(rpc)]))
     return token
 
 
-def own_ratings(link: Link) -> list[str]:
-    ratings = known[1].ratings if (known := _known_person(link)) else ()
-    return [f"Your rating on {rating.ladder}: {rating_text(rating)}." for rating in ratings]
+def own_ratings(rpc: RpcClient) -> list[str]:
+    if not (known := _known_person(rpc)):
+        return []
+    return [f"Your rating on {rating.ladder}: {rating_text(rating)}." for rating in known[1].ratings]

@@ -40,7 +40,7 @@ class OwnBot:
             yield await_build
 
     def start(self) -> None:
-        """Call this once its token holds a seat."""
+        """Starts the bot's process. Call this once its token holds a seat."""
         self._seated.set_result(None)
 
     async def _run(self) -> None:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import fcntl
 import os
 import socket
 import sys
@@ -17,6 +16,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import filelock
 from pydantic import Field
 
 from delve_bots.sdk.channels import Server
@@ -24,27 +24,27 @@ from delve_clients.commands.connection import HOST
 from delve_clients.play import saved
 from delve_games.background import in_event_loop
 from delve_games.errors import DelveError
-from delve_runner.processes.locks import locked
 from delve_runner.processes.process import BotProcess, with_log
 
 _POLL_SECONDS = 0.1
 _MAX_FALSE_STARTS = 3
-HANDOVER_SECONDS = 10.0
-"""The server of a terminal that was just killed has this long to give up its ports."""
 
 
 class Ports(saved.Saved):
-    """Where the server listens. The page's port is fixed, since links and a browser's seats need it."""
+    """The server's stored ports. The page's port never changes, since links and a browser's seats need it."""
 
     port: int = Field(default=0, ge=0, le=65535)
     web_port: int = Field(default=0, ge=0, le=65535)
 
 
 @contextlib.contextmanager
-def own_server() -> Iterator[Callable[[], Server]]:
-    """Yields what says where the server is. That raises DelveError if it cannot be started."""
+def own_server(handover_seconds: float = 10.0) -> Iterator[Callable[[], Server]]:
+    """Yields a function that returns the server's address, or raises DelveError if it cannot be started.
+
+    The server of a terminal that was just killed has `handover_seconds` to release its ports.
+    """
     folder, is_located = saved.private_folder("server"), threading.Event()
-    with in_event_loop(_keep(folder, is_located)) as ended:
+    with in_event_loop(_run_when_free(folder, is_located, handover_seconds)) as ended:
 
         def locate() -> Server:
             while True:
@@ -62,20 +62,20 @@ def _ports(folder: Path) -> Ports:
     return saved.read(path, Ports) if path.exists() else Ports()
 
 
-async def _keep(folder: Path, is_located: threading.Event) -> None:
+async def _run_when_free(folder: Path, is_located: threading.Event, handover_seconds: float) -> None:
     """`is_located` is set while the stored port is that of the user's server, and no other program's."""
     while True:
-        with contextlib.suppress(BlockingIOError), locked(folder / "lock", fcntl.LOCK_EX | fcntl.LOCK_NB):
-            await _host(folder, is_located)
+        with contextlib.suppress(filelock.Timeout), filelock.FileLock(folder / "lock", blocking=False):
+            await _host(folder, is_located, handover_seconds)
         is_located.set()
         await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _host(folder: Path, is_located: threading.Event) -> None:
+async def _host(folder: Path, is_located: threading.Event, handover_seconds: float) -> None:
     false_starts = 0
     while True:
         is_located.clear()
-        ports = await _free_ports(folder)
+        ports = await _free_ports(folder, handover_seconds)
         saved.write(folder / "ports.json", ports)
         is_located.set()
         command = [sys.executable, "-P", "-m", "delve_clients", "serve", "--thinkers=1"]
@@ -91,9 +91,9 @@ async def _host(folder: Path, is_located: threading.Event) -> None:
                 raise DelveError(with_log(problem, process.last_words()))
 
 
-async def _free_ports(folder: Path) -> Ports:
+async def _free_ports(folder: Path, handover_seconds: float) -> Ports:
     """Raises DelveError if the page's port is taken. The other may move, since terminals look it up."""
-    last, deadline = _ports(folder), time.monotonic() + HANDOVER_SECONDS
+    last, deadline = _ports(folder), time.monotonic() + handover_seconds
     while time.monotonic() < deadline:
         with contextlib.suppress(OSError):
             return _try_ports(last)

@@ -6,43 +6,43 @@ from collections.abc import Sequence
 
 from delve_clients.drawing.board import Choice, Point
 from delve_clients.play import keyboard as keys
-from delve_clients.play.telling import Decision
+from delve_clients.play.transcript import Decision
 
-_WAYS = {keys.UP: (0, -1), keys.DOWN: (0, 1), keys.LEFT: (-1, 0), keys.RIGHT: (1, 0)}
+_DIRECTIONS = {keys.UP: (0, -1), keys.DOWN: (0, 1), keys.LEFT: (-1, 0), keys.RIGHT: (1, 0)}
 
 
 class Picker:
-    """Arrows or a number mark a row, and Enter takes it."""
+    """A cursor in a list. Arrows or a number mark a row, and Enter takes it."""
 
     def __init__(self, count: int, at: int = 0) -> None:
         self.count, self.at = count, at
-        self.is_confused = False
-        """After a wrong key, Enter asks again: whoever typed it did not mean the marked row."""
+        self.had_wrong_key = False
+        """Set by a wrong key. The next Enter is ignored, since the marked row was probably not meant."""
         self._typed = ""
 
     def press(self, key: str) -> bool:
         """Returns whether the marked row is taken."""
-        was_confused, typed, self.is_confused, self._typed = self.is_confused, self._typed, False, ""
+        had_wrong_key, typed, self.had_wrong_key, self._typed = self.had_wrong_key, self._typed, False, ""
         steps = {keys.UP: -1, keys.DOWN: 1, keys.TAB: 1}
         numbers = [str(number + 1) for number in range(self.count)]
         if key == keys.ENTER:
-            return not was_confused
+            return not had_wrong_key
         if key in steps:
             self.at = (self.at + steps[key]) % self.count
         elif number := next((text for text in (typed + key, key) if text in numbers), None):
             self.at, self._typed = numbers.index(number), number
         else:
-            self.is_confused = key not in (" ", keys.ESCAPE, keys.BACKSPACE, keys.LEFT, keys.RIGHT)
+            self.had_wrong_key = key not in (" ", keys.ESCAPE, keys.BACKSPACE, keys.LEFT, keys.RIGHT)
         return False
 
 
 class ChoicePicker:
-    """The listed choices, and after them a row that leads to the map, if any choice has a square."""
+    """A cursor over a decision's listed choices and its squares. A last row leads to the map, if any."""
 
     def __init__(self, decision: Decision) -> None:
         self.decision, self._best = decision, decision.best
         at = decision.listed.index(decision.best) if decision.best else 0
-        self.rows = Picker(len(decision.listed) + bool(decision.squares), at)
+        self.rows = Picker(len(decision.listed) + (1 if decision.squares else 0), at)
         self.on_map: Choice | None = None
 
     def is_for(self, decision: Decision) -> bool:
@@ -58,8 +58,8 @@ class ChoicePicker:
         if self.on_map:
             if key == keys.ENTER:
                 return self.on_map
-            if key in _WAYS:
-                self.on_map = next_square(squares, self.on_map, _WAYS[key])
+            if key in _DIRECTIONS:
+                self.on_map = next_square(squares, self.on_map, _DIRECTIONS[key])
             elif key == keys.TAB:
                 self.on_map = squares[(squares.index(self.on_map) + 1) % len(squares)]
             else:
@@ -74,14 +74,14 @@ class ChoicePicker:
         return None
 
 
-def next_square(choices: Sequence[Choice], start: Choice, way: Point) -> Choice:
+def next_square(choices: Sequence[Choice], start: Choice, direction: Point) -> Choice:
     """Returns the nearest in that direction, or `start` if there is none."""
 
     def offset(choice: Choice) -> Point:
         assert choice.square
         assert start.square
         dx, dy = choice.square[0] - start.square[0], choice.square[1] - start.square[1]
-        return dx * way[0] + dy * way[1], abs(dx * way[1] + dy * way[0])
+        return dx * direction[0] + dy * direction[1], abs(dx * direction[1] + dy * direction[0])
 
     ahead = [choice for choice in choices if offset(choice)[0] > 0]
     return min(ahead, key=lambda choice: offset(choice)[0] + 2 * offset(choice)[1], default=start)

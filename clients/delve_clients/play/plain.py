@@ -9,19 +9,11 @@ from concurrent import futures
 from typing import TypeVar
 
 from delve_clients.drawing.board import Choice
-from delve_clients.play.front import (
-    SLOW_SECONDS,
-    WHY_SLOW,
-    Command,
-    Item,
-    LeftError,
-    Menu,
-    commands_at,
-)
+from delve_clients.play.front_end import SLOW_SECONDS, WHY_SLOW, Command, Item, Menu, QuitError, commands_for
 from delve_clients.play.keyboard import has_input
-from delve_clients.play.link import POLL_SECONDS
-from delve_clients.play.sitting import Sitting
-from delve_clients.play.telling import Decision, Telling
+from delve_clients.play.rpc import POLL_SECONDS
+from delve_clients.play.table_client import TableClient
+from delve_clients.play.transcript import Decision, Transcript
 from delve_clients.terminal import plain
 from delve_games.background import in_thread
 from delve_games.game import Line
@@ -30,7 +22,7 @@ from delve_games.wording import count_of
 T = TypeVar("T")
 MAX_LINE = 4096
 PAST_LINES = 30
-"""Of a match that is resumed, so many are told again."""
+"""How many of its last lines are printed again when a match is resumed."""
 
 
 def _say(*lines: str, end: str = "\n") -> None:
@@ -38,29 +30,31 @@ def _say(*lines: str, end: str = "\n") -> None:
         print(plain(line).plain, end=end, flush=True)
 
 
-def _hear(prompt: str) -> str:
+def _read_line(prompt: str) -> str:
     _say(prompt, end=" ")
     line = sys.stdin.buffer.readline(MAX_LINE) if sys.stdin else b""
     rest = line
-    while len(rest) == MAX_LINE and not rest.endswith(b"\n"):  # Or its end would be the next answer.
+    while len(rest) == MAX_LINE and not rest.endswith(b"\n"):  # Skip the rest of an overlong line.
         rest = sys.stdin.buffer.readline(MAX_LINE)
     if not (line and sys.stdin.isatty()):
         _say("")
     if not line:
-        raise LeftError
+        raise QuitError
     return line.decode(sys.stdin.encoding, errors="replace").strip()
 
 
 class Plain:
+    """The front end that prints plain lines, and reads numbered answers."""
+
     def __init__(self) -> None:
-        self._telling: Telling | None = None
-        self._lines_told = 0
+        self._transcript: Transcript | None = None
+        self._lines_shown = 0
         self._decision: Decision | None = None
         self._last_said: object = None
 
     def menu(self, menu: Menu) -> int:
-        self._catch_up(menu.over if menu.over is self._telling else None)
-        if menu.over and menu.over is not self._telling:
+        self._print_new_lines(menu.over if menu.over is self._transcript else None)
+        if menu.over and menu.over is not self._transcript:
             _say(*menu.over.board.sentences(menu.over.view))
         _say(*(line.text for line in menu.intro))
         if menu.chart:
@@ -68,7 +62,7 @@ class Plain:
             _say(f"At each tenth of the match: {', '.join(f'{chance:.0%}' for chance in tenths)}.")
         answer = self._pick(menu.question, menu.items, menu.default, [Command.QUIT])
         if isinstance(answer, Command):
-            raise LeftError
+            raise QuitError
         return answer
 
     def _pick(
@@ -81,22 +75,23 @@ class Plain:
         answers |= {str(at + 1): at for at in range(len(items))}
         answers |= _by_word(commands)
         prompt = f"Choose 1 to {len(items)}, Enter for {default + 1}, or {_listed(commands)}:"
-        while (typed := _hear(prompt).lower().rstrip(".")) not in answers:
+        while (typed := _read_line(prompt).lower().rstrip(".")) not in answers:
             _say("That is not one of the choices.")
         return answers[typed]
 
-    def conclude(self, result: Menu) -> None:
-        self._catch_up(result.over)
+    def show_result(self, result: Menu) -> None:
+        self._print_new_lines(result.over)
         _say("", result.question, *(line.text for line in result.intro), "")
 
     def ask(self, question: str, default: str = "") -> str:
-        return _hear(f"{question} Enter for {default}:" if default else question) or default
+        return _read_line(f"{question} Enter for {default}:" if default else question) or default
 
     def wait(self, doing: str, work: Callable[[], T], *, may_compile: bool = False) -> T:
         job = in_thread(work)
-        for seconds, text in ((1, f"{doing} ..."), (SLOW_SECONDS, WHY_SLOW * may_compile)):
-            if not futures.wait([job], seconds).done and text:
-                _say(text)
+        if not futures.wait([job], 1).done:
+            _say(f"{doing} ...")
+        if may_compile and not futures.wait([job], SLOW_SECONDS).done:
+            _say(WHY_SLOW)
         return job.result()
 
     def note(self, text: str) -> None:
@@ -105,56 +100,59 @@ class Plain:
     def read(self, title: str, lines: Sequence[Line], *, from_end: bool = False) -> None:
         _say("", title, *(line.text for line in lines))
 
-    def survey(self, telling: Telling) -> None:
-        _say("", *telling.board.sentences(telling.view, in_full=True))
+    def show_board(self, transcript: Transcript) -> None:
+        _say("", *transcript.board.sentences(transcript.view, in_full=True))
 
-    def _catch_up(self, telling: Telling | None) -> None:
-        if telling is None or telling.view is None:
+    def _print_new_lines(self, transcript: Transcript | None) -> None:
+        if transcript is None or transcript.view is None:
             return
-        if telling is not self._telling:
-            self._telling, self._lines_told = telling, max(len(telling.lines) - PAST_LINES, 0)
-        for line in telling.lines[self._lines_told :]:
-            _say("\n" * line.heading + line.text)
-        self._lines_told = len(telling.lines)
+        if transcript is not self._transcript:
+            self._transcript, self._lines_shown = transcript, max(len(transcript.lines) - PAST_LINES, 0)
+        for line in transcript.lines[self._lines_shown :]:
+            _say(f"\n{line.text}" if line.heading else line.text)
+        self._lines_shown = len(transcript.lines)
 
-    def attend(self, sitting: Sitting, seconds: float, waiting: Sequence[Line] = ()) -> Command | None:
-        self._catch_up(sitting.telling)
+    def show_match(self, client: TableClient, seconds: float, waiting: Sequence[Line] = ()) -> Command | None:
+        self._print_new_lines(client.transcript)
         if seconds:
             time.sleep(seconds)
             return None
-        began, table = time.monotonic(), sitting.table
-        while not sitting.has_news and sitting.table is table:
-            lines = [line.text for line in waiting] + [sitting.trouble] * bool(sitting.trouble)
-            if not lines and sitting.mover is not None and time.monotonic() - began > SLOW_SECONDS:
-                lines = [f"Waiting for {sitting.names[sitting.mover]}."]
-                lines += [WHY_SLOW] * sitting.table.chairs[sitting.mover].is_bot
+        began, table = time.monotonic(), client.table
+        while not client.has_updates and client.table is table:
+            lines = [line.text for line in waiting]
+            if client.problem:
+                lines.append(client.problem)
+            if not lines and client.mover is not None and time.monotonic() - began > SLOW_SECONDS:
+                lines = [f"Waiting for {client.names[client.mover]}."]
+                if client.table.chairs[client.mover].is_bot:
+                    lines.append(WHY_SLOW)
             if lines and lines != self._last_said:
                 _say(*lines)
             self._last_said = lines
             if not (lines and sys.stdin and sys.stdin.isatty()):  # A script's next line is for its next turn.
                 time.sleep(POLL_SECONDS)
             elif has_input(sys.stdin.fileno(), POLL_SECONDS):
-                commands, typed = commands_at(sitting, is_choosing=False), _hear("").lower()
+                commands, typed = commands_for(client, is_choosing=False), _read_line("").lower()
                 if command := _by_word(commands).get(typed):
                     return command
                 _say(f"While you wait: {_listed(commands)}.")
         return None
 
-    def choose(self, sitting: Sitting, decision: Decision) -> Choice | Command:
-        assert sitting.telling
-        self._catch_up(sitting.telling)
+    def choose(self, client: TableClient, decision: Decision) -> Choice | Command:
+        assert client.transcript
+        self._print_new_lines(client.transcript)
         if decision is not self._decision:
             self._decision = decision
-            _say("", *sitting.telling.board.sentences(sitting.telling.view))
+            _say("", *client.transcript.board.sentences(client.transcript.view))
         if decision.seconds_left is not None:
             _say(f"You have {count_of(decision.seconds_left, 'second')}.")
-        commands, listed = commands_at(sitting, is_choosing=True), decision.listed
-        more = [Item("Move to another square", f"{len(decision.squares)} are in reach")] * bool(
-            decision.squares
-        )
+        commands, listed = commands_for(client, is_choosing=True), decision.listed
+        items = _items(decision, listed)
+        if decision.squares:
+            items.append(Item("Move to another square", f"{len(decision.squares)} are in reach"))
         default = listed.index(decision.best) if decision.best else 0
         while True:
-            answer = self._pick(decision.question, _items(decision, listed) + more, default, commands)
+            answer = self._pick(decision.question, items, default, commands)
             if answer != len(listed):
                 return answer if isinstance(answer, Command) else listed[answer]
             squares = [*_items(decision, decision.squares), Item("Go back")]
@@ -174,6 +172,6 @@ def _items(decision: Decision, choices: Sequence[Choice]) -> list[Item]:
     items = []
     for choice in choices:
         chance = decision.chance(choice)
-        hint = chance and f"{chance} to win{', the best' * (choice is decision.best)}"
+        hint = chance and f"{chance} to win{', the best' if choice is decision.best else ''}"
         items.append(Item(choice.text, "; ".join(filter(None, [choice.note, hint]))))
     return items

@@ -1,9 +1,8 @@
-"""The secrets that outlast a terminal: each seat's token, and the person's own on each server."""
+"""The tokens that are kept on disk: each seat's, and the person's own on each server."""
 
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import hashlib
 import json
 from collections.abc import Callable, Iterator
@@ -17,11 +16,14 @@ from delve_games.errors import DelveError
 from delve_games.files import replacing
 from delve_games.text_files import read_text
 from delve_hub.lobby.folder import DATA_VARIABLE, data_folder
+from delve_runner.processes.in_use import is_in_use
 
 FORMAT = 1
 
 
 class Saved(BaseModel):
+    """The base of every stored JSON file, which gives its format's version."""
+
     format: int = FORMAT
 
 
@@ -38,11 +40,13 @@ class SavedBot(BaseModel):
 
 
 class SavedSeat(Saved):
+    """A seat file: all that is needed to resume a match."""
+
     table: str
     token: str
     title: str
     server: str | None = None
-    """None is the player's own."""
+    """None is the player's own server."""
     authority: Path | None = None
     insecure: bool = False
     bots: list[SavedBot] = []
@@ -59,11 +63,15 @@ class SavedSeat(Saved):
 
 
 class SavedPerson(Saved):
+    """A person's tokens at one server address."""
+
     tokens: list[str] = []
     """One for each league that has answered at the address."""
 
 
 class SavedJoining(Saved):
+    """The token for a code that is being used, kept until the seat file is written."""
+
     token: str
 
 
@@ -97,7 +105,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 def write(path: Path, saved: Saved) -> None:
-    """The file is whole or absent, even after a power cut, and only its owner can read it."""
+    """Writes a file that only its owner can read. It is whole or absent, even after a power cut."""
     with _writing(path), replacing(path, private=True) as file:
         file.write(saved.model_dump_json(indent=2).encode())
 
@@ -114,25 +122,16 @@ def read(path: Path, kind: type[S]) -> S:
         raise DelveError(f"{path} is damaged. Delete it.") from None
 
 
-@contextlib.contextmanager
-def hold(seat: SavedSeat) -> Iterator[None]:
-    """Marks a seat as in use."""
-    with seat.path.open("rb") as file:  # On NFS, a shared lock needs a file that is open for reading.
-        fcntl.flock(file, fcntl.LOCK_SH)
-        yield
-
-
 def free_seats(on_problem: Callable[[str], object]) -> list[SavedSeat]:
     """Returns the saved seats that no other terminal is using, the newest first."""
     found = []
     for path in private_folder("seats").glob("*.json"):
         try:
-            with path.open("r+b") as file:  # On NFS, an exclusive lock needs it open for writing.
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not is_in_use(path):
                 found.append((path.stat().st_mtime, read(path, SavedSeat)))
         except DelveError as error:
             on_problem(str(error))
-        except (BlockingIOError, FileNotFoundError):
+        except FileNotFoundError:
             continue
         except OSError as error:
             on_problem(f"Cannot open the saved match in {path}: {error.strerror}.")

@@ -16,19 +16,12 @@ from rich.text import Text
 
 from delve_clients.drawing.board import Choice
 from delve_clients.play import keyboard as keys
-from delve_clients.play.frames import MIN_HEIGHT, MIN_WIDTH, Entry, Frames, Prompt, Rows
-from delve_clients.play.front import (
-    SLOW_SECONDS,
-    WHY_SLOW,
-    Command,
-    LeftError,
-    Menu,
-    commands_at,
-)
-from delve_clients.play.link import POLL_SECONDS
+from delve_clients.play.frames import MIN_HEIGHT, MIN_WIDTH, Frames, Prompt, Rows
+from delve_clients.play.front_end import SLOW_SECONDS, WHY_SLOW, Command, Item, Menu, QuitError, commands_for
 from delve_clients.play.picking import ChoicePicker, Picker
-from delve_clients.play.sitting import Sitting
-from delve_clients.play.telling import Decision, Telling
+from delve_clients.play.rpc import POLL_SECONDS
+from delve_clients.play.table_client import TableClient
+from delve_clients.play.transcript import Decision, Transcript
 from delve_clients.terminal import console, plain
 from delve_games.background import in_thread
 from delve_games.game import Line
@@ -41,6 +34,8 @@ FRAME_BEGINS, FRAME_ENDS = "\x1b[?2026h", "\x1b[?2026l"
 _QUICK_SECONDS = 0.3
 """A wait shorter than this is not shown."""
 _PICKING = (("↑↓", "choose"), ("Enter", "go"))
+_SCROLLING = (("↑↓", "scroll"), ("Space", "next page"))
+_BACK, _QUIT = ("Esc", "back"), ("q", "quit")
 _ON_MAP = "The arrow keys move [●] over the squares that are in reach."
 _WRONG_KEY = "That key does nothing here. Use ↑ ↓ or a number, and then Enter."
 
@@ -48,7 +43,7 @@ _WRONG_KEY = "That key does nothing here. Use ↑ ↓ or a number, and then Ente
 @contextlib.contextmanager
 def full_screen() -> Iterator[Screen]:
     keyboard = keys.Keyboard(sys.stdin.fileno())
-    # Stopped, it would leave the shell a terminal with no cursor. Quitting loses nothing.
+    # Ctrl-Z is ignored, because it would leave the shell with no cursor. Quitting loses nothing.
     usual = signal.signal(signal.SIGTSTP, signal.SIG_IGN)
     try:
         with keyboard.unbuffered(), console().screen():
@@ -58,25 +53,25 @@ def full_screen() -> Iterator[Screen]:
 
 
 class Screen:
+    """The full-screen front end."""
+
     def __init__(self, keyboard: keys.Keyboard) -> None:
         self._keyboard, self._console = keyboard, console()
         self._shown: Rows = []
         self._size = self._console.size
         self._alert = ""
         self._picker: ChoicePicker | None = None
-        self._backdrop: Telling | None = None
+        self._background: Transcript | None = None
 
     def _paint(self, rows: Rows) -> None:
-        """Writes the rows that have changed. No text gets past here with a control code in it."""
+        """Writes the rows that have changed, with any control codes in their text replaced."""
         if self._size != self._console.size:
             self._size, self._shown = self._console.size, []
             self._console.clear()
         width, height = self._size
         if width < MIN_WIDTH or height < MIN_HEIGHT:
-            need = (
-                f"This needs {MIN_WIDTH} columns and {MIN_HEIGHT} rows. Enlarge the window, or use --plain."
-            )
-            rows = self._console.render_lines(Text(need))[:height]
+            need = f"This needs {MIN_WIDTH} columns and {MIN_HEIGHT} rows."
+            rows = self._console.render_lines(Text(f"{need} Enlarge the window, or use --plain."))[:height]
         with self._console.capture() as frame:
             for y, row in enumerate(rows):
                 if self._shown[y : y + 1] != [row]:
@@ -89,7 +84,7 @@ class Screen:
     def _watch(
         self, frame: Callable[[Frames], Rows], until: Callable[[], bool] = lambda: False
     ) -> str | None:
-        """Shows a frame until a key is pressed, and returns that, or until there is something else to do."""
+        """Shows a frame until a key is pressed, and returns the key. Returns None once `until` is true."""
         painted = None
         while True:
             if painted != (now := (self._console.size, int(2 * time.monotonic()))):
@@ -101,24 +96,22 @@ class Screen:
                 self._alert = ""
                 return key
 
-    def _over_backdrop(self, frames: Frames, prompt: Prompt, intro: Sequence[Line] = ()) -> Rows:
+    def _over_background(self, frames: Frames, prompt: Prompt, intro: Sequence[Line] = ()) -> Rows:
         prompt = prompt._replace(alert=prompt.alert or self._alert)
-        if self._backdrop and self._backdrop.view is not None:
-            return frames.table(self._backdrop, self._backdrop.scene, prompt)
+        if self._background and self._background.view is not None:
+            return frames.match(self._background, self._background.scene, prompt)
         return frames.page(TITLE, frames.prose([*intro, Line("")] if intro else []), prompt)
 
     def menu(self, menu: Menu) -> int:
-        picker, self._backdrop = Picker(len(menu.items), menu.default), menu.over
-        hints = [*_PICKING, *[("Esc", "back")] * (menu.back is not None), ("q", "quit")]
+        picker, self._background = Picker(len(menu.items), menu.default), menu.over
+        hints = [*_PICKING, _QUIT] if menu.back is None else [*_PICKING, _BACK, _QUIT]
 
         def frame(frames: Frames) -> Rows:
-            alert = _WRONG_KEY if picker.is_confused else self._alert
+            alert = _WRONG_KEY if picker.had_wrong_key else self._alert
             remark = "\n".join(line.text for line in menu.intro) if menu.over else ""
-            prompt = Prompt(
-                menu.question, [Entry(*item) for item in menu.items], picker.at, hints, remark, alert
-            )
+            prompt = Prompt(menu.question, menu.items, picker.at, hints, remark, alert)
             if not menu.chart:
-                return self._over_backdrop(frames, prompt, menu.intro)
+                return self._over_background(frames, prompt, menu.intro)
             picture = frames.chart(menu.chart, menu.marks)
             body = frames.prose(menu.intro[:1]) + picture + frames.prose([*menu.intro[1:], Line("")])
             return frames.page(TITLE, body, prompt)
@@ -128,46 +121,50 @@ class Screen:
                 return menu.back
             if picker.press(key):
                 return picker.at
-        raise LeftError
+        raise QuitError
 
-    def conclude(self, result: Menu) -> None:
+    def show_result(self, result: Menu) -> None:
         self.menu(result)
 
     def ask(self, question: str, default: str = "") -> str:
         typed = ""
 
         def frame(frames: Frames) -> Rows:
-            entry = Entry(f"{typed[-60:]}_", f"or just Enter, for {default}" if default and not typed else "")
-            prompt = Prompt(question, [entry], keys=[("Enter", "go"), ("Esc", "back")], is_numbered=False)
-            return self._over_backdrop(frames, prompt)
+            item = Item(f"{typed[-60:]}_", f"or just Enter, for {default}" if default and not typed else "")
+            prompt = Prompt(question, [item], keys=[("Enter", "go"), _BACK], is_numbered=False)
+            return self._over_background(frames, prompt)
 
         while (key := self._watch(frame) or "") != keys.ENTER:
             if key == keys.ESCAPE:
                 return ""
-            typed = typed[:-1] if key == keys.BACKSPACE else (typed + key * (len(key) == 1))[:MAX_TYPED]
+            if key == keys.BACKSPACE:
+                typed = typed[:-1]
+            elif len(key) == 1 and len(typed) < MAX_TYPED:
+                typed += key
         return typed.strip() or default
 
     def wait(self, doing: str, work: Callable[[], T], *, may_compile: bool = False) -> T:
         job, began = in_thread(work), time.monotonic()
 
         def frame(frames: Frames) -> Rows:
-            question, remark = _lasting(doing, began, may_compile=may_compile)
-            return self._over_backdrop(frames, Prompt(question, keys=[("q", "quit")], remark=remark))
+            question, remark = _waiting_text(doing, began, may_compile=may_compile)
+            return self._over_background(frames, Prompt(question, keys=[_QUIT], remark=remark))
 
         futures.wait([job], _QUICK_SECONDS)
         while not job.done():
             if self._watch(frame, job.done) == Command.QUIT.value:
-                raise LeftError
+                raise QuitError
         return job.result()
 
     def note(self, text: str) -> None:
         self._alert = text
 
     def read(self, title: str, lines: Sequence[Line], *, from_end: bool = False) -> None:
-        self._scroll(title, lambda frames: frames.prose(lines), sys.maxsize * from_end)
+        self._scroll(title, lambda frames: frames.prose(lines), sys.maxsize if from_end else 0)
 
-    def survey(self, telling: Telling) -> None:
-        self._scroll("The whole board", lambda frames: frames.rows(telling.board.in_full(telling.scene)), 0)
+    def show_board(self, transcript: Transcript) -> None:
+        board = transcript.board.in_full(transcript.scene)
+        self._scroll("The whole board", lambda frames: frames.rows(board), 0)
 
     def _scroll(self, title: str, body: Callable[[Frames], Rows], first: int) -> None:
         def frame(frames: Frames) -> Rows:
@@ -175,7 +172,7 @@ class Screen:
             rows, room = body(frames), frames.height - 2
             first = max(min(first, len(rows) - room), 0)
             place = f"lines {first + 1} to {first + room} of {len(rows)}" if len(rows) > room else ""
-            hints = [("↑↓", "scroll"), ("Space", "next page")] * bool(place) + [("Enter", "back")]
+            hints = [*_SCROLLING, ("Enter", "back")] if place else [("Enter", "back")]
             return frames.reading(title, rows[first:], Prompt(place, keys=hints))
 
         page = self._size.height - 3
@@ -183,26 +180,25 @@ class Screen:
         while (key := self._watch(frame)) in steps:
             first += steps[key]
 
-    def attend(self, sitting: Sitting, seconds: float, waiting: Sequence[Line] = ()) -> Command | None:
-        self._backdrop, began, table = sitting.telling, time.monotonic(), sitting.table
-        commands = commands_at(sitting, is_choosing=False)
-        hints = [("Space", "faster")] * bool(sitting.telling) + [(each.value, each.word) for each in commands]
+    def show_match(self, client: TableClient, seconds: float, waiting: Sequence[Line] = ()) -> Command | None:
+        self._background, began, table = client.transcript, time.monotonic(), client.table
+        commands = commands_for(client, is_choosing=False)
+        hints = [("Space", "faster"), *_hints(commands)] if client.transcript else _hints(commands)
 
         def frame(frames: Frames) -> Rows:
             question, remark = "...", ""
-            if not sitting.telling:
+            if not client.transcript:
                 question = "Waiting for the table to fill"
-            elif not seconds and (mover := sitting.mover) is not None:
-                is_bot = sitting.table.chairs[mover].is_bot
-                question, remark = _lasting(f"Waiting for {sitting.names[mover]}", began, may_compile=is_bot)
-            return self._over_backdrop(
-                frames, Prompt(question, keys=hints, remark=sitting.trouble or remark), waiting
-            )
+            elif not seconds and (mover := client.mover) is not None:
+                doing, is_bot = f"Waiting for {client.names[mover]}", client.table.chairs[mover].is_bot
+                question, remark = _waiting_text(doing, began, may_compile=is_bot)
+            prompt = Prompt(question, keys=hints, remark=client.problem or remark)
+            return self._over_background(frames, prompt, waiting)
 
         def is_over() -> bool:
             if seconds:
                 return time.monotonic() - began > seconds
-            return sitting.has_news or sitting.table is not table
+            return client.has_updates or client.table is not table
 
         while key := self._watch(frame, is_over):
             if command := _command(key, commands):
@@ -211,20 +207,19 @@ class Screen:
                 break
         return None
 
-    def choose(self, sitting: Sitting, decision: Decision) -> Choice | Command | None:
-        telling = self._backdrop = sitting.telling
-        assert telling
+    def choose(self, client: TableClient, decision: Decision) -> Choice | Command | None:
+        transcript = self._background = client.transcript
+        assert transcript
         picker = self._picker if self._picker and self._picker.is_for(decision) else ChoicePicker(decision)
-        self._picker, commands = picker, commands_at(sitting, is_choosing=True)
+        self._picker, commands = picker, commands_for(client, is_choosing=True)
 
         def frame(frames: Frames) -> Rows:
             prompt = _choosing(picker, commands)
-            scene = telling.scene._replace(choices=decision.choices, focus=picker.focus)
-            return frames.table(
-                telling, scene, prompt._replace(alert=prompt.alert or self._alert or sitting.trouble)
-            )
+            scene = transcript.scene._replace(choices=decision.choices, focus=picker.focus)
+            alert = prompt.alert or self._alert or client.problem
+            return frames.match(transcript, scene, prompt._replace(alert=alert))
 
-        while key := self._watch(frame, lambda: sitting.has_news):
+        while key := self._watch(frame, lambda: client.has_updates):
             if answer := _command(key, commands) or picker.press(key):
                 return answer
         return None
@@ -234,32 +229,32 @@ def _command(key: str, commands: Sequence[Command]) -> Command | None:
     return next((command for command in commands if command.value == key.lower()), None)
 
 
-def _lasting(doing: str, began: float, *, may_compile: bool) -> tuple[str, str]:
+def _waiting_text(doing: str, began: float, *, may_compile: bool) -> tuple[str, str]:
     seconds = int(time.monotonic() - began)
-    return f"{doing} ...{f' {seconds} s' * (seconds > 1)}", WHY_SLOW * (
-        may_compile and seconds >= SLOW_SECONDS
-    )
+    question = f"{doing} ... {seconds} s" if seconds > 1 else f"{doing} ..."
+    return question, WHY_SLOW if may_compile and seconds >= SLOW_SECONDS else ""
+
+
+def _hints(commands: Sequence[Command]) -> list[tuple[str, str]]:
+    return [(command.value, command.word) for command in commands]
 
 
 def _choosing(picker: ChoicePicker, commands: Sequence[Command]) -> Prompt:
     decision = picker.decision
 
-    def entry(choice: Choice) -> Entry:
-        chance = decision.chance(choice)
-        return Entry(
-            choice.text, choice.note, chance and f"{'★ ' * (choice is decision.best)}{chance} to win"
-        )
+    def item(choice: Choice) -> Item:
+        chance, star = decision.chance(choice), "★ " if choice is decision.best else ""
+        return Item(choice.text, choice.note, chance and f"{star}{chance} to win")
 
     clock = "" if decision.seconds_left is None else f"  [{decision.seconds_left} s left]"
-    hints = [(command.value, command.word) for command in commands]
+    hints = _hints(commands)
     if picker.on_map:
         hints = [("←↑↓→", "square"), ("Enter", "go"), ("Esc", "back to the list"), *hints[:2]]
         return Prompt(
-            f"Where to?{clock}", [entry(picker.on_map)], keys=hints, remark=_ON_MAP, is_numbered=False
+            f"Where to?{clock}", [item(picker.on_map)], keys=hints, remark=_ON_MAP, is_numbered=False
         )
-    entries = [entry(choice) for choice in decision.listed]
-    entries += [Entry("Pick a square on the map", "or press → at any time")] * bool(decision.squares)
-    alert = _WRONG_KEY * picker.rows.is_confused
-    return Prompt(
-        decision.question + clock, entries, picker.rows.at, [*_PICKING, *hints], decision.tip, alert
-    )
+    items = [item(choice) for choice in decision.listed]
+    if decision.squares:
+        items.append(Item("Pick a square on the map", "or press → at any time"))
+    alert = _WRONG_KEY if picker.rows.had_wrong_key else ""
+    return Prompt(decision.question + clock, items, picker.rows.at, [*_PICKING, *hints], decision.tip, alert)

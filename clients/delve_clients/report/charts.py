@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from delve_clients.report.markup import Html, join, tag
+import htpy as h
 
+Point = tuple[float, float]
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9", "#8c6bb1", "#7f7f7f")
 _DASHES = ("none", "7 4", "2 3", "10 3 2 3")
 MAX_LINES = len(_COLOURS)
@@ -16,6 +17,8 @@ MAX_LINES = len(_COLOURS)
 
 @dataclass(frozen=True)
 class Axis:
+    """A linear axis of a chart, with a label for each tick."""
+
     low: float
     high: float
     ticks: Mapping[float, str]
@@ -43,6 +46,8 @@ class Axis:
 
 
 class Range(NamedTuple):
+    """One row of a range chart: a value and its interval."""
+
     name: str
     value: float | None
     low: float | None
@@ -51,53 +56,45 @@ class Range(NamedTuple):
     caption: str
 
 
-def range_chart(ranges: Sequence[Range], axis: Axis) -> Html:
+def range_chart(ranges: Sequence[Range], axis: Axis) -> h.Element:
     """Draws a bar for each range, with a dot at its value."""
-    grid = [tag("i", class_="grid", style=f"left:{axis.share(tick)}%") for tick in axis.ticks]
+    grid = [h.i(".grid", style=f"left:{axis.share(tick)}%") for tick in axis.ticks]
     rows = []
     for name, value, low, high, caption in ranges:
         start, end = 0 if low is None else axis.share(low), 100 if high is None else axis.share(high)
-        kind = "bar" + " open-low" * (low is None) + " open-high" * (high is None)
-        marks = [tag("i", class_=kind, style=f"left:{start}%;width:{end - start:.2f}%")]
+        classes = {"bar": True, "open-low": low is None, "open-high": high is None}
+        marks = [h.i(class_=classes, style=f"left:{start}%;width:{end - start:.2f}%")]
         if end == 0 or start == 100:
-            marks = [tag("i", "▶" if start else "◀", class_="beyond", style=f"left:{start}%")]
+            marks = [h.i(".beyond", style=f"left:{start}%")["▶" if start else "◀"]]
         elif value is not None:
-            marks.append(tag("i", class_="dot", style=f"left:{axis.share(value)}%"))
-        rows.append([tag("b", name), tag("div", grid, marks, class_="track"), tag("span", caption)])
-    return tag("div", rows, tag("b"), _ticks(axis), tag("span"), class_="ranges")
+            marks.append(h.i(".dot", style=f"left:{axis.share(value)}%"))
+        rows.append([h.b[name], h.div(".track")[grid, marks], h.span[caption]])
+    return h.div(".ranges")[rows, h.b, _ticks(axis), h.span]
 
 
-def _ticks(axis: Axis) -> Html:
-    labels = (tag("span", text, style=f"left:{axis.share(tick)}%") for tick, text in axis.ticks.items())
-    return tag("div", labels, class_="ticks", aria_hidden="true")
+def _ticks(axis: Axis) -> h.Element:
+    labels = [h.span(style=f"left:{axis.share(tick)}%")[text] for tick, text in axis.ticks.items()]
+    return h.div(".ticks", aria_hidden="true")[labels]
 
 
-def line_chart(
-    lines: Mapping[str, Sequence[tuple[float, float]]], across: Axis, up: Axis, title: str
-) -> Html:
-    """Lines differ in their dashes as well as in colour."""
-    shapes = [tag("path", d=f"M0 {100 - up.share(tick)}H100", class_="grid") for tick in up.ticks]
+def line_chart(lines: Mapping[str, Sequence[Point]], across: Axis, up: Axis, title: str) -> h.Node:
+    """Draws named lines and their legend. Lines differ in their dashes as well as in colour."""
+    shapes = [h.path(".grid", d=f"M0 {100 - up.share(tick)}H100") for tick in up.ticks]
     legend = []
     for index, (name, points) in enumerate(lines.items()):
-        stroke = {"stroke": _COLOURS[index], "stroke_dasharray": _DASHES[index % len(_DASHES)]}
+        stroke = {"stroke": _COLOURS[index], "stroke-dasharray": _DASHES[index % len(_DASHES)]}
         path = "L".join(f"{across.share(x)} {100 - up.share(y):.2f}" for x, y in points)
-        shapes.append(tag("path", tag("title", name), d=f"M{path}h0.01", **stroke))
-        legend.append(tag("li", tag("svg", tag("path", d="M0 6H32", **stroke), width=32, height=12), name))
-    picture = tag(
-        "svg", shapes, viewBox="0 0 100 100", preserveAspectRatio="none", role="img", aria_label=title
-    )
-    heights = (tag("span", text, style=f"bottom:{up.share(tick)}%") for tick, text in up.ticks.items())
-    plot = tag(
-        "div", tag("div", heights, class_="heights"), picture, tag("span"), _ticks(across), class_="lines"
-    )
-    return join([plot, tag("ul", legend, class_="legend")])
+        shapes.append(h.path(stroke, d=f"M{path}h0.01")[h.title[name]])
+        legend.append(h.li[h.svg(width=32, height=12)[h.path(stroke, d="M0 6H32")], name])
+    picture = h.svg(viewBox="0 0 100 100", preserveAspectRatio="none", role="img", aria_label=title)[shapes]
+    heights = [h.span(style=f"bottom:{up.share(tick)}%")[text] for tick, text in up.ticks.items()]
+    plot = h.div(".lines")[h.div(".heights")[heights], picture, h.span, _ticks(across)]
+    return [plot, h.ul(".legend")[legend]]
 
 
-def heat_cell(score: float | None, text: str, title: str) -> Html:
-    """Blue is a winning score, and orange a losing one."""
+def heat_cell(score: float | None, text: str, title: str) -> h.Element:
+    """Returns a cell of the heat map: blue for a winning score, and orange for a losing one."""
     if score is None:
-        return tag("td", "–")
-    colour = "0,114,178" if score > 0.5 else "213,94,0"
-    return tag(
-        "td", text, title=title, style=f"background:rgba({colour},{0.6 * abs(2 * score - 1) ** 0.6:.2f})"
-    )
+        return h.td["–"]
+    colour, opacity = "0,114,178" if score > 0.5 else "213,94,0", 0.6 * abs(2 * score - 1) ** 0.6
+    return h.td(title=title, style=f"background:rgba({colour},{opacity:.2f})")[text]

@@ -14,25 +14,25 @@ from starlette.staticfiles import StaticFiles
 
 from delve_clients.web.connections import Listener
 from delve_clients.web.gateway import Gateway
-from delve_clients.web.settings import Settings
-from delve_clients.web.shield import Shield
+from delve_clients.web.hosting import Settings, until_readable
+from delve_clients.web.same_origin import SameOrigin
 from delve_games.open_files import raise_open_files_limit
 
 MAX_CONNECTIONS = 2000
 IDLE_SECONDS = 15
-"""For a connection to send the headers of its next request."""
+"""How long a connection has to send the headers of its next request."""
 
 
 async def run(settings: Settings) -> None:
-    limit = min(MAX_CONNECTIONS, raise_open_files_limit() // 2 - 32)  # Each may have a page's file open too.
+    limit = min(MAX_CONNECTIONS, raise_open_files_limit() // 2 - 32)  # Each may also have a file open.
     listener = Listener(settings.listener, limit=limit, idle_seconds=IDLE_SECONDS)
     gateway = Gateway(settings.target)
     page = Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
-    # Under TLS, the certificate already keeps a stranger's name from standing for this server.
+    # Under TLS, the certificate already stops another site from pointing its name at this server.
     names = None if settings.certificate else settings.names
     server = uvicorn.Server(
         uvicorn.Config(
-            listener.watching(Shield(Starlette(routes=[*gateway.routes(), page]), names)),
+            listener.watching(SameOrigin(Starlette(routes=[*gateway.routes(), page]), names)),
             ssl_certfile=settings.certificate,
             ssl_keyfile=settings.key,
             lifespan="off",
@@ -43,12 +43,9 @@ async def run(settings: Settings) -> None:
             timeout_graceful_shutdown=1,
         )
     )
-    loop, orphaned = asyncio.get_running_loop(), asyncio.Event()
-    loop.add_reader(sys.stdin, orphaned.set)
 
     async def stop_with_the_server() -> None:
-        await orphaned.wait()
-        loop.remove_reader(sys.stdin)
+        await until_readable(sys.stdin.fileno())
         server.should_exit = True
         await gateway.close()
 

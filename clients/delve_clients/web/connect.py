@@ -29,6 +29,8 @@ _HTTP_STATUSES = {
 
 
 class CallError(Exception):
+    """A failed call, with the HTTP status and the JSON fields that report it."""
+
     def __init__(self, code: StatusCode, message: str) -> None:
         super().__init__(message)
         self.http_status = _HTTP_STATUSES.get(code, 500)

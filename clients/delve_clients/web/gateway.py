@@ -30,17 +30,17 @@ _UPLOAD_SECONDS, _CALL_SECONDS = 30, 300
 
 _ARENA = arena_pb2.DESCRIPTOR.services_by_name["Arena"].methods_by_name
 _LEAGUE = league_pb2.DESCRIPTOR.services_by_name["League"].methods_by_name
+_LEAGUE_READS = ("GetLeague", "GetStandings", "GetBot", "ListLeagueMatches", "GetLeagueReplay")
 ALLOWED: tuple[MethodDescriptor, ...] = (
     *lobby_pb2.DESCRIPTOR.services_by_name["Lobby"].methods,
     *(_ARENA[name] for name in ("GetConfiguration", "GetTurn", "Act", "Resign", "GetReplay")),
-    *(
-        _LEAGUE[name]
-        for name in ("GetLeague", "GetStandings", "GetBot", "ListLeagueMatches", "GetLeagueReplay")
-    ),
+    *(_LEAGUE[name] for name in _LEAGUE_READS),
 )
 
 
 class Gateway:
+    """A proxy from the Connect protocol over HTTP to gRPC, for the calls in ALLOWED."""
+
     def __init__(self, target: str) -> None:
         options = [*OPTIONS, NO_PROXY]
         self._channel = grpc.aio.insecure_channel(target, options)
@@ -72,9 +72,8 @@ class Gateway:
                 return StreamingResponse(self._stream(method, message, metadata), media_type=wanted)
             with self._translating():
                 call: Any = self._channel.unary_unary(_path(method))
-                return JSONResponse(
-                    self._fields(method, await call(message, metadata=metadata, timeout=_CALL_SECONDS))
-                )
+                response = await call(message, metadata=metadata, timeout=_CALL_SECONDS)
+                return JSONResponse(self._fields(method, response))
         except CallError as error:
             if method.server_streaming:
                 return Response(connect.ending(error), media_type=wanted)
@@ -125,10 +124,8 @@ async def _body(request: Request) -> bytes:
             async for part in request.stream():
                 body += part
                 if len(body) > MAX_REQUEST_MEGABYTES << 20:
-                    raise CallError(
-                        StatusCode.RESOURCE_EXHAUSTED,
-                        f"That is over the limit of {MAX_REQUEST_MEGABYTES} MB.",
-                    )
+                    problem = f"That is over the limit of {MAX_REQUEST_MEGABYTES} MB."
+                    raise CallError(StatusCode.RESOURCE_EXHAUSTED, problem)
     except (TimeoutError, ClientDisconnect):
         raise CallError(StatusCode.DEADLINE_EXCEEDED, "The request did not arrive in time.") from None
     return bytes(body)

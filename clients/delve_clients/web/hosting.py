@@ -1,7 +1,7 @@
-"""Holds the page's port, and keeps a gateway behind it.
+"""Holds the page's port, and supervises the gateway that serves it.
 
 The gateway has a process to itself, so that turning views into JSON never delays a move. The first
-visit starts it, so a server that only bots use does not pay for it.
+connection starts it, so a server that only bots use does not pay for it.
 """
 
 from __future__ import annotations
@@ -14,28 +14,44 @@ import json
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from typing import TYPE_CHECKING
 
 from delve_bots.sdk.channels import is_loopback
-from delve_clients.web.settings import Settings
 from delve_games.errors import DelveError
 
 if TYPE_CHECKING:
     from delve_hub import NetworkSettings
     from delve_hub.serving import WebFrontEnd, WebPortStore
 
-USUAL_PORT = 8080
 _NEARBY_PORTS = 10
-"""Tried in order, by a server whose tables have never had a page."""
+"""How many ports are tried, from the usual one up, when no port is given or remembered."""
 _RESTART_SECONDS, _STOP_SECONDS = 1.0, 5.0
 _EVERYWHERE = ("0.0.0.0", "::")
 
 
-def web_front(
-    host: str, port: int | None, network: NetworkSettings, on_ready: Callable[[str], None] = print
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The settings that the gateway's process is started with."""
+
+    target: str
+    """The gRPC server, at an address that needs no TLS."""
+    listener: int
+    """The descriptor of a socket that is already listening."""
+    names: list[str]
+    """The host names that the page answers to, besides localhost and IP addresses."""
+    certificate: str | None
+    key: str | None
+
+
+def web_front_end(
+    host: str,
+    port: int | None,
+    network: NetworkSettings,
+    on_ready: Callable[[str], None] = print,
+    usual_port: int = 8080,
 ) -> WebFrontEnd:
-    """Returns a `front` for `delve_hub.serve`. Its port is remembered with the tables, unless that is 0.
+    """Returns a front end for `delve_hub.serve`. Its port is remembered with the tables, unless that is 0.
 
     With no port, it takes the remembered one or fails, since a browser keeps its seats by address. The first
     time, it takes the usual one, or the next that is free.
@@ -43,8 +59,8 @@ def web_front(
     host = host.strip("[]")
 
     @contextlib.asynccontextmanager
-    async def front(target: str, store: WebPortStore) -> AsyncIterator[str]:
-        with listen(host, port, store.web_port()) as listener:
+    async def serve_page(target: str, store: WebPortStore) -> AsyncIterator[str]:
+        with _listen(host, port, store.web_port(), usual_port) as listener:
             if port != 0:
                 store.put_web_port(listener.getsockname()[1])
             machine = socket.gethostname()
@@ -57,18 +73,18 @@ def web_front(
             )
             name = machine if host in _EVERYWHERE else f"[{host}]" if ":" in host else host
             address = f"{'https' if network.certificate else 'http'}://{name}:{listener.getsockname()[1]}/"
-            keeping = asyncio.create_task(_keep_gateway(settings))
+            supervising = asyncio.create_task(_supervise_gateway(settings))
             try:
                 on_ready(address)
                 yield address
             finally:
-                keeping.cancel()
-                await asyncio.wait([keeping])
+                supervising.cancel()
+                await asyncio.wait([supervising])
 
-    return front
+    return serve_page
 
 
-def listen(host: str, port: int | None, remembered: int | None = None) -> socket.socket:
+def _listen(host: str, port: int | None, remembered: int | None, usual: int) -> socket.socket:
     advice = "Try another --web-port, or --no-web."
     if port is not None:
         ports = [port]
@@ -79,7 +95,7 @@ def listen(host: str, port: int | None, remembered: int | None = None) -> socket
             "Or move the page with --web-port, or give --no-web."
         )
     else:
-        ports = [*range(USUAL_PORT, USUAL_PORT + _NEARBY_PORTS), 0]
+        ports = [*range(usual, usual + _NEARBY_PORTS), 0]
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     while True:
         tried = ports.pop(0)
@@ -88,25 +104,22 @@ def listen(host: str, port: int | None, remembered: int | None = None) -> socket
         except OSError as error:
             if not ports or error.errno != errno.EADDRINUSE:
                 reason = (error.strerror or str(error)).partition(" (")[0]
-                raise DelveError(
-                    f"Cannot serve the page on port {tried} of {host}: {reason}. {advice}"
-                ) from None
+                problem = f"Cannot serve the page on port {tried} of {host}: {reason}."
+                raise DelveError(f"{problem} {advice}") from None
 
 
-async def _keep_gateway(settings: Settings) -> None:
+async def _supervise_gateway(settings: Settings) -> None:
     while True:
-        with _watching(settings.listener) as visited:
-            await visited.wait()
+        await until_readable(settings.listener)
         await _run_gateway(settings)
         await asyncio.sleep(_RESTART_SECONDS)
 
 
-@contextlib.contextmanager
-def _watching(descriptor: int) -> Iterator[asyncio.Event]:
+async def until_readable(descriptor: int) -> None:
     loop, readable = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(descriptor, readable.set)
     try:
-        yield readable
+        await readable.wait()
     finally:
         loop.remove_reader(descriptor)
 

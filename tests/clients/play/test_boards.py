@@ -13,17 +13,17 @@ from delve_arena.v1 import arena_pb2, lobby_pb2
 from delve_clients.drawing import board_for
 from delve_clients.drawing.board import Board
 from delve_clients.play import keyboard
-from delve_clients.play.frames import Entry, Frames, Prompt
+from delve_clients.play.frames import Frames, Prompt
+from delve_clients.play.front_end import Item
 from delve_clients.play.invitation import code_in
 from delve_clients.play.picking import ChoicePicker, Picker, next_square
-from delve_clients.play.plan import plan_for
-from delve_clients.play.telling import Decision, Telling
-from delve_clients.play.wishes import TableWishes
+from delve_clients.play.table_draft import TableOptions, draft_table
+from delve_clients.play.transcript import Decision, Transcript
 from delve_games import InputError, Playthrough, load_game
 from delve_games.compiled.kernel import match_rng
 
 NAMES = ["龍" * 64, "[bold]Bo", "C" * 64, "Di", "Ed", "Flo"]
-TABLES = [
+CONFIGURATIONS = [
     ("fortune", 2, {"scrolls": True}),
     ("fortune", 3, {}),
     ("fortune", 6, {}),
@@ -40,42 +40,44 @@ def packed(message):
 def decisions(game, seats, options, seed=1, kind=None):
     """Yields each decision of a match, as its mover is told of it."""
     configuration = load_game(game).configure(seats, options)
-    match, whim = Playthrough(configuration, seed), match_rng(seed)
-    tellings = [Telling((kind or board_for)(configuration, NAMES[:seats], seat)) for seat in range(seats)]
+    match, rng = Playthrough(configuration, seed), match_rng(seed)
+    transcripts = [
+        Transcript((kind or board_for)(configuration, NAMES[:seats], seat)) for seat in range(seats)
+    ]
     events = match.opening_events
     while not match.over:
-        for event, (seat, telling) in itertools.product(events, enumerate(tellings)):
+        for event, (seat, transcript) in itertools.product(events, enumerate(transcripts)):
             if int(event.audience) >> seat & 1:
                 message = packed(configuration.game.event_message(configuration, event))
                 text = configuration.game.tell(configuration, event, NAMES[:seats]).text
-                telling.hear(arena_pb2.WatchResponse(text=text, event=message))
-        telling, legal = tellings[match.mover], match.legal_actions()
-        telling.see(lobby_pb2.Moment(view=packed(match.view(match.mover))))
+                transcript.add_event(arena_pb2.WatchResponse(text=text, event=message))
+        transcript, legal = transcripts[match.mover], match.legal_actions()
+        transcript.set_view(lobby_pb2.Moment(view=packed(match.view(match.mover))))
         turn = arena_pb2.Turn(
-            view=packed(telling.view),
+            view=packed(transcript.view),
             legal_actions=legal,
             labels=[configuration.labels[action] for action in legal],
             details=[packed(configuration.details(match.state, action)) for action in legal],
         )
-        yield telling, Decision(telling, turn), legal
-        events = match.apply(configuration.kernel.playout_action(match.state, whim))
+        yield transcript, Decision(transcript, turn), legal
+        events = match.apply(configuration.kernel.playout_action(match.state, rng))
 
 
-def screen(telling, decision):
-    scene = telling.scene._replace(choices=decision.choices, focus=decision.choices[-1])
-    entries = [Entry(choice.text, choice.note) for choice in decision.listed]
+def screen(transcript, decision):
+    scene = transcript.scene._replace(choices=decision.choices, focus=decision.choices[-1])
+    items = [Item(choice.text, choice.note) for choice in decision.listed]
     frames = Frames(Console(file=io.StringIO(), width=80, height=24))
-    return frames.table(telling, scene, Prompt(decision.question, entries, keys=[("q", "quit")]))
+    return frames.match(transcript, scene, Prompt(decision.question, items, keys=[("q", "quit")]))
 
 
-@pytest.mark.parametrize(("game", "seats", "options"), TABLES)
+@pytest.mark.parametrize(("game", "seats", "options"), CONFIGURATIONS)
 def test_every_action_is_offered_once_in_its_own_words_on_a_screen_of_80_by_24(game, seats, options):
-    for number, (telling, decision, legal) in enumerate(decisions(game, seats, options)):
+    for number, (transcript, decision, legal) in enumerate(decisions(game, seats, options)):
         assert sorted({choice.action for choice in decision.listed + decision.squares}) == sorted(legal)
         assert len({choice.text for choice in decision.choices}) == len(legal)
-        assert " ".join(telling.board.sentences(telling.view, in_full=bool(number % 2))).endswith(".")
+        assert " ".join(transcript.board.sentences(transcript.view, in_full=bool(number % 2))).endswith(".")
         if number % 9 == 0:
-            rows = screen(telling, decision)
+            rows = screen(transcript, decision)
             assert [sum(segment.cell_length for segment in row) for row in rows] == [80] * 24
             assert "► 1 " in "".join(segment.text for row in rows for segment in row).replace("►  1", "► 1")
 
@@ -85,7 +87,10 @@ def test_the_arrow_keys_reach_every_square_and_the_list_stays_short():
     for _, decision, _ in itertools.islice(decisions("uncharted", 2, {}), 60):
         most, found = max(most, len(decision.squares)), decision.squares[:1]
         for square in found:
-            steps = (next_square(decision.squares, square, way) for way in ((0, 1), (1, 0), (0, -1), (-1, 0)))
+            steps = (
+                next_square(decision.squares, square, direction)
+                for direction in ((0, 1), (1, 0), (0, -1), (-1, 0))
+            )
             found += {step.action: step for step in steps if step not in found}.values()
         assert len(found) == len(decision.squares)
         assert sum(bool(choice.square) for choice in decision.listed) < 10
@@ -93,8 +98,8 @@ def test_the_arrow_keys_reach_every_square_and_the_list_stays_short():
 
 
 def test_a_game_with_no_drawing_is_played_by_its_labels():
-    telling, decision, _ = next(decisions("fortune", 2, {}, kind=Board))
-    shown = "".join(segment.text for row in screen(telling, decision) for segment in row)
+    transcript, decision, _ = next(decisions("fortune", 2, {}, kind=Board))
+    shown = "".join(segment.text for row in screen(transcript, decision) for segment in row)
     assert "Delve 1: 40 tokens left" in shown
     assert "2 Stash treasure" in shown
 
@@ -112,7 +117,7 @@ def test_only_enter_takes_a_choice_whatever_is_typed(a_move, typed):
     picker = ChoicePicker(a_move)
     for key in keyboard.keys_in("".join(typed)):
         assert key.isprintable()
-        assert picker.press(key) in [None, *a_move.choices * (key == keyboard.ENTER)]
+        assert picker.press(key) in ([None, *a_move.choices] if key == keyboard.ENTER else [None])
 
 
 @pytest.mark.parametrize(
@@ -121,9 +126,13 @@ def test_only_enter_takes_a_choice_whatever_is_typed(a_move, typed):
 )
 def test_a_number_marks_a_row_and_a_wrong_key_spoils_the_next_enter(count, typed, taken):
     picker = Picker(count)
-    assert [picker.at for key in keyboard.keys_in(typed) if picker.press(key)] == [taken] * (
-        taken is not None
-    )
+    picked = [picker.at for key in keyboard.keys_in(typed) if picker.press(key)]
+    assert picked == ([] if taken is None else [taken])
+
+
+@pytest.mark.parametrize("sequence", ["\x1b[99~", "\x1b[13;1:2u", "\x1b[?2026;2$y"])
+def test_an_unknown_escape_sequence_is_one_key_and_types_no_digit(sequence):
+    assert keyboard.keys_in(f"{sequence}\r\n") == [keyboard.UNKNOWN, keyboard.ENTER]
 
 
 def test_a_code_is_read_from_a_link_and_nothing_else_is():
@@ -140,9 +149,9 @@ def test_flags_pick_the_first_way_to_play_that_has_room():
         opponents=[{"name": "easy", "is_level": True}, {"name": "hard", "is_level": True}, {"name": "mcts"}],
     )
 
-    def table(**wishes):
-        plan = plan_for(TableWishes(**wishes), lobby, "Ada")
-        return plan.setup.name, [(rival.name, rival.guest.WhichOneof("kind")) for rival in plan.rivals]
+    def table(**options):
+        draft = draft_table(TableOptions(**options), lobby, "Ada")
+        return draft.setup.name, [(other.name, other.guest.WhichOneof("kind")) for other in draft.others]
 
     assert table() == ("heroes", [("easy", "bot")])
     assert table(players=1) == ("together", [])
@@ -150,10 +159,10 @@ def test_flags_pick_the_first_way_to_play_that_has_room():
         "heroes",
         [("mcts:sims=9", "friend"), ("mcts", "bot"), ("hard", "bot")],
     )
-    for wishes, complaint in (
+    for options, complaint in (
         ({"level": "harf"}, "Did you mean 'hard'"),
         ({"side": "together", "players": 5}, "seats 1 to 4 players, not 5"),
         ({"players": 2, "friends": 2}, "need more seats"),
     ):
         with pytest.raises(InputError, match=complaint):
-            table(**wishes)
+            table(**options)

@@ -123,8 +123,8 @@ def test_a_table_with_a_clock_and_a_bot_of_ones_own_is_set_over_tls_with_a_token
     with serving(*flags, "--thinkers=1", "--no-web") as (target, _):
         assert "needs a token" in play(target, "--ca", certificate, "--level=hard", status=2).stderr
         table = ["--bot", make_bot(tmp_path / "mine", "first"), "--move-time=1h"]
-        told = play(target, "--ca", certificate, "--token", token, *table, answers="2\n").stdout
-        assert re.search(r"You have 3,\d+ seconds(?s:.*)mine (finds|meets|sees)", told)
+        output = play(target, "--ca", certificate, "--token", token, *table, answers="2\n").stdout
+        assert re.search(r"You have 3,\d+ seconds(?s:.*)mine (finds|meets|sees)", output)
         assert "Seek glory" in delve("play", "--resume", input="").stdout
 
 
@@ -135,10 +135,10 @@ def test_a_league_bot_is_challenged_from_the_menus_and_the_person_is_rated(tmp_p
         target,
         running,
     ):
-        told = play(target, answers="\n3\n6\n\nh\nr\n2\n").stdout
+        output = play(target, answers="\n3\n6\n\nh\nr\n2\n").stdout
         running.process.terminate()
         running.process.wait()
-    assert "6. greedy (in the league: " in told
-    assert "That is not one of the choices." in told
-    assert "h hint" not in told
-    assert re.search(r"Your rating on fortune-2: .*after 1 match\.", told)
+    assert "6. greedy (in the league: " in output
+    assert "That is not one of the choices." in output
+    assert "h hint" not in output
+    assert re.search(r"Your rating on fortune-2: .*after 1 match\.", output)

@@ -31,4 +31,4 @@ def visit(browser):
     yield open_page
     for visitor in visitors:
         visitor.page.context.close()
-    assert [complaint for visitor in visitors for complaint in visitor.complaints] == []
+    assert [error for visitor in visitors for error in visitor.errors] == []

@@ -140,11 +140,10 @@ def test_the_policy_allows_nothing_inline_nothing_from_outside_and_no_frame(site
     assert set(policy.values()) == {"'none'", "'self'", "'script'"}
 
 
-def test_a_taken_port_is_passed_over_unless_it_was_asked_for(monkeypatch):
+def test_a_taken_port_is_passed_over_unless_it_was_asked_for():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        monkeypatch.setattr(hosting, "USUAL_PORT", port)
-        with hosting.listen("127.0.0.1", None) as other:
+        with hosting._listen("127.0.0.1", None, None, port) as other:
             assert other.getsockname()[1] != port
         assert "another --web-port" in delve("serve", "--port=0", f"--web-port={port}", status=1).stderr
 
@@ -168,7 +167,7 @@ def test_the_server_is_told_the_browsers_real_address(tmp_path):
         )
         target = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
         await server.start()
-        async with hosting.web_front("127.0.0.1", 0, NetworkSettings())(target, store) as site:
+        async with hosting.web_front_end("127.0.0.1", 0, NetworkSettings())(target, store) as site:
             headers = JSON | {"x-forwarded-for": "192.0.2.1", "authorization": "Bearer mine"}
             await asyncio.to_thread(call, site, "Lobby/GetLobby", {}, headers=headers)
         await server.stop(None)

@@ -1,19 +1,32 @@
-"""Tells a match in the terminal, as it is played or from its replay."""
+"""A match, its result and its analysis, printed for the terminal."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from delve_clients.drawing import drawer_for
+from delve_clients.phrases import percent
 from delve_clients.terminal import console, show
+from delve_clients.text_charts import column_chart
 from delve_games import Configuration, Replay
 from delve_games.playback import Playback
 from delve_games.results import Departure
 from delve_games.wording import count_of, join_words
 
+if TYPE_CHECKING:
+    from delve_bots.learned.analysis import Analysis
 
-class Storyteller:
+
+MISTAKES_SHOWN = 3
+NO_NETWORK = "No network knows this setup, so these come from the game's rougher estimate."
+NO_MISTAKE = "No mistake cost as much as one point in a hundred."
+_CHART_WIDTH = 70
+
+
+class MatchPrinter:
+    """A printer of a match's Playback, with the board drawn before each heading."""
+
     def __init__(self, configuration: Configuration, seed: int, names: Sequence[str]) -> None:
         self._playback = Playback(configuration, seed, names)
         self._configuration, self._names = configuration, names
@@ -22,7 +35,7 @@ class Storyteller:
         self._last_drawn: Any = None
 
     def follow(self, actions: Sequence[int], departures: Sequence[Departure]) -> None:
-        """Tells what has happened since the last call."""
+        """Prints what has happened since the last call."""
         if self._title:
             show(self._title, "bold")
             self._title = ""
@@ -32,10 +45,11 @@ class Storyteller:
                 self._draw_board()
                 show(f"\n{line.text}", "bold")
             else:
-                show("    " * line.detail + line.text, "red" if isinstance(happening, Departure) else "")
+                indent = "    " if line.detail else ""
+                show(indent + line.text, "red" if isinstance(happening, Departure) else "")
 
-    def conclude(self, replay: Replay) -> None:
-        """Tells the rest of a match that is over, and its result."""
+    def finish(self, replay: Replay) -> None:
+        """Prints the rest of a match that is over, and its result."""
         self.follow(replay.actions, replay.departures)
         self._draw_board()
         show("\nResult", "bold")
@@ -70,3 +84,19 @@ def match_json(replay: Replay, problems: Mapping[int, str]) -> dict[str, Any]:
             for seat, player in enumerate(replay.players)
         ],
     }
+
+
+def show_analysis(replay: Replay, analysis: Analysis) -> None:
+    show(f"Each seat's chance of winning, through {count_of(len(replay.actions), 'decision')}", "bold")
+    if not analysis.by_network:
+        show(NO_NETWORK)
+    for seat, name in enumerate(replay.players):
+        chances = [position[seat] for position in analysis.chances]
+        show(f"\n{name}: from {percent(chances[0], 0)} to {percent(chances[-1], 0)}", "bold")
+        show("\n".join(column_chart(chances, 0, 1, width=_CHART_WIDTH, height=4)))
+        mistakes = [mistake for mistake in analysis.mistakes if mistake.seat == seat]
+        for mistake in mistakes[:MISTAKES_SHOWN]:
+            show(f"  Decision {mistake.decision}: {mistake.played} ({percent(mistake.chance)})")
+            show(f"    Better: {mistake.better} ({percent(mistake.better_chance)})")
+        if not mistakes:
+            show(f"  {NO_MISTAKE}")

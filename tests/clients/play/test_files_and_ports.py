@@ -16,6 +16,7 @@ from delve_clients.web import hosting
 from delve_games import DelveError
 from delve_hub import NetworkSettings
 from delve_hub.lobby.store import Store
+from delve_runner.processes.in_use import mark_in_use
 
 
 def test_seats_are_locked_in_the_modes_that_nfs_needs(monkeypatch):
@@ -30,7 +31,7 @@ def test_seats_are_locked_in_the_modes_that_nfs_needs(monkeypatch):
     monkeypatch.setattr(fcntl, "flock", flock_as_on_nfs)
     seat = saved.SavedSeat(table="t", token="secret", title="A match")
     saved.write(seat.path, seat)
-    with saved.hold(seat):
+    with mark_in_use(seat.path):
         assert saved.free_seats(pytest.fail) == []
     assert saved.free_seats(pytest.fail) == [seat]
 
@@ -49,27 +50,25 @@ def test_keys_are_read_from_a_descriptor_past_the_reach_of_select():
         assert Keyboard(high).read(60) == "q"
 
 
-def test_the_players_own_server_fails_rather_than_move_its_page(monkeypatch):
-    monkeypatch.setattr(own_server, "HANDOVER_SECONDS", 0.0)
+def test_the_players_own_server_fails_rather_than_move_its_page():
     path = saved.private_folder("server") / "ports.json"
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         saved.write(path, ports := own_server.Ports(port=port, web_port=port))
-        with own_server.own_server() as locate, pytest.raises(DelveError, match=f"port {port}.*stop what"):
+        with own_server.own_server(0) as locate, pytest.raises(DelveError, match=f"port {port}.*stop what"):
             locate()
     assert saved.read(path, own_server.Ports) == ports
 
 
-def test_a_page_comes_back_on_the_port_that_it_last_had_or_not_at_all(tmp_path, monkeypatch):
+def test_a_page_comes_back_on_the_port_that_it_last_had_or_not_at_all(tmp_path):
     async def serve_page(port):
         with contextlib.closing(Store(tmp_path)) as store:
-            async with hosting.web_front("127.0.0.1", port, NetworkSettings())(
-                "unix:///unused", store
-            ) as address:
+            page = hosting.web_front_end("127.0.0.1", port, NetworkSettings(), usual_port=usual)
+            async with page("unix:///unused", store) as address:
                 return int(address.strip("/").rpartition(":")[2])
 
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        monkeypatch.setattr(hosting, "USUAL_PORT", usual := taken.getsockname()[1])
+        usual = taken.getsockname()[1]
         first = asyncio.run(serve_page(None))
     assert first != usual
     asyncio.run(serve_page(0))

@@ -1,4 +1,4 @@
-"""Calls to one server. Once it has answered, they wait out any break in the connection."""
+"""Calls to one server."""
 
 from __future__ import annotations
 
@@ -13,17 +13,16 @@ from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_arena.v1.lobby_pb2 import GetLobbyRequest
 from delve_arena.v1.lobby_pb2_grpc import LobbyStub
-from delve_bots.sdk.channels import Server, bearer
+from delve_bots.sdk.channels import CONNECTION_LOST, Server, bearer
 from delve_clients.commands.connection import CALL_SECONDS
 from delve_games.errors import DelveError, InputError
 
 RETRY_SECONDS = 0.2
 POLL_SECONDS = 0.03
-"""How often a thread that waits for another looks for its news."""
+"""How often a front end checks for updates from the background threads."""
 MAX_REFUSALS = 10
-"""A server that can be reached, and yet is unavailable so many times in a row, has a reason to give."""
-_Code = grpc.StatusCode
-_BREAKS = (_Code.UNAVAILABLE, _Code.CANCELLED, _Code.INTERNAL)
+"""After a reachable server has refused a call this many times in a row, its reason is shown."""
+_UNKNOWN = (grpc.StatusCode.NOT_FOUND, grpc.StatusCode.PERMISSION_DENIED, grpc.StatusCode.UNAUTHENTICATED)
 Request = TypeVar("Request")
 Response = TypeVar("Response")
 T = TypeVar("T")
@@ -34,19 +33,23 @@ class UnknownError(InputError):
 
 
 class Services(NamedTuple):
+    """The stubs of one channel."""
+
     lobby: LobbyStub
     arena: ArenaStub
     league: LeagueStub
 
 
-class Link:
+class RpcClient:
+    """A gRPC client for one server. Once the server has answered, calls retry while it is out of reach."""
+
     def __init__(
         self, locate: Callable[[], Server], *, remote: Server | None, token: str | None = None
     ) -> None:
-        """`remote` is None for the player's own server, which may yet be starting."""
+        """`locate` returns the server's present address. `remote` is None for the player's own server."""
         self.locate, self.remote, self.token = locate, remote, token
         self.is_broken = False
-        self._is_patient = remote is None
+        self._retries = remote is None
         self._opening = threading.Lock()
         self._open: tuple[Server, Services] | None = None
 
@@ -56,26 +59,28 @@ class Link:
         request: Request,
         token: str | None = None,
     ) -> Response:
-        timeout = None if self._is_patient else CALL_SECONDS
-        return self.persist(lambda services: method(services)(request, timeout, bearer(token)))
+        timeout = None if self._retries else CALL_SECONDS
+        return self.retrying(lambda services: method(services)(request, timeout, bearer(token)))
 
-    def persist(self, work: Callable[[Services], T]) -> T:
-        """Does the work again after each break. Raises DelveError if the server refuses it."""
+    def retrying(self, work: Callable[[Services], T]) -> T:
+        """Runs `work`, and again after each broken connection. Raises DelveError if the server refuses it."""
         refusals = 0
         while True:
             server, services = self._connect()
             try:
                 result = work(services)
             except grpc.RpcError as error:
-                if not (self._is_patient and error.code() in _BREAKS):
-                    raise _explain(server, error) from None
+                if error.code() in _UNKNOWN:
+                    raise UnknownError(str(error.details())) from None
+                if not (self._retries and error.code() in CONNECTION_LOST):
+                    raise server.explain(error) from None
                 refusals = refusals + 1 if _is_reachable(services) else 0
                 if refusals == MAX_REFUSALS:
                     raise DelveError(error.details()) from None
                 self.is_broken = not refusals
                 time.sleep(RETRY_SECONDS)
             else:
-                self.is_broken, self._is_patient = False, True
+                self.is_broken, self._retries = False, True
                 return result
 
     def _connect(self) -> tuple[Server, Services]:
@@ -93,14 +98,3 @@ def _is_reachable(services: Services) -> bool:
     except grpc.RpcError:
         return False
     return True
-
-
-def _explain(server: Server, error: grpc.RpcError) -> DelveError:
-    match error.code():
-        case _Code.UNIMPLEMENTED:
-            return DelveError(f"The server at {server.address} seats no people. Run `delve serve` there.")
-        case _Code.DEADLINE_EXCEEDED:
-            return DelveError(f"No server answers at {server.address}. Check the address.")
-        case _Code.NOT_FOUND | _Code.PERMISSION_DENIED | _Code.UNAUTHENTICATED:
-            return UnknownError(str(error.details()))
-    return server.explain(error)

@@ -1,4 +1,4 @@
-"""Small charts for the terminal."""
+"""Column charts drawn with block characters."""
 
 from __future__ import annotations
 

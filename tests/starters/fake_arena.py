@@ -11,9 +11,9 @@ from delve_arena.v1 import arena_pb2 as pb
 from delve_arena.v1 import arena_pb2_grpc
 from delve_arena.v1.uncharted_pb2 import UnchartedAction, UnchartedView
 
-TOKEN = "the-stand-ins-token"
+TOKEN = "the-fake-arenas-token"
 ACTIONS = (5, 8)
-PATIENCE_SECONDS = 5
+WAIT_SECONDS = 5
 
 
 def unknown_turn(number):
@@ -23,7 +23,7 @@ def unknown_turn(number):
     return turn
 
 
-def close_call(number):
+def turn_to_simulate(number):
     """Returns a turn for which a starter calls Simulate."""
     turn = pb.Turn(id=number, game="uncharted", legal_actions=ACTIONS)
     turn.view.Pack(UnchartedView())
@@ -32,11 +32,11 @@ def close_call(number):
     return turn
 
 
-class StandIn(arena_pb2_grpc.ArenaServicer):
+class FakeArena(arena_pb2_grpc.ArenaServicer):
     def __init__(self, turns):
-        self.turns, self.heard = turns, []
+        self.turns, self.received = turns, []
         self.answered_during_simulate = None
-        self._news = threading.Condition()
+        self._changed = threading.Condition()
         self._closing = contextlib.ExitStack()
 
     def __enter__(self):
@@ -53,7 +53,7 @@ class StandIn(arena_pb2_grpc.ArenaServicer):
 
     @property
     def answered(self):
-        return sum(len(answers.actions) for answers in self.heard)
+        return sum(len(answers.actions) for answers in self.received)
 
     def ListGames(self, request, context):  # noqa: N802
         return pb.ListGamesResponse()
@@ -65,13 +65,13 @@ class StandIn(arena_pb2_grpc.ArenaServicer):
         yield pb.PlayResponse(turns=pb.Turns(turns=self.turns))
         while self.answered < len(self.turns):
             answers = next(requests).answers
-            with self._news:
-                self.heard.append(answers)
-                self._news.notify_all()
+            with self._changed:
+                self.received.append(answers)
+                self._changed.notify_all()
 
     def Simulate(self, request, context):  # noqa: N802
         """Keeps the bot waiting until it has sent every earlier answer."""
-        with self._news:
-            self._news.wait_for(lambda: self.answered == len(self.turns) - 1, PATIENCE_SECONDS)
+        with self._changed:
+            self._changed.wait_for(lambda: self.answered == len(self.turns) - 1, WAIT_SECONDS)
             self.answered_during_simulate = self.answered
         context.abort(grpc.StatusCode.FAILED_PRECONDITION, "The turn has ended.")

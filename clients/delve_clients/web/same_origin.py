@@ -30,8 +30,8 @@ _HEADERS = {
 }
 
 
-class Shield:
-    """Middleware. With `names` as None, any host name is taken."""
+class SameOrigin:
+    """Middleware that checks Host and Origin, and sets security headers. `names=None` allows any host."""
 
     def __init__(self, app: ASGIApp, names: Collection[str] | None) -> None:
         self._app = app
@@ -43,23 +43,22 @@ class Shield:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        objection = self._objection(scope)
-        await (PlainTextResponse(objection, 403) if objection else self._app)(
-            scope, receive, send_with_policy
-        )
+        refusal = self._refusal(scope)
+        app = PlainTextResponse(refusal, 403) if refusal else self._app
+        await app(scope, receive, send_with_policy)
 
-    def _objection(self, scope: Scope) -> str | None:
+    def _refusal(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
-        if not self._answers_to(host):
+        if not self._allows_host(host):
             return "This server does not go by that name. Use the address that `delve serve` printed."
         own = f"{scope['scheme']}://{host}"
         if scope["method"] not in ("GET", "HEAD") and headers.get("origin", own) != own:
             return "Only this server's own page may call it."
         return None
 
-    def _answers_to(self, host: str) -> bool:
-        """Another site can point its own name at this machine, but cannot be served from a plain address."""
+    def _allows_host(self, host: str) -> bool:
+        """Allows known names, and any IP address: DNS rebinding needs a name that another site controls."""
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         try:
             ipaddress.ip_address(name)

@@ -1,4 +1,4 @@
-"""How a training run is going, and its learning curve."""
+"""The progress and the result of a training run, and its learning curve."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ import contextlib
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+import htpy as h
+
 from delve_clients.progress import TerminalProgress
 from delve_clients.report.charts import Axis, line_chart
-from delve_clients.report.markup import document, table, tag
-from delve_clients.sparks import column_chart
+from delve_clients.report.markup import document, html_table
 from delve_clients.terminal import say, show
+from delve_clients.text_charts import column_chart
 from delve_games.durations import format_duration
 from delve_tournament.command_line import command_line
 from delve_tournament.training import CURVE
@@ -18,10 +20,13 @@ from delve_tournament.training import CURVE
 if TYPE_CHECKING:
     from delve_tournament import Training
 
+_CHECK = "After {} games and {}, it scores {} {} against greedy."
 _HEADINGS = ("Games", "Time", "Against greedy", "95% margin")
 
 
 class TrainingProgress(TerminalProgress):
+    """A progress display for training, which also rewrites the learning curve after each check."""
+
     def __init__(self) -> None:
         super().__init__(unit="games")
         self._training: Training | None = None
@@ -30,9 +35,8 @@ class TrainingProgress(TerminalProgress):
         is_first, self._training = self._training is None, training
         self.playing(training.steps[-1].games if training.steps else 0, training.games_wanted, None)
         if not is_first and training.steps[-1].score is not None:
-            games, time, score, margin = _checks(training)[-1]
-            self.notice(f"After {games} games and {time}, it scores {score} {margin} against greedy.")
-            with contextlib.suppress(OSError):  # The checkpoint has the same figures.
+            self.notice(_CHECK.format(*_checks(training)[-1]))
+            with contextlib.suppress(OSError):  # The checkpoint has the same numbers.
                 (training.folder / CURVE).write_text(_curve(training), encoding="utf-8")
 
     def __exit__(self, *error: object) -> None:
@@ -46,11 +50,10 @@ def show_training(training: Training) -> None:
     scores = [step.score for step in training.steps if step.score is not None]
     if len(scores) > 1:
         show("The score against greedy, from the first check to the last", "bold")
-        show(
-            "\n".join(column_chart(scores, min(0.5, *scores) - 0.01, max(0.51, *scores), width=60, height=6))
-        )
-    for games, time, score, margin in _checks(training)[-1:]:
-        show(f"After {games} games and {time}, it scores {score} {margin} against greedy.")
+        low, high = min(0.5, *scores) - 0.01, max(0.51, *scores)
+        show("\n".join(column_chart(scores, low, high, width=60, height=6)))
+    if scores:
+        show(_CHECK.format(*_checks(training)[-1]))
         show(f"The learning curve is in {training.folder / CURVE}.")
     command = command_line("match", "--game", training.game, "--bot", f"learned:weights={training.weights}")
     show(f"To play it: {command}")
@@ -75,10 +78,9 @@ def _curve(training: Training) -> str:
         "The network": [(step.games, step.score) for step in training.steps if step.score is not None],
         "Level with greedy": [(0, 0.5), (last, 0.5)],
     }
-    up = Axis.around(
-        (score for line in lines.values() for _, score in line), "{:.0%}".format, least_step=0.01
-    )
+    scores = (score for line in lines.values() for _, score in line)
+    up = Axis.around(scores, "{:.0%}".format, least_step=0.01)
     title = f"Learning {training.game}"
-    note = tag("p", "The score against greedy after so many games of self-play, with the luck taken out.")
+    note = h.p["The score against greedy after so many games of self-play, with the luck taken out."]
     chart = line_chart(lines, Axis.up_to(last), up, "The learning curve")
-    return document(title, tag("h1", title), note, chart, table(_HEADINGS, _checks(training)))
+    return document(title, note, chart, html_table(_HEADINGS, _checks(training)))

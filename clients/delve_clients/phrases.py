@@ -1,8 +1,9 @@
-"""Results in words and figures, the same in the terminal and in a report."""
+"""Ratings, clocks and verdicts as text, shared by the terminal and the report."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from delve_games.durations import format_duration
@@ -16,11 +17,12 @@ if TYPE_CHECKING:
     from delve_tournament.runs.summary import Conduct, Summary
 
 STANDING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Above next")
-LUCK_HEADINGS = ("Raw score", "Without luck", "Raw Elo", "95% interval")
+UNRATED_CELLS = ("-", "unrated", "-", "-", "")
+LUCK_HEADINGS = ("Bot", "Raw score", "Without luck", "Raw Elo", "95% interval")
 
 
 def percent(share: float | None, places: int = 1) -> str:
-    """Never rounds to 0% or 100% what is not."""
+    """Formats a share from 0 to 1. Only exactly 0 and 1 are shown as 0% and 100%."""
     if share is None:
         return ""
     step = 10**-places
@@ -49,29 +51,20 @@ def span(least: float | None, most: float | None, sign: str = "") -> str:
 def standing_cells(standing: Standing) -> list[str]:
     """Returns what goes under STANDING_HEADINGS."""
     is_one_sided = (standing.low is None) != (standing.high is None)
+    bounds = f"bound: {interval(standing)}" if is_one_sided else interval(standing)
+    rating = [f"{standing.elo:.0f}", "anchor" if standing.error == 0 else bounds]
+    return [*rating, f"{standing.matches:,}", percent(standing.score), chance(standing.better_than_next)]
+
+
+def luck_rows(standings: Sequence[Standing]) -> list[list[str]]:
+    """Returns the rows under LUCK_HEADINGS, or none if luck was not measured."""
+    if all(standing.adjusted_score is None for standing in standings):
+        return []
+    pairs = ((standing, standing.raw or standing) for standing in standings)
     return [
-        f"{standing.elo:.0f}",
-        "anchor"
-        if standing.error == 0
-        else f"bound: {interval(standing)}"
-        if is_one_sided
-        else interval(standing),
-        f"{standing.matches:,}",
-        percent(standing.score),
-        chance(standing.better_than_next),
+        [s.bot, percent(s.score), f"{s.adjusted_score or 0:.1%}", f"{raw.elo:.0f}", interval(raw)]
+        for s, raw in pairs
     ]
-
-
-def unrated_cells() -> list[str]:
-    """Returns what goes under STANDING_HEADINGS for a bot that has no rating."""
-    return ["-", "unrated", "-", "-", ""]
-
-
-def luck_cells(standing: Standing) -> list[str]:
-    """Returns what goes under LUCK_HEADINGS."""
-    raw = standing.raw or standing
-    adjusted = standing.adjusted_score or 0.0
-    return [percent(standing.score), f"{adjusted:.1%}", f"{raw.elo:.0f}", interval(raw)]
 
 
 def elo_interval(gap: EloInterval) -> str:
@@ -92,15 +85,14 @@ def setting(summary: Summary) -> str:
 
 
 def extent(summary: Summary) -> str:
-    matches = count_of(summary.matches, "match") + (
-        "" if summary.is_finished else f" of {summary.scheduled:,}"
-    )
-    return f"{matches} and {count_of(summary.decisions, 'decision')} in {format_duration(summary.seconds)}"
+    matches, decisions = count_of(summary.matches, "match"), count_of(summary.decisions, "decision")
+    scheduled = "" if summary.is_finished else f" of {summary.scheduled:,}"
+    return f"{matches}{scheduled} and {decisions} in {format_duration(summary.seconds)}"
 
 
 def faults(conduct: Conduct) -> str:
     kinds = [f"{count:,} {kind}" for kind, count in conduct.faults.items() if count]
-    return ", ".join(kinds + ["withdrawn"] * (conduct.withdrawn_after is not None)) or "0"
+    return ", ".join(kinds if conduct.withdrawn_after is None else [*kinds, "withdrawn"]) or "0"
 
 
 def withdrawal(conduct: Conduct) -> str:
@@ -110,12 +102,8 @@ def withdrawal(conduct: Conduct) -> str:
     )
 
 
-def seat_name(summary: Summary, seat: int) -> str:
-    return summary.roles[seat] if summary.roles else f"Seat {seat}"
-
-
 def edge(summary: Summary) -> list[str]:
-    """Returns one sentence, or none if the results cannot tell."""
+    """Returns a sentence on the first seat's advantage, or none if the results cannot measure it."""
     subject = f"Playing {summary.roles[0]}" if summary.roles else "Going first"
     return [f"{subject} is worth {elo_interval(summary.edge)} Elo."] if summary.edge else []
 
@@ -124,9 +112,8 @@ def verdict(comparison: Comparison) -> list[str]:
     """Returns the answer, and then the figures behind it."""
     test, new, old = comparison.test, comparison.new, comparison.old
     if comparison.withdrawn:
-        return [
-            f"Undecided, because {join_words(comparison.withdrawn)} was withdrawn. Mend it, and start anew."
-        ]
+        withdrawn = join_words(comparison.withdrawn)
+        return [f"Undecided, because {withdrawn} was withdrawn. Mend it, and start anew."]
     if comparison.repeats:
         return [f"Undecided, because {repeats_reason(comparison.repeats)}"]
     answer = {
@@ -140,11 +127,9 @@ def verdict(comparison: Comparison) -> list[str]:
     }[comparison.verdict]
     spread = f" Pentanomial {list(comparison.counts)}." if not test.against_field else ""
     saved = f", with {comparison.variance_saved:.1f} times the variance" if comparison.variance_saved else ""
-    return [
-        answer,
-        f"Elo gap {elo_interval(comparison.gap)}, at 95%, from {count_of(comparison.rounds, 'round')}.",
-        *[f"With the luck left in, it is {elo_interval(comparison.raw_gap)}{saved}."]
-        * bool(comparison.adjusted),
-        f"LLR {comparison.llr:.2f} ({test.lower:.2f}, {test.upper:.2f}) for Elo {test.elo0:g} against "
-        f"{test.elo1:g}.{spread}",
-    ]
+    gap = f"Elo gap {elo_interval(comparison.gap)}, at 95%, from {count_of(comparison.rounds, 'round')}."
+    llr = f"LLR {comparison.llr:.2f} ({test.lower:.2f}, {test.upper:.2f})"
+    sentences = [answer, gap, f"{llr} for Elo {test.elo0:g} against {test.elo1:g}.{spread}"]
+    if comparison.adjusted:
+        sentences.insert(2, f"With the luck left in, it is {elo_interval(comparison.raw_gap)}{saved}.")
+    return sentences

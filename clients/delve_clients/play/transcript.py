@@ -1,4 +1,4 @@
-"""A match as far as it has been told to the person, and the decision that they face."""
+"""A match as far as it has been shown to the person, and the decision that they face."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ from typing import Any
 from delve_arena.v1 import arena_pb2, lobby_pb2
 from delve_bots.sdk.client import unpack
 from delve_clients.drawing.board import Board, Choice, Offer, Scene
-from delve_clients.figures import percent
+from delve_clients.phrases import percent
 from delve_games.game import Line
 
 BEST_SHOWN = 3
 """A hint lists this many of the best choices, even if they are squares that had no place in the list."""
 
 
-class Telling:
+class Transcript:
+    """The events and the log lines that have been shown so far, and the view that they lead to."""
+
     def __init__(self, board: Board) -> None:
         self.board = board
         self.view: Any = None
@@ -29,10 +31,11 @@ class Telling:
     def unpack(self, packed: Any) -> Any:
         return unpack(packed, self.board.configuration.game.name)
 
-    def hear(self, happening: arena_pb2.WatchResponse) -> float:
-        """Returns how long it takes to grasp, where a usual move is 1."""
+    def add_event(self, happening: arena_pb2.WatchResponse) -> float:
+        """Adds an event to the log. Returns how long to show it, where a usual move is 1."""
         if not happening.HasField("event"):
-            self.lines += [Line(happening.text, heading=True)] * happening.HasField("left")
+            if happening.HasField("left"):
+                self.lines.append(Line(happening.text, heading=True))
             return 0.0
         self.events.append(event := self.unpack(happening.event))
         self.lines.append(self.board.line(event, happening.text))
@@ -40,18 +43,22 @@ class Telling:
             self.view = self.board.advance(self.view, event)
         return self.board.pause(event)
 
-    def see(self, moment: lobby_pb2.Moment) -> None:
+    def set_view(self, moment: lobby_pb2.Moment) -> None:
         if moment.HasField("view"):
             self.view = self.unpack(moment.view)
 
 
 class Decision:
-    def __init__(self, telling: Telling, turn: arena_pb2.Turn) -> None:
-        view, details = telling.unpack(turn.view), map(telling.unpack, turn.details)
+    """A person's turn: its choices, its time left, and the hint if they asked for one."""
+
+    def __init__(self, transcript: Transcript, turn: arena_pb2.Turn) -> None:
+        view, details = transcript.unpack(turn.view), map(transcript.unpack, turn.details)
         self.number = turn.decision
-        self.question = telling.board.question(view)
-        self.tip = telling.board.tip(view)
-        self.choices = telling.board.choices(view, list(map(Offer, turn.legal_actions, turn.labels, details)))
+        self.question = transcript.board.question(view)
+        self.tip = transcript.board.tip(view)
+        self.choices = transcript.board.choices(
+            view, list(map(Offer, turn.legal_actions, turn.labels, details))
+        )
         self.listed = [choice for choice in self.choices if choice.is_listed]
         self.squares = [choice for choice in self.choices if choice.square]
         self.best: Choice | None = None

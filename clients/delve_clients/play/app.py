@@ -1,0 +1,246 @@
+"""All that one run of `delve play` does, from the first menu to the last."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import getpass
+import os
+import signal
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from delve_arena.v1 import lobby_pb2 as pb
+from delve_bots.sdk.channels import Server
+from delve_clients.play import saved, seating
+from delve_clients.play.front_end import FrontEnd, Item, Menu, QuitError
+from delve_clients.play.invitation import code_in
+from delve_clients.play.match_loop import MatchLoop, WithdrewError
+from delve_clients.play.menus import Menus
+from delve_clients.play.own_server import own_server
+from delve_clients.play.plain import Plain
+from delve_clients.play.review import Review, save_replay, scores, verdict
+from delve_clients.play.rpc import RpcClient, UnknownError
+from delve_clients.play.saved import SavedSeat
+from delve_clients.play.screen import full_screen
+from delve_clients.play.table_client import leave_table
+from delve_clients.play.table_draft import TableDraft, TableOptions, draft_table
+from delve_clients.terminal import say
+from delve_games.errors import DelveError, InputError
+from delve_games.game import Line
+from delve_games.settings import check_name
+from delve_runner.processes.in_use import mark_in_use
+
+USUAL_PACE = 0.7
+MAX_OFFERED = 8
+USUAL_NAME = "Player"
+SAVED = "The match is saved. Run `delve play` to go on with it."
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayOptions:
+    """The flags of `delve play`. Without `table`, `join`, `watch` or `resume`, it asks through menus."""
+
+    table: TableOptions | None = None
+    join: str | None = None
+    watch: str | None = None
+    resume: bool = False
+    name: str | None = None
+    server: Server | None = None
+    """If None, the player's own server is used."""
+    token: str | None = None
+    """Lets the player create tables, on a server that needs a token for that."""
+    plain: bool = False
+    pace: float | None = None
+    """The seconds for which a usual move is shown."""
+    replay: Path | None = None
+
+
+def play(options: PlayOptions) -> None:
+    """Returns when the person leaves. Call it from the main thread."""
+    has_screen = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    is_plain = options.plain or not has_screen or os.environ.get("TERM", "").lower() in ("dumb", "unknown")
+    exit_messages: list[str] = []
+    with contextlib.ExitStack() as stack:
+        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, usual)
+        stack.callback(_say_all, exit_messages)
+        if options.server:
+            rpc = _rpc_for(options.server, options.token)
+        else:
+            rpc = RpcClient(stack.enter_context(own_server()), remote=None)
+        ui = Plain() if is_plain else stack.enter_context(full_screen())
+        pace = (0.0 if is_plain else USUAL_PACE) if options.pace is None else options.pace
+        with contextlib.suppress(QuitError, WithdrewError):
+            App(options, ui, rpc, pace, exit_messages).run()
+
+
+def _say_all(lines: list[str]) -> None:
+    for line in lines:
+        say(line)
+
+
+def _rpc_for(server: Server, token: str | None = None) -> RpcClient:
+    return RpcClient(lambda: server, remote=server, token=token)
+
+
+def _login_name() -> str:
+    with contextlib.suppress(OSError, KeyError, InputError):
+        return check_name(getpass.getuser().capitalize())
+    return USUAL_NAME
+
+
+class App:
+    """One run of `delve play`, which takes the person to a table and through its matches."""
+
+    def __init__(
+        self, options: PlayOptions, ui: FrontEnd, rpc: RpcClient, pace: float, exit_messages: list[str]
+    ) -> None:
+        """`exit_messages` is kept up to date with what to print if the person leaves now."""
+        self._options, self._ui, self._rpc = options, ui, rpc
+        self._pace, self._exit_messages = pace, exit_messages
+
+    @functools.cached_property
+    def _name(self) -> str:
+        """The name that others see. The login name goes only to one's own server. A script is not asked."""
+        if self._options.name or not self._rpc.remote:
+            return self._options.name or _login_name()
+        while sys.stdin and sys.stdin.isatty():
+            try:
+                return check_name(self._ui.ask("What name should others see?", USUAL_NAME) or USUAL_NAME)
+            except InputError as error:
+                self._ui.note(str(error))
+        return USUAL_NAME
+
+    def run(self) -> None:
+        options, rpc = self._options, self._rpc
+        if options.watch:
+            table_id, lobby = code_in(options.watch), self._get_lobby(rpc)
+            table = self._ui.wait("Finding the table", lambda: seating.get_table(rpc, table_id, None))
+            self._play_table(rpc, lobby, table, None, can_repeat=False)
+        elif options.join:
+            code, lobby = code_in(options.join), self._get_lobby(rpc)
+            self._play_seat(rpc, lobby, self._join(code))
+        elif options.table:
+            lobby = self._get_lobby(rpc)
+            self._host(lobby, draft_table(options.table, lobby, self._name))
+        elif not self._resume():
+            self._ask()
+
+    def _get_lobby(self, rpc: RpcClient) -> pb.GetLobbyResponse:
+        doing = f"Calling {rpc.remote.address}" if rpc.remote else "Starting the game's server"
+        get_lobby = functools.partial(rpc.call, lambda to: to.lobby.GetLobby, pb.GetLobbyRequest())
+        return self._ui.wait(doing, get_lobby, may_compile=not rpc.remote)
+
+    def _join(self, code: str) -> SavedSeat:
+        join = functools.partial(seating.join_table, self._rpc, code, self._name)
+        try:
+            return self._ui.wait("Joining", join)
+        except UnknownError as error:
+            elsewhere = "" if self._rpc.remote else " For a table on another server, add --server HOST:PORT."
+            raise InputError(f"{error}{elsewhere}") from None
+
+    def _resume(self) -> bool:
+        """Offers the saved matches. Returns False if there are none, or the person wants a new game."""
+        given = self._options.server
+        free = saved.free_seats(self._ui.note)
+        seats = [seat for seat in free if not given or seat.server == given.address]
+        if self._options.resume and not seats:
+            raise InputError("There is no match to resume. Leave out --resume to start one.")
+        seats = seats[:MAX_OFFERED]
+        items = [Item(f"Resume {seat.title}", f"at {seat.server}" if seat.server else "") for seat in seats]
+        menu = Menu("You have a match in play", [*items, Item("Start a new game")])
+        at = self._ui.menu(menu) if seats and not self._options.resume else 0
+        if at == len(seats):
+            return False
+        remote = None if given else seats[at].remote()
+        rpc = _rpc_for(remote) if remote else self._rpc
+        try:
+            return not self._play_seat(rpc, self._get_lobby(rpc), seats[at], can_repeat=True)
+        except DelveError as error:
+            if self._options.resume:
+                raise
+            self._offer_to_forget(seats[at], error)
+            return self._resume()
+
+    def _offer_to_forget(self, seat: SavedSeat, error: DelveError) -> None:
+        self._exit_messages.clear()
+        items = [Item("Keep it, to try later"), Item("Forget it")]
+        is_gone = isinstance(error, UnknownError)
+        menu = Menu("That match cannot go on", items, default=int(is_gone), back=0, intro=[Line(str(error))])
+        if self._ui.menu(menu):
+            seat.forget()
+
+    def _ask(self) -> None:
+        lobby = self._get_lobby(self._rpc)
+        menus = Menus(self._ui, self._rpc, lobby, self._name)
+        while True:
+            answer = menus.ask()
+            self._name = menus.name
+            try:
+                if isinstance(answer, TableDraft):
+                    self._host(lobby, answer)
+                else:
+                    self._play_seat(self._rpc, lobby, self._join(code_in(answer)))
+            except InputError as error:
+                self._ui.note(str(error))
+            except WithdrewError:
+                continue
+            else:
+                return
+
+    def _host(self, lobby: pb.GetLobbyResponse, draft: TableDraft) -> None:
+        create_table = functools.partial(seating.create_table, self._rpc, draft, self._name)
+        while True:
+            seat = self._ui.wait("Setting the table", create_table, may_compile=True)
+            if not self._play_seat(self._rpc, lobby, seat, can_repeat=True):
+                return
+
+    def _play_seat(
+        self, rpc: RpcClient, lobby: pb.GetLobbyResponse, seat: SavedSeat, *, can_repeat: bool = False
+    ) -> bool:
+        """Returns whether the person wants to play again."""
+        with mark_in_use(seat.path):
+            self._exit_messages[:] = [SAVED]
+            table = self._ui.wait(
+                "Finding the table", lambda: seating.get_table(rpc, seat.table, seat.token), may_compile=True
+            )
+            try:
+                return self._play_table(rpc, lobby, table, seat, can_repeat=can_repeat)
+            except WithdrewError:
+                seat.forget()
+                self._exit_messages.clear()
+                raise
+            except DelveError as error:
+                if isinstance(error, UnknownError):
+                    self._exit_messages.clear()
+                elif seat.bots and not table.HasField("match"):
+                    with contextlib.suppress(DelveError):  # The server refuses, if it has started since.
+                        self._ui.wait("Leaving", lambda: leave_table(rpc, seat.table, seat.token))
+                        seat.forget()
+                        self._exit_messages.clear()
+                raise
+
+    def _play_table(
+        self,
+        rpc: RpcClient,
+        lobby: pb.GetLobbyResponse,
+        table: pb.Table,
+        seat: SavedSeat | None,
+        can_repeat: bool,
+    ) -> bool:
+        with seating.open_table(self._ui, rpc, table, seat) as client:
+            MatchLoop(self._ui, client, lobby, self._pace).play()
+        if seat:
+            seat.forget()
+        self._exit_messages.clear()
+        if not isinstance(self._ui, Plain):  # The full screen is wiped on exit, and the result with it.
+            self._exit_messages.append(f"{verdict(client)}   {scores(client)}")
+        if path := self._options.replay:
+            try:
+                self._exit_messages.append(self._ui.wait("Saving", lambda: save_replay(client, path)))
+            except DelveError as error:
+                self._ui.note(f"The replay is not saved. {error}")
+        # Another match would overwrite this one's replay.
+        return Review(self._ui, client, can_repeat=can_repeat and not path).run()
