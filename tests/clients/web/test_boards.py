@@ -20,9 +20,9 @@ from tests.support import AWKWARD_NAMES
 PAGE = Path(delve_clients.web.__file__).parent / "page"
 NAMES = [*AWKWARD_NAMES, "W" * 64, "Ann"]
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 960, "height": 800}
-SHEETS = ["theme.css", "styles/controls.css", "games/fortune/board.css", "games/uncharted/board.css"]
+STYLESHEETS = ["theme.css", "styles/controls.css", "games/fortune/board.css", "games/uncharted/board.css"]
 HOST = '<!doctype html><meta charset="utf-8">' + "".join(
-    f'<link rel="stylesheet" href="{s}">' for s in SHEETS
+    f'<link rel="stylesheet" href="{s}">' for s in STYLESHEETS
 )
 MOUNT = """async (text) => {
   const { configuration, scenes } = JSON.parse(text);
@@ -49,11 +49,11 @@ SWEEP = """(moments) => {
       document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
     }
     const active = document.querySelector(".un-active")?.getBoundingClientRect();
-    const frame = document.querySelector(".un-frame")?.getBoundingClientRect();
+    const frame = document.querySelector(".un-viewport")?.getBoundingClientRect();
     const isInSight = !active || (active.left >= frame.left && active.right <= frame.right
       && active.top >= frame.top && active.bottom <= frame.bottom);
-    const slips = document.body.textContent.match(/undefined|NaN|null|false|\\[object/g) ?? [];
-    return { found, isInSight, slips, width: document.documentElement.scrollWidth };
+    const stray = document.body.textContent.match(/undefined|NaN|null|false|\\[object/g) ?? [];
+    return { found, isInSight, stray, width: document.documentElement.scrollWidth };
   });
 }"""
 MATCHES = {
@@ -75,9 +75,9 @@ def plain(message):
 
 
 def scenes_of(configuration, seed, seat, names=NAMES):
-    """A match as one seat is shown it. It plays sensibly, to get far, but often at random, to meet all."""
-    match, dice, policy_rng = Playthrough(configuration, seed), random.Random(seed), match_rng(seed + 1)
-    events, told, viewer = match.opening_events, 0, SPECTATOR if seat is None else seat
+    """Yields a match's scenes for one seat. Most moves are sensible, and a fifth random for variety."""
+    match, rng, policy_rng = Playthrough(configuration, seed), random.Random(seed), match_rng(seed + 1)
+    events, event_count, viewer = match.opening_events, 0, SPECTATOR if seat is None else seat
     while True:
         seen = [messages.happening(configuration, event, "") for event in events if may_see(event, viewer)]
         legal = [] if match.over else match.legal_actions()
@@ -89,7 +89,7 @@ def scenes_of(configuration, seed, seat, names=NAMES):
             )
         yield {
             "view": plain(messages.packed(match.view(viewer))),
-            "events": [plain(event) | {"number": number} for number, event in enumerate(seen, told)],
+            "events": [plain(event) | {"number": number} for number, event in enumerate(seen, event_count)],
             "names": names[: configuration.seats],
             "seat": seat,
             "turn": plain(turn) if match.mover == seat else None,
@@ -99,10 +99,13 @@ def scenes_of(configuration, seed, seat, names=NAMES):
         if match.over:
             return
         sensible = configuration.kernel.playout_action(match.state, policy_rng)
-        events, told = match.apply(dice.choice(legal) if dice.random() < 0.2 else sensible), told + len(seen)
+        events, event_count = (
+            match.apply(rng.choice(legal) if rng.random() < 0.2 else sensible),
+            event_count + len(seen),
+        )
 
 
-class Table:
+class MountedBoard:
     """A board on a page of its own, with a match to show on it."""
 
     def __init__(self, page, configuration, scenes):
@@ -151,44 +154,44 @@ def host(browser):
 
 
 @pytest.fixture
-def table(host):
-    """Lays a match's board on a phone. No script may fail, nor the policy be broken."""
-    complaints = []
+def mount(host):
+    """Mounts a match's board, at a phone's size by default. No script may fail, nor the policy be broken."""
+    errors = []
 
-    def complain(problem):
-        complaints.append(str(problem))
+    def record_error(problem):
+        errors.append(str(problem))
 
-    def lay(name, size=PHONE, motion="reduce"):
+    def mount_board(name, size=PHONE, motion="reduce"):
         host.set_viewport_size(size)
         host.emulate_media(reduced_motion=motion)
-        return Table(host, *match_called(name))
+        return MountedBoard(host, *match_called(name))
 
     for kind in ("console", "pageerror"):
-        host.on(kind, complain)
-    yield lay
+        host.on(kind, record_error)
+    yield mount_board
     for kind in ("console", "pageerror"):
-        host.remove_listener(kind, complain)
-    assert complaints == []
+        host.remove_listener(kind, record_error)
+    assert errors == []
 
 
-def offers(scene, kind):
+def actions_of(scene, kind):
     """The turn's actions of one kind, with their details."""
     turn = scene["turn"] or {"legalActions": [], "details": []}
     pairs = zip(turn["legalActions"], turn["details"], strict=True)
     return {action: details for action, details in pairs if details["kind"] == f"KIND_{kind}"}
 
 
-def happenings(scene, kind):
-    return [told["event"] for told in scene["events"] if told["event"]["kind"] == f"KIND_{kind}"]
+def events_of(scene, kind):
+    return [sent["event"] for sent in scene["events"] if sent["event"]["kind"] == f"KIND_{kind}"]
 
 
-def telling_moments(scenes):
-    """Every tenth, and the first with each kind of event and with each mix of choices."""
+def sample_moments(scenes):
+    """Every tenth scene's index, and the first with each kind of event and with each mix of choices."""
     firsts = {}
     for at, scene in enumerate(scenes):
         mix = frozenset(details["kind"] for details in (scene["turn"] or {"details": []})["details"])
-        for novelty in [(scene["view"]["phase"], mix), *(told["event"]["kind"] for told in scene["events"])]:
-            firsts.setdefault(novelty, at)
+        for feature in [(scene["view"]["phase"], mix), *(sent["event"]["kind"] for sent in scene["events"])]:
+            firsts.setdefault(feature, at)
     return sorted({*firsts.values(), *range(0, len(scenes), 10)})
 
 
@@ -197,20 +200,20 @@ def focused(page, key="action"):
 
 
 @pytest.mark.parametrize("name", MATCHES)
-def test_positions_fit_a_phone_and_offer_just_their_legal_actions_by_name(table, name):
-    laid = table(name)
-    moments = telling_moments(laid.scenes)
-    for at, seen in zip(moments, laid.page.evaluate(SWEEP, moments), strict=True):
-        scene = laid.scenes[at]
+def test_positions_fit_a_phone_and_offer_just_their_legal_actions_by_name(mount, name):
+    board = mount(name)
+    moments = sample_moments(board.scenes)
+    for at, seen in zip(moments, board.page.evaluate(SWEEP, moments), strict=True):
+        scene = board.scenes[at]
         turn = scene["turn"] or {"legalActions": [], "labels": []}
         labels = dict(zip(turn["legalActions"], turn["labels"], strict=True))
         assert {action for action, _, _ in seen["found"]} == set(labels)
         for action, played, words in seen["found"]:
             assert played == action
             assert words.lower().startswith(labels[action].lower())
-        assert (seen["width"], seen["slips"]) == (PHONE["width"], [])
+        assert (seen["width"], seen["stray"]) == (PHONE["width"], [])
         assert seen["isInSight"] or scene["view"]["resume"] != "UNCHARTED_PHASE_UNSPECIFIED"
-    assert laid.page.locator("img").count() == 0
+    assert board.page.locator("img").count() == 0
 
 
 def test_those_matches_offer_every_kind_of_action():
@@ -223,108 +226,108 @@ def test_those_matches_offer_every_kind_of_action():
 
 
 @pytest.mark.parametrize("name", ["fortune with scrolls", "the invisible overlord"])
-def test_a_position_is_drawn_alike_whatever_was_shown_before(table, name):
-    laid = table(name, DESKTOP, "no-preference")
-    moments = random.Random(1).sample(range(len(laid.scenes)), 8)
+def test_a_position_is_drawn_alike_whatever_was_shown_before(mount, name):
+    board = mount(name, DESKTOP, "no-preference")
+    moments = random.Random(1).sample(range(len(board.scenes)), 8)
     look = """(moments) => moments.map((at) => {
       show(at);
-      const parts = ".fo-supply, .fo-dock, .fo-seats, .un-status, .un-ground, .un-figure, .un-spot";
+      const parts = ".fo-supply, .fo-choice-panel, .fo-seats, .un-status, .un-ground, .un-figure, .un-square";
       return [...document.querySelectorAll(parts)].map((part) => part.outerHTML).join();
     })"""
-    there = laid.page.evaluate(look, moments)
-    assert laid.page.evaluate(look, moments[::-1])[::-1] == there
+    there = board.page.evaluate(look, moments)
+    assert board.page.evaluate(look, moments[::-1])[::-1] == there
     assert len(set(there)) == len(moments)
 
 
 @pytest.mark.parametrize(("name", "kind"), [("fortune for two", "SEEK"), ("the heroes", "MOVE")])
-def test_hints_are_shown_on_the_choices_and_leave_the_focus_where_it_was(table, name, kind):
-    laid = table(name)
-    scene = laid.show(lambda scene: offers(scene, kind))
-    best = max(offers(scene, kind))
-    control = laid.page.locator(f'[data-action="{best}"]')
+def test_hints_are_shown_on_the_choices_and_leave_the_focus_where_it_was(mount, name, kind):
+    board = mount(name)
+    scene = board.show(lambda scene: actions_of(scene, kind))
+    best = max(actions_of(scene, kind))
+    control = board.page.locator(f'[data-action="{best}"]')
     control.focus()
     hints = [[action, 0.75 if action == best else 0.25] for action in scene["turn"]["legalActions"]]
-    laid.page.evaluate("([at, hints]) => show(at, { hints: new Map(hints) })", [laid.at, hints])
+    board.page.evaluate("([at, hints]) => show(at, { hints: new Map(hints) })", [board.at, hints])
     assert control.locator(".tt-best").inner_text().startswith("75%")
     assert control.get_attribute("aria-label").endswith("75% to win, the best choice")
-    assert laid.page.locator("[data-action]:not(:has(.tt-hint))").count() == 0
-    assert (laid.page.locator(".tt-best").count(), focused(laid.page)) == (1, str(best))
+    assert board.page.locator("[data-action]:not(:has(.tt-hint))").count() == 0
+    assert (board.page.locator(".tt-best").count(), focused(board.page)) == (1, str(best))
 
 
-def test_a_digit_plays_and_the_focus_waits_on_the_board_for_the_next_turn(table):
-    laid = table("fortune for two")
-    scene = laid.show(lambda scene: offers(scene, "STASH"))
-    laid.page.keyboard.press("2")
-    assert laid.chosen() == list(offers(scene, "STASH"))
-    laid.page.evaluate("(at) => show(at, { turn: null })", laid.at)
-    laid.page.keyboard.press("2")
-    assert laid.chosen() == []
-    laid.page.evaluate("(at) => show(at)", laid.at)
-    laid.page.keyboard.press("Enter")
-    assert laid.chosen() == list(offers(scene, "SEEK"))
+def test_a_digit_plays_and_the_focus_waits_on_the_board_for_the_next_turn(mount):
+    board = mount("fortune for two")
+    scene = board.show(lambda scene: actions_of(scene, "STASH"))
+    board.page.keyboard.press("2")
+    assert board.chosen() == list(actions_of(scene, "STASH"))
+    board.page.evaluate("(at) => show(at, { turn: null })", board.at)
+    board.page.keyboard.press("2")
+    assert board.chosen() == []
+    board.page.evaluate("(at) => show(at)", board.at)
+    board.page.keyboard.press("Enter")
+    assert board.chosen() == list(actions_of(scene, "SEEK"))
 
 
-def test_fortune_marks_the_movers_row_and_a_companion_can_be_sent_from_its_board(table):
-    laid = table("fortune for two")
-    scene = laid.show(lambda scene: offers(scene, "FIGHT") and scene["view"]["players"][0]["depth"] > 1)
+def test_fortune_marks_the_movers_row_and_a_companion_can_be_sent_from_its_board(mount):
+    board = mount("fortune for two")
+    scene = board.show(lambda scene: actions_of(scene, "FIGHT") and scene["view"]["players"][0]["depth"] > 1)
     depth = scene["view"]["players"][0]["depth"]
-    assert laid.page.locator(".fo-marked > b").inner_text() == str(depth)
-    assert laid.page.locator(".fo-marked svg").count() == sum(
+    assert board.page.locator(".fo-marked > b").inner_text() == str(depth)
+    assert board.page.locator(".fo-marked svg").count() == sum(
         scene["view"]["card"]["rows"][depth - 1].values()
     )
-    companion = laid.page.locator(".fo-companion:has(button)").first
+    companion = board.page.locator(".fo-companion:has(button)").first
     companion.locator("button").click()
-    sent = offers(scene, "FIGHT")[laid.chosen()[0]]["companions"]
+    sent = actions_of(scene, "FIGHT")[board.chosen()[0]]["companions"]
     assert sent == [f"FORTUNE_COMPANION_{companion.inner_text().upper()}"]
 
 
-def test_fortune_shows_the_odds_the_supply_and_the_tokens_at_the_end(table):
-    laid = table("fortune for two")
-    view = laid.show(lambda scene: offers(scene, "SEEK") and scene["view"]["fleeChance"] > 0.1)["view"]
-    assert f"{view['fleeChance']:.0%}" in laid.page.get_by_role("button", name="Seek glory").inner_text()
-    assert laid.page.locator(".fo-coins .fo-left").count() == view["supply"]
-    players = laid.show(lambda scene: scene["over"])["view"]["players"]
+def test_fortune_shows_the_odds_the_supply_and_the_tokens_at_the_end(mount):
+    board = mount("fortune for two")
+    view = board.show(lambda scene: actions_of(scene, "SEEK") and scene["view"]["fleeChance"] > 0.1)["view"]
+    assert f"{view['fleeChance']:.0%}" in board.page.get_by_role("button", name="Seek glory").inner_text()
+    assert board.page.locator(".fo-coins .fo-left").count() == view["supply"]
+    players = board.show(lambda scene: scene["over"])["view"]["players"]
     for name, player in zip(NAMES, players, strict=False):
-        row = laid.page.locator(".fo-scores li").filter(has_text=name)
+        row = board.page.locator(".fo-scores li").filter(has_text=name)
         assert row.locator("strong").inner_text() == f"{player['points']} points"
-        assert row.locator(".fo-heap svg").count() == sum(player["tokens"].values())
+        assert row.locator(".fo-pile svg").count() == sum(player["tokens"].values())
 
 
 @pytest.mark.parametrize(("name", "are_used"), [("fortune for two", False), ("fortune with scrolls", True)])
-def test_scrolls_are_drawn_only_where_they_count(table, name, are_used):
-    laid = table(name)
-    cards = laid.components["cards"]
-    laid.show(lambda scene: any(cards[draw["card"]]["scroll"] for draw in happenings(scene, "DRAW")))
-    assert ("a scroll" in laid.page.inner_text(".fo-tale")) == are_used
+def test_scrolls_are_drawn_only_where_they_count(mount, name, are_used):
+    board = mount(name)
+    cards = board.components["cards"]
+    board.show(lambda scene: any(cards[draw["card"]]["scroll"] for draw in events_of(scene, "DRAW")))
+    assert ("a scroll" in board.page.inner_text(".fo-summary")) == are_used
 
 
-def test_arrows_reach_every_square_and_a_tap_on_one_moves_there(table):
-    laid = table("the heroes")
-    moves = offers(laid.show(lambda scene: len(offers(scene, "MOVE")) > 15), "MOVE")
-    page, spots = laid.page, laid.page.locator(".un-spot")
-    spots.first.focus()
+def test_arrows_reach_every_square_and_a_tap_on_one_moves_there(mount):
+    board = mount("the heroes")
+    moves = actions_of(board.show(lambda scene: len(actions_of(scene, "MOVE")) > 15), "MOVE")
+    page, squares = board.page, board.page.locator(".un-square")
+    squares.first.focus()
     reached = {focused(page)}
-    for _ in range(spots.count()):
+    for _ in range(squares.count()):
         page.keyboard.press("ArrowRight")
         reached.add(focused(page))
     assert reached >= set(map(str, moves))
-    assert page.locator('.un-spot[tabindex="0"]').count() == 1
+    assert page.locator('.un-square[tabindex="0"]').count() == 1
 
     hero = next(iter(moves.values()))["figure"]
-    start = next(one["square"] for one in laid.scenes[laid.at]["view"]["figures"] if one["id"] == hero)
+    start = next(one["square"] for one in board.scenes[board.at]["view"]["figures"] if one["id"] == hero)
     action, details = next((a, d) for a, d in moves.items() if len(d["path"]) == 2)
     page.locator(".un-active").evaluate(
         "(piece) => piece.scrollIntoView({ block: 'center', inline: 'center' })"
     )
     box = page.locator(".un-active").bounding_box()
     page.mouse.click(*(box[a] + box["width"] * (details["square"][a] - start[a] + 0.5) for a in "xy"))
-    assert laid.chosen() == [action]
+    assert board.chosen() == [action]
 
 
-def test_dragging_the_map_pans_it_and_plays_nothing(table):
-    laid = table("the heroes")
-    laid.show(lambda scene: offers(scene, "MOVE"))
-    page, square = laid.page, laid.page.locator(".un-spot-move").first
+def test_dragging_the_map_pans_it_and_plays_nothing(mount):
+    board = mount("the heroes")
+    board.show(lambda scene: actions_of(scene, "MOVE"))
+    page, square = board.page, board.page.locator(".un-square-move").first
     side = square.bounding_box()["width"]
     page.get_by_role("button", name="Zoom in").click(click_count=3)
     square.hover()
@@ -334,50 +337,50 @@ def test_dragging_the_map_pans_it_and_plays_nothing(table):
     page.mouse.up()
     assert box["width"] > 2 * side
     assert square.bounding_box()["y"] < box["y"]
-    assert laid.chosen() == []
+    assert board.chosen() == []
 
 
-def test_a_spell_is_named_before_its_target_and_escape_goes_back(table):
-    laid = table("the heroes")
-    page = laid.page
+def test_a_spell_is_named_before_its_target_and_escape_goes_back(mount):
+    board = mount("the heroes")
+    page = board.page
 
     def sparks(scene):
-        names = [spell["name"] for spell in laid.components["spells"]]
-        return {a: d for a, d in offers(scene, "CAST").items() if names[d["spell"]] == "Spark"}
+        names = [spell["name"] for spell in board.components["spells"]]
+        return {a: d for a, d in actions_of(scene, "CAST").items() if names[d["spell"]] == "Spark"}
 
-    casts = sparks(laid.show(lambda scene: len(sparks(scene)) > 1))
+    casts = sparks(board.show(lambda scene: len(sparks(scene)) > 1))
     page.get_by_role("button", name="Cast Spark").click()
-    assert page.locator(".un-spot").count() == len(casts)
+    assert page.locator(".un-square").count() == len(casts)
     for action, details in casts.items():
-        chance = page.locator(f'.un-spot[data-action="{action}"] .un-chance').inner_text()
+        chance = page.locator(f'.un-square[data-action="{action}"] .un-chance').inner_text()
         assert chance == f"{details['attacks'][0]['chance']:.0%}"
     page.keyboard.press("Escape")
     assert focused(page, "pick").startswith("spell")
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
-    assert laid.chosen() == [min(casts)]
+    assert board.chosen() == [min(casts)]
 
 
-def test_the_dice_are_shown_as_rolled_and_figures_walk_unless_motion_is_unwelcome(table):
-    laid = table("the heroes")
-    attack = happenings(laid.show(lambda scene: happenings(scene, "ATTACK")), "ATTACK")[-1]
+def test_the_dice_are_shown_as_rolled_and_figures_walk_unless_motion_is_reduced(mount):
+    board = mount("the heroes")
+    attack = events_of(board.show(lambda scene: events_of(scene, "ATTACK")), "ATTACK")[-1]
     pips = "(dice) => dice.map((die) => die.getAttribute('d').split('M').length - 1)"
     for side in ("attack", "defence"):
-        dice = laid.page.locator(".un-roll").first.locator(f".un-{side} path")
+        dice = board.page.locator(".un-roll").first.locator(f".un-{side} path")
         assert dice.evaluate_all(pips) == attack[f"{side}Roll"]
 
     walking = "(at) => { show(at - 1); show(at); return document.getAnimations().length }"
-    at = next(at for at, scene in enumerate(laid.scenes) if happenings(scene, "MOVE") and not scene["turn"])
-    assert laid.page.evaluate(walking, at) == 0
-    assert table("the heroes", motion="no-preference").page.evaluate(walking, at) > 0
+    at = next(at for at, scene in enumerate(board.scenes) if events_of(scene, "MOVE") and not scene["turn"])
+    assert board.page.evaluate(walking, at) == 0
+    assert mount("the heroes", motion="no-preference").page.evaluate(walking, at) > 0
 
 
-def test_each_side_sees_its_own_secrets(table):
-    heroes = table("the heroes")
+def test_each_side_sees_its_own_secrets(mount):
+    heroes = mount("the heroes")
     heroes.show(lambda scene: scene["turn"])
     assert "Your secret goal" in heroes.page.inner_text("body")
     assert heroes.page.locator(".un-hand").count() == 0
-    overlord = table("the overlord")
+    overlord = mount("the overlord")
     hand = overlord.show(lambda scene: scene["turn"])["view"]["hand"]
     names = [overlord.components["commandCards"][card]["name"] for card in hand]
     assert overlord.page.locator(".un-hand b").all_inner_texts() == names

@@ -11,7 +11,7 @@ from delve_games.playback import verify
 from tests.clients.web.visitor import PHONE, web_server
 
 MARKUP = "<img src=x onerror=alert(1)> & <b>co"
-VERDICT = re.compile("You win!|You lose|It is a draw|You come|You share")
+RESULT = re.compile("You win!|You lose|It is a draw|You come|You share")
 
 
 def two_friends(visit, site, game="fortune", **options):
@@ -27,14 +27,14 @@ def two_friends(visit, site, game="fortune", **options):
 
 
 @pytest.mark.slow
-def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_gone_over(visit, site, tmp_path):
+def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_reviewed(visit, site, tmp_path):
     ada = visit(site)
     page = ada.page
     ada.button("Play Dungeon of Fortune").click()
     ada.move(1)  # Going home with nothing is a mistake.
     assert ada.play_out() > 3
-    expect(ada.heading).to_have_text(VERDICT)
-    table, story = page.url, ada.log()
+    expect(ada.heading).to_have_text(RESULT)
+    table, log = page.url, ada.log()
 
     mistake = ada.region("Chances of winning").get_by_role("button").first
     decision = int(mistake.get_attribute("data-decision"))
@@ -43,9 +43,9 @@ def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_gone_over(
     expect(page.locator(".mistakes [aria-current=true]")).to_have_attribute("data-decision", str(decision))
     page.keyboard.press("End")
     expect(page.locator(".position")).to_have_text(re.compile(r"Move (\d+) of \1$"))
-    assert ada.log() == story
+    assert ada.log() == log
     page.keyboard.press("ArrowLeft")
-    assert 0 < len(ada.log()) < len(story)
+    assert 0 < len(ada.log()) < len(log)
 
     page.get_by_label("Seen by").select_option("normal")
     expect(page.locator(".legend")).to_have_text("normal")
@@ -71,7 +71,7 @@ def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
     ada = visit(site, viewport=PHONE)
     ada.set_table("uncharted", way=way, zones=1, heroes="Dwarf")
     assert ada.play_out() > 0
-    expect(ada.heading).to_have_text(re.compile("The party") if way == "together" else VERDICT)
+    expect(ada.heading).to_have_text(re.compile("The party") if way == "together" else RESULT)
     places = ada.page.get_by_role("list", name="Result").locator(".place")
     expect(places).to_have_count(0 if way == "together" else 2)
     expect(ada.region("Chances of winning").get_by_role("img")).to_be_visible()
@@ -102,7 +102,7 @@ def test_a_match_is_played_by_keyboard_alone(visit, site):
             press("Enter")
         press("Enter")
         ada.played = ada.decision
-    expect(ada.heading).to_have_text(VERDICT)
+    expect(ada.heading).to_have_text(RESULT)
 
 
 def test_the_others_moves_are_paced_until_they_are_skipped(visit, site):
@@ -230,10 +230,10 @@ def test_a_match_outlives_a_reload_and_a_killed_server(visit):
     with web_server(port=urllib.parse.urlsplit(site).port):
         assert ada.has_turn()
         expect(ada.page.get_by_role("alert")).to_be_hidden()
-        story = ada.log()
-        assert story[: len(before[1])] == before[1]
+        log = ada.log()
+        assert log[: len(before[1])] == before[1]
         ada.page.reload()
         assert ada.has_turn()
-        assert ada.log() == story
+        assert ada.log() == log
         ada.play_out()
-        expect(ada.heading).to_have_text(VERDICT)
+        expect(ada.heading).to_have_text(RESULT)

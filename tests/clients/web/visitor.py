@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import serving, tool
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
-PATIENCE_MS = 120_000
+TIMEOUT_MS = 120_000
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -22,7 +22,7 @@ _NEXT_STATE = """(past) => {
   return (state === "over" || (state === "turn" && Number(decisions) > past)) && [state, Number(decisions)];
 }"""
 
-expect.set_options(timeout=PATIENCE_MS)
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @contextlib.contextmanager
@@ -40,24 +40,26 @@ def chromium():
 
 
 class Visitor:
+    """A user with a browser context of their own. It collects script errors and requests to other origins."""
+
     def __init__(self, browser, address, *, pace="instant", viewport=DESKTOP, **options):
-        self.site, self.complaints, self.played = address.partition("#")[0], [], -1
+        self.site, self.errors, self.played = address.partition("#")[0], [], -1
         context = browser.new_context(viewport=viewport, reduced_motion="reduce", **options)
-        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_timeout(TIMEOUT_MS)
         context.add_init_script(f"localStorage['delve-arena.1.pace'] ??= {json.dumps(json.dumps(pace))}")
         self.page = page = context.new_page()
-        page.on("pageerror", lambda error: self.complaints.append(error.stack))
-        page.on("console", self._hear)
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
+        page.on("console", self._on_console)
         page.on("request", self._check_origin)
         page.goto(address)
 
-    def _hear(self, message):
+    def _on_console(self, message):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
-            self.complaints.append(message.text)
+            self.errors.append(message.text)
 
     def _check_origin(self, request):
         if not request.url.startswith(self.site):
-            self.complaints.append(request.url)
+            self.errors.append(request.url)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -104,9 +106,9 @@ class Visitor:
 
     def play_out(self, seed=1):
         """Clicks on the board until the end, and returns how often."""
-        dice, moves = random.Random(seed), 0
+        rng, moves = random.Random(seed), 0
         while self.has_turn():
-            self.actions.nth(dice.randrange(self.actions.count())).click()
+            self.actions.nth(rng.randrange(self.actions.count())).click()
             self.played, moves = self.decision, moves + 1
         return moves
 

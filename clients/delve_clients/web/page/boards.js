@@ -1,27 +1,27 @@
 // Finds the board that draws a game.
 
 import { fill, h, s } from "./dom.js";
+import { percent } from "./format.js";
 import * as fortune from "./games/fortune/board.js";
 import * as uncharted from "./games/uncharted/board.js";
-import { percent } from "./words.js";
 
-/** @typedef {import("./scene.js").Board} Board */
+/** @import { Board } from "./scene.js" */
 
-const DRAWINGS = new Map(Object.entries({ fortune, uncharted }));
+const BOARDS = new Map(Object.entries({ fortune, uncharted }));
 
 /**
  * @param {import("#proto/arena").Configuration} configuration
  * @returns {Board}
  */
 export function boardFor(configuration) {
-  return DRAWINGS.get(configuration.game)?.createBoard(configuration) ?? plainBoard();
+  return BOARDS.get(configuration.game)?.createBoard(configuration) ?? plainBoard();
 }
 
 /** @param {string} game */
-export function emblemOf(game) {
+export function logoOf(game) {
   const doorway = s("path", { d: "M10 44V22a14 14 0 0 1 28 0v22z", fill: "currentColor" });
-  const drawing = DRAWINGS.get(game)?.emblem() ?? s("svg", { viewBox: "0 0 48 48" }, doorway);
-  return h("span", { class: "emblem", "aria-hidden": true }, drawing);
+  const drawing = BOARDS.get(game)?.logo() ?? s("svg", { viewBox: "0 0 48 48" }, doorway);
+  return h("span", { class: "logo", "aria-hidden": true }, drawing);
 }
 
 /** @returns {Board} */

@@ -17,7 +17,7 @@ const SVG = "http://www.w3.org/2000/svg";
  * @param {...Children} children
  */
 export function h(tag, attributes, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /**
@@ -28,7 +28,7 @@ export function h(tag, attributes, ...children) {
  * @param {...Children} children
  */
 export function s(tag, attributes, ...children) {
-  return furnish(document.createElementNS(SVG, tag), attributes, children);
+  return populate(document.createElementNS(SVG, tag), attributes, children);
 }
 
 /**
@@ -41,12 +41,12 @@ export function fill(element, ...children) {
 }
 
 /**
- * @template {HTMLElement | SVGElement} Made
- * @param {Made} element
+ * @template {HTMLElement | SVGElement} Target
+ * @param {Target} element
  * @param {Attributes | undefined} attributes
  * @param {Children[]} children
  */
-function furnish(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [key, value] of Object.entries(attributes ?? {})) {
     if (value === null || value === undefined) continue;
     if (typeof value === "function") element.addEventListener(key.slice("on".length), value);

@@ -1,4 +1,4 @@
-// Keys that work anywhere on a screen.
+// Keyboard shortcuts for a whole screen, and the keyboard's focus.
 
 const CONTROLS = "a, button, summary, [data-action], [data-pick]";
 
@@ -25,10 +25,10 @@ addEventListener("keydown", () => (isKeyboardInUse = true), { capture: true });
 addEventListener("pointerdown", () => (isKeyboardInUse = false), { capture: true });
 
 /**
- * Gives a keyboard's user somewhere to go on from, when what had the focus is gone.
+ * Focuses an element if the keyboard is in use and the focused element has been removed.
  * @param {Element | null} element
  */
-export function rescueFocus(element) {
+export function restoreFocus(element) {
   const isLost = document.activeElement === document.body || document.activeElement?.tagName === "MAIN";
   if (isKeyboardInUse && isLost) /** @type {HTMLElement | null} */ (element)?.focus();
 }

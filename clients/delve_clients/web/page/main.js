@@ -1,10 +1,11 @@
 // Shows the screen that the address names.
 
 import { fill, h } from "./dom.js";
-import { masthead } from "./parts/masthead.js";
-import { problemScreen, toast } from "./parts/notices.js";
+import { errorScreen, toast } from "./parts/notices.js";
+import { siteHeader } from "./parts/site-header.js";
+import { retry } from "./retry.js";
 import { currentRoute, setTitle } from "./routes.js";
-import { call, present } from "./rpc.js";
+import { call, required } from "./rpc.js";
 import { botScreen } from "./screens/bot.js";
 import { homeScreen } from "./screens/home.js";
 import { joinScreen } from "./screens/join.js";
@@ -13,50 +14,44 @@ import { replayScreen } from "./screens/replay.js";
 import { replaysScreen } from "./screens/replays.js";
 import { setupScreen } from "./screens/setup.js";
 import { tableScreen } from "./screens/table.js";
-import { persist } from "./waiting.js";
 
-/** @typedef {(visit: import("./routes.js").Visit) => Element | Promise<Element>} Screen */
-const SCREENS = new Map(
-  Object.entries(
-    /** @type {Record<string, Screen>} */ ({
-      "": homeScreen,
-      new: setupScreen,
-      join: joinScreen,
-      table: tableScreen,
-      replay: replayScreen,
-      replays: replaysScreen,
-      league: leagueScreen,
-      bot: botScreen,
-    }),
-  ),
-);
+/** @type {Record<string, (context: import("./routes.js").ScreenContext) => Element | Promise<Element>>} */
+const SCREENS = {
+  "": homeScreen,
+  new: setupScreen,
+  join: joinScreen,
+  table: tableScreen,
+  replay: replayScreen,
+  replays: replaysScreen,
+  league: leagueScreen,
+  bot: botScreen,
+};
 
-const main = present(document.querySelector("main"));
-let leaving = new AbortController();
+const main = required(document.querySelector("main"));
+let navigation = new AbortController();
 
 async function navigate() {
-  leaving.abort();
-  leaving = new AbortController();
-  const { signal } = leaving;
+  navigation.abort();
+  navigation = new AbortController();
+  const { signal } = navigation;
   const { name, parts, query } = currentRoute();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   setTitle("");
   fill(main, h("p", { class: "loading" }, "Lighting the torches…"));
   try {
-    const lobby = await persist(
+    const lobby = await retry(
       () => call("Lobby/GetLobby", {}, { signal }),
       signal,
       () => fill(main, h("p", { class: "loading" }, "The server cannot be reached. Trying again…")),
     );
-    fill(present(document.querySelector(".masthead")), masthead(lobby, name));
-    const screen = SCREENS.get(name);
-    if (!screen) throw new Error("There is no such page.");
-    const element = await screen({ parts, query, signal, lobby });
+    fill(required(document.querySelector(".site-header")), siteHeader(lobby, name));
+    if (!Object.hasOwn(SCREENS, name)) throw new Error("There is no such page.");
+    const element = await SCREENS[name]({ parts, query, signal, lobby });
     signal.throwIfAborted();
     fill(main, element);
   } catch (error) {
     if (signal.aborted) return;
-    fill(main, problemScreen(error));
+    fill(main, errorScreen(error));
   }
   scrollTo(0, 0);
   /** @type {HTMLElement} */ (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });

@@ -1,21 +1,22 @@
-// Lets the other seats' moves arrive at a speed that a person can follow.
+// Delays the other seats' moves, so that a person can follow them.
 
-import { recall } from "./saved.js";
+import { readStored } from "./storage.js";
 
-/** @typedef {import("#proto/lobby").Moment} Moment */
+/** @import { Moment } from "#proto/lobby" */
 
 /** @type {Record<string, number>} Milliseconds for a moment with one event. */
 export const PACES = { slow: 2000, normal: 1100, fast: 450, instant: 0 };
-const LONGEST_WAIT_ON_A_CLOCK_MS = 1500;
+const MAX_WAIT_WITH_CLOCK_MS = 1500;
 
 /**
- * How long a moment stays before the next takes its place.
+ * How long a moment is displayed before the next, in milliseconds.
  * @param {Moment} moment
  */
-export function dwell({ events }) {
-  return (PACES[recall("pace")] ?? PACES.normal) * (events.length ? Math.min(2, 0.7 + 0.3 * events.length) : 0.15);
+export function displayTime({ events }) {
+  return (PACES[readStored("pace")] ?? PACES.normal) * (events.length ? Math.min(2, 0.7 + 0.3 * events.length) : 0.15);
 }
 
+/** A queue of moments, which releases each when the one before has been displayed for long enough. */
 export class Pacer {
   /** @type {Moment[]} */
   #queue = [];
@@ -26,7 +27,7 @@ export class Pacer {
   #isSkipping = false;
 
   /**
-   * @param {(moments: Moment[]) => void} show Is given those that are due. Only the last need be drawn.
+   * @param {(moments: Moment[]) => void} show Called with the moments that are due. Only the last need be drawn.
    * @param {{seat: number | null, hasClock: boolean, signal: AbortSignal}} viewer
    */
   constructor(show, viewer) {
@@ -74,7 +75,7 @@ export class Pacer {
   #waitBefore(next) {
     const isOwn = next.actor === this.viewer.seat || this.#shown?.mover === this.viewer.seat;
     if (!this.#shown?.view || !next.view || isOwn || this.#isSkipping || document.hidden) return 0;
-    const most = this.viewer.hasClock ? LONGEST_WAIT_ON_A_CLOCK_MS / this.#queue.length ** 2 : Infinity;
-    return this.#shownAt + Math.min(most, dwell(this.#shown)) - performance.now();
+    const maxWait = this.viewer.hasClock ? MAX_WAIT_WITH_CLOCK_MS / this.#queue.length ** 2 : Infinity;
+    return this.#shownAt + Math.min(maxWait, displayTime(this.#shown)) - performance.now();
   }
 }

@@ -1,16 +1,15 @@
-// A place in a finished match, as one viewer saw it.
+import { withToken } from "./lobby.js";
+import { displayTime } from "./pacing.js";
+import { required, stream } from "./rpc.js";
 
-import { dwell } from "./pacing.js";
-import { present, stream } from "./rpc.js";
-import { withAccess } from "./seating.js";
+/** @import { Moment } from "#proto/lobby" */
 
-/** @typedef {import("#proto/lobby").Moment} Moment */
+const MIN_STEP_MS = 60;
 
-const QUICKEST_MS = 60;
-
+/** The current position in a replay, as one seat or a spectator saw it. It can seek, step and play. */
 export class Playhead {
   /** @type {{configuration: import("#proto/arena").Configuration, match: import("#proto/arena").Match} | undefined} */
-  about;
+  info;
   /** @type {number | null} */
   seat = null;
   isPlaying = false;
@@ -18,8 +17,8 @@ export class Playhead {
   /** @type {Moment[]} */
   #moments = [];
   #index = 0;
-  /** @type {number | null} A decision that was asked for before it had arrived. */
-  #awaited = null;
+  /** @type {number | null} A decision to seek to once it has been loaded. */
+  #pendingSeek = null;
   #timer = 0;
   #loading = new AbortController();
   #source;
@@ -44,7 +43,7 @@ export class Playhead {
   }
 
   /**
-   * Resolves once that decision is on show. The rest of the match goes on arriving.
+   * Resolves once that decision is displayed. The rest of the match loads in the background.
    * @param {number | null} seat
    * @param {number} decision
    */
@@ -53,47 +52,47 @@ export class Playhead {
     this.#loading = new AbortController();
     const signal = AbortSignal.any([this.#signal, this.#loading.signal]);
     const request = { source: this.#source, seat: seat ?? undefined };
-    const { parts, configuration } = await withAccess(async (token) => {
-      const parts = stream("Lobby/Recount", request, { token, signal });
-      return { parts, configuration: present((await parts.next()).value.configuration) };
+    const { responses, configuration } = await withToken(async (token) => {
+      const responses = stream("Lobby/Recount", request, { token, signal });
+      return { responses, configuration: required((await responses.next()).value.configuration) };
     });
-    this.about = { configuration, match: present((await parts.next()).value.match) };
+    this.info = { configuration, match: required((await responses.next()).value.match) };
     /** @type {Moment[]} */
     const moments = [];
-    while (!moments.length || !reaches(present(moments.at(-1)), decision)) {
-      moments.push(present((await parts.next()).value?.moment));
+    while (!moments.length || !reaches(required(moments.at(-1)), decision)) {
+      moments.push(required((await responses.next()).value?.moment));
     }
     this.seat = seat;
     this.#moments = moments;
     this.seek(decision);
-    this.#loadRest(parts, moments);
+    this.#loadRest(responses, moments);
   }
 
   /** @param {number} decision */
   seek(decision) {
     const index = this.#moments.findIndex((moment) => reaches(moment, decision));
-    this.#go(index < 0 ? this.#moments.length - 1 : index, false);
-    if (index < 0) this.#awaited = decision;
+    this.#goTo(index < 0 ? this.#moments.length - 1 : index, false);
+    if (index < 0) this.#pendingSeek = decision;
   }
 
   /** @param {number} by */
   step(by) {
-    this.#go(this.#index + by, false);
+    this.#goTo(this.#index + by, false);
   }
 
   toggle() {
-    this.#go(!this.isPlaying && this.moment.mover === undefined ? 0 : this.#index, !this.isPlaying);
+    this.#goTo(!this.isPlaying && this.moment.mover === undefined ? 0 : this.#index, !this.isPlaying);
   }
 
   /**
-   * @param {AsyncGenerator<import("#proto/lobby").RecountResponse>} parts
+   * @param {AsyncGenerator<import("#proto/lobby").RecountResponse>} responses
    * @param {Moment[]} moments
    */
-  async #loadRest(parts, moments) {
-    for await (const part of parts) {
-      const moment = present(part.moment);
+  async #loadRest(responses, moments) {
+    for await (const response of responses) {
+      const moment = required(response.moment);
       moments.push(moment);
-      if (this.#awaited !== null && reaches(moment, this.#awaited)) this.seek(this.#awaited);
+      if (this.#pendingSeek !== null && reaches(moment, this.#pendingSeek)) this.seek(this.#pendingSeek);
     }
   }
 
@@ -101,13 +100,16 @@ export class Playhead {
    * @param {number} index
    * @param {boolean} isPlaying
    */
-  #go(index, isPlaying) {
+  #goTo(index, isPlaying) {
     clearTimeout(this.#timer);
-    this.#awaited = null;
+    this.#pendingSeek = null;
     this.#index = Math.max(0, Math.min(this.#moments.length - 1, index));
     this.isPlaying = isPlaying && this.moment.mover !== undefined;
     if (this.isPlaying) {
-      this.#timer = setTimeout(() => this.#go(this.#index + 1, true), Math.max(QUICKEST_MS, dwell(this.moment)));
+      this.#timer = setTimeout(
+        () => this.#goTo(this.#index + 1, true),
+        Math.max(MIN_STEP_MS, displayTime(this.moment)),
+      );
     }
     this.onChange();
   }

@@ -1,7 +1,7 @@
-// The page's addresses.
+// Builds and parses the URL's hash, which names the screen.
 
 /**
- * @typedef {object} Visit
+ * @typedef {object} ScreenContext
  * @property {string[]} parts The path, after the screen's own name.
  * @property {URLSearchParams} query
  * @property {AbortSignal} signal Aborts when the screen is left.
@@ -27,17 +27,17 @@ export function currentRoute() {
   return { name, parts, query: new URLSearchParams(search) };
 }
 
-const NOTING_MS = 300;
-let noting = 0;
+const DEBOUNCE_MS = 300;
+let debounce = 0;
 
 /**
- * Makes the address name what is on show, unless the reader has moved on. Browsers limit how often it may change.
+ * Replaces the URL's hash, unless the user navigates first. It is debounced, since browsers limit the rate.
  * @param {string} hash
  */
-export function noteAddress(hash) {
+export function replaceAddress(hash) {
   const before = location.hash;
-  clearTimeout(noting);
-  noting = setTimeout(() => location.hash === before && history.replaceState(null, "", hash), NOTING_MS);
+  clearTimeout(debounce);
+  debounce = setTimeout(() => location.hash === before && history.replaceState(null, "", hash), DEBOUNCE_MS);
 }
 
 /** @param {string} text */

@@ -10,7 +10,8 @@ const PREFIX_BYTES = 5;
 const END_OF_STREAM = 2;
 const UNREACHABLE = "The server cannot be reached. Is `delve serve` running?";
 
-export class CallError extends Error {
+/** An error that the server returned for a call, or `unavailable` if it could not be reached. */
+class CallError extends Error {
   /**
    * @param {string} code A gRPC status, in lower case.
    * @param {string} message
@@ -38,7 +39,7 @@ export function failedWith(error, ...codes) {
  */
 export async function call(name, request, options = {}) {
   const response = await post(name, "application/json", JSON.stringify(request), options);
-  return reaching(response.json(), options);
+  return orUnavailable(response.json(), options);
 }
 
 /**
@@ -50,22 +51,22 @@ export async function call(name, request, options = {}) {
  */
 export async function* stream(name, request, options = {}) {
   const response = await post(name, "application/connect+json", envelope(request), options);
-  const reader = present(response.body).getReader();
-  let held = new Uint8Array();
+  const reader = required(response.body).getReader();
+  let buffer = new Uint8Array();
   try {
     for (;;) {
-      const { value } = await reaching(reader.read(), options);
+      const { value } = await orUnavailable(reader.read(), options);
       if (!value) throw new CallError("unavailable", UNREACHABLE);
-      held = joined(held, value);
-      while (held.length >= PREFIX_BYTES) {
-        const end = PREFIX_BYTES + new DataView(held.buffer, held.byteOffset).getUint32(1);
-        if (held.length < end) break;
-        const fields = JSON.parse(new TextDecoder().decode(held.subarray(PREFIX_BYTES, end)));
-        if (held[0] === END_OF_STREAM) {
+      buffer = concat(buffer, value);
+      while (buffer.length >= PREFIX_BYTES) {
+        const end = PREFIX_BYTES + new DataView(buffer.buffer, buffer.byteOffset).getUint32(1);
+        if (buffer.length < end) break;
+        const fields = JSON.parse(new TextDecoder().decode(buffer.subarray(PREFIX_BYTES, end)));
+        if (buffer[0] === END_OF_STREAM) {
           if (fields.error) throw new CallError(fields.error.code, fields.error.message);
           return;
         }
-        held = held.subarray(end);
+        buffer = buffer.subarray(end);
         yield fields;
       }
     }
@@ -75,11 +76,11 @@ export async function* stream(name, request, options = {}) {
 }
 
 /**
- * For a field that the contract promises, though its type cannot say so.
+ * Returns a value that must be set although its type is optional, and throws if it is not.
  * @template Value
  * @param {Value | null | undefined} value
  */
-export function present(value) {
+export function required(value) {
   if (value === undefined || value === null) throw new Error("The server's answer lacks a part. Reload the page.");
   return value;
 }
@@ -93,9 +94,9 @@ export function present(value) {
 async function post(name, type, body, options) {
   const headers = { "content-type": type, ...(options.token && { authorization: `Bearer ${options.token}` }) };
   const request = fetch(`delve_arena.v1.${name}`, { method: "POST", headers, body, signal: options.signal });
-  const response = await reaching(request, options);
+  const response = await orUnavailable(request, options);
   if (response.ok) return response;
-  const text = await reaching(response.text(), options);
+  const text = await orUnavailable(response.text(), options);
   if (response.headers.get("content-type") !== "application/json") throw new CallError("unavailable", text);
   const { code, message } = JSON.parse(text);
   throw new CallError(code, code === "unavailable" && !message.endsWith(".") ? UNREACHABLE : message);
@@ -106,7 +107,7 @@ async function post(name, type, body, options) {
  * @param {Promise<Value>} transfer
  * @param {CallOptions} options
  */
-async function reaching(transfer, { signal }) {
+async function orUnavailable(transfer, { signal }) {
   try {
     return await transfer;
   } catch {
@@ -118,7 +119,7 @@ async function reaching(transfer, { signal }) {
 /** @param {object} request */
 function envelope(request) {
   const text = new TextEncoder().encode(JSON.stringify(request));
-  const bytes = joined(new Uint8Array(PREFIX_BYTES), text);
+  const bytes = concat(new Uint8Array(PREFIX_BYTES), text);
   new DataView(bytes.buffer).setUint32(1, text.length);
   return bytes;
 }
@@ -127,7 +128,7 @@ function envelope(request) {
  * @param {Uint8Array} first
  * @param {Uint8Array} second
  */
-function joined(first, second) {
+function concat(first, second) {
   const both = new Uint8Array(first.length + second.length);
   both.set(first);
   both.set(second, first.length);

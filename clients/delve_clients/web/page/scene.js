@@ -1,9 +1,9 @@
-// What the page and a game's board promise each other.
+// The interface between the page and a game's board.
 
 /**
  * @typedef {object} Scene
  * @property {any} view The position, as the game's view message.
- * @property {import("#proto/arena").WatchResponse[]} events What led here. A moment keeps one array.
+ * @property {import("#proto/arena").WatchResponse[]} events The events since the moment before.
  * @property {string[]} names By seat.
  * @property {number | null} seat The viewer's, or null for a spectator.
  * @property {import("#proto/arena").Turn | null} turn Set while the viewer must choose.
@@ -14,7 +14,7 @@
 
 /**
  * Draws the position and the turn's controls. An element that plays an action carries `data-action`, and one that
- * only opens a further choice carries `data-pick`. The digit keys are the board's.
+ * only opens a further choice carries `data-pick`. The board handles the digit keys.
  * @typedef {object} Board
  * @property {Element} element
  * @property {(scene: Scene) => void} show

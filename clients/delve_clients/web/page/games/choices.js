@@ -1,10 +1,10 @@
-// A turn's choices as controls, with their hints, their digits and the focus.
+// Turns a turn's choices into buttons, with their hints, digit shortcuts and focus.
 
 import { h } from "../dom.js";
-import { capitalised, percent, those } from "./words.js";
+import { capitalised, percent, truthy } from "../format.js";
 
-/** @typedef {import("../dom.js").Children} Children */
-/** @typedef {import("../scene.js").Scene} Scene */
+/** @import { Children } from "../dom.js" */
+/** @import { Scene } from "../scene.js" */
 
 /**
  * @template Details
@@ -18,7 +18,7 @@ import { capitalised, percent, those } from "./words.js";
  */
 
 /**
- * @typedef {object} Face How a control looks.
+ * @typedef {object} Appearance How a control looks.
  * @property {Children} art
  * @property {string} title
  * @property {string} [note]
@@ -65,9 +65,9 @@ export function hintBadge(choices) {
 }
 
 /** @type {(choices: Choice<unknown>[], ...parts: (string | undefined)[]) => string} */
-function spoken(choices, ...parts) {
+function ariaLabel(choices, ...parts) {
   const hint = bestHinted(choices);
-  return those(...parts, hint && `${hint.chance} to win${hint.isBest ? ", the best choice" : ""}`).join(". ");
+  return truthy(...parts, hint && `${hint.chance} to win${hint.isBest ? ", the best choice" : ""}`).join(". ");
 }
 
 /**
@@ -75,32 +75,32 @@ function spoken(choices, ...parts) {
  * @param {Choice<unknown>} choice
  * @param {string} [note]
  */
-export const playing = (choice, note) => ({
+export const playAttrs = (choice, note) => ({
   type: "button",
   "data-action": choice.action,
-  "aria-label": spoken([choice], capitalised(choice.label), note),
+  "aria-label": ariaLabel([choice], capitalised(choice.label), note),
   onclick: choice.play,
 });
 
 /**
  * The attributes of an element that opens a further choice.
  * @param {string} key
- * @param {string} words
+ * @param {string} text
  * @param {Choice<unknown>[]} choices
  * @param {() => void} open
  */
-export const picking = (key, words, choices, open) => ({
+export const pickAttrs = (key, text, choices, open) => ({
   type: "button",
   "data-pick": key,
-  "aria-label": spoken(choices, words),
+  "aria-label": ariaLabel(choices, text),
   onclick: open,
 });
 
 /**
- * @param {import("../dom.js").Attributes} attributes From `playing` or `picking`.
- * @param {Face} face
- * @param {Choice<unknown>[]} choices Those that it leads to.
- * @param {number} digit Its key, if under ten.
+ * @param {import("../dom.js").Attributes} attributes From `playAttrs` or `pickAttrs`.
+ * @param {Appearance} face
+ * @param {Choice<unknown>[]} choices The choices that it plays or opens.
+ * @param {number} digit Its shortcut key. Numbers from 10 up get none.
  */
 export function control(attributes, { art, title, note, extra, tone }, choices, digit) {
   const key = digit < 10 ? String(digit) : null;
@@ -108,19 +108,19 @@ export function control(attributes, { art, title, note, extra, tone }, choices, 
     "button",
     { ...attributes, class: "tt-control", "data-tone": tone, "aria-keyshortcuts": key },
     h("span", { class: "tt-control-art" }, art),
-    h("span", { class: "tt-control-words" }, h("b", null, title), note && h("small", null, note), extra),
+    h("span", { class: "tt-control-text" }, h("b", null, title), note && h("small", null, note), extra),
     hintBadge(choices),
     key && h("kbd", null, key),
   );
 }
 
 /**
- * Redraws a board. If the focus was on a control that has gone, it moves to the like of it, or else to the first.
+ * Redraws a board. If the focus was on a control that has gone, it moves to its replacement, or else the first.
  * With no control left it waits on the board for the next turn.
  * @param {HTMLElement} board
  * @param {() => void} redraw
  */
-export function keepingFocus(board, redraw) {
+export function withFocusKept(board, redraw) {
   const before = document.activeElement;
   if (!(before instanceof HTMLElement && board.contains(before))) return redraw();
   const area = before.closest("[data-controls]");

@@ -1,13 +1,13 @@
 // Buttons, fields and tables.
 
 import { h } from "../dom.js";
-import { recall, remember } from "../saved.js";
+import { readStored, writeStored } from "../storage.js";
 import { icon } from "./icons.js";
 
-/** @typedef {import("../dom.js").Children} Children */
+/** @import { Children } from "../dom.js" */
 
 /**
- * A button that ignores presses while its last one is being dealt with.
+ * A button that ignores clicks while its action's promise is pending.
  * @param {Children} label
  * @param {() => unknown} action
  * @param {import("../dom.js").Attributes} [attributes]
@@ -36,14 +36,14 @@ export const keyCap = (key) => h("kbd", { "aria-hidden": true }, key);
  * @param {...Children} children
  */
 export function form(submit, ...children) {
-  const problem = h("p", { class: "notice bad", role: "alert" });
-  const element = h("form", { class: "stack" }, children, problem);
+  const errorText = h("p", { class: "notice bad", role: "alert" });
+  const element = h("form", { class: "stack" }, children, errorText);
   element.addEventListener("submit", (event) => {
     event.preventDefault();
-    problem.textContent = "";
+    errorText.textContent = "";
     whileBusy(element, submit).catch((error) => {
-      problem.textContent = error.message;
-      problem.scrollIntoView({ block: "nearest" });
+      errorText.textContent = error.message;
+      errorText.scrollIntoView({ block: "nearest" });
     });
   });
   return element;
@@ -60,8 +60,8 @@ export function field(label, control, help) {
 
 /** @param {import("../dom.js").Attributes} [attributes] */
 export function nameInput(attributes) {
-  const input = h("input", { value: recall("name"), maxlength: 64, autocomplete: "nickname", ...attributes });
-  input.addEventListener("input", () => remember("name", input.value.trim()));
+  const input = h("input", { value: readStored("name"), maxlength: 64, autocomplete: "nickname", ...attributes });
+  input.addEventListener("input", () => writeStored("name", input.value.trim()));
   return input;
 }
 
@@ -78,33 +78,28 @@ export function select(options, chosen, onChange) {
 }
 
 /**
- * Radio buttons, drawn as one strip.
+ * Radio buttons, drawn as a segmented control.
  * @param {string} legend
  * @param {[value: string, label: string][]} options
  * @param {string} chosen
  * @param {(value: string) => unknown} onChange
  */
-export function strip(legend, options, chosen, onChange) {
+export function radioGroup(legend, options, chosen, onChange) {
   const radios = options.map(([value, label]) => {
     const attributes = { type: "radio", name: legend, value, checked: value === chosen };
     return h("label", null, h("input", { ...attributes, onchange: () => onChange(value) }), label);
   });
-  return h("fieldset", { class: "field" }, h("legend", null, legend), h("div", { class: "strip" }, radios));
+  return h("fieldset", { class: "field" }, h("legend", null, legend), h("div", { class: "radio-group" }, radios));
 }
 
 /**
  * @param {[heading: string, kind?: string][]} columns The kind is a class for each cell.
  * @param {Children[][]} rows
  */
-export function grid(columns, rows) {
+export function dataTable(columns, rows) {
   const headings = columns.map(([heading, kind]) => h("th", { scope: "col", class: kind }, heading));
-  const lines = rows.map((cells) =>
-    h(
-      "tr",
-      null,
-      cells.map((cell, at) => h("td", { class: columns[at][1] }, cell)),
-    ),
-  );
+  const td = (/** @type {Children} */ cell, /** @type {number} */ at) => h("td", { class: columns[at][1] }, cell);
+  const lines = rows.map((cells) => h("tr", null, cells.map(td)));
   return h("table", { class: "grid" }, h("thead", null, h("tr", null, headings)), h("tbody", null, lines));
 }
 

@@ -25,7 +25,7 @@ export function openDialog(title, ...children) {
  * @param {{title: string, text: string, yes: string}} question
  * @returns {Promise<boolean>}
  */
-export function confirmed({ title, text, yes }) {
+export function confirmDialog({ title, text, yes }) {
   const answers = [
     button(yes, () => dialog.close("yes"), { class: "primary" }),
     button("Keep playing", () => dialog.close(), { autofocus: true }),
@@ -38,7 +38,7 @@ export function confirmed({ title, text, yes }) {
  * @param {{title: string, text: string, label: string, pattern: string}} question
  * @returns {Promise<string | null>}
  */
-export function ask({ title, text, label, pattern }) {
+export function promptDialog({ title, text, label, pattern }) {
   const input = h("input", { required: true, autofocus: true, autocomplete: "off", pattern });
   const submit = h("button", { class: "primary" }, "Go on");
   const dialog = openDialog(

@@ -1,23 +1,20 @@
 // What the league's screens share.
 
 import { h } from "../dom.js";
+import { botName, dateText } from "../format.js";
 import { link } from "../routes.js";
 import { call } from "../rpc.js";
-import { botName, when } from "../words.js";
 import { panel } from "./controls.js";
 import { pagedList } from "./paged-list.js";
 import { resultLink } from "./results.js";
 
-/**
- * @typedef {import("#proto/league").Ladder} Ladder
- * @typedef {import("#proto/league").Version} Version
- */
+/** @import { Ladder, Version } from "#proto/league" */
 
 const PAGE_SIZE = 10;
 export const ABOUT_REMOTE =
   "A remote bot plays from its author's machine, where nothing can stop it from getting help.";
 
-/** @param {import("../routes.js").Visit} visit */
+/** @param {import("../routes.js").ScreenContext} context */
 export function fetchLeague({ lobby, signal }) {
   if (!lobby.hasLeague) throw new Error("This server runs no league. It needs `delve serve --league DIR`.");
   return call("League/GetLeague", {}, { signal });
@@ -49,7 +46,7 @@ export function recentMatches(filter, signal) {
     const { matches } = await call("League/ListLeagueMatches", { ...filter, before, pageSize: PAGE_SIZE }, { signal });
     before = matches.at(-1)?.id ?? before;
     return matches.map(({ id, seats, time, inFinals }) =>
-      resultLink(seats, link(["replay", "league", id]), `${inFinals ? "Finals · " : ""}${when(time)}`),
+      resultLink(seats, link(["replay", "league", id]), `${inFinals ? "Finals · " : ""}${dateText(time)}`),
     );
   }
   return panel("Recent matches", pagedList(nextPage, PAGE_SIZE));

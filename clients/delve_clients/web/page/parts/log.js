@@ -1,15 +1,15 @@
 import { h } from "../dom.js";
 
-/** @typedef {import("#proto/lobby").Moment} Moment */
+/** @import { Moment } from "#proto/lobby" */
 
 const LINES_KEPT = 300;
 
-/** The story of a match, with its latest lines in sight. */
+/** The log of a match's events, scrolled to its latest line. */
 export function createLog() {
   const list = h("ol", { class: "log" });
   const scroller = h("div", { tabindex: 0, role: "region", "aria-label": "What has happened" }, list);
   return {
-    element: h("section", { class: "card story" }, h("h2", null, "Log"), scroller),
+    element: h("section", { class: "card log-panel" }, h("h2", null, "Log"), scroller),
     /** @param {Moment[]} moments */
     add(moments) {
       list.append(...lines(moments));
@@ -20,18 +20,23 @@ export function createLog() {
 }
 
 /** @param {Moment} moment */
-export function told({ events }) {
+function eventTexts({ events }) {
   return events.map(({ text }) => text).filter(Boolean);
 }
 
+/**
+ * The text of the last moment that has any.
+ * @param {Moment[]} moments
+ */
+export const latestText = (moments) =>
+  moments
+    .map(eventTexts)
+    .findLast((texts) => texts.length)
+    ?.join(" ");
+
 /** @param {Moment[]} moments */
 function lines(moments) {
-  const telling = moments.filter((moment) => told(moment).length).slice(-LINES_KEPT);
-  return telling.map((moment) =>
-    h(
-      "li",
-      { "data-seat": moment.actor },
-      told(moment).map((text) => h("p", null, text)),
-    ),
-  );
+  const withText = moments.filter((moment) => eventTexts(moment).length).slice(-LINES_KEPT);
+  const paragraph = (/** @type {string} */ text) => h("p", null, text);
+  return withText.map((moment) => h("li", { "data-seat": moment.actor }, eventTexts(moment).map(paragraph)));
 }

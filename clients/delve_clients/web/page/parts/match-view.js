@@ -1,21 +1,21 @@
-// The board of a match in progress, and all that stands around it.
+// The board of a match in progress, with its status bar, hints, log and list of seats.
 
 import { boardFor } from "../boards.js";
 import { fill, h } from "../dom.js";
-import { bindKeys, rescueFocus } from "../keys.js";
+import { percent, resultText } from "../format.js";
+import { bindKeys, restoreFocus } from "../keys.js";
+import { LiveMatch } from "../live-match.js";
 import { absolute, link, setTitle } from "../routes.js";
-import { Sitting } from "../sitting.js";
-import { percent, verdict } from "../words.js";
-import { aftermath } from "./aftermath.js";
 import { button, keyCap, panel } from "./controls.js";
 import { createCountdown } from "./countdown.js";
-import { confirmed, openDialog } from "./dialogs.js";
+import { confirmDialog, openDialog } from "./dialogs.js";
+import { gameOver } from "./game-over.js";
 import { icon } from "./icons.js";
-import { createLog, told } from "./log.js";
+import { createLog, latestText } from "./log.js";
 import { paceField } from "./pace.js";
 import { seatList } from "./results.js";
-import { introduction, openRules } from "./rules.js";
-import { copyable } from "./sharing.js";
+import { introduction, openRules, rulesKeys } from "./rules.js";
+import { copyField } from "./sharing.js";
 
 const HINTS_LISTED = 4;
 
@@ -23,57 +23,53 @@ const HINTS_LISTED = 4;
  * @param {object} match
  * @param {import("#proto/lobby").Table} match.table
  * @param {import("#proto/arena").Configuration} match.configuration
- * @param {ReturnType<typeof import("./rules.js").guideTo>} match.guide
- * @param {import("../saved.js").HeldSeat | undefined} match.held
+ * @param {ReturnType<typeof import("./rules.js").findGuide>} match.guide
+ * @param {import("../storage.js").StoredSeat | undefined} match.stored
  * @param {AbortSignal} match.signal
  */
-export function matchView({ table, configuration, guide, held, signal }) {
-  const sitting = new Sitting(table, { token: held?.token, signal }, update);
-  const { seat } = sitting;
+export function matchView({ table, configuration, guide, stored, signal }) {
+  const live = new LiveMatch(table, { token: stored?.token, signal }, update);
+  const { seat } = live;
   const board = boardFor(configuration);
   const log = createLog();
   const countdown = createCountdown(signal);
 
   const status = h("h1", { "aria-live": "polite" });
   const latest = h("p", { class: "latest", "aria-live": "polite" });
-  const trouble = h("p", { class: "notice bad", role: "alert" });
-  const hint = button([icon("bulb"), "Hint", keyCap("H")], () => sitting.askHint(), { "aria-keyshortcuts": "H" });
-  const skip = button([icon("skip"), "Skip", keyCap("Space")], () => sitting.skip(), { "aria-keyshortcuts": "Space" });
+  const errorText = h("p", { class: "notice bad", role: "alert" });
+  const hint = button([icon("bulb"), "Hint", keyCap("H")], () => live.askHint(), { "aria-keyshortcuts": "H" });
+  const skip = button([icon("skip"), "Skip", keyCap("Space")], () => live.skip(), { "aria-keyshortcuts": "Space" });
   const rules = button([icon("book"), "Rules", keyCap("R")], () => openRules(guide), { "aria-keyshortcuts": "R" });
-  const resign = button([icon("flag"), "Resign"], () => giveUp(sitting), { class: "small" });
-  const share = button("Share", () => offerLink(table.id), { class: "small" });
+  const resign = button([icon("flag"), "Resign"], () => confirmResign(live), { class: "small" });
+  const share = button("Share", () => openShareDialog(table.id), { class: "small" });
   const headline = h("div", { class: "headline" }, status, countdown.element);
   const tools = h("div", { class: "tools" }, hint, skip, rules);
   const intro = introduction(guide);
-  const lessons = h("div", { class: "lessons" }, seat !== null && intro.element);
-  const advice = h("div", { "aria-live": "polite" });
+  const extras = h("div", { class: "extras" }, seat !== null && intro.element);
+  const hints = h("div", { "aria-live": "polite" });
   const seats = h("div");
   const settings = h("div", { class: "row settings" }, paceField(), share, resign);
-  const roster = h("div", { class: "card stack" }, seats, settings);
+  const players = h("div", { class: "card stack" }, seats, settings);
   const element = h(
     "div",
     { class: "match" },
-    h("div", { class: "card bar" }, headline, tools, latest, trouble),
-    lessons,
+    h("div", { class: "card bar" }, headline, tools, latest, errorText),
+    extras,
     h("div", { class: "board" }, board.element),
-    h("div", { class: "side" }, advice, log.element, roster),
+    h("div", { class: "side" }, hints, log.element, players),
   );
-  bindKeys(
-    { h: () => hint.click(), " ": () => skip.click(), r: () => rules.click(), "?": () => rules.click() },
-    signal,
-  );
+  bindKeys({ h: () => hint.click(), " ": () => skip.click(), ...rulesKeys(guide) }, signal);
 
-  /** @type {Partial<Pick<Sitting, "moment" | "turn" | "hint">>} */
+  /** @type {Partial<Pick<LiveMatch, "moment" | "turn" | "hint">>} */
   let drawn = {};
 
-  /** @param {import("#proto/lobby").Moment[]} fresh */
-  function update(fresh) {
-    const { moment, turn, result, isBusy, isBehind, table } = sitting;
-    if (fresh.length) log.add(fresh);
-    const news = fresh.map(told).findLast((lines) => lines.length);
-    if (news) latest.textContent = news.join(" ");
-    write(trouble, sitting.isConnected ? table.problem : "The connection is lost. The match is safe. Trying again…");
-    write(status, result ? verdict(result, seat, configuration.sides) : standing(sitting));
+  /** @param {import("#proto/lobby").Moment[]} newMoments */
+  function update(newMoments) {
+    const { moment, turn, result, isBusy, isBehind, table } = live;
+    if (newMoments.length) log.add(newMoments);
+    setText(latest, latestText(newMoments) ?? latest.textContent);
+    setText(errorText, live.isConnected ? table.problem : "The connection is lost. The match is safe. Trying again…");
+    setText(status, result ? resultText(result, seat, configuration.sides) : statusText(live));
     setTitle(`${status.textContent} · ${guide.game.title}`);
     element.dataset.state = result ? "over" : isBusy ? "busy" : turn ? "turn" : "waiting";
     element.dataset.decisions = `${moment?.decisions ?? ""}`;
@@ -86,52 +82,52 @@ export function matchView({ table, configuration, guide, held, signal }) {
     const note = table.rated ? "This match counts for your rating. It has no hints." : table.caveat;
     fill(seats, seatList(table, moment?.mover), note ? h("small", null, note) : null);
     // A turn follows its moment by one round trip. Drawing them together keeps the controls from blinking.
-    if (moment && !isBusy && (moment !== drawn.moment || turn !== drawn.turn || sitting.hint !== drawn.hint)) {
+    if (moment && !isBusy && (moment !== drawn.moment || turn !== drawn.turn || live.hint !== drawn.hint)) {
       draw(moment);
     }
   }
 
   /** @param {import("#proto/lobby").Moment} moment */
   function draw(moment) {
-    const { turn, result, table } = sitting;
+    const { turn, result, table } = live;
     if (turn !== drawn.turn) countdown.set(turn?.timeLeft);
-    drawn = { moment, turn, hint: sitting.hint };
+    drawn = { moment, turn, hint: live.hint };
     board.show({
       view: moment.view,
       events: moment.events,
       names: table.chairs.map(({ name }) => name),
       seat,
       turn,
-      hints: sitting.hint && new Map(sitting.hint.map(({ action, winChance }) => [action, winChance])),
+      hints: live.hint && new Map(live.hint.map(({ action, winChance }) => [action, winChance])),
       choose(action) {
         intro.dismiss();
-        sitting.choose(action);
+        live.choose(action);
       },
       over: Boolean(result),
     });
-    fill(advice, sitting.hint && hintList(sitting.hint));
+    fill(hints, live.hint && hintList(live.hint));
     if (result) {
-      fill(lessons, aftermath({ table, result, sides: configuration.sides, held, signal }));
+      fill(extras, gameOver({ table, result, sides: configuration.sides, stored, signal }));
       seats.hidden = true;
       scrollTo({ top: 0 });
     }
-    if (turn) rescueFocus(board.element.querySelector("[data-action], [data-pick]"));
+    if (turn) restoreFocus(board.element.querySelector("[data-action], [data-pick]"));
   }
 
-  return { element, sitting };
+  return { element, live };
 }
 
 /**
- * A screen reader would say it again if it were written again.
+ * Sets the text only if it differs, since a screen reader announces every write.
  * @param {Element} element
  * @param {string} text
  */
-function write(element, text) {
+function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** @param {Sitting} sitting */
-function standing({ moment, seat, table }) {
+/** @param {LiveMatch} live */
+function statusText({ moment, seat, table }) {
   if (moment?.mover === undefined) return "Setting the table…";
   return moment.mover === seat ? "Your turn" : `${table.chairs[moment.mover].name} is playing`;
 }
@@ -149,17 +145,17 @@ function hintList(actions) {
   );
 }
 
-/** @param {Sitting} sitting */
-async function giveUp(sitting) {
+/** @param {LiveMatch} live */
+async function confirmResign(live) {
   const question = { title: "Resign?", text: "You will rank last in this match.", yes: "Resign" };
-  if (await confirmed(question)) await sitting.resign();
+  if (await confirmDialog(question)) await live.resign();
 }
 
 /** @param {string} tableId */
-function offerLink(tableId) {
+function openShareDialog(tableId) {
   openDialog(
     "Let others watch",
     h("p", null, "Anyone with this link can watch. They see no secrets, and cannot move."),
-    copyable("The link for spectators", absolute(link(["table", tableId]))),
+    copyField("The link for spectators", absolute(link(["table", tableId]))),
   );
 }

@@ -10,7 +10,7 @@ export function toast(text) {
 }
 
 /** @param {unknown} error */
-export function problemScreen(error) {
+export function errorScreen(error) {
   return h(
     "div",
     { class: "page narrow" },

@@ -8,14 +8,14 @@ import { button } from "./controls.js";
  */
 export function pagedList(nextPage, pageSize) {
   const list = h("ul", { class: "links" });
-  const nothing = h("p", { hidden: true }, "There are no matches here.");
-  const more = button("Show more", grow, { hidden: true });
-  async function grow() {
+  const emptyNote = h("p", { hidden: true }, "There are no matches here.");
+  const more = button("Show more", loadMore, { hidden: true });
+  async function loadMore() {
     const items = await nextPage();
     list.append(...items);
     more.hidden = items.length < pageSize;
-    nothing.hidden = list.childElementCount > 0;
+    emptyNote.hidden = list.childElementCount > 0;
   }
-  grow();
-  return h("div", { class: "stack" }, list, nothing, more);
+  loadMore();
+  return h("div", { class: "stack" }, list, emptyNote, more);
 }

@@ -6,28 +6,28 @@ import { h, s } from "../dom.js";
 
 /**
  * @param {object} plot
- * @param {string} plot.description For those who cannot see it.
- * @param {[y: number, label: string][]} plot.levels
- * @param {[string, string]} plot.ends Under its left and right ends.
+ * @param {string} plot.description For screen readers.
+ * @param {[y: number, label: string][]} plot.gridlines
+ * @param {[string, string]} plot.ends The labels at the two ends of the x axis.
  * @param {Element[]} plot.shapes
  * @param {Element[]} [plot.marks] Laid over it, each placed by `at`.
  */
-export function plot({ description, levels, ends, shapes, marks = [] }) {
+export function plot({ description, gridlines, ends, shapes, marks = [] }) {
   const drawing = s(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": description },
-    levels.map(([y]) =>
-      line("level", [
-        [0, y],
-        [1, y],
-      ]),
-    ),
+    gridlines.map(([y]) => s("line", { class: "gridline", x2: 100, y1: 100 - 100 * y, y2: 100 - 100 * y })),
     shapes,
   );
-  const labels = levels.map(([y, label]) => h("span", { class: "label", "aria-hidden": true, ...at([0, y]) }, label));
+  const labels = gridlines.map(([y, label]) =>
+    h("span", { class: "label", "aria-hidden": true, ...at([0, y]) }, label),
+  );
   const area = h("div", { class: "area" }, drawing, labels, marks);
-  const feet = ends.map((end) => h("span", null, end));
-  return { element: h("div", { class: "plot" }, area, h("div", { class: "ends", "aria-hidden": true }, feet)), area };
+  const endLabels = ends.map((end) => h("span", null, end));
+  return {
+    element: h("div", { class: "plot" }, area, h("div", { class: "ends", "aria-hidden": true }, endLabels)),
+    area,
+  };
 }
 
 /** @param {Point} point */
@@ -41,6 +41,6 @@ export function at([x, y]) {
  * @param {import("../dom.js").Attributes} [attributes]
  */
 export function line(kind, points, attributes) {
-  const spelled = points.map(([x, y]) => `${(100 * x).toFixed(2)},${(100 - 100 * y).toFixed(2)}`);
-  return s("polyline", { class: kind, points: spelled.join(" "), ...attributes });
+  const coordinates = points.map(([x, y]) => `${(100 * x).toFixed(2)},${(100 - 100 * y).toFixed(2)}`);
+  return s("polyline", { class: kind, points: coordinates.join(" "), ...attributes });
 }

@@ -1,10 +1,10 @@
 // Who sat where, and how they finished.
 
 import { h } from "../dom.js";
-import { FORFEITS, hasRivals, ordinal } from "../words.js";
+import { FORFEITS, isCompetitive, ordinal } from "../format.js";
 import { icon } from "./icons.js";
 
-/** @typedef {import("#proto/arena").Seat} Seat */
+/** @import { Seat } from "#proto/arena" */
 
 /**
  * @param {import("#proto/lobby").Table} table
@@ -29,12 +29,12 @@ export function seatList({ chairs, seat, match }, mover) {
  * @param {Seat[]} seats
  * @param {number[]} sides
  */
-export function podium(seats, sides) {
+export function ranking(seats, sides) {
   const items = ranked(seats).map((seat) =>
     h(
       "li",
       { "data-seat": seats.indexOf(seat) },
-      hasRivals(sides) && h("span", { class: "place" }, ordinal(seat.rank)),
+      isCompetitive(sides) && h("span", { class: "place" }, ordinal(seat.rank)),
       h("bdi", null, seat.name),
       h("small", null, FORFEITS[seat.forfeit]),
       areScored(seats) && h("span", { class: "points" }, `${seat.points} ${seat.points === 1 ? "point" : "points"}`),
@@ -47,9 +47,9 @@ export function podium(seats, sides) {
  * A finished match in one line, as a link to its replay.
  * @param {Seat[]} seats
  * @param {string} href
- * @param {string} aside
+ * @param {string} note
  */
-export function resultLink(seats, href, aside) {
+export function resultLink(seats, href, note) {
   const hasWinner = seats.some(({ rank }) => rank > 1);
   const names = ranked(seats).map(({ name, rank, points, forfeit }) =>
     h(
@@ -63,7 +63,7 @@ export function resultLink(seats, href, aside) {
   return h(
     "li",
     null,
-    h("a", { href }, h("span", { class: "finishers" }, names, h("small", null, aside)), icon("next")),
+    h("a", { href }, h("span", { class: "results-line" }, names, h("small", null, note)), icon("next")),
   );
 }
 

@@ -1,9 +1,9 @@
 import { h } from "../dom.js";
-import { recall, remember } from "../saved.js";
+import { readStored, writeStored } from "../storage.js";
 import { button } from "./controls.js";
 import { openDialog } from "./dialogs.js";
 
-/** @typedef {import("#proto/lobby").Guide} Guide */
+/** @import { Guide } from "#proto/lobby" */
 
 const KEYS = [
   ["1 to 9", "Take the choice with that number"],
@@ -18,11 +18,14 @@ const KEYS = [
  * @param {import("#proto/lobby").GetLobbyResponse} lobby
  * @param {string} game
  */
-export function guideTo(lobby, game) {
+export function findGuide(lobby, game) {
   const guide = lobby.guides.find((guide) => guide.game?.name === game);
   if (!guide?.game) throw new Error(`This server has no game called ${game}.`);
   return { ...guide, game: guide.game };
 }
+
+/** @param {Guide} guide */
+export const rulesKeys = (guide) => ({ r: () => openRules(guide), "?": () => openRules(guide) });
 
 /** @param {Guide} guide */
 export function openRules({ game, sections }) {
@@ -40,8 +43,8 @@ export function openRules({ game, sections }) {
 }
 
 /**
- * The start of the rules, for someone who has not put them away before.
- * @param {ReturnType<typeof guideTo>} guide
+ * A card with the first paragraph of the rules, shown until the user has dismissed it once for this game.
+ * @param {ReturnType<typeof findGuide>} guide
  */
 export function introduction({ game, sections }) {
   const element = h(
@@ -52,8 +55,8 @@ export function introduction({ game, sections }) {
   );
   function dismiss() {
     if (!element.isConnected) return;
-    remember("introduced", [...recall("introduced"), game.name]);
+    writeStored("introduced", [...readStored("introduced"), game.name]);
     element.remove();
   }
-  return { element: recall("introduced").includes(game.name) ? null : element, dismiss };
+  return { element: readStored("introduced").includes(game.name) ? null : element, dismiss };
 }

@@ -1,4 +1,4 @@
-// Hands things to the user: links to copy, and files to save.
+// Copying a link, and saving a file.
 
 import { h } from "../dom.js";
 import { button } from "./controls.js";
@@ -9,7 +9,7 @@ import { toast } from "./notices.js";
  * @param {string} label
  * @param {string} address
  */
-export function copyable(label, address) {
+export function copyField(label, address) {
   const input = h("input", { readonly: true, value: address, "aria-label": label });
   input.addEventListener("focus", () => input.select());
   async function copy() {
@@ -17,7 +17,7 @@ export function copyable(label, address) {
     try {
       await navigator.clipboard.writeText(address);
     } catch {
-      // The clipboard's own interface is withheld from a page without TLS.
+      // Browsers offer the Clipboard API only to pages with TLS or on localhost.
       if (!document.execCommand("copy")) return toast("The link is selected. Copy it from there.");
     }
     toast("The link is copied.");

@@ -1,10 +1,10 @@
-import { emblemOf } from "../boards.js";
+import { logoOf } from "../boards.js";
 import { h } from "../dom.js";
 import { absolute, link } from "../routes.js";
 import { button } from "./controls.js";
 import { icon } from "./icons.js";
 import { openRules } from "./rules.js";
-import { copyable } from "./sharing.js";
+import { copyField } from "./sharing.js";
 
 /**
  * @param {import("#proto/lobby").Table} table
@@ -27,13 +27,13 @@ export function waitingRoom(table, guide, leave) {
         h("small", null, [seat === table.seat && "you", role].filter(Boolean).join(", ")),
         code && h("span", { class: "code" }, h("small", null, "Code "), h("code", null, code)),
       ),
-      code && copyable(`The link to seat ${seat + 1}`, absolute(link(["join", code]))),
+      code && copyField(`The link to seat ${seat + 1}`, absolute(link(["join", code]))),
     ),
   );
   return h(
     "div",
     { class: "page narrow" },
-    h("header", { class: "heading" }, emblemOf(table.game), h("h1", null, guide.game?.title)),
+    h("header", { class: "heading" }, logoOf(table.game), h("h1", null, guide.game?.title)),
     h(
       "div",
       { class: "card stack" },

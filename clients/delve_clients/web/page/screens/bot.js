@@ -1,7 +1,8 @@
 // One bot of the league.
 
 import { h } from "../dom.js";
-import { grid, panel } from "../parts/controls.js";
+import { botName, capitalised, count, dateText, eloOf, interval, percent } from "../format.js";
+import { dataTable, panel } from "../parts/controls.js";
 import {
   ABOUT_REMOTE,
   challengeLink,
@@ -13,14 +14,10 @@ import {
 } from "../parts/league.js";
 import { at, line, plot } from "../parts/plot.js";
 import { setTitle } from "../routes.js";
-import { call, present } from "../rpc.js";
-import { botName, capitalised, count, eloOf, interval, percent, when } from "../words.js";
+import { call, required } from "../rpc.js";
 
-/**
- * @typedef {import("#proto/league").Career} Career
- * @typedef {import("#proto/league").Rating} Rating
- * @typedef {import("../parts/plot.js").Point} Point
- */
+/** @import { Career, Rating } from "#proto/league" */
+/** @import { Point } from "../parts/plot.js" */
 
 /** @type {Record<import("#proto/league").Version_Status, string>} */
 const STATUSES = {
@@ -33,15 +30,15 @@ const STATUSES = {
   STATUS_DISQUALIFIED: "Disqualified",
 };
 
-/** @param {import("../routes.js").Visit} visit */
-export async function botScreen(visit) {
-  const { query, signal } = visit;
+/** @param {import("../routes.js").ScreenContext} context */
+export async function botScreen(context) {
+  const { query, signal } = context;
   const named = { author: query.get("author") ?? "", bot: query.get("bot") ?? "" };
-  const { ladders } = await fetchLeague(visit);
+  const { ladders } = await fetchLeague(context);
   const { careers } = await call("League/GetBot", named, { signal });
   const active = careers.find(({ version }) => version?.status === "STATUS_ACTIVE");
   const current = active ?? careers[0];
-  const version = present(current.version);
+  const version = required(current.version);
   setTitle(botName(named));
 
   const panels = ladders.map((ladder) => {
@@ -64,9 +61,9 @@ export async function botScreen(visit) {
     );
   });
   const versions = careers.map((career) => {
-    const { number, status, time } = present(career.version);
+    const { number, status, time } = required(career.version);
     const matches = career.ratings.reduce((sum, rating) => sum + Number(rating.matches), 0);
-    return [`v${number}`, STATUSES[status], when(time), count(matches)];
+    return [`v${number}`, STATUSES[status], dateText(time), count(matches)];
   });
   return h(
     "div",
@@ -84,7 +81,8 @@ export async function botScreen(visit) {
     ),
     panels,
     recentMatches(named, signal),
-    named.author && panel("Versions", grid([["Version"], ["Status"], ["Arrived"], ["Matches", "number"]], versions)),
+    named.author &&
+      panel("Versions", dataTable([["Version"], ["Status"], ["Arrived"], ["Matches", "number"]], versions)),
   );
 }
 
@@ -96,7 +94,7 @@ export async function botScreen(visit) {
 function historyChart(careers, ladder) {
   /** @param {Rating} rating */
   const timeOf = ({ time }) => Date.parse(time ?? "");
-  const spans = careers
+  const series = careers
     .map(({ version, history, ratings }) => ({
       number: version?.number,
       ratings: [...history, ...(version?.status === "STATUS_ACTIVE" ? ratings : [])].filter(
@@ -104,7 +102,7 @@ function historyChart(careers, ladder) {
       ),
     }))
     .filter(({ ratings }) => ratings.length);
-  const all = spans.flatMap(({ ratings }) => ratings).sort((one, other) => timeOf(one) - timeOf(other));
+  const all = series.flatMap(({ ratings }) => ratings).sort((one, other) => timeOf(one) - timeOf(other));
   const [first, last] = [all[0], all[all.length - 1]];
   if (!first || timeOf(first) === timeOf(last)) return null;
   const { least, most, share } = eloScale(all);
@@ -113,18 +111,18 @@ function historyChart(careers, ladder) {
    * @param {(rating: Rating) => number} height
    * @returns {Point[]}
    */
-  const trace = (ratings, height) =>
+  const toPoints = (ratings, height) =>
     ratings.map((rating) => [(timeOf(rating) - timeOf(first)) / (timeOf(last) - timeOf(first)), share(height(rating))]);
-  const curves = spans.map(({ ratings }) => trace(ratings, ({ elo }) => present(elo)));
-  const bands = spans.map(({ ratings }) => [
-    ...trace(ratings, ({ low }) => low ?? least),
-    ...trace(ratings, ({ high }) => high ?? most).reverse(),
+  const curves = series.map(({ ratings }) => toPoints(ratings, ({ elo }) => required(elo)));
+  const bands = series.map(({ ratings }) => [
+    ...toPoints(ratings, ({ low }) => low ?? least),
+    ...toPoints(ratings, ({ high }) => high ?? most).reverse(),
   ]);
   return plot({
     description: `Its rating went from ${eloOf(first)} to ${eloOf(last)}.`,
-    levels: [least, (least + most) / 2, most].map((elo) => [share(elo), `${elo}`]),
-    ends: [when(first.time), when(last.time)],
+    gridlines: [least, (least + most) / 2, most].map((elo) => [share(elo), `${elo}`]),
+    ends: [dateText(first.time), dateText(last.time)],
     shapes: [...bands.map((band) => line("fill", band)), ...curves.map((curve) => line("curve lead", curve))],
-    marks: spans.map(({ number }, nth) => h("span", { class: "pin plain", ...at(curves[nth][0]) }, `v${number}`)),
+    marks: series.map(({ number }, nth) => h("span", { class: "pin plain", ...at(curves[nth][0]) }, `v${number}`)),
   }).element;
 }

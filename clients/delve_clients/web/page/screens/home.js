@@ -1,33 +1,33 @@
-import { emblemOf } from "../boards.js";
+import { logoOf } from "../boards.js";
 import { fill, h } from "../dom.js";
-import { glanceAt } from "../following.js";
-import { button, field, form, panel, strip } from "../parts/controls.js";
+import { capitalised, dateText, listed } from "../format.js";
+import { createTable, seatLink } from "../lobby.js";
+import { button, field, form, panel, radioGroup } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { openRules } from "../parts/rules.js";
 import { link } from "../routes.js";
-import { present } from "../rpc.js";
-import { keepSeat, missSeat, recall, remember } from "../saved.js";
-import { hostTable, seatLink } from "../seating.js";
-import { capitalised, listed, when } from "../words.js";
+import { required } from "../rpc.js";
+import { expireSeat, readStored, storeSeat, writeStored } from "../storage.js";
+import { fetchTable } from "../table-stream.js";
 
-/** @typedef {import("../routes.js").Visit} Visit */
+/** @import { ScreenContext } from "../routes.js" */
 
-/** @param {Visit} visit */
-export function homeScreen(visit) {
-  const { guides, opponents } = visit.lobby;
+/** @param {ScreenContext} context */
+export function homeScreen(context) {
+  const { guides, opponents } = context.lobby;
   const levels = opponents.filter(({ isLevel }) => isLevel);
   const summary = h("small", { "aria-live": "polite" });
   /** @param {string} level */
   function pick(level) {
-    remember("level", level);
+    writeStored("level", level);
     summary.textContent = capitalised(levels.find(({ name }) => name === level)?.summary ?? "");
   }
-  pick(recall("level"));
+  pick(readStored("level"));
   /** @type {[string, string][]} */
   const choices = levels.map(({ name }) => [name, capitalised(name)]);
   const code = h("input", { required: true, autocomplete: "off", autocapitalize: "characters", spellcheck: "false" });
-  const latest = recall("seats").find(({ finished }) => !finished);
-  const join = () => location.assign(link(["join", present(code.value.trim().split("/").at(-1))]));
+  const latest = readStored("seats").find(({ finished }) => !finished);
+  const join = () => location.assign(link(["join", required(code.value.trim().split("/").at(-1))]));
   return h(
     "div",
     { class: "page home" },
@@ -37,11 +37,11 @@ export function homeScreen(visit) {
       h("h1", null, "How deep do you dare to go?"),
       h("p", null, "Pick a game and start. You can learn the rules on the way, and the AI gives hints."),
       latest && h("a", { class: "button small", href: seatLink(latest) }, "Back to your last table", icon("next")),
-      strip("Your opponent", choices, recall("level"), pick),
+      radioGroup("Your opponent", choices, readStored("level"), pick),
       summary,
     ),
     h("div", { class: "games" }, guides.map(gameCard)),
-    openTables(visit),
+    openTables(context),
     h(
       "div",
       { class: "card joining" },
@@ -55,16 +55,16 @@ export function homeScreen(visit) {
  * @param {number} position
  */
 function gameCard(guide, position) {
-  const { name, title, summary } = present(guide.game);
+  const { name, title, summary } = required(guide.game);
   const play = () =>
-    hostTable({
+    createTable({
       game: name,
-      guests: Array.from({ length: guide.setups[0].seats - 1 }, () => ({ bot: recall("level") })),
+      guests: Array.from({ length: guide.setups[0].seats - 1 }, () => ({ bot: readStored("level") })),
     });
   return h(
     "section",
     { class: "card game", "aria-label": title },
-    h("div", { class: "banner" }, emblemOf(name), position === 0 && h("span", { class: "tag" }, "Start here")),
+    h("div", { class: "banner" }, logoOf(name), position === 0 && h("span", { class: "tag" }, "Start here")),
     h("h2", null, title),
     h("p", null, summary),
     button([icon("play"), "Play"], play, { class: "primary large", "aria-label": `Play ${title}` }),
@@ -78,38 +78,38 @@ function gameCard(guide, position) {
   );
 }
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 function openTables({ lobby, signal }) {
   const list = h("ul", { class: "links" });
   const element = panel("Your tables", list);
   element.hidden = true;
 
-  /** @param {import("../saved.js").HeldSeat} held */
-  async function line(held) {
-    const table = await glanceAt(held.tableId, { token: held.token, signal });
-    if (!table) return missSeat(held);
-    if (table.match?.over) return keepSeat({ ...held, finished: table });
-    const others = table.chairs.filter(({ name }, seat) => name && seat !== held.seat).map(({ name }) => name);
-    const title = lobby.guides.find(({ game }) => game?.name === held.game)?.game?.title;
-    const isOwnTurn = table.match?.mover === held.seat;
+  /** @param {import("../storage.js").StoredSeat} stored */
+  async function tableItem(stored) {
+    const table = await fetchTable(stored.tableId, { token: stored.token, signal });
+    if (!table) return expireSeat(stored);
+    if (table.match?.over) return storeSeat({ ...stored, finished: table });
+    const others = table.chairs.filter(({ name }, seat) => name && seat !== stored.seat).map(({ name }) => name);
+    const title = lobby.guides.find(({ game }) => game?.name === stored.game)?.game?.title;
+    const isOwnTurn = table.match?.mover === stored.seat;
     const state = isOwnTurn ? "Your turn" : table.match ? "In play" : "Waiting";
-    const about = [others.length && `With ${listed(others)}`, when(held.since)].filter(Boolean).join(" · ");
+    const about = [others.length && `With ${listed(others)}`, dateText(stored.since)].filter(Boolean).join(" · ");
     return h(
       "li",
       null,
       h(
         "a",
-        { href: seatLink(held) },
-        emblemOf(held.game),
+        { href: seatLink(stored) },
+        logoOf(stored.game),
         h("span", { class: "grow" }, h("b", null, title), h("small", null, about)),
         h("span", { class: isOwnTurn ? "tag lit" : "tag" }, state),
       ),
     );
   }
 
-  const open = recall("seats").filter(({ finished }) => !finished);
-  Promise.all(open.map(line)).then((lines) => {
-    fill(list, ...lines.map((line) => line ?? null));
+  const open = readStored("seats").filter(({ finished }) => !finished);
+  Promise.all(open.map(tableItem)).then((lines) => {
+    fill(list, ...lines.map((tableItem) => tableItem ?? null));
     element.hidden = !list.childElementCount;
   });
   return element;

@@ -1,17 +1,17 @@
 import { h } from "../dom.js";
+import { joinTable, seatLink } from "../lobby.js";
 import { field, form, nameInput } from "../parts/controls.js";
 import { setTitle } from "../routes.js";
-import { recall } from "../saved.js";
-import { joinTable, seatLink } from "../seating.js";
+import { readStored } from "../storage.js";
 
 /**
- * A code serves one caller, so merely opening its link must not use it up.
- * @param {import("../routes.js").Visit} visit
+ * The form that takes a seat. A code works only once, so it is sent on submit and not when its link is opened.
+ * @param {import("../routes.js").ScreenContext} context
  */
 export function joinScreen({ parts: [written = ""] }) {
   const code = written.toUpperCase().replace(/[\s-]/g, "");
-  const held = recall("seats").find((seat) => seat.code === code);
-  if (held) location.replace(seatLink(held));
+  const stored = readStored("seats").find((seat) => seat.code === code);
+  if (stored) location.replace(seatLink(stored));
   setTitle("Join a table");
   return h(
     "div",

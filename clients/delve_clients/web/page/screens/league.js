@@ -1,5 +1,7 @@
 import { fill, h } from "../dom.js";
-import { grid, panel } from "../parts/controls.js";
+import { botName, capitalised, count, dateText, eloOf, interval, percent } from "../format.js";
+import { fetchPerson } from "../lobby.js";
+import { dataTable, panel } from "../parts/controls.js";
 import {
   ABOUT_REMOTE,
   challengeLink,
@@ -9,35 +11,33 @@ import {
   recentMatches,
   remoteTag,
 } from "../parts/league.js";
+import { retry, sleep } from "../retry.js";
 import { link, setTitle } from "../routes.js";
-import { call, present } from "../rpc.js";
-import { knownPerson } from "../seating.js";
-import { persist, sleep } from "../waiting.js";
-import { botName, capitalised, count, eloOf, interval, percent, when } from "../words.js";
+import { call, required } from "../rpc.js";
 
-/** @typedef {import("#proto/league").Rating} Rating */
+/** @import { Rating } from "#proto/league" */
 
 const REFRESH_MS = 15_000;
 
-/** @param {import("../routes.js").Visit} visit */
-export async function leagueScreen(visit) {
-  const { parts, query, signal } = visit;
-  const league = await fetchLeague(visit);
+/** @param {import("../routes.js").ScreenContext} context */
+export async function leagueScreen(context) {
+  const { parts, query, signal } = context;
+  const league = await fetchLeague(context);
   const request = { ladder: parts[0] ?? "", finals: Number(query.get("finals") ?? 0) };
   const fetchStandings = () => call("League/GetStandings", request, { signal });
-  const [first, person] = await Promise.all([fetchStandings(), knownPerson()]);
-  const ladder = present(first.ladder);
+  const [first, person] = await Promise.all([fetchStandings(), fetchPerson()]);
+  const ladder = required(first.ladder);
   const standings = h("div", { class: "stack" }, standingsTable(first));
 
-  async function keepFresh() {
+  async function poll() {
     for (;;) {
       await sleep(REFRESH_MS, signal);
       if (document.hidden) continue;
-      const latest = await persist(fetchStandings, signal);
+      const latest = await retry(fetchStandings, signal);
       if (!standings.contains(document.activeElement)) fill(standings, standingsTable(latest));
     }
   }
-  keepFresh();
+  poll();
 
   setTitle(league.name);
   const tabs = league.ladders.map((other) =>
@@ -87,7 +87,7 @@ function earlierFinals({ finals, season }) {
 function season({ season, deadline }) {
   if (season === "SEASON_CLOSED") return "The season is over, and these standings are final.";
   if (season === "SEASON_FINALS") return "The finals are being played.";
-  return deadline ? `The season is open until ${when(deadline)}.` : "The season is open.";
+  return deadline ? `The season is open until ${dateText(deadline)}.` : "The season is open.";
 }
 
 /** @param {Rating} rating */
@@ -105,8 +105,8 @@ function ownRating(rating) {
 function standingsTable({ standings, ladder, finals }) {
   const lines = standings.map(({ place, version, rating }) => ({
     place,
-    version: present(version),
-    rating: present(rating),
+    version: required(version),
+    rating: required(rating),
   }));
   const { share } = eloScale(lines.map(({ rating }) => rating));
   /** @param {Rating} rating */
@@ -125,21 +125,21 @@ function standingsTable({ standings, ladder, finals }) {
     count(rating.matches),
     rating.matches === "0" ? "–" : percent(rating.score),
     count(rating.faults),
-    !finals && challengeLink(version, present(ladder)),
+    !finals && challengeLink(version, required(ladder)),
   ]);
   /** @type {[string, string?][]} */
   const columns = [
     ["#", "number"],
     ["Bot", "name"],
     ["Elo", "number"],
-    ["95% interval", "spread"],
-    ["Matches", "number roomy"],
-    ["Score", "number roomy"],
-    ["Faults", "number roomy"],
-    ["Play it", "number roomy"],
+    ["95% interval", "interval-cell"],
+    ["Matches", "number wide-only"],
+    ["Score", "number wide-only"],
+    ["Faults", "number wide-only"],
+    ["Play it", "number wide-only"],
   ];
   return [
-    grid(columns, rows),
+    dataTable(columns, rows),
     h(
       "small",
       null,

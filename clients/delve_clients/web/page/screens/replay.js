@@ -2,31 +2,31 @@
 
 import { boardFor } from "../boards.js";
 import { fill, h } from "../dom.js";
-import { glanceAt } from "../following.js";
 import { bindKeys } from "../keys.js";
 import { button, field, iconButton, select } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
-import { createLog, told } from "../parts/log.js";
+import { createLog, latestText } from "../parts/log.js";
 import { paceField } from "../parts/pace.js";
-import { podium } from "../parts/results.js";
+import { ranking } from "../parts/results.js";
 import { createReview } from "../parts/review.js";
-import { guideTo, openRules } from "../parts/rules.js";
+import { findGuide, openRules, rulesKeys } from "../parts/rules.js";
 import { saveFile } from "../parts/sharing.js";
 import { Playhead } from "../playhead.js";
-import { link, noteAddress, setTitle } from "../routes.js";
-import { call, present } from "../rpc.js";
-import { seatAt } from "../saved.js";
+import { link, replaceAddress, setTitle } from "../routes.js";
+import { call, required } from "../rpc.js";
+import { storedSeat } from "../storage.js";
+import { fetchTable } from "../table-stream.js";
 import { OPENED_FILE } from "./replays.js";
 
-/** @param {import("../routes.js").Visit} visit */
+/** @param {import("../routes.js").ScreenContext} context */
 export async function replayScreen({ parts, query, signal, lobby }) {
   const source = sourceOf(parts);
   const playhead = new Playhead(source, signal);
   /** @param {string} key */
-  const wanted = (key) => (/^\d{1,9}$/.test(query.get(key) ?? "") ? Number(query.get(key)) : null);
-  await playhead.load(wanted("seat"), wanted("decision") ?? 0);
-  const { configuration, match } = present(playhead.about);
-  const guide = guideTo(lobby, match.game);
+  const numberParam = (key) => (/^\d{1,9}$/.test(query.get(key) ?? "") ? Number(query.get(key)) : null);
+  await playhead.load(numberParam("seat"), numberParam("decision") ?? 0);
+  const { configuration, match } = required(playhead.info);
+  const guide = findGuide(lobby, match.game);
   const names = match.seats.map(({ name }) => name);
   const board = boardFor(configuration);
   const log = createLog();
@@ -51,7 +51,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
     iconButton("next", "Forward", steps.ArrowRight),
     iconButton("last", "End", steps.End),
   );
-  bindKeys({ ...steps, " ": () => playhead.toggle(), r: () => openRules(guide), "?": () => openRules(guide) }, signal);
+  bindKeys({ ...steps, " ": () => playhead.toggle(), ...rulesKeys(guide) }, signal);
 
   /** @type {[string, string][]} */
   const viewers = names.map((name, seat) => [`${seat}`, name]);
@@ -59,10 +59,10 @@ export async function replayScreen({ parts, query, signal, lobby }) {
     await playhead.load(seat ? Number(seat) : null, playhead.moment.decisions);
     const stale = review.element;
     review = reviewFor(playhead.seat);
-    review.point(playhead.moment.decisions);
+    review.setCursor(playhead.moment.decisions);
     stale.replaceWith(review.element);
   });
-  /** @type {import("../parts/review.js").Subject["jump"]} */
+  /** @type {import("../parts/review.js").ReviewOptions["jump"]} */
   function jump(decision, seat) {
     scrollTo({ top: 0 });
     if (seat === playhead.seat) playhead.seek(decision);
@@ -70,7 +70,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
   }
   /** @param {number | null} seat */
   function reviewFor(seat) {
-    const isOwn = Boolean(source.tableId && seatAt(source.tableId, `${seat}`));
+    const isOwn = Boolean(source.tableId && storedSeat(source.tableId, `${seat}`));
     return createReview(source, { names, sides: configuration.sides, seat, isOwn, jump }, signal);
   }
   let review = reviewFor(playhead.seat);
@@ -81,18 +81,14 @@ export async function replayScreen({ parts, query, signal, lobby }) {
     board.show({ view: moment.view, events: moment.events, names, seat, turn: null, hints: null, choose() {}, over });
     log.clear();
     log.add(past);
-    latest.textContent =
-      past
-        .map(told)
-        .findLast((lines) => lines.length)
-        ?.join(" ") ?? "";
+    latest.textContent = latestText(past) ?? "";
     position.textContent = `Move ${moment.decisions} of ${match.decisions}`;
     slider.valueAsNumber = moment.decisions;
     viewer.value = `${seat ?? ""}`;
     play.title = play.ariaLabel = isPlaying ? "Pause" : "Play";
     fill(play, icon(isPlaying ? "pause" : "play"));
-    review.point(moment.decisions);
-    noteAddress(link(["replay", ...parts], { seat, decision: moment.decisions }));
+    review.setCursor(moment.decisions);
+    replaceAddress(link(["replay", ...parts], { seat, decision: moment.decisions }));
   };
   playhead.onChange();
   setTitle(`Replay of ${guide.game.title}`);
@@ -104,7 +100,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
   ];
   return h(
     "div",
-    { class: "match replay" },
+    { class: "match" },
     h(
       "div",
       { class: "card bar" },
@@ -122,7 +118,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
       h(
         "div",
         { class: "card stack" },
-        podium(match.seats, configuration.sides),
+        ranking(match.seats, configuration.sides),
         h("div", { class: "row settings" }, field("Seen by", viewer), paceField(), extras),
       ),
     ),
@@ -148,7 +144,7 @@ function sourceOf([kind, id, number]) {
  */
 async function replayText({ leagueMatchId, tableId }, signal) {
   if (!tableId) return (await call("League/GetLeagueReplay", { matchId: leagueMatchId }, { signal })).replayJson;
-  // Asking the Lobby brings a match that ended long ago back into the Arena.
-  const table = present(await glanceAt(tableId, { signal }));
+  // Fetching the table makes the Lobby load an old match back into the Arena.
+  const table = required(await fetchTable(tableId, { signal }));
   return (await call("Arena/GetReplay", { matchId: table.match?.id }, { signal })).replayJson;
 }

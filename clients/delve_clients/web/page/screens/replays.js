@@ -1,24 +1,24 @@
 // The finished matches that can be watched: this browser's, a tournament's, or a file's.
 
 import { fill, h } from "../dom.js";
+import { count, dateText } from "../format.js";
 import { field, panel } from "../parts/controls.js";
 import { pagedList } from "../parts/paged-list.js";
 import { resultLink } from "../parts/results.js";
 import { link, setTitle } from "../routes.js";
 import { call } from "../rpc.js";
-import { recall } from "../saved.js";
-import { count, when } from "../words.js";
+import { readStored } from "../storage.js";
 
 const MAX_FILE_MEGABYTES = 1;
 const PAGE_SIZE = 10;
 export const OPENED_FILE = "delve-arena.1.replay";
 
-/** @param {import("../routes.js").Visit} visit */
+/** @param {import("../routes.js").ScreenContext} context */
 export async function replaysScreen({ lobby, signal }) {
   setTitle("Replays");
-  const own = recall("seats").flatMap(({ finished, seat, since }) =>
+  const own = readStored("seats").flatMap(({ finished, seat, since }) =>
     finished?.match
-      ? resultLink(finished.match.seats, link(["replay", "table", finished.id], { seat }), when(since))
+      ? resultLink(finished.match.seats, link(["replay", "table", finished.id], { seat }), dateText(since))
       : [],
   );
   return h(
@@ -40,7 +40,7 @@ export async function replaysScreen({ lobby, signal }) {
  */
 function runPanel(run, signal) {
   const total = h("small");
-  const shelf = h("div");
+  const results = h("div");
   const first = h("input", { type: "number", min: 0, max: 1e15, value: 0, onchange: list });
   function list() {
     if (!first.checkValidity()) return;
@@ -54,10 +54,10 @@ function runPanel(run, signal) {
         resultLink(seats, link(["replay", "run", run, number]), `Match ${number}`),
       );
     };
-    fill(shelf, pagedList(more, PAGE_SIZE));
+    fill(results, pagedList(more, PAGE_SIZE));
   }
   list();
-  return panel(`Tournament: ${run}`, h("div", { class: "row settings" }, field("From match", first), total), shelf);
+  return panel(`Tournament: ${run}`, h("div", { class: "row settings" }, field("From match", first), total), results);
 }
 
 function filePanel() {

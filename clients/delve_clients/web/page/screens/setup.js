@@ -1,16 +1,16 @@
-// The form that sets a table.
+// The form that creates a table.
 
-import { emblemOf } from "../boards.js";
+import { logoOf } from "../boards.js";
 import { fill, h } from "../dom.js";
-import { field, form, nameInput, select, strip } from "../parts/controls.js";
-import { guideTo } from "../parts/rules.js";
+import { botName, capitalised } from "../format.js";
+import { createTable, isChallenge } from "../lobby.js";
+import { field, form, nameInput, radioGroup, select } from "../parts/controls.js";
+import { findGuide } from "../parts/rules.js";
 import { setTitle } from "../routes.js";
 import { call } from "../rpc.js";
-import { recall } from "../saved.js";
-import { hostTable, isChallenge } from "../seating.js";
-import { botName, capitalised } from "../words.js";
+import { readStored } from "../storage.js";
 
-/** @typedef {import("#proto/lobby").Guest} Guest */
+/** @import { Guest } from "#proto/lobby" */
 
 /** @type {Record<string, import("#proto/arena").Clock | undefined>} */
 const CLOCKS = {
@@ -22,15 +22,15 @@ const CLOCKS = {
 };
 
 /**
- * `?with=friend` starts with a friend in a seat, and `?author=…&bot=…&seats=…` with a league's bot in all.
- * @param {import("../routes.js").Visit} visit
+ * `?with=friend` starts with a friend in a seat, and `?author=…&bot=…&seats=…` with a league bot in the others.
+ * @param {import("../routes.js").ScreenContext} context
  */
 export async function setupScreen({ parts: [name], query, lobby, signal }) {
-  const { game, setups } = guideTo(lobby, name);
+  const { game, setups } = findGuide(lobby, name);
   const challenged = query.has("bot") ? { author: query.get("author") ?? "", bot: query.get("bot") ?? "" } : null;
-  const candidates = await guestsOnOffer(lobby, name, challenged, signal);
-  const usual = challenged ? `${botName(challenged)} (league)` : `${capitalised(recall("level"))} bot`;
-  /** @type {string[]} By their labels. */
+  const candidates = await availableGuests(lobby, name, challenged, signal);
+  const defaultGuest = challenged ? `${botName(challenged)} (league)` : `${capitalised(readStored("level"))} bot`;
+  /** @type {string[]} The label of the guest chosen for each seat. */
   const guests = query.get("with") === "friend" ? ["A friend"] : [];
   const fewest = Number(query.get("seats")) || guests.length + 1;
   const fitting = setups.filter(({ minSeats, maxSeats }) => !challenged || (minSeats <= fewest && fewest <= maxSeats));
@@ -40,13 +40,14 @@ export async function setupScreen({ parts: [name], query, lobby, signal }) {
   let clock = "No clock";
 
   const details = h("div", { class: "stack" });
-  const chairs = h("div", { class: "fields" });
+  const guestFields = h("div", { class: "fields" });
   const yourName = nameInput();
+  const clockMenu = select(pairs(Object.keys(CLOCKS)), clock, (value) => (clock = value));
   const rating = h("small");
   const options = game.options.map(({ name, defaultValue }) =>
     h("input", { name, placeholder: defaultValue, autocapitalize: "off", spellcheck: "false" }),
   );
-  const seated = () => Array.from({ length: seats - 1 }, (_, at) => candidates.get(guests[at] ?? usual) ?? {});
+  const seated = () => Array.from({ length: seats - 1 }, (_, at) => candidates.get(guests[at] ?? defaultGuest) ?? {});
 
   /** @param {string} chosen */
   function chooseSetup(chosen) {
@@ -58,7 +59,7 @@ export async function setupScreen({ parts: [name], query, lobby, signal }) {
     fill(
       details,
       setup.characters.length > 0 && field("Your character", characters),
-      counts.length > 1 && strip("Seats", pairs(counts), `${wanted}`, chooseSeats),
+      counts.length > 1 && radioGroup("Seats", pairs(counts), `${wanted}`, chooseSeats),
     );
     chooseSeats(`${Math.max(setup.minSeats, wanted)}`);
   }
@@ -67,13 +68,13 @@ export async function setupScreen({ parts: [name], query, lobby, signal }) {
   function chooseSeats(chosen) {
     seats = Number(chosen);
     const fields = seated().map((_, at) => {
-      const menu = select(pairs([...candidates.keys()]), guests[at] ?? usual, (value) => {
+      const menu = select(pairs([...candidates.keys()]), guests[at] ?? defaultGuest, (value) => {
         guests[at] = value;
         explainRating();
       });
       return field(`Player ${at + 2}`, menu);
     });
-    fill(chairs, fields);
+    fill(guestFields, fields);
     explainRating();
   }
 
@@ -84,7 +85,7 @@ export async function setupScreen({ parts: [name], query, lobby, signal }) {
   }
 
   const start = () =>
-    hostTable({
+    createTable({
       game: name,
       setup: setup.name,
       character,
@@ -96,29 +97,21 @@ export async function setupScreen({ parts: [name], query, lobby, signal }) {
   chooseSetup(setup.name);
   setTitle(game.title);
   /** @type {[string, string][]} */
-  const ways = setups.map(({ name, title }) => [name, capitalised(title)]);
+  const setupChoices = setups.map(({ name, title }) => [name, capitalised(title)]);
   const optionFields = game.options.map(({ name, description }, at) => field(name, options[at], description));
   return h(
     "div",
     { class: "page narrow" },
-    h("header", { class: "heading" }, emblemOf(name), h("h1", null, game.title)),
+    h("header", { class: "heading" }, logoOf(name), h("h1", null, game.title)),
     h(
       "div",
       { class: "card" },
       form(
         start,
-        ways.length > 1 && strip("How to play", ways, setup.name, chooseSetup),
+        setupChoices.length > 1 && radioGroup("How to play", setupChoices, setup.name, chooseSetup),
         details,
-        chairs,
-        h(
-          "div",
-          { class: "fields" },
-          field("Your name", yourName),
-          field(
-            "Clock",
-            select(pairs(Object.keys(CLOCKS)), clock, (value) => (clock = value)),
-          ),
-        ),
+        guestFields,
+        h("div", { class: "fields" }, field("Your name", yourName), field("Clock", clockMenu)),
         options.length > 0 &&
           h("details", null, h("summary", null, "Change the rules"), h("div", { class: "fields" }, optionFields)),
         rating,
@@ -137,13 +130,13 @@ function pairs(values) {
 }
 
 /**
- * Returns them by label.
+ * Returns the guests that can be seated, by their labels.
  * @param {import("#proto/lobby").GetLobbyResponse} lobby
  * @param {string} game
  * @param {import("#proto/lobby").LeagueBot | null} challenged
  * @param {AbortSignal} signal
  */
-async function guestsOnOffer(lobby, game, challenged, signal) {
+async function availableGuests(lobby, game, challenged, signal) {
   /** @type {Map<string, Guest>} */
   const guests = new Map([["A friend", { friend: true }]]);
   for (const { name } of lobby.opponents) guests.set(`${capitalised(name)} bot`, { bot: name });

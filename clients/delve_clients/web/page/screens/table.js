@@ -1,64 +1,64 @@
 // A table, from its waiting room to its result.
 
 import { fill, h } from "../dom.js";
-import { follow } from "../following.js";
 import { bindKeys } from "../keys.js";
 import { matchView } from "../parts/match-view.js";
-import { problemScreen } from "../parts/notices.js";
-import { guideTo, openRules } from "../parts/rules.js";
+import { errorScreen } from "../parts/notices.js";
+import { findGuide, rulesKeys } from "../parts/rules.js";
 import { waitingRoom } from "../parts/waiting-room.js";
 import { setTitle } from "../routes.js";
-import { call, failedWith, present } from "../rpc.js";
-import { forgetSeat, keepSeat, missSeat, seatAt } from "../saved.js";
+import { call, failedWith, required } from "../rpc.js";
+import { expireSeat, removeSeat, storedSeat, storeSeat } from "../storage.js";
+import { followTable } from "../table-stream.js";
 
-/** @param {import("../routes.js").Visit} visit */
+/** @param {import("../routes.js").ScreenContext} context */
 export function tableScreen({ parts: [tableId], query, signal, lobby }) {
-  const held = seatAt(tableId, query.get("seat"));
-  const options = { token: held?.token, signal };
+  const stored = storedSeat(tableId, query.get("seat"));
+  const options = { token: stored?.token, signal };
   const element = h("div", null, h("p", { class: "loading" }, "Finding the table…"));
-  /** @type {import("../sitting.js").Sitting | undefined} */
-  let sitting;
-  let waitingFor = "";
+  /** @type {import("../live-match.js").LiveMatch | undefined} */
+  let live;
+  let shownChairs = "";
 
-  /** @param {import("../saved.js").HeldSeat} seat */
+  /** @param {import("../storage.js").StoredSeat} seat */
   async function leave(seat) {
     await call("Lobby/LeaveTable", { tableId }, options);
-    forgetSeat(seat);
+    removeSeat(seat);
     location.hash = "#/";
   }
 
   /** @param {import("#proto/lobby").Table} table */
-  async function arrange(table) {
-    const guide = guideTo(lobby, table.game);
+  async function render(table) {
+    const guide = findGuide(lobby, table.game);
     if (table.match) {
       const { configuration } = await call(
         "Arena/GetConfiguration",
         { configurationId: table.configurationId },
         options,
       );
-      const view = matchView({ table, configuration: present(configuration), guide, held, signal });
+      const view = matchView({ table, configuration: required(configuration), guide, stored, signal });
       fill(element, view.element);
-      sitting = view.sitting;
-    } else if (waitingFor !== JSON.stringify(table.chairs)) {
-      if (!waitingFor) bindKeys({ r: () => openRules(guide), "?": () => openRules(guide) }, signal);
-      waitingFor = JSON.stringify(table.chairs);
+      live = view.live;
+    } else if (shownChairs !== JSON.stringify(table.chairs)) {
+      if (!shownChairs) bindKeys(rulesKeys(guide), signal);
+      shownChairs = JSON.stringify(table.chairs);
       setTitle("Waiting for friends");
-      fill(element, waitingRoom(table, guide, held ? () => leave(held) : null));
+      fill(element, waitingRoom(table, guide, stored ? () => leave(stored) : null));
     }
   }
 
-  /** @param {import("#proto/lobby").FollowTableResponse} news */
-  async function hear(news) {
-    if (news.table && !sitting) await arrange(news.table);
-    if (held && news.table?.match?.over) keepSeat({ ...held, finished: news.table });
-    sitting?.hear(news);
+  /** @param {import("#proto/lobby").FollowTableResponse} update */
+  async function receive(update) {
+    if (update.table && !live) await render(update.table);
+    if (stored && update.table?.match?.over) storeSeat({ ...stored, finished: update.table });
+    live?.receive(update);
   }
 
-  follow(tableId, options, hear, () => sitting?.loseConnection()).catch((error) => {
+  followTable(tableId, options, receive, () => live?.loseConnection()).catch((error) => {
     if (signal.aborted) return;
-    if (held && failedWith(error, "not_found")) missSeat(held);
+    if (stored && failedWith(error, "not_found")) expireSeat(stored);
     setTitle("");
-    fill(element, problemScreen(error));
+    fill(element, errorScreen(error));
   });
   return element;
 }

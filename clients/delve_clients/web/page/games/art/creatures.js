@@ -19,7 +19,7 @@ import {
   WOOD,
 } from "./picture.js";
 
-/** @typedef {import("./picture.js").Layer} Layer */
+/** @import { Layer } from "./picture.js" */
 
 const [GREEN, OLIVE, SLATE, FROST] = ["#7cc043", "#6c9440", "#7f9aa0", "#6fe3ff"];
 

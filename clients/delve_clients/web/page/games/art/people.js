@@ -18,7 +18,7 @@ import {
   WOOD,
 } from "./picture.js";
 
-/** @typedef {import("./picture.js").Layer} Layer */
+/** @import { Layer } from "./picture.js" */
 
 const [FAIR, TAN, BROWN, DARK, PALE] = ["#f6cfa8", "#e3a974", "#b9794a", "#8a5636", "#cfd3c0"];
 

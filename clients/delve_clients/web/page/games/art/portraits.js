@@ -5,7 +5,7 @@ import { CREATURES } from "./creatures.js";
 import { PEOPLE } from "./people.js";
 import { picture } from "./picture.js";
 
-/** @typedef {import("./picture.js").Layer} Layer */
+/** @import { Layer } from "./picture.js" */
 
 const { raider, barrow, ...foes } = CREATURES;
 const { robber, witch, necromancer, ...friends } = PEOPLE;

@@ -19,7 +19,7 @@ import {
   WOOD,
 } from "./picture.js";
 
-/** @typedef {import("./picture.js").Layer} Layer */
+/** @import { Layer } from "./picture.js" */
 
 const STAR = "M24 5l5.6 12.4L43 19l-10 9.2L35.8 42 24 35l-11.8 7L15 28.2 5 19l13.4-1.6z";
 const PAPER = "#f0dfb4";

@@ -1,35 +1,35 @@
-// Dungeon of Fortune's table.
+// Dungeon of Fortune's board.
 
 import { h } from "../../dom.js";
 import { CREATURES } from "../art/creatures.js";
 import { moved, picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
-import { choicesOf, keepingFocus } from "../choices.js";
-import { entry, region } from "../pieces.js";
-import { createRecollection } from "../recollection.js";
+import { choicesOf, withFocusKept } from "../choices.js";
+import { createEventHistory } from "../event-history.js";
+import { entry, region } from "../widgets.js";
 import { cardBack, cardFace } from "./cards.js";
 import { controls } from "./controls.js";
+import { latestTurn, supply, turnSummary } from "./play-area.js";
 import { scores } from "./scores.js";
 import { characterBoard } from "./seats.js";
-import { latestTurn, supply, tale } from "./stage.js";
 
-/** @typedef {import("../../scene.js").Scene} Scene */
-/** @typedef {import("#proto/fortune").FortuneView} View */
-/** @typedef {import("./stage.js").Event} Event */
+/** @import { Scene } from "../../scene.js" */
+/** @import { FortuneView as View } from "#proto/fortune" */
+/** @import { Event } from "./play-area.js" */
 
-const EVENTS_RECALLED = 40;
+const EVENTS_KEPT = 40;
 
-const EMBLEM = [
+const LOGO = [
   ...moved("translate(5 0) scale(.8)", CREATURES.dragon),
   ...moved("translate(1 27) scale(.42)", THINGS.loot),
   ...moved("translate(28 28) scale(.4)", THINGS.ruby),
   ...moved("translate(14 29) scale(.42)", THINGS.loot),
 ];
 
-export const emblem = () => picture(EMBLEM, { class: "" });
+export const logo = () => picture(LOGO, { class: "" });
 
 /**
- * Scrolls are printed on the cards of every table, but would only puzzle a player at one that does not use them.
+ * Returns the components, with the cards' scrolls removed if the `scrolls` option is off.
  * @param {import("#proto/arena").Configuration} configuration
  */
 function componentsInPlay(configuration) {
@@ -47,25 +47,27 @@ export function createBoard(configuration) {
   const components = componentsInPlay(configuration);
   /** @type {Scene} */
   let latest;
-  const recall = createRecollection();
-  const stock = region(h("div", { class: "fo-supply" }));
+  const historyOf = createEventHistory();
+  const supplyBar = region(h("div", { class: "fo-supply" }));
   const cardHolder = h("div", { class: "fo-card-holder" });
-  const [card, outcome] = [region(cardHolder), region(h("div", { class: "fo-tale" }))];
-  const dock = region(h("section", { class: "fo-dock", "aria-label": "Choices", "data-controls": true }));
-  const ending = region(h("section", { class: "fo-scores" }));
+  const [card, summary] = [region(cardHolder), region(h("div", { class: "fo-summary" }))];
+  const choicePanel = region(
+    h("section", { class: "fo-choice-panel", "aria-label": "Choices", "data-controls": true }),
+  );
+  const scoreboard = region(h("section", { class: "fo-scores" }));
   const seats = configuration.sides.map(() => region(h("div")));
-  const stage = h("div", { class: "fo-stage" }, card.element, outcome.element);
+  const playArea = h("div", { class: "fo-play-area" }, card.element, summary.element);
   const boards = h("div", { class: "fo-seats" });
   const element = h(
     "section",
     { class: "tt-board", tabindex: -1, "aria-label": "The table" },
     h(
       "div",
-      { class: "fo-table", "data-seats": seats.length },
-      stock.element,
-      stage,
-      ending.element,
-      dock.element,
+      { class: "fo-layout", "data-seats": seats.length },
+      supplyBar.element,
+      playArea,
+      scoreboard.element,
+      choicePanel.element,
       boards,
     ),
   );
@@ -108,18 +110,21 @@ export function createBoard(configuration) {
     const view = scene.view;
     const { names, seat, over } = scene;
     latest = scene;
-    const story = recall(scene, EVENTS_RECALLED);
-    const events = latestTurn(story);
+    const history = historyOf(scene, EVENTS_KEPT);
+    const events = latestTurn(history);
     const choices = choicesOf(scene, (action) => latest.choose(action));
     const isScored = view.phase === "PHASE_OVER";
-    stage.hidden = isScored;
-    stock.show([view.supply, view.delves, view.deckSize, isScored], () => supply(components, view));
+    playArea.hidden = isScored;
+    supplyBar.show([view.supply, view.delves, view.deckSize, isScored], () => supply(components, view));
     showCard(view, events);
-    outcome.show([events, view.card?.id, names, seat], () => tale(components, view, events, names, seat));
-    ending.show(isScored && [view, names], () => isScored && scores(components, view, story, names));
-    dock.show([view, choices, names, over], () => !over && !isScored && controls(components, view, choices, names));
+    summary.show([events, view.card?.id, names, seat], () => turnSummary(components, view, events, names, seat));
+    scoreboard.show(isScored && [view, names], () => isScored && scores(components, view, history, names));
+    choicePanel.show(
+      [view, choices, names, over],
+      () => !over && !isScored && controls(components, view, choices, names),
+    );
     showSeats(scene, view, choices);
   }
 
-  return { element, show: (scene) => keepingFocus(element, () => draw(scene)) };
+  return { element, show: (scene) => withFocusKept(element, () => draw(scene)) };
 }

@@ -1,15 +1,14 @@
 // The cards, and the pictures and words for what is on them.
 
 import { h } from "../../dom.js";
+import { enumName, listed, plural, truthy } from "../../format.js";
 import { CREATURES } from "../art/creatures.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { sign, times } from "../pieces.js";
-import { countOf, lastWord, listed, those } from "../words.js";
+import { labelled, times } from "../widgets.js";
 
-/** @typedef {import("#proto/fortune").FortuneCard} Card */
-/** @typedef {import("#proto/fortune").FortuneRow} Row */
+/** @import { FortuneCard as Card, FortuneRow as Row } from "#proto/fortune" */
 
 const ICONS = /** @type {const} */ ([
   ["goblins", "goblin", CREATURES.goblin],
@@ -20,11 +19,11 @@ const ICONS = /** @type {const} */ ([
 ]);
 
 /** @param {string} monster An enum value's name. */
-export const monsterArt = (monster) => ICONS.find(([, noun]) => noun === lastWord(monster))?.[2] ?? [];
+export const monsterArt = (monster) => ICONS.find(([, noun]) => noun === enumName(monster))?.[2] ?? [];
 
 /** @param {Row} row */
-const rowWords = (row) =>
-  listed(those(...ICONS.map(([field, noun]) => row[field] && countOf(row[field], noun)))) || "an empty room";
+const rowText = (row) =>
+  listed(truthy(...ICONS.map(([field, noun]) => row[field] && plural(row[field], noun)))) || "an empty room";
 
 /** @type {(row: Row, left?: Row) => SVGElement[]} */
 const rowIcons = (row, left = row) =>
@@ -35,13 +34,13 @@ const rowIcons = (row, left = row) =>
   );
 
 /** @param {Card} card */
-const extras = (card) => those(card.stairs && countOf(card.stairs, "stair"), card.scroll && "a scroll");
+const extras = (card) => truthy(card.stairs && plural(card.stairs, "stair"), card.scroll && "a scroll");
 
 /** @type {(card: Card, depth: number) => string} */
-export function cardWords(card, depth) {
+export function cardText(card, depth) {
   const row = card.rows[depth - 1];
-  const other = card.kind === "KIND_DRAGON" ? `a dragon, weak to a ${lastWord(card.weakness)}` : "a chance to pilfer";
-  return [row ? rowWords(row) : other, ...extras(card)].join("; ");
+  const other = card.kind === "KIND_DRAGON" ? `a dragon, weak to a ${enumName(card.weakness)}` : "a chance to pilfer";
+  return [row ? rowText(row) : other, ...extras(card)].join("; ");
 }
 
 /** @param {Card} card */
@@ -57,7 +56,7 @@ function cardBody(card, depth, left) {
     return h("span", { class: "fo-card-scene" }, picture(THINGS.pilfer), h("span", null, "Steal from a rival"));
   }
   if (card.kind === "KIND_DRAGON") {
-    const weakness = lastWord(card.weakness);
+    const weakness = enumName(card.weakness);
     const caption = h("span", null, portrait(weakness), `Weak to a ${weakness}`);
     return h("span", { class: "fo-card-scene" }, picture(CREATURES.dragon), caption);
   }
@@ -75,10 +74,10 @@ function cardBody(card, depth, left) {
 
 /** @type {(card: Card, depth: number, left?: Row) => HTMLElement} */
 export const cardFace = (card, depth, left) =>
-  sign(
-    `fo-card fo-${lastWord(card.kind)}`,
-    `The card, at depth ${depth}: ${cardWords(card, depth)}`,
-    h("span", { class: "fo-card-head" }, h("b", null, lastWord(card.kind)), corner(card)),
+  labelled(
+    `fo-card fo-${enumName(card.kind)}`,
+    `The card, at depth ${depth}: ${cardText(card, depth)}`,
+    h("span", { class: "fo-card-head" }, h("b", null, enumName(card.kind)), corner(card)),
     cardBody(card, depth, left),
   );
 
@@ -88,5 +87,10 @@ export const cardBack = () => h("span", { class: "fo-card fo-back" }, picture(TH
 export function smallCard(card, depth) {
   const row = card.rows[depth - 1];
   const main = row ? rowIcons(row)[0] : picture(card.kind === "KIND_DRAGON" ? CREATURES.dragon : THINGS.pilfer);
-  return sign(`fo-small-card fo-${lastWord(card.kind)}`, cardWords(card, depth), main, h("span", null, corner(card)));
+  return labelled(
+    `fo-small-card fo-${enumName(card.kind)}`,
+    cardText(card, depth),
+    main,
+    h("span", null, corner(card)),
+  );
 }

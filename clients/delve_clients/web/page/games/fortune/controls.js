@@ -1,17 +1,16 @@
 // The mover's choices, each saying what it would do.
 
 import { h } from "../../dom.js";
+import { capitalised, enumName, listed, percent, plural } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { control, playing } from "../choices.js";
-import { entry, times } from "../pieces.js";
-import { capitalised, countOf, lastWord, listed, percent } from "../words.js";
-import { cardWords, monsterArt, smallCard } from "./cards.js";
-import { haul } from "./stage.js";
+import { control, playAttrs } from "../choices.js";
+import { entry, times } from "../widgets.js";
+import { cardText, monsterArt, smallCard } from "./cards.js";
+import { lootText } from "./play-area.js";
 
-/** @typedef {import("#proto/fortune").FortuneView} View */
-/** @typedef {import("#proto/fortune").FortuneComponents} Components */
+/** @import { FortuneView as View, FortuneComponents as Components } from "#proto/fortune" */
 /** @typedef {import("../choices.js").Choice<import("#proto/fortune").FortuneAction>} Choice */
 
 /** @type {Record<string, string>} */
@@ -28,20 +27,20 @@ const QUESTIONS = {
 /** @param {number} chance */
 const riskMeter = (chance) => h("span", { class: "fo-risk", "--share": chance });
 
-/** @type {(choice: Choice, view: View, names: string[], components: Components) => import("../choices.js").Face} */
-function faceOf({ label, details }, view, names, components) {
+/** @type {(choice: Choice, view: View, names: string[], components: Components) => import("../choices.js").Appearance} */
+function appearanceOf({ label, details }, view, names, components) {
   const player = entry(view.players, view.mover ?? 0);
-  const team = details.companions.map(lastWord);
+  const team = details.companions.map(enumName);
   const portraits = team.map((name) => portrait(name));
   const title = capitalised(label);
-  const crew = capitalised(listed(team));
+  const teamText = capitalised(listed(team));
   switch (details.kind) {
     case "KIND_SEEK": {
       const note = `Draw a card: ${percent(view.fleeChance)} risk that you must flee`;
       return { art: picture(THINGS.torch), title, note, extra: riskMeter(view.fleeChance), tone: "bold" };
     }
     case "KIND_STASH": {
-      const note = `Go home with ${haul(player.pouch, player.freshExperience)}`;
+      const note = `Go home with ${lootText(player.pouch, player.freshExperience)}`;
       return { art: picture(THINGS.satchel), title, note, tone: "safe" };
     }
     case "KIND_DESCEND":
@@ -58,14 +57,14 @@ function faceOf({ label, details }, view, names, components) {
     case "KIND_LEAVE_CHESTS":
       return { art: picture(THINGS.chest), title, note: "Keep your party ready", tone: "quiet" };
     case "KIND_OPEN":
-      return { art: portraits, title: crew, note: `Opens ${countOf(details.count, "chest")}` };
+      return { art: portraits, title: teamText, note: `Opens ${plural(details.count, "chest")}` };
     case "KIND_FIGHT": {
-      const note = `Beats ${countOf(details.count, lastWord(details.monster))}`;
-      const prey = times(details.count, () => picture(monsterArt(details.monster)));
-      return { art: portraits, title: crew, note, extra: h("span", { class: "fo-prey" }, prey) };
+      const note = `Beats ${plural(details.count, enumName(details.monster))}`;
+      const monsters = times(details.count, () => picture(monsterArt(details.monster)));
+      return { art: portraits, title: teamText, note, extra: h("span", { class: "fo-monsters" }, monsters) };
     }
     case "KIND_SLAY":
-      return { art: portraits, title: crew };
+      return { art: portraits, title: teamText };
     case "KIND_PILFER": {
       const victim = entry(view.players, details.victim);
       const bag = details.fromSatchel ? `satchel of ${victim.satchel}` : `pouch of ${victim.pouch}`;
@@ -74,7 +73,7 @@ function faceOf({ label, details }, view, names, components) {
     }
     case "KIND_SCROLL": {
       const card = entry(components.cards, details.card);
-      const note = `Draw again, and discard: ${cardWords(card, player.depth)}`;
+      const note = `Draw again, and discard: ${cardText(card, player.depth)}`;
       return { art: smallCard(card, player.depth), title: "Spend this scroll", note };
     }
     default:
@@ -86,7 +85,7 @@ function faceOf({ label, details }, view, names, components) {
 export function controls(components, view, choices, names) {
   if (!choices.length) {
     const player = entry(view.players, view.mover ?? 0);
-    const stakes = `${percent(view.fleeChance)} to flee on the next card, with ${haul(player.pouch, player.freshExperience)} at risk`;
+    const stakes = `${percent(view.fleeChance)} to flee on the next card, with ${lootText(player.pouch, player.freshExperience)} at risk`;
     return [
       h("h3", null, h("span", { class: "tt-name" }, names[view.mover ?? 0]), " to move"),
       h(
@@ -99,9 +98,9 @@ export function controls(components, view, choices, names) {
   const isRefusal = (/** @type {Choice} */ { details }) => ["KIND_SPARE", "KIND_LEAVE_CHESTS"].includes(details.kind);
   const buttons = [...choices.filter((choice) => !isRefusal(choice)), ...choices.filter(isRefusal)].map(
     (choice, index) => {
-      const face = faceOf(choice, view, names, components);
-      const note = choice.details.kind === "KIND_PILFER" ? `${face.title}: ${face.note}` : face.note;
-      return control(playing(choice, note), face, [choice], index + 1);
+      const appearance = appearanceOf(choice, view, names, components);
+      const note = choice.details.kind === "KIND_PILFER" ? `${appearance.title}: ${appearance.note}` : appearance.note;
+      return control(playAttrs(choice, note), appearance, [choice], index + 1);
     },
   );
   return [h("h3", { class: "fo-question" }, QUESTIONS[view.phase]), h("div", { class: "fo-choices" }, buttons)];

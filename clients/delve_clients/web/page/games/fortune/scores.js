@@ -1,15 +1,13 @@
-// The end: everybody's tokens, turned over.
+// The final scores, with every player's tokens revealed.
 
 import { h } from "../../dom.js";
+import { plural } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { entry, sign, tally, times } from "../pieces.js";
-import { countOf } from "../words.js";
+import { counter, entry, labelled, times } from "../widgets.js";
 
-/** @typedef {import("#proto/fortune").FortuneView} View */
-/** @typedef {import("#proto/fortune").FortunePlayer} Player */
-/** @typedef {import("#proto/fortune").FortuneComponents} Components */
+/** @import { FortuneView as View, FortunePlayer as Player, FortuneComponents as Components } from "#proto/fortune" */
 
 const TOKENS = /** @type {const} */ ([
   ["ones", "one-coin token", THINGS.one],
@@ -20,23 +18,23 @@ const TOKENS = /** @type {const} */ ([
 ]);
 
 /** @type {(player: Player, experience: number | undefined) => HTMLElement} */
-function hoard({ tokens }, experience) {
-  const heaps = TOKENS.map(([field, noun, art], order) => {
+function tokenPiles({ tokens }, experience) {
+  const piles = TOKENS.map(([field, noun, art], order) => {
     const count = tokens?.[field] ?? 0;
-    const heap = times(count, () => h("span", { "--order": order }, picture(art)));
-    return count > 0 && sign("fo-heap", countOf(count, noun), heap);
+    const pile = times(count, () => h("span", { "--order": order }, picture(art)));
+    return count > 0 && labelled("fo-pile", plural(count, noun), pile);
   });
-  const learned = experience ? tally(THINGS.experience, experience, `${experience} experience`) : null;
-  return h("div", { class: "fo-hoard" }, heaps, learned);
+  const experienceCounter = experience ? counter(THINGS.experience, experience, `${experience} experience`) : null;
+  return h("div", { class: "fo-piles" }, piles, experienceCounter);
 }
 
 /**
  * @param {Components} components
  * @param {View} view
- * @param {import("./stage.js").Event[]} story
+ * @param {import("./play-area.js").Event[]} history
  * @param {string[]} names
  */
-export function scores(components, view, story, names) {
+export function scores(components, view, history, names) {
   const richestFirst = [...view.players.entries()].sort(([, a], [, b]) => b.points - a.points);
   const rows = richestFirst.map(([seat, player]) =>
     h(
@@ -44,8 +42,8 @@ export function scores(components, view, story, names) {
       { class: "tt-panel" },
       portrait(entry(components.characters, player.character).name),
       h("b", { class: "tt-name" }, names[seat]),
-      h("strong", null, countOf(player.points, "point")),
-      hoard(player, story.find((event) => event.kind === "KIND_SCORE" && event.seat === seat)?.experience),
+      h("strong", null, plural(player.points, "point")),
+      tokenPiles(player, history.find((event) => event.kind === "KIND_SCORE" && event.seat === seat)?.experience),
     ),
   );
   return [

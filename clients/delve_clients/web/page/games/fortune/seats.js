@@ -1,20 +1,19 @@
 // A player's character board.
 
 import { h } from "../../dom.js";
+import { capitalised, enumName, plural } from "../../format.js";
 import { CREATURES } from "../art/creatures.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { hintBadge, playing } from "../choices.js";
-import { entry, sign, tally, times } from "../pieces.js";
-import { capitalised, countOf, lastWord } from "../words.js";
+import { hintBadge, playAttrs } from "../choices.js";
+import { counter, entry, labelled, times } from "../widgets.js";
 import { smallCard } from "./cards.js";
 
-/** @typedef {import("#proto/fortune").FortunePlayer} Player */
-/** @typedef {import("#proto/fortune").FortuneCharacter} Character */
-/** @typedef {import("#proto/fortune").FortuneComponents} Components */
-/** @typedef {import("../art/picture.js").Layer} Layer */
-/** @typedef {import("./controls.js").Choice} Choice */
+/** @import { FortuneCharacter as Character, FortunePlayer as Player } from "#proto/fortune" */
+/** @import { FortuneComponents as Components } from "#proto/fortune" */
+/** @import { Layer } from "../art/picture.js" */
+/** @import { Choice } from "./controls.js" */
 
 const COMPANIONS = /** @type {const} */ ([
   ["fighters", "fighter", CREATURES.goblin, "beats any number of goblins"],
@@ -28,36 +27,36 @@ const COMPANIONS = /** @type {const} */ ([
 const STATUSES = { STATUS_DELVING: "Delving", STATUS_STASHED: "Stashed", STATUS_FLED: "Fled" };
 
 /**
- * Lets a pointer play a choice on the piece that it concerns. The keyboard has the list of choices.
+ * A button laid over a companion or a bag, which plays its choice. Tab skips it, since the choice is listed too.
  * @param {Choice | undefined} choice
  */
 const shortcut = (choice) =>
   choice &&
   h(
     "button",
-    { ...playing(choice), class: "fo-shortcut", tabindex: -1, title: capitalised(choice.label) },
+    { ...playAttrs(choice), class: "fo-shortcut", tabindex: -1, title: capitalised(choice.label) },
     hintBadge([choice]),
   );
 
 /** @type {(choices: Choice[], companion: string) => Choice | undefined} */
-const fullestStroke = (choices, companion) =>
+const strongestChoice = (choices, companion) =>
   choices
-    .filter(({ details }) => details.companions.map(lastWord).join() === companion)
+    .filter(({ details }) => details.companions.map(enumName).join() === companion)
     .sort((a, b) => b.details.count - a.details.count)[0];
 
 /** @type {(player: Player, character: Character, choices: Choice[]) => HTMLElement} */
 function party(player, character, choices) {
   const whole = entry(character.parties, player.level - 1);
-  const members = COMPANIONS.flatMap(([field, name, trade, words]) => {
+  const members = COMPANIONS.flatMap(([field, name, speciality, text]) => {
     const ready = player.ready?.[field] ?? 0;
     return times(Math.max(whole[field], ready), (index) =>
-      sign(
+      labelled(
         index < ready ? "fo-companion" : "fo-companion fo-spent",
-        `${capitalised(name)}, ${index < ready ? "ready" : "not ready"}: ${words}`,
+        `${capitalised(name)}, ${index < ready ? "ready" : "not ready"}: ${text}`,
         portrait(name),
-        picture(trade),
+        picture(speciality),
         h("small", null, name),
-        index < ready && shortcut(fullestStroke(choices, name)),
+        index < ready && shortcut(strongestChoice(choices, name)),
       ),
     );
   });
@@ -74,8 +73,8 @@ const bag = (className, title, art, tokens, experience, theft) =>
     h(
       "span",
       null,
-      tally(THINGS.loot, tokens, countOf(tokens, "token")),
-      tally(THINGS.experience, experience, `${experience} experience`),
+      counter(THINGS.loot, tokens, plural(tokens, "token")),
+      counter(THINGS.experience, experience, `${experience} experience`),
     ),
     shortcut(theft),
   );
@@ -87,13 +86,13 @@ function progress({ dragons, stairs, depth }, character) {
   return h(
     "span",
     { class: "fo-progress" },
-    tally(CREATURES.dragon, dragons, `${countOf(dragons, "dragon")} met in this delve`),
-    tally(THINGS.stairs, stairs, `${countOf(stairs, "stair")} found${way}`),
+    counter(CREATURES.dragon, dragons, `${plural(dragons, "dragon")} met in this delve`),
+    counter(THINGS.stairs, stairs, `${plural(stairs, "stair")} found${way}`),
   );
 }
 
 /** @type {(player: Player, character: Character) => HTMLElement} */
-function prospects({ level }, { levelCosts, ability, parties }) {
+function nextLevel({ level }, { levelCosts, ability, parties }) {
   const cost = levelCosts[level - 1];
   const text = ability?.text ?? "";
   if (cost === undefined) return h("p", { class: "fo-ability fo-gained" }, picture(THINGS.feat), capitalised(text));
@@ -140,6 +139,6 @@ export function characterBoard(components, player, { name, isYou, isMover, isBra
       player.display.map((card) => smallCard(entry(components.cards, card), player.depth)),
       isBravest && h("span", { class: "tt-tag" }, "Bravest"),
     ),
-    prospects(player, character),
+    nextLevel(player, character),
   );
 }

@@ -1,15 +1,14 @@
-// The turn in words beside the map: what is asked, and a button for every choice but a move.
+// The panel beside the map: the turn's question, and a button for every choice but a move.
 
 import { h } from "../../dom.js";
-import { control, picking, playing } from "../choices.js";
-import { capitalised, countOf, those } from "../words.js";
-import { likeness } from "./figures.js";
+import { capitalised, plural, truthy } from "../../format.js";
+import { control, pickAttrs, playAttrs } from "../choices.js";
+import { description } from "./choice-details.js";
+import { avatar } from "./figures.js";
 import { targetName } from "./glossary.js";
-import { description, grouped } from "./offers.js";
 
-/** @typedef {import("./glossary.js").View} View */
-/** @typedef {import("./glossary.js").Components} Components */
-/** @typedef {import("./offers.js").Offer} Offer */
+/** @import { View, Components } from "./glossary.js" */
+/** @import { Choice } from "./choice-details.js" */
 
 const ORDER = [
   "KIND_PLAY",
@@ -23,14 +22,14 @@ const ORDER = [
   "KIND_FEAT",
 ];
 
-/** @type {(components: Components, view: View, offers: Offer[]) => [string, string]} */
-function question(components, view, offers) {
+/** @type {(components: Components, view: View, choices: Choice[]) => [string, string]} */
+function question(components, view, choices) {
   const who = capitalised(targetName(components, view, view.active ?? 0));
-  const moves = offers.filter(({ details }) => details.kind === "KIND_MOVE");
+  const moves = choices.filter(({ details }) => details.kind === "KIND_MOVE");
   const walking = moves.some(({ isRisky }) => isRisky) ? "Squares with ! are risky." : "Pick a square in reach.";
   switch (view.phase) {
     case "UNCHARTED_PHASE_MUSTER":
-      return ["Stock the new zone", `You have ${countOf(view.budgets[0] ?? 0, "level")} to spend on minions.`];
+      return ["Stock the new zone", `You have ${plural(view.budgets[0] ?? 0, "level")} to spend on minions.`];
     case "UNCHARTED_PHASE_BOSS":
       return ["A boss comes", "Pick one for the new zone."];
     case "UNCHARTED_PHASE_HERO":
@@ -38,18 +37,18 @@ function question(components, view, offers) {
     case "UNCHARTED_PHASE_INTERRUPT":
       return [
         "Interrupt?",
-        offers.length === 1 ? "You have no card for it." : "Spend a card to give a figure a turn now.",
+        choices.length === 1 ? "You have no card for it." : "Spend a card to give a figure a turn now.",
       ];
     case "UNCHARTED_PHASE_COMMAND":
       return [
         "Give your commands",
-        those(
-          `${countOf(view.commands, "command")} left`,
-          view.freeRaises && countOf(view.freeRaises, "free raising"),
+        truthy(
+          `${plural(view.commands, "command")} left`,
+          view.freeRaises && plural(view.freeRaises, "free raising"),
         ).join(", "),
       ];
     case "UNCHARTED_PHASE_MOVE":
-      return [`${who}: move or act`, offers.length && !moves.length ? "No square is in reach." : walking];
+      return [`${who}: move or act`, choices.length && !moves.length ? "No square is in reach." : walking];
     case "UNCHARTED_PHASE_SECOND_SPELL":
       return [`${who}: a second spell?`, ""];
     case "UNCHARTED_PHASE_FACE":
@@ -62,36 +61,37 @@ function question(components, view, offers) {
 /** @type {(components: Components, view: View, title: import("../../dom.js").Children, advice: string, back?: HTMLElement) => HTMLElement} */
 function heading(components, view, title, advice, back) {
   const active = view.figures.find(({ id }) => id === view.active);
-  const face = active && view.resume === "UNCHARTED_PHASE_UNSPECIFIED" && likeness(components, active.id, active.kind);
-  return h("header", null, face, h("div", null, h("h3", null, title), h("small", null, advice)), back);
+  const appearance =
+    active && view.resume === "UNCHARTED_PHASE_UNSPECIFIED" && avatar(components, active.id, active.kind);
+  return h("header", null, appearance, h("div", null, h("h3", null, title), h("small", null, advice)), back);
 }
 
-/** @type {(offer: Offer, digit: number) => HTMLElement} */
-const button = (offer, digit) => control(playing(offer, description(offer)), offer.face, [offer], digit);
+/** @type {(choice: Choice, digit: number) => HTMLElement} */
+const button = (choice, digit) => control(playAttrs(choice, description(choice)), choice.appearance, [choice], digit);
 
-/** @type {(offer: Offer) => number} */
+/** @type {(choice: Choice) => number} */
 const rank = ({ details }) => ORDER.indexOf(details.kind);
 
-/** @type {(components: Components, view: View, offers: Offer[], pick: (key: string) => void) => (HTMLElement | undefined)[]} */
-export function controls(components, view, offers, pick) {
-  const pass = offers.find(({ details }) => details.kind === "KIND_PASS");
-  const listed = offers
-    .filter((offer) => offer !== pass && offer.details.kind !== "KIND_MOVE")
+/** @type {(components: Components, view: View, choices: Choice[], pick: (key: string) => void) => (HTMLElement | undefined)[]} */
+export function controls(components, view, choices, pick) {
+  const pass = choices.find(({ details }) => details.kind === "KIND_PASS");
+  const listed = choices
+    .filter((choice) => choice !== pass && choice.details.kind !== "KIND_MOVE")
     .sort((a, b) => rank(a) - rank(b));
-  const buttons = grouped(listed, ({ family, action }) => family?.key ?? String(action)).map(
+  const buttons = [...Map.groupBy(listed, ({ group, action }) => group?.key ?? String(action))].map(
     ([key, members], index) => {
-      const [{ family }] = members;
-      if (!family || members.length === 1) return button(members[0], index + 1);
-      const words = those(family.face.title, family.face.note).join(". ");
+      const [{ group }] = members;
+      if (!group || members.length === 1) return button(members[0], index + 1);
+      const text = truthy(group.appearance.title, group.appearance.note).join(". ");
       return control(
-        picking(key, words, members, () => pick(key)),
-        family.face,
+        pickAttrs(key, text, members, () => pick(key)),
+        group.appearance,
         members,
         index + 1,
       );
     },
   );
-  const [title, advice] = question(components, view, offers);
+  const [title, advice] = question(components, view, choices);
   return [
     heading(components, view, title, advice),
     h("div", { class: "un-choices" }, buttons),
@@ -99,17 +99,17 @@ export function controls(components, view, offers, pick) {
   ];
 }
 
-/** @type {(components: Components, view: View, offers: Offer[], back: () => void) => HTMLElement[]} */
-export function narrowedControls(components, view, offers, back) {
-  const subjects = new Set(offers.map(({ subject }) => subject));
-  const title = subjects.size === 1 ? capitalised([...subjects].join()) : (offers[0]?.family?.face.title ?? "");
+/** @type {(components: Components, view: View, choices: Choice[], back: () => void) => HTMLElement[]} */
+export function narrowedControls(components, view, choices, back) {
+  const subjects = new Set(choices.map(({ subject }) => subject));
+  const title = subjects.size === 1 ? capitalised([...subjects].join()) : (choices[0]?.group?.appearance.title ?? "");
   const leave = h("button", { type: "button", class: "un-back", "aria-keyshortcuts": "Escape", onclick: back }, "Back");
   return [
     heading(components, view, title, subjects.size === 1 ? "Which will it be?" : "On whom?", leave),
     h(
       "div",
       { class: "un-choices" },
-      offers.map((offer, index) => button(offer, index + 1)),
+      choices.map((choice, index) => button(choice, index + 1)),
     ),
   ];
 }

@@ -1,18 +1,15 @@
 // All that stands or lies on the map, and can change: figures, bones, trap counters, doors and chests.
 
 import { h, s } from "../../dom.js";
+import { capitalised, enumName, plural, truthy } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { entry, sign } from "../pieces.js";
-import { capitalised, countOf, lastWord, those } from "../words.js";
-import { COMPASS, figureName, isHero, lockNoun, lockWords, profileWords, squareOf } from "./glossary.js";
+import { entry, labelled } from "../widgets.js";
+import { COMPASS, figureName, isHero, lockNoun, lockText, profileText, squareOf } from "./glossary.js";
 import { boxAround } from "./terrain.js";
 
-/** @typedef {import("./glossary.js").View} View */
-/** @typedef {import("./glossary.js").Components} Components */
-/** @typedef {import("./glossary.js").Figure} Figure */
-/** @typedef {import("./glossary.js").Square} Square */
+/** @import { View, Components, Figure, Square } from "./glossary.js" */
 
 /** Each side has a shape of base as well as a colour. */
 const BASES = {
@@ -34,30 +31,30 @@ export function placed(squares, element) {
 }
 
 /**
- * A figure's face with the letter by which the log knows it.
+ * A figure's portrait, with the letter that names it in the log.
  * @type {(components: Components, id: number, kind: number) => HTMLElement}
  */
-export function likeness(components, id, kind) {
+export function avatar(components, id, kind) {
   const profile = entry(components.profiles, kind);
   const mark = !isHero(profile) && h("b", { class: "un-mark", "aria-hidden": true }, components.marks[id]);
-  return h("span", { class: "un-likeness" }, portrait(profile.name, !isHero(profile)), mark);
+  return h("span", { class: "un-avatar" }, portrait(profile.name, !isHero(profile)), mark);
 }
 
 /** @type {(view: View, figure: Figure) => boolean} */
-export const hasGone = (view, figure) =>
+export const hasActed = (view, figure) =>
   (figure.done || figure.risen) &&
   figure.id !== view.active &&
   isHero(figure) !== view.overlordsTurn &&
   view.mover !== undefined;
 
 /** @type {(components: Components, view: View, figure: Figure) => HTMLElement} */
-function standing(components, view, figure) {
-  const facing = lastWord(figure.facing);
-  const words = those(
+function figurePiece(components, view, figure) {
+  const facing = enumName(figure.facing);
+  const text = truthy(
     `${capitalised(figureName(components, figure.id, figure.kind))} at (${squareOf(figure).x}, ${squareOf(figure).y})`,
     `facing ${facing}`,
-    figure.wounds && countOf(figure.wounds, "wound"),
-    profileWords({ ...entry(components.profiles, figure.kind), armour: figure.armour, move: figure.move }),
+    figure.wounds && plural(figure.wounds, "wound"),
+    profileText({ ...entry(components.profiles, figure.kind), armour: figure.armour, move: figure.move }),
   );
   const base = s(
     "svg",
@@ -69,31 +66,36 @@ function standing(components, view, figure) {
       transform: `rotate(${90 * COMPASS.indexOf(facing)} 24 24)`,
     }),
   );
-  const piece = sign(
-    `un-figure un-${lastWord(figure.role)}`,
-    words.join(", "),
+  const piece = labelled(
+    `un-figure un-${enumName(figure.role)}`,
+    text.join(", "),
     base,
-    likeness(components, figure.id, figure.kind),
+    avatar(components, figure.id, figure.kind),
     figure.wounds > 0 && h("b", { class: "un-wounds" }, figure.wounds),
   );
   piece.dataset.figure = String(figure.id);
   piece.classList.toggle("un-active", figure.id === view.active);
-  piece.classList.toggle("un-gone", hasGone(view, figure));
+  piece.classList.toggle("un-acted", hasActed(view, figure));
   return placed([squareOf(figure)], piece);
 }
 
 /** @param {import("./glossary.js").Lock} lock */
-function shut(lock) {
-  const seal = { plain: THINGS.lock, ward: THINGS.ward }[lastWord(lock.kind)];
+function lockPiece(lock) {
+  const lockIcon = { plain: THINGS.lock, ward: THINGS.ward }[enumName(lock.kind)];
   const noun = lockNoun(lock.id);
   const isUpright = boxAround(lock.squares).height > 1;
   return placed(
     lock.squares,
-    sign(
+    labelled(
       `un-${noun}${isUpright ? " un-upright" : ""}`,
-      lockWords(lock),
+      lockText(lock),
       noun === "chest" ? picture(THINGS.chest) : [h("i"), h("i")],
-      h("span", { class: "un-seals" }, seal && picture(seal), lock.trapDice > 0 && picture(THINGS.warning)),
+      h(
+        "span",
+        { class: "un-lock-icons" },
+        lockIcon && picture(lockIcon),
+        lock.trapDice > 0 && picture(THINGS.warning),
+      ),
     ),
   );
 }
@@ -103,11 +105,11 @@ export const pieces = (components, view) => [
   ...view.zones
     .flatMap(({ counters }) => counters)
     .map((square) =>
-      placed([square], sign("un-litter", "A face-down counter: perhaps a trap", picture(THINGS.counter))),
+      placed([square], labelled("un-marker", "A face-down counter: perhaps a trap", picture(THINGS.counter))),
     ),
   ...view.bones.map((pile) =>
-    placed([squareOf(pile)], sign("un-litter", `Bones ${components.marks[pile.id]}`, picture(THINGS.bones))),
+    placed([squareOf(pile)], labelled("un-marker", `Bones ${components.marks[pile.id]}`, picture(THINGS.bones))),
   ),
-  ...view.locks.map(shut),
-  ...view.figures.map((figure) => standing(components, view, figure)),
+  ...view.locks.map(lockPiece),
+  ...view.figures.map((figure) => figurePiece(components, view, figure)),
 ];

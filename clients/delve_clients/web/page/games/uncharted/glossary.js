@@ -1,13 +1,13 @@
 // Words and pictures for what the view names by number.
 
+import { plural, truthy } from "../../format.js";
 import { THINGS } from "../art/things.js";
-import { entry } from "../pieces.js";
-import { countOf, those } from "../words.js";
+import { entry } from "../widgets.js";
 
 /** @typedef {import("#proto/uncharted").UnchartedView} View */
 /** @typedef {import("#proto/uncharted").UnchartedComponents} Components */
 /** @typedef {import("#proto/uncharted").UnchartedFigure} Figure */
-/** @typedef {import("#proto/uncharted").UnchartedProfile} Profile */
+/** @import { UnchartedProfile as Profile } from "#proto/uncharted" */
 /** @typedef {import("#proto/uncharted").UnchartedLock} Lock */
 /** @typedef {import("#proto/uncharted").UnchartedSquare} Square */
 /** @typedef {import("../art/picture.js").Layer} Layer */
@@ -50,37 +50,37 @@ export function targetName(components, view, id) {
 
 /** @type {(view: View, id: number) => Square[]} */
 export function squaresOf(view, id) {
-  const standing = [...view.figures, ...view.bones].find((found) => found.id === id);
-  return standing ? [squareOf(standing)] : (view.locks.find((lock) => lock.id === id)?.squares ?? []);
+  const piece = [...view.figures, ...view.bones].find((found) => found.id === id);
+  return piece ? [squareOf(piece)] : (view.locks.find((lock) => lock.id === id)?.squares ?? []);
 }
 
 /** @type {(lock: Lock) => string} */
-export function lockWords({ id, kind, dice, armour, trapDice }) {
+export function lockText({ id, kind, dice, armour, trapDice }) {
   const state = {
     UNCHARTED_LOCK_KIND_UNSPECIFIED: "not yet examined",
     UNCHARTED_LOCK_KIND_UNLOCKED: "unlocked",
-    UNCHARTED_LOCK_KIND_PLAIN: `locked (${countOf(dice, "die")}, armour ${armour})`,
+    UNCHARTED_LOCK_KIND_PLAIN: `locked (${plural(dice, "die")}, armour ${armour})`,
     UNCHARTED_LOCK_KIND_WARD: "warded: only magic opens it",
   }[kind];
-  return those(`A ${lockNoun(id)}`, state, trapDice && `trapped (${countOf(trapDice, "die")})`).join(", ");
+  return truthy(`A ${lockNoun(id)}`, state, trapDice && `trapped (${plural(trapDice, "die")})`).join(", ");
 }
 
 /** @type {(profile: Profile) => string} */
-export const profileWords = ({ dice, armour, move, shotReach, spells }) =>
-  those(countOf(dice, "die"), `armour ${armour}`, `move ${move}`, shotReach && "shoots", spells.length && "casts").join(
+export const profileText = ({ dice, armour, move, shotReach, spells }) =>
+  truthy(plural(dice, "die"), `armour ${armour}`, `move ${move}`, shotReach && "shoots", spells.length && "casts").join(
     ", ",
   );
 
 /** @type {(effect: string, amount: number) => string} */
-export const effectWords = (effect, amount) =>
+export const effectText = (effect, amount) =>
   ({
-    UNCHARTED_EFFECT_STRIKE: `attacks with ${countOf(amount, "die")}`,
+    UNCHARTED_EFFECT_STRIKE: `attacks with ${plural(amount, "die")}`,
     UNCHARTED_EFFECT_SLOW: `−${amount} to the next move`,
-    UNCHARTED_EFFECT_DREAD: `−${countOf(amount, "die")} for a turn`,
-    UNCHARTED_EFFECT_HEAL: `heals ${countOf(amount, "wound")}`,
+    UNCHARTED_EFFECT_DREAD: `−${plural(amount, "die")} for a turn`,
+    UNCHARTED_EFFECT_HEAL: `heals ${plural(amount, "wound")}`,
     UNCHARTED_EFFECT_ARMOUR: `+${amount} armour for a round`,
     UNCHARTED_EFFECT_HASTE: `+${amount} to the next move`,
-    UNCHARTED_EFFECT_MIGHT: `+${countOf(amount, "die")} for a turn`,
+    UNCHARTED_EFFECT_MIGHT: `+${plural(amount, "die")} for a turn`,
     UNCHARTED_EFFECT_BREAK_WARD: "opens a ward",
   })[effect] ?? "";
 
@@ -97,17 +97,17 @@ export const effectArt = (effect) =>
   })[effect] ?? THINGS.spark;
 
 /** @type {(card: import("#proto/uncharted").UnchartedCommandCard) => string} */
-export const commandWords = ({ kind, amount, hindrance }) =>
+export const commandText = ({ kind, amount, hindrance }) =>
   ({
     KIND_UNSPECIFIED: "",
-    KIND_COMMANDS: countOf(amount, "more command"),
-    KIND_RAISE: countOf(amount, "free raising"),
-    KIND_HINDER: `a hero: ${effectWords(hindrance, amount)}`,
+    KIND_COMMANDS: plural(amount, "more command"),
+    KIND_RAISE: plural(amount, "free raising"),
+    KIND_HINDER: `a hero: ${effectText(hindrance, amount)}`,
     KIND_INTERRUPT: "act between heroes",
   })[kind];
 
 /** @type {(components: Components, view: View) => string} */
-export function goalWords({ firstDeepZone, chestsToPlunder, enemiesToSlay }, view) {
+export function goalText({ firstDeepZone, chestsToPlunder, enemiesToSlay }, view) {
   const deep = firstDeepZone > 1 ? ` in zone ${firstDeepZone} or beyond` : "";
   return {
     UNCHARTED_GOAL_UNSPECIFIED: "",
@@ -115,8 +115,8 @@ export function goalWords({ firstDeepZone, chestsToPlunder, enemiesToSlay }, vie
     UNCHARTED_GOAL_KILL_BOSS: "Kill a boss",
     UNCHARTED_GOAL_REACH: "Bring every hero into the last zone",
     UNCHARTED_GOAL_ESCAPE: `Open a chest${deep}, and carry its prize back to the start`,
-    UNCHARTED_GOAL_PLUNDER: `Open ${countOf(chestsToPlunder, "chest")} (${view.chestsOpened} so far)`,
-    UNCHARTED_GOAL_SLAY: `Fell ${countOf(enemiesToSlay, "enemy")} (${view.enemiesFelled} so far)`,
+    UNCHARTED_GOAL_PLUNDER: `Open ${plural(chestsToPlunder, "chest")} (${view.chestsOpened} so far)`,
+    UNCHARTED_GOAL_SLAY: `Fell ${plural(enemiesToSlay, "enemy")} (${view.enemiesFelled} so far)`,
     UNCHARTED_GOAL_CLEANSE: `Stand beside an altar${deep}, with its zone cleared`,
   }[view.goal];
 }

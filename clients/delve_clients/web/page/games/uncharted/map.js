@@ -1,18 +1,17 @@
-// The map: its layers, what the camera follows, and the preview of the spot under the pointer.
+// The map: its layers, what the camera follows, and the preview of the square under the pointer.
 
 import { fill, h, s } from "../../dom.js";
-import { motionIsWelcome, region } from "../pieces.js";
+import { allowsMotion, region } from "../widgets.js";
+import { animateEvents } from "./animation.js";
 import { createCamera } from "./camera.js";
 import { pieces, placed } from "./figures.js";
 import { isHero, squareOf, squaresOf } from "./glossary.js";
-import { playOut } from "./motion.js";
-import { spots } from "./spots.js";
-import { survey, terrain } from "./terrain.js";
+import { squareButtons } from "./square-buttons.js";
+import { layoutOf, terrain } from "./terrain.js";
 
-/** @typedef {import("./glossary.js").View} View */
-/** @typedef {import("./glossary.js").Square} Square */
-/** @typedef {import("./offers.js").Offer} Offer */
-/** @typedef {import("./motion.js").Event} Event */
+/** @import { View, Square } from "./glossary.js" */
+/** @import { Choice } from "./choice-details.js" */
+/** @import { Event } from "./animation.js" */
 
 /** @type {(squares: Square[]) => SVGElement} */
 const trail = (squares) => s("polyline", { points: squares.map(({ x, y }) => `${x + 0.5},${y + 0.5}`).join(" ") });
@@ -22,26 +21,28 @@ const footprints = (events) =>
   events.flatMap(({ path }) => path).map((square) => placed([square], h("span", { class: "un-footprint" })));
 
 /**
- * What should be in sight, the most pressing last.
- * @type {(view: View, events: Event[], offers: Offer[]) => Square[][]}
+ * What should be in sight, the most important last.
+ * @type {(view: View, events: Event[], choices: Choice[]) => Square[][]}
  */
-function subjects(view, events, offers) {
+function cameraTargets(view, events, choices) {
   const party = view.figures.filter(isHero).map(squareOf);
-  const deeds = events.filter(({ kind }) => ["KIND_MOVE", "KIND_ATTACK", "KIND_PLACE", "KIND_RAISE"].includes(kind));
-  const busy = deeds.flatMap(({ figure = -1, target = -1 }) => [
+  const actions = events.filter(({ kind }) => ["KIND_MOVE", "KIND_ATTACK", "KIND_PLACE", "KIND_RAISE"].includes(kind));
+  const involved = actions.flatMap(({ figure = -1, target = -1 }) => [
     ...squaresOf(view, figure),
     ...squaresOf(view, target),
   ]);
-  const choosable = offers.flatMap(({ squares }) => squares);
+  const choosable = choices.flatMap(({ squares }) => squares);
   const newest = view.zones.at(-1);
   if (view.resume !== "UNCHARTED_PHASE_UNSPECIFIED" && newest?.corner) {
     const { corner, width, terrain: grid } = newest;
     return [party, [corner, { x: corner.x + width - 1, y: corner.y + grid.length / width - 1 }]];
   }
   const active = squaresOf(view, view.active ?? -1);
-  if (active.length) return [busy, choosable, active];
+  if (active.length) return [involved, choosable, active];
   // If the figures to choose from are far apart, the middle between them may be bare rock.
-  return choosable.length ? [busy, choosable, choosable.slice(0, 1)] : [busy.length ? busy : party, busy.slice(-1)];
+  return choosable.length
+    ? [involved, choosable, choosable.slice(0, 1)]
+    : [involved.length ? involved : party, involved.slice(-1)];
 }
 
 /**
@@ -50,17 +51,17 @@ function subjects(view, events, offers) {
  */
 export function createMap(components, pick) {
   const ground = region(h("div", { class: "un-ground" }));
-  const [standing, choosing] = [region(h("div")), region(h("div", { "data-controls": true }))];
+  const [pieceLayer, choiceLayer] = [region(h("div")), region(h("div", { "data-controls": true }))];
   const trails = s("svg", { class: "un-trails", "aria-hidden": true });
-  const world = h("div", { class: "un-world" }, ground.element, trails, standing.element, choosing.element);
-  const frame = h("div", { class: "un-frame", role: "group", "aria-label": "The map", tabindex: 0 }, world);
+  const world = h("div", { class: "un-world" }, ground.element, trails, pieceLayer.element, choiceLayer.element);
+  const viewport = h("div", { class: "un-viewport", role: "group", "aria-label": "The map", tabindex: 0 }, world);
   const caption = h("p", { class: "un-caption", "aria-hidden": true });
-  const camera = createCamera(frame, world);
-  /** @type {(words: string, drawing: string, onclick: () => void) => HTMLElement} */
-  const tool = (words, drawing, onclick) =>
+  const camera = createCamera(viewport, world);
+  /** @type {(text: string, drawing: string, onclick: () => void) => HTMLElement} */
+  const tool = (text, drawing, onclick) =>
     h(
       "button",
-      { type: "button", "aria-label": words, title: words, onclick },
+      { type: "button", "aria-label": text, title: text, onclick },
       s("svg", { viewBox: "0 0 16 16", "aria-hidden": true }, s("path", { d: drawing })),
     );
   const tools = h(
@@ -75,33 +76,33 @@ export function createMap(components, pick) {
 
   /**
    * @param {View} view
-   * @param {Event[]} events The moment's.
-   * @param {Offer[]} offers
+   * @param {Event[]} events The events of this moment.
+   * @param {Choice[]} choices
    * @param {boolean} isNarrowed
    */
-  function show(view, events, offers, isNarrowed) {
-    const surveyed = survey(view);
-    const { left, top, width, height } = surveyed.bounds;
+  function show(view, events, choices, isNarrowed) {
+    const layout = layoutOf(view);
+    const { left, top, width, height } = layout.bounds;
     const active = squaresOf(view, view.active ?? -1);
-    /** @type {(words: string, path: Square[]) => void} */
-    const preview = (words, path) => {
-      caption.textContent = words;
+    /** @type {(text: string, path: Square[]) => void} */
+    const preview = (text, path) => {
+      caption.textContent = text;
       fill(trails, path.length > 0 && trail([...active, ...path]));
     };
     trails.setAttribute("viewBox", `${left} ${top} ${width} ${height}`);
-    const lie = view.zones.map(({ card, corner, terrain: grid }) => [card, corner, grid]);
-    ground.show(lie, () => terrain(components, view, surveyed));
-    const isNew = standing.show(view, () => [footprints(events), pieces(components, view)]);
-    if (isNew && shown && shown.turns <= view.turns && motionIsWelcome()) {
-      playOut(standing.element, shown, view, events);
+    const zoneKeys = view.zones.map(({ card, corner, terrain: grid }) => [card, corner, grid]);
+    ground.show(zoneKeys, () => terrain(components, view, layout));
+    const isNew = pieceLayer.show(view, () => [footprints(events), pieces(components, view)]);
+    if (isNew && shown && shown.turns <= view.turns && allowsMotion()) {
+      animateEvents(pieceLayer.element, shown, view, events);
     }
-    choosing.show([view, offers, isNarrowed], () => {
+    choiceLayer.show([view, choices, isNarrowed], () => {
       preview("", []);
-      return spots(offers, { isNarrowed, home: active[0] ?? { x: left, y: top }, pick, preview });
+      return squareButtons(choices, { isNarrowed, home: active[0] ?? { x: left, y: top }, pick, preview });
     });
-    camera.follow(surveyed.bounds, subjects(view, events, offers));
+    camera.follow(layout.bounds, cameraTargets(view, events, choices));
     shown = view;
   }
 
-  return { element: h("div", { class: "un-map" }, frame, caption, tools), show };
+  return { element: h("div", { class: "un-map" }, viewport, caption, tools), show };
 }

@@ -1,14 +1,13 @@
 // How the game stands: the timer, the goal, and what the Overlord holds.
 
 import { h } from "../../dom.js";
+import { capitalised, plural } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
-import { entry, pips } from "../pieces.js";
-import { capitalised, countOf } from "../words.js";
-import { commandWords, FATAL_WOUNDS, goalWords } from "./glossary.js";
+import { entry, pips } from "../widgets.js";
+import { commandText, FATAL_WOUNDS, goalText } from "./glossary.js";
 
-/** @typedef {import("./glossary.js").View} View */
-/** @typedef {import("./glossary.js").Components} Components */
+/** @import { View, Components } from "./glossary.js" */
 
 /** @param {View} view */
 function timer({ round, lastRound, zones, zonesToCome }) {
@@ -19,22 +18,17 @@ function timer({ round, lastRound, zones, zonesToCome }) {
     { class: "un-timer" },
     picture(THINGS.hourglass),
     h("b", null, round ? `Round ${round} of ${lastRound}` : "Setting up"),
-    pips("un-rounds", left, lastRound, `${countOf(left, "round")} left, counting this one`),
+    pips("un-rounds", left, lastRound, `${plural(left, "round")} left, counting this one`),
     h("small", null, `Zone ${revealed} of ${revealed + zonesToCome}`),
   );
 }
 
 /** @type {(components: Components, view: View, isOverlord: boolean) => HTMLElement} */
 function goal(components, view, isOverlord) {
-  const known = goalWords(components, view);
+  const known = goalText(components, view);
   const unknown = isOverlord ? `Give a hero ${FATAL_WOUNDS} wounds, or outlast the timer` : "Only they know it";
-  const whose = known
-    ? view.mover === undefined
-      ? "The heroes' goal"
-      : "Your secret goal"
-    : isOverlord
-      ? "Your goal"
-      : "The heroes' goal";
+  const isOwn = known ? view.mover !== undefined : isOverlord;
+  const whose = isOwn ? `Your ${known ? "secret " : ""}goal` : "The heroes' goal";
   return h(
     "p",
     { class: "un-goal" },
@@ -51,10 +45,10 @@ export function overlord(components, view, name) {
   const order = name === undefined && view.usedOrders.length ? entry(components.orders, view.order) : undefined;
   const plan = order
     ? `Its last order: ${order.tactic} the ${order.quarry}`
-    : `${countOf(components.commands, "command")} a turn`;
+    : `${plural(components.commands, "command")} a turn`;
   const hand = view.hand.map((kind) => {
     const card = entry(components.commandCards, kind);
-    return h("li", null, h("b", null, card.name), h("small", null, capitalised(commandWords(card))));
+    return h("li", null, h("b", null, card.name), h("small", null, capitalised(commandText(card))));
   });
   return h(
     "article",
@@ -68,7 +62,7 @@ export function overlord(components, view, name) {
         null,
         name === undefined ? "The Invisible Overlord" : ["Overlord:", h("span", { class: "tt-name" }, name)],
       ),
-      h("small", null, name === undefined ? plan : `${plan} · ${countOf(view.handSize, "secret card")}`),
+      h("small", null, name === undefined ? plan : `${plan} · ${plural(view.handSize, "secret card")}`),
     ),
     hand.length > 0 && h("ul", { class: "un-hand", "aria-label": "Your secret cards" }, hand),
   );

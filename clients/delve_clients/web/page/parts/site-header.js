@@ -1,12 +1,12 @@
 import { h } from "../dom.js";
-import { recall, remember } from "../saved.js";
+import { readStored, writeStored } from "../storage.js";
 import { iconButton } from "./controls.js";
 
 /**
  * @param {import("#proto/lobby").GetLobbyResponse} lobby
  * @param {string} screen
  */
-export function masthead(lobby, screen) {
+export function siteHeader(lobby, screen) {
   /**
    * @param {string} label
    * @param {...string} screens
@@ -27,14 +27,14 @@ export function masthead(lobby, screen) {
 }
 
 function switchTheme() {
-  const usual = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  const wanted = (recall("theme") || usual) === "dark" ? "light" : "dark";
-  remember("theme", wanted === usual ? "" : wanted);
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const wanted = (readStored("theme") || system) === "dark" ? "light" : "dark";
+  writeStored("theme", wanted === system ? "" : wanted);
   applyTheme();
 }
 
 function applyTheme() {
-  document.documentElement.dataset.theme = recall("theme");
+  document.documentElement.dataset.theme = readStored("theme");
 }
 
 applyTheme();

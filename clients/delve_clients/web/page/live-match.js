@@ -1,19 +1,18 @@
-// A match in progress, from one seat or the gallery: what is on show, and what may be done about it.
-
 import { Pacer } from "./pacing.js";
-import { call, failedWith, present } from "./rpc.js";
-import { persist } from "./waiting.js";
+import { retry } from "./retry.js";
+import { call, failedWith, required } from "./rpc.js";
 
-/** @typedef {import("#proto/lobby").Moment} Moment */
+/** @import { Moment } from "#proto/lobby" */
 
-export class Sitting {
-  /** @type {Moment | undefined} The one on show. */
+/** The state of a match in progress, as one seat or a spectator sees it, and the calls that act on it. */
+export class LiveMatch {
+  /** @type {Moment | undefined} The moment that is displayed. */
   moment;
   /** @type {import("#proto/arena").Turn | null} */
   turn = null;
   /** @type {import("#proto/advisor").RatedAction[] | null} */
   hint = null;
-  /** Whether an answer from the server is due, before which the board is left as it is. */
+  /** True from a click until the next moment, and while the turn is fetched. The board is not redrawn meanwhile. */
   isBusy = false;
   isConnected = true;
   #pacer;
@@ -23,19 +22,19 @@ export class Sitting {
   /**
    * @param {import("#proto/lobby").Table} table
    * @param {{token?: string, signal: AbortSignal}} options
-   * @param {(fresh: Moment[]) => void} onChange
+   * @param {(newMoments: Moment[]) => void} onChange
    */
   constructor(table, options, onChange) {
     this.table = table;
     this.seat = table.seat ?? null;
-    this.matchId = present(table.match).id;
+    this.matchId = required(table.match).id;
     this.#options = options;
     this.#onChange = onChange;
     const hasClock = Object.values(table.match?.clock ?? {}).some(Boolean);
-    this.#pacer = new Pacer((due) => this.#arrive(due), { seat: this.seat, hasClock, signal: options.signal });
+    this.#pacer = new Pacer((due) => this.#show(due), { seat: this.seat, hasClock, signal: options.signal });
   }
 
-  /** The finished match, once its last moment is on show. */
+  /** The finished match, once its last moment is displayed. */
   get result() {
     return this.moment?.events.find(({ ended }) => ended)?.ended;
   }
@@ -44,14 +43,14 @@ export class Sitting {
     return this.#pacer.isBehind;
   }
 
-  /** @param {import("#proto/lobby").FollowTableResponse} news */
-  hear({ table, moment }) {
+  /** @param {import("#proto/lobby").FollowTableResponse} update */
+  receive({ table, moment }) {
     const wasConnected = this.isConnected;
     this.isConnected = true;
     if (table) this.table = table;
     if (moment) this.#pacer.add(moment);
-    // A restart may have set the clock afresh.
-    if (!wasConnected && this.turn && !this.isBusy) this.#fetchTurn(present(this.moment));
+    // Fetch the turn again, since a restart of the server may have reset its clock.
+    if (!wasConnected && this.turn && !this.isBusy) this.#fetchTurn(required(this.moment));
     if (table || moment?.view) this.#onChange([]);
   }
 
@@ -71,7 +70,7 @@ export class Sitting {
     this.isBusy = true;
     this.#onChange([]);
     try {
-      await this.#insist(() => call("Arena/Act", { matchId, decision: turn.decision, action }, this.#options));
+      await this.#retry(() => call("Arena/Act", { matchId, decision: turn.decision, action }, this.#options));
     } catch (error) {
       if (this.moment === moment) this.isBusy = false;
       this.#onChange([]);
@@ -92,8 +91,8 @@ export class Sitting {
   }
 
   /** @param {Moment[]} due */
-  #arrive(due) {
-    const moment = present(due.at(-1));
+  #show(due) {
+    const moment = required(due.at(-1));
     Object.assign(this, { moment, turn: null, hint: null });
     this.isBusy = moment.mover === this.seat && !this.isBehind;
     this.#onChange(due);
@@ -102,7 +101,7 @@ export class Sitting {
 
   /** @param {Moment} moment */
   async #fetchTurn(moment) {
-    const { turn } = await this.#insist(() => call("Arena/GetTurn", { matchId: this.matchId }, this.#options));
+    const { turn } = await this.#retry(() => call("Arena/GetTurn", { matchId: this.matchId }, this.#options));
     if (this.moment !== moment) return;
     this.turn = turn?.decision === moment.decisions ? turn : null;
     this.isBusy = false;
@@ -113,7 +112,7 @@ export class Sitting {
    * @template Value
    * @param {() => Promise<Value>} attempt
    */
-  #insist(attempt) {
-    return persist(attempt, this.#options.signal);
+  #retry(attempt) {
+    return retry(attempt, this.#options.signal);
   }
 }

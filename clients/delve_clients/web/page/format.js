@@ -1,4 +1,4 @@
-// Numbers and results, as people say them.
+// Formats numbers, dates, lists and results as English text.
 
 /** @type {Record<import("#proto/arena").Forfeit, string>} */
 export const FORFEITS = {
@@ -9,8 +9,38 @@ export const FORFEITS = {
   FORFEIT_RESIGNED: "resigned",
 };
 
-/** @param {number} share */
-export const percent = (share) => `${Math.round(100 * share)}%`;
+const PLURALS = new Map([
+  ["die", "dice"],
+  ["enemy", "enemies"],
+  ["ruby", "rubies"],
+  ["experience", "experience"],
+]);
+
+/** @type {(count: number, noun: string) => string} */
+export const plural = (count, noun) => `${count} ${count === 1 ? noun : (PLURALS.get(noun) ?? `${noun}s`)}`;
+
+/**
+ * Only what is certain is shown as 0% or 100%.
+ * @param {number} chance
+ */
+export function percent(chance) {
+  const whole = Math.round(100 * chance);
+  if (whole === 0 && chance > 0) return "<1%";
+  return whole === 100 && chance < 1 ? ">99%" : `${whole}%`;
+}
+
+/**
+ * The last word of an enum value's name, in lower case.
+ * @param {string} name
+ */
+export const enumName = (name) => name.slice(name.lastIndexOf("_") + 1).toLowerCase();
+
+/**
+ * Returns the arguments that are truthy.
+ * @template T
+ * @param {...(T | false | 0 | "" | null | undefined)} parts
+ */
+export const truthy = (...parts) => /** @type {T[]} */ (parts.filter(Boolean));
 
 /** @param {number | string} number */
 export const count = (number) => Number(number).toLocaleString("en");
@@ -22,13 +52,13 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 /** @param {number[]} sides */
-export const hasRivals = (sides) => new Set(sides).size > 1;
+export const isCompetitive = (sides) => new Set(sides).size > 1;
 
 /** @param {number} rank */
 export const ordinal = (rank) => `${rank}${["st", "nd", "rd"][rank - 1] ?? "th"}`;
 
 /** @param {string | number | undefined} time */
-export function when(time) {
+export function dateText(time) {
   const parts = /** @type {const} */ ({ day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
   return time ? new Date(time).toLocaleString(undefined, parts) : "";
 }
@@ -39,12 +69,12 @@ export function when(time) {
  * @param {number | null} seat
  * @param {number[]} [sides]
  */
-export function verdict({ seats }, seat, sides = seats.map((_, at) => at)) {
+export function resultText({ seats }, seat, sides = seats.map((_, at) => at)) {
   const best = Math.min(...seats.map(({ rank }) => rank));
   const winners = seats.filter(({ rank }) => rank === best).map(({ name }) => name);
   const winningSides = new Set(sides.filter((_, at) => seats[at].rank === best));
-  // Where all play against the rules, the points say whether they won.
-  if (!hasRivals(sides)) return seats.some(({ points }) => points > 0) ? "The party wins!" : "The party is beaten";
+  // In a co-operative match all ranks are equal, so the points say whether the party won.
+  if (!isCompetitive(sides)) return seats.some(({ points }) => points > 0) ? "The party wins!" : "The party is beaten";
   if (winningSides.size === new Set(sides).size) return "It is a draw";
   if (seat === null) return `${listed(winners)} ${winners.length > 1 ? "win" : "wins"}`;
   if (seats[seat].rank === best) return winningSides.size > 1 ? "You share first place" : "You win!";

@@ -1,24 +1,23 @@
-// The middle of the table: the supply, the card that was drawn, and what came of it.
+// The middle of the board: the supply, and a summary of the latest turn.
 
 import { h } from "../../dom.js";
+import { capitalised, enumName, listed, plural, truthy } from "../../format.js";
 import { CREATURES } from "../art/creatures.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { entry, sign, times } from "../pieces.js";
-import { capitalised, countOf, lastWord, listed, those } from "../words.js";
-import { cardWords, monsterArt } from "./cards.js";
+import { entry, labelled, times } from "../widgets.js";
+import { cardText, monsterArt } from "./cards.js";
 
-/** @typedef {import("#proto/fortune").FortuneView} View */
+/** @import { FortuneView as View, FortuneComponents as Components } from "#proto/fortune" */
+/** @import { Layer } from "../art/picture.js" */
 /** @typedef {import("#proto/fortune").FortuneEvent & {number: number}} Event */
-/** @typedef {import("#proto/fortune").FortuneComponents} Components */
-/** @typedef {import("../art/picture.js").Layer} Layer */
 
 const FEWEST_SEATS = 2;
 
 /** @type {(tokens: number, experience: number) => string} */
-export const haul = (tokens, experience) =>
-  listed(those(tokens && countOf(tokens, "token"), experience && `${experience} experience`)) || "nothing";
+export const lootText = (tokens, experience) =>
+  listed(truthy(tokens && plural(tokens, "token"), experience && `${experience} experience`)) || "nothing";
 
 /** @type {(components: Components, view: View) => HTMLElement[]} */
 export function supply(components, view) {
@@ -28,46 +27,46 @@ export function supply(components, view) {
   return [
     h("p", null, picture(THINGS.loot), h("b", null, view.supply), view.supply === 1 ? "token left" : "tokens left"),
     h("small", null, delve),
-    sign("fo-coins", `${view.supply} of ${all} tokens are left. The game ends with the last.`, coins),
+    labelled("fo-coins", `${view.supply} of ${all} tokens are left. The game ends with the last.`, coins),
   ];
 }
 
 /**
  * The events of the latest turn that has had any.
- * @param {Event[]} story
+ * @param {Event[]} history
  */
-export function latestTurn(story) {
-  const opening = story.map(({ kind }) => kind === "KIND_DRAW" || kind === "KIND_STASH").lastIndexOf(true);
-  return story.slice(Math.max(opening, 0));
+export function latestTurn(history) {
+  const opening = history.map(({ kind }) => kind === "KIND_DRAW" || kind === "KIND_STASH").lastIndexOf(true);
+  return history.slice(Math.max(opening, 0));
 }
 
 /** @type {(event: Event, names: string[], components: Components) => [Layer[], string] | undefined} */
-function deed(event, names, components) {
-  const team = listed(event.companions.map(lastWord));
-  const tokens = countOf(event.count, "token");
+function eventLine(event, names, components) {
+  const team = listed(event.companions.map(enumName));
+  const tokens = plural(event.count, "token");
   switch (event.kind) {
     case "KIND_DRAW": {
       const isDragon = entry(components.cards, event.card).kind === "KIND_DRAGON";
-      return isDragon ? [CREATURES.dragon, `${countOf(event.count, "dragon")} met in this delve`] : undefined;
+      return isDragon ? [CREATURES.dragon, `${plural(event.count, "dragon")} met in this delve`] : undefined;
     }
     case "KIND_FIGHT":
-      return [monsterArt(event.monster), `${team} beats ${countOf(event.count, lastWord(event.monster))}`];
+      return [monsterArt(event.monster), `${team} beats ${plural(event.count, enumName(event.monster))}`];
     case "KIND_SLAY":
       return [CREATURES.dragon, `slain by ${team}`];
     case "KIND_LOOT":
       return [THINGS.loot, `+${tokens}`];
     case "KIND_OPEN":
-      return [THINGS.chest, `${team} opens ${countOf(event.count, "chest")}`];
+      return [THINGS.chest, `${team} opens ${plural(event.count, "chest")}`];
     case "KIND_LEAVE_CHESTS":
-      return [THINGS.chest, `leaves ${countOf(event.count, "chest")} shut`];
+      return [THINGS.chest, `leaves ${plural(event.count, "chest")} shut`];
     case "KIND_PILFER":
       return [THINGS.pilfer, `steals ${tokens} from ${names[event.victim]}`];
     case "KIND_SPARE":
       return [THINGS.pilfer, "steals nothing"];
     case "KIND_FLEE":
-      return [THINGS.boot, `flees, losing ${haul(event.count, event.experience)}`];
+      return [THINGS.boot, `flees, losing ${lootText(event.count, event.experience)}`];
     case "KIND_STASH":
-      return [THINGS.satchel, `keeps ${haul(event.count, event.experience)}`];
+      return [THINGS.satchel, `keeps ${lootText(event.count, event.experience)}`];
     case "KIND_LEVEL":
       return [THINGS.experience, `reaches level ${event.count}`];
     case "KIND_DESCEND":
@@ -90,16 +89,16 @@ function deed(event, names, components) {
  * @param {string[]} names
  * @param {number | null} you
  */
-export function tale(components, view, events, names, you) {
+export function turnSummary(components, view, events, names, you) {
   const stash = events.find(({ kind }) => kind === "KIND_STASH");
   const seat = view.card ? view.mover : (stash ?? events.find(({ kind }) => kind === "KIND_DRAW"))?.seat;
-  const deeds = those(...events.map((event) => deed(event, names, components)));
+  const lines = truthy(...events.map((event) => eventLine(event, names, components)));
   const draw = events.find(({ kind }) => kind === "KIND_DRAW");
-  const found = draw && capitalised(cardWords(entry(components.cards, draw.card), draw.depth));
+  const found = draw && capitalised(cardText(entry(components.cards, draw.card), draw.depth));
   const list = h(
     "ul",
     null,
-    deeds.map(([art, words]) => h("li", null, picture(art), h("span", null, capitalised(words)))),
+    lines.map(([art, text]) => h("li", null, picture(art), h("span", null, capitalised(text)))),
   );
   if (seat === undefined) {
     const aim = "Draw cards for loot, and stash it before one is too much for your party. The richest wins.";

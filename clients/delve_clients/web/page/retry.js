@@ -1,4 +1,4 @@
-// Waits that end when their screen is left.
+// Sleeping and retrying, both of which a signal can abort.
 
 import { failedWith } from "./rpc.js";
 
@@ -22,13 +22,13 @@ export function sleep(milliseconds, signal) {
 }
 
 /**
- * Repeats a call that is safe to repeat, until the server can be reached.
+ * Repeats an idempotent call until the server can be reached.
  * @template Value
  * @param {() => Promise<Value>} attempt
  * @param {AbortSignal} signal
  * @param {() => void} [onFailure]
  */
-export async function persist(attempt, signal, onFailure) {
+export async function retry(attempt, signal, onFailure) {
   for (;;) {
     try {
       return await attempt();
