@@ -31,7 +31,7 @@ class AdvisorStub:
     INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
     NOT_FOUND           there is no such game
     RESOURCE_EXHAUSTED  too many requests are waiting, or this one is over 1 MB
-    UNAVAILABLE         the process that was thinking was lost; ask again
+    UNAVAILABLE         the search worker was lost; ask again
     """
 
     def __init__(self, channel):
@@ -53,7 +53,7 @@ class AdvisorServicer:
     INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
     NOT_FOUND           there is no such game
     RESOURCE_EXHAUSTED  too many requests are waiting, or this one is over 1 MB
-    UNAVAILABLE         the process that was thinking was lost; ask again
+    UNAVAILABLE         the search worker was lost; ask again
     """
 
     def Advise(self, request, context):
@@ -86,7 +86,7 @@ class Advisor:
     INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
     NOT_FOUND           there is no such game
     RESOURCE_EXHAUSTED  too many requests are waiting, or this one is over 1 MB
-    UNAVAILABLE         the process that was thinking was lost; ask again
+    UNAVAILABLE         the search worker was lost; ask again
     """
 
     @staticmethod

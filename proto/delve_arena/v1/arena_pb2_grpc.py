@@ -32,11 +32,11 @@ class ArenaStub:
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
     UNAUTHENTICATED      the call needs a token and has none
-    PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
+    PERMISSION_DENIED    the token holds no seat in this match (for Play: in any match)
     NOT_FOUND            there is no such match, game or configuration
     FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
     INVALID_ARGUMENT     the action is not legal, or the request is malformed
-    RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     ABORTED              another Play stream has joined with this token
 
     A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.
@@ -117,11 +117,11 @@ class ArenaServicer:
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
     UNAUTHENTICATED      the call needs a token and has none
-    PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
+    PERMISSION_DENIED    the token holds no seat in this match (for Play: in any match)
     NOT_FOUND            there is no such match, game or configuration
     FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
     INVALID_ARGUMENT     the action is not legal, or the request is malformed
-    RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     ABORTED              another Play stream has joined with this token
 
     A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.
@@ -135,7 +135,7 @@ class ArenaServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetConfiguration(self, request, context):
-        """Returns the options and components that a turn names. They never change, so keep them.
+        """Returns the options and components for a configuration_id. They never change, so cache them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -156,14 +156,15 @@ class ArenaServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetMatch(self, request, context):
-        """Returns how a match stands. With a token, the view is that seat's; without, a spectator's.
+        """Returns a match's current state. With a token, the view is that seat's; without, a spectator's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetReplay(self, request, context):
-        """Returns a finished match's replay. That holds the seed, so every match that shares it must be over.
+        """Returns a finished match's replay. A replay reveals the seed, so this is refused until every match with that
+        seed is over.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -193,7 +194,7 @@ class ArenaServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Resign(self, request, context):
-        """Gives up a seat, which then ranks last. If two or more sides remain, the server finishes for it.
+        """Gives up a seat, which then ranks last. If two or more sides remain, the server plays the seat to the end.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -207,8 +208,8 @@ class ArenaServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Simulate(self, request, context):
-        """Tries actions out, while the token must act in a match. It works on samples of what that seat knows, so it
-        tells no secret. The caller's clock runs meanwhile, and a token has one such call at a time.
+        """Simulates sequences of actions during the caller's turn. Hidden state is sampled from what that seat knows, so
+        no secret is revealed. The caller's clock runs meanwhile, and a token may make one call at a time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -292,11 +293,11 @@ class Arena:
     `authorization: Bearer TOKEN`. A call that is refused changes nothing:
 
     UNAUTHENTICATED      the call needs a token and has none
-    PERMISSION_DENIED    the token holds no seat in this match; or for Play, in any
+    PERMISSION_DENIED    the token holds no seat in this match (for Play: in any match)
     NOT_FOUND            there is no such match, game or configuration
     FAILED_PRECONDITION  it is not this seat's turn, or not this decision, or the match is over
     INVALID_ARGUMENT     the action is not legal, or the request is malformed
-    RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     ABORTED              another Play stream has joined with this token
 
     A tournament's server refuses CreateMatch, GetTurn, Act and GetReplay, with PERMISSION_DENIED.

@@ -64,11 +64,11 @@ class _FortuneMonsterEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fortun
     FORTUNE_MONSTER_UNSPECIFIED: _FortuneMonster.ValueType  # 0
     """No monster."""
     FORTUNE_MONSTER_GOBLIN: _FortuneMonster.ValueType  # 1
-    """A fighter's prey."""
+    """A goblin. One fighter beats any number of them."""
     FORTUNE_MONSTER_OOZE: _FortuneMonster.ValueType  # 2
-    """A mage's prey."""
+    """An ooze. One mage beats any number of them."""
     FORTUNE_MONSTER_SKELETON: _FortuneMonster.ValueType  # 3
-    """A cleric's prey."""
+    """A skeleton. One cleric beats any number of them."""
 
 class FortuneMonster(_FortuneMonster, metaclass=_FortuneMonsterEnumTypeWrapper):
     """A kind of monster."""
@@ -76,11 +76,11 @@ class FortuneMonster(_FortuneMonster, metaclass=_FortuneMonsterEnumTypeWrapper):
 FORTUNE_MONSTER_UNSPECIFIED: FortuneMonster.ValueType  # 0
 """No monster."""
 FORTUNE_MONSTER_GOBLIN: FortuneMonster.ValueType  # 1
-"""A fighter's prey."""
+"""A goblin. One fighter beats any number of them."""
 FORTUNE_MONSTER_OOZE: FortuneMonster.ValueType  # 2
-"""A mage's prey."""
+"""An ooze. One mage beats any number of them."""
 FORTUNE_MONSTER_SKELETON: FortuneMonster.ValueType  # 3
-"""A cleric's prey."""
+"""A skeleton. One cleric beats any number of them."""
 Global___FortuneMonster: _TypeAlias = FortuneMonster  # noqa: Y015
 
 @_typing.final
@@ -176,7 +176,7 @@ class FortuneCard(_message.Message):
         KIND_DUNGEON: FortuneCard._Kind.ValueType  # 1
         """Monsters and treasure, by depth."""
         KIND_DRAGON: FortuneCard._Kind.ValueType  # 2
-        """The third in a display must be fought."""
+        """A dragon. A player must fight the third that they draw in a delve."""
         KIND_PILFER: FortuneCard._Kind.ValueType  # 3
         """Steals a token from another player."""
 
@@ -188,7 +188,7 @@ class FortuneCard(_message.Message):
     KIND_DUNGEON: FortuneCard.Kind.ValueType  # 1
     """Monsters and treasure, by depth."""
     KIND_DRAGON: FortuneCard.Kind.ValueType  # 2
-    """The third in a display must be fought."""
+    """A dragon. A player must fight the third that they draw in a delve."""
     KIND_PILFER: FortuneCard.Kind.ValueType  # 3
     """Steals a token from another player."""
 
@@ -199,11 +199,11 @@ class FortuneCard(_message.Message):
     STAIRS_FIELD_NUMBER: _builtins.int
     SCROLL_FIELD_NUMBER: _builtins.int
     id: _builtins.int
-    """Its place in FortuneComponents.cards, from 0."""
+    """Its index in FortuneComponents.cards, from 0."""
     kind: Global___FortuneCard.Kind.ValueType
     """What it is."""
     weakness: Global___FortuneCompanion.ValueType
-    """For a dragon, the companion with whom two suffice."""
+    """For a dragon, the kind of companion that lets two companions beat it, in place of three."""
     stairs: _builtins.int
     """Its stair icons."""
     scroll: _builtins.bool
@@ -350,7 +350,7 @@ Global___FortuneTokens: _TypeAlias = FortuneTokens  # noqa: Y015
 
 @_typing.final
 class FortuneComponents(_message.Message):
-    """All that is in the box."""
+    """The game's cards, characters and tokens."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -368,11 +368,11 @@ class FortuneComponents(_message.Message):
 
     @_builtins.property
     def tokens(self) -> Global___FortuneTokens:
-        """The loot tokens. Those in play are an unknown part of them."""
+        """The loot tokens. A match uses a random subset of them, which nobody sees."""
 
     @_builtins.property
     def supply(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The tokens in play, for two to six seats."""
+        """The number of tokens in play, for each number of seats from two to six."""
 
     def __init__(
         self,
@@ -438,7 +438,7 @@ class FortunePlayer(_message.Message):
     TOKENS_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     character: _builtins.int
-    """The character's place in FortuneComponents.characters."""
+    """The character's index in FortuneComponents.characters."""
     status: Global___FortunePlayer.Status.ValueType
     """Where the player is in this delve."""
     level: _builtins.int
@@ -446,13 +446,13 @@ class FortunePlayer(_message.Message):
     depth: _builtins.int
     """The dungeon level, 1 to 5: the row that counts on a card."""
     pouch: _builtins.int
-    """Tokens that a flight would lose."""
+    """Tokens that the player would lose by fleeing."""
     satchel: _builtins.int
-    """Tokens that are safe from a flight."""
+    """Tokens that are kept even if the player flees."""
     fresh_experience: _builtins.int
-    """Experience that a flight would lose."""
+    """Experience that the player would lose by fleeing."""
     banked_experience: _builtins.int
-    """Experience that is safe from a flight."""
+    """Experience that is kept even if the player flees."""
     dragons: _builtins.int
     """The dragons in the display."""
     stairs: _builtins.int
@@ -577,7 +577,7 @@ class FortuneView(_message.Message):
     deck_size: _builtins.int
     """The number of cards in the deck."""
     flee_chance: _builtins.float
-    """In PHASE_TURN, the chance that the next card would force the mover to flee, scrolls aside."""
+    """In PHASE_TURN, the chance that the next card would force the mover to flee, if no scroll is spent."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___FortunePlayer]:
         """The boards, by seat."""

@@ -64,9 +64,9 @@ class Ladder(_message.Message):
     game: _builtins.str
     """The game's name."""
     seats: _builtins.int
-    """The seats at each table."""
+    """The seats in each match."""
     title: _builtins.str
-    """The name on the game's box."""
+    """The game's name, to display."""
     def __init__(
         self,
         *,
@@ -100,7 +100,7 @@ class Rating(_message.Message):
     ladder: _builtins.str
     """The ladder's name."""
     elo: _builtins.float
-    """The most likely Elo. Absent until a chain of matches joins it to greedy."""
+    """The most likely Elo. Absent until it has played greedy, or a bot that is linked to greedy by other matches."""
     low: _builtins.float
     """The lower end of the 95% interval, by which bots are ranked. Absent if the results do not bound it."""
     high: _builtins.float
@@ -113,7 +113,7 @@ class Rating(_message.Message):
     """The matches that it forfeited."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
-        """When this was worked out."""
+        """When this rating was computed."""
 
     def __init__(
         self,
@@ -161,9 +161,9 @@ class Version(_message.Message):
         STATUS_UNSPECIFIED: Version._Status.ValueType  # 0
         """Not set."""
         STATUS_PENDING: Version._Status.ValueType  # 1
-        """It waits for its trial. The version before plays on."""
+        """It waits for its trial. The previous version keeps playing meanwhile."""
         STATUS_ACTIVE: Version._Status.ValueType  # 2
-        """It plays."""
+        """It passed its trial, and is given matches."""
         STATUS_REJECTED: Version._Status.ValueType  # 3
         """It failed its trial, or the token that sent it was withdrawn before the trial had ended."""
         STATUS_REPLACED: Version._Status.ValueType  # 4
@@ -179,9 +179,9 @@ class Version(_message.Message):
     STATUS_UNSPECIFIED: Version.Status.ValueType  # 0
     """Not set."""
     STATUS_PENDING: Version.Status.ValueType  # 1
-    """It waits for its trial. The version before plays on."""
+    """It waits for its trial. The previous version keeps playing meanwhile."""
     STATUS_ACTIVE: Version.Status.ValueType  # 2
-    """It plays."""
+    """It passed its trial, and is given matches."""
     STATUS_REJECTED: Version.Status.ValueType  # 3
     """It failed its trial, or the token that sent it was withdrawn before the trial had ended."""
     STATUS_REPLACED: Version.Status.ValueType  # 4
@@ -212,7 +212,7 @@ class Version(_message.Message):
     digest: _builtins.str
     """A hash of the upload."""
     report: _builtins.str
-    """What its trial found. Only its author is told."""
+    """The report of its trial, the check that an upload must pass before it plays. Empty except for its author."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it arrived."""
@@ -447,7 +447,7 @@ class GetStandingsResponse(_message.Message):
     EARLIER_FINALS_FIELD_NUMBER: _builtins.int
     season: Global___Season.ValueType
     """Once it is SEASON_CLOSED, the ratings are those of the finals, and only a disqualification changes them.
-    For earlier finals, it is how far they had gone when the season was reopened.
+    For earlier finals, this is the stage that they had reached when the season was reopened.
     """
     finals: _builtins.int
     """The number of the earlier finals that these standings are from, or 0 if they are the present standings."""
@@ -487,7 +487,7 @@ class GetBotRequest(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     author: _builtins.str
-    """Its author. If empty, the caller; and with no token either, the built-in greedy."""
+    """Its author. If empty, the caller is meant. If empty and no token is sent, the built-in greedy is meant."""
     bot: _builtins.str
     """Its name."""
     def __init__(
@@ -519,7 +519,7 @@ class Career(_message.Message):
 
     @_builtins.property
     def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rating]:
-        """Its ratings on every ladder, oldest first, at ever longer intervals."""
+        """Its past ratings on every ladder, oldest first. The gaps between them grow as it plays more matches."""
 
     @_builtins.property
     def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rating]:
@@ -576,7 +576,7 @@ class ListLeagueMatchesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     BEFORE_FIELD_NUMBER: _builtins.int
     author: _builtins.str
-    """With `bot`, as in GetBotRequest."""
+    """The author of `bot`. An empty one means what it does in GetBotRequest."""
     bot: _builtins.str
     """Only this bot's matches, if it is given."""
     ladder: _builtins.str
@@ -847,7 +847,7 @@ Global___ConnectRequest: _TypeAlias = ConnectRequest  # noqa: Y015
 
 @_typing.final
 class ConnectResponse(_message.Message):
-    """A remote bot's admission."""
+    """Confirms that a remote bot is entered."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -34,7 +34,7 @@ class LeagueStub:
     NOT_FOUND            there is no such ladder, bot, match or finals
     FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
     INVALID_ARGUMENT     the upload or the request is malformed; the message says how
-    RESOURCE_EXHAUSTED   the request passes one of the league's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the league's limits
     UNAVAILABLE          the league cannot store anything just now; ask again
     """
 
@@ -100,7 +100,7 @@ class LeagueServicer:
     NOT_FOUND            there is no such ladder, bot, match or finals
     FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
     INVALID_ARGUMENT     the upload or the request is malformed; the message says how
-    RESOURCE_EXHAUSTED   the request passes one of the league's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the league's limits
     UNAVAILABLE          the league cannot store anything just now; ask again
     """
 
@@ -233,7 +233,7 @@ class League:
     NOT_FOUND            there is no such ladder, bot, match or finals
     FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
     INVALID_ARGUMENT     the upload or the request is malformed; the message says how
-    RESOURCE_EXHAUSTED   the request passes one of the league's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the league's limits
     UNAVAILABLE          the league cannot store anything just now; ask again
     """
 

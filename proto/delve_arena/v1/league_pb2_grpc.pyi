@@ -35,7 +35,7 @@ class LeagueStub:
       NOT_FOUND            there is no such ladder, bot, match or finals
       FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
       INVALID_ARGUMENT     the upload or the request is malformed; the message says how
-      RESOURCE_EXHAUSTED   the request passes one of the league's limits
+      RESOURCE_EXHAUSTED   the request exceeds one of the league's limits
       UNAVAILABLE          the league cannot store anything just now; ask again
     """
 
@@ -74,7 +74,7 @@ class LeagueAsyncStub(LeagueStub):
       NOT_FOUND            there is no such ladder, bot, match or finals
       FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
       INVALID_ARGUMENT     the upload or the request is malformed; the message says how
-      RESOURCE_EXHAUSTED   the request passes one of the league's limits
+      RESOURCE_EXHAUSTED   the request exceeds one of the league's limits
       UNAVAILABLE          the league cannot store anything just now; ask again
     """
 
@@ -109,7 +109,7 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
       NOT_FOUND            there is no such ladder, bot, match or finals
       FAILED_PRECONDITION  the deadline has passed, or the league has no sandbox to run a bot in
       INVALID_ARGUMENT     the upload or the request is malformed; the message says how
-      RESOURCE_EXHAUSTED   the request passes one of the league's limits
+      RESOURCE_EXHAUSTED   the request exceeds one of the league's limits
       UNAVAILABLE          the league cannot store anything just now; ask again
     """
 

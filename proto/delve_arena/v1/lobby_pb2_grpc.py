@@ -27,7 +27,7 @@ if _version_not_supported:
 
 class LobbyStub:
     """Seats people and bots, and keeps their matches on disk. The moves go through the Arena, as a bot's do: GetTurn,
-    Act and Resign take the table's match_id and the seat's token. Both outlive a restart of the server.
+    Act and Resign take the table's match id and the seat's token, which stay valid across a server restart.
 
     Send a seat's token in the metadata `authorization: Bearer TOKEN`. Without one, the caller is a spectator.
 
@@ -36,7 +36,7 @@ class LobbyStub:
     NOT_FOUND            there is no such game, bot, code, table, run or match
     FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
     INVALID_ARGUMENT     the request is malformed; the message says how
-    RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again
     """
 
@@ -105,7 +105,7 @@ class LobbyStub:
 
 class LobbyServicer:
     """Seats people and bots, and keeps their matches on disk. The moves go through the Arena, as a bot's do: GetTurn,
-    Act and Resign take the table's match_id and the seat's token. Both outlive a restart of the server.
+    Act and Resign take the table's match id and the seat's token, which stay valid across a server restart.
 
     Send a seat's token in the metadata `authorization: Bearer TOKEN`. Without one, the caller is a spectator.
 
@@ -114,7 +114,7 @@ class LobbyServicer:
     NOT_FOUND            there is no such game, bot, code, table, run or match
     FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
     INVALID_ARGUMENT     the request is malformed; the message says how
-    RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again
     """
 
@@ -126,14 +126,14 @@ class LobbyServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CreateTable(self, request, context):
-        """Sets a table. Its match starts when every friend has joined.
+        """Creates a table. Its match starts when every friend has joined.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def JoinTable(self, request, context):
-        """Trades a code for its seat's token. A code serves one caller.
+        """Exchanges a join code for its seat's token. A code works for one caller only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -147,7 +147,7 @@ class LobbyServicer:
         raise NotImplementedError('Method not implemented!')
 
     def LeaveTable(self, request, context):
-        """Gives up a seat at a table whose match has not started. The table is cleared if it is the host's.
+        """Gives up a seat at a table whose match has not started. If the host leaves, the table is removed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -182,7 +182,7 @@ class LobbyServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Register(self, request, context):
-        """Enters a person, who can then earn ratings against the league's bots.
+        """Registers a person, who can then earn ratings against the league's bots.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -263,7 +263,7 @@ def add_LobbyServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Lobby:
     """Seats people and bots, and keeps their matches on disk. The moves go through the Arena, as a bot's do: GetTurn,
-    Act and Resign take the table's match_id and the seat's token. Both outlive a restart of the server.
+    Act and Resign take the table's match id and the seat's token, which stay valid across a server restart.
 
     Send a seat's token in the metadata `authorization: Bearer TOKEN`. Without one, the caller is a spectator.
 
@@ -272,7 +272,7 @@ class Lobby:
     NOT_FOUND            there is no such game, bot, code, table, run or match
     FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
     INVALID_ARGUMENT     the request is malformed; the message says how
-    RESOURCE_EXHAUSTED   the request passes one of the server's limits
+    RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again
     """
 

@@ -234,7 +234,7 @@ class _UnchartedTerrain:
 class _UnchartedTerrainEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_UnchartedTerrain.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     UNCHARTED_TERRAIN_UNSPECIFIED: _UnchartedTerrain.ValueType  # 0
-    """Rock, as far as this zone goes."""
+    """Not part of this zone: rock, unless another zone covers the square."""
     UNCHARTED_TERRAIN_FLOOR: _UnchartedTerrain.ValueType  # 1
     """Floor."""
     UNCHARTED_TERRAIN_FURNITURE: _UnchartedTerrain.ValueType  # 2
@@ -244,7 +244,7 @@ class _UnchartedTerrainEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Unch
     UNCHARTED_TERRAIN_ALTAR: _UnchartedTerrain.ValueType  # 4
     """An altar. It blocks as furniture does."""
     UNCHARTED_TERRAIN_OPEN_DOOR: _UnchartedTerrain.ValueType  # 5
-    """Half of an open door, which is as floor."""
+    """Half of an open door, which counts as floor."""
     UNCHARTED_TERRAIN_SHUT_DOOR: _UnchartedTerrain.ValueType  # 6
     """Half of a shut door. UnchartedView.locks has its lock."""
 
@@ -252,7 +252,7 @@ class UnchartedTerrain(_UnchartedTerrain, metaclass=_UnchartedTerrainEnumTypeWra
     """What fills a square."""
 
 UNCHARTED_TERRAIN_UNSPECIFIED: UnchartedTerrain.ValueType  # 0
-"""Rock, as far as this zone goes."""
+"""Not part of this zone: rock, unless another zone covers the square."""
 UNCHARTED_TERRAIN_FLOOR: UnchartedTerrain.ValueType  # 1
 """Floor."""
 UNCHARTED_TERRAIN_FURNITURE: UnchartedTerrain.ValueType  # 2
@@ -262,7 +262,7 @@ UNCHARTED_TERRAIN_CHEST: UnchartedTerrain.ValueType  # 3
 UNCHARTED_TERRAIN_ALTAR: UnchartedTerrain.ValueType  # 4
 """An altar. It blocks as furniture does."""
 UNCHARTED_TERRAIN_OPEN_DOOR: UnchartedTerrain.ValueType  # 5
-"""Half of an open door, which is as floor."""
+"""Half of an open door, which counts as floor."""
 UNCHARTED_TERRAIN_SHUT_DOOR: UnchartedTerrain.ValueType  # 6
 """Half of a shut door. UnchartedView.locks has its lock."""
 Global___UnchartedTerrain: _TypeAlias = UnchartedTerrain  # noqa: Y015
@@ -372,11 +372,11 @@ class UnchartedPower(_message.Message):
     amount: _builtins.int
     """How strong it is."""
     reach: _builtins.int
-    """Its range in squares, along a clear line. 0 is its user alone."""
+    """Its range in squares, along a clear line. 0 means that it affects only its user."""
     major: _builtins.bool
     """For a spell: whether it takes the whole action."""
     recharge: _builtins.int
-    """For a spell: the rounds that it sits out once cast."""
+    """For a spell: the rounds for which it cannot be cast again."""
     def __init__(
         self,
         *,
@@ -441,7 +441,7 @@ class UnchartedProfile(_message.Message):
     """A minion can be raised while fewer than this many of its kind stand."""
     @_builtins.property
     def spells(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Its spells, as places in UnchartedComponents.spells."""
+        """Its spells, as indexes into UnchartedComponents.spells."""
 
     @_builtins.property
     def feat(self) -> Global___UnchartedPower:
@@ -500,7 +500,7 @@ class UnchartedEventCard(_message.Message):
     trap_dice: _builtins.int
     """The dice of the lock's trap, or 0 if it has none."""
     treasure: _builtins.int
-    """A place in UnchartedComponents.treasures."""
+    """An index into UnchartedComponents.treasures."""
     goal: Global___UnchartedGoal.ValueType
     """The heroes' goal."""
     def __init__(
@@ -542,7 +542,7 @@ class UnchartedCommandCard(_message.Message):
         KIND_RAISE: UnchartedCommandCard._Kind.ValueType  # 2
         """Gives `amount` raisings that cost no command."""
         KIND_HINDER: UnchartedCommandCard._Kind.ValueType  # 3
-        """Works `hindrance` on any hero."""
+        """Applies `hindrance` to any hero."""
         KIND_INTERRUPT: UnchartedCommandCard._Kind.ValueType  # 4
         """Gives one figure a turn between two heroes' turns."""
 
@@ -556,7 +556,7 @@ class UnchartedCommandCard(_message.Message):
     KIND_RAISE: UnchartedCommandCard.Kind.ValueType  # 2
     """Gives `amount` raisings that cost no command."""
     KIND_HINDER: UnchartedCommandCard.Kind.ValueType  # 3
-    """Works `hindrance` on any hero."""
+    """Applies `hindrance` to any hero."""
     KIND_INTERRUPT: UnchartedCommandCard.Kind.ValueType  # 4
     """Gives one figure a turn between two heroes' turns."""
 
@@ -574,7 +574,7 @@ class UnchartedCommandCard(_message.Message):
     hindrance: Global___UnchartedEffect.ValueType
     """The effect of a hindrance."""
     copies: _builtins.int
-    """How many the Command deck is dealt from."""
+    """The copies of this card among those that the Command deck is dealt from."""
     def __init__(
         self,
         *,
@@ -642,7 +642,7 @@ class UnchartedZoneCard(_message.Message):
 
     @_builtins.property
     def faces(self) -> _containers.RepeatedScalarFieldContainer[Global___UnchartedFacing.ValueType]:
-        """The side that each roll of the die picks, as the rows lie."""
+        """For each face of the die, the side that gets the doors, with the card oriented as in `rows`."""
 
     def __init__(
         self,
@@ -683,7 +683,7 @@ class UnchartedComponents(_message.Message):
     CHESTS_TO_PLUNDER_FIELD_NUMBER: _builtins.int
     ENEMIES_TO_SLAY_FIELD_NUMBER: _builtins.int
     marks: _builtins.str
-    """A letter for each figure's id, by which labels and stories know it."""
+    """A letter for each figure's id, which names the figure in labels and in the text of events."""
     hero_seats: _builtins.int
     """Hero n belongs to seat n modulo this. It is also the Overlord's seat, if he has one."""
     commands: _builtins.int
@@ -695,12 +695,12 @@ class UnchartedComponents(_message.Message):
     first_deep_zone: _builtins.int
     """Where the far half of the dungeon begins, for the goals ESCAPE and CLEANSE."""
     chests_to_plunder: _builtins.int
-    """For the goal PLUNDER."""
+    """The chests to open, for the goal PLUNDER."""
     enemies_to_slay: _builtins.int
-    """For the goal SLAY."""
+    """The enemies to fell, for the goal SLAY."""
     @_builtins.property
     def profiles(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnchartedProfile]:
-        """The party, then the bestiary, then the bosses. A `kind` is a place in this list."""
+        """The party, then the bestiary, then the bosses. A `kind` is an index into this list."""
 
     @_builtins.property
     def spells(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnchartedPower]:
@@ -760,7 +760,7 @@ Global___UnchartedComponents: _TypeAlias = UnchartedComponents  # noqa: Y015
 
 @_typing.final
 class UnchartedZone(_message.Message):
-    """A zone on the table. Its grid includes its walls, which it may share with others."""
+    """A zone on the map. Its grid includes its walls, which it may share with others."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -774,13 +774,13 @@ class UnchartedZone(_message.Message):
     WIDTH_FIELD_NUMBER: _builtins.int
     TERRAIN_FIELD_NUMBER: _builtins.int
     card: _builtins.int
-    """A place in UnchartedComponents.zone_cards."""
+    """An index into UnchartedComponents.zone_cards."""
     exit: Global___UnchartedFacing.ValueType
     """The side that has the doors. The last zone has none."""
     way_out: _builtins.int
-    """The door that the next zone was laid against, from the left for whoever leaves."""
+    """The door that the next zone was laid against, counted from the left as seen from inside this zone."""
     heading: Global___UnchartedFacing.ValueType
-    """The way that its red arrow points. This and the rest follow from the fields above."""
+    """The way that its red arrow points. This field and the later ones are derived from those above."""
     width: _builtins.int
     """The squares in each row of its grid."""
     @_builtins.property
@@ -789,7 +789,7 @@ class UnchartedZone(_message.Message):
 
     @_builtins.property
     def turned_counters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Those turned over here, as places in UnchartedComponents.trap_counters."""
+        """Those turned over here, as indexes into UnchartedComponents.trap_counters."""
 
     @_builtins.property
     def corner(self) -> Global___UnchartedSquare:
@@ -836,7 +836,7 @@ class UnchartedLock(_message.Message):
     DICE_FIELD_NUMBER: _builtins.int
     ARMOUR_FIELD_NUMBER: _builtins.int
     id: _builtins.int
-    """Its number as a target: 32 to 34 for the newest zone's doors, and 33 + 2 * zone + n for a chest."""
+    """Its id as a target: 32 to 34 for the newest zone's doors, and 33 + 2 * zone + n for a chest."""
     card: _builtins.int
     """The Event card that was drawn for it, once a hero has come beside it."""
     trap_dice: _builtins.int
@@ -849,7 +849,7 @@ class UnchartedLock(_message.Message):
     """A plain lock's armour."""
     @_builtins.property
     def squares(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnchartedSquare]:
-        """A door's two squares, or a chest's one. This and the rest follow from the fields above."""
+        """A door's two squares, or a chest's one. This field and the later ones are derived from those above."""
 
     def __init__(
         self,
@@ -874,7 +874,7 @@ Global___UnchartedLock: _TypeAlias = UnchartedLock  # noqa: Y015
 
 @_typing.final
 class UnchartedFigure(_message.Message):
-    """A figure that stands."""
+    """A hero, boss or minion on the map."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -899,9 +899,9 @@ class UnchartedFigure(_message.Message):
     ARMOUR_FIELD_NUMBER: _builtins.int
     ENGAGED_BY_FIELD_NUMBER: _builtins.int
     id: _builtins.int
-    """Its number as a target. A felled minion's is used again."""
+    """Its id as a target. A felled minion's id is reused."""
     kind: _builtins.int
-    """A place in UnchartedComponents.profiles."""
+    """An index into UnchartedComponents.profiles."""
     facing: Global___UnchartedFacing.ValueType
     """The three squares behind it are its rear, and the other five its front."""
     wounds: _builtins.int
@@ -921,7 +921,7 @@ class UnchartedFigure(_message.Message):
     carrier: _builtins.bool
     """Whether a hero has opened a chest in the far half of the dungeon, as the goal ESCAPE needs."""
     role: Global___UnchartedRole.ValueType
-    """What it is. This and the rest follow from the fields above."""
+    """What it is. This field and the later ones are derived from those above."""
     zone: _builtins.int
     """The zone that it is in. A doorway is in the zone that it leads out of."""
     move: _builtins.int
@@ -940,7 +940,7 @@ class UnchartedFigure(_message.Message):
 
     @_builtins.property
     def treasures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """A hero's, as places in UnchartedComponents.treasures."""
+        """A hero's treasures, as indexes into UnchartedComponents.treasures."""
 
     @_builtins.property
     def engaged_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -1053,15 +1053,15 @@ class UnchartedView(_message.Message):
     resume: Global___UnchartedPhase.ValueType
     """During MUSTER and BOSS, the phase that play goes back to."""
     mover: _builtins.int
-    """The seat that must act. It follows from the other fields."""
+    """The seat that must act. It is derived from the other fields."""
     round: _builtins.int
     """From 1, or 0 while the first zone is stocked."""
     last_round: _builtins.int
-    """The Overlord wins when this round ends. It follows from the options."""
+    """The Overlord wins when this round ends. It is derived from the options."""
     turns: _builtins.int
     """How many turns of figures, raisings and turns of the Overlord have ended."""
     zones_to_come: _builtins.int
-    """The zones not yet revealed. It follows from the options."""
+    """The zones not yet revealed. It is derived from the options."""
     active: _builtins.int
     """The figure that is taking its turn."""
     target: _builtins.int
@@ -1069,11 +1069,11 @@ class UnchartedView(_message.Message):
     goal_card: _builtins.int
     """The Event card with the heroes' goal. Until the end, only they see it."""
     goal: Global___UnchartedGoal.ValueType
-    """The goal in force, which is KILL_ALL if the card's is impossible. It follows from the card."""
+    """The goal in force, which is KILL_ALL if the card's is impossible. It is derived from the card."""
     enemies_felled: _builtins.int
-    """For the goal SLAY."""
+    """The enemies felled so far, for the goal SLAY."""
     chests_opened: _builtins.int
-    """For the goal PLUNDER. It follows from the zones and the locks."""
+    """The chests opened so far, for the goal PLUNDER. It is derived from the zones and the locks."""
     overlords_turn: _builtins.bool
     """Whether it is the Overlord's part of the round."""
     commands: _builtins.int
@@ -1083,13 +1083,13 @@ class UnchartedView(_message.Message):
     card_played: _builtins.bool
     """Whether he has played this turn's card, or the Invisible Overlord has interrupted in this round."""
     hand_size: _builtins.int
-    """How many he holds. It follows from the round and the cards played."""
+    """How many he holds. It is derived from the round and the cards played."""
     order: _builtins.int
     """The last of those that it drew."""
     mustered: _builtins.int
-    """The minions that its first card has bought, while the second waits."""
+    """The number of minions bought with the newest zone's first budget, while its second is still to be spent."""
     bosses_due: _builtins.int
-    """The bosses that have yet to be picked for it."""
+    """The bosses that have yet to be picked for the newest zone."""
     ending: Global___UnchartedEnding.ValueType
     """Why the game is over."""
     @_builtins.property
@@ -1114,7 +1114,7 @@ class UnchartedView(_message.Message):
 
     @_builtins.property
     def ruled_out_goals(self) -> _containers.RepeatedScalarFieldContainer[Global___UnchartedGoal.ValueType]:
-        """The goals that would have ended the game by now."""
+        """The goals that the heroes cannot have, since they would have met them and won by now."""
 
     @_builtins.property
     def discards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -1126,7 +1126,7 @@ class UnchartedView(_message.Message):
 
     @_builtins.property
     def hand(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """His cards, as places in UnchartedComponents.command_cards. Only he sees them."""
+        """His cards, as indexes into UnchartedComponents.command_cards. Only he sees them."""
 
     @_builtins.property
     def played(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -1134,7 +1134,7 @@ class UnchartedView(_message.Message):
 
     @_builtins.property
     def used_orders(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The Invisible Overlord's discards, as places in UnchartedComponents.orders."""
+        """The Invisible Overlord's discards, as indexes into UnchartedComponents.orders."""
 
     @_builtins.property
     def budgets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -1228,9 +1228,9 @@ class UnchartedAttack(_message.Message):
     target: _builtins.int
     """The figure or lock that is attacked."""
     attack_dice: _builtins.int
-    """The dice, after all changes."""
+    """The number of attack dice, after all modifiers."""
     defence_dice: _builtins.int
-    """The same for the target."""
+    """The number of defence dice, after all modifiers."""
     armour: _builtins.int
     """The target's armour."""
     chance: _builtins.float
@@ -1299,7 +1299,7 @@ class UnchartedAction(_message.Message):
         """Places the boss in `kinds`."""
 
     class Kind(_Kind, metaclass=_KindEnumTypeWrapper):
-        """The sorts of action."""
+        """The kinds of action."""
 
     KIND_UNSPECIFIED: UnchartedAction.Kind.ValueType  # 0
     """None."""
@@ -1349,30 +1349,30 @@ class UnchartedAction(_message.Message):
     CARD_FIELD_NUMBER: _builtins.int
     KINDS_FIELD_NUMBER: _builtins.int
     kind: Global___UnchartedAction.Kind.ValueType
-    """Its sort."""
+    """Its kind, which says which other fields are set."""
     figure: _builtins.int
     """The figure that acts."""
     counters: _builtins.int
     """The face-down trap counters that a hero would step on."""
     steps_to_door: _builtins.int
-    """The walk from `square` to the nearest shut door, with no figure in the way."""
+    """The steps from `square` to the nearest shut door, ignoring figures."""
     steps_to_enemy: _builtins.int
-    """The same, to the nearest enemy."""
+    """The steps from `square` to the nearest enemy, counted in the same way."""
     facing: Global___UnchartedFacing.ValueType
     """The facing chosen."""
     spell: _builtins.int
-    """A place in UnchartedComponents.spells."""
+    """An index into UnchartedComponents.spells."""
     treasure: _builtins.int
-    """A place in UnchartedComponents.treasures."""
+    """An index into UnchartedComponents.treasures."""
     card: _builtins.int
-    """A place in UnchartedComponents.command_cards."""
+    """An index into UnchartedComponents.command_cards."""
     @_builtins.property
     def targets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The ids of the figures or locks that it is done to."""
 
     @_builtins.property
     def attacks(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnchartedAttack]:
-        """The attacks that it makes, and the free strikes and known traps that it draws."""
+        """The attacks that it makes, and the free strikes and known traps that it provokes."""
 
     @_builtins.property
     def square(self) -> Global___UnchartedSquare:
@@ -1392,7 +1392,7 @@ class UnchartedAction(_message.Message):
 
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Places in UnchartedComponents.profiles."""
+        """Indexes into UnchartedComponents.profiles."""
 
     def __init__(
         self,
@@ -1460,9 +1460,9 @@ class UnchartedEvent(_message.Message):
         KIND_UNSPECIFIED: UnchartedEvent._Kind.ValueType  # 0
         """None."""
         KIND_GOAL: UnchartedEvent._Kind.ValueType  # 1
-        """The heroes draw the Event `card` with their `goal`. Only they hear."""
+        """The heroes draw the Event `card` with their `goal`. Only they see this event."""
         KIND_FALLBACK: UnchartedEvent._Kind.ValueType  # 2
-        """Their `goal` has proved impossible, and becomes KILL_ALL. Only they hear."""
+        """Their `goal` has proved impossible, and becomes KILL_ALL. Only they see this event."""
         KIND_ROUND: UnchartedEvent._Kind.ValueType  # 3
         """The heroes' part of `round` begins."""
         KIND_OVERLORD: UnchartedEvent._Kind.ValueType  # 4
@@ -1486,7 +1486,7 @@ class UnchartedEvent(_message.Message):
         KIND_TURN: UnchartedEvent._Kind.ValueType  # 13
         """A `figure` begins its turn."""
         KIND_MOVE: UnchartedEvent._Kind.ValueType  # 14
-        """A `figure` walks a `path` to `square`. A move is told in parts where it finds a lock or a counter."""
+        """A `figure` walks a `path` to `square`. A lock or a counter found on the way splits it into several events."""
         KIND_FACE: UnchartedEvent._Kind.ValueType  # 15
         """A `figure` picks its `facing`, with the option `choose_facing`."""
         KIND_ATTACK: UnchartedEvent._Kind.ValueType  # 16
@@ -1514,21 +1514,21 @@ class UnchartedEvent(_message.Message):
         KIND_PLAY: UnchartedEvent._Kind.ValueType  # 27
         """The Overlord plays the Command `card`."""
         KIND_DRAW: UnchartedEvent._Kind.ValueType  # 28
-        """The Overlord draws the Command `card`. Only he hears."""
+        """The Overlord draws the Command `card`. Only he sees this event."""
         KIND_ORDER: UnchartedEvent._Kind.ValueType  # 29
         """The Invisible Overlord draws the order `card`, perhaps `between_turns`."""
         KIND_END: UnchartedEvent._Kind.ValueType  # 30
         """The game has its `ending`. The `goal` that was in force, and its `card`, are shown."""
 
     class Kind(_Kind, metaclass=_KindEnumTypeWrapper):
-        """The sorts of event."""
+        """The kinds of event."""
 
     KIND_UNSPECIFIED: UnchartedEvent.Kind.ValueType  # 0
     """None."""
     KIND_GOAL: UnchartedEvent.Kind.ValueType  # 1
-    """The heroes draw the Event `card` with their `goal`. Only they hear."""
+    """The heroes draw the Event `card` with their `goal`. Only they see this event."""
     KIND_FALLBACK: UnchartedEvent.Kind.ValueType  # 2
-    """Their `goal` has proved impossible, and becomes KILL_ALL. Only they hear."""
+    """Their `goal` has proved impossible, and becomes KILL_ALL. Only they see this event."""
     KIND_ROUND: UnchartedEvent.Kind.ValueType  # 3
     """The heroes' part of `round` begins."""
     KIND_OVERLORD: UnchartedEvent.Kind.ValueType  # 4
@@ -1552,7 +1552,7 @@ class UnchartedEvent(_message.Message):
     KIND_TURN: UnchartedEvent.Kind.ValueType  # 13
     """A `figure` begins its turn."""
     KIND_MOVE: UnchartedEvent.Kind.ValueType  # 14
-    """A `figure` walks a `path` to `square`. A move is told in parts where it finds a lock or a counter."""
+    """A `figure` walks a `path` to `square`. A lock or a counter found on the way splits it into several events."""
     KIND_FACE: UnchartedEvent.Kind.ValueType  # 15
     """A `figure` picks its `facing`, with the option `choose_facing`."""
     KIND_ATTACK: UnchartedEvent.Kind.ValueType  # 16
@@ -1580,7 +1580,7 @@ class UnchartedEvent(_message.Message):
     KIND_PLAY: UnchartedEvent.Kind.ValueType  # 27
     """The Overlord plays the Command `card`."""
     KIND_DRAW: UnchartedEvent.Kind.ValueType  # 28
-    """The Overlord draws the Command `card`. Only he hears."""
+    """The Overlord draws the Command `card`. Only he sees this event."""
     KIND_ORDER: UnchartedEvent.Kind.ValueType  # 29
     """The Invisible Overlord draws the order `card`, perhaps `between_turns`."""
     KIND_END: UnchartedEvent.Kind.ValueType  # 30
@@ -1606,7 +1606,7 @@ class UnchartedEvent(_message.Message):
         """A trap."""
 
     class Blow(_Blow, metaclass=_BlowEnumTypeWrapper):
-        """The sorts of attack."""
+        """The kinds of attack."""
 
     BLOW_UNSPECIFIED: UnchartedEvent.Blow.ValueType  # 0
     """None."""
@@ -1679,19 +1679,19 @@ class UnchartedEvent(_message.Message):
     DROPPED_FIELD_NUMBER: _builtins.int
     BETWEEN_TURNS_FIELD_NUMBER: _builtins.int
     kind: Global___UnchartedEvent.Kind.ValueType
-    """Its sort."""
+    """Its kind, which says which other fields are set."""
     figure: _builtins.int
     """The id of the figure that it is about."""
     figure_kind: _builtins.int
-    """That figure's place in UnchartedComponents.profiles."""
+    """That figure's index in UnchartedComponents.profiles."""
     target: _builtins.int
     """The id of the figure or lock that it is done to."""
     target_kind: _builtins.int
-    """The same place for a target that is a figure."""
+    """The target's index in UnchartedComponents.profiles, if it is a figure."""
     facing: Global___UnchartedFacing.ValueType
     """A facing, or a side."""
     card: _builtins.int
-    """A place in the list of UnchartedComponents that the kind names."""
+    """An index into the list of UnchartedComponents that the kind names."""
     zone: _builtins.int
     """A zone's number."""
     round: _builtins.int
@@ -1701,15 +1701,15 @@ class UnchartedEvent(_message.Message):
     count: _builtins.int
     """A number that the kind explains."""
     blow: Global___UnchartedEvent.Blow.ValueType
-    """The sort of attack."""
+    """The kind of attack."""
     armour: _builtins.int
     """The target's armour."""
     hits: _builtins.int
     """The hits."""
     spell: _builtins.int
-    """A place in UnchartedComponents.spells."""
+    """An index into UnchartedComponents.spells."""
     treasure: _builtins.int
-    """A place in UnchartedComponents.treasures."""
+    """An index into UnchartedComponents.treasures."""
     effect: Global___UnchartedEffect.ValueType
     """An effect."""
     question: Global___UnchartedEvent.Question.ValueType

@@ -94,11 +94,11 @@ type FortuneMonster int32
 const (
 	// No monster.
 	FortuneMonster_FORTUNE_MONSTER_UNSPECIFIED FortuneMonster = 0
-	// A fighter's prey.
+	// A goblin. One fighter beats any number of them.
 	FortuneMonster_FORTUNE_MONSTER_GOBLIN FortuneMonster = 1
-	// A mage's prey.
+	// An ooze. One mage beats any number of them.
 	FortuneMonster_FORTUNE_MONSTER_OOZE FortuneMonster = 2
-	// A cleric's prey.
+	// A skeleton. One cleric beats any number of them.
 	FortuneMonster_FORTUNE_MONSTER_SKELETON FortuneMonster = 3
 )
 
@@ -153,7 +153,7 @@ const (
 	FortuneCard_KIND_UNSPECIFIED FortuneCard_Kind = 0
 	// Monsters and treasure, by depth.
 	FortuneCard_KIND_DUNGEON FortuneCard_Kind = 1
-	// The third in a display must be fought.
+	// A dragon. A player must fight the third that they draw in a delve.
 	FortuneCard_KIND_DRAGON FortuneCard_Kind = 2
 	// Steals a token from another player.
 	FortuneCard_KIND_PILFER FortuneCard_Kind = 3
@@ -725,13 +725,13 @@ func (x *FortuneRow) GetChests() uint32 {
 // A card of the deck.
 type FortuneCard struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its place in FortuneComponents.cards, from 0.
+	// Its index in FortuneComponents.cards, from 0.
 	Id uint32 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// What it is.
 	Kind FortuneCard_Kind `protobuf:"varint,2,opt,name=kind,proto3,enum=delve_arena.v1.FortuneCard_Kind" json:"kind,omitempty"`
 	// For a dungeon card, the rows of depths 1 to 5.
 	Rows []*FortuneRow `protobuf:"bytes,3,rep,name=rows,proto3" json:"rows,omitempty"`
-	// For a dragon, the companion with whom two suffice.
+	// For a dragon, the kind of companion that lets two companions beat it, in place of three.
 	Weakness FortuneCompanion `protobuf:"varint,4,opt,name=weakness,proto3,enum=delve_arena.v1.FortuneCompanion" json:"weakness,omitempty"`
 	// Its stair icons.
 	Stairs uint32 `protobuf:"varint,5,opt,name=stairs,proto3" json:"stairs,omitempty"`
@@ -1050,16 +1050,16 @@ func (x *FortuneTokens) GetEmeralds() uint32 {
 	return 0
 }
 
-// All that is in the box.
+// The game's cards, characters and tokens.
 type FortuneComponents struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The cards, by id.
 	Cards []*FortuneCard `protobuf:"bytes,1,rep,name=cards,proto3" json:"cards,omitempty"`
 	// The characters, by id.
 	Characters []*FortuneCharacter `protobuf:"bytes,2,rep,name=characters,proto3" json:"characters,omitempty"`
-	// The loot tokens. Those in play are an unknown part of them.
+	// The loot tokens. A match uses a random subset of them, which nobody sees.
 	Tokens *FortuneTokens `protobuf:"bytes,3,opt,name=tokens,proto3" json:"tokens,omitempty"`
-	// The tokens in play, for two to six seats.
+	// The number of tokens in play, for each number of seats from two to six.
 	Supply        []uint32 `protobuf:"varint,4,rep,packed,name=supply,proto3" json:"supply,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1126,7 +1126,7 @@ func (x *FortuneComponents) GetSupply() []uint32 {
 // One player's board. All of it is public.
 type FortunePlayer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The character's place in FortuneComponents.characters.
+	// The character's index in FortuneComponents.characters.
 	Character uint32 `protobuf:"varint,1,opt,name=character,proto3" json:"character,omitempty"`
 	// Where the player is in this delve.
 	Status FortunePlayer_Status `protobuf:"varint,2,opt,name=status,proto3,enum=delve_arena.v1.FortunePlayer_Status" json:"status,omitempty"`
@@ -1136,13 +1136,13 @@ type FortunePlayer struct {
 	Depth uint32 `protobuf:"varint,4,opt,name=depth,proto3" json:"depth,omitempty"`
 	// The companions not yet used in this delve.
 	Ready *FortuneParty `protobuf:"bytes,5,opt,name=ready,proto3" json:"ready,omitempty"`
-	// Tokens that a flight would lose.
+	// Tokens that the player would lose by fleeing.
 	Pouch uint32 `protobuf:"varint,6,opt,name=pouch,proto3" json:"pouch,omitempty"`
-	// Tokens that are safe from a flight.
+	// Tokens that are kept even if the player flees.
 	Satchel uint32 `protobuf:"varint,7,opt,name=satchel,proto3" json:"satchel,omitempty"`
-	// Experience that a flight would lose.
+	// Experience that the player would lose by fleeing.
 	FreshExperience uint32 `protobuf:"varint,8,opt,name=fresh_experience,json=freshExperience,proto3" json:"fresh_experience,omitempty"`
-	// Experience that is safe from a flight.
+	// Experience that is kept even if the player flees.
 	BankedExperience uint32 `protobuf:"varint,9,opt,name=banked_experience,json=bankedExperience,proto3" json:"banked_experience,omitempty"`
 	// The ids of the cards drawn in this delve, in rising order.
 	Display []uint32 `protobuf:"varint,10,rep,packed,name=display,proto3" json:"display,omitempty"`
@@ -1311,7 +1311,7 @@ type FortuneView struct {
 	Discards []uint32 `protobuf:"varint,10,rep,packed,name=discards,proto3" json:"discards,omitempty"`
 	// The number of cards in the deck.
 	DeckSize uint32 `protobuf:"varint,11,opt,name=deck_size,json=deckSize,proto3" json:"deck_size,omitempty"`
-	// In PHASE_TURN, the chance that the next card would force the mover to flee, scrolls aside.
+	// In PHASE_TURN, the chance that the next card would force the mover to flee, if no scroll is spent.
 	FleeChance    float32 `protobuf:"fixed32,12,opt,name=flee_chance,json=fleeChance,proto3" json:"flee_chance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

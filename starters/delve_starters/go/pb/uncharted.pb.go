@@ -409,7 +409,7 @@ func (UnchartedRole) EnumDescriptor() ([]byte, []int) {
 type UnchartedTerrain int32
 
 const (
-	// Rock, as far as this zone goes.
+	// Not part of this zone: rock, unless another zone covers the square.
 	UnchartedTerrain_UNCHARTED_TERRAIN_UNSPECIFIED UnchartedTerrain = 0
 	// Floor.
 	UnchartedTerrain_UNCHARTED_TERRAIN_FLOOR UnchartedTerrain = 1
@@ -419,7 +419,7 @@ const (
 	UnchartedTerrain_UNCHARTED_TERRAIN_CHEST UnchartedTerrain = 3
 	// An altar. It blocks as furniture does.
 	UnchartedTerrain_UNCHARTED_TERRAIN_ALTAR UnchartedTerrain = 4
-	// Half of an open door, which is as floor.
+	// Half of an open door, which counts as floor.
 	UnchartedTerrain_UNCHARTED_TERRAIN_OPEN_DOOR UnchartedTerrain = 5
 	// Half of a shut door. UnchartedView.locks has its lock.
 	UnchartedTerrain_UNCHARTED_TERRAIN_SHUT_DOOR UnchartedTerrain = 6
@@ -573,7 +573,7 @@ const (
 	UnchartedCommandCard_KIND_COMMANDS UnchartedCommandCard_Kind = 1
 	// Gives `amount` raisings that cost no command.
 	UnchartedCommandCard_KIND_RAISE UnchartedCommandCard_Kind = 2
-	// Works `hindrance` on any hero.
+	// Applies `hindrance` to any hero.
 	UnchartedCommandCard_KIND_HINDER UnchartedCommandCard_Kind = 3
 	// Gives one figure a turn between two heroes' turns.
 	UnchartedCommandCard_KIND_INTERRUPT UnchartedCommandCard_Kind = 4
@@ -624,7 +624,7 @@ func (UnchartedCommandCard_Kind) EnumDescriptor() ([]byte, []int) {
 	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{4, 0}
 }
 
-// The sorts of action.
+// The kinds of action.
 type UnchartedAction_Kind int32
 
 const (
@@ -725,15 +725,15 @@ func (UnchartedAction_Kind) EnumDescriptor() ([]byte, []int) {
 	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{14, 0}
 }
 
-// The sorts of event.
+// The kinds of event.
 type UnchartedEvent_Kind int32
 
 const (
 	// None.
 	UnchartedEvent_KIND_UNSPECIFIED UnchartedEvent_Kind = 0
-	// The heroes draw the Event `card` with their `goal`. Only they hear.
+	// The heroes draw the Event `card` with their `goal`. Only they see this event.
 	UnchartedEvent_KIND_GOAL UnchartedEvent_Kind = 1
-	// Their `goal` has proved impossible, and becomes KILL_ALL. Only they hear.
+	// Their `goal` has proved impossible, and becomes KILL_ALL. Only they see this event.
 	UnchartedEvent_KIND_FALLBACK UnchartedEvent_Kind = 2
 	// The heroes' part of `round` begins.
 	UnchartedEvent_KIND_ROUND UnchartedEvent_Kind = 3
@@ -757,7 +757,7 @@ const (
 	UnchartedEvent_KIND_OVERFLOW UnchartedEvent_Kind = 12
 	// A `figure` begins its turn.
 	UnchartedEvent_KIND_TURN UnchartedEvent_Kind = 13
-	// A `figure` walks a `path` to `square`. A move is told in parts where it finds a lock or a counter.
+	// A `figure` walks a `path` to `square`. A lock or a counter found on the way splits it into several events.
 	UnchartedEvent_KIND_MOVE UnchartedEvent_Kind = 14
 	// A `figure` picks its `facing`, with the option `choose_facing`.
 	UnchartedEvent_KIND_FACE UnchartedEvent_Kind = 15
@@ -785,7 +785,7 @@ const (
 	UnchartedEvent_KIND_LOCK_TRAP UnchartedEvent_Kind = 26
 	// The Overlord plays the Command `card`.
 	UnchartedEvent_KIND_PLAY UnchartedEvent_Kind = 27
-	// The Overlord draws the Command `card`. Only he hears.
+	// The Overlord draws the Command `card`. Only he sees this event.
 	UnchartedEvent_KIND_DRAW UnchartedEvent_Kind = 28
 	// The Invisible Overlord draws the order `card`, perhaps `between_turns`.
 	UnchartedEvent_KIND_ORDER UnchartedEvent_Kind = 29
@@ -890,7 +890,7 @@ func (UnchartedEvent_Kind) EnumDescriptor() ([]byte, []int) {
 	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{15, 0}
 }
 
-// The sorts of attack.
+// The kinds of attack.
 type UnchartedEvent_Blow int32
 
 const (
@@ -1080,11 +1080,11 @@ type UnchartedPower struct {
 	Effect UnchartedEffect `protobuf:"varint,2,opt,name=effect,proto3,enum=delve_arena.v1.UnchartedEffect" json:"effect,omitempty"`
 	// How strong it is.
 	Amount uint32 `protobuf:"varint,3,opt,name=amount,proto3" json:"amount,omitempty"`
-	// Its range in squares, along a clear line. 0 is its user alone.
+	// Its range in squares, along a clear line. 0 means that it affects only its user.
 	Reach uint32 `protobuf:"varint,4,opt,name=reach,proto3" json:"reach,omitempty"`
 	// For a spell: whether it takes the whole action.
 	Major bool `protobuf:"varint,5,opt,name=major,proto3" json:"major,omitempty"`
-	// For a spell: the rounds that it sits out once cast.
+	// For a spell: the rounds for which it cannot be cast again.
 	Recharge      uint32 `protobuf:"varint,6,opt,name=recharge,proto3" json:"recharge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1181,7 +1181,7 @@ type UnchartedProfile struct {
 	ShotDice uint32 `protobuf:"varint,7,opt,name=shot_dice,json=shotDice,proto3" json:"shot_dice,omitempty"`
 	// The range of its shot in squares, or 0 if it has none.
 	ShotReach uint32 `protobuf:"varint,8,opt,name=shot_reach,json=shotReach,proto3" json:"shot_reach,omitempty"`
-	// Its spells, as places in UnchartedComponents.spells.
+	// Its spells, as indexes into UnchartedComponents.spells.
 	Spells []uint32 `protobuf:"varint,9,rep,packed,name=spells,proto3" json:"spells,omitempty"`
 	// A hero's feat.
 	Feat *UnchartedPower `protobuf:"bytes,10,opt,name=feat,proto3" json:"feat,omitempty"`
@@ -1340,7 +1340,7 @@ type UnchartedEventCard struct {
 	LockArmour uint32 `protobuf:"varint,5,opt,name=lock_armour,json=lockArmour,proto3" json:"lock_armour,omitempty"`
 	// The dice of the lock's trap, or 0 if it has none.
 	TrapDice uint32 `protobuf:"varint,6,opt,name=trap_dice,json=trapDice,proto3" json:"trap_dice,omitempty"`
-	// A place in UnchartedComponents.treasures.
+	// An index into UnchartedComponents.treasures.
 	Treasure uint32 `protobuf:"varint,7,opt,name=treasure,proto3" json:"treasure,omitempty"`
 	// The heroes' goal.
 	Goal          UnchartedGoal `protobuf:"varint,8,opt,name=goal,proto3,enum=delve_arena.v1.UnchartedGoal" json:"goal,omitempty"`
@@ -1445,7 +1445,7 @@ type UnchartedCommandCard struct {
 	Amount uint32 `protobuf:"varint,3,opt,name=amount,proto3" json:"amount,omitempty"`
 	// The effect of a hindrance.
 	Hindrance UnchartedEffect `protobuf:"varint,4,opt,name=hindrance,proto3,enum=delve_arena.v1.UnchartedEffect" json:"hindrance,omitempty"`
-	// How many the Command deck is dealt from.
+	// The copies of this card among those that the Command deck is dealt from.
 	Copies        uint32 `protobuf:"varint,5,opt,name=copies,proto3" json:"copies,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1589,7 +1589,7 @@ type UnchartedZoneCard struct {
 	Group string `protobuf:"bytes,2,opt,name=group,proto3" json:"group,omitempty"`
 	// Its grid, in the symbols of the component file, with the red arrow pointing north.
 	Rows []string `protobuf:"bytes,3,rep,name=rows,proto3" json:"rows,omitempty"`
-	// The side that each roll of the die picks, as the rows lie.
+	// For each face of the die, the side that gets the doors, with the card oriented as in `rows`.
 	Faces         []UnchartedFacing `protobuf:"varint,4,rep,packed,name=faces,proto3,enum=delve_arena.v1.UnchartedFacing" json:"faces,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1656,7 +1656,7 @@ func (x *UnchartedZoneCard) GetFaces() []UnchartedFacing {
 // The components, and what the options make of them.
 type UnchartedComponents struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The party, then the bestiary, then the bosses. A `kind` is a place in this list.
+	// The party, then the bestiary, then the bosses. A `kind` is an index into this list.
 	Profiles []*UnchartedProfile `protobuf:"bytes,1,rep,name=profiles,proto3" json:"profiles,omitempty"`
 	// The spells.
 	Spells []*UnchartedPower `protobuf:"bytes,2,rep,name=spells,proto3" json:"spells,omitempty"`
@@ -1672,7 +1672,7 @@ type UnchartedComponents struct {
 	ZoneCards []*UnchartedZoneCard `protobuf:"bytes,7,rep,name=zone_cards,json=zoneCards,proto3" json:"zone_cards,omitempty"`
 	// The dice of each trap counter, or 0 for a blank.
 	TrapCounters []uint32 `protobuf:"varint,8,rep,packed,name=trap_counters,json=trapCounters,proto3" json:"trap_counters,omitempty"`
-	// A letter for each figure's id, by which labels and stories know it.
+	// A letter for each figure's id, which names the figure in labels and in the text of events.
 	Marks string `protobuf:"bytes,9,opt,name=marks,proto3" json:"marks,omitempty"`
 	// Hero n belongs to seat n modulo this. It is also the Overlord's seat, if he has one.
 	HeroSeats uint32 `protobuf:"varint,10,opt,name=hero_seats,json=heroSeats,proto3" json:"hero_seats,omitempty"`
@@ -1684,9 +1684,9 @@ type UnchartedComponents struct {
 	BossCap uint32 `protobuf:"varint,13,opt,name=boss_cap,json=bossCap,proto3" json:"boss_cap,omitempty"`
 	// Where the far half of the dungeon begins, for the goals ESCAPE and CLEANSE.
 	FirstDeepZone uint32 `protobuf:"varint,14,opt,name=first_deep_zone,json=firstDeepZone,proto3" json:"first_deep_zone,omitempty"`
-	// For the goal PLUNDER.
+	// The chests to open, for the goal PLUNDER.
 	ChestsToPlunder uint32 `protobuf:"varint,15,opt,name=chests_to_plunder,json=chestsToPlunder,proto3" json:"chests_to_plunder,omitempty"`
-	// For the goal SLAY.
+	// The enemies to fell, for the goal SLAY.
 	EnemiesToSlay uint32 `protobuf:"varint,16,opt,name=enemies_to_slay,json=enemiesToSlay,proto3" json:"enemies_to_slay,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1834,20 +1834,20 @@ func (x *UnchartedComponents) GetEnemiesToSlay() uint32 {
 	return 0
 }
 
-// A zone on the table. Its grid includes its walls, which it may share with others.
+// A zone on the map. Its grid includes its walls, which it may share with others.
 type UnchartedZone struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A place in UnchartedComponents.zone_cards.
+	// An index into UnchartedComponents.zone_cards.
 	Card uint32 `protobuf:"varint,1,opt,name=card,proto3" json:"card,omitempty"`
 	// The side that has the doors. The last zone has none.
 	Exit UnchartedFacing `protobuf:"varint,2,opt,name=exit,proto3,enum=delve_arena.v1.UnchartedFacing" json:"exit,omitempty"`
-	// The door that the next zone was laid against, from the left for whoever leaves.
+	// The door that the next zone was laid against, counted from the left as seen from inside this zone.
 	WayOut *uint32 `protobuf:"varint,3,opt,name=way_out,json=wayOut,proto3,oneof" json:"way_out,omitempty"`
 	// The trap counters that lie face down.
 	Counters []*UnchartedSquare `protobuf:"bytes,4,rep,name=counters,proto3" json:"counters,omitempty"`
-	// Those turned over here, as places in UnchartedComponents.trap_counters.
+	// Those turned over here, as indexes into UnchartedComponents.trap_counters.
 	TurnedCounters []uint32 `protobuf:"varint,5,rep,packed,name=turned_counters,json=turnedCounters,proto3" json:"turned_counters,omitempty"`
-	// The way that its red arrow points. This and the rest follow from the fields above.
+	// The way that its red arrow points. This field and the later ones are derived from those above.
 	Heading UnchartedFacing `protobuf:"varint,6,opt,name=heading,proto3,enum=delve_arena.v1.UnchartedFacing" json:"heading,omitempty"`
 	// The north-west corner of its grid.
 	Corner *UnchartedSquare `protobuf:"bytes,7,opt,name=corner,proto3" json:"corner,omitempty"`
@@ -1955,13 +1955,13 @@ func (x *UnchartedZone) GetTerrain() []UnchartedTerrain {
 // A door or a chest that is still shut.
 type UnchartedLock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its number as a target: 32 to 34 for the newest zone's doors, and 33 + 2 * zone + n for a chest.
+	// Its id as a target: 32 to 34 for the newest zone's doors, and 33 + 2 * zone + n for a chest.
 	Id uint32 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The Event card that was drawn for it, once a hero has come beside it.
 	Card *uint32 `protobuf:"varint,2,opt,name=card,proto3,oneof" json:"card,omitempty"`
 	// The dice of a trap that will fire on the first to try it, or 0.
 	TrapDice uint32 `protobuf:"varint,3,opt,name=trap_dice,json=trapDice,proto3" json:"trap_dice,omitempty"`
-	// A door's two squares, or a chest's one. This and the rest follow from the fields above.
+	// A door's two squares, or a chest's one. This field and the later ones are derived from those above.
 	Squares []*UnchartedSquare `protobuf:"bytes,4,rep,name=squares,proto3" json:"squares,omitempty"`
 	// What holds it shut.
 	Kind UnchartedLockKind `protobuf:"varint,5,opt,name=kind,proto3,enum=delve_arena.v1.UnchartedLockKind" json:"kind,omitempty"`
@@ -2052,12 +2052,12 @@ func (x *UnchartedLock) GetArmour() uint32 {
 	return 0
 }
 
-// A figure that stands.
+// A hero, boss or minion on the map.
 type UnchartedFigure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its number as a target. A felled minion's is used again.
+	// Its id as a target. A felled minion's id is reused.
 	Id uint32 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	// A place in UnchartedComponents.profiles.
+	// An index into UnchartedComponents.profiles.
 	Kind uint32 `protobuf:"varint,2,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Where it is.
 	Square *UnchartedSquare `protobuf:"bytes,3,opt,name=square,proto3" json:"square,omitempty"`
@@ -2077,13 +2077,13 @@ type UnchartedFigure struct {
 	ArmourBonus uint32 `protobuf:"varint,10,opt,name=armour_bonus,json=armourBonus,proto3" json:"armour_bonus,omitempty"`
 	// For a caster, by spell: the rounds that must begin before it is ready.
 	Recharge []uint32 `protobuf:"varint,11,rep,packed,name=recharge,proto3" json:"recharge,omitempty"`
-	// A hero's, as places in UnchartedComponents.treasures.
+	// A hero's treasures, as indexes into UnchartedComponents.treasures.
 	Treasures []uint32 `protobuf:"varint,12,rep,packed,name=treasures,proto3" json:"treasures,omitempty"`
 	// Whether a hero's feat is spent.
 	FeatUsed bool `protobuf:"varint,13,opt,name=feat_used,json=featUsed,proto3" json:"feat_used,omitempty"`
 	// Whether a hero has opened a chest in the far half of the dungeon, as the goal ESCAPE needs.
 	Carrier bool `protobuf:"varint,14,opt,name=carrier,proto3" json:"carrier,omitempty"`
-	// What it is. This and the rest follow from the fields above.
+	// What it is. This field and the later ones are derived from those above.
 	Role UnchartedRole `protobuf:"varint,15,opt,name=role,proto3,enum=delve_arena.v1.UnchartedRole" json:"role,omitempty"`
 	// The zone that it is in. A doorway is in the zone that it leads out of.
 	Zone uint32 `protobuf:"varint,16,opt,name=zone,proto3" json:"zone,omitempty"`
@@ -2331,17 +2331,17 @@ type UnchartedView struct {
 	Phase UnchartedPhase `protobuf:"varint,1,opt,name=phase,proto3,enum=delve_arena.v1.UnchartedPhase" json:"phase,omitempty"`
 	// During MUSTER and BOSS, the phase that play goes back to.
 	Resume UnchartedPhase `protobuf:"varint,2,opt,name=resume,proto3,enum=delve_arena.v1.UnchartedPhase" json:"resume,omitempty"`
-	// The seat that must act. It follows from the other fields.
+	// The seat that must act. It is derived from the other fields.
 	Mover *uint32 `protobuf:"varint,3,opt,name=mover,proto3,oneof" json:"mover,omitempty"`
 	// From 1, or 0 while the first zone is stocked.
 	Round uint32 `protobuf:"varint,4,opt,name=round,proto3" json:"round,omitempty"`
-	// The Overlord wins when this round ends. It follows from the options.
+	// The Overlord wins when this round ends. It is derived from the options.
 	LastRound uint32 `protobuf:"varint,5,opt,name=last_round,json=lastRound,proto3" json:"last_round,omitempty"`
 	// How many turns of figures, raisings and turns of the Overlord have ended.
 	Turns uint32 `protobuf:"varint,6,opt,name=turns,proto3" json:"turns,omitempty"`
 	// The starting tile, which is zone 0, and the zones revealed.
 	Zones []*UnchartedZone `protobuf:"bytes,7,rep,name=zones,proto3" json:"zones,omitempty"`
-	// The zones not yet revealed. It follows from the options.
+	// The zones not yet revealed. It is derived from the options.
 	ZonesToCome uint32 `protobuf:"varint,8,opt,name=zones_to_come,json=zonesToCome,proto3" json:"zones_to_come,omitempty"`
 	// The heroes and their enemies.
 	Figures []*UnchartedFigure `protobuf:"bytes,9,rep,name=figures,proto3" json:"figures,omitempty"`
@@ -2355,15 +2355,15 @@ type UnchartedView struct {
 	Target *uint32 `protobuf:"varint,13,opt,name=target,proto3,oneof" json:"target,omitempty"`
 	// The Event card with the heroes' goal. Until the end, only they see it.
 	GoalCard *uint32 `protobuf:"varint,14,opt,name=goal_card,json=goalCard,proto3,oneof" json:"goal_card,omitempty"`
-	// The goal in force, which is KILL_ALL if the card's is impossible. It follows from the card.
+	// The goal in force, which is KILL_ALL if the card's is impossible. It is derived from the card.
 	Goal UnchartedGoal `protobuf:"varint,15,opt,name=goal,proto3,enum=delve_arena.v1.UnchartedGoal" json:"goal,omitempty"`
 	// The goals that this map cannot give.
 	ImpossibleGoals []UnchartedGoal `protobuf:"varint,16,rep,packed,name=impossible_goals,json=impossibleGoals,proto3,enum=delve_arena.v1.UnchartedGoal" json:"impossible_goals,omitempty"`
-	// The goals that would have ended the game by now.
+	// The goals that the heroes cannot have, since they would have met them and won by now.
 	RuledOutGoals []UnchartedGoal `protobuf:"varint,17,rep,packed,name=ruled_out_goals,json=ruledOutGoals,proto3,enum=delve_arena.v1.UnchartedGoal" json:"ruled_out_goals,omitempty"`
-	// For the goal SLAY.
+	// The enemies felled so far, for the goal SLAY.
 	EnemiesFelled uint32 `protobuf:"varint,18,opt,name=enemies_felled,json=enemiesFelled,proto3" json:"enemies_felled,omitempty"`
-	// For the goal PLUNDER. It follows from the zones and the locks.
+	// The chests opened so far, for the goal PLUNDER. It is derived from the zones and the locks.
 	ChestsOpened uint32 `protobuf:"varint,19,opt,name=chests_opened,json=chestsOpened,proto3" json:"chests_opened,omitempty"`
 	// The Event cards drawn since the deck was last refilled.
 	Discards []uint32 `protobuf:"varint,20,rep,packed,name=discards,proto3" json:"discards,omitempty"`
@@ -2377,21 +2377,21 @@ type UnchartedView struct {
 	FreeRaises uint32 `protobuf:"varint,24,opt,name=free_raises,json=freeRaises,proto3" json:"free_raises,omitempty"`
 	// Whether he has played this turn's card, or the Invisible Overlord has interrupted in this round.
 	CardPlayed bool `protobuf:"varint,25,opt,name=card_played,json=cardPlayed,proto3" json:"card_played,omitempty"`
-	// His cards, as places in UnchartedComponents.command_cards. Only he sees them.
+	// His cards, as indexes into UnchartedComponents.command_cards. Only he sees them.
 	Hand []uint32 `protobuf:"varint,26,rep,packed,name=hand,proto3" json:"hand,omitempty"`
-	// How many he holds. It follows from the round and the cards played.
+	// How many he holds. It is derived from the round and the cards played.
 	HandSize uint32 `protobuf:"varint,27,opt,name=hand_size,json=handSize,proto3" json:"hand_size,omitempty"`
 	// The Command cards that he has played.
 	Played []uint32 `protobuf:"varint,28,rep,packed,name=played,proto3" json:"played,omitempty"`
-	// The Invisible Overlord's discards, as places in UnchartedComponents.orders.
+	// The Invisible Overlord's discards, as indexes into UnchartedComponents.orders.
 	UsedOrders []uint32 `protobuf:"varint,29,rep,packed,name=used_orders,json=usedOrders,proto3" json:"used_orders,omitempty"`
 	// The last of those that it drew.
 	Order uint32 `protobuf:"varint,30,opt,name=order,proto3" json:"order,omitempty"`
 	// The levels of the Event cards that have yet to be spent on the newest zone.
 	Budgets []uint32 `protobuf:"varint,31,rep,packed,name=budgets,proto3" json:"budgets,omitempty"`
-	// The minions that its first card has bought, while the second waits.
+	// The number of minions bought with the newest zone's first budget, while its second is still to be spent.
 	Mustered uint32 `protobuf:"varint,32,opt,name=mustered,proto3" json:"mustered,omitempty"`
-	// The bosses that have yet to be picked for it.
+	// The bosses that have yet to be picked for the newest zone.
 	BossesDue uint32 `protobuf:"varint,33,opt,name=bosses_due,json=bossesDue,proto3" json:"bosses_due,omitempty"`
 	// The kinds of the minions that found no spot, and come first in the next zone.
 	Waiting []uint32 `protobuf:"varint,34,rep,packed,name=waiting,proto3" json:"waiting,omitempty"`
@@ -2692,9 +2692,9 @@ type UnchartedAttack struct {
 	Attacker *uint32 `protobuf:"varint,1,opt,name=attacker,proto3,oneof" json:"attacker,omitempty"`
 	// The figure or lock that is attacked.
 	Target uint32 `protobuf:"varint,2,opt,name=target,proto3" json:"target,omitempty"`
-	// The dice, after all changes.
+	// The number of attack dice, after all modifiers.
 	AttackDice uint32 `protobuf:"varint,3,opt,name=attack_dice,json=attackDice,proto3" json:"attack_dice,omitempty"`
-	// The same for the target.
+	// The number of defence dice, after all modifiers.
 	DefenceDice uint32 `protobuf:"varint,4,opt,name=defence_dice,json=defenceDice,proto3" json:"defence_dice,omitempty"`
 	// The target's armour.
 	Armour uint32 `protobuf:"varint,5,opt,name=armour,proto3" json:"armour,omitempty"`
@@ -2779,13 +2779,13 @@ func (x *UnchartedAttack) GetChance() float32 {
 // What a legal action does, and to whom.
 type UnchartedAction struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its sort.
+	// Its kind, which says which other fields are set.
 	Kind UnchartedAction_Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=delve_arena.v1.UnchartedAction_Kind" json:"kind,omitempty"`
 	// The figure that acts.
 	Figure *uint32 `protobuf:"varint,2,opt,name=figure,proto3,oneof" json:"figure,omitempty"`
 	// The ids of the figures or locks that it is done to.
 	Targets []uint32 `protobuf:"varint,3,rep,packed,name=targets,proto3" json:"targets,omitempty"`
-	// The attacks that it makes, and the free strikes and known traps that it draws.
+	// The attacks that it makes, and the free strikes and known traps that it provokes.
 	Attacks []*UnchartedAttack `protobuf:"bytes,4,rep,name=attacks,proto3" json:"attacks,omitempty"`
 	// Where the figure ends up.
 	Square *UnchartedSquare `protobuf:"bytes,5,opt,name=square,proto3" json:"square,omitempty"`
@@ -2797,19 +2797,19 @@ type UnchartedAction struct {
 	Beside []uint32 `protobuf:"varint,8,rep,packed,name=beside,proto3" json:"beside,omitempty"`
 	// The enemies in whose front `square` is.
 	EngagedBy []uint32 `protobuf:"varint,9,rep,packed,name=engaged_by,json=engagedBy,proto3" json:"engaged_by,omitempty"`
-	// The walk from `square` to the nearest shut door, with no figure in the way.
+	// The steps from `square` to the nearest shut door, ignoring figures.
 	StepsToDoor *uint32 `protobuf:"varint,10,opt,name=steps_to_door,json=stepsToDoor,proto3,oneof" json:"steps_to_door,omitempty"`
-	// The same, to the nearest enemy.
+	// The steps from `square` to the nearest enemy, counted in the same way.
 	StepsToEnemy *uint32 `protobuf:"varint,11,opt,name=steps_to_enemy,json=stepsToEnemy,proto3,oneof" json:"steps_to_enemy,omitempty"`
 	// The facing chosen.
 	Facing UnchartedFacing `protobuf:"varint,12,opt,name=facing,proto3,enum=delve_arena.v1.UnchartedFacing" json:"facing,omitempty"`
-	// A place in UnchartedComponents.spells.
+	// An index into UnchartedComponents.spells.
 	Spell *uint32 `protobuf:"varint,13,opt,name=spell,proto3,oneof" json:"spell,omitempty"`
-	// A place in UnchartedComponents.treasures.
+	// An index into UnchartedComponents.treasures.
 	Treasure *uint32 `protobuf:"varint,14,opt,name=treasure,proto3,oneof" json:"treasure,omitempty"`
-	// A place in UnchartedComponents.command_cards.
+	// An index into UnchartedComponents.command_cards.
 	Card *uint32 `protobuf:"varint,15,opt,name=card,proto3,oneof" json:"card,omitempty"`
-	// Places in UnchartedComponents.profiles.
+	// Indexes into UnchartedComponents.profiles.
 	Kinds         []uint32 `protobuf:"varint,16,rep,packed,name=kinds,proto3" json:"kinds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2960,15 +2960,15 @@ func (x *UnchartedAction) GetKinds() []uint32 {
 // Something that happened. Each kind names the fields that it sets.
 type UnchartedEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its sort.
+	// Its kind, which says which other fields are set.
 	Kind UnchartedEvent_Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=delve_arena.v1.UnchartedEvent_Kind" json:"kind,omitempty"`
 	// The id of the figure that it is about.
 	Figure *uint32 `protobuf:"varint,2,opt,name=figure,proto3,oneof" json:"figure,omitempty"`
-	// That figure's place in UnchartedComponents.profiles.
+	// That figure's index in UnchartedComponents.profiles.
 	FigureKind uint32 `protobuf:"varint,3,opt,name=figure_kind,json=figureKind,proto3" json:"figure_kind,omitempty"`
 	// The id of the figure or lock that it is done to.
 	Target *uint32 `protobuf:"varint,4,opt,name=target,proto3,oneof" json:"target,omitempty"`
-	// The same place for a target that is a figure.
+	// The target's index in UnchartedComponents.profiles, if it is a figure.
 	TargetKind uint32 `protobuf:"varint,5,opt,name=target_kind,json=targetKind,proto3" json:"target_kind,omitempty"`
 	// Where it happens.
 	Square *UnchartedSquare `protobuf:"bytes,6,opt,name=square,proto3" json:"square,omitempty"`
@@ -2976,7 +2976,7 @@ type UnchartedEvent struct {
 	Path []*UnchartedSquare `protobuf:"bytes,7,rep,name=path,proto3" json:"path,omitempty"`
 	// A facing, or a side.
 	Facing UnchartedFacing `protobuf:"varint,8,opt,name=facing,proto3,enum=delve_arena.v1.UnchartedFacing" json:"facing,omitempty"`
-	// A place in the list of UnchartedComponents that the kind names.
+	// An index into the list of UnchartedComponents that the kind names.
 	Card uint32 `protobuf:"varint,9,opt,name=card,proto3" json:"card,omitempty"`
 	// A zone's number.
 	Zone uint32 `protobuf:"varint,10,opt,name=zone,proto3" json:"zone,omitempty"`
@@ -2986,7 +2986,7 @@ type UnchartedEvent struct {
 	Roll uint32 `protobuf:"varint,12,opt,name=roll,proto3" json:"roll,omitempty"`
 	// A number that the kind explains.
 	Count uint32 `protobuf:"varint,13,opt,name=count,proto3" json:"count,omitempty"`
-	// The sort of attack.
+	// The kind of attack.
 	Blow UnchartedEvent_Blow `protobuf:"varint,14,opt,name=blow,proto3,enum=delve_arena.v1.UnchartedEvent_Blow" json:"blow,omitempty"`
 	// The attack's dice, the highest first.
 	AttackRoll []uint32 `protobuf:"varint,15,rep,packed,name=attack_roll,json=attackRoll,proto3" json:"attack_roll,omitempty"`
@@ -2996,9 +2996,9 @@ type UnchartedEvent struct {
 	Armour uint32 `protobuf:"varint,17,opt,name=armour,proto3" json:"armour,omitempty"`
 	// The hits.
 	Hits uint32 `protobuf:"varint,18,opt,name=hits,proto3" json:"hits,omitempty"`
-	// A place in UnchartedComponents.spells.
+	// An index into UnchartedComponents.spells.
 	Spell *uint32 `protobuf:"varint,19,opt,name=spell,proto3,oneof" json:"spell,omitempty"`
-	// A place in UnchartedComponents.treasures.
+	// An index into UnchartedComponents.treasures.
 	Treasure *uint32 `protobuf:"varint,20,opt,name=treasure,proto3,oneof" json:"treasure,omitempty"`
 	// An effect.
 	Effect UnchartedEffect `protobuf:"varint,21,opt,name=effect,proto3,enum=delve_arena.v1.UnchartedEffect" json:"effect,omitempty"`
