@@ -35,6 +35,8 @@ _OWN_CONNECTION = ("grpc.use_local_subchannel_pool", 1)
 
 @dataclass
 class Tally:
+    """The times that have been measured, of waits that began after `since`."""
+
     since: float = math.inf
     acknowledged: list[float] = field(default_factory=list)
     """Seconds from sending a move to its acknowledgement."""

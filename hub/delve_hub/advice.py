@@ -1,9 +1,8 @@
-"""Answers one request for advice, a hint or an analysis. This runs in a thinker's process."""
+"""Answers one request for advice, a hint or an analysis. This runs in a search worker's process."""
 
 from __future__ import annotations
 
 import functools
-import json
 import secrets
 import time
 from collections.abc import Collection
@@ -22,10 +21,10 @@ from delve_games.described import read_position
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
 from delve_games.records import Bytes
-from delve_games.registry import game_names, load_game, read_configuration
+from delve_games.registry import game_names, load_game
 from delve_games.replay import Replay
 from delve_games.wording import join_words
-from delve_server.admission import configure
+from delve_hub import configurations
 from delve_server.refusals import NotFoundError, TooLateError
 
 if TYPE_CHECKING:
@@ -33,45 +32,50 @@ if TYPE_CHECKING:
 
 MAX_SECONDS, HINT_SECONDS = 10.0, 3.0
 REPLY_SECONDS = 0.05
-"""Kept back from a deadline, for the answer's way home."""
+"""Kept back from a deadline, for sending the answer."""
 
 
 def warm_up() -> None:
-    _policy(_configure(game_names()[0], None, (), ""), "expert", is_timed=False)
+    _policy(configurations.requested_json(load_game(game_names()[0]), None, {}, ""), "expert", is_timed=False)
 
 
 def answer(data: bytes, deadline: float) -> bytes:
-    """`deadline` is by `time.time`."""
+    """Answers a serialised AdviseRequest, by a `deadline` on the clock of `time.time`."""
     if time.time() > deadline:
         raise TooLateError("The deadline passed while the request waited.")
     request = pb.AdviseRequest.FromString(data)
     level, is_timed = _level(request), request.HasField("seconds")
     game, view = _unpack(request.position)
-    options = tuple(sorted(request.options.items()))
-    table = _configure(game.name, request.seats or game.seats_in(view), options, request.components_toml)
-    observation = read_position(table.configuration, view)
-    policy = _policy(table, level, is_timed=is_timed)
+    seats = request.seats or game.seats_in(view)
+    configuration_json = configurations.requested_json(
+        game, seats, dict(request.options), request.components_toml
+    )
+    configuration = configurations.from_json(configuration_json)
+    observation = read_position(configuration, view)
+    policy = _policy(configuration_json, level, is_timed=is_timed)
     seed = request.seed % (1 << 63) if request.HasField("seed") else secrets.randbits(63)
     seconds = min(request.seconds or MAX_SECONDS, MAX_SECONDS, 0.9 * (deadline - time.time()) - REPLY_SECONDS)
     action, choices = policy.advise(observation, seed, seconds)
 
-    configuration = table.configuration
-    response = pb.AdviseResponse(seat=configuration.kernel.mover(observation), by_network=table.is_known)
+    by_network = fitting(configuration) is not None
+    response = pb.AdviseResponse(seat=configuration.kernel.mover(observation), by_network=by_network)
     response.actions.extend(_rated(configuration, observation, choice) for choice in choices)
     response.chosen.CopyFrom(next(rated for rated in response.actions if rated.action == action))
     return response.SerializeToString()
 
 
 def hint(configuration_json: str, packed: bytes, decision: int, left: Collection[int] = ()) -> bytes:
-    """`packed` is the mover's observation, from this server's own rules. The seats `left` have forfeited."""
+    """Rates each action in the mover's `packed` observation. The seats in `left` have forfeited."""
     from delve_bots.learned.analysis import Analyst, has_lost_a_side
 
-    table, observation = _read_configuration(configuration_json), np.frombuffer(packed, np.uint8).copy()
-    if has_lost_a_side(table.configuration, left):
-        choices = Analyst(table.configuration).rate(observation, decision, left)
+    configuration = configurations.from_json(configuration_json)
+    observation = np.frombuffer(packed, np.uint8).copy()
+    if has_lost_a_side(configuration, left):
+        choices = Analyst(configuration).rate(observation, decision, left)
     else:
-        _, choices = _policy(table, "expert", is_timed=False).advise(observation, decision, HINT_SECONDS)
-    actions = (_rated(table.configuration, observation, choice) for choice in choices)
+        policy = _policy(configuration_json, "expert", is_timed=False)
+        _, choices = policy.advise(observation, decision, HINT_SECONDS)
+    actions = (_rated(configuration, observation, choice) for choice in choices)
     return lobby_pb2.GetHintResponse(decision=decision, actions=actions).SerializeToString()
 
 
@@ -111,23 +115,6 @@ def _unpack(position: any_pb2.Any) -> tuple[Game, Any]:
         raise InputError(f"position does not hold a {position.TypeName()}.") from None
 
 
-class _Table:
-    """A configuration that can be a key."""
-
-    def __init__(self, configuration: Configuration) -> None:
-        self.configuration, self.is_known = configuration, fitting(configuration) is not None
-
-
-@functools.lru_cache(16)
-def _configure(name: str, seats: int | None, options: tuple[tuple[str, str], ...], text: str) -> _Table:
-    return _Table(configure(load_game(name), seats, dict(options), text))
-
-
-@functools.lru_cache(16)
-def _read_configuration(text: str) -> _Table:
-    return _Table(read_configuration(json.loads(text)))
-
-
 @functools.lru_cache(8)
-def _policy(table: _Table, level: str, *, is_timed: bool) -> Learned:
-    return LEVELS[level]().policy(table.configuration, is_timed=is_timed)
+def _policy(configuration_json: str, level: str, *, is_timed: bool) -> Learned:
+    return LEVELS[level]().policy(configurations.from_json(configuration_json), is_timed=is_timed)

@@ -13,7 +13,7 @@ FORWARDED = "x-forwarded-for"
 
 
 def address_of(context: Context) -> str | None:
-    """Returns None for this machine."""
+    """Returns the caller's address, or None if the caller is on this machine."""
     scheme, _, place = urllib.parse.unquote(context.peer()).partition(":")
     host = "localhost" if scheme == "unix" else place.rpartition(":")[0]
     if is_loopback(host):
@@ -24,7 +24,7 @@ def address_of(context: Context) -> str | None:
 
 
 def caller_of(context: Context) -> str:
-    """Returns whom a call counts against when work is shared: its address, or here, its connection."""
+    """Returns whose share of the workers a call uses: its address, or on this machine its connection."""
     return address_of(context) or context.peer()
 
 

@@ -42,7 +42,7 @@ def note_matches(ladder: str, played: Sequence[PlayedMatch]) -> None:
 
 @contextlib.contextmanager
 def published(port: int) -> Iterator[str]:
-    """Yields their address, which is always on loopback."""
+    """Serves the metrics, always on loopback, and yields their URL."""
     check_port(LOOPBACK, port, "--metrics-port")
     server, _ = start_http_server(port, LOOPBACK, _ALL)
     with server:

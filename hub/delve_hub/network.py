@@ -18,6 +18,8 @@ from delve_server.matches import hashed
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings:
+    """A server's TLS certificate and tokens."""
+
     certificate: Path | None = None
     key: Path | None = None
     tokens: Path | None = None
@@ -54,9 +56,9 @@ class NetworkSettings:
         return grpc.ssl_server_credentials([(key, chain)])
 
     def read_tokens(self) -> Callable[[str], str | None]:
-        """Returns what names a token's holder, which is its line in the file."""
-        holders = {}
-        for number, line in enumerate(read_text(self.tokens).splitlines() if self.tokens else (), start=1):
+        """Returns a function that names a token's holder by its line in the file, or returns None."""
+        holders, text = {}, read_text(self.tokens) if self.tokens else ""
+        for number, line in enumerate(text.splitlines(), start=1):
             if (token := line.strip()) and not token.startswith("#"):
                 if not re.fullmatch(r"[!-~]{16,128}", token):
                     raise InputError(

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import datetime
 import json
 import logging
 import traceback
+from datetime import UTC, datetime
 from typing import TextIO
 
 from delve_games.errors import DelveError
@@ -18,7 +18,7 @@ def info(event: str, **facts: object) -> None:
 
 
 def warning(event: str, **facts: object) -> None:
-    """For what an organiser must look into."""
+    """Logs something that an organiser must look into."""
     _LOG.warning(event, extra={"facts": facts})
 
 
@@ -28,16 +28,14 @@ def reason_for(error: Exception) -> str:
 
 def write_to(stream: TextIO) -> None:
     handler = logging.StreamHandler(stream)
-    handler.setFormatter(_AsJson())
+    handler.setFormatter(_JsonFormatter())
     _LOG.addHandler(handler)
     _LOG.setLevel(logging.INFO)
     _LOG.propagate = False
 
 
-class _AsJson(logging.Formatter):
+class _JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        time = datetime.datetime.fromtimestamp(record.created, datetime.UTC).isoformat(
-            timespec="milliseconds"
-        )
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         head = {"time": time, "level": record.levelname.lower(), "event": record.getMessage()}
         return json.dumps(head | getattr(record, "facts", {}), default=str)

@@ -15,11 +15,12 @@ from delve_arena.v1 import advisor_pb2
 from delve_bots.sdk.channels import is_loopback
 from delve_hub import metrics, server_log
 from delve_hub.advisor import AdvisorService
-from delve_hub.guard import Guard
+from delve_hub.interceptor import CallLimits, LimitInterceptor
 from delve_hub.lobby import folder
 from delve_hub.lobby.archive import name_runs
 from delve_hub.lobby.running import run_lobby
 from delve_hub.lobby.service import CONTRACT as LOBBY
+from delve_hub.lobby.settings import LobbySettings
 from delve_hub.lobby.store import Store
 from delve_hub.network import NetworkSettings
 from delve_server.arena import Arena
@@ -30,10 +31,14 @@ if TYPE_CHECKING:
     from delve_hub.league.running import RunningLeague
 
 _ADVISOR = advisor_pb2.DESCRIPTOR.services_by_name["Advisor"]
+_COSTLY = {"CreateMatch", "Advise"}
+"""On a network, these need a token. The other calls are public, or need a seat's or an author's anyway."""
+_PRIVATE = {*_COSTLY, "CreateTable", "Register"}
+"""With --tokens, these need one. A league's server is open to people, within the Lobby's limits."""
 
 
 class WebPortStore(Protocol):
-    """Where the page's port is remembered. A browser finds its seats and its rating only at that port."""
+    """A store for the page's port, since a browser finds its seats and its rating only at that port."""
 
     def web_port(self) -> int | None: ...
 
@@ -77,8 +82,8 @@ def serve(
             from delve_hub.league.running import run_league
 
             running = stack.enter_context(run_league(league, workers, on_notice))
-        kept_in = stack.enter_context(folder.claim(league if tables is None else tables, on_notice))
-        store = stack.enter_context(contextlib.closing(Store(kept_in)))
+        tables_folder = stack.enter_context(folder.claim(league if tables is None else tables, on_notice))
+        store = stack.enter_context(contextlib.closing(Store(tables_folder)))
         advisor = stack.enter_context(contextlib.closing(AdvisorService(thinkers)))
         load_games()
 
@@ -89,12 +94,9 @@ def serve(
             play, is_local = OpenPlay(arena := Arena()), is_loopback(host)
             is_shared = bool(running or network.tokens) or not is_local
             metrics.HELD.set_function(lambda: len(arena.matches))
-            guard = Guard(
-                arena,
-                holder_of,
-                has_limits=is_shared,
-                needs_tokens=bool(network.tokens or (running and not is_local)),
-                is_private=bool(network.tokens),
+            protected = _PRIVATE if network.tokens else _COSTLY if running and not is_local else set()
+            limits = LimitInterceptor(
+                arena, holder_of, CallLimits(), is_shared=is_shared, protected=protected
             )
             async with contextlib.AsyncExitStack() as inner:
                 lobby = await inner.enter_async_context(
@@ -102,6 +104,7 @@ def serve(
                         play,
                         store,
                         advisor,
+                        LobbySettings(),
                         runs=named_runs,
                         league=running.league if running else None,
                         sandbox_problem=lambda: running.sandbox_problem if running else None,
@@ -115,15 +118,15 @@ def serve(
                     port=port,
                     services=services,
                     credentials=credentials,
-                    interceptors=[guard],
+                    interceptors=[limits],
                 )
                 stopping = stop_signal()
-                side_door = server.open_side_door(_private_socket(inner)) if front else ""
+                web_target = server.open_side_door(_private_socket(inner)) if front else ""
                 await inner.enter_async_context(server)
                 if running:
                     inner.push_async_callback(running.stop_visits)
                 if front:
-                    lobby.offered.web_address = await inner.enter_async_context(front(side_door, store))
+                    lobby.offered.web_address = await inner.enter_async_context(front(web_target, store))
                 gc.freeze()  # Else each full collection walks all of Numba, and holds up every move.
                 server_log.info("started", address=server.target, tls=bool(credentials), pid=os.getpid())
                 on_ready(server.target)
@@ -134,5 +137,5 @@ def serve(
 
 
 def _private_socket(stack: contextlib.AsyncExitStack) -> Path:
-    """A socket's path must be short."""
+    """Returns a path in a new private folder. That is in /tmp, since a socket's path must be short."""
     return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="delve-", dir="/tmp")), "hub.sock")

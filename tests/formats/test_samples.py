@@ -58,7 +58,7 @@ def test_a_league_keeps_its_authors_uploads_replays_and_ratings(tmp_path):
     )
 
 
-def test_a_saved_match_goes_on(tmp_path, monkeypatch):
+def test_a_saved_match_goes_on(tmp_path):
     folder = copy("tables-1", tmp_path)
     seat = saved.read(folder / "seat.json", saved.SavedSeat)
     with lobby_here(folder) as visitor:
@@ -70,12 +70,12 @@ def test_a_saved_match_goes_on(tmp_path, monkeypatch):
 
 
 def test_weights_judge_as_they_did():
-    path, table = SAMPLES / "weights-1.safetensors", load_game("fortune").configure(3)
-    state = Playthrough(table, 1).state
-    assert Evaluator(table, Weights.read(path).layers).values(state) == pytest.approx(
+    path, configuration = SAMPLES / "weights-1.safetensors", load_game("fortune").configure(3)
+    state = Playthrough(configuration, 1).state
+    assert Evaluator(configuration, Weights.read(path).layers).values(state) == pytest.approx(
         FACTS["weights"], abs=1e-4
     )
-    assert built_in("learned", {"weights": path}).policy(table).choose(state, 0, 1) == 0
+    assert built_in("learned", {"weights": path}).policy(configuration).choose(state, 0, 1) == 0
 
 
 @pytest.mark.slow

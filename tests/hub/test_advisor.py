@@ -13,7 +13,7 @@ from delve_arena.v1.advisor_pb2_grpc import AdvisorStub
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_arena.v1.fortune_pb2 import FortuneAction, FortuneCard, FortunePlayer, FortuneView
 from delve_games import Playthrough, load_game
-from delve_hub.advisor import REQUESTS_PER_THINKER
+from delve_hub.advisor import REQUESTS_PER_WORKER
 from tests.server.table import Table, refused
 from tests.support import ROOT, doc_examples, serving, tool, wait_for
 
@@ -119,10 +119,10 @@ def test_a_deadline_cuts_a_search_short(advise):
     assert advise(request(CLOSE, seconds=1e9), timeout=4).chosen.win_chance > 0.9
 
 
-def test_overload_is_refused_while_matches_go_on_and_a_lost_thinker_is_replaced(served, advise):
+def test_overload_is_refused_while_matches_go_on_and_a_lost_worker_is_replaced(served, advise):
     _, server, channel = served
     Table(ArenaStub(channel))
-    calls = [advise.future(request(CLOSE, seconds=4)) for _ in range(REQUESTS_PER_THINKER + 1)]
+    calls = [advise.future(request(CLOSE, seconds=4)) for _ in range(REQUESTS_PER_WORKER + 1)]
     (turned_away,) = wait_for(lambda: [call for call in calls if call.done()])
     assert turned_away.code() is grpc.StatusCode.RESOURCE_EXHAUSTED
     table = Table(ArenaStub(channel))
@@ -137,7 +137,7 @@ def test_overload_is_refused_while_matches_go_on_and_a_lost_thinker_is_replaced(
     assert advise(request()).actions
 
 
-def test_no_thinker_outlives_a_killed_server():
+def test_no_worker_outlives_a_killed_server():
     with serving() as (_, server):
         assert len(server.family()) > 1
         server.process.kill()

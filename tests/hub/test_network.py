@@ -13,7 +13,8 @@ from delve_arena.v1 import arena_pb2 as pb
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots.sdk.channels import NO_PROXY, Server
 from delve_games import DelveError, InputError
-from delve_hub import NetworkSettings, guard
+from delve_hub import NetworkSettings, server_log
+from delve_hub.interceptor import CallLimits, LimitInterceptor
 from delve_runner.processes.tunnel import tunnel
 from delve_server import Host
 from delve_server.arena import Arena
@@ -26,8 +27,8 @@ CREATE = pb.CreateMatchRequest(game="fortune")
 
 
 @pytest.fixture(scope="module")
-def guarded(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("guarded")
+def private(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("private")
     certificate, key = make_certificate(folder)
     (folder / "tokens").write_text("# Apps\n" + "\n".join(TOKENS))
     with serving(f"--tls-cert={certificate}", f"--tls-key={key}", f"--tokens={folder / 'tokens'}") as (
@@ -57,8 +58,8 @@ def test_a_certificate_with_another_key_is_explained(tmp_path):
     assert "not a certificate and its key" in delve("serve", "--port=0", *flags, status=2).stderr
 
 
-def test_a_client_without_tls_or_that_trusts_another_certificate_is_told_what_to_do(guarded, tmp_path):
-    for server in (Server(guarded.address), Server(guarded.address, make_certificate(tmp_path)[0])):
+def test_a_client_without_tls_or_that_trusts_another_certificate_is_told_what_to_do(private, tmp_path):
+    for server in (Server(private.address), Server(private.address, make_certificate(tmp_path)[0])):
         with server.channel() as channel, pytest.raises(DelveError, match="--ca"), server.explaining():
             ArenaStub(channel).ListGames(pb.ListGamesRequest(), timeout=30)
 
@@ -84,12 +85,12 @@ def call_through_a_tunnel(server):
 
 
 @pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "SSL_CERT_DIR"])
-def test_a_channel_and_the_tunnel_both_trust_the_systems_roots(guarded, tmp_path, monkeypatch, variable):
-    root = shutil.copy(guarded.authority, tmp_path / "0123abcd.0")
+def test_a_channel_and_the_tunnel_both_trust_the_systems_roots(private, tmp_path, monkeypatch, variable):
+    root = shutil.copy(private.authority, tmp_path / "0123abcd.0")
     monkeypatch.setenv(variable, str(root if variable == "SSL_CERT_FILE" else tmp_path))
-    with Remote(guarded.address).channel() as channel:
+    with Remote(private.address).channel() as channel:
         assert ArenaStub(channel).ListGames(pb.ListGamesRequest(), timeout=30).games
-    assert call_through_a_tunnel(Remote(guarded.address)) == ("OK", [])
+    assert call_through_a_tunnel(Remote(private.address)) == ("OK", [])
 
 
 def test_a_system_with_no_roots_gets_the_public_ones(tmp_path, monkeypatch):
@@ -98,29 +99,29 @@ def test_a_system_with_no_roots_gets_the_public_ones(tmp_path, monkeypatch):
     assert len(Remote("127.0.0.1:1").tls_context().get_ca_certs()) > 50
 
 
-def test_the_tunnel_says_once_why_it_cannot_reach_a_server(guarded):
+def test_the_tunnel_says_once_why_it_cannot_reach_a_server(private):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        causes = {guarded.address: "not trusted", f"127.0.0.1:{closed.getsockname()[1]}": "Is it running?"}
+        causes = {private.address: "not trusted", f"127.0.0.1:{closed.getsockname()[1]}": "Is it running?"}
         for address, cause in causes.items():
             status, (report,) = call_through_a_tunnel(Remote(address))
             assert (status, address in report, cause in report) == ("UNAVAILABLE", True, True)
 
 
-def test_a_bot_that_speaks_no_tls_plays_through_bot_run(guarded):
-    with guarded.channel() as channel:
+def test_a_bot_that_speaks_no_tls_plays_through_bot_run(private):
+    with private.channel() as channel:
         stub, seat = ArenaStub(channel), pb.Player(token="both-seats")
         request = pb.CreateMatchRequest(game="fortune", players=[seat, seat])
         match = stub.CreateMatch(request, metadata=bearer(TOKENS[1])).match
-        flags = f"--server={guarded.address}", f"--ca={guarded.authority}", f"--token={seat.token}"
+        flags = f"--server={private.address}", f"--ca={private.authority}", f"--token={seat.token}"
         with Background("bot", "run", "random", *flags):
             assert list(stub.Watch(pb.WatchRequest(match_id=match.id), timeout=60))[-1].ended.decisions > 0
 
 
-def test_matches_need_a_token_and_each_token_has_its_share(guarded):
-    with guarded.channel() as channel:
+def test_matches_need_a_token_and_each_token_has_its_share(private):
+    with private.channel() as channel:
         stub = ArenaStub(channel)
-        made = [stub.CreateMatch(CREATE, metadata=bearer(TOKENS[0])) for _ in range(guard.MAX_MATCHES)]
+        made = [stub.CreateMatch(CREATE, metadata=bearer(TOKENS[0])) for _ in range(CallLimits().matches)]
         for token in (None, "a-stranger-0123456789", made[0].tokens[0]):
             with refused("UNAUTHENTICATED", "needs a token"):
                 stub.CreateMatch(CREATE, metadata=bearer(token))
@@ -131,19 +132,9 @@ def test_matches_need_a_token_and_each_token_has_its_share(guarded):
         stub.CreateMatch(CREATE, metadata=bearer(TOKENS[0]))
 
 
-def test_a_caller_who_calls_too_often_or_holds_too_many_open_is_refused_and_others_are_not(monkeypatch):
-    for name, value in {"CALLS_A_SECOND": 0.001, "BURST": 5, "MAX_OPEN_CALLS": 2}.items():
-        monkeypatch.setattr(guard, name, value)
-
+def test_a_caller_who_calls_too_often_or_holds_too_many_open_is_refused_and_others_are_not():
     async def run():
-        play = OpenPlay(Arena())
-        limits = guard.Guard(
-            play.arena, lambda token: token if token in TOKENS else None, has_limits=True, needs_tokens=True
-        )
-        async with (
-            Host(play, interceptors=[limits]) as host,
-            grpc.aio.insecure_channel(host.target, [NO_PROXY]) as channel,
-        ):
+        async with limited_channel(calls_a_second=0.001, burst=5, open_calls=2) as channel:
             stub = ArenaStub(channel)
 
             async def status(token):
@@ -164,11 +155,13 @@ LIST_GAMES = "/delve_arena.v1.Arena/ListGames"
 
 
 @contextlib.asynccontextmanager
-async def limited_channel():
+async def limited_channel(**limits):
     play = OpenPlay(Arena())
-    limits = guard.Guard(play.arena, lambda token: None, has_limits=True, needs_tokens=False)
+    interceptor = LimitInterceptor(
+        play.arena, lambda token: token if token in TOKENS else None, CallLimits(**limits)
+    )
     async with (
-        Host(play, interceptors=[limits]) as host,
+        Host(play, interceptors=[interceptor]) as host,
         grpc.aio.insecure_channel(host.target, [NO_PROXY]) as channel,
     ):
         yield channel
@@ -192,11 +185,9 @@ async def status_for(channel, metadata):
     ],
     ids=["health", "reflection", "a call that never sends its request"],
 )
-def test_every_kind_of_open_call_counts_against_its_caller(monkeypatch, method, request_bytes):
-    monkeypatch.setattr(guard, "MAX_OPEN_CALLS", 2)
-
+def test_every_kind_of_open_call_counts_against_its_caller(method, request_bytes):
     async def run():
-        async with limited_channel() as channel, asyncio.timeout(60):
+        async with limited_channel(open_calls=2) as channel, asyncio.timeout(60):
             calls = [channel.stream_stream(method)(metadata=forwarded("192.0.2.1")) for _ in range(3)]
             for call in calls:
                 if request_bytes:
@@ -213,11 +204,9 @@ def test_every_kind_of_open_call_counts_against_its_caller(monkeypatch, method, 
     assert asyncio.run(run()) == ("RESOURCE_EXHAUSTED", ["RESOURCE_EXHAUSTED", "OK"])
 
 
-def test_an_address_cannot_pass_its_limit_by_holding_many_seats(monkeypatch):
-    monkeypatch.setattr(guard, "MAX_OPEN_CALLS_AN_ADDRESS", 2)
-
+def test_an_address_cannot_pass_its_limit_by_holding_many_seats():
     async def run():
-        async with limited_channel() as channel:
+        async with limited_channel(open_calls_an_address=2) as channel:
             stub = ArenaStub(channel)
             made = await stub.CreateMatch(CREATE)
             request = pb.WatchRequest(match_id=made.match.id)
@@ -229,3 +218,15 @@ def test_an_address_cannot_pass_its_limit_by_holding_many_seats(monkeypatch):
             ]
 
     assert asyncio.run(run()) == ["RESOURCE_EXHAUSTED", "OK"]
+
+
+def test_a_callers_refusals_are_logged_once_a_minute(monkeypatch):
+    logged = []
+    monkeypatch.setattr(server_log, "info", lambda event, **facts: logged.append((event, facts["caller"])))
+
+    async def run():
+        async with limited_channel(calls_a_second=0.001, burst=1) as channel:
+            return [await status_for(channel, forwarded(f"192.0.2.{host}")) for host in (1, 1, 1, 2, 2)]
+
+    assert asyncio.run(run()).count("RESOURCE_EXHAUSTED") == 3
+    assert logged == [("refused", "address 192.0.2.1"), ("refused", "address 192.0.2.2")]

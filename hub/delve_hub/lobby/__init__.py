@@ -1,1 +1,1 @@
-"""The Lobby: tables for people and bots, kept on disk, and what there is to learn from a match."""
+"""The Lobby: tables for people and bots, stored on disk, with hints, replays and analyses."""

@@ -1,4 +1,4 @@
-"""Finished matches, wherever they are kept."""
+"""Finds finished matches: a table's, the league's, a run's, or one that a caller sends."""
 
 from __future__ import annotations
 
@@ -14,23 +14,22 @@ from delve_games.errors import DelveError, InputError, suggest
 from delve_games.playback import verify
 from delve_games.replay import Replay
 from delve_games.settings import name_from
+from delve_hub import configurations
 from delve_hub.league import results
-from delve_hub.league.folder import League
-from delve_hub.lobby import configurations
-from delve_hub.lobby.hall import Hall
+from delve_hub.lobby.registry import TableRegistry
 from delve_hub.lobby.seating import distinct, require_league
 from delve_runner.matches.fixtures import as_replay
 from delve_server import messages
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError, UnavailableError
 from delve_tournament.runs.store import KEY, Store
 
-USUAL_PAGE, MAX_PAGE = 20, 200
+DEFAULT_PAGE, MAX_PAGE = 20, 200
 MAX_DECISIONS = 5000
-"""In a replay that a caller sends."""
+"""The most in a replay that a caller sends."""
 
 
 def name_runs(folders: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
-    """Raises InputError if a folder holds no run."""
+    """Returns the folders by the names that clients use for them. Raises InputError if one holds no run."""
     runs: dict[str, Path] = {}
     for given in folders:
         with Store.read(Path(given)) as store:
@@ -41,29 +40,32 @@ def name_runs(folders: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
 
 
 class Archive:
-    def __init__(self, hall: Hall, league: League | None, runs: dict[str, Path]) -> None:
-        self._hall, self._league, self.runs = hall, league, runs
+    """A reader of the finished matches that this server can show."""
+
+    def __init__(self, registry: TableRegistry, runs: dict[str, Path]) -> None:
+        self._registry, self.runs = registry, runs
 
     async def find(self, source: pb.MatchSource) -> tuple[Replay, arena_pb2.Match]:
         if source.WhichOneof("kind") == "table_id":
-            match = (await self._hall.table(source.table_id)).match
+            match = (await self._registry.table(source.table_id)).match
             if not (match and match.over):
                 raise NotNowError("The match is not over yet. Until it is, follow its table.")
             return match.replay(), messages.match(match)
         replay = await asyncio.to_thread(self._read, source)
-        return replay, _standing(replay)
+        return replay, _match_message(replay)
 
     def _read(self, source: pb.MatchSource) -> Replay:
         match source.WhichOneof("kind"):
             case "league_match_id":
-                replay = results.replay_of(require_league(self._league), source.league_match_id)
+                replay = results.replay_of(require_league(self._registry.league), source.league_match_id)
             case "run_match":
                 replay = self._of_run(source.run_match)
             case "replay_json":
-                return _checked(_ready(Replay.loads(source.replay_json)))
+                replay = Replay.loads(source.replay_json)
             case _:
                 raise InputError("Say which match: a table's, the league's, a run's, or a replay file's.")
-        return _ready(replay)
+        replay = replace(replay, configuration=configurations.compiled(replay.configuration))
+        return _checked(replay) if source.HasField("replay_json") else replay
 
     def _open(self, run: str) -> Store:
         if run not in self.runs:
@@ -89,15 +91,12 @@ class Archive:
             if (first := max(request.first_number, 1)) > len(plan.schedule):
                 return page
             sql = f"SELECT {KEY} FROM matches WHERE ({KEY}) >= (?, ?, ?) ORDER BY {KEY} LIMIT ?"
-            keys = store.query(sql, *plan.schedule.key(first), min(request.page_size or USUAL_PAGE, MAX_PAGE))
+            size = min(request.page_size or DEFAULT_PAGE, MAX_PAGE)
+            keys = store.query(sql, *plan.schedule.key(first), size)
             for played in store.played(keys.fetchall()):
-                seats = _standing(as_replay(played, plan.configuration, plan.names)).seats
+                seats = _match_message(as_replay(played, plan.configuration, plan.names)).seats
                 page.matches.add(number=plan.schedule.number(played.key), seats=seats)
             return page
-
-
-def _ready(replay: Replay) -> Replay:
-    return replace(replay, configuration=configurations.ready_like(replay.configuration))
 
 
 def _checked(replay: Replay) -> Replay:
@@ -114,16 +113,16 @@ def _checked(replay: Replay) -> Replay:
     return replay
 
 
-def _standing(replay: Replay) -> arena_pb2.Match:
+def _match_message(replay: Replay) -> arena_pb2.Match:
     configuration = replay.configuration
-    standing = arena_pb2.Match(
+    message = arena_pb2.Match(
         game=configuration.game.name,
         configuration_id=configuration.id,
         over=True,
         decisions=len(replay.actions),
     )
     for name, rank, points in zip(replay.players, replay.ranks, replay.points, strict=True):
-        standing.seats.add(name=name, rank=rank, points=points)
+        message.seats.add(name=name, rank=rank, points=points)
     for left in replay.departures:
-        standing.seats[left.seat].forfeit = arena_pb2.Forfeit.ValueType(left.forfeit)
-    return standing
+        message.seats[left.seat].forfeit = arena_pb2.Forfeit.ValueType(left.forfeit)
+    return message

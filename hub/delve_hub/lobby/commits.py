@@ -30,7 +30,7 @@ class GroupCommit:
         self._queued.add(table)
         self._is_due.set()
 
-    def retry(self) -> None:
+    async def retry(self) -> None:
         """Tries again to store the moves whose write failed."""
         if self._queued:
             self._is_due.set()
@@ -57,7 +57,7 @@ class GroupCommit:
         self._queued = set(staged)
         if not staged:
             return
-        progress, now = {table.sheet.id: moves.progress for table, moves in staged.items()}, self._uptime()
+        progress, now = {table.record.id: moves.progress for table, moves in staged.items()}, self._uptime()
         try:
             await asyncio.wrap_future(self._writer.submit(self._store.put_progress, progress, now))
         except Exception as error:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import filelock
 import platformdirs
 
 from delve_games.errors import InputError
-from delve_runner.processes.locks import locked
 
 DATA_VARIABLE = "DELVE_DATA_DIR"
 
@@ -21,13 +20,13 @@ def data_folder() -> Path:
 
 
 @contextlib.contextmanager
-def claim(given: str | os.PathLike[str] | None, say: Callable[[str], None]) -> Iterator[Path]:
-    """With none given, this is the user's own. Raises InputError if it is taken, or cannot be written."""
+def claim(given: str | os.PathLike[str] | None, on_notice: Callable[[str], None]) -> Iterator[Path]:
+    """Locks and yields a folder, by default the user's own. Raises InputError if it cannot."""
     folder = data_folder() / "tables" if given is None else Path(given)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = locked(folder / "tables.lock", fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+        lock = filelock.FileLock(folder / "tables.lock", thread_local=False).acquire(blocking=False)
+    except filelock.Timeout:
         raise InputError(
             f"Another server keeps its tables in {folder}. Stop it, or choose another --tables."
         ) from None
@@ -38,5 +37,5 @@ def claim(given: str | os.PathLike[str] | None, say: Callable[[str], None]) -> I
     with lock:
         if given is None:  # The first release moved to `tables-2` and so on, when this folder was taken.
             for other in sorted(path.parent for path in folder.parent.glob("tables-[0-9]*/tables.db")):
-                say(f"{other} has the tables of a second server. To go on with those, give it as --tables.")
+                on_notice(f"{other} has the tables of a second server. To use those, give it as --tables.")
         yield folder

@@ -1,4 +1,4 @@
-"""Tells a match to one viewer, moment by moment, by playing it again."""
+"""Describes a match to one viewer, moment by moment, by playing it again."""
 
 from __future__ import annotations
 
@@ -15,50 +15,42 @@ from delve_server import messages
 
 
 class Narrator:
+    """A converter from the moments of a Playback to the Lobby's messages, as one viewer may see them."""
+
     def __init__(
         self, configuration: Configuration, seed: int, names: Sequence[str], seat: int | None
     ) -> None:
         self._configuration, self._playback = configuration, Playback(configuration, seed, names)
         self._viewer = SPECTATOR if seat is None else seat
-        self._actions: list[int] = []
-        self._departures: list[Departure] = []
         self._moments = self._events = 0
 
     def follow(
         self,
         actions: Sequence[int],
         departures: Sequence[Departure],
-        standing: arena_pb2.Match,
+        latest: arena_pb2.Match,
         *,
         first_view: int = 0,
     ) -> Iterator[pb.Moment]:
         """Yields the moments that are new since the last call. Those before `first_view` have no view."""
         match, last = self._playback.match, last_moment(actions, departures)
-        while (number := self._moments) <= last:
-            moment = pb.Moment(number=number, actor=self._advance(actions, departures) if number else None)
-            for happened in self._playback.follow(self._actions, self._departures):
+        new_moments = self._playback.moments(actions, departures)
+        for number, (actor, happenings) in enumerate(new_moments, self._moments):
+            moment = pb.Moment(number=number, actor=actor, decisions=len(match.actions))
+            for happened in happenings:
                 if isinstance(happened, Departure) or may_see(happened, self._viewer):
                     text = self._playback.tell(happened).text
                     moment.events.append(messages.happening(self._configuration, happened, text))
-            if standing.over and number == last:
-                moment.events.append(messages.the_end(standing))
+            if latest.over and number == last:
+                moment.events.append(messages.the_end(latest))
             elif not match.over:
                 moment.mover = match.mover
             for event in moment.events:
                 event.number, self._events = self._events, self._events + 1
             if number >= first_view:
                 moment.view.Pack(match.view(self._viewer))
-            moment.decisions, self._moments = len(self._actions), number + 1
+            self._moments = number + 1
             yield moment
-
-    def _advance(self, actions: Sequence[int], departures: Sequence[Departure]) -> int | None:
-        """Takes in the next departure, or else the next action, and then returns whose that is."""
-        for left in departures:
-            if left.decision <= len(self._actions) and left not in self._departures:
-                self._departures.append(left)
-                return None
-        self._actions.append(actions[len(self._actions)])
-        return self._playback.match.mover
 
 
 def last_moment(actions: Sequence[int], departures: Sequence[Departure]) -> int:

@@ -16,25 +16,25 @@ from delve_games.registry import game_names
 from delve_games.seeds import SEED_BYTES, parse_seed, secret_seed
 from delve_games.settings import MAX_NAME_LENGTH, check_name, name_key
 from delve_games.wording import count_of
+from delve_hub import configurations
 from delve_hub.league import people, versions
 from delve_hub.league.folder import Ladder, League
-from delve_hub.lobby import configurations
-from delve_hub.lobby.table import Bot, Chair, Challenge, Sheet, new_code
+from delve_hub.lobby.table import Bot, Chair, Challenge, TableRecord, new_code
 from delve_server.admission import find_game, read_clock
 from delve_server.refusals import NotFoundError, NotNowError
 
-USUAL_OPPONENT = "normal"
+DEFAULT_OPPONENT = "normal"
 MAX_DEALS = 1000
-"""Tried in search of a character. With 24 to choose from, all miss it less than once in 10^18 times."""
+"""The seeds tried for a character. With 24 characters, all of them miss less than once in 10^18 times."""
 
 
 def plan_table(
     request: pb.CreateTableRequest, token_hash: str, address: str | None, league: League | None
-) -> tuple[Sheet, Configuration]:
-    """This may have to compile a game, so run it beside the event loop."""
+) -> tuple[TableRecord, Configuration]:
+    """Returns the table that a request asks for. It may compile a game, so keep it off the event loop."""
     game = find_game(request.game or game_names()[0])
     setup, clock = _setup(game, request.setup), read_clock(request.clock)
-    guests = list(request.guests) or [pb.Guest(bot=USUAL_OPPONENT)] * (setup.usual_seats - 1)
+    guests = list(request.guests) or [pb.Guest(bot=DEFAULT_OPPONENT)] * (setup.usual_seats - 1)
     if not setup.min_seats <= len(guests) + 1 <= setup.max_seats:
         raise InputError(
             f"This way to play {game.title} has {setup.min_seats} to {setup.max_seats} seats, "
@@ -43,7 +43,8 @@ def plan_table(
     chairs = [_chair(guest, game, league) for guest in guests]
     person = people.holder_of(require_league(league), request.person_token) if request.person_token else None
     is_challenge = bool(chairs) and all(chair.bot and chair.bot.version for chair in chairs)
-    configuration, ladder = _configuration(request, game, setup, len(chairs) + 1, league, is_challenge)
+    ladders = league.ladders if league and is_challenge else []
+    configuration, ladder = _configuration(request, game, setup, len(chairs) + 1, ladders)
     is_rated = not (request.seed or request.character)
     challenge = Challenge(person.id, ladder.id) if person and ladder and is_rated else None
 
@@ -52,14 +53,12 @@ def plan_table(
     chairs.insert(host, Chair(name, token_hash=token_hash))
     seed = parse_seed(request.seed) if request.seed else secret_seed()
     if request.character:
-        seed = _dealing(configuration, request.character, host, seed)
+        seed = _seed_for_character(configuration, request.character, host, seed)
     ids = secrets.token_hex(12), secrets.token_hex(8)
     is_custom = bool(request.options or request.components_toml) and not ladder
-    seated = _told_apart(chairs, host)
-    sheet = Sheet(
-        *ids, seed, clock, seated, host, address, challenge, is_custom, is_seeded=bool(request.seed)
-    )
-    return sheet, configuration
+    seated, is_seeded = _with_distinct_names(chairs, host), bool(request.seed)
+    record = TableRecord(*ids, seed, clock, seated, host, address, challenge, is_custom, is_seeded=is_seeded)
+    return record, configuration
 
 
 def require_league(league: League | None) -> League:
@@ -79,7 +78,7 @@ def distinct(name: str, taken: Iterable[str]) -> str:
     return next(free for free in itertools.chain([name], numbered) if name_key(free) not in keys)
 
 
-def _told_apart(chairs: Sequence[Chair], host: int) -> tuple[Chair, ...]:
+def _with_distinct_names(chairs: Sequence[Chair], host: int) -> tuple[Chair, ...]:
     named, taken = list(chairs), [chairs[host].name]
     for seat, chair in enumerate(chairs):
         if chair.bot:
@@ -120,24 +119,19 @@ def _in_play(league: League, wanted: pb.LeagueBot, game: Game) -> versions.Versi
 
 
 def _configuration(
-    request: pb.CreateTableRequest,
-    game: Game,
-    setup: Setup,
-    seats: int,
-    league: League | None,
-    is_challenge: bool,
+    request: pb.CreateTableRequest, game: Game, setup: Setup, seats: int, ladders: Sequence[Ladder]
 ) -> tuple[Configuration, Ladder | None]:
-    """A challenge that asks for nothing else is played as on the ladder, whatever settings that has."""
+    """Returns a table's configuration, and which of `ladders` has it, if any.
+
+    A request with no options or components of its own takes those of a ladder for its game and seats.
+    """
     options = dict(request.options) | setup.options
-    asked = configurations.ready(game, seats, options, request.components_toml)
-    ladders = [
-        ladder
-        for ladder in (league.ladders if league and is_challenge else ())
-        if (ladder.configuration.game, ladder.configuration.seats) == (game, seats)
-    ]
-    same = [ladder for ladder in ladders if ladder.configuration.id == asked.id]
-    if ladder := next(iter(same if options or request.components_toml else same or ladders), None):
-        return configurations.ready_like(ladder.configuration), ladder
+    asked_json = configurations.requested_json(game, seats, options, request.components_toml)
+    asked = configurations.from_json(asked_json)
+    alike = [each for each in ladders if (each.configuration.game, each.configuration.seats) == (game, seats)]
+    same = [ladder for ladder in alike if ladder.configuration.id == asked.id]
+    if ladder := next(iter(same if options or request.components_toml else same or alike), None):
+        return configurations.compiled(ladder.configuration), ladder
     return asked, None
 
 
@@ -150,10 +144,10 @@ def _host_seat(configuration: Configuration, setup: Setup, *, is_drawn: bool) ->
     return roles.index(setup.role)
 
 
-def _dealing(configuration: Configuration, character: str, seat: int, first: int) -> int:
+def _seed_for_character(configuration: Configuration, character: str, seat: int, first: int) -> int:
     """Returns the first seed from this one on that deals the seat its character.
 
-    An option would do too, but would make a new configuration of every cast, for each bot to get ready for.
+    An option could fix the character too, but each choice would be a new configuration for the bots to load.
     """
     game = configuration.game
     known = {name_key(name): name for name in game.characters(configuration)}

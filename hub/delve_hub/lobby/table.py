@@ -1,11 +1,12 @@
-"""A table: what is stored about it, and what each viewer is told."""
+"""A table: what is stored about it, and what each viewer sees of it."""
 
 from __future__ import annotations
 
 import asyncio
 import secrets
-import time
 from dataclasses import dataclass, field
+
+import pydantic
 
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.game import Configuration
@@ -14,7 +15,7 @@ from delve_server.clock import Clock
 from delve_server.matches import Lease, Match, Player
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
-"""None looks like another."""
+"""No two of these look alike."""
 CODE_LENGTH = 8
 
 
@@ -22,24 +23,26 @@ def new_code() -> str:
     return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
 
 
-def plain_code(typed: str) -> str:
+def normalise_code(typed: str) -> str:
     return "".join(filter(str.isalnum, typed[:200])).upper()
 
 
-@dataclass(frozen=True)
+@pydantic.dataclasses.dataclass(frozen=True)
 class Bot:
-    """One that the server plays: a built-in bot, or a version in the league."""
+    """A bot that the server plays: a built-in bot, or a version in the league."""
 
     name: str
     version: int | None = None
 
 
-@dataclass(frozen=True)
+@pydantic.dataclasses.dataclass(frozen=True)
 class Chair:
+    """A seat at a table, and the person or bot in it."""
+
     name: str = ""
     bot: Bot | None = None
     code: str = ""
-    """A friend's. It stays once it is used, so that the request can be repeated."""
+    """The code with which a friend joins. It stays once it is used, so that the request can be repeated."""
     token_hash: str = ""
 
     @property
@@ -47,16 +50,16 @@ class Chair:
         return not (self.bot or self.token_hash)
 
 
-@dataclass(frozen=True)
+@pydantic.dataclasses.dataclass(frozen=True)
 class Challenge:
-    """What a result counts for."""
+    """The person and the ladder, by id, for which a table is rated."""
 
     person: int
     ladder: int
 
 
-@dataclass(frozen=True)
-class Sheet:
+@pydantic.dataclasses.dataclass(frozen=True)
+class TableRecord:
     """All that is stored about a table, but for its configuration and its moves."""
 
     id: str
@@ -65,9 +68,9 @@ class Sheet:
     clock: Clock
     chairs: tuple[Chair, ...]
     host: int
-    """A seat."""
+    """The host's seat."""
     address: str | None
-    """The host's, unless that is this machine."""
+    """The host's address, or None for this machine."""
     challenge: Challenge | None
     is_custom: bool
     """Whether the host gave options or components."""
@@ -78,12 +81,14 @@ class Sheet:
 
 @dataclass(eq=False)
 class Table:
-    sheet: Sheet
+    """A table in memory: its stored record, its match once every chair is filled, and its problems."""
+
+    record: TableRecord
     configuration: Configuration
     touched: float
-    """The `Hall.uptime` at which it was set, joined or last played at."""
-    asked_at: float = field(default_factory=time.monotonic)
-    """When it was last asked for, or settled."""
+    """The `TableRegistry.uptime` at which it was created, joined or last played at."""
+    asked_at: float = 0.0
+    """When it was last asked for, or was settled, by the monotonic clock."""
     is_settled: bool = False
     """Whether its match is over and stored, and any rating has been counted."""
     leases: dict[int, Lease] = field(default_factory=dict)
@@ -92,11 +97,11 @@ class Table:
     awaited: Player | None = None
     """Who must act. It is noted at each move, since every table is asked this every second."""
     problems: dict[object, str] = field(default_factory=dict)
-    """By who reports them."""
+    """What holds the table up, keyed by the object that reports it."""
     is_cleared: bool = False
-    edition: int = 0
-    """Rises with each change that a follower must be told of, other than a move."""
-    news: asyncio.Event = field(default_factory=asyncio.Event)
+    revision: int = 0
+    """Rises with each change that a follower must be sent, other than a move."""
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
     """Is set at the next change of any kind, and then replaced."""
 
     @property
@@ -105,7 +110,7 @@ class Table:
 
     @property
     def has_host_left(self) -> bool:
-        return bool(self.match and self.match.slot.seats[self.sheet.host].forfeit)
+        return bool(self.match and self.match.has_left(self.record.host))
 
     def note_mover(self) -> None:
         mover = self.match.mover if self.match else None
@@ -114,22 +119,24 @@ class Table:
     def seat_of(self, player: Player | None) -> int | None:
         return next((seat for seat, lease in self.leases.items() if lease.player is player), None)
 
-    def announce(self, *, is_move: bool = False) -> None:
-        self.edition += not is_move
-        self.news.set()
-        self.news = asyncio.Event()
+    def notify(self, *, is_move: bool = False) -> None:
+        if not is_move:
+            self.revision += 1
+        self.changed.set()
+        self.changed = asyncio.Event()
 
     def report(self, reporter: object, problem: str | None) -> None:
         if self.problems.get(reporter) != problem:
             self.problems.pop(reporter, None)
-            self.problems |= {reporter: problem} if problem else {}
-            self.announce()
+            if problem:
+                self.problems[reporter] = problem
+            self.notify()
 
     def message(self, seat: int | None) -> pb.Table:
-        sheet, configuration = self.sheet, self.configuration
+        record, configuration = self.record, self.configuration
         roles = configuration.game.roles(configuration) or ("",) * configuration.seats
         return pb.Table(
-            id=sheet.id,
+            id=record.id,
             game=configuration.game.name,
             configuration_id=configuration.id,
             chairs=[
@@ -137,21 +144,24 @@ class Table:
                     name=chair.name,
                     is_bot=bool(chair.bot),
                     role=role.capitalize(),
-                    code=_spelt(chair.code) if chair.is_empty and seat == sheet.host else "",
+                    code=_with_hyphen(chair.code) if chair.is_empty and seat == record.host else "",
                 )
-                for chair, role in zip(sheet.chairs, roles, strict=True)
+                for chair, role in zip(record.chairs, roles, strict=True)
             ],
             match=messages.match(self.match) if self.match else None,
             seat=seat,
-            rated=bool(sheet.challenge),
+            rated=bool(record.challenge),
             problem=" ".join(self.problems.values()),
-            caveat=self._caveat() if sum(not chair.bot for chair in sheet.chairs) > 1 else "",
+            caveat=self._caveat() if sum(not chair.bot for chair in record.chairs) > 1 else "",
         )
 
     def _caveat(self) -> str:
-        told = ["The host chose the seed, and so could know what will be drawn."] * self.sheet.is_seeded
-        return " ".join(told + ["A player has taken a hint."] * bool(self.sheet.hints))
+        caveats = {
+            "The host chose the seed, and so could know what will be drawn.": self.record.is_seeded,
+            "A player has taken a hint.": self.record.hints,
+        }
+        return " ".join(text for text, applies in caveats.items() if applies)
 
 
-def _spelt(code: str) -> str:
+def _with_hyphen(code: str) -> str:
     return f"{code[: CODE_LENGTH // 2]}-{code[CODE_LENGTH // 2 :]}"

@@ -10,14 +10,14 @@ from delve_games.results import Forfeit
 from delve_hub.league import League, people, results, versions
 from delve_hub.league.own_rating import Outing, fit_outsider
 from delve_hub.league.standings import rate
-from delve_hub.lobby import opponents, upkeep
 from delve_hub.lobby.archive import name_runs
+from delve_hub.lobby.settings import DAY
 from delve_runner.matches.fixtures import PlayedMatch, SeatResult, pack_actions
 from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
 from delve_tournament.ratings.elo import expected_score, gap_for_score
 from tests.hub.league.scene import admitted, author, played, record, table, with_rules
-from tests.hub.lobby.visit import FRIEND, RANDOM, league_bot, lobby_here, moments, play
+from tests.hub.lobby.visit import FRIEND, RANDOM, ManualClock, league_bot, lobby_here, moments, play, quick
 from tests.server.table import refused
 from tests.support import needs_sandbox, read_rows, wait_for
 
@@ -25,8 +25,7 @@ GREEDY = league_bot("", "greedy")
 
 
 @pytest.fixture
-def league(tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
+def league(tmp_path):
     made = with_rules(
         League.create(tmp_path / "league"), move_time="60s", start_time="200s", remote_bots=True
     )
@@ -42,7 +41,7 @@ def test_a_person_plays_a_sandboxed_bot_and_is_rated_without_moving_it(league):
     needs_sandbox()
     bot = admitted(league, "bob")
     before = record(league, *played(versions.GREEDY, bot, times=30), *played(bot, versions.GREEDY, times=10))
-    with lobby_here(league.folder, league=league) as visitor:
+    with lobby_here(league.folder, quick(), league=league) as visitor:
         token = visitor.call("Register", name="Ada").person_token
         assert ratings(visitor, token) == {}
         seat = visitor.host(league_bot("Bob"), person_token=token)
@@ -62,7 +61,7 @@ def test_a_league_bot_is_on_the_leagues_clock_and_a_hung_one_is_replaced(league)
     needs_sandbox()
     league = with_rules(league, move_time="300ms")
     admitted(league, "bob", run="DELVE_OPTION_FAULT=hang python bot.py")
-    with lobby_here(league.folder, league=league) as visitor:
+    with lobby_here(league.folder, quick(), league=league) as visitor:
         seat = visitor.host(league_bot("bob"))
         bot = visitor.arena.matches[seat.first.match.id].players[1]
         first_process = bot.token
@@ -70,21 +69,20 @@ def test_a_league_bot_is_on_the_leagues_clock_and_a_hung_one_is_replaced(league)
         assert bot.token != first_process
 
 
-def test_a_league_bot_that_cannot_start_unrates_keeps_its_log_private_and_makes_way(league, monkeypatch):
+def test_a_league_bot_that_cannot_start_unrates_keeps_its_log_private_and_makes_way(league):
     needs_sandbox()
-    monkeypatch.setattr(opponents, "MAX_LEAGUE_BOTS", 1)
     admitted(league, "ann"), admitted(league, "bob"), admitted(league, "cy", run="echo private; exit 1")
-    with lobby_here(league.folder, league=league) as visitor:
+    with lobby_here(league.folder, quick(max_league_bots=1), league=league) as visitor:
         token = visitor.call("Register", name="Ada").person_token
         broken, *sound = (visitor.host(league_bot(name), person_token=token) for name in ("cy", "ann", "bob"))
         broken.hand_over()
-        assert "private" not in wait_for(lambda: "cannot be" in (told := broken.table().problem) and told)
+        assert "private" not in wait_for(lambda: "cannot be" in (text := broken.table().problem) and text)
         assert (broken.first.rated, broken.table().rated) == (True, False)
         assert not any(result.forfeit for seat in sound for result in seat.play_out().seats)
 
 
-def test_resigning_and_abandoning_are_losses_counted_once_and_a_rated_table_has_no_hint(league, monkeypatch):
-    with lobby_here(league.folder, league=league) as v:
+def test_resigning_and_abandoning_are_losses_counted_once_and_a_rated_table_has_no_hint(league):
+    with lobby_here(league.folder, quick(), league=league) as v:
         token = v.call("Register", name="Ada").person_token
         resigned, abandoned = (
             v.host(GREEDY, game="uncharted", setup="heroes", person_token=token) for _ in range(2)
@@ -95,10 +93,10 @@ def test_resigning_and_abandoning_are_losses_counted_once_and_a_rated_table_has_
                 seat.at_table("GetHint")
         resigned.call("Resign")
         assert ratings(v, token)["uncharted-2"].matches == 1
-    with lobby_here(league.folder, league=league) as again:
+    with lobby_here(league.folder, quick(monotonic=(clock := ManualClock())), league=league) as again:
         v.move_to(again.target)
         assert abandoned.table().rated
-        monkeypatch.setattr(upkeep, "IDLE_SECONDS", 0.0)
+        clock.advance(8 * DAY)
         assert wait_for(lambda: abandoned.table().match.over)
         rating = ratings(v, token)["uncharted-2"]
     assert (rating.matches, rating.score, rating.HasField("low"), rating.elo < 1500) == (2, 0, False, True)
@@ -108,35 +106,35 @@ def test_resigning_and_abandoning_are_losses_counted_once_and_a_rated_table_has_
     assert people.ratings_of(league, people.holder_of(league, token)) == [rating]
 
 
-def test_a_bot_that_stops_starting_in_mid_match_calls_off_no_loss(league, monkeypatch):
-    with lobby_here(league.folder, league=league) as visitor:
+def test_a_bot_that_stops_starting_in_mid_match_calls_off_no_loss(league):
+    with lobby_here(league.folder, quick(), league=league) as visitor:
         token = visitor.call("Register", name="Ada").person_token
         seat = visitor.host(GREEDY, game="uncharted", setup="overlord", person_token=token)
         while seat.call("GetMatch").match.mover == seat.number:
             seat.act()
         seat.call("GetTurn", wait=True)
-    with lobby_here(league.folder) as without_league:
+    with lobby_here(league.folder, quick(monotonic=(clock := ManualClock()))) as without_league:
         visitor.move_to(without_league.target)
         while seat.call("GetMatch").match.mover == seat.number:
             seat.act()
         wait_for(lambda: "cannot be started" in seat.table().problem)
         assert seat.table().rated
         seat.call("Resign")
-        monkeypatch.setattr(upkeep, "IDLE_SECONDS", 0.0)
-        monkeypatch.setattr(upkeep, "WAITING_SECONDS", 0.0)
         idle = visitor.host(FRIEND)
+        clock.advance(8 * DAY)
         wait_for(lambda: visitor.arena.player(idle.token) is None)
-    with lobby_here(league.folder, league=league) as again:
+    with lobby_here(league.folder, quick(), league=league) as again:
         rating = ratings(again, token)["uncharted-2"]
     assert (rating.matches, rating.score) == (1, 0)
 
 
-def test_only_a_ladders_own_table_is_rated_and_only_bots_in_play_here_can_be_challenged(league, monkeypatch):
-    monkeypatch.setattr(opponents, "MAX_LEAGUE_BOTS", 0)
+def test_only_a_ladders_own_table_is_rated_and_only_bots_in_play_here_can_be_challenged(league):
     admitted(league, "bob", games=["uncharted"]), admitted(league, "gone")
     versions.retire(league, author(league, "gone"), "bot")
     versions.enter_remote(league, author(league, "far"), "bot", "", Manifest(run="-"))
-    with lobby_here(league.folder, league=league, sandbox_problem=lambda: "There is none.") as visitor:
+    with lobby_here(
+        league.folder, quick(max_league_bots=0), league=league, sandbox_problem=lambda: "There is none."
+    ) as visitor:
         token = visitor.call("Register", name="Ada").person_token
         assert {visitor.host(GREEDY, person_token=token).number for _ in range(40)} == {0, 1}
         assert visitor.host(GREEDY, person_token=token, options={"scrolls": "false"}).first.rated
@@ -197,7 +195,7 @@ def test_the_interval_covers_a_persons_true_strength(seats):
 
 
 def test_a_league_match_is_recounted(league):
-    with lobby_here(league.folder, league=league) as visitor:
+    with lobby_here(league.folder, quick(), league=league) as visitor:
         play(seats := visitor.friends())
         replay = Replay.loads(seats[0].call("GetReplay").replay_json)
         outcome = zip(replay.ranks, replay.points, strict=True)
@@ -206,10 +204,10 @@ def test_a_league_match_is_recounted(league):
         results.add_matches(
             league, league.ladder(""), [PlayedMatch((0, 0, 0), replay.seed, stored, 0, actions)]
         )
-        told, again = (
+        first, again = (
             moments(visitor.call("Recount", source=s)) for s in (seats[0].source, {"league_match_id": 1})
         )
-        assert [moment.view for moment in again] == [moment.view for moment in told]
+        assert [moment.view for moment in again] == [moment.view for moment in first]
         with refused("NOT_FOUND"):
             list(visitor.call("Recount", source={"league_match_id": 2**64 - 1}))
 

@@ -1,4 +1,4 @@
-"""A move is on the disk before anyone hears of it."""
+"""A move is on the disk before anyone sees it."""
 
 import contextlib
 import queue
@@ -14,20 +14,18 @@ from delve_arena.v1 import arena_pb2
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots.sdk.channels import bearer
 from delve_games.results import Forfeit
-from delve_hub.lobby import upkeep
 from delve_hub.lobby.store import Store
-from tests.hub.lobby.visit import RANDOM, change, lobby_here, moments, play
+from tests.hub.lobby.visit import RANDOM, change, lobby_here, moments, play, quick
 from tests.server.table import refused
 from tests.support import tool, wait_for
 
-JAM = "CREATE TRIGGER jam BEFORE UPDATE ON tables BEGIN SELECT raise(FAIL, 'full'); END"
-MEND = "DROP TRIGGER jam"
+FAIL_WRITES = "CREATE TRIGGER fail_writes BEFORE UPDATE ON tables BEGIN SELECT raise(FAIL, 'full'); END"
+ALLOW_WRITES = "DROP TRIGGER fail_writes"
 
 
 @pytest.fixture
-def visitor(tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
-    with lobby_here(tmp_path) as made:
+def visitor(tmp_path):
+    with lobby_here(tmp_path, quick()) as made:
         yield made
 
 
@@ -64,7 +62,7 @@ def test_nobody_sees_a_move_or_its_draw_until_it_can_be_stored(visitor, tmp_path
 
     before, news = seen(), friend.follow(first_moment=1)
     assert not next(news).table.problem
-    change(tmp_path, JAM)
+    change(tmp_path, FAIL_WRITES)
     # Nor may a refusal tell what is legal after the move.
     for move in (seek, seek, {"decision": 1, "action": 9999}):
         with refused("UNAVAILABLE", "cannot store"):
@@ -72,7 +70,7 @@ def test_nobody_sees_a_move_or_its_draw_until_it_can_be_stored(visitor, tmp_path
     assert "cannot store" in next(news).table.problem
     assert (seen(), stored(tmp_path, host).actions) == (before, ())
 
-    change(tmp_path, MEND)
+    change(tmp_path, ALLOW_WRITES)
     assert not next(news).table.problem
     assert next(news).moment.decisions == 1
     assert host.call("Act", **seek).repeated
@@ -86,13 +84,13 @@ def test_a_stream_is_offered_no_turn_that_follows_from_a_move_which_is_not_store
     requests.put(arena_pb2.PlayRequest(join={}))
     responses = ArenaStub(visitor.channel).Play(iter(requests.get, None), metadata=bearer(host.token))
     (turn,) = next(responses).turns.turns
-    change(tmp_path, JAM)
+    change(tmp_path, FAIL_WRITES)
     requests.put(arena_pb2.PlayRequest(answers={"turn_ids": [turn.id], "actions": turn.legal_actions[:1]}))
     with ThreadPoolExecutor() as threads:
         following = threads.submit(next, responses)
         wait_for(lambda: host.table().problem)
         assert (host.call("GetMatch").match.decisions, following.done()) == (0, False)
-        change(tmp_path, MEND)
+        change(tmp_path, ALLOW_WRITES)
         assert following.result().turns.turns[0].decision == 1
     requests.put(None)
 
@@ -144,7 +142,7 @@ def test_a_resignation_during_the_write_of_a_move_follows_that_move(tmp_path, sl
         resigned = threads.submit(third.call, "Resign")
         wait_for(lambda: match.staged.progress.departures)
         permits.release()
-        between = wait_for(lambda: (told := host.call("GetMatch").match).decisions and told)
+        between = wait_for(lambda: (seen := host.call("GetMatch").match).decisions and seen)
         assert (between.decisions, between.seats[2].forfeit, resigned.done()) == (1, 0, False)
         permits.release(10_000)
         assert resigned.result().match.seats[2].forfeit == Forfeit.RESIGNED

@@ -5,14 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from delve_hub import rations
 from delve_hub.callers import FORWARDED, address_of
-from delve_hub.lobby import upkeep
+from delve_hub.lobby.settings import DAY, HOUR
 from delve_hub.lobby.store import Store
-from delve_hub.rations import Ration
-from delve_server import admission
-from delve_server.refusals import OverLimitError
-from tests.hub.lobby.visit import FRIEND, Visitor, lobby_here
+from tests.hub.lobby.visit import FRIEND, ManualClock, Visitor, lobby_here, quick
 from tests.server.table import refused
 from tests.support import serving, wait_for
 
@@ -20,11 +16,20 @@ ONE, ANOTHER = "192.0.2.1", "192.0.2.2"
 
 
 @pytest.fixture
-def visitor(tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
-    monkeypatch.setattr(upkeep, "PRUNE_SECONDS", 0.02)
-    with lobby_here(tmp_path) as made:
-        yield made
+def clock():
+    return ManualClock()
+
+
+@pytest.fixture
+def lobby(tmp_path, clock):
+    """Starts a Lobby with the given limits, and returns a visitor to it."""
+    with contextlib.ExitStack() as stack:
+        yield lambda **limits: stack.enter_context(lobby_here(tmp_path, quick(monotonic=clock, **limits)))
+
+
+@pytest.fixture
+def visitor(lobby):
+    return lobby()
 
 
 @pytest.mark.parametrize(
@@ -47,20 +52,7 @@ def test_only_a_gateway_on_this_machine_can_speak_for_an_address(peer, forwarded
     assert address_of(SimpleNamespace(peer=lambda: peer, invocation_metadata=lambda: metadata)) == address
 
 
-def test_a_ration_comes_back_bit_by_bit(monkeypatch):
-    monkeypatch.setattr(rations, "time", clock := SimpleNamespace(monotonic=lambda: 0.0))
-    ration = Ration(3, 60, "cakes")
-    for now, allowed in [(0.0, 3), (19.0, 0), (21.0, 1), (9999.0, 3)]:
-        clock.monotonic = lambda now=now: now
-        for _ in range(allowed):
-            ration.take(ONE)
-        with pytest.raises(OverLimitError, match="limit of 3 cakes"):
-            ration.take(ONE)
-        ration.take(None)
-
-
-def test_after_too_many_wrong_codes_even_the_right_one_waits_but_not_for_others(visitor, monkeypatch):
-    monkeypatch.setattr(rations, "time", SimpleNamespace(monotonic=lambda: 0.0))
+def test_after_too_many_wrong_codes_even_the_right_one_waits_but_not_for_others(visitor):
     code = visitor.host(FRIEND).first.chairs[1].code
     for wrong in ["", "-", "0" * 5000, *["0000-0000"] * 17]:
         with refused("NOT_FOUND"):
@@ -70,26 +62,26 @@ def test_after_too_many_wrong_codes_even_the_right_one_waits_but_not_for_others(
     assert visitor.join(code, address=ANOTHER).number == 1
 
 
-def test_tables_are_limited_and_only_an_idle_one_makes_way(visitor, monkeypatch):
-    monkeypatch.setattr(upkeep, "MAX_TABLES", 4)
-    monkeypatch.setattr(upkeep, "MAX_TABLES_EACH", 2)
+def test_tables_are_limited_and_only_an_idle_one_makes_way(lobby, clock):
+    visitor = lobby(max_tables=4, max_tables_an_address=2)
     others = visitor.host(FRIEND, address=ANOTHER)
     idlest, in_play = visitor.host(FRIEND, address=ONE), visitor.friends(address=ONE)[0]
     with refused("RESOURCE_EXHAUSTED", "Your address has 2"):
         visitor.host(FRIEND, address=ONE)
     in_play.call("Resign")
+    clock.advance(1)
     visitor.host(FRIEND, address=ONE), visitor.host(FRIEND)
     with refused("RESOURCE_EXHAUSTED", "4 tables are open"):
         visitor.host(FRIEND)
-    monkeypatch.setattr(upkeep, "CROWDED_SECONDS", 0.0)
+    clock.advance(HOUR)
     visitor.host(FRIEND, address=ONE)
     with refused("NOT_FOUND"):
         idlest.table()
     assert others.table() == others.first
 
 
-def test_odd_options_cannot_crowd_out_the_usual_game(visitor, monkeypatch):
-    monkeypatch.setattr(upkeep, "MAX_CUSTOM", 1)
+def test_odd_options_cannot_crowd_out_the_usual_game(lobby):
+    visitor = lobby(max_custom=1)
     for _ in range(2):
         visitor.host(FRIEND, options={"scrolls": "true"})
     with refused("RESOURCE_EXHAUSTED", "usual ones"):
@@ -97,9 +89,8 @@ def test_odd_options_cannot_crowd_out_the_usual_game(visitor, monkeypatch):
     assert visitor.friends(3)[0].act()
 
 
-def test_one_address_cannot_fill_the_odd_options_or_clear_anothers_table(visitor, monkeypatch):
-    for name, value in (("MAX_CUSTOM", 2), ("MAX_CUSTOM_EACH", 1), ("CROWDED_SECONDS", 0)):
-        monkeypatch.setattr(upkeep, name, value)
+def test_one_address_cannot_fill_the_odd_options_or_clear_anothers_table(lobby):
+    visitor = lobby(max_custom=2, max_custom_an_address=1, crowded_seconds=0)
     idlest = visitor.host(FRIEND, options={"scrolls": "true"}, address="192.0.2.1")
     for characters in ("Knight,Rogue", "Rogue,Knight"):
         visitor.host(FRIEND, options={"characters": characters}, address="192.0.2.2")
@@ -119,9 +110,8 @@ def test_a_chosen_seed_is_told_to_friends_and_no_old_match_gives_it_away(visitor
     assert list(visitor.call("Recount", source=old.source))
 
 
-def test_the_arenas_own_limits_evict_no_table(visitor, monkeypatch):
-    monkeypatch.setattr(admission, "MAX_MATCHES", 2)
-    monkeypatch.setattr(admission, "MAX_CONFIGURATIONS", 1)
+def test_the_arenas_own_limits_evict_no_table(visitor):
+    visitor.arena.max_matches, visitor.arena.max_configurations = 2, 1
     waiting, over = visitor.host(*[FRIEND] * 4), visitor.friends()[0]
     over.call("Resign")
     for seats in (2, 3, 4, 2, 2):
@@ -132,7 +122,7 @@ def test_the_arenas_own_limits_evict_no_table(visitor, monkeypatch):
     assert visitor.call("GetConfiguration", configuration_id=waiting.first.configuration_id).configuration.id
 
 
-def test_each_kind_of_table_is_cleared_after_its_own_time(visitor, tmp_path, monkeypatch):
+def test_each_kind_of_table_is_cleared_after_its_own_time(visitor, tmp_path, clock):
     waiting, idle, over = (
         visitor.host(FRIEND),
         visitor.friends(clock={"move_seconds": 999})[0],
@@ -142,8 +132,8 @@ def test_each_kind_of_table_is_cleared_after_its_own_time(visitor, tmp_path, mon
     next(news := waiting.follow())
     with contextlib.closing(Store(tmp_path)) as store:
         left = [waiting.id, idle.id, over.id]
-        for name in ("WAITING_SECONDS", "IDLE_SECONDS", "FINISHED_SECONDS"):
-            monkeypatch.setattr(upkeep, name, 0.0)
+        for days in (2, 6, 23):
+            clock.advance(days * DAY)
             wait_for(lambda: store.get(left[0]) is None)
             del left[0]
             assert all(map(store.get, left))
@@ -154,8 +144,8 @@ def test_each_kind_of_table_is_cleared_after_its_own_time(visitor, tmp_path, mon
     assert visitor.arena.player(idle.token) is None
 
 
-def test_only_the_latest_finished_tables_are_kept(visitor, tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "MAX_FINISHED", 2)
+def test_only_the_latest_finished_tables_are_kept(lobby, tmp_path):
+    visitor = lobby(max_finished=2)
     in_play, *ended = (visitor.friends()[0] for _ in range(4))
     with contextlib.closing(Store(tmp_path)) as store:
         for seat in ended:

@@ -1,6 +1,7 @@
 """The server's own bots: replaced when they die or hang, stopped when idle, and never silent."""
 
 import asyncio
+import contextlib
 import logging
 
 import pytest
@@ -8,23 +9,28 @@ import pytest
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games import load_game
 from delve_games.results import Forfeit
-from delve_hub.lobby import opponents, upkeep
+from delve_hub.lobby import opponents
 from delve_runner.packaging.entries import read_entry
 from delve_runner.processes.supervised import RestartPolicy
 from delve_server import Clock
 from delve_server.arena import Arena, NewMatch
 from delve_server.open_play import OpenPlay
-from tests.hub.lobby.visit import RANDOM, bots, lobby_here
+from tests.hub.lobby.visit import RANDOM, ManualClock, bots, lobby_here, quick
 from tests.support import make_bot, wait_for
 
 
 @pytest.fixture
-def visitor(tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
-    monkeypatch.setattr(opponents, "RESTARTS", RestartPolicy(first_delay=0.05, longest_delay=9999.0))
-    with lobby_here(tmp_path) as made:
-        yield made
+def lobby(tmp_path):
+    """Starts a Lobby with the given settings, and returns a visitor to it."""
+    soon = {"restarts": RestartPolicy(first_delay=0.05, longest_delay=9999.0)}
+    with contextlib.ExitStack() as stack:
+        yield lambda **changes: stack.enter_context(lobby_here(tmp_path, quick(**soon | changes)))
     assert wait_for(lambda: not bots("random"))
+
+
+@pytest.fixture
+def visitor(lobby):
+    return lobby()
 
 
 @pytest.fixture
@@ -40,41 +46,48 @@ def stand_in(tmp_path, monkeypatch):
     return put
 
 
-def bring_on(seat):
+def await_bots_move(seat):
     """Returns once the bot has moved."""
     seat.hand_over()
     seat.call("GetTurn", wait=True)
 
 
-def test_one_process_serves_all_tables_and_is_replaced_when_it_dies_or_has_been_idle(visitor, monkeypatch):
+def test_one_process_serves_all_tables_and_is_replaced_when_it_dies_or_has_been_idle(lobby):
+    visitor = lobby(monotonic=(clock := ManualClock()))
     seats = [visitor.host(RANDOM, seed="1"), visitor.host(RANDOM, RANDOM, seed="2")]
     for seat in seats:
-        bring_on(seat)
+        await_bots_move(seat)
     (process,) = bots("random")
     process.kill()
-    bring_on(seats[0])
-    with monkeypatch.context() as hasty:
-        hasty.setattr(opponents, "IDLE_SECONDS", 0.0)
-        assert wait_for(lambda: not bots("random"))
+    await_bots_move(seats[0])
+    clock.advance(601)
+    assert wait_for(lambda: not bots("random"))
     assert not any(result.forfeit for seat in seats for result in seat.play_out().seats)
 
 
-def test_a_hung_bot_is_reported_holds_up_no_other_and_is_replaced(visitor, monkeypatch):
-    stuck = visitor.host(RANDOM, seed="1")
-    bring_on(stuck)
-    monkeypatch.setattr(opponents, "SLOW_SECONDS", 0.0)
-    monkeypatch.setattr(opponents, "HUNG_SECONDS", 9999.0)
+def hang_bot(visitor):
+    """Returns a seat whose bot must move, and the bot's process, which is suspended."""
+    await_bots_move(seat := visitor.host(RANDOM, seed="1"))
     (process,) = bots("random")
     process.suspend()
-    stuck.hand_over()
-    assert wait_for(lambda: "random is slow to answer" in stuck.table().problem)
-    bring_on(visitor.host(RANDOM, game="uncharted", setup="overlord", seed="1"))
-    with monkeypatch.context() as hasty:
-        hasty.setattr(opponents, "HUNG_SECONDS", 0.0)
-        hasty.setattr(opponents, "MAX_LAPSES", 9999)
-        wait_for(lambda: process not in bots("random"))
-    assert not any(result.forfeit for result in stuck.play_out().seats)
-    assert not stuck.table().problem
+    seat.hand_over()
+    return seat, process
+
+
+def test_a_hung_bot_is_reported_and_holds_up_no_other(lobby):
+    seat, process = hang_bot(visitor := lobby(bot_slow_seconds=0.0, bot_hung_seconds=9999.0))
+    assert wait_for(lambda: "random is slow to answer" in seat.table().problem)
+    await_bots_move(visitor.host(RANDOM, game="uncharted", setup="overlord", seed="1"))
+    process.resume()
+    seat.call("GetTurn", wait=True)
+    assert wait_for(lambda: not seat.table().problem)
+
+
+def test_a_hung_bot_is_replaced_and_does_not_forfeit(lobby):
+    seat, process = hang_bot(lobby(bot_slow_seconds=0.0, bot_hung_seconds=1.0, max_lapses=9999))
+    assert not any(result.forfeit for result in seat.play_out().seats)
+    assert process not in bots("random")
+    assert not seat.table().problem
 
 
 def test_a_bot_with_many_turns_of_one_configuration_does_not_starve_another():
@@ -82,8 +95,8 @@ def test_a_bot_with_many_turns_of_one_configuration_does_not_starve_another():
         play = OpenPlay(arena := Arena())
         player = arena.enrol()
         for seats in (2, 3):
-            table = NewMatch(1, ("bot",) * seats, (player,) * seats)
-            arena.start(load_game("fortune").configure(seats), [table], Clock())
+            new = NewMatch(1, ("bot",) * seats, (player,) * seats)
+            arena.start(load_game("fortune").configure(seats), [new], Clock())
         stream, sizes = play.join(player, pb.Join()), []
         for _ in range(4):
             (turn,) = pb.PlayResponse.FromString(await stream.outbox.get()).turns.turns
@@ -101,22 +114,22 @@ def test_a_bot_that_always_fails_at_one_decision_forfeits_that_match(visitor, st
     assert [(seat.rank, seat.forfeit) for seat in match.seats] == [(1, 0), (2, Forfeit.CRASH)]
 
 
-def test_a_bot_that_cannot_start_is_reported_and_has_no_clock(visitor, stand_in, monkeypatch):
+def test_a_bot_that_cannot_start_is_reported_and_has_no_clock(visitor, stand_in):
     stand_in("easy", "delay=never")
     seat = visitor.host({"bot": "easy"}, clock={"bank_seconds": 9999})
     seat.hand_over()
-    problem = wait_for(lambda: "cannot be started" in (told := seat.table().problem) and told)
+    problem = wait_for(lambda: "cannot be started" in (text := seat.table().problem) and text)
     assert "could not convert string to float" in problem
     assert seat.call("Resign").match.over
     assert not seat.table().problem
 
 
 def test_a_bot_that_joins_and_then_dies_backs_off_and_its_output_is_logged(
-    visitor, stand_in, monkeypatch, caplog
+    lobby, stand_in, monkeypatch, caplog
 ):
     monkeypatch.setattr(logging.getLogger("delve"), "propagate", True)
     caplog.set_level(logging.INFO, "delve")
-    monkeypatch.setattr(opponents, "RESTARTS", RestartPolicy(first_delay=1.0))
+    visitor = lobby(restarts=RestartPolicy(first_delay=1.0))
     stand_in("easy", "fault=raise")
     visitor.host({"bot": "easy"}).play_out()
 

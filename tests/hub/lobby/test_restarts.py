@@ -11,13 +11,23 @@ from hypothesis import strategies as st
 from delve_games import InputError, Replay, load_game
 from delve_games.playback import verify
 from delve_games.results import Forfeit
-from delve_hub.lobby import folder, upkeep
+from delve_hub.lobby import folder
 from delve_hub.lobby.moments import Narrator
 from delve_hub.lobby.store import Store
 from delve_server import Clock, messages
 from delve_server.arena import Arena, NewMatch
 from delve_server.persistence import MatchProgress, Persistence
-from tests.hub.lobby.visit import FRIEND, RANDOM, Visitor, change, lobby_here, moments, play
+from tests.hub.lobby.visit import (
+    FRIEND,
+    RANDOM,
+    ManualClock,
+    Visitor,
+    change,
+    lobby_here,
+    moments,
+    play,
+    quick,
+)
 from tests.server.table import refused
 from tests.support import serving, wait_for
 
@@ -69,20 +79,21 @@ def test_after_a_kill_every_table_goes_on_with_its_ids_tokens_codes_and_moves():
 
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(
-    table=st.sampled_from([("fortune", 4), ("uncharted", 3)]),
+    game_and_seats=st.sampled_from([("fortune", 4), ("uncharted", 3)]),
     seed=st.integers(0, 2**128 - 1),
     steps=st.lists(st.tuples(st.integers(0, 80), st.none() | st.integers(0, 2)), max_size=5),
 )
-def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed, steps):
-    configuration = load_game(table[0]).configure(table[1])
-    names, clock = ("a", "b", "c", "d")[: table[1]], Clock(bank=100.0, increment=1.0)
-    keeping = Persistence("00000000000000ff", (clock,) * table[1], lambda: None, None)
+def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(game_and_seats, seed, steps):
+    game, seats = game_and_seats
+    configuration = load_game(game).configure(seats)
+    names, clock = ("a", "b", "c", "d")[:seats], Clock(bank=100.0, increment=1.0)
+    persistence = Persistence("00000000000000ff", (clock,) * seats, lambda: None, None)
 
     def restore(progress):
         arena = Arena()
         arena.reserved[configuration.id] += 1
-        seating = NewMatch(seed, names, tuple(arena.enrol() for _ in names))
-        return arena, arena.restore(configuration, seating, clock, keeping, progress)
+        new_match = NewMatch(seed, names, tuple(arena.enrol() for _ in names))
+        return arena, arena.restore(configuration, new_match, clock, persistence, progress)
 
     def publish(arena, match):
         progress = match.staged.progress
@@ -90,62 +101,64 @@ def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(table, seed,
         arena.publish(match, match.staged)
         assert match.progress == progress
 
-    def tell(narrator, match):
+    def narrate(narrator, match):
         return list(narrator.follow(match.actions, match.departures, messages.match(match)))
 
     (arena, match), dice = restore(MatchProgress()), np.random.default_rng(seed)
-    told = tell(narrator := Narrator(configuration, seed, names, 0), match)
+    narrated = narrate(narrator := Narrator(configuration, seed, names, 0), match)
     for moves, leaver in steps:
         for _ in range(moves):
             if not match.over:
                 action = dice.choice(configuration.kernel.legal_actions(match.state), 1)
-                arena.answer(match.pool.turns_of(match.slot.awaited), action, 0.5)
+                arena.answer(match.turn(), action, 0.5)
                 publish(arena, match)
-        if leaver is not None and not (match.over or match.slot.seats[leaver].forfeit):
+        if leaver is not None and not (match.over or match.has_left(leaver)):
             arena.forfeit(match, leaver, Forfeit.RESIGNED)
             publish(arena, match)
-        told += tell(narrator, match)
+        narrated += narrate(narrator, match)
         _, again = restore(match.progress)
         assert (messages.match(again), again.progress) == (messages.match(match), match.progress)
         assert (again.state == match.state).all()
-    afresh = tell(Narrator(configuration, seed, names, 0), match)
-    assert [moment.number for moment in told] == [moment.number for moment in afresh]
-    assert told[-1].view == afresh[-1].view
-    assert sorted(e.text for m in told for e in m.events) == sorted(e.text for m in afresh for e in m.events)
-    leavers = [event.left.seat for moment in told for event in moment.events if event.HasField("left")]
+    afresh = narrate(Narrator(configuration, seed, names, 0), match)
+    assert [moment.number for moment in narrated] == [moment.number for moment in afresh]
+    assert narrated[-1].view == afresh[-1].view
+    assert sorted(e.text for m in narrated for e in m.events) == sorted(
+        e.text for m in afresh for e in m.events
+    )
+    leavers = [event.left.seat for moment in narrated for event in moment.events if event.HasField("left")]
     assert sorted(leavers) == sorted(left.seat for left in match.departures)
 
 
-def test_an_old_finished_match_leaves_memory_and_comes_back_when_asked_for(tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "ROUND_SECONDS", 0.02)
-    with lobby_here(tmp_path) as visitor:
+def test_an_old_finished_match_leaves_memory_and_comes_back_when_asked_for(tmp_path):
+    with lobby_here(tmp_path, quick(monotonic=(clock := ManualClock()))) as visitor:
         host, friend = seats = visitor.friends()
         play(seats, 6)
         friend.call("Resign")
         story = moments(host.follow())
-        monkeypatch.setattr(upkeep, "LINGER_SECONDS", 0.0)
-        assert wait_for(lambda: not visitor.arena.pools)
+        assert wait_for(lambda: clock.advance(601) or not visitor.arena.pools)
         assert (visitor.arena.matches, visitor.arena.player(host.token)) == ({}, None)
-        monkeypatch.setattr(upkeep, "LINGER_SECONDS", 600.0)
         assert moments(host.follow()) == story
         assert host.call("GetMatch").match.over
 
 
 def test_a_damaged_table_does_not_stop_the_others(tmp_path):
     with lobby_here(tmp_path) as visitor:
-        illegal, garbled, sound = (visitor.friends()[0] for _ in range(3))
+        illegal, *garbled, sound = (visitor.friends()[0] for _ in range(5))
     change(
         tmp_path,
         f"UPDATE tables SET actions = x'ffff' WHERE id = '{illegal.id}'",
-        f"UPDATE tables SET sheet = '{{' WHERE id = '{garbled.id}'",
+        f"UPDATE tables SET sheet = '{{' WHERE id = '{garbled[0].id}'",
+        f"UPDATE tables SET sheet = '{{}}' WHERE id = '{garbled[1].id}'",
+        f"UPDATE tables SET sheet = json_set(sheet, '$.host', 'x') WHERE id = '{garbled[2].id}'",
     )
     with lobby_here(tmp_path) as again:
         visitor.move_to(again.target)
         assert sound.act()
         with refused("FAILED_PRECONDITION", "not legal at decision 0"):
             illegal.table()
-        with refused("INVALID_ARGUMENT", "damaged"):
-            garbled.table()
+        for seat in garbled:
+            with refused("INVALID_ARGUMENT", "damaged"):
+                seat.table()
         assert len(again.arena.matches) == 1
 
 

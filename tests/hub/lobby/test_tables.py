@@ -69,17 +69,17 @@ def test_the_host_gets_the_character_asked_for_in_the_usual_configuration(visito
 
 def test_a_follower_hears_every_moment_as_the_rules_play_it(finished):
     seat, heard = finished
-    replay, told = Replay.loads(seat.call("GetReplay").replay_json), moments(heard)
+    replay, narrated = Replay.loads(seat.call("GetReplay").replay_json), moments(heard)
     assert replay.players == ("Ada", "normal")
     assert [message.table.match.over for message in heard if message.HasField("table")] == [False, True]
-    assert [moment.number for moment in told] == list(range(len(replay.actions) + 1))
+    assert [moment.number for moment in narrated] == list(range(len(replay.actions) + 1))
     match = Playthrough(replay.configuration, replay.seed)
-    for moment, action in zip(told[1:], replay.actions, strict=True):
+    for moment, action in zip(narrated[1:], replay.actions, strict=True):
         assert moment.actor == match.mover
         match.apply(action)
         assert fortune_pb2.FortuneView.FromString(moment.view.value) == match.view(0)
         assert moment.HasField("mover") != match.over
-    assert [event for moment in told for event in moment.events] == list(seat.call("Watch"))
+    assert [event for moment in narrated for event in moment.events] == list(seat.call("Watch"))
     assert heard[-1].moment.events[-1].ended.over
 
 
@@ -180,13 +180,13 @@ def test_nobody_sees_anothers_secrets_or_the_record_until_the_end(visitor):
     assert list(visitor.call("ListMatches", heroes.token, mine=True).matches) == [match]
 
     overlord.call("Resign")
-    replay, told = Replay.loads(heroes.call("GetReplay").replay_json), [moments(s) for s in streams]
+    replay, narrated = Replay.loads(heroes.call("GetReplay").replay_json), [moments(s) for s in streams]
     local = Playthrough(replay.configuration, replay.seed)
     happened = [local.opening_events, *map(local.apply, replay.actions)]
-    for viewer, story in zip((0, 1, SPECTATOR), told, strict=True):
+    for viewer, story in zip((0, 1, SPECTATOR), narrated, strict=True):
         visible = [sum(may_see(event, viewer) for event in events) for events in happened]
         assert [len(moment.events) for moment in story[:-1]] == visible
-    views = [uncharted_pb2.UnchartedView.FromString(story[-2].view.value) for story in told]
+    views = [uncharted_pb2.UnchartedView.FromString(story[-2].view.value) for story in narrated]
     assert views == [local.view(0), local.view(1), local.view()]
     assert [view.HasField("goal_card") for view in views] == [True, False, False]
 

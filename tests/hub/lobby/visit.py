@@ -1,4 +1,4 @@
-"""A visitor to a Lobby, and a Lobby in this process, whose limits and times a test can change."""
+"""A client of the Lobby, and a Lobby in this process, whose limits and clocks a test can choose."""
 
 import asyncio
 import contextlib
@@ -17,6 +17,7 @@ from delve_bots.sdk.channels import Server, bearer
 from delve_hub.callers import FORWARDED
 from delve_hub.lobby.running import run_lobby
 from delve_hub.lobby.service import CONTRACT
+from delve_hub.lobby.settings import LobbySettings
 from delve_hub.lobby.store import Store
 from delve_server import Host
 from delve_server.arena import Arena
@@ -27,7 +28,27 @@ FRIEND, RANDOM = {"friend": True}, {"bot": "random"}
 _ARENA = arena_pb2.DESCRIPTOR.services_by_name["Arena"]
 
 
+class ManualClock:
+    """A clock that moves only when a test advances it."""
+
+    def __init__(self):
+        self.now = 0.0
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, seconds):
+        self.now += seconds
+
+
+def quick(**changes):
+    """Returns settings under which the background tasks notice a change at once."""
+    return LobbySettings(check_period=0.02, prune_period=0.02, **changes)
+
+
 class Visitor:
+    """A client that calls the Lobby and the Arena by the names of their RPCs."""
+
     def __init__(self, target):
         self.move_to(target)
 
@@ -54,6 +75,8 @@ class Visitor:
 
 
 class Seat:
+    """A person's seat at a table, with its token."""
+
     def __init__(self, visitor, response):
         self.visitor, self.token, self.first = visitor, response.token, response.table
         self.id, self.number, self.source = self.first.id, self.first.seat, {"table_id": self.first.id}
@@ -117,7 +140,7 @@ def moments(stream):
 
 
 def bots(name):
-    """Returns the processes of a built-in bot that this one has started itself, through their two keepers."""
+    """Returns the processes of a built-in bot that this one has started itself, through their two reapers."""
     found = []
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
@@ -130,7 +153,7 @@ def bots(name):
 
 
 @contextlib.contextmanager
-def lobby_here(folder, advisor=None, **options):
+def lobby_here(folder, settings=None, **options):
     """Yields a Visitor, which also has the server's `arena`."""
     started, ending = [], threading.Event()
 
@@ -138,7 +161,7 @@ def lobby_here(folder, advisor=None, **options):
         play = OpenPlay(Arena())
         with contextlib.closing(Store(folder)) as store:
             async with (
-                run_lobby(play, store, advisor, **options) as lobby,
+                run_lobby(play, store, None, settings or LobbySettings(), **options) as lobby,
                 Host(play, services={CONTRACT: lobby}) as host,
             ):
                 started.extend([host.target, play.arena])

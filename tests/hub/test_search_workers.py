@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from delve_hub.advisor import REQUESTS_PER_THINKER, AdvisorService, Thinkers
+from delve_hub.advisor import REQUESTS_PER_WORKER, AdvisorService, SearchWorkers
 from delve_server.refusals import OverLimitError, UnavailableError
 
 
@@ -20,18 +20,18 @@ def wait_for_file(path):
 
 def run(scenario):
     async def bounded():
-        with contextlib.closing(Thinkers(1)) as thinkers:
-            return await asyncio.wait_for(scenario(thinkers), 120)
+        with contextlib.closing(SearchWorkers(1)) as workers:
+            return await asyncio.wait_for(scenario(workers), 120)
 
     return asyncio.run(bounded())
 
 
 def test_a_hint_is_answered_while_a_search_runs_and_then_callers_take_turns(tmp_path):
-    async def scenario(thinkers):
+    async def scenario(workers):
         answered = []
 
         async def ask(caller, **options):
-            await thinkers.think(wait_for_file, tmp_path / caller, caller=caller, **options)
+            await workers.run(wait_for_file, tmp_path / caller, caller=caller, **options)
             answered.append(caller)
 
         for caller in ("second", "player"):
@@ -46,11 +46,11 @@ def test_a_hint_is_answered_while_a_search_runs_and_then_callers_take_turns(tmp_
 
 
 def test_a_caller_who_fills_their_share_leaves_room_for_others_and_a_cancelled_request_frees_it(tmp_path):
-    async def scenario(thinkers):
+    async def scenario(workers):
         def ask(caller):
-            return asyncio.create_task(thinkers.think(wait_for_file, tmp_path / "go", caller=caller))
+            return asyncio.create_task(workers.run(wait_for_file, tmp_path / "go", caller=caller))
 
-        held = [ask("greedy") for _ in range(REQUESTS_PER_THINKER)]
+        held = [ask("greedy") for _ in range(REQUESTS_PER_WORKER)]
         with pytest.raises(OverLimitError, match="requests of yours"):
             await ask("greedy")
         held.pop().cancel()
@@ -58,12 +58,12 @@ def test_a_caller_who_fills_their_share_leaves_room_for_others_and_a_cancelled_r
         (tmp_path / "go").touch()
         return await asyncio.gather(*held)
 
-    assert run(scenario) == [b""] * (REQUESTS_PER_THINKER + 1)
+    assert run(scenario) == [b""] * (REQUESTS_PER_WORKER + 1)
 
 
 def test_a_lost_process_fails_its_own_request_and_not_those_that_wait():
-    async def scenario(thinkers):
-        asked = thinkers.think(os._exit, 1, caller="a"), thinkers.think(bytes, 1, caller="b")
+    async def scenario(workers):
+        asked = workers.run(os._exit, 1, caller="a"), workers.run(bytes, 1, caller="b")
         return await asyncio.gather(*asked, return_exceptions=True)
 
     lost, answer = run(scenario)
@@ -77,9 +77,9 @@ def test_stopping_the_advisor_ends_its_own_processes_and_none_of_its_callers():
     bystander.start()
     before = set(multiprocessing.active_children())
     advisor = AdvisorService(1)
-    (thinker,) = set(multiprocessing.active_children()) - before
+    (worker,) = set(multiprocessing.active_children()) - before
     advisor.close()
-    assert multiprocessing.connection.wait([thinker.sentinel], 60)
+    assert multiprocessing.connection.wait([worker.sentinel], 60)
     ours.send(None)
     bystander.join(60)
     assert bystander.exitcode == 0

@@ -1,0 +1,198 @@
+"""The tables in memory. Every change is stored before anyone can see it."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from delve_games.errors import DelveError
+from delve_games.game import Configuration
+from delve_hub import configurations, server_log
+from delve_hub.league import people
+from delve_hub.league.folder import League
+from delve_hub.lobby.commits import GroupCommit
+from delve_hub.lobby.opponents import Opponents
+from delve_hub.lobby.settings import LobbySettings
+from delve_hub.lobby.store import Store
+from delve_hub.lobby.table import Chair, Table, TableRecord
+from delve_server.arena import Arena, NewMatch, Update
+from delve_server.persistence import MatchProgress, Persistence
+from delve_server.refusals import NotFoundError, NotNowError
+
+
+class TableRegistry:
+    """The Lobby's tables in memory. It loads, creates, changes and removes them, and starts their matches."""
+
+    def __init__(
+        self,
+        arena: Arena,
+        store: Store,
+        opponents: Opponents,
+        league: League | None,
+        settings: LobbySettings,
+        *,
+        is_shared: bool,
+    ) -> None:
+        """A server is shared unless it is one player's own, which never clears a table."""
+        self.arena, self.store, self.opponents, self.settings = arena, store, opponents, settings
+        self.league, self.is_shared, self._settling = league, is_shared, asyncio.Lock()
+        self.commits = GroupCommit(arena, store, self.uptime)
+        self._earlier_uptime, self._started = store.uptime(), settings.monotonic()
+        self.tables: dict[str, Table] = {}
+        """By id. A settled table is here only for a while after it was last asked for."""
+        self._by_code: dict[str, Table] = {}
+        self._by_match: dict[str, Table] = {}
+        arena.listeners.append(self._on_update)
+
+    def uptime(self) -> float:
+        """Returns the seconds for which shared servers have run on this store. Tables age by this alone."""
+        return self._earlier_uptime + (self.settings.monotonic() - self._started if self.is_shared else 0.0)
+
+    async def store_uptime(self) -> None:
+        await asyncio.to_thread(self.store.put_uptime, self.uptime())
+
+    def age(self, table: Table) -> float:
+        return self.uptime() - table.touched
+
+    @property
+    def open_tables(self) -> list[Table]:
+        return [table for table in self.tables.values() if not table.is_over]
+
+    async def table(self, table_id: str) -> Table:
+        """Returns a table, which it loads if need be. Raises NotFoundError if there is none."""
+        if table_id not in self.tables and (
+            stored := await asyncio.to_thread(self.store.get, table_id[:100])
+        ):
+            configuration = await asyncio.to_thread(configurations.from_json, stored.configuration_json)
+            if table_id not in self.tables:
+                restored = Table(stored.record, configuration, stored.touched, is_settled=stored.is_settled)
+                self._load(restored, stored.progress)
+        if (table := self.tables.get(table_id)) is None:
+            raise no_table()
+        table.asked_at = self.settings.monotonic()
+        return table
+
+    async def load_recent(self) -> None:
+        for table_id in self.store.recent(self.settings.wall_time() - self.settings.linger_seconds):
+            try:
+                await self.table(table_id)
+            except Exception as error:
+                server_log.warning("table_not_restored", reason=server_log.reason_for(error))
+
+    def by_code(self, code: str) -> tuple[Table, int] | None:
+        """Returns the table and the seat that a code belongs to."""
+        table = self._by_code.get(code)
+        return (table, [chair.code for chair in table.record.chairs].index(code)) if table else None
+
+    def add(self, record: TableRecord, configuration: Configuration) -> Table:
+        self.store.put(record, configuration, now := self.uptime())
+        self._load(table := Table(record, configuration, now), MatchProgress())
+        self.opponents.start_for(table)
+        return table
+
+    def _load(self, table: Table, progress: MatchProgress) -> None:
+        table.configuration = self.arena.pool(table.configuration).configuration
+        self.arena.reserved[table.configuration.id] += 1
+        self.tables[table.record.id] = table
+        for seat in range(len(table.record.chairs)):
+            self._fill_seat(table, seat)
+        try:
+            self._start_if_full(table, progress)
+        except DelveError as error:
+            self.unload(table)
+            raise NotNowError(f"This table cannot be resumed. {error}") from None
+
+    def _fill_seat(self, table: Table, seat: int) -> None:
+        chair = table.record.chairs[seat]
+        if chair.code:
+            self._by_code[chair.code] = table
+        if not chair.is_empty:
+            bot = chair.bot
+            player = self.opponents.player(bot, table) if bot else self.arena.enrol_by_hash(chair.token_hash)
+            table.leases[seat] = self.arena.lease(player)
+
+    def _start_if_full(self, table: Table, progress: MatchProgress) -> None:
+        record = table.record
+        if any(chair.is_empty for chair in record.chairs):
+            return
+        names = tuple(chair.name for chair in record.chairs)
+        players = tuple(table.leases[seat].player for seat in range(len(names)))
+        new_match = NewMatch(record.seed, names, players)
+        clocks = tuple(self.opponents.clock(c.bot) if c.bot else record.clock for c in record.chairs)
+        persistence = Persistence(
+            record.match_id, clocks, lambda: self.commits.add(table), lambda: self.commits.wait(table)
+        )
+        table.match = self.arena.restore(table.configuration, new_match, record.clock, persistence, progress)
+        self._by_match[record.match_id] = table
+        table.note_mover()
+        if table.awaited and table.awaited.on_lapse:
+            self.opponents.start_for(table)
+
+    def update(self, table: Table, **changes: Any) -> None:
+        record, now = replace(table.record, **changes), self.uptime()
+        self.store.put(record, table.configuration, now)
+        table.record, table.touched = record, now
+        table.notify()
+
+    def change_chair(self, table: Table, seat: int, chair: Chair) -> None:
+        """Seats a friend or takes one away, before the match."""
+        chairs = table.record.chairs
+        self.update(table, chairs=(*chairs[:seat], chair, *chairs[seat + 1 :]))
+        del self._by_code[chairs[seat].code]
+        if seat in table.leases:
+            table.leases.pop(seat).release()
+        self._fill_seat(table, seat)
+        self._start_if_full(table, MatchProgress())
+
+    def _on_update(self, update: Update) -> None:
+        for table in [self._by_match[match.id] for match in update.persistent if match.id in self._by_match]:
+            table.note_mover()
+            if table.is_over:
+                self.opponents.remove_table(table)
+            else:
+                self.opponents.start_for(table)
+            table.notify(is_move=not table.is_over)
+
+    async def check_bots(self) -> None:
+        """Checks the bots. A table whose bot never started is unrated, or its person could only lose."""
+        self.opponents.check()
+        for table in [table for table in self.open_tables if table.problems and table.record.challenge]:
+            if self.opponents.never_started(table) and not table.has_host_left:
+                self.update(table, challenge=None)
+
+    async def settle(self) -> None:
+        """Marks finished tables as settled, after adding any rated result. The league ignores a repeat."""
+        async with self._settling:
+            for table in [table for table in self.tables.values() if not table.is_settled]:
+                record, match = table.record, table.match
+                if not (match and table.is_over) or (record.challenge and not self.league):
+                    continue
+                if (challenge := record.challenge) and self.league:
+                    bots = [chair.bot.version if chair.bot else None for chair in record.chairs]
+                    result = people.Result(challenge.person, challenge.ladder, bots, match.ranks)
+                    await asyncio.to_thread(people.add_result, self.league, record.id, result)
+                await asyncio.to_thread(self.store.settle, record.id, self.settings.wall_time())
+                table.is_settled, table.asked_at = True, self.settings.monotonic()
+
+    def clear(self, table: Table) -> None:
+        self.store.delete(table.record.id)
+        self.unload(table)
+
+    def unload(self, table: Table) -> None:
+        del self.tables[table.record.id]
+        self._by_match.pop(table.record.match_id, None)
+        for chair in table.record.chairs:
+            self._by_code.pop(chair.code, None)
+        self.opponents.remove_table(table)
+        if table.match:
+            self.arena.remove([table.match])
+        for lease in table.leases.values():
+            lease.release()
+        self.arena.unreserve(table.configuration)
+        table.match, table.awaited, table.is_cleared = None, None, True
+        table.notify()
+
+
+def no_table() -> NotFoundError:
+    return NotFoundError("There is no such table. Its host may have left, or it has been cleared away.")
