@@ -29,10 +29,12 @@ CHUNK_BATCHES = 8
 
 
 class Trip(NamedTuple):
+    """One round trip: a batch of turns, and its answers."""
+
     turns: int
     sent: int
     answered: int
-    """This and `sent` are in bytes."""
+    """The size of the answers. This and `sent` are in bytes."""
 
 
 def record_trips(batch: int) -> list[Trip]:

@@ -20,9 +20,6 @@ from delve_server.clock import Clock
 from delve_server.matches import Match
 from delve_server.refusals import NotFoundError, OverLimitError
 
-MAX_MATCHES = 10_000
-"""Past this, each new match takes the place of the oldest that is over."""
-MAX_CONFIGURATIONS = 64
 MAX_REQUEST_BYTES = MEGABYTE
 
 
@@ -68,7 +65,7 @@ async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
 
 
 def _configure(request: pb.CreateMatchRequest) -> Configuration:
-    """This may have to compile a game, so it runs beside the event loop."""
+    """Returns the configuration, ready for use. That may compile a game, so keep it off the event loop."""
     game, seats = find_game(request.game), len(request.players) or None
     configuration = configure(game, seats, dict(request.options), request.components_toml)
     _ = configuration.kernel, configuration.id
@@ -77,17 +74,17 @@ def _configure(request: pb.CreateMatchRequest) -> Configuration:
 
 def _make_room(arena: Arena, configuration: Configuration) -> None:
     counted = [pool for key, pool in arena.pools.items() if key not in arena.reserved]
-    if configuration.id not in arena.pools and len(counted) >= MAX_CONFIGURATIONS:
+    if configuration.id not in arena.pools and len(counted) >= arena.max_configurations:
         in_play = {match.pool for match in arena.matches.values() if not (match.is_evictable and match.over)}
         idle = next((pool for pool in counted if pool not in in_play), None)
         if idle is None:
             raise OverLimitError(
-                f"Matches of {MAX_CONFIGURATIONS} configurations are in play, the limit. Finish some."
+                f"Matches of {arena.max_configurations} configurations are in play, the limit. Finish some."
             )
         arena.remove([match for match in arena.matches.values() if match.pool is idle])
         arena.drop_pool(idle)
-    if len(arena.matches) >= MAX_MATCHES:
+    if len(arena.matches) >= arena.max_matches:
         oldest = next((match for match in arena.matches.values() if match.is_evictable and match.over), None)
         if oldest is None:
-            raise OverLimitError(f"{MAX_MATCHES:,} matches are in play, which is the limit. Finish some.")
+            raise OverLimitError(f"{arena.max_matches:,} matches are in play, the limit. Finish some.")
         arena.remove([oldest])

@@ -1,4 +1,4 @@
-"""Every match on a server, and who holds its seats. Use it from one event loop alone."""
+"""Every match on a server, and who holds its seats."""
 
 from __future__ import annotations
 
@@ -11,27 +11,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from delve_games.compiled.jit import Ints
 from delve_games.errors import DelveError
 from delve_games.game import Configuration
-from delve_games.results import Forfeit
+from delve_games.results import Departure, Forfeit
 from delve_server.clock import Clock
-from delve_server.engine import NO_PLAYER, Batch, Pool
-from delve_server.engine.stepping import UNCHANGED
+from delve_server.engine import NO_PLAYER, UNCHANGED, Batch, Pool, Snapshot
 from delve_server.matches import Lease, Match, Player, hashed
-from delve_server.persistence import (
-    AWAITING_STORAGE,
-    MatchProgress,
-    Persistence,
-    Snapshot,
-    Staged,
-    catch_up,
-    set_clock,
-)
+from delve_server.persistence import MatchProgress, Persistence, Staged, catch_up
 from delve_server.refusals import NotFoundError, NotNowError
-
-Ints = NDArray[np.int64]
 
 
 class NewMatch(NamedTuple):
@@ -47,25 +36,29 @@ class NewMatch(NamedTuple):
 
 
 class Update(NamedTuple):
-    """Some matches of a pool have moved on."""
+    """A notice to listeners that some matches of a pool have moved on."""
 
     pool: Pool
     places: Ints
     awaited: Ints
-    """For each place, the number of the player who must now act, or less than 1."""
+    """For each place, the number of the player who must now act, or NO_PLAYER or UNCHANGED."""
     ended: list[Match]
     persistent: list[Match]
-    """Those of them that have a `persistence`."""
+    """The persistent matches among those that have moved on."""
 
 
 class Arena:
-    def __init__(self) -> None:
+    """The registry of a server's matches and players. Use it from one event loop alone."""
+
+    def __init__(self, *, max_matches: int = 10_000, max_configurations: int = 64) -> None:
+        self.max_matches, self.max_configurations = max_matches, max_configurations
+        """These limit CreateMatch, which evicts finished matches to stay within them."""
         self.pools: dict[str, Pool] = {}
         """By configuration id."""
         self.matches: dict[str, Match] = {}
         """By id, oldest first."""
         self.reserved: Counter[str] = Counter()
-        """How many reasons there are to keep each configuration, whatever the limits."""
+        """By id, the number of reservations of each configuration. A reserved one is never evicted."""
         self.listeners: list[Callable[[Update], None]] = []
         self._players: dict[str, Player] = {}
         """By the hash of their tokens."""
@@ -89,7 +82,7 @@ class Arena:
         return self._players[token_hash]
 
     def change_token(self, player: Player) -> None:
-        """Shuts out whoever knows the player's token."""
+        """Gives a player a new token, so that the old one no longer works."""
         del self._players[player.token_hash]
         player.token = new_token()
         player.token_hash = hashed(player.token)
@@ -121,7 +114,7 @@ class Arena:
         del self.pools[pool.configuration.id], self._placed[pool]
 
     def unreserve(self, configuration: Configuration) -> None:
-        """Gives up one of `reserved`. After the last, a configuration that has no matches is forgotten."""
+        """Releases one reservation. After the last, a configuration that has no matches is forgotten."""
         self.reserved -= Counter([configuration.id])
         if configuration.id not in self.reserved and not len(pool := self.pools[configuration.id]):
             self.drop_pool(pool)
@@ -143,41 +136,38 @@ class Arena:
     def match_at(self, pool: Pool, place: int) -> Match:
         return self._placed[pool][place]
 
-    def start(self, configuration: Configuration, tables: Sequence[NewMatch], clock: Clock) -> list[Match]:
+    def start(self, configuration: Configuration, wanted: Sequence[NewMatch], clock: Clock) -> list[Match]:
         pool = self.pool(configuration)
-        numbers = [[player.number for player in table.players] for table in tables]
-        places = pool.open([table.seed for table in tables], numbers, clock)
-        matches = []
-        for table, place, number in zip(
-            tables, places.tolist(), pool.slots(places)["id"].tolist(), strict=True
-        ):
-            matches.append(self._add(f"{number:016x}", pool, place, table, clock))
-        awaited = pool.settle(places)
-        for index, table in enumerate(tables):
-            if table.absent and awaited[index] != NO_PLAYER:
-                awaited[index] = pool.forfeit(places[index], table.absent)[0]
+        ids = np.frombuffer(secrets.token_bytes(8 * len(wanted)), np.uint64).tolist()
+        players = [[player.number for player in new.players] for new in wanted]
+        places = pool.open(ids, [new.seed for new in wanted], players, clock)
+        awaited, matches = pool.advance(places), []
+        for index, (new, place) in enumerate(zip(wanted, places.tolist(), strict=True)):
+            matches.append(self._add(f"{ids[index]:016x}", pool, place, new, clock))
+            if new.absent and awaited[index] != NO_PLAYER:
+                awaited[index] = pool.forfeit(place, [Departure(0, *left) for left in new.absent.items()])[0]
         self._announce(pool, places, awaited)
         return matches
 
     def restore(
         self,
         configuration: Configuration,
-        table: NewMatch,
+        new: NewMatch,
         clock: Clock,
         persistence: Persistence,
         progress: MatchProgress,
     ) -> Match:
-        """Starts a kept match, or goes on with one. Its configuration must be `reserved` while it is held."""
-        pool = self.pool(configuration)
-        places = pool.open([table.seed], [[player.number for player in table.players]], clock)
+        """Starts a persistent match, or goes on with one. Keep its configuration `reserved` meanwhile."""
+        pool, players = self.pool(configuration), [player.number for player in new.players]
+        (place,) = pool.open([int(persistence.match_id, 16)], [new.seed], [players], clock).tolist()
         try:
-            catch_up(pool, place := int(places[0]), persistence, progress)
+            catch_up(pool, place, persistence, progress)
         except DelveError:
-            pool.close(places.tolist())
+            pool.close([place])
             raise
-        match = self._add(persistence.match_id, pool, place, table, clock)
+        match = self._add(persistence.match_id, pool, place, new, clock)
         match.persistence = persistence
-        self._announce(pool, places, np.array([match.slot.awaited]))
+        self._announce(pool, np.array([place]), np.array([pool.awaited(place)]))
         return match
 
     def _add(self, match_id: str, pool: Pool, place: int, new: NewMatch, clock: Clock) -> Match:
@@ -202,54 +192,54 @@ class Arena:
 
     def answer(self, batch: Batch, actions: Ints, seconds: float) -> int:
         """Applies actions to a batch's first turns, up to one that is illegal. Returns how many it took."""
-        pool, each = batch.pool, seconds / len(actions)
-        return self._move(
-            pool, batch.offers["slot"][: len(actions)], lambda: pool.answer(batch, actions, each)
-        )
+        published = self._begin_moves(batch.pool, batch.places[: len(actions)])
+        places, awaited = batch.pool.answer(batch, actions, seconds / len(actions))
+        self._end_moves(batch.pool, places, awaited, published)
+        return len(places)
 
     def forfeit(self, match: Match, seat: int, forfeit: Forfeit) -> None:
         """Takes a seat out, unless a staged move has already done so, or has ended the match."""
-        places = np.array([match.place])
+        places, awaited = np.array([match.place]), np.array([UNCHANGED])
+        published = self._begin_moves(match.pool, places)
+        if not (match.over or match.has_left(seat)):
+            awaited = match.pool.forfeit(match.place, [Departure(match.decisions, seat, forfeit)])
+        self._end_moves(match.pool, places, awaited, published)
 
-        def apply() -> tuple[Ints, Ints]:
-            if match.over or match.slot.seats[seat].forfeit:
-                return places, np.array([UNCHANGED])
-            return places, match.pool.forfeit(match.place, {seat: forfeit})
-
-        self._move(match.pool, places, apply)
-
-    def _move(self, pool: Pool, places: Ints, apply: Callable[[], tuple[Ints, Ints]]) -> int:
-        """Makes moves in some places, but only stages those of kept matches. Returns how many were taken.
-
-        `apply` returns the places that it has dealt with, and whom each then awaits.
-        """
-        published = {match: Snapshot.take(pool, match.place) for match in self._kept_at(pool, places)}
+    def _begin_moves(self, pool: Pool, places: Ints) -> dict[Match, Snapshot]:
+        """Returns the persistent matches as published, and loads their staged moves, which come first."""
+        if pool.configuration.id not in self.reserved:
+            return {}
+        matches = map(self._placed.get(pool, {}).get, places.tolist())
+        published = {match: pool.snapshot(match.place) for match in matches if match and match.persistence}
         for match in published:
             if match.staged:
-                match.staged.snapshot.restore(pool, match.place)
-        taken, awaited = apply()
+                pool.restore(match.place, match.staged.snapshot)
+        return published
+
+    def _end_moves(self, pool: Pool, places: Ints, awaited: Ints, published: dict[Match, Snapshot]) -> None:
+        """Stages the moves of persistent matches and takes them back out of the pool. Announces the rest."""
         for match, snapshot in published.items():
-            has_moved = (taken == match.place) & (awaited != UNCHANGED)
+            has_moved = (places == match.place) & (awaited != UNCHANGED)
             if match.persistence and has_moved.any():
-                match.staged = Staged(Snapshot.take(pool, match.place), match.progress)
+                match.staged = Staged(pool.snapshot(match.place), match.progress)
                 awaited[has_moved] = UNCHANGED
                 match.persistence.on_staged()
-            _show(match, snapshot)
-        self._announce(pool, taken, awaited)
-        return len(taken)
+            pool.restore(match.place, snapshot, is_paused=bool(match.staged))
+        if not published or (awaited != UNCHANGED).any():
+            self._announce(pool, places, awaited)
 
-    def _kept_at(self, pool: Pool, places: Ints) -> list[Match]:
-        if pool.configuration.id not in self.reserved:
-            return []
-        held = map(self._placed.get(pool, {}).get, places.tolist())
-        return [match for match in held if match and match.persistence]
+    async def commit(self, match: Match) -> None:
+        """Waits until any staged moves are stored and published. Raises a RefusedError if they cannot be."""
+        while match.persistence and match.staged:
+            await match.persistence.stored()
+            self.match(match.id)  # It may have been removed meanwhile.
 
     def publish(self, match: Match, stored: Staged) -> None:
         """Lets everyone see staged moves, now that they are stored. Any that were staged later stay so."""
         if match.staged is stored:
             match.staged = None
-        _show(match, stored.snapshot)
-        self._announce(match.pool, np.array([match.place]), np.array([match.slot.awaited]))
+        match.pool.restore(match.place, stored.snapshot, is_paused=bool(match.staged))
+        self._announce(match.pool, np.array([match.place]), np.array([match.pool.awaited(match.place)]))
 
     async def changed(self, match: Match) -> None:
         """Waits until a match moves on. Raises NotFoundError if it has been removed."""
@@ -258,24 +248,18 @@ class Arena:
         self.match(match.id)
 
     def _announce(self, pool: Pool, places: Ints, awaited: Ints) -> None:
-        placed, kept = self._placed.get(pool, {}), []  # A late answer can outlive its pool.
+        placed, persistent = self._placed.get(pool, {}), []  # A late answer can outlive its pool.
         if self._watched or pool.configuration.id in self.reserved:
             for match in map(placed.__getitem__, places[awaited >= NO_PLAYER].tolist()):
                 if match in self._watched:
                     self._watched.pop(match).set()
                 if match.persistence:
-                    kept.append(match)
-                    set_clock(pool, match.place, match.clock_of(match.mover or 0))
+                    persistent.append(match)
+                    pool.set_clock(match.place, match.clock_of(match.mover or 0))
         ended = [placed[place] for place in places[awaited == NO_PLAYER].tolist()]
-        update = Update(pool, places, awaited, ended, kept)
+        update = Update(pool, places, awaited, ended, persistent)
         for listener in self.listeners:
             listener(update)
-
-
-def _show(match: Match, snapshot: Snapshot) -> None:
-    snapshot.restore(match.pool, match.place)
-    if match.staged:
-        match.slot.awaited = AWAITING_STORAGE
 
 
 def new_token() -> str:

@@ -27,18 +27,13 @@ _OPTIONS = (
 async def bot_socket(
     dispatcher: Dispatcher, configurations: Collection[str] | None = None
 ) -> AsyncIterator[str]:
-    """Yields its target. Each bot has a server to itself, so that none can use up another's calls."""
+    """Yields the socket's address. Each bot has its own server, so that none can use up another's calls."""
     server = grpc.aio.server(
         interceptors=[StatusInterceptor()], options=_OPTIONS, maximum_concurrent_rpcs=MAX_CALLS
     )
-    route(
-        server,
-        ArenaService(dispatcher, configurations),
-        (CONTRACT.methods_by_name[name] for name in _SERVED),
-    )
-    with tempfile.TemporaryDirectory(
-        prefix="delve-", dir="/tmp"
-    ) as private:  # A socket's path must be short.
+    methods = [CONTRACT.methods_by_name[name] for name in _SERVED]
+    route(server, ArenaService(dispatcher, configurations), methods)
+    with tempfile.TemporaryDirectory(prefix="delve-", dir="/tmp") as private:  # Its path must be short.
         socket = Path(private, "arena.sock")
         server.add_insecure_port(f"unix://{socket}")
         socket.chmod(0o666)  # The sandbox may run as another user. Its folder keeps the rest out.

@@ -10,7 +10,7 @@ from delve_games.errors import InputError
 
 @dataclass(frozen=True)
 class Clock:
-    """Seconds for each move, and for a seat's whole match. 0 is no such limit."""
+    """A time control: seconds for each move, and a bank for a seat's whole match. 0 is no such limit."""
 
     move: float = 0.0
     bank: float = 0.0

@@ -1,4 +1,4 @@
-"""Puts turns to the players on Play streams, takes their answers, and keeps their clocks.
+"""Sends turns to the players on Play streams, takes their answers, and keeps their clocks.
 
 A stream has one batch open at a time, and the clock runs on its oldest unanswered turn alone. So a bot has
 its full time for each turn, and a hung one is caught after one move's time, at any batch size.
@@ -14,9 +14,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from delve_arena.v1 import arena_pb2 as pb
+from delve_games.compiled.jit import Ints
 from delve_games.errors import DelveError
 from delve_server import messages
 from delve_server.arena import Arena, Update
@@ -30,12 +30,10 @@ GRACE_PER_BYTE = 0.05 / (1 << 20)
 """Allowed on a batch's first turn too, for reading the batch."""
 STALL_SECONDS = 0.005
 """If the server wakes this late for a deadline, the machine is at fault, and the bot has its grace again."""
-MAX_REPRIEVES = 10
+MAX_EXTENSIONS = 10
 MAX_UNREAD = 10_000
 """Messages queued for a stream, past which it is closed."""
 ENDINGS_PER_MESSAGE = 128
-
-Ints = NDArray[np.int64]
 
 
 class Fault(NamedTuple):
@@ -55,12 +53,12 @@ class Stream:
     player: Player
     lease: Lease
     view: int
-    hears_endings: bool
+    wants_endings: bool
     outbox: asyncio.Queue[bytes | DelveError | None] = field(default_factory=asyncio.Queue)
     """Serialised responses, and last the reason for closing, or None for a plain end."""
     open_turns: Batch | None = None
     next_id: int = 1
-    """Of the oldest open turn, or of the next to be sent."""
+    """The id of the oldest open turn, or of the next to be sent."""
     started: float = 0.0
     """When the oldest open turn's clock started."""
     timer: asyncio.TimerHandle | None = None
@@ -70,7 +68,7 @@ class Stream:
 
 
 class Dispatcher(abc.ABC):
-    """What every server does with a stream. Subclasses say who is asked when, and what a fault costs."""
+    """The owner of all Play streams. Subclasses say who is sent turns when, and what a fault costs."""
 
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
@@ -78,7 +76,7 @@ class Dispatcher(abc.ABC):
         self._streams: dict[int, Stream] = {}
         self._faults: list[Fault] = []
         self.batches_sent = 0
-        arena.listeners.append(self._hear)
+        arena.listeners.append(self._on_update)
 
     @abc.abstractmethod
     async def play_until(self, is_due: Callable[[], bool], supervised: Collection[Player]) -> Player | None:
@@ -108,10 +106,10 @@ class Dispatcher(abc.ABC):
 
     @abc.abstractmethod
     def _timed_out(self, stream: Stream) -> None:
-        """The oldest open turn still stands, and its time is up."""
+        """The oldest open turn has run out of time."""
 
     @abc.abstractmethod
-    def nonsense(self, stream: Stream, problem: DelveError) -> None:
+    def invalid_message(self, stream: Stream, problem: DelveError) -> None:
         """The player sent something that answers no open turn."""
 
     @property
@@ -179,26 +177,24 @@ class Dispatcher(abc.ABC):
         ids, actions = answers.turn_ids[:], np.array(answers.actions, np.int64)
         if len(ids) != len(actions):
             problem = f"Answers has {len(ids)} turn_ids but {len(actions)} actions. Give one action for each."
-            return self.nonsense(stream, DelveError(problem))
+            return self.invalid_message(stream, DelveError(problem))
         while ids and self.is_open(stream):
-            fitting = _in_sequence(ids[: len(stream.open_turns or ())], stream.next_id)
-            if fitting:
-                used = self._take(stream, actions[:fitting])
+            in_order = _in_sequence(ids[: len(stream.open_turns or ())], stream.next_id)
+            if in_order:
+                used = self._apply_answers(stream, actions[:in_order])
             elif not (used := _late(ids, stream.next_id)):
-                expected = (
-                    f"The oldest open turn is {stream.next_id}" if stream.open_turns else "None is open"
-                )
-                problem = f"Turn {ids[0]} cannot be answered. {expected}; answer in order."
-                return self.nonsense(stream, DelveError(problem))
+                due = f"The oldest open turn is {stream.next_id}" if stream.open_turns else "None is open"
+                problem = f"Turn {ids[0]} cannot be answered. {due}; answer in order."
+                return self.invalid_message(stream, DelveError(problem))
             ids, actions = ids[used:], actions[used:]
         return self._offer_turns()
 
-    def _take(self, stream: Stream, actions: Ints) -> int:
+    def _apply_answers(self, stream: Stream, actions: Ints) -> int:
         """Applies answers to the oldest open turns, up to an illegal one. Returns how many it has used."""
         assert stream.open_turns
         taken = self.arena.answer(stream.open_turns, actions, self._loop.time() - stream.started)
         if taken:
-            self._pass(stream, taken)
+            self._close_turns(stream, taken)
         if taken == len(actions):
             return taken
         match = self._oldest_match(stream)
@@ -211,7 +207,7 @@ class Dispatcher(abc.ABC):
 
     def _oldest_match(self, stream: Stream) -> Match:
         assert stream.open_turns
-        return self.arena.match_at(stream.open_turns.pool, stream.open_turns.first.slot)
+        return self.arena.match_at(stream.open_turns.pool, stream.open_turns.places[0])
 
     def _send(self, stream: Stream, batch: Batch) -> None:
         stream.open_turns, message = batch.pool.write(batch, stream.view, stream.next_id)
@@ -219,7 +215,7 @@ class Dispatcher(abc.ABC):
         self.batches_sent += 1
         self._start_clock(stream, len(message) * GRACE_PER_BYTE)
 
-    def _pass(self, stream: Stream, count: int) -> None:
+    def _close_turns(self, stream: Stream, count: int) -> None:
         """Closes a stream's oldest turns, and starts the clock of the next."""
         assert stream.open_turns
         stream.next_id += count
@@ -232,33 +228,33 @@ class Dispatcher(abc.ABC):
         if stream.player.on_turns:
             stream.player.on_turns(bool(stream.open_turns))
         if stream.open_turns and math.isfinite(seconds := stream.open_turns.time_left):
-            self._set_timer(stream, seconds + extra, MAX_REPRIEVES)
+            self._set_timer(stream, seconds + extra, MAX_EXTENSIONS)
 
-    def _set_timer(self, stream: Stream, seconds: float, reprieves: int) -> None:
+    def _set_timer(self, stream: Stream, seconds: float, extensions: int) -> None:
         deadline = self._loop.time() + seconds + GRACE_SECONDS
-        stream.timer = self._loop.call_at(deadline, self._expire, stream, deadline, reprieves)
+        stream.timer = self._loop.call_at(deadline, self._expire, stream, deadline, extensions)
 
     def _stop_clock(self, stream: Stream) -> None:
         if stream.timer:
             stream.timer.cancel()
 
-    def _expire(self, stream: Stream, deadline: float, reprieves: int) -> None:
+    def _expire(self, stream: Stream, deadline: float, extensions: int) -> None:
         assert stream.open_turns
-        if reprieves and self._loop.time() - deadline > STALL_SECONDS:
-            self._set_timer(stream, 0.0, reprieves - 1)
+        if extensions and self._loop.time() - deadline > STALL_SECONDS:
+            self._set_timer(stream, 0.0, extensions - 1)
         elif stream.open_turns.first_is_open:
             self._timed_out(stream)
         else:
-            self._pass(stream, 1)
+            self._close_turns(stream, 1)
         self._offer_turns()
 
-    def _hear(self, update: Update) -> None:
+    def _on_update(self, update: Update) -> None:
         if update.ended:
-            for stream in [stream for stream in self._streams.values() if stream.hears_endings]:
-                self._tell_endings(stream, update.ended)
+            for stream in [stream for stream in self._streams.values() if stream.wants_endings]:
+                self._send_endings(stream, update.ended)
         self._note_update(update)
 
-    def _tell_endings(self, stream: Stream, ended: list[Match]) -> None:
+    def _send_endings(self, stream: Stream, ended: list[Match]) -> None:
         endings = [
             messages.ending(match, seat)
             for match in ended
@@ -269,7 +265,7 @@ class Dispatcher(abc.ABC):
             part = pb.Endings(endings=endings[first : first + ENDINGS_PER_MESSAGE])
             stream.outbox.put_nowait(pb.PlayResponse(endings=part).SerializeToString())
         if stream.outbox.qsize() > MAX_UNREAD:
-            stream.hears_endings = False
+            stream.wants_endings = False
             problem = OverLimitError(f"This stream has left {MAX_UNREAD:,} messages unread.")
             self._loop.call_soon(self.close, stream, problem)
 
@@ -278,9 +274,9 @@ def _in_sequence(ids: list[int], first: int) -> int:
     """Returns how many of the ids, from the start, count up from `first`."""
     if ids == list(range(first, first + len(ids))):
         return len(ids)
-    return next(place for place, turn_id in enumerate(ids) if turn_id != first + place)
+    return next(index for index, turn_id in enumerate(ids) if turn_id != first + index)
 
 
 def _late(ids: list[int], next_id: int) -> int:
     """Returns how many of the ids, from the start, are of turns that have been closed."""
-    return next((place for place, turn_id in enumerate(ids) if not 0 < turn_id < next_id), len(ids))
+    return next((index for index, turn_id in enumerate(ids) if not 0 < turn_id < next_id), len(ids))

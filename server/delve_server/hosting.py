@@ -39,7 +39,7 @@ _OPTIONS = (
 )
 
 Services = Mapping[ServiceDescriptor, object]
-"""To host beside the Arena. Each object has a method for each RPC, as `ArenaService` does."""
+"""More services to host beside the Arena. Each object has a method for each RPC, as `ArenaService` does."""
 
 
 class Host:
@@ -67,7 +67,7 @@ class Host:
         """What a client connects to."""
 
     def open_side_door(self, path: Path) -> str:
-        """Before it starts, adds a Unix socket with no TLS, for a process of our own. Returns its target."""
+        """Adds a Unix socket with no TLS, for a process of our own, and returns its target. Call it first."""
         self._server.add_insecure_port(target := f"unix://{path}")
         return target
 

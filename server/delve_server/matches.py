@@ -5,28 +5,25 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
-
-import numpy as np
 
 from delve_games.game import Configuration
 from delve_games.records import Bytes
 from delve_games.replay import Replay
-from delve_games.results import Departure, Forfeit, rank_seats
+from delve_games.results import Departure
 from delve_server.clock import Clock
-from delve_server.engine import NO_PLAYER, Pool, Slot
+from delve_server.engine import NO_PLAYER, Batch, Pool
 from delve_server.persistence import MatchProgress, Persistence, Staged
 from delve_server.refusals import NotAllowedError
 
 
 def hashed(token: str) -> str:
-    """A token is long and random, so a quick hash with no salt is enough."""
+    """Returns a token's hash. A token is long and random, so a quick hash with no salt is enough."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 @dataclass(eq=False, slots=True)
 class Player:
-    """Whoever knows a token."""
+    """The holder of a token, which may have seats in many matches."""
 
     number: int
     token_hash: str
@@ -35,12 +32,12 @@ class Player:
     leases: set[Lease] = field(default_factory=set)
     """The server forgets a player when its last lease is released."""
     on_turns: Callable[[bool], None] | None = None
-    """Is told whether its stream has turns open: when it joins, and whenever that may have changed."""
+    """Called with whether its stream has turns open: when it joins, and whenever that may have changed."""
     on_leave: Callable[[bool], None] | None = None
-    """Is called when its stream closes, with whether the server dismissed it."""
+    """Called when its stream closes, with whether the server dismissed it."""
     on_lapse: Callable[[Match], None] | None = None
-    """For a bot that the server itself starts, and so does not time while it has no stream. Is told of the
-    match in which it ran out of time, or had to move when its stream ended."""
+    """Called with the match in which it ran out of time, or had to move when its stream ended. Only a bot
+    that the server itself starts has this, and such a bot is not timed while it has no stream."""
 
 
 class Lease:
@@ -80,20 +77,11 @@ class Match:
     is_evictable: bool
     persistence: Persistence | None = None
     staged: Staged | None = None
-    """Moves that are not stored yet. Nothing else here shows them."""
+    """The result of moves that are not stored yet. The properties below leave those moves out."""
 
     @property
     def configuration(self) -> Configuration:
         return self.pool.configuration
-
-    @property
-    def slot(self) -> Slot:
-        return self.pool.slot(self.place)
-
-    @property
-    def _fields(self) -> Any:
-        """The slot as a plain array, whose fields are several times quicker to read than a record's."""
-        return np.asarray(self.slot)
 
     @property
     def state(self) -> Bytes:
@@ -101,48 +89,49 @@ class Match:
 
     @property
     def over(self) -> bool:
-        return int(self._fields["awaited"]) == NO_PLAYER
+        return self.pool.awaited(self.place) == NO_PLAYER
 
     @property
     def decisions(self) -> int:
-        return int(self._fields["decisions"])
+        return self.pool.decisions(self.place)
 
     @property
     def mover(self) -> int | None:
-        return None if self.over else self.configuration.kernel.mover(self.state)
+        return None if self.over else self.pool.mover(self.place)
 
     @property
     def actions(self) -> list[int]:
-        return list(self.pool.actions(self.place).tolist())
+        return list(self.pool.actions([self.place])[0].tolist())
 
     @property
     def departures(self) -> list[Departure]:
-        seats = self._fields["seats"]
-        leaving = enumerate(zip(seats["left_at"].tolist(), seats["forfeit"].tolist(), strict=True))
-        return sorted(Departure(at, seat, Forfeit(why)) for seat, (at, why) in leaving if why)
-
-    @property
-    def ranks(self) -> list[int]:
-        """Of a match that is over."""
-        seats = self.slot.seats[: len(self.players)]
-        return list(rank_seats([seat.payoff for seat in seats], [seat.forfeit for seat in seats]).tolist())
-
-    @property
-    def points(self) -> list[int]:
-        return [int(seat.points) for seat in self.slot.seats[: len(self.players)]]
+        return self.pool.departures(self.place)
 
     @property
     def progress(self) -> MatchProgress:
-        banks = self._fields["seats"]["bank"][: len(self.players)].tolist()
-        return MatchProgress(tuple(self.actions), tuple(self.departures), tuple(banks))
+        return MatchProgress(tuple(self.actions), tuple(self.departures), self.pool.banks(self.place))
+
+    @property
+    def ranks(self) -> list[int]:
+        """Each seat's rank, once the match is over."""
+        return self.pool.results([self.place]).ranks[0]
+
+    @property
+    def points(self) -> list[int]:
+        return self.pool.results([self.place]).points[0]
+
+    def has_left(self, seat: int) -> bool:
+        return any(left.seat == seat for left in self.departures)
+
+    def mover_at(self, decision: int) -> int:
+        return self.pool.mover_at(self.place, decision)
+
+    def turn(self) -> Batch:
+        """Returns the mover's turn, in a match that is not over."""
+        return self.pool.turns_of(self.pool.awaited(self.place), place=self.place)
 
     def clock_of(self, seat: int) -> Clock:
         return self.persistence.clocks[seat] if self.persistence else self.clock
-
-    async def commit(self) -> None:
-        """Waits until any staged moves are stored and published. Raises a RefusedError if they cannot be."""
-        while self.persistence and self.staged:
-            await self.persistence.stored()
 
     def seats_of(self, player: Player | None) -> list[int]:
         """Returns a player's seats here. Raises NotAllowedError if it has none."""

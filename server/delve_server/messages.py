@@ -87,8 +87,7 @@ def view(match: Match, seat: int) -> Any:
 
 def turn(match: Match, seconds_gone: float) -> pb.Turn:
     """Returns the mover's turn, outside any stream."""
-    batch = match.pool.turns_of(match.slot.awaited, place=match.place)
-    message = pb.PlayResponse.FromString(match.pool.write(batch, pb.VIEW_TYPED, 0)[1]).turns.turns[0]
+    message = pb.PlayResponse.FromString(match.pool.write(match.turn(), pb.VIEW_TYPED, 0)[1]).turns.turns[0]
     if message.HasField("time_left"):
         message.time_left = max(message.time_left - seconds_gone, 0.0)
     return message
@@ -107,12 +106,12 @@ def happening(configuration: Configuration, happened: Event | Departure, text: s
     )
 
 
-def the_end(standing: pb.Match) -> pb.WatchResponse:
-    return pb.WatchResponse(text="The match is over.", ended=standing)
+def the_end(ended: pb.Match) -> pb.WatchResponse:
+    return pb.WatchResponse(text="The match is over.", ended=ended)
 
 
 def not_legal(match: Match, action: int) -> str:
-    """Tells the mover why an action is refused."""
+    """Returns the explanation, for the mover, of why an action is refused."""
     legal = match.configuration.kernel.legal_actions(match.state)
     shown = ", ".join(map(str, legal[:_ACTIONS_SHOWN])) + (", ..." if len(legal) > _ACTIONS_SHOWN else "")
     answer = "An answer that is no action's number" if action == _NO_ACTION else f"Action {action}"

@@ -22,11 +22,11 @@ _NO_CLOCK = Clock()
 
 
 class OpenPlay(Dispatcher):
-    """A player with no stream plays by Act, and each of its turns is timed from that turn's start."""
+    """The dispatcher of an open server. A player with no stream plays by Act, and is timed turn by turn."""
 
     def __init__(self, arena: Arena) -> None:
         super().__init__(arena)
-        self._called: set[int] = set()
+        self._may_have_turns: set[int] = set()
         self._clocks: dict[Match, tuple[int, float, asyncio.TimerHandle]] = {}
         """The turns timed outside any stream: the decision, when its clock started, and its timer."""
         self._changed = asyncio.Event()
@@ -46,13 +46,13 @@ class OpenPlay(Dispatcher):
         self._changed.clear()
 
     def act(self, match: Match, player: Player | None, decision: int, action: int) -> bool:
-        """Takes one action. Returns whether it is a repeat of one that was taken, which changes nothing.
+        """Makes or stages one move. Returns whether it repeats one that was made, which changes nothing.
 
         The match must have nothing staged.
         """
         seats = match.seats_of(player)
         if decision < match.decisions:
-            if match.pool.mover_at(match.place, decision) in seats and match.actions[decision] == action:
+            if match.mover_at(decision) in seats and match.actions[decision] == action:
                 return True
             raise NotNowError(f"Decision {decision} has been made. GetTurn gives the number of the next.")
         if (mover := match.mover) is None:
@@ -61,8 +61,7 @@ class OpenPlay(Dispatcher):
             raise NotNowError(f"It is the turn of seat {mover}. GetTurn can wait for yours.")
         if decision != match.decisions:
             raise NotNowError(f"The match is at decision {match.decisions}, not {decision}.")
-        turn = match.pool.turns_of(match.players[mover].number, place=match.place)
-        if not self.arena.answer(turn, np.array([action]), self.time_running(match)):
+        if not self.arena.answer(match.turn(), np.array([action]), self.time_running(match)):
             raise InputError(messages.not_legal(match, action))
         return False
 
@@ -75,7 +74,7 @@ class OpenPlay(Dispatcher):
         stream = self._streams.get(player.number)
         return self._loop.time() - stream.started if stream and stream.open_turns else 0.0
 
-    def nonsense(self, stream: Stream, problem: DelveError) -> None:
+    def invalid_message(self, stream: Stream, problem: DelveError) -> None:
         self.close(stream, problem if isinstance(problem, RefusedError) else InputError(str(problem)))
 
     def _illegal_action(self, stream: Stream, problem: str) -> None:
@@ -83,25 +82,25 @@ class OpenPlay(Dispatcher):
 
     def _timed_out(self, stream: Stream) -> None:
         match = self._oldest_match(stream)
-        self._pass(stream, 1)
-        self._run_out(match)
+        self._close_turns(stream, 1)
+        self._forfeit_on_time(match)
         if stream.player.on_lapse:
             stream.player.on_lapse(match)
 
-    def _run_out(self, match: Match) -> None:
+    def _forfeit_on_time(self, match: Match) -> None:
         if self.arena.matches.get(match.id) is not match:  # It was removed while its clock ran.
             self._clocks.pop(match, None)
         elif match.mover is not None and not match.staged:  # Publishing starts its clock again.
             self.arena.forfeit(match, match.mover, Forfeit.TIMEOUT)
 
     def _offer_turns(self) -> None:
-        for number in list(self._called):
+        for number in list(self._may_have_turns):
             stream = self._streams.get(number)
             if stream is None or not (stream.open_turns or self._send_next(stream)):
-                self._called.remove(number)
+                self._may_have_turns.remove(number)
 
     def _send_next(self, stream: Stream) -> bool:
-        """The pools take turns, so that a busy one cannot starve the rest."""
+        """Sends a batch, and returns whether there was one. The pools take turns, so that none starves."""
         pools = list(self.arena.pools.values())
         for index in range(stream.next_pool, stream.next_pool + len(pools)):
             if batch := pools[index % len(pools)].turns_of(stream.player.number):
@@ -113,7 +112,7 @@ class OpenPlay(Dispatcher):
     def _note_update(self, update: Update) -> None:
         self._note_change()
         streaming = self._streams.keys() & update.awaited.tolist()
-        self._called |= streaming
+        self._may_have_turns |= streaming
         others = update.awaited > NO_PLAYER
         for number in streaming:
             others &= update.awaited != number
@@ -123,37 +122,37 @@ class OpenPlay(Dispatcher):
             self._loop.call_soon(self._offer_turns)
 
     def _note_joined(self, stream: Stream) -> None:
-        self._called.add(stream.player.number)
+        self._may_have_turns.add(stream.player.number)
         self._time_turns_of(stream.player)
 
     def _note_gone(self, stream: Stream) -> None:
         self._note_change()
-        if stream.open_turns and stream.open_turns.first_is_open:
+        if (batch := stream.open_turns) and batch.first_is_open:
             if stream.player.on_lapse:
                 self._loop.call_soon(stream.player.on_lapse, self._oldest_match(stream))
             else:  # Time that has been used stays used, or joining again would wind the clock back.
-                self._oldest_match(stream).slot.used += self._loop.time() - stream.started
+                batch.pool.use_time(batch.places[0], self._loop.time() - stream.started)
         self._time_turns_of(stream.player)
 
     def _time_turns_of(self, player: Player) -> None:
         for pool in self.arena.pools.values():
-            for place in pool.turns_of(player.number).offers["slot"].tolist():
+            for place in pool.turns_of(player.number).places.tolist():
                 self._time_turn(self.arena.match_at(pool, place))
 
     def _time_turn(self, match: Match) -> None:
-        """Runs a clock on the match's turn just if it has a limit, and its player has no stream."""
+        """Stops the match's clock, and starts one if its turn has a limit and its player has no stream."""
         if match.staged:
             return
         if match in self._clocks:
             decision, _, timer = self._clocks[match]
             if decision == match.decisions:
-                match.slot.used += self.time_running(match)
+                match.pool.use_time(match.place, self.time_running(match))
             timer.cancel()
             del self._clocks[match]
         if (mover := match.mover) is None or (player := match.players[mover]).on_lapse:
             return
         if not self.has_joined(player) and match.clock_of(mover) != _NO_CLOCK:
-            seconds = match.pool.turns_of(player.number, place=match.place).time_left
+            seconds = match.turn().time_left
             if math.isfinite(seconds):
-                timer = self._loop.call_later(seconds + GRACE_SECONDS, self._run_out, match)
+                timer = self._loop.call_later(seconds + GRACE_SECONDS, self._forfeit_on_time, match)
                 self._clocks[match] = match.decisions, self._loop.time(), timer

@@ -1,31 +1,33 @@
-"""Matches that someone stores, so that they can be taken up again after a restart.
+"""Persistent matches, which are stored so that they can go on after a restart.
 
-A move in such a match is staged first: it is worked out, and set aside. The match stays as it was, for all
-who look at it, until the move has been stored. Only then is the move published.
+Nobody may see a move in such a match before it is stored, so it is made in three steps:
+
+1. Stage. `Arena.answer` or `Arena.forfeit` works the move out, and keeps the result in `Match.staged`. The
+   pool still shows the match as it was, paused.
+2. Store. The match's owner is called with `Persistence.on_staged`, and writes `Staged.progress` to its disk.
+3. Publish. The owner calls `Arena.publish`, which puts the result in the pool and announces it.
+
+An RPC that makes a move waits for the last two steps with `Arena.commit`.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from delve_games.errors import DelveError
-from delve_games.records import Bytes
 from delve_games.results import Departure
 from delve_server.clock import Clock
-from delve_server.engine import NO_PLAYER, Pool
-from delve_server.engine.slots import limit
-
-AWAITING_STORAGE = 2**31 - 1
-"""Whom a match awaits while it has a staged move. No player has this number, so none is offered the turn."""
+from delve_server.engine import NO_PLAYER, Pool, Snapshot
 
 
 @dataclass(frozen=True)
 class MatchProgress:
-    """How far a match has come."""
+    """All that must be stored of a match in play, beside its seed."""
 
     actions: tuple[int, ...] = ()
     departures: tuple[Departure, ...] = ()
@@ -35,31 +37,15 @@ class MatchProgress:
 
 @dataclass(frozen=True)
 class Persistence:
-    """What sets a kept match apart. The Arena's limits never evict it, and only its players can list it."""
+    """How a persistent match is stored. The Arena never evicts one, and only its players can list it."""
 
     match_id: str
     """16 hexadecimal digits."""
     clocks: tuple[Clock, ...]
     """By seat."""
     on_staged: Callable[[], None]
-    """Is called when a move has been staged. Whoever stores the move then calls `Arena.publish`."""
     stored: Callable[[], Awaitable[None]]
     """Waits for an attempt to store and publish what is staged. Raises a RefusedError if that fails."""
-
-
-class Snapshot(NamedTuple):
-    """A copy of a match's slot and state. Its history needs none: the slot says how much of that counts."""
-
-    slot: Any
-    state: Bytes
-
-    @classmethod
-    def take(cls, pool: Pool, place: int) -> Snapshot:
-        return cls(np.asarray(pool.slot(place)).copy(), pool.state(place).copy())
-
-    def restore(self, pool: Pool, place: int) -> None:
-        np.asarray(pool.slot(place))[...] = self.slot
-        pool.state(place)[:] = self.state
 
 
 class Staged(NamedTuple):
@@ -70,25 +56,13 @@ class Staged(NamedTuple):
 
 
 def catch_up(pool: Pool, place: int, persistence: Persistence, progress: MatchProgress) -> None:
-    """Brings a match that has just been opened to where it was. Raises DelveError if the rules refuse."""
-    pool.slot(place).id = np.uint64(int(persistence.match_id, 16))
-    pool.settle(np.array([place]))
+    """Replays stored progress in a match that has just been opened. Raises DelveError if the rules refuse."""
+    pool.advance(np.array([place]))
     for decision, action in enumerate(progress.actions):
-        awaited = int(pool.slot(place).awaited)
-        turn = pool.turns_of(awaited, place=place) if awaited != NO_PLAYER else None
-        if not (turn and len(pool.answer(turn, np.array([action]), 0.0)[0])):
+        turn = pool.turns_of(awaited := pool.awaited(place), place=place)
+        if awaited == NO_PLAYER or not len(pool.answer(turn, np.array([action]), 0.0)[0]):
             raise DelveError(f"The stored action {action} is not legal at decision {decision}.")
     # Seats leave only now, so that the actions once taken for them are repeated, and not chosen afresh.
     if progress.departures:
-        pool.forfeit(place, {left.seat: left.forfeit for left in progress.departures})
-    seats = pool.slot(place).seats
-    for left in progress.departures:
-        seats[left.seat].left_at = left.decision
-    for seat, bank in enumerate(progress.banks or [limit(clock.bank) for clock in persistence.clocks]):
-        seats[seat].bank = bank
-
-
-def set_clock(pool: Pool, place: int, clock: Clock) -> None:
-    """A slot has one time for a move, so it is set for each mover in turn."""
-    slot = pool.slot(place)
-    slot.move_time, slot.increment = limit(clock.move), clock.increment
+        pool.forfeit(place, progress.departures)
+    pool.set_banks(place, progress.banks or [clock.bank or math.inf for clock in persistence.clocks])

@@ -6,24 +6,25 @@ import asyncio
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from delve_games.compiled.jit import Ints
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
 from delve_server.arena import Arena, Update
-from delve_server.dispatch import Dispatcher, Fault, Ints, Stream
+from delve_server.dispatch import Dispatcher, Fault, Stream
 from delve_server.engine import NO_PLAYER, Batch
 from delve_server.matches import Player
 
 
 @dataclass
-class _Inquiry:
-    """A bot crashed or hung with several turns open, and may have taken unsent answers with it.
+class _FaultSearch:
+    """The search for the turn on which a bot crashed or hung, when it had several open.
 
-    The turns are put to it singly, to find the one that it fails on. The first is charged if the fault does
-    not recur, so its answer is not applied meanwhile.
+    The bot is restarted, and gets its unanswered turns one at a time. It loses the match in which it fails
+    again, or the oldest one if it does not. So its answer to the oldest turn is not applied meanwhile.
     """
 
-    first: Batch
+    oldest: Batch
     untried: Batch
     forfeit: Forfeit
 
@@ -36,7 +37,7 @@ class RefereedPlay(Dispatcher):
         self._queue: dict[int, None] = {}
         """The players who may have turns, in the order in which they will be asked."""
         self._thinking: Stream | None = None
-        self._inquiries: dict[int, _Inquiry] = {}
+        self._searches: dict[int, _FaultSearch] = {}
         self._is_due: Callable[[], bool] = bool
         self._pause: asyncio.Future[int | None] | None = None
         """What `play_until` waits for: the number of an absent player, or None."""
@@ -50,64 +51,62 @@ class RefereedPlay(Dispatcher):
 
     @property
     def is_inquiring(self) -> bool:
-        return any(inquiry.first.first_is_open for inquiry in self._inquiries.values())
+        return any(search.oldest.first_is_open for search in self._searches.values())
 
     def is_on_the_clock(self, player: Player) -> bool:
         return self.has_joined(player) and super().is_on_the_clock(player)
 
-    def nonsense(self, stream: Stream, problem: DelveError) -> None:
-        self._charge_and_dismiss(stream, Forfeit.ILLEGAL, str(problem))
+    def invalid_message(self, stream: Stream, problem: DelveError) -> None:
+        self._forfeit_and_dismiss(stream, Forfeit.ILLEGAL, str(problem))
 
     def _timed_out(self, stream: Stream) -> None:
         assert stream.open_turns
         turns, number = stream.open_turns, stream.player.number
         if len(turns) > 1 and stream.has_answered:
-            self._inquiries[number] = _Inquiry(turns[:1], turns, Forfeit.TIMEOUT)
+            self._searches[number] = _FaultSearch(turns[:1], turns, Forfeit.TIMEOUT)
             self.dismiss(stream.player)
             return
-        self._close_inquiry(number, Forfeit.TIMEOUT)
-        self._charge_and_dismiss(stream, Forfeit.TIMEOUT, _too_slow(turns))
+        self._end_search(number, Forfeit.TIMEOUT)
+        self._forfeit_and_dismiss(stream, Forfeit.TIMEOUT, _too_slow(turns))
 
-    def _close_inquiry(self, number: int, recurred: Forfeit) -> None:
-        if number in self._inquiries and self._inquiries[number].forfeit is recurred:
-            del self._inquiries[number]
+    def _end_search(self, number: int, recurred: Forfeit) -> None:
+        if number in self._searches and self._searches[number].forfeit is recurred:
+            del self._searches[number]
 
-    def _charge_and_dismiss(self, stream: Stream, forfeit: Forfeit, problem: str) -> None:
+    def _forfeit_and_dismiss(self, stream: Stream, forfeit: Forfeit, problem: str) -> None:
         if stream.open_turns:
-            self._charge(stream.open_turns, forfeit, problem)
+            self._forfeit(stream.open_turns, forfeit, problem)
         self.dismiss(stream.player)
 
     def _illegal_action(self, stream: Stream, problem: str) -> None:
         assert stream.open_turns
-        self._charge(stream.open_turns, Forfeit.ILLEGAL, problem)
-        self._pass(stream, 1)
+        self._forfeit(stream.open_turns, Forfeit.ILLEGAL, problem)
+        self._close_turns(stream, 1)
 
-    def _charge(self, batch: Batch, forfeit: Forfeit, problem: str, *, has_exited: bool = False) -> None:
+    def _forfeit(self, batch: Batch, forfeit: Forfeit, problem: str, *, has_exited: bool = False) -> None:
         if batch.first_is_open:
-            match = self.arena.match_at(batch.pool, batch.first.slot)
-            self._faults.append(Fault(match, int(batch.first.seat), problem, has_exited))
-            self.arena.forfeit(match, batch.first.seat, forfeit)
+            match = self.arena.match_at(batch.pool, batch.places[0])
+            self._faults.append(Fault(match, batch.first_seat, problem, has_exited))
+            self.arena.forfeit(match, batch.first_seat, forfeit)
 
-    def _take(self, stream: Stream, actions: Ints) -> int:
+    def _apply_answers(self, stream: Stream, actions: Ints) -> int:
         assert stream.open_turns
-        inquiry = self._inquiries.get(stream.player.number)
-        if inquiry and stream.open_turns.first.match_id == inquiry.first.first.match_id:
-            self._pass(stream, 1)
+        search = self._searches.get(stream.player.number)
+        if search and stream.open_turns.first_match_id == search.oldest.first_match_id:
+            self._close_turns(stream, 1)
             return 1
-        return super()._take(stream, actions)
+        return super()._apply_answers(stream, actions)
 
     def _note_joined(self, stream: Stream) -> None:
         self._queue[stream.player.number] = None
 
     def _note_gone(self, stream: Stream) -> None:
-        number = stream.player.number
-        if stream.open_turns and len(stream.open_turns) > 1:
-            self._inquiries[number] = _Inquiry(stream.open_turns[:1], stream.open_turns, Forfeit.CRASH)
-        elif stream.open_turns:
-            self._close_inquiry(number, Forfeit.CRASH)
-            self._charge(
-                stream.open_turns, Forfeit.CRASH, "It stopped while it had to move.", has_exited=True
-            )
+        turns, number = stream.open_turns, stream.player.number
+        if turns and len(turns) > 1:
+            self._searches[number] = _FaultSearch(turns[:1], turns, Forfeit.CRASH)
+        elif turns:
+            self._end_search(number, Forfeit.CRASH)
+            self._forfeit(turns, Forfeit.CRASH, "It stopped while it had to move.", has_exited=True)
         self._queue[number] = None
 
     def _note_update(self, update: Update) -> None:
@@ -126,8 +125,8 @@ class RefereedPlay(Dispatcher):
             stream = self._streams.get(number)
             if stream is None and self._turns_of(number):
                 return self._pause.set_result(number)
-            if stream and number in self._inquiries:
-                self._inquire(stream)
+            if stream and number in self._searches:
+                self._continue_search(stream)
                 continue
             del self._queue[number]
             if stream and (batch := self._turns_of(number)):
@@ -138,21 +137,21 @@ class RefereedPlay(Dispatcher):
         self._thinking, self._queue[stream.player.number] = stream, None
         self._send(stream, batch)
 
-    def _inquire(self, stream: Stream) -> None:
-        """Sends the next untried turn by itself. If there is none, the first turn is charged."""
-        inquiry = self._inquiries[number := stream.player.number]
-        while inquiry.untried:
-            suspect, inquiry.untried = inquiry.untried[:1], inquiry.untried[1:]
-            if suspect.first_is_open:
+    def _continue_search(self, stream: Stream) -> None:
+        """Sends the next untried turn by itself. If there is none, the oldest turn is forfeited."""
+        search = self._searches[number := stream.player.number]
+        while search.untried:
+            turn, search.untried = search.untried[:1], search.untried[1:]
+            if turn.first_is_open:
                 del self._queue[number]
-                self._ask(stream, suspect)
+                self._ask(stream, turn)
                 return
-        del self._inquiries[number]
-        if inquiry.forfeit is Forfeit.TIMEOUT:
-            self._charge(inquiry.first, Forfeit.TIMEOUT, _too_slow(inquiry.first))
+        del self._searches[number]
+        if search.forfeit is Forfeit.TIMEOUT:
+            self._forfeit(search.oldest, Forfeit.TIMEOUT, _too_slow(search.oldest))
         else:
             problem = "It stopped with this turn and others open, and not again when given them singly."
-            self._charge(inquiry.first, Forfeit.CRASH, problem, has_exited=True)
+            self._forfeit(search.oldest, Forfeit.CRASH, problem, has_exited=True)
 
 
 def _too_slow(turns: Batch) -> str:

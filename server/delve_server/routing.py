@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 import grpc
@@ -19,6 +19,12 @@ from delve_server.refusals import NoTokenError, RefusedError, status_of
 Context = grpc.aio.ServicerContext[Any, Any]
 Behaviour = Callable[[Any, Context], Awaitable[Any]]
 """Serves one call. It returns the response, or writes a stream of them to the context."""
+_HANDLER_TYPES: dict[tuple[bool, bool], Any] = {  # By whether the requests, and the responses, are streams.
+    (False, False): grpc.unary_unary_rpc_method_handler,
+    (False, True): grpc.unary_stream_rpc_method_handler,
+    (True, False): grpc.stream_unary_rpc_method_handler,
+    (True, True): grpc.stream_stream_rpc_method_handler,
+}
 
 
 def token_of(context: Context) -> str | None:
@@ -31,38 +37,28 @@ def token_of(context: Context) -> str | None:
     return None
 
 
-def route(server: grpc.aio.Server, service: object, methods: Iterable[MethodDescriptor]) -> None:
-    """`service` has a method for each RPC, named in snake case. It reads a stream as bytes.
+def route(server: grpc.aio.Server, service: object, methods: Sequence[MethodDescriptor]) -> None:
+    """Serves RPCs of one service, on a server that has a `StatusInterceptor`.
 
-    The server must have a `StatusInterceptor`.
+    `service` has a method for each, named in snake case. It reads a stream of requests as bytes.
     """
-    for method in methods:
-        handlers = {method.name: _handler(service, method)}
-        server.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(method.containing_service.full_name, handlers)]
-        )
+    name, handlers = methods[0].containing_service.full_name, {m.name: _handler(service, m) for m in methods}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, handlers)])
 
 
 def _handler(service: object, method: MethodDescriptor) -> Any:
     rpc: Behaviour = getattr(service, re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower())
-    request_type, response_type = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
+    parse, response_type = GetMessageClass(method.input_type).FromString, GetMessageClass(method.output_type)
 
     async def call(request: Any, context: Context) -> Any:
         try:
-            return await rpc(
-                request if method.client_streaming else request_type.FromString(request), context
-            )
+            return await rpc(request if method.client_streaming else parse(request), context)
         except DecodeError:
             raise InputError(f"This is not a {method.input_type.name}.") from None
 
-    if method.client_streaming and method.server_streaming:
-        return grpc.stream_stream_rpc_method_handler(call)
-    kind: Any = grpc.unary_unary_rpc_method_handler
-    if method.client_streaming:
-        kind = grpc.stream_unary_rpc_method_handler
-    elif method.server_streaming:
-        kind = grpc.unary_stream_rpc_method_handler
-    return kind(call, response_serializer=response_type.SerializeToString)
+    streams = method.client_streaming, method.server_streaming
+    serialise = None if all(streams) else response_type.SerializeToString  # Play writes bytes.
+    return _HANDLER_TYPES[streams](call, response_serializer=serialise)
 
 
 def wrap_handler(handler: Any, wrap: Callable[[Behaviour], Behaviour]) -> Any:
@@ -78,16 +74,15 @@ def wrap_handler(handler: Any, wrap: Callable[[Behaviour], Behaviour]) -> Any:
     async def behaviour(request: Any, context: Context) -> Any:
         if not handler.request_streaming and (request := await context.read()) is grpc.aio.EOF:
             raise InputError("This call needs a request, but none was sent.")
-        if not inspect.isasyncgenfunction(inner):
+        if not (handler.response_streaming and inspect.isasyncgenfunction(inner)):
             return await inner(request, context)
         async for response in inner(request, context):
             await context.write(response)
         return None
 
-    kind: Any = grpc.stream_unary_rpc_method_handler
-    if handler.response_streaming:
-        kind = grpc.stream_stream_rpc_method_handler
-    return kind(wrap(behaviour), handler.request_deserializer, handler.response_serializer)
+    handler_type = _HANDLER_TYPES[True, handler.response_streaming]
+    wrapped = wrap(handler.stream_unary or behaviour)  # One of that type needs no adapting.
+    return handler_type(wrapped, handler.request_deserializer, handler.response_serializer)
 
 
 class StatusInterceptor(grpc.aio.ServerInterceptor):

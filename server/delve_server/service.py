@@ -33,7 +33,7 @@ CONTRACT = pb.DESCRIPTOR.services_by_name["Arena"]
 
 
 class ArenaService:
-    """Each method is the RPC of its name. It raises a RefusedError or an InputError to refuse the call."""
+    """The Arena service, with a method for each RPC. A method refuses by a RefusedError or an InputError."""
 
     def __init__(self, dispatcher: Dispatcher, configurations: Collection[str] | None = None) -> None:
         """ListGames names these `configurations`, or else all that are in use."""
@@ -98,9 +98,10 @@ class ArenaService:
     async def act(self, request: pb.ActRequest, context: Context) -> pb.ActResponse:
         play, caller, match = self._open_play(), self._caller(context), self._arena.match(request.match_id)
         match.seats_of(caller)
-        await self._commit(match)  # An earlier try at this move may still be staged.
+        if match.staged:  # By another call, such as an earlier try at this move. It comes first.
+            await self._arena.commit(match)
         repeated = play.act(match, caller, request.decision, request.action)
-        await self._commit(match)
+        await self._arena.commit(match)
         return pb.ActResponse(match=messages.match(match), repeated=repeated)
 
     async def resign(self, request: pb.ResignRequest, context: Context) -> pb.ResignResponse:
@@ -108,41 +109,35 @@ class ArenaService:
         if len(match.seats_of(caller)) > 1 and not request.HasField("seat"):
             raise InputError("This token holds several seats in the match. Say which one resigns.")
         seat = self._viewer(match, request, context)
-        if not match.slot.seats[seat].forfeit:
+        if not match.has_left(seat):
             if match.over:
                 raise NotNowError("The match is over.")
             self._arena.forfeit(match, seat, Forfeit.RESIGNED)
-        await self._commit(match)
+        await self._arena.commit(match)
         return pb.ResignResponse(match=messages.match(match))
-
-    async def _commit(self, match: Match) -> None:
-        """Raises a RefusedError if a staged move cannot be stored, or its match is removed meanwhile."""
-        if match.staged:
-            await match.commit()
-            self._arena.match(match.id)
 
     async def watch(self, request: pb.WatchRequest, context: Context) -> None:
         match = self._arena.match(request.match_id)
         number = 0
-        async for response in self._story(match, self._viewer(match, request, context)):
+        async for response in self._events(match, self._viewer(match, request, context)):
             response.number, number = number, number + 1
             if response.number >= request.first_number:
                 await context.write(response)
 
-    async def _story(self, match: Match, viewer: int) -> AsyncIterator[pb.WatchResponse]:
-        """Events are not stored. Each viewer's are made by playing the match again."""
+    async def _events(self, match: Match, viewer: int) -> AsyncIterator[pb.WatchResponse]:
+        """Yields what a viewer may see. Events are not stored, so this plays the match again."""
         playback = Playback(match.configuration, match.seed, match.names)
         departures: list[Departure] = []
         while True:
-            standing, actions = messages.match(match), match.actions
+            summary, actions = messages.match(match), match.actions
             departures += [left for left in match.departures if left not in departures]
             for happened in playback.follow(actions, departures):
                 if isinstance(happened, Departure) or may_see(happened, viewer):
                     yield messages.happening(match.configuration, happened, playback.tell(happened).text)
-            if standing.over:
-                yield messages.the_end(standing)
+            if summary.over:
+                yield messages.the_end(summary)
                 return
-            if messages.match(self._arena.match(match.id)) == standing:
+            if messages.match(self._arena.match(match.id)) == summary:
                 await self._arena.changed(match)
 
     async def simulate(self, request: pb.SimulateRequest, context: Context) -> pb.SimulateResponse:
@@ -152,7 +147,7 @@ class ArenaService:
         return await self._simulator.run(match, request)
 
     async def play(self, requests: object, context: Context) -> None:
-        """Its messages pass as bytes, because compiled code writes the turns."""
+        """Serves a Play stream. Its messages pass as bytes, because compiled code writes the turns."""
         if (player := self._caller(context)) is None:
             raise _no_seat()
         await context.send_initial_metadata(())
@@ -180,9 +175,11 @@ class ArenaService:
                 try:
                     request = _parse(data)
                 except DelveError as problem:
-                    return self._dispatcher.nonsense(stream, problem)
+                    return self._dispatcher.invalid_message(stream, problem)
                 if not request.HasField("answers"):
-                    return self._dispatcher.nonsense(stream, InputError("After a Join, send only Answers."))
+                    return self._dispatcher.invalid_message(
+                        stream, InputError("After a Join, send only Answers.")
+                    )
                 self._dispatcher.answer(stream, request.answers)
         finally:
             self._dispatcher.close(stream)
@@ -193,7 +190,7 @@ class ArenaService:
         return self._dispatcher
 
     def _caller(self, context: Context) -> Player | None:
-        """Returns None for a token that holds no seat."""
+        """Returns the player whose token the call bears, or None if that token holds no seat."""
         if (token := token_of(context)) is None:
             raise NoTokenError("This call needs a token. Send the metadata `authorization: Bearer TOKEN`.")
         return self._arena.player(token)

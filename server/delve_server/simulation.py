@@ -18,34 +18,38 @@ from delve_games.records import Bytes
 from delve_server import messages
 from delve_server.admission import check_size
 from delve_server.dispatch import Dispatcher
-from delve_server.engine.sampling import Study, Tally, try_lines
+from delve_server.engine.sampling import LineTotals, SampleJob, try_lines
 from delve_server.matches import Match, Player
 from delve_server.refusals import NotNowError, OverLimitError
 
 MAX_LINES, MAX_LINE_LENGTH = 1024, 256
 MAX_TRIES, MAX_POSITIONS = 1_000_000, 200
 MAX_SECONDS = 30
-SPELL_SECONDS = 0.005
-"""A call works for this long at a time. Then others have their turn, and it checks that it is wanted."""
+SLICE_SECONDS = 0.005
+"""A call works for this long at a time. Then others may run, and it checks that its turn is open."""
 
 _WORKER = ThreadPoolExecutor(1, "simulate")
 """All callers share one core, so that none can crowd out the matches."""
 
 
 class Simulator:
+    """The runner of Simulate calls, which allows one at a time for each player."""
+
     def __init__(self, dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
         self._busy: set[Player] = set()
 
     async def run(self, match: Match, request: pb.SimulateRequest) -> pb.SimulateResponse:
-        """The caller must be the match's mover."""
+        """Answers a request from the match's mover."""
         seat = match.mover
         assert seat is not None
         player, decision, deadline = match.players[seat], match.decisions, time.monotonic() + MAX_SECONDS
         if player in self._busy:
             raise OverLimitError("This token has a Simulate call open. Wait for it, or put both in one.")
         _check(request)
-        work = _Work(match.configuration, match.configuration.kernel.observe(match.state, seat), request)
+        work = _Simulation(
+            match.configuration, match.configuration.kernel.observe(match.state, seat), request
+        )
         self._busy.add(player)
         try:
             while not work.is_done:
@@ -56,7 +60,7 @@ class Simulator:
                     raise NotNowError("Simulate runs on your own clock, so wait until you are sent the turn.")
                 if time.monotonic() > deadline:
                     raise OverLimitError(f"The call has run for {MAX_SECONDS} s, the limit. Ask for less.")
-                await asyncio.get_running_loop().run_in_executor(_WORKER, work.go_on)
+                await asyncio.get_running_loop().run_in_executor(_WORKER, work.run_slice)
         finally:
             self._busy.remove(player)
         return work.response()
@@ -75,31 +79,31 @@ def _check(request: pb.SimulateRequest) -> None:
         raise OverLimitError(f"Lines times samples may be {most:,} at most in such a call. Ask for fewer.")
 
 
-class _Work:
+class _Simulation:
     def __init__(self, configuration: Configuration, seen: Bytes, request: pb.SimulateRequest) -> None:
         self._configuration, self._with_positions = configuration, request.with_positions
-        study = self._study = Study.new()
-        study.seed, study.playout = request.seed % (1 << 63), request.playout
-        study.turns, study.tries = request.turns or TO_THE_END, len(request.lines) * (request.samples or 1)
+        job = self._job = SampleJob.new()
+        job.seed, job.playout = request.seed % (1 << 63), request.playout
+        job.turns, job.tries = request.turns or TO_THE_END, len(request.lines) * (request.samples or 1)
         lengths = np.array([len(line.actions) for line in request.lines])
         self._actions = np.array([action for line in request.lines for action in line.actions], np.int64)
-        self._tallies: Any = np.zeros(len(lengths), Tally.dtype)
-        self._tallies["start"], self._tallies["end"] = lengths.cumsum() - lengths, lengths.cumsum()
+        self._lines: Any = np.zeros(len(lengths), LineTotals.dtype)
+        self._lines["start"], self._lines["end"] = lengths.cumsum() - lengths, lengths.cumsum()
         self._rows, self._scratch = np.stack([seen, seen]), Scratch.new()
         self._results = [pb.LineResult() for _ in request.lines]
 
     @property
     def is_done(self) -> bool:
-        return bool(self._study.done == self._study.tries)
+        return bool(self._job.done == self._job.tries)
 
-    def go_on(self) -> None:
-        rules, until = self._configuration.kernel.rules, time.monotonic() + SPELL_SECONDS
-        memory = self._study, self._actions, self._tallies, self._rows, self._scratch
+    def run_slice(self) -> None:
+        rules, until = self._configuration.kernel.rules, time.monotonic() + SLICE_SECONDS
+        arrays = self._job, self._actions, self._lines, self._rows, self._scratch
         while not self.is_done and time.monotonic() < until:
-            sample, line = divmod(int(self._study.done), len(self._tallies))
-            counted = int(self._tallies["samples"][line])
-            try_lines(rules, *memory, 1 if self._with_positions else MAX_TRIES)
-            if self._with_positions and self._tallies["samples"][line] > counted:
+            sample, line = divmod(int(self._job.done), len(self._lines))
+            counted = int(self._lines["samples"][line])
+            try_lines(rules, *arrays, 1 if self._with_positions else MAX_TRIES)
+            if self._with_positions and self._lines["samples"][line] > counted:
                 self._results[line].positions.append(self._position(sample))
 
     def _position(self, sample: int) -> pb.SampledPosition:
@@ -113,8 +117,8 @@ class _Work:
         )
 
     def response(self) -> pb.SimulateResponse:
-        totals = self._tallies["totals"][:, : self._configuration.seats]
-        for result, samples, total in zip(self._results, self._tallies["samples"], totals, strict=True):
+        totals = self._lines["totals"][:, : self._configuration.seats]
+        for result, samples, total in zip(self._results, self._lines["samples"], totals, strict=True):
             if samples:
                 result.samples = int(samples)
                 result.payoffs.extend(total / samples)

@@ -33,8 +33,8 @@ def test_games_are_listed_with_their_options(stub):
 
 
 def test_a_configuration_holds_the_options_and_components(stub):
-    table = Table(stub, 3, options={"scrolls": "true"})
-    request = pb.GetConfigurationRequest(configuration_id=table.turn().configuration_id)
+    remote = Table(stub, 3, options={"scrolls": "true"})
+    request = pb.GetConfigurationRequest(configuration_id=remote.turn().configuration_id)
     configuration = stub.GetConfiguration(request).configuration
     assert json.loads(configuration.options_json)["scrolls"] is True
     assert list(configuration.sides) == [0, 1, 2]
@@ -43,11 +43,11 @@ def test_a_configuration_holds_the_options_and_components(stub):
 
 @pytest.mark.parametrize("seats", [2, 6])
 def test_each_turn_is_what_the_rules_give_and_the_replay_verifies(stub, seats):
-    table, configuration = Table(stub, seats, seed=str(seats)), load_game("fortune").configure(seats)
+    remote, configuration = Table(stub, seats, seed=str(seats)), load_game("fortune").configure(seats)
     local = Playthrough(configuration, seats)
     while not local.over:
-        turn = table.turn()
-        assert (turn.match_id, turn.seat, turn.decision) == (table.id, local.mover, len(local.actions))
+        turn = remote.turn()
+        assert (turn.match_id, turn.seat, turn.decision) == (remote.id, local.mover, len(local.actions))
         assert turn.legal_actions == local.legal_actions()
         assert turn.labels == [configuration.labels[action] for action in turn.legal_actions]
         assert unpack(turn.view, turn.game) == local.view(turn.seat)
@@ -56,11 +56,11 @@ def test_each_turn_is_what_the_rules_give_and_the_replay_verifies(stub, seats):
         ]
         assert not turn.HasField("time_left")
         local.apply(action := turn.legal_actions[turn.seed % len(turn.legal_actions)])
-        table.call("Act", table.tokens[turn.seat], decision=turn.decision, action=action)
-    replay = Replay.loads(table.call("GetReplay").replay_json)
+        remote.call("Act", remote.tokens[turn.seat], decision=turn.decision, action=action)
+    replay = Replay.loads(remote.call("GetReplay").replay_json)
     verify(replay)
     assert list(replay.actions) == local.actions
-    assert [(seat.rank, seat.points) for seat in table.match.seats] == list(
+    assert [(seat.rank, seat.points) for seat in remote.match.seats] == list(
         zip(replay.ranks, replay.points, strict=True)
     )
 
@@ -79,34 +79,34 @@ def test_each_turn_is_what_the_rules_give_and_the_replay_verifies(stub, seats):
     ],
 )
 def test_a_wrong_action_is_refused_and_changes_nothing(stub, who, change, code, words):
-    table = Table(stub)
-    before = table.standing
+    remote = Table(stub)
+    before = remote.standing
     tokens = {
-        "mover": table.tokens[0],
-        "other": table.tokens[1],
+        "mover": remote.tokens[0],
+        "other": remote.tokens[1],
         "stranger": "12345678",
         "neighbour": Table(stub).tokens[0],
     }
-    fields = {"match_id": table.id, "decision": 0, "action": table.turn().legal_actions[0], **change}
+    fields = {"match_id": remote.id, "decision": 0, "action": remote.turn().legal_actions[0], **change}
     with refused(code, words):
         stub.Act(pb.ActRequest(**fields), metadata=bearer(tokens.get(who)))
-    assert table.standing == before
+    assert remote.standing == before
 
 
 def test_a_repeated_act_is_applied_once_even_after_the_end(stub):
-    table = Table(stub)
-    action, other = table.turn().legal_actions[:2]
-    assert not table.call("Act", table.tokens[0], action=action).repeated
-    after = table.standing
-    assert table.call("Act", table.tokens[0], action=action).repeated
-    for token, choice in ((table.tokens[0], other), (table.tokens[1], action)):
+    remote = Table(stub)
+    action, other = remote.turn().legal_actions[:2]
+    assert not remote.call("Act", remote.tokens[0], action=action).repeated
+    after = remote.standing
+    assert remote.call("Act", remote.tokens[0], action=action).repeated
+    for token, choice in ((remote.tokens[0], other), (remote.tokens[1], action)):
         with refused("FAILED_PRECONDITION", "has been made"):
-            table.call("Act", token, action=choice)
-    assert table.standing == after
-    decisions = table.finish().decisions
-    assert table.call("Act", table.tokens[0], action=action).repeated
+            remote.call("Act", token, action=choice)
+    assert remote.standing == after
+    decisions = remote.finish().decisions
+    assert remote.call("Act", remote.tokens[0], action=action).repeated
     with refused("FAILED_PRECONDITION", "over"):
-        table.call("Act", table.tokens[0], decision=decisions, action=action)
+        remote.call("Act", remote.tokens[0], decision=decisions, action=action)
 
 
 @pytest.mark.parametrize(
@@ -147,10 +147,10 @@ def test_matches_are_listed_in_pages(stub, token):
 
 
 def test_get_turn_can_wait(stub):
-    table = Table(stub)
-    assert not table.call("GetTurn", table.tokens[1]).HasField("turn")
-    threading.Timer(0.1, table.act, [lambda turn: turn.legal_actions[-1]]).start()
-    while not (reply := table.call("GetTurn", table.tokens[1], wait=True)).HasField("turn"):
+    remote = Table(stub)
+    assert not remote.call("GetTurn", remote.tokens[1]).HasField("turn")
+    threading.Timer(0.1, remote.act, [lambda turn: turn.legal_actions[-1]]).start()
+    while not (reply := remote.call("GetTurn", remote.tokens[1], wait=True)).HasField("turn"):
         pass
     assert (reply.turn.seat, reply.turn.decision) == (1, 1)
 
@@ -158,65 +158,65 @@ def test_get_turn_can_wait(stub):
 def test_a_seed_is_kept_until_every_match_with_it_is_over(stub):
     first, second = Table(stub, seed="424242"), Table(stub, seed="424242")
     first.finish()
-    for table in (first, second):
+    for remote in (first, second):
         with refused("FAILED_PRECONDITION", "seed"):
-            table.call("GetReplay")
+            remote.call("GetReplay")
     second.call("Resign", second.tokens[0])
     assert Replay.loads(first.call("GetReplay").replay_json).seed == 424242
 
 
 def test_resigning_ends_a_match_of_two(stub):
-    table = Table(stub)
-    match = table.call("Resign", table.tokens[1]).match
+    remote = Table(stub)
+    match = remote.call("Resign", remote.tokens[1]).match
     assert match.over
     assert [(seat.rank, seat.forfeit) for seat in match.seats] == [(1, 0), (2, pb.FORFEIT_RESIGNED)]
-    assert table.call("Resign", table.tokens[1]).match == match
+    assert remote.call("Resign", remote.tokens[1]).match == match
     with refused("FAILED_PRECONDITION", "over"):
-        table.call("Resign", table.tokens[0])
-    verify(Replay.loads(table.call("GetReplay").replay_json))
+        remote.call("Resign", remote.tokens[0])
+    verify(Replay.loads(remote.call("GetReplay").replay_json))
 
 
-def test_the_server_finishes_for_a_seat_that_resigns_from_a_larger_table(stub):
-    table = Table(stub, 3)
-    assert not table.call("Resign", table.tokens[0]).match.over
-    assert table.finish().seats[0].rank == 3
-    verify(Replay.loads(table.call("GetReplay").replay_json))
+def test_the_server_finishes_for_a_seat_that_resigns_from_a_larger_match(stub):
+    remote = Table(stub, 3)
+    assert not remote.call("Resign", remote.tokens[0]).match.over
+    assert remote.finish().seats[0].rank == 3
+    verify(Replay.loads(remote.call("GetReplay").replay_json))
 
 
 def test_a_token_acts_only_for_its_own_seats(stub, token):
-    table = Table(stub, tokens=[token, token, ""])
+    remote = Table(stub, tokens=[token, token, ""])
     with refused("INVALID_ARGUMENT", "which one"):
-        table.call("Resign", token)
+        remote.call("Resign", token)
     for rpc in ("Resign", "GetMatch"):
         with refused("PERMISSION_DENIED", "seat 2"):
-            table.call(rpc, token, seat=2)
+            remote.call(rpc, token, seat=2)
     with refused("UNAUTHENTICATED"):
-        table.call("GetMatch", seat=0)
+        remote.call("GetMatch", seat=0)
 
 
 def test_watching_live_late_or_from_the_middle_gives_the_same_events(stub):
-    table = Table(stub)
-    watching = table.call("Watch")
+    remote = Table(stub)
+    watching = remote.call("Watch")
     live = [next(watching)]
-    ended = table.finish()
+    ended = remote.finish()
     live += watching
     assert [event.number for event in live] == list(range(len(live)))
     assert live[-1].ended == ended
     assert all(event.text for event in live)
-    assert list(table.call("Watch")) == live
-    assert list(table.call("Watch", first_number=10)) == live[10:]
+    assert list(remote.call("Watch")) == live
+    assert list(remote.call("Watch", first_number=10)) == live[10:]
 
 
 def test_a_turn_by_act_is_on_the_clock(stub):
-    table = Table(stub, clock=pb.Clock(move_seconds=0.2))
-    events = list(table.call("Watch"))
+    remote = Table(stub, clock=pb.Clock(move_seconds=0.2))
+    events = list(remote.call("Watch"))
     assert events[-2].left == pb.SeatLeft(seat=0, forfeit=pb.FORFEIT_TIMEOUT)
     assert [seat.rank for seat in events[-1].ended.seats] == [2, 1]
 
 
 def test_a_bank_loses_the_time_used_and_gains_the_increment(stub):
-    table = Table(stub, clock=pb.Clock(bank_seconds=1000, increment_seconds=500))
-    assert 900 < table.turn().time_left < 1000
-    while table.act().mover != 0:
+    remote = Table(stub, clock=pb.Clock(bank_seconds=1000, increment_seconds=500))
+    assert 900 < remote.turn().time_left < 1000
+    while remote.act().mover != 0:
         pass
-    assert 1400 < table.turn().time_left < 1500
+    assert 1400 < remote.turn().time_left < 1500

@@ -11,7 +11,7 @@ from delve_games.playback import verify
 from delve_games.results import Forfeit
 from delve_server import Clock, admission
 from delve_server.arena import Arena, NewMatch
-from delve_server.engine import pool
+from delve_server.engine.pool import _FIRST_HISTORY
 from delve_server.refusals import OverLimitError
 
 
@@ -20,9 +20,8 @@ def create(arena, seats=2):
     return asyncio.run(admission.create_match(arena, request))
 
 
-def test_a_full_server_forgets_its_oldest_finished_match_and_never_one_in_play(monkeypatch):
-    monkeypatch.setattr(admission, "MAX_MATCHES", 3)
-    arena = Arena()
+def test_a_full_server_forgets_its_oldest_finished_match_and_never_one_in_play():
+    arena = Arena(max_matches=3)
     first, second, third = (create(arena) for _ in range(3))
     with pytest.raises(OverLimitError):
         create(arena)
@@ -33,9 +32,8 @@ def test_a_full_server_forgets_its_oldest_finished_match_and_never_one_in_play(m
     assert (fourth.over, fourth.departures) == (False, [])
 
 
-def test_configurations_are_limited(monkeypatch):
-    monkeypatch.setattr(admission, "MAX_CONFIGURATIONS", 1)
-    arena = Arena()
+def test_configurations_are_limited():
+    arena = Arena(max_configurations=1)
     match = create(arena, 2)
     with pytest.raises(OverLimitError):
         create(arena, 3)
@@ -48,26 +46,24 @@ def test_configurations_are_limited(monkeypatch):
 def test_no_batch_passes_what_a_client_accepts(game, view):
     arena, configuration = Arena(), load_game(game).configure()
     player, seats = arena.enrol(), configuration.seats
-    tables = [NewMatch(seed, ("a",) * seats, (player,) * seats) for seed in range(6000)]
-    matches = arena.start(configuration, tables, Clock())[0].pool
-    batch, message = matches.write(matches.turns_of(player.number), view, 1)
+    wanted = [NewMatch(seed, ("a",) * seats, (player,) * seats) for seed in range(6000)]
+    pool = arena.start(configuration, wanted, Clock())[0].pool
+    batch, message = pool.write(pool.turns_of(player.number), view, 1)
     response = pb.PlayResponse.FromString(message)
     assert 50 < len(batch) == len(response.turns.turns or response.columns.seats) < 6000
     assert len(message) < 4 << 20
 
 
-def test_histories_grow_under_answers_and_under_the_playout_policy(monkeypatch):
-    monkeypatch.setattr(pool, "_FIRST_HISTORY", 1)
-    arena, configuration = Arena(), load_game("fortune").configure(4)
-    player = arena.enrol()
-    absent = {0: Forfeit.CRASH, 1: Forfeit.TIMEOUT}
-    tables = [NewMatch(seed, tuple("abcd"), (player,) * 4, absent if seed % 2 else None) for seed in range(6)]
-    matches = arena.start(configuration, tables, Clock())
+@pytest.mark.parametrize("absent", [0, 4], ids=["answers", "playouts"])
+def test_histories_grow_under_answers_and_under_the_playout_policy(absent):
+    arena, configuration = Arena(), load_game("fortune").configure(6)
+    player, left = arena.enrol(), dict.fromkeys(range(absent), Forfeit.CRASH)
+    wanted = [NewMatch(seed, tuple("abcdef"), (player,) * 6, left) for seed in range(6)]
+    matches, rng = arena.start(configuration, wanted, Clock()), np.random.default_rng(0)
     while batch := matches[0].pool.turns_of(player.number):
-        firsts = [
-            configuration.kernel.legal_actions(batch.pool.state(place))[0] for place in batch.offers["slot"]
-        ]
-        assert arena.answer(batch, np.array(firsts), 0.0) == len(batch)
+        legal = [configuration.kernel.legal_actions(batch.pool.state(place)) for place in batch.places]
+        assert arena.answer(batch, np.array([rng.choice(each) for each in legal]), 0.0) == len(batch)
+    assert max(match.decisions for match in matches) > _FIRST_HISTORY
     for match in matches:
-        verify(match.replay())
-    assert matches[1].ranks[:2] == [3, 3]
+        verify(replay := match.replay())
+        assert replay.ranks[:absent] == (3,) * absent

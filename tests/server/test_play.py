@@ -15,7 +15,7 @@ from tests.support import wait_for
 
 
 def test_one_stream_plays_many_matches_in_batches_and_hears_each_end(stub, token):
-    tables = [Table(stub, tokens=[token, token]) for _ in range(20)]
+    remotes = [Table(stub, tokens=[token, token]) for _ in range(20)]
     sizes, endings = [], []
     with Stream(stub, token, hear_endings=True) as stream:
         while len(endings) < 40:
@@ -27,17 +27,17 @@ def test_one_stream_plays_many_matches_in_batches_and_hears_each_end(stub, token
                 stream.answer(*turns[3:])
     assert sizes[0] == 20
     assert {(e.match.id, e.seat) for e in endings} == {
-        (table.id, seat) for table in tables for seat in (0, 1)
+        (remote.id, seat) for remote in remotes for seat in (0, 1)
     }
     assert all(ending.match.seats[ending.seat].rank for ending in endings)
 
 
 @pytest.mark.parametrize("view", [pb.VIEW_PACKED, pb.VIEW_FEATURES])
 def test_columns_say_what_typed_turns_do(stub, token, view):
-    tables = [
+    remotes = [
         Table(stub, tokens=[token, ""], seed=str(seed), clock=pb.Clock(move_seconds=600)) for seed in range(3)
     ]
-    typed = {table.id: (seed, table.turn()) for seed, table in enumerate(tables)}
+    typed = {remote.id: (seed, remote.turn()) for seed, remote in enumerate(remotes)}
     configuration = load_game("fortune").configure()
     with Stream(stub, token, view=view) as stream:
         columns = stream.read().columns
@@ -71,13 +71,13 @@ def test_joining_needs_a_seat(stub, given, code):
     ],
 )
 def test_a_wrong_answer_ends_the_stream_and_the_turns_are_sent_again(stub, token, answers, code, words):
-    tables = [Table(stub, tokens=[token, ""]) for _ in range(2)]
+    remotes = [Table(stub, tokens=[token, ""]) for _ in range(2)]
     with Stream(stub, token) as stream:
         turns = stream.turns()
         stream.send(pb.PlayRequest(answers=pb.Answers(**answers)))
         with refused(code, words):
             stream.read()
-    assert [table.match.decisions for table in tables] == [0, 0]
+    assert [remote.match.decisions for remote in remotes] == [0, 0]
     with Stream(stub, token) as stream:
         assert stream.turns() == turns
 
@@ -93,25 +93,25 @@ def test_a_newer_stream_takes_over(stub, token):
 
 
 def test_a_turn_taken_by_act_is_not_taken_again_by_the_stream(stub, token):
-    table = Table(stub, tokens=[token, token])
+    remote = Table(stub, tokens=[token, token])
     with Stream(stub, token) as stream:
         turns = stream.turns()
-        table.act()
+        remote.act()
         stream.answer(*turns)
-        assert stream.turns()[0].decision == table.match.decisions == 1
+        assert stream.turns()[0].decision == remote.match.decisions == 1
 
 
 def test_the_clock_runs_on_the_oldest_turn_alone_and_a_late_answer_is_ignored(stub, token):
-    tables = {
+    remotes = {
         (t := Table(stub, tokens=[token, token], clock=pb.Clock(move_seconds=1.5))).id: t for _ in range(2)
     }
     with Stream(stub, token) as stream:
         oldest, other = stream.turns()
-        ended = tables[oldest.match_id].end()
+        ended = remotes[oldest.match_id].end()
         assert ended.seats[0].forfeit == pb.FORFEIT_TIMEOUT
         stream.answer(oldest, other)
         assert [(turn.match_id, turn.decision) for turn in stream.turns()] == [(other.match_id, 1)]
-    assert tables[oldest.match_id].match == ended
+    assert remotes[oldest.match_id].match == ended
 
 
 def test_joining_again_does_not_wind_the_clock_back(stub, token):
@@ -124,17 +124,17 @@ def test_joining_again_does_not_wind_the_clock_back(stub, token):
 
 
 def test_a_bot_that_leaves_still_runs_out_of_time(stub, token):
-    table = Table(stub, tokens=[token, ""], clock=pb.Clock(move_seconds=0.5))
+    remote = Table(stub, tokens=[token, ""], clock=pb.Clock(move_seconds=0.5))
     with Stream(stub, token) as stream:
         stream.turns()
-    assert table.end().seats[0].forfeit == pb.FORFEIT_TIMEOUT
+    assert remote.end().seats[0].forfeit == pb.FORFEIT_TIMEOUT
 
 
 def test_a_stream_that_pings_as_it_waits_survives(server, stub, token):
     """A server with gRPC's own settings hangs up at the third such ping, in four or five seconds."""
-    table = Table(stub, tokens=["", token])
+    remote = Table(stub, tokens=["", token])
     pings = [("grpc.keepalive_time_ms", 200), ("grpc.http2.max_pings_without_data", 0)]
     with grpc.insecure_channel(server, pings) as channel, Stream(ArenaStub(channel), token) as stream:
         time.sleep(6)
-        wait_for(lambda: table.act().mover == 1)
+        wait_for(lambda: remote.act().mover == 1)
         assert stream.turns()[0].seat == 1

@@ -20,28 +20,28 @@ from tests.support import make_bot, wait_for
 EVERY = {"samples": 20, "playout": pb.PLAYOUT_RANDOM, "turns": 2, "with_positions": True, "seed": 5}
 
 
-def simulate(table, *lines, **request):
-    token = table.tokens[table.match.mover]
-    return table.call("Simulate", token, lines=[pb.Line(actions=line) for line in lines], **request).results
+def simulate(remote, *lines, **request):
+    token = remote.tokens[remote.match.mover]
+    return remote.call("Simulate", token, lines=[pb.Line(actions=line) for line in lines], **request).results
 
 
 def test_lines_meet_the_same_samples_and_change_nothing(stub):
-    table = Table(stub)
-    before, action = table.standing, table.turn().legal_actions[0]
+    remote = Table(stub)
+    before, action = remote.standing, remote.turn().legal_actions[0]
     first, second, wrong = simulate(
-        table, [action], [action], [60_000], samples=50, playout=pb.PLAYOUT_SENSIBLE
+        remote, [action], [action], [60_000], samples=50, playout=pb.PLAYOUT_SENSIBLE
     )
     assert first == second
     assert (first.samples, sum(first.payoffs)) == (50, pytest.approx(1))
     assert 0 < first.payoffs[0] < 1
     assert (wrong.samples, list(wrong.payoffs)) == (0, [])
-    assert table.standing == before
+    assert remote.standing == before
 
 
 def test_a_line_can_be_made_longer_from_call_to_call(server, stub):
-    table = Table(stub, seed="3")
-    with Client(server, table.tokens[table.match.mover]) as client:
-        turn, line = Turn(table.turn(), client), []
+    remote = Table(stub, seed="3")
+    with Client(server, remote.tokens[remote.match.mover]) as client:
+        turn, line = Turn(remote.turn(), client), []
         while (at := turn.simulate([line], positions=True)[0].positions[0]).mover is not None:
             line.append(at.legal_actions[len(line) % len(at.legal_actions)])
         drawn = turn.simulate(samples=30, positions=True)[0].positions
@@ -76,33 +76,33 @@ def test_matches_that_differ_only_in_secrets_give_the_same_bytes():
 
 
 def test_only_the_mover_may_ask_and_within_the_limits(stub):
-    table = Table(stub)
+    remote = Table(stub)
     with refused("FAILED_PRECONDITION", "your own turn"):
-        table.call("Simulate", table.tokens[1 - table.match.mover], lines=[pb.Line()])
+        remote.call("Simulate", remote.tokens[1 - remote.match.mover], lines=[pb.Line()])
     with refused("UNAUTHENTICATED"):
-        table.call("Simulate", lines=[pb.Line()])
+        remote.call("Simulate", lines=[pb.Line()])
     with refused("INVALID_ARGUMENT", "at least one line"):
-        simulate(table)
+        simulate(remote)
     with refused("INVALID_ARGUMENT", "no playout 9"):
-        simulate(table, [], playout=9)
+        simulate(remote, [], playout=9)
     with refused("RESOURCE_EXHAUSTED", "1,000,000"):
-        simulate(table, [], [], samples=600_000)
+        simulate(remote, [], [], samples=600_000)
     with refused("RESOURCE_EXHAUSTED", "200 at most"):
-        simulate(table, [], samples=201, with_positions=True)
+        simulate(remote, [], samples=201, with_positions=True)
     with refused("RESOURCE_EXHAUSTED", "256 actions"):
-        simulate(table, [0] * 257)
+        simulate(remote, [0] * 257)
 
 
 def test_a_long_call_holds_up_nobody_and_ends_with_its_turn(stub):
-    table = Table(stub)
+    remote = Table(stub)
     request = pb.SimulateRequest(
-        match_id=table.id, lines=[pb.Line()], samples=1_000_000, playout=pb.PLAYOUT_SENSIBLE
+        match_id=remote.id, lines=[pb.Line()], samples=1_000_000, playout=pb.PLAYOUT_SENSIBLE
     )
-    metadata = bearer(table.tokens[table.match.mover])
+    metadata = bearer(remote.tokens[remote.match.mover])
     calls = [stub.Simulate.future(request, metadata=metadata) for _ in range(2)]
     second = wait_for(lambda: next((call for call in calls if call.done()), None))
     assert second.code() is grpc.StatusCode.RESOURCE_EXHAUSTED
-    table.act()
+    remote.act()
     assert {call.code().name for call in calls} == {"RESOURCE_EXHAUSTED", "FAILED_PRECONDITION"}
 
 

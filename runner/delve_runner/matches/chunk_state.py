@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from delve_games.results import Forfeit, rank_seats
+from delve_games.results import Forfeit
 from delve_runner.matches.fixtures import Chunk, Fixture, Key, PlayedMatch, SeatResult, pack_actions
 from delve_runner.processes.process import with_log
 from delve_runner.processes.supervised import ExitReport
@@ -20,7 +20,6 @@ SLOW_FAULTS = 3
 """A chunk that has had this long and this many faults is cut short, so that the driver can withdraw a bot."""
 ALWAYS_FINISHED = 2
 """This many of a chunk's first matches are played out even so, since withdrawals go by schedule order."""
-_COLUMNS = ("points", "forfeit", "left_at", "moves", "thought", "longest")
 _USUAL_PROBLEMS: dict[int, str] = {
     Forfeit.TIMEOUT: "It gave no legal answer in time.",
     Forfeit.RESIGNED: "It resigned.",
@@ -32,7 +31,7 @@ class _Problem(NamedTuple):
     text: str
     exit_report: asyncio.Task[ExitReport] | None
 
-    async def in_full(self) -> str:
+    async def with_exit_report(self) -> str:
         if self.exit_report is None:
             return self.text
         report = await self.exit_report
@@ -94,13 +93,11 @@ class ChunkState:
         if not matches:
             return []
         pool, places = matches[0].pool, [match.place for match in matches]
-        seats = pool.slots(places)["seats"][:, : pool.configuration.seats]
-        columns = [rank_seats(seats["payoff"], seats["forfeit"]), *(seats[name] for name in _COLUMNS)]
-        for match, actions, *rows in zip(
-            matches, pool.all_actions(places), *(column.tolist() for column in columns), strict=True
+        for match, actions, *columns in zip(
+            matches, pool.actions(places), *pool.results(places), strict=True
         ):
             fixture = self.in_play[match]
-            results = list(map(SeatResult, fixture.bots, *rows))
+            results = list(map(SeatResult, fixture.bots, *columns))
             for seat, result in enumerate(results):
                 if result.bot in self._chunk.withdrawn:
                     results[seat] = result._replace(withdrawn=True)
@@ -116,5 +113,5 @@ class ChunkState:
         for (key, seat), problem in self._problems.items():
             if key in self._played:
                 seats = self._played[key].seats
-                seats[seat] = seats[seat]._replace(problem=await problem.in_full())
+                seats[seat] = seats[seat]._replace(problem=await problem.with_exit_report())
         return list(self._played.values())

@@ -2,62 +2,89 @@
 
 from __future__ import annotations
 
-import secrets
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.buffers import MAX_LEGAL
+from delve_games.compiled import calls
+from delve_games.compiled.jit import Ints
 from delve_games.compiled.playouts import Scratch
 from delve_games.game import Configuration
 from delve_games.records import Bytes
-from delve_games.results import Forfeit, is_walkover
+from delve_games.results import Departure, Forfeit, is_walkover, rank_seats
 from delve_games.seeds import seed_keys
 from delve_server.clock import Clock
 from delve_server.engine import stepping, turns
-from delve_server.engine.slots import NO_PLAYER, SEAT_SHIFT, Offer, Slot, is_open, limit
+from delve_server.engine.slots import NO_PLAYER, SEAT_SHIFT, Offer, Slot, is_open
 
 MAX_BATCH = 4096
 _FIRST_HISTORY = 256
+_PAUSED = 2**31 - 1
+"""Whom a paused match awaits. No player has this number."""
 
-Ints = NDArray[np.int64]
+Snapshot = tuple[Bytes, ...]
+"""A copy of a match, which only `Pool.restore` reads."""
+
+
+class SeatColumns(NamedTuple):
+    """The results of finished matches. Each field is indexed by match, and then by seat."""
+
+    ranks: list[list[int]]
+    points: list[list[int]]
+    forfeits: list[list[int]]
+    left_at: list[list[int]]
+    moves: list[list[int]]
+    seconds: list[list[float]]
+    longest: list[list[float]]
 
 
 @dataclass(eq=False)
 class Batch:
-    """Turns of one pool that are put to one player, who answers them in order."""
+    """Turns of one pool that are sent to one player, who answers them in order."""
 
     pool: Pool
-    offers: Any  # An array of Offer.
+    _offers: Any  # An array of Offer.
 
     def __len__(self) -> int:
-        return len(self.offers)
+        return len(self._offers)
 
     def __getitem__(self, part: slice) -> Batch:
-        return Batch(self.pool, self.offers[part])
+        return Batch(self.pool, self._offers[part])
 
     @property
-    def first(self) -> Offer:
-        return cast(Offer, self.offers[0])
+    def places(self) -> Ints:
+        return cast(Ints, self._offers["place"])
+
+    @property
+    def first_match_id(self) -> int:
+        """The id of the first turn's match."""
+        return int(self._offers["match_id"][0])
+
+    @property
+    def first_seat(self) -> int:
+        return int(self._offers["seat"][0])
 
     @property
     def time_left(self) -> float:
-        """For the first turn."""
-        return float(self.offers["time_left"][0])
+        """The seconds allowed for the first turn."""
+        return float(self._offers["time_left"][0])
 
     @property
     def first_is_open(self) -> bool:
-        return is_open(self.pool.slot(self.first.slot), self.first)
+        """Whether the first turn still needs an answer."""
+        return is_open(self.pool._slots[self.places[0]], self._offers[0])
 
 
 class Pool:
-    """Each match has a place, which indexes its slot, its state and its history.
+    """The store of one configuration's matches. Each match is known by its index here, its place.
 
-    Whatever moves matches on returns whom each now awaits: a player's number, or NO_PLAYER at its end.
+    A method that moves matches on returns whom each now awaits: a player's number, or NO_PLAYER at its end.
     """
 
     def __init__(self, configuration: Configuration) -> None:
@@ -68,50 +95,88 @@ class Pool:
         self._histories = np.zeros((0, _FIRST_HISTORY), np.int32)
         self._free: list[int] = []
         self._seen = np.zeros(configuration.kernel.state_bytes, np.uint8)
-        self._scratch, self._desk, self._parcel = (
-            _plain(kind.new()) for kind in (Scratch, turns.Desk, turns.Parcel)
+        self._scratch, self._turn_scratch = _plain(Scratch.new()), _plain(turns.TurnScratch.new())
+        self._buffer, self._constants = (
+            _plain(turns.ResponseBuffer.new()),
+            turns.constant_fields(configuration),
         )
-        self._pieces, self._piece_starts = turns.ready_made(configuration)
 
     def __len__(self) -> int:
         return len(self._slots) - len(self._free)
 
-    def slot(self, place: int) -> Slot:
-        """The record is a view, which holds until the next `open`."""
-        return cast(Slot, self._slots[place])
-
-    def slots(self, places: Sequence[int] | Ints) -> Any:
-        """Returns a copy of these slots, as a structured array."""
-        return self._slots[places]
-
     def state(self, place: int) -> Bytes:
         return cast(Bytes, self._states[place])
 
-    def actions(self, place: int) -> NDArray[np.uint16]:
-        return cast("NDArray[np.uint16]", self._history(place).astype(np.uint16))
+    def awaited(self, place: int) -> int:
+        return int(self._slots["awaited"][place])
 
-    def all_actions(self, places: Sequence[int]) -> list[NDArray[np.uint16]]:
+    def decisions(self, place: int) -> int:
+        return int(self._slots["decisions"][place])
+
+    def mover(self, place: int) -> int:
+        return calls.mover(self._states[place])
+
+    def mover_at(self, place: int, decision: int) -> int:
+        return int(self._histories[place, decision]) >> SEAT_SHIFT
+
+    def departures(self, place: int) -> list[Departure]:
+        leaving = zip(
+            self._seats("left_at")[place].tolist(), self._seats("forfeit")[place].tolist(), strict=True
+        )
+        return sorted(Departure(at, seat, Forfeit(why)) for seat, (at, why) in enumerate(leaving) if why)
+
+    def actions(self, places: Sequence[int]) -> list[NDArray[np.uint16]]:
         rows, lengths = self._histories[places].astype(np.uint16), self._slots["decisions"][places].tolist()
         return [row[:length] for row, length in zip(rows, lengths, strict=True)]
 
-    def mover_at(self, place: int, decision: int) -> int:
-        return int(self._history(place)[decision]) >> SEAT_SHIFT
+    def results(self, places: Sequence[int]) -> SeatColumns:
+        seats = self._slots["seats"][places, : self.configuration.seats]
+        columns = (seats[name] for name in ("points", "forfeit", "left_at", "moves", "seconds", "longest"))
+        ranks = rank_seats(seats["payoff"], seats["forfeit"])
+        return SeatColumns(ranks.tolist(), *(column.tolist() for column in columns))
 
-    def _history(self, place: int) -> Any:
-        return self._histories[place, : self._slots["decisions"][place]]
+    def _seats(self, field: str) -> Any:
+        return self._slots["seats"][field][:, : self.configuration.seats]
 
-    def open(self, seeds: Sequence[int], players: Sequence[Sequence[int]], clock: Clock) -> Ints:
-        """Sets up a match for each seed, with its row of players, and returns their places. Settle them."""
+    def banks(self, place: int) -> tuple[float, ...]:
+        """Returns the seconds left in each seat's bank. Infinity is no limit."""
+        return tuple(self._seats("bank")[place].tolist())
+
+    def set_banks(self, place: int, banks: Sequence[float]) -> None:
+        self._seats("bank")[place] = banks
+
+    def set_clock(self, places: Ints | int, clock: Clock) -> None:
+        """Sets the time for a move, and the increment, for whichever seat moves."""
+        self._slots["move_time"][places] = clock.move or math.inf
+        self._slots["increment"][places] = clock.increment
+
+    def use_time(self, place: int, seconds: float) -> None:
+        """Counts time against the present turn, though it has not been answered."""
+        self._slots["used"][place] += seconds
+
+    def snapshot(self, place: int) -> Snapshot:
+        # The history needs no copy: it only grows, and the slot says how much of it counts.
+        return self._slots[place : place + 1].view(np.uint8).copy(), self._states[place].copy()
+
+    def restore(self, place: int, snapshot: Snapshot, *, is_paused: bool = False) -> None:
+        """A paused match is not over, but is in no player's turns until it is restored again."""
+        self._slots[place : place + 1].view(np.uint8)[:], self._states[place] = snapshot
+        if is_paused:
+            self._slots["awaited"][place] = _PAUSED
+
+    def open(
+        self, ids: Sequence[int], seeds: Sequence[int], players: Sequence[Sequence[int]], clock: Clock
+    ) -> Ints:
+        """Sets up a match for each 64-bit id, and returns their places. Call `advance` next."""
         self._make_room(len(seeds))
         places = np.array([self._free.pop() for _ in seeds])
         fresh = np.zeros(len(seeds), Slot.dtype)
-        fresh["id"] = np.frombuffer(secrets.token_bytes(8 * len(seeds)), np.uint64)
-        fresh["key"] = seed_keys(seeds)
-        fresh["move_time"], fresh["increment"] = limit(clock.move), clock.increment
+        fresh["id"], fresh["key"] = np.array(ids, np.uint64), seed_keys(seeds)
         fresh["seats"]["player"][:, : self.configuration.seats] = players
-        fresh["seats"]["bank"] = limit(clock.bank)
+        fresh["seats"]["bank"] = clock.bank or math.inf
         self._slots[places] = fresh
-        stepping.deal(self._rules, self._slots, self._states, self._scratch, places)
+        self.set_clock(places, clock)
+        stepping.set_up(self._rules, self._slots, self._states, self._scratch, places)
         return places
 
     def close(self, places: Sequence[int]) -> None:
@@ -127,42 +192,39 @@ class Pool:
             self._histories = np.pad(self._histories, ((0, more), (0, 0)))
             self._free[:0] = reversed(range(size, size + more))
 
-    def settle(self, places: Ints) -> Ints:
+    def advance(self, places: Ints) -> Ints:
         """Plays for seats that have left, until each match awaits a player or is over."""
         awaited = np.empty(len(places), np.int64)
-        stepping.settle(*self._memory(), places, awaited)
-        return self._finish_settling(places, awaited)
+        stepping.advance(*self._arrays(), places, awaited)
+        return self._grow_histories(places, awaited)
 
-    def _finish_settling(self, places: Ints, awaited: Ints) -> Ints:
-        if np.count_nonzero(cramped := awaited == stepping.NEEDS_ROOM):
+    def _grow_histories(self, places: Ints, awaited: Ints) -> Ints:
+        """Makes room for any match whose history is full, and plays on in it."""
+        if np.count_nonzero(is_full := awaited == stepping.NEEDS_ROOM):
             self._histories = np.pad(self._histories, ((0, 0), (0, self._histories.shape[1])))
-            awaited[cramped] = self.settle(places[cramped].astype(np.int64))
+            awaited[is_full] = self.advance(places[is_full].astype(np.int64))
         return awaited
 
-    def _memory(self) -> tuple[Any, Any, Any, Any, Any, Any]:
+    def _arrays(self) -> tuple[Any, Any, Any, Any, Any, Any]:
         return self._rules, self._slots, self._states, self._histories, self._seen, self._scratch
 
     def answer(self, batch: Batch, actions: Ints, seconds_each: float) -> tuple[Ints, Ints]:
         """Applies an action to each of a batch's first turns, and stops short at one that is illegal.
 
-        Returns the places of the turns that it took, and whom each awaits. That is negative for a turn that
-        no longer stood.
+        Returns the places of the turns that it took, and whom each awaits: UNCHANGED if its turn was closed.
         """
         awaited = np.empty(len(actions), np.int64)
-        taken = stepping.answer(*self._memory(), batch.offers, actions, seconds_each, awaited)
-        places = batch.offers["slot"][:taken]
-        return places, self._finish_settling(places, awaited[:taken])
+        taken = stepping.answer(*self._arrays(), batch._offers, actions, seconds_each, awaited)
+        places = batch.places[:taken]
+        return places, self._grow_histories(places, awaited[:taken])
 
-    def forfeit(self, place: int, leaving: Mapping[int, Forfeit]) -> Ints:
+    def forfeit(self, place: int, departures: Sequence[Departure]) -> Ints:
         """Takes seats out of a match, which ends at once if that leaves no contest."""
-        slot = self.slot(place)
-        for seat, forfeit in leaving.items():
-            slot.seats[seat].forfeit, slot.seats[seat].left_at = forfeit, slot.decisions
-        left = [seat for seat in range(self.configuration.seats) if slot.seats[seat].forfeit]
-        if not is_walkover(self.configuration.sides, left):
-            return self.settle(np.array([place]))
-        self._slots["seats"]["payoff"][place] = 1.0
-        slot.awaited = NO_PLAYER
+        for decision, seat, forfeit in departures:
+            self._seats("left_at")[place, seat], self._seats("forfeit")[place, seat] = decision, forfeit
+        if not is_walkover(self.configuration.sides, [left.seat for left in self.departures(place)]):
+            return self.advance(np.array([place]))
+        self._seats("payoff")[place], self._slots["awaited"][place] = 1.0, NO_PLAYER
         return np.array([NO_PLAYER])
 
     def turns_of(self, player: int, *, place: int | None = None) -> Batch:
@@ -173,16 +235,16 @@ class Pool:
 
     def write(self, batch: Batch, view: int, first_id: int) -> tuple[Batch, bytes]:
         """Returns as much of a batch as fits one message, and that PlayResponse, serialised."""
-        desk = self._seen, self._desk, self._pieces, self._piece_starts, first_id, self._parcel
+        common = self._seen, self._turn_scratch, *self._constants, first_id, self._buffer
         if view in (pb.VIEW_PACKED, pb.VIEW_FEATURES):
             game = self.configuration.game
             features = game.feature_count if view == pb.VIEW_FEATURES else 0
             most_bytes = (4 * features or len(self._seen)) + 2 * min(game.action_count, MAX_LEGAL) + 32
             batch = batch[: min(MAX_BATCH, 3 * turns.BATCH_BYTES // most_bytes)]
-            turns.write_columns(self._rules, self._states, batch.offers, *desk, features)
+            turns.write_columns(self._rules, self._states, batch._offers, *common, features)
         else:
-            batch = batch[: turns.write_typed(self._rules, self._states, batch.offers[:MAX_BATCH], *desk)]
-        return batch, self._parcel["content"][: self._parcel["length"]].tobytes()
+            batch = batch[: turns.write_typed(self._rules, self._states, batch._offers[:MAX_BATCH], *common)]
+        return batch, self._buffer["content"][: self._buffer["length"]].tobytes()
 
 
 def _plain(record: Any) -> Any:

@@ -14,11 +14,11 @@ from delve_games.compiled.rng import below, start_search, start_spread
 from delve_games.records import Array, Float64, Int64, Record
 
 STEPS_PER_SLICE = 2000
-"""A call returns after the sample in which it passes so many decisions, so that it can be called off."""
+"""`try_lines` returns after about this many decisions, so that its caller can cancel the job."""
 
 
-class Study(Record):
-    """A request, and how far it has got. A try is one sample of one line, and they go sample by sample."""
+class SampleJob(Record):
+    """A Simulate request and its progress. A try is one sample of one line, and they go sample by sample."""
 
     seed: Int64
     playout: Int64
@@ -27,8 +27,8 @@ class Study(Record):
     done: Int64
 
 
-class Tally(Record):
-    """One line's share of the actions, and its results so far."""
+class LineTotals(Record):
+    """The results so far of one line, which is `actions[start:end]`."""
 
     start: Int64
     end: Int64
@@ -36,13 +36,13 @@ class Tally(Record):
     totals: Annotated[Array[Float64], MAX_SEATS]
 
 
-Tallies = Annotated[Array[Tally], array_of(Tally)]
+Lines = Annotated[Array[LineTotals], array_of(LineTotals)]
 
 
 @compiled
-def _follow(rules: Rules, state: Row, scratch: Scratch, line: Ints) -> bool:
+def _apply_all(rules: Rules, state: Row, scratch: Scratch, actions: Ints) -> bool:
     """Returns whether every action was legal."""
-    for action in line:
+    for action in actions:
         if calls.mover(state) == NOBODY or not is_legal(rules, state, scratch, action):
             return False
         calls.apply(rules, state, action, scratch.chance, scratch.log)
@@ -50,12 +50,12 @@ def _follow(rules: Rules, state: Row, scratch: Scratch, line: Ints) -> bool:
 
 
 @compiled
-def _play_out(rules: Rules, study: Study, state: Row, scratch: Scratch) -> int:
+def _play_out(rules: Rules, job: SampleJob, state: Row, scratch: Scratch) -> int:
     """Returns the number of decisions."""
-    last, steps = calls.turn(state) + study.turns, 0
-    while study.playout != PLAYOUT_UNSPECIFIED and calls.mover(state) != NOBODY and calls.turn(state) < last:
+    last, steps = calls.turn(state) + job.turns, 0
+    while job.playout != PLAYOUT_UNSPECIFIED and calls.mover(state) != NOBODY and calls.turn(state) < last:
         calls.legal_actions(rules, state, scratch.legal)
-        if study.playout == PLAYOUT_RANDOM:
+        if job.playout == PLAYOUT_RANDOM:
             action = scratch.legal.actions[below(scratch.whim, 0, scratch.legal.count)] + 0
         else:
             action = calls.playout_action(rules, state, scratch.legal, scratch.whim)
@@ -66,20 +66,20 @@ def _play_out(rules: Rules, study: Study, state: Row, scratch: Scratch) -> int:
 
 @entry
 def try_lines(
-    rules: Rules, study: Study, actions: Ints, tallies: Tallies, rows: Rows, scratch: Scratch, most: int
+    rules: Rules, job: SampleJob, actions: Ints, lines: Lines, rows: Rows, scratch: Scratch, most: int
 ) -> None:
     """Makes up to `most` more tries on the observation in `rows[0]`, and leaves the last in `rows[1]`."""
-    seen, state, steps, last = rows[0], rows[1], 0, min(study.tries, study.done + most)
-    while study.done < last and steps < STEPS_PER_SLICE:
-        sample, tally = study.done // len(tallies), tallies[study.done % len(tallies)]
-        study.done += 1
-        steps += 1 + tally.end - tally.start
-        start_spread(scratch.chance, study.seed, sample)
-        start_search(scratch.whim, study.seed + sample)
+    seen, state, steps, last = rows[0], rows[1], 0, min(job.tries, job.done + most)
+    while job.done < last and steps < STEPS_PER_SLICE:
+        sample, line = job.done // len(lines), lines[job.done % len(lines)]
+        job.done += 1
+        steps += 1 + line.end - line.start
+        start_spread(scratch.chance, job.seed, sample)
+        start_search(scratch.whim, job.seed + sample)
         calls.sample(rules, seen, calls.mover(seen), scratch.chance, state)
-        if _follow(rules, state, scratch, actions[tally.start : tally.end]):
-            steps += _play_out(rules, study, state, scratch)
+        if _apply_all(rules, state, scratch, actions[line.start : line.end]):
+            steps += _play_out(rules, job, state, scratch)
             calls.value(rules, state, scratch.outcome)
-            tally.samples += 1
+            line.samples += 1
             for seat in range(rules.seats):
-                tally.totals[seat] += scratch.outcome.payoffs[seat]
+                line.totals[seat] += scratch.outcome.payoffs[seat]

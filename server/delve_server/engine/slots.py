@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Annotated
 
 import numba
@@ -14,18 +13,20 @@ from delve_games.compiled.jit import array_of, inlined
 from delve_games.records import Array, Float64, Int8, Int32, Record, Word
 
 NO_PLAYER = 0
-"""Players are numbered from 1."""
+"""Whom a match awaits once it is over. Players are numbered from 1."""
 SEAT_SHIFT = 16
 """An entry of a match's history holds the action in its low bits, and the seat above them."""
 
 
 class Seat(Record):
+    """One seat's player, clock and result."""
+
     player: Int32
     forfeit: Int8  # A Forfeit, or 0.
     left_at: Int32  # The decision at which it forfeited.
     bank: Float64  # This and the other times are in seconds. Infinity is no limit.
     moves: Int32
-    thought: Float64  # Over all its moves.
+    seconds: Float64  # Over all its moves.
     longest: Float64
     payoff: Float64
     points: Int32
@@ -46,9 +47,9 @@ class Slot(Record):
 
 
 class Offer(Record):
-    """A turn that has been put to a player."""
+    """A turn in a batch."""
 
-    slot: Int32
+    place: Int32
     match_id: Word
     decision: Int32
     seat: Int32
@@ -61,12 +62,7 @@ Offers = Annotated[Array[Offer], array_of(Offer)]
 Histories = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
 
 
-def limit(seconds: float) -> float:
-    """Returns a time of a `Clock` as a slot holds it."""
-    return seconds or math.inf
-
-
 @inlined
 def is_open(slot: Slot, offer: Offer) -> bool:
-    """Whether a turn still stands. Another call may have answered it, or ended its match."""
+    """Whether a turn still needs an answer. Another call may have answered it, or ended its match."""
     return bool(slot.id == offer.match_id and slot.decisions == offer.decision and slot.awaited != NO_PLAYER)

@@ -1,4 +1,4 @@
-"""Starts matches and applies answers, a whole batch to a call."""
+"""Starts matches and applies answers. Each call from Python deals with many matches."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from delve_games.compiled.rng import bot_seed, start_match, start_search
 from delve_server.engine.slots import NO_PLAYER, SEAT_SHIFT, Histories, Offers, Slot, Slots, is_open
 
 NEEDS_ROOM = -1
-"""Stands for the awaited player of a match whose history is full. Widen it, and call `settle`."""
+"""Is returned in place of the awaited player if a match's history is full. Widen it, and call `advance`."""
 UNCHANGED = -2
-"""Stands for the awaited player after an answer to a turn that no longer stood."""
+"""Is returned in place of the awaited player if a match has not moved on."""
 
 
 @compiled
-def _take(rules: Rules, slot: Slot, state: Row, history: Ints, scratch: Scratch, action: int) -> None:
+def _apply(rules: Rules, slot: Slot, state: Row, history: Ints, scratch: Scratch, action: int) -> None:
     history[slot.decisions] = action | calls.mover(state) << SEAT_SHIFT
     slot.decisions += 1
     slot.used = 0.0
@@ -25,7 +25,7 @@ def _take(rules: Rules, slot: Slot, state: Row, history: Ints, scratch: Scratch,
 
 
 @compiled
-def _settle(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scratch: Scratch) -> int:
+def _advance(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scratch: Scratch) -> int:
     """Plays for seats that have left, until a player must act or the match is over. Returns that player."""
     while calls.mover(state) != NOBODY:
         seat = calls.mover(state)
@@ -38,7 +38,7 @@ def _settle(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scra
         calls.legal_actions(rules, seen, scratch.legal)
         start_search(scratch.whim, bot_seed(slot.key[0], slot.key[1], seat, slot.decisions))
         action = calls.playout_action(rules, seen, scratch.legal, scratch.whim)
-        _take(rules, slot, state, history, scratch, action)
+        _apply(rules, slot, state, history, scratch, action)
     calls.outcome(rules, state, scratch.outcome)
     for seat in range(rules.seats):
         slot.seats[seat].payoff = scratch.outcome.payoffs[seat]
@@ -48,18 +48,18 @@ def _settle(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scra
 
 
 @compiled
-def _charge(slot: Slot, mover: int, seconds: float) -> None:
+def _charge_time(slot: Slot, mover: int, seconds: float) -> None:
     seat = slot.seats[mover]
     seconds += slot.used
     seat.bank = max(seat.bank - seconds, 0.0) + slot.increment
     seat.moves += 1
-    seat.thought += seconds
+    seat.seconds += seconds
     seat.longest = max(seat.longest, seconds)
 
 
 @entry
-def deal(rules: Rules, slots: Slots, states: Rows, scratch: Scratch, places: Ints) -> None:
-    """Sets up the games of new matches. Call `settle` next."""
+def set_up(rules: Rules, slots: Slots, states: Rows, scratch: Scratch, places: Ints) -> None:
+    """Sets up the games of new matches. Call `advance` next."""
     for place in places:
         slot = slots[place]
         start_match(slot.rng, slot.key[0], slot.key[1])
@@ -67,7 +67,7 @@ def deal(rules: Rules, slots: Slots, states: Rows, scratch: Scratch, places: Int
 
 
 @entry
-def settle(
+def advance(
     rules: Rules,
     slots: Slots,
     states: Rows,
@@ -79,7 +79,7 @@ def settle(
 ) -> None:
     """Brings the matches in `places` to a player's turn or to their end, and says whom each awaits."""
     for index, place in enumerate(places):
-        awaited[index] = _settle(rules, slots[place], states[place], histories[place], seen, scratch)
+        awaited[index] = _advance(rules, slots[place], states[place], histories[place], seen, scratch)
 
 
 @entry
@@ -98,13 +98,13 @@ def answer(
     """Applies an action to each offer, up to the first that is illegal. Returns how many it took."""
     for index, action in enumerate(actions):
         offer = offers[index]
-        slot, state, history = slots[offer.slot], states[offer.slot], histories[offer.slot]
+        slot, state, history = slots[offer.place], states[offer.place], histories[offer.place]
         if not is_open(slot, offer):
             awaited[index] = UNCHANGED
             continue
         if not is_legal(rules, state, scratch, action):
             return index
-        _charge(slot, offer.seat, seconds_each)
-        _take(rules, slot, state, history, scratch, action)
-        awaited[index] = _settle(rules, slot, state, history, seen, scratch)
+        _charge_time(slot, offer.seat, seconds_each)
+        _apply(rules, slot, state, history, scratch, action)
+        awaited[index] = _advance(rules, slot, state, history, seen, scratch)
     return len(actions)

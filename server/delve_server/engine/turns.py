@@ -29,13 +29,13 @@ _LONG = 4  # Bytes kept for the length of a field that may hold more than one of
 _COMMON, _COMMON_TO_COLUMNS, _VIEW_TYPE, _ACTION_TYPE, _FIRST_LABEL = range(5)
 
 
-class Parcel(Wire):
+class ResponseBuffer(Wire):
     """A `Wire` with room for a batch and the longest turn. Pages that are never written take no memory."""
 
     content: Annotated[Array[Byte], BATCH_BYTES + 2 * MAX_LEGAL * MAX_MESSAGE_BYTES]
 
 
-class Desk(Record):
+class TurnScratch(Record):
     """Working space for writing turns."""
 
     legal: Legal
@@ -43,7 +43,7 @@ class Desk(Record):
     wire: Wire
 
 
-def ready_made(configuration: Configuration) -> tuple[Bytes, NDArray[np.int64]]:
+def constant_fields(configuration: Configuration) -> tuple[Bytes, NDArray[np.int64]]:
     """Returns the fields of a turn that never change, serialised end to end, and where each starts."""
     game = configuration.game
     fields = [
@@ -67,7 +67,7 @@ def gather(slots: Slots, states: Rows, player: int, first: int, last: int, offer
         slot = slots[place]
         if slot.awaited == player and count < len(offers):
             offer, seat = offers[count], calls.mover(states[place])
-            offer.slot, offer.match_id, offer.decision, offer.seat = place, slot.id, slot.decisions, seat
+            offer.place, offer.match_id, offer.decision, offer.seat = place, slot.id, slot.decisions, seat
             offer.seed = np.uint64(bot_seed(slot.key[0], slot.key[1], seat, slot.decisions))
             offer.time_left = max(min(slot.move_time, slot.seats[seat].bank) - slot.used, 0.0)
             count += 1
@@ -75,36 +75,36 @@ def gather(slots: Slots, states: Rows, player: int, first: int, last: int, offer
 
 
 @compiled
-def _put_piece(parcel: Parcel, pieces: Row, starts: Ints, piece: int) -> None:
+def _put_piece(buffer: ResponseBuffer, pieces: Row, starts: Ints, piece: int) -> None:
     size = starts[piece + 1] - starts[piece]
-    copy_bytes(parcel.content[parcel.length :], pieces[starts[piece] :], size)
-    parcel.length += size
+    copy_bytes(buffer.content[buffer.length :], pieces[starts[piece] :], size)
+    buffer.length += size
 
 
 @compiled
-def _put_any(parcel: Parcel, field: int, pieces: Row, starts: Ints, type_piece: int, message: Wire) -> None:
-    outer = begin(parcel, field, _LONG)
-    _put_piece(parcel, pieces, starts, type_piece)
-    inner = begin(parcel, _ANY.value)
-    copy_bytes(parcel.content[parcel.length :], message.content, message.length)
-    parcel.length += message.length
-    end(parcel, inner)
-    end(parcel, outer, _LONG)
+def _put_any(buffer: ResponseBuffer, field: int, pieces: Row, starts: Ints, url: int, message: Wire) -> None:
+    outer = begin(buffer, field, _LONG)
+    _put_piece(buffer, pieces, starts, url)
+    inner = begin(buffer, _ANY.value)
+    copy_bytes(buffer.content[buffer.length :], message.content, message.length)
+    buffer.length += message.length
+    end(buffer, inner)
+    end(buffer, outer, _LONG)
 
 
 @compiled
-def _put_heading(parcel: Parcel, offer: Offer, turn_id: int) -> None:
-    put(parcel, _TURN.id, turn_id)
-    start = begin(parcel, _TURN.match_id)
+def _put_header(buffer: ResponseBuffer, offer: Offer, turn_id: int) -> None:
+    put(buffer, _TURN.id, turn_id)
+    start = begin(buffer, _TURN.match_id)
     for shift in range(60, -1, -4):
         digit = int(np.int64(offer.match_id >> np.uint64(shift) & np.uint64(15)))
-        put_byte(parcel, digit + (ord("0") if digit < 10 else ord("a") - 10))
-    end(parcel, start)
-    put(parcel, _TURN.seat, offer.seat)
-    put(parcel, _TURN.decision, offer.decision)
-    put(parcel, _TURN.seed, int(np.int64(offer.seed)))
+        put_byte(buffer, digit + (ord("0") if digit < 10 else ord("a") - 10))
+    end(buffer, start)
+    put(buffer, _TURN.seat, offer.seat)
+    put(buffer, _TURN.decision, offer.decision)
+    put(buffer, _TURN.seed, int(np.int64(offer.seed)))
     if offer.time_left < np.inf:
-        put_double(parcel, _TURN.time_left, offer.time_left)
+        put_double(buffer, _TURN.time_left, offer.time_left)
 
 
 @entry
@@ -113,71 +113,67 @@ def write_typed(
     states: Rows,
     offers: Offers,
     seen: Row,
-    desk: Desk,
+    scratch: TurnScratch,
     pieces: Row,
     starts: Ints,
     first_id: int,
-    parcel: Parcel,
+    buffer: ResponseBuffer,
 ) -> int:
     """Writes a PlayResponse with as many of the offers as fit a batch. Returns how many that is."""
-    parcel.length = count = 0
-    response = begin(parcel, _RESPONSE.turns, _LONG)
-    while count < len(offers) and parcel.length < BATCH_BYTES:
+    buffer.length = count = 0
+    response = begin(buffer, _RESPONSE.turns, _LONG)
+    while count < len(offers) and buffer.length < BATCH_BYTES:
         offer = offers[count]
-        turn = begin(parcel, _TURNS.turns, _LONG)
-        _put_heading(parcel, offer, first_id + count)
-        _put_piece(parcel, pieces, starts, _COMMON)
-        calls.observe(rules, states[offer.slot], offer.seat, seen)
-        calls.legal_actions(rules, seen, desk.legal)
-        actions = begin(parcel, _TURN.legal_actions)
-        for action in desk.legal.actions[: desk.legal.count]:
-            put_item(parcel, action)
-        end(parcel, actions)
-        for action in desk.legal.actions[: desk.legal.count]:
-            _put_piece(parcel, pieces, starts, _FIRST_LABEL + action)
-            calls.write_action(rules, seen, action, desk.wire)
-            _put_any(parcel, _TURN.details, pieces, starts, _ACTION_TYPE, desk.wire)
-        calls.write_view(rules, seen, offer.seat, desk.wire)
-        _put_any(parcel, _VIEW_FIELD, pieces, starts, _VIEW_TYPE, desk.wire)
-        end(parcel, turn, _LONG)
+        turn = begin(buffer, _TURNS.turns, _LONG)
+        _put_header(buffer, offer, first_id + count)
+        _put_piece(buffer, pieces, starts, _COMMON)
+        calls.observe(rules, states[offer.place], offer.seat, seen)
+        calls.legal_actions(rules, seen, scratch.legal)
+        actions = begin(buffer, _TURN.legal_actions)
+        for action in scratch.legal.actions[: scratch.legal.count]:
+            put_item(buffer, action)
+        end(buffer, actions)
+        for action in scratch.legal.actions[: scratch.legal.count]:
+            _put_piece(buffer, pieces, starts, _FIRST_LABEL + action)
+            calls.write_action(rules, seen, action, scratch.wire)
+            _put_any(buffer, _TURN.details, pieces, starts, _ACTION_TYPE, scratch.wire)
+        calls.write_view(rules, seen, offer.seat, scratch.wire)
+        _put_any(buffer, _VIEW_FIELD, pieces, starts, _VIEW_TYPE, scratch.wire)
+        end(buffer, turn, _LONG)
         count += 1
-    end(parcel, response, _LONG)
+    end(buffer, response, _LONG)
     return count
 
 
 @inlined
-def _put_number(parcel: Parcel, column: int, row: int, size: int, value: int) -> None:
+def _put_number(buffer: ResponseBuffer, column: int, row: int, size: int, value: int) -> None:
     for index in range(size):
-        parcel.content[column + row * size + index] = value >> 8 * index & 0xFF
+        buffer.content[column + row * size + index] = value >> 8 * index & 0xFF
 
 
 @compiled
-def _reserve(parcel: Parcel, field: int, size: int) -> int:
-    """Writes a field of so many bytes, and returns where they are to go."""
-    start = begin(parcel, field, _LONG)
-    parcel.length += size
-    end(parcel, start, _LONG)
+def _reserve(buffer: ResponseBuffer, field: int, size: int) -> int:
+    """Adds a field of `size` bytes, and returns the offset at which to write them."""
+    start = begin(buffer, field, _LONG)
+    buffer.length += size
+    end(buffer, start, _LONG)
     return start
 
 
 @compiled
-def _put_headings(parcel: Parcel, offers: Offers) -> None:
+def _put_headers(buffer: ResponseBuffer, offers: Offers) -> None:
     count = len(offers)
-    match_ids, seats = (
-        _reserve(parcel, _COLUMNS.match_ids, 8 * count),
-        _reserve(parcel, _COLUMNS.seats, count),
-    )
-    decisions, seeds = (
-        _reserve(parcel, _COLUMNS.decisions, 4 * count),
-        _reserve(parcel, _COLUMNS.seeds, 8 * count),
-    )
-    time_left = _reserve(parcel, _COLUMNS.time_left, 4 * count)
+    match_ids = _reserve(buffer, _COLUMNS.match_ids, 8 * count)
+    seats = _reserve(buffer, _COLUMNS.seats, count)
+    decisions = _reserve(buffer, _COLUMNS.decisions, 4 * count)
+    seeds = _reserve(buffer, _COLUMNS.seeds, 8 * count)
+    time_left = _reserve(buffer, _COLUMNS.time_left, 4 * count)
     for row, offer in enumerate(offers):
-        _put_number(parcel, match_ids, row, 8, int(np.int64(offer.match_id)))
-        _put_number(parcel, seats, row, 1, offer.seat)
-        _put_number(parcel, decisions, row, 4, offer.decision)
-        _put_number(parcel, seeds, row, 8, int(np.int64(offer.seed)))
-        _put_number(parcel, time_left, row, 4, np.float32(offer.time_left).view(np.int32))  # type: ignore[arg-type]
+        _put_number(buffer, match_ids, row, 8, int(np.int64(offer.match_id)))
+        _put_number(buffer, seats, row, 1, offer.seat)
+        _put_number(buffer, decisions, row, 4, offer.decision)
+        _put_number(buffer, seeds, row, 8, int(np.int64(offer.seed)))
+        _put_number(buffer, time_left, row, 4, np.float32(offer.time_left).view(np.int32))  # type: ignore[arg-type]
 
 
 @entry
@@ -186,32 +182,32 @@ def write_columns(
     states: Rows,
     offers: Offers,
     seen: Row,
-    desk: Desk,
+    scratch: TurnScratch,
     pieces: Row,
     starts: Ints,
     first_id: int,
-    parcel: Parcel,
+    buffer: ResponseBuffer,
     features: int,
 ) -> None:
-    """Writes a PlayResponse with all the offers, each with so many features, or with none packed."""
-    parcel.length, size = 0, 4 * features if features else len(seen)
-    response = begin(parcel, _RESPONSE.columns, _LONG)
-    _put_piece(parcel, pieces, starts, _COMMON_TO_COLUMNS)
-    put(parcel, _COLUMNS.first_id, first_id)
-    _put_headings(parcel, offers)
-    counts = _reserve(parcel, _COLUMNS.legal_counts, 2 * len(offers))
-    observations = _reserve(parcel, _COLUMNS.observations, size * len(offers))
-    actions = begin(parcel, _COLUMNS.legal_actions, _LONG)
+    """Writes a PlayResponse with all the offers. If `features` is 0, the observations are packed."""
+    buffer.length, size = 0, 4 * features if features else len(seen)
+    response = begin(buffer, _RESPONSE.columns, _LONG)
+    _put_piece(buffer, pieces, starts, _COMMON_TO_COLUMNS)
+    put(buffer, _COLUMNS.first_id, first_id)
+    _put_headers(buffer, offers)
+    counts = _reserve(buffer, _COLUMNS.legal_counts, 2 * len(offers))
+    observations = _reserve(buffer, _COLUMNS.observations, size * len(offers))
+    actions = begin(buffer, _COLUMNS.legal_actions, _LONG)
     for row, offer in enumerate(offers):
-        calls.observe(rules, states[offer.slot], offer.seat, seen)
-        calls.legal_actions(rules, seen, desk.legal)
-        _put_number(parcel, counts, row, 2, desk.legal.count)
-        copy_bytes(parcel.content[parcel.length :], desk.legal.actions, 2 * desk.legal.count)
-        parcel.length += 2 * desk.legal.count
+        calls.observe(rules, states[offer.place], offer.seat, seen)
+        calls.legal_actions(rules, seen, scratch.legal)
+        _put_number(buffer, counts, row, 2, scratch.legal.count)
+        copy_bytes(buffer.content[buffer.length :], scratch.legal.actions, 2 * scratch.legal.count)
+        buffer.length += 2 * scratch.legal.count
         if features:
-            calls.features(rules, seen, offer.seat, desk.features)
-            copy_bytes(parcel.content[observations + row * size :], desk.features.values, size)
+            calls.features(rules, seen, offer.seat, scratch.features)
+            copy_bytes(buffer.content[observations + row * size :], scratch.features.values, size)
         else:
-            copy_bytes(parcel.content[observations + row * size :], seen, size)
-    end(parcel, actions, _LONG)
-    end(parcel, response, _LONG)
+            copy_bytes(buffer.content[observations + row * size :], seen, size)
+    end(buffer, actions, _LONG)
+    end(buffer, response, _LONG)
