@@ -67,10 +67,10 @@ def search_rate(game: str, seats: int, seconds: float, rollout: str = "random", 
 
 def environment_rate(seconds: float) -> float:
     """Returns the steps a second of Fortune's batched environment. Picking legal actions is off the clock."""
-    env, dice = BatchEnv(load_game("fortune").configure(2), ENVIRONMENT_GAMES), np.random.default_rng(0)
+    env, rng = BatchEnv(load_game("fortune").configure(2), ENVIRONMENT_GAMES), np.random.default_rng(0)
     step, steps, spent = env.reset(0), 0, 0.0
     while not steps or spent < seconds:
-        actions = (step.legal_mask * dice.random(step.legal_mask.shape, np.float32) + step.legal_mask).argmax(
+        actions = (step.legal_mask * rng.random(step.legal_mask.shape, np.float32) + step.legal_mask).argmax(
             axis=1
         )
         started = time.perf_counter()

@@ -2,8 +2,8 @@
 
 python -m benchmarks.luck --game fortune --rounds 2000 greedy:samples=8 greedy:samples=32
 
-It plays one pool of real rounds, and measures their luck by the shipped network and by a scrambled one. Runs
-drawn from the pool have a known true gap: that of the pool.
+It plays one set of real rounds, and measures their luck by the shipped network and by a scrambled one. Runs
+drawn from that set have a known true gap: that of the whole set.
 """
 
 from __future__ import annotations
@@ -23,29 +23,29 @@ from delve_tournament.ratings.elo import gap_for_score
 TRIALS = 1000
 
 
-def pool(configuration: Configuration, bots: list[str], seeds: range) -> np.ndarray:
+def play_rounds(configuration: Configuration, bots: list[str], seeds: range) -> np.ndarray:
     """Returns, for each seed and each seat of the first bot, its score and its luck by each network."""
-    layers, dice = weights_for(configuration.game, None).layers, np.random.default_rng(0)
-    scrambled = {name: dice.normal(0, 0.25, layer.shape).astype(np.float32) for name, layer in layers.items()}
-    judges, policies = (
+    layers, rng = weights_for(configuration.game, None).layers, np.random.default_rng(0)
+    scrambled = {name: rng.normal(0, 0.25, layer.shape).astype(np.float32) for name, layer in layers.items()}
+    estimators, policies = (
         [Luck(configuration, x) for x in (layers, scrambled)],
         [make_policy(b, configuration) for b in bots],
     )
-    table = np.zeros((len(seeds), 2, 3))
+    values = np.zeros((len(seeds), 2, 3))
     for row, seed in enumerate(seeds):
         for seat in range(2):
             match = play(configuration, policies[:: 1 - 2 * seat], seed)[0]
-            lucks = [judge.of(seed, match.actions) for judge in judges]
+            lucks = [estimator.of(seed, match.actions) for estimator in estimators]
             score = configuration.kernel.outcome(match.state)[0][seat]
-            table[row, seat] = score, *((luck[seat] - luck[1 - seat]) / 2 for luck in lucks)
-    return table
+            values[row, seat] = score, *((luck[seat] - luck[1 - seat]) / 2 for luck in lucks)
+    return values
 
 
-def coverage(scores: np.ndarray, luck: np.ndarray, rounds: int, dice: np.random.Generator) -> float:
+def coverage(scores: np.ndarray, luck: np.ndarray, rounds: int, rng: np.random.Generator) -> float:
     luck = luck - luck.mean()  # So that the raw and the adjusted scores have the same truth.
     truth, covered = 1500 + gap_for_score(scores.mean()) / 2, 0
     for _ in range(TRIALS):
-        drawn = dice.integers(len(scores), size=rounds)
+        drawn = rng.integers(len(scores), size=rounds)
         own, lucky = scores[drawn].ravel(), luck[drawn].ravel()
         results = Results(
             players=("new", "old"),
@@ -60,7 +60,7 @@ def coverage(scores: np.ndarray, luck: np.ndarray, rounds: int, dice: np.random.
     return covered / TRIALS
 
 
-def errors(adjusted: np.ndarray, width: float, dice: np.random.Generator) -> tuple[float, float, float]:
+def errors(adjusted: np.ndarray, width: float, rng: np.random.Generator) -> tuple[float, float, float]:
     """Returns the rates of a false H1 and a false H0, and the mean rounds, with hypotheses so far apart."""
     gap, rates, lengths = gap_for_score(adjusted.mean()), [], []
     for test, wrong in (
@@ -71,7 +71,7 @@ def errors(adjusted: np.ndarray, width: float, dice: np.random.Generator) -> tup
         for _ in range(TRIALS):
             seen = Moments()
             while (verdict := test.verdict(seen)) == "undecided":
-                seen = seen.plus(adjusted[dice.integers(len(adjusted))])
+                seen = seen.plus(adjusted[rng.integers(len(adjusted))])
             verdicts.append(verdict == wrong), lengths.append(seen.rounds)
         rates.append(float(np.mean(verdicts)))
     return rates[0], rates[1], float(np.mean(lengths))
@@ -83,21 +83,21 @@ def main() -> None:
     parser.add_argument("--game", default="fortune")
     parser.add_argument("--rounds", type=int, default=2000)
     flags = parser.parse_args()
-    table, dice = (
-        pool(load_game(flags.game).configure(2), flags.bots, range(flags.rounds)),
+    values, rng = (
+        play_rounds(load_game(flags.game).configure(2), flags.bots, range(flags.rounds)),
         np.random.default_rng(1),
     )
-    raw = table[:, :, 0].mean(axis=1)
+    raw = values[:, :, 0].mean(axis=1)
     print(f"{flags.bots[0]} scores {raw.mean():.1%} in {flags.rounds:,} rounds")
     for column, name, width in ((1, "shipped", 20), (2, "scrambled", 80)):
-        luck = table[:, :, column].mean(axis=1)
+        luck = values[:, :, column].mean(axis=1)
         print(f"By the {name} network:")
         print(f"  mean luck {luck.mean():+.2%} ± {1.96 * luck.std() / math.sqrt(len(luck)):.2%}")
         print(f"  variance saved {raw.var() / (raw - luck).var():.2f}×")
-        shares = (coverage(table[:, :, 0], table[:, :, column], rounds, dice) for rounds in (30, 100, 300))
+        shares = (coverage(values[:, :, 0], values[:, :, column], rounds, rng) for rounds in (30, 100, 300))
         print("  95% intervals cover {:.1%} at 30 rounds, {:.1%} at 100 and {:.1%} at 300".format(*shares))
         for apart in (width, 3 * width):
-            rates = errors(raw - luck, apart, dice)
+            rates = errors(raw - luck, apart, rng)
             print("  {} Elo apart: false H1 {:.1%}, false H0 {:.1%}, in {:.0f} rounds".format(apart, *rates))
 
 

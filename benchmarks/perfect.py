@@ -123,15 +123,15 @@ def _rng_that_draws(card: int) -> tuple[list[int], int]:
 
 
 def losses(configuration: Configuration, solution: Solution, bot: str, matches: int) -> list[float]:
-    policy, dice, found = make_policy(bot, configuration), random.Random(0), []
+    policy, rng, found = make_policy(bot, configuration), random.Random(0), []
     for number in range(matches):
         match, loss = Playthrough(configuration, number), 0.0
         while not match.over:
             values = solution.values(match.state)
             action = best = max(values, key=values.__getitem__)
             if match.mover == number % 2:
-                seed = dice.getrandbits(63)
-                action = policy.choose(match.state, seed, math.inf) if policy else dice.choice(list(values))
+                seed = rng.getrandbits(63)
+                action = policy.choose(match.state, seed, math.inf) if policy else rng.choice(list(values))
             loss += values[best] - values[action]
             match.apply(action)
         found.append(loss)

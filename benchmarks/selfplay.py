@@ -29,6 +29,8 @@ def make_policy(bot: str, configuration: Configuration) -> Policy | None:
 
 
 class Timed:
+    """A policy that counts the time that another takes."""
+
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self.seconds = 0.0
@@ -44,16 +46,16 @@ def play(
     configuration: Configuration, policies: Sequence[Policy | None], seed: int
 ) -> tuple[Playthrough, list[Event]]:
     """Returns a finished match, and all its events."""
-    match, dice = Playthrough(configuration, seed), random.Random(seed)
+    match, rng = Playthrough(configuration, seed), random.Random(seed)
     events = list(match.opening_events)
     while not match.over:
         seat = match.mover
         if policy := policies[seat]:
             action = policy.choose(
-                configuration.kernel.observe(match.state, seat), dice.getrandbits(63), math.inf
+                configuration.kernel.observe(match.state, seat), rng.getrandbits(63), math.inf
             )
         else:
-            action = dice.choice(match.legal_actions())
+            action = rng.choice(match.legal_actions())
         events += match.apply(action)
     return match, events
 
@@ -61,18 +63,18 @@ def play(
 def scores(configuration: Configuration, policies: Sequence[Policy | None], seeds: range) -> np.ndarray:
     """Returns the first policy's payoff, and then its luck, for each seed and each seat of every rotation."""
     weights = fitting(configuration)
-    judge = Luck(configuration, weights.layers if weights else {})
-    table = np.zeros((2, len(seeds), len(policies)))
+    estimator = Luck(configuration, weights.layers if weights else {})
+    values = np.zeros((2, len(seeds), len(policies)))
     for row, seed in enumerate(seeds):
         for seat in range(len(policies)):
             seating = [policies[(other - seat) % len(policies)] for other in range(len(policies))]
             match, _ = play(configuration, seating, seed)
-            luck = judge.of(seed, match.actions)
-            table[:, row, seat] = (
+            luck = estimator.of(seed, match.actions)
+            values[:, row, seat] = (
                 configuration.kernel.outcome(match.state)[0][seat],
                 luck[seat] - np.mean(luck),
             )
-    return table
+    return values
 
 
 def main() -> None:
@@ -92,10 +94,10 @@ def main() -> None:
     raw, luck = scores(configuration, policies, range(flags.seed, flags.seed + flags.rounds))
     thought = " and ".join(f"{(policy.seconds if policy else 0) / raw.size:.2f}" for policy in policies)
     print(f"{' v '.join(flags.bots)}: {raw.size} matches, in each of which they thought for {thought} s")
-    for name, table in (("raw", raw), ("without luck", raw - luck)):
-        margin = 1.96 * table.mean(axis=1).std(ddof=1) / math.sqrt(len(table))
-        by_seat = ", ".join(f"{score:.1%}" for score in table.mean(axis=0))
-        print(f"  {name}: {table.mean():.1%} ± {margin:.1%} (by seat: {by_seat})")
+    for name, values in (("raw", raw), ("without luck", raw - luck)):
+        margin = 1.96 * values.mean(axis=1).std(ddof=1) / math.sqrt(len(values))
+        by_seat = ", ".join(f"{score:.1%}" for score in values.mean(axis=0))
+        print(f"  {name}: {values.mean():.1%} ± {margin:.1%} (by seat: {by_seat})")
     if left := (raw - luck).mean(axis=1).var():
         print(f"  variance saved: {raw.mean(axis=1).var() / left:.1f}×")
 

@@ -6,6 +6,6 @@ from delve_games.garbage import collect_seldom
 
 if __name__ == "__main__":
     collect_seldom()
-    from delve_bots.thinker import play_built_in
+    from delve_bots.builtin_player import play_built_in
 
     play_built_in(sys.argv[1])

@@ -1,4 +1,4 @@
-"""The built-in bots and their options. Reading this loads no policy."""
+"""The built-in bots and their options. Importing this module loads no policy."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ Simulations = Annotated[int, Field(ge=1, le=1_000_000_000)]
 
 
 class Policy(Protocol):
+    """A way of choosing actions."""
+
     def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
         """Returns a legal action for the mover of a packed observation."""
 
@@ -41,6 +43,8 @@ class BuiltIn(Settings, abc.ABC):
 
 
 class RandomBot(BuiltIn):
+    """The `random` bot."""
+
     summary = "any legal action"
 
     def policy(self, configuration: Configuration) -> None:
@@ -48,6 +52,8 @@ class RandomBot(BuiltIn):
 
 
 class GreedyBot(BuiltIn):
+    """The `greedy` bot."""
+
     summary = "the best expected gain for the present turn"
 
     samples: int = Field(default=1024, ge=1, le=1_000_000)
@@ -68,6 +74,8 @@ def _check_rollout(rollout: object) -> int | str:
 
 
 class MctsBot(BuiltIn):
+    """The `mcts` bot."""
+
     summary = "information-set tree search"
 
     sims: Simulations | None = None
@@ -91,6 +99,8 @@ class MctsBot(BuiltIn):
 
 
 class LearnedBot(BuiltIn):
+    """The `learned` bot."""
+
     summary = "a value network, trained by self-play"
 
     weights: Path | None = None
@@ -108,47 +118,54 @@ class LearnedBot(BuiltIn):
 
 
 class Level(BuiltIn):
-    """An opponent for people. At a table that the network does not know, it goes by the game's estimate."""
+    """A difficulty level for people. It uses the game's own estimate where no shipped network fits."""
 
-    slip: ClassVar[float] = 0.0
+    noise: ClassVar[float] = 0.0
     simulations: ClassVar[int | None] = None
-    simulations_unaided: ClassVar[int | None] = None
-    """Without the network."""
+    simulations_without_network: ClassVar[int | None] = None
 
     def policy(self, configuration: Configuration, *, is_timed: bool = False) -> Learned:
-        """If it `is_timed`, it searches for as long as each call of `advise` allows."""
+        """Returns the policy. If `is_timed`, it searches for as long as each call of `advise` allows."""
         from delve_bots.learned.policy import Learned
 
         weights = fitting(configuration)
-        simulations = None if is_timed else self.simulations if weights else self.simulations_unaided
+        simulations = self.simulations if weights else self.simulations_without_network
         return Learned(
             configuration,
             weights.layers if weights else None,
             samples=LEARNED_SAMPLES,
-            simulations=simulations,
+            simulations=None if is_timed else simulations,
             seconds=MAX_SECONDS if is_timed else None,
-            slip=self.slip,
+            noise=self.noise,
         )
 
 
 class Easy(Level):
+    """The weakest level."""
+
     summary = "often takes the second or third best move"
-    slip = 0.04
+    noise = 0.04
 
 
 class Normal(Level):
+    """The second level."""
+
     summary = "misjudges close choices"
-    slip = 0.018
+    noise = 0.018
 
 
 class Hard(Level):
+    """The third level."""
+
     summary = "misjudges only the closest choices"
-    slip, simulations_unaided = 0.008, 300
+    noise, simulations_without_network = 0.008, 300
 
 
 class Expert(Level):
+    """The strongest level."""
+
     summary = "the network, with search"
-    simulations, simulations_unaided = 2000, 5000
+    simulations, simulations_without_network = 2000, 5000
 
 
 LEVELS: dict[str, type[Level]] = {"easy": Easy, "normal": Normal, "hard": Hard, "expert": Expert}
@@ -162,5 +179,5 @@ BUILT_IN: dict[str, type[BuiltIn]] = {
 
 
 def built_in(name: str, options: Mapping[str, object]) -> BuiltIn:
-    """Raises InputError if an option is wrong."""
+    """Returns the bot of this name, with its options. Raises InputError if one is wrong."""
     return check(BUILT_IN[name], options, source=f"The options of {name}")

@@ -14,11 +14,11 @@ from delve_games import InputError, Playthrough, load_game
 from delve_tournament import run_tournament
 from tests.support import ROOT
 
-TABLES = [("fortune", 2), ("fortune", 5), ("uncharted", 1), ("uncharted", 2), ("uncharted", 4)]
+CONFIGURATIONS = [("fortune", 2), ("fortune", 5), ("uncharted", 1), ("uncharted", 2), ("uncharted", 4)]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
-@pytest.mark.parametrize(("game", "seats"), TABLES)
+@pytest.mark.parametrize(("game", "seats"), CONFIGURATIONS)
 def test_pettingzoos_own_tests_pass(game, seats):
     api_test(pettingzoo_env(game, seats), num_cycles=500)
     seed_test(lambda: pettingzoo_env(game, seats))
@@ -45,15 +45,15 @@ def test_a_pettingzoo_match_is_the_arenas_and_pays_at_its_end():
 
 
 def roll(env, seed, steps):
-    history, dice = [env.reset(seed)], np.random.default_rng(0)
+    history, rng = [env.reset(seed)], np.random.default_rng(0)
     for _ in range(steps):
         mask = history[-1].legal_mask
-        history.append(env.step((mask * (1 + dice.random(mask.shape))).argmax(axis=1)))
+        history.append(env.step((mask * (1 + rng.random(mask.shape))).argmax(axis=1)))
     return history
 
 
 @pytest.mark.parametrize("game", ["fortune", "uncharted"])
-def test_a_batch_pays_just_when_a_game_ends_and_repeats_by_its_seed(game):
+def test_an_environment_pays_just_when_a_game_ends_and_repeats_by_its_seed(game):
     env = BatchEnv(load_game(game).configure(2), 8)
     history = roll(env, 1, 400)
     done, rewards = (np.array([getattr(step, field) for step in history]) for field in ("done", "rewards"))
@@ -63,7 +63,7 @@ def test_a_batch_pays_just_when_a_game_ends_and_repeats_by_its_seed(game):
     assert (roll(env, 2, 400)[-1].observations != history[-1].observations).any()
 
 
-def test_a_batch_shows_the_mover_no_secret():
+def test_an_environment_shows_the_mover_no_secret():
     configuration = load_game("uncharted").configure(2)
     env, kernel = BatchEnv(configuration, 4), configuration.kernel
     step = env.reset(3)

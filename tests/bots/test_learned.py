@@ -4,16 +4,15 @@ import math
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from benchmarks.selfplay import play, scores
-from delve_bots.builtin import built_in
+from delve_bots.builtin import LEARNED_SAMPLES, Expert, built_in
 from delve_bots.learned.luck import Luck
 from delve_bots.learned.network import Evaluator
-from delve_bots.learned.policy import PLAUSIBLE
+from delve_bots.learned.policy import PLAUSIBLE, Learned
 from delve_bots.learned.shape import ODDS_SCALE, WINS, layer_shapes
 from delve_bots.learned.weights import Weights, shipped, with_notes
 from delve_bots.training.learner import log_odds
@@ -28,8 +27,8 @@ OTHER_SET = FORTUNE.read_components(ROOT / "benchmarks" / "other_fortune.toml")
 
 
 def scrambled(game):
-    dice, shapes = np.random.default_rng(0), layer_shapes(game.feature_count)
-    return {name: dice.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes.items()}
+    rng, shapes = np.random.default_rng(0), layer_shapes(game.feature_count)
+    return {name: rng.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes.items()}
 
 
 @pytest.mark.parametrize(("name", "seats"), [("fortune", 2), ("fortune", 5), ("uncharted", 4)])
@@ -139,30 +138,29 @@ def test_an_easy_mistake_is_one_of_the_best_few_actions():
     assert places[0] == max(places.values())
 
 
-def test_with_other_components_the_levels_leave_the_network_out(monkeypatch):
+def test_with_other_components_the_levels_leave_the_network_out():
     configuration = FORTUNE.configure(2, {}, OTHER_SET)
-    seen = observations(configuration, 5)
-    before = [built_in("expert", {}).policy(configuration).advise(o, 1) for o in seen]
-    junk = replace(shipped("fortune"), layers=scrambled(FORTUNE))
-    monkeypatch.setattr("delve_bots.learned.weights.shipped", lambda game: junk)
-    assert before == [built_in("expert", {}).policy(configuration).advise(o, 1) for o in seen]
+    settings = {"samples": LEARNED_SAMPLES, "simulations": Expert.simulations_without_network}
+    expert, without = Expert().policy(configuration), Learned(configuration, None, **settings)
+    for observation in observations(configuration, 5):
+        assert expert.advise(observation, 1) == without.advise(observation, 1)
 
 
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.slow
 def test_luck_averages_nothing_even_by_a_bad_network(name):
     configuration = load_game(name).configure()
-    judge = Luck(configuration, scrambled(configuration.game), reruns=4)
-    luck = [judge.of(seed, play(configuration, [None, None], seed)[0].actions)[0] for seed in range(400)]
+    estimator = Luck(configuration, scrambled(configuration.game), reruns=4)
+    luck = [estimator.of(seed, play(configuration, [None, None], seed)[0].actions)[0] for seed in range(400)]
     assert np.std(luck) > 0.1
     assert abs(np.mean(luck)) < 3 * np.std(luck) / math.sqrt(len(luck))
 
 
 def test_the_luck_of_one_draw_is_its_value_less_the_mean_of_all_that_could_come():
     configuration, layers = FORTUNE.configure(), shipped("fortune").layers
-    values, judge = Evaluator(configuration, layers).values, Luck(configuration, layers, reruns=4000)
+    values, estimator = Evaluator(configuration, layers).values, Luck(configuration, layers, reruns=4000)
     mean = np.mean([values(Playthrough(configuration, seed).state)[0] for seed in range(4000)])
     luckiest = max(range(20), key=lambda seed: values(Playthrough(configuration, seed).state)[0])
     expected = values(Playthrough(configuration, luckiest).state)[0] - mean
     assert expected > 0.02
-    assert judge.of(luckiest, [])[0] == pytest.approx(expected, abs=0.005)
+    assert estimator.of(luckiest, [])[0] == pytest.approx(expected, abs=0.005)

@@ -29,7 +29,7 @@ play(choose)
 
 
 @pytest.fixture
-def table(server):
+def remote(server):
     with Client(server) as client:
         yield Table(client.stub)
 
@@ -48,16 +48,16 @@ def test_importing_the_sdk_loads_nothing_heavy():
 
 
 @pytest.mark.parametrize("program", [FEATURES_BOT, CURIOUS_BOT], ids=["features", "typed"])
-def test_a_bot_joins_an_open_server_and_plays_a_built_in_one(server, table, tmp_path, program):
+def test_a_bot_joins_an_open_server_and_plays_a_built_in_one(server, remote, tmp_path, program):
     folder = make_bot(tmp_path / "mine")
     (tmp_path / "mine" / "bot.py").write_text(program)
     proxy = {"http_proxy": "http://127.0.0.1:9"}
     with (
-        Background("bot", "run", folder, "--server", server, "--token", table.tokens[0], env=proxy),
-        Background("bot", "run", "random", "--server", server, "--token", table.tokens[1]),
+        Background("bot", "run", folder, "--server", server, "--token", remote.tokens[0], env=proxy),
+        Background("bot", "run", "random", "--server", server, "--token", remote.tokens[1]),
     ):
-        table.end()
-    assert Replay.loads(table.call("GetReplay").replay_json).departures == ()
+        remote.end()
+    assert Replay.loads(remote.call("GetReplay").replay_json).departures == ()
 
 
 def test_a_bot_that_is_run_by_hand_is_told_how_to_be_started():

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.selfplay import scores
 from delve_bots.builtin import built_in
-from delve_bots.search import Mcts, lanes, mcts
+from delve_bots.search import Mcts
 from delve_games import InputError, Playthrough, game_names, load_game
 from tests.games.fortune.table import FORTUNE, SEEK, STASH, STASHED, Board, Table
 from tests.games.tiny.registration import tiny_installed
@@ -113,9 +113,9 @@ def test_an_answer_is_legal_and_depends_on_the_observation_and_the_seed_alone(ti
     bot = built_in(name, options)
     fresh = [bot.policy(configuration).choose(*question, math.inf) for question in questions]
     assert all(a in configuration.kernel.legal_actions(q[0]) for a, q in zip(fresh, questions, strict=True))
-    veteran = bot.policy(configuration)
+    used = bot.policy(configuration)
     for index in random.Random(1).choices(range(len(questions)), k=3 * len(questions)):
-        assert veteran.choose(*questions[index], 1e-9) == fresh[index]
+        assert used.choose(*questions[index], 1e-9) == fresh[index]
 
 
 @pytest.mark.parametrize("budget", [1, 2, 5, 6, 7, 40, 333])
@@ -141,20 +141,18 @@ def test_mcts_spends_nothing_on_a_forced_move_and_little_on_a_plain_one():
 @pytest.mark.parametrize(
     ("seconds", "time_left", "allowed"), [(0.1, math.inf, 0.1), (10, 0.1, 0.07), (10, 0, 0)]
 )
-def test_a_budget_in_time_ends_the_search_within_the_moves_clock(monkeypatch, seconds, time_left, allowed):
+def test_a_budget_in_time_ends_the_search_within_the_moves_clock(seconds, time_left, allowed):
     configuration = FORTUNE.configure()
-    search, tick = Mcts(configuration, seconds=seconds), 0.001
-    clock = itertools.count(0, tick)
-    monkeypatch.setattr(mcts, "time", type("Clock", (), {"perf_counter": staticmethod(lambda: next(clock))}))
+    clock = itertools.count(0, tick := 0.001)
+    search = Mcts(configuration, seconds=seconds, clock=lambda: next(clock))
     search.choose(Playthrough(configuration, 1).state, 1, time_left)
     assert allowed <= next(clock) <= allowed + 6 * tick
     assert search.simulations_run > 0
 
 
-def test_a_search_goes_on_when_its_tree_is_full(monkeypatch):
-    monkeypatch.setattr(lanes, "MAX_NODES", 4)
+def test_a_search_goes_on_when_its_tree_is_full():
     table = ending(Board("", pouch=6), 5, ["G", "G", "-"], 20)
-    search = Mcts(table.configuration, simulations=2000)
+    search = Mcts(table.configuration, simulations=2000, max_nodes=4)
     assert choices(search, table.configuration, table.state) == {STASH}
     assert search.simulations_run > 100
 

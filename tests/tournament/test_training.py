@@ -39,10 +39,10 @@ def trained(tmp_path_factory):
 
 
 def test_ray_learns_the_same_as_one_process(trained, tmp_path, shared_ray):
-    spread = train(steps=2, workers=2, out=tmp_path, **SMALL)
-    assert spread.weights.read_bytes() == (trained / "weights.safetensors").read_bytes()
+    on_ray = train(steps=2, workers=2, out=tmp_path, **SMALL)
+    assert on_ray.weights.read_bytes() == (trained / "weights.safetensors").read_bytes()
     assert "Level with greedy" in (trained / "curve.html").read_text()
-    origin = Weights.read(spread.weights).origin
+    origin = Weights.read(on_ray.weights).origin
     assert (origin.games, origin.seats, "--samples=4" in origin.command) == (40, (2,), True)
 
 

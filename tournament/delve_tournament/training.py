@@ -1,4 +1,4 @@
-"""Trains a learned bot, with its self-play spread over Ray."""
+"""Trains a learned bot, with its self-play spread over the workers."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from delve_bots.learned.weights import Weights, weights_for
-from delve_bots.training.course import Course, Method
+from delve_bots.training.settings import Hyperparameters, TrainingSettings
 from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, TrainingStep, train_steps
 from delve_games.errors import DelveError, InputError
 from delve_tournament.runs.folder import claim, new_folder
@@ -22,8 +22,8 @@ from delve_tournament.workers.worker import Worker
 CURVE = "curve.html"
 
 
-class TrainSpec(GameSpec, WorkSpec, Method):
-    """docs/training.md says what each setting means."""
+class TrainSpec(GameSpec, WorkSpec, Hyperparameters):
+    """The settings of `delve train`. docs/training.md says what each means."""
 
     weights: Path | None = None
     from_shipped: bool = False
@@ -61,15 +61,15 @@ def train(
     checkpoint = _resume(gathered) if gathered.resume else _begin(gathered)
     if not all(map(importlib.util.find_spec, ("jax", "optax"))):
         raise DelveError("Training needs JAX. Install Delve Arena with its extra: pip install 'PATH[train]'")
-    course = checkpoint.course
-    folder = gathered.out or new_folder(f"train-{course.game}")
+    game, games = checkpoint.settings.game, checkpoint.settings.steps * checkpoint.settings.games
+    folder = gathered.out or new_folder(f"train-{game}")
 
     def so_far() -> Training:
-        return Training(folder, course.game, tuple(checkpoint.steps), course.steps * course.games)
+        return Training(folder, game, tuple(checkpoint.steps), games)
 
     with claim(folder):
         on_step(so_far())
-        if len(checkpoint.steps) < course.steps:
+        if len(checkpoint.steps) < checkpoint.settings.steps:
             with open_executor(gathered.workers, ray_address=gathered.ray_address) as executor:
                 for _ in train_steps(checkpoint, folder, lambda jobs: executor.map(list(map(_Call, jobs)))):
                     on_step(so_far())
@@ -81,48 +81,42 @@ def _begin(spec: TrainSpec) -> Checkpoint:
         raise InputError(f"{spec.out} already holds a training run. Add --resume, or choose another --out.")
     if spec.out and (spec.out / CURVE).exists():
         raise InputError(f"{spec.out} already holds a {CURVE}. Choose another --out.")
-    course = _course(spec)
+    settings = _settings_of(spec)
     if not (spec.weights or spec.from_shipped):
-        return Checkpoint(course, _command(spec), [], {})
-    start = weights_for(course.tables[0].game, Weights.read(spec.weights) if spec.weights else None)
+        return Checkpoint(settings, _command(spec), [], {})
+    start = weights_for(settings.configurations[0].game, Weights.read(spec.weights) if spec.weights else None)
     command = f"{start.origin.command}; from those --weights: {_command(spec)}"
-    return Checkpoint(course, command, [], {}, start.origin.games, start)
+    return Checkpoint(settings, command, [], {}, start.origin.games, start)
 
 
-def _course(spec: TrainSpec) -> Course:
-    table = spec.configuration().to_json()
-    chosen = {key: getattr(spec, key) for key in ("players", "options", *Method.model_fields)}
-    return Course(game=table["game"], components=table["components"], seed=spec.seed or 0, **chosen)
+def _settings_of(spec: TrainSpec) -> TrainingSettings:
+    plain = spec.configuration().to_json()
+    chosen = {key: getattr(spec, key) for key in ("players", "options", *Hyperparameters.model_fields)}
+    return TrainingSettings(game=plain["game"], components=plain["components"], seed=spec.seed or 0, **chosen)
 
 
 def _resume(spec: TrainSpec) -> Checkpoint:
     if spec.out is None or not (spec.out / CHECKPOINT).exists():
         raise InputError(f"--resume needs the folder of a training run, with its {CHECKPOINT}, as --out DIR.")
     if spec.weights or spec.from_shipped:
-        raise InputError(
-            "--resume goes on from the run's own weights. To start from others, use a new --out."
-        )
+        raise InputError("--resume goes on from the run's own weights. For others, use a new --out.")
     checkpoint = Checkpoint.read(spec.out)
-    course = checkpoint.course
-    given = _course(spec.model_copy(update={"game": spec.game or course.game}))
-    for key in sorted(spec.model_fields_set & Course.model_fields.keys() - {"steps"}):
-        if getattr(given, key) != getattr(course, key):
-            raise InputError(
-                f"Cannot resume: {key} differs from the run's. A resume may only change --steps."
-            )
+    settings = checkpoint.settings
+    given = _settings_of(spec.model_copy(update={"game": spec.game or settings.game}))
+    for key in sorted(spec.model_fields_set & TrainingSettings.model_fields.keys() - {"steps"}):
+        if getattr(given, key) != getattr(settings, key):
+            raise InputError(f"Cannot resume: {key} differs from the run's. Only --steps may change.")
     if "steps" in spec.model_fields_set:
-        checkpoint.course = Course.model_validate(course.model_dump() | {"steps": spec.steps})
-    if len(checkpoint.steps) < checkpoint.course.steps:
-        checkpoint.command += (
-            f"; from step {len(checkpoint.steps)}: --resume --steps {checkpoint.course.steps}"
-        )
+        checkpoint.settings = TrainingSettings.model_validate(settings.model_dump() | {"steps": spec.steps})
+    if (done := len(checkpoint.steps)) < (wanted := checkpoint.settings.steps):
+        checkpoint.command += f"; from step {done}: --resume --steps {wanted}"
     return checkpoint
 
 
 def _command(spec: TrainSpec) -> str:
     """Returns the command that learns the same. It names no folder of this machine."""
     words = ["delve", "train"]
-    for key in Course.model_fields:
+    for key in TrainingSettings.model_fields:
         if key == "options":
             words += [f"--option={name}={value}" for name, value in spec.options.items()]
         elif (value := getattr(spec, key)) is not None:

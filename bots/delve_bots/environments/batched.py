@@ -25,7 +25,7 @@ Rngs = Annotated[Array[Rng], array_of(Rng)]
 
 
 class Step(NamedTuple):
-    """Each array has a row for each game, and is the caller's to keep."""
+    """What a reset or a step returns. Each array has a row for each game, and is the caller's to keep."""
 
     observations: NDArray[np.float32]
     """The mover's features, as `play_batches` gives them."""
@@ -35,10 +35,10 @@ class Step(NamedTuple):
     rewards: NDArray[np.float32]
     """Each seat's payoff, from 0 to 1, if the last action ended the game. Otherwise 0."""
     done: NDArray[np.bool_]
-    """Whether it did. The other fields then already describe the next game."""
+    """Whether the last action ended the game. The other fields then already describe the next game."""
 
 
-class Bench(Record):
+class Workspace(Record):
     """The rules and all the working space, as one argument: a call from Python pays for each."""
 
     rules: Rules
@@ -47,15 +47,17 @@ class Bench(Record):
 
 
 class BatchEnv:
+    """A vectorised environment: many games, each of which starts again when it ends."""
+
     def __init__(self, configuration: Configuration, games: int) -> None:
         if not 1 <= games <= MAX_GAMES:
-            raise InputError(f"A batch holds 1 to {MAX_GAMES:,} games, not {games}.")
+            raise InputError(f"An environment holds 1 to {MAX_GAMES:,} games, not {games}.")
         self.configuration, kernel, game = configuration, configuration.kernel, configuration.game
         self._states = np.zeros((games + 1, kernel.state_bytes), np.uint8)  # The last is for observing.
         self._rngs = cast(Rngs, np.zeros(games, Rng.dtype))
         self._mask = np.zeros((games, game.action_count), np.uint8)
-        self._bench = Bench.new()
-        self._bench.rules = kernel.rules
+        self._space = Workspace.new()
+        self._space.rules = kernel.rules
         self._shapes = (games, game.feature_count), (games, kernel.seats)
         self._seeds = np.random.default_rng()
         self.reset()
@@ -65,7 +67,7 @@ class BatchEnv:
         if seed is not None:
             self._seeds = np.random.default_rng(seed)
         seeds = self._seeds.integers(1 << 62, size=len(self._rngs))
-        _deal(self._bench, self._states, self._rngs, seeds)
+        _set_up(self._space, self._states, self._rngs, seeds)
         return self._take(_NO_ACTIONS)
 
     def step(self, actions: ArrayLike) -> Step:
@@ -79,7 +81,7 @@ class BatchEnv:
         observations, rewards = np.empty(self._shapes[0], np.float32), np.zeros(self._shapes[1], np.float32)
         seats, done = np.empty(len(rewards), np.int64), np.zeros(len(rewards), np.uint8)
         wrong = _step(
-            self._bench, self._states, self._rngs, self._mask, actions, observations, seats, rewards, done
+            self._space, self._states, self._rngs, self._mask, actions, observations, seats, rewards, done
         )
         if wrong != _ALL_LEGAL:
             raise InputError(f"Action {actions[wrong]} is not legal in game {wrong}. Choose by `legal_mask`.")
@@ -87,10 +89,10 @@ class BatchEnv:
 
 
 @entry
-def _deal(bench: Bench, states: Rows, rngs: Rngs, seeds: Ints) -> None:
+def _set_up(space: Workspace, states: Rows, rngs: Rngs, seeds: Ints) -> None:
     for game, seed in enumerate(seeds):
         start_search(rngs[game], seed)
-        calls.setup(bench.rules, states[game], rngs[game], bench.scratch.log)
+        calls.setup(space.rules, states[game], rngs[game], space.scratch.log)
 
 
 @compiled
@@ -103,7 +105,7 @@ def _end(rules: Rules, state: Row, rng: Rng, scratch: Scratch, rewards: SingleRo
 
 @entry
 def _step(
-    bench: Bench,
+    space: Workspace,
     states: Rows,
     rngs: Rngs,
     mask: Rows,
@@ -114,7 +116,7 @@ def _step(
     done: Row,
 ) -> int:
     """Takes any actions, and describes each game. Returns the first with an illegal one, or _ALL_LEGAL."""
-    rules, scratch, features, seen = bench.rules, bench.scratch, bench.features, states[-1]
+    rules, scratch, features, seen = space.rules, space.scratch, space.features, states[-1]
     for game, action in enumerate(actions):
         if not (0 <= action < mask.shape[1] and mask[game, action]):
             return game

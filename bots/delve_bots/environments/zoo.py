@@ -15,9 +15,7 @@ from delve_games.game import Configuration
 from delve_games.playthrough import Playthrough, may_see
 from delve_games.registry import load_game
 
-_FAR = float(np.finfo(np.float32).max)
-
-Observation = dict[str, Any]
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 def pettingzoo_env(
@@ -33,7 +31,7 @@ def pettingzoo_env(
 
 
 class GameEnv(AECEnv):  # type: ignore[misc]
-    """An observation is the seat's features and its action mask. The only reward is the final payoff."""
+    """A PettingZoo environment. A seat observes features and an action mask, and is paid at the end."""
 
     def __init__(self, configuration: Configuration, render_mode: str | None = None) -> None:
         super().__init__()
@@ -44,7 +42,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self.action_spaces = {agent: spaces.Discrete(game.action_count) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(-_FAR, _FAR, (game.feature_count,), np.float32),
+                observation=spaces.Box(-_LARGEST, _LARGEST, (game.feature_count,), np.float32),
                 action_mask=spaces.Box(0, 1, (game.action_count,), np.int8),
             )
             for agent in self.possible_agents
@@ -61,32 +59,30 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         """With a seed, this is the match that `delve match --seed` deals, and later resets follow from it."""
         if seed is not None:
             self._seeds = np.random.default_rng(seed)
-        self._match = Playthrough(
-            self.configuration, int(self._seeds.integers(1 << 62) if seed is None else seed)
-        )
+        else:
+            seed = int(self._seeds.integers(1 << 62))
+        self._match = Playthrough(self.configuration, int(seed))
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
-        self._moved_on(self._match.opening_events)
+        self._note_step(self._match.opening_events)
 
-    def observe(self, agent: str) -> Observation:
+    def observe(self, agent: str) -> dict[str, Any]:
         seat, kernel = self.possible_agents.index(agent), self.configuration.kernel
         mask = np.zeros(self.configuration.game.action_count, np.int8)
         mask[self._match.legal_actions()] = seat == self._match.mover
-        return {
-            "observation": kernel.features(kernel.observe(self._match.state, seat), seat),
-            "action_mask": mask,
-        }
+        features = kernel.features(kernel.observe(self._match.state, seat), seat)
+        return {"observation": features, "action_mask": mask}
 
     def step(self, action: int | None) -> None:
         """Raises InputError, and changes nothing, if the action is not legal."""
         if self._match.over:
             self._was_dead_step(action)
             return
-        self._moved_on(self._match.apply(-1 if action is None else int(action)))
+        self._note_step(self._match.apply(-1 if action is None else int(action)))
 
-    def _moved_on(self, events: list[Event]) -> None:
+    def _note_step(self, events: list[Event]) -> None:
         self._events = events
         if self._match.over:
             payoffs = self.configuration.kernel.outcome(self._match.state)[0]
@@ -98,12 +94,9 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> str | None:
-        """Tells what the last step did, as a spectator saw it."""
-        tell, seen = (
-            self.configuration.game.tell,
-            (event for event in self._events if may_see(event, SPECTATOR)),
-        )
-        text = "\n".join(tell(self.configuration, event, self.possible_agents).text for event in seen)
+        """Describes what the last step did, as a spectator saw it."""
+        game, seen = self.configuration.game, [event for event in self._events if may_see(event, SPECTATOR)]
+        text = "\n".join(game.tell(self.configuration, event, self.possible_agents).text for event in seen)
         if self.render_mode == "human" and text:
             print(text)
         return text if self.render_mode == "ansi" else None

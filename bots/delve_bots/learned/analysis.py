@@ -18,34 +18,38 @@ from delve_games.records import Bytes
 from delve_games.replay import Replay
 
 LEAST_MISTAKE = 0.01
-"""A smaller loss is within the judge's own error."""
+"""A smaller loss is within the network's own error."""
 SAMPLES = 128
 """The outcomes of each action that `Analyst.rate` averages."""
 
 
 @dataclass(frozen=True)
 class Mistake:
+    """A decision at which a seat had a clearly better action."""
+
     decision: int
     seat: int
     played: str
     better: str
     chance: float
-    """Of winning, after the action that was played, by what the seat knew."""
+    """The chance of winning after the action that was played, by what the seat knew."""
     better_chance: float
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """The analysis of a finished match."""
+
     chances: tuple[tuple[float, ...], ...]
     """Each seat's chance of winning, before each decision and at the end, knowing all secrets."""
     mistakes: tuple[Mistake, ...]
     """The worst first."""
     by_network: bool
-    """False if no network knows the match's components, so that the game's rougher estimate is the judge."""
+    """False if no network knows the match's components, so that the game's rougher estimate is used."""
 
 
 class Analyst:
-    """Estimates each seat's chance of winning. A seat that has left cannot win, though the rules play on."""
+    """An estimator of each seat's chance of winning. A seat that has left has none."""
 
     def __init__(self, configuration: Configuration) -> None:
         weights = fitting(configuration)
@@ -102,9 +106,9 @@ def has_lost_a_side(configuration: Configuration, left: Collection[int]) -> bool
 
 
 def analyse(replay: Replay) -> Analysis:
-    """Raises InputError if the replay has an illegal action."""
+    """Analyses a finished match. Raises InputError if the replay has an illegal action."""
     configuration = replay.configuration
-    expert, judge = Expert().policy(configuration), Analyst(configuration)
+    expert, analyst = Expert().policy(configuration), Analyst(configuration)
     match, labels = Playthrough(configuration, replay.seed), configuration.labels
 
     chances, mistakes = [], []
@@ -112,17 +116,17 @@ def analyse(replay: Replay) -> Analysis:
         left = [seat for seat in range(configuration.seats) if replay.has_left(seat, decision)]
         seat, before, has_choice = match.mover, match.state.copy(), len(match.legal_actions()) > 1
         match.apply(action)
-        chances.append(judge.chances(before, left))
+        chances.append(analyst.chances(before, left))
         if has_choice and seat not in left:
             observation = configuration.kernel.observe(before, seat)
             if has_lost_a_side(configuration, left):
-                choices = judge.rate(observation, decision, left)
+                choices = analyst.rate(observation, decision, left)
             else:
                 choices = expert.advise(observation, decision)[1]
             best, played = choices[0], next(choice for choice in choices if choice.action == action)
             if best.win_chance - played.win_chance >= LEAST_MISTAKE:
-                told = labels[action], labels[best.action]
-                mistakes.append(Mistake(decision, seat, *told, played.win_chance, best.win_chance))
-    chances.append(judge.chances(match.state, [departure.seat for departure in replay.departures]))
+                names = labels[action], labels[best.action]
+                mistakes.append(Mistake(decision, seat, *names, played.win_chance, best.win_chance))
+    chances.append(analyst.chances(match.state, [departure.seat for departure in replay.departures]))
     mistakes.sort(key=lambda mistake: mistake.chance - mistake.better_chance)
-    return Analysis(tuple(chances), tuple(mistakes), judge.by_network)
+    return Analysis(tuple(chances), tuple(mistakes), analyst.by_network)

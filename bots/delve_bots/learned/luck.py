@@ -7,14 +7,14 @@ mean as the score, and with a good network far less variance.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from delve_bots.learned.network import Evaluator, Network, judge
-from delve_bots.learned.shape import OUTPUTS, PAYOFFS
+from delve_bots.learned.network import Evaluator, Network, evaluate
+from delve_bots.learned.shape import OUTPUTS, PAYOFFS, Layers
 from delve_games.buffers import Log, Rng
 from delve_games.compiled import calls
 from delve_games.compiled.jit import Floats, Ints, Row, Rows, Words, compiled, entry
@@ -37,16 +37,14 @@ class Draw(Record):
     rng: Rng  # The match's.
     spare: Rng
     log: Log  # Never listening.
-    luck: Annotated[Array[Float64], OUTPUTS]  # As a Judgement's values are laid out.
+    luck: Annotated[Array[Float64], OUTPUTS]  # As an Evaluation's values are laid out.
 
 
 class Luck:
+    """An estimator of luck, for one configuration and one network."""
+
     def __init__(
-        self,
-        configuration: Configuration,
-        layers: Mapping[str, NDArray[np.float32]],
-        reruns: int = RERUNS,
-        half: int = PAYOFFS,
+        self, configuration: Configuration, layers: Layers, reruns: int = RERUNS, half: int = PAYOFFS
     ) -> None:
         self._evaluator, self._seats = Evaluator(configuration, layers, half), configuration.seats
         self._draw = Draw.new()
@@ -54,7 +52,7 @@ class Luck:
         self._rows = np.zeros((3, configuration.kernel.state_bytes), np.uint8)
 
     def of(self, seed: int, actions: Sequence[int] | ArrayLike) -> list[float]:
-        """Returns each seat's luck, in its `half`. The actions must be legal, and may stop before the end."""
+        """Returns each seat's luck in a match. The actions must be legal, and may stop before the end."""
         total, taken = np.zeros(self._seats), np.array(actions, np.int64)
         _measure(self._evaluator.network, self._draw, self._rows, seed_keys([seed])[0], taken, total)
         return total.tolist()
@@ -83,12 +81,12 @@ def step(network: Network, draw: Draw, rows: Rows, action: int, seed: int) -> No
         calls.copy(network.rules, rerun, before)
         start_spread(draw.spare, seed, sample)
         _take(network, draw, rerun, action, draw.spare)
-        judgement = judge(network, rerun)
+        evaluation = evaluate(network, rerun)
         for output in range(OUTPUTS):
-            draw.luck[output] -= judgement.values[output]
-    judgement = judge(network, state)
+            draw.luck[output] -= evaluation.values[output]
+    evaluation = evaluate(network, state)
     for output in range(OUTPUTS):
-        draw.luck[output] = judgement.values[output] + draw.luck[output] / draw.reruns
+        draw.luck[output] = evaluation.values[output] + draw.luck[output] / draw.reruns
 
 
 @entry

@@ -1,19 +1,17 @@
-"""The value network, compiled, so that a search can call it in place of the game's estimate.
+"""The value network, compiled, so that a search can call it in index of the game's estimate.
 
-It judges whole states, secrets included. A bot only ever shows it samples of what its seat knows.
+It evaluates whole states, secrets included. A bot only ever shows it samples of what its seat knows.
 """
 
 from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from delve_bots.learned.shape import FIRST_LAYER, ODDS_SCALE, OUTPUTS, PAYOFFS, SECOND_LAYER, WINS
+from delve_bots.learned.shape import FIRST_LAYER, ODDS_SCALE, OUTPUTS, PAYOFFS, SECOND_LAYER, WINS, Layers
 from delve_bots.learned.vectors import sum_rows
 from delve_games.buffers import MAX_FEATURES, MAX_SEATS, NOBODY, Features, Outcome
 from delve_games.compiled import calls
@@ -24,27 +22,31 @@ from delve_games.compiled.stack import on_stack
 from delve_games.game import Configuration
 from delve_games.records import Array, Bool, Byte, Bytes, Float32, Int8, Int64, Record, Word
 
-MEMORY_SIZE = 1 << 12
+CACHE_SIZE = 1 << 12
 MAX_STATE_BYTES = 1 << 16
 LEAST_CHANCE = 1e-4
 """An estimate is kept this far from 0 and 1, so that its log odds are finite."""
 
 
-class Judgement(Record):
+class Evaluation(Record):
+    """The network's outputs for the state whose fingerprint is `key`."""
+
     key: Word
     values: Annotated[Array[Float32], OUTPUTS]  # By seat, in the two halves of `shape`.
 
 
 class Network(Record):
+    """A value network in memory: its weights, its settings and its working space."""
+
     rules: Rules  # The game's own.
     sides: Int64
     side_of: Annotated[Array[Int8], MAX_SEATS]
     rotates: Bool  # Whether the seats are alike, so that a state can be seen from any of them.
     viewpoints: Int64  # How many of those it is seen from. The mean of two has less error than one.
-    half: Int64  # The one that a search is given: PAYOFFS or WINS.
+    half: Int64  # The half of the outputs that a search is given: PAYOFFS or WINS.
     outcome: Outcome
     inputs: Features
-    memory: Annotated[Array[Judgement], MEMORY_SIZE]  # Samples often meet the same state again.
+    cache: Annotated[Array[Evaluation], CACHE_SIZE]  # Samples often meet the same state again.
     first_bias: Annotated[Array[Float32], FIRST_LAYER]
     second: Annotated[Array[Array[Float32]], FIRST_LAYER, SECOND_LAYER]
     second_bias: Annotated[Array[Float32], SECOND_LAYER]
@@ -54,6 +56,8 @@ class Network(Record):
 
 
 class Activations(Record):
+    """The outputs of each layer, for one evaluation."""
+
     first: Annotated[Array[Float32], FIRST_LAYER]
     second: Annotated[Array[Float32], SECOND_LAYER]
     last: Annotated[Array[Float32], OUTPUTS]
@@ -73,11 +77,7 @@ class Evaluator:
     """A network for one configuration. It has working space, so each thread needs its own."""
 
     def __init__(
-        self,
-        configuration: Configuration,
-        layers: Mapping[str, NDArray[np.float32]],
-        half: int = PAYOFFS,
-        viewpoints: int = 2,
+        self, configuration: Configuration, layers: Layers, half: int = PAYOFFS, viewpoints: int = 2
     ) -> None:
         self._kernel, sides = configuration.kernel, configuration.sides
         network = self.network = Network.new()
@@ -88,7 +88,7 @@ class Evaluator:
         for name, layer in layers.items():
             getattr(network, name)[: len(layer)] = layer
         self.rules = Rules.new()
-        """The game's, but with this network for the estimate. Keep the evaluator while they are in use."""
+        """The game's rules, with this network for the estimate. Keep the evaluator while they are used."""
         self.rules.base[0] = self._kernel.rules  # type: ignore[attr-defined]
         self.rules.evaluate, self.rules.evaluator = _as_c_function().address, address_of(network)
 
@@ -100,8 +100,8 @@ class Evaluator:
 
 
 @inlined
-def place_of(network: Network, viewpoint: int, seat: int) -> int:
-    """Returns the place of a seat's side among the network's inputs and outputs."""
+def index_of(network: Network, viewpoint: int, seat: int) -> int:
+    """Returns the index of a seat's side among the network's inputs and outputs."""
     return (network.side_of[seat] - viewpoint) % network.sides
 
 
@@ -111,19 +111,18 @@ def read_inputs(network: Network, state: Row, viewpoint: int) -> None:
     inputs = network.inputs
     calls.features(network.rules, state, viewpoint, inputs)
     calls.value(network.rules, state, network.outcome)
-    for place in range(MAX_SEATS):
-        inputs.values[inputs.count + place] = 0.0
+    for index in range(MAX_SEATS):
+        inputs.values[inputs.count + index] = 0.0
     for seat in range(network.rules.seats):
         chance = min(max(network.outcome.payoffs[seat], LEAST_CHANCE), 1 - LEAST_CHANCE)
-        inputs.values[inputs.count + place_of(network, viewpoint, seat)] = (
-            math.log(chance / (1 - chance)) / ODDS_SCALE
-        )
+        log_odds = math.log(chance / (1 - chance))
+        inputs.values[inputs.count + index_of(network, viewpoint, seat)] = log_odds / ODDS_SCALE
     inputs.count += MAX_SEATS
 
 
 @inlined
 def _layer(inputs: Any, count: int, weights: Any, bias: Any, outputs: Any, active: Any, floor: float) -> None:
-    """Inputs under `floor` count as 0, and those that are 0, which is most, are skipped."""
+    """Computes one layer. Inputs under `floor` count as 0. Most inputs are 0, and those are skipped."""
     used = 0
     for index in range(count):
         active[used] = index
@@ -132,22 +131,22 @@ def _layer(inputs: Any, count: int, weights: Any, bias: Any, outputs: Any, activ
 
 
 @compiled
-def _predict(network: Network, state: Row, judgement: Judgement) -> None:
-    """Always from the same seats, not the mover's, so that the errors in two actions' results are alike."""
-    values, made = judgement.values, _new_activations()
+def _predict(network: Network, state: Row, evaluation: Evaluation) -> None:
+    """Runs the network. The viewpoints never depend on the mover, so that two actions' errors are alike."""
+    values, out = evaluation.values, _new_activations()
     values[:] = 0.0
     for viewpoint in range(network.viewpoints):
         read_inputs(network, state, viewpoint)
         inputs, count = network.inputs.values, network.inputs.count
-        _layer(inputs, count, network.first, network.first_bias, made.first, made.active, -math.inf)
-        _layer(made.first, FIRST_LAYER, network.second, network.second_bias, made.second, made.active, 0.0)
-        _layer(made.second, SECOND_LAYER, network.last, network.last_bias, made.last, made.active, 0.0)
+        _layer(inputs, count, network.first, network.first_bias, out.first, out.active, -math.inf)
+        _layer(out.first, FIRST_LAYER, network.second, network.second_bias, out.second, out.active, 0.0)
+        _layer(out.second, SECOND_LAYER, network.last, network.last_bias, out.last, out.active, 0.0)
         for seat in range(network.rules.seats):
-            place = place_of(network, viewpoint, seat)
-            odds = ODDS_SCALE * inputs[count - MAX_SEATS + place]
-            payoff = 1 / (1 + math.exp(-odds - made.last[PAYOFFS + place]))
+            index = index_of(network, viewpoint, seat)
+            odds = ODDS_SCALE * inputs[count - MAX_SEATS + index]
+            payoff = 1 / (1 + math.exp(-odds - out.last[PAYOFFS + index]))
             # Between two sides, the payoff is the chance of winning.
-            win = payoff if network.sides <= 2 else 1 / (1 + math.exp(-odds - made.last[WINS + place]))
+            win = payoff if network.sides <= 2 else 1 / (1 + math.exp(-odds - out.last[WINS + index]))
             values[PAYOFFS + seat] += payoff / network.viewpoints
             values[WINS + seat] += win / network.viewpoints
     if network.sides > 2:
@@ -159,8 +158,8 @@ def _predict(network: Network, state: Row, judgement: Judgement) -> None:
 
 
 @compiled
-def _score(network: Network, state: Row, judgement: Judgement) -> None:
-    """Judges a finished game. Sides that tie for first share the win."""
+def _score(network: Network, state: Row, evaluation: Evaluation) -> None:
+    """Evaluates a finished game. Sides that tie for first share the win."""
     calls.outcome(network.rules, state, network.outcome)
     payoffs, seats = network.outcome.payoffs, network.rules.seats
     best, winners = 0.0, 0
@@ -169,41 +168,36 @@ def _score(network: Network, state: Row, judgement: Judgement) -> None:
     for seat in range(seats):
         winners += payoffs[seat] == best
     for seat in range(seats):
-        judgement.values[PAYOFFS + seat] = payoffs[seat]
+        evaluation.values[PAYOFFS + seat] = payoffs[seat]
         win = payoffs[seat] if network.sides <= 2 else (payoffs[seat] == best) / winners
-        judgement.values[WINS + seat] = win
+        evaluation.values[WINS + seat] = win
 
 
 @compiled
-def judge(network: Network, state: Row) -> Judgement:
-    """The answer may be overwritten by the next call."""
+def evaluate(network: Network, state: Row) -> Evaluation:
+    """Returns a state's evaluation, which the next call may overwrite."""
     key = calls.fingerprint(network.rules, state)
-    judgement = network.memory[int(np.int64(key % np.uint64(MEMORY_SIZE)))]
-    if judgement.key != key or key == 0:
-        judgement.key = key
+    evaluation = network.cache[int(np.int64(key % np.uint64(CACHE_SIZE)))]
+    if evaluation.key != key or key == 0:
+        evaluation.key = key
         if calls.mover(state) == NOBODY:
-            _score(network, state, judgement)
+            _score(network, state, evaluation)
         else:
-            _predict(network, state, judgement)
-    return judgement
-
-
-@compiled
-def _give_values(network: Network, state: Row, result: Outcome) -> None:
-    judgement = judge(network, state)
-    for seat in range(network.rules.seats):
-        result.payoffs[seat] = judgement.values[network.half + seat]
+            _predict(network, state, evaluation)
+    return evaluation
 
 
 @entry
 def _values(network: Network, state: Row, result: Outcome) -> None:
-    _give_values(network, state, result)
+    evaluation = evaluate(network, state)
+    for seat in range(network.rules.seats):
+        result.payoffs[seat] = evaluation.values[network.half + seat]
 
 
-def _evaluate(state: AnyState, network: Network, result: Outcome) -> None:
-    _give_values(network, state.content[:], result)  # type: ignore[arg-type]
+def _callback(state: AnyState, network: Network, result: Outcome) -> None:
+    _values(network, state.content[:], result)  # type: ignore[arg-type]
 
 
 @functools.cache
 def _as_c_function() -> Any:
-    return callback(_evaluate, owner=Evaluator)
+    return callback(_callback, owner=Evaluator)

@@ -25,12 +25,10 @@ def _define(_: Any, outputs: Any, bias: Any, weights: Any, inputs: Any, rows: An
         with cgutils.for_range(builder, values[-1]) as loop:
             row = builder.load(builder.gep(rows_at, [loop.index]))
             value = builder.load(builder.gep(inputs_at, [row]))
-            in_first_lane = builder.insert_element(vector(None), value, ir.IntType(32)(0))
-            in_every_lane = builder.shuffle_vector(
-                in_first_lane, in_first_lane, ir.VectorType(ir.IntType(32), width)(None)
-            )
+            alone = builder.insert_element(vector(None), value, ir.IntType(32)(0))
+            broadcast = builder.shuffle_vector(alone, alone, ir.VectorType(ir.IntType(32), width)(None))
             start = builder.gep(weights_at, [builder.mul(row, row.type(width))])
-            product = builder.fmul(in_every_lane, builder.load(as_vector(start), align=4))
+            product = builder.fmul(broadcast, builder.load(as_vector(start), align=4))
             builder.store(builder.fadd(builder.load(total), product), total)
         builder.store(builder.load(total), as_vector(outputs_at), align=4)
         return context.get_dummy_value()

@@ -15,7 +15,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
-from delve_bots.learned.shape import layer_shapes
+from delve_bots.learned.shape import Layers, layer_shapes
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
 from delve_games.text_files import MEGABYTE, read_bytes
@@ -43,13 +43,15 @@ class Origin(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Weights:
+    """A network's weights, with their origin."""
+
     origin: Origin
-    layers: Mapping[str, NDArray[np.float32]] = field(repr=False)
+    layers: Layers = field(repr=False)
     source: str = "These weights"
 
     @staticmethod
     def read(path: Path) -> Weights:
-        """Raises InputError if the file holds no weights."""
+        """Reads a file of weights. Raises InputError if it holds none."""
         return Weights.loads(read_bytes(path, max_bytes=MAX_BYTES), source=str(path))
 
     @staticmethod
@@ -82,7 +84,7 @@ class Weights:
             )
 
     def misfit(self, configuration: Configuration) -> str | None:
-        """Returns a warning if the network can play at this table, but was trained for another."""
+        """Returns a warning if the network can play this configuration, but was trained for another."""
         if self.origin.components != configuration.to_json()["components"]:
             problem = "other components"
         elif configuration.seats not in self.origin.seats:
@@ -108,7 +110,7 @@ def weights_for(game: Game, own: Weights | None) -> Weights:
 
 
 def fitting(configuration: Configuration) -> Weights | None:
-    """Returns the shipped weights, if they were trained for this table."""
+    """Returns the shipped weights, if they were trained for this configuration."""
     weights = shipped(configuration.game.name)
     return weights if weights and not weights.misfit(configuration) else None
 
@@ -119,8 +121,8 @@ def with_notes(arrays: Mapping[str, NDArray[Any]], notes: Mapping[str, object]) 
 
 
 def read_notes(data: bytes) -> Any:
-    """The library reads metadata only from a path. A file opens with its header's length, and the header."""
-    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    """Returns the notes in a safetensors file. The library reads metadata only from a path."""
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])  # It follows its length.
     return json.loads(header["__metadata__"][_KEY])
 
 

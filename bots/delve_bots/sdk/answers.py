@@ -17,9 +17,9 @@ from typing import Any
 from delve_arena.v1 import arena_pb2 as pb
 
 GATHER_SECONDS, FLUSH_SECONDS = 0.006, 0.010
-"""No turn is begun with an answer held past the first, and none is held past the second during a turn."""
-PATIENCE_SECONDS = 1.0
-"""For gRPC to take a message, which it never does once the stream has broken."""
+"""The longest that an answer is held: between turns, and while the bot thinks about a later turn."""
+SEND_TIMEOUT_SECONDS = 1.0
+"""How long to wait for gRPC to take a message, which it never does once the stream has broken."""
 NO_ACTION = (1 << 32) - 1
 """Sent for a choice that is no action at all. It is legal in no game."""
 
@@ -46,7 +46,7 @@ class Answers:
         self._is_due = False
         self._is_sent = threading.Event()
         self._gather_until = -math.inf
-        """The server takes it that a silent stream holds no answer, so the first goes at once."""
+        """The first answer goes at once, since the server assumes that a silent stream holds none."""
 
     def give(self, first_id: int, count: int, actions: Iterable[Any]) -> None:
         """Answers a batch. `actions` may be a generator that thinks as it goes."""
@@ -58,9 +58,8 @@ class Answers:
             given += 1
             if given > count:
                 break
-            self._actions.append(
-                action if type(action) is int and 0 <= action < NO_ACTION else _plain(action)
-            )
+            is_plain = type(action) is int and 0 <= action < NO_ACTION
+            self._actions.append(action if is_plain else _to_action(action))
             if given == count:
                 self._signals.put(_Send.NOW)
             elif time.perf_counter() > self._gather_until:
@@ -74,7 +73,7 @@ class Answers:
     def _send_and_wait(self) -> None:
         self._is_sent.clear()
         self._signals.put(_Send.NOW)
-        self._is_sent.wait(PATIENCE_SECONDS)
+        self._is_sent.wait(SEND_TIMEOUT_SECONDS)
         self._gather_until = time.perf_counter() + GATHER_SECONDS
 
     def give_all(self, first_id: int, actions: list[int]) -> None:
@@ -109,7 +108,7 @@ def _request(first_id: int, actions: list[int]) -> pb.PlayRequest:
     return request
 
 
-def _plain(action: Any) -> int:
+def _to_action(action: Any) -> int:
     with contextlib.suppress(TypeError):
         if 0 <= (number := operator.index(action)) < NO_ACTION:
             return number

@@ -16,14 +16,14 @@ from delve_games.errors import DelveError
 
 
 class TurnBatch:
-    """Turns of one configuration. Each array has an entry for each turn, and means what it does in `Turn`."""
+    """A batch of turns of one configuration, as arrays. Each has the meaning that it has in `Turn`."""
 
     def __init__(self, columns: pb.TurnColumns, configuration: pb.Configuration, as_features: bool) -> None:
         self.configuration = configuration
         self.seeds = np.frombuffer(columns.seeds, "<i8")
         self.legal_counts = np.frombuffer(columns.legal_counts, "<u2").astype(np.int64)
         self.legal_actions = np.frombuffer(columns.legal_actions, "<u2")
-        """Those of all the turns, end to end."""
+        """The legal actions of all the turns, end to end."""
         self.legal_starts = self.legal_counts.cumsum() - self.legal_counts
         """Where each turn's are in `legal_actions`."""
         self._columns, self._kind = columns, "<f4" if as_features else "u1"
@@ -75,24 +75,24 @@ def play_batches(
     """
     join = pb.Join(view={"features": pb.VIEW_FEATURES, "packed": pb.VIEW_PACKED}[view])
 
-    def hear(response: pb.PlayResponse, answers: Answers) -> None:
+    def on_response(response: pb.PlayResponse, answers: Answers) -> None:
         if response.HasField("columns"):
             columns = response.columns
             batch = TurnBatch(columns, client.configuration(columns.configuration_id), view == "features")
             actions = choose(batch)
-            if isinstance(actions, np.ndarray) and _is_sound(actions, len(batch)):
+            if isinstance(actions, np.ndarray) and _are_action_numbers(actions, len(batch)):
                 answers.give_all(columns.first_id, actions.tolist())
             else:
                 answers.give(columns.first_id, len(batch), actions)
 
     try:
         with Client(server, token) as client:
-            client.run(join, hear, prepare)
+            client.run(join, on_response, prepare)
     except DelveError as error:
         raise SystemExit(str(error)) from None
 
 
-def _is_sound(actions: NDArray[Any], count: int) -> bool:
+def _are_action_numbers(actions: NDArray[Any], count: int) -> bool:
     is_whole = actions.shape == (count,) and actions.dtype.kind in "iu"
     always_fits = actions.dtype.kind == "u" and actions.itemsize <= 4
     return is_whole and (always_fits or (int(actions.min()) >= 0 and int(actions.max()) < NO_ACTION))

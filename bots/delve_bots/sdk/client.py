@@ -18,9 +18,9 @@ from delve_arena import v1
 from delve_arena.v1 import arena_pb2 as pb
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots.sdk.answers import Answers
-from delve_bots.sdk.channels import NO_PROXY, OPTIONS, bearer
+from delve_bots.sdk.channels import NO_PROXY, OPTIONS, bearer, explain_failure
 from delve_bots.sdk.environment import SERVER, TOKEN
-from delve_games.errors import DelveError, InputError
+from delve_games.errors import InputError
 
 CONNECT_SECONDS = 10
 _LOCAL = re.compile(r"(dns:///|ipv[46]:)?(localhost|127\.[\d.]+|\[::1\])(:\d+)?|unix.*")
@@ -28,7 +28,7 @@ _SWITCH_SECONDS = 0.001
 
 
 class Client:
-    """`stub` has every RPC of the Arena. Pass `metadata=client.metadata` to one that needs the token."""
+    """A connection to an Arena. `stub` has every RPC; pass `metadata` to one that needs the token."""
 
     def __init__(self, server: str | None = None, token: str | None = None) -> None:
         """What is left out is read from DELVE_SERVER and DELVE_TOKEN."""
@@ -40,7 +40,7 @@ class Client:
                 "Let the arena start this bot: `delve match --bot FOLDER --bot greedy`."
             )
         self.metadata = bearer(token)
-        options = [*OPTIONS, *[NO_PROXY] * bool(_LOCAL.fullmatch(self.server))]
+        options = [*OPTIONS, NO_PROXY] if _LOCAL.fullmatch(self.server) else OPTIONS
         self._channel = grpc.insecure_channel(self.server, options)
         self.stub = ArenaStub(self._channel)
         self._configurations: dict[str, pb.Configuration] = {}
@@ -61,7 +61,7 @@ class Client:
     def run(
         self,
         join: pb.Join,
-        hear: Callable[[pb.PlayResponse, Answers], None],
+        on_response: Callable[[pb.PlayResponse, Answers], None],
         prepare: Callable[[pb.Configuration], object] | None = None,
     ) -> None:
         """Plays until the server ends the stream, and joins again if it breaks.
@@ -71,28 +71,24 @@ class Client:
         Raises:
             DelveError: if the server cannot be reached, or refuses.
         """
-        # While a bot thinks, the thread that sends its answers waits this long for each turn at the GIL.
+        # While a bot thinks, the thread that sends its answers waits this long for the GIL.
         usual = sys.getswitchinterval()
         sys.setswitchinterval(min(usual, _SWITCH_SECONDS))
         try:
-            while not self._play_once(join, hear, prepare):
+            while not self._play_once(join, on_response, prepare):
                 print(f"The connection to {self.server} broke. Joining again.", file=sys.stderr)
         except grpc.RpcError as error:
-            if error.code() is grpc.StatusCode.DEADLINE_EXCEEDED:
-                raise DelveError(
-                    f"No server answers at {self.server}. Start one with `delve serve`."
-                ) from None
-            raise DelveError(f"The server refused ({error.code().name}): {error.details()}") from None
+            raise explain_failure(error, self.server) from None
         finally:
             sys.setswitchinterval(usual)
 
     def _play_once(
         self,
         join: pb.Join,
-        hear: Callable[[pb.PlayResponse, Answers], None],
+        on_response: Callable[[pb.PlayResponse, Answers], None],
         prepare: Callable[[pb.Configuration], object] | None,
     ) -> bool:
-        """Returns False if the connection broke."""
+        """Plays on one stream. Returns True if the server ended it, and False if the connection broke."""
         _import_messages()
         listing = self.stub.ListGames(pb.ListGamesRequest(), wait_for_ready=True, timeout=CONNECT_SECONDS)
         for configuration_id in listing.configuration_ids:
@@ -103,7 +99,7 @@ class Client:
         answers = Answers(join)
         try:
             for response in self.stub.Play(iter(answers), metadata=self.metadata):
-                hear(response, answers)
+                on_response(response, answers)
         except grpc.RpcError as error:
             if error.code() is not grpc.StatusCode.UNAVAILABLE:
                 raise
@@ -120,14 +116,14 @@ def unpack(packed: any_pb2.Any, game: str) -> Any:
 
 @functools.cache
 def message_class(type_url: str, game: str) -> Any:
-    name, pool = type_url.rpartition("/")[2], descriptor_pool.Default()
+    name, descriptors = type_url.rpartition("/")[2], descriptor_pool.Default()
     try:
-        return message_factory.GetMessageClass(pool.FindMessageTypeByName(name))
+        return message_factory.GetMessageClass(descriptors.FindMessageTypeByName(name))
     except KeyError:
         from delve_games.registry import load_game
 
         load_game(game)  # A game from another package brings its own messages.
-        return message_factory.GetMessageClass(pool.FindMessageTypeByName(name))
+        return message_factory.GetMessageClass(descriptors.FindMessageTypeByName(name))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""What a bot is told through its environment."""
+"""The environment variables that a bot is started with."""
 
 from __future__ import annotations
 

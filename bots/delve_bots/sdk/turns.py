@@ -17,7 +17,7 @@ _PLAYOUTS = {None: pb.PLAYOUT_UNSPECIFIED, "random": pb.PLAYOUT_RANDOM, "sensibl
 
 @dataclass(frozen=True)
 class Position:
-    """Where one sample of a line stopped."""
+    """The position at which one sample of a line stopped."""
 
     sample: int
     view: Any
@@ -28,12 +28,12 @@ class Position:
 
 
 @dataclass(frozen=True)
-class Prospect:
-    """What came of a line."""
+class LineResult:
+    """The result of simulating one line of actions."""
 
     actions: list[int]
     samples: int
-    """Those in which all its actions were legal."""
+    """The number of samples in which all its actions were legal."""
     payoffs: list[float]
     """The mean for each seat, from 0 to 1. Empty if no sample counted."""
     positions: list[Position]
@@ -68,7 +68,7 @@ class Turn:
 
     @property
     def seed(self) -> int:
-        """For the bot's own dice. A bot that uses no other randomness plays the same match again."""
+        """A seed for the bot's own randomness. A bot that uses no other plays the same match again."""
         return self.message.seed
 
     @property
@@ -94,9 +94,8 @@ class Turn:
         """All that the seat knows, as the game's view message."""
         if self._view is None:
             packed = self.message.view
-            self._view = (self._view_type or message_class(packed.type_url, self.game)).FromString(
-                packed.value
-            )
+            view_type = self._view_type or message_class(packed.type_url, self.game)
+            self._view = view_type.FromString(packed.value)
         return self._view
 
     @property
@@ -122,10 +121,10 @@ class Turn:
         turns: int = 0,
         seed: int | None = None,
         positions: bool = False,
-    ) -> list[Prospect]:
+    ) -> list[LineResult]:
         """Has the server try lines of actions, on this turn's clock. By default, each legal action is a line.
 
-        A playout goes on from each line for so many `turns`, or with 0 to the end of the game.
+        A playout goes on from each line for a number of `turns`, or with 0 to the end of the game.
         """
         lines = [[action] for action in self.legal_actions] if lines is None else lines
         request = pb.SimulateRequest(
@@ -139,7 +138,7 @@ class Turn:
         )
         results = self._client.stub.Simulate(request, metadata=self._client.metadata).results
         return [
-            Prospect(line.actions[:], result.samples, result.payoffs[:], self._positions(result))
+            LineResult(line.actions[:], result.samples, result.payoffs[:], self._positions(result))
             for line, result in zip(request.lines, results, strict=True)
         ]
 
@@ -192,16 +191,16 @@ def play(
         SystemExit: with the reason, if the server cannot be reached or refuses.
     """
 
-    def hear(response: pb.PlayResponse, answers: Answers) -> None:
+    def on_response(response: pb.PlayResponse, answers: Answers) -> None:
         if turns := response.turns.turns:
             view_type = message_class(turns[0].view.type_url, turns[0].game)  # A batch is of one game.
             answers.give(turns[0].id, len(turns), (choose(Turn(turn, client, view_type)) for turn in turns))
-        for ending in response.endings.endings if on_end else ():
-            assert on_end
-            on_end(Ending(ending.match, ending.seat, unpack(ending.view, ending.match.game)))
+        if on_end:
+            for ending in response.endings.endings:
+                on_end(Ending(ending.match, ending.seat, unpack(ending.view, ending.match.game)))
 
     try:
         with Client(server, token) as client:
-            client.run(pb.Join(view=pb.VIEW_TYPED, hear_endings=on_end is not None), hear)
+            client.run(pb.Join(view=pb.VIEW_TYPED, hear_endings=on_end is not None), on_response)
     except DelveError as error:
         raise SystemExit(str(error)) from None

@@ -28,12 +28,12 @@ STEPS_PER_SAMPLE = 100
 LATER_CHANCE = 64
 """Chance later in the turn gets this many times fewer samples than the first action's."""
 CHECK_EVERY, CLEAR_GAP = 128, 4.0
-"""After each so many samples, an action that is so many standard errors from its rival needs no more."""
+"""At this interval of samples, sampling stops for an action this many standard errors from its rival."""
 HIDDEN_SAMPLES = 4
-"""For an action with no chance in it, where the seat does not know the whole state."""
+"""The samples for an action with no chance in it, where the seat does not know the whole state."""
 
 
-class Choice(Record):
+class Frame(Record):
     """A decision within the turn, part-way through being valued. They form a stack."""
 
     key: Word
@@ -48,39 +48,43 @@ class Choice(Record):
 
 
 class Memo(Record):
+    """The value of a position that has been met before."""
+
     key: Word
     value: Float64
 
 
-class Look(Record):
-    """How hard to look ahead, and the working space for it."""
+class Lookahead(Record):
+    """The settings and the working space of a look ahead."""
 
     samples: Int64
     rates_forced: Bool  # Whether an action is valued even if it is the only one.
     decision: Int64  # Counts the calls.
     values: Annotated[Array[Float64], MAX_LEGAL]  # Of the actions at the bottom of the stack.
     scratch: Scratch
-    stack: Annotated[Array[Choice], MAX_DEPTH]
+    stack: Annotated[Array[Frame], MAX_DEPTH]
     memos: Annotated[Array[Memo], MEMO_SIZE]
 
 
 class Greedy:
+    """The policy of the greedy bot: expectimax to the end of the turn."""
+
     def __init__(self, configuration: Configuration, *, samples: int, rules: Rules | None = None) -> None:
-        """`rules` can bring another estimate than the game's."""
+        """Pass an `Evaluator`'s `rules` to use its network in place of the game's estimate."""
         self._kernel = configuration.kernel
         self._rules = self._kernel.rules if rules is None else rules
-        self.look = Look.new()
+        self.look = Lookahead.new()
         self.look.samples = samples
         self.rows = np.zeros((MAX_DEPTH + 2, self._kernel.state_bytes), np.uint8)
 
     def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
         self.rows[0], self.look.rates_forced = observation, False
-        return _look_ahead(self._rules, self.rows, self.look, seed)
+        return look_ahead(self._rules, self.rows, self.look, seed)
 
     def rate(self, observation: Bytes, seed: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """Returns the legal actions, best first, and the payoff that the mover can expect from each."""
         self.rows[0], self.look.rates_forced = observation, True
-        _look_ahead(self._rules, self.rows, self.look, seed)
+        look_ahead(self._rules, self.rows, self.look, seed)
         legal = self.look.stack[0].legal
         actions, values = np.array(legal.actions[: legal.count]), np.array(self.look.values[: legal.count])
         order = np.argsort(-values, kind="stable")
@@ -88,99 +92,92 @@ class Greedy:
 
 
 @compiled
-def _open(rules: Rules, choice: Choice, observation: Row, key: np.uint64) -> None:
-    calls.legal_actions(rules, observation, choice.legal)
-    choice.key, choice.best_value, choice.best_action = key, -np.inf, choice.legal.actions[0]
-    choice.tried, choice.samples, choice.total, choice.squares = 0, 0, 0.0, 0.0
+def _open(rules: Rules, frame: Frame, observation: Row, key: np.uint64) -> None:
+    calls.legal_actions(rules, observation, frame.legal)
+    frame.key, frame.best_value, frame.best_action = key, -np.inf, frame.legal.actions[0]
+    frame.tried, frame.samples, frame.total, frame.squares = 0, 0, 0.0, 0.0
 
 
 @compiled
 def _try(
-    rules: Rules, choice: Choice, observation: Row, state: Row, scratch: Scratch, seed: int, most: int
+    rules: Rules, frame: Frame, observation: Row, state: Row, scratch: Scratch, seed: int, most: int
 ) -> None:
     """Leaves in `state` one sample of what the action being tried leads to, and settles how many it needs."""
-    start_spread(scratch.chance, seed, choice.samples)
+    start_spread(scratch.chance, seed, frame.samples)
     before = position(scratch.chance)
     calls.sample(rules, observation, calls.mover(observation), scratch.chance, state)
     sampled = position(scratch.chance)
-    calls.apply(rules, state, choice.legal.actions[choice.tried], scratch.chance, scratch.log)
+    calls.apply(rules, state, frame.legal.actions[frame.tried], scratch.chance, scratch.log)
     if position(scratch.chance) != sampled:
-        choice.wanted = most
-    elif choice.samples == 0:
-        choice.wanted = 1 if sampled == before else min(most, HIDDEN_SAMPLES)
+        frame.wanted = most
+    elif frame.samples == 0:
+        frame.wanted = 1 if sampled == before else min(most, HIDDEN_SAMPLES)
 
 
 @compiled
-def _put_gambles_last(
-    rules: Rules, choice: Choice, observation: Row, state: Row, scratch: Scratch, seed: int
+def _put_chance_last(
+    rules: Rules, frame: Frame, observation: Row, state: Row, scratch: Scratch, seed: int
 ) -> None:
     """Moves the actions with no chance in them to the front, to give the others a rival to be measured by."""
-    actions, sure = choice.legal.actions, 0
-    for index in range(choice.legal.count):
-        choice.tried = index
-        _try(rules, choice, observation, state, scratch, seed, HIDDEN_SAMPLES + 1)
-        if choice.wanted <= HIDDEN_SAMPLES:
+    actions, sure = frame.legal.actions, 0
+    for index in range(frame.legal.count):
+        frame.tried = index
+        _try(rules, frame, observation, state, scratch, seed, HIDDEN_SAMPLES + 1)
+        if frame.wanted <= HIDDEN_SAMPLES:
             actions[sure], actions[index] = actions[index], actions[sure]
             sure += 1
-    choice.tried = 0
+    frame.tried = 0
 
 
 @compiled
-def _is_clear(choice: Choice) -> bool:
+def _is_clear(frame: Frame) -> bool:
     """Whether the action being tried is plainly worse than an earlier one, or is last and plainly best."""
-    mean = choice.total / choice.samples
-    error = math.sqrt(max(0.0, choice.squares / choice.samples - mean * mean) / choice.samples)
-    gap = choice.best_value - mean
-    return (abs(gap) if choice.tried == choice.legal.count - 1 else gap) > CLEAR_GAP * error > 0
+    mean = frame.total / frame.samples
+    error = math.sqrt(max(0.0, frame.squares / frame.samples - mean * mean) / frame.samples)
+    gap = frame.best_value - mean
+    return (abs(gap) if frame.tried == frame.legal.count - 1 else gap) > CLEAR_GAP * error > 0
 
 
 @compiled
-def _add_sample(look: Look, depth: int, value: float) -> None:
-    choice, is_root = look.stack[depth], depth == 0
-    choice.total += value
-    choice.squares += value * value
-    choice.samples += 1
-    if choice.samples >= choice.wanted or (
-        is_root and choice.samples % CHECK_EVERY == 0 and _is_clear(choice)
-    ):
-        mean = choice.total / choice.samples
+def _add_sample(look: Lookahead, depth: int, value: float) -> None:
+    frame, is_root = look.stack[depth], depth == 0
+    frame.total += value
+    frame.squares += value * value
+    frame.samples += 1
+    if frame.samples >= frame.wanted or (is_root and frame.samples % CHECK_EVERY == 0 and _is_clear(frame)):
+        mean = frame.total / frame.samples
         if is_root:
-            look.values[choice.tried] = mean
-        if mean > choice.best_value:
-            choice.best_value, choice.best_action = mean, choice.legal.actions[choice.tried]
-        choice.tried, choice.samples, choice.total, choice.squares = choice.tried + 1, 0, 0.0, 0.0
+            look.values[frame.tried] = mean
+        if mean > frame.best_value:
+            frame.best_value, frame.best_action = mean, frame.legal.actions[frame.tried]
+        frame.tried, frame.samples, frame.total, frame.squares = frame.tried + 1, 0, 0.0, 0.0
 
 
-@compiled
-def look_ahead(rules: Rules, rows: Rows, look: Look, seed: int) -> int:
+@entry
+def look_ahead(rules: Rules, rows: Rows, look: Lookahead, seed: int) -> int:
     """Returns the best action for the observation in the first of `rows`.
 
-    The rest hold the observation of each later choice on the stack, and last the state being looked at.
+    The rest hold the observation of each later decision on the stack, and last the state being looked at.
     """
     look.decision += 1
-    stack, memos, scratch, samples, decision = (
-        look.stack,
-        look.memos,
-        look.scratch,
-        look.samples,
-        look.decision,
-    )
+    stack, memos, scratch = look.stack, look.memos, look.scratch
+    samples, decision = look.samples, look.decision
     state, seat, turn = rows[-1], calls.mover(rows[0]), calls.turn(rows[0])
     root, depth, steps = stack[0], 0, 0
     _open(rules, root, rows[0], np.uint64(0))
-    _put_gambles_last(rules, root, rows[0], state, scratch, seed)
+    _put_chance_last(rules, root, rows[0], state, scratch, seed)
     while (root.legal.count > 1 or look.rates_forced) and root.tried < root.legal.count:
-        choice = stack[depth]
-        if choice.tried == choice.legal.count:
-            memo = memos[(choice.key ^ np.uint64(decision)) % np.uint64(MEMO_SIZE)]  # type: ignore[call-overload]
-            memo.key, memo.value = choice.key, choice.best_value
+        frame = stack[depth]
+        if frame.tried == frame.legal.count:
+            memo = memos[(frame.key ^ np.uint64(decision)) % np.uint64(MEMO_SIZE)]  # type: ignore[call-overload]
+            memo.key, memo.value = frame.key, frame.best_value
             depth -= 1
-            _add_sample(look, depth, choice.best_value)
+            _add_sample(look, depth, frame.best_value)
             continue
-        steps = 0 if depth == 0 and choice.samples == 0 else steps + 1
+        steps = 0 if depth == 0 and frame.samples == 0 else steps + 1
         may_go_deeper = depth + 1 < MAX_DEPTH and steps * root.legal.count < samples * STEPS_PER_SAMPLE
         most = samples if depth == 0 else 1 + samples // LATER_CHANCE
-        _try(rules, choice, rows[depth], state, scratch, seed + depth, most)
+        _try(rules, frame, rows[depth], state, scratch, seed + depth, most)
         if calls.mover(state) == seat and calls.turn(state) == turn:
             calls.observe(rules, state, seat, rows[depth + 1])
             # The decision's number makes older memos miss, yet leaves each position in the same slot.
@@ -197,8 +194,3 @@ def look_ahead(rules: Rules, rows: Rows, look: Look, seed: int) -> int:
         calls.value(rules, state, scratch.outcome)
         _add_sample(look, depth, scratch.outcome.payoffs[seat])
     return root.best_action
-
-
-@entry
-def _look_ahead(rules: Rules, rows: Rows, look: Look, seed: int) -> int:
-    return look_ahead(rules, rows, look, seed)

@@ -28,6 +28,8 @@ FAVOURITE_PRIOR = 0.6
 
 
 class Node(Record):
+    """An information set, with its statistics."""
+
     key: Word
     search: Int32  # The search that made it. A slot from any other is free.
     first_edge: Int32
@@ -38,18 +40,24 @@ class Node(Record):
 
 
 class Edge(Record):
+    """One of a node's actions, with its statistics."""
+
     total: Float32
     visits: Int32
     action: Int16
 
 
-class Step(Record):
+class PathEntry(Record):
+    """An edge that a simulation took."""
+
     node: Int32
     edge: Int32
     seat: Int32
 
 
 class Tree(Record):
+    """The settings and counters of a search tree."""
+
     search: Int64
     seed: Int64
     nodes: Int64  # In use.
@@ -57,11 +65,11 @@ class Tree(Record):
     exploration: Float64
     rollout_turns: Int64  # Or AT_RANDOM.
     steps: Int64
-    path: Annotated[Array[Step], MAX_PATH]
+    path: Annotated[Array[PathEntry], MAX_PATH]
 
 
-class Race(Record):
-    """The contest between the root's actions."""
+class Halving(Record):
+    """The progress of sequential halving among the root's actions."""
 
     rounds: Int64
     noise: Float64  # The sum, over the rounds, of the variance between the payoffs of a round.
@@ -149,7 +157,7 @@ def _backward(tree: Tree, nodes: Nodes, edges: Edges, scratch: Scratch) -> None:
 
 
 @compiled
-def _regret(race: Race, totals: Floats) -> float:
+def _regret(halving: Halving, totals: Floats) -> float:
     """Returns the payoff that is expected to be lost by dropping the worse half of the actions now."""
     best, dropped = -math.inf, -math.inf
     for total in totals:
@@ -159,17 +167,19 @@ def _regret(race: Race, totals: Floats) -> float:
             as_good += other >= total
         if as_good > (len(totals) + 1) // 2:
             dropped = max(dropped, total)
-    error = math.sqrt(2 * race.noise) / race.rounds
+    error = math.sqrt(2 * halving.noise) / halving.rounds
     if error == 0:
         return 0.0
-    z = (best - dropped) / race.rounds / error
+    z = (best - dropped) / halving.rounds / error
     return error * (math.exp(-z * z / 2) / math.sqrt(2 * math.pi) - z * math.erfc(z / math.sqrt(2)) / 2)
 
 
-@compiled
-def _settle(race: Race, totals: Floats) -> bool:
-    race.is_settled = race.rounds >= race.least_rounds and _regret(race, totals) < race.tolerance
-    return race.is_settled
+@entry
+def check_settled(halving: Halving, totals: Floats) -> bool:
+    halving.is_settled = (
+        halving.rounds >= halving.least_rounds and _regret(halving, totals) < halving.tolerance
+    )
+    return halving.is_settled
 
 
 @entry
@@ -182,7 +192,7 @@ def simulate(
     scratch: Scratch,
     actions: Ints,
     totals: Floats,
-    race: Race,
+    halving: Halving,
     rounds: int,
 ) -> None:
     """Runs rounds of one simulation for each of the root's `actions`, adding the mover's payoffs to `totals`.
@@ -192,7 +202,7 @@ def simulate(
     """
     root, state, seen = rows[0], rows[1], rows[2]
     seat = calls.mover(root)
-    for number in range(race.rounds, race.rounds + rounds):
+    for number in range(halving.rounds, halving.rounds + rounds):
         round_total = round_squares = 0.0
         for index in range(len(actions)):
             start_spread(scratch.chance, tree.seed, number)
@@ -209,15 +219,12 @@ def simulate(
             payoff = scratch.outcome.payoffs[seat]
             totals[index] += payoff
             round_total, round_squares = round_total + payoff, round_squares + payoff * payoff
-        race.rounds += 1
-        race.noise += max(0.0, round_squares - round_total * round_total / len(actions)) / (len(actions) - 1)
-        if _settle(race, totals):
+        halving.rounds += 1
+        halving.noise += max(0.0, round_squares - round_total * round_total / len(actions)) / (
+            len(actions) - 1
+        )
+        if check_settled(halving, totals):
             return
-
-
-@entry
-def settle(race: Race, totals: Floats) -> None:
-    _settle(race, totals)
 
 
 @entry

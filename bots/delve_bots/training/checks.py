@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from delve_bots.builtin import LEARNED_SAMPLES, GreedyBot, Policy
 from delve_bots.learned.luck import Luck
 from delve_bots.learned.policy import Learned
+from delve_bots.learned.shape import Layers
 from delve_games.game import Configuration
 from delve_games.playthrough import Playthrough
 
 
-def score_against_greedy(
-    configuration: Configuration, layers: Mapping[str, NDArray[np.float32]], seeds: Sequence[int]
-) -> list[float]:
+def score_against_greedy(configuration: Configuration, layers: Layers, seeds: Sequence[int]) -> list[float]:
     """Returns, for each seed, the network's mean score as each side in turn, with the luck taken out."""
     learned = Learned(configuration, layers, samples=LEARNED_SAMPLES)
     greedy, luck, sides = GreedyBot().policy(configuration), Luck(configuration, layers), configuration.sides
@@ -32,8 +30,8 @@ def score_against_greedy(
 
 
 def _play(configuration: Configuration, policies: Sequence[Policy], seed: int) -> Playthrough:
-    match, dice = Playthrough(configuration, seed), random.Random(seed)
+    match, rng = Playthrough(configuration, seed), random.Random(seed)
     while not match.over:
         observation = configuration.kernel.observe(match.state, match.mover)
-        match.apply(policies[match.mover].choose(observation, dice.getrandbits(63), math.inf))
+        match.apply(policies[match.mover].choose(observation, rng.getrandbits(63), math.inf))
     return match

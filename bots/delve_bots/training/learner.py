@@ -11,31 +11,29 @@ import numpy as np
 import optax
 from numpy.typing import NDArray
 
-from delve_bots.learned.shape import ODDS_SCALE, layer_shapes
+from delve_bots.learned.shape import ODDS_SCALE, Layers, layer_shapes
 from delve_games.buffers import MAX_SEATS
 
-BATCH = 256
+MINIBATCH = 256
 STEPS_PER_CALL = 16
 WEIGHT_DECAY = 0.01
 AVERAGING = 0.002
 """The weights that play are a running mean of those being fitted, which takes this share at each step."""
 
-Layers = Mapping[str, Any]
-
 _OPTIMISER = optax.chain(optax.scale_by_adam(), optax.add_decayed_weights(WEIGHT_DECAY))
 
 
-def new_layers(features: int, seed: int) -> dict[str, NDArray[np.float32]]:
-    """The last layer starts at 0, so a new network judges as the game's own estimate does."""
-    dice = np.random.default_rng(seed)
+def new_layers(features: int, seed: int) -> Layers:
+    """Returns random weights. The last layer is 0, so a new network gives the game's own estimate."""
+    rng = np.random.default_rng(seed)
     layers = {name: np.zeros(shape, np.float32) for name, shape in layer_shapes(features).items()}
     for name in ("first", "second"):
-        layers[name][:] = dice.normal(0, len(layers[name]) ** -0.5, layers[name].shape)
+        layers[name][:] = rng.normal(0, len(layers[name]) ** -0.5, layers[name].shape)
     return layers
 
 
 def log_odds(layers: Layers, inputs: Any) -> Any:
-    """The network of `learned/network.py`, for a batch of inputs."""
+    """The network of `learned/network.py`, for many rows of inputs."""
     hidden = jax.nn.relu(inputs @ layers["first"] + layers["first_bias"])
     hidden = jax.nn.relu(hidden @ layers["second"] + layers["second_bias"])
     return hidden @ layers["last"] + layers["last_bias"] + ODDS_SCALE * jnp.tile(inputs[:, -MAX_SEATS:], 2)
@@ -51,10 +49,10 @@ def _loss(layers: Layers, inputs: Any, targets: Any) -> tuple[Any, Any]:
 
 @jax.jit
 def _fit(state: Any, rate: Any, inputs: Any, targets: Any) -> tuple[Any, Any]:
-    def step(state: Any, batch: Any) -> tuple[Any, Any]:
+    def step(state: Any, minibatch: Any) -> tuple[Any, Any]:
         layers, mean, moments = state
-        slopes, error = jax.grad(_loss, has_aux=True)(layers, *batch)
-        changes, moments = _OPTIMISER.update(slopes, moments, layers)
+        gradients, error = jax.grad(_loss, has_aux=True)(layers, *minibatch)
+        changes, moments = _OPTIMISER.update(gradients, moments, layers)
         layers = jax.tree.map(lambda weights, change: weights - rate * change, layers, changes)
         share = jnp.maximum(AVERAGING, 10 / (10 + moments[0].count))
         return (layers, optax.incremental_update(layers, mean, share), moments), error
@@ -64,20 +62,22 @@ def _fit(state: Any, rate: Any, inputs: Any, targets: Any) -> tuple[Any, Any]:
 
 
 class Learner:
+    """The optimiser of a network: its weights, their running mean, and Adam's moments."""
+
     def __init__(self, layers: Layers) -> None:
         self._state = dict(layers), dict(layers), _OPTIMISER.init(dict(layers))
 
     @property
-    def layers(self) -> dict[str, NDArray[np.float32]]:
+    def layers(self) -> Layers:
         """The weights to play with."""
         return {name: np.asarray(layer) for name, layer in self._state[1].items()}
 
     def fit(self, inputs: NDArray[Any], targets: NDArray[Any], rows: NDArray[np.int64], rate: float) -> float:
-        """Takes a step for each batch of `rows`, and returns the root of the mean squared error."""
-        calls = max(1, len(rows) // (STEPS_PER_CALL * BATCH))
+        """Takes a step for each minibatch of `rows`, and returns the root of the mean squared error."""
+        calls = max(1, len(rows) // (STEPS_PER_CALL * MINIBATCH))
         errors = []
-        for batches in np.resize(rows, (calls, STEPS_PER_CALL, BATCH)):
-            self._state, error = _fit(self._state, rate, inputs[batches], targets[batches])
+        for minibatches in np.resize(rows, (calls, STEPS_PER_CALL, MINIBATCH)):
+            self._state, error = _fit(self._state, rate, inputs[minibatches], targets[minibatches])
             errors.append(error)
         return float(np.sqrt(np.mean(errors)))
 

@@ -15,27 +15,29 @@ import numpy as np
 import safetensors.numpy
 
 from delve_bots.learned.weights import Weights, read_notes, with_notes
-from delve_bots.training.course import Course
 from delve_bots.training.jobs import Job, check_jobs, selfplay_jobs
+from delve_bots.training.settings import TrainingSettings
 from delve_games.errors import DelveError, InputError
 from delve_games.files import replacing
 from delve_games.text_files import MEGABYTE, read_bytes
 
 WEIGHTS, CHECKPOINT = "weights.safetensors", "checkpoint.safetensors"
 CHECKPOINT_VERSION = 1
-REMEMBERED = 400_000
-"""The positions that fitting draws on, the latest first. A checkpoint leaves them out."""
+MAX_POSITIONS = 400_000
+"""Fitting draws on this many of the latest positions. A checkpoint leaves them out."""
 PASSES = 6
 """How often each position is fitted, on average."""
 LAST_RATE = 0.05
 """The learning rate falls to this share of its first, along a cosine."""
 
-Spread = Callable[[Sequence[Job]], Sequence[Any]]
+RunJobs = Callable[[Sequence[Job]], Sequence[Any]]
 """Runs jobs, on any machines, and returns their results in order."""
 
 
 @dataclass(frozen=True)
 class TrainingStep:
+    """The report of one step of training."""
+
     number: int
     games: int
     seconds: float
@@ -43,20 +45,22 @@ class TrainingStep:
     error: float
     """The root mean square of the network's distance from its targets."""
     score: float | None = None
-    """Against greedy, if this step was checked."""
+    """The mean score against greedy, if this step was checked."""
     margin: float | None = None
     """Half the width of the score's 95% interval."""
 
 
 @dataclass
 class Checkpoint:
-    course: Course
+    """All that a training run needs in order to go on."""
+
+    settings: TrainingSettings
     command: str
     steps: list[TrainingStep]
     arrays: dict[str, Any]
-    """The learner's. A new run has none."""
+    """The learner's state. A new run has none."""
     earlier_games: int = 0
-    """Those that taught the weights which the run started from."""
+    """The number of games that trained the weights which the run started from."""
     start: Weights | None = None
     """Those weights. They are needed only until there are `arrays`."""
 
@@ -69,8 +73,8 @@ class Checkpoint:
             if notes["version"] > CHECKPOINT_VERSION:
                 raise DelveError(f"{path} was written by a newer Delve Arena. Upgrade to go on with it.")
             steps = [TrainingStep(**step) for step in notes["steps"]]
-            course = Course(**notes["course"])
-            return Checkpoint(course, notes["command"], steps, arrays, notes["earlier_games"])
+            settings = TrainingSettings(**notes["course"])
+            return Checkpoint(settings, notes["command"], steps, arrays, notes["earlier_games"])
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
             raise InputError(f"{path} is damaged. Start a new run with another --out.") from None
 
@@ -80,36 +84,37 @@ class Checkpoint:
             "command": self.command,
             "earlier_games": self.earlier_games,
             "steps": list(map(asdict, self.steps)),
+            "course": json.loads(self.settings.model_dump_json()),
         }
-        return with_notes(self.arrays, notes | {"course": json.loads(self.course.model_dump_json())})
+        return with_notes(self.arrays, notes)
 
 
-def train_steps(checkpoint: Checkpoint, folder: Path, spread: Spread) -> Iterator[TrainingStep]:
+def train_steps(checkpoint: Checkpoint, folder: Path, run_jobs: RunJobs) -> Iterator[TrainingStep]:
     """Takes the steps that remain, and yields each once it is saved. The workers do not change the result."""
     from delve_bots.training.learner import Learner, new_layers
 
-    course, steps = checkpoint.course, checkpoint.steps
-    start, features = checkpoint.start, course.tables[0].game.feature_count
-    learner = Learner(start.layers if start else new_layers(features, course.seed))
+    settings, steps = checkpoint.settings, checkpoint.steps
+    start, features = checkpoint.start, settings.configurations[0].game.feature_count
+    learner = Learner(start.layers if start else new_layers(features, settings.seed))
     if checkpoint.arrays:
         learner.restore(checkpoint.arrays)
-    memory: collections.deque[Any] = collections.deque()
+    recent: collections.deque[Any] = collections.deque()
     began = time.monotonic() - (steps[-1].seconds if steps else 0.0)
-    for number in range(len(steps) + 1, course.steps + 1):
-        dice = np.random.default_rng([course.seed, number])
-        fresh = spread(selfplay_jobs(course, learner.layers, dice))
-        memory.extend(fresh)
-        while len(memory) > len(fresh) and _positions(memory) > REMEMBERED:
-            memory.popleft()
-        inputs, targets = map(np.concatenate, zip(*memory, strict=True))
-        rows = dice.integers(len(inputs), size=PASSES * _positions(fresh))
-        error = learner.fit(inputs, targets, rows, course.rate * _rate_share((number - 1) / course.steps))
-        is_due = number % course.check_every == 0 or number == course.steps
-        result = _mean_and_margin(spread(check_jobs(course, learner.layers))) if is_due else ()
-        steps.append(TrainingStep(number, number * course.games, time.monotonic() - began, error, *result))
+    for number in range(len(steps) + 1, settings.steps + 1):
+        rng = np.random.default_rng([settings.seed, number])
+        fresh = run_jobs(selfplay_jobs(settings, learner.layers, rng))
+        recent.extend(fresh)
+        while len(recent) > len(fresh) and _positions(recent) > MAX_POSITIONS:
+            recent.popleft()
+        inputs, targets = map(np.concatenate, zip(*recent, strict=True))
+        rows = rng.integers(len(inputs), size=PASSES * _positions(fresh))
+        error = learner.fit(inputs, targets, rows, settings.rate * _rate_share((number - 1) / settings.steps))
+        is_due = number % settings.check_every == 0 or number == settings.steps
+        result = _mean_and_margin(run_jobs(check_jobs(settings, learner.layers))) if is_due else ()
+        steps.append(TrainingStep(number, number * settings.games, time.monotonic() - began, error, *result))
         checkpoint.arrays = learner.arrays()
         games = checkpoint.earlier_games + steps[-1].games
-        weights = Weights(course.origin(games, checkpoint.command), learner.layers)
+        weights = Weights(settings.origin(games, checkpoint.command), learner.layers)
         _replace(folder / WEIGHTS, weights.dumps())
         _replace(folder / CHECKPOINT, checkpoint.dumps())
         yield steps[-1]

@@ -1,4 +1,4 @@
-"""The settings of a training run, and the tables that it plays at."""
+"""The settings of a training run, and the configurations that it plays."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from delve_games.registry import load_game
 from delve_games.settings import Settings
 
 
-class Method(Settings):
-    """docs/training.md says what each setting means."""
+class Hyperparameters(Settings):
+    """The settings of the learning method. docs/training.md says what each means."""
 
     steps: int = Field(60, ge=1, le=1_000_000)
     games: int = Field(200, ge=1, le=100_000)
@@ -29,7 +29,7 @@ class Method(Settings):
     check_rounds: int = Field(50, ge=2, le=100_000)
 
 
-class Course(Method):
+class TrainingSettings(Hyperparameters):
     """All that decides what a run learns. It is stored in the checkpoint."""
 
     game: str
@@ -39,18 +39,20 @@ class Course(Method):
     seed: int
 
     @functools.cached_property
-    def tables(self) -> list[Configuration]:
-        """The first is the usual one. The rest are the other seat counts, and the game's variants."""
+    def configurations(self) -> list[Configuration]:
+        """The configurations to play: first the usual one, then the other seat counts and the variants."""
         game = load_game(self.game)
-        tables = [game.configure(self.players, self.options, self.components)]
-        others: list[tuple[int, Any]] = [(seats, {}) for seats in game.seat_counts if self.players is None]
-        for seats, variant in [*others, *((tables[0].seats, variant) for variant in game.variants)]:
+        configurations = [game.configure(self.players, self.options, self.components)]
+        others = [(configurations[0].seats, variant) for variant in game.variants]
+        if self.players is None:
+            others[:0] = [(seats, {}) for seats in game.seat_counts]
+        for seats, variant in others:
             with contextlib.suppress(InputError):  # Not every variant fits every set or seat count.
-                tables.append(game.configure(seats, {**variant, **self.options}, self.components))
-        return list({table.id: table for table in tables}.values())
+                configurations.append(game.configure(seats, {**variant, **self.options}, self.components))
+        return list({each.id: each for each in configurations}.values())
 
     def origin(self, games: int, command: str) -> Origin:
-        game = self.tables[0].game
+        game = self.configurations[0].game
         return Origin(
             format="delve-weights",
             version=VERSION,
@@ -58,7 +60,7 @@ class Course(Method):
             rules_version=game.rules_version,
             features_version=game.features_version,
             feature_count=game.feature_count,
-            seats=tuple(sorted({table.seats for table in self.tables})),
+            seats=tuple(sorted({each.seats for each in self.configurations})),
             components=self.components,
             games=games,
             command=command,

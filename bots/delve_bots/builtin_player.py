@@ -12,12 +12,11 @@ from delve_games.registry import configuration_in
 
 
 def choose_at_random(batch: TurnBatch) -> Iterable[int]:
-    actions: Iterable[int] = batch.legal_actions[batch.legal_starts + batch.seeds % batch.legal_counts]
-    return actions
+    return batch.legal_actions[batch.legal_starts + batch.seeds % batch.legal_counts]
 
 
 class BuiltInPlayer:
-    """Plays by a bot's policy, of which it keeps one for each configuration."""
+    """A built-in bot at play. It keeps one policy for each configuration."""
 
     def __init__(self, bot: BuiltIn) -> None:
         self._bot = bot
@@ -27,9 +26,7 @@ class BuiltInPlayer:
         if wanted.id not in self._policies:
             configuration = configuration_in(wanted)
             if configuration.packed_layout != wanted.packed_layout:
-                raise DelveError(
-                    "The server runs another version of Delve Arena. Use the same on both sides."
-                )
+                raise DelveError("The server runs another version of Delve Arena. Use the same here.")
             self._policies[wanted.id] = self._bot.policy(configuration)
         return self._policies[wanted.id]
 
