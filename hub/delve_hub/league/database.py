@@ -94,7 +94,7 @@ class Database:
                 finally:
                     connection.execute("PRAGMA query_only = ON")
 
-    def _write_lock(self) -> filelock.AcquireReturnProxy:
+    def _write_lock(self) -> contextlib.AbstractContextManager[object]:
         lock = filelock.FileLock(f"{self.path}.lock", mode=0o600)
         try:
             return lock.acquire(self._wait_seconds, poll_interval=0.005)

@@ -19,7 +19,8 @@ from delve_hub.league.jobs import LeagueJob, MatchesJob
 from delve_hub.league.maintenance import Maintenance
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_tournament.checkup import Checkup
-from delve_tournament.workers.executor import Executor, WorkerLostError, open_executor
+from delve_tournament.workers.executor import Executor, open_executor
+from delve_tournament.workers.worker import WorkerLostError
 
 STUCK_SECONDS, STUCK_MOVES, STUCK_BANKS = 3600.0, 50_000, 500
 """A job has hung when it outlasts the sum of these seconds, move times and banks, and one build."""

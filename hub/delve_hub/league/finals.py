@@ -50,9 +50,7 @@ def advance(league: League, workers: int) -> None:
     budget, spent, passes = league.db.rows("SELECT budget, spent, passes FROM season")[0]
     left = ((budget or league.rules.finals_time) - spent) * workers
     share = PASS_SHARE * left / len(league.ladders)
-    chunks = [
-        (ladder, each) for ladder in league.ladders for each in plan_pass(league, ladder, passes, share)
-    ]
+    chunks = [(each, chunk) for each in league.ladders for chunk in plan_pass(league, each, passes, share)]
     is_over = not chunks or (passes > 0 and sum(seconds for _, (_, seconds) in chunks) > left)
     if is_over:
         chunks = []
@@ -108,9 +106,8 @@ def balanced_matchups(field: Sequence[Contender], seats: int, number: int, most:
     )
     groups = list(schedule.groups(number).values())
     turns = [itertools.cycle(bots[number % len(bots) :] + bots[: number % len(bots)]) for bots in listed]
-    cycles = math.ceil(
-        max(map(len, listed)) * len(listed) / (seats * len(groups))
-    )  # So that every bot plays.
+    # The groups are repeated until every bot of the largest entrant has played.
+    cycles = math.ceil(max(map(len, listed)) * len(listed) / (seats * len(groups)))
     return [tuple(next(turns[at]) for at in group) for _ in range(cycles) for group in groups]
 
 
@@ -127,9 +124,8 @@ def _into_chunks(matchups: list[Matchup]) -> Iterator[list[Matchup]]:
 
 
 def _start_seconds(chunk: Sequence[Matchup]) -> float:
-    return START_SECONDS + BOT_START_SECONDS * len(
-        {member.version for matchup in chunk for member in matchup}
-    )
+    bots = {member.version for matchup in chunk for member in matchup}
+    return START_SECONDS + BOT_START_SECONDS * len(bots)
 
 
 def _split(chunk: Sequence[Matchup], repeats: int) -> Iterator[tuple[Pairings, float]]:

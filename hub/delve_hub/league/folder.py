@@ -149,7 +149,7 @@ class League:
     def takes_uploads(self) -> bool:
         return not self.rules.is_past_deadline and self.db.value("SELECT budget FROM season") is None
 
-    def server_lock(self) -> filelock.AcquireReturnProxy:
+    def server_lock(self) -> contextlib.AbstractContextManager[object]:
         """Takes the lock that a running server holds, for `with`. Raises InputError if a server has it."""
         try:
             return filelock.FileLock(self.folder / "lock", thread_local=False).acquire(blocking=False)
