@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import optimize
 
 from delve_tournament.ratings import Results, fit_ratings, likelihood
 from delve_tournament.ratings.elo import ELO_PER_LOGIT
@@ -50,7 +51,7 @@ def test_the_fit_is_the_top_of_the_likelihood_as_defined(matches):
 
 @seeded
 @given(any_matches, st.sampled_from([0, 1e-6, 1, 1000]), st.booleans(), st.sampled_from([1, 500]))
-def test_any_results_give_a_sound_table(matches, prior, advantage, repeats):
+def test_any_results_give_sound_ratings(matches, prior, advantage, repeats):
     results = Results.from_matches(matches * repeats)
     results = replace(results, cluster=np.arange(results.matches) // len(matches))
     ratings = fit_ratings(results, prior=prior, advantage=advantage)
@@ -79,22 +80,27 @@ def test_the_order_of_matches_and_of_seats_changes_nothing(matches, data):
         assert [line.elo, line.low, line.high] == pytest.approx([twin.elo, twin.low, twin.high], abs=1e-4)
 
 
-def test_a_long_tie_is_close_to_the_exact_average(monkeypatch):
+def test_a_long_tie_is_close_to_the_exact_average():
     rng = np.random.default_rng(1)
     places = np.argsort(np.argsort(-(np.linspace(1, -1, 12) + rng.gumbel(size=(200, 12)))))
     results = Results.from_matches(
         dict(zip("abcdefghijkl", np.minimum(row, 3), strict=True)) for row in places
     )
+    order = np.argsort(places)
+    subsets = np.array(list(itertools.product([0, 1], repeat=9))[1:])
+    shares = np.array([1 / math.comb(9, size) for size in subsets.sum(axis=1)])
 
-    def elos(max_exact_tie):
-        monkeypatch.setattr(likelihood, "MAX_EXACT_TIE", max_exact_tie)
-        likelihood._choices.cache_clear()
-        likelihood._choices_within_tie.cache_clear()
-        return {line.bot: line.elo for line in fit_ratings(results).standings}
+    def loss(strength):
+        """Three players are picked in turn. The other nine tie, so each subset of them may be left."""
+        odds = np.exp(strength[order])
+        picks = sum(np.log(odds[:, place:].sum(axis=1)) for place in range(3))
+        return np.mean(picks + np.log(odds[:, 3:] @ subsets.T) @ shares) - strength.sum()
 
-    exact, approximate = elos(9), elos(8)
-    assert approximate != exact
-    assert approximate == pytest.approx(exact, abs=11)
+    exact = optimize.minimize(loss, np.zeros(12)).x * ELO_PER_LOGIT
+    ratings = fit_ratings(results, prior=0)
+    approximate = [ratings[bot].elo - 1500 for bot in "abcdefghijkl"]
+    assert likelihood.MAX_EXACT_TIE < 9
+    assert approximate == pytest.approx(exact - exact.mean(), abs=11)
 
 
 def test_a_large_field_recovers_its_true_strengths():

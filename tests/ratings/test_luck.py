@@ -39,10 +39,10 @@ def test_with_all_the_luck_out_the_ratings_and_the_edge_are_the_truth(seats):
 
 @pytest.mark.parametrize("seats", [2, 3])
 def test_the_intervals_cover_the_truth_and_the_saving_is_what_it_should_be(seats):
-    tables = [fit_ratings(simulate(seed, 600, seats)) for seed in range(300)]
-    covered = [line.low <= ELO[line.bot] <= line.high for table in tables for line in table.standings]
+    fits = [fit_ratings(simulate(seed, 600, seats)) for seed in range(300)]
+    covered = [line.low <= ELO[line.bot] <= line.high for ratings in fits for line in ratings.standings]
     assert 0.93 <= np.mean(covered) <= 0.97
-    assert np.mean([table.variance_saved for table in tables]) == pytest.approx(1 / 0.3**2, rel=0.15)
+    assert np.mean([ratings.variance_saved for ratings in fits]) == pytest.approx(1 / 0.3**2, rel=0.15)
 
 
 def test_a_bot_that_never_scores_stays_a_bound_and_its_luck_moves_nobody():

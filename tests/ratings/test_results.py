@@ -51,13 +51,13 @@ def test_columns_that_do_not_fit_are_refused(change, message):
         replace(THREE, **change)
 
 
-def test_head_to_head_counts_every_pair_at_a_table():
-    table = head_to_head(THREE)
-    assert table.count.tolist() == [[0, 2, 1, 1], [2, 0, 1, 0], [1, 1, 0, 0], [1, 0, 0, 0]]
-    np.testing.assert_equal(table.score[2], [0, 0.5, np.nan, np.nan])
-    assert [table.between("a", other) for other in "abcd"] == [None, 0.5, 1, 1]
+def test_head_to_head_counts_every_pair_in_a_match():
+    meetings = head_to_head(THREE)
+    assert meetings.count.tolist() == [[0, 2, 1, 1], [2, 0, 1, 0], [1, 1, 0, 0], [1, 0, 0, 0]]
+    np.testing.assert_equal(meetings.score[2], [0, 0.5, np.nan, np.nan])
+    assert [meetings.between("a", other) for other in "abcd"] == [None, 0.5, 1, 1]
     with pytest.raises(InputError, match="Choose from: a, b, c, d"):
-        table.between("a", "z")
+        meetings.between("a", "z")
 
 
 def test_a_bot_in_two_seats_does_not_meet_itself():

@@ -171,12 +171,13 @@ def test_a_bad_row_is_named_by_its_line(read, text, message):
         read(text)
 
 
-def test_limits_are_stated(read, monkeypatch):
+def test_limits_are_stated(read, tmp_path):
     with pytest.raises(InputError, match=f"line {MAX_PLAYERS + 1}: .* limit of 2,000"):
         read("player1,player2,result\n" + "".join(f"host,{guest},1\n" for guest in range(MAX_PLAYERS)))
-    monkeypatch.setattr(spreadsheet, "MAX_BYTES", 1 << 20)
-    with pytest.raises(InputError, match="limit of 1 MB"):
-        read(TWO_PLAYER + "a,b,1\n" * 200_000)
+    with (tmp_path / "large.csv").open("wb") as file:
+        file.truncate(spreadsheet.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 256 MB"):
+        read_results_csv(tmp_path / "large.csv")
 
 
 def test_a_file_of_several_blocks_loses_no_row(read):

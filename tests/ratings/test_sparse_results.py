@@ -116,7 +116,7 @@ def test_the_same_moves_are_no_repeat_if_chance_or_a_fault_ended_them():
     assert fit_ratings(crashed).repeats is None
 
 
-def test_the_table_of_a_test_that_stopped_itself_has_wider_intervals():
+def test_the_ratings_of_a_test_that_stopped_itself_have_wider_intervals():
     results = round_robin(np.random.default_rng(0), 2, 30, "bot")
     line = fit_ratings(replace(results, sequential=True))["0"]
     assert line.high - line.elo == pytest.approx(2.6 * fit_ratings(results)["0"].error)

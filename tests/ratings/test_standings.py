@@ -90,7 +90,7 @@ def test_a_perfect_loser_changes_nothing_for_the_others(prior):
     assert joined["random"].elo < joined["random"].high < joined["greedy"].low
 
 
-def test_a_perfect_loser_at_the_same_table_changes_nothing_for_the_others():
+def test_a_perfect_loser_in_the_same_matches_changes_nothing_for_the_others():
     joined = rate([match | {"random": 3} for match in RIVALS])
     assert numbers(joined["mcts"]) == pytest.approx(numbers(rate(RIVALS)["mcts"]))
 

@@ -24,12 +24,12 @@ SOMETIMES = 61
 """With these seeds, one turn in so many spoils some of the matches."""
 
 
-def play(bots, *, matches=8, batch=256, clock=NO_HURRY, start_seconds=60, environment=None, tables=None):
+def play(bots, *, matches=8, batch=256, clock=NO_HURRY, start_seconds=60, environment=None, seatings=None):
     """The first bot sits in each seat in turn. Every replay is checked."""
     entries = tuple(read_entries(bots))
     order = tuple(range(len(bots)))
-    tables = tables or [order[n % len(bots) :] + order[: n % len(bots)] for n in range(matches)]
-    configuration = load_game("fortune").configure(len(tables[0]))
+    seatings = seatings or [order[n % len(bots) :] + order[: n % len(bots)] for n in range(matches)]
+    configuration = load_game("fortune").configure(len(seatings[0]))
     lineup = Lineup(
         configuration=configuration.to_json(),
         entries=entries,
@@ -42,7 +42,9 @@ def play(bots, *, matches=8, batch=256, clock=NO_HURRY, start_seconds=60, enviro
         played, output = {}, dict.fromkeys(order, "")
         async with open_runner(lineup, environment) as runner:
             await runner.start_bots(order)
-            while left := [Fixture((n, 0, 0), n, table) for n, table in enumerate(tables) if n not in played]:
+            while left := [
+                Fixture((n, 0, 0), n, seating) for n, seating in enumerate(seatings) if n not in played
+            ]:
                 result = await runner.play(Chunk(left, {}))
                 played |= {match.seed: match for match in result.played}
                 output |= {bot: output[bot] + text for bot, text in result.output.items()}
@@ -149,7 +151,7 @@ def test_a_bot_that_cannot_be_restarted_loses_its_matches(tmp_path):
 )
 def test_a_bot_that_never_starts_is_named_with_the_end_of_its_log(tmp_path, manifest, words):
     with pytest.raises(DelveError, match=words):
-        play([make_bot(tmp_path / "lazy", **manifest)], tables=[(0, 0)], start_seconds=1)
+        play([make_bot(tmp_path / "lazy", **manifest)], seatings=[(0, 0)], start_seconds=1)
 
 
 def test_starting_has_a_clock_of_its_own(moody):
@@ -240,8 +242,8 @@ def test_only_so_many_bots_are_kept_running():
     async def run():
         async with open_runner(lineup, os.environ | {MARK: mark}) as runner:
             await runner.start_bots(range(4))
-            for table in ((0, 1), (2, 3), (0, 3)):
-                (match,) = (await runner.play(Chunk([Fixture((0, 0, 0), 0, table)], {}))).played
+            for seating in ((0, 1), (2, 3), (0, 3)):
+                (match,) = (await runner.play(Chunk([Fixture((0, 0, 0), 0, seating)], {}))).played
                 assert not any(seat.forfeit for seat in match.seats)
                 assert (
                     sum(

@@ -14,8 +14,8 @@ from delve_games import InputError
 from delve_runner.packaging import snapshot
 from delve_runner.packaging.entries import read_entries, read_entry
 from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.processes.in_use import is_in_use, mark_in_use
 from delve_runner.processes.installation import Installation
-from delve_runner.processes.locks import locked
 from tests.support import delve, make_bot
 
 
@@ -154,9 +154,9 @@ def test_a_copy_follows_links_and_leaves_out_what_no_bot_needs(tmp_path):
     assert (tmp_path / "copy" / "tool").stat().st_mode & 0o100
 
 
-def test_a_folder_that_is_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_BYTES", 10)
+def test_a_folder_that_is_too_large_is_refused(tmp_path):
     make_bot(tmp_path)
+    os.truncate(tmp_path / "bot.py", snapshot.MAX_BYTES + 1)
     with pytest.raises(InputError, match=r"(?s)over the limit.*largest files are bot.py"):
         Snapshot.take(tmp_path)
 
@@ -225,7 +225,17 @@ def test_a_build_is_not_given_the_authors_token(tmp_path):
     assert ("OTHER=given" in seen, "dlv_secret" in seen) == (True, False)
 
 
-@pytest.mark.parametrize("kind", [fcntl.LOCK_SH, fcntl.LOCK_EX])
-def test_a_lock_is_on_a_file_that_is_open_as_nfs_needs(tmp_path, kind):
-    with locked(tmp_path / "lock", kind) as file:
-        assert fcntl.fcntl(file, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDWR
+def test_a_file_is_in_use_until_its_last_user_leaves_even_on_nfs(tmp_path, monkeypatch):
+    flock = fcntl.flock
+
+    def flock_as_on_nfs(file, kind):
+        assert file.writable() if kind & fcntl.LOCK_EX else file.readable()
+        flock(file, kind)
+
+    monkeypatch.setattr(fcntl, "flock", flock_as_on_nfs)
+    (path := tmp_path / "users").touch()
+    with mark_in_use(path):
+        with mark_in_use(path):
+            assert is_in_use(path)
+        assert is_in_use(path)
+    assert not is_in_use(path)

@@ -16,12 +16,12 @@ import pytest
 from delve_games import DelveError, InputError
 from delve_games.cache_folder import cache_folder
 from delve_runner.packaging import snapshot
-from delve_runner.packaging.entries import Entry, read_entry
+from delve_runner.packaging.entries import read_entry
 from delve_runner.packaging.packing import describe_left_out, pack
 from delve_runner.packaging.private_files import with_private_files
 from delve_runner.packaging.requirements import System
-from delve_runner.packaging.snapshot import Snapshot
 from delve_tournament import run_tournament
+from delve_tournament.runs.stored_plan import entry_from_json, entry_to_json
 from tests.runner.test_launch import commit, git, unpacked, write
 from tests.support import delve, make_bot, serving
 
@@ -112,9 +112,9 @@ def test_a_pack_command_is_not_shown_the_private_files(tmp_path):
     assert ".env (may hold secrets)" in describe_left_out(read_entry(str(folder)))
 
 
-def test_large_private_files_do_not_stop_an_upload(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_BYTES", 10_000)
-    write(folder := make(tmp_path), {"notes/games": "x" * 20_000})
+def test_large_private_files_do_not_stop_an_upload(tmp_path):
+    write(folder := make(tmp_path), {"notes/games": ""})
+    os.truncate(folder / "notes/games", snapshot.MAX_BYTES + 1)
     assert names(read_entry(str(folder), copies_private=False).snapshot.archive) == SENT
 
 
@@ -124,7 +124,7 @@ def test_a_stored_entry_gets_its_private_files_from_the_cache_or_the_folder_but_
     monkeypatch.setenv("DELVE_CACHE_DIR", str(tmp_path / "cache"))
     entry = with_private_files(read_entry(str(folder := make(tmp_path))))
     expected = unpacked(entry, tmp_path / "first")
-    stored = Entry.from_json(entry.to_json(), Snapshot(entry.snapshot.digest, entry.snapshot.archive))
+    stored = entry_from_json(entry_to_json(entry), lambda digest: entry.snapshot.archive)
     with pytest.raises(DelveError, match="lacks its private files"):
         stored.snapshot.unpack(tmp_path / "partial")
     (kept,) = (cache_folder() / "private").iterdir()

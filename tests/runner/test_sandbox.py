@@ -1,4 +1,4 @@
-"""The sandbox's guards, tried by a small bot on files and servers that the test sets up."""
+"""The sandbox's limits, tried by a small bot on files and servers that the test sets up."""
 
 import asyncio
 import contextlib
@@ -10,9 +10,9 @@ import resource
 import socket
 import uuid
 from pathlib import Path
+from typing import ClassVar
 
 import pytest
-from tests.bots.test_uploads import make_wheel
 
 import delve_bots
 from delve_games import load_game
@@ -20,11 +20,12 @@ from delve_runner.matches.fixtures import Chunk, Fixture
 from delve_runner.matches.lineup import Lineup
 from delve_runner.matches.runner import open_runner
 from delve_runner.packaging.entries import read_entry
-from delve_runner.packaging.packing import as_a_league_would
+from delve_runner.packaging.packing import pack_for_sandbox
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.confinement import sandbox_problem
 from delve_server import Clock
 from delve_tournament.checkup import examine
+from tests.runner.test_uploads import make_wheel
 from tests.support import make_bot, needs_sandbox
 
 FORTUNE = load_game("fortune").configure()
@@ -36,7 +37,7 @@ def _sandbox():
     needs_sandbox()
 
 
-def prisoner(folder, sandbox, **plan):
+def probe_bot(folder, sandbox, **plan):
     make_bot(folder, "prisoner")
     (folder / "plan.json").write_text(json.dumps(plan))
     return dataclasses.replace(read_entry(str(folder)), sandbox=sandbox)
@@ -58,7 +59,10 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
         file.write_text("x")
     (shown / "etc").mkdir()
     (shown / "etc" / "key").write_text("x")
-    monkeypatch.setattr("delve_runner.sandbox.bubblewrap._LOCAL_DATA", (shown / "etc",))
+
+    class WithLocalData(Sandbox):
+        local_data: ClassVar = (shown / "etc",)
+
     monkeypatch.setenv("ORGANISERS_SECRET", word := uuid.uuid4().hex)
     weights = Path(delve_bots.__file__).parent / "learned" / "weights" / "fortune.safetensors"
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:
@@ -101,10 +105,10 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
             "writing /dev": ["write", "/dev/note"],
             "the machine's local settings": ["read", str(shown / "etc" / "key")],
         }
-        free = outcomes(check(prisoner(tmp_path / "free", None, attempts=forbidden)))
-        sandbox = Sandbox(**SMALL, tools=(shown,), hidden=(shown / "league", shown / "key"))
+        free = outcomes(check(probe_bot(tmp_path / "free", None, attempts=forbidden)))
+        sandbox = WithLocalData(**SMALL, tools=(shown,), hidden=(shown / "league", shown / "key"))
         confined = outcomes(
-            check(prisoner(tmp_path / "held", sandbox, attempts=forbidden | allowed | inside_only))
+            check(probe_bot(tmp_path / "held", sandbox, attempts=forbidden | allowed | inside_only))
         )
     assert free == dict.fromkeys(forbidden, "worked")
     assert {name for name, result in confined.items() if result == "worked"} == {*allowed, "a little scratch"}
@@ -114,12 +118,12 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("processes", "megabytes"), [(4, 150), (1, 420)])
 def test_the_memory_of_all_its_processes_counts_together(tmp_path, processes, megabytes):
     attempts = {"spread": ["spread_memory", processes, megabytes]}
-    checkup = check(prisoner(tmp_path, Sandbox(**SMALL), attempts=attempts))
+    checkup = check(probe_bot(tmp_path, Sandbox(**SMALL), attempts=attempts))
     assert "used more than its 400 MB of memory" in checkup.problem
 
 
 def test_the_unused_stacks_of_its_threads_are_not_charged_to_a_bot(tmp_path):
-    checkup = check(prisoner(tmp_path, Sandbox(memory_mb=64), attempts={"threads": ["threads", 60]}))
+    checkup = check(probe_bot(tmp_path, Sandbox(memory_mb=64), attempts={"threads": ["threads", 60]}))
     assert outcomes(checkup) == {"threads": "worked"}
 
 
@@ -134,7 +138,7 @@ def test_a_server_with_over_a_thousand_files_open_still_has_a_sandbox():
 
 
 def test_a_bot_has_one_core_and_only_in_its_own_turns(tmp_path):
-    spinner = prisoner(tmp_path / "spinner", Sandbox(), spin=True)
+    spinner = probe_bot(tmp_path / "spinner", Sandbox(), spin=True)
     slow = read_entry(make_bot(tmp_path / "slow") + ":fault=spend,seconds=0.06")
     lineup = Lineup(
         configuration=FORTUNE.to_json(),
@@ -160,7 +164,7 @@ def test_an_upload_is_built_in_the_sandbox_and_a_link_that_it_makes_leads_nowher
     (secret := tmp_path / "secret").write_text("x")
     build = f"mv bot.py built.py && ln -s {secret} stolen && ! cat stolen"
     folder = make_bot(tmp_path / "bot", "first", build=build, run="python built.py")
-    checkup = check(asyncio.run(as_a_league_would(read_entry(folder))))
+    checkup = check(asyncio.run(pack_for_sandbox(read_entry(folder))))
     assert checkup.passed, checkup.describe()
     checkup.built.unpack(tmp_path / "built")
     assert sorted(path.name for path in (tmp_path / "built").iterdir()) == ["bot.toml", "built.py"]
@@ -173,5 +177,5 @@ def test_a_python_bot_brings_its_own_requirements(tmp_path):
     lines = "--no-index\r\n--find-links .\r\ndelve-arena  # The arena has this.\r\nlantern==1\r\n"
     (folder / "requirements.txt").write_text(lines, encoding="utf-16")
     entry = read_entry(str(folder))
-    assert outcomes(check(asyncio.run(as_a_league_would(entry)))) == {"its own": "worked"}
+    assert outcomes(check(asyncio.run(pack_for_sandbox(entry)))) == {"its own": "worked"}
     assert outcomes(check(entry)) == {"its own": "worked"}

@@ -14,15 +14,17 @@ CALM = {"game": "fortune", "move_time": 60}
 
 
 def test_a_sound_bot_plays_every_game_that_it_claims(tmp_path):
-    told = json.loads(delve("bot", "check", make_bot(tmp_path, "first"), "--move-time=60s", "--json").stdout)
-    assert [(game["game"], game["problem"], game["warnings"]) for game in told["games"]] == [
+    printed = json.loads(
+        delve("bot", "check", make_bot(tmp_path, "first"), "--move-time=60s", "--json").stdout
+    )
+    assert [(game["game"], game["problem"], game["warnings"]) for game in printed["games"]] == [
         ("fortune", None, []),
         ("uncharted", None, []),
     ]
-    assert told["passed"]
+    assert printed["passed"]
 
 
-def test_an_illegal_action_is_told_with_the_command_that_shows_it(tmp_path):
+def test_an_illegal_action_is_reported_with_the_command_that_shows_it(tmp_path):
     flags = ["--move-time=60.0", "--option=scrolls=true"]
     said = delve(
         "bot", "check", make_bot(tmp_path, games=["fortune"]) + ":fault=illegal", *flags, status=1

@@ -1,4 +1,4 @@
-"""Whole runs, through the library, on a real Ray."""
+"""Whole runs, through the library, in this process or on a real Ray."""
 
 import contextlib
 import json
@@ -62,7 +62,7 @@ def test_a_run_writes_its_folder(whole):
     )
     assert [(row["match"], row["seat"]) for row in rows] == [(str(m), s) for m in range(1, 73) for s in "01"]
     assert set(Counter((row["player"], row["seat"]) for row in rows).values()) == {24}
-    assert sorted(path.name for path in whole.folder.iterdir()) == ["logs", "results.csv", "results.db"]
+    assert {path.name for path in whole.folder.iterdir()} == {".lock", "logs", "results.csv", "results.db"}
     replays = [replay for _, replay in read_replays(whole.folder)]
     for replay in replays:
         verify(replay)
@@ -145,7 +145,7 @@ def test_a_withdrawn_bot_is_unrated_and_its_matches_count_for_nobody(tmp_path, c
     assert "unrated" in write_report(run.folder).read_text()
 
 
-def test_a_run_is_still_told_when_a_withdrawal_leaves_nothing_to_rate(tmp_path, capsys):
+def test_a_run_is_still_summarised_when_a_withdrawal_leaves_nothing_to_rate(tmp_path, capsys):
     broken = make_bot(tmp_path / "broken", run="python bot.py")
     code = "from delve_bots import play\nplay(lambda turn: SECRET_IDEA)\n"
     (tmp_path / "broken" / "bot.py").write_text(code)
@@ -265,7 +265,7 @@ def test_a_new_run_overwrites_no_file_of_the_users(tmp_path, name):
 def test_a_run_from_a_newer_version_is_refused_untouched(whole, tmp_path):
     shutil.copy(whole.folder / "results.db", tmp_path)
     db = sqlite3.connect(tmp_path / "results.db")
-    db.execute("PRAGMA user_version = 2")
+    db.execute("PRAGMA user_version = 3")
     db.close()
     before = (tmp_path / "results.db").read_bytes()
     for use in (lambda: read_run(tmp_path), lambda: run_tournament(out=tmp_path, resume=True)):

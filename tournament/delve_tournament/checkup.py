@@ -26,10 +26,10 @@ from delve_server.clock import Clock
 from delve_tournament.command_line import command_line
 from delve_tournament.spec import MatchSpec
 
-ENOUGH_SECONDS, MOST_ROUNDS = 1.0, 4
+ENOUGH_SECONDS, MAX_ROUNDS = 1.0, 4
 """A quick bot plays more matches, twice as many each round, to bring out its rarer faults."""
 CLOSE_SHARE = 0.8
-"""Of a move's time. A bot that uses more is warned."""
+"""A bot that uses more than this share of a move's time is warned."""
 _FAULTS = {
     Forfeit.CRASH: "It crashed",
     Forfeit.TIMEOUT: "It is too slow",
@@ -40,14 +40,14 @@ _BOT, _RANDOM = 0, 1
 
 @dataclass
 class GameReport:
-    """How the bot did at one game."""
+    """A report of how the bot did at one game."""
 
     game: str
     seats: int
     matches: int = 0
     score: float = 0.0
     seconds: float = 0.0
-    """Its thinking in a match, on average."""
+    """Its mean thinking time in a match."""
     longest: float = 0.0
     problem: str | None = None
     again: str | None = None
@@ -65,6 +65,8 @@ class GameReport:
 
 @dataclass
 class Checkup:
+    """The result of checking a bot: a report for each game, or the reason that it could not play."""
+
     bot: str
     problem: str | None = None
     """Why it could not be built or started."""
@@ -74,10 +76,10 @@ class Checkup:
 
     @property
     def passed(self) -> bool:
-        return not (self.problem or any(table.problem for table in self.games))
+        return not (self.problem or any(game.problem for game in self.games))
 
     def describe(self) -> str:
-        return "\n".join(filter(None, [*(table.describe() for table in self.games), self.problem]))
+        return "\n".join(filter(None, [*(game.describe() for game in self.games), self.problem]))
 
 
 def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings: object) -> Checkup:
@@ -93,15 +95,15 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
     games = [spec.game] if spec.game else [load_game(name.lower()).name for name in claimed] or game_names()
     if len(games) > 1 and (spec.options or spec.components):
         raise InputError("Options and components belong to one game. Name it with --game.")
-    tables = [spec.model_copy(update={"game": game}).configuration() for game in games]
-    for table in tables:
-        entry.check_configuration(table)
+    configurations = [spec.model_copy(update={"game": game}).configuration() for game in games]
+    for configuration in configurations:
+        entry.check_configuration(configuration)
 
     async def run() -> Checkup:
-        from delve_runner.packaging.packing import as_a_league_would
+        from delve_runner.packaging.packing import pack_for_sandbox
 
-        tried = await as_a_league_would(entry) if sandbox else entry
-        return await examine(tried, tables, spec.clock(), spec.start_time, repeats=True)
+        tried = await pack_for_sandbox(entry) if sandbox else entry
+        return await examine(tried, configurations, spec.clock(), spec.start_time, repeats=True)
 
     checkup = run_to_end(run())
     for report in checkup.games:
@@ -120,24 +122,25 @@ def _flags_of(spec: MatchSpec) -> list[str]:
 
 async def examine(
     entry: Entry,
-    tables: Sequence[Configuration],
+    configurations: Sequence[Configuration],
     clock: Clock,
     start_seconds: float,
     *,
     repeats: bool = False,
     environment: Mapping[str, str] | None = None,
 ) -> Checkup:
-    """If it `repeats`, some matches are played again by a new process, which should choose the same."""
+    """Checks a bot. With `repeats`, a new process plays some matches again, and should choose the same."""
     checkup, entries = Checkup(entry.name), (entry, read_entry("random"))
     lineup = Lineup(configuration={}, entries=entries, clock=clock, start_seconds=start_seconds, batch=64)
     with contextlib.closing(Installation(lineup.key, environment)) as installation:
         try:
             await installation.prepare(entry)
             checkup.built = installation.built(entry) if entry.is_packed else None
-            for table in tables:
-                trial = _Trial(replace(lineup, configuration=table.to_json()), table, environment)
-                checkup.games.append(await trial.run(repeats))
-                checkup.output += trial.output
+            for configuration in configurations:
+                lineup = replace(lineup, configuration=configuration.to_json())
+                check = _GameCheck(lineup, configuration, environment)
+                checkup.games.append(await check.run(repeats))
+                checkup.output += check.output
         except HarnessError:
             raise
         except DelveError as error:
@@ -145,26 +148,28 @@ async def examine(
     return checkup
 
 
-class _Trial:
-    def __init__(self, lineup: Lineup, table: Configuration, environment: Mapping[str, str] | None) -> None:
-        self._lineup, self._table, self._environment = lineup, table, environment
-        self.output = ""
+@dataclass
+class _GameCheck:
+    """The matches that check a bot at one game."""
+
+    lineup: Lineup
+    configuration: Configuration
+    environment: Mapping[str, str] | None
+    output: str = ""
 
     async def run(self, repeats: bool) -> GameReport:
-        played = await self._play(MOST_ROUNDS)
+        played = await self._play(MAX_ROUNDS)
         own = [_own_seat(match) for match in played]
-        report = GameReport(self._table.game.name, self._table.seats, len(played))
+        report = GameReport(self.configuration.game.name, self.configuration.seats, len(played))
         report.score = sum(map(_score, played)) / len(played)
         report.seconds = sum(seat.seconds for seat in own) / len(played)
         report.longest = max(seat.longest for seat in own)
         if failed := next((match for match in played if _own_seat(match).forfeit), None):
             seat = _own_seat(failed)
-            report.problem, report.again = (
-                f"{_FAULTS[Forfeit(seat.forfeit)]}. {seat.problem}",
-                self._again(failed),
-            )
+            report.problem = f"{_FAULTS[Forfeit(seat.forfeit)]}. {seat.problem}"
+            report.again = self._again(failed)
             return report
-        if 0 < (allowed := self._lineup.clock.move) * CLOSE_SHARE < report.longest:
+        if 0 < (allowed := self.lineup.clock.move) * CLOSE_SHARE < report.longest:
             report.warnings.append(
                 f"That is close to the {format_duration(allowed)} allowed, so a slower machine may fault it."
             )
@@ -180,7 +185,7 @@ class _Trial:
         from delve_runner.matches.runner import open_runner
 
         played: list[PlayedMatch] = []
-        async with open_runner(self._lineup, self._environment) as runner:
+        async with open_runner(self.lineup, self.environment) as runner:
             await runner.start_bots([_BOT, _RANDOM])
             began = time.monotonic()
             for number in range(rounds):
@@ -193,20 +198,15 @@ class _Trial:
         return played
 
     def _fixtures(self, round_number: int) -> list[Fixture]:
-        """Each match has a seed of its own, so that one process of the bot can play them all."""
-        seats = self._table.seats
-        return [
-            Fixture(
-                (round_number, seed, 0),
-                seed,
-                tuple(_BOT if seat == seed % seats else _RANDOM for seat in range(seats)),
-            )
-            for seed in range(seats << round_number, 2 * seats << round_number)
-        ]
+        """Returns a round's matches. Each has its own seed, so that one bot process can play them all."""
+        seats = self.configuration.seats
+        seatings = [tuple(_BOT if seat == own else _RANDOM for seat in range(seats)) for own in range(seats)]
+        seeds = range(seats << round_number, 2 * seats << round_number)
+        return [Fixture((round_number, seed, 0), seed, seatings[seed % seats]) for seed in seeds]
 
     def _again(self, match: PlayedMatch) -> str:
-        bots = (f"--bot={self._lineup.entries[seat.bot].text}" for seat in match.seats)
-        return command_line("match", f"--game={self._table.game.name}", f"--seed={match.seed}", *bots)
+        bots = (f"--bot={self.lineup.entries[seat.bot].text}" for seat in match.seats)
+        return command_line("match", f"--game={self.configuration.game.name}", f"--seed={match.seed}", *bots)
 
 
 def _own_seat(match: PlayedMatch) -> SeatResult:

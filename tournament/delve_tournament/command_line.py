@@ -7,5 +7,5 @@ import shlex
 
 
 def command_line(*words: object) -> str:
-    """Starts with the command as the user types it, which in a clone is `./delve`."""
+    """Returns a quoted command that starts as the user types it, which in a clone is `./delve`."""
     return shlex.join([os.environ.get("DELVE_COMMAND", "delve"), *map(str, words)])

@@ -18,7 +18,7 @@ from delve_tournament.schedule import NEW, OLD
 
 @dataclass(frozen=True)
 class Comparison:
-    """How a sequential test stands."""
+    """The state of a sequential test of NEW against OLD."""
 
     new: str
     old: str
@@ -62,7 +62,7 @@ class Comparison:
 
     @property
     def raw_gap(self) -> EloInterval:
-        """The same, from the bare results."""
+        """NEW's lead over OLD, with the luck left in."""
         return self._gap(self.counts)
 
     def _gap(self, rounds: Rounds) -> EloInterval:
@@ -75,9 +75,8 @@ class Comparison:
         if not (self.adjusted and self.adjusted.squares > 1e-9):
             return None
         scores = np.linspace(0, 1, len(self.counts))
-        return float(
-            self.counts @ (scores - np.average(scores, weights=self.counts)) ** 2 / self.adjusted.squares
-        )
+        squares = self.counts @ (scores - np.average(scores, weights=self.counts)) ** 2
+        return float(squares / self.adjusted.squares)
 
 
 class Tally:
@@ -89,15 +88,15 @@ class Tally:
         self._round_length = plan.schedule.matches_per_round
         seats = plan.configuration.seats
         most = 2 * seats * (seats - 1)  # The half points that one bot can take in a round.
-        self._level = most if plan.test.against_field else 0
-        self._counts = [0] * (self._level + most + 1)
+        self._offset = most if plan.test.against_field else 0  # Keeps NEW's less OLD's from going negative.
+        self._counts = [0] * (self._offset + most + 1)
         self._adjusted = Moments() if plan.luck else None
         self._luck = 0.0
         self._matches = self._halves = 0
         self._taken, self._field_score = 0, 0.5  # The half points of NEW and OLD together, and their share.
 
     def add(self, seats: Sequence[SeatResult]) -> bool:
-        """Returns whether the match ends a round."""
+        """Counts the next match, and returns whether it ends a round."""
         for place, seat in enumerate(seats):
             if seat.bot == NEW or (seat.bot == OLD and self._test.against_field):
                 halves = halves_won([other.rank for other in seats], place)
@@ -107,11 +106,11 @@ class Tally:
         self._matches += 1
         if self._matches < self._round_length:
             return False
-        self._counts[self._level + self._halves] += 1
+        self._counts[self._offset + self._halves] += 1
         if self._test.against_field:  # One more round, drawn, keeps the share off 0 and 1.
-            self._field_score = (self._taken + self._level) / (2 * self._level * (sum(self._counts) + 1))
+            self._field_score = (self._taken + self._offset) / (2 * self._offset * (sum(self._counts) + 1))
         if self._adjusted:
-            score = (self._level + self._halves) / (len(self._counts) - 1)
+            score = (self._offset + self._halves) / (len(self._counts) - 1)
             self._adjusted = self._adjusted.plus(score - self._luck / self._round_length)
         self._matches, self._halves, self._luck = 0, 0, 0.0
         return True

@@ -1,7 +1,6 @@
-"""Decides withdrawals and the end of a sequential test.
+"""Decides withdrawals and the end of a sequential test, in schedule order.
 
-It reads the stored matches in schedule order, and stops at the first that is missing. So its decisions do not
-depend on which worker finished first, or on whether the run was resumed.
+So no decision depends on which worker finished first, or on whether the run was resumed.
 """
 
 from __future__ import annotations
@@ -21,6 +20,8 @@ FAILED_IN_A_ROW = 20
 
 
 class Judge:
+    """A reader of a run's matches, up to the first missing one, that withdraws bots and ends a test."""
+
     def __init__(self, store: Store) -> None:
         plan = store.plan()
         self._store = store
@@ -33,33 +34,33 @@ class Judge:
         self._have_worked: set[int] = set()
 
     @property
-    def _is_spoilt(self) -> bool:
-        """A comparison ends with a withdrawal, since walkovers would say nothing of its bots."""
+    def _is_abandoned(self) -> bool:
+        """Whether a withdrawal has ended a comparison, in which forfeits would say nothing of strength."""
         return bool(self.tally and self.withdrawn)
 
     def stands(self, played: PlayedMatch) -> bool:
-        """A match does not if a bot played in it that has since been withdrawn."""
+        """Returns whether to store a match: not if one of its bots has been withdrawn since it played."""
         return not self.withdrawn or all(s.withdrawn or s.bot not in self.withdrawn for s in played.seats)
 
     def catch_up(self) -> bool:
-        """Judges what it can. Returns whether that dropped matches from the store."""
+        """Judges the newly stored matches. Returns whether it may have dropped some from the store."""
         dropped = False
-        if self._is_spoilt:  # From before a resume. Nothing has been judged, so nothing may be dropped.
+        if self._is_abandoned:  # It ended before a resume. Nothing is judged, so nothing is dropped.
             self.is_decided = True
-            return dropped
-        while not self.is_decided and (failing := self._read_on()):
+            return False
+        while not self.is_decided and (failing := self._read_matches()):
             for bot, withdrawal in failing.items():
                 self._store.withdraw(bot, withdrawal, after=self.judged)
             self.withdrawn |= failing
             dropped = True
-            self.is_decided |= self._is_spoilt
+            self.is_decided |= self._is_abandoned
         if self.is_decided:
             self._store.drop_after(self.judged)
         return dropped or self.is_decided
 
-    def _read_on(self) -> dict[int, Withdrawal]:
-        """Stops early at a verdict, or at a match after which bots are to be withdrawn, and returns those."""
-        with contextlib.closing(self._store.unbroken(self.judged)) as stored:
+    def _read_matches(self) -> dict[int, Withdrawal]:
+        """Reads until a verdict, a missing match, or one after which to withdraw bots. Returns those."""
+        with contextlib.closing(self._store.results_in_order(self.judged)) as stored:
             for key, seats in stored:
                 if self.is_decided:
                     break
@@ -74,7 +75,7 @@ class Judge:
         failing = {}
         for seat in seats:
             if seat.problem is None:
-                if seat.moves and not any(other.problem for other in seats):  # Else it was hardly tested.
+                if seat.moves and not any(other.problem for other in seats):  # A fault cuts a match short.
                     self._have_worked.add(seat.bot)
                     self._streaks[seat.bot] = 0
                 continue

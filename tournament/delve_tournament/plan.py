@@ -1,53 +1,53 @@
-"""All that decides a run's results. It is made from a spec, and stored with the run."""
+"""Makes a run's plan from its spec."""
 
 from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from delve_bots.learned.weights import Weights, fitting, shipped
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
-from delve_games.registry import read_configuration
 from delve_games.seeds import secret_seed, short_seed
 from delve_games.wording import count_of
 from delve_runner.packaging.entries import Entry, read_entries
-from delve_runner.packaging.snapshot import Snapshot
 from delve_server.clock import Clock
 from delve_tournament.ratings.sprt import Sprt
 from delve_tournament.schedule import Schedule
 from delve_tournament.spec import MAX_BOTS, CompareSpec, RunSpec, TournamentSpec
 
-USUAL_CAP = 10_000
+DEFAULT_CAP = 10_000
 """The rounds after which a comparison is left undecided."""
-USUAL_FIELD = "greedy"
+DEFAULT_FIELD = "greedy"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
+    """Everything that decides a run's results: the game, the bots, the clock, the seeds and the schedule."""
+
     configuration: Configuration
     entries: tuple[Entry, ...]
     clock: Clock
     start_seconds: float
     seed: int
     secret: int | None
+    """With fresh seeds, the secret that takes the place of `seed`. See `Schedule` for the next four."""
     rounds: int
     founders: int
     max_groups: int = 1
     gauntlet: int | None = None
     test: Sprt | None = None
-    """Of a comparison, whose first two entries are NEW and OLD."""
+    """The sequential test of a comparison, whose first two entries are NEW and OLD."""
     luck: bytes | None = field(default=None, repr=False)
     """The weights by which luck is measured, if it is. They are stored, so no upgrade changes them."""
 
     def __post_init__(self) -> None:
         seats = self.configuration.seats
         self.configuration.check_rated()
-        if len(self.entries) < seats + bool(self.test and self.test.against_field):
+        if len(self.entries) < (seats + 1 if self.test and self.test.against_field else seats):
             raise InputError(
                 f"{seats} seats need more than {count_of(len(self.entries), 'bot')}. "
                 "Add some with --bot. A bot may enter twice, as in --bot twin=greedy."
@@ -57,9 +57,7 @@ class Plan:
 
     def check_bots(self) -> list[str]:
         """Raises InputError if a bot cannot play this game. Returns any warnings about them."""
-        return [
-            warning for entry in self.entries if (warning := entry.check_configuration(self.configuration))
-        ]
+        return list(filter(None, (entry.check_configuration(self.configuration) for entry in self.entries)))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -79,36 +77,13 @@ class Plan:
             against_field=bool(self.test and self.test.against_field),
         )
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "configuration": self.configuration.to_json(),
-            "entries": [entry.to_json() for entry in self.entries],
-            "clock": asdict(self.clock),
-            "test": self.test and asdict(self.test),
-            **{key: getattr(self, key) for key in _PLAIN_FIELDS},
-        }
-
-    @staticmethod
-    def from_json(data: dict[str, Any], snapshot: Callable[[str], Snapshot], luck: bytes | None) -> Plan:
-        return Plan(
-            configuration=read_configuration(data["configuration"]),
-            entries=tuple(Entry.from_json(e, e["hash"] and snapshot(e["hash"])) for e in data["entries"]),
-            clock=Clock(**data["clock"]),
-            test=data["test"] and Sprt(**data["test"]),
-            luck=luck,
-            **{key: data[key] for key in _PLAIN_FIELDS},
-        )
-
-
-_PLAIN_FIELDS = ("start_seconds", "seed", "secret", "rounds", "founders", "max_groups", "gauntlet")
-
 
 def plan_tournament(spec: TournamentSpec) -> Plan:
     configuration = spec.configuration()
-    bots = spec.bots or usual_bots(configuration)
+    bots = spec.bots or default_bots(configuration)
     entries = read_entries(bots, base=spec.bots_base)
     if spec.gauntlet is not None and find_entry(spec.gauntlet, entries) is None:
-        entries += _read_challenger(spec.gauntlet, entries, spec.bots_base)
+        entries += _read_gauntlet_bot(spec.gauntlet, entries, spec.bots_base)
     plan = _plan(spec, configuration, entries, configuration.game.usual_rounds, None)
     gauntlet = None if spec.gauntlet is None else find_entry(spec.gauntlet, entries)
     return replace(plan, max_groups=spec.groups, gauntlet=gauntlet)
@@ -117,16 +92,18 @@ def plan_tournament(spec: TournamentSpec) -> Plan:
 def plan_comparison(spec: CompareSpec, new: str, old: str) -> Plan:
     configuration = spec.configuration()
     rivals = read_entries([new, old])
-    bots = spec.bots or [USUAL_FIELD] * (configuration.seats - 1 if configuration.seats > 2 else 0)
+    bots = spec.bots or [DEFAULT_FIELD] * (configuration.seats - 1 if configuration.seats > 2 else 0)
     filled = list(itertools.islice(itertools.cycle(bots), max(len(bots), configuration.seats - 1)))
     others = read_entries(filled, base=spec.bots_base, taken=[entry.name for entry in rivals])
     test = Sprt(spec.elo0, spec.elo1, spec.alpha, spec.beta, against_field=bool(others))
-    return _plan(spec, configuration, rivals + others, USUAL_CAP, test)
+    return _plan(spec, configuration, rivals + others, DEFAULT_CAP, test)
 
 
-def usual_bots(configuration: Configuration) -> list[str]:
+def default_bots(configuration: Configuration) -> list[str]:
     """Returns the built-in bots, with copies of the stronger ones if there are too few."""
-    bots = ["random", "greedy", "mcts", *["learned"] * bool(fitting(configuration))]
+    bots = ["random", "greedy", "mcts"]
+    if fitting(configuration):
+        bots.append("learned")
     return [*bots, *itertools.islice(itertools.cycle(bots[1:]), max(configuration.seats - len(bots), 0))]
 
 
@@ -137,7 +114,7 @@ def find_entry(bot: str, entries: Sequence[Entry]) -> int | None:
     return next(itertools.chain(by_name, by_text), None)
 
 
-def _read_challenger(bot: str, entries: Sequence[Entry], base: Path) -> list[Entry]:
+def _read_gauntlet_bot(bot: str, entries: Sequence[Entry], base: Path) -> list[Entry]:
     names = [entry.name for entry in entries]
     try:
         return read_entries([bot], base=base, taken=names)
@@ -148,11 +125,7 @@ def _read_challenger(bot: str, entries: Sequence[Entry], base: Path) -> list[Ent
 
 
 def _plan(
-    spec: RunSpec,
-    configuration: Configuration,
-    entries: Sequence[Entry],
-    usual_rounds: int,
-    test: Sprt | None,
+    spec: RunSpec, configuration: Configuration, entries: Sequence[Entry], rounds: int, test: Sprt | None
 ) -> Plan:
     return Plan(
         configuration=configuration,
@@ -161,7 +134,7 @@ def _plan(
         start_seconds=spec.start_time,
         seed=short_seed() if spec.seed is None else spec.seed,
         secret=secret_seed() if spec.fresh_seeds else None,
-        rounds=spec.rounds or usual_rounds,
+        rounds=spec.rounds or rounds,
         founders=len(entries),
         test=test,
         luck=weights.dumps() if (weights := _luck_weights(spec, configuration, entries)) else None,
@@ -169,7 +142,7 @@ def _plan(
 
 
 def _luck_weights(spec: RunSpec, configuration: Configuration, entries: Sequence[Entry]) -> Weights | None:
-    """Unasked, luck is measured where that saves time: the network knows the table, and two bots think."""
+    """Returns the weights that measure luck. By default they must fit, and two bots must not be random."""
     game = configuration.game
     if spec.luck is False:
         return None

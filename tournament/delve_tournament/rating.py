@@ -53,7 +53,7 @@ def rate(
 
 
 def _file_of(path: Path) -> Path:
-    """A folder stands for its database, or if it has none, for its CSV file."""
+    """Returns the file to read. For a folder that is its database, or if it has none, its CSV file."""
     if not path.is_dir():
         return path
     return path / (_CSV if (path / _CSV).exists() and not (path / _DATABASE).exists() else _DATABASE)

@@ -21,21 +21,20 @@ def extend(plan: Plan, spec: RunSpec, rivals: Sequence[str] = ()) -> Plan:
     if isinstance(spec, CompareSpec) != (plan.test is not None):
         command = "compare" if plan.test else "tournament"
         raise InputError(f"{spec.out} was made by `delve {command}`. Resume it with that.")
-    if changed := next(
-        (key for key, same in _checks(plan, spec) if key in spec.model_fields_set and not same), None
-    ):
-        raise _refusal(f"--{changed.replace('_', '-').replace('options', 'option')} differs from the run's")
+    for key, is_same in _checks(plan, spec):
+        if key in spec.model_fields_set and not is_same:
+            raise _refusal(f"--{key.replace('_', '-').replace('options', 'option')} differs from the run's")
     if spec.rounds and spec.rounds < plan.rounds:
         raise _refusal(f"the run has {plan.rounds:,} rounds, which is more than {spec.rounds:,}")
     if plan.test:
-        known = plan.entries[: OLD + 1], plan.entries[OLD + 1 :]
-        if not all(_is_same(bot, entry, Path()) for bot, entry in zip(rivals, known[0], strict=False)):
-            raise _refusal(f"the run compares {join_words([entry.name for entry in known[0]])}")
-        if not all(any(_is_same(bot, entry, spec.bots_base) for entry in known[1]) for bot in spec.bots):
+        compared, field = plan.entries[: OLD + 1], plan.entries[OLD + 1 :]
+        if not all(_is_same(bot, entry, Path()) for bot, entry in zip(rivals, compared, strict=False)):
+            raise _refusal(f"the run compares {join_words([entry.name for entry in compared])}")
+        if not all(any(_is_same(bot, entry, spec.bots_base) for entry in field) for bot in spec.bots):
             raise _refusal("the run has another field")
     return replace(
         plan,
-        entries=plan.entries + (() if plan.test else _newcomers(plan, spec)),
+        entries=plan.entries + (() if plan.test else _added_bots(plan, spec)),
         rounds=spec.rounds or plan.rounds,
         start_seconds=spec.start_time if "start_time" in spec.model_fields_set else plan.start_seconds,
     )
@@ -46,8 +45,9 @@ def edited(plan: Plan) -> list[str]:
     names = []
     for entry in plan.entries:
         with contextlib.suppress(InputError):
-            if entry.snapshot and (now := read_entry(entry.source).snapshot):
-                names += [entry.name] * (now.digest != entry.snapshot.digest)
+            now = entry.snapshot and read_entry(entry.source).snapshot
+            if entry.snapshot and now and now.digest != entry.snapshot.digest:
+                names.append(entry.name)
     return names
 
 
@@ -69,16 +69,15 @@ def _checks(plan: Plan, spec: RunSpec) -> Iterator[tuple[str, bool]]:
     yield "luck_weights", bool(spec.luck_weights and Weights.read(spec.luck_weights).dumps() == plan.luck)
     if isinstance(spec, TournamentSpec):
         yield "groups", spec.groups == plan.max_groups
-        yield (
-            "gauntlet",
-            plan.gauntlet is not None and find_entry(spec.gauntlet or "", plan.entries) == plan.gauntlet,
-        )
-    for key in ("elo0", "elo1", "alpha", "beta") if plan.test else ():
-        yield key, getattr(spec, key) == getattr(plan.test, key)
+        gauntlet = find_entry(spec.gauntlet or "", plan.entries)
+        yield "gauntlet", gauntlet is not None and gauntlet == plan.gauntlet
+    else:
+        for key in ("elo0", "elo1", "alpha", "beta"):
+            yield key, getattr(spec, key) == getattr(plan.test, key)
 
 
-def _newcomers(plan: Plan, spec: RunSpec) -> tuple[Entry, ...]:
-    """The bots given may be just the new ones, or all the old ones too."""
+def _added_bots(plan: Plan, spec: RunSpec) -> tuple[Entry, ...]:
+    """Returns the bots that a resume adds. The spec may give only those, or all the old ones too."""
     unseen, new = list(plan.entries), []
     for bot in spec.bots:
         known = next((entry for entry in unseen if entry.text == bot), None)

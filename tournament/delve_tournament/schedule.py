@@ -1,4 +1,4 @@
-"""Who plays whom, on which seed, in which seats. A pure function of its fields, it is never held whole.
+"""Who plays whom, on which seed, in which seats. Each match is computed when it is needed.
 
 A seed comes from the tournament's seed, the round and the group's names alone. So adding rounds or a bot
 changes no other match.
@@ -18,7 +18,7 @@ from delve_games.seeds import SEED_BYTES
 from delve_runner.matches.fixtures import BEFORE_ALL, Fixture, Key
 
 Group = tuple[int, ...]
-"""Bots that sit at one table, in rising order."""
+"""The bots of one match, in rising order."""
 
 NEW, OLD = 0, 1
 """The bots of a comparison. Any others are its field."""
@@ -27,7 +27,10 @@ _PATTERNS_TRIED = 8
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """In a round, each group plays one seed in every rotation of a seating that is shuffled each round."""
+    """The matches of a run, as a pure function of these fields.
+
+    In a round, each group plays one seed in every rotation of a seating that is shuffled each round.
+    """
 
     names: tuple[str, ...]
     seats: int
@@ -53,11 +56,11 @@ class Schedule:
 
     @functools.cached_property
     def is_sampled(self) -> bool:
-        return not self.against_field and any(size is not None for *_, size in self._intakes)
+        return not self.against_field and any(size is not None for *_, size in self._group_sets)
 
     def groups(self, round_number: int) -> dict[int, Group]:
         """Returns a round's groups in order, by their numbers. Every round has equally many."""
-        return self._groups_of(round_number if self.is_sampled or self.against_field else 0)
+        return self._groups_of(self._first_like(round_number))
 
     def keys_after(self, after: Key = BEFORE_ALL) -> Iterator[Key]:
         for round_number in range(max(after[0], 0), self.rounds):
@@ -69,7 +72,7 @@ class Schedule:
     def number(self, key: Key) -> int:
         """Returns a match's place in the schedule, from 1."""
         round_number, group, rotation = key
-        place = self._places(round_number if self.is_sampled or self.against_field else 0)[group]
+        place = self._places(self._first_like(round_number))[group]
         return round_number * self.matches_per_round + place * self.seats + rotation + 1
 
     def key(self, number: int) -> Key:
@@ -79,13 +82,18 @@ class Schedule:
 
     def fixture(self, key: Key) -> Fixture:
         round_number, group, rotation = key
-        seed, seating = self._deal(round_number, group)
+        seed, seating = self._cached_seating(round_number, group)
         if self.secret is not None:
-            seed = self._draw("match", seed, group * self.against_field, rotation) >> 8 * (64 - SEED_BYTES)
+            side = group if self.against_field else 0  # NEW's group and OLD's have had one seed so far.
+            seed = self._draw("match", seed, side, rotation) >> 8 * (64 - SEED_BYTES)
         return Fixture(key, seed, seating[rotation:] + seating[:rotation])
 
+    def _first_like(self, round_number: int) -> int:
+        """Returns 0 if every round has the same groups, so that they are made once."""
+        return round_number if self.is_sampled or self.against_field else 0
+
     @functools.cached_property
-    def _deal(self) -> functools._lru_cache_wrapper[tuple[int, Group]]:
+    def _cached_seating(self) -> functools._lru_cache_wrapper[tuple[int, Group]]:
         return functools.lru_cache(1)(self._seed_and_seating)
 
     @functools.cached_property
@@ -94,9 +102,7 @@ class Schedule:
 
     @functools.cached_property
     def _places(self) -> functools._lru_cache_wrapper[dict[int, int]]:
-        return functools.lru_cache(1)(
-            lambda at: {group: place for place, group in enumerate(self.groups(at))}
-        )
+        return functools.lru_cache(1)(lambda at: dict(zip(self.groups(at), itertools.count())))
 
     def _seed_and_seating(self, round_number: int, group: int) -> tuple[int, Group]:
         # NEW and OLD go by no name here, so that both get the same seed and the same seat.
@@ -104,54 +110,55 @@ class Schedule:
             ("" if self.against_field and bot <= OLD else self.names[bot], bot)
             for bot in self.groups(round_number)[group]
         )
-        bits, seed = divmod(
-            self._draw("group", round_number, *(name for name, _ in named)), 1 << 8 * SEED_BYTES
-        )
+        drawn = self._draw("group", round_number, *(name for name, _ in named))
+        bits, seed = divmod(drawn, 1 << 8 * SEED_BYTES)
         return seed, tuple(_pick([bot for _, bot in named], self.seats, bits))
 
     def _draw(self, *parts: object) -> int:
         """Returns 512 bits that depend on the seed and on these parts alone."""
         key = (self.seed if self.secret is None else self.secret).to_bytes(SEED_BYTES, "little")
-        return int.from_bytes(
-            hashlib.blake2b("\0".join(map(str, parts)).encode(), key=key).digest(), "little"
-        )
+        digest = hashlib.blake2b("\0".join(map(str, parts)).encode(), key=key).digest()
+        return int.from_bytes(digest, "little")
 
     def _make_groups(self, round_number: int) -> dict[int, Group]:
         groups: list[Group] = []
         if self.against_field:
             field = self._shuffled(range(OLD + 1, len(self.names)), "field", round_number)[: self.seats - 1]
             groups = [(NEW, *field), (OLD, *field)]
-        for fixed, pool, size in () if self.against_field else self._intakes:
-            others = self.seats - len(fixed)
-            chosen = (
-                itertools.combinations(pool, others)
-                if size is None
-                else self._sample(pool, others, size, round_number, *fixed)
-            )
-            groups.extend((*fixed, *part) for part in chosen)
+        else:
+            for fixed, candidates, size in self._group_sets:
+                others = self.seats - len(fixed)
+                if size is None:
+                    groups += [fixed + part for part in itertools.combinations(candidates, others)]
+                else:
+                    sample = self._sample(candidates, others, size, round_number, *fixed)
+                    groups += [fixed + part for part in sample]
         return dict(sorted((_group_number(group), tuple(sorted(group))) for group in groups))
 
     @functools.cached_property
-    def _intakes(self) -> list[tuple[Group, Group, int | None]]:
-        """For the founders, then each later bot: who is in all its groups, the rest, and a sample's size."""
-        always = () if self.gauntlet is None else (self.gauntlet,)
-        founders = tuple(bot for bot in range(self.founders) if bot not in always)
-        open_seats = self.seats - len(always)
-        size = _sample_size(len(founders), open_seats, self.max_groups)
-        intakes: list[tuple[Group, Group, int | None]] = [(always, founders, size)]
-        most_each = self.max_groups if size is None else max(size * open_seats // len(founders), 1)
-        for bot in range(self.founders, len(self.names)):
-            earlier = (*founders, *range(self.founders, bot))
-            intakes.append(((*always, bot), earlier, _sample_size(len(earlier), open_seats - 1, most_each)))
-        return intakes
+    def _group_sets(self) -> list[tuple[Group, Group, int | None]]:
+        """The sets of groups: one for the initial bots, and one for each bot added later.
 
-    def _sample(self, pool: Group, seats: int, size: int, *salt: int) -> list[Group]:
-        """Returns distinct groups in which every bot of the pool sits equally often.
+        Each is the bots in all its groups, the candidates for the other seats, and its sample size, if any.
+        """
+        always = () if self.gauntlet is None else (self.gauntlet,)
+        initial = tuple(bot for bot in range(self.founders) if bot not in always)
+        open_seats = self.seats - len(always)
+        size = _sample_size(len(initial), open_seats, self.max_groups)
+        sets: list[tuple[Group, Group, int | None]] = [(always, initial, size)]
+        most_each = self.max_groups if size is None else max(size * open_seats // len(initial), 1)
+        for bot in range(self.founders, len(self.names)):
+            earlier = (*initial, *range(self.founders, bot))
+            sets.append(((*always, bot), earlier, _sample_size(len(earlier), open_seats - 1, most_each)))
+        return sets
+
+    def _sample(self, candidates: Group, seats: int, size: int, *salt: int) -> list[Group]:
+        """Returns distinct groups in which every one of the candidates sits equally often.
 
         The bots stand in a shuffled ring. A pattern of places, turned to each position of the ring, gives an
         orbit: as many groups as bots. Of a few patterns, the one is taken whose pairs have met least.
         """
-        ring = self._shuffled(pool, "ring", *salt)
+        ring = self._shuffled(candidates, "ring", *salt)
         patterns = (self._pattern(len(ring), seats, *salt, attempt) for attempt in itertools.count())
         used: set[Group] = set()
         meetings: Counter[int] = Counter()
@@ -171,7 +178,7 @@ class Schedule:
 
 
 def _sample_size(bots: int, seats: int, most: int) -> int | None:
-    """Returns a whole number of orbits' groups, or None to play every group, if under twice as many."""
+    """Returns a sample's size, a multiple of `bots`, or None if that is over half of all the groups."""
     size = max(most // bots, 1) * bots
     return size if math.comb(bots, seats) >= 2 * size else None
 
@@ -190,10 +197,10 @@ def _orbit(pattern: Group, places: int) -> set[Group]:
 
 
 def _gaps(pattern: Group, places: int) -> Counter[int]:
-    """Two bots meet in an orbit once for each pair of the pattern that is as far apart as they are."""
+    """Counts a pattern's pairs at each distance, which is how often two bots that far apart meet."""
     return Counter((second - first) % places for first, second in itertools.permutations(pattern, 2))
 
 
 def _group_number(group: Group) -> int:
-    """Counts the groups whose latest bot came earlier, and so on down. A new bot renumbers none."""
+    """Returns a group's index in the combinatorial number system, which adding a bot does not change."""
     return sum(math.comb(bot, place) for place, bot in enumerate(sorted(group), 1))

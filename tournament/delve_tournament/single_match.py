@@ -22,14 +22,14 @@ from delve_server.clock import Clock
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import MatchSpec
 
-USUAL_BOTS = ("mcts", "greedy")
-
 OnMove = Callable[[Sequence[int], Sequence[Departure]], object]
-"""Is given all of a match's actions and departures so far."""
+"""A callback that is given all of a match's actions and departures so far."""
 
 
 @dataclass(frozen=True)
 class MatchResult:
+    """A single match's replay, with its bots' faults and output."""
+
     replay: Replay
     problems: dict[int, str]
     """For each seat that faulted, what happened."""
@@ -39,6 +39,8 @@ class MatchResult:
 
 @dataclass(frozen=True)
 class SingleMatch:
+    """One match that is ready to play: its game, its bots, its seed and its clock."""
+
     configuration: Configuration
     entries: tuple[Entry, ...]
     """One for each seat."""
@@ -49,14 +51,12 @@ class SingleMatch:
 
     @staticmethod
     def of(spec: MatchSpec) -> SingleMatch:
-        """Seats that are given no bot get the built-in ones."""
+        """Returns the match that a spec describes. Seats that are given no bot get built-in ones."""
         configuration = spec.configuration(len(spec.bots) if len(spec.bots) > 1 else None)
         if len(spec.bots) > configuration.seats:
             raise InputError(f"{len(spec.bots)} bots cannot sit in {count_of(configuration.seats, 'seat')}.")
-        usual = [*USUAL_BOTS, *USUAL_BOTS[-1:] * configuration.seats]
-        entries = read_entries(
-            [*spec.bots, *usual[len(spec.bots) : configuration.seats]], base=spec.bots_base
-        )
+        defaults = ["mcts", *["greedy"] * (configuration.seats - 1)]
+        entries = read_entries([*spec.bots, *defaults[len(spec.bots) :]], base=spec.bots_base)
         warnings = tuple(filter(None, (entry.check_configuration(configuration) for entry in entries)))
         seed = short_seed() if spec.seed is None else spec.seed
         return SingleMatch(configuration, tuple(entries), seed, spec.clock(), spec.start_time, warnings)
@@ -77,17 +77,17 @@ class SingleMatch:
         return tuple(entry.name for entry in self.entries)
 
     def play(self, on_move: OnMove | None = None) -> MatchResult:
-        """The match runs on a thread of its own, so no clock waits for `on_move`."""
+        """Plays the match. It runs on a thread of its own, so no clock waits for `on_move`."""
         moves: queue.SimpleQueue[tuple[list[int], list[Departure]] | None] = queue.SimpleQueue()
         with in_event_loop(self._run(lambda *record: moves.put(record))) as ended:
             ended.add_done_callback(lambda _: moves.put(None))
             while record := moves.get():
                 if on_move:
                     on_move(*record)
-            item = ended.result()
-        (played,) = item.played
+            chunk = ended.result()
+        (played,) = chunk.played
         problems = {seat: result.problem for seat, result in enumerate(played.seats) if result.problem}
-        return MatchResult(as_replay(played, self.configuration, self.names), problems, item.output)
+        return MatchResult(as_replay(played, self.configuration, self.names), problems, chunk.output)
 
     async def _run(self, on_move: Callable[[list[int], list[Departure]], None]) -> ChunkResult:
         from delve_runner.matches.runner import open_runner

@@ -19,7 +19,7 @@ from delve_server.clock import Clock
 
 MAX_BOTS = 500
 MAX_ROUNDS = 1_000_000_000
-USUAL_MOVE_SECONDS = 1.0
+DEFAULT_MOVE_SECONDS = 1.0
 _SINGULARS = {"bot": "bots", "option": "options"}  # As the flags spell them.
 
 
@@ -30,18 +30,18 @@ def _as_texts(bots: object) -> object:
     return bots
 
 
-def _as_table(options: object) -> object:
+def _as_mapping(options: object) -> object:
     listed = [options] if isinstance(options, str) else options
     return parse_options(map(str, listed)) if isinstance(listed, list | tuple) else options
 
 
 class GameSpec(Settings):
-    """What is played. docs/tournaments.md says what each setting means."""
+    """The settings that say what is played. docs/tournaments.md says what each setting means."""
 
     format: FormatVersion = 1
     game: Annotated[str, ANY_CASE] | None = None
     players: int | None = None
-    options: Annotated[dict[str, Any], BeforeValidator(_as_table)] = Field(default_factory=dict)
+    options: Annotated[dict[str, Any], BeforeValidator(_as_mapping)] = Field(default_factory=dict)
     components: Path | None = None
     seed: Annotated[int, BeforeValidator(parse_seed)] | None = None
     _bots_base: Path = PrivateAttr(default_factory=Path)
@@ -49,7 +49,10 @@ class GameSpec(Settings):
     @model_validator(mode="before")
     @classmethod
     def _accept_singulars(cls, data: dict[str, Any]) -> dict[str, Any]:
-        return _pluralise(data)
+        for singular, plural in _SINGULARS.items():
+            if singular in data and plural in data:
+                raise ValueError(f"{singular} and {plural} are the same key. Remove one.")
+        return {_SINGULARS.get(key, key): value for key, value in data.items()}
 
     @classmethod
     def gather(cls, file: str | os.PathLike[str] | None, settings: Mapping[str, object]) -> Self:
@@ -57,18 +60,17 @@ class GameSpec(Settings):
 
         Paths in the file are taken from its folder.
         """
-        given = check(
-            cls, {key: value for key, value in settings.items() if value is not None}, source="Settings"
-        )
+        present = {key: value for key, value in settings.items() if value is not None}
+        given = check(cls, present, source="Settings")
         if file is None:
             return given
         folder = Path(file).parent
-        filed = check(cls, read_toml(Path(file)), source=str(file))
-        moved = {key: folder / os.path.expanduser(path) for key, path in filed if isinstance(path, Path)}  # noqa: PTH111
+        from_file = check(cls, read_toml(Path(file)), source=str(file))
+        moved = {key: folder / os.path.expanduser(path) for key, path in from_file if isinstance(path, Path)}  # noqa: PTH111
         on_top = {key: getattr(given, key) for key in given.model_fields_set}
         if "options" in on_top:
-            on_top["options"] = filed.options | given.options
-        spec = filed.model_copy(update=moved | on_top)
+            on_top["options"] = from_file.options | given.options
+        spec = from_file.model_copy(update=moved | on_top)
         spec._bots_base = Path() if "bots" in on_top else folder
         return spec
 
@@ -84,6 +86,8 @@ class GameSpec(Settings):
 
 
 class MatchSpec(GameSpec):
+    """The settings of one match: its game, its bots and their clock."""
+
     bots: Annotated[tuple[str, ...], BeforeValidator(_as_texts), Field(max_length=MAX_BOTS)] = ()
     move_time: Seconds | None = None
     bank: Seconds = 0.0
@@ -91,13 +95,13 @@ class MatchSpec(GameSpec):
     start_time: Annotated[Seconds, Field(gt=0)] = 30.0
 
     def clock(self) -> Clock:
-        """A bank takes the place of the usual time for a move."""
-        usual = 0.0 if self.bank else USUAL_MOVE_SECONDS
-        return Clock(usual if self.move_time is None else self.move_time, self.bank, self.increment)
+        """Returns the clock. With a bank, a move has no limit of its own unless one is given."""
+        default = 0.0 if self.bank else DEFAULT_MOVE_SECONDS
+        return Clock(default if self.move_time is None else self.move_time, self.bank, self.increment)
 
 
 class WorkSpec(Settings):
-    """Where long work is done, and kept."""
+    """The settings that say where a long job runs, and where its output is kept."""
 
     workers: Annotated[int, Field(ge=1, le=10_000)] | None = None
     ray_address: str | None = None
@@ -106,6 +110,8 @@ class WorkSpec(Settings):
 
 
 class RunSpec(MatchSpec, WorkSpec):
+    """The settings that tournaments and comparisons share."""
+
     rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] | None = None
     fresh_seeds: bool = False
     luck: bool | None = None
@@ -114,21 +120,16 @@ class RunSpec(MatchSpec, WorkSpec):
 
 
 class TournamentSpec(RunSpec):
+    """The settings of a tournament."""
+
     gauntlet: str | None = None
     groups: int = Field(500, ge=1, le=100_000)
 
 
 class CompareSpec(RunSpec):
-    """`bots` is the field."""
+    """The settings of a comparison. Its `bots` are the field."""
 
     elo0: float = 0.0
     elo1: float = 10.0
     alpha: float = 0.05
     beta: float = 0.05
-
-
-def _pluralise(data: dict[str, Any]) -> dict[str, Any]:
-    for singular, plural in _SINGULARS.items():
-        if singular in data and plural in data:
-            raise ValueError(f"{singular} and {plural} are the same key. Remove one.")
-    return {_SINGULARS.get(key, key): value for key, value in data.items()}

@@ -13,7 +13,15 @@ from delve_runner.packaging.private_files import with_private_files
 from delve_tournament.driver import Driver, Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_comparison, plan_tournament
 from delve_tournament.resuming import edited, extend
-from delve_tournament.runs.folder import FAULTS_FILE, RESULTS, claim, make_private, new_folder, write_files
+from delve_tournament.runs.folder import (
+    FAULTS_FILE,
+    LOCK,
+    RESULTS,
+    claim,
+    make_private,
+    new_folder,
+    write_files,
+)
 from delve_tournament.runs.logs import LOGS
 from delve_tournament.runs.results import read_results
 from delve_tournament.runs.store import FILE, Store
@@ -21,7 +29,7 @@ from delve_tournament.runs.summary import Summary, summarise
 from delve_tournament.spec import CompareSpec, RunSpec, TournamentSpec
 
 PathLike = str | os.PathLike[str]
-_SAY_NOTHING_OF_THE_RUN = {"out", "resume", "workers", "batch", "ray_address", "rounds"}
+_RESUME_SETTINGS = {"out", "resume", "workers", "batch", "ray_address", "rounds"}
 
 
 def run_tournament(
@@ -31,10 +39,10 @@ def run_tournament(
     progress: Progress | None = None,
     **settings: object,
 ) -> Summary:
-    """Plays a tournament on Ray, writes its folder, and returns the results.
+    """Plays a tournament, writes its folder, and returns the results.
 
     The settings are the flags of `delve tournament`, as in `rounds=50, move_time="200ms"`. They win over
-    those of a `spec` file. If this process has a Ray running, that is used.
+    those of a `spec` file. Several workers run on Ray: this process's own, if it has one running.
 
     Raises:
         InputError: if a setting is wrong, or the folder cannot be used.
@@ -80,7 +88,7 @@ def _run(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], pr
         if is_new:
             store.save_plan(plan or _start(spec, make_plan, rivals, progress))
         else:
-            store.try_plan(_resume(store.plan(), spec, rivals, progress))
+            store.use_plan(_resume(store.plan(), spec, rivals, progress))
         driver = Driver(store, spec, progress)
         try:
             driver.run()
@@ -95,20 +103,18 @@ def _run(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], pr
 
 
 def _says_what_to_play(spec: RunSpec, rivals: Sequence[str]) -> bool:
-    return not spec.resume or bool(rivals or spec.model_fields_set - _SAY_NOTHING_OF_THE_RUN)
+    return not spec.resume or bool(rivals or spec.model_fields_set - _RESUME_SETTINGS)
 
 
 def _start(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], progress: Progress) -> Plan:
-    """A command killed before it stored anything can be given again with --resume, and starts over."""
+    """Returns a new run's plan. With --resume, a command killed before it stored anything starts over."""
     missing = f"{spec.out} holds no run to resume."
     if not _says_what_to_play(spec, rivals) or (spec.resume and len(spec.bots) == 1 and not rivals):
         raise InputError(f"{missing} Check the path.")
     for name in (RESULTS, FAULTS_FILE):
         if spec.out and (spec.out / name).exists():
             raise InputError(f"{spec.out} already holds a {name}. Choose another --out.")
-    plan = _with_private_files(make_plan())
-    for warning in plan.check_bots():
-        progress.notice(warning)
+    plan = _prepare(make_plan(), progress)
     if spec.resume:
         progress.notice(f"{missing} A new one starts there.")
     return plan
@@ -119,9 +125,7 @@ def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progr
         raise InputError(
             f"{spec.out} already holds a run. Add --resume to go on with it, or choose another --out."
         )
-    plan = _with_private_files(extend(earlier, spec, rivals))
-    for warning in plan.check_bots():
-        progress.notice(warning)
+    plan = _prepare(extend(earlier, spec, rivals), progress)
     for name in edited(earlier):
         progress.notice(
             f"{name} has changed since the run began. The run goes on with the copy that it took."
@@ -129,14 +133,19 @@ def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progr
     return plan
 
 
-def _with_private_files(plan: Plan) -> Plan:
-    return replace(plan, entries=tuple(map(with_private_files, plan.entries)))
+def _prepare(plan: Plan, progress: Progress) -> Plan:
+    """Gives the bots their private files, and checks that they can play the game."""
+    plan = replace(plan, entries=tuple(map(with_private_files, plan.entries)))
+    for warning in plan.check_bots():
+        progress.notice(warning)
+    return plan
 
 
 def _discard(folder: Path) -> None:
-    """Removes a run that has no match, and nothing else."""
+    """Removes the files of a run that has no match, and its folder if that is then empty."""
     with contextlib.suppress(OSError):
         (folder / FILE).unlink()
+        (folder / LOCK).unlink()
         for log in (folder / LOGS).glob("*.log"):
             if not log.stat().st_size:
                 log.unlink()

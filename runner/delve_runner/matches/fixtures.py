@@ -1,4 +1,4 @@
-"""A match as it is scheduled, and as it comes back played."""
+"""What a match runner is given, and what it returns."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ WORTH_PACKING = 150
 
 
 class Fixture(NamedTuple):
+    """A scheduled match: its place in the schedule, its seed, and who has each seat."""
+
     key: Key
     seed: int
     bots: tuple[int, ...]
@@ -29,15 +31,19 @@ class Fixture(NamedTuple):
 
 
 class SeatResult(NamedTuple):
+    """One seat's result in a played match."""
+
     bot: int
     rank: int
     points: int
     forfeit: int
     """A Forfeit, or 0."""
     left_at: int
+    """The decision at which it forfeited, if it did."""
     moves: int
     seconds: float
     longest: float
+    """The seconds of its slowest move."""
     withdrawn: bool = False
     """Whether it forfeited without playing, because it had been withdrawn."""
     problem: str | None = None
@@ -47,6 +53,8 @@ class SeatResult(NamedTuple):
 
 
 class PlayedMatch(NamedTuple):
+    """A finished match, with all that is needed to rate it and to replay it."""
+
     key: Key
     seed: int
     seats: list[SeatResult]
@@ -62,12 +70,14 @@ class Chunk(NamedTuple):
     withdrawn: Mapping[int, Forfeit]
     """The bots that forfeit at once, each with the fault to record."""
     is_played_out: bool = False
-    """Whether it is finished however many faults slow it. If not, crashing could call matches off."""
+    """Whether to finish it however many faults slow it, so that a bot cannot avoid matches by crashing."""
 
 
 class ChunkResult(NamedTuple):
+    """A worker's reply to a chunk."""
+
     played: list[PlayedMatch]
-    """A chunk that is halted, or slowed by faults, comes back with matches missing."""
+    """Its finished matches. Some are missing if the chunk was halted, or slowed by faults."""
     output: dict[int, str]
     """What each bot has printed."""
     seconds: float
@@ -85,7 +95,7 @@ def unpack_actions(packed: bytes) -> NDArray[np.uint16]:
 
 
 def as_replay(played: PlayedMatch, configuration: Configuration, names: Sequence[str]) -> Replay:
-    """`names` are those of the run's entries."""
+    """Returns a played match as a replay. `names` are those of the run's entries."""
     seats = played.seats
     departures = (Departure(s.left_at, seat, Forfeit(s.forfeit)) for seat, s in enumerate(seats) if s.forfeit)
     return Replay(

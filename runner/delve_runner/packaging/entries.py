@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
 
@@ -51,7 +51,7 @@ _Pattern = Annotated[_Command, Field(max_length=255), AfterValidator(_check_with
 
 
 class Manifest(Settings):
-    """A `bot.toml`."""
+    """The contents of a `bot.toml`."""
 
     format: FormatVersion = 1
     name: Name | None = None
@@ -90,7 +90,7 @@ class Entry:
     sandbox: Sandbox | None = None
 
     def check_configuration(self, configuration: Configuration) -> str | None:
-        """Raises InputError if the bot cannot play at this table. Returns a warning if it may play badly."""
+        """Raises InputError if the bot cannot play this game. Returns a warning if it may play badly."""
         game = configuration.game.name
         if self.manifest and not self.manifest.plays(game):
             listed = ", ".join(self.manifest.games)
@@ -105,33 +105,9 @@ class Entry:
                 return f"{self.name}: {misfit}"
         return None
 
-    def to_json(self) -> dict[str, Any]:
-        """Leaves out the snapshot's archives."""
-        return {
-            "name": self.name,
-            "source": self.source,
-            "options": self.options,
-            "text": self.text,
-            "built_in": self.built_in,
-            "manifest": self.manifest and self.manifest.model_dump(mode="json"),
-            "hash": self.snapshot and self.snapshot.digest,
-            "private": dict(self.snapshot.private)
-            if self.snapshot and self.snapshot.private_archive != b""
-            else {},
-        }
 
-    @staticmethod
-    def from_json(data: dict[str, Any], snapshot: Snapshot | None) -> Entry:
-        """If it has private files, it cannot play before `with_private_files` has restored them."""
-        if snapshot and data.get("private"):
-            snapshot = replace(snapshot, private=data["private"], private_archive=None)
-        manifest = data["manifest"] and Manifest.model_validate(data["manifest"])
-        plain = {key: data[key] for key in ("name", "source", "options", "text", "built_in")}
-        return Entry(**plain, manifest=manifest, snapshot=snapshot)
-
-
-class Mention(NamedTuple):
-    """A BOT, cut into its parts."""
+class _BotParts(NamedTuple):
+    """A BOT as the user wrote it, split into its parts."""
 
     name: str | None
     target: str
@@ -140,7 +116,7 @@ class Mention(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        return f"{'@' * bool(self.ref)}{self.ref}{':' * bool(self.options)}{self.options}"
+        return (f"@{self.ref}" if self.ref else "") + (f":{self.options}" if self.options else "")
 
 
 def read_entries(texts: Sequence[str], *, base: Path = Path(), taken: Sequence[str] = ()) -> list[Entry]:
@@ -154,7 +130,8 @@ def read_entries(texts: Sequence[str], *, base: Path = Path(), taken: Sequence[s
     for entry in entries:
         if entry.is_named and entry.name in names:
             raise InputError(f"Two bots are called {entry.name!r}. Give each its own name, as NAME=BOT.")
-        names += [entry.name] * entry.is_named
+        if entry.is_named:
+            names.append(entry.name)
     for index, entry in enumerate(entries):
         if not entry.is_named:
             numbered = (f"{entry.name[: MAX_NAME_LENGTH - 5]}-{number}" for number in itertools.count(2))
@@ -164,39 +141,39 @@ def read_entries(texts: Sequence[str], *, base: Path = Path(), taken: Sequence[s
 
 
 def read_entry(text: str, *, base: Path = Path(), copies_private: bool = True) -> Entry:
-    """A folder is looked for from `base`, and copied now. An upload has no need of its private files.
+    """Reads a BOT, and copies its folder now. A relative path starts from `base`.
+
+    Without `copies_private`, as for an upload, its private files are listed but not copied.
 
     Raises:
         InputError: if the bot cannot be read.
     """
-    mention = parse_mention(text, base)
-    options = parse_options(re.split(r",(?=\s*[\w-]+\s*=)", mention.options) if mention.options else ())
+    parts = _split_bot(text, base)
+    options = parse_options(re.split(r",(?=\s*[\w-]+\s*=)", parts.options) if parts.options else ())
     options = {key.lower().replace("-", "_"): value for key, value in options.items()}
-    if odd := [key for key in options if not re.fullmatch(r"\w+", key, re.ASCII)]:
-        raise InputError(f"The option {odd[0]!r} must be named with letters, digits and _.")
-    if mention.target in BUILT_IN:
-        entry = _read_built_in(mention.target, options, base)
+    if invalid := [key for key in options if not re.fullmatch(r"\w+", key, re.ASCII)]:
+        raise InputError(f"The option {invalid[0]!r} must be named with letters, digits and _.")
+    if parts.target in BUILT_IN:
+        entry = _read_built_in(parts.target, options, base)
     else:
-        folder = _folder(mention.target, base).resolve()
-        with check_out(folder, mention.ref) if mention.ref else contextlib.nullcontext(folder) as content:
-            manifest, snapshot = _read_folder(content.resolve(), mention, copies_private=copies_private)
+        folder = _folder(parts.target, base).resolve()
+        with check_out(folder, parts.ref) if parts.ref else contextlib.nullcontext(folder) as content:
+            manifest, snapshot = _read_folder(content.resolve(), parts, copies_private=copies_private)
         entry = Entry(
             manifest.name or folder.name, str(folder), options, manifest=manifest, snapshot=snapshot
         )
-    name = (
-        mention.name if mention.name is not None else (entry.name + mention.suffix)[:MAX_NAME_LENGTH].strip()
-    )
+    name = (entry.name + parts.suffix)[:MAX_NAME_LENGTH].strip() if parts.name is None else parts.name
     return replace(
         entry,
         name=check_name(name),
-        source=entry.source if entry.built_in else entry.source + mention.suffix,
+        source=entry.source if entry.built_in else entry.source + parts.suffix,
         text=text,
-        is_named=mention.name is not None,
+        is_named=parts.name is not None,
     )
 
 
 def _read_built_in(name: str, options: dict[str, str], base: Path) -> Entry:
-    """Its weights are copied now, as a folder is, since training may go on writing them."""
+    """Reads a built-in bot. Its weights are copied now, since training may go on writing them."""
     built_in(name, options)
     snapshot = None
     if WEIGHTS in options:
@@ -207,27 +184,27 @@ def _read_built_in(name: str, options: dict[str, str], base: Path) -> Entry:
     return Entry(name, f"{name}:{listed}" if listed else name, options, built_in=name, snapshot=snapshot)
 
 
-def _read_folder(content: Path, mention: Mention, *, copies_private: bool) -> tuple[Manifest, Snapshot]:
-    shown = f"{mention.target}@{mention.ref}" if mention.ref else mention.target
+def _read_folder(content: Path, parts: _BotParts, *, copies_private: bool) -> tuple[Manifest, Snapshot]:
+    shown = f"{parts.target}@{parts.ref}" if parts.ref else parts.target
     if not (content / MANIFEST).is_file():
         raise InputError(f'{shown} has no {MANIFEST}. Add one with two lines: name = "..." and run = "...".')
     manifest = parse_manifest(read_text(content / MANIFEST), source=f"{shown}/{MANIFEST}")
-    privacy = Privacy(content, manifest.include, is_commit=bool(mention.ref))
+    privacy = Privacy(content, manifest.include, is_commit=bool(parts.ref))
     return manifest, Snapshot.take(
         content, run=manifest.run, build=manifest.build or "", privacy=privacy, copies_private=copies_private
     )
 
 
-def parse_mention(text: str, base: Path) -> Mention:
-    """A path may hold `=`, `@` and `:` itself, so this takes the first reading that names a bot."""
+def _split_bot(text: str, base: Path) -> _BotParts:
+    """Splits a BOT. A path may hold `=`, `@` and `:`, so this takes the first split that names a bot."""
     if len(text) > MAX_TEXT_LENGTH or "\0" in text:
         raise InputError(f"A bot must be given in at most {MAX_TEXT_LENGTH:,} characters of text.")
-    readings = list(itertools.islice(_readings(text.strip()), 1000))
-    for mention in readings:
-        if mention.target.lower() in BUILT_IN and not mention.ref:
-            return mention._replace(target=mention.target.lower())
-        if mention.target and os.path.isdir(_folder(mention.target, base)):  # noqa: PTH112 - It never raises.
-            return mention
+    splits = list(itertools.islice(_possible_splits(text.strip()), 1000))
+    for parts in splits:
+        if parts.target.lower() in BUILT_IN and not parts.ref:
+            return parts._replace(target=parts.target.lower())
+        if parts.target and os.path.isdir(_folder(parts.target, base)):  # noqa: PTH112 - It never raises.
+            return parts
     target = re.sub(r"^[^:/]*=", "", text.strip()).partition(":")[0]
     if os.path.isfile(_folder(target, base)):  # noqa: PTH113
         raise InputError(f"{target} is a file. Give the bot's folder, which holds its {MANIFEST}.")
@@ -238,15 +215,15 @@ def parse_mention(text: str, base: Path) -> Mention:
     )
 
 
-def _readings(text: str) -> Iterator[Mention]:
-    for name, rest in [(None, text), *_cuts(text, "=")]:
-        for place, options in [(rest, ""), *_cuts(rest, ":")]:
-            for target, ref in [(place, ""), *_cuts(place, "@")]:
+def _possible_splits(text: str) -> Iterator[_BotParts]:
+    for name, rest in [(None, text), *_splits_at(text, "=")]:
+        for place, options in [(rest, ""), *_splits_at(rest, ":")]:
+            for target, ref in [(place, ""), *_splits_at(place, "@")]:
                 if ":" not in ref:
-                    yield Mention(name and name.strip(), target.strip(), ref, options.strip())
+                    yield _BotParts(name and name.strip(), target.strip(), ref, options.strip())
 
 
-def _cuts(text: str, mark: str) -> list[tuple[str, str]]:
+def _splits_at(text: str, mark: str) -> list[tuple[str, str]]:
     return [(text[:at], text[at + 1 :]) for at, character in enumerate(text) if character == mark]
 
 

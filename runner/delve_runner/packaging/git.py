@@ -18,7 +18,7 @@ _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMM
 
 
 class GitError(InputError):
-    """Git failed, or is not installed."""
+    """The error raised when git fails, or is not installed."""
 
 
 def unignored_files(folder: Path) -> list[str]:
@@ -107,7 +107,7 @@ class _Checkout:
         self._trees.append(tree)
 
     def _read_submodule(self, parent: _Tree, path: Path, commit: str) -> None:
-        """One that has since been moved or removed is still among the parent's modules."""
+        """Reads a submodule's commit. If it has since been moved or removed, the parent still stores it."""
         modules = self._git(parent, "rev-parse", "--git-path", "modules").removesuffix("\n")
         stored = (head.parent for head in Path(modules).rglob("HEAD") if head.with_name("objects").is_dir())
         for git_dir in (self._top / path / ".git", *stored):

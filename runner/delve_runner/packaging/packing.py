@@ -23,9 +23,9 @@ _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
 async def pack(entry: Entry, system: System) -> bytes:
-    """Runs the bot's `pack`, if it has one, and adds a Python bot's requirements.
+    """Returns a bot's upload, after installing its Python requirements and running its `pack`, if any.
 
-    Neither is shown the bot's private files, so neither can send them on.
+    Neither step sees the bot's private files, so neither can add them to the upload.
 
     Raises:
         DelveError: if either fails, or the bot is a built-in one.
@@ -59,8 +59,8 @@ def describe_left_out(entry: Entry) -> str | None:
     return f'Left out: {listed}. If the bot needs one, add it to {MANIFEST}, as in include = ["net.bin"].'
 
 
-async def as_a_league_would(entry: Entry) -> Entry:
-    """Returns the bot packed for this machine, in the usual sandbox. Raises DelveError if there is none."""
+async def pack_for_sandbox(entry: Entry) -> Entry:
+    """Returns the bot packed for this machine, in the default sandbox. Raises DelveError if there is none."""
     sandbox = Sandbox(tools=tuple(find_toolchains()))
     await check_sandbox(sandbox)
     snapshot, manifest = read_upload(await pack(entry, System.here()))

@@ -1,4 +1,4 @@
-"""Tells which files of a bot's folder are private: the bot may use them here, but they are not handed on."""
+"""Tells which files of a bot's folder are private: the bot may use them, but they are not stored or sent."""
 
 from __future__ import annotations
 
@@ -28,10 +28,12 @@ _is_secret = re.compile("|".join(map(fnmatch.translate, _SECRET_NAMES)), re.IGNO
 
 
 class Privacy:
-    """The rules for one folder. Its methods take paths under `folder`, whose own path has no links."""
+    """The rules that decide which files of one bot's folder are private."""
 
     def __init__(self, folder: Path, include: Sequence[str] = (), *, is_commit: bool = False) -> None:
-        """`include` is that of the bot.toml. Git ignores nothing in a folder that `is_commit`.
+        """`folder` must be a resolved path, and the methods take paths under it.
+
+        `include` is that of the bot.toml. If the folder `is_commit`, no file counts as ignored by git.
 
         Raises:
             InputError: if one of `include` names nothing.
@@ -68,7 +70,7 @@ class Privacy:
         return IGNORED if not self._is_commit and any(map(self._is_ignored, {path, real})) else None
 
     def _is_ignored(self, path: Path) -> bool:
-        """Git knows nothing of what lies behind a link, and leaves a submodule to its own rules."""
+        """Whether git ignores a path. A path under a link goes by the link, and a submodule has its rules."""
         inner = [step for step in (path, *path.parents) if step.is_relative_to(self._folder)]
         path = next((step for step in reversed(inner) if step.is_symlink()), path)
         tops = (step for step in path.parents if step == self._folder or (step / ".git").exists())
@@ -80,11 +82,11 @@ class Privacy:
 
 
 def _ignore_rule(top: Path) -> Callable[[Path], bool]:
-    """Asks git. A folder that is in no repository, or that its repository ignores, has its own rules."""
+    """Returns a test for ignored paths. It asks git, or reads .gitignore files if git lists nothing here."""
     with contextlib.suppress(GitError):
         if files := [top / name for name in unignored_files(top)]:
-            kept = {_spelling(path) for file in files for path in (file, *file.parents)}
-            return lambda path: _spelling(path) not in kept and not is_empty_folder(path)
+            kept = {_normalised(path) for file in files for path in (file, *file.parents)}
+            return lambda path: _normalised(path) not in kept and not is_empty_folder(path)
     specs: dict[Path, GitIgnoreSpec] = {}
 
     def is_ignored(path: Path) -> bool:
@@ -110,8 +112,8 @@ def _read_gitignore(file: Path) -> GitIgnoreSpec:
     return GitIgnoreSpec(patterns)
 
 
-def _spelling(path: Path) -> str:
-    """Git and macOS may write one accent in two ways."""
+def _normalised(path: Path) -> str:
+    """Returns a path in one Unicode form, since git and macOS may encode an accent differently."""
     return unicodedata.normalize("NFC", str(path))
 
 

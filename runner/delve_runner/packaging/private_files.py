@@ -1,4 +1,4 @@
-"""Keeps the private files of a run's bots in the user's cache, since a run's folder gets handed around."""
+"""Keeps the private files of a run's bots in the user's cache, since a run's folder may be shared."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ from delve_runner.packaging.entries import Entry, read_entry
 from delve_runner.packaging.snapshot import Snapshot, abridged, digest_of
 
 KEPT_SECONDS = 30 * 24 * 60 * 60
-"""From when a run with those files was last started or resumed."""
+"""How long private files are kept after a run with them was last started or resumed."""
 
 
 def with_private_files(entry: Entry) -> Entry:
     """Returns a run's entry ready to play, and keeps its private files for a resume.
 
-    A stored entry gets them from the cache, or else from its folder, if they are as they were.
+    A stored entry gets them from the cache, or else from its folder, if they have not changed there.
 
     Raises:
         InputError: if neither has them.

@@ -21,11 +21,11 @@ REQUIREMENTS, PACKAGES = "requirements.txt", ".packages"
 _WANTED = ".requirements.txt"
 _GLIBC_VERSIONS = range(17, 29)
 _SDK_LIBRARIES = ("protobuf", "grpcio")
-"""The SDK refuses to load with too old a version of these, and a bot's own come first on its path."""
+"""The SDK needs recent versions of these, and a bot's own versions come first on its path."""
 
 
 class System(NamedTuple):
-    """Where a bot will run. A league always runs on Linux."""
+    """The architecture and Python version that a bot will run on. A league always runs on Linux."""
 
     machine: str
     python: str
@@ -35,7 +35,7 @@ class System(NamedTuple):
         return System(platform.machine(), "{}.{}".format(*sys.version_info))
 
     def markers(self) -> dict[str, str]:
-        """Returns what the markers of a requirement are judged by."""
+        """Returns the environment in which a requirement's markers are evaluated."""
         return {
             "sys_platform": "linux",
             "platform_system": "Linux",
@@ -48,24 +48,25 @@ class System(NamedTuple):
 def install_command(folder: Path, run: str, system: System | None = None) -> str | None:
     """Returns the command that installs what the bot in `folder` needs, if it needs anything.
 
-    Here, that is nothing if the arena's interpreter has it all. For a league's `system`, it is all.
+    With no `system`, it needs nothing if this interpreter has every requirement. For a league's `system`,
+    every requirement is installed.
     """
     if not (re.match(r"python3?\s", run) and (folder / REQUIREMENTS).is_file()):
         return None
     text = re.sub(r"(^|\s)#.*", "", read_text(folder / REQUIREMENTS).replace("\\\n", " "))
     lines = [line for line in map(str.strip, text.splitlines()) if line and not _is_the_sdk(line)]
-    foreign = system if sys.platform != "linux" or system != System.here() else None
-    if foreign:
-        lines = [kept for line in lines if (kept := _as_on(foreign, line))]
+    target = system if sys.platform != "linux" or system != System.here() else None
+    if target:
+        lines = [kept for line in lines if (kept := _for_system(target, line))]
     if not lines or (system is None and all(map(_is_installed, lines))):
         return None
     (folder / _WANTED).write_text("\n".join(lines), encoding="utf-8")
     words = ["python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--upgrade"]
     words += ["--target", PACKAGES, "--requirement", _WANTED]
-    if foreign:
+    if target:
         tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in _GLIBC_VERSIONS)]
-        words += ["--only-binary=:all:", f"--python-version={foreign.python}"]
-        words += [f"--platform={tag}_{foreign.machine}" for tag in tags]
+        words += ["--only-binary=:all:", f"--python-version={target.python}"]
+        words += [f"--platform={tag}_{target.machine}" for tag in tags]
     return shlex.join(words)
 
 
@@ -99,8 +100,8 @@ def _requirements_of(name: str, lines: list[str]) -> list[Requirement]:
     return [wanted for wanted in found if canonicalize_name(wanted.name) == name]
 
 
-def _as_on(system: System, line: str) -> str | None:
-    """Returns a line without its marker, or None if it is not for that system. pip would judge by ours."""
+def _for_system(system: System, line: str) -> str | None:
+    """Returns a line without its marker, or None if it is not for `system`, which pip cannot check."""
     text, dashes, options = line.partition(" --")
     try:
         wanted = Requirement(text)
@@ -113,7 +114,7 @@ def _as_on(system: System, line: str) -> str | None:
 
 
 def _is_the_sdk(line: str) -> bool:
-    """The arena provides it, and a package of that name in an index would be a stranger's."""
+    """Whether a line asks for delve-arena. It is never fetched: that name in an index is a stranger's."""
     return bool(re.match(r"delve[-_.]arena(?![\w.-])", line, re.IGNORECASE))
 
 

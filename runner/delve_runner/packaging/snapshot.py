@@ -43,7 +43,7 @@ class Snapshot:
         privacy: Privacy | None = None,
         copies_private: bool = True,
     ) -> Snapshot:
-        """With no `privacy`, it copies everything. Else it leaves out what `run` and `build` do not need."""
+        """Copies a folder. With `privacy`, it sets private files apart, and skips what no bot needs."""
         private: dict[str, str] = {}
         private_paths: set[Path] = set()
 
@@ -153,7 +153,7 @@ def _extract(data: bytes, folder: Path) -> None:
 
 
 def _walk(folder: Path, is_wanted: Callable[[Path], bool], above: tuple[Path, ...]) -> Iterator[Path]:
-    """Follows links, since a link out of the folder would lead nowhere from its copy."""
+    """Yields files and empty folders. It follows links, which would lead nowhere from a copy."""
     if folder.resolve() in above:
         return
     for path in sorted(folder.iterdir()):
@@ -166,7 +166,7 @@ def _walk(folder: Path, is_wanted: Callable[[Path], bool], above: tuple[Path, ..
 
 
 def _is_needless(path: Path, *, run: str, build: str) -> bool:
-    """Version control, caches, runs, unused virtual environments, and what a build makes again."""
+    """Whether a path is version control, a cache, a run, an unused virtual environment or build output."""
     if (path / "pyvenv.cfg").exists():
         return path.name not in f"{run} {build}"
     is_rebuilt = bool(build) and (path.name == "node_modules" or (path / "CACHEDIR.TAG").exists())

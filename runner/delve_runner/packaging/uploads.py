@@ -18,15 +18,16 @@ from delve_runner.packaging.snapshot import MAX_BYTES, NEVER_COPIED, Snapshot, d
 
 MAX_FILES = 20_000
 MAX_PATH_BYTES, MAX_NAME_BYTES, MAX_DEPTH = 1000, 255, 32
-_MOST_HEADERS = 10 * MAX_FILES
-"""Those of the archives that it holds are counted too, since this count is made before it is opened."""
+_MAX_HEADERS = 10 * MAX_FILES
+"""The most zip headers in the raw bytes. It is generous, since those of nested archives count too."""
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError)
 _PIP_RECORDS = re.compile(rf"{re.escape(PACKAGES)}/(bin/.*|[^/]+\.dist-info/(RECORD|direct_url\.json))")
-"""These hold paths of the machine that packed the bot."""
+"""Files that pip writes with paths of the machine that packed the bot. They do not count in the digest."""
 
 
 def read_upload(data: bytes) -> tuple[Snapshot, Manifest]:
     """Raises InputError unless `data` is a whole zip of plain files and folders, with a bot.toml."""
-    if data.count(b"PK\x01\x02") > _MOST_HEADERS:
+    if data.count(b"PK\x01\x02") > _MAX_HEADERS:
         raise _too_large()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -38,14 +39,7 @@ def read_upload(data: bytes) -> tuple[Snapshot, Manifest]:
             manifest = parse_manifest(decode_text(archive.read(MANIFEST), source=MANIFEST), source=MANIFEST)
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        NotImplementedError,
-        OverflowError,
-        ValueError,
-    ) as error:
+    except _ZIP_ERRORS as error:
         raise InputError(f"The upload is not a whole zip archive: {error}. Use `delve bot submit`.") from None
     return Snapshot(digest_of(data, counts=_is_code), data), manifest
 

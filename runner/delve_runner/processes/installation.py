@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import functools
 import os
 import secrets
@@ -12,6 +11,8 @@ import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+
+from filelock import AsyncFileLock, FileLock, Timeout
 
 from delve_bots.sdk.environment import OPTION_PREFIX, SERVER, TOKEN
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
@@ -22,16 +23,16 @@ from delve_runner.packaging.entries import WEIGHTS, Entry
 from delve_runner.packaging.requirements import PACKAGES, System, check_packages, install_command
 from delve_runner.packaging.snapshot import MAX_BYTES, Snapshot
 from delve_runner.packaging.uploads import read_upload
-from delve_runner.processes.locks import claim_core, last_core, locked, turn_at
+from delve_runner.processes.in_use import is_in_use, mark_in_use
 from delve_runner.processes.process import BotProcess, with_log
 from delve_runner.sandbox.bubblewrap import BOT, SOCKET, SOURCE
 from delve_runner.sandbox.confinement import build_script, check_sandbox, start_confined
 
 BUILD_SECONDS = 30 * 60
 BUILD_CACHE = "DELVE_BUILD_CACHE"
-"""Names a folder that lasts from run to run. The commands that mention it take turns."""
+"""Names a folder that lasts from run to run. Commands that mention it run one at a time."""
 _SHELL = "/bin/sh"
-_USUAL = {
+_DEFAULT_ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "PYTHONHASHSEED": "0",
     # A bot has one core, and these libraries would start a thread for every core of the machine.
@@ -40,7 +41,7 @@ _USUAL = {
 
 
 class Installation:
-    """A folder in the user's cache. Each user of it holds a lock, and the last to leave removes it."""
+    """A folder of built bots in the user's cache. The last process to close it removes it."""
 
     def __init__(
         self,
@@ -51,38 +52,40 @@ class Installation:
     ) -> None:
         """Processes that give the same `key` share the folder. Bots get `environment`, or else this one's.
 
-        Unless it `claims_core`, its sandboxes run on the last, which others claim only if they must.
+        With `claims_core`, its sandboxes get a core of their own if one is free. Without, they run on the
+        last core, which is the last that other installations claim.
         """
         self._claims_core = claims_core
         self._folder = cache_folder() / "bots" / (key or secrets.token_hex(8))
-        self._holding = contextlib.ExitStack()
+        self._locks = contextlib.ExitStack()
         try:
             self._folder.parent.mkdir(parents=True, exist_ok=True)
-            with locked(self._folder.parent / "lock"):
+            with FileLock(self._folder.parent / "lock"):
                 _remove_abandoned(self._folder.parent)
                 self._folder.mkdir(mode=0o700, exist_ok=True)
                 (self._folder / "bin").mkdir(exist_ok=True)
-                self._holding.enter_context(locked(self._folder / "users", fcntl.LOCK_SH))
+                (self._folder / "users").touch()
+                self._locks.enter_context(mark_in_use(self._folder / "users"))
                 for name in ("python", "python3"):
                     _write_interpreter(self._folder / "bin" / name)
         except OSError as error:
-            raise _no_room(self._folder.parent, error) from None
+            raise _copy_error(self._folder.parent, error) from None
         given = os.environ if environment is None else environment
         self._environment = {
-            **_USUAL,
+            **_DEFAULT_ENVIRONMENT,
             **{name: value for name, value in given.items() if not name.startswith(("RAY_", OPTION_PREFIX))},
             "PATH": f"{self._folder / 'bin'}{os.pathsep}{given.get('PATH', os.defpath)}",
             CACHE_VARIABLE: str(cache_folder()),
         }
-        self._environment.pop(TOKEN, None)  # It may be an author's, which no build has any need of.
+        self._environment.pop(TOKEN, None)  # It may be an author's, which no build needs.
         # Most gRPC libraries would go through a proxy even to reach this machine.
         for name in {"no_proxy", "NO_PROXY"} | ({"no_grpc_proxy"} & given.keys()):
             exempt = given.get(name) or given.get(name.swapcase())
             self._environment[name] = ",".join(filter(None, [exempt, "127.0.0.1"]))
 
     def close(self) -> None:
-        self._holding.close()
-        with contextlib.suppress(OSError), locked(self._folder.parent / "lock"):
+        self._locks.close()
+        with contextlib.suppress(OSError), FileLock(self._folder.parent / "lock"):
             _remove_abandoned(self._folder.parent)
 
     async def prepare(self, entry: Entry) -> None:
@@ -91,14 +94,14 @@ class Installation:
             return
         home = self.home(entry)
         try:
-            async with turn_at(home.with_suffix(".lock")):
+            async with AsyncFileLock(home.with_suffix(".lock")):
                 if not home.with_suffix(".built").exists():
                     shutil.rmtree(home, ignore_errors=True)
                     entry.snapshot.unpack(home)
                     await self._build(entry)
                     home.with_suffix(".built").touch()
         except OSError as error:
-            raise _no_room(self._folder, error) from None
+            raise _copy_error(self._folder, error) from None
 
     async def _build(self, entry: Entry) -> None:
         if not (manifest := entry.manifest):
@@ -117,29 +120,31 @@ class Installation:
 
     async def run_step(self, entry: Entry, command: str, extra: Mapping[str, str] | None = None) -> None:
         """Runs a trusted command in a bot's copy. Raises DelveError if it fails."""
-        lasting = cache_folder() / "builds"
-        environment = {**self._environment, BUILD_CACHE: str(lasting), **(extra or {})}
-        lasting.mkdir(exist_ok=True)
-        async with turn_at(lasting / "lock") if BUILD_CACHE in command else contextlib.nullcontext():
+        build_cache = cache_folder() / "builds"
+        environment = {**self._environment, BUILD_CACHE: str(build_cache), **(extra or {})}
+        build_cache.mkdir(exist_ok=True)
+        async with (
+            AsyncFileLock(build_cache / "lock") if BUILD_CACHE in command else contextlib.nullcontext()
+        ):
             process = await BotProcess.start([_SHELL, "-c", command], self.home(entry), environment)
-            await _see_through(process, entry, command)
+            await _wait_for_build(process, entry, command)
 
     async def _build_confined(self, entry: Entry, command: str) -> None:
         assert entry.sandbox
         home = self.home(entry)
         (output := home.with_suffix(".zip")).write_bytes(b"")
-        with contextlib.ExitStack() as holding:
+        with contextlib.ExitStack() as locks:
             process = await start_confined(
                 entry.sandbox.for_building(),
                 build_script(command),
                 shown={SOURCE: home},
-                environment={**_USUAL, BUILD_CACHE: "/tmp"},
-                core=claim_core(self._folder.parent, holding),
+                environment={**_DEFAULT_ENVIRONMENT, BUILD_CACHE: "/tmp"},
+                core=self._claim_core(locks),
                 folder=self._folder,
                 output=output,
             )
             try:
-                await _see_through(process, entry, command)
+                await _wait_for_build(process, entry, command)
             except DelveError:
                 await check_sandbox(entry.sandbox)
                 raise
@@ -172,7 +177,7 @@ class Installation:
                 entry.sandbox,
                 entry.manifest.run,
                 shown={BOT: home, SOCKET: Path(server.removeprefix("unix://"))},
-                environment={**_USUAL, **own, SERVER: f"unix://{SOCKET}"},
+                environment={**_DEFAULT_ENVIRONMENT, **own, SERVER: f"unix://{SOCKET}"},
                 core=self._core,
                 folder=self._folder,
             )
@@ -188,11 +193,21 @@ class Installation:
 
     @functools.cached_property
     def _core(self) -> int:
-        """The one that this installation's sandboxes share."""
-        return claim_core(self._folder.parent, self._holding) if self._claims_core else last_core()
+        """The core that this installation's sandboxes share."""
+        return self._claim_core(self._locks) if self._claims_core else max(os.sched_getaffinity(0))
+
+    def _claim_core(self, locks: contextlib.ExitStack) -> int:
+        """Locks a free core until `locks` closes, and returns it. If none is free, returns the last."""
+        for core in sorted(os.sched_getaffinity(0)):
+            with contextlib.suppress(Timeout):
+                lock = FileLock(self._folder.parent / f"core-{core}", blocking=False, thread_local=False)
+                locks.enter_context(lock)
+                break
+        return core
 
 
-async def _see_through(process: BotProcess, entry: Entry, command: str) -> None:
+async def _wait_for_build(process: BotProcess, entry: Entry, command: str) -> None:
+    """Raises DelveError if the command fails, or runs out of time."""
     with contextlib.closing(process):
         seconds = entry.sandbox.build_time if entry.sandbox else BUILD_SECONDS
         await process.stop(patience=seconds)
@@ -205,18 +220,19 @@ async def _see_through(process: BotProcess, entry: Entry, command: str) -> None:
 
 def _remove_abandoned(root: Path) -> None:
     for users in root.glob("*/users"):
-        with contextlib.suppress(OSError), locked(users, fcntl.LOCK_EX | fcntl.LOCK_NB):
-            shutil.rmtree(users.parent, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            if not is_in_use(users):
+                shutil.rmtree(users.parent, ignore_errors=True)
 
 
 def _write_interpreter(path: Path) -> None:
-    """A link would not do: Python finds its virtual environment by the path that it is started by."""
+    """Writes a script, and not a link, since Python finds its virtual environment by its own path."""
     if not path.exists():
         path.write_text(f'#!{_SHELL}\nexec {shlex.quote(sys.executable)} "$@"\n', errors="surrogateescape")
         path.chmod(0o755)
 
 
-def _no_room(folder: Path, error: OSError) -> DelveError:
+def _copy_error(folder: Path, error: OSError) -> DelveError:
     return blamed(
         error,
         f"Cannot copy the bots to {folder}: {error.strerror}. "

@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from delve_games.errors import blamed
-from delve_runner.sandbox.monitor import REST, WAKE
+from delve_runner.sandbox.monitor import RESUME, SUSPEND
 
 _REAPER = Path(__file__).with_name("reaper.py")
 _END_BYTES, _END_LINES = 2000, 12
@@ -21,10 +21,13 @@ _CONTROLS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class BotProcess:
-    """It and all its descendants end when `stop` is called, or when this process dies in any way."""
+    """A command that runs under a reaper, with a log.
 
-    def __init__(self, reaper: asyncio.subprocess.Process, log: int, orders: int | None) -> None:
-        self._reaper, self._log, self._orders = reaper, log, orders
+    It and all its descendants end when `stop` is called, or when this process dies in any way.
+    """
+
+    def __init__(self, reaper: asyncio.subprocess.Process, log: int, control: int | None) -> None:
+        self._reaper, self._log, self._control = reaper, log, control
         self._is_awake = True
         self._taken = 0
         self.status: int | None = None
@@ -36,19 +39,19 @@ class BotProcess:
         command: Sequence[str],
         folder: Path,
         environment: Mapping[str, str],
-        orders: tuple[int, int] | None = None,
+        control: tuple[int, int] | None = None,
     ) -> BotProcess:
-        """`orders` is a pipe to the command, if that is a monitor. Its writing end becomes this object's."""
+        """Starts a command. A sandbox monitor has a `control` pipe, whose writing end `close` closes."""
         log = None
         try:
-            with tempfile.TemporaryFile() as file:  # It has no name, so nothing is left of it either.
+            with tempfile.TemporaryFile() as file:  # It has no name, so it is never left on the disk.
                 log = os.dup(file.fileno())
             reaper = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-I", "-S", str(_REAPER), str(log), *command),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,
-                pass_fds=[log, *(orders or ())[:1]],
+                pass_fds=[log, *(control or ())[:1]],
                 cwd=folder,
                 env=environment,
                 start_new_session=True,
@@ -57,14 +60,14 @@ class BotProcess:
             if log is not None:
                 os.close(log)
             raise blamed(error, f"Cannot start a bot's process: {error}.") from None
-        return BotProcess(reaper, log, orders[1] if orders else None)
+        return BotProcess(reaper, log, control[1] if control else None)
 
-    def set_awake(self, is_wanted: bool) -> None:
-        """A program in a sandbox is suspended while it is not wanted."""
-        if self._orders is not None and is_wanted != self._is_awake:
-            self._is_awake = is_wanted
+    def set_awake(self, is_awake: bool) -> None:
+        """Resumes or suspends a program in a sandbox. It does nothing to any other."""
+        if self._control is not None and is_awake != self._is_awake:
+            self._is_awake = is_awake
             with contextlib.suppress(OSError):
-                os.write(self._orders, WAKE if is_wanted else REST)
+                os.write(self._control, RESUME if is_awake else SUSPEND)
 
     async def _wait(self) -> None:
         assert self._reaper.stdout
@@ -78,9 +81,9 @@ class BotProcess:
         self._reaper.stdin.close()
 
     async def stop(self, patience: float = 0.0) -> None:
-        """Gives it so many seconds to exit by itself, and then kills it."""
+        """Kills it, unless it exits within `patience` seconds. A suspended one is killed at once."""
         try:
-            await asyncio.wait([self.ended], timeout=patience * self._is_awake)
+            await asyncio.wait([self.ended], timeout=patience if self._is_awake else 0)
         finally:
             self._kill()
         await asyncio.shield(self.ended)
@@ -108,9 +111,9 @@ class BotProcess:
 
     def close(self) -> None:
         os.close(self._log)
-        if self._orders is not None:
-            os.close(self._orders)
-            self._orders = None
+        if self._control is not None:
+            os.close(self._control)
+            self._control = None
 
 
 def _as_text(data: bytes) -> str:

@@ -1,4 +1,4 @@
-"""Runs one command, caps its output, and sees to it that nothing of it is left running.
+"""Runs one command, caps its output, and makes sure that nothing of it is left running.
 
     python -I -S reaper.py LOG_DESCRIPTOR COMMAND...
 
@@ -22,7 +22,7 @@ _SET_CHILD_SUBREAPER = 36
 
 
 class Log:
-    """A full disk loses the log, and harms nothing else."""
+    """A capped copy of the command's output. If the disk is full, it is lost, and the command goes on."""
 
     def __init__(self, file: int) -> None:
         os.set_inheritable(file, False)
@@ -68,23 +68,23 @@ def start(command: list[str]) -> tuple[int, int]:
 
 def watch(child: int, output: int, signals: int, log: Log) -> int | None:
     """Logs output until the command exits, and returns its status, or until it is to be killed."""
-    sources = [0, signals, output]  # None is inherited under a high number, so select() can take them.
+    sources = [0, signals, output]  # These are all low descriptors, so select() can take them.
     while True:
         ready = select.select(sources, [], [])[0]
         if output in ready:
             log.add(data := os.read(output, 1 << 16))
             if not data:
                 sources.remove(output)
-        heard = os.read(signals, 256) if signals in ready else b""
-        while heard and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+        received = os.read(signals, 256) if signals in ready else b""
+        while received and (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == child:
                 return os.waitstatus_to_exitcode(ended[1])
-        if 0 in ready or signal.SIGTERM in heard:
+        if 0 in ready or signal.SIGTERM in received:
             return None
 
 
 def kill_all(child: int) -> None:
-    """On Linux, those that left the group come to this process as their parents die."""
+    """Kills the command's group. On Linux, it also kills any others, which it adopts as their parents die."""
     with contextlib.suppress(OSError):
         os.killpg(child, signal.SIGKILL)
     with contextlib.suppress(ChildProcessError):
@@ -106,7 +106,7 @@ def children() -> list[int]:
 
 
 def main(log_file: int, command: list[str]) -> None:
-    if os.fork():  # Ray kills a worker's own children outright. This one is there to be killed.
+    if os.fork():  # Ray kills a worker's direct children outright, so the work is done in a grandchild.
         os.wait()
         return
     if sys.platform == "linux":

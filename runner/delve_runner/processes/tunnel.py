@@ -1,4 +1,4 @@
-"""Carries a bot's plain connection to a server over TLS, so that no bot need speak it."""
+"""Carries a bot's plain connection to a server over TLS, so that no bot needs TLS itself."""
 
 from __future__ import annotations
 
@@ -10,39 +10,41 @@ from collections.abc import AsyncIterator, Callable
 from delve_bots.sdk.channels import Server
 
 CONNECT_SECONDS = 8
-"""Less than the SDK waits, so that the cause is told before the bot gives up."""
+"""Less than the SDK waits, so that the cause is reported before the bot gives up."""
 
 
 @contextlib.asynccontextmanager
 async def tunnel(server: Server, on_error: Callable[[str], object]) -> AsyncIterator[str]:
     """Yields the target that a bot on this machine should join.
 
-    `on_error` is told why the server cannot be reached: once for each cause, until it is reached again.
+    `on_error` is given the reason that the server cannot be reached, once for each cause until it is.
     """
     if not server.uses_tls:
         yield server.address
         return
-    context, told = server.tls_context(), set[str]()
+    context, reported = server.tls_context(), set[str]()
 
     def report(problem: str) -> None:
-        if problem not in told:
-            told.add(problem)
+        if problem not in reported:
+            reported.add(problem)
             on_error(f"{problem}\n")
 
-    async def carry(near_in: asyncio.StreamReader, near_out: asyncio.StreamWriter) -> None:
-        with contextlib.closing(near_out), contextlib.suppress(asyncio.CancelledError):
+    async def forward(bot_in: asyncio.StreamReader, bot_out: asyncio.StreamWriter) -> None:
+        with contextlib.closing(bot_out), contextlib.suppress(asyncio.CancelledError):
             try:
                 async with asyncio.timeout(CONNECT_SECONDS):
-                    far_in, far_out = await asyncio.open_connection(server.host, server.port, ssl=context)
+                    server_in, server_out = await asyncio.open_connection(
+                        server.host, server.port, ssl=context
+                    )
             except (OSError, UnicodeError) as error:
                 report(f"Cannot reach {server.address} by TLS: {_explain(error)}")
                 return
-            told.clear()
-            _, error_from_server = await asyncio.gather(_pump(near_in, far_out), _pump(far_in, near_out))
+            reported.clear()
+            _, error_from_server = await asyncio.gather(_copy(bot_in, server_out), _copy(server_in, bot_out))
             if error_from_server:
                 report(f"The connection to {server.address} broke: {error_from_server}.")
 
-    with contextlib.closing(await asyncio.start_server(carry, "127.0.0.1", 0)) as listener:
+    with contextlib.closing(await asyncio.start_server(forward, "127.0.0.1", 0)) as listener:
         yield f"127.0.0.1:{listener.sockets[0].getsockname()[1]}"
 
 
@@ -55,7 +57,7 @@ def _explain(error: Exception) -> str:
     return f"{str(error) or 'it does not answer'}. Is it running?"
 
 
-async def _pump(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> OSError | None:
+async def _copy(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> OSError | None:
     """Copies until either end closes. Returns the error, if it was reading that failed."""
     with contextlib.closing(sink):
         while True:

@@ -10,7 +10,7 @@ import site
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -33,16 +33,15 @@ _SYSTEM = (
     *("bin", "sbin", "lib*", "usr/bin", "usr/sbin", "usr/lib*", "usr/include", "usr/share", "usr/local"),
     *("etc/alternatives", "etc/ld.so.cache", "etc/java*", "etc/maven", "etc/ssl/openssl.cnf"),
 )
-_LOCAL_DATA = (Path("/usr/local/etc"), Path("/usr/local/var"), Path("/usr/local/src"))
-"""The organiser's own settings, keys and sources may lie here, among the programs."""
 _LIBRARIES = {
     "grpc": [""],
     "google.protobuf": [".."],
     "numpy": ["", "../numpy.libs"],
     "typing_extensions": [""],
+    "lazy_loader": [""],
     "delve_arena": [""],
-    "delve_bots": ["__init__.py", "sdk"],
-    "delve_games": ["__init__.py", "errors.py", "lazy.py"],
+    "delve_bots": ["__init__.py", "__init__.pyi", "sdk"],
+    "delve_games": ["__init__.py", "__init__.pyi", "errors.py", "lazy.py"],
 }
 """The parts of each package that a Python bot is shown: the SDK, and no policy, weights or rules."""
 _NOBODY = "65534"
@@ -50,42 +49,48 @@ _STAGE = "/tmp/sandbox"
 
 
 class Sandbox(Settings):
+    """The limits of a sandbox, and the files that it shows."""
+
     memory_mb: int = Field(default=1024, ge=64, le=1 << 20)
     """For all of a bot's processes together."""
     threads: int = Field(default=128, ge=32, le=4096)
-    """Each process counts as one too."""
+    """For all of a bot's processes together. Each process counts as a thread."""
     scratch_mb: int = Field(default=64, ge=1, le=1 << 16)
     build_time: Annotated[Seconds, Field(gt=0)] = 600.0
     tools: Annotated[tuple[Path, ...], Field(max_length=32)] = ()
     """Toolchains that are not in /usr/bin. Each is shown, and its `bin` is on the path."""
     hidden: tuple[Path, ...] = ()
-    """Files and folders to cover, should they lie within one that is shown."""
+    """Files and folders to hide, if they lie within a folder that is shown."""
+    local_data: ClassVar = (Path("/usr/local/etc"), Path("/usr/local/var"), Path("/usr/local/src"))
+    """Also hidden, since the organiser's own settings, keys and sources may lie here, among the programs."""
 
     def for_building(self) -> Sandbox:
         more = {"memory_mb": BUILD_MEMORY_MB, "scratch_mb": BUILD_SPACE_MB, "threads": 512}
         return self.model_copy(update={key: max(getattr(self, key), least) for key, least in more.items()})
 
     def environment(self, packages: str) -> dict[str, str]:
-        """`packages` is the folder, within the bot's, of its own Python packages."""
+        """Returns a program's environment. `packages` is the bot's subfolder of Python packages."""
         path = [_BIN, *(str(tool / "bin") for tool in self.tools), "/usr/local/bin", "/usr/bin", "/bin"]
         python_path = f"{BOT}/{packages}:{_SDK}"
         return {"PATH": ":".join(path), "HOME": "/tmp", "LANG": "C.UTF-8", "PYTHONPATH": python_path}
 
     def command(self, shell_command: str, shown: Mapping[str, Path]) -> list[str]:
-        """`shown` is what to show at BOT, SOURCE and SOCKET. With no BOT, that is a scratch folder.
+        """Returns the command that runs `shell_command` in the sandbox.
+
+        `shown` has the paths to show at BOT, SOURCE and SOCKET. If it lacks BOT, a scratch folder is there.
 
         Raises:
             HarnessError: if a program that the sandbox needs is not installed.
         """
         bwrap, scratch = _program("bwrap", "bubblewrap"), str(self.scratch_mb * MEGABYTE)
-        walls = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
-        walls += ["--die-with-parent", "--hostname", "sandbox", "--seccomp", str(FILTER_DESCRIPTOR)]
+        isolation = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
+        isolation += ["--die-with-parent", "--hostname", "sandbox", "--seccomp", str(FILTER_DESCRIPTOR)]
         own = ["--proc", "/proc", "--remount-ro", "/proc"]
         for device in ("/dev/null", "/dev/random", "/dev/urandom"):  # /dev/zero would give unseen memory.
             own += ["--dev-bind", device, device]
-        writable = []
-        for folder in ("/tmp",) if BOT in shown else ("/tmp", BOT):
-            writable += ["--size", scratch, "--tmpfs", folder]
+        writable = ["--size", scratch, "--tmpfs", "/tmp"]
+        if BOT not in shown:
+            writable += ["--size", scratch, "--tmpfs", BOT]
         # The monitor limits the memory that is used. This limit only refuses a huge request at once, and it
         # allows for threads, since the kernel counts their whole stacks in it, used or not.
         reserved = (self.memory_mb + self.threads * STACK_MB) * MEGABYTE
@@ -93,16 +98,16 @@ class Sandbox(Settings):
         limits += [f"--fsize={scratch}", f"--nofile={OPEN_FILES}", "--core=0"]
         start = ["--chdir", BOT, _program("prlimit", "util-linux"), *limits, "/bin/sh", "-c", shell_command]
         if os.geteuid():
-            return [bwrap, *walls, *writable, *self._layout("", shown), *own, "--remount-ro", "/", *start]
-        # No limit on processes binds root. So root only lays the files out, since others may be unable to
-        # reach them, and then becomes a user who owns nothing.
+            return [bwrap, *isolation, *writable, *self._layout("", shown), *own, "--remount-ro", "/", *start]
+        # The limit on processes does not apply to root. So root only mounts the files, which other users
+        # may be unable to reach, and then runs the sandbox as `nobody`.
         drop = [_program("setpriv", "util-linux"), "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups"]
         stage = [bwrap, "--dev-bind", "/", "/", "--tmpfs", "/tmp", "--chdir", "/"]
         stage += self._layout(_STAGE, shown)
         staged = ["--ro-bind", _STAGE, "/", *writable]
         for covered in (path for path in self._extras() if path.is_relative_to("/tmp")):
             staged += ["--ro-bind", f"{_STAGE}{covered}", str(covered)]
-        return [*stage, *drop, bwrap, *walls, *staged, *own, *start]
+        return [*stage, *drop, bwrap, *isolation, *staged, *own, *start]
 
     def _extras(self) -> tuple[Path, ...]:
         return Path(sys.base_prefix).resolve(), *self.tools
@@ -139,7 +144,7 @@ class Sandbox(Settings):
     def _secrets(self) -> Iterator[Path]:
         packages = map(Path, site.getsitepackages([sys.base_prefix, sys.prefix]))
         own = (_place_of(name).parent for name in ("delve_bots", "delve_games"))
-        data = (path for path in _LOCAL_DATA if not any(e.is_relative_to(path) for e in self._extras()))
+        data = (path for path in self.local_data if not any(e.is_relative_to(path) for e in self._extras()))
         secrets = (*self.hidden, cache_folder(), *packages, *own, *data)
         return (path.resolve() for path in secrets if path.exists())
 

@@ -33,36 +33,36 @@ async def start_confined(
     folder: Path,
     output: Path = Path(os.devnull),
 ) -> BotProcess:
-    """`folder` is ours, to keep the filter in. The program gets nothing of this process's environment."""
+    """Starts a command in a sandbox, with none of our environment. The filter is kept in `folder`."""
     try:
         if not (folder / _FILTER).exists():
             with replacing(folder / _FILTER) as file:
                 file.write(system_call_filter())
         confined = sandbox.command(command, shown)
-        heard, orders = os.pipe()
+        control_in, control_out = os.pipe()
     except OSError as error:
         raise HarnessError(f"Cannot start a sandbox: {error}.") from None
     try:
-        limits = (heard, core, sandbox.memory_mb * MEGABYTE, folder / _FILTER, output)
+        limits = (control_in, core, sandbox.memory_mb * MEGABYTE, folder / _FILTER, output)
         words = [sys.executable, "-I", "-S", monitor.__file__, *map(str, limits), *confined]
         given = sandbox.environment(PACKAGES) | dict(environment)
-        return await BotProcess.start(words, Path("/"), given, orders=(heard, orders))
+        return await BotProcess.start(words, Path("/"), given, control=(control_in, control_out))
     except BaseException:
-        os.close(orders)
+        os.close(control_out)
         raise
     finally:
-        os.close(heard)
+        os.close(control_in)
 
 
 def build_script(command: str) -> str:
-    """Builds in scratch space, and sends the result out as an archive, so that we never walk its files."""
+    """Returns a script that builds in scratch space and outputs a zip, so we never walk its files."""
     out = monitor.OUTPUT_DESCRIPTOR
     steps = [f"cp -R {SOURCE}/. {BOT}", f"/bin/sh -c {shlex.quote(command)} {out}>&-"]
     return " && ".join([*steps, "python -m zipfile -c /tmp/built.zip .", f"cat /tmp/built.zip >&{out}"])
 
 
 async def check_sandbox(sandbox: Sandbox) -> None:
-    """Raises HarnessError if it does not work. Ask before blaming a bot that has failed to start in it."""
+    """Raises HarnessError if it does not work. Call it before blaming a bot that failed to start in it."""
     if problem := await sandbox_problem(sandbox):
         raise HarnessError(f"There is no sandbox here. {problem}")
 
@@ -85,9 +85,9 @@ async def sandbox_problem(sandbox: Sandbox) -> str | None:
             )
             with contextlib.closing(process):
                 await process.stop(_PROBE_SECONDS)
-                said = process.last_words()
+                printed = process.last_words()
     except (DelveError, OSError) as error:
         return f"{str(error).rstrip('.')}."
     if process.status == 0:
         return None
-    return f"It needs bubblewrap 0.8 or later, and user namespaces. A trial said: {said or 'nothing'}"
+    return f"It needs bubblewrap 0.8 or later, and user namespaces. A trial said: {printed or 'nothing'}"

@@ -1,10 +1,10 @@
 """Runs a sandbox on one core, suspends it on request, and kills it if it passes its limits.
 
-    python -I -S monitor.py ORDERS CORE MEMORY_BYTES FILTER OUTPUT COMMAND...
+    python -I -S monitor.py CONTROL CORE MEMORY_BYTES FILTER OUTPUT COMMAND...
 
-ORDERS is the descriptor of a pipe, on which WAKE and REST come. The command gets the file FILTER to read and
-the file OUTPUT to write, as the descriptors below. None of its processes can leave their group, so one signal
-reaches them all. This imports only the standard library, so that it starts in a few milliseconds.
+CONTROL is the descriptor of a pipe, on which RESUME and SUSPEND come. The command gets the file FILTER to
+read and the file OUTPUT to write, as the descriptors below. None of its processes can leave their group, so
+one signal reaches them all. This imports only the standard library, so that it starts in a few milliseconds.
 """
 
 import contextlib
@@ -14,10 +14,10 @@ import signal
 import sys
 import time
 
-WAKE, REST = b"w", b"r"
+RESUME, SUSPEND = b"r", b"s"
 FILTER_DESCRIPTOR, OUTPUT_DESCRIPTOR = 9, 8
 POLL_SECONDS = 0.05
-RESTLESS_TICKS = 10
+MAX_SUSPENDED_TICKS = 10
 """The CPU time, in hundredths of a second, that it may use in all while it is meant to be suspended."""
 _MEMORY_FIELDS = (b"RssAnon:", b"RssShmem:", b"VmPTE:", b"VmSwap:")
 
@@ -59,45 +59,43 @@ def measure(child: int) -> tuple[int, int]:
     return memory, ticks
 
 
-def guard(child: int, orders: int, most_memory: int) -> str | None:
-    """Returns when the command has exited, or with the limit that it has passed."""
-    exited, is_resting, due = os.pidfd_open(child), False, 0.0
-    ticks_at_rest, restless = None, 0
-    sources = select.poll()  # `orders` has its number from the server, which may be too high for select().
+def watch(child: int, control: int, max_memory: int) -> str | None:
+    """Returns None when the command exits, or the reason to kill it as soon as there is one."""
+    exited, is_suspended, due = os.pidfd_open(child), False, 0.0
+    last_ticks, suspended_ticks = None, 0
+    sources = select.poll()  # `control` has its number from the server, which may be too high for select().
     sources.register(exited, select.POLLIN)
-    sources.register(orders, select.POLLIN)
+    sources.register(control, select.POLLIN)
     while exited not in (ready := dict(sources.poll(1000 * max(due - time.monotonic(), 0)))):
         if ready:
-            if not (heard := os.read(orders, 4096)):
+            if not (received := os.read(control, 4096)):
                 return "is no longer wanted"
-            is_resting, ticks_at_rest = heard.endswith(REST), None
-        if ready or is_resting:
+            is_suspended, last_ticks = received.endswith(SUSPEND), None
+        if ready or is_suspended:
             with contextlib.suppress(OSError):
-                os.killpg(child, signal.SIGSTOP if is_resting else signal.SIGCONT)
+                os.killpg(child, signal.SIGSTOP if is_suspended else signal.SIGCONT)
         if time.monotonic() >= due:
             due, (memory, ticks) = time.monotonic() + POLL_SECONDS, measure(child)
-            restless += (
-                0 if ticks_at_rest is None else max(ticks - ticks_at_rest - 2, 0)
-            )  # Ticks are rounded.
-            ticks_at_rest = ticks if is_resting else None
-            if memory > most_memory:
-                return f"used more than its {most_memory >> 20:,} MB of memory"
-            if restless > RESTLESS_TICKS:
+            if last_ticks is not None:
+                suspended_ticks += max(ticks - last_ticks - 2, 0)  # Ticks are rounded.
+            last_ticks = ticks if is_suspended else None
+            if memory > max_memory:
+                return f"used more than its {max_memory >> 20:,} MB of memory"
+            if suspended_ticks > MAX_SUSPENDED_TICKS:
                 return "went on working while it was another bot's turn"
     return None
 
 
-def main(orders: int, core: int, memory: int, filter_path: str, output_path: str, command: list[str]) -> int:
-    os.set_inheritable(orders, False)
+def main(control: int, core: int, memory: int, filter_path: str, output_path: str, command: list[str]) -> int:
+    os.set_inheritable(control, False)
     child = start(core, filter_path, output_path, command)
-    if offence := guard(child, orders, memory):
+    if reason := watch(child, control, memory):
         os.killpg(child, signal.SIGKILL)
-        print(f"\n[delve] The sandbox stopped this program, which {offence}.", flush=True)
+        print(f"\n[delve] The sandbox stopped this program, which {reason}.", flush=True)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     return status if status >= 0 else 128 - status
 
 
 if __name__ == "__main__":
-    os._exit(
-        main(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4], sys.argv[5], sys.argv[6:])
-    )
+    control, core, memory = map(int, sys.argv[1:4])
+    os._exit(main(control, core, memory, sys.argv[4], sys.argv[5], sys.argv[6:]))

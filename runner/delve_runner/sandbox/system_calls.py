@@ -10,7 +10,7 @@ import socket
 import tempfile
 
 _REFUSED = (
-    *("setsid", "setpgid", "timer_create"),  # These would let it slip away from being suspended,
+    *("setsid", "setpgid", "timer_create"),  # These would let it escape suspension,
     "sched_setaffinity",  # take more cores,
     *("shmget", "msgget", "semget", "mq_open", "memfd_create", "memfd_secret"),  # or hold memory unseen.
     # No bot needs these, and they are where the kernel has had most of its holes.
@@ -18,12 +18,14 @@ _REFUSED = (
     *("mount", "setns", "unshare", "ptrace", "process_vm_readv", "process_vm_writev"),
 )
 _FAMILIES = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, 16)
-"""The last is netlink. A network namespace confines these, but not all others: vsock reaches the host."""
+"""The socket families allowed. 16 is netlink. A network namespace confines these, but not vsock."""
 _ALLOW, _REFUSE = 0x7FFF0000, 0x00050000 | errno.EPERM
 _EQUAL, _GREATER, _MASKED_EQUAL = 4, 6, 7
 
 
 class _Comparison(ctypes.Structure):
+    """libseccomp's `scmp_arg_cmp`: a condition on one argument of a system call."""
+
     _fields_ = (("argument", ctypes.c_uint), ("kind", ctypes.c_int), ("data", ctypes.c_uint64 * 2))
 
 

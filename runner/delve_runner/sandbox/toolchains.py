@@ -7,37 +7,37 @@ import re
 import subprocess
 from pathlib import Path
 
-_QUESTIONS = {
+_COMMANDS = {
     ("node", "--print", "process.execPath"): r"(?m)^(/.*)/bin/node$",
     ("java", "-XshowSettings:properties", "-version"): r"java\.home = (/.*)",
     ("rustc", "--print", "sysroot"): r"(?m)^(/.*)",
     ("go", "env", "GOROOT"): r"(?m)^(/.*)",
 }
-"""Each is asked where it lives, since the program on the path is often a version manager's stand-in."""
-_ANSWER_SECONDS = 20
+"""Commands that print where a toolchain is. The program on the path is often a version manager's shim."""
+_TIMEOUT_SECONDS = 20
 
 
 def find_toolchains() -> list[Path]:
     """Returns the folders of this machine's Node, Java, Rust and Go. Each has the programs in `bin`."""
     found = []
-    for question, pattern in _QUESTIONS.items():
+    for command, pattern in _COMMANDS.items():
         with contextlib.suppress(OSError, subprocess.SubprocessError):
-            asked = subprocess.run(
-                question,
+            done = subprocess.run(
+                command,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 errors="surrogateescape",
                 cwd="/",  # Elsewhere, a project's files may choose another version, and download it.
-                timeout=_ANSWER_SECONDS,
+                timeout=_TIMEOUT_SECONDS,
                 check=True,
             )
-            if answer := re.search(pattern, asked.stdout + asked.stderr):
-                found.append(Path(answer[1]).resolve())
+            if match := re.search(pattern, done.stdout + done.stderr):
+                found.append(Path(match[1]).resolve())
     return [folder for folder in dict.fromkeys(found) if _is_worth_showing(folder)]
 
 
 def _is_worth_showing(folder: Path) -> bool:
-    """Bots can read all of it, so it must not be a place where people keep their own files."""
+    """Whether a sandbox should show a folder: it is not shown already, and holds no personal files."""
     home = Path.home().resolve()
     is_personal = home.is_relative_to(folder) or folder == home / ".local"
     return not (is_personal or folder in (Path("/usr"), Path("/usr/local")))

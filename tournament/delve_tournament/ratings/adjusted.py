@@ -1,4 +1,4 @@
-"""Sharpens a fit with scores that have had the luck taken out.
+"""Fits the ratings again, on scores that have had the luck taken out.
 
 Those are not ranks, and may lie outside 0 to 1. So this finds the ratings at which each bot's expected total,
 from pairwise logistic odds, equals its adjusted total. The errors come from the spread between seeds.
@@ -19,12 +19,12 @@ from delve_tournament.ratings.seeds import MIN_CLUSTERS
 _MAX_ITERATIONS, _MAX_STEP, _TOLERANCE = 30, 1.0, 1e-7  # The last two are in logits.
 
 
-def sharpen(
+def fit_adjusted(
     results: Results, fit: Fit, cores: Sequence[Ints], anchors: Sequence[int], *, edge: bool
 ) -> tuple[Fit, float] | None:
-    """Fits the gaps within each core again. Every other player keeps its distance from its core's mean.
+    """Fits the gaps within each core again. A core is the players of a group whose ratings are not bounds.
 
-    The gaps between `anchors` stay as they are.
+    Every other player keeps its distance from its core's mean, and the gaps between `anchors` stay too.
 
     Returns the new fit, and how many times less variance it has. None if there are too few seeds, or no
     ratings give the adjusted totals.
@@ -38,8 +38,8 @@ def sharpen(
     # A match against bounds alone was decided before any card was drawn, so its luck is only noise.
     counted = np.bincount(match, in_core)[match] >= 2
     seed = match if results.cluster is None else np.unique(results.cluster, return_inverse=True)[1][match]
-    visits = np.unique((seed * count + results.player)[counted]) % count
-    if len(members) == 0 or (support := np.bincount(visits, minlength=count)[members].min()) < MIN_CLUSTERS:
+    pairs = np.unique((seed * count + results.player)[counted]) % count
+    if len(members) == 0 or (support := np.bincount(pairs, minlength=count)[members].min()) < MIN_CLUSTERS:
         return None
 
     unit = np.eye(count + 1)
@@ -77,6 +77,8 @@ def adjusted_scores(results: Results) -> Floats:
 
 
 class _Equations:
+    """The equations that set each bot's expected total to its adjusted total."""
+
     def __init__(self, results: Results, counted: np.typing.NDArray[np.bool_]) -> None:
         from scipy import sparse
 

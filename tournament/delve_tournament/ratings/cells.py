@@ -27,11 +27,11 @@ T = TypeVar("T")
 
 
 class BadCellError(Exception):
-    """A cell cannot be read. Whoever catches this knows the line."""
+    """The error for a cell that cannot be read. The code that catches it adds the line number."""
 
 
 class Memo(dict[str, T]):
-    """Converts each distinct cell once, which is most of what makes a million rows quick."""
+    """A cache that converts each distinct cell once, which makes a million rows quick to read."""
 
     def __init__(self, convert: Callable[[str], T]) -> None:
         self._convert = convert
@@ -41,8 +41,8 @@ class Memo(dict[str, T]):
         return value
 
 
-class Roster:
-    """Numbers the players of a file as they appear."""
+class PlayerNumbers:
+    """The players of a file, numbered in the order in which they appear."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
@@ -100,9 +100,8 @@ def is_cut_result(cell: str, *, earlier: Iterable[str]) -> bool:
     if text in ("0", "1"):
         others = {_spelling(other) for other in earlier}.difference(_UNFINISHED)
         return bool(others) and all("-" in other for other in others)
-    return text not in (*_SPELT_RESULTS, "0.5") and any(
-        full.startswith(text) for full in (*_SPELT_RESULTS, "1.0")
-    )
+    is_whole = text in (*_SPELT_RESULTS, "0.5")
+    return not is_whole and any(full.startswith(text) for full in (*_SPELT_RESULTS, "1.0"))
 
 
 def parse_rank(cell: str) -> float:
@@ -114,10 +113,6 @@ def parse_rank(cell: str) -> float:
     return rank
 
 
-def parse_seat(cell: str) -> int:
-    return parse_count(cell, "seat")
-
-
 def parse_count(cell: str, what: str) -> int:
     number = _number(clean(cell))
     if number is None or not number.is_integer():
@@ -126,7 +121,7 @@ def parse_count(cell: str, what: str) -> int:
 
 
 def parse_flag(cell: str) -> bool:
-    """Any text is a yes, such as the name of a fault, but for the usual ways to say no."""
+    """Returns whether a cell says yes. Any text does, such as a fault's name, but the usual words for no."""
     return clean(cell).casefold() not in _NO
 
 

@@ -16,7 +16,7 @@ _WIDENING = 1.1  # how much wider the others' intervals may get before such a si
 
 @dataclass(frozen=True, eq=False)
 class Centre:
-    """The players whose mean rating is held fixed, and for each player which ends that gives its interval."""
+    """The players whose mean rating is held fixed, and which ends each player's interval then has."""
 
     members: Ints
     has_low: Bools
@@ -42,34 +42,34 @@ def choose_centre(group: Ints, links: Links, points: Floats, fit: Fit) -> Centre
         candidates, key=lambda player: (tier_size[player], related[player], fit.elo[player].round(3))
     )
     tier = np.flatnonzero(links.tier == links.tier[chosen])
-    ladder = tier[np.argsort(-fit.elo[tier], kind="stable")]
+    ranked = tier[np.argsort(-fit.elo[tier], kind="stable")]
     has_low, has_high = links.reaches[:, chosen].copy(), links.reaches[chosen].copy()
-    while (cut := _lopsided_cut(ladder, points, fit)) is not None:
-        upper, lower = ladder[:cut], ladder[cut:]
+    while (cut := _lopsided_cut(ranked, points, fit)) is not None:
+        upper, lower = ranked[:cut], ranked[cut:]
         if len(upper) >= len(lower):
-            ladder, has_low[lower] = upper, False
+            ranked, has_low[lower] = upper, False
         else:
-            ladder, has_high[upper] = lower, False
-    return Centre(ladder, has_low, has_high)
+            ranked, has_high[upper] = lower, False
+    return Centre(ranked, has_low, has_high)
 
 
-def _lopsided_cut(ladder: Ints, points: Floats, fit: Fit) -> int | None:
-    """Returns where the ladder splits into sides that are so unequal that the smaller blurs the larger."""
-    if len(ladder) < 3:
+def _lopsided_cut(ranked: Ints, points: Floats, fit: Fit) -> int | None:
+    """Returns where to split players, best first, if a near-perfect few widen the others' intervals."""
+    if len(ranked) < 3:
         return None
-    table = points[np.ix_(ladder, ladder)]
-    upsets, expected = _across_cuts(table.T), _across_cuts(table)
+    scores = points[np.ix_(ranked, ranked)]
+    upsets, expected = _across_cuts(scores.T), _across_cuts(scores)
     met = upsets + expected
     share = np.divide(upsets, met, out=np.ones(len(met)), where=met > 0)
-    errors = fit.errors_from(ladder)
+    errors = fit.errors_from(ranked)
     for index in np.argsort(share, kind="stable")[: np.count_nonzero(share <= NEAR_PERFECT)]:
         cut = int(index) + 1
-        kept = max(ladder[:cut], ladder[cut:], key=len)
+        kept = max(ranked[:cut], ranked[cut:], key=len)
         if np.median(errors[kept]) > _WIDENING * np.median(fit.errors_from(kept)[kept]):
             return cut
     return None
 
 
-def _across_cuts(table: Floats) -> Floats:
-    """Returns the sum of `table[:cut, cut:]` for each cut from 1 up."""
-    return np.asarray(np.triu(table.cumsum(axis=0), 1).sum(axis=1)[:-1])
+def _across_cuts(scores: Floats) -> Floats:
+    """Returns the sum of `scores[:cut, cut:]` for each cut from 1 up."""
+    return np.asarray(np.triu(scores.cumsum(axis=0), 1).sum(axis=1)[:-1])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 ELO_PER_LOGIT = 400 / math.log(10)
 Z_95 = 1.959963984540054  # standard errors from the middle of a 95% interval to either end
-# The same once a sequential test has stopped itself. That happens when chance has pushed the estimate far,
+# The same after a sequential test has stopped itself. It stops when chance has pushed the estimate far,
 # so the usual interval misses too often. At the worst true gap, a test stops z errors away on one side with
 # a chance near exp(-z^2 / 2), whatever its alpha and beta. At this z, both sides come to under 5%.
 Z_95_SEQUENTIAL = 2.6

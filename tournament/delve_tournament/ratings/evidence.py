@@ -1,4 +1,4 @@
-"""What the results can bound at all, from who finished ahead of whom."""
+"""Finds which gaps between ratings the results can bound, from who finished ahead of whom."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from delve_tournament.ratings.scores import HeadToHead
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """How chains of results join the players. Groups and tiers are labelled by their first member."""
+    """The chains of results that join the players. Groups and tiers are labelled by their first member."""
 
     # Whether a chain of wins and ties leads from the row to the column. Then the row cannot be
     # infinitely weaker than the column.
@@ -62,7 +62,7 @@ def _closure(steps: Bools) -> Bools:
 
 
 def _has_negative_cycle(length: Floats) -> bool:
-    """Bellman-Ford, after a look at the cycles of two steps, which nearly always settles it."""
+    """Runs Bellman-Ford, unless a cycle of two steps is negative, as one nearly always is."""
     if np.any(length + length.T < 0):
         return True
     source, target = np.nonzero(np.isfinite(length))

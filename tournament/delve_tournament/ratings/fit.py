@@ -35,7 +35,7 @@ _TOLERANCE = 1e-7  # logits
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Each player's Elo and then the first seat's edge. Only differences within a group mean anything."""
+    """Each player's Elo and then the first seat's edge, with their covariance. Only gaps mean anything."""
 
     elo: Floats
     covariance: Floats
@@ -48,10 +48,8 @@ class Fit:
 
     def error_of_gap(self, one: int, other: int) -> float:
         """Returns the standard error of the difference between two players."""
-        covariance = self.covariance
-        return float(
-            max(covariance[one, one] + covariance[other, other] - 2 * covariance[one, other], 0) ** 0.5
-        )
+        variance = self.covariance[one, one] + self.covariance[other, other] - 2 * self.covariance[one, other]
+        return float(max(variance, 0) ** 0.5)
 
 
 def fit_strengths(
@@ -63,7 +61,7 @@ def fit_strengths(
     prior: float,
     edge: bool,
     anchors: Mapping[int, float],
-    repeats: Ints | None = None,
+    counts: Ints | None = None,
 ) -> Fit:
     """Returns the most likely strengths at which the gaps between the `anchors` are those given.
 
@@ -78,7 +76,7 @@ def fit_strengths(
     same_tier = links.tier[:, None] == links.tier
     met = np.argwhere(meetings.count > 0)
 
-    within = collect_rankings(entrant, rank, match, links.tier[player], repeats)
+    within = collect_rankings(entrant, rank, match, links.tier[player], counts)
     within.append(_prior_draws(meetings.count * same_tier, prior))
     if edge:
         within.append(virtual_draws(np.array([[count, 0]]), np.array([prior])))
@@ -96,7 +94,7 @@ def fit_strengths(
 
     loose_tiers = everyone[(links.tier == everyone) & (links.group != everyone)]
     if len(loose_tiers):
-        across = collect_rankings(entrant, rank, match, links.group[player], repeats)
+        across = collect_rankings(entrant, rank, match, links.group[player], counts)
         across.append(_prior_draws(meetings.count, max(prior, DEFAULT_PRIOR), among=~same_tier))
         moves = (np.append(links.tier, -1)[:, None] == loose_tiers).astype(np.float64)
         strength, information = _maximise(across, strength, moves, met)

@@ -20,7 +20,7 @@ from delve_tournament.ratings.results import Floats, Ints, distinct_lines, rows_
 from delve_tournament.ratings.seeds import SharedSeeds
 
 MAX_EXACT_TIE = 8  # the exact average has a term for each subset of the tie
-_BATCH_CELLS = 1 << 17  # keeps a batch's largest array in the processor's cache
+_BLOCK_CELLS = 1 << 17  # keeps a block's largest array in the processor's cache
 _LOWEST_LOGIT = -600.0  # exp() of anything much lower is 0
 
 
@@ -37,7 +37,7 @@ class Rankings:
 
 @dataclass(frozen=True, eq=False)
 class Derivatives:
-    """The log-likelihood at one point."""
+    """The log-likelihood at one point, with its first and second derivatives."""
 
     value: float
     gradient: Floats
@@ -45,7 +45,7 @@ class Derivatives:
 
 
 def collect_rankings(
-    entrant: Ints, rank: Ints, match: Ints, tier: Ints, repeats: Ints | None = None
+    entrant: Ints, rank: Ints, match: Ints, tier: Ints, counts: Ints | None = None
 ) -> list[Rankings]:
     """Gathers rows that are sorted by match and then rank. A match is cut wherever `tier` changes."""
     cuts = np.flatnonzero((np.diff(match) != 0) | (np.diff(tier) != 0)) + 1
@@ -59,7 +59,7 @@ def collect_rankings(
             entrants = entrant[rows[members]]
             distinct, line = distinct_lines(entrants)
             origin = match[rows[members, 0]]
-            weight = np.bincount(line, None if repeats is None else repeats[origin]).astype(np.float64)
+            weight = np.bincount(line, None if counts is None else counts[origin]).astype(np.float64)
             collected.append(Rankings(tuple(ties.tolist()), entrants[distinct], weight, line, origin))
     return collected
 
@@ -76,17 +76,17 @@ def derivatives(rankings: Sequence[Rankings], parameters: Floats) -> Derivatives
     count = len(strength)
     value, gradient, information = 0.0, np.zeros(count), np.zeros(count * count)
     for alike in rankings:
-        for lines, batch in _batches(alike, strength):
+        for lines, block in _blocks(alike, strength):
             entrants, weight = alike.entrants[lines], alike.weight[lines]
-            value += float(weight @ batch.value())
-            np.add.at(gradient, entrants.ravel(), (weight[:, None] * batch.gradient()).ravel())
+            value += float(weight @ block.value())
+            np.add.at(gradient, entrants.ravel(), (weight[:, None] * block.gradient()).ravel())
             cells = entrants[:, :, None] * count + entrants[:, None, :]
-            np.add.at(information, cells.ravel(), (weight[:, None, None] * batch.information()).ravel())
+            np.add.at(information, cells.ravel(), (weight[:, None, None] * block.information()).ravel())
     return Derivatives(value, _fold(gradient), _fold(_fold(information.reshape(count, count)).T))
 
 
 def gradient_covariance(rankings: Sequence[Rankings], parameters: Floats, seeds: SharedSeeds) -> Floats:
-    """Returns the filling of the sandwich estimator: how much the gradient varies from seed to seed.
+    """Returns the middle term of the sandwich estimator: how much the gradient varies from seed to seed.
 
     A match outside any cluster adds the model's own information. Where players have few clusters, two terms
     make up for it. The fit uses up about two clusters of each player, so the spread is scaled up to match.
@@ -108,7 +108,7 @@ def gradient_covariance(rankings: Sequence[Rankings], parameters: Floats, seeds:
             continue
         weight = np.bincount(alike.line, model_share[alike.match]).astype(np.float64)
         modelled.append(Rankings(alike.ties, alike.entrants, weight, alike.line, alike.match))
-        gradient = np.concatenate([batch.gradient() for _, batch in _batches(alike, strength)])
+        gradient = np.concatenate([block.gradient() for _, block in _blocks(alike, strength)])
         kept = clustered[alike.match]
         line, match = alike.line[kept], alike.match[kept]
         clusters.append(np.repeat(seeds.cluster[match], gradient.shape[1]))
@@ -123,8 +123,8 @@ def gradient_covariance(rankings: Sequence[Rankings], parameters: Floats, seeds:
     return _fold(_fold(spread).T) + derivatives(modelled, parameters).information
 
 
-class _Batch:
-    """Some rankings with the same ties, at given strengths. Each method answers for every ranking."""
+class _Block:
+    """A block of rankings with the same ties, at given strengths. Methods answer for every ranking."""
 
     def __init__(self, ties: tuple[int, ...], strength: Floats) -> None:
         self._present, self._share = _choices(ties)
@@ -147,11 +147,11 @@ class _Batch:
         return information
 
 
-def _batches(rankings: Rankings, strength: Floats) -> Iterator[tuple[slice, _Batch]]:
-    step = max(1, _BATCH_CELLS // _choices(rankings.ties)[0].size)
+def _blocks(rankings: Rankings, strength: Floats) -> Iterator[tuple[slice, _Block]]:
+    step = max(1, _BLOCK_CELLS // _choices(rankings.ties)[0].size)
     for start in range(0, len(rankings.entrants), step):
         lines = slice(start, start + step)
-        yield lines, _Batch(rankings.ties, strength[rankings.entrants[lines]])
+        yield lines, _Block(rankings.ties, strength[rankings.entrants[lines]])
 
 
 @functools.lru_cache(maxsize=64)

@@ -29,6 +29,10 @@ class Source:
     results: Results
     origin: Origin | None  # None for a file that no run wrote
 
+    @property
+    def programs(self) -> dict[str, str]:
+        return self.origin.programs if self.origin else {}
+
 
 def merge(sources: Sequence[Source]) -> tuple[Results, list[str]]:
     """Returns the results together, and notes on what was done to join them.
@@ -39,7 +43,7 @@ def merge(sources: Sequence[Source]) -> tuple[Results, list[str]]:
     if len(sources) < 2:
         return Results.concatenate([source.results for source in sources]), []
     _check_setups(sources)
-    # Of two copies, the one is kept that knows more, and then the longer.
+    # Of two copies, prefer one with luck, then one that a run wrote, then the longer.
     ordered = sorted(sources, key=lambda s: (s.results.luck is None, s.origin is None, -s.results.matches))
     parts, notes = [], []
     apart, renamed = _tell_programs_apart(ordered)
@@ -68,16 +72,15 @@ def _check_setups(sources: Sequence[Source]) -> None:
 
 
 def _tell_programs_apart(sources: Sequence[Source]) -> tuple[list[Source], list[str]]:
-    """A name that stands for several programs gains the path at which each of them is first found."""
+    """Renames bots that share a name but not a program, by the path at which each is first found."""
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for source in sources:
-        for name, program in source.origin.programs.items() if source.origin else ():
+        for name, program in source.programs.items():
             found[name].setdefault(program, f"{name} ({source.path})")
     shared = {name: labels for name, labels in found.items() if len(labels) > 1}
 
     def relabel(source: Source) -> Source:
-        programs = source.origin.programs if source.origin else {}
-        labels = {name: shared[name][programs[name]] for name in shared.keys() & programs.keys()}
+        labels = {name: shared[name][program] for name, program in source.programs.items() if name in shared}
         players, withdrawn = (
             tuple(labels.get(name, name) for name in names)
             for names in (source.results.players, source.results.withdrawn)
@@ -109,7 +112,7 @@ def _copied_matches(sources: Sequence[Source]) -> Iterator[Bools]:
         copied = np.zeros(source.results.matches, np.bool_)
         for earlier, span in zip(sources[:index], spans, strict=False):
             if source.origin and earlier.origin:
-                if not _same_programs(source.origin, earlier.origin):
+                if any(earlier.programs.get(name, code) != code for name, code in source.programs.items()):
                     continue
                 _, here, there = np.intersect1d(fixture[own], fixture[span], return_indices=True)
                 alike = game[own][here] == game[span][there]
@@ -118,10 +121,6 @@ def _copied_matches(sources: Sequence[Source]) -> Iterator[Bools]:
             else:
                 copied[: _copied_start(result[own], result[span])] = True
         yield copied
-
-
-def _same_programs(one: Origin, other: Origin) -> bool:
-    return all(other.programs.get(name, program) == program for name, program in one.programs.items())
 
 
 def _copied_start(one: Ints, other: Ints) -> int:

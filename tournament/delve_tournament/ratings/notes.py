@@ -1,4 +1,4 @@
-"""The sentences that go under a table of ratings."""
+"""The sentences that explain a set of ratings."""
 
 from __future__ import annotations
 
@@ -6,13 +6,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from delve_games.wording import count_of
-
-if TYPE_CHECKING:
-    from delve_tournament.ratings.repeats import Repeats
-    from delve_tournament.ratings.standings import Ratings, Standing
+from delve_tournament.ratings.repeats import Repeats
+from delve_tournament.ratings.standings import Ratings, Standing
 
 _MAX_LISTED = 8
 
@@ -20,7 +17,7 @@ _MAX_LISTED = 8
 def write_notes(
     ratings: Ratings, *, anchors: Sequence[str], edge_wanted: bool, sequential: bool = False
 ) -> Iterator[str]:
-    """Yields what a reader should know before trusting the table."""
+    """Yields what a reader should know before trusting the ratings."""
     yield from _withdrawals(ratings)
     if not ratings.standings:
         return
@@ -47,7 +44,7 @@ def write_notes(
     if edge_wanted:
         yield from _edge(ratings)
     if ratings.skipped:
-        yield f"Skipped {ratings.skipped:,} unfinished {'match' if ratings.skipped == 1 else 'matches'}."
+        yield f"Skipped {count_of(ratings.skipped, 'unfinished match')}."
     yield from _lookalikes([standing.bot for standing in ratings.standings])
 
 

@@ -8,7 +8,7 @@ from delve_tournament.ratings.centre import Centre
 from delve_tournament.ratings.results import Floats, Ints
 
 FEW_MATCHES = 10
-_TIMES_AS_MANY = 3  # Few matches count against a player only beside one who has this many times more.
+_TIMES_AS_MANY = 3  # A player is new only if another in its group has this many times its matches.
 
 
 def best_first(

@@ -17,13 +17,13 @@ MAX_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Repeats:
-    """Matches that are a few games over and over, and so say less than their number suggests."""
+    """A count of the matches that only repeat a few games, and so say less than their number suggests."""
 
     bots: tuple[str, ...]  # those that have too many of them for an interval
     games: int
     matches: int
 
-    def spoil(self, results: Results) -> bool:
+    def are_too_many_for(self, results: Results) -> bool:
         """Returns whether there are too many for an interval that rests on all the results."""
         return self.matches > MAX_SHARE * results.matches
 
@@ -49,8 +49,10 @@ def find_repeats(results: Results) -> Repeats | None:
     repeated: Bools = known.copy()
     repeated[known] = repeating[seating]
 
-    spoilt = np.bincount(results.player, repeated[results.match]) > MAX_SHARE * np.bincount(results.player)
-    if not spoilt.any():
+    has_too_many = np.bincount(results.player, repeated[results.match]) > MAX_SHARE * np.bincount(
+        results.player
+    )
+    if not has_too_many.any():
         return None
-    bots = sorted(results.players[player] for player in np.flatnonzero(spoilt))
+    bots = sorted(results.players[player] for player in np.flatnonzero(has_too_many))
     return Repeats(tuple(bots), int(games[repeating].sum()), int(repeated.sum()))

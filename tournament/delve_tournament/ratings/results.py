@@ -24,7 +24,7 @@ UNKNOWN = -1  # in `round` and `play`, for a match that no run played
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Matches of two or more seats, with one row for each seat. A player may hold several seats.
+    """The results of matches, in columns with one row for each seat. A player may hold several seats.
 
     Raises:
         InputError: if the columns do not fit together, or there are too many players or seats.
@@ -189,7 +189,7 @@ class Results:
         return np.arange(len(self.player)) - np.repeat(self.starts[:-1], self.sizes)
 
     def opponents(self) -> Iterator[tuple[Ints, Ints]]:
-        """Yields every pair of rows that share a match once, as batches of (earlier rows, later rows)."""
+        """Yields every pair of rows that share a match once, as arrays of (earlier rows, later rows)."""
         for rows in rows_by_size(self.starts):
             for distance in range(1, rows.shape[1]):
                 yield rows[:, :-distance].ravel(), rows[:, distance:].ravel()

@@ -18,13 +18,13 @@ from delve_games.files import replacing
 from delve_tournament.ratings.cells import (
     BadCellError,
     Memo,
-    Roster,
+    PlayerNumbers,
     is_cut_result,
     name_cell,
+    parse_count,
     parse_flag,
     parse_rank,
     parse_result,
-    parse_seat,
 )
 from delve_tournament.ratings.results import MAX_SEATS, Bools, Floats, Ints, Results
 from delve_tournament.ratings.run_columns import Origin, RunColumns
@@ -88,8 +88,8 @@ def read_results_file(path: Path) -> tuple[Results, Origin | None]:
 
 def _read_two_player_form(sheet: Sheet) -> Results:
     first_at, second_at, result_at = sheet.form_columns()
-    roster, results = Roster(), Memo(parse_result)
-    players = Memo(roster.number)
+    numbering, results = PlayerNumbers(), Memo(parse_result)
+    players = Memo(numbering.number)
     player, scores, skipped = array("q"), array("d"), 0
     for line, cells in sheet.rows():
         if line == sheet.open_line and is_cut_result(cells[result_at], earlier=results):
@@ -112,7 +112,7 @@ def _read_two_player_form(sheet: Sheet) -> Results:
             scores.append(score)
     first_score = np.array(scores)
     rank = 1 + np.column_stack([first_score < 0.5, first_score > 0.5]).ravel()
-    names, index = roster.playing(np.array(player))
+    names, index = numbering.playing(np.array(player))
     skipped += sheet.cut_off is not None
     return Results(names, np.arange(0, len(player) + 1, 2), index, rank, skipped=skipped)
 
@@ -122,7 +122,7 @@ class _SeatRows:
     """The rows of the long form, sorted by match and then by seat."""
 
     labels: list[str]  # of the matches, in the order in which they first appear
-    roster: Roster
+    numbering: PlayerNumbers
     line: Ints
     match: Ints
     seat: Ints  # the line, in a file without seats
@@ -135,11 +135,11 @@ def _read_long_form(sheet: Sheet) -> tuple[Results, Origin | None]:
     of_run = RunColumns.of(sheet)
     rows = _read_seat_rows(sheet, of_run)
     has_seats = sheet.column("seat") is not None
-    _refuse_repeats(sheet, rows, has_seats)
+    _refuse_duplicates(sheet, rows, has_seats)
     sizes = np.bincount(rows.match)
     finished, skipped = _finished_matches(sheet, rows, sizes)
-    if (odd := finished & ((sizes < 2) | (sizes > MAX_SEATS))).any():
-        match = int(odd.argmax())
+    if (is_invalid := finished & ((sizes < 2) | (sizes > MAX_SEATS))).any():
+        match = int(is_invalid.argmax())
         problem = f"match {rows.labels[match]!r} needs from 2 to {MAX_SEATS} rows, and has {sizes[match]}."
         raise sheet.error(rows.line[rows.match == match].min(), f"{problem} Check the match column.")
 
@@ -149,7 +149,7 @@ def _read_long_form(sheet: Sheet) -> tuple[Results, Origin | None]:
     in_finishing_order = bool(np.all((np.diff(rank) >= 0) | (np.diff(rows.match[kept]) != 0)))
     if np.any(rank % 1):
         rank = 1 + np.unique(rank, return_inverse=True)[1].astype(np.float64)
-    names, player = rows.roster.playing(rows.player[kept])
+    names, player = rows.numbering.playing(rows.player[kept])
     results = Results(
         players=names,
         starts=np.append(0, sizes[finished].cumsum()),
@@ -159,16 +159,17 @@ def _read_long_form(sheet: Sheet) -> tuple[Results, Origin | None]:
         faults=None if sheet.column("fault") is None else rows.fault[kept],
         skipped=skipped,
     )
-    return of_run.complete(results, finished, rows.roster.names) if of_run else (results, None)
+    return of_run.complete(results, finished, rows.numbering.names) if of_run else (results, None)
 
 
 def _read_seat_rows(sheet: Sheet, of_run: RunColumns | None) -> _SeatRows:
     match_at, player_at, rank_at = sheet.form_columns()
     seat_at, fault_at = sheet.column("seat"), sheet.column("fault")
-    roster = Roster()
-    players, ranks, seats, faults = Memo(roster.number), Memo(parse_rank), Memo(parse_seat), Memo(parse_flag)
+    numbering = PlayerNumbers()
+    players, ranks, faults = Memo(numbering.number), Memo(parse_rank), Memo(parse_flag)
+    seats = Memo(lambda cell: parse_count(cell, "seat"))
     labels: dict[str, int] = {}
-    table = array("d")
+    values = array("d")
     match_cell, match = None, 0
     for line, cells in sheet.rows():
         try:
@@ -184,24 +185,24 @@ def _read_seat_rows(sheet: Sheet, of_run: RunColumns | None) -> _SeatRows:
             if sheet.is_filler(cells):
                 continue
             raise sheet.error(line, str(problem)) from None
-        table.fromlist([line, match, seat, player, rank, fault_at is not None and faults[cells[fault_at]]])
+        values.fromlist([line, match, seat, player, rank, fault_at is not None and faults[cells[fault_at]]])
 
-    matrix = np.frombuffer(table).reshape(-1, 6)
+    matrix = np.frombuffer(values).reshape(-1, 6)
     order = np.argsort((matrix[:, 1].astype(np.int64) << 32) + matrix[:, 2].astype(np.int64), kind="stable")
     lines, matches, places, numbers = (matrix[order, column].astype(np.int64) for column in range(4))
     return _SeatRows(
-        list(labels), roster, lines, matches, places, numbers, matrix[order, 4], matrix[order, 5] > 0
+        list(labels), numbering, lines, matches, places, numbers, matrix[order, 4], matrix[order, 5] > 0
     )
 
 
-def _refuse_repeats(sheet: Sheet, rows: _SeatRows, has_seats: bool) -> None:
-    """Catches a match id that is used twice. Only a seat column lets one player hold two seats."""
+def _refuse_duplicates(sheet: Sheet, rows: _SeatRows, has_seats: bool) -> None:
+    """Raises InputError if a match id is used twice. A player may have two seats only with a seat column."""
     key = (rows.match << 32) + (rows.seat if has_seats else rows.player)
     order = np.argsort(key, kind="stable")
-    repeats = order[1:][np.diff(key[order]) == 0]
-    if len(repeats):
-        row = repeats[rows.line[repeats].argmin()]
-        what = f"seat {rows.seat[row]}" if has_seats else repr(rows.roster.names[rows.player[row]])
+    duplicates = order[1:][np.diff(key[order]) == 0]
+    if len(duplicates):
+        row = duplicates[rows.line[duplicates].argmin()]
+        what = f"seat {rows.seat[row]}" if has_seats else repr(rows.numbering.names[rows.player[row]])
         problem = f"match {rows.labels[rows.match[row]]!r} already has {what}. Give each match its own id."
         raise sheet.error(rows.line[row], problem)
 

@@ -20,7 +20,7 @@ _PLAY = re.compile("p([0-9a-f]{12})")
 
 @dataclass(frozen=True)
 class Origin:
-    """What a run says about itself, beside its results."""
+    """The identity of a run's game and bots, by which `merge` tells what may be rated together."""
 
     setup: str  # the game's name, a hyphen, and a hash of its rules version, options and components
     programs: dict[str, str]  # for each bot, a hash of its code and options
@@ -32,12 +32,12 @@ class Origin:
 
 
 def play_cell(play: int) -> str:
-    """The letter keeps a spreadsheet from taking the hash for a number."""
+    """Returns a hash of a match's actions, after a letter that keeps it text in a spreadsheet."""
     return f"p{play:012x}"
 
 
 class RunColumns:
-    """A reader of those columns, which is given the rows one by one."""
+    """A reader of the columns that a run adds, which is given the rows one by one."""
 
     def __init__(self, positions: list[int]) -> None:
         self._of_match, self._of_player = itemgetter(*positions[:3]), itemgetter(*positions[3:])
@@ -62,7 +62,7 @@ class RunColumns:
         return RunColumns([at for name in RUN_COLUMNS if (at := sheet.column(name)) is not None])
 
     def add(self, cells: list[str], match: int, player: int) -> None:
-        """Matches are numbered from 0 as they first appear."""
+        """Reads one row. Matches must be numbered from 0 as they first appear."""
         if 3 * match == len(self._matches):
             round_cell, deal, play = map(clean, self._of_match(cells))
             if not (found := _PLAY.fullmatch(play.casefold())):

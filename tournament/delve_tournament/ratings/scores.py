@@ -19,7 +19,7 @@ from delve_tournament.ratings.seeds import MIN_CLUSTERS
 
 @dataclass(frozen=True, eq=False)
 class HeadToHead:
-    """How each player (row) did against each other (column), in the order of `players`."""
+    """The wins and ties of each player (row) against each other (column), in the order of `players`."""
 
     players: tuple[str, ...]
     wins: Ints
@@ -86,12 +86,12 @@ def row_scores(results: Results) -> Floats:
     return 0.5 + lead / (2 * np.repeat(results.sizes - 1, results.sizes))
 
 
-def head_to_head(results: Results, repeats: Ints | None = None) -> HeadToHead:
+def head_to_head(results: Results, counts: Ints | None = None) -> HeadToHead:
     """Counts, for each pair of players, who finished ahead in the matches that they shared.
 
-    `repeats` is how often each match happened, if not once.
+    `counts` is how often each match happened, if not once.
     """
-    times = None if repeats is None else np.repeat(repeats, results.sizes)
+    times = None if counts is None else np.repeat(counts, results.sizes)
     count = len(results.players)
     tally = np.zeros(3 * count * count, np.int64)
     for earlier, later in results.opponents():
@@ -119,7 +119,7 @@ def seat_scores(results: Results) -> SeatScores:
     np.add.at(count, (results.player, seat), 1)
     cluster = match if results.cluster is None else results.cluster[match]
     seats = tuple(_seat_score(at, scores[seat == at], cluster[seat == at]) for at in range(shape[1]))
-    if (repeats := find_repeats(results)) and repeats.spoil(results):
+    if (repeats := find_repeats(results)) and repeats.are_too_many_for(results):
         seats = tuple(replace(seat, low=0.0, high=1.0) for seat in seats)
     return SeatScores(seats, results.players, _mean(total, count), count)
 
@@ -131,7 +131,7 @@ def require_seats(results: Results) -> None:
 
 
 def _seat_score(seat: int, scores: Floats, cluster: Ints) -> SeatScore:
-    """Wilson's interval, for as many coin flips as would pin the mean as closely as these scores do."""
+    """Returns Wilson's interval, for the number of coin flips that is as precise as these scores."""
     mean, matches = float(scores.mean()), len(scores)
     residuals = np.bincount(np.unique(cluster, return_inverse=True)[1], scores - mean).astype(np.float64)
     if len(residuals) < MIN_CLUSTERS:

@@ -13,7 +13,7 @@ MIN_CLUSTERS = 30  # with fewer, the spread between clusters is too rough a guid
 
 @dataclass(frozen=True, eq=False)
 class SharedSeeds:
-    """For each match: how its errors are found."""
+    """The cluster of each match, for errors that allow for shared seeds."""
 
     cluster: Ints  # numbered from 0; -1 where the model's own errors are used
     support: Floats  # the fewest clusters that any of its players has
@@ -29,8 +29,8 @@ def shared_seeds(results: Results) -> SharedSeeds | None:
     _, cluster, size = np.unique(results.cluster, return_inverse=True, return_counts=True)
     shared = size[cluster] > 1
     count, match = len(results.players), results.match
-    visits = np.sort((cluster[match] * count + results.player)[shared[match]])
-    distinct = visits[np.diff(visits, prepend=-1) != 0]
+    pairs = np.sort((cluster[match] * count + results.player)[shared[match]])
+    distinct = pairs[np.diff(pairs, prepend=-1) != 0]
     clusters_of_player = np.bincount(distinct % count, minlength=count)
     support = np.minimum.reduceat(clusters_of_player[results.player], results.starts[:-1])
     usable = shared & (support >= MIN_CLUSTERS)

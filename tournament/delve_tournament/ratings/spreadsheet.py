@@ -1,10 +1,9 @@
-"""Reads a table from CSV as spreadsheets and people save it."""
+"""Reads CSV files as spreadsheets and people save it."""
 
 from __future__ import annotations
 
 import csv
 import difflib
-import functools
 import io
 import itertools
 import re
@@ -21,11 +20,11 @@ _INVISIBLE = "\ufeff\u200b"
 
 
 class NoHeaderError(InputError):
-    """A file in which no line near the top has the columns that are needed."""
+    """The error for a file in which no line near the top has the columns that are needed."""
 
 
 class Sheet:
-    """A table whose header has all the columns of one of `forms`, in any order, case and spacing.
+    """A CSV file whose header has all the columns of one of `forms`, in any order, case and spacing.
 
     Raises:
         InputError: if the file cannot be read, or no such header is near its top.
@@ -36,15 +35,11 @@ class Sheet:
         self.cut_off: list[str] | None = None  # a last row that stops short, once `rows` has reached it
         self._text = read_text(path, max_bytes=MAX_BYTES)
         self._at_end = False
-        self._header_line, self._delimiter, self._header, self.form = self._find_header(forms)
-        # The last line, if no line end vouches that it is whole.
+        self._header_line, self._delimiter, cells, self.form = self._find_header(forms)
+        self.titles = list(map(clean, cells))  # the header's cells, as they are written
+        self._header = list(map(column_name, cells))
+        # The last line, if it has no line end, and so may be cut off.
         self.open_line = None if self._text.endswith("\n") else self._text.count("\n") + 1
-
-    @functools.cached_property
-    def titles(self) -> list[str]:
-        """The header's cells, as they are written."""
-        text = next(itertools.islice(self._lines(), self._header_line - 1, None))
-        return list(map(clean, next(csv.reader([text[: csv.field_size_limit()]], delimiter=self._delimiter))))
 
     def column(self, name: str) -> int | None:
         """Returns the position of a column, or None if there is none."""
@@ -118,12 +113,11 @@ class Sheet:
                 for form in forms:
                     missing = [name for name in form if name not in header]
                     if not missing:
-                        return line, delimiter, header, form
+                        return line, delimiter, cells, form
                     if len(form) - len(missing) > nearest:
                         nearest = len(form) - len(missing)
-                        hint = _missing_column(
-                            line, missing[0], [name for name in header if name not in form]
-                        )
+                        others = [name for name in header if name not in form]
+                        hint = _missing_column(line, missing[0], others)
         wanted = " or ".join(f"`{','.join(form)}`" for form in forms)
         raise NoHeaderError(f"{self.path} needs a header with the columns {wanted}.{hint}")
 

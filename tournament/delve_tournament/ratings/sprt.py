@@ -30,7 +30,7 @@ _ONE_MORE_ROUND = 0.125  # the variance of a raw round, added so that a short or
 
 @dataclass(frozen=True)
 class Moments:
-    """Rounds' scores, which may be any numbers."""
+    """The count, mean and spread of rounds' scores, which may be any numbers."""
 
     rounds: int = 0
     mean: float = 0.0
@@ -40,7 +40,7 @@ class Moments:
         mean = self.mean + (score - self.mean) / (self.rounds + 1)
         return Moments(self.rounds + 1, mean, self.squares + (score - self.mean) * (score - mean))
 
-    def misfit(self, mean: float) -> float:
+    def loss(self, mean: float) -> float:
         """Returns the log-likelihood that is lost by holding the scores to `mean`."""
         excess = self.rounds * (self.mean - mean) ** 2
         return self.rounds / 2 * math.log1p(excess / (self.squares + _ONE_MORE_ROUND))
@@ -90,9 +90,9 @@ class Sprt:
         scale = _Scale(field_score if self.against_field else None)
         mean0, mean1 = scale.mean(self.elo0), scale.mean(self.elo1)
         if isinstance(counts, Moments):
-            return counts.misfit(mean0) - counts.misfit(mean1)
+            return counts.loss(mean0) - counts.loss(mean1)
         rounds = _histogram(counts)
-        return _misfit(rounds, mean0) - _misfit(rounds, mean1) if any(rounds) else 0.0
+        return _loss(rounds, mean0) - _loss(rounds, mean1) if any(rounds) else 0.0
 
     def verdict(self, counts: Rounds, field_score: float = 0.5) -> Verdict:
         """Returns the hypothesis to accept if the test can stop here, which takes at least 10 rounds."""
@@ -190,7 +190,7 @@ def _histogram(counts: Iterable[SupportsFloat]) -> list[float]:
     return rounds
 
 
-def _misfit(rounds: list[float], mean: float) -> float:
+def _loss(rounds: list[float], mean: float) -> float:
     """Returns the log-likelihood that is lost by holding the distribution of the scores to `mean`.
 
     The best such distribution divides each observed share by `1 + tilt * (score - mean)`, at the tilt that
@@ -217,5 +217,5 @@ def _misfit(rounds: list[float], mean: float) -> float:
 def _interval_end(rounds: list[float], inside: float, outside: float, z: float) -> float:
     for _ in range(40):
         middle = (inside + outside) / 2
-        inside, outside = (middle, outside) if 2 * _misfit(rounds, middle) < z**2 else (inside, middle)
+        inside, outside = (middle, outside) if 2 * _loss(rounds, middle) < z**2 else (inside, middle)
     return inside

@@ -17,6 +17,8 @@ FAULTS = (Forfeit.CRASH, Forfeit.TIMEOUT, Forfeit.ILLEGAL)
 
 @dataclass(frozen=True)
 class Fault:
+    """One bot's fault in one match of a run."""
+
     match: int
     """Its number in results.csv."""
     bot: str
@@ -25,17 +27,17 @@ class Fault:
     problem: str
     log: Path
     command: str
-    """Plays that one match again."""
+    """The command that plays that match again."""
 
     def describe(self, *, with_log: bool = True) -> str:
-        """The end of the bot's log can quote its code, so leave that out of what is to be shared."""
+        """Returns it as text. The bot's log can quote its code, so leave it out of what is shared."""
         problem = self.problem if with_log else self.problem.partition(" Its log ends:\n")[0]
         heading = f"Match {self.match}, {self.bot}, {self.kind}: {problem}"
         return f"{heading}\nLog: {self.log}\nPlay it again: {self.command}"
 
 
 def list_faults(store: Store) -> Iterator[Fault]:
-    """Yields them in schedule order, without the matches that a withdrawn bot never played."""
+    """Yields a run's faults in schedule order, without the matches that a withdrawn bot never played."""
     plan = store.plan()
     logs = log_paths(store.folder, plan.names)
     sql = f"SELECT {KEY}, bot, forfeit, problem FROM seats WHERE problem IS NOT NULL ORDER BY {KEY}, seat"

@@ -1,14 +1,13 @@
-"""Takes a run's folder for one driver, and writes the files that people read."""
+"""Locks a run's folder for one driver, and writes the files that people read."""
 
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import itertools
-import os
 import time
-from collections.abc import Iterator
 from pathlib import Path
+
+import filelock
 
 from delve_games.errors import DelveError, InputError
 from delve_games.files import replacing
@@ -20,7 +19,7 @@ from delve_tournament.runs.results import csv_rows
 from delve_tournament.runs.store import FILE, Store
 
 RUNS = Path("runs")
-RESULTS, FAULTS_FILE = "results.csv", "faults.txt"
+RESULTS, FAULTS_FILE, LOCK = "results.csv", "faults.txt", ".lock"
 
 
 def new_folder(game: str) -> Path:
@@ -37,30 +36,21 @@ def new_folder(game: str) -> Path:
     return RUNS / name
 
 
-@contextlib.contextmanager
-def claim(folder: Path) -> Iterator[None]:
-    """Makes the folder, and locks it until this process leaves or dies."""
+def claim(folder: Path) -> contextlib.AbstractContextManager[object]:
+    """Makes the folder, and locks it until the `with` block ends or this process dies."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        handle = os.open(folder, os.O_RDONLY)
+        return filelock.FileLock(folder / LOCK, mode=0o600).acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"Another run is using {folder}. Wait for it, or choose another --out.") from None
     except OSError as error:
         raise _cannot_use(folder, error) from None
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(
-                f"Another run is using {folder}. Wait for it, or choose another --out."
-            ) from None
-        yield
-    finally:
-        os.close(handle)
 
 
 def make_private(folder: Path) -> None:
-    """Leaves a run's database, logs and faults to their owner, since they hold code and seeds.
+    """Lets only their owner read a run's database, logs and faults, since they hold code and seeds.
 
-    New ones are made so. This is for those that an earlier release made, or that a copy has opened up.
+    New files are private already. This is for those that an earlier release made, or that were copied.
     """
     for name in (FILE, f"{FILE}-wal", f"{FILE}-shm", f"{FILE}-journal", FAULTS_FILE, LOGS):
         # Some disks have no permissions, and only a file's owner may change them.

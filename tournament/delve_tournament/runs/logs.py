@@ -27,7 +27,7 @@ def log_paths(folder: Path, names: Sequence[str]) -> list[Path]:
 
 
 class Logs:
-    """A log that cannot be written is lost, and the run goes on."""
+    """The log files of a run's bots. If one cannot be written, it is lost, and the run goes on."""
 
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
         self._paths = log_paths(folder, names)
@@ -43,6 +43,5 @@ class Logs:
                     file.seek(0)
                     content, quarter = file.read(), MAX_BYTES // 4
                     file.truncate(0)
-                    file.write(
-                        (content[:quarter] + _GAP + content[-quarter:]).decode(errors="ignore").encode()
-                    )
+                    ends = content[:quarter] + _GAP + content[-quarter:]
+                    file.write(ends.decode(errors="ignore").encode())  # A cut may split a character.

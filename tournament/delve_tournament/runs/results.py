@@ -23,21 +23,21 @@ from delve_tournament.runs.store import KEY, Store
 
 
 def read_results(store: Store) -> Results:
-    """Leaves out the matches of withdrawn bots, or those who met one late would gain on the others."""
+    """Returns a run's results, without withdrawn bots' matches, which would favour their later opponents."""
     plan = store.plan()
     rounds, deals, plays = _match_columns(store)
     seats = plan.configuration.seats
     cursor = store.query(f"SELECT bot, rank, forfeit, luck FROM seats ORDER BY {KEY}, seat")
     kinds = [("bot", "i2"), ("rank", "i1"), ("forfeit", "i1"), ("luck", "f4")]
-    table = np.fromiter(cursor, np.dtype(kinds), len(rounds) * seats)
+    rows = np.fromiter(cursor, np.dtype(kinds), len(rounds) * seats)
     results = Results(
         players=plan.names,
-        starts=np.arange(0, len(table) + 1, seats),
-        player=table["bot"],
-        rank=table["rank"],
+        starts=np.arange(0, len(rows) + 1, seats),
+        player=rows["bot"],
+        rank=rows["rank"],
         cluster=deals,
-        faults=np.isin(table["forfeit"], FAULTS),
-        luck=table["luck"].astype(np.float64) if plan.luck else None,
+        faults=np.isin(rows["forfeit"], FAULTS),
+        luck=rows["luck"].astype(np.float64) if plan.luck else None,
         round=rounds,
         play=plays,
         sequential=plan.test is not None,
@@ -66,7 +66,7 @@ def csv_rows(store: Store) -> Iterator[tuple[object, ...]]:
 
 
 def origin_of(plan: Plan) -> Origin:
-    """The number of seats is no part of the setup, since the ratings take matches of any size together."""
+    """Returns what identifies a run's game and bots. Matches of any size rate together, so not its seats."""
     configuration = plan.configuration
     setup = {key: value for key, value in configuration.to_json().items() if key != "seats"}
     # An option that a later release adds must not change the hash.
@@ -79,7 +79,7 @@ def origin_of(plan: Plan) -> Origin:
 
 
 def _program(entry: Entry) -> str:
-    """The letter keeps a spreadsheet from taking the hash for a number."""
+    """Returns a hash of a bot's code and options, after a letter that keeps it text in a spreadsheet."""
     # The snapshot of a built-in bot is its weights, and where that file lay makes no difference.
     options = {key: value for key, value in entry.options.items() if not entry.built_in or key != "weights"}
     return f"h{_hash([entry.built_in, entry.snapshot and entry.snapshot.digest, options])}"

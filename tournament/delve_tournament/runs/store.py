@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import json
 import os
@@ -11,17 +12,15 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from delve_games.errors import DelveError, InputError
+from delve_games.errors import InputError
 from delve_games.results import Forfeit
 from delve_games.seeds import SEED_BYTES
 from delve_runner.matches.fixtures import BEFORE_ALL, Key, PlayedMatch, SeatResult
-from delve_runner.packaging.snapshot import Snapshot
 from delve_tournament.plan import Plan
-from delve_tournament.sqlite_errors import is_damaged
+from delve_tournament.runs.stored_plan import plan_from_json, plan_to_json
+from delve_tournament.sqlite_files import SqliteFile, stored_version, transaction
 
 FILE = "results.db"
-VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"DELV")
 _PAGE = 2000
 
 KEY = "round, grouping, rotation"
@@ -40,13 +39,15 @@ CREATE TABLE seats (
     PRIMARY KEY ({KEY}, seat)
 ) WITHOUT ROWID;
 CREATE TABLE withdrawals (bot INTEGER PRIMARY KEY, forfeit INTEGER, faults INTEGER);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {VERSION}
+INSERT INTO run VALUES ('', 0, 0, NULL)
 """
-_SEAT_COLUMNS = ", ".join(SeatResult._fields)
+_MIGRATIONS = [""]  # Version 2 only added keys to the plan, which `save_plan` writes again as it migrates.
+_SEAT_COLUMNS = "bot, rank, points, forfeit, left_at, moves, seconds, longest, withdrawn, problem, luck"
 
 
 class Withdrawal(NamedTuple):
+    """The reason that a bot was taken out of a run."""
+
     forfeit: Forfeit
     """Its last fault, which is recorded for each of its later matches."""
     faults: int
@@ -54,27 +55,28 @@ class Withdrawal(NamedTuple):
 
 
 class Store:
-    """For `with`, which also turns SQLite's errors into ones that say what to do. One process writes."""
+    """A run's open database. Its `with` block closes it, and explains SQLite's errors. One process writes."""
 
     def __init__(self, folder: Path, *, writable: bool) -> None:
         self.folder, self._writable = folder, writable
         self._plan: Plan | None = None
-        if writable:  # SQLite gives the files beside a database its permissions, and explains any failure.
-            with contextlib.suppress(OSError):
-                (folder / FILE).touch(0o600, exist_ok=False)
-        with self._explaining():
-            address = f"{(folder / FILE).absolute().as_uri()}?mode={'rwc' if writable else 'ro'}"
-            self._db = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
-            with contextlib.ExitStack() as on_failure:
-                on_failure.callback(self._db.close)
-                self._check_format()
-                # A reader sees one moment of a run that is still going, and never holds up the driver.
-                self._db.execute("PRAGMA journal_mode = WAL" if writable else "BEGIN")
-                on_failure.pop_all()
+        advice = f"The matches stored so far are safe. Make room, then go on with --out {folder} --resume."
+        self._file = SqliteFile(
+            path=folder / FILE,
+            contents="a run",
+            application_id=b"DELV",
+            schema=_SCHEMA,
+            migrations=_MIGRATIONS,
+            if_damaged=f"Check that {folder} is a run's folder, or restore it from a copy.",
+            if_failing=advice if writable else f"Check the disk that holds {folder}.",
+        )
+        self._db = self._file.connect("rwc" if writable else "ro")
+        if not writable:  # A reader sees one moment of a run in progress, and never blocks the driver.
+            self._db.execute("BEGIN")
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        """`folder` may also be the database itself."""
+        """Opens a run for reading, given its folder or its database."""
         folder = folder.parent if folder.name == FILE else folder
         if (folder / FILE).is_file():
             if not os.access(folder / FILE, os.R_OK):
@@ -84,7 +86,7 @@ class Store:
             store = cls(folder, writable=False)
             if store.holds_run:
                 return store
-            store.__exit__(None, None, None)
+            store._db.close()
         raise InputError(
             f"{folder} holds no run. Give the folder that `delve tournament` wrote, with its {FILE}."
         )
@@ -99,35 +101,8 @@ class Store:
                 self._db.execute("PRAGMA journal_mode = DELETE")
         self._db.close()
         if isinstance(error, sqlite3.Error):
-            with self._explaining():
+            with self._file.explaining():
                 raise error
-
-    @contextlib.contextmanager
-    def _explaining(self) -> Iterator[None]:
-        path = self.folder / FILE
-        try:
-            yield
-        except sqlite3.Error as error:
-            if is_damaged(error):
-                raise InputError(f"{path} is damaged, or is not a run's database: {error}.") from None
-            if not self._writable:
-                raise DelveError(f"Cannot read {path}: {error}.") from None
-            raise DelveError(
-                f"Cannot write {path}: {error}. The matches stored so far are safe. "
-                f"Make room on the disk, then go on with --out {self.folder} --resume."
-            ) from None
-
-    def _check_format(self) -> None:
-        if self.holds_run and self.value("PRAGMA application_id") != _APPLICATION_ID:
-            raise InputError(f"{self.folder / FILE} is not a run's database.")
-        if self.value("PRAGMA user_version") > VERSION:
-            raise InputError(f"{self.folder} was written by a newer Delve Arena. Upgrade to read it.")
-
-    @contextlib.contextmanager
-    def _transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
-            yield
 
     def query(self, sql: str, *values: object) -> sqlite3.Cursor:
         return self._db.execute(sql, values)
@@ -137,51 +112,40 @@ class Store:
 
     @property
     def holds_run(self) -> bool:
-        return bool(self.value("SELECT count(*) FROM sqlite_master"))
+        return stored_version(self._db) > 0
 
     @property
     def matches(self) -> int:
         return int(self.value("SELECT count(*) FROM matches"))
 
     def plan(self) -> Plan:
-        def snapshot(digest: str) -> Snapshot:
-            return Snapshot(digest, self.value("SELECT archive FROM folders WHERE hash = ?", digest))
-
         if self._plan is None:
             plan, luck = self.query("SELECT plan, luck FROM run").fetchone()
-            self._plan = Plan.from_json(json.loads(plan), snapshot, luck)
+            read_archive = functools.partial(self.value, "SELECT archive FROM folders WHERE hash = ?")
+            self._plan = plan_from_json(json.loads(plan), read_archive, luck)
         return self._plan
 
-    def try_plan(self, plan: Plan) -> None:
-        """Goes by this plan, without storing it yet."""
+    def use_plan(self, plan: Plan) -> None:
+        """Makes this the plan that `plan` returns, without storing it yet."""
         self._plan = plan
 
     def save_plan(self, plan: Plan) -> None:
-        """Starts the run, or changes its plan. Added bots start a new edition."""
-        with self._transaction():
-            if not self.holds_run:
-                for statement in _SCHEMA.split(";"):
-                    self._db.execute(statement)
-                self.query("INSERT INTO run VALUES ('', 0, 0, NULL)")
-            self.query(
-                "UPDATE run SET plan = ?, edition = ?, luck = ?",
-                json.dumps(plan.to_json()),
-                len(plan.entries),
-                plan.luck,
-            )
-            folders = [
-                (entry.snapshot.digest, entry.snapshot.archive) for entry in plan.entries if entry.snapshot
-            ]
+        """Starts the run, or changes its plan. Its edition is its number of bots, so adding one raises it."""
+        with transaction(self._db):
+            self._file.migrate(self._db)
+            text = json.dumps(plan_to_json(plan))
+            self.query("UPDATE run SET plan = ?, edition = ?, luck = ?", text, len(plan.entries), plan.luck)
+            folders = [(e.snapshot.digest, e.snapshot.archive) for e in plan.entries if e.snapshot]
             self._db.executemany("INSERT OR IGNORE INTO folders VALUES (?, ?)", folders)
         self._plan = plan
 
     def add(self, played: Sequence[PlayedMatch], seconds: float) -> int:
-        """Stores matches, and adds to the time played. One that is there stays. Returns how many were new."""
-        with self._transaction():
+        """Stores the matches that are not stored yet, and returns their number. Adds to the time played."""
+        with transaction(self._db):
             edition = self.value("SELECT edition FROM run")
             self._db.executemany(
-                f"INSERT OR IGNORE INTO seats VALUES (?, ?, ?, ?{', ?' * len(SeatResult._fields)})",
-                [(*match.key, seat, *result) for match in played for seat, result in enumerate(match.seats)],
+                f"INSERT OR IGNORE INTO seats ({KEY}, seat, {_SEAT_COLUMNS}) VALUES (?{', ?' * 14})",
+                [(*m.key, seat, *_seat_row(result)) for m in played for seat, result in enumerate(m.seats)],
             )
             added = self._db.executemany(
                 "INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -195,9 +159,9 @@ class Store:
         return {bot: Withdrawal(Forfeit(forfeit), faults) for bot, forfeit, faults in rows}
 
     def withdraw(self, bot: int, withdrawal: Withdrawal, after: Key) -> None:
-        """Also drops the bot's later matches, which workers played ahead, unless an earlier edition did."""
-        with self._transaction():
-            self.query("INSERT INTO withdrawals VALUES (?, ?, ?)", bot, *withdrawal)
+        """Records a withdrawal, and drops the bot's matches past `after`, except an earlier edition's."""
+        with transaction(self._db):
+            self.query("INSERT INTO withdrawals VALUES (?, ?, ?)", bot, withdrawal.forfeit, withdrawal.faults)
             self._drop(
                 f"SELECT {KEY} FROM seats JOIN matches USING ({KEY}) "
                 f"WHERE ({KEY}) > (?, ?, ?) AND bot = ? AND edition = (SELECT edition FROM run)",
@@ -206,7 +170,7 @@ class Store:
             )
 
     def drop_after(self, key: Key) -> None:
-        with self._transaction():
+        with transaction(self._db):
             self._drop(f"SELECT {KEY} FROM matches WHERE ({KEY}) > (?, ?, ?)", *key)
 
     def _drop(self, keys_query: str, *values: object) -> None:
@@ -215,13 +179,15 @@ class Store:
             self._db.executemany(f"DELETE FROM {table} WHERE ({KEY}) = (?, ?, ?)", keys)
 
     def keys(self, after: Key) -> Iterator[Key]:
-        """Reads a page at a time, so the store may be written between items."""
+        """Yields the stored keys past `after`. It reads in pages, so the store may be written meanwhile."""
         sql = f"SELECT {KEY} FROM matches WHERE ({KEY}) > (?, ?, ?) ORDER BY {KEY} LIMIT {_PAGE}"
         while page := self.query(sql, *after).fetchall():
             yield from page
             after = page[-1]
 
-    def unbroken(self, after: Key = BEFORE_ALL) -> Generator[tuple[Key, list[SeatResult]], None, None]:
+    def results_in_order(
+        self, after: Key = BEFORE_ALL
+    ) -> Generator[tuple[Key, list[SeatResult]], None, None]:
         """Yields results in schedule order, up to the first missing match. Close it before writing."""
         sql = f"SELECT {KEY}, {_SEAT_COLUMNS} FROM seats WHERE ({KEY}) > (?, ?, ?) ORDER BY {KEY}, seat"
         with contextlib.closing(self.query(sql, *after)) as rows:
@@ -229,7 +195,7 @@ class Store:
             for (key, seats), due in zip(stored, self.plan().schedule.keys_after(after), strict=False):
                 if key != due:
                     return
-                yield key, [SeatResult._make(row[3:]) for row in seats]
+                yield key, [_seat_result(row[3:]) for row in seats]
 
     def played(self, keys: Iterable[Key]) -> Iterator[PlayedMatch]:
         where = f"WHERE ({KEY}) = (?, ?, ?)"
@@ -240,7 +206,7 @@ class Store:
                     f"Match {self.plan().schedule.number(key)} has not been played. Resume the run."
                 )
             seats = self.query(f"SELECT {_SEAT_COLUMNS} FROM seats {where} ORDER BY seat", *key)
-            yield PlayedMatch(key, int.from_bytes(row[0]), list(map(SeatResult._make, seats)), *row[1:])
+            yield PlayedMatch(key, int.from_bytes(row[0]), list(map(_seat_result, seats)), *row[1:])
 
     def key_of(self, number: int) -> Key:
         """Finds a match by its number in results.csv."""
@@ -250,3 +216,27 @@ class Store:
                 f"{self.folder} has matches 1 to {len(schedule):,}, so there is no match {number}."
             )
         return schedule.key(number)
+
+
+def _seat_row(seat: SeatResult) -> tuple[object, ...]:
+    """Returns the values of `_SEAT_COLUMNS`."""
+    outcome = seat.bot, seat.rank, seat.points, seat.forfeit, seat.left_at
+    return *outcome, seat.moves, seat.seconds, seat.longest, seat.withdrawn, seat.problem, seat.luck
+
+
+def _seat_result(row: Sequence[Any]) -> SeatResult:
+    """Reads the values of `_SEAT_COLUMNS`."""
+    bot, rank, points, forfeit, left_at, moves, seconds, longest, withdrawn, problem, luck = row
+    return SeatResult(
+        bot=bot,
+        rank=rank,
+        points=points,
+        forfeit=forfeit,
+        left_at=left_at,
+        moves=moves,
+        seconds=seconds,
+        longest=longest,
+        withdrawn=bool(withdrawn),
+        problem=problem,
+        luck=luck,
+    )

@@ -1,4 +1,4 @@
-"""What a run's results come to."""
+"""Summarises a stored run."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from delve_games.replay import Replay
-from delve_games.results import Forfeit
 from delve_runner.matches.fixtures import BEFORE_ALL, as_replay
 from delve_server.clock import Clock
 from delve_tournament.comparison import Comparison, Tally
@@ -33,23 +32,23 @@ from delve_tournament.runs.store import Store
 
 HISTORY_POINTS = 25
 FAULTS_KEPT = 20
-"""For each bot, in a summary. The run's faults.txt has them all."""
+"""The most faults that a summary lists for each bot. The run's faults.txt has them all."""
 
 
 @dataclass(frozen=True)
 class Conduct:
-    """How one bot behaved."""
+    """One bot's record in a run: its thinking times, its faults and any withdrawal."""
 
     bot: str
     source: str
     hash: str | None
-    """Of the copy of its folder that played."""
+    """The hash of the copy of its folder that played."""
     moves: int
     move_seconds: float
-    """The mean, by the server's clock."""
+    """Its mean time for a move, by the server's clock."""
     longest_seconds: float
     faults: dict[str, int]
-    """By kind, in the matches that it played."""
+    """The number of each kind of fault, in the matches that it played."""
     withdrawn_after: int | None
     """If it was withdrawn, how many matches in a row it had failed."""
     forfeited: int
@@ -59,6 +58,8 @@ class Conduct:
 
 @dataclass(frozen=True)
 class Summary:
+    """A run's settings, ratings, scores and faults."""
+
     folder: Path
     game: str
     title: str
@@ -70,13 +71,13 @@ class Summary:
     clock: Clock
     scheduled: int
     matches: int
-    """Those stored. The ratings leave out any in which a withdrawn bot sat."""
+    """The number of matches stored. The ratings leave out any in which a withdrawn bot sat."""
     decisions: int
     seconds: float
-    """Spent playing, without start-up."""
+    """The time spent playing, without start-up."""
     ratings: Ratings
     edge: EloInterval | None
-    """Of the first seat."""
+    """The first seat's advantage, in Elo."""
     head_to_head: HeadToHead
     seat_scores: SeatScores
     conduct: tuple[Conduct, ...]
@@ -121,11 +122,10 @@ class Summary:
                 s.bot: self.head_to_head.between(bot, s.bot) for s in self.standings if s.bot != bot
             }
         if comparison := self.comparison:
-            data |= {
-                key: getattr(comparison, key) for key in ("new", "old", "verdict", "llr", "rounds", "counts")
-            }
+            keys = "new", "old", "verdict", "llr", "rounds", "counts", "variance_saved"
+            data |= {key: getattr(comparison, key) for key in keys}
             data |= asdict(comparison.test) | {"gap": asdict(comparison.gap)}
-            data |= {"raw_gap": asdict(comparison.raw_gap), "variance_saved": comparison.variance_saved}
+            data["raw_gap"] = asdict(comparison.raw_gap)
             data["bounds"] = [comparison.test.lower, comparison.test.upper]
         return data
 
@@ -150,7 +150,7 @@ def read_replays(folder: str | os.PathLike[str], number: int | None = None) -> I
 
 
 def summarise(store: Store, results: Results) -> Summary:
-    """Only unequal sides put the seat's edge into the ratings. Rotation cancels any other."""
+    """Summarises a run. The ratings allow for the first seat's edge only if the sides are unequal."""
     plan = store.plan()
     configuration = plan.configuration
     with_edge = fit_ratings(results, advantage=True)
@@ -195,9 +195,8 @@ def _conduct(store: Store) -> dict[str, Conduct]:
     plan, withdrawals = store.plan(), store.withdrawals()
     logs = log_paths(store.folder, plan.names)
     counts = "".join(f", sum(forfeit = {kind.value} AND NOT withdrawn)" for kind in FAULTS)
-    sql = (
-        f"SELECT bot, sum(moves), sum(seconds), max(longest), sum(withdrawn){counts} FROM seats GROUP BY bot"
-    )
+    totals = f"sum(moves), sum(seconds), max(longest), sum(withdrawn){counts}"
+    sql = f"SELECT bot, {totals} FROM seats GROUP BY bot"
     found = {}
     for bot, moves, seconds, longest, forfeited, *faults in store.query(sql):
         entry = plan.entries[bot]
@@ -208,7 +207,7 @@ def _conduct(store: Store) -> dict[str, Conduct]:
             moves=moves,
             move_seconds=seconds / max(moves, 1),
             longest_seconds=longest,
-            faults={Forfeit(kind).word: count for kind, count in zip(FAULTS, faults, strict=True)},
+            faults={kind.word: count for kind, count in zip(FAULTS, faults, strict=True)},
             withdrawn_after=withdrawals[bot].faults if bot in withdrawals else None,
             forfeited=forfeited,
             log=logs[bot],
@@ -226,7 +225,7 @@ def _first_faults(store: Store) -> Iterator[Fault]:
 
 def _comparison(store: Store, ratings: Ratings) -> Comparison:
     tally = Tally(store.plan())
-    for _, seats in store.unbroken():
+    for _, seats in store.results_in_order():
         tally.add(seats)
     comparison, repeats = tally.comparison, ratings.repeats
     if repeats and {comparison.new, comparison.old} & set(repeats.bots):

@@ -1,0 +1,222 @@
+"""Rates results: runs the fit, and turns it into standings with intervals and notes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from delve_games.errors import InputError, suggest
+from delve_tournament.ratings.adjusted import adjusted_scores, fit_adjusted
+from delve_tournament.ratings.centre import Centre, centre_on_anchor, choose_centre
+from delve_tournament.ratings.elo import Z_95, Z_95_SEQUENTIAL, EloInterval
+from delve_tournament.ratings.evidence import Links, edge_is_bounded, find_links
+from delve_tournament.ratings.fit import DEFAULT_PRIOR, Fit, fit_strengths
+from delve_tournament.ratings.notes import write_notes
+from delve_tournament.ratings.order import best_first
+from delve_tournament.ratings.repeats import Repeats, find_repeats
+from delve_tournament.ratings.results import Floats, Ints, Results
+from delve_tournament.ratings.scores import head_to_head, require_seats, row_scores
+from delve_tournament.ratings.seeds import shared_seeds
+from delve_tournament.ratings.standings import Ratings, Standing
+
+CENTRE_ELO = 1500.0
+MAX_PRIOR = 1e6
+MAX_ANCHOR = 1e6
+MAX_ANCHOR_GAP = 4000
+
+Anchors = tuple[str, float] | Mapping[str, float]
+
+
+def fit_ratings(
+    results: Results,
+    *,
+    prior: float = DEFAULT_PRIOR,
+    advantage: bool = False,
+    anchor: Anchors | None = None,
+    repeats: Ints | None = None,
+) -> Ratings:
+    """Rates every player who has a match: the Plackett-Luce fit on the Elo scale. Every number is finite.
+
+    If the results know their luck, it is taken out wherever that makes the ratings surer. If a
+    withdrawal has left no match, there are no standings.
+
+    Args:
+        prior: virtual draws for each bot; 0 is pure maximum likelihood wherever that is finite.
+        advantage: whether to fit the first seat's edge.
+        anchor: a bot and the rating to hold it at, or a mapping of several.
+            Otherwise the bots that are not bounds average 1500.
+        repeats: how often each match happened, if the results are a tally. They can have no seeds or luck.
+
+    Raises:
+        InputError: if there is no match, the prior or the anchor is wrong, or the edge needs unknown seats.
+    """
+    results = _in_name_order(results)
+    anchors = dict([anchor]) if isinstance(anchor, tuple | list) else dict(anchor or {})
+    _check_request(results, prior, anchors)
+    if results.matches == 0:
+        empty = Ratings((), 0, int(results.skipped), (), None, False, (), withdrawn=results.withdrawn)
+        return replace(empty, notes=tuple(write_notes(empty, anchors=(), edge_wanted=False)))
+    if repeats is not None and not (results.cluster is None and results.luck is None and repeats.min() > 0):
+        raise InputError("A tally needs counts from 1 up, and results with no shared seeds or luck.")
+    edge_has_low = edge_has_high = False
+    if advantage:
+        require_seats(results)
+        edge_has_low, edge_has_high = edge_is_bounded(results)
+    if edge_has_low != edge_has_high:
+        prior = max(prior, DEFAULT_PRIOR)
+    edge = edge_has_low or edge_has_high
+
+    meetings = head_to_head(results, repeats)
+    held = {results.players.index(name): float(elo) for name, elo in sorted(anchors.items())}
+    links, seeds, points = find_links(meetings, list(held)), shared_seeds(results), meetings.points
+    fit = fit_strengths(results, meetings, links, seeds, prior=prior, edge=edge, anchors=held, counts=repeats)
+
+    groups = [np.flatnonzero(links.group == label) for label in np.unique(links.group)]
+    groups.sort(key=len, reverse=True)
+    centres = [choose_centre(group, links, points, fit) for group in groups]
+    repeated = find_repeats(results)
+    raw_builder = builder = _Standings(results, links, points, fit, held, repeated, repeats)
+    saved = None
+    if results.luck is not None:
+        cores = [c.members[(c.has_low & c.has_high)[c.members]] for c in centres]
+        adjusted = fit_adjusted(results, fit, cores, list(held), edge=edge_has_low and edge_has_high)
+        if adjusted and adjusted[1] > 1:
+            fit, saved = adjusted
+            builder = _Standings(results, links, points, fit, held, repeated)
+
+    lines = []
+    for number, (group, centre) in enumerate(zip(groups, centres, strict=True)):
+        standings = tuple(builder.standings(number, group, centre))
+        if saved:
+            raw = {
+                s.bot: EloInterval(s.elo, s.low, s.high) for s in raw_builder.standings(number, group, centre)
+            }
+            standings = tuple(replace(standing, raw=raw[standing.bot]) for standing in standings)
+        lines.append(standings)
+
+    edge_margin = builder.z * math.sqrt(fit.covariance[-1, -1])
+    if repeated and repeated.are_too_many_for(results):
+        edge_has_low = edge_has_high = False
+    ratings = Ratings(
+        standings=tuple(standing for group_lines in lines for standing in group_lines),
+        matches=results.matches if repeats is None else int(repeats.sum()),
+        skipped=int(results.skipped),
+        groups=tuple(tuple(standing.bot for standing in group_lines) for group_lines in lines),
+        advantage=_interval(float(fit.elo[-1]), edge_margin, edge_has_low, edge_has_high) if edge else None,
+        clustered=seeds is not None,
+        notes=(),
+        variance_saved=saved,
+        withdrawn=results.withdrawn,
+        repeats=repeated,
+    )
+    notes = write_notes(
+        ratings, anchors=sorted(anchors), edge_wanted=advantage, sequential=results.sequential
+    )
+    return replace(ratings, notes=tuple(notes))
+
+
+class _Standings:
+    """A builder of standings, which puts each player's rating beside its totals."""
+
+    def __init__(
+        self,
+        results: Results,
+        links: Links,
+        points: Floats,
+        fit: Fit,
+        anchors: Mapping[int, float],
+        repeated: Repeats | None,
+        counts: Ints | None = None,
+    ) -> None:
+        self.z = Z_95_SEQUENTIAL if results.sequential else Z_95
+        self._names, self._links, self._fit, self._anchors = results.players, links, fit, anchors
+        self._points = points
+        self._repeating = {self._names.index(bot) for bot in repeated.bots} if repeated else set()
+        times = np.ones(len(results.player)) if counts is None else np.repeat(counts, results.sizes)
+        self._matches = np.bincount(results.player, times).astype(np.float64)
+        self._score = np.bincount(results.player, times * row_scores(results)) / self._matches
+        self._adjusted: list[float | None] = [None] * len(self._names)
+        if results.luck is not None:
+            self._adjusted = (np.bincount(results.player, adjusted_scores(results)) / self._matches).tolist()
+        self._faults = np.bincount(results.player, times * (0 if results.faults is None else results.faults))
+
+    def standings(self, number: int, group: Ints, centre: Centre) -> Iterator[Standing]:
+        """Yields a group's standings. Their order is found first, so that an anchor changes no place."""
+        margins = self.z * self._fit.errors_from(centre.members)
+        ranked = best_first(
+            group, self._fit.elo[:-1], margins, self._matches, centre, self._points, self._links.tier
+        )
+        centre_elo, unmeasured = CENTRE_ELO, set(self._repeating)
+        if (anchor := next((player for player in self._anchors if player in group), None)) is not None:
+            centre, centre_elo = centre_on_anchor(anchor, self._links), self._anchors[anchor]
+        elif len(centre.members) == 1:  # Its distance from itself has no error, which says nothing about it.
+            unmeasured.add(int(centre.members[0]))
+        elo = self._fit.elo - self._fit.elo[centre.members].mean() + centre_elo
+        errors = self._fit.errors_from(centre.members)
+        for player, below in zip(ranked, [*ranked[1:], None], strict=True):
+            error: float | None
+            if player in self._anchors:
+                error, interval = 0.0, _interval(self._anchors[player], 0.0, True, True)
+            elif player in unmeasured:
+                error, interval = None, EloInterval(float(elo[player]), None, None)
+            else:
+                error, ends = float(errors[player]), (centre.has_low[player], centre.has_high[player])
+                interval = _interval(float(elo[player]), self.z * error, *ends)
+            lead = None if below is None else self._lead(player, below)
+            yield Standing(
+                bot=self._names[player],
+                elo=interval.elo,
+                low=interval.low,
+                high=interval.high,
+                error=error,
+                matches=int(self._matches[player]),
+                score=float(self._score[player]),
+                faults=int(self._faults[player]),
+                better_than_next=None if lead is None else math.erfc(-lead / math.sqrt(2)) / 2,
+                distinguishable=None if below is None else lead is not None and lead > self.z,
+                group=number,
+                adjusted_score=self._adjusted[player],
+            )
+
+    def _lead(self, player: int, other: int) -> float | None:
+        """Returns how many standard errors one player is ahead of another, if the results can say."""
+        is_linked = self._links.reaches[player, other] or self._links.reaches[other, player]
+        if not is_linked or {player, other} & self._repeating:
+            return None
+        if player in self._anchors and other in self._anchors:
+            gap = self._anchors[player] - self._anchors[other]
+            return math.copysign(math.inf, gap) if gap else 0.0
+        return float(self._fit.elo[player] - self._fit.elo[other]) / self._fit.error_of_gap(player, other)
+
+
+def _interval(elo: float, margin: float, has_low: bool, has_high: bool) -> EloInterval:
+    return EloInterval(elo, elo - margin if has_low else None, elo + margin if has_high else None)
+
+
+def _in_name_order(results: Results) -> Results:
+    """Drops players who have no match and sorts the rest, so that the order of results decides nothing."""
+    playing = sorted(np.flatnonzero(np.bincount(results.player)).tolist(), key=results.players.__getitem__)
+    renumber = np.zeros(len(results.players), np.int64)
+    renumber[playing] = np.arange(len(playing))
+    names = tuple(results.players[player] for player in playing)
+    return replace(results, players=names, player=renumber[results.player])
+
+
+def _check_request(results: Results, prior: float, anchors: Mapping[str, float]) -> None:
+    if results.matches == 0 and not results.withdrawn:
+        skipped = f" ({results.skipped:,} unfinished)" if results.skipped else ""
+        raise InputError(f"There are no finished matches to rate{skipped}.")
+    if not 0 <= prior <= MAX_PRIOR:
+        raise InputError(f"The prior must be from 0 to {MAX_PRIOR:,.0f} virtual draws, not {prior}.")
+    for name, elo in anchors.items():
+        if name not in results.players:
+            if name in results.withdrawn:
+                raise InputError(f"The anchor {name!r} was withdrawn, and is unrated. Choose another.")
+            raise InputError(f"The anchor {name!r} played no match here. {suggest(name, results.players)}")
+        if not abs(elo) <= MAX_ANCHOR:
+            raise InputError(f"The anchor's rating must be a number such as 1500, not {elo}.")
+    if anchors and max(anchors.values()) - min(anchors.values()) > MAX_ANCHOR_GAP:
+        raise InputError(f"Anchors may be at most {MAX_ANCHOR_GAP:,} Elo apart. Check their ratings.")
