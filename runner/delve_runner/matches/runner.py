@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -74,6 +75,8 @@ class MatchRunner:
     async def _play_matches(self, state: ChunkState) -> None:
         """The life of every match. In refereed play, bots think only during `play_until`."""
         dispatcher, supervised = self._dispatcher, self._bots.by_player
+        for player in supervised:
+            player.on_lapse = functools.partial(self._charge_lapse, state, player)
         while state.waiting or state.in_play:
             self._start_matches(state)
             absent = await dispatcher.play_until(state.have_enough_ended, supervised)
@@ -106,9 +109,17 @@ class MatchRunner:
             raise
         except DelveError as error:
             for match in state.in_play:
-                if (seat := match.mover) is not None and match.players[seat] is player:
-                    state.note_fault(match, seat, str(error))
-                    self.arena.forfeit(match, seat, Forfeit.CRASH)
+                self._charge_crash(state, player, match, str(error))
+
+    def _charge_lapse(self, state: ChunkState, player: Player, match: Match) -> None:
+        """Open play leaves it to the runner to charge a bot whose stream ends while it must move."""
+        if match in state.in_play and not self._dispatcher.has_joined(player):
+            self._charge_crash(state, player, match, "It stopped while it had to move.")
+
+    def _charge_crash(self, state: ChunkState, player: Player, match: Match, problem: str) -> None:
+        if (seat := match.mover) is not None and match.players[seat] is player:
+            state.note_fault(match, seat, problem)
+            self.arena.forfeit(match, seat, Forfeit.CRASH)
 
     def _remove(self, state: ChunkState, matches: Sequence[Match]) -> None:
         self.arena.remove(matches)

@@ -50,11 +50,11 @@ def seats_of(league, name):
     return [seat for match in matches for seat in match.seats if seat.name == name]
 
 
-def test_a_rival_that_keeps_crashing_loses_on_time_and_its_error_reaches_its_log(league):
+def test_a_rival_that_keeps_crashing_loses_each_match_and_its_error_reaches_its_log(league):
     rival = admitted(league, "ada", run="env DELVE_OPTION_FAULT=raise python bot.py")
     play_remotely_until(league, lambda: "RuntimeError: out of ideas" in logs.log_of(league, rival))
     crashed, remote = seats_of(league, "ada/bot v1"), seats_of(league, "cy/far v1")
-    assert {(seat.forfeit, seat.rank) for seat in crashed} == {(arena_pb2.FORFEIT_TIMEOUT, 3)}
+    assert {(seat.forfeit, seat.rank) for seat in crashed} == {(arena_pb2.FORFEIT_CRASH, 3)}
     assert [seat.forfeit for seat in remote] == [0] * len(crashed)
     assert "[delve] Match 1: " in logs.log_of(league, rival)
 
