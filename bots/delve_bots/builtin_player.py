@@ -12,7 +12,8 @@ from delve_games.registry import configuration_in
 
 
 def choose_at_random(batch: TurnBatch) -> Iterable[int]:
-    return batch.legal_actions[batch.legal_starts + batch.seeds % batch.legal_counts]
+    actions: Iterable[int] = batch.legal_actions[batch.legal_starts + batch.seeds % batch.legal_counts]
+    return actions
 
 
 class BuiltInPlayer:
