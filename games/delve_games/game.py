@@ -261,7 +261,7 @@ class Configuration:
         """The compiled rules. The first use on a machine compiles them."""
         from delve_games.compiled.kernel import Kernel
 
-        return Kernel(self)
+        return Kernel(_compile(self.game), self.record(), self.seats, self.game.state_type)
 
     def view(self, state: Bytes, seat: int = SPECTATOR) -> Any:
         """Returns the typed view that a seat has of a state."""
@@ -271,6 +271,13 @@ class Configuration:
         """Returns the typed message of a legal action."""
         observation = self.kernel.observe(state, self.kernel.mover(state))
         return self.game.action_type.FromString(self.kernel.action_bytes(observation, action))
+
+
+@functools.cache
+def _compile(game: Game) -> dict[str, Any]:
+    from delve_games.compiled.jit import callback
+
+    return {name: callback(function, owner=type(game)) for name, function in vars(game.functions()).items()}
 
 
 def _digest(text: str) -> str:

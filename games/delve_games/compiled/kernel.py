@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import inspect
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from delve_games.buffers import NOBODY, Event, Features, Legal, Log, Outcome, Position, Rng, Wire
 from delve_games.compiled import calls
-from delve_games.compiled import rng as dice
-from delve_games.compiled.jit import Words, callback, entry
+from delve_games.compiled.jit import Words, entry
+from delve_games.compiled.rng import start_match
 from delve_games.records import Bytes, Record
 from delve_games.seeds import seed_keys
-
-if TYPE_CHECKING:
-    from delve_games.game import Configuration, Game
 
 
 def match_rng(seed: int) -> Rng:
@@ -31,34 +27,29 @@ def match_rng(seed: int) -> Rng:
 
 @entry
 def _start_match(rng: Rng, key: Words) -> None:
-    dice.start_match(rng, key[0], key[1])
-
-
-@functools.cache
-def _compile(game: Game) -> dict[str, Any]:
-    functions = game.functions()
-    return {name: callback(function, owner=type(game)) for name, function in vars(functions).items()}
+    start_match(rng, key[0], key[1])
 
 
 class Kernel:
-    """Runs the rules on states held as rows of bytes.
+    """A game's compiled rules for one configuration. It runs them on states held as rows of bytes.
 
     Nothing here checks its arguments: an action must be legal, and a state must come from these rules or from
     `Game.read_view`. `Playthrough` is the checked way to play.
     """
 
-    def __init__(self, configuration: Configuration) -> None:
-        game = configuration.game
-        compiled = _compile(game)
+    def __init__(
+        self, compiled: Mapping[str, Any], config: Record, seats: int, state: type[Position]
+    ) -> None:
+        """`compiled` has the `jit.callback` of each of a game's `Functions`, by name."""
         self._functions: dict[str, Callable[..., int]] = {
             name: ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * _arity(function))(function.address)
             for name, function in compiled.items()
         }
-        self.config: Any = configuration.record()
+        self.config: Any = config
         self._config_address = address_of(self.config)
         self._functions["prepare"](self._config_address)
-        self.seats = configuration.seats
-        self.state_bytes = -(-game.state_type.dtype.itemsize // 8) * 8
+        self.seats = seats
+        self.state_bytes = -(-state.dtype.itemsize // 8) * 8
 
         self.rules = calls.Rules.new()
         """What compiled code takes. It points into this object, so keep the kernel while it is in use."""

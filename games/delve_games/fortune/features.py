@@ -7,8 +7,8 @@ import numpy as np
 from delve_games.buffers import Features
 from delve_games.compiled.jit import compiled
 from delve_games.compiled.reports import push, push_choice, push_zeros
-from delve_games.fortune.game import BOARD_FEATURES
 from delve_games.fortune.records import (
+    BOARD_FEATURES,
     COMPANIONS,
     DECK,
     LEVELS,

@@ -11,11 +11,9 @@ from delve_games.fortune import story
 from delve_games.fortune.actions import ACTION_COUNT
 from delve_games.fortune.components import Components, Options
 from delve_games.fortune.config import components_message, config_record
-from delve_games.fortune.records import MAX_SEATS, MIN_SEATS, Config, State
+from delve_games.fortune.records import BOARD_FEATURES, MAX_SEATS, MIN_SEATS, SHARED_FEATURES, Config, State
 from delve_games.game import Configuration, Functions, Game, Line
 from delve_games.records import Bytes
-
-TABLE_FEATURES, BOARD_FEATURES = 32, 50
 
 
 class Fortune(Game):
@@ -28,7 +26,7 @@ class Fortune(Game):
     variants = ({"scrolls": True},)
     rules_version = 1
     features_version = 1
-    feature_count = TABLE_FEATURES + MAX_SEATS * BOARD_FEATURES
+    feature_count = SHARED_FEATURES + MAX_SEATS * BOARD_FEATURES
     action_count = ACTION_COUNT
     state_type = State
     options_type = Options

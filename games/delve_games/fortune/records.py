@@ -17,6 +17,7 @@ LEVELS = 5
 """Of a character, and of the dungeon. Records count both from 0; people count them from 1."""
 TOP = LEVELS - 1
 NONE = -1
+SHARED_FEATURES, BOARD_FEATURES = 32, 50
 
 # Where a card is, if not in the display of the seat with that number.
 DECK, DISCARDS, BOX = -1, -2, -3
