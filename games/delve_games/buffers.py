@@ -44,7 +44,7 @@ class Legal(Record):
 
 
 class Outcome(Record):
-    """How a game ended, or is expected to, for each seat."""
+    """Each seat's result in a game, final or estimated."""
 
     payoffs: Annotated[Array[Float64], MAX_SEATS]  # 0 to 1.
     points: Annotated[Array[Int64], MAX_SEATS]  # The game's own, for people to read.
@@ -67,7 +67,7 @@ class Event(Record):
 
 
 class Log(Record):
-    """Where an action reports its events. While it is not `listening`, they cost nothing."""
+    """The events that an action reports. While it is not `listening`, they cost nothing."""
 
     listening: Bool
     count: Int64

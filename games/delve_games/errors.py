@@ -11,11 +11,11 @@ _LONG_LINE = re.compile(r"^(.{400}).{100,}(.{300})$", re.MULTILINE)
 
 
 class DelveError(Exception):
-    """Something failed. The message names the cause and what to do, so no traceback is needed."""
+    """An error for users to read. The message names the cause and what to do, so no traceback is needed."""
 
 
 class InputError(DelveError, ValueError):
-    """A flag, file or request is wrong. The message says where, and how to mend it."""
+    """An error in a flag, file or request. The message says where, and how to mend it."""
 
     def __init__(self, message: str) -> None:
         """A message may quote any amount of bad input, so a long line loses its middle."""
@@ -23,16 +23,16 @@ class InputError(DelveError, ValueError):
 
 
 class HarnessError(DelveError):
-    """This machine cannot do its part, as when its disk is full. No bot is to blame."""
+    """A failure of this machine, such as a full disk. No bot is to blame."""
 
 
-_SHORTAGES = {errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}
-_BREAKAGES = {errno.EIO, errno.EROFS, errno.EACCES}
+_OUT_OF_RESOURCES = {errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}
+_STORAGE_FAULTS = {errno.EIO, errno.EROFS, errno.EACCES}
 
 
 def blamed(error: OSError, message: str) -> DelveError:
-    """Returns a HarnessError, unless what a bot brought could be the cause, as with too long a name."""
-    return (HarnessError if error.errno in _SHORTAGES | _BREAKAGES else DelveError)(message)
+    """Returns a HarnessError if the machine is at fault, or a DelveError if a bot's own files could be."""
+    return (HarnessError if error.errno in _OUT_OF_RESOURCES | _STORAGE_FAULTS else DelveError)(message)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -32,7 +32,7 @@ class Functions:
     """
 
     prepare: Callable[[Any], None]
-    """Fills in whatever tables the config derives from the components by the rules. It runs once."""
+    """Fills in the fields of the config that the rules derive from the components. It runs once."""
     setup: Callable[[Any, Any, Rng, Log], None]
     """Turns a state of zeros into the first decision."""
     legal_actions: Callable[[Any, Any, Legal], None]
@@ -79,7 +79,7 @@ class Game(abc.ABC):
     seat_counts: ClassVar[range]
     usual_seats: ClassVar[int] = 2
     usual_rounds: ClassVar[int] = 50
-    """Of a tournament. They should be enough to tell the built-in bots apart."""
+    """The rounds of a default tournament. They should be enough to tell the built-in bots apart."""
     variants: ClassVar[tuple[Mapping[str, object], ...]] = ()
     """Options that change how the game is best played. Training mixes them in."""
     rules_version: ClassVar[int]
@@ -178,7 +178,7 @@ class Game(abc.ABC):
         *,
         rules_version: int | None = None,
     ) -> Configuration:
-        """Checks the choices for a table. Options may be values, or text as on the command line.
+        """Checks the seats, options and components. Options may be values, or text as on the command line.
 
         Raises:
             InputError: if one is wrong, or they do not fit each other.

@@ -1,4 +1,4 @@
-"""Python's collector of garbage, set for a program that imports much and makes few cycles."""
+"""Tunes Python's garbage collector for a program that imports much and makes few cycles."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import atexit
 import gc
 
 _NEW_OBJECTS = 50_000
-"""Between two collections. At Python's own few hundred, a third of a start is spent collecting nothing."""
+"""New objects between two collections. At Python's default, a third of start-up time goes on collecting."""
 
 
 def collect_seldom() -> None:
-    """For a process's entry point, before its imports. It also spares the last collections, at exit."""
+    """Makes collections rare, and skips those at exit. Call it at a process's start, before its imports."""
     gc.set_threshold(_NEW_OBJECTS)
     atexit.register(gc.freeze)

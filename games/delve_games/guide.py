@@ -12,13 +12,13 @@ from delve_games.game import Game
 from delve_games.settings import FormatVersion, Name, Settings, check, read_toml
 
 GUIDE = "guide.toml"
-"""It lies beside the game's own component file."""
+"""The name of the guide's file, which lies beside the game's own component file."""
 
 _Paragraph = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 
 
 class Setup(Settings):
-    """A way to play, as the person who sets the table sees it."""
+    """A way to play that the host of a table can choose: its seats, options and the host's role."""
 
     name: Name
     title: Name
@@ -31,11 +31,15 @@ class Setup(Settings):
 
 
 class Section(Settings):
+    """One titled part of the rules in short."""
+
     title: Name
     paragraphs: tuple[_Paragraph, ...]
 
 
 class Guide(Settings):
+    """A game's guide for newcomers, as in its guide.toml."""
+
     format: FormatVersion = 1
     setups: tuple[Setup, ...] = ()
     """The first suits a newcomer."""
@@ -44,7 +48,7 @@ class Guide(Settings):
 
 @functools.cache
 def guide_to(game: Game) -> Guide:
-    """What the game's file leaves out, or all if it has none, follows from its seat counts and summary."""
+    """Reads a game's guide. Anything that is missing is filled in from its seat counts and summary."""
     path, counts = game.components_file.with_name(GUIDE), game.seat_counts
     given = check(Guide, read_toml(path), source=str(path)) if path.exists() else Guide()
     for setup in given.setups:

@@ -10,6 +10,8 @@ from delve_games.game import Game
 
 
 class Option(NamedTuple):
+    """One of a game's options, as it is listed for people."""
+
     name: str
     description: str
     default: str

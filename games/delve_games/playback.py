@@ -78,7 +78,7 @@ def verify(replay: Replay) -> None:
     """Checks that the rules allow every action of a replay, and give its result.
 
     Raises:
-        DelveError: saying where they part.
+        DelveError: saying where the replay and the rules differ.
     """
     configuration = replay.configuration
     match = Playthrough(configuration, replay.seed)

@@ -1,4 +1,4 @@
-"""How a game's `read_view` refuses a position that cannot be."""
+"""The checks with which a game's `read_view` refuses an impossible position."""
 
 from __future__ import annotations
 

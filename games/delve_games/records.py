@@ -21,7 +21,7 @@ Byte = Annotated[int, np.uint8]
 Word = Annotated[np.uint64, np.uint64]
 
 Bytes = NDArray[np.uint8]
-"""A record as code that knows no game holds it, or a batch of them with one in each row."""
+"""A record as code that knows no game holds it, or several with one in each row."""
 
 T = TypeVar("T")
 

@@ -27,7 +27,7 @@ def game_names() -> list[str]:
 
 @functools.cache
 def load_game(name: str) -> Game:
-    """Raises InputError if no game has that name."""
+    """Returns the game of that name. Raises InputError if there is none."""
     if name not in _entry_points():
         raise InputError(f"There is no game {name[:80]!r}. {suggest(name[:80], game_names())}")
     game: Game = _entry_points()[name].load()()

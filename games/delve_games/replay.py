@@ -57,7 +57,7 @@ class Replay:
 
     @staticmethod
     def read(path: Path) -> Replay:
-        """Raises InputError if the file is no replay. `playback.verify` checks it against the rules."""
+        """Reads a replay file, or raises InputError. `playback.verify` checks it against the rules."""
         return Replay.loads(read_text(path, max_bytes=MAX_BYTES), source=str(path))
 
     @staticmethod

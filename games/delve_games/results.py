@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 
 class Forfeit(IntEnum):
-    """Why a seat left early. The numbers are those of arena.proto, where 0 is a seat that stayed."""
+    """A reason for leaving a match early. The numbers are those of arena.proto, where 0 means none."""
 
     CRASH = 1
     TIMEOUT = 2
@@ -24,7 +24,7 @@ class Forfeit(IntEnum):
 
 
 class Departure(NamedTuple):
-    """A seat left the match, when `decision` actions had been taken."""
+    """A seat's early exit from a match, after `decision` actions had been taken."""
 
     decision: int
     seat: int

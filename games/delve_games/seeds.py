@@ -14,7 +14,7 @@ SEED_BYTES = 16
 
 
 def parse_seed(seed: str | int) -> int:
-    """Raises InputError unless `seed` is a whole number in range."""
+    """Returns a seed as a number. Raises InputError unless it is a whole number in range."""
     digits = str(seed).strip()
     if not (digits.isascii() and digits.isdigit() and len(digits) < 50) or int(digits) >> (8 * SEED_BYTES):
         raise InputError(f"A seed must be a whole number from 0 to 2^128 - 1, but this is {digits[:60]!r}.")
@@ -22,7 +22,7 @@ def parse_seed(seed: str | int) -> int:
 
 
 def short_seed() -> int:
-    """For when nobody has chosen one. It is short enough to type."""
+    """Returns a random seed that is short enough to type."""
     return secrets.randbits(48)
 
 

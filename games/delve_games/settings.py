@@ -27,7 +27,7 @@ _JOINERS = str.maketrans("", "", "\u200c\u200d")  # Persian, Indian scripts and 
 
 
 class Settings(BaseModel):
-    """The base of every table that users write. An unknown key is an error, never ignored."""
+    """The base of every group of keys that users write. An unknown key is an error, never ignored."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False, defer_build=True
@@ -38,7 +38,7 @@ S = TypeVar("S", bound=Settings)
 
 
 def check_name(name: str) -> str:
-    """Returns a name that is fit to show in a table. Raises InputError for any other."""
+    """Returns a name that is fit to show. Raises InputError for any other."""
     is_printable = name.translate(_JOINERS).isprintable()
     if not 0 < len(name) <= MAX_NAME_LENGTH or not is_printable or name != name.strip():
         raise InputError(
@@ -90,7 +90,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(text: str, *, source: str) -> dict[str, Any]:
-    """Raises InputError, with the line, if `text` is not TOML."""
+    """Parses TOML, or raises InputError with the line of the mistake."""
     try:
         try:
             return tomllib.loads(text)

@@ -21,7 +21,7 @@ _MARKS = (
 
 
 def read_bytes(path: Path, *, max_bytes: int) -> bytes:
-    """Raises InputError if the file cannot be read, or is larger than `max_bytes`."""
+    """Returns a file's bytes. Raises InputError if it cannot be read, or is larger than `max_bytes`."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -48,7 +48,7 @@ def check_unused(path: Path) -> None:
 
 
 def write_new(path: Path, text: str) -> None:
-    """Raises InputError if the file cannot be written, or is in use. It never overwrites."""
+    """Writes a new file, and never over another. Raises InputError if it cannot."""
     check_unused(path)
     try:
         with path.open("a", encoding="utf-8") as file:

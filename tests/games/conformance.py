@@ -42,7 +42,7 @@ def option_values(field):
     )
 
 
-def tables(game):
+def setups(game):
     """Returns seats and options, with every seat count and every option's values in at least one."""
     changes = [
         {name: value}
@@ -64,11 +64,11 @@ def tables(game):
     for number, options in enumerate(changes):
         start = (number + 1) % len(counts)
         found += first_that_fits((seats, options) for seats in counts[start:] + counts[:start])
-    return [table for number, table in enumerate(found) if table not in found[:number]]
+    return [setup for number, setup in enumerate(found) if setup not in found[:number]]
 
 
-class Step(NamedTuple):
-    """A decision, or with no action the setting up."""
+class Transition(NamedTuple):
+    """One decision and its result. The setting up is one with no state and no action."""
 
     state: np.ndarray | None
     rng: Rng
@@ -87,19 +87,21 @@ def take(kernel, state, action, rng):
     """Returns the step, and moves `rng` on."""
     before = copy_of(rng)
     if state is None:
-        return Step(None, before, None, *kernel.setup(rng))
+        return Transition(None, before, None, *kernel.setup(rng))
     after = state.copy()
-    return Step(state, before, action, after, kernel.apply(after, action, rng))
+    return Transition(state, before, action, after, kernel.apply(after, action, rng))
 
 
-def play(kernel, seed, wildness):
+def play(kernel, seed, random_share):
     """Returns the steps of a match in which that share of the moves is random, and the rest by the policy."""
-    rng, whim, dice = match_rng(seed), match_rng(0), random.Random(seed)
+    rng, policy_rng, dice = match_rng(seed), match_rng(0), random.Random(seed)
     steps = [take(kernel, None, None, rng)]
     while kernel.mover(state := steps[-1].after) != NOBODY:
         assert len(steps) < MAX_DECISIONS, "the game does not end"
         legal = kernel.legal_actions(state)
-        action = dice.choice(legal) if dice.random() < wildness else kernel.playout_action(state, whim)
+        action = (
+            dice.choice(legal) if dice.random() < random_share else kernel.playout_action(state, policy_rng)
+        )
         assert action in legal
         steps.append(take(kernel, state, action, rng))
     return steps
@@ -217,7 +219,9 @@ def check_new_secrets_hold(configuration, step):
         rng = copy_of(step.rng)
         rng.streams[stream] ^= np.uint64(0x5555)
         other = take(kernel, step.state, step.action, rng)
-        for viewer in [] if same(other.after, step.after) else viewers(configuration):
+        if same(other.after, step.after):
+            continue
+        for viewer in viewers(configuration):
             looks_alike = same(kernel.observe(step.after, viewer), kernel.observe(other.after, viewer))
             sounds_alike = seen_by(viewer, step.events) == seen_by(viewer, other.events)
             assert sounds_alike or not looks_alike, "an event tells a secret"
@@ -226,7 +230,7 @@ def check_new_secrets_hold(configuration, step):
 
 def edge_of_memory(configuration, seeds, steps=8):
     """Returns how many more of the openings' steps a seat foresees from earlier matches than by sampling."""
-    kernel, whim, memory, edge = configuration.kernel, match_rng(4), {}, 0
+    kernel, policy_rng, memory, edge = configuration.kernel, match_rng(4), {}, 0
     for seed in seeds:
         rng = match_rng(seed)
         state = kernel.setup(rng)[0]
@@ -236,7 +240,7 @@ def edge_of_memory(configuration, seeds, steps=8):
             observation = kernel.observe(state, seat)
             action, key = kernel.playout_action(observation, match_rng(0)), (number, observation.tobytes())
             state = take(kernel, state, action, rng).after
-            imagined = take(kernel, kernel.sample(observation, seat, whim), action, whim).after
+            imagined = take(kernel, kernel.sample(observation, seat, policy_rng), action, policy_rng).after
             if key in memory:
                 edge += same(memory[key], state) - same(imagined, state)
             memory[key] = state

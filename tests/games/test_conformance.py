@@ -16,9 +16,9 @@ from tests.games.tiny.registration import tiny_installed
 pytestmark = pytest.mark.usefixtures("tiny")
 
 with tiny_installed():
-    TABLES = {name: check.tables(load_game(name)) for name in game_names()}
+    SETUPS = {name: check.setups(load_game(name)) for name in game_names()}
 
-CLOSE_LOOKS = 10
+SAMPLED_STEPS = 10
 """The steps of a match that get the slow checks, beside its first and last."""
 SEEDS = st.integers(0, 2**128 - 1)
 
@@ -35,25 +35,25 @@ def matches(count):
     )
 
 
-def some_of(steps, count=CLOSE_LOOKS):
+def some_of(steps, count=SAMPLED_STEPS):
     return [steps[0], *random.Random(0).sample(steps, min(count, len(steps))), steps[-1]]
 
 
 @pytest.fixture(
     scope="module",
-    params=[(name, *table) for name, tables in TABLES.items() for table in tables],
-    ids=lambda table: "-".join([table[0], str(table[1]), *(f"{k}={v}" for k, v in table[2].items())]),
+    params=[(name, *setup) for name, setups in SETUPS.items() for setup in setups],
+    ids=lambda setup: "-".join([setup[0], str(setup[1]), *(f"{k}={v}" for k, v in setup[2].items())]),
 )
 def configuration(request, tiny):
     name, seats, options = request.param
     return load_game(name).configure(seats, options)
 
 
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", SETUPS)
 def test_a_game_describes_itself_within_the_limits(name):
     game = load_game(name)
     assert game.name == name
-    assert {seats for seats, _ in TABLES[name]} == set(game.seat_counts)
+    assert {seats for seats, _ in SETUPS[name]} == set(game.seat_counts)
     assert game.usual_seats in game.seat_counts
     assert max(game.seat_counts) <= MAX_SEATS
     assert game.feature_count <= MAX_FEATURES
@@ -75,9 +75,9 @@ def test_a_configuration_survives_json_and_can_be_sent(configuration):
 
 
 @matches(3)
-@given(seed=SEEDS, wildness=st.sampled_from([0.1, 1.0, 0.5]))
-def test_a_match_ends_and_keeps_the_contract_at_every_step(configuration, seed, wildness):
-    steps = check.play(configuration.kernel, seed, wildness)
+@given(seed=SEEDS, random_share=st.sampled_from([0.1, 1.0, 0.5]))
+def test_a_match_ends_and_keeps_the_contract_at_every_step(configuration, seed, random_share):
+    steps = check.play(configuration.kernel, seed, random_share)
     for step in steps[1:]:
         check.check_decision(configuration, step)
     for event in {event.tobytes(): event for step in steps for event in step.events}.values():
@@ -98,10 +98,11 @@ def test_the_seed_and_the_actions_decide_the_match(configuration):
 def test_a_seat_learns_nothing_of_what_it_cannot_know(configuration, seed):
     steps = check.play(configuration.kernel, seed, 0.3)
     confiding = [step for step in steps if any(event.audience != EVERYONE for event in step.events)]
-    for step in some_of(steps, 3 * CLOSE_LOOKS) + confiding[:CLOSE_LOOKS]:
+    for step in some_of(steps, 3 * SAMPLED_STEPS) + confiding[:SAMPLED_STEPS]:
         check.check_new_secrets_hold(configuration, step)
-        for seat in range(configuration.seats if step.state is not None else 0):
-            check.check_old_secrets_hold(configuration, step, seat)
+        if step.state is not None:
+            for seat in range(configuration.seats):
+                check.check_old_secrets_hold(configuration, step, seat)
 
 
 def test_a_hundred_samples_give_the_observation_back_and_vary_if_anything_is_hidden(configuration):
@@ -113,7 +114,7 @@ def test_a_hundred_samples_give_the_observation_back_and_vary_if_anything_is_hid
         assert variety > 1 or not is_hidden
 
 
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", SETUPS)
 def test_remembering_earlier_matches_helps_with_repeated_seeds_and_not_with_fresh_ones(name):
     configuration, dice = load_game(name).configure(), random.Random(0)
     fresh = [dice.getrandbits(128) for _ in range(200)]

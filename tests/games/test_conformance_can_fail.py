@@ -33,7 +33,7 @@ def test_no_game_leaves_its_arrays_under_a_bounds_check():
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_damaged_input_ends_in_a_result_or_a_clear_error():
-    """It stands here to share the code that the last test has compiled."""
+    """It is in this file so that it reuses the bounds-checked code that the test above compiled."""
     command = [sys.executable, "-m", "tests.fuzz", "--cases=300"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -77,12 +77,12 @@ def test_an_event_that_lets_an_old_secret_slip_is_found(tiny):
     configuration = tiny.configure(3)
     apply = configuration.kernel.apply
 
-    def blurt(state, action, rng):
+    def apply_and_leak(state, action, rng):
         die, events = tiny.state_type.over(state).players[0].die, apply(state, action, rng)
         events[0].values[1] = die
         return events
 
-    configuration.kernel.apply = blurt
+    configuration.kernel.apply = apply_and_leak
     with pytest.raises(AssertionError, match="an event tells a secret"):
         check_secrets(configuration)
 

@@ -13,7 +13,7 @@ from delve_games import InputError, Playthrough, load_game
 from delve_games.compiled.kernel import match_rng
 from delve_games.described import read_position
 
-TABLES = {
+SETUPS = {
     "fortune": [(2, {}), (3, {"scrolls": True})],
     "uncharted": [(2, {}), (1, {}), (3, {"choose_facing": True, "zones": 6})],
 }
@@ -23,7 +23,7 @@ TABLES = {
 def positions(game):
     """Returns the configuration and the mover's view, for each decision of a few matches."""
     found = []
-    for seed, (seats, options) in enumerate(TABLES[game] * 2):
+    for seed, (seats, options) in enumerate(SETUPS[game] * 2):
         configuration = load_game(game).configure(seats, options)
         match, rng = Playthrough(configuration, seed), match_rng(seed)
         while not match.over:
@@ -44,7 +44,7 @@ def paths_in(descriptor):
             yield (field,)
 
 
-FIELDS = [(game, path) for game in TABLES for path in paths_in(load_game(game).view_type.DESCRIPTOR)]
+FIELDS = [(game, path) for game in SETUPS for path in paths_in(load_game(game).view_type.DESCRIPTOR)]
 
 
 def change(message, path, pick, step):
@@ -90,7 +90,7 @@ def reverse_lists(message, ordered):
             value.reverse()
 
 
-@pytest.mark.parametrize("game", TABLES)
+@pytest.mark.parametrize("game", SETUPS)
 def test_every_true_view_is_accepted_with_its_sets_in_any_order(game):
     for configuration, view in positions(game)[::3]:
         reverse_lists(other := copy_of(view), {"players", "rows", "zones", "terrain", "recharge", "budgets"})

@@ -79,5 +79,5 @@ def test_fortune_is_the_default_game_and_a_misspelt_one_gets_a_suggestion():
 
 
 def test_an_error_that_quotes_a_long_input_keeps_its_start_and_its_advice():
-    told = str(InputError(f"line 3: {'x' * 10_000} is wrong. Mend it."))
-    assert (told[:9], told[-18:], len(told)) == ("line 3: x", "is wrong. Mend it.", 705)
+    text = str(InputError(f"line 3: {'x' * 10_000} is wrong. Mend it."))
+    assert (text[:9], text[-18:], len(text)) == ("line 3: x", "is wrong. Mend it.", 705)

@@ -1,1 +1,1 @@
-"""What compiled code shares: the decorators, dice, reports, and the calls into any game's rules."""
+"""What compiled code shares: the decorators, random numbers, reports, and the calls into any game's rules."""

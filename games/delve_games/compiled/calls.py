@@ -24,7 +24,7 @@ _POINTER, _INT64 = ir.IntType(8).as_pointer(), ir.IntType(64)
 
 
 class Rules(Record):
-    """One configuration of one game, ready to run."""
+    """The addresses of a game's compiled functions, and of the config that they are called with."""
 
     seats: Int64
     state_bytes: Int64  # A multiple of 8.

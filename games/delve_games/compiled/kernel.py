@@ -37,9 +37,7 @@ class Kernel:
     `Game.read_view`. `Playthrough` is the checked way to play.
     """
 
-    def __init__(
-        self, compiled: Mapping[str, Any], config: Record, seats: int, state: type[Position]
-    ) -> None:
+    def __init__(self, compiled: Mapping[str, Any], config: Record, seats: int, state: type[Record]) -> None:
         """`compiled` has the `jit.callback` of each of a game's `Functions`, by name."""
         self._functions: dict[str, Callable[..., int]] = {
             name: ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * _arity(function))(function.address)

@@ -1,4 +1,4 @@
-"""Plays any game onward, without events."""
+"""Plays any game on from a position, without reporting events."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Scratch(Record):
     """Working space for compiled code, which cannot allocate."""
 
     chance: Rng  # For the game's cards and dice.
-    whim: Rng  # For choices. Kept apart, so that playouts with one seed meet the same cards.
+    whim: Rng  # For the policy's choices. Kept apart, so that playouts with one seed meet the same cards.
     outcome: Outcome
     legal: Legal
     log: Log  # Never listening.
@@ -33,7 +33,7 @@ def is_legal(rules: Rules, state: Row, scratch: Scratch, action: int) -> bool:
 
 @compiled
 def play_by_policy(rules: Rules, state: Row, scratch: Scratch, turns: int) -> None:
-    """Plays so many turns, or to the end, with the game's playout policy."""
+    """Plays `turns` turns, or to the end, with the game's playout policy."""
     last = calls.turn(state) + turns
     while calls.mover(state) != NOBODY and calls.turn(state) < last:
         calls.legal_actions(rules, state, scratch.legal)

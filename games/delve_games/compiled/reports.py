@@ -12,7 +12,7 @@ def offer(legal: Legal, action: int) -> None:
     """Adds a legal action."""
     count = legal.count
     legal.actions[count] = action
-    legal.count = count + 1  # With `+=`, it would be read from memory again. So too below.
+    legal.count = count + 1  # Here and below, `+=` would read the count from memory again.
 
 
 @inlined
@@ -85,7 +85,7 @@ def confide(log: Log, audience: int) -> None:
 def pay_by_points(outcome: Outcome, seats: int) -> None:
     """Sets each payoff to the share of the other seats that have fewer points, with a tie as half."""
     for seat in range(seats):
-        halves = -1  # The loop finds one tie that is no tie: the seat with itself.
+        halves = -1  # This cancels the tie that the loop finds between the seat and itself.
         for other in range(seats):
             lead = outcome.points[seat] - outcome.points[other]
             halves += (lead > 0) + (lead >= 0)

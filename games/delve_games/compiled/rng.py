@@ -69,7 +69,7 @@ def start_search(rng: Rng, seed: int) -> None:
 
 @compiled
 def start_spread(rng: Rng, seed: int, sample: int) -> None:
-    """Starts every stream for one of a seed's samples. Each alone is as random as any other start.
+    """Starts every stream for one of a seed's samples. One sample alone is as random as any start.
 
     Together, samples 0, 1, 2 and so on spread each stream's first number evenly. So they draw a deck's cards
     more evenly, and their mean is nearer the truth than that of independent samples.

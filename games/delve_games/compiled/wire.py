@@ -36,7 +36,7 @@ def put_byte(wire: Wire, value: int) -> None:
 
 @inlined
 def put_byte_if(wire: Wire, value: int, is_wanted: bool) -> None:
-    """It has no branch to mispredict. A number under 128 is one byte, so this can be an item too."""
+    """Writes a byte if it is wanted, without a branch. A byte under 128 is also a whole repeated number."""
     length = wire.length
     wire.content[length] = value
     wire.length = length + is_wanted

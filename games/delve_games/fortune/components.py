@@ -69,6 +69,8 @@ def _check_effect(name: str) -> str:
 
 
 class CardSpec(Settings):
+    """A dungeon, dragon or pilfer card."""
+
     rows: (
         Annotated[
             tuple[Annotated[str, AfterValidator(_check_row)], ...],
@@ -93,6 +95,8 @@ class CardSpec(Settings):
 
 
 class Upgrade(Settings):
+    """The change to a party that a new level brings."""
+
     add: CompanionName | None = None
     promote: CompanionName | None = None
 
@@ -104,6 +108,8 @@ class Upgrade(Settings):
 
 
 class Ability(Settings):
+    """The ability that a character gains at level 5."""
+
     effect: Annotated[str, AfterValidator(_check_effect)]
     amount: Annotated[StrictInt, Field(ge=1, le=9)] = 1
     monster: MonsterName | None = None
@@ -129,6 +135,8 @@ class Ability(Settings):
 
 
 class CharacterSpec(Settings):
+    """A character: its party, its levels and its ability."""
+
     name: Name
     party: tuple[CompanionName, ...] = Field(min_length=1, max_length=MAX_PARTY)
     upgrades: tuple[Upgrade, ...] = Field(min_length=TOP - 1, max_length=TOP - 1)
@@ -163,6 +171,8 @@ TokenCount = Annotated[StrictInt, Field(ge=0, le=100)]
 
 
 class Tokens(Settings):
+    """The number of each kind of treasure token in the box."""
+
     ones: TokenCount
     twos: TokenCount
     threes: TokenCount
@@ -174,6 +184,8 @@ class Tokens(Settings):
 
 
 class Components(Settings):
+    """A whole component file."""
+
     format: FormatVersion = 1
     supply: tuple[Annotated[StrictInt, Field(ge=1)], ...] = Field(
         min_length=MAX_SEATS - MIN_SEATS + 1, max_length=MAX_SEATS - MIN_SEATS + 1
@@ -193,6 +205,8 @@ class Components(Settings):
 
 
 class Options(Settings):
+    """The options of a match."""
+
     scrolls: bool = Field(
         False, description="true plays the advanced variant, in which a scroll redraws a card."
     )

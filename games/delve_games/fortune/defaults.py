@@ -1,4 +1,4 @@
-"""What a described position means where it is silent. `reading` then checks it."""
+"""Fills in the fields that a described position leaves out. `reading` then checks the position."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""An observation as numbers for a learned model. The boards go round the table from the observer's."""
+"""An observation as numbers for a learned model. The boards are in seat order, from the observer's."""
 
 from __future__ import annotations
 

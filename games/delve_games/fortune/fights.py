@@ -1,4 +1,7 @@
-"""What a party can beat: the companion reference, dragons, and the abilities that bend them."""
+"""What a party can beat: the companion reference, dragons, and the abilities that change them.
+
+Playouts spend most of their time here, so conditions are worked out by arithmetic on bits, not by branches.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +40,7 @@ _TEAMS_WITHIN = (TEAMS.T[:, None] <= _SIZES) @ _TEAM_BITS
 
 
 @inlined
-def perk(player: Player, config: Config, effect: int, monster: int = NONE) -> int:
+def ability(player: Player, config: Config, effect: int, monster: int = NONE) -> int:
     """Returns how strongly the player's ability has this effect, which is 0 below level 5."""
     character = config.characters[player.character]
     applies = (player.level == TOP) & (character.effect == effect) & (character.monster == monster)
@@ -56,7 +59,7 @@ def party_size(player: Player) -> int:
 def sweeps(player: Player, config: Config, companion: int, monster: int) -> bool:
     """Whether one such companion can beat any number of that monster."""
     if companion == Companion.THIEF:
-        return perk(player, config, Effect.BACKSTAB, monster) > 0
+        return ability(player, config, Effect.BACKSTAB, monster) > 0
     return (companion == monster) | (companion == Companion.CHAMPION)
 
 
@@ -70,9 +73,9 @@ def foes_on(card: Card, player: Player, config: Config) -> Foes:
     """Returns the monsters that this player must beat on a dungeon card."""
     monsters = card.rows[player.depth].monsters
     return (
-        max(0, monsters[Monster.GOBLIN] - perk(player, config, Effect.WARD, Monster.GOBLIN)),
-        max(0, monsters[Monster.OOZE] - perk(player, config, Effect.WARD, Monster.OOZE)),
-        max(0, monsters[Monster.SKELETON] - perk(player, config, Effect.WARD, Monster.SKELETON)),
+        max(0, monsters[Monster.GOBLIN] - ability(player, config, Effect.WARD, Monster.GOBLIN)),
+        max(0, monsters[Monster.OOZE] - ability(player, config, Effect.WARD, Monster.OOZE)),
+        max(0, monsters[Monster.SKELETON] - ability(player, config, Effect.WARD, Monster.SKELETON)),
     )
 
 
@@ -164,13 +167,13 @@ def fight_step(state: State, action: int) -> tuple[int, int, int]:
 @inlined
 def wakes_dragon(player: Player, config: Config, dragons: int) -> bool:
     """Whether the last of so many dragons in the player's display must be fought."""
-    return dragons > SLEEPING_DRAGONS + perk(player, config, Effect.STEALTH)
+    return dragons > SLEEPING_DRAGONS + ability(player, config, Effect.STEALTH)
 
 
 @compiled
 def dragon_teams(player: Player, config: Config, weakness: int) -> int:
     """Returns a bit for each of TEAMS that is ready, and beats a dragon with this weakness."""
-    full = max(1, DRAGON_TEAM - perk(player, config, Effect.SLAYER))
+    full = max(1, DRAGON_TEAM - ability(player, config, Effect.SLAYER))
     teams = _TEAMS_OF_SIZE[full] | (_TEAMS_OF_SIZE[full - 1] & ~_TEAMS_WITHIN[weakness, 0])
     for companion in range(COMPANIONS):
         teams &= _TEAMS_WITHIN[companion, min(player.ready[companion], DRAGON_TEAM)]

@@ -17,6 +17,8 @@ from delve_games.records import Bytes
 
 
 class Fortune(Game):
+    """The game Dungeon of Fortune."""
+
     name = "fortune"
     title = "Dungeon of Fortune"
     summary = (
@@ -64,7 +66,7 @@ class Fortune(Game):
         return self.characters(configuration)[view.players[seat].character]
 
     def rollout_turns(self, configuration: Configuration) -> int:
-        """Once round the table. Longer rollouts add as much noise as foresight."""
+        """One turn for each seat. Longer rollouts add as much noise as foresight."""
         return configuration.seats
 
     def label(self, configuration: Configuration, action: int) -> str:

@@ -1,4 +1,4 @@
-"""The checked way back from a typed view to an observation.
+"""Checks a typed view, and turns it back into an observation.
 
 What follows from other fields (dragons, stairs, the deck's size, the chance of fleeing, points) is not read
 here. `delve_games.described` refuses such a field if it is given and wrong.

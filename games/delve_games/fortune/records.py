@@ -14,7 +14,7 @@ MAX_CHARACTERS = 24
 MAX_PARTY = 8
 TRAITS = 3
 LEVELS = 5
-"""Of a character, and of the dungeon. Records count both from 0; people count them from 1."""
+"""The levels of a character, and of the dungeon. Records count both from 0; people count them from 1."""
 TOP = LEVELS - 1
 NONE = -1
 SHARED_FEATURES, BOARD_FEATURES = 32, 50
@@ -24,13 +24,15 @@ DECK, DISCARDS, BOX = -1, -2, -3
 
 
 class Monster(IntEnum):
+    """A kind of monster."""
+
     GOBLIN = 0
     OOZE = 1
     SKELETON = 2
 
 
 class Companion(IntEnum):
-    """The first three have the number of the monster that they can beat any number of."""
+    """A kind of party member. Each of the first three has the number of the monster that it sweeps."""
 
     FIGHTER = 0
     MAGE = 1
@@ -40,6 +42,8 @@ class Companion(IntEnum):
 
 
 class Token(IntEnum):
+    """A kind of treasure token."""
+
     ONE = 0
     TWO = 1
     THREE = 2
@@ -51,7 +55,7 @@ MONSTERS, COMPANIONS, TOKENS = len(Monster), len(Companion), len(Token)
 
 
 class Effect(IntEnum):
-    """What an ability does. `components.ABILITY_TEXTS` says it in words."""
+    """A kind of ability. `components.ABILITY_TEXTS` says it in words."""
 
     BACKSTAB = 0
     WARD = 1
@@ -68,6 +72,8 @@ class Effect(IntEnum):
 
 
 class Stream(IntEnum):
+    """A stream of random numbers, by what it draws."""
+
     CARDS = 0
     TOKENS = 1
     CHARACTERS = 2
@@ -77,18 +83,24 @@ class Stream(IntEnum):
 
 
 class CardKind(IntEnum):
+    """A kind of card."""
+
     DUNGEON = 1
     DRAGON = 2
     PILFER = 3
 
 
 class Status(IntEnum):
+    """A player's standing in the current delve."""
+
     DELVING = 1
     STASHED = 2
     FLED = 3
 
 
 class Phase(IntEnum):
+    """The kind of decision that is due."""
+
     RESOLVED = 0  # The turn has nothing left to decide. `apply` never stops here.
     TURN = 1
     SCROLL = 2
@@ -127,6 +139,8 @@ class Happened(IntEnum):
 
 
 class Player(Record):
+    """One seat's board."""
+
     pouch: Int16  # Tokens have no value until the end, so these are counts.
     satchel: Int16
     fresh_experience: Int16  # In the party space.
@@ -143,6 +157,8 @@ class Player(Record):
 
 
 class State(Position):
+    """A position of the game."""
+
     phase: Int8
     card: Int8  # The one being dealt with, or NONE.
     bravest: Int8  # Who has had this delve's bonus, or NONE.
@@ -156,12 +172,16 @@ class State(Position):
 
 
 class Row(Record):
+    """The icons on a dungeon card at one depth."""
+
     monsters: Annotated[Array[Int8], MONSTERS]
     loot: Int8
     chests: Int8
 
 
 class Card(Record):
+    """A card, as the rules read it."""
+
     kind: Int8
     weakness: Int8
     stairs: Int8
@@ -170,6 +190,8 @@ class Card(Record):
 
 
 class Character(Record):
+    """A character, as the rules read it."""
+
     parties: Annotated[Array[Array[Int8]], LEVELS, COMPANIONS]
     level_costs: Annotated[Array[Int8], TOP]  # To leave each level.
     stairs_needed: Annotated[Array[Int8], TOP]  # To leave each depth.
@@ -179,6 +201,8 @@ class Character(Record):
 
 
 class Config(Record):
+    """The seats, options and components, as the rules read them."""
+
     seats: Int8
     card_count: Int8
     character_count: Int8

@@ -11,6 +11,7 @@ from delve_games.fortune import actions
 from delve_games.fortune.actions import TEAMS
 from delve_games.fortune.fights import (
     SLEEPING_DRAGONS,
+    ability,
     can_win,
     dragon_teams,
     fight_step,
@@ -18,7 +19,6 @@ from delve_games.fortune.fights import (
     foes_on,
     opens_all,
     party_size,
-    perk,
     wakes_dragon,
 )
 from delve_games.fortune.records import (
@@ -271,10 +271,10 @@ def fight(state: State, config: Config, action: int, log: Log) -> None:
 def take_treasure(state: State, config: Config, log: Log) -> None:
     player = state.players[state.mover]
     row = config.cards[state.card].rows[player.depth]
-    picked = min(row.chests, perk(player, config, Effect.LOCKPICK))
+    picked = min(row.chests, ability(player, config, Effect.LOCKPICK))
     bounty = 0
     for monster in range(MONSTERS):
-        bounty += perk(player, config, Effect.BOUNTY, monster) if row.monsters[monster] > 0 else 0
+        bounty += ability(player, config, Effect.BOUNTY, monster) if row.monsters[monster] > 0 else 0
     note_ability(state, state.mover, picked + bounty > 0, log)
     take_loot(state, row.loot + picked + bounty, log)
     offer_chests(state, row.chests - picked)
@@ -316,8 +316,8 @@ def slay_dragon(state: State, config: Config, team: int, log: Log) -> None:
     for companion in range(COMPANIONS):
         player.ready[companion] -= TEAMS[team, companion]
         player.fresh_experience += TEAMS[team, companion]
-    hoard = perk(player, config, Effect.HOARD)
-    note_ability(state, state.mover, hoard + perk(player, config, Effect.SLAYER) > 0, log)
+    hoard = ability(player, config, Effect.HOARD)
+    note_ability(state, state.mover, hoard + ability(player, config, Effect.SLAYER) > 0, log)
     report(log, Happened.SLAY, state.mover, team)
     move_card(state, config, state.card, DISCARDS)
     take_loot(state, DRAGON_LOOT + hoard, log)
@@ -339,7 +339,7 @@ def theft(state: State, config: Config, action: int) -> tuple[int, int, int]:
     """Returns the victim, 1 if it is the satchel that is robbed, and the tokens taken."""
     seat, from_satchel = divmod(action - actions.PILFER, 2)
     held = state.players[seat].satchel if from_satchel else state.players[seat].pouch
-    return seat, from_satchel, min(held, 1 + perk(state.players[state.mover], config, Effect.PICKPOCKET))
+    return seat, from_satchel, min(held, 1 + ability(state.players[state.mover], config, Effect.PICKPOCKET))
 
 
 @inlined
@@ -360,7 +360,7 @@ def pilfer(state: State, config: Config, action: int, log: Log) -> None:
 @compiled
 def flee(state: State, config: Config, log: Log) -> None:
     player = state.players[state.mover]
-    saved = min(player.pouch, perk(player, config, Effect.ESCAPE))
+    saved = min(player.pouch, ability(player, config, Effect.ESCAPE))
     note_ability(state, state.mover, saved > 0, log)
     report(log, Happened.FLEE, state.mover, player.pouch - saved, player.fresh_experience)
     player.satchel += saved
@@ -373,7 +373,7 @@ def flee(state: State, config: Config, log: Log) -> None:
 def stash(state: State, config: Config, log: Log) -> None:
     player = state.players[state.mover]
     character = config.characters[player.character]
-    studied = perk(player, config, Effect.STUDY) if player.fresh_experience > 0 else 0
+    studied = ability(player, config, Effect.STUDY) if player.fresh_experience > 0 else 0
     note_ability(state, state.mover, studied > 0, log)
     report(log, Happened.STASH, state.mover, player.pouch, player.fresh_experience + studied)
     player.satchel += player.pouch
@@ -391,7 +391,7 @@ def stash(state: State, config: Config, log: Log) -> None:
 
 @inlined
 def may_descend(player: Player, config: Config) -> bool:
-    stairs = player.stairs + perk(player, config, Effect.SHORTCUT)
+    stairs = player.stairs + ability(player, config, Effect.SHORTCUT)
     return player.depth < TOP and stairs >= config.characters[player.character].stairs_needed[player.depth]
 
 
@@ -416,7 +416,7 @@ def end_turn(state: State, config: Config, log: Log) -> None:
 
 @inlined
 def reward_bravery(state: State, config: Config, seat: int, log: Log) -> None:
-    daring = perk(state.players[seat], config, Effect.DARING)
+    daring = ability(state.players[seat], config, Effect.DARING)
     tokens = min(BRAVERY_BONUS + daring, state.supply)
     state.supply -= tokens
     state.players[seat].satchel += tokens

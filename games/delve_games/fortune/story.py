@@ -162,7 +162,7 @@ def _team(members: Iterable[int]) -> str:
 
 
 def _meeting(card: CardSpec, event: pb.FortuneEvent) -> str:
-    extras = [one_or_more(card.stairs, "stair")] * (card.stairs > 0)
+    extras = [one_or_more(card.stairs, "stair")] if card.stairs else []
     if card.rows:
         icons = Counter(card.rows[event.depth - 1])
         found = [one_or_more(count, _ICON_NOUNS[icon]) for icon, count in icons.items()]
@@ -176,8 +176,8 @@ def _meeting(card: CardSpec, event: pb.FortuneEvent) -> str:
 
 
 def _haul(event: pb.FortuneEvent) -> str:
-    parts = [count_of(event.count, "token")] * (event.count > 0)
-    return join_words(parts + [f"{event.experience} experience"] * (event.experience > 0)) or "nothing"
+    parts = {count_of(event.count, "token"): event.count, f"{event.experience} experience": event.experience}
+    return join_words([words for words, amount in parts.items() if amount]) or "nothing"
 
 
 def _treasure(tokens: pb.FortuneTokens) -> str:

@@ -1,4 +1,4 @@
-"""Quick judgement: who is ahead, and a sensible move. Its tables are derived from the component set."""
+"""The estimate of who is ahead, and the playout policy. `prepare` derives their data from the components."""
 
 from __future__ import annotations
 
@@ -131,7 +131,7 @@ def rough_risk(player: Player, config: Config) -> float:
     size, champions = party_size(player), min(player.ready[Companion.CHAMPION], MONSTERS)
     fears_dragons = (size < DRAGON_TEAM) & wakes_dragon(player, config, player.dragons + 1)
     risk = config.risk[player.depth][specialists(player, config)][champions][size]
-    return risk + config.dragon_share * fears_dragons
+    return risk + config.dragon_share if fears_dragons else risk
 
 
 @inlined
@@ -228,7 +228,7 @@ def _presses_on(state: State, config: Config) -> bool:
     """Whether another card is worth its risk to the mover."""
     player = state.players[state.mover]
     risk = rough_risk(player, config)
-    gain = BOLDNESS * config.card_worth[player.depth] + STAYING_WORTH * (state.bravest == NONE)
+    gain = BOLDNESS * config.card_worth[player.depth] + (STAYING_WORTH if state.bravest == NONE else 0.0)
     return (1 - risk) * gain > risk * _stake(player, config)
 
 

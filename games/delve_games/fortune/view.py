@@ -32,24 +32,11 @@ from delve_games.fortune.records import (
 )
 from delve_games.fortune.rules import chests_opened, points, theft
 
-VIEW, PLAYER, PARTY = (
-    field_numbers(pb.FortuneView),
-    field_numbers(pb.FortunePlayer),
-    field_numbers(pb.FortuneParty),
-)
-CARD, ROW, TOKEN = (
-    field_numbers(pb.FortuneCard),
-    field_numbers(pb.FortuneRow),
-    field_numbers(pb.FortuneTokens),
-)
-ACTION = field_numbers(pb.FortuneAction)
-KIND_SEEK, KIND_OPEN, KIND_FIGHT = (
-    pb.FortuneAction.KIND_SEEK,
-    pb.FortuneAction.KIND_OPEN,
-    pb.FortuneAction.KIND_FIGHT,
-)
-KIND_PILFER, KIND_SLAY = pb.FortuneAction.KIND_PILFER, pb.FortuneAction.KIND_SLAY
-KIND_SCROLL = pb.FortuneAction.KIND_SCROLL
+VIEW, PLAYER, PARTY = map(field_numbers, (pb.FortuneView, pb.FortunePlayer, pb.FortuneParty))
+CARD, ROW, TOKEN = map(field_numbers, (pb.FortuneCard, pb.FortuneRow, pb.FortuneTokens))
+ACTION, _Action = field_numbers(pb.FortuneAction), pb.FortuneAction
+KIND_SEEK, KIND_OPEN, KIND_FIGHT = _Action.KIND_SEEK, _Action.KIND_OPEN, _Action.KIND_FIGHT
+KIND_PILFER, KIND_SLAY, KIND_SCROLL = _Action.KIND_PILFER, _Action.KIND_SLAY, _Action.KIND_SCROLL
 
 
 @compiled
@@ -116,13 +103,14 @@ def _write_card(config: Config, number: int, wire: Wire) -> None:
     start = begin(wire, VIEW.card)
     put(wire, CARD.id, number)
     put(wire, CARD.kind, card.kind)
-    for depth in range(LEVELS if card.kind == CardKind.DUNGEON else 0):
-        row = begin(wire, CARD.rows)
-        for monster in range(MONSTERS):
-            put(wire, ROW.goblins + monster, card.rows[depth].monsters[monster])
-        put(wire, ROW.loot, card.rows[depth].loot)
-        put(wire, ROW.chests, card.rows[depth].chests)
-        end(wire, row)
+    if card.kind == CardKind.DUNGEON:
+        for depth in range(LEVELS):
+            row = begin(wire, CARD.rows)
+            for monster in range(MONSTERS):
+                put(wire, ROW.goblins + monster, card.rows[depth].monsters[monster])
+            put(wire, ROW.loot, card.rows[depth].loot)
+            put(wire, ROW.chests, card.rows[depth].chests)
+            end(wire, row)
     put(wire, CARD.weakness, card.weakness + 1)
     put(wire, CARD.stairs, card.stairs)
     put(wire, CARD.scroll, card.scroll)

@@ -14,22 +14,22 @@ from delve_games.uncharted.table import Table
 STARTING_TILE_NAME = "Starting tile"
 
 
-def components_message(table: Table) -> pb.UnchartedComponents:
-    components, config = table.components, config_record(table)
+def components_message(ruleset: Table) -> pb.UnchartedComponents:
+    components, config = ruleset.components, config_record(ruleset)
     message = pb.UnchartedComponents(
         spells=map(_power, components.spells),
         treasures=map(_power, components.treasures),
         trap_counters=config.counter_dice[: config.counter_count].tolist(),
-        marks=table.marks,
-        hero_seats=table.hero_seats,
-        commands=table.commands,
-        minion_cap=table.minion_cap,
-        boss_cap=table.boss_cap,
+        marks=ruleset.marks,
+        hero_seats=ruleset.hero_seats,
+        commands=ruleset.commands,
+        minion_cap=ruleset.minion_cap,
+        boss_cap=ruleset.boss_cap,
         first_deep_zone=int(config.first_deep_zone),
         chests_to_plunder=int(config.chests_to_plunder),
         enemies_to_slay=int(config.enemies_to_slay),
     )
-    for spec, profile in zip(table.profiles, config.profiles, strict=False):
+    for spec, profile in zip(ruleset.profiles, config.profiles, strict=False):
         message.profiles.add(**_profile(spec, profile), spells=spell_numbers(components, spec))
     for event in config.events:
         message.event_cards.add(**{name: getattr(event, name).item() for name in EventCard.dtype.names or ()})

@@ -5,6 +5,7 @@ from __future__ import annotations
 from delve_games.buffers import Legal
 from delve_games.compiled.jit import compiled, inlined
 from delve_games.compiled.reports import offer, offer_each
+from delve_games.compiled.stack import on_stack
 from delve_games.uncharted import actions
 from delve_games.uncharted.board import (
     engaging,
@@ -37,6 +38,8 @@ from delve_games.uncharted.records import (
 from delve_games.uncharted.sets import bit, has, pop
 from delve_games.uncharted.stocking import offer_lineups
 
+new_legal = on_stack(Legal)
+
 
 @inlined
 def decision(state: State) -> int:
@@ -46,7 +49,10 @@ def decision(state: State) -> int:
 
 @compiled
 def decider(state: State, config: Config) -> int:
-    """Heroes are dealt round their seats. The seat of the first who has yet to go picks who goes next."""
+    """Returns the seat that must act.
+
+    Heroes are dealt to the seats in turn. The seat of the first hero who has yet to go picks who goes next.
+    """
     phase = decision(state)
     if phase == Phase.HERO:
         return pop(ready_heroes(state))[0] % config.overlord
@@ -116,11 +122,12 @@ def _offer_commands(state: State, config: Config, legal: Legal) -> None:
         pile, piles = pop(piles)
         if not is_taken(state, state.figures[pile].place):
             offer_each(legal, actions.RAISE + pile * MAX_MINION_KINDS, kinds)
-    for kind in range(0 if state.card_played else MAX_COMMAND_KINDS):
-        effect = config.command_cards[kind].effect
-        if state.hand[kind] and effect != Command.INTERRUPT:
-            heroes = state.standing & HEROES if effect == Command.HINDER else 1
-            offer_each(legal, actions.PLAY + kind * MAX_HEROES, heroes)
+    if not state.card_played:
+        for kind in range(MAX_COMMAND_KINDS):
+            effect = config.command_cards[kind].effect
+            if state.hand[kind] and effect != Command.INTERRUPT:
+                heroes = state.standing & HEROES if effect == Command.HINDER else 1
+                offer_each(legal, actions.PLAY + kind * MAX_HEROES, heroes)
 
 
 @compiled
@@ -140,7 +147,7 @@ def raisable_kinds(state: State, config: Config) -> int:
 
 @compiled
 def _offer_turn(state: State, config: Config, legal: Legal) -> None:
-    """A figure that has yet to move may also act from where it stands."""
+    """Offers the active figure's actions. One that has yet to move may also act from where it stands."""
     figure, window = state.active + 0, new_window()
     look_around(state, config, figure, window)
     if state.phase != Phase.SECOND_SPELL:
@@ -186,4 +193,4 @@ def aimed_at(state: State, config: Config, action: int) -> tuple[int, int, int]:
     if action < actions.INVOKE:
         return NONE, action - actions.SHOOT, int(profile.shot_dice)
     power, target = divmod(action - actions.INVOKE, TARGETS)
-    return power, target, config.powers[power].amount * (config.powers[power].effect == Effect.STRIKE)
+    return power, target, config.powers[power].amount if config.powers[power].effect == Effect.STRIKE else 0

@@ -51,8 +51,8 @@ def count_hits(attack: int, defence: int, armour: int) -> int:
 
 
 @compiled
-def _pool(state: State, figure: int, dice: int, fronts: int) -> int:
-    """Takes off a die for being injured, and one for being in two or more fronts."""
+def _dice_count(state: State, figure: int, dice: int, fronts: int) -> int:
+    """Returns the dice to roll: one fewer if injured, and one fewer in two or more fronts."""
     me = state.figures[figure]
     dice += me.dice_bonus - (me.wounds >= INJURED) - (fronts & (fronts - 1) != 0)
     return max(MIN_DICE, min(dice, MAX_DICE))
@@ -67,7 +67,7 @@ def armour_of(state: State, config: Config, figure: int) -> int:
 def matchup(state: State, config: Config, attacker: int, target: int, dice: int) -> tuple[int, int, int]:
     """Returns the attack dice, defence dice and armour of an attack. A trap's attacker is NONE."""
     if attacker != NONE:
-        dice = _pool(state, attacker, dice, engaging(state, attacker))
+        dice = _dice_count(state, attacker, dice, engaging(state, attacker))
     if target >= DOOR:
         card = config.events[state.locks[target - DOOR].card]
         return dice, int(card.lock_dice), int(card.lock_armour)
@@ -77,7 +77,7 @@ def matchup(state: State, config: Config, attacker: int, target: int, dice: int)
         dx, dy = state.figures[attacker].x - defender.x, state.figures[attacker].y - defender.y
         defence -= is_behind(defender.facing, dx, dy)
         fronts |= (span(dx, dy) == 1) << attacker  # It turns to face its target.
-    return dice, _pool(state, target, defence, fronts), armour_of(state, config, target)
+    return dice, _dice_count(state, target, defence, fronts), armour_of(state, config, target)
 
 
 @compiled
@@ -90,9 +90,10 @@ def attack(
     hits = count_hits(thrown, parried, armour)
     narrate(state, log, Happened.ATTACK, attacker, target, blow, hits)
     amend(log, VALUES + 2, armour)
-    for face in range(6 if log.listening else 0):
-        amend(log, VALUES + 3 + face, thrown >> 4 * face & 15)
-        amend(log, VALUES + 9 + face, parried >> 4 * face & 15)
+    if log.listening:
+        for face in range(6):
+            amend(log, VALUES + 3 + face, thrown >> 4 * face & 15)
+            amend(log, VALUES + 9 + face, parried >> 4 * face & 15)
     if hits and target < DOOR:
         _damage(state, config, target, hits, log)
     return hits

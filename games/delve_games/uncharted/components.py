@@ -59,6 +59,8 @@ Face = Annotated[StrictInt, Field(ge=1, le=6)]
 
 
 class Named(Protocol):
+    """Any component that has a name."""
+
     @property
     def name(self) -> str: ...
 
@@ -72,6 +74,8 @@ def find(name: str, known: Sequence[Named], where: str) -> int:
 
 
 class PowerSpec(Settings):
+    """A treasure or a feat, and the base of a spell."""
+
     name: Name
     effect: Annotated[
         Literal["strike", "slow", "dread", "heal", "armour", "haste", "might", "break_ward"], _AS_KEY
@@ -91,16 +95,22 @@ class PowerSpec(Settings):
 
 
 class SpellSpec(PowerSpec):
+    """A spell."""
+
     major: bool = False
     recharge: Annotated[StrictInt, Field(ge=0, le=30)] = 1
 
 
 class Shot(Settings):
+    """A figure's attack at range."""
+
     dice: Dice
     range: Annotated[Literal["short", "long"], ANY_CASE]
 
 
 class Fighter(Settings):
+    """The statistics that heroes, minions and bosses share."""
+
     name: Name
     move: Annotated[StrictInt, Field(ge=1, le=MAX_MOVE)]
     dice: Dice
@@ -109,6 +119,8 @@ class Fighter(Settings):
 
 
 class MinionSpec(Fighter):
+    """A kind of minion: one line of the bestiary."""
+
     race: Annotated[Name, ANY_CASE]
     level: Level
     bones_at: Hits | None = None
@@ -123,11 +135,15 @@ class MinionSpec(Fighter):
 
 
 class BossSpec(Fighter):
+    """A boss."""
+
     level: Level
     spells: tuple[str, ...] = ()
 
 
 class Upgrade(Settings):
+    """What a hero gains with one level."""
+
     move: Annotated[StrictInt, Field(ge=0)] = 0
     dice: Annotated[StrictInt, Field(ge=0)] = 0
     armour: Annotated[StrictInt, Field(ge=0)] = 0
@@ -136,6 +152,8 @@ class Upgrade(Settings):
 
 
 class HeroSpec(Fighter):
+    """A hero."""
+
     spells: tuple[str, ...] = ()
     feat: PowerSpec
     levels: tuple[Upgrade, ...] = Field((), max_length=MAX_LEVEL)
@@ -172,6 +190,8 @@ class HeroSpec(Fighter):
 
 
 class Faces(Settings):
+    """The die faces that pick each side of a zone card."""
+
     north: tuple[Face, ...] = ()
     east: tuple[Face, ...] = ()
     south: tuple[Face, ...] = ()
@@ -179,6 +199,8 @@ class Faces(Settings):
 
 
 class ZoneSpec(Settings):
+    """A zone card."""
+
     name: Name
     group: Annotated[Literal["a", "b", "c", "d", "e", "f", "g", "h"], ANY_CASE]
     faces: Faces
@@ -215,6 +237,8 @@ class ZoneSpec(Settings):
 
 
 class LockSpec(Settings):
+    """A kind of lock."""
+
     name: Name
     dice: Dice | None = None
     armour: Armour | None = None
@@ -228,11 +252,15 @@ class LockSpec(Settings):
 
 
 class TrapSpec(Settings):
+    """A kind of trap."""
+
     name: Name
     dice: Dice
 
 
 class EventSpec(Settings):
+    """An Event card."""
+
     level: Level
     traps: bool = False
     lock: str | None = None
@@ -244,6 +272,8 @@ class EventSpec(Settings):
 
 
 class CommandSpec(Settings):
+    """A kind of Command card."""
+
     name: Name
     effect: Annotated[Literal["commands", "raise", "interrupt", "slow", "dread"], ANY_CASE]
     amount: Amount = 1
@@ -251,17 +281,23 @@ class CommandSpec(Settings):
 
 
 class OrderSpec(Settings):
+    """An order card of the Invisible Overlord."""
+
     tactic: Annotated[Literal["attack", "surround", "pin"], ANY_CASE]
     quarry: Annotated[Literal["wounded", "weakest", "spellcaster", "nearest", "foremost"], ANY_CASE]
     interrupt: bool = False
 
 
 class Goals(Settings):
+    """The amounts that the counting goals need."""
+
     chests_to_plunder: Amount
     enemies_to_slay_per_zone: Amount
 
 
 class Components(Settings):
+    """A whole component file."""
+
     format: FormatVersion = 1
     events: tuple[EventSpec, ...] = Field(min_length=EVENT_CARDS, max_length=EVENT_CARDS)
     locks: tuple[LockSpec, ...] = ()
@@ -325,6 +361,8 @@ _AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, int) else 
 
 
 class Options(Settings):
+    """The options of a match."""
+
     heroes: Annotated[tuple[str, ...], COMMA_SEPARATED] = Field(
         (), max_length=MAX_HEROES, description="The party, as in Dwarf,Wizard. If empty, the first four."
     )

@@ -1,4 +1,4 @@
-"""Turns a table's components and options into the record that the rules read."""
+"""Turns the components and options into the record that the rules read."""
 
 from __future__ import annotations
 
@@ -44,21 +44,21 @@ from delve_games.uncharted.records import (
 from delve_games.uncharted.table import Table
 
 
-def config_record(table: Table) -> Config:
-    options, components = table.options, table.components
+def config_record(ruleset: Table) -> Config:
+    options, components = ruleset.options, ruleset.components
     config = Config.new()
-    config.seats, config.overlord = table.hero_seats + (not table.invisible), table.hero_seats
-    config.invisible, config.choose_facing = table.invisible, options.choose_facing
-    config.heroes, config.zones, config.bosses = len(table.party), options.zones, options.bosses
-    config.rounds, config.commands = table.rounds, table.commands
+    config.seats, config.overlord = ruleset.hero_seats + (not ruleset.invisible), ruleset.hero_seats
+    config.invisible, config.choose_facing = ruleset.invisible, options.choose_facing
+    config.heroes, config.zones, config.bosses = len(ruleset.party), options.zones, options.bosses
+    config.rounds, config.commands = ruleset.rounds, ruleset.commands
     config.zone_limit = MAX_LINEUP if options.level_caps else MAX_SPOTS
     config.first_deep_zone = first_deep_zone(options.zones)
     config.chests_to_plunder = components.goals.chests_to_plunder
     config.enemies_to_slay = components.goals.enemies_to_slay_per_zone * options.zones
     config.odds[:] = hit_odds()
-    _fill_figures(config, table)
-    _fill_lineups(config, table)
-    _fill_powers(config, table)
+    _fill_figures(config, ruleset)
+    _fill_lineups(config, ruleset)
+    _fill_powers(config, ruleset)
     _fill_decks(config, components)
     _fill_zones(config, components)
     return config
@@ -77,41 +77,41 @@ def spell_numbers(components: Components, spec: HeroSpec | MinionSpec | BossSpec
     return sorted({find(name, components.spells, "spells") for name in names})
 
 
-def _fill_figures(config: Config, table: Table) -> None:
-    components = table.components
-    for profile, spec in zip(config.profiles, table.profiles, strict=False):
-        _fill_profile(profile, spec, table)
-    config.first_boss = len(table.party) + len(components.minions)
+def _fill_figures(config: Config, ruleset: Table) -> None:
+    components = ruleset.components
+    for profile, spec in zip(config.profiles, ruleset.profiles, strict=False):
+        _fill_profile(profile, spec, ruleset)
+    config.first_boss = len(ruleset.party) + len(components.minions)
     config.allowed_bosses = sum(
-        (boss.level <= table.boss_cap) << n for n, boss in enumerate(components.bosses)
+        (boss.level <= ruleset.boss_cap) << n for n, boss in enumerate(components.bosses)
     )
     minions = config.profiles[config.heroes : config.first_boss]
     config.raisable = sum(bool(minion.raise_limit) << number for number, minion in enumerate(minions))
     config.cheapest = min(minion.level for minion in components.minions)
     config.breaks_wards = any(
         components.spells[spell].effect == "break_ward"
-        for hero in table.party
+        for hero in ruleset.party
         for spell in spell_numbers(components, hero)
     )
 
 
-def _fill_profile(profile: Profile, spec: HeroSpec | MinionSpec | BossSpec, table: Table) -> None:
+def _fill_profile(profile: Profile, spec: HeroSpec | MinionSpec | BossSpec, ruleset: Table) -> None:
     profile.level = len(spec.levels) if isinstance(spec, HeroSpec) else spec.level
     profile.move, profile.dice, profile.armour = spec.move, spec.dice, spec.armour
-    profile.spells = sum(1 << spell for spell in spell_numbers(table.components, spec))
+    profile.spells = sum(1 << spell for spell in spell_numbers(ruleset.components, spec))
     if spec.shot:
         profile.shot_dice, profile.shot_range = spec.shot.dice, RANGES[spec.shot.range]
     if isinstance(spec, MinionSpec):
         profile.bones_at, profile.destroyed_at = spec.bones_at or MAX_HITS, spec.destroyed_at
-        profile.raise_limit = spec.raise_limit if spec.level <= table.minion_cap else 0
+        profile.raise_limit = spec.raise_limit if spec.level <= ruleset.minion_cap else 0
 
 
-def _fill_lineups(config: Config, table: Table) -> None:
-    minions = table.components.minions
-    kinds = [kind for kind, minion in enumerate(minions) if minion.level <= table.minion_cap]
+def _fill_lineups(config: Config, ruleset: Table) -> None:
+    minions = ruleset.components.minions
+    kinds = [kind for kind, minion in enumerate(minions) if minion.level <= ruleset.minion_cap]
 
     def is_allowed(lines: set[int]) -> bool:
-        most = 1 if table.options.one_line else 2
+        most = 1 if ruleset.options.one_line else 2
         return len(lines) <= most and lines <= set(kinds) and len({minions[k].race for k in lines}) == 1
 
     for number, members in enumerate(LINEUP_MEMBERS):
@@ -123,12 +123,12 @@ def _fill_lineups(config: Config, table: Table) -> None:
             config.lineup_count += 1
 
 
-def _fill_powers(config: Config, table: Table) -> None:
-    components = table.components
+def _fill_powers(config: Config, ruleset: Table) -> None:
+    components = ruleset.components
     for first, specs in (
         (0, components.spells),
         (TREASURE, components.treasures),
-        (FEAT, [hero.feat for hero in table.party]),
+        (FEAT, [hero.feat for hero in ruleset.party]),
     ):
         for number, spec in enumerate(specs, first):
             _fill_power(config.powers[number], spec)

@@ -51,7 +51,7 @@ def is_complete(state: State, config: Config) -> bool:
 
 @compiled
 def lay_starting_tile(state: State) -> None:
-    """Its north-west square is at 0, 0, and it is open to the north."""
+    """Lays the starting tile, with its north-west square at 0, 0 and its door to the north."""
     state.zones[0].x = state.zones[0].y = -1
     state.zone_count = 1
 
@@ -205,5 +205,5 @@ def _roll_for_doors(state: State, config: Config, rng: Rng, log: Log) -> None:
 
 @compiled
 def zones_to_come(state: State, config: Config) -> int:
-    """The starting tile is counted among the zones that are laid, but not among those that are set."""
+    """Returns the zones yet to be laid. `zone_count` includes the starting tile; `config.zones` does not."""
     return config.zones + 1 - state.zone_count

@@ -48,6 +48,8 @@ PER_ROUND_LEFT, PER_ROUND_NEEDED, PER_PERIL, PER_THREAT, PER_RESERVE = 1.4, -1.3
 
 
 class Outlook(Record):
+    """The measures of a position that the estimate weighs."""
+
     rounds_left: Float64
     rounds_needed: Float64
     peril: Float64  # From wounds.
@@ -137,7 +139,8 @@ def _work_unseen(state: State, config: Config, goal: int, quest: Quest) -> float
     if state.budgets[0] and goal != Goal.SLAY:
         work += garrison
     if goal == Goal.KILL_ALL or goal == Goal.KILL_BOSS:
-        work += BOSS_WORK * (state.bosses_met == 0 or (goal == Goal.KILL_ALL and state.bosses_due > 0))
+        is_boss_to_come = state.bosses_met == 0 or (goal == Goal.KILL_ALL and state.bosses_due > 0)
+        work += BOSS_WORK if is_boss_to_come else 0.0
     return work
 
 

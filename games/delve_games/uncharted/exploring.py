@@ -56,13 +56,13 @@ def move(state: State, config: Config, x: int, y: int, rng: Rng, log: Log) -> No
         _explore(state, config, figure, window, rng, log)
     else:
         put_at(state, config, figure, place_at(state, config, x, y))
-        _tell_walk(state, figure, window, 0, window.steps, log)
+        _report_walk(state, figure, window, 0, window.steps, log)
 
 
 @compiled
 def _explore(state: State, config: Config, hero: int, window: Window, rng: Rng, log: Log) -> None:
     """Walks a hero along the window's path. A live trap ends the move."""
-    told = 0
+    reported = 0
     for step in range(window.steps):
         x, y = window.path_x[step], window.path_y[step]
         locks = _unknown_locks_beside(state, config, x, y)
@@ -70,8 +70,8 @@ def _explore(state: State, config: Config, hero: int, window: Window, rng: Rng, 
         if locks or has_counter or step == window.steps - 1:
             place = place_at(state, config, x, y)
             put_at(state, config, hero, place)
-            _tell_walk(state, hero, window, told, step + 1, log)
-            told = step + 1
+            _report_walk(state, hero, window, reported, step + 1, log)
+            reported = step + 1
             while locks:
                 lock, locks = pop(locks)
                 draw_lock(state, config, lock, rng, log)
@@ -83,7 +83,7 @@ def _explore(state: State, config: Config, hero: int, window: Window, rng: Rng, 
 
 
 @compiled
-def _tell_walk(state: State, figure: int, window: Window, first: int, end: int, log: Log) -> None:
+def _report_walk(state: State, figure: int, window: Window, first: int, end: int, log: Log) -> None:
     if log.listening:
         x, y = window.path_x[end - 1], window.path_y[end - 1]
         narrate(state, log, Happened.MOVE, figure, NONE, x, y)
@@ -117,7 +117,7 @@ def turn_counter(state: State, config: Config, hero: int, place: int, rng: Rng, 
 
 @compiled
 def draw_lock(state: State, config: Config, target: int, rng: Rng, log: Log) -> None:
-    """With nobody in the party who can break one, a ward is drawn again."""
+    """Draws the card that says what a lock is. A ward is drawn again if no hero can break one."""
     lock = state.locks[target - DOOR]
     while not lock.known:
         lock.card = draw_event(state, Question.LOCK, target, rng, log)

@@ -53,7 +53,7 @@ def _push_flag(numbers: Features, flag: bool) -> None:
 
 @compiled
 def features(state: State, config: Config, seat: int, numbers: Features) -> None:
-    _push_table(state, config, seat, numbers)
+    _push_shared(state, config, seat, numbers)
     _push_goals(state, config, numbers)
     for hero in range(config.heroes):
         _push_hero(state, config, hero, numbers)
@@ -69,7 +69,7 @@ def features(state: State, config: Config, seat: int, numbers: Features) -> None
 
 
 @compiled
-def _push_table(state: State, config: Config, seat: int, numbers: Features) -> None:
+def _push_shared(state: State, config: Config, seat: int, numbers: Features) -> None:
     push_choice(numbers, decision(state) - 1, PHASES)
     _push_flag(numbers, seat == config.overlord)
     _push_flag(numbers, config.invisible)
@@ -98,11 +98,12 @@ def _push_goals(state: State, config: Config, numbers: Features) -> None:
     outlook, cards = new_outlook(), possible_goal_cards(state, config)
     for goal in range(1, GOALS + 1):
         chance = 0.0
-        if state.goal_card != NONE:
-            chance = 1.0 * (goal == goal_in_force(state, config, state.goal_card))
-        for card in range(EVENT_CARDS if state.goal_card == NONE else 0):
-            if has(cards, card) and goal_in_force(state, config, card) == goal:
-                chance += 1 / size(cards)
+        if state.goal_card == NONE:
+            for card in range(EVENT_CARDS):
+                if has(cards, card) and goal_in_force(state, config, card) == goal:
+                    chance += 1 / size(cards)
+        elif goal == goal_in_force(state, config, state.goal_card):
+            chance = 1.0
         if chance:
             look_ahead(state, config, goal, outlook)
             push(numbers, chance)

@@ -9,6 +9,8 @@ from delve_arena.v1 import uncharted_pb2 as pb
 
 
 class Thing(IntEnum):
+    """A kind of `Find`."""
+
     ENEMY = 0
     BONES = 1
     TRAP = 2
@@ -18,7 +20,7 @@ class Thing(IntEnum):
 
 @dataclass(frozen=True)
 class Find:
-    """Something in a zone."""
+    """An enemy, a pile of bones, a trap, a chest or a door in a generated dungeon."""
 
     thing: Thing
     zone: int
@@ -33,6 +35,8 @@ class Find:
 
 @dataclass(frozen=True)
 class Survey:
+    """A generated dungeon: its map, its contents and its goal."""
+
     view: pb.UnchartedView
     """Every zone, with its doors open, and the heroes on the starting tile."""
     finds: tuple[Find, ...]

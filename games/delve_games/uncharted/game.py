@@ -21,6 +21,8 @@ SIDES = ("heroes", "overlord")
 
 
 class Uncharted(Game):
+    """The game Uncharted Dungeons."""
+
     name = "uncharted"
     title = "Uncharted Dungeons"
     summary = "Heroes with a secret goal against an Overlord, in a dungeon that is drawn as they explore it."
@@ -37,7 +39,7 @@ class Uncharted(Game):
     rules_version = 1
     features_version = 1
     feature_count = (
-        records.TABLE_FEATURES
+        records.SHARED_FEATURES
         + records.MAX_HEROES * records.HERO_FEATURES
         + records.FEATURED_ENEMIES * records.ENEMY_FEATURES
     )
@@ -92,8 +94,8 @@ class Uncharted(Game):
 
     def rollout_turns(self, configuration: Configuration) -> int:
         """About one round."""
-        table = table_of(configuration)
-        return len(table.party) + table.commands + 1
+        ruleset = table_of(configuration)
+        return len(ruleset.party) + ruleset.commands + 1
 
     def label(self, configuration: Configuration, action: int) -> str:
         return story.label(table_of(configuration), action)

@@ -83,7 +83,7 @@ STARTING_TILE = Grid(("#GG#", "#..#", "#..#", "####"), 0)
 
 @functools.lru_cache(maxsize=256)
 def parse_grid(text: str) -> Grid:
-    """Raises ValueError with the end of a sentence that begins with the zone's name."""
+    """Returns a checked grid, or raises ValueError with a message that is to follow the zone's name."""
     rows = tuple(filter(None, ("".join(line.split()).upper() for line in text.splitlines())))
     _check_shape(rows)
     red = _check_walls(rows)
@@ -134,7 +134,7 @@ def _check_walls(rows: tuple[str, ...]) -> int:
 
 
 def _check_floor(rows: tuple[str, ...], red: int) -> None:
-    """A diagonal step needs a free square beside it, so the four straight steps reach all that it can."""
+    """Checks that all can be reached from the red arrow. Diagonal steps reach no more than straight ones."""
     marks = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
     floor = {point for point, mark in marks.items() if TERRAIN.get(mark) == Terrain.FLOOR}
     reached: set[Point] = set()

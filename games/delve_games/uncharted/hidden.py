@@ -22,8 +22,9 @@ def observe(state: State, config: Config, seat: int) -> None:
 def sample(state: State, config: Config, seat: int, rng: Rng) -> None:
     if state.goal_card == NONE:
         state.goal_card = pick(possible_goal_cards(state, config), rng, Stream.EVENTS)
-    for _ in range(state.hand_size if seat != config.overlord else 0):
-        draw_command(state, config, rng)
+    if seat != config.overlord:
+        for _ in range(state.hand_size):
+            draw_command(state, config, rng)
 
 
 @compiled

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from delve_games.buffers import Legal, Log, Rng
 from delve_games.compiled.jit import compiled
-from delve_games.compiled.stack import on_stack
 from delve_games.uncharted import actions
 from delve_games.uncharted.actions import LINEUPS
 from delve_games.uncharted.board import (
@@ -17,7 +16,7 @@ from delve_games.uncharted.board import (
     walk,
     within,
 )
-from delve_games.uncharted.choices import aimed_at, decision, destination, ready_enemies
+from delve_games.uncharted.choices import aimed_at, decision, destination, new_legal, ready_enemies
 from delve_games.uncharted.combat import armour_of
 from delve_games.uncharted.decks import draw_order
 from delve_games.uncharted.paths import Window, in_sight, look_around, new_window, stride
@@ -38,18 +37,16 @@ from delve_games.uncharted.records import (
     Tactic,
 )
 from delve_games.uncharted.reporting import announce
-from delve_games.uncharted.sets import bit, has, pop, size
+from delve_games.uncharted.sets import has, pop, size
 from delve_games.uncharted.stocking import is_stocking, offer_lineups
 
-new_legal = on_stack(Legal)
-
-# What it thinks of a square or an action, in steps.
+# Bonuses to the worth of a square or an action, counted in steps.
 ANY_ATTACK, ON_QUARRY, IN_REAR, EACH_PINNED = 100, 30, 40, 40
 
 
 @compiled
 def obey(state: State, config: Config, legal: Legal, rng: Rng, log: Log) -> int:
-    """Returns its action. Between two heroes' turns it draws a card, and acts only if that says so."""
+    """Returns the Invisible Overlord's action. Between two heroes' turns, it acts only if a card says so."""
     if is_stocking(state):
         return obey_stocking(state, config)
     if state.phase == Phase.INTERRUPT:
@@ -112,14 +109,15 @@ def follow_order(state: State, config: Config, legal: Legal, tactic: int, quarry
     best, highest = actions.PASS + 0, 0
     if state.phase == Phase.MOVE and not engaging(state, state.active):
         best = _best_move(state, config, legal, tactic, quarry)
-    for index in range(legal.count if best == actions.PASS else 0):
-        action = legal.actions[index]
-        if state.active == NONE:
-            worth = _command_worth(state, config, action, quarry)
-        else:
-            worth = _action_worth(state, config, action, quarry)
-        if worth > highest:
-            best, highest = action, worth
+    if best == actions.PASS:
+        for index in range(legal.count):
+            action = legal.actions[index]
+            if state.active == NONE:
+                worth = _command_worth(state, config, action, quarry)
+            else:
+                worth = _action_worth(state, config, action, quarry)
+            if worth > highest:
+                best, highest = action, worth
     return best
 
 
@@ -146,7 +144,7 @@ def _action_worth(state: State, config: Config, action: int, quarry: int) -> int
     if not actions.FIGHT <= action < actions.MOVE:
         return 0
     _, target, dice = aimed_at(state, config, action)
-    return 1 + ANY_ATTACK * (dice > 0) + ON_QUARRY * (target == quarry) + dice
+    return 1 + (ANY_ATTACK if dice > 0 else 0) + (ON_QUARRY if target == quarry else 0) + dice
 
 
 @compiled
@@ -173,8 +171,9 @@ def _square_worth(
     beside = within(state, heroes, x, y, 1)
     if reach and not beside:
         seen = in_sight(state, window, heroes, x, y, reach)
-        return 2 * ANY_ATTACK + ON_QUARRY * has(seen, quarry) + min(steps, reach) if seen else -steps
-    worth = ANY_ATTACK * (beside != 0) + ON_QUARRY * (beside & bit(quarry) != 0) - steps
+        bonus = ON_QUARRY if has(seen, quarry) else 0
+        return 2 * ANY_ATTACK + bonus + min(steps, reach) if seen else -steps
+    worth = (ANY_ATTACK if beside else 0) + (ON_QUARRY if has(beside, quarry) else 0) - steps
     while beside:
         number, beside = pop(beside)
         hero = state.figures[number]

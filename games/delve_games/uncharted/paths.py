@@ -165,8 +165,9 @@ def find_reach(state: State, config: Config, figure: int, window: Window, shun_c
             for y in range(foe.y - 1, foe.y + 2):
                 for x in range(foe.x - 1, foe.x + 2):
                     window.stops[CENTRE + y - window.y] |= has_in_front(foe, x, y) << (CENTRE + x - window.x)
-    for row in range(ROWS if shun_counters else 0):
-        window.stops[row] |= window.counters[row]
+    if shun_counters:
+        for row in range(ROWS):
+            window.stops[row] |= window.counters[row]
     window.stops[CENTRE] &= ~(1 << CENTRE)
     window.steps, most = 0, stride(state, config, figure)
     while window.steps < most and _spread(window, window.steps, window.steps + 1):
@@ -192,12 +193,13 @@ def find_path(state: State, config: Config, figure: int, window: Window, x: int,
 def _mark_counters(state: State, config: Config, figure: int, window: Window) -> None:
     for row in range(ROWS):
         window.counters[row] = 0
-    for zone in range(state.zone_count if figure < MAX_HEROES else 0):
-        traps = card_of(state, config, zone).traps
-        for circle in range(traps.count):
-            if has(state.zones[zone].counters, circle):
-                x, y = point_of(state, config, place_in(zone, traps.squares[circle]))
-                _flip(window, window.counters, x, y)
+    if figure < MAX_HEROES:
+        for zone in range(state.zone_count):
+            traps = card_of(state, config, zone).traps
+            for circle in range(traps.count):
+                if has(state.zones[zone].counters, circle):
+                    x, y = point_of(state, config, place_in(zone, traps.squares[circle]))
+                    _flip(window, window.counters, x, y)
 
 
 @compiled

@@ -33,13 +33,15 @@ MAX_BONUS = MAX_MOVE
 def ready_powers(state: State, config: Config, figure: int) -> int:
     """Returns the spells that a figure can cast now, and the treasures that it holds."""
     ready, known = 0, profile_of(state, config, figure).spells
-    for spell in range(MAX_SPELLS if known else 0):
-        is_barred = state.phase == Phase.SECOND_SPELL and config.powers[spell].major
-        if has(known, spell) and state.recharge[figure][spell] == 0 and not is_barred:
-            ready |= bit(spell)
-    for treasure in range(MAX_TREASURES if figure < MAX_HEROES else 0):
-        if state.treasures[figure][treasure]:
-            ready |= bit(TREASURE + treasure)
+    if known:
+        for spell in range(MAX_SPELLS):
+            is_barred = state.phase == Phase.SECOND_SPELL and config.powers[spell].major
+            if has(known, spell) and state.recharge[figure][spell] == 0 and not is_barred:
+                ready |= bit(spell)
+    if figure < MAX_HEROES:
+        for treasure in range(MAX_TREASURES):
+            if state.treasures[figure][treasure]:
+                ready |= bit(TREASURE + treasure)
     return ready
 
 

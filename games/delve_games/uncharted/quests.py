@@ -28,6 +28,8 @@ ENEMIES_A_ZONE, CHESTS_A_ZONE = 2.6, 0.9
 
 
 class Quest(Record):
+    """The work that a goal still needs."""
+
     targets: Int64  # The enemies to fell and the chests to open.
     share: Float64  # How much of them is needed, from 0 to 1.
     place: Int64  # Where to go after that, or NONE.
@@ -52,15 +54,15 @@ def plan(state: State, config: Config, goal: int, quest: Quest) -> None:
         quest.zones = 0 if quest.targets or state.bosses_due else to_come
     elif goal == Goal.SLAY:
         quest.targets = enemies
-        _count_up(quest, config.enemies_to_slay - state.felled, ENEMIES_A_ZONE)
+        _require_count(quest, config.enemies_to_slay - state.felled, ENEMIES_A_ZONE)
     elif goal == Goal.PLUNDER:
         quest.targets = chests
-        _count_up(quest, config.chests_to_plunder - state.looted, CHESTS_A_ZONE)
+        _require_count(quest, config.chests_to_plunder - state.looted, CHESTS_A_ZONE)
     elif goal == Goal.ESCAPE and state.carriers:
         quest.runner, quest.finish, quest.zones = nearest(state, config, INSIDE, state.carriers)[0], INSIDE, 0
     elif goal == Goal.ESCAPE:
         quest.targets = chests & deep_chests(config)
-        _count_up(quest, 1, CHESTS_A_ZONE)
+        _require_count(quest, 1, CHESTS_A_ZONE)
         quest.zones = min(to_come, quest.zones + max(0, config.first_deep_zone - state.zone_count))
     elif goal == Goal.CLEANSE:
         for zone in range(state.zone_count - 1, 0, -1):
@@ -77,18 +79,19 @@ def _send_to_ward(state: State, config: Config, quest: Quest) -> None:
     """Makes a runner of whoever can break a ward that the quest cannot do without."""
     wards, doors = wards_among(state, config, state.shut), state.shut & DOORS
     needed = wards & quest.targets | (doors if quest.zones > 0 and not doors & ~wards else 0)
-    for hero in range(config.heroes if needed else 0):
-        powers = ready_powers(state, config, hero) | config.profiles[hero].spells
-        while powers:
-            power, powers = pop(powers)
-            if config.powers[power].effect == Effect.BREAK_WARD:
-                ward = nearest(state, config, state.figures[hero].place, needed)[0]
-                quest.runner, quest.finish = hero, place_of(state, config, ward)
+    if needed:
+        for hero in range(config.heroes):
+            powers = ready_powers(state, config, hero) | config.profiles[hero].spells
+            while powers:
+                power, powers = pop(powers)
+                if config.powers[power].effect == Effect.BREAK_WARD:
+                    ward = nearest(state, config, state.figures[hero].place, needed)[0]
+                    quest.runner, quest.finish = hero, place_of(state, config, ward)
 
 
 @compiled
 def blocks_runner(state: State, config: Config, quest: Quest, hero: int, place: int) -> bool:
-    """Whether a hero at a place would be on the runner's way, or all but."""
+    """Whether a hero at a place would be on the runner's way, or within a step of it."""
     if quest.runner == NONE or quest.runner == hero:
         return False
     start, onward = state.figures[quest.runner].place, walk(state, config, place, quest.finish)
@@ -97,8 +100,8 @@ def blocks_runner(state: State, config: Config, quest: Quest, hero: int, place: 
 
 
 @compiled
-def _count_up(quest: Quest, needed: int, in_a_zone: float) -> None:
-    """For a goal that needs so many of the targets, and looks for the rest in further zones."""
+def _require_count(quest: Quest, needed: int, in_a_zone: float) -> None:
+    """Sets the share of the targets that is needed, and the further zones that should hold the rest."""
     at_hand = size(quest.targets)
     quest.share = min(1.0, needed / max(1, at_hand))
     quest.zones = min(quest.zones, max(0, needed - at_hand) / in_a_zone)

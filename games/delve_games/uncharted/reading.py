@@ -1,4 +1,4 @@
-"""The checked way back from a typed view to an observation.
+"""Checks a typed view, and turns it back into an observation.
 
 What follows from other fields (the zones' grids, the mover, a figure's dice, the size of the hand) is not
 read here. `delve_games.described` refuses such a field if it is given and wrong. A door whose lock is not
@@ -53,9 +53,9 @@ from delve_games.uncharted.sets import bit, has, size
 from delve_games.wording import count_of
 
 MAX_COUNT = 10_000
-"""Of turns, or of enemies felled. No game comes near it."""
+"""The most turns, or enemies felled, that a view may give. No game comes near it."""
 MAX_WAITING = 40
-_QUIET = Log.new()
+_UNHEARD_LOG = Log.new()
 
 
 def read_view(configuration: Configuration, view: pb.UnchartedView, seat: int) -> Bytes:
@@ -97,7 +97,7 @@ def _read_zones(state: State, config: Config, view: pb.UnchartedView) -> None:
         within(f"{where}.card", message.card, 1, config.card_count - 1)
         require(has(dungeon.unused_cards(state, config), message.card), f"{where} repeats a group")
         require(dungeon.try_card(state, config, last.exit, door, message.card), f"{where} overlaps another")
-        dungeon.join_zones(state, config, door, _QUIET)
+        dungeon.join_zones(state, config, door, _UNHEARD_LOG)
         zone, card = state.zones[number], config.cards[message.card]
         if number < config.zones:
             zone.exit = (within(f"{where}.exit", message.exit, 1, 4) - 1 - zone.heading) % 4
@@ -217,7 +217,7 @@ def _read_phase(state: State, config: Config, view: pb.UnchartedView) -> None:
     )
     require(phase not in (Phase.MUSTER, Phase.BOSS), "resume cannot be MUSTER or BOSS")
     is_over, is_setup = phase == Phase.OVER, phase == Phase.SETUP
-    state.ending = within("ending", view.ending, int(is_over), len(Ending) * is_over)
+    state.ending = within("ending", view.ending, int(is_over), len(Ending) if is_over else 0)
     state.rounds = within("round", view.round, int(not is_setup), 0 if is_setup else config.rounds)
     state.turn = within("turns", view.turns, 0, MAX_COUNT)
     state.overlords_turn = view.overlords_turn
@@ -256,8 +256,10 @@ def _read_stocking(state: State, config: Config, view: pb.UnchartedView) -> None
 
 
 def _read_overlord(state: State, config: Config, view: pb.UnchartedView, seat: int) -> None:
-    most = max(card.amount for card in config.command_cards) * view.overlords_turn
-    state.commands = within("commands", view.commands, 0, most + config.commands * view.overlords_turn)
+    most = max(card.amount for card in config.command_cards) if view.overlords_turn else 0
+    state.commands = within(
+        "commands", view.commands, 0, most + config.commands if view.overlords_turn else 0
+    )
     state.raises, state.card_played = within("free_raises", view.free_raises, 0, most), view.card_played
     state.used_orders = _set_of("used_orders", view.used_orders, 0, config.order_count - 1)
     state.order = within("order", view.order, 0, config.order_count - 1)

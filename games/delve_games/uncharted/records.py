@@ -23,9 +23,9 @@ MAX_ZONES = 8
 GROUPS = "ABCDEFGH"
 MAX_ZONE_CARDS = 56
 MAX_SPAN = 12
-"""Of a zone card's grid, with its walls."""
+"""The most squares across a zone card's grid, with its walls."""
 MAX_DOORS, MAX_CHESTS, MAX_TRAPS, MAX_SPOTS, MAX_BONES = 3, 2, 3, 8, 3
-"""On one zone card. The doors are those of one side."""
+"""The most of each on one zone card. The doors are those of one side."""
 
 # A target is a figure, an exit door of the newest zone, or a chest of any zone.
 DOOR = FIGURES  # + door
@@ -61,7 +61,7 @@ NORTH, EAST, SOUTH, WEST = range(4)
 """Facings and headings. x grows to the east, and y to the south."""
 COMPASS = ("north", "east", "south", "west")
 
-TABLE_FEATURES, HERO_FEATURES, ENEMY_FEATURES, FEATURED_ENEMIES = 65, 18, 16, 8
+SHARED_FEATURES, HERO_FEATURES, ENEMY_FEATURES, FEATURED_ENEMIES = 65, 18, 16, 8
 
 VALUES = 4
 """Where an event's own values begin: after a figure and a target, each with its kind."""
@@ -70,6 +70,8 @@ PATH_ROW = 64
 
 
 class Stream(IntEnum):
+    """A stream of random numbers, by what it draws."""
+
     DICE = 0
     ZONES = 1
     EVENTS = 2
@@ -83,6 +85,8 @@ class Stream(IntEnum):
 
 
 class Phase(IntEnum):
+    """The kind of decision that is due."""
+
     SETUP = 1  # Nothing to decide: it lasts while the first zone is stocked.
     MUSTER = 2  # This and the next are never stored. They put off the stored phase: see `choices.decision`.
     BOSS = 3
@@ -97,6 +101,8 @@ class Phase(IntEnum):
 
 
 class Goal(IntEnum):
+    """A goal of the heroes."""
+
     KILL_ALL = 1
     KILL_BOSS = 2
     REACH = 3
@@ -107,12 +113,16 @@ class Goal(IntEnum):
 
 
 class Ending(IntEnum):
+    """The way that a game ended."""
+
     GOAL = 1
     CRIPPLED = 2
     TIMER = 3
 
 
 class Effect(IntEnum):
+    """The effect of a power."""
+
     STRIKE = 1
     SLOW = 2
     DREAD = 3  # Those up to here are aimed at enemies.
@@ -124,6 +134,8 @@ class Effect(IntEnum):
 
 
 class Command(IntEnum):
+    """The effect of a Command card."""
+
     COMMANDS = 1
     RAISE = 2
     HINDER = 3
@@ -131,18 +143,24 @@ class Command(IntEnum):
 
 
 class LockKind(IntEnum):
+    """A kind of lock on a door or a chest."""
+
     UNLOCKED = 1
     PLAIN = 2
     WARD = 3
 
 
 class Tactic(IntEnum):
+    """The way that an order has the enemies attack."""
+
     ATTACK = 1
     SURROUND = 2
     PIN = 3
 
 
 class Quarry(IntEnum):
+    """The hero whom an order singles out."""
+
     WOUNDED = 1
     WEAKEST = 2
     SPELLCASTER = 3
@@ -151,6 +169,8 @@ class Quarry(IntEnum):
 
 
 class Terrain(IntEnum):
+    """The contents of a square of the map."""
+
     ROCK = 0
     FLOOR = 1
     FURNITURE = 2
@@ -161,6 +181,8 @@ class Terrain(IntEnum):
 
 
 class Blow(IntEnum):
+    """A kind of attack."""
+
     FIGHT = 1
     SHOT = 2
     FREE_STRIKE = 3
@@ -169,7 +191,7 @@ class Blow(IntEnum):
 
 
 class Question(IntEnum):
-    """What an Event card was drawn to settle."""
+    """The reason that an Event card was drawn."""
 
     TRAPS = 1
     MINIONS = 2
@@ -213,7 +235,7 @@ class Happened(IntEnum):
 
 
 class Figure(Record):
-    """All zeros while it is off the table. A pile of bones keeps only where it is."""
+    """A hero, boss or minion. It is all zeros off the board, and a pile of bones keeps only its place."""
 
     place: Int16  # The same square as x and y.
     x: Int8
@@ -227,6 +249,8 @@ class Figure(Record):
 
 
 class Zone(Record):
+    """A zone card that has been laid."""
+
     card: Int8
     heading: Int8  # The way that its red arrow points.
     x: Int8  # Of the north-west corner of its grid.
@@ -239,12 +263,16 @@ class Zone(Record):
 
 
 class Lock(Record):
+    """The lock of a door or a chest."""
+
     known: Bool
     card: Int8  # The Event card that says what it is.
     armed: Bool  # Whether it has a trap that has yet to fire.
 
 
 class State(Position):
+    """A position of the game."""
+
     phase: Int8
     ending: Int8
     rounds: Int8  # Begun.
@@ -283,7 +311,7 @@ class State(Position):
     bosses_due: Int8
     mustered: Int8  # The minions that its own cards have bought.
     waiting: Annotated[Array[Int8], MAX_MINION_KINDS]  # Minions with no spot so far.
-    # The table.
+    # The board.
     zone_count: Int8  # With the starting tile, which is zone 0.
     zones: Annotated[Array[Zone], MAX_ZONES + 1]
     locks: Annotated[Array[Lock], TARGETS - DOOR]
@@ -312,6 +340,8 @@ class Marks(Record):
 
 
 class ZoneCard(Record):
+    """A zone card, as the rules read it."""
+
     group: Int8
     faces: Annotated[Array[Int8], 6]  # The side that each roll of the die picks.
     doors: Annotated[Array[Int8], 4]  # How many each side has.
@@ -326,6 +356,8 @@ class ZoneCard(Record):
 
 
 class Profile(Record):
+    """The statistics of a hero, a kind of minion or a boss."""
+
     level: Int8
     move: Int8
     dice: Int8
@@ -339,6 +371,8 @@ class Profile(Record):
 
 
 class Power(Record):
+    """A spell, a treasure, a feat or a hindrance."""
+
     effect: Int8
     amount: Int8
     reach: Int8  # In squares. 0 is the user alone.
@@ -347,6 +381,8 @@ class Power(Record):
 
 
 class EventCard(Record):
+    """An Event card, as the rules read it."""
+
     level: Int8
     traps: Bool
     lock: Int8
@@ -358,18 +394,22 @@ class EventCard(Record):
 
 
 class CommandCard(Record):
+    """A kind of Command card, as the rules read it."""
+
     effect: Int8
     amount: Int8
     copies: Int8
 
 
 class Order(Record):
+    """An order card of the Invisible Overlord."""
+
     tactic: Int8
     quarry: Int8
     interrupt: Bool
 
 
-class Lineup(Record):
+class MinionLineup(Record):
     """Minions that one Event card may buy together."""
 
     number: Int16  # Its place in `actions.LINEUPS`.
@@ -379,6 +419,8 @@ class Lineup(Record):
 
 
 class Config(Record):
+    """The seats, options and components, as the rules read them."""
+
     seats: Int8
     overlord: Int8  # His seat, which is also the number of hero seats. The Invisible Overlord's is empty.
     invisible: Bool
@@ -407,7 +449,7 @@ class Config(Record):
     counter_count: Int8
     counter_dice: Annotated[Array[Int8], MAX_COUNTERS]  # 0 for a blank.
     lineup_count: Int16
-    lineups: Annotated[Array[Lineup], MAX_LINEUPS]
+    lineups: Annotated[Array[MinionLineup], MAX_LINEUPS]
     # The chance of at least so many hits, by attack dice, defence dice and armour.
     odds: Annotated[
         Array[Array[Array[Array[Float32]]]], MAX_DICE + 1, MAX_DICE + 1, MAX_ARMOUR + 1, MAX_HITS + 1

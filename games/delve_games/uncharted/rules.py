@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from delve_games.buffers import Legal, Log, Rng
+from delve_games.buffers import Log, Rng
 from delve_games.compiled.jit import compiled
 from delve_games.compiled.reports import confide
 from delve_games.compiled.rng import below
-from delve_games.compiled.stack import on_stack
 from delve_games.uncharted import actions
 from delve_games.uncharted.board import best_facing, foes_of, put_at
 from delve_games.uncharted.choices import (
@@ -17,6 +16,7 @@ from delve_games.uncharted.choices import (
     interrupt_card,
     is_secret,
     legal_actions,
+    new_legal,
     ready_heroes,
 )
 from delve_games.uncharted.combat import attack
@@ -52,8 +52,6 @@ from delve_games.uncharted.records import (
 from delve_games.uncharted.reporting import announce, narrate, tell_only_heroes
 from delve_games.uncharted.sets import bit, has, pop
 from delve_games.uncharted.stocking import is_stocking, muster, reveal_zone, summon
-
-new_legal = on_stack(Legal)
 
 # Setting up
 
@@ -102,7 +100,7 @@ def _stock(state: State, config: Config, action: int, log: Log) -> None:
 
 @compiled
 def _draw_to_hand(state: State, config: Config, rng: Rng, log: Log) -> None:
-    """The Invisible Overlord holds no cards: its deck is only the timer."""
+    """Draws a Command card. The Invisible Overlord holds none: its deck is only the timer."""
     if not config.invisible:
         state.hand_size += 1
         announce(state, log, Happened.DRAW, draw_command(state, config, rng), 0)

@@ -58,7 +58,7 @@ def reveal_zone(state: State, config: Config, door: int, rng: Rng, log: Log) -> 
         state.zones[zone].counters = bit(card.traps.count) - 1
     _place_waiting(state, config, log)
     _draw_for_minions(state, config, rng, log)
-    _move_on(state, config, log)
+    _advance_stocking(state, config, log)
 
 
 @inlined
@@ -68,7 +68,7 @@ def _spare_figures(state: State) -> int:
 
 @compiled
 def _draw_for_minions(state: State, config: Config, rng: Rng, log: Log) -> None:
-    """A second card is drawn only if the first cannot pay for two minions. Each may bring a boss."""
+    """Draws a card for minions, and a second if the first cannot pay for two. Each may bring a boss."""
     may_have_boss = state.zone_count > 2 or config.zones == 1
     for card in range(2):
         if card == 0 or state.budgets[0] < 2 * config.cheapest:
@@ -103,7 +103,7 @@ def is_stocking(state: State) -> bool:
 
 
 @compiled
-def _move_on(state: State, config: Config, log: Log) -> None:
+def _advance_stocking(state: State, config: Config, log: Log) -> None:
     """Skips any card that cannot pay for one minion. After the last, tells of the minions with no spot."""
     for _ in range(2):
         if state.budgets[0] < config.cheapest:
@@ -136,7 +136,7 @@ def muster(state: State, config: Config, lineup: int, log: Log) -> None:
             state.mustered += 1
     state.budgets[0] = 0
     _place_waiting(state, config, log)
-    _move_on(state, config, log)
+    _advance_stocking(state, config, log)
 
 
 @compiled
@@ -215,5 +215,6 @@ def remove_figure(state: State, number: int) -> None:
     state.standing &= ~bit(number)
     state.done &= ~bit(number)
     state.risen &= ~bit(number)
-    for spell in range(len(state.recharge[0]) if number < CHAMPIONS else 0):
-        state.recharge[number][spell] = 0
+    if number < CHAMPIONS:
+        for spell in range(len(state.recharge[0])):
+            state.recharge[number][spell] = 0

@@ -79,12 +79,13 @@ def power_text(power: PowerSpec) -> str:
     ]
     if isinstance(power, SpellSpec):
         facts.append("major" if power.major else "minor")
-        facts += [f"sits out {count_of(power.recharge, 'round')}"] if power.recharge else []
+        if power.recharge:
+            facts.append(f"sits out {count_of(power.recharge, 'round')}")
     return ", ".join(facts)
 
 
-def goal_text(table: Table, goal: int) -> str:
-    goals, first = table.components.goals, formulas.first_deep_zone(table.options.zones)
+def goal_text(ruleset: Table, goal: int) -> str:
+    goals, first = ruleset.components.goals, formulas.first_deep_zone(ruleset.options.zones)
     deep = f" beyond zone {first - 1}" if first > 1 else ""
     return {
         Goal.KILL_ALL: "reveal every zone and leave no enemy standing",
@@ -92,13 +93,13 @@ def goal_text(table: Table, goal: int) -> str:
         Goal.REACH: "bring every hero into the last zone",
         Goal.ESCAPE: f"open a chest{deep} and carry its prize back to the start",
         Goal.PLUNDER: f"open {count_of(goals.chests_to_plunder, 'chest')}",
-        Goal.SLAY: f"fell {count_of(goals.enemies_to_slay_per_zone * table.options.zones, 'enemy')}",
+        Goal.SLAY: f"fell {count_of(goals.enemies_to_slay_per_zone * ruleset.options.zones, 'enemy')}",
         Goal.CLEANSE: f"clear a zone with an altar{deep}, and stand beside it",
     }[Goal(goal)]
 
 
-def lock_text(table: Table, card: EventSpec) -> str:
-    lock, trap = table.components.lock_on(card), table.components.trap_named(card.lock_trap)
+def lock_text(ruleset: Table, card: EventSpec) -> str:
+    lock, trap = ruleset.components.lock_on(card), ruleset.components.trap_named(card.lock_trap)
     text = "no lock" if lock is None else one_or_more(1, lock.name)
     if lock and not lock.ward:
         text += f" ({lock.dice} dice, armour {lock.armour})"
@@ -107,7 +108,7 @@ def lock_text(table: Table, card: EventSpec) -> str:
     return text
 
 
-def target_name(table: Table, target: int, kind: int | None = None) -> str:
+def target_name(ruleset: Table, target: int, kind: int | None = None) -> str:
     """Names a figure or a lock. Without its kind, an enemy is known by its letter."""
     if target >= CHEST:
         zone, chest = divmod(target - CHEST, MAX_CHESTS)
@@ -115,18 +116,18 @@ def target_name(table: Table, target: int, kind: int | None = None) -> str:
     if target >= DOOR:
         return f"door {target - DOOR + 1}"
     if target < MAX_HEROES:
-        return _name(table.party, target, "hero")
-    noun = ("boss" if target < CHAMPIONS else "minion") if kind is None else table.profiles[kind].name
-    return f"{noun} {table.marks[target]}"
+        return _name(ruleset.party, target, "hero")
+    noun = ("boss" if target < CHAMPIONS else "minion") if kind is None else ruleset.profiles[kind].name
+    return f"{noun} {ruleset.marks[target]}"
 
 
 def _name(items: Sequence[Named], number: int, noun: str) -> str:
-    """Actions are numbered for the largest set, so some name what this one lacks."""
+    """Returns an item's name. Actions are numbered for the largest set, so the item may not exist."""
     return items[number].name if number < len(items) else f"{noun} {number + 1}"
 
 
-def label(table: Table, action: int) -> str:
-    components = table.components
+def label(ruleset: Table, action: int) -> str:
+    components = ruleset.components
     if action >= actions.SUMMON:
         return f"place the {_name(components.bosses, action - actions.SUMMON, 'boss')}"
     if action >= actions.MUSTER:
@@ -137,11 +138,11 @@ def label(table: Table, action: int) -> str:
         kind, hero = divmod(action - actions.PLAY, MAX_HEROES)
         is_aimed = hero or Command.HINDER in map(command_effect, components.command_cards[kind : kind + 1])
         name = _name(components.command_cards, kind, "card")
-        return f"play {name} on {target_name(table, hero)}" if is_aimed else f"play {name}"
+        return f"play {name} on {target_name(ruleset, hero)}" if is_aimed else f"play {name}"
     if action >= actions.RAISE:
         pile, kind = divmod(action - actions.RAISE, MAX_MINION_KINDS)
         minion = one_or_more(1, _name(components.minions, kind, "minion"))
-        return f"raise {minion} from bones {table.marks[pile]}"
+        return f"raise {minion} from bones {ruleset.marks[pile]}"
     if action >= actions.MOVE:
         dy, dx = (offset - MAX_MOVE for offset in divmod(action - actions.MOVE, actions.MOVE_SPAN))
         return f"move {offset_text(dx, dy) or 'nowhere'}"
@@ -149,51 +150,53 @@ def label(table: Table, action: int) -> str:
         power, target = divmod(action - actions.INVOKE, TARGETS)
         if power >= TREASURE:
             treasure = _name(components.treasures, power - TREASURE, "treasure")
-            return f"use the {treasure} on {target_name(table, target)}"
-        return f"cast {_name(components.spells, power, 'spell')} on {target_name(table, target)}"
+            return f"use the {treasure} on {target_name(ruleset, target)}"
+        return f"cast {_name(components.spells, power, 'spell')} on {target_name(ruleset, target)}"
     if action >= actions.SHOOT:
-        return f"shoot at {target_name(table, action - actions.SHOOT)}"
+        return f"shoot at {target_name(ruleset, action - actions.SHOOT)}"
     if action >= actions.FIGHT:
         target = action - actions.FIGHT
-        return f"{'open' if target >= DOOR else 'fight'} {target_name(table, target)}"
+        return f"{'open' if target >= DOOR else 'fight'} {target_name(ruleset, target)}"
     if action >= actions.ACTIVATE:
-        return f"give {target_name(table, action - actions.ACTIVATE)} the turn"
+        return f"give {target_name(ruleset, action - actions.ACTIVATE)} the turn"
     if action >= actions.FACE:
         return f"face {COMPASS[action - actions.FACE]}"
     return "pass" if action == actions.PASS else "use the feat"
 
 
-def tell(table: Table, event: pb.UnchartedEvent, names: Sequence[str]) -> Line:
-    heroes = join_words(list(dict.fromkeys(names[: table.hero_seats])))
-    overlord = "the Invisible Overlord" if table.invisible else f"the Overlord ({names[table.hero_seats]})"
+def tell(ruleset: Table, event: pb.UnchartedEvent, names: Sequence[str]) -> Line:
+    heroes = join_words(list(dict.fromkeys(names[: ruleset.hero_seats])))
+    overlord = (
+        "the Invisible Overlord" if ruleset.invisible else f"the Overlord ({names[ruleset.hero_seats]})"
+    )
     match event.kind:
         case Happened.ROUND:
-            return Line(f"Round {event.round} of {table.rounds}: the heroes ({heroes})", heading=True)
+            return Line(f"Round {event.round} of {ruleset.rounds}: the heroes ({heroes})", heading=True)
         case Happened.OVERLORD:
             commands = count_of(event.count, "command")
-            if table.invisible:
+            if ruleset.invisible:
                 # A heading gets a map, which here would already show this turn: no decision comes between.
                 return Line(f"The Invisible Overlord takes its turn, with {commands}.")
-            return Line(f"Round {event.round} of {table.rounds}: {overlord}, with {commands}", heading=True)
+            return Line(f"Round {event.round} of {ruleset.rounds}: {overlord}, with {commands}", heading=True)
         case Happened.END:
-            goal = goal_text(table, event.goal)
+            goal = goal_text(ruleset, event.goal)
             if Ending(event.ending) == Ending.GOAL:
                 return Line(f"The heroes ({heroes}) win.\nTheir goal: {goal}.", heading=True)
             cause = "A hero is crippled" if Ending(event.ending) == Ending.CRIPPLED else "Time has run out"
             return Line(f"{cause}, and {overlord} wins.\nThe goal: {goal}.", heading=True)
-    if text := _tell_main(table, event):
+    if text := _tell_main(ruleset, event):
         return Line(f"{text[0].upper()}{text[1:]}.")
-    text = _tell_stocking(table, event) or _tell_turn(table, event)
+    text = _tell_stocking(ruleset, event) or _tell_turn(ruleset, event)
     return Line(f"{text[0].upper()}{text[1:]}.", detail=True)
 
 
-def _tell_main(table: Table, event: pb.UnchartedEvent) -> str | None:
-    components, who = table.components, target_name(table, event.figure, event.figure_kind)
+def _tell_main(ruleset: Table, event: pb.UnchartedEvent) -> str | None:
+    components, who = ruleset.components, target_name(ruleset, event.figure, event.figure_kind)
     match event.kind:
         case Happened.GOAL:
-            return f"the secret goal: {goal_text(table, event.goal)}"
+            return f"the secret goal: {goal_text(ruleset, event.goal)}"
         case Happened.FALLBACK:
-            return f"the goal is impossible. Now: {goal_text(table, Goal.KILL_ALL)}"
+            return f"the goal is impossible. Now: {goal_text(ruleset, Goal.KILL_ALL)}"
         case Happened.ZONE:
             return f"zone {event.zone} is revealed: {components.zones[event.card - 1].name}"
         case Happened.TURN:
@@ -213,17 +216,17 @@ def _tell_main(table: Table, event: pb.UnchartedEvent) -> str | None:
     return None
 
 
-def _tell_stocking(table: Table, event: pb.UnchartedEvent) -> str | None:
-    who = target_name(table, event.figure, event.figure_kind)
+def _tell_stocking(ruleset: Table, event: pb.UnchartedEvent) -> str | None:
+    who = target_name(ruleset, event.figure, event.figure_kind)
     match event.kind:
         case Happened.DOORS:
             return f"a roll of {event.roll} puts {one_or_more(event.count, 'door')} to the {_way(event)}"
         case Happened.EVENT_CARD:
-            card, lock = table.components.events[event.card], target_name(table, event.target)
+            card, lock = ruleset.components.events[event.card], target_name(ruleset, event.target)
             return {
                 Question.TRAPS: f"the Event card says {'traps' if card.traps else 'no traps'}",
                 Question.MINIONS: f"the Event card pays for {count_of(card.level, 'level')} of minions",
-                Question.LOCK: f"{lock} has {lock_text(table, card)}",
+                Question.LOCK: f"{lock} has {lock_text(ruleset, card)}",
                 Question.TREASURE: f"it holds {one_or_more(1, card.treasure)}",
             }[Question(event.question)]
         case Happened.SHUFFLE:
@@ -235,17 +238,17 @@ def _tell_stocking(table: Table, event: pb.UnchartedEvent) -> str | None:
         case Happened.REPLACE:
             return f"{who} gives way to a boss"
         case Happened.OVERFLOW:
-            minions = one_or_more(event.count, table.profiles[event.figure_kind].name)
+            minions = one_or_more(event.count, ruleset.profiles[event.figure_kind].name)
             return f"no room for {minions}: {'dropped' if event.dropped else 'kept for the next zone'}"
         case Happened.SEAL:
-            return f"{target_name(table, event.target)} leads nowhere, and is sealed"
+            return f"{target_name(ruleset, event.target)} leads nowhere, and is sealed"
     return None
 
 
-def _tell_turn(table: Table, event: pb.UnchartedEvent) -> str:
-    components = table.components
-    who = target_name(table, event.figure, event.figure_kind)
-    whom = target_name(table, event.target, event.target_kind)
+def _tell_turn(ruleset: Table, event: pb.UnchartedEvent) -> str:
+    components = ruleset.components
+    who = target_name(ruleset, event.figure, event.figure_kind)
+    whom = target_name(ruleset, event.target, event.target_kind)
     match event.kind:
         case Happened.MOVE:
             return f"moves {count_of(len(event.path), 'square')} to {square_text(event.square)}"
@@ -268,7 +271,7 @@ def _tell_turn(table: Table, event: pb.UnchartedEvent) -> str:
         case Happened.POWER if event.HasField("treasure"):
             return f"uses the {components.treasures[event.treasure].name} on {whom}"
         case Happened.POWER:
-            return f"uses the feat {table.party[event.figure].feat.name}"
+            return f"uses the feat {ruleset.party[event.figure].feat.name}"
         case Happened.AFFECT:
             return _EFFECTS[Effect(event.effect)].format(whom=whom, **_amounts(event.count))
         case Happened.OPEN:

@@ -60,8 +60,8 @@ FREE_STRIKE, BESIDE_ENEMY = 0.1, 0.025
 FEAT_COST, SUPPORT = 0.35, 0.05
 
 
-class Errand(Record):
-    """What the active hero is after."""
+class Intent(Record):
+    """The targets and the place that the playout policy has chosen for the active hero."""
 
     wanted: Int64  # Targets.
     aim: Int64  # A place, or NONE.
@@ -71,7 +71,7 @@ class Errand(Record):
     melee: Annotated[Array[Float64], TARGETS]  # The worth of fighting each enemy.
 
 
-new_errand = on_stack(Errand)
+new_intent = on_stack(Intent)
 
 
 @compiled
@@ -91,21 +91,22 @@ def playout_action(state: State, config: Config, legal: Legal, rng: Rng) -> int:
 
 @compiled
 def _overlords_action(state: State, config: Config, legal: Legal) -> int:
-    """Plays a card that is of use now, and otherwise sets about the most wounded hero."""
+    """Plays a card that is of use now, and otherwise attacks the most wounded hero."""
     quarry = quarry_of(state, config, Quarry.WOUNDED)
     best, highest = actions.PASS + 0, 0
-    for index in range(legal.count if state.phase == Phase.COMMAND else 0):
-        kind, hero = divmod(legal.actions[index] - actions.PLAY, MAX_HEROES)
-        if kind >= 0:
-            card, worth = config.command_cards[kind], 0
-            if card.effect == Command.COMMANDS:
-                worth = 3 * min(card.amount, size(ready_enemies(state) | state.piles) - state.commands)
-            elif card.effect == Command.RAISE:
-                worth = 2 * min(card.amount, size(state.piles))
-            elif hero == quarry:
-                worth = 1
-            if worth > highest:
-                best, highest = legal.actions[index], worth
+    if state.phase == Phase.COMMAND:
+        for index in range(legal.count):
+            kind, hero = divmod(legal.actions[index] - actions.PLAY, MAX_HEROES)
+            if kind >= 0:
+                card, worth = config.command_cards[kind], 0
+                if card.effect == Command.COMMANDS:
+                    worth = 3 * min(card.amount, size(ready_enemies(state) | state.piles) - state.commands)
+                elif card.effect == Command.RAISE:
+                    worth = 2 * min(card.amount, size(state.piles))
+                elif hero == quarry:
+                    worth = 1
+                if worth > highest:
+                    best, highest = legal.actions[index], worth
     if best == actions.PASS:
         best = follow_order(state, config, legal, Tactic.SURROUND, quarry)
     if state.phase == Phase.INTERRUPT and best != actions.PASS:
@@ -116,42 +117,42 @@ def _overlords_action(state: State, config: Config, legal: Legal) -> int:
 
 
 @compiled
-def _choose_errand(state: State, config: Config, quest: Quest, hero: int, errand: Errand) -> None:
-    wards, errand.locks = wards_among(state, config, state.shut), state.shut
-    errand.shot_dice, errand.reach = 0, profile_of(state, config, hero).shot_range
+def _choose_intent(state: State, config: Config, quest: Quest, hero: int, intent: Intent) -> None:
+    wards, intent.locks = wards_among(state, config, state.shut), state.shut
+    intent.shot_dice, intent.reach = 0, profile_of(state, config, hero).shot_range
     can_break, powers = False, ready_powers(state, config, hero)
-    if errand.reach:
-        errand.shot_dice = profile_of(state, config, hero).shot_dice
+    if intent.reach:
+        intent.shot_dice = profile_of(state, config, hero).shot_dice
     while powers:
         number, powers = pop(powers)
         power = config.powers[number]
         can_break = can_break or power.effect == Effect.BREAK_WARD
-        if power.effect == Effect.STRIKE and number < TREASURE and power.amount > errand.shot_dice:
-            errand.shot_dice, errand.reach = power.amount, power.reach
-    errand.wanted = quest.targets
+        if power.effect == Effect.STRIKE and number < TREASURE and power.amount > intent.shot_dice:
+            intent.shot_dice, intent.reach = power.amount, power.reach
+    intent.wanted = quest.targets
     # The next door can wait while there is much to do on this side of it.
     if quest.zones > 0 and size(quest.targets & ENEMIES) <= 2:
-        errand.wanted |= state.shut & DOORS
+        intent.wanted |= state.shut & DOORS
     if not can_break:
-        errand.locks &= ~wards
-    targets = errand.wanted & (wards if can_break else ~wards) or errand.wanted
+        intent.locks &= ~wards
+    targets = intent.wanted & (wards if can_break else ~wards) or intent.wanted
     if hero == quest.runner:
-        errand.aim = quest.finish
+        intent.aim = quest.finish
     elif quest.place != NONE and not targets:
-        errand.aim = quest.place
+        intent.aim = quest.place
     else:
         target = nearest(state, config, state.figures[hero].place, targets or state.standing & ENEMIES)[0]
-        errand.aim = NONE if target == NONE else place_of(state, config, target)
+        intent.aim = NONE if target == NONE else place_of(state, config, target)
 
 
 @compiled
 def _next_hero(state: State, config: Config, quest: Quest, legal: Legal) -> int:
-    """Whoever is nearest to their aim goes first, and so gets out of the others' way."""
-    errand, best, fewest = new_errand(), NONE, 0
+    """Picks the hero who is nearest to their aim, who then gets out of the others' way."""
+    intent, best, fewest = new_intent(), NONE, 0
     for index in range(legal.count):
         hero = legal.actions[index] - actions.ACTIVATE
-        _choose_errand(state, config, quest, hero, errand)
-        steps = 0 if errand.aim == NONE else walk(state, config, state.figures[hero].place, errand.aim)
+        _choose_intent(state, config, quest, hero, intent)
+        steps = 0 if intent.aim == NONE else walk(state, config, state.figures[hero].place, intent.aim)
         if blocks_runner(state, config, quest, hero, state.figures[hero].place):
             steps = 0
         if best == NONE or steps < fewest:
@@ -161,12 +162,12 @@ def _next_hero(state: State, config: Config, quest: Quest, legal: Legal) -> int:
 
 @compiled
 def _heros_action(state: State, config: Config, quest: Quest, legal: Legal) -> int:
-    errand, window, hero = new_errand(), new_window(), state.active + 0
-    _choose_errand(state, config, quest, hero, errand)
+    intent, window, hero = new_intent(), new_window(), state.active + 0
+    _choose_intent(state, config, quest, hero, intent)
     best, highest = actions.PASS + 0, 0.0
     for index in range(legal.count):
         if actions.PASS < legal.actions[index] < actions.MOVE:
-            worth = _action_worth(state, config, errand, legal.actions[index])
+            worth = _action_worth(state, config, intent, legal.actions[index])
             if worth > highest:
                 best, highest = legal.actions[index], worth
     if state.phase != Phase.MOVE or best >= actions.INVOKE + TREASURE * TARGETS:
@@ -175,85 +176,86 @@ def _heros_action(state: State, config: Config, quest: Quest, legal: Legal) -> i
     enemies = state.standing & ENEMIES
     while enemies:
         enemy, enemies = pop(enemies)
-        errand.melee[enemy] = _blow_worth(state, config, errand, enemy, profile_of(state, config, hero).dice)
-    highest += _standing_worth(state, config, quest, errand, window.x, window.y)
+        intent.melee[enemy] = _blow_worth(state, config, intent, enemy, profile_of(state, config, hero).dice)
+    highest += _standing_worth(state, config, quest, intent, window.x, window.y)
     highest += FREE_STRIKE * size(engaging(state, hero)) * (1 + state.figures[hero].wounds ** 2 / 2)
     for index in range(legal.count):
         if legal.actions[index] >= actions.MOVE:
             x, y = destination(state, legal.actions[index])
-            worth = _standing_worth(state, config, quest, errand, x, y)
+            worth = _standing_worth(state, config, quest, intent, x, y)
             if worth + NEEDED_LOCK > highest:
-                worth += _prospect(state, config, errand, window, x, y, highest - worth)
+                worth += _prospect(state, config, intent, window, x, y, highest - worth)
             if worth > highest + 1e-6:
                 best, highest = legal.actions[index], worth
     return best
 
 
 @compiled
-def _blow_worth(state: State, config: Config, errand: Errand, enemy: int, dice: int) -> float:
-    worth = (1.0 if has(errand.wanted, enemy) else SPARE_ENEMY) * (BOSS_WOUND if enemy < CHAMPIONS else 1.0)
+def _blow_worth(state: State, config: Config, intent: Intent, enemy: int, dice: int) -> float:
+    worth = (1.0 if has(intent.wanted, enemy) else SPARE_ENEMY) * (BOSS_WOUND if enemy < CHAMPIONS else 1.0)
     return worth * harm_chance(state, config, state.active, enemy, dice)
 
 
 @compiled
-def _lock_worth(errand: Errand, locks: int) -> float:
-    return NEEDED_LOCK if locks & errand.wanted else SPARE_CHEST if locks & ~DOORS else 0.0
+def _lock_worth(intent: Intent, locks: int) -> float:
+    return NEEDED_LOCK if locks & intent.wanted else SPARE_CHEST if locks & ~DOORS else 0.0
 
 
 @compiled
-def _power_worth(state: State, config: Config, errand: Errand, number: int, target: int) -> float:
+def _power_worth(state: State, config: Config, intent: Intent, number: int, target: int) -> float:
     power = config.powers[number]
     if power.effect == Effect.STRIKE:
-        return _blow_worth(state, config, errand, target, power.amount)
+        return _blow_worth(state, config, intent, target, power.amount)
     wounds = state.figures[target].wounds
     if power.effect == Effect.HEAL:
         return SUPPORT * wounds**2
     if power.effect == Effect.HASTE:
-        return SUPPORT * (1 + (not has(state.done, target)))
+        return SUPPORT if has(state.done, target) else 2 * SUPPORT
     return SUPPORT * (1 + wounds) if engaging(state, target) else 0.0
 
 
 @compiled
-def _action_worth(state: State, config: Config, errand: Errand, action: int) -> float:
+def _action_worth(state: State, config: Config, intent: Intent, action: int) -> float:
     if action == actions.USE_FEAT:
         worth, targets = -FEAT_COST, feat_targets(state, config, state.active)
         while targets:
             target, targets = pop(targets)
-            worth += _power_worth(state, config, errand, FEAT + state.active, target)
+            worth += _power_worth(state, config, intent, FEAT + state.active, target)
         return worth
     power, target, dice = aimed_at(state, config, action)
     if target >= DOOR:
-        return _lock_worth(errand, 1 << target)
+        return _lock_worth(intent, 1 << target)
     if power == NONE:
-        return _blow_worth(state, config, errand, target, dice)
-    worth = _power_worth(state, config, errand, power, target)
+        return _blow_worth(state, config, intent, target, dice)
+    worth = _power_worth(state, config, intent, power, target)
     # A treasure costs no action, so one that is of any use comes first.
     return worth + 2 * NEEDED_LOCK if power >= TREASURE and worth > SUPPORT else worth
 
 
 @compiled
-def _standing_worth(state: State, config: Config, quest: Quest, errand: Errand, x: int, y: int) -> float:
+def _standing_worth(state: State, config: Config, quest: Quest, intent: Intent, x: int, y: int) -> float:
     place, wounds = place_at(state, config, x, y), state.figures[state.active].wounds
-    steps = 0 if errand.aim == NONE else walk(state, config, place, errand.aim)
+    steps = 0 if intent.aim == NONE else walk(state, config, place, intent.aim)
     exposure = size(within(state, state.standing & ENEMIES, x, y, 1)) * (1 + wounds**2)
-    nuisance = IN_DOORWAY * (place % SQUARES < INSIDE)
-    nuisance += BLOCKING * blocks_runner(state, config, quest, state.active, place)
+    nuisance = IN_DOORWAY if place % SQUARES < INSIDE else 0.0
+    if blocks_runner(state, config, quest, state.active, place):
+        nuisance += BLOCKING
     return -PER_STEP * steps - BESIDE_ENEMY * exposure - nuisance
 
 
 @compiled
 def _prospect(
-    state: State, config: Config, errand: Errand, window: Window, x: int, y: int, to_beat: float
+    state: State, config: Config, intent: Intent, window: Window, x: int, y: int, to_beat: float
 ) -> float:
     """Returns the worth of the best action from a square. It looks for no shot that could not matter."""
-    worth = _lock_worth(errand, locks_beside(state, config, errand.locks, x, y))
+    worth = _lock_worth(intent, locks_beside(state, config, intent.locks, x, y))
     beside = within(state, state.standing & ENEMIES, x, y, 1)
-    if errand.shot_dice and not beside and max(worth, to_beat) < 1:
-        seen = in_sight(state, window, state.standing & ENEMIES, x, y, errand.reach)
+    if intent.shot_dice and not beside and max(worth, to_beat) < 1:
+        seen = in_sight(state, window, state.standing & ENEMIES, x, y, intent.reach)
         while seen:
             enemy, seen = pop(seen)
-            worth = max(worth, _blow_worth(state, config, errand, enemy, errand.shot_dice))
+            worth = max(worth, _blow_worth(state, config, intent, enemy, intent.shot_dice))
     while beside:
         enemy, beside = pop(beside)
-        worth = max(worth, errand.melee[enemy])
+        worth = max(worth, intent.melee[enemy])
     return worth

@@ -1,4 +1,4 @@
-"""A whole dungeon, laid and stocked by the rules before anyone plays it, for people at a table."""
+"""A whole dungeon, laid and stocked by the rules before anyone plays it, for people who play with pieces."""
 
 from __future__ import annotations
 
@@ -40,6 +40,8 @@ _MOST_IN_A_ZONE = 24
 
 
 class Note(Record):
+    """A `Find`, as compiled code records it."""
+
     thing: Int8
     zone: Int8
     x: Int8
@@ -49,15 +51,17 @@ class Note(Record):
 
 
 class Notes(Record):
+    """The notes of a whole dungeon."""
+
     count: Int64
     notes: Annotated[Array[Note], MAX_ZONES * _MOST_IN_A_ZONE]
 
 
 class Surveyor:
-    """Makes the dungeon of any seed. The Invisible Overlord picks the minions and bosses."""
+    """A generator of whole dungeons from seeds. The Invisible Overlord picks the minions and bosses."""
 
     def __init__(self, configuration: Configuration) -> None:
-        self._table, self._log = table_of(configuration), Log.new()
+        self._ruleset, self._log = table_of(configuration), Log.new()
         self._config = configuration.record()
         _prepare(self._config)  # type: ignore[arg-type]
 
@@ -68,26 +72,26 @@ class Surveyor:
         finds = [self._describe(*note) for note in np.asarray(notes.notes[: notes.count]).tolist()]
         finds = [find for find in finds if find.thing != Thing.DOOR or _is_doorway(view, find)]
         finds.sort(key=lambda find: (find.zone, find.thing))
-        return Survey(view, tuple(finds), goal_text(self._table, view.goal))
+        return Survey(view, tuple(finds), goal_text(self._ruleset, view.goal))
 
     def _describe(self, thing: int, zone: int, x: int, y: int, first: int, second: int) -> Find:
-        components = self._table.components
+        components = self._ruleset.components
         if thing == Thing.ENEMY:
-            return Find(Thing.ENEMY, zone, (x, y), self._table.profiles[first].name, first, second)
+            return Find(Thing.ENEMY, zone, (x, y), self._ruleset.profiles[first].name, first, second)
         if thing == Thing.BONES:
             text = "a pile of bones"
         elif thing == Thing.TRAP:
             trap = components.trap_named(components.trap_counters[first])
             text = f"{one_or_more(1, trap.name)} ({trap.dice} dice)" if trap else "a blank"
         else:
-            text = lock_text(self._table, components.events[first])
+            text = lock_text(self._ruleset, components.events[first])
             if thing == Thing.CHEST:
                 text += f"; holds {one_or_more(1, components.treasures[second].name)}"
         return Find(Thing(thing), zone, (x, y), text, second)
 
 
 def _is_doorway(view: pb.UnchartedView, door: Find) -> bool:
-    """A door that was sealed is not."""
+    """Whether a door is still there, and was not sealed."""
     zone, (x, y) = view.zones[door.zone], door.square
     return bool(zone.terrain[(y - zone.corner.y) * zone.width + x - zone.corner.x])
 

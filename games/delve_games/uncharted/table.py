@@ -1,4 +1,4 @@
-"""What the seats, the options and the components come to together: the party, the caps and the timer."""
+"""Derives the party, the level caps and the timer from the seats, the options and the components."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ _BOSS_MARKS = "XY"
 
 @dataclass(frozen=True)
 class Table:
+    """The options and components of a match, with the party, caps and timer that follow from them."""
+
     options: Options
     components: Components
     invisible: bool
@@ -38,7 +40,7 @@ class Table:
 
     @functools.cached_property
     def profiles(self) -> tuple[HeroSpec | MinionSpec | BossSpec, ...]:
-        """What a figure's `kind` counts in."""
+        """The heroes, minions and bosses. A figure's `kind` is an index into these."""
         return (*self.party, *self.components.minions, *self.components.bosses)
 
     @functools.cached_property
@@ -52,12 +54,12 @@ class Table:
 
 
 def table_of(configuration: Configuration) -> Table:
-    """Raises InputError if the seats, the options and the components do not fit each other."""
-    return _table(configuration.seats, configuration.options, _Same(configuration.components))
+    """Returns a configuration's ruleset. Raises InputError if its parts do not fit each other."""
+    return _ruleset(configuration.seats, configuration.options, _ByIdentity(configuration.components))
 
 
-class _Same:
-    """Makes a key of the components that is quick to hash, since stories ask for the table at each line."""
+class _ByIdentity:
+    """A cache key for components that is quick to hash. A story asks for the ruleset at each line."""
 
     def __init__(self, components: Components) -> None:
         self.components = components
@@ -66,16 +68,16 @@ class _Same:
         return id(self.components)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.components is self.components
+        return isinstance(other, _ByIdentity) and other.components is self.components
 
 
 @functools.lru_cache(maxsize=64)
-def _table(seats: int, options: Options, key: _Same) -> Table:
+def _ruleset(seats: int, options: Options, key: _ByIdentity) -> Table:
     components = key.components
     party = _party(options, components)
     levels = [len(hero.levels) for hero in party]
     invisible = seats == 1 if options.invisible_overlord is None else options.invisible_overlord
-    table = Table(
+    ruleset = Table(
         options=options,
         components=components,
         invisible=invisible,
@@ -86,8 +88,8 @@ def _table(seats: int, options: Options, key: _Same) -> Table:
         commands=formulas.commands_a_turn(levels, options.commands),
         rounds=formulas.timer(options.zones, options.cards_per_zone),
     )
-    _check(table)
-    return table
+    _check(ruleset)
+    return ruleset
 
 
 def _party(options: Options, components: Components) -> tuple[HeroSpec, ...]:
@@ -109,23 +111,23 @@ def _party(options: Options, components: Components) -> tuple[HeroSpec, ...]:
     return tuple(hero.at_level(level) for hero, level in zip(heroes, levels, strict=True))
 
 
-def _check(table: Table) -> None:
-    components = table.components
-    if table.hero_seats == 0:
+def _check(ruleset: Table) -> None:
+    components = ruleset.components
+    if ruleset.hero_seats == 0:
         raise InputError("One seat can only play the Invisible Overlord's game. Set invisible_overlord=true.")
-    if table.hero_seats > len(table.party):
+    if ruleset.hero_seats > len(ruleset.party):
         raise InputError(
-            f"{table.hero_seats} hero seats need as many heroes, but the party has {len(table.party)}. "
+            f"{ruleset.hero_seats} hero seats need as many heroes, but the party has {len(ruleset.party)}. "
             "Use fewer seats."
         )
     for key, cap, specs in (
-        ("minions", table.minion_cap, components.minions),
-        ("bosses", table.boss_cap, components.bosses),
+        ("minions", ruleset.minion_cap, components.minions),
+        ("bosses", ruleset.boss_cap, components.bosses),
     ):
         if all(spec.level > cap for spec in specs):
             raise InputError(
                 f"{key}: none is within this party's level cap of {cap}. Add one, or set level_caps=false."
             )
-    cards, needed = sum(card.copies for card in components.command_cards), table.rounds + STARTING_HAND
+    cards, needed = sum(card.copies for card in components.command_cards), ruleset.rounds + STARTING_HAND
     if cards < needed:
         raise InputError(f"command_cards: this game needs {needed}, but there are {cards}. Add copies.")

@@ -192,8 +192,9 @@ def _write_figure(state: State, config: Config, number: int, wire: Wire) -> None
     put_signed(wire, FIGURE.move_bonus, figure.move_bonus)
     put_signed(wire, FIGURE.dice_bonus, figure.dice_bonus)
     put(wire, FIGURE.armour_bonus, figure.armour_bonus)
-    for spell in range(MAX_SPELLS if profile.spells else 0):
-        put_present(wire, FIGURE.recharge, state.recharge[number][spell])
+    if profile.spells:
+        for spell in range(MAX_SPELLS):
+            put_present(wire, FIGURE.recharge, state.recharge[number][spell])
     if number < MAX_HEROES:
         for treasure in range(MAX_TREASURES):
             _put_copies(wire, FIGURE.treasures, treasure, state.treasures[number][treasure])

@@ -1,7 +1,7 @@
 """Sets up any position of Dungeon of Fortune, with components made to measure.
 
-    table = Table(Board("fighter thief", pouch=2), deck=["GG L", "dragon:mage +stair"])
-    table.play(SEEK, "fighter beats all the goblins")
+    scene = Table(Board("fighter thief", pouch=2), deck=["GG L", "dragon:mage +stair"])
+    scene.play(SEEK, "fighter beats all the goblins")
 
 A card is a row of icons (or five, parted by "|"), "dragon:WEAKNESS" or "pilfer", with any of "+stair" and
 "+scroll". The deck is drawn in the order given, and empty rooms follow.

@@ -41,19 +41,19 @@ def test_bounty_pays_once_for_a_won_fight_with_its_monster(level):
 
 def test_slayer_needs_a_companion_fewer_with_or_without_the_weakness(level):
     for ready in ("fighter cleric", "mage"):
-        table = Table(master("slayer", ready, level=level, display=DRAGONS[:2]), deck=["dragon:mage"])
-        assert table.play(SEEK).me.pouch == {4: 0, 5: 2}[level]
+        scene = Table(master("slayer", ready, level=level, display=DRAGONS[:2]), deck=["dragon:mage"])
+        assert scene.play(SEEK).me.pouch == {4: 0, 5: 2}[level]
 
 
 def test_slayer_always_needs_one_companion():
     for ready, pouch in (("", 0), ("thief", 2)):
-        table = Table(master("slayer", ready, amount=9, display=DRAGONS[:2]), deck=["dragon:mage"])
-        assert table.play(SEEK).me.pouch == pouch
+        scene = Table(master("slayer", ready, amount=9, display=DRAGONS[:2]), deck=["dragon:mage"])
+        assert scene.play(SEEK).me.pouch == pouch
 
 
 def test_hoard_takes_more_from_a_dragon(level):
-    table = Table(master("hoard", amount=3, level=level, display=DRAGONS[:2]), deck=["dragon:thief"])
-    assert table.play(SEEK).me.pouch == {4: 2, 5: 5}[level]
+    scene = Table(master("hoard", amount=3, level=level, display=DRAGONS[:2]), deck=["dragon:thief"])
+    assert scene.play(SEEK).me.pouch == {4: 2, 5: 5}[level]
 
 
 def test_stealth_passes_more_dragons_but_not_all(level):
@@ -63,31 +63,31 @@ def test_stealth_passes_more_dragons_but_not_all(level):
 
 
 def test_lockpick_opens_chests_with_no_companion(level):
-    table = Table(master("lockpick", "mage", amount=2, level=level), deck=["CCC"]).play(SEEK)
-    assert (table.me.pouch, table.view.remaining.chests) == {4: (0, 3), 5: (2, 1)}[level]
-    assert table.me.ready == party("mage")
+    scene = Table(master("lockpick", "mage", amount=2, level=level), deck=["CCC"]).play(SEEK)
+    assert (scene.me.pouch, scene.view.remaining.chests) == {4: (0, 3), 5: (2, 1)}[level]
+    assert scene.me.ready == party("mage")
     assert Table(master("lockpick", "", amount=2), deck=["C"]).play(SEEK).me.pouch == 1
 
 
 @pytest.mark.parametrize(("bag", "taken"), [("satchel", 3), ("pouch", 2)])
 def test_pickpocket_takes_more_from_the_same_bag_while_it_lasts(level, bag, taken):
-    table = Table(master("pickpocket", amount=2, level=level), Board(pouch=2, satchel=5), deck=["pilfer"])
-    table.play(SEEK, f"steal from the {bag} of seat 1")
-    victim = table.view.players[1]
-    assert table.me.pouch == 7 - victim.pouch - victim.satchel == {4: 1, 5: taken}[level]
+    scene = Table(master("pickpocket", amount=2, level=level), Board(pouch=2, satchel=5), deck=["pilfer"])
+    scene.play(SEEK, f"steal from the {bag} of seat 1")
+    victim = scene.view.players[1]
+    assert scene.me.pouch == 7 - victim.pouch - victim.satchel == {4: 1, 5: taken}[level]
 
 
 @pytest.mark.parametrize(("pouch", "saved"), [(5, 3), (1, 1)])
 def test_escape_saves_part_of_the_pouch_but_no_experience(level, pouch, saved):
     board = master("escape", "", amount=3, level=level, pouch=pouch, fresh=1)
-    table = Table(board, Board(), Board(), deck=["G"]).play(SEEK)
-    assert table.me.satchel == 30 + pouch - table.view.supply == {4: 0, 5: saved}[level]
-    assert table.me.banked_experience == 0
+    scene = Table(board, Board(), Board(), deck=["G"]).play(SEEK)
+    assert scene.me.satchel == 30 + pouch - scene.view.supply == {4: 0, 5: saved}[level]
+    assert scene.me.banked_experience == 0
 
 
 def test_daring_earns_more_for_bravery(level):
-    table = Table(Board(), master("daring", amount=2, level=level)).play(STASH)
-    assert table.view.players[1].satchel == {4: 2, 5: 4}[level]
+    scene = Table(Board(), master("daring", amount=2, level=level)).play(STASH)
+    assert scene.view.players[1].satchel == {4: 2, 5: 4}[level]
 
 
 def test_study_adds_to_a_stash_that_holds_experience(level):
@@ -99,8 +99,8 @@ def test_study_adds_to_a_stash_that_holds_experience(level):
 
 
 def test_shortcut_descends_with_fewer_stairs(level):
-    table = Table(master("shortcut", amount=2, level=level, depth=4, display=["- +stair"])).play(STASH)
-    assert ("descend" in table.choices) == (level == 5)
+    scene = Table(master("shortcut", amount=2, level=level, depth=4, display=["- +stair"])).play(STASH)
+    assert ("descend" in scene.choices) == (level == 5)
     assert "descend" not in Table(master("shortcut", amount=2, depth=4)).play(STASH).choices
 
 

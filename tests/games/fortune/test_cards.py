@@ -14,21 +14,21 @@ TWO_DRAGONS = ["dragon:thief", "dragon:thief"]
 
 
 def test_a_turn_is_one_card():
-    table = Table(deck=["L"])
-    assert table.choices == {SEEK, STASH}
-    table.play(SEEK)
-    assert (table.view.mover, table.view.turns, table.me.display) == (1, 1, [0])
+    scene = Table(deck=["L"])
+    assert scene.choices == {SEEK, STASH}
+    scene.play(SEEK)
+    assert (scene.view.mover, scene.view.turns, scene.me.display) == (1, 1, [0])
 
 
 @pytest.mark.parametrize("depth", range(1, 6))
 def test_only_the_row_of_the_players_depth_counts(depth):
-    table = Table(Board(depth=depth), deck=["L|LL|LLL|LLLL|LLLLL"]).play(SEEK)
-    assert (table.me.pouch, table.view.supply) == (depth, 30 - depth)
+    scene = Table(Board(depth=depth), deck=["L|LL|LLL|LLLL|LLLLL"]).play(SEEK)
+    assert (scene.me.pouch, scene.view.supply) == (depth, 30 - depth)
 
 
 def test_an_empty_deck_is_refilled_from_the_discards_but_not_the_displays():
-    table = Table(Board(display=["LLL"]), discards=["L", "L"], empty_rooms=0).play(SEEK)
-    assert (table.me.pouch, table.view.deck_size, table.view.discards) == (1, 1, [])
+    scene = Table(Board(display=["LLL"]), discards=["L", "L"], empty_rooms=0).play(SEEK)
+    assert (scene.me.pouch, scene.view.deck_size, scene.view.discards) == (1, 1, [])
 
 
 def test_with_no_card_left_only_a_stash_is_legal():
@@ -36,10 +36,10 @@ def test_with_no_card_left_only_a_stash_is_legal():
 
 
 def test_every_card_in_the_deck_is_as_likely_and_no_other_is_drawn():
-    table = Table(Board(display=["L"]), discards=["L"], empty_rooms=4)
-    seek = table.configuration.labels.index(SEEK)
+    scene = Table(Board(display=["L"]), discards=["L"], empty_rooms=4)
+    seek = scene.configuration.labels.index(SEEK)
     drawn = Counter(
-        int(table.kernel.apply(table.state.copy(), seek, match_rng(seed))[0].values[0])
+        int(scene.kernel.apply(scene.state.copy(), seek, match_rng(seed))[0].values[0])
         for seed in range(2000)
     )
     assert drawn.keys() == {1, 2, 3, 4}
@@ -48,8 +48,8 @@ def test_every_card_in_the_deck_is_as_likely_and_no_other_is_drawn():
 
 def test_the_view_gives_the_chance_that_the_next_card_forces_a_flight():
     board = Board("fighter mage", display=TWO_DRAGONS)
-    table = Table(board, deck=["GGG", "SSS", "dragon:mage", "dragon:cleric"], discards=["SSS"], empty_rooms=4)
-    assert table.view.flee_chance == 2 / 8
+    scene = Table(board, deck=["GGG", "SSS", "dragon:mage", "dragon:cleric"], discards=["SSS"], empty_rooms=4)
+    assert scene.view.flee_chance == 2 / 8
 
 
 # Monsters
@@ -70,33 +70,33 @@ def test_a_champion_beats_only_one_kind():
 
 
 def test_a_fight_that_can_be_won_must_be_and_only_winning_steps_are_offered():
-    table = Table(Board("fighter mage"), deck=["GOO"]).play(SEEK)
-    assert (table.me.fresh_experience, table.view.mover) == (2, 1)
-    table = Table(Board("fighter mage thief"), deck=["GOOO"]).play(SEEK)
-    assert table.choices == {"fighter beats one goblin", "thief beats one goblin"}
+    scene = Table(Board("fighter mage"), deck=["GOO"]).play(SEEK)
+    assert (scene.me.fresh_experience, scene.view.mover) == (2, 1)
+    scene = Table(Board("fighter mage thief"), deck=["GOOO"]).play(SEEK)
+    assert scene.choices == {"fighter beats one goblin", "thief beats one goblin"}
 
 
 def test_each_companion_used_is_one_experience_and_is_exhausted():
-    table = Table(deck=["GGG"]).play(SEEK, "fighter beats all the goblins")
-    assert (table.me.fresh_experience, table.me.ready) == (1, party("mage cleric"))
+    scene = Table(deck=["GGG"]).play(SEEK, "fighter beats all the goblins")
+    assert (scene.me.fresh_experience, scene.me.ready) == (1, party("mage cleric"))
 
 
 def test_more_companions_than_needed_may_fight_if_each_beats_a_monster():
-    table = Table(Board("fighter mage cleric thief"), deck=["GGG"])
-    table.play(SEEK, "mage beats one goblin", "fighter beats one goblin", "thief beats one goblin")
-    assert (table.me.fresh_experience, table.me.ready, table.view.mover) == (3, party("cleric"), 1)
+    scene = Table(Board("fighter mage cleric thief"), deck=["GGG"])
+    scene.play(SEEK, "mage beats one goblin", "fighter beats one goblin", "thief beats one goblin")
+    assert (scene.me.fresh_experience, scene.me.ready, scene.view.mover) == (3, party("cleric"), 1)
 
 
 def test_a_fight_that_cannot_be_won_is_a_flight_at_once_with_no_treasure():
-    table = Table(Board("fighter mage"), Board(), Board(), deck=["GOS LL C"]).play(SEEK)
-    assert (table.me.status, table.me.pouch, table.view.supply) == (FLED, 0, 30)
+    scene = Table(Board("fighter mage"), Board(), Board(), deck=["GOS LL C"]).play(SEEK)
+    assert (scene.me.status, scene.me.pouch, scene.view.supply) == (FLED, 0, 30)
 
 
 def test_monsters_come_first_then_loot_then_chests():
-    table = Table(deck=["G L C"]).play(SEEK)
-    assert (table.phase, table.me.pouch) == ("fight", 0)
-    table.play("mage beats one goblin")
-    assert (table.phase, table.me.pouch) == ("chests", 1)
+    scene = Table(deck=["G L C"]).play(SEEK)
+    assert (scene.phase, scene.me.pouch) == ("fight", 0)
+    scene.play("mage beats one goblin")
+    assert (scene.phase, scene.me.pouch) == ("chests", 1)
 
 
 @functools.cache
@@ -115,15 +115,15 @@ def survivors(ready, monsters, backstab):
     return left
 
 
-def survivors_by_the_rules(table, state):
+def survivors_by_the_rules(scene, state):
     record = State.over(state)
     if record.mover != 0:
         return set() if record.players[0].status == FLED else {tuple(record.players[0].ready.tolist())}
     left = set()
-    for action in table.kernel.legal_actions(state):
+    for action in scene.kernel.legal_actions(state):
         following = state.copy()
-        table.kernel.apply(following, action, match_rng(0))
-        found = survivors_by_the_rules(table, following)
+        scene.kernel.apply(following, action, match_rng(0))
+        found = survivors_by_the_rules(scene, following)
         assert found or not record.monsters.any(), "a step led to a flight"
         left |= found
     return left
@@ -135,9 +135,9 @@ def test_the_steps_of_a_fight_reach_exactly_the_results_that_trying_every_way_do
     parties = [*itertools.combinations_with_replacement(kinds, 3), *itertools.combinations(kinds, 4)]
     for ready, monsters in itertools.product(parties, ["GG", "OOS", "GGOO", "GOOOSS", "GGOOSS"]):
         board = master("backstab", " ".join(ready), monster="ooze", level=5 if backstab else 1)
-        table = Table(board, deck=[monsters], empty_rooms=0).play(SEEK)
+        scene = Table(board, deck=[monsters], empty_rooms=0).play(SEEK)
         expected = {tuple(map(left.count, kinds)) for left in survivors(ready, monsters, backstab)}
-        assert survivors_by_the_rules(table, table.state) == expected, (ready, monsters)
+        assert survivors_by_the_rules(scene, scene.state) == expected, (ready, monsters)
 
 
 # Chests
@@ -147,25 +147,25 @@ def test_the_steps_of_a_fight_reach_exactly_the_results_that_trying_every_way_do
     ("companion", "opened"), [("fighter", 1), ("mage", 1), ("cleric", 1), ("thief", 3), ("champion", 3)]
 )
 def test_opening_chests_uses_a_companion_and_gives_no_experience(companion, opened):
-    table = Table(Board(companion), deck=["CCC"]).play(SEEK, f"send a {companion} to the chests")
-    assert (table.me.pouch, table.me.fresh_experience, table.me.ready) == (opened, 0, party(""))
-    assert table.view.mover == 1
+    scene = Table(Board(companion), deck=["CCC"]).play(SEEK, f"send a {companion} to the chests")
+    assert (scene.me.pouch, scene.me.fresh_experience, scene.me.ready) == (opened, 0, party(""))
+    assert scene.view.mover == 1
 
 
 def test_a_thief_opens_all_the_chests_that_are_left():
-    table = Table(Board("mage thief cleric"), deck=["CCC"]).play(SEEK, "send a mage to the chests")
-    assert table.view.remaining.chests == table.details("send a thief to the chests").count == 2
-    assert table.play("send a thief to the chests").me.pouch == 3
+    scene = Table(Board("mage thief cleric"), deck=["CCC"]).play(SEEK, "send a mage to the chests")
+    assert scene.view.remaining.chests == scene.details("send a thief to the chests").count == 2
+    assert scene.play("send a thief to the chests").me.pouch == 3
 
 
 def test_chests_are_optional_and_cannot_be_gone_back_to():
-    table = Table(deck=["CC"]).play(SEEK, "send a mage to the chests", "leave the chests", SEEK)
-    assert (table.me.pouch, table.view.mover, table.choices) == (1, 0, {SEEK, STASH})
+    scene = Table(deck=["CC"]).play(SEEK, "send a mage to the chests", "leave the chests", SEEK)
+    assert (scene.me.pouch, scene.view.mover, scene.choices) == (1, 0, {SEEK, STASH})
 
 
 def test_a_companion_who_fought_cannot_open_a_chest():
-    table = Table(Board("fighter thief"), deck=["G C"]).play(SEEK, "thief beats one goblin")
-    assert table.choices == {"leave the chests", "send a fighter to the chests"}
+    scene = Table(Board("fighter thief"), deck=["G C"]).play(SEEK, "thief beats one goblin")
+    assert scene.choices == {"leave the chests", "send a fighter to the chests"}
 
 
 # Dragons
@@ -173,14 +173,14 @@ def test_a_companion_who_fought_cannot_open_a_chest():
 
 @pytest.mark.parametrize("seen", [0, 1])
 def test_the_first_two_dragons_do_nothing_whatever_other_displays_hold(seen):
-    table = Table(Board("", display=TWO_DRAGONS[:seen]), Board(display=TWO_DRAGONS), deck=["dragon:mage"])
-    assert (table.play(SEEK).me.dragons, table.view.mover) == (seen + 1, 1)
-    assert table.me.status != FLED
+    scene = Table(Board("", display=TWO_DRAGONS[:seen]), Board(display=TWO_DRAGONS), deck=["dragon:mage"])
+    assert (scene.play(SEEK).me.dragons, scene.view.mover) == (seen + 1, 1)
+    assert scene.me.status != FLED
 
 
 def test_the_third_dragon_takes_any_three_or_two_with_its_own_weakness():
-    table = Table(Board("fighter mage mage thief", display=TWO_DRAGONS), deck=["dragon:mage"]).play(SEEK)
-    assert {choice.removeprefix("fight the dragon with ") for choice in table.choices} == {
+    scene = Table(Board("fighter mage mage thief", display=TWO_DRAGONS), deck=["dragon:mage"]).play(SEEK)
+    assert {choice.removeprefix("fight the dragon with ") for choice in scene.choices} == {
         "a fighter and a mage",
         "2 mages",
         "a mage and a thief",
@@ -196,15 +196,15 @@ def test_a_dragon_that_cannot_be_beaten_is_a_flight(ready):
 
 
 def test_a_beaten_dragon_gives_two_tokens_and_experience_and_its_card_goes_with_its_stairs():
-    table = Table(Board(display=TWO_DRAGONS), deck=["dragon:mage +stair"])
-    me = table.play(SEEK, "fight the dragon with a mage and a cleric").me
+    scene = Table(Board(display=TWO_DRAGONS), deck=["dragon:mage +stair"])
+    me = scene.play(SEEK, "fight the dragon with a mage and a cleric").me
     assert (me.pouch, me.fresh_experience, me.ready) == (2, 2, party("fighter"))
-    assert (me.dragons, me.stairs, table.view.discards) == (2, 0, [2])
+    assert (me.dragons, me.stairs, scene.view.discards) == (2, 0, [2])
 
 
 def test_the_dragon_after_a_beaten_one_is_a_third_again():
-    table = Table(Board(display=TWO_DRAGONS), Board(status=STASHED), deck=["dragon:thief", "dragon:mage"])
-    assert "flees, losing 2 tokens and 3 experience" in " ".join(table.play(SEEK, SEEK).story)
+    scene = Table(Board(display=TWO_DRAGONS), Board(status=STASHED), deck=["dragon:thief", "dragon:mage"])
+    assert "flees, losing 2 tokens and 3 experience" in " ".join(scene.play(SEEK, SEEK).story)
 
 
 # Pilfering
@@ -229,14 +229,14 @@ def test_a_pilfer_may_rob_any_other_players_pouch_or_satchel_or_nobody():
     ],
 )
 def test_a_pilfer_moves_one_token_into_the_pouch(choice, after):
-    table = Table(Board(), Board(pouch=2, satchel=3), deck=["pilfer"]).play(SEEK, choice)
-    victim = table.view.players[1]
-    assert (table.me.pouch, victim.pouch, victim.satchel, table.view.supply) == (*after, 30)
+    scene = Table(Board(), Board(pouch=2, satchel=3), deck=["pilfer"]).play(SEEK, choice)
+    victim = scene.view.players[1]
+    assert (scene.me.pouch, victim.pouch, victim.satchel, scene.view.supply) == (*after, 30)
 
 
 def test_a_pilfer_with_nobody_to_rob_takes_nothing_from_the_supply():
-    table = Table(deck=["pilfer"]).play(SEEK)
-    assert (table.me.pouch, table.view.supply, table.view.mover) == (0, 30, 1)
+    scene = Table(deck=["pilfer"]).play(SEEK)
+    assert (scene.me.pouch, scene.view.supply, scene.view.mover) == (0, 30, 1)
 
 
 # Scrolls
@@ -249,38 +249,38 @@ def test_scrolls_do_nothing_outside_the_variant():
 
 
 def test_a_scroll_is_offered_after_seeing_the_card_and_before_dealing_with_it():
-    table = Table(Board(display=["- +scroll", "-"]), deck=["L"], scrolls=True).play(SEEK)
-    assert (table.view.card.id, table.me.pouch, table.choices) == (2, 0, {FACE, READ})
-    assert (table.play(FACE).me.pouch, table.me.display) == (1, [0, 1, 2])
+    scene = Table(Board(display=["- +scroll", "-"]), deck=["L"], scrolls=True).play(SEEK)
+    assert (scene.view.card.id, scene.me.pouch, scene.choices) == (2, 0, {FACE, READ})
+    assert (scene.play(FACE).me.pouch, scene.me.display) == (1, [0, 1, 2])
 
 
 def test_a_scroll_discards_both_cards_and_meets_the_replacement_but_keeps_what_it_won():
-    table = Table(Board(display=["LL +scroll"], pouch=2), deck=["GOSGOS +stair", "L"], scrolls=True)
-    table.play(SEEK)
-    assert (table.kernel.mover(table.state), table.me.stairs) == (0, 1)
-    table.play(READ)
-    assert (table.me.pouch, table.me.stairs, table.me.display, table.view.discards) == (3, 0, [2], [0, 1])
+    scene = Table(Board(display=["LL +scroll"], pouch=2), deck=["GOSGOS +stair", "L"], scrolls=True)
+    scene.play(SEEK)
+    assert (scene.kernel.mover(scene.state), scene.me.stairs) == (0, 1)
+    scene.play(READ)
+    assert (scene.me.pouch, scene.me.stairs, scene.me.display, scene.view.discards) == (3, 0, [2], [0, 1])
 
 
 def test_a_new_card_cannot_spend_its_own_scroll_or_another_players():
-    table = Table(Board(), Board(display=["- +scroll"]), deck=["L +scroll"], scrolls=True).play(SEEK)
-    assert (table.me.pouch, table.view.mover) == (1, 1)
+    scene = Table(Board(), Board(display=["- +scroll"]), deck=["L +scroll"], scrolls=True).play(SEEK)
+    assert (scene.me.pouch, scene.view.mover) == (1, 1)
 
 
 def test_a_second_scroll_can_be_spent_on_the_replacement():
-    table = Table(Board(display=["- +scroll"] * 2), deck=["GOSGOS", "GOSGOS +scroll", "L"], scrolls=True)
-    assert table.play(SEEK, READ).choices == {FACE, "spend the scroll on card 1"}
-    assert table.play("spend the scroll on card 1").me.pouch == 1
+    scene = Table(Board(display=["- +scroll"] * 2), deck=["GOSGOS", "GOSGOS +scroll", "L"], scrolls=True)
+    assert scene.play(SEEK, READ).choices == {FACE, "spend the scroll on card 1"}
+    assert scene.play("spend the scroll on card 1").me.pouch == 1
 
 
 def test_a_spent_cards_stairs_and_dragon_stop_counting():
     board = Board("", display=["dragon:mage +scroll +stair", "dragon:mage"])
-    table = Table(board, deck=["dragon:mage", "dragon:mage"], scrolls=True)
-    table.play(SEEK, f"{READ}, losing 1 stair and a dragon")
-    assert (table.me.dragons, table.me.stairs) == (2, 0)
-    assert table.me.status != FLED
+    scene = Table(board, deck=["dragon:mage", "dragon:mage"], scrolls=True)
+    scene.play(SEEK, f"{READ}, losing 1 stair and a dragon")
+    assert (scene.me.dragons, scene.me.stairs) == (2, 0)
+    assert scene.me.status != FLED
 
 
 def test_a_scroll_on_the_last_card_redraws_from_the_discards():
-    table = Table(Board(display=["L +scroll"]), deck=["L"], empty_rooms=0, scrolls=True).play(SEEK, READ)
-    assert (table.me.pouch, table.view.deck_size) == (1, 1)
+    scene = Table(Board(display=["L +scroll"]), deck=["L"], empty_rooms=0, scrolls=True).play(SEEK, READ)
+    assert (scene.me.pouch, scene.view.deck_size) == (1, 1)

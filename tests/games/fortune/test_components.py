@@ -105,6 +105,6 @@ def test_a_character_is_found_whichever_way_its_accent_is_stored():
     assert FORTUNE.configure(2, {"characters": "zo\u00eb,Knight"}, components).record().cast[0] == 1
 
 
-def test_a_table_needs_a_character_for_each_seat():
+def test_a_match_needs_a_character_for_each_seat():
     with pytest.raises(InputError, match="3 seats need as many, but there are 2"):
         FORTUNE.configure(3, {}, OWN.model_copy(update={"characters": OWN.characters[:2]}))

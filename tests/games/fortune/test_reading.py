@@ -13,10 +13,10 @@ HUGE = 2**32 - 1
 DECK = ["GG C", "dragon:mage", "dragon:mage", "dragon:mage", "pilfer", "GOSGOS"]
 
 
-def read(table, changes):
-    """Reads the table's view, with new values at dotted paths."""
+def read(scene, changes):
+    """Reads the scene's view, with new values at dotted paths."""
     view = MessageToDict(
-        table.view, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+        scene.view, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
     )
     for path, value in changes.items():
         *steps, last = (int(step) if step.isdigit() else step for step in path.split("."))
@@ -24,7 +24,7 @@ def read(table, changes):
         for step in steps:
             place = place[step] if isinstance(step, int) else place.setdefault(step, {})
         place[last] = value
-    return FORTUNE.read_view(table.configuration, ParseDict(view, pb.FortuneView()), 0)
+    return FORTUNE.read_view(scene.configuration, ParseDict(view, pb.FortuneView()), 0)
 
 
 def facing(card, phase):
@@ -91,6 +91,6 @@ def test_an_impossible_position_is_refused_with_the_reason(changes, reason):
 
 
 def test_what_follows_from_other_fields_is_worked_out_again():
-    table = Table(Board(display=["dragon:mage +stair"]), deck=DECK).play(SEEK)
+    scene = Table(Board(display=["dragon:mage +stair"]), deck=DECK).play(SEEK)
     derived = {"players.0.dragons": 7, "players.0.stairs": 0, "deck_size": 0, "card.rows": []}
-    assert read(table, derived).tobytes() == table.state.tobytes()
+    assert read(scene, derived).tobytes() == scene.state.tobytes()

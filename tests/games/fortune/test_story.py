@@ -23,9 +23,9 @@ def test_the_opening_names_the_cast():
 
 
 def test_a_delve_is_told_from_the_first_card_to_the_next_delve():
-    table = Table(Board(banked=2), Board("thief", pouch=1), deck=["OO L CC +stair", "GS"])
-    table.play(SEEK, "mage beats all the oozes", "send a cleric to the chests", "leave the chests", SEEK)
-    assert table.play(STASH, "descend").story == [
+    scene = Table(Board(banked=2), Board("thief", pouch=1), deck=["OO L CC +stair", "GS"])
+    scene.play(SEEK, "mage beats all the oozes", "send a cleric to the chests", "leave the chests", SEEK)
+    assert scene.play(STASH, "descend").story == [
         "Ada finds 2 oozes, a loose token, 2 chests and a stair at depth 1.",
         "A mage beats 2 oozes.",
         "Ada pockets 1 token.",
@@ -57,8 +57,8 @@ def test_a_dragon_an_ability_and_the_score_are_told():
 
 
 def test_a_scroll_and_a_theft_are_told():
-    table = Table(Board(display=["- +scroll"]), Board(satchel=1), deck=["-", "pilfer +stair"], scrolls=True)
-    assert table.play(SEEK, "spend the scroll on card 0", "steal from the satchel of seat 1").story == [
+    scene = Table(Board(display=["- +scroll"]), Board(satchel=1), deck=["-", "pilfer +stair"], scrolls=True)
+    assert scene.play(SEEK, "spend the scroll on card 0", "steal from the satchel of seat 1").story == [
         "Ada finds an empty room at depth 1.",
         "Ada reads a scroll, and takes another way.",
         "Ada sees a chance to pilfer, and finds a stair.",
@@ -91,25 +91,25 @@ def test_a_scroll_and_a_theft_are_told():
     ],
 )
 def test_an_actions_message_says_what_its_label_does(face, label, details):
-    table = Table(Board(display=["dragon:mage"] * 2), Board(satchel=2), deck=[face]).play(SEEK)
-    assert table.details(label) == Action(**details)
+    scene = Table(Board(display=["dragon:mage"] * 2), Board(satchel=2), deck=[face]).play(SEEK)
+    assert scene.details(label) == Action(**details)
 
 
 def test_the_plain_actions_have_their_kinds():
-    table = Table(Board(display=["-", "- +scroll +stair"]), scrolls=True)
-    assert (table.details(SEEK).kind, table.details(STASH).kind) == (Action.KIND_SEEK, Action.KIND_STASH)
-    table.play(SEEK)
-    assert table.details("spend the scroll on card 1, losing 1 stair") == Action(kind="KIND_SCROLL", card=1)
-    assert table.details("face the card").kind == Action.KIND_FACE
-    table.play("face the card", SEEK, STASH)
-    assert table.details("descend").kind == Action.KIND_DESCEND
-    assert table.details("stay at this depth").kind == Action.KIND_STAY
+    scene = Table(Board(display=["-", "- +scroll +stair"]), scrolls=True)
+    assert (scene.details(SEEK).kind, scene.details(STASH).kind) == (Action.KIND_SEEK, Action.KIND_STASH)
+    scene.play(SEEK)
+    assert scene.details("spend the scroll on card 1, losing 1 stair") == Action(kind="KIND_SCROLL", card=1)
+    assert scene.details("face the card").kind == Action.KIND_FACE
+    scene.play("face the card", SEEK, STASH)
+    assert scene.details("descend").kind == Action.KIND_DESCEND
+    assert scene.details("stay at this depth").kind == Action.KIND_STAY
 
 
 def test_the_card_in_a_view_is_the_card_in_the_components():
-    table = Table(deck=["GG O LL C|S|-|L|C +stair +scroll"], scrolls=True).play(SEEK)
-    assert table.view.card == FORTUNE.components_message(table.configuration).cards[0]
-    assert table.view.remaining == pb.FortuneRow(goblins=2, oozes=1, loot=2, chests=1)
+    scene = Table(deck=["GG O LL C|S|-|L|C +stair +scroll"], scrolls=True).play(SEEK)
+    assert scene.view.card == FORTUNE.components_message(scene.configuration).cards[0]
+    assert scene.view.remaining == pb.FortuneRow(goblins=2, oozes=1, loot=2, chests=1)
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ class Scene:
         options = {"heroes": party, "hero_levels": [0], "zones": 4, "level_caps": False, **(options or {})}
         changes = {"zones": zones, "events": deck({"goal": goal or "kill_all"}), **(components or {})}
         self.configuration = configure(seats, options, **changes)
-        self.kernel, self.table = self.configuration.kernel, table_of(self.configuration)
+        self.kernel, self.ruleset = self.configuration.kernel, table_of(self.configuration)
         self.rng, self.events = match_rng(0), []
         self.draft = pb.UnchartedView(round=1, zones=[{"exit": 1}, {"card": 1, "exit": 1}], seen=[1])
         self._draw()
@@ -97,7 +97,7 @@ class Scene:
 
     def _draw(self):
         draft, minions, chests = self.draft, itertools.count(CHAMPIONS), itertools.count(CHEST)
-        if self.table.options.zones > 1:
+        if self.ruleset.options.zones > 1:
             draft.locks.add(id=DOOR, card=1)
         for row, tokens in enumerate(self._rows):
             for column, token in enumerate(tokens):
@@ -109,10 +109,11 @@ class Scene:
                 elif token == "%":
                     draft.bones.add(id=next(minions), square=square)
                 elif token[0].isalpha():
-                    number = kind = number_of((HEROES | ENEMIES)[token[0]], self.table.profiles)
+                    number = kind = number_of((HEROES | ENEMIES)[token[0]], self.ruleset.profiles)
                     if token[0] in ENEMIES:
                         number = next(minions) if token[0].islower() else MAX_HEROES + len(draft.bosses_met)
-                        draft.bosses_met.extend([kind] * token[0].isupper())
+                        if token[0].isupper():
+                            draft.bosses_met.append(kind)
                     facing, wounds = 1 + _FACINGS.index(token[1]), int(token[2:] or 0)
                     draft.figures.add(id=number, kind=kind, square=square, facing=facing, wounds=wounds)
 
@@ -120,15 +121,15 @@ class Scene:
         self, active=None, done="", hand=(), figures=None, opened=0, undrawn=False, left=None, **fields
     ):
         """`left` is the rounds after this one, `opened` counts chests, and `undrawn` leaves locks unknown."""
-        draft, components = self.draft, self.table.components
+        draft, components = self.draft, self.ruleset.components
         draft.phase = Phase.MOVE if active else Phase.HERO
-        draft.round = 1 if left is None else self.table.rounds - left
+        draft.round = 1 if left is None else self.ruleset.rounds - left
         draft.MergeFrom(pb.UnchartedView(**fields))
         draft.overlords_turn = draft.phase == Phase.COMMAND or (active or "B") not in HEROES
         if active:
             draft.active = self.id_of(active)
         for figure in draft.figures:
-            mark = self.table.marks[figure.id]
+            mark = self.ruleset.marks[figure.id]
             figure.done = mark in done or mark == active or (draft.overlords_turn and mark in HEROES)
             figure.MergeFrom(pb.UnchartedFigure(**(figures or {}).get(mark, {})))
         del draft.locks[len(draft.locks) - opened :]
@@ -137,18 +138,18 @@ class Scene:
             lock.trap_dice = trap.dice if trap else 0
             if undrawn:
                 lock.ClearField("card")
-        if not self.table.invisible:
+        if not self.ruleset.invisible:
             draft.hand.extend(number_of(name, components.command_cards) for name in hand)
             cards = [kind for kind, card in enumerate(components.command_cards) for _ in range(card.copies)]
             spare = [kind for kind in cards if kind not in draft.hand]
             draft.played.extend(spare[: 2 + draft.round - len(hand)])
-        seat = 0 if self.table.invisible else self.table.hero_seats
-        if self.table.invisible:
+        seat = 0 if self.ruleset.invisible else self.ruleset.hero_seats
+        if self.ruleset.invisible:
             draft.goal_card = 0
         self.state = self.kernel.sample(UNCHARTED.read_view(self.configuration, draft, seat), seat, self.rng)
 
     def id_of(self, mark):
-        return self.table.marks.index(mark)
+        return self.ruleset.marks.index(mark)
 
     def view(self, seat=0):
         return self.configuration.view(self.state, seat)
@@ -204,9 +205,9 @@ class Scene:
     def lucky(self, *choices, hits):
         """Returns a future in which the first attack made so many hits."""
         futures = self.futures(*choices, count=2000)
-        return next(future for future in futures if future.describe(Happened.ATTACK)[0].hits == hits)
+        return next(future for future in futures if future.events_of(Happened.ATTACK)[0].hits == hits)
 
-    def told(self, kind):
+    def events_of(self, kind):
         return [
             UNCHARTED.event_message(self.configuration, event) for event in self.events if event.kind == kind
         ]

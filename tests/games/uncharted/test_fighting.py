@@ -11,7 +11,7 @@ TREASURES = {treasure["name"]: number for number, treasure in enumerate(OWN["tre
 def dice(scene, choice):
     """Returns the dice and armour that an action promises, having checked that they are what is rolled."""
     (promised,) = scene.details(choice).attacks
-    rolled = scene.play(choice).describe(Happened.ATTACK)[-1]
+    rolled = scene.play(choice).events_of(Happened.ATTACK)[-1]
     numbers = promised.attack_dice, promised.defence_dice, promised.armour
     assert numbers == (len(rolled.attack_roll), len(rolled.defence_roll), rolled.armour)
     return numbers
@@ -137,7 +137,10 @@ def test_a_feat_takes_the_whole_turn_and_is_used_once():
     assert "use the feat" not in next(scene.futures((1, 1))).labels()
     assert len(scene.details("use the feat").attacks) == 2
     after = scene.lucky("use the feat", hits=0)
-    assert [event.target for event in after.describe(Happened.ATTACK)] == [scene.id_of("a"), scene.id_of("b")]
+    assert [event.target for event in after.events_of(Happened.ATTACK)] == [
+        scene.id_of("a"),
+        scene.id_of("b"),
+    ]
     assert after.view().round == 2
     assert "use the feat" not in after.labels()
 

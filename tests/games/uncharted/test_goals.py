@@ -95,7 +95,7 @@ def _few_chests():
 
 def test_the_fallback_can_be_won():
     scene = Scene(". B> g< / . . .", active="B", goal="cleanse", options=ONLY_ZONE)
-    (end,) = scene.lucky("fight minion a", hits=1).describe(Happened.END)
+    (end,) = scene.lucky("fight minion a", hits=1).events_of(Happened.END)
     assert (end.ending, end.goal) == (Ending.GOAL, Goal.KILL_ALL)
 
 

@@ -38,7 +38,7 @@ def test_entering_a_front_ends_the_move_but_the_rear_does_not():
 def test_leaving_a_front_gives_a_free_strike(facing, strikes):
     scene = Scene(f". . B> o{facing} / . . . .", active="B")
     assert len(scene.details((0, 0)).attacks) == strikes
-    assert [event.blow for event in scene.play((0, 0)).describe(Happened.ATTACK)] == [
+    assert [event.blow for event in scene.play((0, 0)).events_of(Happened.ATTACK)] == [
         Blow.FREE_STRIKE
     ] * strikes
 
@@ -85,14 +85,14 @@ def test_a_live_trap_attacks_and_ends_the_move_and_a_blank_does_neither():
     results = set()
     for after in Scene(". B> ? . . / . . = = =", active="B").futures((4, 0)):
         assert not after.view().zones[1].counters
-        results.add((after.where("B"), *(event.blow for event in after.describe(Happened.ATTACK))))
+        results.add((after.where("B"), *(event.blow for event in after.events_of(Happened.ATTACK))))
     assert results == {((4, 0),), ((2, 0), Blow.TRAP)}
 
 
 def test_a_zone_never_turns_over_the_same_counter_twice():
     counters = {"trap_counters": ["blank", "blank", "blank"]}
     scene = Scene(". B> ? ? ? . / . . = = = =", active="B", components=counters).play((5, 0))
-    assert sorted(event.card for event in scene.describe(Happened.COUNTER)) == [0, 1, 2]
+    assert sorted(event.card for event in scene.events_of(Happened.COUNTER)) == [0, 1, 2]
 
 
 def test_minions_do_not_turn_counters_over():

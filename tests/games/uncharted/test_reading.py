@@ -14,7 +14,7 @@ from delve_games.uncharted.records import Phase
 from tests.fuzz.mutations import in_message
 from tests.games.uncharted.scene import UNCHARTED, Scene, configure
 
-TABLES = [(2, {}), (1, {}), (3, {"zones": 8, "choose_facing": True, "level_caps": False})]
+SETUPS = [(2, {}), (1, {}), (3, {"zones": 8, "choose_facing": True, "level_caps": False})]
 
 
 def setting(path, value):
@@ -58,20 +58,20 @@ def test_an_impossible_position_is_refused_with_the_reason(change, complaint):
 
 
 @functools.cache
-def positions(table):
-    configuration, found = configure(*TABLES[table]), []
+def positions(setup):
+    configuration, found = configure(*SETUPS[setup]), []
     for seed in range(3):
-        match, whim = Playthrough(configuration, seed), match_rng(seed)
+        match, policy_rng = Playthrough(configuration, seed), match_rng(seed)
         while not match.over:
             found.append(match.state.copy())
-            match.apply(configuration.kernel.playout_action(match.state, whim))
+            match.apply(configuration.kernel.playout_action(match.state, policy_rng))
     return configuration, found
 
 
 @settings(max_examples=250, derandomize=True, database=None, deadline=None)
-@given(st.integers(0, len(TABLES) - 1), st.integers(0, 2**32))
-def test_a_changed_view_is_refused_or_can_be_played_on(table, seed):
-    (configuration, states), dice = positions(table), random.Random(seed)
+@given(st.integers(0, len(SETUPS) - 1), st.integers(0, 2**32))
+def test_a_changed_view_is_refused_or_can_be_played_on(setup, seed):
+    (configuration, states), dice = positions(setup), random.Random(seed)
     kernel, seat, rng = configuration.kernel, dice.randrange(configuration.seats), match_rng(seed)
     view = configuration.view(dice.choice(states), seat)
     for _ in range(dice.randint(1, 3)):

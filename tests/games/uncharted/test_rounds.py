@@ -57,7 +57,7 @@ def test_a_raising_card_saves_the_commands():
 
 def test_nothing_rises_from_under_a_figure():
     scene = commanding("B> . % g< / . . . .").play("give minion b the turn", (2, 0))
-    assert not scene.describe(Happened.RAISE)
+    assert not scene.events_of(Happened.RAISE)
     assert scene.view().round == 2
 
 
@@ -117,7 +117,7 @@ def test_the_heroes_seats_come_first(seats, options, roles):
     assert configuration.sides == tuple(int(role == "o") for role in roles)
 
 
-def haunted(drawing, tactic="attack", quarry="nearest", interrupt=False, **position):
+def solo_scene(drawing, tactic="attack", quarry="nearest", interrupt=False, **position):
     orders = [{"tactic": tactic, "quarry": quarry, "interrupt": interrupt}]
     return Scene(drawing, seats=1, components={"orders": orders}, **position)
 
@@ -128,37 +128,37 @@ def haunted(drawing, tactic="attack", quarry="nearest", interrupt=False, **posit
 )
 def test_the_invisible_overlord_goes_for_the_hero_that_its_order_names(quarry, hero):
     drawing = ". . . . . . E< / D>2 . . . . . . / . . . g> . B< . / . . . . . . . / W> . . . . . ."
-    scene = haunted(drawing, quarry=quarry, active="B", done="DEW").play("pass")
-    assert scene.describe(Happened.ATTACK)[-1].target == scene.id_of(hero)
+    scene = solo_scene(drawing, quarry=quarry, active="B", done="DEW").play("pass")
+    assert scene.events_of(Happened.ATTACK)[-1].target == scene.id_of(hero)
 
 
 @pytest.mark.parametrize(("tactic", "defence"), [("attack", 5), ("surround", 4)])
 def test_an_order_to_surround_takes_the_rear(tactic, defence):
     drawing = ". . . . g< / . . . . . / . . B^ . . / . . . . . / D^ . . . ."
-    scene = haunted(drawing, tactic, active="D", done="B").play("pass")
-    assert len(scene.describe(Happened.ATTACK)[0].defence_roll) == defence
+    scene = solo_scene(drawing, tactic, active="D", done="B").play("pass")
+    assert len(scene.events_of(Happened.ATTACK)[0].defence_roll) == defence
 
 
 def test_an_order_to_pin_holds_as_many_heroes_as_it_can():
-    scene = haunted(". B^ . D^ . / . . . . . / . . . . . / . . . . g^", "pin", active="B", done="D").play(
+    scene = solo_scene(". B^ . D^ . / . . . . . / . . . . . / . . . . g^", "pin", active="B", done="D").play(
         "pass"
     )
     assert all(scene.figure(hero).engaged_by for hero in "BD")
 
 
 def test_the_invisible_overlord_raises_the_highest_minion_allowed():
-    scene = haunted("B> . . % % % / . . . . . .", active="B", options={"commands": [3, 3, 3]}).play("pass")
-    raised = [scene.table.profiles[event.figure_kind].name for event in scene.describe(Happened.RAISE)]
+    scene = solo_scene("B> . . % % % / . . . . . .", active="B", options={"commands": [3, 3, 3]}).play("pass")
+    raised = [scene.ruleset.profiles[event.figure_kind].name for event in scene.events_of(Happened.RAISE)]
     assert raised == ["revenant", "revenant", "skeleton archer"]
 
 
 @pytest.mark.parametrize(("interrupt", "turns"), [(True, 1), (False, 0)])
 def test_the_invisible_overlord_interrupts_by_its_cards_and_once_a_round(interrupt, turns):
-    scene = haunted(PARTY, interrupt=interrupt, active="B").play("pass", "give Elf the turn", "pass")
-    assert sum(event.figure >= scene.id_of("X") for event in scene.describe(Happened.TURN)) == turns
+    scene = solo_scene(PARTY, interrupt=interrupt, active="B").play("pass", "give Elf the turn", "pass")
+    assert sum(event.figure >= scene.id_of("X") for event in scene.events_of(Happened.TURN)) == turns
 
 
 def test_the_invisible_overlord_plays_alike_whatever_the_goal():
-    scenes = [haunted(PARTY, active="B", done="DEW", goal=goal).play("pass") for goal in ("reach", "slay")]
+    scenes = [solo_scene(PARTY, active="B", done="DEW", goal=goal).play("pass") for goal in ("reach", "slay")]
     assert scenes[0].story() == scenes[1].story()
-    assert scenes[0].describe(Happened.ATTACK)
+    assert scenes[0].events_of(Happened.ATTACK)

@@ -48,23 +48,23 @@ def all_that_is_heard(stub, components, seat):
             table.act()
     table.call("Resign", table.tokens[HEROES])
     seen = [table.call("Watch", table.tokens[seat], seat=seat), table.call("Watch")]
-    told = [itertools.takewhile(lambda event: event.HasField("event"), events) for events in seen]
-    own, public = ([anonymous(event) for event in events] for events in told)
+    streams = [itertools.takewhile(lambda event: event.HasField("event"), events) for events in seen]
+    own, public = ([anonymous(event) for event in events] for events in streams)
     assert len(own) > len(public) > DECISIONS / 2
     return heard + own, public
 
 
 @pytest.mark.parametrize(
-    ("sets", "keeper", "other"),
+    ("sets", "holder", "other"),
     [
         ([with_goal("plunder"), with_goal("kill_boss")], HEROES, OVERLORD),
         ([with_hand_mostly_of("Interrupt"), with_hand_mostly_of("Press On")], OVERLORD, HEROES),
     ],
     ids=["goal", "hand"],
 )
-def test_turns_errors_and_replayed_events_tell_a_secret_to_its_keeper_alone(server, sets, keeper, other):
+def test_turns_errors_and_replayed_events_tell_a_secret_to_its_holder_alone(server, sets, holder, other):
     with Client(server) as client:
         first, second = (all_that_is_heard(client.stub, components, other) for components in sets)
         assert first == second
-        first, second = (all_that_is_heard(client.stub, components, keeper) for components in sets)
+        first, second = (all_that_is_heard(client.stub, components, holder) for components in sets)
         assert first[0] != second[0]

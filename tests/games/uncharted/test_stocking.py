@@ -23,7 +23,7 @@ def lineups(scene):
 
 
 def placed(scene):
-    return [scene.table.profiles[event.figure_kind].name for event in scene.describe(Happened.PLACE)]
+    return [scene.ruleset.profiles[event.figure_kind].name for event in scene.events_of(Happened.PLACE)]
 
 
 def only(*names):
@@ -34,7 +34,7 @@ def test_a_lock_is_drawn_once_as_a_hero_first_comes_beside_it():
     scene = Scene(". . . $ / . . . . / . . . . / B^ . . D^", active="B", undrawn=True).play((0, 0), "pass")
     assert [lock.kind for lock in scene.view().locks] == [LockKind.UNLOCKED, 0]
     scene.play((1, 0))
-    assert [event.target for event in scene.describe(Happened.EVENT_CARD)].count(DOOR) == 1
+    assert [event.target for event in scene.events_of(Happened.EVENT_CARD)].count(DOOR) == 1
 
 
 def test_a_plain_lock_is_fought_and_one_hit_breaks_it():
@@ -56,20 +56,20 @@ def test_with_no_caster_a_ward_is_drawn_again():
     scene = Scene(". . / . . / B^ .", active="B", undrawn=True, components={"events": cards})
     futures = list(scene.futures((0, 0), count=20))
     assert {future.view().locks[0].kind for future in futures} == {LockKind.UNLOCKED}
-    assert max(len(future.describe(Happened.EVENT_CARD)) for future in futures) > 1
+    assert max(len(future.events_of(Happened.EVENT_CARD)) for future in futures) > 1
 
 
 def test_a_locks_trap_fires_once_on_the_first_to_try_it():
     scene = at_the_door({"lock": "dwarven lock", "lock_trap": "needle"}, drawing="W^ D^ . / . . .")
-    scene = next(future for future in scene.futures(OPEN) if not future.describe(Happened.OPEN)).play(OPEN)
-    assert [event.blow for event in scene.describe(Happened.ATTACK)] == [Blow.TRAP, Blow.FIGHT, Blow.FIGHT]
+    scene = next(future for future in scene.futures(OPEN) if not future.events_of(Happened.OPEN)).play(OPEN)
+    assert [event.blow for event in scene.events_of(Happened.ATTACK)] == [Blow.TRAP, Blow.FIGHT, Blow.FIGHT]
 
 
 def test_a_chest_gives_the_treasure_of_a_new_card_to_whoever_opens_it():
     scene = at_the_door({"treasure": "fire flask"}, drawing="B^ . $ / . . D^").play(
         (1, 0), "open chest 1 of zone 1"
     )
-    assert [scene.table.components.treasures[held].name for held in scene.figure("B").treasures] == [
+    assert [scene.ruleset.components.treasures[held].name for held in scene.figure("B").treasures] == [
         "fire flask"
     ]
     assert (scene.view().chests_opened, [lock.id for lock in scene.view().locks]) == (1, [DOOR])
@@ -80,7 +80,7 @@ def test_a_new_zone_gets_doors_then_traps_then_minions_each_from_its_own_card():
     scene = at_the_door({"traps": True, "level": 2}, beyond=grid).play(OPEN, "place 2 goblins")
     kinds = [Happened(event.kind) for event in scene.events][:6]
     assert [kind.name for kind in kinds] == ["OPEN", "ZONE", "DOORS", "EVENT_CARD", "EVENT_CARD", "PLACE"]
-    cards = scene.describe(Happened.EVENT_CARD)
+    cards = scene.events_of(Happened.EVENT_CARD)
     assert [card.question for card in cards] == [Question.TRAPS, Question.MINIONS]
     assert cards[0].card != cards[1].card
     assert (len(scene.view().zones[2].counters), placed(scene)) == (3, ["goblin", "goblin"])
@@ -93,7 +93,7 @@ def test_the_die_picks_the_side_and_every_green_arrow_there_gets_a_door():
     seen = set()
     for future in at_the_door(drawing="B^ . / . D^", components={"zones": zones}).futures(OPEN):
         seen.add(
-            (future.describe(Happened.DOORS)[0].roll, future.view().zones[2].exit, len(future.view().locks))
+            (future.events_of(Happened.DOORS)[0].roll, future.view().zones[2].exit, len(future.view().locks))
         )
     assert seen == {(1, 1, 2), (2, 1, 2), (3, 2, 1), (4, 2, 1), (5, 2, 1), (6, 2, 1)}
 
@@ -104,7 +104,7 @@ def test_the_die_picks_the_side_and_every_green_arrow_there_gets_a_door():
 def test_other_doors_open_if_they_touch_the_next_zone_and_are_sealed_if_not(beyond, kind):
     zones = [zone("#GG#GG#\n#M...M#\n#.....#\n#RR####")] + [zone(beyond, group) for group in "bcdefgh"]
     scene = at_the_door(drawing="B^ . . . . / . . . . D^", components={"zones": zones}).play(OPEN)
-    assert scene.describe(kind)[-1].target == DOOR + 1
+    assert scene.events_of(kind)[-1].target == DOOR + 1
     assert list(scene.view().zones[1].terrain).count(Terrain.OPEN_DOOR) == (4 if kind == Happened.OPEN else 2)
 
 
@@ -132,7 +132,7 @@ def test_one_card_buys_at_most_four_and_the_cap_holds_for_each():
 @pytest.mark.parametrize(("level", "cards", "zombies"), [(4, 1, 2), (2, 2, 2), (1, 2, 0)])
 def test_a_second_card_is_drawn_only_if_the_first_cannot_pay_for_two(level, cards, zombies):
     scene = at_the_door({"level": level}, components=only("zombie")).play(OPEN)
-    assert sum(card.question == Question.MINIONS for card in scene.describe(Happened.EVENT_CARD)) == cards
+    assert sum(card.question == Question.MINIONS for card in scene.events_of(Happened.EVENT_CARD)) == cards
     assert placed(scene) == ["zombie"] * zombies
 
 
@@ -149,7 +149,7 @@ def test_minions_stand_by_each_door_then_by_each_chest_and_round_again():
     scene = at_the_door({"level": 4}, beyond=grid, components=only("goblin")).play(OPEN)
     corner = scene.view().zones[2].corner
     squares = [
-        (event.square.x - corner.x, event.square.y - corner.y) for event in scene.describe(Happened.PLACE)
+        (event.square.x - corner.x, event.square.y - corner.y) for event in scene.events_of(Happened.PLACE)
     ]
     assert squares == [(1, 1), (7, 1), (6, 3), (1, 2)]
 
@@ -161,7 +161,7 @@ def test_minions_with_no_spot_come_first_in_the_next_zone_and_are_dropped_after_
     position["options"]["zones"] = 2
     last = at_the_door({"level": 4}, waiting=scene.view().waiting, **position).play(OPEN, "place an orc")
     assert placed(last) == ["goblin", "goblin"]
-    assert [event.dropped for event in last.describe(Happened.OVERFLOW)] == [True]
+    assert [event.dropped for event in last.events_of(Happened.OVERFLOW)] == [True]
     assert not last.view().waiting
 
 
@@ -169,7 +169,7 @@ def test_minions_with_no_spot_come_first_in_the_next_zone_and_are_dropped_after_
 def test_a_boss_comes_on_a_roll_of_at_least_the_cards_level(level):
     rolls = {}
     for future in at_the_door({"level": level}).futures(OPEN):
-        rolls[future.describe(Happened.BOSS_ROLL)[0].roll] = future.view().bosses_due
+        rolls[future.events_of(Happened.BOSS_ROLL)[0].roll] = future.view().bosses_due
     assert rolls == {roll: roll >= level for roll in range(1, 7)}
 
 
@@ -190,7 +190,7 @@ def test_the_last_zone_forces_a_boss_who_replaces_the_lowest_minion_if_no_spot_i
     scene.play(OPEN, "place a goblin and an orc")
     assert (scene.mover, scene.view().phase, scene.view().resume) == (1, Phase.BOSS, Phase.FACE)
     enemies = [
-        scene.table.profiles[figure.kind].name for figure in scene.play("place the Lich").view().figures
+        scene.ruleset.profiles[figure.kind].name for figure in scene.play("place the Lich").view().figures
     ]
     assert enemies[2:] == ["Lich", "orc"]
     met = at_the_door(drawing="B^ . . . / . . . R<", options={"zones": 2}).play(OPEN)
@@ -201,7 +201,7 @@ def test_the_event_deck_is_refilled_from_its_discards_without_the_goal_card():
     cards = list(range(1, 23))
     scene = at_the_door(seen=cards[1:], discards=cards)
     for future in scene.futures(OPEN, count=30):
-        assert len(future.describe(Happened.SHUFFLE)) == 1
+        assert len(future.events_of(Happened.SHUFFLE)) == 1
         assert set(future.view(1).seen) == set(range(24)) - {future.view().goal_card}
         assert len(future.view().discards) == 1
 

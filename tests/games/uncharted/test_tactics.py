@@ -24,7 +24,8 @@ def escaping(carrier):
 
 def attacks(scene):
     return [
-        (scene.table.marks[e.figure], scene.table.marks[e.target]) for e in scene.describe(Happened.ATTACK)
+        (scene.ruleset.marks[e.figure], scene.ruleset.marks[e.target])
+        for e in scene.events_of(Happened.ATTACK)
     ]
 
 
@@ -39,7 +40,7 @@ class TestHeroes:
 
     def test_go_round_to_the_rear(self):
         scene = last_chance("D> . . . / . . . K^4 / . . . . / . . . .", "kill_boss", active="D")
-        assert len(searched(scene).describe(Happened.ATTACK)[-1].defence_roll) == 2
+        assert len(searched(scene).events_of(Happened.ATTACK)[-1].defence_roll) == 2
 
     def test_run_home_with_the_prize_rather_than_fight(self):
         assert has_won(searched(Scene(". . . B> g> $ / . . . . . .", active="B", left=0, **escaping("B"))))
@@ -72,7 +73,7 @@ class TestHeroes:
             active="E",
             options=ONLY_ZONE,
         )
-        assert [event.blow for event in searched(scene).describe(Happened.ATTACK)] == [Blow.SHOT]
+        assert [event.blow for event in searched(scene).events_of(Happened.ATTACK)] == [Blow.SHOT]
 
     def test_clear_the_way_before_the_carrier_goes(self):
         scene = Scene(". . = = $ / . . D< B< .", left=0, options=ONLY_ZONE, **escaping("B"))
@@ -111,7 +112,7 @@ class TestOverlord:
 
     def test_go_round_to_the_rear(self):
         scene = overlord(walled_off(". . . . g<", ". B^4 . . .", ". . . . ."), active="a")
-        assert len(searched(scene).describe(Happened.ATTACK)[-1].defence_roll) == 3
+        assert len(searched(scene).events_of(Happened.ATTACK)[-1].defence_roll) == 3
 
     def test_give_the_one_command_to_the_strongest(self):
         scene = overlord(walled_off("s> B>4 . .", ". . . .", ". . . t<"))
@@ -132,7 +133,7 @@ class TestOverlord:
 
     def test_raise_a_guard_on_the_way_out(self):
         scene = overlord("% . . . E< $ / . . . . . . / . % . . . .")
-        assert searched(scene).describe(Happened.RAISE)[0].figure == scene.id_of("b")
+        assert searched(scene).events_of(Happened.RAISE)[0].figure == scene.id_of("b")
 
     def test_interrupt_before_the_carrier_can_go(self):
         drawing = ". . . . E< $ / . . . . . . / . . . . . . / g^ . . . . B^"

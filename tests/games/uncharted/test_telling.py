@@ -49,7 +49,7 @@ def test_the_enums_have_the_numbers_of_the_contract(ours):
 def test_a_turn_is_told_with_its_path_and_its_dice():
     after = Scene("B> . . s< / . . . .", active="B")
     after = after.lucky((2, 0), "fight minion a", hits=2)
-    (attack,), (move,) = after.describe(Happened.ATTACK), after.told(Happened.MOVE)
+    (attack,), (move,) = after.events_of(Happened.ATTACK), after.events_of(Happened.MOVE)
     thrown, parried = (" ".join(map(str, roll)) for roll in (attack.attack_roll, attack.defence_roll))
     assert after.story()[:3] == [
         "Moves 2 squares to (2, -3).",
@@ -60,26 +60,26 @@ def test_a_turn_is_told_with_its_path_and_its_dice():
 
 
 def test_every_kind_of_event_happens_and_has_words():
-    told = set()
+    kinds = set()
     for seats, options in ((1, {}), (2, {"choose_facing": True, "zones": 6})):
         configuration = configure(seats, options)
         for seed in range(25):
-            match, whim = Playthrough(configuration, seed), match_rng(seed)
+            match, policy_rng = Playthrough(configuration, seed), match_rng(seed)
             events = list(match.opening_events)
             while not match.over:
-                events += match.apply(configuration.kernel.playout_action(match.state, whim))
+                events += match.apply(configuration.kernel.playout_action(match.state, policy_rng))
             for event in {int(event.kind): event for event in events}.values():
                 assert "{" not in UNCHARTED.tell(configuration, event, NAMES).text
-                told.add(event.kind)
-    assert told == set(Happened)
+                kinds.add(event.kind)
+    assert kinds == set(Happened)
 
 
 def test_no_figure_moves_between_a_heading_and_the_next_decision_so_a_map_there_is_true():
     for seats, seed in itertools.product((1, 2), range(5)):
         configuration = configure(seats)
-        match, whim = Playthrough(configuration, seed), match_rng(seed)
+        match, policy_rng = Playthrough(configuration, seed), match_rng(seed)
         while not match.over:
-            events = match.apply(configuration.kernel.playout_action(match.state, whim))
+            events = match.apply(configuration.kernel.playout_action(match.state, policy_rng))
             headings = [UNCHARTED.tell(configuration, event, NAMES).heading for event in events]
             later = events[headings.index(True) :] if any(headings) else []
             assert Happened.MOVE not in [event.kind for event in later]
@@ -108,10 +108,10 @@ def test_a_map_too_wide_for_80_columns_keeps_the_party_in_view():
     configuration = configure(2, {"zones": 8, "cards_per_zone": 4}, zones=SIDEWAYS, events=_reach())
     widest = 0
     for seed in range(16):
-        match, whim = Playthrough(configuration, seed), match_rng(seed)
+        match, policy_rng = Playthrough(configuration, seed), match_rng(seed)
         while not match.over:
             is_idle = match.mover == 1 and 0 in match.legal_actions()
-            match.apply(0 if is_idle else configuration.kernel.playout_action(match.state, whim))
+            match.apply(0 if is_idle else configuration.kernel.playout_action(match.state, policy_rng))
         view = match.view()
         if (width := max(laid.corner.x + laid.width for laid in view.zones)) > max(widest, 40):
             widest, picture = width, rendered(view, configuration).split("+ door")[0]
@@ -125,7 +125,7 @@ def _reach():
 
 
 @pytest.mark.parametrize("zones", [1, 4, 8])
-def test_a_dungeon_for_the_table_is_the_same_for_a_seed_and_fits_80_columns(zones):
+def test_a_dungeon_to_print_is_the_same_for_a_seed_and_fits_80_columns(zones):
     configuration = configure(2, {"zones": zones})
     for seed in random.Random(0).sample(range(10**6), 8):
         text = dungeon_text(configuration, seed)

@@ -43,7 +43,8 @@ def legal_actions(state: State, config: Config, legal: Legal) -> None:
 def apply(state: State, config: Config, action: int, rng: Rng, log: Log) -> None:
     report(log, Happened.STAY if action == STAY else Happened.FOLD, state.mover)
     state.players[state.mover].stayed = action == STAY
-    state.players[state.mover].points += FOLD_POINTS * (action == FOLD)
+    if action == FOLD:
+        state.players[state.mover].points += FOLD_POINTS
     state.turn += 1
     state.mover = state.turn % config.seats
     if state.mover == 0:
@@ -59,7 +60,8 @@ def show_down(state: State, config: Config, log: Log) -> None:
     highest = 0
     for seat in range(config.seats):
         report(log, Happened.SHOW, seat, state.players[seat].die)
-        highest = max(highest, state.players[seat].die * state.players[seat].stayed)
+        if state.players[seat].stayed:
+            highest = max(highest, state.players[seat].die)
     for seat in range(config.seats):
         if state.players[seat].stayed and state.players[seat].die == highest:
             state.players[seat].points += config.prize
