@@ -21,11 +21,11 @@ from typing import Any
 
 import filelock
 import numba
-from numba.core.dispatcher import Dispatcher
-from numba.core.registry import cpu_target
+from numba.extending import is_jitted
 
 from delve_arena import v1
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
+from delve_games.compiled.numba_internals import processor
 from delve_games.errors import DelveError
 
 _HERE = Path(__file__).parent
@@ -81,14 +81,13 @@ def _packages_called(function: Callable[..., Any]) -> frozenset[Path]:
     while unread:
         if (module := sys.modules.get(unread.pop())) and module not in modules:
             modules.add(module)
-            unread += [value.__module__ for value in vars(module).values() if isinstance(value, Dispatcher)]
+            unread += [value.__module__ for value in vars(module).values() if is_jitted(value)]
     return frozenset(Path(inspect.getfile(module)).parent for module in modules)
 
 
 @functools.cache
 def _folder_for(package: Path, called: frozenset[Path]) -> Path:
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    flags = (str(package), sys.version, numba.__version__, processor, numba.config.BOUNDSCHECK)
+    flags = (str(package), sys.version, numba.__version__, processor(), numba.config.BOUNDSCHECK)
     digest = hashlib.sha256(repr(flags).encode())
     own = (source for folder in {package, *called} - {_HERE} for source in folder.glob("*.py"))
     sources = b"".join(source.read_bytes() for source in (*_SHARED_SOURCES, *sorted(own)))

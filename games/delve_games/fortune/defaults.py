@@ -16,11 +16,8 @@ def complete_view(configuration: Configuration, view: pb.FortuneView) -> None:
     for seat, player in enumerate(view.players[: config.seats]):
         if names_no_character:
             player.character = seat if config.deal_characters else int(config.cast[seat])
-        player.status, player.level, player.depth = (
-            player.status or _DELVING,
-            player.level or 1,
-            player.depth or 1,
-        )
+        player.status = player.status or _DELVING
+        player.level, player.depth = player.level or 1, player.depth or 1
         parties = box.characters[player.character].parties if player.character < len(box.characters) else ()
         if not player.HasField("ready") and player.level <= len(parties):
             player.ready.CopyFrom(parties[player.level - 1])
