@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from pathlib import Path
+
+import charset_normalizer
 
 from delve_games.errors import InputError
 
 MEGABYTE = 1 << 20
-
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+"""UTF-16 and UTF-32 need their byte order mark, since short files in other encodings can pass for them."""
 
 
 def read_bytes(path: Path, *, max_bytes: int) -> bytes:
@@ -60,35 +54,11 @@ def write_new(path: Path, text: str) -> None:
 
 
 def decode_text(data: bytes, *, source: str) -> str:
-    for encoding in _likely_encodings(data):
-        text = _decode(data, encoding)
-        if text is not None and "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    raise InputError(f"{source} is not a text file. Save it as UTF-8 text.")
-
-
-def _decode(data: bytes, encoding: str) -> str | None:
-    """Returns None if `data` is in another encoding. A character that is cut off at the end is dropped."""
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        pass
-    try:
-        text = codecs.getincrementaldecoder(encoding)().decode(data)
-    except UnicodeDecodeError:
-        return None
-    # After plain ASCII, what looks like the start of a UTF-8 character is more likely a Windows-1252 letter.
-    return None if encoding == "utf-8" and text.isascii() else text
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # Unmarked UTF-16 shows itself by the zero half of every ASCII character.
-    head = data[:200]
-    if head[1::2].count(0) > len(head) // 4:
-        return ("utf-16-le",)
-    if head[::2].count(0) > len(head) // 4:
-        return ("utf-16-be",)
-    return ("utf-8", "cp1252")
+    # With nothing to sample, the library takes the first encoding that is valid. Otherwise it prefers what
+    # looks like a language, and reads unusual names in UTF-8 as Windows-1252.
+    match = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{source} is not a text file. Save it as UTF-8 text.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")

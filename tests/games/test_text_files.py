@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from delve_games import InputError
-from delve_games.text_files import read_text
+from delve_games.text_files import decode_text, read_text
 
 
 @pytest.fixture
@@ -13,17 +15,31 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_any_usual_encoding_and_line_end_gives_the_same_text(read, encoding, line_end):
     assert read(f"Zoë{line_end}5 €{line_end}".encode(encoding)) == "Zoë\n5 €\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
-def test_a_file_cut_in_the_middle_of_a_character_loses_that_character_alone(read, encoding):
-    assert read("Zoë and 李".encode(encoding)[:-1]) == "Zoë and "
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_a_byte_order_mark_is_refused(read, encoding):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read("name\nZoë\n".encode(encoding))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
+def test_utf_16_or_32_that_is_cut_in_the_middle_of_a_character_is_refused(read, encoding):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read("Zoë and 李".encode(encoding)[:-1])
+
+
+@settings(max_examples=500, derandomize=True, database=None, deadline=None)
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff")),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+)
+def test_unicode_text_comes_back_however_unlike_a_language_it_is(text, encoding):
+    assert decode_text(text.encode(encoding), source="file") == text
 
 
 def test_a_windows_file_that_ends_in_its_only_accent_keeps_it(read):
