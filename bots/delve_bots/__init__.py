@@ -8,17 +8,6 @@ def choose(turn):
 play(choose)
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from delve_games.lazy import export_lazily
-
-if TYPE_CHECKING:
-    from delve_bots.sdk.batches import TurnBatch, play_batches
-    from delve_bots.sdk.client import Client
-    from delve_bots.sdk.environment import options
-    from delve_bots.sdk.turns import Ending, Turn, play
-
-__all__ = ["Client", "Ending", "Turn", "TurnBatch", "options", "play", "play_batches"]
-__getattr__ = export_lazily(
-    __name__, __all__, modules=["sdk.environment", "sdk.client", "sdk.turns", "sdk.batches"]
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,12 +1,5 @@
 """What `delve serve` keeps running around the Arena."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from delve_games.lazy import export_lazily
-
-if TYPE_CHECKING:
-    from delve_hub.network import NetworkSettings
-    from delve_hub.serving import serve
-
-__all__ = ["NetworkSettings", "serve"]
-__getattr__ = export_lazily(__name__, __all__, modules=["network", "serving"])
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,2 @@
+from .network import NetworkSettings as NetworkSettings
+from .serving import serve as serve
