@@ -41,7 +41,7 @@ _LIBRARIES = {
     "lazy_loader": [""],
     "delve_arena": [""],
     "delve_bots": ["__init__.py", "__init__.pyi", "sdk"],
-    "delve_games": ["__init__.py", "__init__.pyi", "errors.py", "lazy.py"],
+    "delve_games": ["__init__.py", "__init__.pyi", "errors.py"],
 }
 """The parts of each package that a Python bot is shown: the SDK, and no policy, weights or rules."""
 _NOBODY = "65534"
