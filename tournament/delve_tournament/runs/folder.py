@@ -52,7 +52,7 @@ def make_private(folder: Path) -> None:
 
     New files are private already. This is for those that an earlier release made, or that were copied.
     """
-    for name in (FILE, f"{FILE}-wal", f"{FILE}-shm", f"{FILE}-journal", FAULTS_FILE, LOGS):
+    for name in (FILE, f"{FILE}-wal", f"{FILE}-shm", f"{FILE}-journal", FAULTS_FILE, LOGS, LOCK):
         # Some disks have no permissions, and only a file's owner may change them.
         with contextlib.suppress(OSError):
             (folder / name).chmod((folder / name).stat().st_mode & 0o700)
