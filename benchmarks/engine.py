@@ -34,7 +34,7 @@ SIMULATIONS = 1000
 @entry
 def _play_games(rules: Rules, state: Row, scratch: Scratch, seed: int, games: int) -> int:
     start_search(scratch.chance, 2 * seed)
-    start_search(scratch.whim, 2 * seed + 1)
+    start_search(scratch.policy_rng, 2 * seed + 1)
     decisions = 0
     for _ in range(games):
         calls.setup(rules, state, scratch.chance, scratch.log)

@@ -34,7 +34,7 @@ def _look(state: State, config: Config, outlook: Outlook) -> int:
 def positions(games: int) -> tuple[np.ndarray, np.ndarray]:
     """Returns the estimate's terms for many positions, and whether the heroes went on to win."""
     configuration = load_game("uncharted").configure()
-    kernel, whim, dice, outlook = configuration.kernel, match_rng(0), random.Random(0), Outlook.new()
+    kernel, policy_rng, dice, outlook = configuration.kernel, match_rng(0), random.Random(0), Outlook.new()
     rows: list[list[float]] = []
     wins: list[float] = []
     for seed in range(games):
@@ -47,7 +47,11 @@ def positions(games: int) -> tuple[np.ndarray, np.ndarray]:
                 rest = [outlook.peril, outlook.threat, outlook.reserves]
                 rows.append([*(float(goal == each) for each in Goal), *times, *rest])
             slips = dice.random() < SLIPS
-            action = dice.choice(match.legal_actions()) if slips else kernel.playout_action(match.state, whim)
+            action = (
+                dice.choice(match.legal_actions())
+                if slips
+                else kernel.playout_action(match.state, policy_rng)
+            )
             kernel.apply(match.state, action, match.rng)
         wins += kernel.outcome(match.state)[0][:1] * (len(rows) - len(wins))
     return np.array(rows), np.array(wins)

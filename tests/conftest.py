@@ -3,8 +3,8 @@ import uuid
 import pytest
 
 pytest.register_assert_rewrite(
-    *("tests.support", "tests.games.conformance", "tests.games.fortune.table", "tests.server.table"),
-    *("tests.hub.league.scene", "tests.hub.lobby.visit", "tests.clients.web.visitor"),
+    *("tests.support", "tests.games.conformance", "tests.games.fortune.scene", "tests.server.remote"),
+    *("tests.hub.league.builders", "tests.hub.lobby.client", "tests.clients.web.visitor"),
 )
 
 from tests.support import serving  # noqa: E402

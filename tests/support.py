@@ -150,8 +150,8 @@ def tool(*names):
 
 @functools.cache
 def _sandbox_problem():
+    from delve_runner.processes.confinement import sandbox_problem
     from delve_runner.sandbox.bubblewrap import Sandbox
-    from delve_runner.sandbox.confinement import sandbox_problem
 
     return asyncio.run(sandbox_problem(Sandbox()))
 

@@ -12,7 +12,7 @@ import typer.main
 
 from delve_clients.cli import app
 from delve_hub.league import League, authors
-from tests.hub.lobby.visit import FRIEND, Visitor
+from tests.hub.lobby.client import FRIEND, Visitor
 from tests.support import DELVE, ROOT, doc_examples, make_bot, needs_sandbox, serving
 from tests.test_docs import PAGES
 

@@ -15,7 +15,7 @@ from delve_games.results import Departure
 from delve_games.wording import count_of, join_words
 
 if TYPE_CHECKING:
-    from delve_bots.learned.analysis import Analysis
+    from delve_bots.analysis import Analysis
 
 
 MISTAKES_SHOWN = 3

@@ -30,7 +30,7 @@ _OUT_OF_RESOURCES = {errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, err
 _STORAGE_FAULTS = {errno.EIO, errno.EROFS, errno.EACCES}
 
 
-def blamed(error: OSError, message: str) -> DelveError:
+def error_for(error: OSError, message: str) -> DelveError:
     """Returns a HarnessError if the machine is at fault, or a DelveError if a bot's own files could be."""
     return (HarnessError if error.errno in _OUT_OF_RESOURCES | _STORAGE_FAULTS else DelveError)(message)
 

@@ -66,7 +66,7 @@ def answer(data: bytes, deadline: float) -> bytes:
 
 def hint(configuration_json: str, packed: bytes, decision: int, left: Collection[int] = ()) -> bytes:
     """Rates each action in the mover's `packed` observation. The seats in `left` have forfeited."""
-    from delve_bots.learned.analysis import Analyst, has_lost_a_side
+    from delve_bots.analysis import Analyst, has_lost_a_side
 
     configuration = configurations.from_json(configuration_json)
     observation = np.frombuffer(packed, np.uint8).copy()
@@ -80,7 +80,7 @@ def hint(configuration_json: str, packed: bytes, decision: int, left: Collection
 
 
 def analysis(replay_json: str) -> bytes:
-    from delve_bots.learned.analysis import analyse
+    from delve_bots.analysis import analyse
 
     found = analyse(Replay.loads(replay_json))
     return lobby_pb2.AnalyseResponse(

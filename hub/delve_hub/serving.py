@@ -62,7 +62,7 @@ def serve(
     on_notice: Callable[[str], None] = print,
     tables: str | os.PathLike[str] | None = None,
     runs: Sequence[str | os.PathLike[str]] = (),
-    front: WebFrontEnd | None = None,
+    front_end: WebFrontEnd | None = None,
 ) -> None:
     """Runs the services until SIGINT or SIGTERM. The arguments are the flags of `delve serve`.
 
@@ -121,12 +121,12 @@ def serve(
                     interceptors=[limits],
                 )
                 stopping = stop_signal()
-                web_target = server.open_side_door(_private_socket(inner)) if front else ""
+                web_target = server.add_unix_socket(_private_socket(inner)) if front_end else ""
                 await inner.enter_async_context(server)
                 if running:
-                    inner.push_async_callback(running.stop_visits)
-                if front:
-                    lobby.offered.web_address = await inner.enter_async_context(front(web_target, store))
+                    inner.push_async_callback(running.stop_remote_bots)
+                if front_end:
+                    lobby.offered.web_address = await inner.enter_async_context(front_end(web_target, store))
                 gc.freeze()  # Else each full collection walks all of Numba, and holds up every move.
                 server_log.info("started", address=server.target, tls=bool(credentials), pid=os.getpid())
                 on_ready(server.target)

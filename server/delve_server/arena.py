@@ -126,7 +126,7 @@ class Arena:
             )
         return self.matches[match_id]
 
-    def check_seed_is_spent(self, seed: int) -> None:
+    def check_seed_not_in_play(self, seed: int) -> None:
         """Raises NotNowError if the replay of a match with this seed would give another's secrets away."""
         if any(match.seed == seed and not match.over for match in self.matches.values()):
             raise NotNowError(

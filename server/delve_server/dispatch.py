@@ -113,7 +113,7 @@ class Dispatcher(abc.ABC):
         """The player sent something that answers no open turn."""
 
     @property
-    def is_inquiring(self) -> bool:
+    def is_finding_fault(self) -> bool:
         """Whether the cause of a fault is being sought. Removing a match now could shift the blame."""
         return False
 
@@ -157,13 +157,13 @@ class Dispatcher(abc.ABC):
             stream.lease.release()
             self._offer_turns()
 
-    def shut_out(self, player: Player) -> None:
+    def disconnect(self, player: Player) -> None:
         """Ends a player's stream, if it has one."""
         if stream := self._streams.get(player.number):
             self.close(stream)
 
     def dismiss(self, player: Player) -> None:
-        """Like `shut_out`, but the player's open turns cost it nothing."""
+        """Like `disconnect`, but the player's open turns cost it nothing."""
         if stream := self._streams.get(player.number):
             stream.open_turns, stream.is_dismissed = None, True
             self.close(stream)

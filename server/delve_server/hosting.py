@@ -66,7 +66,7 @@ class Host:
         self.target = _bind(self._server, host, port, credentials)
         """What a client connects to."""
 
-    def open_side_door(self, path: Path) -> str:
+    def add_unix_socket(self, path: Path) -> str:
         """Adds a Unix socket with no TLS, for a process of our own, and returns its target. Call it first."""
         self._server.add_insecure_port(target := f"unix://{path}")
         return target

@@ -35,7 +35,7 @@ class Player:
     """Called with whether its stream has turns open: when it joins, and whenever that may have changed."""
     on_leave: Callable[[bool], None] | None = None
     """Called when its stream closes, with whether the server dismissed it."""
-    on_lapse: Callable[[Match], None] | None = None
+    on_missed_turn: Callable[[Match], None] | None = None
     """Called with the match in which it ran out of time, or had to move when its stream ended. Only a bot
     that the server itself starts has this, and such a bot is not timed while it has no stream."""
 

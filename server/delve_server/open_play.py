@@ -84,8 +84,8 @@ class OpenPlay(Dispatcher):
         match = self._oldest_match(stream)
         self._close_turns(stream, 1)
         self._forfeit_on_time(match)
-        if stream.player.on_lapse:
-            stream.player.on_lapse(match)
+        if stream.player.on_missed_turn:
+            stream.player.on_missed_turn(match)
 
     def _forfeit_on_time(self, match: Match) -> None:
         if self.arena.matches.get(match.id) is not match:  # It was removed while its clock ran.
@@ -128,8 +128,8 @@ class OpenPlay(Dispatcher):
     def _note_gone(self, stream: Stream) -> None:
         self._note_change()
         if (batch := stream.open_turns) and batch.first_is_open:
-            if stream.player.on_lapse:
-                self._loop.call_soon(stream.player.on_lapse, self._oldest_match(stream))
+            if stream.player.on_missed_turn:
+                self._loop.call_soon(stream.player.on_missed_turn, self._oldest_match(stream))
             else:  # Time that has been used stays used, or joining again would wind the clock back.
                 batch.pool.use_time(batch.places[0], self._loop.time() - stream.started)
         self._time_turns_of(stream.player)
@@ -149,7 +149,7 @@ class OpenPlay(Dispatcher):
                 match.pool.use_time(match.place, self.time_running(match))
             timer.cancel()
             del self._clocks[match]
-        if (mover := match.mover) is None or (player := match.players[mover]).on_lapse:
+        if (mover := match.mover) is None or (player := match.players[mover]).on_missed_turn:
             return
         if not self.has_joined(player) and match.clock_of(mover) != _NO_CLOCK:
             seconds = match.turn().time_left

@@ -50,7 +50,7 @@ class RefereedPlay(Dispatcher):
         return next(player for player in supervised if player.number == absent) if absent else None
 
     @property
-    def is_inquiring(self) -> bool:
+    def is_finding_fault(self) -> bool:
         return any(search.oldest.first_is_open for search in self._searches.values())
 
     def is_on_the_clock(self, player: Player) -> bool:

@@ -84,7 +84,7 @@ class ArenaService:
     async def get_replay(self, request: pb.GetReplayRequest, context: Context) -> pb.GetReplayResponse:
         self._open_play()
         match = self._arena.match(request.match_id)
-        self._arena.check_seed_is_spent(match.seed)
+        self._arena.check_seed_not_in_play(match.seed)
         return pb.GetReplayResponse(replay_json=match.replay().dumps())
 
     async def get_turn(self, request: pb.GetTurnRequest, context: Context) -> pb.GetTurnResponse:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from delve_arena.v1.lobby_pb2 import GetHintResponse
-from delve_bots.learned.analysis import analyse
+from delve_bots.analysis import analyse
 from delve_games import Playthrough, Replay, load_game, playback
 from delve_games.compiled.kernel import match_rng
 from delve_games.results import Departure, Forfeit, rank_seats

@@ -8,7 +8,7 @@ import pytest
 
 from delve_bots import Client
 from delve_games import Replay
-from tests.server.table import Table
+from tests.server.remote import RemoteMatch
 from tests.support import PROGRAMS, Background, delve, make_bot
 
 FEATURES_BOT = """
@@ -31,7 +31,7 @@ play(choose)
 @pytest.fixture
 def remote(server):
     with Client(server) as client:
-        yield Table(client.stub)
+        yield RemoteMatch(client.stub)
 
 
 def run_python(*words, **environment):

@@ -1,6 +1,8 @@
+import gc
 import itertools
 import math
 import random
+import weakref
 
 import pytest
 
@@ -8,7 +10,7 @@ from benchmarks.selfplay import scores
 from delve_bots.builtin import built_in
 from delve_bots.search import Mcts
 from delve_games import InputError, Playthrough, game_names, load_game
-from tests.games.fortune.table import FORTUNE, SEEK, STASH, STASHED, Board, Table
+from tests.games.fortune.scene import FORTUNE, SEEK, STASH, STASHED, Board, Scene
 from tests.games.tiny.registration import tiny_installed
 
 ONES = {"ones": 96, "twos": 0, "threes": 0, "rubies": 0, "emeralds": 0}
@@ -47,7 +49,7 @@ def observations(configuration, count):
 def ending(me, rival_points, deck, supply, **table):
     """The rival has left, and every token is worth a point, so the right move can be counted out."""
     rival = Board(satchel=rival_points, status=STASHED)
-    return Table(me, rival, deck=deck, supply=supply, empty_rooms=0, box=ONES, **table)
+    return Scene(me, rival, deck=deck, supply=supply, empty_rooms=0, box=ONES, **table)
 
 
 POSITIONS = {
@@ -173,3 +175,13 @@ def test_a_search_needs_a_budget():
 def test_a_wrong_option_is_named(options, message):
     with pytest.raises(InputError, match=f"The options of mcts.*{message}"):
         built_in("mcts", options)
+
+
+@pytest.mark.parametrize("name", ["greedy", "mcts", "learned", "expert"])
+def test_a_policy_keeps_the_kernel_that_its_compiled_code_points_into(name):
+    configuration = FORTUNE.configure(2, {"scrolls": True})
+    kernel, policy = weakref.ref(configuration.kernel), built_in(name, {}).policy(configuration)
+    del configuration
+    gc.collect()
+    assert policy
+    assert kernel() is not None

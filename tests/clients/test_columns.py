@@ -3,7 +3,7 @@
 import pytest
 from rich.cells import cell_len
 
-from delve_clients import phrases, tables, terminal
+from delve_clients import phrases, results_display, terminal
 
 HEADINGS = ["#", "Bot", "Elo", "95% interval", "Matches", "Score", "Faults"]
 ROWS = [
@@ -16,7 +16,7 @@ ROWS = [
 def printed(capsys):
     def print_at(width, rows=ROWS):
         terminal.console().width = width
-        tables.show_columns(HEADINGS, rows, name_column=1)
+        results_display.show_columns(HEADINGS, rows, name_column=1)
         return capsys.readouterr().out
 
     terminal.console.cache_clear()

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.selfplay import make_policy, play
 from delve_clients.progress import TerminalProgress
-from delve_clients.tables import show_summary
+from delve_clients.results_display import show_summary
 from delve_games import Replay, load_game
 from tests.support import AWKWARD_NAMES, DELVE, delve, make_bot, read_rows
 

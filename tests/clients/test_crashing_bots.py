@@ -8,7 +8,7 @@ import pytest
 
 from delve_hub.league import League, authors
 from tests.clients.play.console import Console
-from tests.hub.league.scene import with_rules
+from tests.hub.league.builders import with_rules
 from tests.support import Background, make_bot, serving, wait_for
 
 CRASHING = """\

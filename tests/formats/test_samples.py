@@ -24,7 +24,7 @@ from delve_runner.packaging.uploads import read_upload
 from delve_tournament import read_run, run_tournament, train
 from delve_tournament.runs.summary import read_replays
 from tests.games.tiny.registration import tiny_installed
-from tests.hub.lobby.visit import lobby_here
+from tests.hub.lobby.client import lobby_here
 from tests.support import read_rows
 
 SAMPLES = Path(__file__).with_name("samples")

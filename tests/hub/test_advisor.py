@@ -14,7 +14,7 @@ from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_arena.v1.fortune_pb2 import FortuneAction, FortuneCard, FortunePlayer, FortuneView
 from delve_games import Playthrough, load_game
 from delve_hub.advisor import REQUESTS_PER_WORKER
-from tests.server.table import Table, refused
+from tests.server.remote import RemoteMatch, refused
 from tests.support import ROOT, doc_examples, serving, tool, wait_for
 
 OPENING = FortuneView(players=[{}, {}])
@@ -121,11 +121,11 @@ def test_a_deadline_cuts_a_search_short(advise):
 
 def test_overload_is_refused_while_matches_go_on_and_a_lost_worker_is_replaced(served, advise):
     _, server, channel = served
-    Table(ArenaStub(channel))
+    RemoteMatch(ArenaStub(channel))
     calls = [advise.future(request(CLOSE, seconds=4)) for _ in range(REQUESTS_PER_WORKER + 1)]
     (turned_away,) = wait_for(lambda: [call for call in calls if call.done()])
     assert turned_away.code() is grpc.StatusCode.RESOURCE_EXHAUSTED
-    table = Table(ArenaStub(channel))
+    table = RemoteMatch(ArenaStub(channel))
     assert [table.act().decisions for _ in range(5)] == [1, 2, 3, 4, 5]
     assert sum(call.done() for call in calls) == 1
 

@@ -19,7 +19,7 @@ from delve_runner.processes.tunnel import tunnel
 from delve_server import Host
 from delve_server.arena import Arena
 from delve_server.open_play import OpenPlay
-from tests.server.table import bearer, refused
+from tests.server.remote import bearer, refused
 from tests.support import Background, delve, make_certificate, serving
 
 TOKENS = "first-token-0123456789", "second-token-0123456789"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from delve_hub.rate_limiter import RateLimiter
 from delve_server.refusals import OverLimitError
-from tests.hub.lobby.visit import ManualClock
+from tests.hub.lobby.client import ManualClock
 
 
 def test_a_bucket_refills_evenly_up_to_its_capacity_and_this_machine_has_no_limit():

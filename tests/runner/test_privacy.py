@@ -17,9 +17,9 @@ from delve_games import DelveError, InputError
 from delve_games.cache_folder import cache_folder
 from delve_runner.packaging import snapshot
 from delve_runner.packaging.entries import read_entry
-from delve_runner.packaging.packing import describe_left_out, pack
 from delve_runner.packaging.private_files import with_private_files
 from delve_runner.packaging.requirements import System
+from delve_runner.processes.packing import describe_left_out, pack
 from delve_tournament import run_tournament
 from delve_tournament.runs.stored_plan import entry_from_json, entry_to_json
 from tests.runner.test_launch import commit, git, unpacked, write

@@ -20,11 +20,11 @@ from delve_runner.matches.fixtures import Chunk, Fixture
 from delve_runner.matches.lineup import Lineup
 from delve_runner.matches.runner import open_runner
 from delve_runner.packaging.entries import read_entry
-from delve_runner.packaging.packing import pack_for_sandbox
+from delve_runner.processes.confinement import sandbox_problem
+from delve_runner.processes.packing import pack_for_sandbox
 from delve_runner.sandbox.bubblewrap import Sandbox
-from delve_runner.sandbox.confinement import sandbox_problem
 from delve_server import Clock
-from delve_tournament.checkup import examine
+from delve_tournament.checkup import check_entry
 from tests.runner.test_uploads import make_wheel
 from tests.support import make_bot, needs_sandbox
 
@@ -44,7 +44,7 @@ def probe_bot(folder, sandbox, **plan):
 
 
 def check(entry):
-    return asyncio.run(examine(entry, [FORTUNE], Clock(move=60), 60))
+    return asyncio.run(check_entry(entry, [FORTUNE], Clock(move=60), 60))
 
 
 def outcomes(checkup):

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from delve_games import InputError
 from delve_runner.packaging import uploads
 from delve_runner.packaging.entries import read_entry
-from delve_runner.packaging.packing import pack
 from delve_runner.packaging.privacy import Privacy
 from delve_runner.packaging.requirements import System, install_command
 from delve_runner.packaging.snapshot import Snapshot
 from delve_runner.packaging.uploads import read_upload
+from delve_runner.processes.packing import pack
 from tests.support import make_bot, tool
 
 

@@ -11,7 +11,7 @@ from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.client import unpack
 from delve_games import Playthrough, Replay, load_game
 from delve_games.playback import verify
-from tests.server.table import Table, bearer, refused
+from tests.server.remote import RemoteMatch, bearer, refused
 from tests.support import delve
 
 
@@ -33,7 +33,7 @@ def test_games_are_listed_with_their_options(stub):
 
 
 def test_a_configuration_holds_the_options_and_components(stub):
-    remote = Table(stub, 3, options={"scrolls": "true"})
+    remote = RemoteMatch(stub, 3, options={"scrolls": "true"})
     request = pb.GetConfigurationRequest(configuration_id=remote.turn().configuration_id)
     configuration = stub.GetConfiguration(request).configuration
     assert json.loads(configuration.options_json)["scrolls"] is True
@@ -43,7 +43,7 @@ def test_a_configuration_holds_the_options_and_components(stub):
 
 @pytest.mark.parametrize("seats", [2, 6])
 def test_each_turn_is_what_the_rules_give_and_the_replay_verifies(stub, seats):
-    remote, configuration = Table(stub, seats, seed=str(seats)), load_game("fortune").configure(seats)
+    remote, configuration = RemoteMatch(stub, seats, seed=str(seats)), load_game("fortune").configure(seats)
     local = Playthrough(configuration, seats)
     while not local.over:
         turn = remote.turn()
@@ -79,13 +79,13 @@ def test_each_turn_is_what_the_rules_give_and_the_replay_verifies(stub, seats):
     ],
 )
 def test_a_wrong_action_is_refused_and_changes_nothing(stub, who, change, code, words):
-    remote = Table(stub)
+    remote = RemoteMatch(stub)
     before = remote.standing
     tokens = {
         "mover": remote.tokens[0],
         "other": remote.tokens[1],
         "stranger": "12345678",
-        "neighbour": Table(stub).tokens[0],
+        "neighbour": RemoteMatch(stub).tokens[0],
     }
     fields = {"match_id": remote.id, "decision": 0, "action": remote.turn().legal_actions[0], **change}
     with refused(code, words):
@@ -94,7 +94,7 @@ def test_a_wrong_action_is_refused_and_changes_nothing(stub, who, change, code, 
 
 
 def test_a_repeated_act_is_applied_once_even_after_the_end(stub):
-    remote = Table(stub)
+    remote = RemoteMatch(stub)
     action, other = remote.turn().legal_actions[:2]
     assert not remote.call("Act", remote.tokens[0], action=action).repeated
     after = remote.standing
@@ -125,7 +125,7 @@ def test_a_repeated_act_is_applied_once_even_after_the_end(stub):
 )
 def test_a_wrong_request_makes_no_match(stub, token, fields, code, words):
     with refused(code, words):
-        Table(stub, **{"tokens": [token] * fields.get("seats", 2), **fields})
+        RemoteMatch(stub, **{"tokens": [token] * fields.get("seats", 2), **fields})
     assert not stub.ListMatches(pb.ListMatchesRequest(mine=True), metadata=bearer(token)).matches
 
 
@@ -135,7 +135,7 @@ def test_bytes_that_are_no_request_are_refused(server):
 
 
 def test_matches_are_listed_in_pages(stub, token):
-    made = [Table(stub, tokens=[token, ""]).id for _ in range(5)]
+    made = [RemoteMatch(stub, tokens=[token, ""]).id for _ in range(5)]
     pages, request = [], pb.ListMatchesRequest(mine=True, page_size=2)
     while not pages or request.page_token:
         page = stub.ListMatches(request, metadata=bearer(token))
@@ -147,7 +147,7 @@ def test_matches_are_listed_in_pages(stub, token):
 
 
 def test_get_turn_can_wait(stub):
-    remote = Table(stub)
+    remote = RemoteMatch(stub)
     assert not remote.call("GetTurn", remote.tokens[1]).HasField("turn")
     threading.Timer(0.1, remote.act, [lambda turn: turn.legal_actions[-1]]).start()
     while not (reply := remote.call("GetTurn", remote.tokens[1], wait=True)).HasField("turn"):
@@ -156,7 +156,7 @@ def test_get_turn_can_wait(stub):
 
 
 def test_a_seed_is_kept_until_every_match_with_it_is_over(stub):
-    first, second = Table(stub, seed="424242"), Table(stub, seed="424242")
+    first, second = RemoteMatch(stub, seed="424242"), RemoteMatch(stub, seed="424242")
     first.finish()
     for remote in (first, second):
         with refused("FAILED_PRECONDITION", "seed"):
@@ -166,7 +166,7 @@ def test_a_seed_is_kept_until_every_match_with_it_is_over(stub):
 
 
 def test_resigning_ends_a_match_of_two(stub):
-    remote = Table(stub)
+    remote = RemoteMatch(stub)
     match = remote.call("Resign", remote.tokens[1]).match
     assert match.over
     assert [(seat.rank, seat.forfeit) for seat in match.seats] == [(1, 0), (2, pb.FORFEIT_RESIGNED)]
@@ -177,14 +177,14 @@ def test_resigning_ends_a_match_of_two(stub):
 
 
 def test_the_server_finishes_for_a_seat_that_resigns_from_a_larger_match(stub):
-    remote = Table(stub, 3)
+    remote = RemoteMatch(stub, 3)
     assert not remote.call("Resign", remote.tokens[0]).match.over
     assert remote.finish().seats[0].rank == 3
     verify(Replay.loads(remote.call("GetReplay").replay_json))
 
 
 def test_a_token_acts_only_for_its_own_seats(stub, token):
-    remote = Table(stub, tokens=[token, token, ""])
+    remote = RemoteMatch(stub, tokens=[token, token, ""])
     with refused("INVALID_ARGUMENT", "which one"):
         remote.call("Resign", token)
     for rpc in ("Resign", "GetMatch"):
@@ -195,7 +195,7 @@ def test_a_token_acts_only_for_its_own_seats(stub, token):
 
 
 def test_watching_live_late_or_from_the_middle_gives_the_same_events(stub):
-    remote = Table(stub)
+    remote = RemoteMatch(stub)
     watching = remote.call("Watch")
     live = [next(watching)]
     ended = remote.finish()
@@ -208,14 +208,14 @@ def test_watching_live_late_or_from_the_middle_gives_the_same_events(stub):
 
 
 def test_a_turn_by_act_is_on_the_clock(stub):
-    remote = Table(stub, clock=pb.Clock(move_seconds=0.2))
+    remote = RemoteMatch(stub, clock=pb.Clock(move_seconds=0.2))
     events = list(remote.call("Watch"))
     assert events[-2].left == pb.SeatLeft(seat=0, forfeit=pb.FORFEIT_TIMEOUT)
     assert [seat.rank for seat in events[-1].ended.seats] == [2, 1]
 
 
 def test_a_bank_loses_the_time_used_and_gains_the_increment(stub):
-    remote = Table(stub, clock=pb.Clock(bank_seconds=1000, increment_seconds=500))
+    remote = RemoteMatch(stub, clock=pb.Clock(bank_seconds=1000, increment_seconds=500))
     assert 900 < remote.turn().time_left < 1000
     while remote.act().mover != 0:
         pass

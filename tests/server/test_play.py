@@ -10,12 +10,12 @@ from delve_arena.v1 import arena_pb2 as pb
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots import TurnBatch
 from delve_games import Playthrough, load_game
-from tests.server.table import Stream, Table, refused
+from tests.server.remote import RemoteMatch, Stream, refused
 from tests.support import wait_for
 
 
 def test_one_stream_plays_many_matches_in_batches_and_hears_each_end(stub, token):
-    remotes = [Table(stub, tokens=[token, token]) for _ in range(20)]
+    remotes = [RemoteMatch(stub, tokens=[token, token]) for _ in range(20)]
     sizes, endings = [], []
     with Stream(stub, token, hear_endings=True) as stream:
         while len(endings) < 40:
@@ -35,7 +35,8 @@ def test_one_stream_plays_many_matches_in_batches_and_hears_each_end(stub, token
 @pytest.mark.parametrize("view", [pb.VIEW_PACKED, pb.VIEW_FEATURES])
 def test_columns_say_what_typed_turns_do(stub, token, view):
     remotes = [
-        Table(stub, tokens=[token, ""], seed=str(seed), clock=pb.Clock(move_seconds=600)) for seed in range(3)
+        RemoteMatch(stub, tokens=[token, ""], seed=str(seed), clock=pb.Clock(move_seconds=600))
+        for seed in range(3)
     ]
     typed = {remote.id: (seed, remote.turn()) for seed, remote in enumerate(remotes)}
     configuration = load_game("fortune").configure()
@@ -71,7 +72,7 @@ def test_joining_needs_a_seat(stub, given, code):
     ],
 )
 def test_a_wrong_answer_ends_the_stream_and_the_turns_are_sent_again(stub, token, answers, code, words):
-    remotes = [Table(stub, tokens=[token, ""]) for _ in range(2)]
+    remotes = [RemoteMatch(stub, tokens=[token, ""]) for _ in range(2)]
     with Stream(stub, token) as stream:
         turns = stream.turns()
         stream.send(pb.PlayRequest(answers=pb.Answers(**answers)))
@@ -83,7 +84,7 @@ def test_a_wrong_answer_ends_the_stream_and_the_turns_are_sent_again(stub, token
 
 
 def test_a_newer_stream_takes_over(stub, token):
-    Table(stub, tokens=[token, ""])
+    RemoteMatch(stub, tokens=[token, ""])
     with Stream(stub, token) as older:
         turns = older.turns()
         with Stream(stub, token) as newer:
@@ -93,7 +94,7 @@ def test_a_newer_stream_takes_over(stub, token):
 
 
 def test_a_turn_taken_by_act_is_not_taken_again_by_the_stream(stub, token):
-    remote = Table(stub, tokens=[token, token])
+    remote = RemoteMatch(stub, tokens=[token, token])
     with Stream(stub, token) as stream:
         turns = stream.turns()
         remote.act()
@@ -103,7 +104,8 @@ def test_a_turn_taken_by_act_is_not_taken_again_by_the_stream(stub, token):
 
 def test_the_clock_runs_on_the_oldest_turn_alone_and_a_late_answer_is_ignored(stub, token):
     remotes = {
-        (t := Table(stub, tokens=[token, token], clock=pb.Clock(move_seconds=1.5))).id: t for _ in range(2)
+        (t := RemoteMatch(stub, tokens=[token, token], clock=pb.Clock(move_seconds=1.5))).id: t
+        for _ in range(2)
     }
     with Stream(stub, token) as stream:
         oldest, other = stream.turns()
@@ -115,7 +117,7 @@ def test_the_clock_runs_on_the_oldest_turn_alone_and_a_late_answer_is_ignored(st
 
 
 def test_joining_again_does_not_wind_the_clock_back(stub, token):
-    Table(stub, tokens=[token, ""], clock=pb.Clock(move_seconds=600))
+    RemoteMatch(stub, tokens=[token, ""], clock=pb.Clock(move_seconds=600))
     with Stream(stub, token) as stream:
         before = stream.turns()[0].time_left
         time.sleep(0.2)
@@ -124,7 +126,7 @@ def test_joining_again_does_not_wind_the_clock_back(stub, token):
 
 
 def test_a_bot_that_leaves_still_runs_out_of_time(stub, token):
-    remote = Table(stub, tokens=[token, ""], clock=pb.Clock(move_seconds=0.5))
+    remote = RemoteMatch(stub, tokens=[token, ""], clock=pb.Clock(move_seconds=0.5))
     with Stream(stub, token) as stream:
         stream.turns()
     assert remote.end().seats[0].forfeit == pb.FORFEIT_TIMEOUT
@@ -132,7 +134,7 @@ def test_a_bot_that_leaves_still_runs_out_of_time(stub, token):
 
 def test_a_stream_that_pings_as_it_waits_survives(server, stub, token):
     """A server with gRPC's own settings hangs up at the third such ping, in four or five seconds."""
-    remote = Table(stub, tokens=["", token])
+    remote = RemoteMatch(stub, tokens=["", token])
     pings = [("grpc.keepalive_time_ms", 200), ("grpc.http2.max_pings_without_data", 0)]
     with grpc.insecure_channel(server, pings) as channel, Stream(ArenaStub(channel), token) as stream:
         time.sleep(6)

@@ -14,7 +14,7 @@ from delve_server.arena import Arena, NewMatch
 from delve_server.open_play import OpenPlay
 from delve_server.simulation import Simulator
 from delve_tournament import play_match
-from tests.server.table import Table, bearer, refused
+from tests.server.remote import RemoteMatch, bearer, refused
 from tests.support import make_bot, wait_for
 
 EVERY = {"samples": 20, "playout": pb.PLAYOUT_RANDOM, "turns": 2, "with_positions": True, "seed": 5}
@@ -26,7 +26,7 @@ def simulate(remote, *lines, **request):
 
 
 def test_lines_meet_the_same_samples_and_change_nothing(stub):
-    remote = Table(stub)
+    remote = RemoteMatch(stub)
     before, action = remote.standing, remote.turn().legal_actions[0]
     first, second, wrong = simulate(
         remote, [action], [action], [60_000], samples=50, playout=pb.PLAYOUT_SENSIBLE
@@ -39,7 +39,7 @@ def test_lines_meet_the_same_samples_and_change_nothing(stub):
 
 
 def test_a_line_can_be_made_longer_from_call_to_call(server, stub):
-    remote = Table(stub, seed="3")
+    remote = RemoteMatch(stub, seed="3")
     with Client(server, remote.tokens[remote.match.mover]) as client:
         turn, line = Turn(remote.turn(), client), []
         while (at := turn.simulate([line], positions=True)[0].positions[0]).mover is not None:
@@ -76,7 +76,7 @@ def test_matches_that_differ_only_in_secrets_give_the_same_bytes():
 
 
 def test_only_the_mover_may_ask_and_within_the_limits(stub):
-    remote = Table(stub)
+    remote = RemoteMatch(stub)
     with refused("FAILED_PRECONDITION", "your own turn"):
         remote.call("Simulate", remote.tokens[1 - remote.match.mover], lines=[pb.Line()])
     with refused("UNAUTHENTICATED"):
@@ -94,7 +94,7 @@ def test_only_the_mover_may_ask_and_within_the_limits(stub):
 
 
 def test_a_long_call_holds_up_nobody_and_ends_with_its_turn(stub):
-    remote = Table(stub)
+    remote = RemoteMatch(stub)
     request = pb.SimulateRequest(
         match_id=remote.id, lines=[pb.Line()], samples=1_000_000, playout=pb.PLAYOUT_SENSIBLE
     )

@@ -16,9 +16,9 @@ import filelock
 
 from delve_games.errors import DelveError
 from delve_runner.packaging.entries import read_entry
-from delve_runner.packaging.packing import pack
 from delve_runner.packaging.requirements import System
 from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.processes.packing import pack
 from delve_starters import new_bot
 
 ROOT = Path(__file__).parents[2]

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import pytest
 
-from delve_hub.league.rules import Rules
+from delve_hub.league.rules import LeagueRules
 from delve_runner.packaging.entries import read_entry
-from delve_runner.packaging.packing import pack
 from delve_runner.packaging.requirements import System
 from delve_runner.packaging.uploads import read_upload
 from delve_runner.processes.installation import Installation
+from delve_runner.processes.packing import pack
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
 from delve_starters import new_bot
@@ -95,7 +95,7 @@ def test_two_versions_of_a_rust_bot_share_a_cache_but_not_a_program(tmp_path, mo
 def test_rust_for_another_machine_is_packed_with_the_source_of_all_that_it_needs(tmp_path):
     entry = upload(starter(tmp_path / "mine", "rust"), ELSEWHERE)
     assert (entry.manifest.name, entry.manifest.pack) == ("mine", None)
-    assert len(entry.snapshot.archive) < Rules.model_fields["upload_mb"].default * 1e6 / 2
+    assert len(entry.snapshot.archive) < LeagueRules.model_fields["upload_mb"].default * 1e6 / 2
     entry.snapshot.unpack(tmp_path / "upload")
     bare = os.environ | {"CARGO_HOME": str(tmp_path / "empty")}
     subprocess.run(["cargo", "tree", "--quiet", "--frozen"], cwd=tmp_path / "upload", env=bare, check=True)

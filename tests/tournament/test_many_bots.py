@@ -20,7 +20,7 @@ from tests.support import MARK, make_bot, marked, read_rows
 def chunks_of(bots, seats, rounds, workers, *, built_in):
     """Returns a schedule, a worker's limit, and each chunk with its worker, as a fast run hands them out."""
     names = tuple(map(str, range(bots)))
-    schedule = Schedule(names=names, seats=seats, rounds=rounds, seed=1, founders=bots, max_groups=500)
+    schedule = Schedule(names=names, seats=seats, rounds=rounds, seed=1, initial_bots=bots, max_groups=500)
     entries = [Entry(name, name, {}, built_in=built_in) for name in names]
     plan = SimpleNamespace(schedule=schedule, entries=entries, secret=None, test=None)
     backlog = Backlog(SimpleNamespace(plan=lambda: plan, keys=lambda after: iter(())))

@@ -12,7 +12,7 @@ from collections import Counter
 import pytest
 
 from delve_clients.report import write_report
-from delve_clients.tables import show_ratings, show_summary
+from delve_clients.results_display import show_ratings, show_summary
 from delve_games import DelveError, InputError, load_game
 from delve_games.playback import verify
 from delve_tournament import Progress, RunInterrupted, compare, rate, read_replays, read_run, run_tournament

@@ -11,7 +11,7 @@ quick = settings(max_examples=60, deadline=None, derandomize=True, database=None
 
 
 def schedule(bots, seats, **fields):
-    usual = {"rounds": 2, "seed": 1, "founders": bots, "max_groups": 500}
+    usual = {"rounds": 2, "seed": 1, "initial_bots": bots, "max_groups": 500}
     return Schedule(names=tuple(f"bot{n}" for n in range(bots)), seats=seats, **usual | fields)
 
 
@@ -60,7 +60,7 @@ def test_adding_rounds_and_a_bot_changes_no_other_match(plan):
 
 
 def test_a_bot_added_to_a_round_robin_is_as_if_it_had_always_been_there():
-    assert fixtures(schedule(5, 3, founders=3)) == fixtures(schedule(5, 3))
+    assert fixtures(schedule(5, 3, initial_bots=3)) == fixtures(schedule(5, 3))
 
 
 def test_a_group_plays_one_seed_in_every_rotation_of_a_seating_that_varies():

@@ -100,10 +100,10 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
         entry.check_configuration(configuration)
 
     async def run() -> Checkup:
-        from delve_runner.packaging.packing import pack_for_sandbox
+        from delve_runner.processes.packing import pack_for_sandbox
 
         tried = await pack_for_sandbox(entry) if sandbox else entry
-        return await examine(tried, configurations, spec.clock(), spec.start_time, repeats=True)
+        return await check_entry(tried, configurations, spec.clock(), spec.start_time, repeats=True)
 
     checkup = run_to_end(run())
     for report in checkup.games:
@@ -120,7 +120,7 @@ def _flags_of(spec: MatchSpec) -> list[str]:
     return flags + [f"--option={key}={option_text(value)}" for key, value in spec.options.items()]
 
 
-async def examine(
+async def check_entry(
     entry: Entry,
     configurations: Sequence[Configuration],
     clock: Clock,

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from delve_runner.matches.fixtures import Chunk, ChunkResult
 from delve_runner.matches.lineup import Lineup
+from delve_tournament.adjudicator import Adjudicator
 from delve_tournament.backlog import Backlog
 from delve_tournament.chunk_jobs import PlayChunk, StartBots, StopBots
 from delve_tournament.comparison import Comparison
-from delve_tournament.judge import Judge
 from delve_tournament.runs.logs import Logs
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import RunSpec
@@ -53,7 +53,7 @@ class Driver:
         self._store, self._spec, self._progress = store, spec, progress
         self._plan = store.plan()
         self._logs = Logs(store.folder, self._plan.names)
-        self._judge, self._backlog = Judge(store), Backlog(store)
+        self._adjudicator, self._backlog = Adjudicator(store), Backlog(store)
         self._playing: dict[Future[ChunkResult], Chunk] = {}
         self._done = 0
         self._saved_at = 0.0
@@ -63,9 +63,9 @@ class Driver:
 
     def run(self) -> None:
         """Returns when the run is complete, or `is_interrupted`."""
-        self._judge.catch_up()
+        self._adjudicator.catch_up()
         self._rewind()
-        if self._judge.is_decided or not self._backlog:
+        if self._adjudicator.is_decided or not self._backlog:
             self._begin()
             return
         # Ray takes SIGTERM for itself as it starts, so the signals are taken again.
@@ -80,7 +80,7 @@ class Driver:
                 self._begin()
                 self._play(executor)
                 self._stop_bots(executor)
-        self._judge.catch_up()
+        self._adjudicator.catch_up()
 
     def _open_executor(self) -> contextlib.AbstractContextManager[Executor]:
         plan, spec = self._plan, self._spec
@@ -120,7 +120,7 @@ class Driver:
     def _bots_to_start(self, executor: Executor) -> Iterator[tuple[int, list[int]]]:
         """Each worker starts all its processes if they fit. If not, a machine tries each program once."""
         entries = self._plan.entries
-        active = [bot for bot in range(len(entries)) if bot not in self._judge.withdrawn]
+        active = [bot for bot in range(len(entries)) if bot not in self._adjudicator.withdrawn]
         processes = [bot for bot in active for _ in range(self._backlog.processes[bot])]
         programs = list({entries[bot].source: bot for bot in active}.values())
         for worker in executor.idle:
@@ -134,7 +134,7 @@ class Driver:
         self.has_begun, self._saved_at = True, time.monotonic()
 
     def _play(self, executor: Executor) -> None:
-        while not (self.is_interrupted or self._judge.is_decided) and (self._backlog or self._playing):
+        while not (self.is_interrupted or self._adjudicator.is_decided) and (self._backlog or self._playing):
             self._hand_out(executor)
             self._report()
             executor.wait()
@@ -153,7 +153,7 @@ class Driver:
                 return
             in_hand = sum(len(chunk.fixtures) for chunk in self._playing.values())
             left = len(self._plan.schedule) - self._done - arriving - in_hand
-            withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._judge.withdrawn.items()}
+            withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._adjudicator.withdrawn.items()}
             chunk = Chunk(self._backlog.take(worker, -(-left // len(executor))), withdrawn)
             self._playing[executor.submit(PlayChunk(chunk), worker)] = chunk
 
@@ -168,11 +168,11 @@ class Driver:
             else:
                 self._backlog.note_cut_short(result)
             kept = self._save(result)
-        withdrawn = set(self._judge.withdrawn)
-        if self._judge.catch_up() or kept < len(chunk.fixtures):
+        withdrawn = set(self._adjudicator.withdrawn)
+        if self._adjudicator.catch_up() or kept < len(chunk.fixtures):
             self._rewind()
-        for bot in self._judge.withdrawn.keys() - withdrawn:
-            faults = self._judge.withdrawn[bot].faults
+        for bot in self._adjudicator.withdrawn.keys() - withdrawn:
+            faults = self._adjudicator.withdrawn[bot].faults
             self._progress.notice(
                 f"{self._plan.names[bot]} is withdrawn: it failed {faults} matches in a row."
             )
@@ -186,7 +186,7 @@ class Driver:
 
     def _save(self, result: ChunkResult) -> int:
         """Returns how many of the matches were kept."""
-        played, now = list(filter(self._judge.stands, result.played)), time.monotonic()
+        played, now = list(filter(self._adjudicator.stands, result.played)), time.monotonic()
         self._done += self._store.add(played, now - self._saved_at)
         self._saved_at = now
         self._logs.add(result.output)
@@ -200,10 +200,10 @@ class Driver:
     def _rewind(self) -> None:
         self._done = self._store.matches
         in_hand = {fixture.key for chunk in self._playing.values() for fixture in chunk.fixtures}
-        self._backlog.rewind(self._judge.judged, in_hand)
+        self._backlog.rewind(self._adjudicator.judged, in_hand)
 
     def _report(self) -> None:
-        tally = self._judge.tally
+        tally = self._adjudicator.tally
         self._progress.playing(self._done, len(self._plan.schedule), tally.comparison if tally else None)
 
     @contextlib.contextmanager

@@ -36,7 +36,7 @@ class Plan:
     secret: int | None
     """With fresh seeds, the secret that takes the place of `seed`. See `Schedule` for the next four."""
     rounds: int
-    founders: int
+    initial_bots: int
     max_groups: int = 1
     gauntlet: int | None = None
     test: Sprt | None = None
@@ -71,7 +71,7 @@ class Plan:
             rounds=self.rounds,
             seed=self.seed,
             secret=self.secret,
-            founders=self.founders,
+            initial_bots=self.initial_bots,
             max_groups=self.max_groups,
             gauntlet=self.gauntlet,
             against_field=bool(self.test and self.test.against_field),
@@ -135,7 +135,7 @@ def _plan(
         seed=short_seed() if spec.seed is None else spec.seed,
         secret=secret_seed() if spec.fresh_seeds else None,
         rounds=spec.rounds or rounds,
-        founders=len(entries),
+        initial_bots=len(entries),
         test=test,
         luck=weights.dumps() if (weights := _luck_weights(spec, configuration, entries)) else None,
     )

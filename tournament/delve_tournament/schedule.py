@@ -36,7 +36,7 @@ class Schedule:
     seats: int
     rounds: int
     seed: int
-    founders: int
+    initial_bots: int
     """How many of the bots were there at the start. Each later one meets those before it."""
     max_groups: int
     """With twice as many groups or more, each round plays a balanced sample of about this many."""
@@ -142,13 +142,13 @@ class Schedule:
         Each is the bots in all its groups, the candidates for the other seats, and its sample size, if any.
         """
         always = () if self.gauntlet is None else (self.gauntlet,)
-        initial = tuple(bot for bot in range(self.founders) if bot not in always)
+        initial = tuple(bot for bot in range(self.initial_bots) if bot not in always)
         open_seats = self.seats - len(always)
         size = _sample_size(len(initial), open_seats, self.max_groups)
         sets: list[tuple[Group, Group, int | None]] = [(always, initial, size)]
         most_each = self.max_groups if size is None else max(size * open_seats // len(initial), 1)
-        for bot in range(self.founders, len(self.names)):
-            earlier = (*initial, *range(self.founders, bot))
+        for bot in range(self.initial_bots, len(self.names)):
+            earlier = (*initial, *range(self.initial_bots, bot))
             sets.append(((*always, bot), earlier, _sample_size(len(earlier), open_seats - 1, most_each)))
         return sets
 

@@ -64,7 +64,8 @@ class Mcts:
         """
         if simulations is None and seconds is None:
             raise ValueError("A search needs a budget of simulations or of seconds.")
-        rules = configuration.kernel.rules if rules is None else rules
+        self._kernel = configuration.kernel  # The rules point into it, so it must outlive the search.
+        rules = self._kernel.rules if rules is None else rules
         self._simulations = simulations or TO_THE_END
         self._seconds, self._clock = seconds or math.inf, clock
         self._halving = Halving.new()

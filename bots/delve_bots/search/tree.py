@@ -96,7 +96,7 @@ def _find(tree: Tree, nodes: Nodes, key: np.uint64) -> int:
 def _expand(rules: Rules, tree: Tree, node: Node, edges: Edges, observation: Row, scratch: Scratch) -> None:
     node.search, node.visits, node.total = tree.search, 0, 0.0
     node.first_edge, node.edge_count = tree.edges, scratch.legal.count
-    node.favourite = calls.playout_action(rules, observation, scratch.legal, scratch.whim)
+    node.favourite = calls.playout_action(rules, observation, scratch.legal, scratch.policy_rng)
     for index in range(scratch.legal.count):
         edge = edges[tree.edges + index]
         edge.action, edge.visits, edge.total = scratch.legal.actions[index], 0, 0.0
@@ -206,7 +206,7 @@ def simulate(
         round_total = round_squares = 0.0
         for index in range(len(actions)):
             start_spread(scratch.chance, tree.seed, number)
-            start_search(scratch.whim, tree.seed + number)
+            start_search(scratch.policy_rng, tree.seed + number)
             calls.sample(rules, root, seat, scratch.chance, state)
             calls.apply(rules, state, actions[index], scratch.chance, scratch.log)
             _descend(rules, tree, nodes, edges, state, seen, scratch)
@@ -231,9 +231,9 @@ def simulate(
 def begin(rules: Rules, tree: Tree, root: Row, scratch: Scratch, seed: int, actions: Ints) -> int:
     """Empties the tree, and lists the root's actions, the playout policy's first. Returns their number."""
     tree.search, tree.seed, tree.nodes, tree.edges = tree.search + 1, seed >> 1, 0, 0
-    start_search(scratch.whim, seed)
+    start_search(scratch.policy_rng, seed)
     calls.legal_actions(rules, root, scratch.legal)
-    favourite = calls.playout_action(rules, root, scratch.legal, scratch.whim)
+    favourite = calls.playout_action(rules, root, scratch.legal, scratch.policy_rng)
     for index in range(scratch.legal.count):
         actions[index] = scratch.legal.actions[index]
         if actions[index] == favourite:

@@ -82,7 +82,7 @@ def _play(
     indices: SingleRows,
 ) -> int:
     """Plays a game, and returns its length. Each decision fills a row, with NaN luck if it was random."""
-    state, policy_rng, count = rows[0], look.scratch.whim, 0
+    state, policy_rng, count = rows[0], look.scratch.policy_rng, 0
     start_search(draw.rng, 2 * seed)
     start_search(policy_rng, 2 * seed + 1)
     step(network, draw, rows, SET_UP, seed)

@@ -9,7 +9,6 @@ import typer
 
 from delve_clients.commands import flags
 from delve_clients.commands.connection import (
-    CALL_SECONDS,
     USUAL,
     Address,
     Authority,
@@ -18,6 +17,7 @@ from delve_clients.commands.connection import (
     league_at,
     required,
 )
+from delve_clients.defaults import CALL_SECONDS
 from delve_clients.terminal import say, show, show_json
 from delve_games.errors import DelveError
 from delve_tournament.command_line import command_line
@@ -83,7 +83,7 @@ def check(
     from dataclasses import asdict
 
     from delve_runner.packaging.entries import read_entry
-    from delve_runner.packaging.packing import describe_left_out
+    from delve_runner.processes.packing import describe_left_out
     from delve_tournament.checkup import check_bot
 
     say(f"Building {bot}, and playing it against random.")

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from delve_clients.commands.flags import flag
+from delve_clients.defaults import HOST, PORT
 from delve_games.errors import InputError
 
 if TYPE_CHECKING:
     from delve_arena.v1.league_pb2_grpc import LeagueStub
 
-HOST, PORT = "127.0.0.1", 50051
 USUAL = f"{HOST}:{PORT}"
-CALL_SECONDS = 30
 
 Address = Annotated[
     str, typer.Option("--server", metavar="HOST:PORT", envvar="DELVE_SERVER", help="The server.")

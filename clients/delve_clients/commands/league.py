@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from delve_clients.commands.connection import CALL_SECONDS, USUAL, Address, Authority, Insecure, league_at
+from delve_clients.commands.connection import USUAL, Address, Authority, Insecure, league_at
 from delve_clients.commands.flags import Json, flag
+from delve_clients.defaults import CALL_SECONDS
 from delve_clients.terminal import say, show_json
 from delve_games.errors import InputError
 from delve_games.wording import count_of, join_words

@@ -136,7 +136,7 @@ def replay(
 def _analyse(replay: Replay, *, as_json: bool) -> None:
     from dataclasses import asdict
 
-    from delve_bots.learned.analysis import analyse
+    from delve_bots.analysis import analyse
     from delve_clients.match_display import match_json, show_analysis
 
     if as_json:

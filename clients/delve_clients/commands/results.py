@@ -41,7 +41,7 @@ def rate(
       delve rate club.csv --prior 0 --advantage --anchor greedy=1500
     """
     import delve_tournament
-    from delve_clients.tables import show_ratings
+    from delve_clients.results_display import show_ratings
     from delve_tournament.ratings import DEFAULT_PRIOR
 
     ratings = delve_tournament.rate(

@@ -115,7 +115,7 @@ def compare(
 
 def _run(play: Callable[..., Summary], command: str, context: typer.Context) -> None:
     from delve_clients.progress import TerminalProgress
-    from delve_clients.tables import show_summary
+    from delve_clients.results_display import show_summary
     from delve_tournament import RunInterrupted
     from delve_tournament.command_line import command_line
 

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from delve_clients.commands.connection import HOST, PORT
 from delve_clients.commands.flags import flag
+from delve_clients.defaults import HOST, PORT
 from delve_clients.terminal import output_as_messages, say
 
 
@@ -82,7 +82,7 @@ def serve(
             runs=run or (),
             workers=workers,
             network=network,
-            front=None if no_web else page,
+            front_end=None if no_web else page,
             metrics_port=metrics_port,
             on_ready=lambda at: say(f"{services} are listening on {at}"),
             on_notice=say,

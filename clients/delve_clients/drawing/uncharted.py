@@ -22,8 +22,8 @@ from delve_clients.drawing.uncharted_map import (
 from delve_clients.drawing.uncharted_svg import dungeon_svg
 from delve_games import Configuration
 from delve_games.uncharted.records import CHEST, FATAL, INJURED
+from delve_games.uncharted.ruleset import Ruleset, ruleset_of
 from delve_games.uncharted.story import goal_text, lock_text, target_name
-from delve_games.uncharted.table import Table, table_of
 from delve_games.wording import count_of, join_words
 
 __all__ = ["draw", "dungeon_svg", "dungeon_text"]
@@ -49,7 +49,7 @@ SIGNS = {
 
 def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[str]) -> RenderableType:
     """Draws the map, cut to the party if too wide. A figure shows its letter, its facing and any wounds."""
-    ruleset = table_of(configuration)
+    ruleset = ruleset_of(configuration)
     cells = cells_of(view, ruleset)
     columns = extent(cells)[0]
     width = 3 if AXIS_WIDTH + 3 * len(columns) <= COLUMNS else 2
@@ -64,7 +64,7 @@ def draw(view: pb.UnchartedView, configuration: Configuration, names: Sequence[s
     return Group(*lines, Text(key, "dim"), *_legend(view, ruleset, names))
 
 
-def cells_of(view: pb.UnchartedView, ruleset: Table) -> dict[Point, Cell]:
+def cells_of(view: pb.UnchartedView, ruleset: Ruleset) -> dict[Point, Cell]:
     cells = {point: TERRAIN_CELLS[terrain] for point, terrain in terrain_of(view).items()}
     marks = [(pile.square, Cell("%", "white")) for pile in view.bones]
     marks += [(square, Cell("?", "bold red")) for zone in view.zones for square in zone.counters]
@@ -76,7 +76,7 @@ def cells_of(view: pb.UnchartedView, ruleset: Table) -> dict[Point, Cell]:
     return cells | {(square.x, square.y): cell for square, cell in marks}
 
 
-def _legend(view: pb.UnchartedView, ruleset: Table, names: Sequence[str]) -> Iterator[Text]:
+def _legend(view: pb.UnchartedView, ruleset: Ruleset, names: Sequence[str]) -> Iterator[Text]:
     for is_hero in (True, False):
         side = [figure for figure in view.figures if (figure.role == pb.UNCHARTED_ROLE_HERO) == is_hero]
         yield from _packed(_entry(figure, ruleset, names) for figure in side)
@@ -88,7 +88,7 @@ def _legend(view: pb.UnchartedView, ruleset: Table, names: Sequence[str]) -> Ite
         yield Text(f"Hand: {join_words([ruleset.components.command_cards[card].name for card in view.hand])}")
 
 
-def locks_known(view: pb.UnchartedView, ruleset: Table) -> Iterator[str]:
+def locks_known(view: pb.UnchartedView, ruleset: Ruleset) -> Iterator[str]:
     for lock in view.locks:
         if lock.HasField("card"):
             card = ruleset.components.events[lock.card]
@@ -96,7 +96,7 @@ def locks_known(view: pb.UnchartedView, ruleset: Table) -> Iterator[str]:
             yield f"{target_name(ruleset, lock.id).capitalize()}: {lock_text(ruleset, armed)}"
 
 
-def _entry(figure: pb.UnchartedFigure, ruleset: Table, names: Sequence[str]) -> Text:
+def _entry(figure: pb.UnchartedFigure, ruleset: Ruleset, names: Sequence[str]) -> Text:
     name = ruleset.profiles[figure.kind].name
     if figure.role == pb.UNCHARTED_ROLE_HERO and ruleset.hero_seats > 1:
         name += f" ({names[figure.id % ruleset.hero_seats]})"
@@ -121,7 +121,7 @@ def _packed(entries: Iterable[Text]) -> list[Text]:
     return lines
 
 
-def progress(view: pb.UnchartedView, ruleset: Table) -> str:
+def progress(view: pb.UnchartedView, ruleset: Ruleset) -> str:
     facts = [
         f"Round {view.round} of {view.last_round}" if view.round else "Setting up",
         f"zone {len(view.zones) - 1} of {ruleset.options.zones}",

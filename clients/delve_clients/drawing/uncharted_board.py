@@ -18,8 +18,8 @@ from delve_games.game import Line
 from delve_games.uncharted import story
 from delve_games.uncharted.catalogue import components_message
 from delve_games.uncharted.records import COMPASS
+from delve_games.uncharted.ruleset import Ruleset, ruleset_of
 from delve_games.uncharted.story import offset_text, square_text
-from delve_games.uncharted.table import Table, table_of
 from delve_games.wording import count_of, join_words
 
 Event = pb.UnchartedEvent
@@ -54,8 +54,8 @@ class UnchartedBoard(Board):
     """The Board of Uncharted Dungeons."""
 
     @functools.cached_property
-    def _ruleset(self) -> Table:
-        return table_of(self.configuration)
+    def _ruleset(self) -> Ruleset:
+        return ruleset_of(self.configuration)
 
     @functools.cached_property
     def _components(self) -> pb.UnchartedComponents:

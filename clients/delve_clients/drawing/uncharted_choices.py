@@ -8,8 +8,8 @@ from delve_arena.v1 import uncharted_pb2 as pb
 from delve_clients.drawing.board import Choice, Offer, capitalised
 from delve_clients.phrases import percent
 from delve_games.uncharted.records import DOOR, MAX_HEROES
+from delve_games.uncharted.ruleset import Ruleset
 from delve_games.uncharted.story import power_text, target_name
-from delve_games.uncharted.table import Table
 from delve_games.wording import count_of, join_words
 
 Action = pb.UnchartedAction
@@ -23,7 +23,7 @@ _ATTACKS = (Action.KIND_FIGHT, Action.KIND_SHOOT, Action.KIND_CAST, Action.KIND_
 class ViewText:
     """A writer of the choices, names and abilities that one view shows."""
 
-    def __init__(self, ruleset: Table, components: pb.UnchartedComponents, view: pb.UnchartedView) -> None:
+    def __init__(self, ruleset: Ruleset, components: pb.UnchartedComponents, view: pb.UnchartedView) -> None:
         self._ruleset, self._components, self._view = ruleset, components, view
         self._figures = {figure.id: figure for figure in view.figures}
 

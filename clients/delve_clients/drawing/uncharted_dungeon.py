@@ -22,8 +22,8 @@ from delve_games.settings import name_key
 from delve_games.uncharted.components import RANGES, BossSpec, HeroSpec, MinionSpec
 from delve_games.uncharted.finds import Find, Survey, Thing
 from delve_games.uncharted.records import Terrain
+from delve_games.uncharted.ruleset import Ruleset, ruleset_of
 from delve_games.uncharted.story import power_text
-from delve_games.uncharted.table import Table, table_of
 from delve_games.wording import count_of, join_words
 
 COLUMNS = 80
@@ -35,7 +35,7 @@ _ITSELF_AND_BESIDE = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
 class Layout(NamedTuple):
     """A stocked dungeon's map and key, from which both the text and the SVG are drawn."""
 
-    ruleset: Table
+    ruleset: Ruleset
     survey: Survey
     marks: dict[Find, str]
     """What each find is called, on the map and in the key."""
@@ -46,7 +46,7 @@ class Layout(NamedTuple):
 def lay_out(configuration: Configuration, seed: int) -> Layout:
     from delve_games.uncharted.survey import Surveyor
 
-    ruleset, survey = table_of(configuration), Surveyor(configuration).survey(seed)
+    ruleset, survey = ruleset_of(configuration), Surveyor(configuration).survey(seed)
     kinds = sorted({find.kind for find in survey.finds if find.thing == Thing.ENEMY})
     bosses = [kind for kind in kinds if isinstance(ruleset.profiles[kind], BossSpec)]
     letters = dict(zip(kinds, ascii_lowercase, strict=False))
@@ -69,7 +69,7 @@ def lay_out(configuration: Configuration, seed: int) -> Layout:
     return Layout(ruleset, survey, marks, key)
 
 
-def _bestiary(ruleset: Table, letters: Mapping[int, str]) -> list[str]:
+def _bestiary(ruleset: Ruleset, letters: Mapping[int, str]) -> list[str]:
     """Describes the enemies on the map, and then any others that the Overlord could raise."""
     lines = [f"[{letter}] {_profile_text(ruleset.profiles[kind])}" for kind, letter in letters.items()]
     for kind, minion in enumerate(ruleset.components.minions, len(ruleset.party)):
@@ -78,7 +78,7 @@ def _bestiary(ruleset: Table, letters: Mapping[int, str]) -> list[str]:
     return lines
 
 
-def _powers(ruleset: Table, survey: Survey, enemies: Sequence[int]) -> list[str]:
+def _powers(ruleset: Ruleset, survey: Survey, enemies: Sequence[int]) -> list[str]:
     """Explains each power that the key names."""
     spells, treasures = ruleset.components.spells, ruleset.components.treasures
     figures = [*ruleset.party, *(ruleset.profiles[kind] for kind in enemies)]

@@ -11,8 +11,8 @@ from delve_clients.drawing.board import Point, Scene, capitalised
 from delve_clients.drawing.uncharted import SIGNS, STYLES, cells_of
 from delve_clients.drawing.uncharted_map import Cell, extent, fit
 from delve_games.uncharted.records import FATAL
+from delve_games.uncharted.ruleset import Ruleset
 from delve_games.uncharted.story import target_name
-from delve_games.uncharted.table import Table
 from delve_games.wording import count_of
 
 Event = pb.UnchartedEvent
@@ -20,7 +20,7 @@ SQUARE_WIDTH = 3
 _REACH, _PATH = "○", "●"
 
 
-def map_lines(scene: Scene, ruleset: Table, width: int, height: int) -> tuple[list[Text], Text]:
+def map_lines(scene: Scene, ruleset: Ruleset, width: int, height: int) -> tuple[list[Text], Text]:
     """Returns the squares around the action, and the key to their signs."""
     cells = _marked_cells(scene, ruleset)
     (x, y), (all_columns, all_rows) = _centre(scene), extent(cells)
@@ -36,7 +36,7 @@ def _point(square: pb.UnchartedSquare) -> Point:
     return square.x, square.y
 
 
-def _marked_cells(scene: Scene, ruleset: Table) -> dict[Point, Cell]:
+def _marked_cells(scene: Scene, ruleset: Ruleset) -> dict[Point, Cell]:
     cells = cells_of(scene.view, ruleset)
 
     def mark(point: Point, sign: str, style: str) -> None:
@@ -96,7 +96,7 @@ def _window(whole: range, centre: int, room: int) -> range:
     return range(first, first + room)
 
 
-def roster(scene: Scene, ruleset: Table, names: Sequence[str], width: int, height: int) -> list[Text]:
+def roster(scene: Scene, ruleset: Ruleset, names: Sequence[str], width: int, height: int) -> list[Text]:
     """Lists the heroes, and as many of the nearest enemies as fit."""
     x, y = _centre(scene)
     heroes = [figure for figure in scene.view.figures if figure.role == pb.UNCHARTED_ROLE_HERO]
@@ -111,7 +111,7 @@ def roster(scene: Scene, ruleset: Table, names: Sequence[str], width: int, heigh
 
 
 def _figure_line(
-    figure: pb.UnchartedFigure, view: pb.UnchartedView, ruleset: Table, names: Sequence[str], width: int
+    figure: pb.UnchartedFigure, view: pb.UnchartedView, ruleset: Ruleset, names: Sequence[str], width: int
 ) -> Text:
     is_shared = figure.role == pb.UNCHARTED_ROLE_HERO and ruleset.hero_seats > 1
     is_active = view.HasField("active") and view.active == figure.id
@@ -130,7 +130,7 @@ def _figure_line(
     return Text.assemble(line, " ", state)
 
 
-def dice(events: Sequence[Event], ruleset: Table, width: int) -> list[Text]:
+def dice(events: Sequence[Event], ruleset: Ruleset, width: int) -> list[Text]:
     """Draws the last attack, with its dice paired from the highest."""
     attack = next((event for event in reversed(events) if event.kind == Event.KIND_ATTACK), None)
     if attack is None:

@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_clients import phrases
-from delve_clients.tables import show_columns
+from delve_clients.results_display import show_columns
 from delve_clients.terminal import show
 from delve_games.errors import InputError
 from delve_games.results import Forfeit

@@ -11,7 +11,7 @@ import grpc
 from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_bots.sdk.channels import CONNECTION_LOST, Server, bearer
-from delve_clients.commands.connection import CALL_SECONDS
+from delve_clients.defaults import CALL_SECONDS
 from delve_games.background import run_to_end
 from delve_runner.packaging.entries import Entry
 from delve_runner.processes.remote import RemoteBot, remote_bot

@@ -14,15 +14,15 @@ import grpc
 from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_bots.sdk.channels import Server, bearer
-from delve_clients.commands.connection import CALL_SECONDS
+from delve_clients.defaults import CALL_SECONDS
 from delve_games.background import run_to_end
 from delve_games.errors import DelveError, InputError
 from delve_games.text_files import MEGABYTE
 from delve_games.wording import count_of
 from delve_runner.packaging.entries import Entry
-from delve_runner.packaging.packing import describe_left_out, pack
 from delve_runner.packaging.requirements import PACKAGES, System
 from delve_runner.packaging.snapshot import largest, size_text
+from delve_runner.processes.packing import describe_left_out, pack
 
 POLL_SECONDS = 0.5
 MOST_LISTED = 50

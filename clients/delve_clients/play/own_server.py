@@ -20,7 +20,7 @@ import filelock
 from pydantic import Field
 
 from delve_bots.sdk.channels import Server
-from delve_clients.commands.connection import HOST
+from delve_clients.defaults import HOST
 from delve_clients.play import saved
 from delve_games.background import in_event_loop
 from delve_games.errors import DelveError
@@ -88,7 +88,7 @@ async def _host(folder: Path, is_located: threading.Event, handover_seconds: flo
             false_starts = 0 if "listening on" in process.take_output() else false_starts + 1
             if false_starts == _MAX_FALSE_STARTS:
                 problem = f"The game's server {process.how_it_ended()} as it started."
-                raise DelveError(with_log(problem, process.last_words()))
+                raise DelveError(with_log(problem, process.log_tail()))
 
 
 async def _free_ports(folder: Path, handover_seconds: float) -> Ports:

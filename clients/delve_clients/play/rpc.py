@@ -14,7 +14,7 @@ from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_arena.v1.lobby_pb2 import GetLobbyRequest
 from delve_arena.v1.lobby_pb2_grpc import LobbyStub
 from delve_bots.sdk.channels import CONNECTION_LOST, Server, bearer
-from delve_clients.commands.connection import CALL_SECONDS
+from delve_clients.defaults import CALL_SECONDS
 from delve_games.errors import DelveError, InputError
 
 RETRY_SECONDS = 0.2

@@ -16,7 +16,9 @@ class Scratch(Record):
     """Working space for compiled code, which cannot allocate."""
 
     chance: Rng  # For the game's cards and dice.
-    whim: Rng  # For the policy's choices. Kept apart, so that playouts with one seed meet the same cards.
+    policy_rng: (
+        Rng  # For the policy's choices. Kept apart, so that playouts with one seed meet the same cards.
+    )
     outcome: Outcome
     legal: Legal
     log: Log  # Never listening.
@@ -37,7 +39,7 @@ def play_by_policy(rules: Rules, state: Row, scratch: Scratch, turns: int) -> No
     last = calls.turn(state) + turns
     while calls.mover(state) != NOBODY and calls.turn(state) < last:
         calls.legal_actions(rules, state, scratch.legal)
-        action = calls.playout_action(rules, state, scratch.legal, scratch.whim)
+        action = calls.playout_action(rules, state, scratch.legal, scratch.policy_rng)
         calls.apply(rules, state, action, scratch.chance, scratch.log)
 
 
@@ -47,7 +49,7 @@ def play_at_random(rules: Rules, state: Row, scratch: Scratch) -> int:
     decisions = 0
     while calls.mover(state) != NOBODY:
         calls.legal_actions(rules, state, scratch.legal)
-        action = scratch.legal.actions[below(scratch.whim, 0, scratch.legal.count)]
+        action = scratch.legal.actions[below(scratch.policy_rng, 0, scratch.legal.count)]
         calls.apply(rules, state, action, scratch.chance, scratch.log)
         decisions += 1
     return decisions

@@ -9,12 +9,12 @@ from delve_games.uncharted.components import RANGES, BossSpec, HeroSpec, MinionS
 from delve_games.uncharted.config import config_record, spell_numbers
 from delve_games.uncharted.grids import STARTING_TILE
 from delve_games.uncharted.records import HINDRANCE, Effect, EventCard, Profile
-from delve_games.uncharted.table import Table
+from delve_games.uncharted.ruleset import Ruleset
 
 STARTING_TILE_NAME = "Starting tile"
 
 
-def components_message(ruleset: Table) -> pb.UnchartedComponents:
+def components_message(ruleset: Ruleset) -> pb.UnchartedComponents:
     components, config = ruleset.components, config_record(ruleset)
     message = pb.UnchartedComponents(
         spells=map(_power, components.spells),

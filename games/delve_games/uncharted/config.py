@@ -41,10 +41,10 @@ from delve_games.uncharted.records import (
     Terrain,
     ZoneCard,
 )
-from delve_games.uncharted.table import Table
+from delve_games.uncharted.ruleset import Ruleset
 
 
-def config_record(ruleset: Table) -> Config:
+def config_record(ruleset: Ruleset) -> Config:
     options, components = ruleset.options, ruleset.components
     config = Config.new()
     config.seats, config.overlord = ruleset.hero_seats + (not ruleset.invisible), ruleset.hero_seats
@@ -77,7 +77,7 @@ def spell_numbers(components: Components, spec: HeroSpec | MinionSpec | BossSpec
     return sorted({find(name, components.spells, "spells") for name in names})
 
 
-def _fill_figures(config: Config, ruleset: Table) -> None:
+def _fill_figures(config: Config, ruleset: Ruleset) -> None:
     components = ruleset.components
     for profile, spec in zip(config.profiles, ruleset.profiles, strict=False):
         _fill_profile(profile, spec, ruleset)
@@ -95,7 +95,7 @@ def _fill_figures(config: Config, ruleset: Table) -> None:
     )
 
 
-def _fill_profile(profile: Profile, spec: HeroSpec | MinionSpec | BossSpec, ruleset: Table) -> None:
+def _fill_profile(profile: Profile, spec: HeroSpec | MinionSpec | BossSpec, ruleset: Ruleset) -> None:
     profile.level = len(spec.levels) if isinstance(spec, HeroSpec) else spec.level
     profile.move, profile.dice, profile.armour = spec.move, spec.dice, spec.armour
     profile.spells = sum(1 << spell for spell in spell_numbers(ruleset.components, spec))
@@ -106,7 +106,7 @@ def _fill_profile(profile: Profile, spec: HeroSpec | MinionSpec | BossSpec, rule
         profile.raise_limit = spec.raise_limit if spec.level <= ruleset.minion_cap else 0
 
 
-def _fill_lineups(config: Config, ruleset: Table) -> None:
+def _fill_lineups(config: Config, ruleset: Ruleset) -> None:
     minions = ruleset.components.minions
     kinds = [kind for kind, minion in enumerate(minions) if minion.level <= ruleset.minion_cap]
 
@@ -123,7 +123,7 @@ def _fill_lineups(config: Config, ruleset: Table) -> None:
             config.lineup_count += 1
 
 
-def _fill_powers(config: Config, ruleset: Table) -> None:
+def _fill_powers(config: Config, ruleset: Ruleset) -> None:
     components = ruleset.components
     for first, specs in (
         (0, components.spells),

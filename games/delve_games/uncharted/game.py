@@ -15,7 +15,7 @@ from delve_games.uncharted.catalogue import components_message
 from delve_games.uncharted.components import Components, Options
 from delve_games.uncharted.config import config_record
 from delve_games.uncharted.events import event_message
-from delve_games.uncharted.table import table_of
+from delve_games.uncharted.ruleset import ruleset_of
 
 SIDES = ("heroes", "overlord")
 
@@ -83,10 +83,10 @@ class Uncharted(Game):
         )
 
     def config_record(self, configuration: Configuration) -> records.Config:
-        return config_record(table_of(configuration))
+        return config_record(ruleset_of(configuration))
 
     def sides(self, configuration: Configuration) -> tuple[int, ...]:
-        hero_seats = table_of(configuration).hero_seats
+        hero_seats = ruleset_of(configuration).hero_seats
         return tuple(int(seat == hero_seats) for seat in range(configuration.seats))
 
     def roles(self, configuration: Configuration) -> tuple[str, ...]:
@@ -94,20 +94,20 @@ class Uncharted(Game):
 
     def rollout_turns(self, configuration: Configuration) -> int:
         """About one round."""
-        ruleset = table_of(configuration)
+        ruleset = ruleset_of(configuration)
         return len(ruleset.party) + ruleset.commands + 1
 
     def label(self, configuration: Configuration, action: int) -> str:
-        return story.label(table_of(configuration), action)
+        return story.label(ruleset_of(configuration), action)
 
     def components_message(self, configuration: Configuration) -> pb.UnchartedComponents:
-        return components_message(table_of(configuration))
+        return components_message(ruleset_of(configuration))
 
     def event_message(self, configuration: Configuration, event: Event) -> pb.UnchartedEvent:
         return event_message(event)
 
     def tell(self, configuration: Configuration, event: Event, names: Sequence[str]) -> Line:
-        return story.tell(table_of(configuration), event_message(event), names)
+        return story.tell(ruleset_of(configuration), event_message(event), names)
 
     def read_view(self, configuration: Configuration, view: pb.UnchartedView, seat: int) -> Bytes:
         from delve_games.uncharted.reading import read_view

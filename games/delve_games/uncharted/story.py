@@ -30,7 +30,7 @@ from delve_games.uncharted.records import (
     Happened,
     Question,
 )
-from delve_games.uncharted.table import Table
+from delve_games.uncharted.ruleset import Ruleset
 from delve_games.wording import count_of, join_words, one_or_more
 
 _BLOWS = {
@@ -84,7 +84,7 @@ def power_text(power: PowerSpec) -> str:
     return ", ".join(facts)
 
 
-def goal_text(ruleset: Table, goal: int) -> str:
+def goal_text(ruleset: Ruleset, goal: int) -> str:
     goals, first = ruleset.components.goals, formulas.first_deep_zone(ruleset.options.zones)
     deep = f" beyond zone {first - 1}" if first > 1 else ""
     return {
@@ -98,7 +98,7 @@ def goal_text(ruleset: Table, goal: int) -> str:
     }[Goal(goal)]
 
 
-def lock_text(ruleset: Table, card: EventSpec) -> str:
+def lock_text(ruleset: Ruleset, card: EventSpec) -> str:
     lock, trap = ruleset.components.lock_on(card), ruleset.components.trap_named(card.lock_trap)
     text = "no lock" if lock is None else one_or_more(1, lock.name)
     if lock and not lock.ward:
@@ -108,7 +108,7 @@ def lock_text(ruleset: Table, card: EventSpec) -> str:
     return text
 
 
-def target_name(ruleset: Table, target: int, kind: int | None = None) -> str:
+def target_name(ruleset: Ruleset, target: int, kind: int | None = None) -> str:
     """Names a figure or a lock. Without its kind, an enemy is known by its letter."""
     if target >= CHEST:
         zone, chest = divmod(target - CHEST, MAX_CHESTS)
@@ -126,7 +126,7 @@ def _name(items: Sequence[Named], number: int, noun: str) -> str:
     return items[number].name if number < len(items) else f"{noun} {number + 1}"
 
 
-def label(ruleset: Table, action: int) -> str:
+def label(ruleset: Ruleset, action: int) -> str:
     components = ruleset.components
     if action >= actions.SUMMON:
         return f"place the {_name(components.bosses, action - actions.SUMMON, 'boss')}"
@@ -164,7 +164,7 @@ def label(ruleset: Table, action: int) -> str:
     return "pass" if action == actions.PASS else "use the feat"
 
 
-def tell(ruleset: Table, event: pb.UnchartedEvent, names: Sequence[str]) -> Line:
+def tell(ruleset: Ruleset, event: pb.UnchartedEvent, names: Sequence[str]) -> Line:
     heroes = join_words(list(dict.fromkeys(names[: ruleset.hero_seats])))
     overlord = (
         "the Invisible Overlord" if ruleset.invisible else f"the Overlord ({names[ruleset.hero_seats]})"
@@ -190,7 +190,7 @@ def tell(ruleset: Table, event: pb.UnchartedEvent, names: Sequence[str]) -> Line
     return Line(f"{text[0].upper()}{text[1:]}.", detail=True)
 
 
-def _tell_main(ruleset: Table, event: pb.UnchartedEvent) -> str | None:
+def _tell_main(ruleset: Ruleset, event: pb.UnchartedEvent) -> str | None:
     components, who = ruleset.components, target_name(ruleset, event.figure, event.figure_kind)
     match event.kind:
         case Happened.GOAL:
@@ -216,7 +216,7 @@ def _tell_main(ruleset: Table, event: pb.UnchartedEvent) -> str | None:
     return None
 
 
-def _tell_stocking(ruleset: Table, event: pb.UnchartedEvent) -> str | None:
+def _tell_stocking(ruleset: Ruleset, event: pb.UnchartedEvent) -> str | None:
     who = target_name(ruleset, event.figure, event.figure_kind)
     match event.kind:
         case Happened.DOORS:
@@ -245,7 +245,7 @@ def _tell_stocking(ruleset: Table, event: pb.UnchartedEvent) -> str | None:
     return None
 
 
-def _tell_turn(ruleset: Table, event: pb.UnchartedEvent) -> str:
+def _tell_turn(ruleset: Ruleset, event: pb.UnchartedEvent) -> str:
     components = ruleset.components
     who = target_name(ruleset, event.figure, event.figure_kind)
     whom = target_name(ruleset, event.target, event.target_kind)

@@ -29,10 +29,10 @@ from delve_games.uncharted.records import (
     Stream,
 )
 from delve_games.uncharted.rules import deal, stock_unasked
+from delve_games.uncharted.ruleset import ruleset_of
 from delve_games.uncharted.sets import has, pick, pop
 from delve_games.uncharted.stocking import remove_figure, reveal_zone
 from delve_games.uncharted.story import goal_text, lock_text
-from delve_games.uncharted.table import table_of
 from delve_games.uncharted.view import write_view
 from delve_games.wording import one_or_more
 
@@ -61,7 +61,7 @@ class Surveyor:
     """A generator of whole dungeons from seeds. The Invisible Overlord picks the minions and bosses."""
 
     def __init__(self, configuration: Configuration) -> None:
-        self._ruleset, self._log = table_of(configuration), Log.new()
+        self._ruleset, self._log = ruleset_of(configuration), Log.new()
         self._config = configuration.record()
         _prepare(self._config)  # type: ignore[arg-type]
 

@@ -101,7 +101,7 @@ def balanced_matchups(field: Sequence[Contender], seats: int, number: int, most:
         seats=seats,
         rounds=number + 1,
         seed=0,
-        founders=len(listed),
+        initial_bots=len(listed),
         max_groups=max(most, 2 * len(listed)),  # A thinner sample might not connect all the bots.
     )
     groups = list(schedule.groups(number).values())

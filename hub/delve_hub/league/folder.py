@@ -18,7 +18,7 @@ from delve_games.game import Configuration
 from delve_games.registry import game_names, load_game, read_configuration
 from delve_games.settings import check, name_from, parse_toml, read_toml
 from delve_hub.league.database import DATABASE, Database
-from delve_hub.league.rules import RULES, LadderRules, Rules, new_rules
+from delve_hub.league.rules import RULES, LadderRules, LeagueRules, new_rules
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
 from delve_server.refusals import NotFoundError
@@ -52,7 +52,7 @@ class League:
         if not (self.folder / DATABASE).is_file():
             raise InputError(f"{folder} holds no league. Make one: {command_line('league', 'init', folder)}")
         self._source = str(self.folder / RULES)
-        self.rules = check(Rules, read_toml(self.folder / RULES), source=self._source)
+        self.rules = check(LeagueRules, read_toml(self.folder / RULES), source=self._source)
         self.db = Database(self.folder / DATABASE)
         if self.db.is_outdated:
             with self.server_lock():
@@ -76,7 +76,7 @@ class League:
             for seats in dict.fromkeys(players) or [game.usual_seats]
         ]
         text = new_rules(name_from(folder.resolve().name, "League"), ladders, find_toolchains())
-        check(Rules, parse_toml(text, source=RULES), source=RULES)
+        check(LeagueRules, parse_toml(text, source=RULES), source=RULES)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(folder / RULES) as file:
             file.write(text.encode())

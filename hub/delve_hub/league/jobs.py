@@ -15,7 +15,7 @@ from delve_runner.matches.fixtures import Chunk, ChunkResult, Fixture, PlayedMat
 from delve_runner.matches.lineup import Lineup
 from delve_runner.packaging.entries import Entry
 from delve_server.clock import Clock
-from delve_tournament.checkup import Checkup, examine
+from delve_tournament.checkup import Checkup, check_entry
 from delve_tournament.workers.worker import Worker
 
 SLICE_MATCHES = 64
@@ -98,7 +98,7 @@ class TrialJob:
 
     async def run(self, worker: Worker) -> Checkup:
         configurations = list(map(read_configuration, self.configurations))
-        checkup = await examine(
+        checkup = await check_entry(
             self.entry, configurations, self.clock, self.start_seconds, environment=worker.environment
         )
         is_needed = checkup.passed and self.entry.manifest and self.entry.manifest.build

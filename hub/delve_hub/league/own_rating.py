@@ -15,7 +15,7 @@ from delve_tournament.ratings.likelihood import collect_rankings, derivatives, v
 _MAX_STEP, _TOLERANCE, _MAX_ITERATIONS = 1.0, 1e-6, 100  # The first two are in logits.
 
 
-class Outing(NamedTuple):
+class RankedMatch(NamedTuple):
     """One match of the player's: each seat's rating and rank, and which seat was the player's."""
 
     elo: Sequence[float]
@@ -28,7 +28,7 @@ class Outing(NamedTuple):
         return score_of(self.ranks, self.seat)
 
 
-def fit_outsider(results: Sequence[Outing], advantage: float = 0.0) -> EloInterval:
+def fit_own_rating(results: Sequence[RankedMatch], advantage: float = 0.0) -> EloInterval:
     """Returns the player's rating. As for a bot, a record with no loss or no win gives a one-sided bound."""
     rivals = [elo for result in results for seat, elo in enumerate(result.elo) if seat != result.seat]
     # The player is parameter 0, each distinct rating is one more, and seat 0's advantage is the last.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.settings import check_name
 from delve_hub.league.folder import Ladder, League
-from delve_hub.league.own_rating import Outing, fit_outsider
+from delve_hub.league.own_rating import RankedMatch, fit_own_rating
 from delve_hub.league.standings import ANCHOR_ELO
 from delve_hub.league.versions import GREEDY, disqualified
 from delve_server.matches import hashed
@@ -81,7 +81,7 @@ def _rating(league: League, person: Person, ladder: Ladder) -> pb.Rating | None:
     rated, scores = [], []
     for row in rows:
         bots, ranks = json.loads(row["bots"]), json.loads(row["ranks"])
-        match = Outing([elo.get(bot, ANCHOR_ELO) for bot in bots], ranks, bots.index(None))
+        match = RankedMatch([elo.get(bot, ANCHOR_ELO) for bot in bots], ranks, bots.index(None))
         scores.append(match.score)
         if all(bot is None or bot in elo for bot in bots):
             rated.append(match)
@@ -89,6 +89,6 @@ def _rating(league: League, person: Person, ladder: Ladder) -> pb.Rating | None:
     rating = pb.Rating(ladder=ladder.name, matches=len(rows), score=sum(scores) / len(scores))
     rating.time.FromMilliseconds(int(rows[0]["time"] * 1000))
     if rated:
-        fit = fit_outsider(rated, advantage)
+        fit = fit_own_rating(rated, advantage)
         rating.MergeFrom(pb.Rating(elo=fit.elo, low=fit.low, high=fit.high))
     return rating

@@ -65,7 +65,7 @@ class RemoteBots:
         if not connection.ended.is_set():
             connection.ended.set()
             self._arena.change_token(connection.player)
-            self._dispatcher.shut_out(connection.player)
+            self._dispatcher.disconnect(connection.player)
 
     async def close(self) -> None:
         """Stops every session. The matches in play count for nobody."""

@@ -44,7 +44,7 @@ class LadderRules(Settings):
     components: Path | None = None
 
 
-class Rules(Settings):
+class LeagueRules(Settings):
     """The settings in league.toml. docs/league.md says what each means."""
 
     format: FormatVersion = 1
@@ -66,7 +66,7 @@ class Rules(Settings):
     sandbox: Sandbox = Field(default_factory=Sandbox)
 
     @model_validator(mode="after")
-    def _check_clock(self) -> Rules:
+    def _check_clock(self) -> LeagueRules:
         if not (self.clock().move or self.clock().bank):
             raise ValueError("a league needs a clock, or one bot could stop it. Set move_time or bank.")
         return self

@@ -37,7 +37,7 @@ class RunningLeague:
         self._remote_bots = RemoteBots(self.league, dispatcher, self._sandbox)
         return {CONTRACT: LeagueService(self.league, self._remote_bots, self._sandbox)}
 
-    async def stop_visits(self) -> None:
+    async def stop_remote_bots(self) -> None:
         if self._remote_bots:
             await self._remote_bots.close()
 

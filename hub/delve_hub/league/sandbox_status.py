@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from delve_hub import server_log
 from delve_hub.league.folder import League
-from delve_runner.sandbox.confinement import sandbox_problem
+from delve_runner.processes.confinement import sandbox_problem
 
 RETRY_SECONDS = 30.0
 

@@ -91,7 +91,7 @@ def _fit(
         Results(tuple(map(str, counted)), starts, player, tally[:, :, 1].ravel()),
         advantage=ladder.configuration.game.roles(ladder.configuration) is not None,
         anchor=(str(GREEDY), ANCHOR_ELO) if (tally[:, :, 0] == GREEDY).any() else None,
-        repeats=repeats[kept],
+        counts=repeats[kept],
     )
     advantage = ratings.advantage.elo if ratings.advantage else None
     return {int(standing.bot): standing for standing in ratings.standings}, advantage

@@ -43,7 +43,7 @@ class Opponent:
         """`read` returns its entry and the seconds that it has to start. `log` is given what it prints."""
         self.bot, self._play, self._settings, self._read, self._log = bot, play, settings, read, log
         self.player = play.arena.enrol()
-        self.player.on_lapse = self._note_lapse
+        self.player.on_missed_turn = self._note_lapse
         self.lease = play.arena.lease(self.player)
         self._tables: set[Table] = set()
         self._configurations: set[str] = set()
@@ -97,7 +97,7 @@ class Opponent:
         self.stop()
         if self._task:
             await asyncio.wait([self._task])
-        self.player.on_lapse = None
+        self.player.on_missed_turn = None
         self.lease.release()
 
     async def _run(self) -> None:

@@ -126,7 +126,7 @@ class TableRegistry:
         table.match = self.arena.restore(table.configuration, new_match, record.clock, persistence, progress)
         self._by_match[record.match_id] = table
         table.note_mover()
-        if table.awaited and table.awaited.on_lapse:
+        if table.awaited and table.awaited.on_missed_turn:
             self.opponents.start_for(table)
 
     def update(self, table: Table, **changes: Any) -> None:

@@ -144,7 +144,7 @@ class LobbyService:
         self._recounts.take(address_of(context))
         replay, latest = await self._archive.find(request.source)
         if request.source.HasField("table_id"):
-            self._registry.arena.check_seed_is_spent(replay.seed)
+            self._registry.arena.check_seed_not_in_play(replay.seed)
         if request.seat >= len(replay.players):
             raise InputError(f"The match has seats 0 to {len(replay.players) - 1}, but not {request.seat}.")
         await context.write(pb.RecountResponse(configuration=messages.configuration(replay.configuration)))

@@ -59,16 +59,16 @@ class ArenaBot(SupervisedBot):
     def _note_turns(self, has_turns: bool) -> None:
         if self._process:
             self._has_joined.set()
-            self._process.set_awake(has_turns)
+            self._process.set_running(has_turns)
 
     def _note_left(self, is_dismissed: bool) -> None:
         if self._has_joined.is_set():  # Otherwise the stream belonged to an earlier process.
-            self.stop(patience=0.0 if is_dismissed else EXIT_SECONDS)
+            self.stop(grace_seconds=0.0 if is_dismissed else EXIT_SECONDS)
 
-    def stop(self, patience: float = 0.0) -> None:
+    def stop(self, grace_seconds: float = 0.0) -> None:
         if self._process:
             self._dispatcher.arena.change_token(self.player)
-        super().stop(patience)
+        super().stop(grace_seconds)
 
     async def close(self) -> None:
         """Its open turns, if it has any, count as no fault."""

@@ -76,7 +76,7 @@ class MatchRunner:
         """The life of every match. In refereed play, bots think only during `play_until`."""
         dispatcher, supervised = self._dispatcher, self._bots.by_player
         for player in supervised:
-            player.on_lapse = functools.partial(self._charge_lapse, state, player)
+            player.on_missed_turn = functools.partial(self._charge_missed_turn, state, player)
         while state.waiting or state.in_play:
             self._start_matches(state)
             absent = await dispatcher.play_until(state.have_enough_ended, supervised)
@@ -86,7 +86,7 @@ class MatchRunner:
             if absent:
                 await self._restart_or_forfeit(state, absent)
             self._remove(state, state.record_ended())
-            if state.is_slowed_by_faults and not dispatcher.is_inquiring:
+            if state.is_slowed_by_faults and not dispatcher.is_finding_fault:
                 self._remove(state, state.cut_short())
 
     def _start_matches(self, state: ChunkState) -> None:
@@ -111,7 +111,7 @@ class MatchRunner:
             for match in state.in_play:
                 self._charge_crash(state, player, match, str(error))
 
-    def _charge_lapse(self, state: ChunkState, player: Player, match: Match) -> None:
+    def _charge_missed_turn(self, state: ChunkState, player: Player, match: Match) -> None:
         """Open play leaves it to the runner to charge a bot whose stream ends while it must move."""
         if match in state.in_play and not self._dispatcher.has_joined(player):
             self._charge_crash(state, player, match, "It stopped while it had to move.")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
-from delve_games.errors import InputError, blamed
+from delve_games.errors import InputError, error_for
 from delve_games.files import replacing
 from delve_runner.packaging.entries import Entry, read_entry
 from delve_runner.packaging.snapshot import Snapshot, abridged, digest_of
@@ -34,7 +34,7 @@ def with_private_files(entry: Entry) -> Entry:
         with replacing(path, private=True) as file:
             file.write(archive)
     except OSError as error:
-        raise blamed(
+        raise error_for(
             error,
             f"Cannot keep the private files of {entry.name} in {path.parent}: {error.strerror}. "
             f"Make room, or set {CACHE_VARIABLE} to another folder.",

@@ -17,16 +17,16 @@ from filelock import AsyncFileLock, FileLock, Timeout
 from delve_bots.sdk.environment import OPTION_PREFIX, SERVER, TOKEN
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
 from delve_games.durations import format_duration
-from delve_games.errors import DelveError, blamed
+from delve_games.errors import DelveError, error_for
 from delve_games.text_files import read_bytes
 from delve_runner.packaging.entries import WEIGHTS, Entry
 from delve_runner.packaging.requirements import PACKAGES, System, check_packages, install_command
 from delve_runner.packaging.snapshot import MAX_BYTES, Snapshot
 from delve_runner.packaging.uploads import read_upload
+from delve_runner.processes.confinement import build_script, check_sandbox, start_confined
 from delve_runner.processes.in_use import is_in_use, mark_in_use
 from delve_runner.processes.process import BotProcess, with_log
 from delve_runner.sandbox.bubblewrap import BOT, SOCKET, SOURCE
-from delve_runner.sandbox.confinement import build_script, check_sandbox, start_confined
 
 BUILD_SECONDS = 30 * 60
 BUILD_CACHE = "DELVE_BUILD_CACHE"
@@ -210,11 +210,11 @@ async def _wait_for_build(process: BotProcess, entry: Entry, command: str) -> No
     """Raises DelveError if the command fails, or runs out of time."""
     with contextlib.closing(process):
         seconds = entry.sandbox.build_time if entry.sandbox else BUILD_SECONDS
-        await process.stop(patience=seconds)
+        await process.stop(grace_seconds=seconds)
         if process.status != 0:
             how = process.how_it_ended() if process.status else f"took over {format_duration(seconds)}"
             raise DelveError(
-                with_log(f"{entry.name} cannot be built: `{command}` {how}.", process.last_words())
+                with_log(f"{entry.name} cannot be built: `{command}` {how}.", process.log_tail())
             )
 
 
@@ -233,7 +233,7 @@ def _write_interpreter(path: Path) -> None:
 
 
 def _copy_error(folder: Path, error: OSError) -> DelveError:
-    return blamed(
+    return error_for(
         error,
         f"Cannot copy the bots to {folder}: {error.strerror}. "
         f"Make room, or set {CACHE_VARIABLE} to another folder.",

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from delve_games.errors import blamed
+from delve_games.errors import error_for
 from delve_runner.sandbox.monitor import RESUME, SUSPEND
 
 _REAPER = Path(__file__).with_name("reaper.py")
@@ -28,7 +28,7 @@ class BotProcess:
 
     def __init__(self, reaper: asyncio.subprocess.Process, log: int, control: int | None) -> None:
         self._reaper, self._log, self._control = reaper, log, control
-        self._is_awake = True
+        self._is_running = True
         self._taken = 0
         self.status: int | None = None
         """How it exited, once it has, unless it was killed here. A signal is negative."""
@@ -59,15 +59,15 @@ class BotProcess:
         except OSError as error:
             if log is not None:
                 os.close(log)
-            raise blamed(error, f"Cannot start a bot's process: {error}.") from None
+            raise error_for(error, f"Cannot start a bot's process: {error}.") from None
         return BotProcess(reaper, log, control[1] if control else None)
 
-    def set_awake(self, is_awake: bool) -> None:
+    def set_running(self, is_running: bool) -> None:
         """Resumes or suspends a program in a sandbox. It does nothing to any other."""
-        if self._control is not None and is_awake != self._is_awake:
-            self._is_awake = is_awake
+        if self._control is not None and is_running != self._is_running:
+            self._is_running = is_running
             with contextlib.suppress(OSError):
-                os.write(self._control, RESUME if is_awake else SUSPEND)
+                os.write(self._control, RESUME if is_running else SUSPEND)
 
     async def _wait(self) -> None:
         assert self._reaper.stdout
@@ -80,10 +80,10 @@ class BotProcess:
         assert self._reaper.stdin
         self._reaper.stdin.close()
 
-    async def stop(self, patience: float = 0.0) -> None:
-        """Kills it, unless it exits within `patience` seconds. A suspended one is killed at once."""
+    async def stop(self, grace_seconds: float = 0.0) -> None:
+        """Kills it, unless it exits within `grace_seconds`. A suspended one is killed at once."""
         try:
-            await asyncio.wait([self.ended], timeout=patience if self._is_awake else 0)
+            await asyncio.wait([self.ended], timeout=grace_seconds if self._is_running else 0)
         finally:
             self._kill()
         await asyncio.shield(self.ended)
@@ -94,7 +94,7 @@ class BotProcess:
         self._taken += len(data)
         return _as_text(data)
 
-    def last_words(self) -> str:
+    def log_tail(self) -> str:
         """Returns the last lines that it printed."""
         size = os.fstat(self._log).st_size
         text = _as_text(os.pread(self._log, _END_BYTES, max(size - _END_BYTES, 0)))
@@ -120,8 +120,8 @@ def _as_text(data: bytes) -> str:
     return _CONTROLS.sub("", data.decode(errors="replace"))
 
 
-def with_log(problem: str, last_words: str) -> str:
+def with_log(problem: str, log_tail: str) -> str:
     """Returns a message that ends with what a bot printed."""
-    if not last_words:
+    if not log_tail:
         return f"{problem} It printed nothing."
-    return f"{problem} Its log ends:\n" + "\n".join(f"  {line}" for line in last_words.splitlines())
+    return f"{problem} Its log ends:\n" + "\n".join(f"  {line}" for line in log_tail.splitlines())

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError, HarnessError
 from delve_runner.packaging.entries import Entry
+from delve_runner.processes.confinement import check_sandbox
 from delve_runner.processes.installation import Installation
 from delve_runner.processes.process import BotProcess, with_log
-from delve_runner.sandbox.confinement import check_sandbox
 
 _OUTPUT_SECONDS = 0.2
 """How often `wait` passes a running bot's output to its log."""
@@ -177,14 +177,14 @@ class SupervisedBot(abc.ABC):
             self._log_output(self._process)
         return await self._stop_and_report()
 
-    def stop(self, patience: float = 0.0) -> None:
-        """Kills the process, if there is one, once it has had `patience` seconds to exit by itself."""
+    def stop(self, grace_seconds: float = 0.0) -> None:
+        """Kills the process, if there is one, once it has had `grace_seconds` to exit by itself."""
         if self._joined_at is not None:
             is_healthy = time.monotonic() - self._joined_at >= self._policy.healthy_seconds
             self._failures, self._joined_at = 0 if is_healthy else self._failures + 1, None
         if process := self._process:
             self._process = None
-            self._stopping = asyncio.create_task(self._finish(process, self._resources, patience))
+            self._stopping = asyncio.create_task(self._finish(process, self._resources, grace_seconds))
 
     async def _stop_and_report(self) -> ExitReport:
         self.stop()
@@ -192,13 +192,13 @@ class SupervisedBot(abc.ABC):
         return await asyncio.shield(self._stopping)
 
     async def _finish(
-        self, process: BotProcess, resources: contextlib.AsyncExitStack, patience: float
+        self, process: BotProcess, resources: contextlib.AsyncExitStack, grace_seconds: float
     ) -> ExitReport:
         async with resources:
             with contextlib.closing(process):
-                await process.stop(patience)
+                await process.stop(grace_seconds)
                 self._log_output(process)
-                return ExitReport(process.status, process.how_it_ended(), process.last_words())
+                return ExitReport(process.status, process.how_it_ended(), process.log_tail())
 
     async def flush_log(self) -> None:
         """Passes on all that the bot has printed so far, including the end of a process that is stopping."""

@@ -56,9 +56,9 @@ def _play_out(rules: Rules, job: SampleJob, state: Row, scratch: Scratch) -> int
     while job.playout != PLAYOUT_UNSPECIFIED and calls.mover(state) != NOBODY and calls.turn(state) < last:
         calls.legal_actions(rules, state, scratch.legal)
         if job.playout == PLAYOUT_RANDOM:
-            action = scratch.legal.actions[below(scratch.whim, 0, scratch.legal.count)] + 0
+            action = scratch.legal.actions[below(scratch.policy_rng, 0, scratch.legal.count)] + 0
         else:
-            action = calls.playout_action(rules, state, scratch.legal, scratch.whim)
+            action = calls.playout_action(rules, state, scratch.legal, scratch.policy_rng)
         calls.apply(rules, state, action, scratch.chance, scratch.log)
         steps += 1
     return steps
@@ -75,7 +75,7 @@ def try_lines(
         job.done += 1
         steps += 1 + line.end - line.start
         start_spread(scratch.chance, job.seed, sample)
-        start_search(scratch.whim, job.seed + sample)
+        start_search(scratch.policy_rng, job.seed + sample)
         calls.sample(rules, seen, calls.mover(seen), scratch.chance, state)
         if _apply_all(rules, state, scratch, actions[line.start : line.end]):
             steps += _play_out(rules, job, state, scratch)

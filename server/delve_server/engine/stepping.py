@@ -36,8 +36,8 @@ def _advance(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scr
             return slot.awaited
         calls.observe(rules, state, seat, seen)
         calls.legal_actions(rules, seen, scratch.legal)
-        start_search(scratch.whim, bot_seed(slot.key[0], slot.key[1], seat, slot.decisions))
-        action = calls.playout_action(rules, seen, scratch.legal, scratch.whim)
+        start_search(scratch.policy_rng, bot_seed(slot.key[0], slot.key[1], seat, slot.decisions))
+        action = calls.playout_action(rules, seen, scratch.legal, scratch.policy_rng)
         _apply(rules, slot, state, history, scratch, action)
     calls.outcome(rules, state, scratch.outcome)
     for seat in range(rules.seats):

@@ -12,7 +12,7 @@ from delve_hub.lobby.folder import data_folder
 from delve_hub.lobby.store import Store
 from delve_server.refusals import UnavailableError
 from tests.clients.play.console import Console
-from tests.hub.lobby.visit import lobby_here
+from tests.hub.lobby.client import lobby_here
 from tests.support import delve, make_bot, make_certificate, serving
 
 

@@ -5,7 +5,7 @@ import pytest
 from delve_hub.lobby.service import LobbyService
 from delve_server.routing import token_of
 from tests.clients.play.console import Console
-from tests.hub.lobby.visit import lobby_here
+from tests.hub.lobby.client import lobby_here
 from tests.support import delve
 
 LOGIN = {"LOGNAME": "mysecretlogin"}

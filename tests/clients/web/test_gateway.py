@@ -209,7 +209,7 @@ def test_the_page_follows_the_servers_tls_and_tokens(tmp_path, visit):
             == 401
         )
         visitor = visit(site, ignore_https_errors=True)
-        visitor.set_table("fortune", against="A friend")
+        visitor.create_table("fortune", against="A friend")
         for attempt, words in (("a-wrong-one", "can give you one"), (token, "does not know that token")):
             dialog = visitor.page.get_by_role("dialog").filter(has_text=words)
             dialog.get_by_label("Token").fill(attempt)

@@ -13,7 +13,7 @@ from delve_runner.matches.fixtures import PlayedMatch, SeatResult, pack_actions
 from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
 from tests.clients.web.visitor import PHONE, web_server
-from tests.hub.league.scene import author, played, record, with_rules
+from tests.hub.league.builders import author, played, record, with_rules
 from tests.support import read_rows
 
 pytestmark = pytest.mark.slow

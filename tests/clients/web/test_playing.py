@@ -16,7 +16,7 @@ RESULT = re.compile("You win!|You lose|It is a draw|You come|You share")
 
 def two_friends(visit, site, game="fortune", **options):
     host = visit(site, **options)
-    host.set_table(game, against="A friend", name=MARKUP)
+    host.create_table(game, against="A friend", name=MARKUP)
     invitation = host.page.get_by_label("The link to seat").input_value()
     assert host.fits()
     friend = visit(invitation, **options)
@@ -69,7 +69,7 @@ def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_reviewed(v
 @pytest.mark.parametrize("way", ["heroes", "overlord", "together"])
 def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
     ada = visit(site, viewport=PHONE)
-    ada.set_table("uncharted", way=way, zones=1, heroes="Dwarf")
+    ada.create_table("uncharted", way=way, zones=1, heroes="Dwarf")
     assert ada.play_out() > 0
     expect(ada.heading).to_have_text(re.compile("The party") if way == "together" else RESULT)
     places = ada.page.get_by_role("list", name="Result").locator(".place")
@@ -108,7 +108,7 @@ def test_a_match_is_played_by_keyboard_alone(visit, site):
 def test_the_others_moves_are_paced_until_they_are_skipped(visit, site):
     ada = visit(site, pace="slow")
     ada.page.clock.install()
-    ada.set_table("fortune", against="Random bot")
+    ada.create_table("fortune", against="Random bot")
     assert ada.has_turn()
     ada.page.clock.pause_at(ada.page.evaluate("Date.now() / 1000") + 3600)
     match, skip = ada.page.locator(".match"), ada.button("Skip")
@@ -147,7 +147,7 @@ def test_a_friends_link_gives_one_seat_and_names_stay_text(visit, site):
 
 def test_a_spectator_follows_but_has_no_move_and_no_secret(visit, site):
     ada = visit(site)
-    ada.set_table("uncharted", against="Random bot", name="Ada")
+    ada.create_table("uncharted", against="Random bot", name="Ada")
     assert ada.has_turn()
     ada.button("Share").click()
     watcher = visit(ada.page.get_by_label("The link for spectators").input_value())
@@ -161,7 +161,7 @@ def test_a_spectator_follows_but_has_no_move_and_no_secret(visit, site):
 
 def test_a_host_who_opens_the_friends_link_keeps_both_seats(visit, site):
     ada = visit(site)
-    ada.set_table("fortune", against="A friend", name="Ada", clock="2 minutes a move")
+    ada.create_table("fortune", against="A friend", name="Ada", clock="2 minutes a move")
     code = ada.page.locator(".chairs code").inner_text()
     ada.link("Play").click()
     ada.page.get_by_label("Have a friend's code?").fill(code.lower())
@@ -178,7 +178,7 @@ def test_a_host_who_opens_the_friends_link_keeps_both_seats(visit, site):
 def test_mistakes_in_a_form_an_address_or_a_file_are_explained(visit, site, tmp_path):
     ada = visit(site)
     alert = ada.page.get_by_role("alert")
-    ada.set_table("uncharted", zones="many")
+    ada.create_table("uncharted", zones="many")
     expect(alert).to_contain_text("zones")
     for path, words in {
         "table/gone": "table",
@@ -216,7 +216,7 @@ def test_the_browser_itself_refuses_to_read_data_as_markup(browser, site):
 def test_a_match_outlives_a_reload_and_a_killed_server(visit):
     with web_server() as (site, running):
         ada = visit(site)
-        ada.set_table("fortune", against="Random bot")
+        ada.create_table("fortune", against="Random bot")
         for _ in range(3):
             ada.move()
         assert ada.has_turn()

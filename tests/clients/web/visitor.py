@@ -78,7 +78,7 @@ class Visitor:
     def actions(self):
         return self.page.locator(".board [data-action]:visible")
 
-    def set_table(self, game, *, against=None, name="", way=None, clock=None, **options):
+    def create_table(self, game, *, against=None, name="", way=None, clock=None, **options):
         page = self.page
         page.goto(f"{self.site}#/new/{game}")
         page.get_by_label("Your name").fill(name)

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from delve_games import InputError
-from tests.games.fortune.table import FORTUNE
+from tests.games.fortune.scene import FORTUNE
 
 TEXT = FORTUNE.components_file.read_text(encoding="utf-8")
 OWN = FORTUNE.read_components()

@@ -7,7 +7,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games import InputError
-from tests.games.fortune.table import FORTUNE, SEEK, Board, Table
+from tests.games.fortune.scene import FORTUNE, SEEK, Board, Scene
 
 HUGE = 2**32 - 1
 DECK = ["GG C", "dragon:mage", "dragon:mage", "dragon:mage", "pilfer", "GOSGOS"]
@@ -87,10 +87,10 @@ def facing(card, phase):
 )
 def test_an_impossible_position_is_refused_with_the_reason(changes, reason):
     with pytest.raises(InputError, match=re.escape(reason)):
-        read(Table(deck=DECK), changes)
+        read(Scene(deck=DECK), changes)
 
 
 def test_what_follows_from_other_fields_is_worked_out_again():
-    scene = Table(Board(display=["dragon:mage +stair"]), deck=DECK).play(SEEK)
+    scene = Scene(Board(display=["dragon:mage +stair"]), deck=DECK).play(SEEK)
     derived = {"players.0.dragons": 7, "players.0.stairs": 0, "deck_size": 0, "card.rows": []}
     assert read(scene, derived).tobytes() == scene.state.tobytes()

@@ -5,7 +5,7 @@ import pytest
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games import Playthrough
 from delve_games.fortune.records import CardKind, Companion, Happened, Monster, Phase, Status
-from tests.games.fortune.table import FORTUNE, NAMES, SEEK, STASH, Board, Table, master
+from tests.games.fortune.scene import FORTUNE, NAMES, SEEK, STASH, Board, Scene, master
 
 Action = pb.FortuneAction
 
@@ -23,7 +23,7 @@ def test_the_opening_names_the_cast():
 
 
 def test_a_delve_is_told_from_the_first_card_to_the_next_delve():
-    scene = Table(Board(banked=2), Board("thief", pouch=1), deck=["OO L CC +stair", "GS"])
+    scene = Scene(Board(banked=2), Board("thief", pouch=1), deck=["OO L CC +stair", "GS"])
     scene.play(SEEK, "mage beats all the oozes", "send a cleric to the chests", "leave the chests", SEEK)
     assert scene.play(STASH, "descend").story == [
         "Ada finds 2 oozes, a loose token, 2 chests and a stair at depth 1.",
@@ -45,7 +45,7 @@ def test_a_delve_is_told_from_the_first_card_to_the_next_delve():
 def test_a_dragon_an_ability_and_the_score_are_told():
     box = {"ones": 0, "twos": 1, "threes": 0, "rubies": 2, "emeralds": 0}
     board = master("hoard", display=["dragon:mage"] * 2)
-    assert Table(board, deck=["dragon:thief"], supply=3, box=box).play(SEEK).story == [
+    assert Scene(board, deck=["dragon:thief"], supply=3, box=box).play(SEEK).story == [
         "Ada meets a third dragon, weak to a thief.",
         "The Hero 0's ability: 1 more token for beating a dragon.",
         "A fighter, a mage and a cleric slay the dragon!",
@@ -57,7 +57,7 @@ def test_a_dragon_an_ability_and_the_score_are_told():
 
 
 def test_a_scroll_and_a_theft_are_told():
-    scene = Table(Board(display=["- +scroll"]), Board(satchel=1), deck=["-", "pilfer +stair"], scrolls=True)
+    scene = Scene(Board(display=["- +scroll"]), Board(satchel=1), deck=["-", "pilfer +stair"], scrolls=True)
     assert scene.play(SEEK, "spend the scroll on card 0", "steal from the satchel of seat 1").story == [
         "Ada finds an empty room at depth 1.",
         "Ada reads a scroll, and takes another way.",
@@ -91,12 +91,12 @@ def test_a_scroll_and_a_theft_are_told():
     ],
 )
 def test_an_actions_message_says_what_its_label_does(face, label, details):
-    scene = Table(Board(display=["dragon:mage"] * 2), Board(satchel=2), deck=[face]).play(SEEK)
+    scene = Scene(Board(display=["dragon:mage"] * 2), Board(satchel=2), deck=[face]).play(SEEK)
     assert scene.details(label) == Action(**details)
 
 
 def test_the_plain_actions_have_their_kinds():
-    scene = Table(Board(display=["-", "- +scroll +stair"]), scrolls=True)
+    scene = Scene(Board(display=["-", "- +scroll +stair"]), scrolls=True)
     assert (scene.details(SEEK).kind, scene.details(STASH).kind) == (Action.KIND_SEEK, Action.KIND_STASH)
     scene.play(SEEK)
     assert scene.details("spend the scroll on card 1, losing 1 stair") == Action(kind="KIND_SCROLL", card=1)
@@ -107,7 +107,7 @@ def test_the_plain_actions_have_their_kinds():
 
 
 def test_the_card_in_a_view_is_the_card_in_the_components():
-    scene = Table(deck=["GG O LL C|S|-|L|C +stair +scroll"], scrolls=True).play(SEEK)
+    scene = Scene(deck=["GG O LL C|S|-|L|C +stair +scroll"], scrolls=True).play(SEEK)
     assert scene.view.card == FORTUNE.components_message(scene.configuration).cards[0]
     assert scene.view.remaining == pb.FortuneRow(goblins=2, oozes=1, loot=2, chests=1)
 

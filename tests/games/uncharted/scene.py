@@ -20,7 +20,7 @@ from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games import load_game
 from delve_games.compiled.kernel import match_rng
 from delve_games.uncharted.records import CHAMPIONS, CHEST, DOOR, MAX_HEROES, Happened, Phase
-from delve_games.uncharted.table import table_of
+from delve_games.uncharted.ruleset import ruleset_of
 
 UNCHARTED = load_game("uncharted")
 OWN = UNCHARTED.read_components().model_dump(mode="json", exclude_defaults=True)
@@ -89,7 +89,7 @@ class Scene:
         options = {"heroes": party, "hero_levels": [0], "zones": 4, "level_caps": False, **(options or {})}
         changes = {"zones": zones, "events": deck({"goal": goal or "kill_all"}), **(components or {})}
         self.configuration = configure(seats, options, **changes)
-        self.kernel, self.ruleset = self.configuration.kernel, table_of(self.configuration)
+        self.kernel, self.ruleset = self.configuration.kernel, ruleset_of(self.configuration)
         self.rng, self.events = match_rng(0), []
         self.draft = pb.UnchartedView(round=1, zones=[{"exit": 1}, {"card": 1, "exit": 1}], seen=[1])
         self._draw()

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from delve_games.uncharted import formulas
 from delve_games.uncharted.combat import count_hits
 from delve_games.uncharted.odds import hit_odds
+from delve_games.uncharted.ruleset import ruleset_of
 from delve_games.uncharted.stocking import brings_boss
-from delve_games.uncharted.table import table_of
 from tests.games.uncharted.scene import OWN, configure
 
 
@@ -22,7 +22,7 @@ def hits(attack, defence, armour):
 
 @pytest.mark.parametrize(("levels", "cap"), [("0,0,0,0", 2), ("1,2,3,1", 4), ("1,1,4,4", 5)])
 def test_the_minion_cap_is_the_average_level_and_two_rounded_up(levels, cap):
-    assert table_of(configure(2, {"hero_levels": levels})).minion_cap == cap
+    assert ruleset_of(configure(2, {"hero_levels": levels})).minion_cap == cap
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,9 @@ def test_the_minion_cap_is_the_average_level_and_two_rounded_up(levels, cap):
 )
 def test_the_boss_cap_depends_on_how_many_there_may_be(levels, bosses, cap):
     heroes = [hero["name"] for hero in OWN["heroes"]][: len(levels.split(","))]
-    assert table_of(configure(2, {"heroes": heroes, "hero_levels": levels, "bosses": bosses})).boss_cap == cap
+    assert (
+        ruleset_of(configure(2, {"heroes": heroes, "hero_levels": levels, "bosses": bosses})).boss_cap == cap
+    )
 
 
 def test_one_event_card_brings_a_boss_five_times_in_36():
@@ -45,8 +47,8 @@ def test_one_event_card_brings_a_boss_five_times_in_36():
 )
 def test_commands_a_turn_follow_the_total_level(total, printed, other):
     levels = [total // 4 + (hero < total % 4) for hero in range(4)]
-    assert table_of(configure(2, {"hero_levels": levels})).commands == printed
-    assert table_of(configure(2, {"hero_levels": levels, "commands": "2,3,4"})).commands == other
+    assert ruleset_of(configure(2, {"hero_levels": levels})).commands == printed
+    assert ruleset_of(configure(2, {"hero_levels": levels, "commands": "2,3,4"})).commands == other
 
 
 @pytest.mark.parametrize(("zones", "cards", "rounds"), [(4, 3, 9), (4, 4, 13), (1, 3, 1), (8, 4, 29)])

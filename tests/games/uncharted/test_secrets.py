@@ -9,7 +9,7 @@ import pytest
 from delve_bots import Client
 from delve_games.uncharted.actions import ACTION_COUNT, PASS
 from tests.games.uncharted.scene import UNCHARTED
-from tests.server.table import Table
+from tests.server.remote import RemoteMatch
 
 OWN_TEXT = UNCHARTED.components_file.read_text(encoding="utf-8")
 HEROES, OVERLORD, DECISIONS = 0, 1, 60
@@ -34,7 +34,7 @@ def anonymous(message):
 
 def all_that_is_heard(stub, components, seat):
     """Returns a seat's turns, errors and events, and a spectator's events, up to a fixed decision."""
-    table = Table(stub, game="uncharted", components_toml=components, seed="11")
+    table = RemoteMatch(stub, game="uncharted", components_toml=components, seed="11")
     heard = []
     for _ in range(DECISIONS):
         turn = table.turn()

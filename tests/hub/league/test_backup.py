@@ -14,7 +14,7 @@ from delve_games import DelveError
 from delve_hub.league import League, versions
 from delve_hub.league.backup import back_up
 from delve_hub.league.versions import GREEDY
-from tests.hub.league.scene import admitted, archive, author, played, record, table
+from tests.hub.league.builders import admitted, archive, author, played, ratings_by_author, record
 from tests.support import delve
 
 PAGE = 4096
@@ -45,7 +45,7 @@ def test_a_backup_is_a_league_even_without_its_component_file(league, tmp_path):
     league = League(league.folder)
     before = record(league, *played(admitted(league, "ada"), GREEDY, times=3))
     back_up(league, tmp_path / "copy")
-    assert table(League(tmp_path / "copy"))["ada"].elo == before["ada"].elo
+    assert ratings_by_author(League(tmp_path / "copy"))["ada"].elo == before["ada"].elo
 
 
 def test_a_backup_has_the_tables_that_people_have_open(league, tmp_path):

@@ -72,7 +72,7 @@ def test_an_upload_is_synced_before_it_is_acknowledged(league, tmp_path):
     program = """
 import os, sys
 from delve_hub.league import League, versions
-from tests.hub.league.scene import archive, author
+from tests.hub.league.builders import archive, author
 league = League(sys.argv[1])
 ada = author(league, "ada")
 os.write(1, b"sending")

@@ -14,7 +14,7 @@ from delve_hub.league.pairing import Pairings
 from delve_hub.league.running import run_league
 from delve_hub.league.standings import standings
 from delve_tournament.workers.worker import Worker
-from tests.hub.league.scene import admitted, archive, author, with_rules
+from tests.hub.league.builders import admitted, archive, author, with_rules
 from tests.support import needs_sandbox, wait_for
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from delve_hub.league import League, director, versions
 from delve_hub.league.running import run_league
-from tests.hub.league.scene import archive, author, with_rules
+from tests.hub.league.builders import archive, author, with_rules
 from tests.support import wait_for
 
 pytestmark = pytest.mark.slow

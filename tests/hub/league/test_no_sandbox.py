@@ -15,8 +15,8 @@ from delve_hub.league.sandbox_status import RETRY_SECONDS, SandboxStatus
 from delve_server import Host
 from delve_server.arena import Arena
 from delve_server.open_play import OpenPlay
-from tests.hub.league.scene import archive, with_rules
-from tests.server.table import bearer
+from tests.hub.league.builders import archive, with_rules
+from tests.server.remote import bearer
 from tests.support import needs_sandbox, wait_for
 
 

@@ -11,7 +11,7 @@ from delve_hub.league import League, versions
 from delve_hub.league.backup import back_up
 from delve_hub.league.export import export_rows
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError
-from tests.hub.league.scene import admitted, archive, author, played, record, with_rules
+from tests.hub.league.builders import admitted, archive, author, played, record, with_rules
 
 GREEDY = versions.GREEDY
 

@@ -21,7 +21,7 @@ from delve_hub.league.standings import career, standings
 from delve_hub.league.versions import GREEDY
 from delve_server.refusals import NotFoundError
 from delve_tournament.ratings import Results, fit_ratings
-from tests.hub.league.scene import admitted, archive, author, played, record, table, with_rules
+from tests.hub.league.builders import admitted, archive, author, played, ratings_by_author, record, with_rules
 from tests.support import delve
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None)
@@ -77,17 +77,23 @@ def test_a_disqualified_authors_matches_count_for_nobody(league):
         > fair + 50
     )
     organising.disqualify(league, "feeder")
-    assert {name: rating.elo for name, rating in table(league).items()} == {"greedy": 1500, "ada": fair}
-    assert table(league)["ada"].matches == 100
+    assert {name: rating.elo for name, rating in ratings_by_author(league).items()} == {
+        "greedy": 1500,
+        "ada": fair,
+    }
+    assert ratings_by_author(league)["ada"].matches == 100
     organising.disqualify(league, "feeder", undo=True)
-    assert "feeder" in table(league)
+    assert "feeder" in ratings_by_author(league)
 
 
 def test_a_rating_that_was_won_from_a_disqualified_bot_alone_goes_with_it(league):
     ada, feeder = admitted(league, "ada"), admitted(league, "feeder")
     assert record(league, *against_greedy(feeder, 50, 50), *played(ada, feeder, times=100))["ada"].elo > 1500
     organising.disqualify(league, "feeder")
-    assert (table(league)["ada"].HasField("elo"), table(league)["ada"].matches) == (False, 0)
+    assert (ratings_by_author(league)["ada"].HasField("elo"), ratings_by_author(league)["ada"].matches) == (
+        False,
+        0,
+    )
 
 
 @pytest.mark.parametrize("is_closed", [False, True])
@@ -126,7 +132,7 @@ def test_a_tally_rates_as_its_matches_would_one_by_one(lines):
         for order, seats, times in lines
     ]
     repeats = np.array([times for *_, times in lines])
-    tallied = fit_ratings(Results.from_matches(matches), repeats=repeats, advantage=True)
+    tallied = fit_ratings(Results.from_matches(matches), counts=repeats, advantage=True)
     spelt = fit_ratings(Results.from_matches(np.repeat(matches, repeats)), advantage=True)
     assert tallied.matches == spelt.matches
     for one in tallied.standings:
@@ -147,7 +153,7 @@ def test_old_replays_and_logs_are_pruned_and_their_results_still_count(league):
     assert 200 < kept < 0.075 * 2**20 / 200
     assert league.db.value("SELECT count(*) FROM appearances") == 2 * kept
     assert (logs.log_of(league, ada), len(logs.log_of(league, bob))) == ("", 20_000)
-    assert table(league)["ada"].score == 0.6
+    assert ratings_by_author(league)["ada"].score == 0.6
     with pytest.raises(NotFoundError, match="pruned"):
         results.replay_of(league, 1)
 
@@ -273,7 +279,11 @@ def test_a_season_can_be_opened_again_once_its_deadline_is_moved(league):
     with league.server_lock(), pytest.raises(InputError, match="Stop it first"):
         organising.reopen(league)
     organising.reopen(league)
-    assert (league.season, league.takes_uploads, table(league)["ada"].elo) == (pb.SEASON_OPEN, True, before)
+    assert (league.season, league.takes_uploads, ratings_by_author(league)["ada"].elo) == (
+        pb.SEASON_OPEN,
+        True,
+        before,
+    )
     play_the_finals(league, *against_greedy(ada, 30, 10))
     assert standings(league, league.ladders[0]).standings[0].rating.score == 0.75
 

@@ -12,7 +12,7 @@ from delve_hub.league.sandbox_status import SandboxStatus
 from delve_server import Host
 from delve_server.arena import Arena
 from delve_server.open_play import OpenPlay
-from tests.hub.league.scene import admitted, with_rules
+from tests.hub.league.builders import admitted, with_rules
 from tests.support import Background, make_bot, wait_for
 
 pytestmark = pytest.mark.slow
@@ -40,7 +40,7 @@ def play_remotely_until(league, condition):
                     await asyncio.to_thread(wait_for, condition)
                     assert remote.process.poll() is None
                 finally:
-                    await running.stop_visits()
+                    await running.stop_remote_bots()
 
     asyncio.run(serve())
 

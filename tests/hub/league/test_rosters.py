@@ -14,7 +14,7 @@ from delve_hub.league.enrolment import enrol
 from delve_hub.league.export import export_rows
 from delve_hub.league.roster import RosterRow as Row
 from delve_hub.league.roster import read_roster
-from tests.hub.league.scene import admitted, table
+from tests.hub.league.builders import admitted, ratings_by_author
 from tests.support import AWKWARD_NAMES, delve
 
 ROSTERS = Path(__file__).with_name("rosters")
@@ -161,7 +161,7 @@ def test_a_corrected_row_is_the_same_author(league, corrected):
     admitted(league, "Ada Adler")
     (again,) = enrol(league, [corrected])
     assert (again.token, authors.holder_of(league, first.token).name) == (None, corrected.name)
-    assert corrected.name in table(league)
+    assert corrected.name in ratings_by_author(league)
     assert all(again.person[:3])
 
 

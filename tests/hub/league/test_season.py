@@ -17,8 +17,8 @@ from delve_bots.sdk.channels import Server
 from delve_games import Replay
 from delve_games.playback import verify
 from delve_hub.league import League, authors
-from tests.hub.league.scene import archive, with_rules
-from tests.server.table import bearer, refused
+from tests.hub.league.builders import archive, with_rules
+from tests.server.remote import bearer, refused
 from tests.support import Background, delve, make_bot, make_certificate, needs_sandbox, serving, wait_for
 
 pytestmark = pytest.mark.slow

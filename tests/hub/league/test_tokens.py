@@ -12,7 +12,7 @@ from delve_hub.league import authors, versions
 from delve_hub.league.job_results import record_trial
 from delve_server.refusals import NoTokenError
 from delve_tournament.checkup import Checkup
-from tests.hub.league.scene import admitted, archive, author
+from tests.hub.league.builders import admitted, archive, author
 from tests.support import DELVE, delve
 
 

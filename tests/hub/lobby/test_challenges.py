@@ -8,7 +8,7 @@ import pytest
 from delve_games import InputError, Replay
 from delve_games.results import Forfeit
 from delve_hub.league import League, people, results, versions
-from delve_hub.league.own_rating import Outing, fit_outsider
+from delve_hub.league.own_rating import RankedMatch, fit_own_rating
 from delve_hub.league.standings import rate
 from delve_hub.lobby.archive import name_runs
 from delve_hub.lobby.settings import DAY
@@ -16,9 +16,9 @@ from delve_runner.matches.fixtures import PlayedMatch, SeatResult, pack_actions
 from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
 from delve_tournament.ratings.elo import expected_score, gap_for_score
-from tests.hub.league.scene import admitted, author, played, record, table, with_rules
-from tests.hub.lobby.visit import FRIEND, RANDOM, ManualClock, league_bot, lobby_here, moments, play, quick
-from tests.server.table import refused
+from tests.hub.league.builders import admitted, author, played, ratings_by_author, record, with_rules
+from tests.hub.lobby.client import FRIEND, RANDOM, ManualClock, league_bot, lobby_here, moments, play, quick
+from tests.server.remote import refused
 from tests.support import needs_sandbox, read_rows, wait_for
 
 GREEDY = league_bot("", "greedy")
@@ -54,7 +54,7 @@ def test_a_person_plays_a_sandboxed_bot_and_is_rated_without_moving_it(league):
     score = (1 + np.sign(match.seats[1 - seat.number].rank - match.seats[seat.number].rank)) / 2
     assert (rating.matches, rating.score) == (1, score)
     assert rating.elo == pytest.approx(before["bob"].elo + gap_for_score((score + 0.5) / 2), abs=0.1)
-    assert table(league)["bob"].elo == before["bob"].elo
+    assert ratings_by_author(league)["bob"].elo == before["bob"].elo
 
 
 def test_a_league_bot_is_on_the_leagues_clock_and_a_hung_one_is_replaced(league):
@@ -186,11 +186,11 @@ def test_the_interval_covers_a_persons_true_strength(seats):
             true = np.where(np.arange(seats) == seat, 1600, elo) * math.log(10) / 400 + dice.gumbel(
                 size=seats
             )
-            outings.append(Outing(elo.tolist(), (1 + (-true).argsort().argsort()).tolist(), seat))
-        fit = fit_outsider(outings)
+            outings.append(RankedMatch(elo.tolist(), (1 + (-true).argsort().argsort()).tolist(), seat))
+        fit = fit_own_rating(outings)
         covered += fit.low < 1600 < fit.high
     assert 90 <= covered < 100
-    unbeaten = fit_outsider([Outing([0.0, 1500.0], [1, 2], 0)] * 9)
+    unbeaten = fit_own_rating([RankedMatch([0.0, 1500.0], [1, 2], 0)] * 9)
     assert (expected_score(unbeaten.elo - 1500), unbeaten.high) == (pytest.approx(0.95), None)
 
 

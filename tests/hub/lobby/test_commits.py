@@ -15,8 +15,8 @@ from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots.sdk.channels import bearer
 from delve_games.results import Forfeit
 from delve_hub.lobby.store import Store
-from tests.hub.lobby.visit import RANDOM, change, lobby_here, moments, play, quick
-from tests.server.table import refused
+from tests.hub.lobby.client import RANDOM, change, lobby_here, moments, play, quick
+from tests.server.remote import refused
 from tests.support import tool, wait_for
 
 FAIL_WRITES = "CREATE TRIGGER fail_writes BEFORE UPDATE ON tables BEGIN SELECT raise(FAIL, 'full'); END"

@@ -10,8 +10,8 @@ from delve_hub import metrics, server_log
 from delve_hub.lobby.opponents import Opponents
 from delve_hub.lobby.settings import DAY
 from delve_hub.lobby.store import Store
-from tests.hub.lobby.visit import FRIEND, change, lobby_here, quick
-from tests.server.table import refused
+from tests.hub.lobby.client import FRIEND, change, lobby_here, quick
+from tests.server.remote import refused
 from tests.support import serving, wait_for
 
 

@@ -8,8 +8,8 @@ import pytest
 from delve_hub.callers import FORWARDED, address_of
 from delve_hub.lobby.settings import DAY, HOUR
 from delve_hub.lobby.store import Store
-from tests.hub.lobby.visit import FRIEND, ManualClock, Visitor, lobby_here, quick
-from tests.server.table import refused
+from tests.hub.lobby.client import FRIEND, ManualClock, Visitor, lobby_here, quick
+from tests.server.remote import refused
 from tests.support import serving, wait_for
 
 ONE, ANOTHER = "192.0.2.1", "192.0.2.2"

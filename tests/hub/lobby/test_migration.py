@@ -13,7 +13,7 @@ from delve_hub.lobby import folder, store
 from delve_hub.lobby.settings import DAY
 from delve_hub.lobby.table import Bot, Chair, Challenge, TableRecord
 from delve_server import Clock
-from tests.hub.lobby.visit import change, lobby_here, moments
+from tests.hub.lobby.client import change, lobby_here, moments
 from tests.support import ROOT
 
 SAMPLES = ROOT / "tests" / "formats" / "samples"

@@ -15,7 +15,7 @@ from delve_runner.processes.supervised import RestartPolicy
 from delve_server import Clock
 from delve_server.arena import Arena, NewMatch
 from delve_server.open_play import OpenPlay
-from tests.hub.lobby.visit import RANDOM, ManualClock, bots, lobby_here, quick
+from tests.hub.lobby.client import RANDOM, ManualClock, bots, lobby_here, quick
 from tests.support import make_bot, wait_for
 
 

@@ -17,7 +17,7 @@ from delve_hub.lobby.store import Store
 from delve_server import Clock, messages
 from delve_server.arena import Arena, NewMatch
 from delve_server.persistence import MatchProgress, Persistence
-from tests.hub.lobby.visit import (
+from tests.hub.lobby.client import (
     FRIEND,
     RANDOM,
     ManualClock,
@@ -28,7 +28,7 @@ from tests.hub.lobby.visit import (
     play,
     quick,
 )
-from tests.server.table import refused
+from tests.server.remote import refused
 from tests.support import serving, wait_for
 
 

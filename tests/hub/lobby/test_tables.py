@@ -10,8 +10,8 @@ from delve_games import Playthrough, Replay, game_names, load_game
 from delve_games.buffers import SPECTATOR
 from delve_games.guide import guide_to
 from delve_games.playthrough import may_see
-from tests.hub.lobby.visit import FRIEND, RANDOM, Visitor, moments, play
-from tests.server.table import refused
+from tests.hub.lobby.client import FRIEND, RANDOM, Visitor, moments, play
+from tests.server.remote import refused
 from tests.support import ROOT, Background, serving
 
 SETUPS = [(name, setup) for name in game_names() for setup in guide_to(load_game(name)).setups]

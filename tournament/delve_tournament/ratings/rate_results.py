@@ -36,7 +36,7 @@ def fit_ratings(
     prior: float = DEFAULT_PRIOR,
     advantage: bool = False,
     anchor: Anchors | None = None,
-    repeats: Ints | None = None,
+    counts: Ints | None = None,
 ) -> Ratings:
     """Rates every player who has a match: the Plackett-Luce fit on the Elo scale. Every number is finite.
 
@@ -48,7 +48,7 @@ def fit_ratings(
         advantage: whether to fit the first seat's edge.
         anchor: a bot and the rating to hold it at, or a mapping of several.
             Otherwise the bots that are not bounds average 1500.
-        repeats: how often each match happened, if the results are a tally. They can have no seeds or luck.
+        counts: how often each match happened, if the results are a tally. They can have no seeds or luck.
 
     Raises:
         InputError: if there is no match, the prior or the anchor is wrong, or the edge needs unknown seats.
@@ -59,7 +59,7 @@ def fit_ratings(
     if results.matches == 0:
         empty = Ratings((), 0, int(results.skipped), (), None, False, (), withdrawn=results.withdrawn)
         return replace(empty, notes=tuple(write_notes(empty, anchors=(), edge_wanted=False)))
-    if repeats is not None and not (results.cluster is None and results.luck is None and repeats.min() > 0):
+    if counts is not None and not (results.cluster is None and results.luck is None and counts.min() > 0):
         raise InputError("A tally needs counts from 1 up, and results with no shared seeds or luck.")
     edge_has_low = edge_has_high = False
     if advantage:
@@ -69,16 +69,16 @@ def fit_ratings(
         prior = max(prior, DEFAULT_PRIOR)
     edge = edge_has_low or edge_has_high
 
-    meetings = head_to_head(results, repeats)
+    meetings = head_to_head(results, counts)
     held = {results.players.index(name): float(elo) for name, elo in sorted(anchors.items())}
     links, seeds, points = find_links(meetings, list(held)), shared_seeds(results), meetings.points
-    fit = fit_strengths(results, meetings, links, seeds, prior=prior, edge=edge, anchors=held, counts=repeats)
+    fit = fit_strengths(results, meetings, links, seeds, prior=prior, edge=edge, anchors=held, counts=counts)
 
     groups = [np.flatnonzero(links.group == label) for label in np.unique(links.group)]
     groups.sort(key=len, reverse=True)
     centres = [choose_centre(group, links, points, fit) for group in groups]
     repeated = find_repeats(results)
-    raw_builder = builder = _Standings(results, links, points, fit, held, repeated, repeats)
+    raw_builder = builder = _Standings(results, links, points, fit, held, repeated, counts)
     saved = None
     if results.luck is not None:
         cores = [c.members[(c.has_low & c.has_high)[c.members]] for c in centres]
@@ -102,7 +102,7 @@ def fit_ratings(
         edge_has_low = edge_has_high = False
     ratings = Ratings(
         standings=tuple(standing for group_lines in lines for standing in group_lines),
-        matches=results.matches if repeats is None else int(repeats.sum()),
+        matches=results.matches if counts is None else int(counts.sum()),
         skipped=int(results.skipped),
         groups=tuple(tuple(standing.bot for standing in group_lines) for group_lines in lines),
         advantage=_interval(float(fit.elo[-1]), edge_margin, edge_has_low, edge_has_high) if edge else None,

@@ -26,7 +26,7 @@ def plan_to_json(plan: Plan) -> Json:
         "seed": plan.seed,
         "secret": plan.secret,
         "rounds": plan.rounds,
-        "founders": plan.founders,
+        "founders": plan.initial_bots,
         "max_groups": plan.max_groups,
         "gauntlet": plan.gauntlet,
     }
@@ -44,7 +44,7 @@ def plan_from_json(data: Json, read_archive: Callable[[str], bytes], luck: bytes
         seed=data["seed"],
         secret=data["secret"],
         rounds=data["rounds"],
-        founders=data["founders"],
+        initial_bots=data["founders"],
         max_groups=data["max_groups"],
         gauntlet=data["gauntlet"],
         luck=luck,

@@ -19,7 +19,7 @@ FAILED_IN_A_ROW = 20
 """A bot is withdrawn when it has failed its first few matches, or later this many in a row."""
 
 
-class Judge:
+class Adjudicator:
     """A reader of a run's matches, up to the first missing one, that withdraws bots and ends a test."""
 
     def __init__(self, store: Store) -> None:

@@ -1,6 +1,6 @@
 """Sets up any position of Dungeon of Fortune, with components made to measure.
 
-    scene = Table(Board("fighter thief", pouch=2), deck=["GG L", "dragon:mage +stair"])
+    scene = Scene(Board("fighter thief", pouch=2), deck=["GG L", "dragon:mage +stair"])
     scene.play(SEEK, "fighter beats all the goblins")
 
 A card is a row of icons (or five, parted by "|"), "dragon:WEAKNESS" or "pilfer", with any of "+stair" and
@@ -71,7 +71,7 @@ def card(text):
     return {**spec, "rows": face.split("|") if "|" in face else [face] * 5}
 
 
-class Table:
+class Scene:
     """Seat 0 is to move. Cards are numbered through the displays, then the deck, then the discards."""
 
     def __init__(

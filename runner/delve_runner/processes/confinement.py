@@ -85,7 +85,7 @@ async def sandbox_problem(sandbox: Sandbox) -> str | None:
             )
             with contextlib.closing(process):
                 await process.stop(_PROBE_SECONDS)
-                printed = process.last_words()
+                printed = process.log_tail()
     except (DelveError, OSError) as error:
         return f"{str(error).rstrip('.')}."
     if process.status == 0:

@@ -20,7 +20,7 @@ def refused(code, words=""):
     assert (caught.value.code().name, words in caught.value.details()) == (code, True), caught.value.details()
 
 
-class Table:
+class RemoteMatch:
     def __init__(self, stub, seats=2, *, tokens=(), game="fortune", **request):
         players = [pb.Player(token=token) for token in tokens] or [pb.Player()] * seats
         made = stub.CreateMatch(pb.CreateMatchRequest(game=game, players=players, **request))

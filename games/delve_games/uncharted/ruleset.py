@@ -24,7 +24,7 @@ _BOSS_MARKS = "XY"
 
 
 @dataclass(frozen=True)
-class Table:
+class Ruleset:
     """The options and components of a match, with the party, caps and timer that follow from them."""
 
     options: Options
@@ -53,7 +53,7 @@ class Table:
         return (marks + _BOSS_MARKS)[:CHAMPIONS] + ascii_lowercase
 
 
-def table_of(configuration: Configuration) -> Table:
+def ruleset_of(configuration: Configuration) -> Ruleset:
     """Returns a configuration's ruleset. Raises InputError if its parts do not fit each other."""
     return _ruleset(configuration.seats, configuration.options, _ByIdentity(configuration.components))
 
@@ -72,12 +72,12 @@ class _ByIdentity:
 
 
 @functools.lru_cache(maxsize=64)
-def _ruleset(seats: int, options: Options, key: _ByIdentity) -> Table:
+def _ruleset(seats: int, options: Options, key: _ByIdentity) -> Ruleset:
     components = key.components
     party = _party(options, components)
     levels = [len(hero.levels) for hero in party]
     invisible = seats == 1 if options.invisible_overlord is None else options.invisible_overlord
-    ruleset = Table(
+    ruleset = Ruleset(
         options=options,
         components=components,
         invisible=invisible,
@@ -111,7 +111,7 @@ def _party(options: Options, components: Components) -> tuple[HeroSpec, ...]:
     return tuple(hero.at_level(level) for hero, level in zip(heroes, levels, strict=True))
 
 
-def _check(ruleset: Table) -> None:
+def _check(ruleset: Ruleset) -> None:
     components = ruleset.components
     if ruleset.hero_seats == 0:
         raise InputError("One seat can only play the Invisible Overlord's game. Set invisible_overlord=true.")

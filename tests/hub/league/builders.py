@@ -58,10 +58,10 @@ def record(league, *matches, in_finals=False):
     """Stores matches, and returns their ladder's standings by author."""
     ladder = league.ladder(f"fortune-{len(matches[0].seats)}")
     results.add_matches(league, ladder, matches, in_finals=in_finals)
-    return table(league, ladder.name)
+    return ratings_by_author(league, ladder.name)
 
 
-def table(league, name="fortune-2"):
+def ratings_by_author(league, name="fortune-2"):
     rate(league, league.ladder(name), in_finals=False)
     lines = standings(league, league.ladder(name)).standings
     return {line.version.author or "greedy": line.rating for line in lines}

@@ -14,9 +14,9 @@ from delve_runner.packaging.privacy import MANIFEST
 from delve_runner.packaging.requirements import System
 from delve_runner.packaging.snapshot import Snapshot, abridged
 from delve_runner.packaging.uploads import read_upload
+from delve_runner.processes.confinement import check_sandbox
 from delve_runner.processes.installation import Installation
 from delve_runner.sandbox.bubblewrap import Sandbox
-from delve_runner.sandbox.confinement import check_sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
 
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
