@@ -211,6 +211,9 @@ def matches(
     ] = "",
     ladder: Ladder = "",
     before: Annotated[int, typer.Option(metavar="ID", min=0, max=1 << 62, help="Older than this match.")] = 0,
+    losses: Annotated[
+        bool, flag("--losses", None, "Only those in which another bot finished ahead.")
+    ] = False,
     server: Address = USUAL,
     authority: Authority = None,
     insecure: Insecure = False,
@@ -222,7 +225,9 @@ def matches(
 
     author, _, name = bot.rpartition("/")
     with league_at(server, authority, insecure) as stub:
-        request = pb.ListLeagueMatchesRequest(author=author, bot=name, ladder=ladder, before=before)
+        request = pb.ListLeagueMatchesRequest(
+            author=author, bot=name, ladder=ladder, before=before, only_losses=losses
+        )
         page = stub.ListLeagueMatches(request, timeout=CALL_SECONDS)
     if as_json:
         show_json(display.as_json(page))

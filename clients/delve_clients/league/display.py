@@ -22,7 +22,10 @@ from delve_games.results import Forfeit
 from delve_games.spreadsheet_text import as_text
 
 _RATING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Faults")
-_SEASONS = {pb.SEASON_FINALS: ", while the finals are played", pb.SEASON_CLOSED: ", final"}
+_SEASONS = {
+    pb.SEASON_FINALS: ", from the open season, while the finals are played",
+    pb.SEASON_CLOSED: ", final",
+}
 _STATUSES = {
     pb.Version.STATUS_PENDING: "awaits its trial",
     pb.Version.STATUS_ACTIVE: "is in play",
@@ -55,6 +58,8 @@ def show_standings(ladders: Sequence[pb.GetStandingsResponse]) -> None:
         show_columns(["#", "Bot", *_RATING_HEADINGS], rows, name_column=1)
         show()
     show("Bots are ranked by the lower end of the interval. greedy is held at 1500.")
+    if any(each.finals or each.season == pb.SEASON_CLOSED for each in ladders):
+        show("These figures count the matches of the finals alone.")
     if any(row.version.remote for each in ladders for row in each.standings):
         show("A remote bot plays from its author's machine, where nothing can stop it from getting help.")
 
@@ -86,7 +91,8 @@ def show_matches(matches: Sequence[pb.LeagueMatch]) -> None:
             f"{seat.rank}. {seat.name} ({Forfeit(seat.forfeit).word if seat.forfeit else seat.points})"
             for seat in sorted(match.seats, key=lambda seat: seat.rank)
         )
-        rows.append([str(match.id), f"{match.time.ToDatetime():%Y-%m-%d %H:%M}", match.ladder, result])
+        ladder = f"{match.ladder} (finals)" if match.in_finals else match.ladder
+        rows.append([str(match.id), f"{match.time.ToDatetime():%Y-%m-%d %H:%M}", ladder, result])
     show_columns(["Match", "Time (UTC)", "Ladder", "Result"], rows, name_column=3)
 
 

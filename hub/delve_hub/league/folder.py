@@ -34,8 +34,11 @@ class Ladder:
     configuration: Configuration
 
     def message(self) -> pb.Ladder:
-        game = self.configuration.game
-        return pb.Ladder(name=self.name, game=game.name, seats=self.configuration.seats, title=game.title)
+        game, seats = self.configuration.game, self.configuration.seats
+        label = f"{game.title}, {seats} seats"
+        if self.name != _default_name(game.name, seats):
+            label = f"{self.name} ({label})"
+        return pb.Ladder(name=self.name, game=game.name, seats=seats, title=game.title, label=label)
 
 
 class League:
@@ -158,7 +161,11 @@ class League:
 
 
 def _ladder_name(rules: LadderRules) -> str:
-    return rules.name or f"{rules.game}-{rules.players or load_game(rules.game).usual_seats}"
+    return rules.name or _default_name(rules.game, rules.players or load_game(rules.game).usual_seats)
+
+
+def _default_name(game: str, seats: int) -> str:
+    return f"{game}-{seats}"
 
 
 def _rated(configuration: Configuration) -> Configuration:

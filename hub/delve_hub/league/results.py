@@ -28,6 +28,10 @@ EPOCH_RESULTS, EPOCHS = 25_000, 4
 FAULT_SECONDS, MOVE_SECONDS = 1.0, 0.0001
 """About what it costs the harness to restart a bot, and to put a turn to it."""
 _ROW_BYTES, _SEAT_BYTES = 80, 12
+_FIRST_PLACES = (
+    "SELECT 1 FROM json_each(seats) "
+    "WHERE json_extract(value, '$[0]') = version AND json_extract(value, '$[1]') = 1"
+)
 
 
 def add_matches(
@@ -103,18 +107,28 @@ def prune(league: League) -> None:
 
 
 def list_matches(
-    league: League, *, of: Sequence[int] | None, ladder: Ladder | None, before: int, most: int
+    league: League,
+    *,
+    of: Sequence[int] | None,
+    ladder: Ladder | None,
+    before: int,
+    most: int,
+    only_losses: bool = False,
 ) -> list[pb.LeagueMatch]:
-    """Returns the newest matches, of some versions or of all, with ids under `before`."""
+    """Returns the newest matches, of some versions or of all, with ids under `before`.
+
+    With `only_losses`, it leaves out those in which the version from `of` came first, alone or in a tie.
+    """
     on_ladder = f"AND ladder = {ladder.id}" if ladder else ""
     wanted = "SELECT id, ladder, finals, time, seats FROM"
     if of is None:
         sql = f"{wanted} matches WHERE id < ? {on_ladder} ORDER BY id DESC LIMIT ?"
         rows = league.db.rows(sql, before, most)
     else:
+        lost = f"AND NOT EXISTS ({_FIRST_PLACES})" if only_losses else ""
         sql = (
             f"{wanted} appearances CROSS JOIN matches ON id = match "
-            f"WHERE version = ? AND match < ? {on_ladder} ORDER BY match DESC LIMIT ?"
+            f"WHERE version = ? AND match < ? {on_ladder} {lost} ORDER BY match DESC LIMIT ?"
         )
         found = {row["id"]: row for version in of for row in league.db.rows(sql, version, before, most)}
         rows = [found[number] for number in sorted(found, reverse=True)[:most]]

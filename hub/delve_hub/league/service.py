@@ -99,6 +99,8 @@ class LeagueService:
         self, request: pb.ListLeagueMatchesRequest, context: Context
     ) -> pb.ListLeagueMatchesResponse:
         league, author = self._league, request.author or self._caller_name(context)
+        if request.only_losses and not request.bot:
+            raise InputError("Only a bot has losses. Name the bot whose losses you want.")
 
         def read() -> list[pb.LeagueMatch]:
             return results.list_matches(
@@ -107,6 +109,7 @@ class LeagueService:
                 ladder=league.ladder(request.ladder) if request.ladder else None,
                 before=min(request.before or _LAST_ID, _LAST_ID),
                 most=min(request.page_size or DEFAULT_PAGE, MAX_PAGE),
+                only_losses=request.only_losses,
             )
 
         return pb.ListLeagueMatchesResponse(matches=await asyncio.to_thread(read))

@@ -59,6 +59,7 @@ class Ladder(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Such as "fortune-2"."""
     game: _builtins.str
@@ -67,6 +68,8 @@ class Ladder(_message.Message):
     """The seats in each match."""
     title: _builtins.str
     """The game's name, to display."""
+    label: _builtins.str
+    """What to call the ladder, such as "Dungeon of Fortune, 2 seats". No other ladder of the league has the same."""
     def __init__(
         self,
         *,
@@ -74,10 +77,11 @@ class Ladder(_message.Message):
         game: _builtins.str = ...,
         seats: _builtins.int = ...,
         title: _builtins.str = ...,
+        label: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "name", b"name", "seats", b"seats", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "label", b"label", "name", b"name", "seats", b"seats", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -523,7 +527,7 @@ class Career(_message.Message):
 
     @_builtins.property
     def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rating]:
-        """Its latest rating on each ladder."""
+        """Its latest rating on each ladder in the open season. The finals are rated apart, and GetStandings has those."""
 
     def __init__(
         self,
@@ -575,6 +579,7 @@ class ListLeagueMatchesRequest(_message.Message):
     LADDER_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     BEFORE_FIELD_NUMBER: _builtins.int
+    ONLY_LOSSES_FIELD_NUMBER: _builtins.int
     author: _builtins.str
     """The author of `bot`. An empty one means what it does in GetBotRequest."""
     bot: _builtins.str
@@ -585,6 +590,8 @@ class ListLeagueMatchesRequest(_message.Message):
     """At most this many: 20 if 0, and never over 200."""
     before: _builtins.int
     """Only those with a lower id than this, if it is not 0."""
+    only_losses: _builtins.bool
+    """Only those in which another bot finished ahead of `bot`, which must then be given."""
     def __init__(
         self,
         *,
@@ -593,10 +600,11 @@ class ListLeagueMatchesRequest(_message.Message):
         ladder: _builtins.str = ...,
         page_size: _builtins.int = ...,
         before: _builtins.int = ...,
+        only_losses: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "before", b"before", "bot", b"bot", "ladder", b"ladder", "page_size", b"page_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "before", b"before", "bot", b"bot", "ladder", b"ladder", "only_losses", b"only_losses", "page_size", b"page_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
