@@ -154,29 +154,104 @@ Global___Game: _TypeAlias = Game  # noqa: Y015
 
 @_typing.final
 class GameOption(_message.Message):
-    """One of a game's options."""
+    """One of a game's options, with what a form needs to offer it."""
 
     DESCRIPTOR: _descriptor.Descriptor
+
+    class _Kind:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[GameOption._Kind.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        KIND_UNSPECIFIED: GameOption._Kind.ValueType  # 0
+        """Any text."""
+        KIND_SWITCH: GameOption._Kind.ValueType  # 1
+        """"true" or "false"."""
+        KIND_RANGE: GameOption._Kind.ValueType  # 2
+        """A whole number from `minimum` to `maximum`."""
+        KIND_CHOICE: GameOption._Kind.ValueType  # 3
+        """One of `values`."""
+        KIND_RANGES: GameOption._Kind.ValueType  # 4
+        """A whole number from `minimum` to `maximum` for each of `parts`, with commas between. If the default is a
+        single number, then a single number stands for all the parts.
+        """
+        KIND_SELECTION: GameOption._Kind.ValueType  # 5
+        """From `minimum` to `maximum` different `values`, in order, with commas between."""
+        KIND_PER_SEAT: GameOption._Kind.ValueType  # 6
+        """A different one of `values` for each seat, in order, with commas between; or nothing."""
+
+    class Kind(_Kind, metaclass=_KindEnumTypeWrapper):
+        """The kinds of option. Each says how its value is written in CreateMatchRequest.options."""
+
+    KIND_UNSPECIFIED: GameOption.Kind.ValueType  # 0
+    """Any text."""
+    KIND_SWITCH: GameOption.Kind.ValueType  # 1
+    """"true" or "false"."""
+    KIND_RANGE: GameOption.Kind.ValueType  # 2
+    """A whole number from `minimum` to `maximum`."""
+    KIND_CHOICE: GameOption.Kind.ValueType  # 3
+    """One of `values`."""
+    KIND_RANGES: GameOption.Kind.ValueType  # 4
+    """A whole number from `minimum` to `maximum` for each of `parts`, with commas between. If the default is a
+    single number, then a single number stands for all the parts.
+    """
+    KIND_SELECTION: GameOption.Kind.ValueType  # 5
+    """From `minimum` to `maximum` different `values`, in order, with commas between."""
+    KIND_PER_SEAT: GameOption.Kind.ValueType  # 6
+    """A different one of `values` for each seat, in order, with commas between; or nothing."""
 
     NAME_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     DEFAULT_VALUE_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    MINIMUM_FIELD_NUMBER: _builtins.int
+    MAXIMUM_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    DECIDED_BY_SETUP_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its key in CreateMatchRequest.options."""
     description: _builtins.str
-    """What it does, and the values that it takes."""
+    """What it does, in a sentence or two."""
     default_value: _builtins.str
     """The value when it is left out."""
+    label: _builtins.str
+    """Its name for people, in a few words."""
+    kind: Global___GameOption.Kind.ValueType
+    """Its kind, which says which of the later fields are set."""
+    minimum: _builtins.int
+    """The lowest number, or the fewest values."""
+    maximum: _builtins.int
+    """The highest number, or the most values."""
+    decided_by_setup: _builtins.bool
+    """Whether the choice of one of the Lobby's setups decides it, so that a form with setups leaves it out."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What can be chosen, with the game's own components."""
+
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The label of each number."""
+
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         description: _builtins.str = ...,
         default_value: _builtins.str = ...,
+        label: _builtins.str = ...,
+        kind: Global___GameOption.Kind.ValueType = ...,
+        minimum: _builtins.int = ...,
+        maximum: _builtins.int = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+        parts: _abc.Iterable[_builtins.str] | None = ...,
+        decided_by_setup: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["default_value", b"default_value", "description", b"description", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decided_by_setup", b"decided_by_setup", "default_value", b"default_value", "description", b"description", "kind", b"kind", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "parts", b"parts", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -294,6 +369,7 @@ class Seat(_message.Message):
     FORFEIT_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
+    WON_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The player's name."""
     forfeit: Global___Forfeit.ValueType
@@ -302,6 +378,10 @@ class Seat(_message.Message):
     """1 is best, and equal ranks tie. 0 until the match is over."""
     points: _builtins.int
     """The game's own points. 0 until the match is over."""
+    won: _builtins.bool
+    """Whether it won, alone or with others. Where all the seats are on one side and the game beats them, none has
+    won, although they rank first.
+    """
     def __init__(
         self,
         *,
@@ -309,10 +389,11 @@ class Seat(_message.Message):
         forfeit: Global___Forfeit.ValueType = ...,
         rank: _builtins.int = ...,
         points: _builtins.int = ...,
+        won: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "name", b"name", "points", b"points", "rank", b"rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "name", b"name", "points", b"points", "rank", b"rank", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -332,6 +413,8 @@ class Match(_message.Message):
     MOVER_FIELD_NUMBER: _builtins.int
     DECISIONS_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Opaque: it tells nothing about the seed."""
     game: _builtins.str
@@ -344,6 +427,10 @@ class Match(_message.Message):
     """The seat that must act. Absent when the match is over."""
     decisions: _builtins.int
     """The actions taken so far, which is also the number of the next decision."""
+    verdict: _builtins.str
+    """Who won, as a sentence. It is empty until the match is over, and in an Ending."""
+    reason: _builtins.str
+    """Why the match ended, as a sentence. It is empty whenever `verdict` is."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """The seats, counted from 0."""
@@ -363,10 +450,12 @@ class Match(_message.Message):
         mover: _builtins.int | None = ...,
         decisions: _builtins.int = ...,
         clock: Global___Clock | None = ...,
+        verdict: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "clock", b"clock", "mover", b"mover"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "clock", b"clock", "configuration_id", b"configuration_id", "decisions", b"decisions", "game", b"game", "id", b"id", "mover", b"mover", "over", b"over", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "clock", b"clock", "configuration_id", b"configuration_id", "decisions", b"decisions", "game", b"game", "id", b"id", "mover", b"mover", "over", b"over", "reason", b"reason", "seats", b"seats", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mover: _TypeAlias = _typing.Literal["mover"]  # noqa: Y015
     _WhichOneofArgType__mover: _TypeAlias = _typing.Literal["_mover", b"_mover"]  # noqa: Y015
@@ -392,6 +481,7 @@ class Turn(_message.Message):
     DETAILS_FIELD_NUMBER: _builtins.int
     VIEW_FIELD_NUMBER: _builtins.int
     TIME_LEFT_FIELD_NUMBER: _builtins.int
+    PROMPT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Names this turn in Answers. It is 0 outside Play."""
     match_id: _builtins.str
@@ -426,6 +516,10 @@ class Turn(_message.Message):
     def view(self) -> _any_pb2.Any:
         """All that the seat knows, as the game's view message."""
 
+    @_builtins.property
+    def prompt(self) -> Global___Prompt:
+        """The decision in a player's words. GetTurn sends it, and Play does not."""
+
     def __init__(
         self,
         *,
@@ -441,16 +535,149 @@ class Turn(_message.Message):
         details: _abc.Iterable[_any_pb2.Any] | None = ...,
         view: _any_pb2.Any | None = ...,
         time_left: _builtins.float | None = ...,
+        prompt: Global___Prompt | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "time_left", b"time_left", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "prompt", b"prompt", "time_left", b"time_left", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "configuration_id", b"configuration_id", "decision", b"decision", "details", b"details", "game", b"game", "id", b"id", "labels", b"labels", "legal_actions", b"legal_actions", "match_id", b"match_id", "seat", b"seat", "seed", b"seed", "time_left", b"time_left", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "configuration_id", b"configuration_id", "decision", b"decision", "details", b"details", "game", b"game", "id", b"id", "labels", b"labels", "legal_actions", b"legal_actions", "match_id", b"match_id", "prompt", b"prompt", "seat", b"seat", "seed", b"seed", "time_left", b"time_left", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__time_left: _TypeAlias = _typing.Literal["time_left"]  # noqa: Y015
     _WhichOneofArgType__time_left: _TypeAlias = _typing.Literal["_time_left", b"_time_left"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__time_left) -> _WhichOneofReturnType__time_left | None: ...
 
 Global___Turn: _TypeAlias = Turn  # noqa: Y015
+
+@_typing.final
+class Prompt(_message.Message):
+    """A decision as a person is asked it. It follows from what the seat knows, and from the players' names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUESTION_FIELD_NUMBER: _builtins.int
+    ADVICE_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
+    COMBINATIONS_FIELD_NUMBER: _builtins.int
+    question: _builtins.str
+    """What is to be decided, in a few words."""
+    advice: _builtins.str
+    """A sentence or two to show under the question, if there is room. It may be empty."""
+    @_builtins.property
+    def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]:
+        """One for each legal action, in the order in which to offer them."""
+
+    @_builtins.property
+    def combinations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Combination]:
+        """Pairs of actions that a client may offer as one, such as a move and then an attack."""
+
+    def __init__(
+        self,
+        *,
+        question: _builtins.str = ...,
+        advice: _builtins.str = ...,
+        choices: _abc.Iterable[Global___Choice] | None = ...,
+        combinations: _abc.Iterable[Global___Combination] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["advice", b"advice", "choices", b"choices", "combinations", b"combinations", "question", b"question"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Prompt: _TypeAlias = Prompt  # noqa: Y015
+
+@_typing.final
+class Choice(_message.Message):
+    """A legal action as a person is offered it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTION_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    RISK_FIELD_NUMBER: _builtins.int
+    ON_BOARD_ONLY_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    GROUP_NOTE_FIELD_NUMBER: _builtins.int
+    action: _builtins.int
+    """The action's number."""
+    title: _builtins.str
+    """What it is, in a few words. No two choices of a turn have the same title."""
+    note: _builtins.str
+    """What it does, and its odds. It may be empty."""
+    risk: _builtins.str
+    """The harm that it may do to the player. If it is not empty, show it before the choice is taken."""
+    on_board_only: _builtins.bool
+    """Whether it is one of many alike, such as the squares in reach, which are picked on the board and not listed."""
+    group: _builtins.str
+    """A title that it shares with the choices that differ from it only in their target, such as "Cast Firebolt".
+    It is empty for a choice that belongs to no such group.
+    """
+    group_note: _builtins.str
+    """What all the choices of that group do."""
+    def __init__(
+        self,
+        *,
+        action: _builtins.int = ...,
+        title: _builtins.str = ...,
+        note: _builtins.str = ...,
+        risk: _builtins.str = ...,
+        on_board_only: _builtins.bool = ...,
+        group: _builtins.str = ...,
+        group_note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "group", b"group", "group_note", b"group_note", "note", b"note", "on_board_only", b"on_board_only", "risk", b"risk", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Choice: _TypeAlias = Choice  # noqa: Y015
+
+@_typing.final
+class Combination(_message.Message):
+    """A legal action, and the action to take at the seat's next decision. Take the second only if that decision comes at
+    once and allows it: the first may not go as planned.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_ACTION_FIELD_NUMBER: _builtins.int
+    SECOND_ACTION_FIELD_NUMBER: _builtins.int
+    SECOND_DETAILS_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    RISK_FIELD_NUMBER: _builtins.int
+    first_action: _builtins.int
+    """One of the turn's legal actions."""
+    second_action: _builtins.int
+    """The action that follows it."""
+    title: _builtins.str
+    """What the pair is, in a few words. It differs from every other title of the turn."""
+    note: _builtins.str
+    """What the pair does, and its odds."""
+    risk: _builtins.str
+    """As in Choice."""
+    @_builtins.property
+    def second_details(self) -> _any_pb2.Any:
+        """What the second does if the first goes as planned, as the game's action message."""
+
+    def __init__(
+        self,
+        *,
+        first_action: _builtins.int = ...,
+        second_action: _builtins.int = ...,
+        second_details: _any_pb2.Any | None = ...,
+        title: _builtins.str = ...,
+        note: _builtins.str = ...,
+        risk: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["second_details", b"second_details"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_action", b"first_action", "note", b"note", "risk", b"risk", "second_action", b"second_action", "second_details", b"second_details", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Combination: _TypeAlias = Combination  # noqa: Y015
 
 @_typing.final
 class Turns(_message.Message):
@@ -1312,10 +1539,16 @@ class WatchResponse(_message.Message):
     EVENT_FIELD_NUMBER: _builtins.int
     LEFT_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    HEADING_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Each viewer's events count from 0 without gaps, so the numbers do not reveal those that it may not see."""
     text: _builtins.str
     """The event in words."""
+    heading: _builtins.bool
+    """Whether the text opens a new part of the story, such as a round."""
+    detail: _builtins.bool
+    """Whether the text follows from the line before, and is best indented under it."""
     @_builtins.property
     def event(self) -> _any_pb2.Any:
         """Something in the game, as the game's event message."""
@@ -1336,10 +1569,12 @@ class WatchResponse(_message.Message):
         event: _any_pb2.Any | None = ...,
         left: Global___SeatLeft | None = ...,
         ended: Global___Match | None = ...,
+        heading: _builtins.bool = ...,
+        detail: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "event", b"event", "kind", b"kind", "left", b"left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "event", b"event", "kind", b"kind", "left", b"left", "number", b"number", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "ended", b"ended", "event", b"event", "heading", b"heading", "kind", b"kind", "left", b"left", "number", b"number", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["event", "left", "ended"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015

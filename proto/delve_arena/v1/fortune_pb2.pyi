@@ -358,6 +358,11 @@ class FortuneComponents(_message.Message):
     CHARACTERS_FIELD_NUMBER: _builtins.int
     TOKENS_FIELD_NUMBER: _builtins.int
     SUPPLY_FIELD_NUMBER: _builtins.int
+    CARD_TEXTS_FIELD_NUMBER: _builtins.int
+    COMPANION_TEXTS_FIELD_NUMBER: _builtins.int
+    SCORING_TEXT_FIELD_NUMBER: _builtins.int
+    scoring_text: _builtins.str
+    """How the tokens and the experience score, as a sentence."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[Global___FortuneCard]:
         """The cards, by id."""
@@ -374,6 +379,14 @@ class FortuneComponents(_message.Message):
     def supply(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The number of tokens in play, for each number of seats from two to six."""
 
+    @_builtins.property
+    def card_texts(self) -> _containers.RepeatedCompositeFieldContainer[Global___FortuneCardText]:
+        """The cards in words, by id."""
+
+    @_builtins.property
+    def companion_texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What each kind of companion is best at, in words, from the fighter to the champion."""
+
     def __init__(
         self,
         *,
@@ -381,14 +394,41 @@ class FortuneComponents(_message.Message):
         characters: _abc.Iterable[Global___FortuneCharacter] | None = ...,
         tokens: Global___FortuneTokens | None = ...,
         supply: _abc.Iterable[_builtins.int] | None = ...,
+        card_texts: _abc.Iterable[Global___FortuneCardText] | None = ...,
+        companion_texts: _abc.Iterable[_builtins.str] | None = ...,
+        scoring_text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["tokens", b"tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "characters", b"characters", "supply", b"supply", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card_texts", b"card_texts", "cards", b"cards", "characters", b"characters", "companion_texts", b"companion_texts", "scoring_text", b"scoring_text", "supply", b"supply", "tokens", b"tokens"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FortuneComponents: _TypeAlias = FortuneComponents  # noqa: Y015
+
+@_typing.final
+class FortuneCardText(_message.Message):
+    """What a card shows, in words."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BY_DEPTH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def by_depth(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a player at each of depths 1 to 5, such as "2 goblins, a chest and a stair"."""
+
+    def __init__(
+        self,
+        *,
+        by_depth: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_depth", b"by_depth"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FortuneCardText: _TypeAlias = FortuneCardText  # noqa: Y015
 
 @_typing.final
 class FortunePlayer(_message.Message):

@@ -365,6 +365,7 @@ class UnchartedPower(_message.Message):
     REACH_FIELD_NUMBER: _builtins.int
     MAJOR_FIELD_NUMBER: _builtins.int
     RECHARGE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name."""
     effect: Global___UnchartedEffect.ValueType
@@ -377,6 +378,8 @@ class UnchartedPower(_message.Message):
     """For a spell: whether it takes the whole action."""
     recharge: _builtins.int
     """For a spell: the rounds for which it cannot be cast again."""
+    text: _builtins.str
+    """What it does and how far, in words."""
     def __init__(
         self,
         *,
@@ -386,10 +389,11 @@ class UnchartedPower(_message.Message):
         reach: _builtins.int = ...,
         major: _builtins.bool = ...,
         recharge: _builtins.int = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "effect", b"effect", "major", b"major", "name", b"name", "reach", b"reach", "recharge", b"recharge"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "effect", b"effect", "major", b"major", "name", b"name", "reach", b"reach", "recharge", b"recharge", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -415,6 +419,7 @@ class UnchartedProfile(_message.Message):
     BONES_AT_FIELD_NUMBER: _builtins.int
     DESTROYED_AT_FIELD_NUMBER: _builtins.int
     RAISE_LIMIT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name."""
     role: Global___UnchartedRole.ValueType
@@ -439,6 +444,8 @@ class UnchartedProfile(_message.Message):
     """The hits in one attack that destroy a minion."""
     raise_limit: _builtins.int
     """A minion can be raised while fewer than this many of its kind stand."""
+    text: _builtins.str
+    """Its statistics, in words."""
     @_builtins.property
     def spells(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Its spells, as indexes into UnchartedComponents.spells."""
@@ -464,10 +471,11 @@ class UnchartedProfile(_message.Message):
         bones_at: _builtins.int = ...,
         destroyed_at: _builtins.int = ...,
         raise_limit: _builtins.int = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["feat", b"feat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["armour", b"armour", "bones_at", b"bones_at", "destroyed_at", b"destroyed_at", "dice", b"dice", "feat", b"feat", "level", b"level", "move", b"move", "name", b"name", "race", b"race", "raise_limit", b"raise_limit", "role", b"role", "shot_dice", b"shot_dice", "shot_reach", b"shot_reach", "spells", b"spells"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["armour", b"armour", "bones_at", b"bones_at", "destroyed_at", b"destroyed_at", "dice", b"dice", "feat", b"feat", "level", b"level", "move", b"move", "name", b"name", "race", b"race", "raise_limit", b"raise_limit", "role", b"role", "shot_dice", b"shot_dice", "shot_reach", b"shot_reach", "spells", b"spells", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -487,6 +495,8 @@ class UnchartedEventCard(_message.Message):
     TRAP_DICE_FIELD_NUMBER: _builtins.int
     TREASURE_FIELD_NUMBER: _builtins.int
     GOAL_FIELD_NUMBER: _builtins.int
+    LOCK_TEXT_FIELD_NUMBER: _builtins.int
+    TRAP_TEXT_FIELD_NUMBER: _builtins.int
     level: _builtins.int
     """The budget for minions."""
     traps: _builtins.bool
@@ -503,6 +513,10 @@ class UnchartedEventCard(_message.Message):
     """An index into UnchartedComponents.treasures."""
     goal: Global___UnchartedGoal.ValueType
     """The heroes' goal."""
+    lock_text: _builtins.str
+    """The lock in words, such as "no lock"."""
+    trap_text: _builtins.str
+    """The lock's trap in words, or empty if it has none."""
     def __init__(
         self,
         *,
@@ -514,10 +528,12 @@ class UnchartedEventCard(_message.Message):
         trap_dice: _builtins.int = ...,
         treasure: _builtins.int = ...,
         goal: Global___UnchartedGoal.ValueType = ...,
+        lock_text: _builtins.str = ...,
+        trap_text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "level", b"level", "lock", b"lock", "lock_armour", b"lock_armour", "lock_dice", b"lock_dice", "trap_dice", b"trap_dice", "traps", b"traps", "treasure", b"treasure"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "level", b"level", "lock", b"lock", "lock_armour", b"lock_armour", "lock_dice", b"lock_dice", "lock_text", b"lock_text", "trap_dice", b"trap_dice", "trap_text", b"trap_text", "traps", b"traps", "treasure", b"treasure"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -565,6 +581,7 @@ class UnchartedCommandCard(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     HINDRANCE_FIELD_NUMBER: _builtins.int
     COPIES_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name."""
     kind: Global___UnchartedCommandCard.Kind.ValueType
@@ -575,6 +592,8 @@ class UnchartedCommandCard(_message.Message):
     """The effect of a hindrance."""
     copies: _builtins.int
     """The copies of this card among those that the Command deck is dealt from."""
+    text: _builtins.str
+    """What it does, in words."""
     def __init__(
         self,
         *,
@@ -583,10 +602,11 @@ class UnchartedCommandCard(_message.Message):
         amount: _builtins.int = ...,
         hindrance: Global___UnchartedEffect.ValueType = ...,
         copies: _builtins.int = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "copies", b"copies", "hindrance", b"hindrance", "kind", b"kind", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "copies", b"copies", "hindrance", b"hindrance", "kind", b"kind", "name", b"name", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -601,26 +621,56 @@ class UnchartedOrder(_message.Message):
     TACTIC_FIELD_NUMBER: _builtins.int
     QUARRY_FIELD_NUMBER: _builtins.int
     INTERRUPT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     tactic: _builtins.str
     """"attack", "surround" or "pin"."""
     quarry: _builtins.str
     """"wounded", "weakest", "spellcaster", "nearest" or "foremost"."""
     interrupt: _builtins.bool
     """Whether it acts when drawn between two heroes' turns."""
+    text: _builtins.str
+    """The order in words, such as "pin the weakest hero"."""
     def __init__(
         self,
         *,
         tactic: _builtins.str = ...,
         quarry: _builtins.str = ...,
         interrupt: _builtins.bool = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["interrupt", b"interrupt", "quarry", b"quarry", "tactic", b"tactic"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["interrupt", b"interrupt", "quarry", b"quarry", "tactic", b"tactic", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UnchartedOrder: _TypeAlias = UnchartedOrder  # noqa: Y015
+
+@_typing.final
+class UnchartedGoalText(_message.Message):
+    """A goal of the heroes, in words."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GOAL_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    goal: Global___UnchartedGoal.ValueType
+    """The goal."""
+    text: _builtins.str
+    """What it asks, with these options and components, such as "open 3 chests"."""
+    def __init__(
+        self,
+        *,
+        goal: Global___UnchartedGoal.ValueType = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnchartedGoalText: _TypeAlias = UnchartedGoalText  # noqa: Y015
 
 @_typing.final
 class UnchartedZoneCard(_message.Message):
@@ -682,6 +732,12 @@ class UnchartedComponents(_message.Message):
     FIRST_DEEP_ZONE_FIELD_NUMBER: _builtins.int
     CHESTS_TO_PLUNDER_FIELD_NUMBER: _builtins.int
     ENEMIES_TO_SLAY_FIELD_NUMBER: _builtins.int
+    GOALS_FIELD_NUMBER: _builtins.int
+    OVERLORD_GOAL_FIELD_NUMBER: _builtins.int
+    INJURING_WOUNDS_FIELD_NUMBER: _builtins.int
+    FATAL_WOUNDS_FIELD_NUMBER: _builtins.int
+    FIRST_DOOR_FIELD_NUMBER: _builtins.int
+    FIRST_CHEST_FIELD_NUMBER: _builtins.int
     marks: _builtins.str
     """A letter for each figure's id, which names the figure in labels and in the text of events."""
     hero_seats: _builtins.int
@@ -698,6 +754,16 @@ class UnchartedComponents(_message.Message):
     """The chests to open, for the goal PLUNDER."""
     enemies_to_slay: _builtins.int
     """The enemies to fell, for the goal SLAY."""
+    overlord_goal: _builtins.str
+    """What the Overlord must do, in words."""
+    injuring_wounds: _builtins.int
+    """The wounds that injure a hero or a boss."""
+    fatal_wounds: _builtins.int
+    """The wounds that cripple a hero or kill a boss."""
+    first_door: _builtins.int
+    """The lowest id of a door. Figures and bones have the ids below it."""
+    first_chest: _builtins.int
+    """The lowest id of a chest. Doors have the ids below it."""
     @_builtins.property
     def profiles(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnchartedProfile]:
         """The party, then the bestiary, then the bosses. A `kind` is an index into this list."""
@@ -730,6 +796,10 @@ class UnchartedComponents(_message.Message):
     def trap_counters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The dice of each trap counter, or 0 for a blank."""
 
+    @_builtins.property
+    def goals(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnchartedGoalText]:
+        """Every goal of the heroes."""
+
     def __init__(
         self,
         *,
@@ -749,10 +819,16 @@ class UnchartedComponents(_message.Message):
         first_deep_zone: _builtins.int = ...,
         chests_to_plunder: _builtins.int = ...,
         enemies_to_slay: _builtins.int = ...,
+        goals: _abc.Iterable[Global___UnchartedGoalText] | None = ...,
+        overlord_goal: _builtins.str = ...,
+        injuring_wounds: _builtins.int = ...,
+        fatal_wounds: _builtins.int = ...,
+        first_door: _builtins.int = ...,
+        first_chest: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["boss_cap", b"boss_cap", "chests_to_plunder", b"chests_to_plunder", "command_cards", b"command_cards", "commands", b"commands", "enemies_to_slay", b"enemies_to_slay", "event_cards", b"event_cards", "first_deep_zone", b"first_deep_zone", "hero_seats", b"hero_seats", "marks", b"marks", "minion_cap", b"minion_cap", "orders", b"orders", "profiles", b"profiles", "spells", b"spells", "trap_counters", b"trap_counters", "treasures", b"treasures", "zone_cards", b"zone_cards"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["boss_cap", b"boss_cap", "chests_to_plunder", b"chests_to_plunder", "command_cards", b"command_cards", "commands", b"commands", "enemies_to_slay", b"enemies_to_slay", "event_cards", b"event_cards", "fatal_wounds", b"fatal_wounds", "first_chest", b"first_chest", "first_deep_zone", b"first_deep_zone", "first_door", b"first_door", "goals", b"goals", "hero_seats", b"hero_seats", "injuring_wounds", b"injuring_wounds", "marks", b"marks", "minion_cap", b"minion_cap", "orders", b"orders", "overlord_goal", b"overlord_goal", "profiles", b"profiles", "spells", b"spells", "trap_counters", b"trap_counters", "treasures", b"treasures", "zone_cards", b"zone_cards"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -898,6 +974,7 @@ class UnchartedFigure(_message.Message):
     DICE_FIELD_NUMBER: _builtins.int
     ARMOUR_FIELD_NUMBER: _builtins.int
     ENGAGED_BY_FIELD_NUMBER: _builtins.int
+    BOXED_IN_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Its id as a target. A felled minion's id is reused."""
     kind: _builtins.int
@@ -930,6 +1007,8 @@ class UnchartedFigure(_message.Message):
     """Its profile's dice."""
     armour: _builtins.int
     """Its armour, with any bonus."""
+    boxed_in: _builtins.bool
+    """Whether a hero has no free square to step to."""
     @_builtins.property
     def square(self) -> Global___UnchartedSquare:
         """Where it is."""
@@ -969,10 +1048,11 @@ class UnchartedFigure(_message.Message):
         dice: _builtins.int = ...,
         armour: _builtins.int = ...,
         engaged_by: _abc.Iterable[_builtins.int] | None = ...,
+        boxed_in: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["square", b"square"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["armour", b"armour", "armour_bonus", b"armour_bonus", "carrier", b"carrier", "dice", b"dice", "dice_bonus", b"dice_bonus", "done", b"done", "engaged_by", b"engaged_by", "facing", b"facing", "feat_used", b"feat_used", "id", b"id", "kind", b"kind", "move", b"move", "move_bonus", b"move_bonus", "recharge", b"recharge", "risen", b"risen", "role", b"role", "square", b"square", "treasures", b"treasures", "wounds", b"wounds", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["armour", b"armour", "armour_bonus", b"armour_bonus", "boxed_in", b"boxed_in", "carrier", b"carrier", "dice", b"dice", "dice_bonus", b"dice_bonus", "done", b"done", "engaged_by", b"engaged_by", "facing", b"facing", "feat_used", b"feat_used", "id", b"id", "kind", b"kind", "move", b"move", "move_bonus", b"move_bonus", "recharge", b"recharge", "risen", b"risen", "role", b"role", "square", b"square", "treasures", b"treasures", "wounds", b"wounds", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1502,7 +1582,7 @@ class UnchartedEvent(_message.Message):
         KIND_POWER: UnchartedEvent._Kind.ValueType  # 21
         """A `figure` casts a `spell` or uses a `treasure` on a `target`. With neither, it uses its feat."""
         KIND_AFFECT: UnchartedEvent._Kind.ValueType  # 22
-        """An `effect` of strength `count` works on a `target`."""
+        """An `effect` works on a `target`. `count` is the wounds healed or the armour gained, or else its strength."""
         KIND_OPEN: UnchartedEvent._Kind.ValueType  # 23
         """A `target` is opened by a `figure`, or by the zone that was laid against it."""
         KIND_SEAL: UnchartedEvent._Kind.ValueType  # 24
@@ -1568,7 +1648,7 @@ class UnchartedEvent(_message.Message):
     KIND_POWER: UnchartedEvent.Kind.ValueType  # 21
     """A `figure` casts a `spell` or uses a `treasure` on a `target`. With neither, it uses its feat."""
     KIND_AFFECT: UnchartedEvent.Kind.ValueType  # 22
-    """An `effect` of strength `count` works on a `target`."""
+    """An `effect` works on a `target`. `count` is the wounds healed or the armour gained, or else its strength."""
     KIND_OPEN: UnchartedEvent.Kind.ValueType  # 23
     """A `target` is opened by a `figure`, or by the zone that was laid against it."""
     KIND_SEAL: UnchartedEvent.Kind.ValueType  # 24

@@ -195,6 +195,76 @@ func (Playout) EnumDescriptor() ([]byte, []int) {
 	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{2}
 }
 
+// The kinds of option. Each says how its value is written in CreateMatchRequest.options.
+type GameOption_Kind int32
+
+const (
+	// Any text.
+	GameOption_KIND_UNSPECIFIED GameOption_Kind = 0
+	// "true" or "false".
+	GameOption_KIND_SWITCH GameOption_Kind = 1
+	// A whole number from `minimum` to `maximum`.
+	GameOption_KIND_RANGE GameOption_Kind = 2
+	// One of `values`.
+	GameOption_KIND_CHOICE GameOption_Kind = 3
+	// A whole number from `minimum` to `maximum` for each of `parts`, with commas between. If the default is a
+	// single number, then a single number stands for all the parts.
+	GameOption_KIND_RANGES GameOption_Kind = 4
+	// From `minimum` to `maximum` different `values`, in order, with commas between.
+	GameOption_KIND_SELECTION GameOption_Kind = 5
+	// A different one of `values` for each seat, in order, with commas between; or nothing.
+	GameOption_KIND_PER_SEAT GameOption_Kind = 6
+)
+
+// Enum value maps for GameOption_Kind.
+var (
+	GameOption_Kind_name = map[int32]string{
+		0: "KIND_UNSPECIFIED",
+		1: "KIND_SWITCH",
+		2: "KIND_RANGE",
+		3: "KIND_CHOICE",
+		4: "KIND_RANGES",
+		5: "KIND_SELECTION",
+		6: "KIND_PER_SEAT",
+	}
+	GameOption_Kind_value = map[string]int32{
+		"KIND_UNSPECIFIED": 0,
+		"KIND_SWITCH":      1,
+		"KIND_RANGE":       2,
+		"KIND_CHOICE":      3,
+		"KIND_RANGES":      4,
+		"KIND_SELECTION":   5,
+		"KIND_PER_SEAT":    6,
+	}
+)
+
+func (x GameOption_Kind) Enum() *GameOption_Kind {
+	p := new(GameOption_Kind)
+	*p = x
+	return p
+}
+
+func (x GameOption_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (GameOption_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_delve_arena_v1_arena_proto_enumTypes[3].Descriptor()
+}
+
+func (GameOption_Kind) Type() protoreflect.EnumType {
+	return &file_delve_arena_v1_arena_proto_enumTypes[3]
+}
+
+func (x GameOption_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use GameOption_Kind.Descriptor instead.
+func (GameOption_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{1, 0}
+}
+
 // A game that the server can run.
 type Game struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -295,17 +365,31 @@ func (x *Game) GetOptions() []*GameOption {
 	return nil
 }
 
-// One of a game's options.
+// One of a game's options, with what a form needs to offer it.
 type GameOption struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its key in CreateMatchRequest.options.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// What it does, and the values that it takes.
+	// What it does, in a sentence or two.
 	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
 	// The value when it is left out.
-	DefaultValue  string `protobuf:"bytes,3,opt,name=default_value,json=defaultValue,proto3" json:"default_value,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	DefaultValue string `protobuf:"bytes,3,opt,name=default_value,json=defaultValue,proto3" json:"default_value,omitempty"`
+	// Its name for people, in a few words.
+	Label string `protobuf:"bytes,4,opt,name=label,proto3" json:"label,omitempty"`
+	// Its kind, which says which of the later fields are set.
+	Kind GameOption_Kind `protobuf:"varint,5,opt,name=kind,proto3,enum=delve_arena.v1.GameOption_Kind" json:"kind,omitempty"`
+	// The lowest number, or the fewest values.
+	Minimum int32 `protobuf:"zigzag32,6,opt,name=minimum,proto3" json:"minimum,omitempty"`
+	// The highest number, or the most values.
+	Maximum int32 `protobuf:"zigzag32,7,opt,name=maximum,proto3" json:"maximum,omitempty"`
+	// What can be chosen, with the game's own components.
+	Values []string `protobuf:"bytes,8,rep,name=values,proto3" json:"values,omitempty"`
+	// The label of each number.
+	Parts []string `protobuf:"bytes,9,rep,name=parts,proto3" json:"parts,omitempty"`
+	// Whether the choice of one of the Lobby's setups decides it, so that a form with setups leaves it out.
+	DecidedBySetup bool `protobuf:"varint,10,opt,name=decided_by_setup,json=decidedBySetup,proto3" json:"decided_by_setup,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *GameOption) Reset() {
@@ -357,6 +441,55 @@ func (x *GameOption) GetDefaultValue() string {
 		return x.DefaultValue
 	}
 	return ""
+}
+
+func (x *GameOption) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *GameOption) GetKind() GameOption_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return GameOption_KIND_UNSPECIFIED
+}
+
+func (x *GameOption) GetMinimum() int32 {
+	if x != nil {
+		return x.Minimum
+	}
+	return 0
+}
+
+func (x *GameOption) GetMaximum() int32 {
+	if x != nil {
+		return x.Maximum
+	}
+	return 0
+}
+
+func (x *GameOption) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *GameOption) GetParts() []string {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *GameOption) GetDecidedBySetup() bool {
+	if x != nil {
+		return x.DecidedBySetup
+	}
+	return false
 }
 
 // All that is fixed before a match starts, except the seed and the players.
@@ -578,7 +711,10 @@ type Seat struct {
 	// 1 is best, and equal ranks tie. 0 until the match is over.
 	Rank uint32 `protobuf:"varint,3,opt,name=rank,proto3" json:"rank,omitempty"`
 	// The game's own points. 0 until the match is over.
-	Points        int32 `protobuf:"zigzag32,4,opt,name=points,proto3" json:"points,omitempty"`
+	Points int32 `protobuf:"zigzag32,4,opt,name=points,proto3" json:"points,omitempty"`
+	// Whether it won, alone or with others. Where all the seats are on one side and the game beats them, none has
+	// won, although they rank first.
+	Won           bool `protobuf:"varint,5,opt,name=won,proto3" json:"won,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -641,6 +777,13 @@ func (x *Seat) GetPoints() int32 {
 	return 0
 }
 
+func (x *Seat) GetWon() bool {
+	if x != nil {
+		return x.Won
+	}
+	return false
+}
+
 // The public state of a match.
 type Match struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -659,7 +802,11 @@ type Match struct {
 	// The actions taken so far, which is also the number of the next decision.
 	Decisions uint32 `protobuf:"varint,7,opt,name=decisions,proto3" json:"decisions,omitempty"`
 	// The time that each seat has.
-	Clock         *Clock `protobuf:"bytes,8,opt,name=clock,proto3" json:"clock,omitempty"`
+	Clock *Clock `protobuf:"bytes,8,opt,name=clock,proto3" json:"clock,omitempty"`
+	// Who won, as a sentence. It is empty until the match is over, and in an Ending.
+	Verdict string `protobuf:"bytes,9,opt,name=verdict,proto3" json:"verdict,omitempty"`
+	// Why the match ended, as a sentence. It is empty whenever `verdict` is.
+	Reason        string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -750,6 +897,20 @@ func (x *Match) GetClock() *Clock {
 	return nil
 }
 
+func (x *Match) GetVerdict() string {
+	if x != nil {
+		return x.Verdict
+	}
+	return ""
+}
+
+func (x *Match) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // One decision, with all that is needed to make it. A bot need keep no state between turns.
 type Turn struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -777,7 +938,9 @@ type Turn struct {
 	View *anypb.Any `protobuf:"bytes,11,opt,name=view,proto3" json:"view,omitempty"`
 	// Seconds for this move; absent with no clock. Within a batch, a turn's clock starts when the turn before it is
 	// answered.
-	TimeLeft      *float64 `protobuf:"fixed64,12,opt,name=time_left,json=timeLeft,proto3,oneof" json:"time_left,omitempty"`
+	TimeLeft *float64 `protobuf:"fixed64,12,opt,name=time_left,json=timeLeft,proto3,oneof" json:"time_left,omitempty"`
+	// The decision in a player's words. GetTurn sends it, and Play does not.
+	Prompt        *Prompt `protobuf:"bytes,13,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -896,6 +1059,279 @@ func (x *Turn) GetTimeLeft() float64 {
 	return 0
 }
 
+func (x *Turn) GetPrompt() *Prompt {
+	if x != nil {
+		return x.Prompt
+	}
+	return nil
+}
+
+// A decision as a person is asked it. It follows from what the seat knows, and from the players' names.
+type Prompt struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What is to be decided, in a few words.
+	Question string `protobuf:"bytes,1,opt,name=question,proto3" json:"question,omitempty"`
+	// A sentence or two to show under the question, if there is room. It may be empty.
+	Advice string `protobuf:"bytes,2,opt,name=advice,proto3" json:"advice,omitempty"`
+	// One for each legal action, in the order in which to offer them.
+	Choices []*Choice `protobuf:"bytes,3,rep,name=choices,proto3" json:"choices,omitempty"`
+	// Pairs of actions that a client may offer as one, such as a move and then an attack.
+	Combinations  []*Combination `protobuf:"bytes,4,rep,name=combinations,proto3" json:"combinations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Prompt) Reset() {
+	*x = Prompt{}
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Prompt) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Prompt) ProtoMessage() {}
+
+func (x *Prompt) ProtoReflect() protoreflect.Message {
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Prompt.ProtoReflect.Descriptor instead.
+func (*Prompt) Descriptor() ([]byte, []int) {
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Prompt) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *Prompt) GetAdvice() string {
+	if x != nil {
+		return x.Advice
+	}
+	return ""
+}
+
+func (x *Prompt) GetChoices() []*Choice {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
+func (x *Prompt) GetCombinations() []*Combination {
+	if x != nil {
+		return x.Combinations
+	}
+	return nil
+}
+
+// A legal action as a person is offered it.
+type Choice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The action's number.
+	Action uint32 `protobuf:"varint,1,opt,name=action,proto3" json:"action,omitempty"`
+	// What it is, in a few words. No two choices of a turn have the same title.
+	Title string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	// What it does, and its odds. It may be empty.
+	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	// The harm that it may do to the player. If it is not empty, show it before the choice is taken.
+	Risk string `protobuf:"bytes,4,opt,name=risk,proto3" json:"risk,omitempty"`
+	// Whether it is one of many alike, such as the squares in reach, which are picked on the board and not listed.
+	OnBoardOnly bool `protobuf:"varint,5,opt,name=on_board_only,json=onBoardOnly,proto3" json:"on_board_only,omitempty"`
+	// A title that it shares with the choices that differ from it only in their target, such as "Cast Firebolt".
+	// It is empty for a choice that belongs to no such group.
+	Group string `protobuf:"bytes,6,opt,name=group,proto3" json:"group,omitempty"`
+	// What all the choices of that group do.
+	GroupNote     string `protobuf:"bytes,7,opt,name=group_note,json=groupNote,proto3" json:"group_note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Choice) Reset() {
+	*x = Choice{}
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Choice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Choice) ProtoMessage() {}
+
+func (x *Choice) ProtoReflect() protoreflect.Message {
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Choice.ProtoReflect.Descriptor instead.
+func (*Choice) Descriptor() ([]byte, []int) {
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Choice) GetAction() uint32 {
+	if x != nil {
+		return x.Action
+	}
+	return 0
+}
+
+func (x *Choice) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Choice) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *Choice) GetRisk() string {
+	if x != nil {
+		return x.Risk
+	}
+	return ""
+}
+
+func (x *Choice) GetOnBoardOnly() bool {
+	if x != nil {
+		return x.OnBoardOnly
+	}
+	return false
+}
+
+func (x *Choice) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *Choice) GetGroupNote() string {
+	if x != nil {
+		return x.GroupNote
+	}
+	return ""
+}
+
+// A legal action, and the action to take at the seat's next decision. Take the second only if that decision comes at
+// once and allows it: the first may not go as planned.
+type Combination struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One of the turn's legal actions.
+	FirstAction uint32 `protobuf:"varint,1,opt,name=first_action,json=firstAction,proto3" json:"first_action,omitempty"`
+	// The action that follows it.
+	SecondAction uint32 `protobuf:"varint,2,opt,name=second_action,json=secondAction,proto3" json:"second_action,omitempty"`
+	// What the second does if the first goes as planned, as the game's action message.
+	SecondDetails *anypb.Any `protobuf:"bytes,3,opt,name=second_details,json=secondDetails,proto3" json:"second_details,omitempty"`
+	// What the pair is, in a few words. It differs from every other title of the turn.
+	Title string `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
+	// What the pair does, and its odds.
+	Note string `protobuf:"bytes,5,opt,name=note,proto3" json:"note,omitempty"`
+	// As in Choice.
+	Risk          string `protobuf:"bytes,6,opt,name=risk,proto3" json:"risk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Combination) Reset() {
+	*x = Combination{}
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Combination) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Combination) ProtoMessage() {}
+
+func (x *Combination) ProtoReflect() protoreflect.Message {
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Combination.ProtoReflect.Descriptor instead.
+func (*Combination) Descriptor() ([]byte, []int) {
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Combination) GetFirstAction() uint32 {
+	if x != nil {
+		return x.FirstAction
+	}
+	return 0
+}
+
+func (x *Combination) GetSecondAction() uint32 {
+	if x != nil {
+		return x.SecondAction
+	}
+	return 0
+}
+
+func (x *Combination) GetSecondDetails() *anypb.Any {
+	if x != nil {
+		return x.SecondDetails
+	}
+	return nil
+}
+
+func (x *Combination) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Combination) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *Combination) GetRisk() string {
+	if x != nil {
+		return x.Risk
+	}
+	return ""
+}
+
 // A batch of turns. Answer them in order.
 type Turns struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -907,7 +1343,7 @@ type Turns struct {
 
 func (x *Turns) Reset() {
 	*x = Turns{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[7]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +1355,7 @@ func (x *Turns) String() string {
 func (*Turns) ProtoMessage() {}
 
 func (x *Turns) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[7]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +1368,7 @@ func (x *Turns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turns.ProtoReflect.Descriptor instead.
 func (*Turns) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{7}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Turns) GetTurns() []*Turn {
@@ -974,7 +1410,7 @@ type TurnColumns struct {
 
 func (x *TurnColumns) Reset() {
 	*x = TurnColumns{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[8]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -986,7 +1422,7 @@ func (x *TurnColumns) String() string {
 func (*TurnColumns) ProtoMessage() {}
 
 func (x *TurnColumns) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[8]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -999,7 +1435,7 @@ func (x *TurnColumns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnColumns.ProtoReflect.Descriptor instead.
 func (*TurnColumns) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{8}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TurnColumns) GetGame() string {
@@ -1092,7 +1528,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[9]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1104,7 +1540,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[9]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1117,7 +1553,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{9}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Join) GetView() View {
@@ -1148,7 +1584,7 @@ type Answers struct {
 
 func (x *Answers) Reset() {
 	*x = Answers{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[10]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1160,7 +1596,7 @@ func (x *Answers) String() string {
 func (*Answers) ProtoMessage() {}
 
 func (x *Answers) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[10]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1173,7 +1609,7 @@ func (x *Answers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answers.ProtoReflect.Descriptor instead.
 func (*Answers) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{10}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Answers) GetTurnIds() []uint64 {
@@ -1205,7 +1641,7 @@ type Ending struct {
 
 func (x *Ending) Reset() {
 	*x = Ending{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[11]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1217,7 +1653,7 @@ func (x *Ending) String() string {
 func (*Ending) ProtoMessage() {}
 
 func (x *Ending) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[11]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1230,7 +1666,7 @@ func (x *Ending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ending.ProtoReflect.Descriptor instead.
 func (*Ending) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{11}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Ending) GetMatch() *Match {
@@ -1265,7 +1701,7 @@ type Endings struct {
 
 func (x *Endings) Reset() {
 	*x = Endings{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[12]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1277,7 +1713,7 @@ func (x *Endings) String() string {
 func (*Endings) ProtoMessage() {}
 
 func (x *Endings) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[12]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1290,7 +1726,7 @@ func (x *Endings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Endings.ProtoReflect.Descriptor instead.
 func (*Endings) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{12}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Endings) GetEndings() []*Ending {
@@ -1316,7 +1752,7 @@ type PlayRequest struct {
 
 func (x *PlayRequest) Reset() {
 	*x = PlayRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[13]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1328,7 +1764,7 @@ func (x *PlayRequest) String() string {
 func (*PlayRequest) ProtoMessage() {}
 
 func (x *PlayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[13]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1341,7 +1777,7 @@ func (x *PlayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
 func (*PlayRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{13}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *PlayRequest) GetKind() isPlayRequest_Kind {
@@ -1404,7 +1840,7 @@ type PlayResponse struct {
 
 func (x *PlayResponse) Reset() {
 	*x = PlayResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[14]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1416,7 +1852,7 @@ func (x *PlayResponse) String() string {
 func (*PlayResponse) ProtoMessage() {}
 
 func (x *PlayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[14]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1429,7 +1865,7 @@ func (x *PlayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
 func (*PlayResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{14}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PlayResponse) GetKind() isPlayResponse_Kind {
@@ -1500,7 +1936,7 @@ type ListGamesRequest struct {
 
 func (x *ListGamesRequest) Reset() {
 	*x = ListGamesRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[15]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1512,7 +1948,7 @@ func (x *ListGamesRequest) String() string {
 func (*ListGamesRequest) ProtoMessage() {}
 
 func (x *ListGamesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[15]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1525,7 +1961,7 @@ func (x *ListGamesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListGamesRequest.ProtoReflect.Descriptor instead.
 func (*ListGamesRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{15}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{18}
 }
 
 // The games.
@@ -1541,7 +1977,7 @@ type ListGamesResponse struct {
 
 func (x *ListGamesResponse) Reset() {
 	*x = ListGamesResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[16]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1553,7 +1989,7 @@ func (x *ListGamesResponse) String() string {
 func (*ListGamesResponse) ProtoMessage() {}
 
 func (x *ListGamesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[16]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1566,7 +2002,7 @@ func (x *ListGamesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListGamesResponse.ProtoReflect.Descriptor instead.
 func (*ListGamesResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{16}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListGamesResponse) GetGames() []*Game {
@@ -1594,7 +2030,7 @@ type GetConfigurationRequest struct {
 
 func (x *GetConfigurationRequest) Reset() {
 	*x = GetConfigurationRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[17]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1606,7 +2042,7 @@ func (x *GetConfigurationRequest) String() string {
 func (*GetConfigurationRequest) ProtoMessage() {}
 
 func (x *GetConfigurationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[17]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1619,7 +2055,7 @@ func (x *GetConfigurationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConfigurationRequest.ProtoReflect.Descriptor instead.
 func (*GetConfigurationRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{17}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetConfigurationRequest) GetConfigurationId() string {
@@ -1640,7 +2076,7 @@ type GetConfigurationResponse struct {
 
 func (x *GetConfigurationResponse) Reset() {
 	*x = GetConfigurationResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[18]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1652,7 +2088,7 @@ func (x *GetConfigurationResponse) String() string {
 func (*GetConfigurationResponse) ProtoMessage() {}
 
 func (x *GetConfigurationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[18]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1665,7 +2101,7 @@ func (x *GetConfigurationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConfigurationResponse.ProtoReflect.Descriptor instead.
 func (*GetConfigurationResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{18}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *GetConfigurationResponse) GetConfiguration() *Configuration {
@@ -1688,7 +2124,7 @@ type Player struct {
 
 func (x *Player) Reset() {
 	*x = Player{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[19]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1700,7 +2136,7 @@ func (x *Player) String() string {
 func (*Player) ProtoMessage() {}
 
 func (x *Player) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[19]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1713,7 +2149,7 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Player.ProtoReflect.Descriptor instead.
 func (*Player) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{19}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Player) GetName() string {
@@ -1751,7 +2187,7 @@ type CreateMatchRequest struct {
 
 func (x *CreateMatchRequest) Reset() {
 	*x = CreateMatchRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[20]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1763,7 +2199,7 @@ func (x *CreateMatchRequest) String() string {
 func (*CreateMatchRequest) ProtoMessage() {}
 
 func (x *CreateMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[20]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1776,7 +2212,7 @@ func (x *CreateMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateMatchRequest.ProtoReflect.Descriptor instead.
 func (*CreateMatchRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{20}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CreateMatchRequest) GetGame() string {
@@ -1834,7 +2270,7 @@ type CreateMatchResponse struct {
 
 func (x *CreateMatchResponse) Reset() {
 	*x = CreateMatchResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[21]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1846,7 +2282,7 @@ func (x *CreateMatchResponse) String() string {
 func (*CreateMatchResponse) ProtoMessage() {}
 
 func (x *CreateMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[21]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1859,7 +2295,7 @@ func (x *CreateMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateMatchResponse.ProtoReflect.Descriptor instead.
 func (*CreateMatchResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{21}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CreateMatchResponse) GetMatch() *Match {
@@ -1891,7 +2327,7 @@ type ListMatchesRequest struct {
 
 func (x *ListMatchesRequest) Reset() {
 	*x = ListMatchesRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[22]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1903,7 +2339,7 @@ func (x *ListMatchesRequest) String() string {
 func (*ListMatchesRequest) ProtoMessage() {}
 
 func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[22]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1916,7 +2352,7 @@ func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{22}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ListMatchesRequest) GetMine() bool {
@@ -1953,7 +2389,7 @@ type ListMatchesResponse struct {
 
 func (x *ListMatchesResponse) Reset() {
 	*x = ListMatchesResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[23]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1965,7 +2401,7 @@ func (x *ListMatchesResponse) String() string {
 func (*ListMatchesResponse) ProtoMessage() {}
 
 func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[23]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1978,7 +2414,7 @@ func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{23}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ListMatchesResponse) GetMatches() []*Match {
@@ -2008,7 +2444,7 @@ type GetMatchRequest struct {
 
 func (x *GetMatchRequest) Reset() {
 	*x = GetMatchRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[24]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2020,7 +2456,7 @@ func (x *GetMatchRequest) String() string {
 func (*GetMatchRequest) ProtoMessage() {}
 
 func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[24]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2033,7 +2469,7 @@ func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchRequest.ProtoReflect.Descriptor instead.
 func (*GetMatchRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{24}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *GetMatchRequest) GetMatchId() string {
@@ -2063,7 +2499,7 @@ type GetMatchResponse struct {
 
 func (x *GetMatchResponse) Reset() {
 	*x = GetMatchResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[25]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2075,7 +2511,7 @@ func (x *GetMatchResponse) String() string {
 func (*GetMatchResponse) ProtoMessage() {}
 
 func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[25]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2088,7 +2524,7 @@ func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchResponse.ProtoReflect.Descriptor instead.
 func (*GetMatchResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{25}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetMatchResponse) GetMatch() *Match {
@@ -2116,7 +2552,7 @@ type GetReplayRequest struct {
 
 func (x *GetReplayRequest) Reset() {
 	*x = GetReplayRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[26]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2128,7 +2564,7 @@ func (x *GetReplayRequest) String() string {
 func (*GetReplayRequest) ProtoMessage() {}
 
 func (x *GetReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[26]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2141,7 +2577,7 @@ func (x *GetReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReplayRequest.ProtoReflect.Descriptor instead.
 func (*GetReplayRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{26}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *GetReplayRequest) GetMatchId() string {
@@ -2162,7 +2598,7 @@ type GetReplayResponse struct {
 
 func (x *GetReplayResponse) Reset() {
 	*x = GetReplayResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[27]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2174,7 +2610,7 @@ func (x *GetReplayResponse) String() string {
 func (*GetReplayResponse) ProtoMessage() {}
 
 func (x *GetReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[27]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2187,7 +2623,7 @@ func (x *GetReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReplayResponse.ProtoReflect.Descriptor instead.
 func (*GetReplayResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{27}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *GetReplayResponse) GetReplayJson() string {
@@ -2210,7 +2646,7 @@ type GetTurnRequest struct {
 
 func (x *GetTurnRequest) Reset() {
 	*x = GetTurnRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[28]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2222,7 +2658,7 @@ func (x *GetTurnRequest) String() string {
 func (*GetTurnRequest) ProtoMessage() {}
 
 func (x *GetTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[28]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2235,7 +2671,7 @@ func (x *GetTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTurnRequest.ProtoReflect.Descriptor instead.
 func (*GetTurnRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{28}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *GetTurnRequest) GetMatchId() string {
@@ -2265,7 +2701,7 @@ type GetTurnResponse struct {
 
 func (x *GetTurnResponse) Reset() {
 	*x = GetTurnResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[29]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2277,7 +2713,7 @@ func (x *GetTurnResponse) String() string {
 func (*GetTurnResponse) ProtoMessage() {}
 
 func (x *GetTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[29]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2290,7 +2726,7 @@ func (x *GetTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTurnResponse.ProtoReflect.Descriptor instead.
 func (*GetTurnResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{29}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *GetTurnResponse) GetMatch() *Match {
@@ -2322,7 +2758,7 @@ type ActRequest struct {
 
 func (x *ActRequest) Reset() {
 	*x = ActRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[30]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2334,7 +2770,7 @@ func (x *ActRequest) String() string {
 func (*ActRequest) ProtoMessage() {}
 
 func (x *ActRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[30]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2347,7 +2783,7 @@ func (x *ActRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActRequest.ProtoReflect.Descriptor instead.
 func (*ActRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{30}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ActRequest) GetMatchId() string {
@@ -2384,7 +2820,7 @@ type ActResponse struct {
 
 func (x *ActResponse) Reset() {
 	*x = ActResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[31]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2396,7 +2832,7 @@ func (x *ActResponse) String() string {
 func (*ActResponse) ProtoMessage() {}
 
 func (x *ActResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[31]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2409,7 +2845,7 @@ func (x *ActResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActResponse.ProtoReflect.Descriptor instead.
 func (*ActResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{31}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ActResponse) GetMatch() *Match {
@@ -2439,7 +2875,7 @@ type ResignRequest struct {
 
 func (x *ResignRequest) Reset() {
 	*x = ResignRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[32]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2451,7 +2887,7 @@ func (x *ResignRequest) String() string {
 func (*ResignRequest) ProtoMessage() {}
 
 func (x *ResignRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[32]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2464,7 +2900,7 @@ func (x *ResignRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResignRequest.ProtoReflect.Descriptor instead.
 func (*ResignRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{32}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ResignRequest) GetMatchId() string {
@@ -2492,7 +2928,7 @@ type ResignResponse struct {
 
 func (x *ResignResponse) Reset() {
 	*x = ResignResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[33]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2504,7 +2940,7 @@ func (x *ResignResponse) String() string {
 func (*ResignResponse) ProtoMessage() {}
 
 func (x *ResignResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[33]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2517,7 +2953,7 @@ func (x *ResignResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResignResponse.ProtoReflect.Descriptor instead.
 func (*ResignResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{33}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ResignResponse) GetMatch() *Match {
@@ -2542,7 +2978,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[34]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2554,7 +2990,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[34]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2567,7 +3003,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{34}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *WatchRequest) GetMatchId() string {
@@ -2605,14 +3041,18 @@ type WatchResponse struct {
 	//	*WatchResponse_Event
 	//	*WatchResponse_Left
 	//	*WatchResponse_Ended
-	Kind          isWatchResponse_Kind `protobuf_oneof:"kind"`
+	Kind isWatchResponse_Kind `protobuf_oneof:"kind"`
+	// Whether the text opens a new part of the story, such as a round.
+	Heading bool `protobuf:"varint,6,opt,name=heading,proto3" json:"heading,omitempty"`
+	// Whether the text follows from the line before, and is best indented under it.
+	Detail        bool `protobuf:"varint,7,opt,name=detail,proto3" json:"detail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[35]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2624,7 +3064,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[35]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2637,7 +3077,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{35}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *WatchResponse) GetNumber() uint32 {
@@ -2688,6 +3128,20 @@ func (x *WatchResponse) GetEnded() *Match {
 	return nil
 }
 
+func (x *WatchResponse) GetHeading() bool {
+	if x != nil {
+		return x.Heading
+	}
+	return false
+}
+
+func (x *WatchResponse) GetDetail() bool {
+	if x != nil {
+		return x.Detail
+	}
+	return false
+}
+
 type isWatchResponse_Kind interface {
 	isWatchResponse_Kind()
 }
@@ -2726,7 +3180,7 @@ type SeatLeft struct {
 
 func (x *SeatLeft) Reset() {
 	*x = SeatLeft{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[36]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2738,7 +3192,7 @@ func (x *SeatLeft) String() string {
 func (*SeatLeft) ProtoMessage() {}
 
 func (x *SeatLeft) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[36]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2751,7 +3205,7 @@ func (x *SeatLeft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatLeft.ProtoReflect.Descriptor instead.
 func (*SeatLeft) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{36}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *SeatLeft) GetSeat() uint32 {
@@ -2779,7 +3233,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[37]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2791,7 +3245,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[37]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2804,7 +3258,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{37}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Line) GetActions() []uint32 {
@@ -2838,7 +3292,7 @@ type SimulateRequest struct {
 
 func (x *SimulateRequest) Reset() {
 	*x = SimulateRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[38]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2850,7 +3304,7 @@ func (x *SimulateRequest) String() string {
 func (*SimulateRequest) ProtoMessage() {}
 
 func (x *SimulateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[38]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2863,7 +3317,7 @@ func (x *SimulateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SimulateRequest.ProtoReflect.Descriptor instead.
 func (*SimulateRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{38}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *SimulateRequest) GetMatchId() string {
@@ -2934,7 +3388,7 @@ type SampledPosition struct {
 
 func (x *SampledPosition) Reset() {
 	*x = SampledPosition{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2946,7 +3400,7 @@ func (x *SampledPosition) String() string {
 func (*SampledPosition) ProtoMessage() {}
 
 func (x *SampledPosition) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2959,7 +3413,7 @@ func (x *SampledPosition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SampledPosition.ProtoReflect.Descriptor instead.
 func (*SampledPosition) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{39}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *SampledPosition) GetSample() uint32 {
@@ -3012,7 +3466,7 @@ type LineResult struct {
 
 func (x *LineResult) Reset() {
 	*x = LineResult{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3024,7 +3478,7 @@ func (x *LineResult) String() string {
 func (*LineResult) ProtoMessage() {}
 
 func (x *LineResult) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3037,7 +3491,7 @@ func (x *LineResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LineResult.ProtoReflect.Descriptor instead.
 func (*LineResult) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{40}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *LineResult) GetSamples() uint32 {
@@ -3072,7 +3526,7 @@ type SimulateResponse struct {
 
 func (x *SimulateResponse) Reset() {
 	*x = SimulateResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3084,7 +3538,7 @@ func (x *SimulateResponse) String() string {
 func (*SimulateResponse) ProtoMessage() {}
 
 func (x *SimulateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3097,7 +3551,7 @@ func (x *SimulateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SimulateResponse.ProtoReflect.Descriptor instead.
 func (*SimulateResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{41}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *SimulateResponse) GetResults() []*LineResult {
@@ -3119,12 +3573,29 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\tmin_seats\x18\x04 \x01(\rR\bminSeats\x12\x1b\n" +
 	"\tmax_seats\x18\x05 \x01(\rR\bmaxSeats\x12#\n" +
 	"\rrules_version\x18\x06 \x01(\rR\frulesVersion\x124\n" +
-	"\aoptions\x18\a \x03(\v2\x1a.delve_arena.v1.GameOptionR\aoptions\"g\n" +
+	"\aoptions\x18\a \x03(\v2\x1a.delve_arena.v1.GameOptionR\aoptions\"\xc7\x03\n" +
 	"\n" +
 	"GameOption\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
-	"\rdefault_value\x18\x03 \x01(\tR\fdefaultValue\"\xa0\x03\n" +
+	"\rdefault_value\x18\x03 \x01(\tR\fdefaultValue\x12\x14\n" +
+	"\x05label\x18\x04 \x01(\tR\x05label\x123\n" +
+	"\x04kind\x18\x05 \x01(\x0e2\x1f.delve_arena.v1.GameOption.KindR\x04kind\x12\x18\n" +
+	"\aminimum\x18\x06 \x01(\x11R\aminimum\x12\x18\n" +
+	"\amaximum\x18\a \x01(\x11R\amaximum\x12\x16\n" +
+	"\x06values\x18\b \x03(\tR\x06values\x12\x14\n" +
+	"\x05parts\x18\t \x03(\tR\x05parts\x12(\n" +
+	"\x10decided_by_setup\x18\n" +
+	" \x01(\bR\x0edecidedBySetup\"\x86\x01\n" +
+	"\x04Kind\x12\x14\n" +
+	"\x10KIND_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vKIND_SWITCH\x10\x01\x12\x0e\n" +
+	"\n" +
+	"KIND_RANGE\x10\x02\x12\x0f\n" +
+	"\vKIND_CHOICE\x10\x03\x12\x0f\n" +
+	"\vKIND_RANGES\x10\x04\x12\x12\n" +
+	"\x0eKIND_SELECTION\x10\x05\x12\x11\n" +
+	"\rKIND_PER_SEAT\x10\x06\"\xa0\x03\n" +
 	"\rConfiguration\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12#\n" +
@@ -3144,12 +3615,13 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\x05Clock\x12!\n" +
 	"\fmove_seconds\x18\x01 \x01(\x01R\vmoveSeconds\x12!\n" +
 	"\fbank_seconds\x18\x02 \x01(\x01R\vbankSeconds\x12+\n" +
-	"\x11increment_seconds\x18\x03 \x01(\x01R\x10incrementSeconds\"y\n" +
+	"\x11increment_seconds\x18\x03 \x01(\x01R\x10incrementSeconds\"\x8b\x01\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\aforfeit\x18\x02 \x01(\x0e2\x17.delve_arena.v1.ForfeitR\aforfeit\x12\x12\n" +
 	"\x04rank\x18\x03 \x01(\rR\x04rank\x12\x16\n" +
-	"\x06points\x18\x04 \x01(\x11R\x06points\"\x86\x02\n" +
+	"\x06points\x18\x04 \x01(\x11R\x06points\x12\x10\n" +
+	"\x03won\x18\x05 \x01(\bR\x03won\"\xb8\x02\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12)\n" +
@@ -3158,8 +3630,11 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\x04over\x18\x05 \x01(\bR\x04over\x12\x19\n" +
 	"\x05mover\x18\x06 \x01(\rH\x00R\x05mover\x88\x01\x01\x12\x1c\n" +
 	"\tdecisions\x18\a \x01(\rR\tdecisions\x12+\n" +
-	"\x05clock\x18\b \x01(\v2\x15.delve_arena.v1.ClockR\x05clockB\b\n" +
-	"\x06_mover\"\xfb\x02\n" +
+	"\x05clock\x18\b \x01(\v2\x15.delve_arena.v1.ClockR\x05clock\x12\x18\n" +
+	"\averdict\x18\t \x01(\tR\averdict\x12\x16\n" +
+	"\x06reason\x18\n" +
+	" \x01(\tR\x06reasonB\b\n" +
+	"\x06_mover\"\xab\x03\n" +
 	"\x04Turn\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x12\n" +
@@ -3173,9 +3648,31 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\adetails\x18\n" +
 	" \x03(\v2\x14.google.protobuf.AnyR\adetails\x12(\n" +
 	"\x04view\x18\v \x01(\v2\x14.google.protobuf.AnyR\x04view\x12 \n" +
-	"\ttime_left\x18\f \x01(\x01H\x00R\btimeLeft\x88\x01\x01B\f\n" +
+	"\ttime_left\x18\f \x01(\x01H\x00R\btimeLeft\x88\x01\x01\x12.\n" +
+	"\x06prompt\x18\r \x01(\v2\x16.delve_arena.v1.PromptR\x06promptB\f\n" +
 	"\n" +
-	"_time_left\"3\n" +
+	"_time_left\"\xaf\x01\n" +
+	"\x06Prompt\x12\x1a\n" +
+	"\bquestion\x18\x01 \x01(\tR\bquestion\x12\x16\n" +
+	"\x06advice\x18\x02 \x01(\tR\x06advice\x120\n" +
+	"\achoices\x18\x03 \x03(\v2\x16.delve_arena.v1.ChoiceR\achoices\x12?\n" +
+	"\fcombinations\x18\x04 \x03(\v2\x1b.delve_arena.v1.CombinationR\fcombinations\"\xb7\x01\n" +
+	"\x06Choice\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\rR\x06action\x12\x14\n" +
+	"\x05title\x18\x02 \x01(\tR\x05title\x12\x12\n" +
+	"\x04note\x18\x03 \x01(\tR\x04note\x12\x12\n" +
+	"\x04risk\x18\x04 \x01(\tR\x04risk\x12\"\n" +
+	"\ron_board_only\x18\x05 \x01(\bR\vonBoardOnly\x12\x14\n" +
+	"\x05group\x18\x06 \x01(\tR\x05group\x12\x1d\n" +
+	"\n" +
+	"group_note\x18\a \x01(\tR\tgroupNote\"\xd0\x01\n" +
+	"\vCombination\x12!\n" +
+	"\ffirst_action\x18\x01 \x01(\rR\vfirstAction\x12#\n" +
+	"\rsecond_action\x18\x02 \x01(\rR\fsecondAction\x12;\n" +
+	"\x0esecond_details\x18\x03 \x01(\v2\x14.google.protobuf.AnyR\rsecondDetails\x12\x14\n" +
+	"\x05title\x18\x04 \x01(\tR\x05title\x12\x12\n" +
+	"\x04note\x18\x05 \x01(\tR\x04note\x12\x12\n" +
+	"\x04risk\x18\x06 \x01(\tR\x04risk\"3\n" +
 	"\x05Turns\x12*\n" +
 	"\x05turns\x18\x01 \x03(\v2\x14.delve_arena.v1.TurnR\x05turns\"\xd7\x02\n" +
 	"\vTurnColumns\x12\x12\n" +
@@ -3280,13 +3777,15 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12!\n" +
 	"\ffirst_number\x18\x02 \x01(\rR\vfirstNumber\x12\x17\n" +
 	"\x04seat\x18\x03 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
-	"\x05_seat\"\xd0\x01\n" +
+	"\x05_seat\"\x82\x02\n" +
 	"\rWatchResponse\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12,\n" +
 	"\x05event\x18\x03 \x01(\v2\x14.google.protobuf.AnyH\x00R\x05event\x12.\n" +
 	"\x04left\x18\x04 \x01(\v2\x18.delve_arena.v1.SeatLeftH\x00R\x04left\x12-\n" +
-	"\x05ended\x18\x05 \x01(\v2\x15.delve_arena.v1.MatchH\x00R\x05endedB\x06\n" +
+	"\x05ended\x18\x05 \x01(\v2\x15.delve_arena.v1.MatchH\x00R\x05ended\x12\x18\n" +
+	"\aheading\x18\x06 \x01(\bR\aheading\x12\x16\n" +
+	"\x06detail\x18\a \x01(\bR\x06detailB\x06\n" +
 	"\x04kind\"Q\n" +
 	"\bSeatLeft\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x121\n" +
@@ -3357,126 +3856,135 @@ func file_delve_arena_v1_arena_proto_rawDescGZIP() []byte {
 	return file_delve_arena_v1_arena_proto_rawDescData
 }
 
-var file_delve_arena_v1_arena_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_delve_arena_v1_arena_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_delve_arena_v1_arena_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_delve_arena_v1_arena_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
 var file_delve_arena_v1_arena_proto_goTypes = []any{
 	(Forfeit)(0),                     // 0: delve_arena.v1.Forfeit
 	(View)(0),                        // 1: delve_arena.v1.View
 	(Playout)(0),                     // 2: delve_arena.v1.Playout
-	(*Game)(nil),                     // 3: delve_arena.v1.Game
-	(*GameOption)(nil),               // 4: delve_arena.v1.GameOption
-	(*Configuration)(nil),            // 5: delve_arena.v1.Configuration
-	(*Clock)(nil),                    // 6: delve_arena.v1.Clock
-	(*Seat)(nil),                     // 7: delve_arena.v1.Seat
-	(*Match)(nil),                    // 8: delve_arena.v1.Match
-	(*Turn)(nil),                     // 9: delve_arena.v1.Turn
-	(*Turns)(nil),                    // 10: delve_arena.v1.Turns
-	(*TurnColumns)(nil),              // 11: delve_arena.v1.TurnColumns
-	(*Join)(nil),                     // 12: delve_arena.v1.Join
-	(*Answers)(nil),                  // 13: delve_arena.v1.Answers
-	(*Ending)(nil),                   // 14: delve_arena.v1.Ending
-	(*Endings)(nil),                  // 15: delve_arena.v1.Endings
-	(*PlayRequest)(nil),              // 16: delve_arena.v1.PlayRequest
-	(*PlayResponse)(nil),             // 17: delve_arena.v1.PlayResponse
-	(*ListGamesRequest)(nil),         // 18: delve_arena.v1.ListGamesRequest
-	(*ListGamesResponse)(nil),        // 19: delve_arena.v1.ListGamesResponse
-	(*GetConfigurationRequest)(nil),  // 20: delve_arena.v1.GetConfigurationRequest
-	(*GetConfigurationResponse)(nil), // 21: delve_arena.v1.GetConfigurationResponse
-	(*Player)(nil),                   // 22: delve_arena.v1.Player
-	(*CreateMatchRequest)(nil),       // 23: delve_arena.v1.CreateMatchRequest
-	(*CreateMatchResponse)(nil),      // 24: delve_arena.v1.CreateMatchResponse
-	(*ListMatchesRequest)(nil),       // 25: delve_arena.v1.ListMatchesRequest
-	(*ListMatchesResponse)(nil),      // 26: delve_arena.v1.ListMatchesResponse
-	(*GetMatchRequest)(nil),          // 27: delve_arena.v1.GetMatchRequest
-	(*GetMatchResponse)(nil),         // 28: delve_arena.v1.GetMatchResponse
-	(*GetReplayRequest)(nil),         // 29: delve_arena.v1.GetReplayRequest
-	(*GetReplayResponse)(nil),        // 30: delve_arena.v1.GetReplayResponse
-	(*GetTurnRequest)(nil),           // 31: delve_arena.v1.GetTurnRequest
-	(*GetTurnResponse)(nil),          // 32: delve_arena.v1.GetTurnResponse
-	(*ActRequest)(nil),               // 33: delve_arena.v1.ActRequest
-	(*ActResponse)(nil),              // 34: delve_arena.v1.ActResponse
-	(*ResignRequest)(nil),            // 35: delve_arena.v1.ResignRequest
-	(*ResignResponse)(nil),           // 36: delve_arena.v1.ResignResponse
-	(*WatchRequest)(nil),             // 37: delve_arena.v1.WatchRequest
-	(*WatchResponse)(nil),            // 38: delve_arena.v1.WatchResponse
-	(*SeatLeft)(nil),                 // 39: delve_arena.v1.SeatLeft
-	(*Line)(nil),                     // 40: delve_arena.v1.Line
-	(*SimulateRequest)(nil),          // 41: delve_arena.v1.SimulateRequest
-	(*SampledPosition)(nil),          // 42: delve_arena.v1.SampledPosition
-	(*LineResult)(nil),               // 43: delve_arena.v1.LineResult
-	(*SimulateResponse)(nil),         // 44: delve_arena.v1.SimulateResponse
-	nil,                              // 45: delve_arena.v1.CreateMatchRequest.OptionsEntry
-	(*anypb.Any)(nil),                // 46: google.protobuf.Any
+	(GameOption_Kind)(0),             // 3: delve_arena.v1.GameOption.Kind
+	(*Game)(nil),                     // 4: delve_arena.v1.Game
+	(*GameOption)(nil),               // 5: delve_arena.v1.GameOption
+	(*Configuration)(nil),            // 6: delve_arena.v1.Configuration
+	(*Clock)(nil),                    // 7: delve_arena.v1.Clock
+	(*Seat)(nil),                     // 8: delve_arena.v1.Seat
+	(*Match)(nil),                    // 9: delve_arena.v1.Match
+	(*Turn)(nil),                     // 10: delve_arena.v1.Turn
+	(*Prompt)(nil),                   // 11: delve_arena.v1.Prompt
+	(*Choice)(nil),                   // 12: delve_arena.v1.Choice
+	(*Combination)(nil),              // 13: delve_arena.v1.Combination
+	(*Turns)(nil),                    // 14: delve_arena.v1.Turns
+	(*TurnColumns)(nil),              // 15: delve_arena.v1.TurnColumns
+	(*Join)(nil),                     // 16: delve_arena.v1.Join
+	(*Answers)(nil),                  // 17: delve_arena.v1.Answers
+	(*Ending)(nil),                   // 18: delve_arena.v1.Ending
+	(*Endings)(nil),                  // 19: delve_arena.v1.Endings
+	(*PlayRequest)(nil),              // 20: delve_arena.v1.PlayRequest
+	(*PlayResponse)(nil),             // 21: delve_arena.v1.PlayResponse
+	(*ListGamesRequest)(nil),         // 22: delve_arena.v1.ListGamesRequest
+	(*ListGamesResponse)(nil),        // 23: delve_arena.v1.ListGamesResponse
+	(*GetConfigurationRequest)(nil),  // 24: delve_arena.v1.GetConfigurationRequest
+	(*GetConfigurationResponse)(nil), // 25: delve_arena.v1.GetConfigurationResponse
+	(*Player)(nil),                   // 26: delve_arena.v1.Player
+	(*CreateMatchRequest)(nil),       // 27: delve_arena.v1.CreateMatchRequest
+	(*CreateMatchResponse)(nil),      // 28: delve_arena.v1.CreateMatchResponse
+	(*ListMatchesRequest)(nil),       // 29: delve_arena.v1.ListMatchesRequest
+	(*ListMatchesResponse)(nil),      // 30: delve_arena.v1.ListMatchesResponse
+	(*GetMatchRequest)(nil),          // 31: delve_arena.v1.GetMatchRequest
+	(*GetMatchResponse)(nil),         // 32: delve_arena.v1.GetMatchResponse
+	(*GetReplayRequest)(nil),         // 33: delve_arena.v1.GetReplayRequest
+	(*GetReplayResponse)(nil),        // 34: delve_arena.v1.GetReplayResponse
+	(*GetTurnRequest)(nil),           // 35: delve_arena.v1.GetTurnRequest
+	(*GetTurnResponse)(nil),          // 36: delve_arena.v1.GetTurnResponse
+	(*ActRequest)(nil),               // 37: delve_arena.v1.ActRequest
+	(*ActResponse)(nil),              // 38: delve_arena.v1.ActResponse
+	(*ResignRequest)(nil),            // 39: delve_arena.v1.ResignRequest
+	(*ResignResponse)(nil),           // 40: delve_arena.v1.ResignResponse
+	(*WatchRequest)(nil),             // 41: delve_arena.v1.WatchRequest
+	(*WatchResponse)(nil),            // 42: delve_arena.v1.WatchResponse
+	(*SeatLeft)(nil),                 // 43: delve_arena.v1.SeatLeft
+	(*Line)(nil),                     // 44: delve_arena.v1.Line
+	(*SimulateRequest)(nil),          // 45: delve_arena.v1.SimulateRequest
+	(*SampledPosition)(nil),          // 46: delve_arena.v1.SampledPosition
+	(*LineResult)(nil),               // 47: delve_arena.v1.LineResult
+	(*SimulateResponse)(nil),         // 48: delve_arena.v1.SimulateResponse
+	nil,                              // 49: delve_arena.v1.CreateMatchRequest.OptionsEntry
+	(*anypb.Any)(nil),                // 50: google.protobuf.Any
 }
 var file_delve_arena_v1_arena_proto_depIdxs = []int32{
-	4,  // 0: delve_arena.v1.Game.options:type_name -> delve_arena.v1.GameOption
-	46, // 1: delve_arena.v1.Configuration.components:type_name -> google.protobuf.Any
-	0,  // 2: delve_arena.v1.Seat.forfeit:type_name -> delve_arena.v1.Forfeit
-	7,  // 3: delve_arena.v1.Match.seats:type_name -> delve_arena.v1.Seat
-	6,  // 4: delve_arena.v1.Match.clock:type_name -> delve_arena.v1.Clock
-	46, // 5: delve_arena.v1.Turn.details:type_name -> google.protobuf.Any
-	46, // 6: delve_arena.v1.Turn.view:type_name -> google.protobuf.Any
-	9,  // 7: delve_arena.v1.Turns.turns:type_name -> delve_arena.v1.Turn
-	1,  // 8: delve_arena.v1.Join.view:type_name -> delve_arena.v1.View
-	8,  // 9: delve_arena.v1.Ending.match:type_name -> delve_arena.v1.Match
-	46, // 10: delve_arena.v1.Ending.view:type_name -> google.protobuf.Any
-	14, // 11: delve_arena.v1.Endings.endings:type_name -> delve_arena.v1.Ending
-	12, // 12: delve_arena.v1.PlayRequest.join:type_name -> delve_arena.v1.Join
-	13, // 13: delve_arena.v1.PlayRequest.answers:type_name -> delve_arena.v1.Answers
-	10, // 14: delve_arena.v1.PlayResponse.turns:type_name -> delve_arena.v1.Turns
-	11, // 15: delve_arena.v1.PlayResponse.columns:type_name -> delve_arena.v1.TurnColumns
-	15, // 16: delve_arena.v1.PlayResponse.endings:type_name -> delve_arena.v1.Endings
-	3,  // 17: delve_arena.v1.ListGamesResponse.games:type_name -> delve_arena.v1.Game
-	5,  // 18: delve_arena.v1.GetConfigurationResponse.configuration:type_name -> delve_arena.v1.Configuration
-	22, // 19: delve_arena.v1.CreateMatchRequest.players:type_name -> delve_arena.v1.Player
-	45, // 20: delve_arena.v1.CreateMatchRequest.options:type_name -> delve_arena.v1.CreateMatchRequest.OptionsEntry
-	6,  // 21: delve_arena.v1.CreateMatchRequest.clock:type_name -> delve_arena.v1.Clock
-	8,  // 22: delve_arena.v1.CreateMatchResponse.match:type_name -> delve_arena.v1.Match
-	8,  // 23: delve_arena.v1.ListMatchesResponse.matches:type_name -> delve_arena.v1.Match
-	8,  // 24: delve_arena.v1.GetMatchResponse.match:type_name -> delve_arena.v1.Match
-	46, // 25: delve_arena.v1.GetMatchResponse.view:type_name -> google.protobuf.Any
-	8,  // 26: delve_arena.v1.GetTurnResponse.match:type_name -> delve_arena.v1.Match
-	9,  // 27: delve_arena.v1.GetTurnResponse.turn:type_name -> delve_arena.v1.Turn
-	8,  // 28: delve_arena.v1.ActResponse.match:type_name -> delve_arena.v1.Match
-	8,  // 29: delve_arena.v1.ResignResponse.match:type_name -> delve_arena.v1.Match
-	46, // 30: delve_arena.v1.WatchResponse.event:type_name -> google.protobuf.Any
-	39, // 31: delve_arena.v1.WatchResponse.left:type_name -> delve_arena.v1.SeatLeft
-	8,  // 32: delve_arena.v1.WatchResponse.ended:type_name -> delve_arena.v1.Match
-	0,  // 33: delve_arena.v1.SeatLeft.forfeit:type_name -> delve_arena.v1.Forfeit
-	40, // 34: delve_arena.v1.SimulateRequest.lines:type_name -> delve_arena.v1.Line
-	2,  // 35: delve_arena.v1.SimulateRequest.playout:type_name -> delve_arena.v1.Playout
-	46, // 36: delve_arena.v1.SampledPosition.view:type_name -> google.protobuf.Any
-	42, // 37: delve_arena.v1.LineResult.positions:type_name -> delve_arena.v1.SampledPosition
-	43, // 38: delve_arena.v1.SimulateResponse.results:type_name -> delve_arena.v1.LineResult
-	18, // 39: delve_arena.v1.Arena.ListGames:input_type -> delve_arena.v1.ListGamesRequest
-	20, // 40: delve_arena.v1.Arena.GetConfiguration:input_type -> delve_arena.v1.GetConfigurationRequest
-	23, // 41: delve_arena.v1.Arena.CreateMatch:input_type -> delve_arena.v1.CreateMatchRequest
-	25, // 42: delve_arena.v1.Arena.ListMatches:input_type -> delve_arena.v1.ListMatchesRequest
-	27, // 43: delve_arena.v1.Arena.GetMatch:input_type -> delve_arena.v1.GetMatchRequest
-	29, // 44: delve_arena.v1.Arena.GetReplay:input_type -> delve_arena.v1.GetReplayRequest
-	16, // 45: delve_arena.v1.Arena.Play:input_type -> delve_arena.v1.PlayRequest
-	31, // 46: delve_arena.v1.Arena.GetTurn:input_type -> delve_arena.v1.GetTurnRequest
-	33, // 47: delve_arena.v1.Arena.Act:input_type -> delve_arena.v1.ActRequest
-	35, // 48: delve_arena.v1.Arena.Resign:input_type -> delve_arena.v1.ResignRequest
-	37, // 49: delve_arena.v1.Arena.Watch:input_type -> delve_arena.v1.WatchRequest
-	41, // 50: delve_arena.v1.Arena.Simulate:input_type -> delve_arena.v1.SimulateRequest
-	19, // 51: delve_arena.v1.Arena.ListGames:output_type -> delve_arena.v1.ListGamesResponse
-	21, // 52: delve_arena.v1.Arena.GetConfiguration:output_type -> delve_arena.v1.GetConfigurationResponse
-	24, // 53: delve_arena.v1.Arena.CreateMatch:output_type -> delve_arena.v1.CreateMatchResponse
-	26, // 54: delve_arena.v1.Arena.ListMatches:output_type -> delve_arena.v1.ListMatchesResponse
-	28, // 55: delve_arena.v1.Arena.GetMatch:output_type -> delve_arena.v1.GetMatchResponse
-	30, // 56: delve_arena.v1.Arena.GetReplay:output_type -> delve_arena.v1.GetReplayResponse
-	17, // 57: delve_arena.v1.Arena.Play:output_type -> delve_arena.v1.PlayResponse
-	32, // 58: delve_arena.v1.Arena.GetTurn:output_type -> delve_arena.v1.GetTurnResponse
-	34, // 59: delve_arena.v1.Arena.Act:output_type -> delve_arena.v1.ActResponse
-	36, // 60: delve_arena.v1.Arena.Resign:output_type -> delve_arena.v1.ResignResponse
-	38, // 61: delve_arena.v1.Arena.Watch:output_type -> delve_arena.v1.WatchResponse
-	44, // 62: delve_arena.v1.Arena.Simulate:output_type -> delve_arena.v1.SimulateResponse
-	51, // [51:63] is the sub-list for method output_type
-	39, // [39:51] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	5,  // 0: delve_arena.v1.Game.options:type_name -> delve_arena.v1.GameOption
+	3,  // 1: delve_arena.v1.GameOption.kind:type_name -> delve_arena.v1.GameOption.Kind
+	50, // 2: delve_arena.v1.Configuration.components:type_name -> google.protobuf.Any
+	0,  // 3: delve_arena.v1.Seat.forfeit:type_name -> delve_arena.v1.Forfeit
+	8,  // 4: delve_arena.v1.Match.seats:type_name -> delve_arena.v1.Seat
+	7,  // 5: delve_arena.v1.Match.clock:type_name -> delve_arena.v1.Clock
+	50, // 6: delve_arena.v1.Turn.details:type_name -> google.protobuf.Any
+	50, // 7: delve_arena.v1.Turn.view:type_name -> google.protobuf.Any
+	11, // 8: delve_arena.v1.Turn.prompt:type_name -> delve_arena.v1.Prompt
+	12, // 9: delve_arena.v1.Prompt.choices:type_name -> delve_arena.v1.Choice
+	13, // 10: delve_arena.v1.Prompt.combinations:type_name -> delve_arena.v1.Combination
+	50, // 11: delve_arena.v1.Combination.second_details:type_name -> google.protobuf.Any
+	10, // 12: delve_arena.v1.Turns.turns:type_name -> delve_arena.v1.Turn
+	1,  // 13: delve_arena.v1.Join.view:type_name -> delve_arena.v1.View
+	9,  // 14: delve_arena.v1.Ending.match:type_name -> delve_arena.v1.Match
+	50, // 15: delve_arena.v1.Ending.view:type_name -> google.protobuf.Any
+	18, // 16: delve_arena.v1.Endings.endings:type_name -> delve_arena.v1.Ending
+	16, // 17: delve_arena.v1.PlayRequest.join:type_name -> delve_arena.v1.Join
+	17, // 18: delve_arena.v1.PlayRequest.answers:type_name -> delve_arena.v1.Answers
+	14, // 19: delve_arena.v1.PlayResponse.turns:type_name -> delve_arena.v1.Turns
+	15, // 20: delve_arena.v1.PlayResponse.columns:type_name -> delve_arena.v1.TurnColumns
+	19, // 21: delve_arena.v1.PlayResponse.endings:type_name -> delve_arena.v1.Endings
+	4,  // 22: delve_arena.v1.ListGamesResponse.games:type_name -> delve_arena.v1.Game
+	6,  // 23: delve_arena.v1.GetConfigurationResponse.configuration:type_name -> delve_arena.v1.Configuration
+	26, // 24: delve_arena.v1.CreateMatchRequest.players:type_name -> delve_arena.v1.Player
+	49, // 25: delve_arena.v1.CreateMatchRequest.options:type_name -> delve_arena.v1.CreateMatchRequest.OptionsEntry
+	7,  // 26: delve_arena.v1.CreateMatchRequest.clock:type_name -> delve_arena.v1.Clock
+	9,  // 27: delve_arena.v1.CreateMatchResponse.match:type_name -> delve_arena.v1.Match
+	9,  // 28: delve_arena.v1.ListMatchesResponse.matches:type_name -> delve_arena.v1.Match
+	9,  // 29: delve_arena.v1.GetMatchResponse.match:type_name -> delve_arena.v1.Match
+	50, // 30: delve_arena.v1.GetMatchResponse.view:type_name -> google.protobuf.Any
+	9,  // 31: delve_arena.v1.GetTurnResponse.match:type_name -> delve_arena.v1.Match
+	10, // 32: delve_arena.v1.GetTurnResponse.turn:type_name -> delve_arena.v1.Turn
+	9,  // 33: delve_arena.v1.ActResponse.match:type_name -> delve_arena.v1.Match
+	9,  // 34: delve_arena.v1.ResignResponse.match:type_name -> delve_arena.v1.Match
+	50, // 35: delve_arena.v1.WatchResponse.event:type_name -> google.protobuf.Any
+	43, // 36: delve_arena.v1.WatchResponse.left:type_name -> delve_arena.v1.SeatLeft
+	9,  // 37: delve_arena.v1.WatchResponse.ended:type_name -> delve_arena.v1.Match
+	0,  // 38: delve_arena.v1.SeatLeft.forfeit:type_name -> delve_arena.v1.Forfeit
+	44, // 39: delve_arena.v1.SimulateRequest.lines:type_name -> delve_arena.v1.Line
+	2,  // 40: delve_arena.v1.SimulateRequest.playout:type_name -> delve_arena.v1.Playout
+	50, // 41: delve_arena.v1.SampledPosition.view:type_name -> google.protobuf.Any
+	46, // 42: delve_arena.v1.LineResult.positions:type_name -> delve_arena.v1.SampledPosition
+	47, // 43: delve_arena.v1.SimulateResponse.results:type_name -> delve_arena.v1.LineResult
+	22, // 44: delve_arena.v1.Arena.ListGames:input_type -> delve_arena.v1.ListGamesRequest
+	24, // 45: delve_arena.v1.Arena.GetConfiguration:input_type -> delve_arena.v1.GetConfigurationRequest
+	27, // 46: delve_arena.v1.Arena.CreateMatch:input_type -> delve_arena.v1.CreateMatchRequest
+	29, // 47: delve_arena.v1.Arena.ListMatches:input_type -> delve_arena.v1.ListMatchesRequest
+	31, // 48: delve_arena.v1.Arena.GetMatch:input_type -> delve_arena.v1.GetMatchRequest
+	33, // 49: delve_arena.v1.Arena.GetReplay:input_type -> delve_arena.v1.GetReplayRequest
+	20, // 50: delve_arena.v1.Arena.Play:input_type -> delve_arena.v1.PlayRequest
+	35, // 51: delve_arena.v1.Arena.GetTurn:input_type -> delve_arena.v1.GetTurnRequest
+	37, // 52: delve_arena.v1.Arena.Act:input_type -> delve_arena.v1.ActRequest
+	39, // 53: delve_arena.v1.Arena.Resign:input_type -> delve_arena.v1.ResignRequest
+	41, // 54: delve_arena.v1.Arena.Watch:input_type -> delve_arena.v1.WatchRequest
+	45, // 55: delve_arena.v1.Arena.Simulate:input_type -> delve_arena.v1.SimulateRequest
+	23, // 56: delve_arena.v1.Arena.ListGames:output_type -> delve_arena.v1.ListGamesResponse
+	25, // 57: delve_arena.v1.Arena.GetConfiguration:output_type -> delve_arena.v1.GetConfigurationResponse
+	28, // 58: delve_arena.v1.Arena.CreateMatch:output_type -> delve_arena.v1.CreateMatchResponse
+	30, // 59: delve_arena.v1.Arena.ListMatches:output_type -> delve_arena.v1.ListMatchesResponse
+	32, // 60: delve_arena.v1.Arena.GetMatch:output_type -> delve_arena.v1.GetMatchResponse
+	34, // 61: delve_arena.v1.Arena.GetReplay:output_type -> delve_arena.v1.GetReplayResponse
+	21, // 62: delve_arena.v1.Arena.Play:output_type -> delve_arena.v1.PlayResponse
+	36, // 63: delve_arena.v1.Arena.GetTurn:output_type -> delve_arena.v1.GetTurnResponse
+	38, // 64: delve_arena.v1.Arena.Act:output_type -> delve_arena.v1.ActResponse
+	40, // 65: delve_arena.v1.Arena.Resign:output_type -> delve_arena.v1.ResignResponse
+	42, // 66: delve_arena.v1.Arena.Watch:output_type -> delve_arena.v1.WatchResponse
+	48, // 67: delve_arena.v1.Arena.Simulate:output_type -> delve_arena.v1.SimulateResponse
+	56, // [56:68] is the sub-list for method output_type
+	44, // [44:56] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_delve_arena_v1_arena_proto_init() }
@@ -3486,31 +3994,31 @@ func file_delve_arena_v1_arena_proto_init() {
 	}
 	file_delve_arena_v1_arena_proto_msgTypes[5].OneofWrappers = []any{}
 	file_delve_arena_v1_arena_proto_msgTypes[6].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[13].OneofWrappers = []any{
+	file_delve_arena_v1_arena_proto_msgTypes[16].OneofWrappers = []any{
 		(*PlayRequest_Join)(nil),
 		(*PlayRequest_Answers)(nil),
 	}
-	file_delve_arena_v1_arena_proto_msgTypes[14].OneofWrappers = []any{
+	file_delve_arena_v1_arena_proto_msgTypes[17].OneofWrappers = []any{
 		(*PlayResponse_Turns)(nil),
 		(*PlayResponse_Columns)(nil),
 		(*PlayResponse_Endings)(nil),
 	}
-	file_delve_arena_v1_arena_proto_msgTypes[24].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[32].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[34].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[35].OneofWrappers = []any{
+	file_delve_arena_v1_arena_proto_msgTypes[27].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[35].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[37].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[38].OneofWrappers = []any{
 		(*WatchResponse_Event)(nil),
 		(*WatchResponse_Left)(nil),
 		(*WatchResponse_Ended)(nil),
 	}
-	file_delve_arena_v1_arena_proto_msgTypes[39].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[42].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_delve_arena_v1_arena_proto_rawDesc), len(file_delve_arena_v1_arena_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   43,
+			NumEnums:      4,
+			NumMessages:   46,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -256,7 +256,7 @@ func (x FortunePlayer_Status) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use FortunePlayer_Status.Descriptor instead.
 func (FortunePlayer_Status) EnumDescriptor() ([]byte, []int) {
-	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{7, 0}
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{8, 0}
 }
 
 // What the mover must decide.
@@ -333,7 +333,7 @@ func (x FortuneView_Phase) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use FortuneView_Phase.Descriptor instead.
 func (FortuneView_Phase) EnumDescriptor() ([]byte, []int) {
-	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{8, 0}
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{9, 0}
 }
 
 // The kinds of action.
@@ -426,7 +426,7 @@ func (x FortuneAction_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use FortuneAction_Kind.Descriptor instead.
 func (FortuneAction_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{9, 0}
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{10, 0}
 }
 
 // The kinds of event.
@@ -555,7 +555,7 @@ func (x FortuneEvent_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use FortuneEvent_Kind.Descriptor instead.
 func (FortuneEvent_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{10, 0}
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{11, 0}
 }
 
 // A count of each kind of companion.
@@ -1060,7 +1060,13 @@ type FortuneComponents struct {
 	// The loot tokens. A match uses a random subset of them, which nobody sees.
 	Tokens *FortuneTokens `protobuf:"bytes,3,opt,name=tokens,proto3" json:"tokens,omitempty"`
 	// The number of tokens in play, for each number of seats from two to six.
-	Supply        []uint32 `protobuf:"varint,4,rep,packed,name=supply,proto3" json:"supply,omitempty"`
+	Supply []uint32 `protobuf:"varint,4,rep,packed,name=supply,proto3" json:"supply,omitempty"`
+	// The cards in words, by id.
+	CardTexts []*FortuneCardText `protobuf:"bytes,5,rep,name=card_texts,json=cardTexts,proto3" json:"card_texts,omitempty"`
+	// What each kind of companion is best at, in words, from the fighter to the champion.
+	CompanionTexts []string `protobuf:"bytes,6,rep,name=companion_texts,json=companionTexts,proto3" json:"companion_texts,omitempty"`
+	// How the tokens and the experience score, as a sentence.
+	ScoringText   string `protobuf:"bytes,7,opt,name=scoring_text,json=scoringText,proto3" json:"scoring_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1123,6 +1129,73 @@ func (x *FortuneComponents) GetSupply() []uint32 {
 	return nil
 }
 
+func (x *FortuneComponents) GetCardTexts() []*FortuneCardText {
+	if x != nil {
+		return x.CardTexts
+	}
+	return nil
+}
+
+func (x *FortuneComponents) GetCompanionTexts() []string {
+	if x != nil {
+		return x.CompanionTexts
+	}
+	return nil
+}
+
+func (x *FortuneComponents) GetScoringText() string {
+	if x != nil {
+		return x.ScoringText
+	}
+	return ""
+}
+
+// What a card shows, in words.
+type FortuneCardText struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For a player at each of depths 1 to 5, such as "2 goblins, a chest and a stair".
+	ByDepth       []string `protobuf:"bytes,1,rep,name=by_depth,json=byDepth,proto3" json:"by_depth,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FortuneCardText) Reset() {
+	*x = FortuneCardText{}
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FortuneCardText) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FortuneCardText) ProtoMessage() {}
+
+func (x *FortuneCardText) ProtoReflect() protoreflect.Message {
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FortuneCardText.ProtoReflect.Descriptor instead.
+func (*FortuneCardText) Descriptor() ([]byte, []int) {
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *FortuneCardText) GetByDepth() []string {
+	if x != nil {
+		return x.ByDepth
+	}
+	return nil
+}
+
 // One player's board. All of it is public.
 type FortunePlayer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1160,7 +1233,7 @@ type FortunePlayer struct {
 
 func (x *FortunePlayer) Reset() {
 	*x = FortunePlayer{}
-	mi := &file_delve_arena_v1_fortune_proto_msgTypes[7]
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1172,7 +1245,7 @@ func (x *FortunePlayer) String() string {
 func (*FortunePlayer) ProtoMessage() {}
 
 func (x *FortunePlayer) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_fortune_proto_msgTypes[7]
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1185,7 +1258,7 @@ func (x *FortunePlayer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FortunePlayer.ProtoReflect.Descriptor instead.
 func (*FortunePlayer) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{7}
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *FortunePlayer) GetCharacter() uint32 {
@@ -1319,7 +1392,7 @@ type FortuneView struct {
 
 func (x *FortuneView) Reset() {
 	*x = FortuneView{}
-	mi := &file_delve_arena_v1_fortune_proto_msgTypes[8]
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1331,7 +1404,7 @@ func (x *FortuneView) String() string {
 func (*FortuneView) ProtoMessage() {}
 
 func (x *FortuneView) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_fortune_proto_msgTypes[8]
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1344,7 +1417,7 @@ func (x *FortuneView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FortuneView.ProtoReflect.Descriptor instead.
 func (*FortuneView) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{8}
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *FortuneView) GetPhase() FortuneView_Phase {
@@ -1454,7 +1527,7 @@ type FortuneAction struct {
 
 func (x *FortuneAction) Reset() {
 	*x = FortuneAction{}
-	mi := &file_delve_arena_v1_fortune_proto_msgTypes[9]
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1466,7 +1539,7 @@ func (x *FortuneAction) String() string {
 func (*FortuneAction) ProtoMessage() {}
 
 func (x *FortuneAction) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_fortune_proto_msgTypes[9]
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1479,7 +1552,7 @@ func (x *FortuneAction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FortuneAction.ProtoReflect.Descriptor instead.
 func (*FortuneAction) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{9}
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FortuneAction) GetKind() FortuneAction_Kind {
@@ -1566,7 +1639,7 @@ type FortuneEvent struct {
 
 func (x *FortuneEvent) Reset() {
 	*x = FortuneEvent{}
-	mi := &file_delve_arena_v1_fortune_proto_msgTypes[10]
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1578,7 +1651,7 @@ func (x *FortuneEvent) String() string {
 func (*FortuneEvent) ProtoMessage() {}
 
 func (x *FortuneEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_fortune_proto_msgTypes[10]
+	mi := &file_delve_arena_v1_fortune_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1591,7 +1664,7 @@ func (x *FortuneEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FortuneEvent.ProtoReflect.Descriptor instead.
 func (*FortuneEvent) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{10}
+	return file_delve_arena_v1_fortune_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FortuneEvent) GetKind() FortuneEvent_Kind {
@@ -1732,14 +1805,20 @@ const file_delve_arena_v1_fortune_proto_rawDesc = "" +
 	"\x04twos\x18\x02 \x01(\rR\x04twos\x12\x16\n" +
 	"\x06threes\x18\x03 \x01(\rR\x06threes\x12\x16\n" +
 	"\x06rubies\x18\x04 \x01(\rR\x06rubies\x12\x1a\n" +
-	"\bemeralds\x18\x05 \x01(\rR\bemeralds\"\xd7\x01\n" +
+	"\bemeralds\x18\x05 \x01(\rR\bemeralds\"\xe3\x02\n" +
 	"\x11FortuneComponents\x121\n" +
 	"\x05cards\x18\x01 \x03(\v2\x1b.delve_arena.v1.FortuneCardR\x05cards\x12@\n" +
 	"\n" +
 	"characters\x18\x02 \x03(\v2 .delve_arena.v1.FortuneCharacterR\n" +
 	"characters\x125\n" +
 	"\x06tokens\x18\x03 \x01(\v2\x1d.delve_arena.v1.FortuneTokensR\x06tokens\x12\x16\n" +
-	"\x06supply\x18\x04 \x03(\rR\x06supply\"\xc9\x04\n" +
+	"\x06supply\x18\x04 \x03(\rR\x06supply\x12>\n" +
+	"\n" +
+	"card_texts\x18\x05 \x03(\v2\x1f.delve_arena.v1.FortuneCardTextR\tcardTexts\x12'\n" +
+	"\x0fcompanion_texts\x18\x06 \x03(\tR\x0ecompanionTexts\x12!\n" +
+	"\fscoring_text\x18\a \x01(\tR\vscoringText\",\n" +
+	"\x0fFortuneCardText\x12\x19\n" +
+	"\bby_depth\x18\x01 \x03(\tR\abyDepth\"\xc9\x04\n" +
 	"\rFortunePlayer\x12\x1c\n" +
 	"\tcharacter\x18\x01 \x01(\rR\tcharacter\x12<\n" +
 	"\x06status\x18\x02 \x01(\x0e2$.delve_arena.v1.FortunePlayer.StatusR\x06status\x12\x14\n" +
@@ -1894,7 +1973,7 @@ func file_delve_arena_v1_fortune_proto_rawDescGZIP() []byte {
 }
 
 var file_delve_arena_v1_fortune_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_delve_arena_v1_fortune_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_delve_arena_v1_fortune_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_delve_arena_v1_fortune_proto_goTypes = []any{
 	(FortuneCompanion)(0),     // 0: delve_arena.v1.FortuneCompanion
 	(FortuneMonster)(0),       // 1: delve_arena.v1.FortuneMonster
@@ -1910,10 +1989,11 @@ var file_delve_arena_v1_fortune_proto_goTypes = []any{
 	(*FortuneCharacter)(nil),  // 11: delve_arena.v1.FortuneCharacter
 	(*FortuneTokens)(nil),     // 12: delve_arena.v1.FortuneTokens
 	(*FortuneComponents)(nil), // 13: delve_arena.v1.FortuneComponents
-	(*FortunePlayer)(nil),     // 14: delve_arena.v1.FortunePlayer
-	(*FortuneView)(nil),       // 15: delve_arena.v1.FortuneView
-	(*FortuneAction)(nil),     // 16: delve_arena.v1.FortuneAction
-	(*FortuneEvent)(nil),      // 17: delve_arena.v1.FortuneEvent
+	(*FortuneCardText)(nil),   // 14: delve_arena.v1.FortuneCardText
+	(*FortunePlayer)(nil),     // 15: delve_arena.v1.FortunePlayer
+	(*FortuneView)(nil),       // 16: delve_arena.v1.FortuneView
+	(*FortuneAction)(nil),     // 17: delve_arena.v1.FortuneAction
+	(*FortuneEvent)(nil),      // 18: delve_arena.v1.FortuneEvent
 }
 var file_delve_arena_v1_fortune_proto_depIdxs = []int32{
 	2,  // 0: delve_arena.v1.FortuneCard.kind:type_name -> delve_arena.v1.FortuneCard.Kind
@@ -1925,25 +2005,26 @@ var file_delve_arena_v1_fortune_proto_depIdxs = []int32{
 	9,  // 6: delve_arena.v1.FortuneComponents.cards:type_name -> delve_arena.v1.FortuneCard
 	11, // 7: delve_arena.v1.FortuneComponents.characters:type_name -> delve_arena.v1.FortuneCharacter
 	12, // 8: delve_arena.v1.FortuneComponents.tokens:type_name -> delve_arena.v1.FortuneTokens
-	3,  // 9: delve_arena.v1.FortunePlayer.status:type_name -> delve_arena.v1.FortunePlayer.Status
-	7,  // 10: delve_arena.v1.FortunePlayer.ready:type_name -> delve_arena.v1.FortuneParty
-	12, // 11: delve_arena.v1.FortunePlayer.tokens:type_name -> delve_arena.v1.FortuneTokens
-	4,  // 12: delve_arena.v1.FortuneView.phase:type_name -> delve_arena.v1.FortuneView.Phase
-	14, // 13: delve_arena.v1.FortuneView.players:type_name -> delve_arena.v1.FortunePlayer
-	9,  // 14: delve_arena.v1.FortuneView.card:type_name -> delve_arena.v1.FortuneCard
-	8,  // 15: delve_arena.v1.FortuneView.remaining:type_name -> delve_arena.v1.FortuneRow
-	5,  // 16: delve_arena.v1.FortuneAction.kind:type_name -> delve_arena.v1.FortuneAction.Kind
-	0,  // 17: delve_arena.v1.FortuneAction.companions:type_name -> delve_arena.v1.FortuneCompanion
-	1,  // 18: delve_arena.v1.FortuneAction.monster:type_name -> delve_arena.v1.FortuneMonster
-	6,  // 19: delve_arena.v1.FortuneEvent.kind:type_name -> delve_arena.v1.FortuneEvent.Kind
-	0,  // 20: delve_arena.v1.FortuneEvent.companions:type_name -> delve_arena.v1.FortuneCompanion
-	1,  // 21: delve_arena.v1.FortuneEvent.monster:type_name -> delve_arena.v1.FortuneMonster
-	12, // 22: delve_arena.v1.FortuneEvent.tokens:type_name -> delve_arena.v1.FortuneTokens
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	14, // 9: delve_arena.v1.FortuneComponents.card_texts:type_name -> delve_arena.v1.FortuneCardText
+	3,  // 10: delve_arena.v1.FortunePlayer.status:type_name -> delve_arena.v1.FortunePlayer.Status
+	7,  // 11: delve_arena.v1.FortunePlayer.ready:type_name -> delve_arena.v1.FortuneParty
+	12, // 12: delve_arena.v1.FortunePlayer.tokens:type_name -> delve_arena.v1.FortuneTokens
+	4,  // 13: delve_arena.v1.FortuneView.phase:type_name -> delve_arena.v1.FortuneView.Phase
+	15, // 14: delve_arena.v1.FortuneView.players:type_name -> delve_arena.v1.FortunePlayer
+	9,  // 15: delve_arena.v1.FortuneView.card:type_name -> delve_arena.v1.FortuneCard
+	8,  // 16: delve_arena.v1.FortuneView.remaining:type_name -> delve_arena.v1.FortuneRow
+	5,  // 17: delve_arena.v1.FortuneAction.kind:type_name -> delve_arena.v1.FortuneAction.Kind
+	0,  // 18: delve_arena.v1.FortuneAction.companions:type_name -> delve_arena.v1.FortuneCompanion
+	1,  // 19: delve_arena.v1.FortuneAction.monster:type_name -> delve_arena.v1.FortuneMonster
+	6,  // 20: delve_arena.v1.FortuneEvent.kind:type_name -> delve_arena.v1.FortuneEvent.Kind
+	0,  // 21: delve_arena.v1.FortuneEvent.companions:type_name -> delve_arena.v1.FortuneCompanion
+	1,  // 22: delve_arena.v1.FortuneEvent.monster:type_name -> delve_arena.v1.FortuneMonster
+	12, // 23: delve_arena.v1.FortuneEvent.tokens:type_name -> delve_arena.v1.FortuneTokens
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_delve_arena_v1_fortune_proto_init() }
@@ -1951,14 +2032,14 @@ func file_delve_arena_v1_fortune_proto_init() {
 	if File_delve_arena_v1_fortune_proto != nil {
 		return
 	}
-	file_delve_arena_v1_fortune_proto_msgTypes[8].OneofWrappers = []any{}
+	file_delve_arena_v1_fortune_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_delve_arena_v1_fortune_proto_rawDesc), len(file_delve_arena_v1_fortune_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

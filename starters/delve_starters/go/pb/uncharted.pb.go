@@ -722,7 +722,7 @@ func (x UnchartedAction_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use UnchartedAction_Kind.Descriptor instead.
 func (UnchartedAction_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{14, 0}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{15, 0}
 }
 
 // The kinds of event.
@@ -773,7 +773,7 @@ const (
 	UnchartedEvent_KIND_RAISE UnchartedEvent_Kind = 20
 	// A `figure` casts a `spell` or uses a `treasure` on a `target`. With neither, it uses its feat.
 	UnchartedEvent_KIND_POWER UnchartedEvent_Kind = 21
-	// An `effect` of strength `count` works on a `target`.
+	// An `effect` works on a `target`. `count` is the wounds healed or the armour gained, or else its strength.
 	UnchartedEvent_KIND_AFFECT UnchartedEvent_Kind = 22
 	// A `target` is opened by a `figure`, or by the zone that was laid against it.
 	UnchartedEvent_KIND_OPEN UnchartedEvent_Kind = 23
@@ -887,7 +887,7 @@ func (x UnchartedEvent_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use UnchartedEvent_Kind.Descriptor instead.
 func (UnchartedEvent_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{15, 0}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{16, 0}
 }
 
 // The kinds of attack.
@@ -952,7 +952,7 @@ func (x UnchartedEvent_Blow) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use UnchartedEvent_Blow.Descriptor instead.
 func (UnchartedEvent_Blow) EnumDescriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{15, 1}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{16, 1}
 }
 
 // What an Event card is drawn to settle.
@@ -1013,7 +1013,7 @@ func (x UnchartedEvent_Question) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use UnchartedEvent_Question.Descriptor instead.
 func (UnchartedEvent_Question) EnumDescriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{15, 2}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{16, 2}
 }
 
 // A square of the map. The starting tile's north-west square is 0, 0.
@@ -1085,7 +1085,9 @@ type UnchartedPower struct {
 	// For a spell: whether it takes the whole action.
 	Major bool `protobuf:"varint,5,opt,name=major,proto3" json:"major,omitempty"`
 	// For a spell: the rounds for which it cannot be cast again.
-	Recharge      uint32 `protobuf:"varint,6,opt,name=recharge,proto3" json:"recharge,omitempty"`
+	Recharge uint32 `protobuf:"varint,6,opt,name=recharge,proto3" json:"recharge,omitempty"`
+	// What it does and how far, in words.
+	Text          string `protobuf:"bytes,7,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1162,6 +1164,13 @@ func (x *UnchartedPower) GetRecharge() uint32 {
 	return 0
 }
 
+func (x *UnchartedPower) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // A hero at the level in play, a line of the bestiary, or a boss.
 type UnchartedProfile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1192,7 +1201,9 @@ type UnchartedProfile struct {
 	// The hits in one attack that destroy a minion.
 	DestroyedAt uint32 `protobuf:"varint,13,opt,name=destroyed_at,json=destroyedAt,proto3" json:"destroyed_at,omitempty"`
 	// A minion can be raised while fewer than this many of its kind stand.
-	RaiseLimit    uint32 `protobuf:"varint,14,opt,name=raise_limit,json=raiseLimit,proto3" json:"raise_limit,omitempty"`
+	RaiseLimit uint32 `protobuf:"varint,14,opt,name=raise_limit,json=raiseLimit,proto3" json:"raise_limit,omitempty"`
+	// Its statistics, in words.
+	Text          string `protobuf:"bytes,15,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1325,6 +1336,13 @@ func (x *UnchartedProfile) GetRaiseLimit() uint32 {
 	return 0
 }
 
+func (x *UnchartedProfile) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // An Event card. Each draw reads one part of it.
 type UnchartedEventCard struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1343,7 +1361,11 @@ type UnchartedEventCard struct {
 	// An index into UnchartedComponents.treasures.
 	Treasure uint32 `protobuf:"varint,7,opt,name=treasure,proto3" json:"treasure,omitempty"`
 	// The heroes' goal.
-	Goal          UnchartedGoal `protobuf:"varint,8,opt,name=goal,proto3,enum=delve_arena.v1.UnchartedGoal" json:"goal,omitempty"`
+	Goal UnchartedGoal `protobuf:"varint,8,opt,name=goal,proto3,enum=delve_arena.v1.UnchartedGoal" json:"goal,omitempty"`
+	// The lock in words, such as "no lock".
+	LockText string `protobuf:"bytes,9,opt,name=lock_text,json=lockText,proto3" json:"lock_text,omitempty"`
+	// The lock's trap in words, or empty if it has none.
+	TrapText      string `protobuf:"bytes,10,opt,name=trap_text,json=trapText,proto3" json:"trap_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1434,6 +1456,20 @@ func (x *UnchartedEventCard) GetGoal() UnchartedGoal {
 	return UnchartedGoal_UNCHARTED_GOAL_UNSPECIFIED
 }
 
+func (x *UnchartedEventCard) GetLockText() string {
+	if x != nil {
+		return x.LockText
+	}
+	return ""
+}
+
+func (x *UnchartedEventCard) GetTrapText() string {
+	if x != nil {
+		return x.TrapText
+	}
+	return ""
+}
+
 // A kind of Command card.
 type UnchartedCommandCard struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1446,7 +1482,9 @@ type UnchartedCommandCard struct {
 	// The effect of a hindrance.
 	Hindrance UnchartedEffect `protobuf:"varint,4,opt,name=hindrance,proto3,enum=delve_arena.v1.UnchartedEffect" json:"hindrance,omitempty"`
 	// The copies of this card among those that the Command deck is dealt from.
-	Copies        uint32 `protobuf:"varint,5,opt,name=copies,proto3" json:"copies,omitempty"`
+	Copies uint32 `protobuf:"varint,5,opt,name=copies,proto3" json:"copies,omitempty"`
+	// What it does, in words.
+	Text          string `protobuf:"bytes,6,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1516,6 +1554,13 @@ func (x *UnchartedCommandCard) GetCopies() uint32 {
 	return 0
 }
 
+func (x *UnchartedCommandCard) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // An order card of the Invisible Overlord.
 type UnchartedOrder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1524,7 +1569,9 @@ type UnchartedOrder struct {
 	// "wounded", "weakest", "spellcaster", "nearest" or "foremost".
 	Quarry string `protobuf:"bytes,2,opt,name=quarry,proto3" json:"quarry,omitempty"`
 	// Whether it acts when drawn between two heroes' turns.
-	Interrupt     bool `protobuf:"varint,3,opt,name=interrupt,proto3" json:"interrupt,omitempty"`
+	Interrupt bool `protobuf:"varint,3,opt,name=interrupt,proto3" json:"interrupt,omitempty"`
+	// The order in words, such as "pin the weakest hero".
+	Text          string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1580,6 +1627,68 @@ func (x *UnchartedOrder) GetInterrupt() bool {
 	return false
 }
 
+func (x *UnchartedOrder) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+// A goal of the heroes, in words.
+type UnchartedGoalText struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The goal.
+	Goal UnchartedGoal `protobuf:"varint,1,opt,name=goal,proto3,enum=delve_arena.v1.UnchartedGoal" json:"goal,omitempty"`
+	// What it asks, with these options and components, such as "open 3 chests".
+	Text          string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnchartedGoalText) Reset() {
+	*x = UnchartedGoalText{}
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnchartedGoalText) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnchartedGoalText) ProtoMessage() {}
+
+func (x *UnchartedGoalText) ProtoReflect() protoreflect.Message {
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnchartedGoalText.ProtoReflect.Descriptor instead.
+func (*UnchartedGoalText) Descriptor() ([]byte, []int) {
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *UnchartedGoalText) GetGoal() UnchartedGoal {
+	if x != nil {
+		return x.Goal
+	}
+	return UnchartedGoal_UNCHARTED_GOAL_UNSPECIFIED
+}
+
+func (x *UnchartedGoalText) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // A zone card.
 type UnchartedZoneCard struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1597,7 +1706,7 @@ type UnchartedZoneCard struct {
 
 func (x *UnchartedZoneCard) Reset() {
 	*x = UnchartedZoneCard{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[6]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1718,7 @@ func (x *UnchartedZoneCard) String() string {
 func (*UnchartedZoneCard) ProtoMessage() {}
 
 func (x *UnchartedZoneCard) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[6]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1731,7 @@ func (x *UnchartedZoneCard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedZoneCard.ProtoReflect.Descriptor instead.
 func (*UnchartedZoneCard) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{6}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *UnchartedZoneCard) GetName() string {
@@ -1688,13 +1797,25 @@ type UnchartedComponents struct {
 	ChestsToPlunder uint32 `protobuf:"varint,15,opt,name=chests_to_plunder,json=chestsToPlunder,proto3" json:"chests_to_plunder,omitempty"`
 	// The enemies to fell, for the goal SLAY.
 	EnemiesToSlay uint32 `protobuf:"varint,16,opt,name=enemies_to_slay,json=enemiesToSlay,proto3" json:"enemies_to_slay,omitempty"`
+	// Every goal of the heroes.
+	Goals []*UnchartedGoalText `protobuf:"bytes,17,rep,name=goals,proto3" json:"goals,omitempty"`
+	// What the Overlord must do, in words.
+	OverlordGoal string `protobuf:"bytes,18,opt,name=overlord_goal,json=overlordGoal,proto3" json:"overlord_goal,omitempty"`
+	// The wounds that injure a hero or a boss.
+	InjuringWounds uint32 `protobuf:"varint,19,opt,name=injuring_wounds,json=injuringWounds,proto3" json:"injuring_wounds,omitempty"`
+	// The wounds that cripple a hero or kill a boss.
+	FatalWounds uint32 `protobuf:"varint,20,opt,name=fatal_wounds,json=fatalWounds,proto3" json:"fatal_wounds,omitempty"`
+	// The lowest id of a door. Figures and bones have the ids below it.
+	FirstDoor uint32 `protobuf:"varint,21,opt,name=first_door,json=firstDoor,proto3" json:"first_door,omitempty"`
+	// The lowest id of a chest. Doors have the ids below it.
+	FirstChest    uint32 `protobuf:"varint,22,opt,name=first_chest,json=firstChest,proto3" json:"first_chest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UnchartedComponents) Reset() {
 	*x = UnchartedComponents{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[7]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1706,7 +1827,7 @@ func (x *UnchartedComponents) String() string {
 func (*UnchartedComponents) ProtoMessage() {}
 
 func (x *UnchartedComponents) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[7]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1719,7 +1840,7 @@ func (x *UnchartedComponents) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedComponents.ProtoReflect.Descriptor instead.
 func (*UnchartedComponents) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{7}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *UnchartedComponents) GetProfiles() []*UnchartedProfile {
@@ -1834,6 +1955,48 @@ func (x *UnchartedComponents) GetEnemiesToSlay() uint32 {
 	return 0
 }
 
+func (x *UnchartedComponents) GetGoals() []*UnchartedGoalText {
+	if x != nil {
+		return x.Goals
+	}
+	return nil
+}
+
+func (x *UnchartedComponents) GetOverlordGoal() string {
+	if x != nil {
+		return x.OverlordGoal
+	}
+	return ""
+}
+
+func (x *UnchartedComponents) GetInjuringWounds() uint32 {
+	if x != nil {
+		return x.InjuringWounds
+	}
+	return 0
+}
+
+func (x *UnchartedComponents) GetFatalWounds() uint32 {
+	if x != nil {
+		return x.FatalWounds
+	}
+	return 0
+}
+
+func (x *UnchartedComponents) GetFirstDoor() uint32 {
+	if x != nil {
+		return x.FirstDoor
+	}
+	return 0
+}
+
+func (x *UnchartedComponents) GetFirstChest() uint32 {
+	if x != nil {
+		return x.FirstChest
+	}
+	return 0
+}
+
 // A zone on the map. Its grid includes its walls, which it may share with others.
 type UnchartedZone struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1861,7 +2024,7 @@ type UnchartedZone struct {
 
 func (x *UnchartedZone) Reset() {
 	*x = UnchartedZone{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[8]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1873,7 +2036,7 @@ func (x *UnchartedZone) String() string {
 func (*UnchartedZone) ProtoMessage() {}
 
 func (x *UnchartedZone) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[8]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1886,7 +2049,7 @@ func (x *UnchartedZone) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedZone.ProtoReflect.Descriptor instead.
 func (*UnchartedZone) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{8}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *UnchartedZone) GetCard() uint32 {
@@ -1975,7 +2138,7 @@ type UnchartedLock struct {
 
 func (x *UnchartedLock) Reset() {
 	*x = UnchartedLock{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[9]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1987,7 +2150,7 @@ func (x *UnchartedLock) String() string {
 func (*UnchartedLock) ProtoMessage() {}
 
 func (x *UnchartedLock) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[9]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2000,7 +2163,7 @@ func (x *UnchartedLock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedLock.ProtoReflect.Descriptor instead.
 func (*UnchartedLock) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{9}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UnchartedLock) GetId() uint32 {
@@ -2094,14 +2257,16 @@ type UnchartedFigure struct {
 	// Its armour, with any bonus.
 	Armour uint32 `protobuf:"varint,19,opt,name=armour,proto3" json:"armour,omitempty"`
 	// The enemies in whose front it stands.
-	EngagedBy     []uint32 `protobuf:"varint,20,rep,packed,name=engaged_by,json=engagedBy,proto3" json:"engaged_by,omitempty"`
+	EngagedBy []uint32 `protobuf:"varint,20,rep,packed,name=engaged_by,json=engagedBy,proto3" json:"engaged_by,omitempty"`
+	// Whether a hero has no free square to step to.
+	BoxedIn       bool `protobuf:"varint,21,opt,name=boxed_in,json=boxedIn,proto3" json:"boxed_in,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UnchartedFigure) Reset() {
 	*x = UnchartedFigure{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[10]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2113,7 +2278,7 @@ func (x *UnchartedFigure) String() string {
 func (*UnchartedFigure) ProtoMessage() {}
 
 func (x *UnchartedFigure) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[10]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2126,7 +2291,7 @@ func (x *UnchartedFigure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedFigure.ProtoReflect.Descriptor instead.
 func (*UnchartedFigure) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{10}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *UnchartedFigure) GetId() uint32 {
@@ -2269,6 +2434,13 @@ func (x *UnchartedFigure) GetEngagedBy() []uint32 {
 	return nil
 }
 
+func (x *UnchartedFigure) GetBoxedIn() bool {
+	if x != nil {
+		return x.BoxedIn
+	}
+	return false
+}
+
 // A pile of bones.
 type UnchartedPile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2282,7 +2454,7 @@ type UnchartedPile struct {
 
 func (x *UnchartedPile) Reset() {
 	*x = UnchartedPile{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[11]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2294,7 +2466,7 @@ func (x *UnchartedPile) String() string {
 func (*UnchartedPile) ProtoMessage() {}
 
 func (x *UnchartedPile) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[11]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2307,7 +2479,7 @@ func (x *UnchartedPile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedPile.ProtoReflect.Descriptor instead.
 func (*UnchartedPile) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{11}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *UnchartedPile) GetId() uint32 {
@@ -2405,7 +2577,7 @@ type UnchartedView struct {
 
 func (x *UnchartedView) Reset() {
 	*x = UnchartedView{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[12]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2417,7 +2589,7 @@ func (x *UnchartedView) String() string {
 func (*UnchartedView) ProtoMessage() {}
 
 func (x *UnchartedView) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[12]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2430,7 +2602,7 @@ func (x *UnchartedView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedView.ProtoReflect.Descriptor instead.
 func (*UnchartedView) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{12}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *UnchartedView) GetPhase() UnchartedPhase {
@@ -2706,7 +2878,7 @@ type UnchartedAttack struct {
 
 func (x *UnchartedAttack) Reset() {
 	*x = UnchartedAttack{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[13]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2718,7 +2890,7 @@ func (x *UnchartedAttack) String() string {
 func (*UnchartedAttack) ProtoMessage() {}
 
 func (x *UnchartedAttack) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[13]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2731,7 +2903,7 @@ func (x *UnchartedAttack) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedAttack.ProtoReflect.Descriptor instead.
 func (*UnchartedAttack) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{13}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *UnchartedAttack) GetAttacker() uint32 {
@@ -2817,7 +2989,7 @@ type UnchartedAction struct {
 
 func (x *UnchartedAction) Reset() {
 	*x = UnchartedAction{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[14]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2829,7 +3001,7 @@ func (x *UnchartedAction) String() string {
 func (*UnchartedAction) ProtoMessage() {}
 
 func (x *UnchartedAction) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[14]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2842,7 +3014,7 @@ func (x *UnchartedAction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedAction.ProtoReflect.Descriptor instead.
 func (*UnchartedAction) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{14}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *UnchartedAction) GetKind() UnchartedAction_Kind {
@@ -3018,7 +3190,7 @@ type UnchartedEvent struct {
 
 func (x *UnchartedEvent) Reset() {
 	*x = UnchartedEvent{}
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[15]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3030,7 +3202,7 @@ func (x *UnchartedEvent) String() string {
 func (*UnchartedEvent) ProtoMessage() {}
 
 func (x *UnchartedEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[15]
+	mi := &file_delve_arena_v1_uncharted_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3043,7 +3215,7 @@ func (x *UnchartedEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnchartedEvent.ProtoReflect.Descriptor instead.
 func (*UnchartedEvent) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{15}
+	return file_delve_arena_v1_uncharted_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *UnchartedEvent) GetKind() UnchartedEvent_Kind {
@@ -3235,14 +3407,15 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\x1edelve_arena/v1/uncharted.proto\x12\x0edelve_arena.v1\"-\n" +
 	"\x0fUnchartedSquare\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x11R\x01x\x12\f\n" +
-	"\x01y\x18\x02 \x01(\x11R\x01y\"\xbd\x01\n" +
+	"\x01y\x18\x02 \x01(\x11R\x01y\"\xd1\x01\n" +
 	"\x0eUnchartedPower\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x127\n" +
 	"\x06effect\x18\x02 \x01(\x0e2\x1f.delve_arena.v1.UnchartedEffectR\x06effect\x12\x16\n" +
 	"\x06amount\x18\x03 \x01(\rR\x06amount\x12\x14\n" +
 	"\x05reach\x18\x04 \x01(\rR\x05reach\x12\x14\n" +
 	"\x05major\x18\x05 \x01(\bR\x05major\x12\x1a\n" +
-	"\brecharge\x18\x06 \x01(\rR\brecharge\"\xaa\x03\n" +
+	"\brecharge\x18\x06 \x01(\rR\brecharge\x12\x12\n" +
+	"\x04text\x18\a \x01(\tR\x04text\"\xbe\x03\n" +
 	"\x10UnchartedProfile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\x04role\x18\x02 \x01(\x0e2\x1d.delve_arena.v1.UnchartedRoleR\x04role\x12\x14\n" +
@@ -3260,7 +3433,8 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\bbones_at\x18\f \x01(\rR\abonesAt\x12!\n" +
 	"\fdestroyed_at\x18\r \x01(\rR\vdestroyedAt\x12\x1f\n" +
 	"\vraise_limit\x18\x0e \x01(\rR\n" +
-	"raiseLimit\"\xa1\x02\n" +
+	"raiseLimit\x12\x12\n" +
+	"\x04text\x18\x0f \x01(\tR\x04text\"\xdb\x02\n" +
 	"\x12UnchartedEventCard\x12\x14\n" +
 	"\x05level\x18\x01 \x01(\rR\x05level\x12\x14\n" +
 	"\x05traps\x18\x02 \x01(\bR\x05traps\x125\n" +
@@ -3270,29 +3444,37 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"lockArmour\x12\x1b\n" +
 	"\ttrap_dice\x18\x06 \x01(\rR\btrapDice\x12\x1a\n" +
 	"\btreasure\x18\a \x01(\rR\btreasure\x121\n" +
-	"\x04goal\x18\b \x01(\x0e2\x1d.delve_arena.v1.UnchartedGoalR\x04goal\"\xbe\x02\n" +
+	"\x04goal\x18\b \x01(\x0e2\x1d.delve_arena.v1.UnchartedGoalR\x04goal\x12\x1b\n" +
+	"\tlock_text\x18\t \x01(\tR\blockText\x12\x1b\n" +
+	"\ttrap_text\x18\n" +
+	" \x01(\tR\btrapText\"\xd2\x02\n" +
 	"\x14UnchartedCommandCard\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12=\n" +
 	"\x04kind\x18\x02 \x01(\x0e2).delve_arena.v1.UnchartedCommandCard.KindR\x04kind\x12\x16\n" +
 	"\x06amount\x18\x03 \x01(\rR\x06amount\x12=\n" +
 	"\thindrance\x18\x04 \x01(\x0e2\x1f.delve_arena.v1.UnchartedEffectR\thindrance\x12\x16\n" +
-	"\x06copies\x18\x05 \x01(\rR\x06copies\"d\n" +
+	"\x06copies\x18\x05 \x01(\rR\x06copies\x12\x12\n" +
+	"\x04text\x18\x06 \x01(\tR\x04text\"d\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rKIND_COMMANDS\x10\x01\x12\x0e\n" +
 	"\n" +
 	"KIND_RAISE\x10\x02\x12\x0f\n" +
 	"\vKIND_HINDER\x10\x03\x12\x12\n" +
-	"\x0eKIND_INTERRUPT\x10\x04\"^\n" +
+	"\x0eKIND_INTERRUPT\x10\x04\"r\n" +
 	"\x0eUnchartedOrder\x12\x16\n" +
 	"\x06tactic\x18\x01 \x01(\tR\x06tactic\x12\x16\n" +
 	"\x06quarry\x18\x02 \x01(\tR\x06quarry\x12\x1c\n" +
-	"\tinterrupt\x18\x03 \x01(\bR\tinterrupt\"\x88\x01\n" +
+	"\tinterrupt\x18\x03 \x01(\bR\tinterrupt\x12\x12\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"Z\n" +
+	"\x11UnchartedGoalText\x121\n" +
+	"\x04goal\x18\x01 \x01(\x0e2\x1d.delve_arena.v1.UnchartedGoalR\x04goal\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\x88\x01\n" +
 	"\x11UnchartedZoneCard\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\tR\x05group\x12\x12\n" +
 	"\x04rows\x18\x03 \x03(\tR\x04rows\x125\n" +
-	"\x05faces\x18\x04 \x03(\x0e2\x1f.delve_arena.v1.UnchartedFacingR\x05faces\"\xff\x05\n" +
+	"\x05faces\x18\x04 \x03(\x0e2\x1f.delve_arena.v1.UnchartedFacingR\x05faces\"\xe9\a\n" +
 	"\x13UnchartedComponents\x12<\n" +
 	"\bprofiles\x18\x01 \x03(\v2 .delve_arena.v1.UnchartedProfileR\bprofiles\x126\n" +
 	"\x06spells\x18\x02 \x03(\v2\x1e.delve_arena.v1.UnchartedPowerR\x06spells\x12<\n" +
@@ -3314,7 +3496,15 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\bboss_cap\x18\r \x01(\rR\abossCap\x12&\n" +
 	"\x0ffirst_deep_zone\x18\x0e \x01(\rR\rfirstDeepZone\x12*\n" +
 	"\x11chests_to_plunder\x18\x0f \x01(\rR\x0fchestsToPlunder\x12&\n" +
-	"\x0fenemies_to_slay\x18\x10 \x01(\rR\renemiesToSlay\"\xae\x03\n" +
+	"\x0fenemies_to_slay\x18\x10 \x01(\rR\renemiesToSlay\x127\n" +
+	"\x05goals\x18\x11 \x03(\v2!.delve_arena.v1.UnchartedGoalTextR\x05goals\x12#\n" +
+	"\roverlord_goal\x18\x12 \x01(\tR\foverlordGoal\x12'\n" +
+	"\x0finjuring_wounds\x18\x13 \x01(\rR\x0einjuringWounds\x12!\n" +
+	"\ffatal_wounds\x18\x14 \x01(\rR\vfatalWounds\x12\x1d\n" +
+	"\n" +
+	"first_door\x18\x15 \x01(\rR\tfirstDoor\x12\x1f\n" +
+	"\vfirst_chest\x18\x16 \x01(\rR\n" +
+	"firstChest\"\xae\x03\n" +
 	"\rUnchartedZone\x12\x12\n" +
 	"\x04card\x18\x01 \x01(\rR\x04card\x123\n" +
 	"\x04exit\x18\x02 \x01(\x0e2\x1f.delve_arena.v1.UnchartedFacingR\x04exit\x12\x1c\n" +
@@ -3335,7 +3525,7 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\x04kind\x18\x05 \x01(\x0e2!.delve_arena.v1.UnchartedLockKindR\x04kind\x12\x12\n" +
 	"\x04dice\x18\x06 \x01(\rR\x04dice\x12\x16\n" +
 	"\x06armour\x18\a \x01(\rR\x06armourB\a\n" +
-	"\x05_card\"\xe1\x04\n" +
+	"\x05_card\"\xfc\x04\n" +
 	"\x0fUnchartedFigure\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\rR\x04kind\x127\n" +
@@ -3360,7 +3550,8 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\x04dice\x18\x12 \x01(\rR\x04dice\x12\x16\n" +
 	"\x06armour\x18\x13 \x01(\rR\x06armour\x12\x1d\n" +
 	"\n" +
-	"engaged_by\x18\x14 \x03(\rR\tengagedBy\"X\n" +
+	"engaged_by\x18\x14 \x03(\rR\tengagedBy\x12\x19\n" +
+	"\bboxed_in\x18\x15 \x01(\bR\aboxedIn\"X\n" +
 	"\rUnchartedPile\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x127\n" +
 	"\x06square\x18\x02 \x01(\v2\x1f.delve_arena.v1.UnchartedSquareR\x06square\"\xf7\n" +
@@ -3635,7 +3826,7 @@ func file_delve_arena_v1_uncharted_proto_rawDescGZIP() []byte {
 }
 
 var file_delve_arena_v1_uncharted_proto_enumTypes = make([]protoimpl.EnumInfo, 13)
-var file_delve_arena_v1_uncharted_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_delve_arena_v1_uncharted_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_delve_arena_v1_uncharted_proto_goTypes = []any{
 	(UnchartedFacing)(0),           // 0: delve_arena.v1.UnchartedFacing
 	(UnchartedGoal)(0),             // 1: delve_arena.v1.UnchartedGoal
@@ -3656,16 +3847,17 @@ var file_delve_arena_v1_uncharted_proto_goTypes = []any{
 	(*UnchartedEventCard)(nil),     // 16: delve_arena.v1.UnchartedEventCard
 	(*UnchartedCommandCard)(nil),   // 17: delve_arena.v1.UnchartedCommandCard
 	(*UnchartedOrder)(nil),         // 18: delve_arena.v1.UnchartedOrder
-	(*UnchartedZoneCard)(nil),      // 19: delve_arena.v1.UnchartedZoneCard
-	(*UnchartedComponents)(nil),    // 20: delve_arena.v1.UnchartedComponents
-	(*UnchartedZone)(nil),          // 21: delve_arena.v1.UnchartedZone
-	(*UnchartedLock)(nil),          // 22: delve_arena.v1.UnchartedLock
-	(*UnchartedFigure)(nil),        // 23: delve_arena.v1.UnchartedFigure
-	(*UnchartedPile)(nil),          // 24: delve_arena.v1.UnchartedPile
-	(*UnchartedView)(nil),          // 25: delve_arena.v1.UnchartedView
-	(*UnchartedAttack)(nil),        // 26: delve_arena.v1.UnchartedAttack
-	(*UnchartedAction)(nil),        // 27: delve_arena.v1.UnchartedAction
-	(*UnchartedEvent)(nil),         // 28: delve_arena.v1.UnchartedEvent
+	(*UnchartedGoalText)(nil),      // 19: delve_arena.v1.UnchartedGoalText
+	(*UnchartedZoneCard)(nil),      // 20: delve_arena.v1.UnchartedZoneCard
+	(*UnchartedComponents)(nil),    // 21: delve_arena.v1.UnchartedComponents
+	(*UnchartedZone)(nil),          // 22: delve_arena.v1.UnchartedZone
+	(*UnchartedLock)(nil),          // 23: delve_arena.v1.UnchartedLock
+	(*UnchartedFigure)(nil),        // 24: delve_arena.v1.UnchartedFigure
+	(*UnchartedPile)(nil),          // 25: delve_arena.v1.UnchartedPile
+	(*UnchartedView)(nil),          // 26: delve_arena.v1.UnchartedView
+	(*UnchartedAttack)(nil),        // 27: delve_arena.v1.UnchartedAttack
+	(*UnchartedAction)(nil),        // 28: delve_arena.v1.UnchartedAction
+	(*UnchartedEvent)(nil),         // 29: delve_arena.v1.UnchartedEvent
 }
 var file_delve_arena_v1_uncharted_proto_depIdxs = []int32{
 	3,  // 0: delve_arena.v1.UnchartedPower.effect:type_name -> delve_arena.v1.UnchartedEffect
@@ -3675,54 +3867,56 @@ var file_delve_arena_v1_uncharted_proto_depIdxs = []int32{
 	1,  // 4: delve_arena.v1.UnchartedEventCard.goal:type_name -> delve_arena.v1.UnchartedGoal
 	8,  // 5: delve_arena.v1.UnchartedCommandCard.kind:type_name -> delve_arena.v1.UnchartedCommandCard.Kind
 	3,  // 6: delve_arena.v1.UnchartedCommandCard.hindrance:type_name -> delve_arena.v1.UnchartedEffect
-	0,  // 7: delve_arena.v1.UnchartedZoneCard.faces:type_name -> delve_arena.v1.UnchartedFacing
-	15, // 8: delve_arena.v1.UnchartedComponents.profiles:type_name -> delve_arena.v1.UnchartedProfile
-	14, // 9: delve_arena.v1.UnchartedComponents.spells:type_name -> delve_arena.v1.UnchartedPower
-	14, // 10: delve_arena.v1.UnchartedComponents.treasures:type_name -> delve_arena.v1.UnchartedPower
-	16, // 11: delve_arena.v1.UnchartedComponents.event_cards:type_name -> delve_arena.v1.UnchartedEventCard
-	17, // 12: delve_arena.v1.UnchartedComponents.command_cards:type_name -> delve_arena.v1.UnchartedCommandCard
-	18, // 13: delve_arena.v1.UnchartedComponents.orders:type_name -> delve_arena.v1.UnchartedOrder
-	19, // 14: delve_arena.v1.UnchartedComponents.zone_cards:type_name -> delve_arena.v1.UnchartedZoneCard
-	0,  // 15: delve_arena.v1.UnchartedZone.exit:type_name -> delve_arena.v1.UnchartedFacing
-	13, // 16: delve_arena.v1.UnchartedZone.counters:type_name -> delve_arena.v1.UnchartedSquare
-	0,  // 17: delve_arena.v1.UnchartedZone.heading:type_name -> delve_arena.v1.UnchartedFacing
-	13, // 18: delve_arena.v1.UnchartedZone.corner:type_name -> delve_arena.v1.UnchartedSquare
-	6,  // 19: delve_arena.v1.UnchartedZone.terrain:type_name -> delve_arena.v1.UnchartedTerrain
-	13, // 20: delve_arena.v1.UnchartedLock.squares:type_name -> delve_arena.v1.UnchartedSquare
-	4,  // 21: delve_arena.v1.UnchartedLock.kind:type_name -> delve_arena.v1.UnchartedLockKind
-	13, // 22: delve_arena.v1.UnchartedFigure.square:type_name -> delve_arena.v1.UnchartedSquare
-	0,  // 23: delve_arena.v1.UnchartedFigure.facing:type_name -> delve_arena.v1.UnchartedFacing
-	5,  // 24: delve_arena.v1.UnchartedFigure.role:type_name -> delve_arena.v1.UnchartedRole
-	13, // 25: delve_arena.v1.UnchartedPile.square:type_name -> delve_arena.v1.UnchartedSquare
-	7,  // 26: delve_arena.v1.UnchartedView.phase:type_name -> delve_arena.v1.UnchartedPhase
-	7,  // 27: delve_arena.v1.UnchartedView.resume:type_name -> delve_arena.v1.UnchartedPhase
-	21, // 28: delve_arena.v1.UnchartedView.zones:type_name -> delve_arena.v1.UnchartedZone
-	23, // 29: delve_arena.v1.UnchartedView.figures:type_name -> delve_arena.v1.UnchartedFigure
-	24, // 30: delve_arena.v1.UnchartedView.bones:type_name -> delve_arena.v1.UnchartedPile
-	22, // 31: delve_arena.v1.UnchartedView.locks:type_name -> delve_arena.v1.UnchartedLock
-	1,  // 32: delve_arena.v1.UnchartedView.goal:type_name -> delve_arena.v1.UnchartedGoal
-	1,  // 33: delve_arena.v1.UnchartedView.impossible_goals:type_name -> delve_arena.v1.UnchartedGoal
-	1,  // 34: delve_arena.v1.UnchartedView.ruled_out_goals:type_name -> delve_arena.v1.UnchartedGoal
-	2,  // 35: delve_arena.v1.UnchartedView.ending:type_name -> delve_arena.v1.UnchartedEnding
-	9,  // 36: delve_arena.v1.UnchartedAction.kind:type_name -> delve_arena.v1.UnchartedAction.Kind
-	26, // 37: delve_arena.v1.UnchartedAction.attacks:type_name -> delve_arena.v1.UnchartedAttack
-	13, // 38: delve_arena.v1.UnchartedAction.square:type_name -> delve_arena.v1.UnchartedSquare
-	13, // 39: delve_arena.v1.UnchartedAction.path:type_name -> delve_arena.v1.UnchartedSquare
-	0,  // 40: delve_arena.v1.UnchartedAction.facing:type_name -> delve_arena.v1.UnchartedFacing
-	10, // 41: delve_arena.v1.UnchartedEvent.kind:type_name -> delve_arena.v1.UnchartedEvent.Kind
-	13, // 42: delve_arena.v1.UnchartedEvent.square:type_name -> delve_arena.v1.UnchartedSquare
-	13, // 43: delve_arena.v1.UnchartedEvent.path:type_name -> delve_arena.v1.UnchartedSquare
-	0,  // 44: delve_arena.v1.UnchartedEvent.facing:type_name -> delve_arena.v1.UnchartedFacing
-	11, // 45: delve_arena.v1.UnchartedEvent.blow:type_name -> delve_arena.v1.UnchartedEvent.Blow
-	3,  // 46: delve_arena.v1.UnchartedEvent.effect:type_name -> delve_arena.v1.UnchartedEffect
-	12, // 47: delve_arena.v1.UnchartedEvent.question:type_name -> delve_arena.v1.UnchartedEvent.Question
-	1,  // 48: delve_arena.v1.UnchartedEvent.goal:type_name -> delve_arena.v1.UnchartedGoal
-	2,  // 49: delve_arena.v1.UnchartedEvent.ending:type_name -> delve_arena.v1.UnchartedEnding
-	50, // [50:50] is the sub-list for method output_type
-	50, // [50:50] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	1,  // 7: delve_arena.v1.UnchartedGoalText.goal:type_name -> delve_arena.v1.UnchartedGoal
+	0,  // 8: delve_arena.v1.UnchartedZoneCard.faces:type_name -> delve_arena.v1.UnchartedFacing
+	15, // 9: delve_arena.v1.UnchartedComponents.profiles:type_name -> delve_arena.v1.UnchartedProfile
+	14, // 10: delve_arena.v1.UnchartedComponents.spells:type_name -> delve_arena.v1.UnchartedPower
+	14, // 11: delve_arena.v1.UnchartedComponents.treasures:type_name -> delve_arena.v1.UnchartedPower
+	16, // 12: delve_arena.v1.UnchartedComponents.event_cards:type_name -> delve_arena.v1.UnchartedEventCard
+	17, // 13: delve_arena.v1.UnchartedComponents.command_cards:type_name -> delve_arena.v1.UnchartedCommandCard
+	18, // 14: delve_arena.v1.UnchartedComponents.orders:type_name -> delve_arena.v1.UnchartedOrder
+	20, // 15: delve_arena.v1.UnchartedComponents.zone_cards:type_name -> delve_arena.v1.UnchartedZoneCard
+	19, // 16: delve_arena.v1.UnchartedComponents.goals:type_name -> delve_arena.v1.UnchartedGoalText
+	0,  // 17: delve_arena.v1.UnchartedZone.exit:type_name -> delve_arena.v1.UnchartedFacing
+	13, // 18: delve_arena.v1.UnchartedZone.counters:type_name -> delve_arena.v1.UnchartedSquare
+	0,  // 19: delve_arena.v1.UnchartedZone.heading:type_name -> delve_arena.v1.UnchartedFacing
+	13, // 20: delve_arena.v1.UnchartedZone.corner:type_name -> delve_arena.v1.UnchartedSquare
+	6,  // 21: delve_arena.v1.UnchartedZone.terrain:type_name -> delve_arena.v1.UnchartedTerrain
+	13, // 22: delve_arena.v1.UnchartedLock.squares:type_name -> delve_arena.v1.UnchartedSquare
+	4,  // 23: delve_arena.v1.UnchartedLock.kind:type_name -> delve_arena.v1.UnchartedLockKind
+	13, // 24: delve_arena.v1.UnchartedFigure.square:type_name -> delve_arena.v1.UnchartedSquare
+	0,  // 25: delve_arena.v1.UnchartedFigure.facing:type_name -> delve_arena.v1.UnchartedFacing
+	5,  // 26: delve_arena.v1.UnchartedFigure.role:type_name -> delve_arena.v1.UnchartedRole
+	13, // 27: delve_arena.v1.UnchartedPile.square:type_name -> delve_arena.v1.UnchartedSquare
+	7,  // 28: delve_arena.v1.UnchartedView.phase:type_name -> delve_arena.v1.UnchartedPhase
+	7,  // 29: delve_arena.v1.UnchartedView.resume:type_name -> delve_arena.v1.UnchartedPhase
+	22, // 30: delve_arena.v1.UnchartedView.zones:type_name -> delve_arena.v1.UnchartedZone
+	24, // 31: delve_arena.v1.UnchartedView.figures:type_name -> delve_arena.v1.UnchartedFigure
+	25, // 32: delve_arena.v1.UnchartedView.bones:type_name -> delve_arena.v1.UnchartedPile
+	23, // 33: delve_arena.v1.UnchartedView.locks:type_name -> delve_arena.v1.UnchartedLock
+	1,  // 34: delve_arena.v1.UnchartedView.goal:type_name -> delve_arena.v1.UnchartedGoal
+	1,  // 35: delve_arena.v1.UnchartedView.impossible_goals:type_name -> delve_arena.v1.UnchartedGoal
+	1,  // 36: delve_arena.v1.UnchartedView.ruled_out_goals:type_name -> delve_arena.v1.UnchartedGoal
+	2,  // 37: delve_arena.v1.UnchartedView.ending:type_name -> delve_arena.v1.UnchartedEnding
+	9,  // 38: delve_arena.v1.UnchartedAction.kind:type_name -> delve_arena.v1.UnchartedAction.Kind
+	27, // 39: delve_arena.v1.UnchartedAction.attacks:type_name -> delve_arena.v1.UnchartedAttack
+	13, // 40: delve_arena.v1.UnchartedAction.square:type_name -> delve_arena.v1.UnchartedSquare
+	13, // 41: delve_arena.v1.UnchartedAction.path:type_name -> delve_arena.v1.UnchartedSquare
+	0,  // 42: delve_arena.v1.UnchartedAction.facing:type_name -> delve_arena.v1.UnchartedFacing
+	10, // 43: delve_arena.v1.UnchartedEvent.kind:type_name -> delve_arena.v1.UnchartedEvent.Kind
+	13, // 44: delve_arena.v1.UnchartedEvent.square:type_name -> delve_arena.v1.UnchartedSquare
+	13, // 45: delve_arena.v1.UnchartedEvent.path:type_name -> delve_arena.v1.UnchartedSquare
+	0,  // 46: delve_arena.v1.UnchartedEvent.facing:type_name -> delve_arena.v1.UnchartedFacing
+	11, // 47: delve_arena.v1.UnchartedEvent.blow:type_name -> delve_arena.v1.UnchartedEvent.Blow
+	3,  // 48: delve_arena.v1.UnchartedEvent.effect:type_name -> delve_arena.v1.UnchartedEffect
+	12, // 49: delve_arena.v1.UnchartedEvent.question:type_name -> delve_arena.v1.UnchartedEvent.Question
+	1,  // 50: delve_arena.v1.UnchartedEvent.goal:type_name -> delve_arena.v1.UnchartedGoal
+	2,  // 51: delve_arena.v1.UnchartedEvent.ending:type_name -> delve_arena.v1.UnchartedEnding
+	52, // [52:52] is the sub-list for method output_type
+	52, // [52:52] is the sub-list for method input_type
+	52, // [52:52] is the sub-list for extension type_name
+	52, // [52:52] is the sub-list for extension extendee
+	0,  // [0:52] is the sub-list for field type_name
 }
 
 func init() { file_delve_arena_v1_uncharted_proto_init() }
@@ -3730,19 +3924,19 @@ func file_delve_arena_v1_uncharted_proto_init() {
 	if File_delve_arena_v1_uncharted_proto != nil {
 		return
 	}
-	file_delve_arena_v1_uncharted_proto_msgTypes[8].OneofWrappers = []any{}
 	file_delve_arena_v1_uncharted_proto_msgTypes[9].OneofWrappers = []any{}
-	file_delve_arena_v1_uncharted_proto_msgTypes[12].OneofWrappers = []any{}
+	file_delve_arena_v1_uncharted_proto_msgTypes[10].OneofWrappers = []any{}
 	file_delve_arena_v1_uncharted_proto_msgTypes[13].OneofWrappers = []any{}
 	file_delve_arena_v1_uncharted_proto_msgTypes[14].OneofWrappers = []any{}
 	file_delve_arena_v1_uncharted_proto_msgTypes[15].OneofWrappers = []any{}
+	file_delve_arena_v1_uncharted_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_delve_arena_v1_uncharted_proto_rawDesc), len(file_delve_arena_v1_uncharted_proto_rawDesc)),
 			NumEnums:      13,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
