@@ -269,6 +269,8 @@ class Table(_message.Message):
     RATED_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     CAVEAT_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    REMATCH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Hard to guess. Whoever knows it may watch."""
     game: _builtins.str
@@ -291,6 +293,14 @@ class Table(_message.Message):
     def match(self) -> _arena_pb2.Match:
         """Absent until every seat is taken."""
 
+    @_builtins.property
+    def ladder(self) -> _league_pb2.Ladder:
+        """The ladder on which it is rated, if it is."""
+
+    @_builtins.property
+    def rematch(self) -> Global___RematchOffer:
+        """Present while a rematch of this table waits for its players, or is in play."""
+
     def __init__(
         self,
         *,
@@ -303,16 +313,74 @@ class Table(_message.Message):
         rated: _builtins.bool = ...,
         problem: _builtins.str = ...,
         caveat: _builtins.str = ...,
+        ladder: _league_pb2.Ladder | None = ...,
+        rematch: Global___RematchOffer | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "match", b"match", "seat", b"seat"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "ladder", b"ladder", "match", b"match", "rematch", b"rematch", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "caveat", b"caveat", "chairs", b"chairs", "configuration_id", b"configuration_id", "game", b"game", "id", b"id", "match", b"match", "problem", b"problem", "rated", b"rated", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "caveat", b"caveat", "chairs", b"chairs", "configuration_id", b"configuration_id", "game", b"game", "id", b"id", "ladder", b"ladder", "match", b"match", "problem", b"problem", "rated", b"rated", "rematch", b"rematch", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
 Global___Table: _TypeAlias = Table  # noqa: Y015
+
+@_typing.final
+class RematchOffer(_message.Message):
+    """A new table for the players of a finished one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The new table."""
+    seat: _builtins.int
+    """The seat that offered it."""
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchOffer: _TypeAlias = RematchOffer  # noqa: Y015
+
+@_typing.final
+class SeatOut(_message.Message):
+    """A seat that has left its match. It ranks below every seat that has not, whatever its points."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    forfeit: _arena_pb2.Forfeit.ValueType
+    """Why it left."""
+    label: _builtins.str
+    """The same in a word or three, such as "Resigned" or "Out of time"."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        forfeit: _arena_pb2.Forfeit.ValueType = ...,
+        label: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "label", b"label", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatOut: _TypeAlias = SeatOut  # noqa: Y015
 
 @_typing.final
 class Moment(_message.Message):
@@ -328,6 +396,8 @@ class Moment(_message.Message):
     VIEW_FIELD_NUMBER: _builtins.int
     MOVER_FIELD_NUMBER: _builtins.int
     ACTOR_FIELD_NUMBER: _builtins.int
+    OUT_FIELD_NUMBER: _builtins.int
+    IS_AUTOMATIC_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """From 0, without gaps."""
     decisions: _builtins.int
@@ -336,6 +406,10 @@ class Moment(_message.Message):
     """The seat that must act. Absent when the match is over."""
     actor: _builtins.int
     """The seat whose action led here, if one did."""
+    is_automatic: _builtins.bool
+    """Whether the viewer must act, but a secret leaves it only one action. The server takes that action for it, after
+    a delay that hides this from the others, so do not ask.
+    """
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_arena_pb2.WatchResponse]:
         """What has happened since the moment before. The last event of the last moment is `ended`."""
@@ -343,6 +417,10 @@ class Moment(_message.Message):
     @_builtins.property
     def view(self) -> _any_pb2.Any:
         """The position, as the game's view message."""
+
+    @_builtins.property
+    def out(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatOut]:
+        """The seats that have left by this moment."""
 
     def __init__(
         self,
@@ -353,10 +431,12 @@ class Moment(_message.Message):
         view: _any_pb2.Any | None = ...,
         mover: _builtins.int | None = ...,
         actor: _builtins.int | None = ...,
+        out: _abc.Iterable[Global___SeatOut] | None = ...,
+        is_automatic: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_actor", b"_actor", "_mover", b"_mover", "actor", b"actor", "mover", b"mover", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_actor", b"_actor", "_mover", b"_mover", "actor", b"actor", "decisions", b"decisions", "events", b"events", "mover", b"mover", "number", b"number", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_actor", b"_actor", "_mover", b"_mover", "actor", b"actor", "decisions", b"decisions", "events", b"events", "is_automatic", b"is_automatic", "mover", b"mover", "number", b"number", "out", b"out", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__actor: _TypeAlias = _typing.Literal["actor"]  # noqa: Y015
     _WhichOneofArgType__actor: _TypeAlias = _typing.Literal["_actor", b"_actor"]  # noqa: Y015
@@ -368,6 +448,115 @@ class Moment(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mover) -> _WhichOneofReturnType__mover | None: ...
 
 Global___Moment: _TypeAlias = Moment  # noqa: Y015
+
+@_typing.final
+class SeatClock(_message.Message):
+    """The time that one seat has left."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SECONDS_LEFT_FIELD_NUMBER: _builtins.int
+    IS_RUNNING_FIELD_NUMBER: _builtins.int
+    seconds_left: _builtins.float
+    """The seconds left for its present move, or else for its next. Absent if it has no clock."""
+    is_running: _builtins.bool
+    """Whether they are running out now."""
+    def __init__(
+        self,
+        *,
+        seconds_left: _builtins.float | None = ...,
+        is_running: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "seconds_left", b"seconds_left"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "is_running", b"is_running", "seconds_left", b"seconds_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seconds_left: _TypeAlias = _typing.Literal["seconds_left"]  # noqa: Y015
+    _WhichOneofArgType__seconds_left: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds_left) -> _WhichOneofReturnType__seconds_left | None: ...
+
+Global___SeatClock: _TypeAlias = SeatClock  # noqa: Y015
+
+@_typing.final
+class MatchStatus(_message.Message):
+    """What holds of a match after the latest moment that was sent, until the next MatchStatus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TAKE_BACKS_FIELD_NUMBER: _builtins.int
+    TAKE_BACK_TO_FIELD_NUMBER: _builtins.int
+    CLOCKS_FIELD_NUMBER: _builtins.int
+    take_backs: _builtins.int
+    """The match's take backs so far, for TakeBackRequest, ActRequest and FollowTableRequest."""
+    take_back_to: _builtins.int
+    """The viewer's latest choice, as the number of its decision, if it can be taken back."""
+    @_builtins.property
+    def clocks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatClock]:
+        """By seat. It is empty if no seat has a clock."""
+
+    def __init__(
+        self,
+        *,
+        take_backs: _builtins.int = ...,
+        take_back_to: _builtins.int | None = ...,
+        clocks: _abc.Iterable[Global___SeatClock] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_take_back_to", b"_take_back_to", "take_back_to", b"take_back_to"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_take_back_to", b"_take_back_to", "clocks", b"clocks", "take_back_to", b"take_back_to", "take_backs", b"take_backs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__take_back_to: _TypeAlias = _typing.Literal["take_back_to"]  # noqa: Y015
+    _WhichOneofArgType__take_back_to: _TypeAlias = _typing.Literal["_take_back_to", b"_take_back_to"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__take_back_to) -> _WhichOneofReturnType__take_back_to | None: ...
+
+Global___MatchStatus: _TypeAlias = MatchStatus  # noqa: Y015
+
+@_typing.final
+class Rewind(_message.Message):
+    """A notice that moments which were sent no longer hold, because choices were taken back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_MOMENT_FIELD_NUMBER: _builtins.int
+    TAKE_BACKS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    first_moment: _builtins.int
+    """Forget this moment and all after it. It is sent again next, with its view."""
+    take_backs: _builtins.int
+    """As in MatchStatus."""
+    text: _builtins.str
+    """Who took back, as a sentence."""
+    def __init__(
+        self,
+        *,
+        first_moment: _builtins.int = ...,
+        take_backs: _builtins.int = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_moment", b"first_moment", "take_backs", b"take_backs", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rewind: _TypeAlias = Rewind  # noqa: Y015
+
+@_typing.final
+class Heartbeat(_message.Message):
+    """A sign that the connection works."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Heartbeat: _TypeAlias = Heartbeat  # noqa: Y015
 
 @_typing.final
 class RunMatch(_message.Message):
@@ -445,6 +634,10 @@ class Mistake(_message.Message):
     BETTER_FIELD_NUMBER: _builtins.int
     CHANCE_FIELD_NUMBER: _builtins.int
     BETTER_CHANCE_FIELD_NUMBER: _builtins.int
+    PLAYED_ACTION_FIELD_NUMBER: _builtins.int
+    BETTER_ACTION_FIELD_NUMBER: _builtins.int
+    PLAYED_DETAILS_FIELD_NUMBER: _builtins.int
+    BETTER_DETAILS_FIELD_NUMBER: _builtins.int
     decision: _builtins.int
     """The number of the decision. The first moment with this many `decisions` shows the position."""
     seat: _builtins.int
@@ -457,6 +650,18 @@ class Mistake(_message.Message):
     """The chance of winning after what was played, judged from what the seat knew."""
     better_chance: _builtins.float
     """The chance after what was best."""
+    played_action: _builtins.int
+    """The number of the action that was played."""
+    better_action: _builtins.int
+    """The number of the action that was best."""
+    @_builtins.property
+    def played_details(self) -> _any_pb2.Any:
+        """What the action that was played does, as the game's action message."""
+
+    @_builtins.property
+    def better_details(self) -> _any_pb2.Any:
+        """The same for the action that was best."""
+
     def __init__(
         self,
         *,
@@ -466,10 +671,14 @@ class Mistake(_message.Message):
         better: _builtins.str = ...,
         chance: _builtins.float = ...,
         better_chance: _builtins.float = ...,
+        played_action: _builtins.int = ...,
+        better_action: _builtins.int = ...,
+        played_details: _any_pb2.Any | None = ...,
+        better_details: _any_pb2.Any | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["better_details", b"better_details", "played_details", b"played_details"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["better", b"better", "better_chance", b"better_chance", "chance", b"chance", "decision", b"decision", "played", b"played", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["better", b"better", "better_action", b"better_action", "better_chance", b"better_chance", "better_details", b"better_details", "chance", b"chance", "decision", b"decision", "played", b"played", "played_action", b"played_action", "played_details", b"played_details", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -624,6 +833,8 @@ class CreateTableRequest(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     PERSON_TOKEN_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name. If empty, the first."""
     setup: _builtins.str
@@ -642,13 +853,21 @@ class CreateTableRequest(_message.Message):
     """A whole number under 2^128, in decimal. If empty, the server draws a secret one. If set, the match is unrated.
     If `character` is set too, the server counts up from this seed to the first that deals that character.
     """
+    ladder: _builtins.str
+    """A Ladder's name, for a match against league bots. The table then has that ladder's options and components. If
+    empty, the first ladder that suits the request is taken.
+    """
+    token: _builtins.str
+    """The secret that will hold the host's seat, as in Player; a new one for each table. If empty, the server makes
+    one. With one, it is safe to send the request again.
+    """
     @_builtins.property
     def guests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Guest]:
         """The other seats. With none, `normal` bots fill the Setup's usual number."""
 
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The game's options, written as on the command line."""
+        """The game's options, written as on the command line. One that contradicts the setup is refused."""
 
     @_builtins.property
     def clock(self) -> _arena_pb2.Clock:
@@ -667,10 +886,12 @@ class CreateTableRequest(_message.Message):
         clock: _arena_pb2.Clock | None = ...,
         person_token: _builtins.str = ...,
         seed: _builtins.str = ...,
+        ladder: _builtins.str = ...,
+        token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["character", b"character", "clock", b"clock", "components_toml", b"components_toml", "game", b"game", "guests", b"guests", "name", b"name", "options", b"options", "person_token", b"person_token", "seed", b"seed", "setup", b"setup"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["character", b"character", "clock", b"clock", "components_toml", b"components_toml", "game", b"game", "guests", b"guests", "ladder", b"ladder", "name", b"name", "options", b"options", "person_token", b"person_token", "seed", b"seed", "setup", b"setup", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -703,6 +924,292 @@ class CreateTableResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreateTableResponse: _TypeAlias = CreateTableResponse  # noqa: Y015
+
+@_typing.final
+class PreviewTableRequest(_message.Message):
+    """Asks what a table would be like."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    WILL_REGISTER_FIELD_NUMBER: _builtins.int
+    will_register: _builtins.bool
+    """Whether to answer as if `table` had a person_token, for a caller who will register only if it is rated."""
+    @_builtins.property
+    def table(self) -> Global___CreateTableRequest:
+        """As for CreateTable."""
+
+    def __init__(
+        self,
+        *,
+        table: Global___CreateTableRequest | None = ...,
+        will_register: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["table", b"table", "will_register", b"will_register"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewTableRequest: _TypeAlias = PreviewTableRequest  # noqa: Y015
+
+@_typing.final
+class FieldProblem(_message.Message):
+    """A reason for which CreateTable would refuse a request."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIELD_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    field: _builtins.str
+    """The name of the field of CreateTableRequest that is at fault, or `options.NAME` for one option. It is empty if
+    no single field is.
+    """
+    message: _builtins.str
+    """What is wrong, as a sentence or two to show beside the field."""
+    def __init__(
+        self,
+        *,
+        field: _builtins.str = ...,
+        message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "message", b"message"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FieldProblem: _TypeAlias = FieldProblem  # noqa: Y015
+
+@_typing.final
+class PreviewTableResponse(_message.Message):
+    """What a table would be like. If there are problems, no other field is set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    CHAIRS_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    SEATING_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    RATING_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The host's seat. Absent if it will be drawn by lot."""
+    seating: _builtins.str
+    """Who plays what, as a sentence or two. It is empty if the seats are alike."""
+    rating: _builtins.str
+    """Whether it would be rated, and on which ladder or else why not, as a sentence."""
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___FieldProblem]:
+        """Why the request would be refused."""
+
+    @_builtins.property
+    def chairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Chair]:
+        """By seat. If `seat` is absent, the host's is first, and the order is not settled."""
+
+    @_builtins.property
+    def ladder(self) -> _league_pb2.Ladder:
+        """The ladder on which it would be rated. Absent if it would not be."""
+
+    def __init__(
+        self,
+        *,
+        problems: _abc.Iterable[Global___FieldProblem] | None = ...,
+        chairs: _abc.Iterable[Global___Chair] | None = ...,
+        seat: _builtins.int | None = ...,
+        seating: _builtins.str = ...,
+        ladder: _league_pb2.Ladder | None = ...,
+        rating: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "ladder", b"ladder", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "chairs", b"chairs", "ladder", b"ladder", "problems", b"problems", "rating", b"rating", "seat", b"seat", "seating", b"seating"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___PreviewTableResponse: _TypeAlias = PreviewTableResponse  # noqa: Y015
+
+@_typing.final
+class PlayOnRequest(_message.Message):
+    """Asks for a table at a position of a finished match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    DECISION_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    decision: _builtins.int
+    """The number of the decision that is to be made next, as in Mistake or Moment.decisions."""
+    seat: _builtins.int
+    """The caller's seat. Bots take the others."""
+    name: _builtins.str
+    """The caller's name, as in CreateTableRequest."""
+    bot: _builtins.str
+    """An Opponent's name. If empty, a seat keeps its bot if that was an Opponent, and otherwise gets `normal`."""
+    token: _builtins.str
+    """As in CreateTableRequest."""
+    @_builtins.property
+    def source(self) -> Global___MatchSource:
+        """The match."""
+
+    def __init__(
+        self,
+        *,
+        source: Global___MatchSource | None = ...,
+        decision: _builtins.int = ...,
+        seat: _builtins.int = ...,
+        name: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "decision", b"decision", "name", b"name", "seat", b"seat", "source", b"source", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayOnRequest: _TypeAlias = PlayOnRequest  # noqa: Y015
+
+@_typing.final
+class PlayOnResponse(_message.Message):
+    """A new table, in the middle of its match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """Holds the caller's seat."""
+    @_builtins.property
+    def table(self) -> Global___Table:
+        """As the caller sees it."""
+
+    def __init__(
+        self,
+        *,
+        table: Global___Table | None = ...,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["table", b"table", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayOnResponse: _TypeAlias = PlayOnResponse  # noqa: Y015
+
+@_typing.final
+class RematchRequest(_message.Message):
+    """Offers or accepts a rematch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The finished table, at which the caller's token holds a seat."""
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchRequest: _TypeAlias = RematchRequest  # noqa: Y015
+
+@_typing.final
+class RematchResponse(_message.Message):
+    """A seat in a rematch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """Holds the caller's seat there. It is the token that the call was made with."""
+    @_builtins.property
+    def table(self) -> Global___Table:
+        """The new table, as the caller sees it. Whoever offered the rematch is its host, and can withdraw by LeaveTable."""
+
+    def __init__(
+        self,
+        *,
+        table: Global___Table | None = ...,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["table", b"table", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
+
+@_typing.final
+class CheckCodeRequest(_message.Message):
+    """Asks about a join code."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    """As in JoinTableRequest."""
+    token: _builtins.str
+    """The token of an earlier JoinTable with this code, if there was one. The code is then not refused as used."""
+    def __init__(
+        self,
+        *,
+        code: _builtins.str = ...,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckCodeRequest: _TypeAlias = CheckCodeRequest  # noqa: Y015
+
+@_typing.final
+class CheckCodeResponse(_message.Message):
+    """The table that a code is for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    HOST_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat that the code gives."""
+    host: _builtins.int
+    """The host's seat."""
+    @_builtins.property
+    def table(self) -> Global___Table:
+        """As a spectator sees it."""
+
+    def __init__(
+        self,
+        *,
+        table: Global___Table | None = ...,
+        seat: _builtins.int = ...,
+        host: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["host", b"host", "seat", b"seat", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckCodeResponse: _TypeAlias = CheckCodeResponse  # noqa: Y015
 
 @_typing.final
 class JoinTableRequest(_message.Message):
@@ -772,21 +1279,35 @@ class FollowTableRequest(_message.Message):
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     FIRST_MOMENT_FIELD_NUMBER: _builtins.int
+    TAKE_BACKS_FIELD_NUMBER: _builtins.int
+    LIVE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table."""
     first_moment: _builtins.int
     """The first moment to send. After a broken stream, this is the last number seen plus one."""
+    take_backs: _builtins.int
+    """After a broken stream, the last `take_backs` seen in a Rewind, a MatchStatus or the first Table with a match.
+    If there have been more since, a Rewind comes before the moments.
+    """
+    live: _builtins.bool
+    """Whether to be sent each MatchStatus and Heartbeat too. The stream then stays open after the last moment, to bring the
+    offer of a rematch.
+    """
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         first_moment: _builtins.int = ...,
+        take_backs: _builtins.int | None = ...,
+        live: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_take_backs", b"_take_backs", "take_backs", b"take_backs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_moment", b"first_moment", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_take_backs", b"_take_backs", "first_moment", b"first_moment", "live", b"live", "table_id", b"table_id", "take_backs", b"take_backs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__take_backs: _TypeAlias = _typing.Literal["take_backs"]  # noqa: Y015
+    _WhichOneofArgType__take_backs: _TypeAlias = _typing.Literal["_take_backs", b"_take_backs"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__take_backs) -> _WhichOneofReturnType__take_backs | None: ...
 
 Global___FollowTableRequest: _TypeAlias = FollowTableRequest  # noqa: Y015
 
@@ -798,29 +1319,103 @@ class FollowTableResponse(_message.Message):
 
     TABLE_FIELD_NUMBER: _builtins.int
     MOMENT_FIELD_NUMBER: _builtins.int
+    REWIND_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    HEARTBEAT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def table(self) -> Global___Table:
-        """The table has changed: someone has joined, the match has started or ended, or it is no longer rated."""
+        """The table has changed: someone has joined, the match has started or ended, it is no longer rated, or a
+        rematch is offered or withdrawn.
+        """
 
     @_builtins.property
     def moment(self) -> Global___Moment:
         """The next moment. Among the moments that happened before the call began, only the last has a view."""
+
+    @_builtins.property
+    def rewind(self) -> Global___Rewind:
+        """Choices were taken back."""
+
+    @_builtins.property
+    def status(self) -> Global___MatchStatus:
+        """On a live stream, it comes whenever all the moments so far have been sent."""
+
+    @_builtins.property
+    def heartbeat(self) -> Global___Heartbeat:
+        """On a live stream, it comes whenever nothing else has for 0.3 seconds."""
 
     def __init__(
         self,
         *,
         table: Global___Table | None = ...,
         moment: Global___Moment | None = ...,
+        rewind: Global___Rewind | None = ...,
+        status: Global___MatchStatus | None = ...,
+        heartbeat: Global___Heartbeat | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "moment", b"moment", "table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["heartbeat", b"heartbeat", "kind", b"kind", "moment", b"moment", "rewind", b"rewind", "status", b"status", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "moment", b"moment", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["heartbeat", b"heartbeat", "kind", b"kind", "moment", b"moment", "rewind", b"rewind", "status", b"status", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table", "moment"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table", "moment", "rewind", "status", "heartbeat"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___FollowTableResponse: _TypeAlias = FollowTableResponse  # noqa: Y015
+
+@_typing.final
+class TakeBackRequest(_message.Message):
+    """Asks to undo choices."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    DECISION_FIELD_NUMBER: _builtins.int
+    TAKE_BACKS_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table."""
+    decision: _builtins.int
+    """A decision that the caller made: MatchStatus.take_back_to, or an earlier one."""
+    take_backs: _builtins.int
+    """From the same MatchStatus. If the match has had another take back since, the call is refused."""
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        decision: _builtins.int = ...,
+        take_backs: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision", b"decision", "table_id", b"table_id", "take_backs", b"take_backs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakeBackRequest: _TypeAlias = TakeBackRequest  # noqa: Y015
+
+@_typing.final
+class TakeBackResponse(_message.Message):
+    """The choices have been undone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _arena_pb2.Match:
+        """The match's state after the call."""
+
+    def __init__(
+        self,
+        *,
+        match: _arena_pb2.Match | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakeBackResponse: _TypeAlias = TakeBackResponse  # noqa: Y015
 
 @_typing.final
 class LeaveTableRequest(_message.Message):

@@ -33,8 +33,8 @@ class LobbyStub:
 
     UNAUTHENTICATED      the call needs a token and has none, or an unknown one
     PERMISSION_DENIED    the token holds no seat at this table
-    NOT_FOUND            there is no such game, bot, code, table, run or match
-    FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
+    NOT_FOUND            there is no such game, bot, code, table, run or match, or the table has been cleared away
+    FAILED_PRECONDITION  the table or its match does not allow that now; the message says why
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again
@@ -56,6 +56,26 @@ class LobbyStub:
                 request_serializer=delve__arena_dot_v1_dot_lobby__pb2.CreateTableRequest.SerializeToString,
                 response_deserializer=delve__arena_dot_v1_dot_lobby__pb2.CreateTableResponse.FromString,
                 _registered_method=True)
+        self.PreviewTable = channel.unary_unary(
+                '/delve_arena.v1.Lobby/PreviewTable',
+                request_serializer=delve__arena_dot_v1_dot_lobby__pb2.PreviewTableRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_lobby__pb2.PreviewTableResponse.FromString,
+                _registered_method=True)
+        self.PlayOn = channel.unary_unary(
+                '/delve_arena.v1.Lobby/PlayOn',
+                request_serializer=delve__arena_dot_v1_dot_lobby__pb2.PlayOnRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_lobby__pb2.PlayOnResponse.FromString,
+                _registered_method=True)
+        self.Rematch = channel.unary_unary(
+                '/delve_arena.v1.Lobby/Rematch',
+                request_serializer=delve__arena_dot_v1_dot_lobby__pb2.RematchRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_lobby__pb2.RematchResponse.FromString,
+                _registered_method=True)
+        self.CheckCode = channel.unary_unary(
+                '/delve_arena.v1.Lobby/CheckCode',
+                request_serializer=delve__arena_dot_v1_dot_lobby__pb2.CheckCodeRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_lobby__pb2.CheckCodeResponse.FromString,
+                _registered_method=True)
         self.JoinTable = channel.unary_unary(
                 '/delve_arena.v1.Lobby/JoinTable',
                 request_serializer=delve__arena_dot_v1_dot_lobby__pb2.JoinTableRequest.SerializeToString,
@@ -70,6 +90,11 @@ class LobbyStub:
                 '/delve_arena.v1.Lobby/LeaveTable',
                 request_serializer=delve__arena_dot_v1_dot_lobby__pb2.LeaveTableRequest.SerializeToString,
                 response_deserializer=delve__arena_dot_v1_dot_lobby__pb2.LeaveTableResponse.FromString,
+                _registered_method=True)
+        self.TakeBack = channel.unary_unary(
+                '/delve_arena.v1.Lobby/TakeBack',
+                request_serializer=delve__arena_dot_v1_dot_lobby__pb2.TakeBackRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_lobby__pb2.TakeBackResponse.FromString,
                 _registered_method=True)
         self.GetHint = channel.unary_unary(
                 '/delve_arena.v1.Lobby/GetHint',
@@ -111,8 +136,8 @@ class LobbyServicer:
 
     UNAUTHENTICATED      the call needs a token and has none, or an unknown one
     PERMISSION_DENIED    the token holds no seat at this table
-    NOT_FOUND            there is no such game, bot, code, table, run or match
-    FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
+    NOT_FOUND            there is no such game, bot, code, table, run or match, or the table has been cleared away
+    FAILED_PRECONDITION  the table or its match does not allow that now; the message says why
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again
@@ -132,6 +157,36 @@ class LobbyServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PreviewTable(self, request, context):
+        """Says what CreateTable would do with a request, and creates nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PlayOn(self, request, context):
+        """Creates an unrated table against bots, at a position of a finished match. It has that match's seed, and so the
+        same choices meet the same cards and dice.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rematch(self, request, context):
+        """Offers a rematch at a finished table, or accepts the one on offer. The caller gets the same seat at a new table
+        with a new seed, whose match starts when every friend has accepted. It is safe to send again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckCode(self, request, context):
+        """Returns the table that a join code is for, and takes no seat. It refuses a code as JoinTable does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def JoinTable(self, request, context):
         """Exchanges a join code for its seat's token. A code works for one caller only.
         """
@@ -140,7 +195,8 @@ class LobbyServicer:
         raise NotImplementedError('Method not implemented!')
 
     def FollowTable(self, request, context):
-        """Streams the table, whenever it changes, and each moment of its match. It ends after the last moment.
+        """Streams the table, whenever it changes, and each moment of its match. It ends after the last moment,
+        unless it is `live`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -148,6 +204,15 @@ class LobbyServicer:
 
     def LeaveTable(self, request, context):
         """Gives up a seat at a table whose match has not started. If the host leaves, the table is removed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TakeBack(self, request, context):
+        """Undoes the caller's choices, back to one of its decisions, which is then asked again. No draw, roll, disclosed
+        secret or other seat's move may have followed, unless the table is unrated and every other seat is a bot's.
+        It is safe to send again: a repeat is refused with FAILED_PRECONDITION, and changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -208,6 +273,26 @@ def add_LobbyServicer_to_server(servicer, server):
                     request_deserializer=delve__arena_dot_v1_dot_lobby__pb2.CreateTableRequest.FromString,
                     response_serializer=delve__arena_dot_v1_dot_lobby__pb2.CreateTableResponse.SerializeToString,
             ),
+            'PreviewTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.PreviewTable,
+                    request_deserializer=delve__arena_dot_v1_dot_lobby__pb2.PreviewTableRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_lobby__pb2.PreviewTableResponse.SerializeToString,
+            ),
+            'PlayOn': grpc.unary_unary_rpc_method_handler(
+                    servicer.PlayOn,
+                    request_deserializer=delve__arena_dot_v1_dot_lobby__pb2.PlayOnRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_lobby__pb2.PlayOnResponse.SerializeToString,
+            ),
+            'Rematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rematch,
+                    request_deserializer=delve__arena_dot_v1_dot_lobby__pb2.RematchRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_lobby__pb2.RematchResponse.SerializeToString,
+            ),
+            'CheckCode': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckCode,
+                    request_deserializer=delve__arena_dot_v1_dot_lobby__pb2.CheckCodeRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_lobby__pb2.CheckCodeResponse.SerializeToString,
+            ),
             'JoinTable': grpc.unary_unary_rpc_method_handler(
                     servicer.JoinTable,
                     request_deserializer=delve__arena_dot_v1_dot_lobby__pb2.JoinTableRequest.FromString,
@@ -222,6 +307,11 @@ def add_LobbyServicer_to_server(servicer, server):
                     servicer.LeaveTable,
                     request_deserializer=delve__arena_dot_v1_dot_lobby__pb2.LeaveTableRequest.FromString,
                     response_serializer=delve__arena_dot_v1_dot_lobby__pb2.LeaveTableResponse.SerializeToString,
+            ),
+            'TakeBack': grpc.unary_unary_rpc_method_handler(
+                    servicer.TakeBack,
+                    request_deserializer=delve__arena_dot_v1_dot_lobby__pb2.TakeBackRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_lobby__pb2.TakeBackResponse.SerializeToString,
             ),
             'GetHint': grpc.unary_unary_rpc_method_handler(
                     servicer.GetHint,
@@ -269,8 +359,8 @@ class Lobby:
 
     UNAUTHENTICATED      the call needs a token and has none, or an unknown one
     PERMISSION_DENIED    the token holds no seat at this table
-    NOT_FOUND            there is no such game, bot, code, table, run or match
-    FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
+    NOT_FOUND            there is no such game, bot, code, table, run or match, or the table has been cleared away
+    FAILED_PRECONDITION  the table or its match does not allow that now; the message says why
     INVALID_ARGUMENT     the request is malformed; the message says how
     RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
     UNAVAILABLE          the server cannot store anything just now; ask again
@@ -320,6 +410,114 @@ class Lobby:
             '/delve_arena.v1.Lobby/CreateTable',
             delve__arena_dot_v1_dot_lobby__pb2.CreateTableRequest.SerializeToString,
             delve__arena_dot_v1_dot_lobby__pb2.CreateTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PreviewTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Lobby/PreviewTable',
+            delve__arena_dot_v1_dot_lobby__pb2.PreviewTableRequest.SerializeToString,
+            delve__arena_dot_v1_dot_lobby__pb2.PreviewTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlayOn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Lobby/PlayOn',
+            delve__arena_dot_v1_dot_lobby__pb2.PlayOnRequest.SerializeToString,
+            delve__arena_dot_v1_dot_lobby__pb2.PlayOnResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Lobby/Rematch',
+            delve__arena_dot_v1_dot_lobby__pb2.RematchRequest.SerializeToString,
+            delve__arena_dot_v1_dot_lobby__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckCode(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Lobby/CheckCode',
+            delve__arena_dot_v1_dot_lobby__pb2.CheckCodeRequest.SerializeToString,
+            delve__arena_dot_v1_dot_lobby__pb2.CheckCodeResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -401,6 +599,33 @@ class Lobby:
             '/delve_arena.v1.Lobby/LeaveTable',
             delve__arena_dot_v1_dot_lobby__pb2.LeaveTableRequest.SerializeToString,
             delve__arena_dot_v1_dot_lobby__pb2.LeaveTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TakeBack(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Lobby/TakeBack',
+            delve__arena_dot_v1_dot_lobby__pb2.TakeBackRequest.SerializeToString,
+            delve__arena_dot_v1_dot_lobby__pb2.TakeBackResponse.FromString,
             options,
             channel_credentials,
             insecure,

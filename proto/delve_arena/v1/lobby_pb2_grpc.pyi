@@ -34,8 +34,8 @@ class LobbyStub:
 
       UNAUTHENTICATED      the call needs a token and has none, or an unknown one
       PERMISSION_DENIED    the token holds no seat at this table
-      NOT_FOUND            there is no such game, bot, code, table, run or match
-      FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
+      NOT_FOUND            there is no such game, bot, code, table, run or match, or the table has been cleared away
+      FAILED_PRECONDITION  the table or its match does not allow that now; the message says why
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
       UNAVAILABLE          the server cannot store anything just now; ask again
@@ -49,12 +49,31 @@ class LobbyStub:
     """Returns what can be played here, and against whom."""
     CreateTable: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CreateTableRequest, _lobby_pb2.CreateTableResponse]
     """Creates a table. Its match starts when every friend has joined."""
+    PreviewTable: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.PreviewTableRequest, _lobby_pb2.PreviewTableResponse]
+    """Says what CreateTable would do with a request, and creates nothing."""
+    PlayOn: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.PlayOnRequest, _lobby_pb2.PlayOnResponse]
+    """Creates an unrated table against bots, at a position of a finished match. It has that match's seed, and so the
+    same choices meet the same cards and dice.
+    """
+    Rematch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.RematchRequest, _lobby_pb2.RematchResponse]
+    """Offers a rematch at a finished table, or accepts the one on offer. The caller gets the same seat at a new table
+    with a new seed, whose match starts when every friend has accepted. It is safe to send again.
+    """
+    CheckCode: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CheckCodeRequest, _lobby_pb2.CheckCodeResponse]
+    """Returns the table that a join code is for, and takes no seat. It refuses a code as JoinTable does."""
     JoinTable: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.JoinTableRequest, _lobby_pb2.JoinTableResponse]
     """Exchanges a join code for its seat's token. A code works for one caller only."""
     FollowTable: _grpc.UnaryStreamMultiCallable[_lobby_pb2.FollowTableRequest, _lobby_pb2.FollowTableResponse]
-    """Streams the table, whenever it changes, and each moment of its match. It ends after the last moment."""
+    """Streams the table, whenever it changes, and each moment of its match. It ends after the last moment,
+    unless it is `live`.
+    """
     LeaveTable: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.LeaveTableRequest, _lobby_pb2.LeaveTableResponse]
     """Gives up a seat at a table whose match has not started. If the host leaves, the table is removed."""
+    TakeBack: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.TakeBackRequest, _lobby_pb2.TakeBackResponse]
+    """Undoes the caller's choices, back to one of its decisions, which is then asked again. No draw, roll, disclosed
+    secret or other seat's move may have followed, unless the table is unrated and every other seat is a bot's.
+    It is safe to send again: a repeat is refused with FAILED_PRECONDITION, and changes nothing.
+    """
     GetHint: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.GetHintRequest, _lobby_pb2.GetHintResponse]
     """Rates each of the caller's choices, from what its seat knows. A rated table refuses it."""
     Recount: _grpc.UnaryStreamMultiCallable[_lobby_pb2.RecountRequest, _lobby_pb2.RecountResponse]
@@ -77,8 +96,8 @@ class LobbyAsyncStub(LobbyStub):
 
       UNAUTHENTICATED      the call needs a token and has none, or an unknown one
       PERMISSION_DENIED    the token holds no seat at this table
-      NOT_FOUND            there is no such game, bot, code, table, run or match
-      FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
+      NOT_FOUND            there is no such game, bot, code, table, run or match, or the table has been cleared away
+      FAILED_PRECONDITION  the table or its match does not allow that now; the message says why
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
       UNAVAILABLE          the server cannot store anything just now; ask again
@@ -89,12 +108,31 @@ class LobbyAsyncStub(LobbyStub):
     """Returns what can be played here, and against whom."""
     CreateTable: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CreateTableRequest, _lobby_pb2.CreateTableResponse]  # type: ignore[assignment]
     """Creates a table. Its match starts when every friend has joined."""
+    PreviewTable: _aio.UnaryUnaryMultiCallable[_lobby_pb2.PreviewTableRequest, _lobby_pb2.PreviewTableResponse]  # type: ignore[assignment]
+    """Says what CreateTable would do with a request, and creates nothing."""
+    PlayOn: _aio.UnaryUnaryMultiCallable[_lobby_pb2.PlayOnRequest, _lobby_pb2.PlayOnResponse]  # type: ignore[assignment]
+    """Creates an unrated table against bots, at a position of a finished match. It has that match's seed, and so the
+    same choices meet the same cards and dice.
+    """
+    Rematch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.RematchRequest, _lobby_pb2.RematchResponse]  # type: ignore[assignment]
+    """Offers a rematch at a finished table, or accepts the one on offer. The caller gets the same seat at a new table
+    with a new seed, whose match starts when every friend has accepted. It is safe to send again.
+    """
+    CheckCode: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CheckCodeRequest, _lobby_pb2.CheckCodeResponse]  # type: ignore[assignment]
+    """Returns the table that a join code is for, and takes no seat. It refuses a code as JoinTable does."""
     JoinTable: _aio.UnaryUnaryMultiCallable[_lobby_pb2.JoinTableRequest, _lobby_pb2.JoinTableResponse]  # type: ignore[assignment]
     """Exchanges a join code for its seat's token. A code works for one caller only."""
     FollowTable: _aio.UnaryStreamMultiCallable[_lobby_pb2.FollowTableRequest, _lobby_pb2.FollowTableResponse]  # type: ignore[assignment]
-    """Streams the table, whenever it changes, and each moment of its match. It ends after the last moment."""
+    """Streams the table, whenever it changes, and each moment of its match. It ends after the last moment,
+    unless it is `live`.
+    """
     LeaveTable: _aio.UnaryUnaryMultiCallable[_lobby_pb2.LeaveTableRequest, _lobby_pb2.LeaveTableResponse]  # type: ignore[assignment]
     """Gives up a seat at a table whose match has not started. If the host leaves, the table is removed."""
+    TakeBack: _aio.UnaryUnaryMultiCallable[_lobby_pb2.TakeBackRequest, _lobby_pb2.TakeBackResponse]  # type: ignore[assignment]
+    """Undoes the caller's choices, back to one of its decisions, which is then asked again. No draw, roll, disclosed
+    secret or other seat's move may have followed, unless the table is unrated and every other seat is a bot's.
+    It is safe to send again: a repeat is refused with FAILED_PRECONDITION, and changes nothing.
+    """
     GetHint: _aio.UnaryUnaryMultiCallable[_lobby_pb2.GetHintRequest, _lobby_pb2.GetHintResponse]  # type: ignore[assignment]
     """Rates each of the caller's choices, from what its seat knows. A rated table refuses it."""
     Recount: _aio.UnaryStreamMultiCallable[_lobby_pb2.RecountRequest, _lobby_pb2.RecountResponse]  # type: ignore[assignment]
@@ -116,8 +154,8 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
 
       UNAUTHENTICATED      the call needs a token and has none, or an unknown one
       PERMISSION_DENIED    the token holds no seat at this table
-      NOT_FOUND            there is no such game, bot, code, table, run or match
-      FAILED_PRECONDITION  it is not this seat's turn, the match is not over yet, or a rated one has no hints
+      NOT_FOUND            there is no such game, bot, code, table, run or match, or the table has been cleared away
+      FAILED_PRECONDITION  the table or its match does not allow that now; the message says why
       INVALID_ARGUMENT     the request is malformed; the message says how
       RESOURCE_EXHAUSTED   the request exceeds one of the server's limits
       UNAVAILABLE          the server cannot store anything just now; ask again
@@ -140,6 +178,42 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
         """Creates a table. Its match starts when every friend has joined."""
 
     @_abc_1.abstractmethod
+    def PreviewTable(
+        self,
+        request: _lobby_pb2.PreviewTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.PreviewTableResponse, _abc.Awaitable[_lobby_pb2.PreviewTableResponse]]:
+        """Says what CreateTable would do with a request, and creates nothing."""
+
+    @_abc_1.abstractmethod
+    def PlayOn(
+        self,
+        request: _lobby_pb2.PlayOnRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.PlayOnResponse, _abc.Awaitable[_lobby_pb2.PlayOnResponse]]:
+        """Creates an unrated table against bots, at a position of a finished match. It has that match's seed, and so the
+        same choices meet the same cards and dice.
+        """
+
+    @_abc_1.abstractmethod
+    def Rematch(
+        self,
+        request: _lobby_pb2.RematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.RematchResponse, _abc.Awaitable[_lobby_pb2.RematchResponse]]:
+        """Offers a rematch at a finished table, or accepts the one on offer. The caller gets the same seat at a new table
+        with a new seed, whose match starts when every friend has accepted. It is safe to send again.
+        """
+
+    @_abc_1.abstractmethod
+    def CheckCode(
+        self,
+        request: _lobby_pb2.CheckCodeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.CheckCodeResponse, _abc.Awaitable[_lobby_pb2.CheckCodeResponse]]:
+        """Returns the table that a join code is for, and takes no seat. It refuses a code as JoinTable does."""
+
+    @_abc_1.abstractmethod
     def JoinTable(
         self,
         request: _lobby_pb2.JoinTableRequest,
@@ -153,7 +227,9 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
         request: _lobby_pb2.FollowTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_lobby_pb2.FollowTableResponse], _abc.AsyncIterator[_lobby_pb2.FollowTableResponse]]:
-        """Streams the table, whenever it changes, and each moment of its match. It ends after the last moment."""
+        """Streams the table, whenever it changes, and each moment of its match. It ends after the last moment,
+        unless it is `live`.
+        """
 
     @_abc_1.abstractmethod
     def LeaveTable(
@@ -162,6 +238,17 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.LeaveTableResponse, _abc.Awaitable[_lobby_pb2.LeaveTableResponse]]:
         """Gives up a seat at a table whose match has not started. If the host leaves, the table is removed."""
+
+    @_abc_1.abstractmethod
+    def TakeBack(
+        self,
+        request: _lobby_pb2.TakeBackRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.TakeBackResponse, _abc.Awaitable[_lobby_pb2.TakeBackResponse]]:
+        """Undoes the caller's choices, back to one of its decisions, which is then asked again. No draw, roll, disclosed
+        secret or other seat's move may have followed, unless the table is unrated and every other seat is a bot's.
+        It is safe to send again: a repeat is refused with FAILED_PRECONDITION, and changes nothing.
+        """
 
     @_abc_1.abstractmethod
     def GetHint(
