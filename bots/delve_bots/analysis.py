@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from delve_bots.builtin import Expert
 from delve_bots.learned.network import Evaluator
 from delve_bots.learned.policy import Choice, rough_win_chance
@@ -20,7 +22,9 @@ from delve_games.replay import Replay
 LEAST_MISTAKE = 0.01
 """A smaller loss is within the network's own error."""
 SAMPLES = 128
-"""The outcomes of each action that `Analyst.rate` averages."""
+"""The outcomes of each action that are averaged when a side has left."""
+SECRETS_SAMPLED = 16
+"""The guesses at what a seat does not know, over which its chance is averaged."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Mistake:
     seat: int
     played: str
     better: str
+    played_action: int
+    better_action: int
     chance: float
     """The chance of winning after the action that was played, by what the seat knew."""
     better_chance: float
@@ -41,7 +47,9 @@ class Analysis:
     """The analysis of a finished match."""
 
     chances: tuple[tuple[float, ...], ...]
-    """Each seat's chance of winning, before each decision and at the end, knowing all secrets."""
+    """Each seat's chance of winning, before each decision and at the end, by what that seat knew.
+
+    At a mistake, the seat's own is the `better_chance`."""
     mistakes: tuple[Mistake, ...]
     """The worst first."""
     by_network: bool
@@ -55,8 +63,45 @@ class Analyst:
         weights = fitting(configuration)
         self._configuration, self.by_network = configuration, weights is not None
         self._evaluator = Evaluator(configuration, weights.layers if weights else {}, WINS)
+        self._expert = Expert().policy(configuration)
+
+    def rate(self, observation: Bytes, decision: int, left: Collection[int]) -> list[Choice]:
+        """Returns the mover's choices, the likeliest to win first. Hints and mistakes both come from here."""
+        sides = self._configuration.sides
+        if {side for seat, side in enumerate(sides) if seat not in left} == set(sides):
+            choices = self._expert.advise(observation, decision)[1]
+        else:
+            choices = self._rate_without_search(observation, decision, left)
+        return sorted(choices, key=lambda choice: -choice.win_chance)
+
+    def chances_as_known(self, state: Bytes, left: Collection[int], best: float | None) -> tuple[float, ...]:
+        """Returns each seat's chance by what it knows. `best` is the mover's, if it has been rated."""
+        kernel, sides = self._configuration.kernel, self._configuration.sides
+        mover, seats = kernel.mover(state), range(len(sides))
+        observations = [kernel.observe(state, seat) for seat in seats]
+        known = {each.tobytes(): (each, seat) for seat, each in enumerate(observations)}
+        averages = {key: self._average(*known[key], left) for key in known}
+        chances = [averages[observations[seat].tobytes()][seat] for seat in seats]
+        if best is None:
+            return tuple(chances)
+        # Rivals who know just what the mover knows share the rest, so that the chances still add up.
+        rest = 1 - chances[mover]
+        for seat in (seat for seat in seats if seat not in left):
+            if sides[seat] == sides[mover]:
+                chances[seat] = best
+            elif rest > 0 and np.array_equal(observations[seat], observations[mover]):
+                chances[seat] *= (1 - best) / rest
+        return tuple(chances)
+
+    def _average(self, observation: Bytes, seat: int, left: Collection[int]) -> list[float]:
+        kernel, rng = self._configuration.kernel, match_rng(0)
+        samples = [kernel.sample(observation, seat, rng) for _ in range(SECRETS_SAMPLED)]
+        if all(np.array_equal(sample, samples[0]) for sample in samples):
+            del samples[1:]
+        return list(np.mean([self.chances(sample, left) for sample in samples], axis=0).tolist())
 
     def chances(self, state: Bytes, left: Collection[int]) -> tuple[float, ...]:
+        """Returns each seat's chance in a whole state, with all its secrets."""
         configuration = self._configuration
         if configuration.kernel.mover(state) == NOBODY:
             if not left:
@@ -80,8 +125,8 @@ class Analyst:
             staying = {side: own / total if total else 1 / len(staying) for side, own in staying.items()}
         return tuple(0.0 if seat in left else staying[side] for seat, side in enumerate(sides))
 
-    def rate(self, observation: Bytes, seed: int, left: Collection[int]) -> list[Choice]:
-        """Returns the mover's choices, best first, for when a whole side has left.
+    def _rate_without_search(self, observation: Bytes, seed: int, left: Collection[int]) -> list[Choice]:
+        """Returns the mover's choices, for when a whole side has left.
 
         A search would still count that side as a rival, so each action is judged by the positions after it.
         """
@@ -97,36 +142,39 @@ class Analyst:
             chance = total / SAMPLES
             score = rivals * chance / (1 - chance + rivals * chance)  # The inverse of `rough_win_chance`.
             choices.append(Choice(action, score, chance))
-        return sorted(choices, key=lambda choice: -choice.score)
-
-
-def has_lost_a_side(configuration: Configuration, left: Collection[int]) -> bool:
-    sides = configuration.sides
-    return {side for seat, side in enumerate(sides) if seat not in left} != set(sides)
+        return choices
 
 
 def analyse(replay: Replay) -> Analysis:
     """Analyses a finished match. Raises InputError if the replay has an illegal action."""
     configuration = replay.configuration
-    expert, analyst = Expert().policy(configuration), Analyst(configuration)
-    match, labels = Playthrough(configuration, replay.seed), configuration.labels
+    analyst, match = Analyst(configuration), Playthrough(configuration, replay.seed)
 
     chances, mistakes = [], []
     for decision, action in enumerate(replay.actions):
         left = [seat for seat in range(configuration.seats) if replay.has_left(seat, decision)]
         seat, before, has_choice = match.mover, match.state.copy(), len(match.legal_actions()) > 1
         match.apply(action)
-        chances.append(analyst.chances(before, left))
-        if has_choice and seat not in left:
-            observation = configuration.kernel.observe(before, seat)
-            if has_lost_a_side(configuration, left):
-                choices = analyst.rate(observation, decision, left)
-            else:
-                choices = expert.advise(observation, decision)[1]
-            best, played = choices[0], next(choice for choice in choices if choice.action == action)
-            if best.win_chance - played.win_chance >= LEAST_MISTAKE:
-                names = labels[action], labels[best.action]
-                mistakes.append(Mistake(decision, seat, *names, played.win_chance, best.win_chance))
+        if not has_choice or seat in left:
+            chances.append(analyst.chances_as_known(before, left, None))
+            continue
+        choices = analyst.rate(configuration.kernel.observe(before, seat), decision, left)
+        best, played = choices[0], next(choice for choice in choices if choice.action == action)
+        chances.append(analyst.chances_as_known(before, left, best.win_chance))
+        if best.win_chance - played.win_chance >= LEAST_MISTAKE:
+            prompt = configuration.prompt(before, replay.players)
+            mistakes.append(
+                Mistake(
+                    decision=decision,
+                    seat=seat,
+                    played=prompt.name_of(action),
+                    better=prompt.name_of(best.action),
+                    played_action=action,
+                    better_action=best.action,
+                    chance=played.win_chance,
+                    better_chance=best.win_chance,
+                )
+            )
     chances.append(analyst.chances(match.state, [departure.seat for departure in replay.departures]))
     mistakes.sort(key=lambda mistake: mistake.chance - mistake.better_chance)
     return Analysis(tuple(chances), tuple(mistakes), analyst.by_network)

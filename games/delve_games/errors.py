@@ -22,6 +22,18 @@ class InputError(DelveError, ValueError):
         super().__init__(_LONG_LINE.sub(r"\1 ... \2", message))
 
 
+class OptionError(InputError):
+    """An error in one of a game's options, which a form can show beside that option."""
+
+    def __init__(self, option: str, problem: str) -> None:
+        """`option` is the option's key, and `problem` a sentence or two that make sense without it."""
+        super().__init__(f"Option {option}: {problem}")
+        self.option, self.problem = option, problem
+
+    def __reduce__(self) -> tuple[type[OptionError], tuple[str, str]]:
+        return type(self), (self.option, self.problem)
+
+
 class HarnessError(DelveError):
     """A failure of this machine, such as a full disk. No bot is to blame."""
 

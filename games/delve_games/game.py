@@ -15,9 +15,12 @@ from google.protobuf.message import Message
 
 from delve_games.buffers import SPECTATOR, Event, Features, Legal, Log, Outcome, Position, Rng, Wire
 from delve_games.errors import InputError
+from delve_games.options import Option, check_options, options_of
+from delve_games.prompts import Choice, Decision, Prompt
 from delve_games.records import Bytes, Record
 from delve_games.settings import Settings, check, parse_toml
 from delve_games.text_files import read_text
+from delve_games.wording import capitalised
 
 if TYPE_CHECKING:
     from delve_games.compiled.kernel import Kernel
@@ -127,6 +130,13 @@ class Game(abc.ABC):
         """Returns which of `characters` a seat has in its typed view."""
         return None
 
+    def secret_pass(self, configuration: Configuration, state: Bytes) -> int | None:
+        """Returns the action that may be the mover's only one, for all that the other seats know.
+
+        It follows from public facts alone. The Lobby takes it for a person who has no other, and hides that.
+        """
+        return None
+
     def rollout_turns(self, configuration: Configuration) -> int:
         """Returns the turns that a search plays out before it trusts `estimate`. By default, two a seat."""
         return 2 * configuration.seats
@@ -134,6 +144,21 @@ class Game(abc.ABC):
     @abc.abstractmethod
     def label(self, configuration: Configuration, action: int) -> str:
         """Returns an action in words. No two actions that can be legal together share a label."""
+
+    def prompt(self, configuration: Configuration, decision: Decision) -> Prompt:
+        """Returns a decision as a person is asked it. By default, each choice's title is its label."""
+        labels = configuration.labels
+        return Prompt(
+            "Your move", [Choice(action, capitalised(labels[action])) for action in decision.details]
+        )
+
+    def reason(self, configuration: Configuration, view: Any) -> str:
+        """Returns a sentence that says why the game ended, given a spectator's last view."""
+        return "The game was played to its end."
+
+    def describe_options(self, components: Any) -> dict[str, Option]:
+        """Returns the options by key, for a form. By default they follow from `options_type`."""
+        return options_of(self.options_type)
 
     @abc.abstractmethod
     def components_message(self, configuration: Configuration) -> Message:
@@ -181,7 +206,8 @@ class Game(abc.ABC):
         """Checks the seats, options and components. Options may be values, or text as on the command line.
 
         Raises:
-            InputError: if one is wrong, or they do not fit each other.
+            InputError: if one is wrong, or they do not fit each other. It is an OptionError if one option is
+                at fault.
         """
         seats = self.usual_seats if seats is None else seats
         if seats not in self.seat_counts:
@@ -195,16 +221,17 @@ class Game(abc.ABC):
                 f"{self.rules_version}. Upgrade Delve Arena."
             )
         if components is None:
-            components = self._own_components
+            components = self.own_components
         elif not isinstance(components, Settings):
             components = check(self.components_type, components, source="The components")
-        checked = check(self.options_type, options or {}, source=f"The options of {self.name}")
+        described, source = self.describe_options(components), f"The options of {self.name}"
+        checked = check_options(self.options_type, options or {}, described, source=source)
         configuration = Configuration(self, version, seats, checked, components)
         configuration.record()
         return configuration
 
     @functools.cached_property
-    def _own_components(self) -> Settings:
+    def own_components(self) -> Settings:
         return self.read_components()
 
 
@@ -271,6 +298,14 @@ class Configuration:
         """Returns the typed message of a legal action."""
         observation = self.kernel.observe(state, self.kernel.mover(state))
         return self.game.action_type.FromString(self.kernel.action_bytes(observation, action))
+
+    def prompt(self, state: Bytes, names: Sequence[str]) -> Prompt:
+        """Returns the mover's decision in words, given the names of the seats."""
+        observation = self.kernel.observe(state, mover := self.kernel.mover(state))
+        details = {action: self.details(observation, action) for action in self.kernel.legal_actions(state)}
+        return self.game.prompt(
+            self, Decision(mover, observation, self.view(observation, mover), details, names)
+        )
 
 
 @functools.cache

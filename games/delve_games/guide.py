@@ -45,6 +45,11 @@ class Guide(Settings):
     """The first suits a newcomer."""
     sections: tuple[Section, ...] = ()
 
+    @property
+    def decided_options(self) -> frozenset[str]:
+        """The options that some setup sets. The choice of a setup decides them, so a form leaves them out."""
+        return frozenset(key for setup in self.setups for key in setup.options)
+
 
 @functools.cache
 def guide_to(game: Game) -> Guide:

@@ -64,8 +64,10 @@ class Replay:
     def loads(text: str, *, source: str = "The replay") -> Replay:
         try:
             data = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{source} is not a replay, or is cut short: {error}.") from None
+        except (ValueError, RecursionError):
+            raise InputError(
+                f"{source} is not a replay, or is cut short. Save or download it again."
+            ) from None
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise InputError(f"{source} is not a replay. `delve match --replay FILE` writes one.")
         if isinstance(data.get("version"), int) and data["version"] > VERSION:

@@ -44,6 +44,12 @@ def rank_seats(payoffs: ArrayLike, left: ArrayLike) -> NDArray[np.int64]:
     return ranks
 
 
+def winners(sides: Sequence[int], ranks: Sequence[int], points: Sequence[int]) -> list[bool]:
+    """Returns whether each seat won. A side with no rival always ranks first, so it must have scored too."""
+    has_rivals = len(set(sides)) > 1
+    return [rank == 1 and (has_rivals or scored > 0) for rank, scored in zip(ranks, points, strict=True)]
+
+
 def halves_won(ranks: Sequence[int], seat: int) -> int:
     """Returns 2 for each other seat that finished behind this one, and 1 for each that tied with it."""
     return sum((ranks[seat] < rank) + (ranks[seat] <= rank) for rank in ranks) - 1

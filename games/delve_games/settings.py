@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import tomllib
 import typing
 import unicodedata
@@ -21,9 +22,20 @@ if TYPE_CHECKING:
 
 MAX_NAME_LENGTH = 64
 _MISTAKES_SHOWN = 5
+_EXPECTED = {
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "a whole number"),
+    **dict.fromkeys(("float_type", "float_parsing"), "a number"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "true or false"),
+    **dict.fromkeys(("model_type", "dict_type"), "a table"),
+    "tuple_type": "a list",
+}
+"""Plain words for some of pydantic's kinds of error."""
 # Word processors and chat programs put these in place of the plain characters.
 _PLAIN = str.maketrans({"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\u00a0": " "})
-_JOINERS = str.maketrans("", "", "\u200c\u200d")  # Persian, Indian scripts and emoji need these.
+_FORMAT_CHARACTERS = re.compile("[\u180e\u200c\u200d\U000e0020-\U000e007f]")
+"""The invisible characters that Persian, Mongolian, Indian scripts, joined emoji and some flags need."""
+_NEWER_CHARACTERS = (range(0x1F000, 0x1FB00), range(0x20000, 0x2FFFE), range(0x30000, 0x3FFFE))
+"""Where Unicode adds emoji and ideographs, which this Python may not know yet."""
 
 
 class Settings(BaseModel):
@@ -37,14 +49,39 @@ class Settings(BaseModel):
 S = TypeVar("S", bound=Settings)
 
 
+class SettingsError(InputError):
+    """The mistakes in a group of keys. The attributes describe the first."""
+
+    key = ""
+    """The top-level key that it is under, if any."""
+    value: object = None
+    """What was given for that key."""
+    problem = ""
+    is_from_validator = False
+    """Whether one of the model's own validators found it, and wrote `problem`."""
+
+
 def check_name(name: str) -> str:
     """Returns a name that is fit to show. Raises InputError for any other."""
-    is_printable = name.translate(_JOINERS).isprintable()
-    if not 0 < len(name) <= MAX_NAME_LENGTH or not is_printable or name != name.strip():
-        raise InputError(
-            f"A name must be 1 to {MAX_NAME_LENGTH} printable characters, but this is {name[:80]!r}."
-        )
-    return name
+    shown = _FORMAT_CHARACTERS.sub("", name)
+    if len(name) > MAX_NAME_LENGTH:
+        problem = f"has {len(name):,}"
+    elif unfit := next((character for character in shown if not _is_printable(character)), None):
+        problem = f"holds the character U+{ord(unfit):04X}"
+    elif not shown.strip():
+        problem = "is blank"
+    elif name != name.strip():
+        problem = "begins or ends with a space"
+    else:
+        return name
+    raise InputError(
+        f"A name must be 1 to {MAX_NAME_LENGTH} printable characters, but {name[:80]!r} {problem}."
+    )
+
+
+def _is_printable(character: str) -> bool:
+    is_newer = any(ord(character) in block for block in _NEWER_CHARACTERS)
+    return character.isprintable() or unicodedata.category(character) == "Zs" or is_newer
 
 
 def name_from(text: str, fallback: str) -> str:
@@ -109,7 +146,7 @@ def check(model: type[S], data: Mapping[str, object], *, source: str) -> S:
         InputError: naming `source` and the key of each mistake.
     """
     try:
-        return model.model_validate(_fold_keys(data, source))
+        return model.model_validate(folded := _fold_keys(data, source))
     except RecursionError:
         raise InputError(f"{source} is nested too deeply. Is it the right file?") from None
     except ValidationError as error:
@@ -117,11 +154,15 @@ def check(model: type[S], data: Mapping[str, object], *, source: str) -> S:
         mistakes = sorted(
             _root_causes(error.errors()), key=lambda mistake: mistake["type"] != "extra_forbidden"
         )
-        lines = [_explain(model, mistake) for mistake in mistakes[:_MISTAKES_SHOWN]]
+        lines = [_at_key(mistake, _explain(model, mistake)) for mistake in mistakes[:_MISTAKES_SHOWN]]
         if len(mistakes) > _MISTAKES_SHOWN:
             lines.append(f"... and {len(mistakes) - _MISTAKES_SHOWN} more.")
         separator = " " if len(lines) == 1 else "\n  "
-        raise InputError(separator.join([f"{source}:", *lines])) from None
+        refusal, first = SettingsError(separator.join([f"{source}:", *lines])), mistakes[0]
+        refusal.problem, refusal.is_from_validator = _explain(model, first), first["type"] == "value_error"
+        if first["loc"]:
+            refusal.key, refusal.value = str(first["loc"][0]), folded.get(first["loc"][0])
+        raise refusal from None
 
 
 def _root_causes(mistakes: list[ErrorDetails]) -> list[ErrorDetails]:
@@ -162,12 +203,16 @@ def _explain(model: type[Settings], mistake: ErrorDetails) -> str:
             limit = mistake["ctx"].get("min_length") or mistake["ctx"]["max_length"]
             bound = "least" if mistake["type"] == "too_short" else "most"
             problem = f"should have at {bound} {limit} items, but has {len(given)}."
-        case "tuple_type" | "model_type" | "dict_type" as kind:
-            problem = f"should be a {'list' if kind == 'tuple_type' else 'table'}, but is {given!r:.60}."
+        case kind if kind in _EXPECTED:
+            problem = f"should be {_EXPECTED[kind]}, but is {given!r:.60}."
         case _:
             problem = f"{mistake['msg'].removeprefix('Input ')}, but is {given!r:.60}."
-    # People count from 1.
-    key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
+    return problem
+
+
+def _at_key(mistake: ErrorDetails, problem: str) -> str:
+    steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in mistake["loc"])
+    key = "".join(steps).lstrip(".")  # People count from 1.
     return f"{key}: {problem}" if key else problem
 
 

@@ -32,6 +32,19 @@ def one_or_more(count: int, noun: str) -> str:
     return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}" if count == 1 else count_of(count, noun)
 
 
+def capitalised(text: str) -> str:
+    """Makes the first letter a capital, and leaves the others as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def percent(share: float | None, places: int = 1) -> str:
+    """Formats a share from 0 to 1. Only exactly 0 and 1 are shown as 0% and 100%."""
+    if share is None:
+        return ""
+    step = 10**-places
+    return f"{100 * share if share in (0, 1) else min(max(100 * share, step), 100 - step):.{places}f}%"
+
+
 def join_words(words: Sequence[str]) -> str:
     """Returns "a, b and c"."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

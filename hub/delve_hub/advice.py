@@ -20,6 +20,7 @@ from delve_bots.learned.weights import fitting
 from delve_games.described import read_position
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
+from delve_games.playthrough import Playthrough
 from delve_games.records import Bytes
 from delve_games.registry import game_names, load_game
 from delve_games.replay import Replay
@@ -28,9 +29,10 @@ from delve_hub import configurations
 from delve_server.refusals import NotFoundError, TooLateError
 
 if TYPE_CHECKING:
+    from delve_bots.analysis import Analyst
     from delve_bots.learned.policy import Choice, Learned
 
-MAX_SECONDS, HINT_SECONDS = 10.0, 3.0
+MAX_SECONDS = 10.0
 REPLY_SECONDS = 0.05
 """Kept back from a deadline, for sending the answer."""
 
@@ -66,15 +68,9 @@ def answer(data: bytes, deadline: float) -> bytes:
 
 def hint(configuration_json: str, packed: bytes, decision: int, left: Collection[int] = ()) -> bytes:
     """Rates each action in the mover's `packed` observation. The seats in `left` have forfeited."""
-    from delve_bots.analysis import Analyst, has_lost_a_side
-
     configuration = configurations.from_json(configuration_json)
     observation = np.frombuffer(packed, np.uint8).copy()
-    if has_lost_a_side(configuration, left):
-        choices = Analyst(configuration).rate(observation, decision, left)
-    else:
-        policy = _policy(configuration_json, "expert", is_timed=False)
-        _, choices = policy.advise(observation, decision, HINT_SECONDS)
+    choices = _analyst(configuration_json).rate(observation, decision, left)
     actions = (_rated(configuration, observation, choice) for choice in choices)
     return lobby_pb2.GetHintResponse(decision=decision, actions=actions).SerializeToString()
 
@@ -82,10 +78,17 @@ def hint(configuration_json: str, packed: bytes, decision: int, left: Collection
 def analysis(replay_json: str) -> bytes:
     from delve_bots.analysis import analyse
 
-    found = analyse(Replay.loads(replay_json))
+    found = analyse(replay := Replay.loads(replay_json))
+    mistakes = {mistake.decision: lobby_pb2.Mistake(**asdict(mistake)) for mistake in found.mistakes}
+    match, details = Playthrough(replay.configuration, replay.seed), replay.configuration.details
+    for decision, action in enumerate(replay.actions):
+        if mistake := mistakes.get(decision):
+            mistake.played_details.Pack(details(match.state, mistake.played_action))
+            mistake.better_details.Pack(details(match.state, mistake.better_action))
+        match.apply(action)
     return lobby_pb2.AnalyseResponse(
         chances=[lobby_pb2.Chances(values=values) for values in zip(*found.chances, strict=True)],
-        mistakes=[lobby_pb2.Mistake(**asdict(mistake)) for mistake in found.mistakes],
+        mistakes=mistakes.values(),
         by_network=found.by_network,
     ).SerializeToString()
 
@@ -113,6 +116,13 @@ def _unpack(position: any_pb2.Any) -> tuple[Game, Any]:
         return game, game.view_type.FromString(position.value)
     except DecodeError:
         raise InputError(f"position does not hold a {position.TypeName()}.") from None
+
+
+@functools.lru_cache(8)
+def _analyst(configuration_json: str) -> Analyst:
+    from delve_bots.analysis import Analyst
+
+    return Analyst(configurations.from_json(configuration_json))
 
 
 @functools.lru_cache(8)

@@ -1,10 +1,11 @@
-"""Chances of winning, once a seat has left the match."""
+"""Hints, mistakes and the chances of winning."""
 
 import json
+import random
 
 import pytest
 
-from delve_arena.v1.lobby_pb2 import GetHintResponse
+from delve_arena.v1.lobby_pb2 import AnalyseResponse, GetHintResponse
 from delve_bots.analysis import analyse
 from delve_games import Playthrough, Replay, load_game, playback
 from delve_games.compiled.kernel import match_rng
@@ -28,6 +29,37 @@ def resigned(match, *departures):
     replay = Replay(configuration, 3, tuple("ABC"[: len(seats)]), tuple(match.actions), left, ranks, points)
     playback.verify(replay)
     return replay
+
+
+@pytest.mark.parametrize(("game", "seats"), [("fortune", 3), ("uncharted", 2)])
+def test_a_mistake_agrees_with_the_hint_the_graph_and_the_prompt_at_its_position(game, seats):
+    configuration, dice = load_game(game).configure(seats), random.Random(1)
+    match, states = Playthrough(configuration, 3), []
+    while len(match.actions) < 14:
+        states.append(match.state.copy())
+        match.apply(dice.choice(match.legal_actions()))
+    replay = resigned(match, *((14, seat) for seat in range(1, seats)))
+    analysis = AnalyseResponse.FromString(advice.analysis(replay.dumps()))
+    assert analysis.mistakes
+    for mistake in analysis.mistakes[:3]:
+        state = states[mistake.decision]
+        position = (
+            json.dumps(configuration.to_json()),
+            configuration.kernel.observe(state, mistake.seat).tobytes(),
+        )
+        hint = GetHintResponse.FromString(advice.hint(*position, mistake.decision)).actions
+        rated = {each.action: each for each in hint}
+        best, played = hint[0], rated[replay.actions[mistake.decision]]
+        assert best.win_chance == max(each.win_chance for each in hint) == mistake.better_chance
+        assert analysis.chances[mistake.seat].values[mistake.decision] == pytest.approx(best.win_chance)
+        assert (mistake.better_action, mistake.better_details) == (best.action, best.details)
+        assert (mistake.played_action, mistake.played_details) == (played.action, played.details)
+        assert mistake.chance == played.win_chance
+        prompt = configuration.prompt(state, replay.players)
+        assert (mistake.played, mistake.better) == (
+            prompt.name_of(played.action),
+            prompt.name_of(best.action),
+        )
 
 
 def test_a_leader_who_resigns_has_no_chance_from_then_on_and_the_winner_ends_with_all_of_it():

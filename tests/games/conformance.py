@@ -22,6 +22,7 @@ from delve_games.buffers import (
     Rng,
 )
 from delve_games.compiled.kernel import match_rng
+from delve_games.options import OptionKind
 from delve_games.playthrough import may_see
 
 MAX_DECISIONS = 100_000
@@ -40,6 +41,21 @@ def option_values(field):
     yield from (
         getattr(note, limit) for note in field.metadata for limit in ("ge", "le") if hasattr(note, limit)
     )
+
+
+def form_values(option, seats):
+    """Returns an option's default, and the extremes of its control, as a form would send them."""
+    limits = [str(option.minimum), str(option.maximum)]
+    extremes = {
+        OptionKind.TEXT: [],
+        OptionKind.SWITCH: ["true", "false"],
+        OptionKind.RANGE: limits,
+        OptionKind.CHOICE: option.values,
+        OptionKind.RANGES: [",".join([limit] * len(option.parts)) for limit in limits],
+        OptionKind.SELECTION: [",".join(option.values[:count]) for count in (option.minimum, option.maximum)],
+        OptionKind.PER_SEAT: [",".join(option.values[-seats:])],
+    }
+    return [*filter(None, [option.default]), *extremes[option.kind]]
 
 
 def setups(game):
@@ -144,6 +160,24 @@ def check_decision(configuration, step):
     assert kernel.legal_actions(kernel.observe(state, mover)) == legal
     assert Position.over(step.after).turn >= Position.over(state).turn
     assert len(step.events) < MAX_EVENTS
+
+
+def check_words(configuration, state):
+    """The prompt has a question, and offers each legal action once, under a title of its own."""
+    prompt, legal = configuration.prompt(state, NAMES), configuration.kernel.legal_actions(state)
+    titles = [each.title for each in (*prompt.choices, *prompt.combinations)]
+    assert sorted(choice.action for choice in prompt.choices) == sorted(legal)
+    assert all(combination.first_action in legal for combination in prompt.combinations)
+    assert all(text.strip() for text in (prompt.question, *titles)), "a question or a title is empty"
+    assert len(set(titles)) == len(titles), "two choices have one title"
+    return prompt
+
+
+def check_words_hold_no_secret(configuration, state):
+    """Another state that looks the same to the mover gives the same prompt."""
+    kernel, mover = configuration.kernel, configuration.kernel.mover(state)
+    twin = kernel.sample(kernel.observe(state, mover), mover, match_rng(5))
+    assert check_words(configuration, twin) == check_words(configuration, state), "the words vary"
 
 
 def check_repeatable(configuration, step):

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from delve_games import game_names, load_game
-from delve_games.buffers import EVERYONE, MAX_FEATURES, MAX_SEATS
+from delve_games.buffers import EVERYONE, MAX_FEATURES, MAX_SEATS, SPECTATOR
 from delve_games.registry import read_configuration
 from tests.games import conformance as check
 from tests.games.tiny.registration import tiny_installed
@@ -58,7 +58,19 @@ def test_a_game_describes_itself_within_the_limits(name):
     assert max(game.seat_counts) <= MAX_SEATS
     assert game.feature_count <= MAX_FEATURES
     assert game.action_count <= 1 << 15
-    assert all(field.description for field in game.options_type.model_fields.values())
+
+
+@pytest.mark.parametrize("name", SETUPS)
+def test_each_option_has_words_and_accepts_its_default_and_what_its_form_offers(name):
+    game = load_game(name)
+    options = game.describe_options(game.own_components)
+    assert list(options) == list(game.options_type.model_fields)
+    assert len({option.label for option in options.values()}) == len(options)
+    for key, option in options.items():
+        assert option.label.strip()
+        assert option.description.strip()
+        for value in check.form_values(option, game.usual_seats):
+            game.configure(None, {key: value})
 
 
 def test_a_configuration_survives_json_and_can_be_sent(configuration):
@@ -85,6 +97,18 @@ def test_a_match_ends_and_keeps_the_contract_at_every_step(configuration, seed, 
     for step in some_of(steps):
         check.check_repeatable(configuration, step)
         check.check_position(configuration, step.after)
+
+
+def test_every_decision_and_the_ending_have_words_that_follow_from_what_the_mover_knows(configuration):
+    steps = check.play(configuration.kernel, 11, 0.3)[1:]
+    for step in steps:
+        check.check_words(configuration, step.state)
+    for step in some_of(steps):
+        check.check_words_hold_no_secret(configuration, step.state)
+        assert configuration.game.secret_pass(configuration, step.state) == configuration.game.secret_pass(
+            configuration, configuration.kernel.observe(step.state, SPECTATOR)
+        )
+    assert configuration.game.reason(configuration, configuration.view(steps[-1].after)).strip()
 
 
 def test_the_seed_and_the_actions_decide_the_match(configuration):

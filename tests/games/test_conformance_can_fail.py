@@ -1,14 +1,18 @@
 """The conformance suite under a bounds check, and proof that its checks find real faults."""
 
+import itertools
 import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from delve_games import Playthrough
 from delve_games.buffers import EVERYONE
+from delve_games.prompts import Choice, Prompt
 from tests.games import conformance as check
 from tests.games.tiny.registration import FOLDER
 from tests.support import ROOT
@@ -85,6 +89,25 @@ def test_an_event_that_lets_an_old_secret_slip_is_found(tiny):
     configuration.kernel.apply = apply_and_leak
     with pytest.raises(AssertionError, match="an event tells a secret"):
         check_secrets(configuration)
+
+
+@pytest.mark.parametrize(
+    ("titles", "complaint"), [(["Go", "Go"], "two choices have one title"), (["Go", " "], "title is empty")]
+)
+def test_a_title_that_is_repeated_or_empty_is_found(tiny, monkeypatch, titles, complaint):
+    choices = [Choice(action, title) for action, title in enumerate(titles)]
+    monkeypatch.setattr(tiny, "prompt", lambda configuration, decision: Prompt("Well?", choices))
+    with pytest.raises(AssertionError, match=complaint):
+        check.check_words(configuration := tiny.configure(3), Playthrough(configuration, 0).state)
+
+
+def test_words_that_depend_on_more_than_the_observation_are_found(tiny, monkeypatch):
+    calls, prompt = itertools.count(), tiny.prompt
+    monkeypatch.setattr(tiny, "prompt", lambda *given: replace(prompt(*given), advice=str(next(calls))))
+    with pytest.raises(AssertionError, match="the words vary"):
+        check.check_words_hold_no_secret(
+            configuration := tiny.configure(3), Playthrough(configuration, 0).state
+        )
 
 
 def check_secrets(configuration):

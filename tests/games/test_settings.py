@@ -5,7 +5,7 @@ import pytest
 from pydantic import Field
 
 from delve_games import InputError, game_names, load_game
-from delve_games.settings import ANY_CASE, COMMA_SEPARATED, Name, Settings, check, parse_toml
+from delve_games.settings import ANY_CASE, COMMA_SEPARATED, Name, Settings, check, check_name, parse_toml
 
 
 class Pet(Settings):
@@ -38,8 +38,10 @@ def test_keys_and_choices_may_be_in_any_case_and_lists_as_on_the_command_line():
         ({"pets": [{"name": "A", "kind": "dig"}]}, "pets[1].kind: 'dig' is not allowed. Did you mean 'dog'?"),
         (
             {"pets": [{"name": "A\x1b"}]},
-            "pets[1].name: A name must be 1 to 64 printable characters, but this is 'A\\x1b'.",
+            "pets[1].name: A name must be 1 to 64 printable characters, "
+            "but 'A\\x1b' holds the character U+001B.",
         ),
+        ({"rooms": "1,two"}, "rooms[2]: should be a whole number, but is 'two'."),
         ({"pets": 3}, "pets: should be a list, but is 3."),
         ({"pets": [3]}, "pets[1]: should be a table, but is 3."),
         ({"pets": [{"name": "A"}] * 10}, "pets: should have at most 9 items, but has 10."),
@@ -48,6 +50,39 @@ def test_keys_and_choices_may_be_in_any_case_and_lists_as_on_the_command_line():
 def test_a_mistake_is_named_by_its_key(data, message):
     with pytest.raises(InputError, match=f"^home.toml: {re.escape(message)}$"):
         check(Home, data, source="home.toml")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "山田\u3000太郎",
+        "Jean\u00a0Paul",
+        "\U0001f469\u200d\U0001f4bb",  # Two emoji, joined.
+        "\u2764\ufe0f Ada",
+        "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",  # The flag of Scotland.
+        "\U0001fae9",  # An emoji of Unicode 16.
+        "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627",  # Persian, with a non-joiner.
+    ],
+)
+def test_names_that_people_have_are_accepted(name):
+    assert check_name(name) == name
+
+
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [
+        ("", "is blank"),
+        ("\u200d\u3000", "is blank"),
+        ("Ada\u3000", "begins or ends with a space"),
+        ("a" * 65, "has 65"),
+        ("A\u202eda", "holds the character U+202E"),
+        ("A\u2028da", "holds the character U+2028"),
+        ("A\ud800", "holds the character U+D800"),
+    ],
+)
+def test_a_name_that_cannot_be_shown_is_refused_with_the_reason(name, problem):
+    with pytest.raises(InputError, match=re.escape(problem)):
+        check_name(name)
 
 
 def test_many_mistakes_are_cut_short_with_the_misspelt_keys_first():

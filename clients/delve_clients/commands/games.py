@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import sys
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -31,14 +32,18 @@ def games(context: typer.Context, json: flags.Json = False) -> None:
     if context.invoked_subcommand:
         return
     from delve_games import game_names, load_game
-    from delve_games.options import describe_options
 
-    listed = [(game, describe_options(game)) for game in map(load_game, game_names())]
+    listed = [
+        (game, game.describe_options(game.own_components).values()) for game in map(load_game, game_names())
+    ]
     if json:
         keys = ("name", "title", "summary", "rules_version")
         described = [
             {key: getattr(game, key) for key in keys}
-            | {"seats": list(game.seat_counts), "options": [option._asdict() for option in options]}
+            | {
+                "seats": list(game.seat_counts),
+                "options": [asdict(option) | {"kind": option.kind.name.lower()} for option in options],
+            }
             for game, options in listed
         ]
         show_json({"games": described})
@@ -46,8 +51,10 @@ def games(context: typer.Context, json: flags.Json = False) -> None:
     for game, options in listed:
         show(f"{game.name}: {game.title}, for {game.seat_counts[0]} to {game.seat_counts[-1]} seats", "bold")
         show(f"  {game.summary}")
-        for name, description, default in options:
-            show(f"  --option {name}={default or '...'}\n      {description}")
+        for option in options:
+            show(f"  --option {option.name}={option.default or '...'}\n      {option.description}")
+            if option.allowed:
+                show(f"      Give {option.allowed}.")
         show()
 
 

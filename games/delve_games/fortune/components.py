@@ -208,8 +208,8 @@ class Options(Settings):
     """The options of a match."""
 
     scrolls: bool = Field(
-        False, description="true plays the advanced variant, in which a scroll redraws a card."
+        False, title="Scrolls", description="The advanced variant, in which a scroll redraws a card."
     )
     characters: Annotated[tuple[str, ...], COMMA_SEPARATED] = Field(
-        (), description="Each seat's character, as in Knight,Rogue. If empty, the seed deals them."
+        (), title="Characters", description="Each seat's character. With none named, they are dealt."
     )

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 
 from delve_arena.v1 import fortune_pb2 as pb
-from delve_games.errors import InputError, suggest
+from delve_games.errors import InputError, OptionError, suggest
 from delve_games.fortune.components import ICONS, CardSpec, CharacterSpec, Components, Options
-from delve_games.fortune.records import MIN_SEATS, NONE, Card, Character, Companion, Config, Monster
+from delve_games.fortune.records import LEVELS, MIN_SEATS, NONE, Card, Character, Companion, Config, Monster
+from delve_games.fortune.words.glossary import SCORING, card_text, companion_text
 from delve_games.settings import name_key
 
 PARTY_FIELDS = tuple(field.name for field in pb.FortuneParty.DESCRIPTOR.fields)
@@ -39,10 +40,10 @@ def _cast(seats: int, names: tuple[str, ...], components: Components) -> list[in
     numbers = {name_key(name): number for number, name in enumerate(known)}
     for name in names:
         if name_key(name) not in numbers:
-            raise InputError(f"Option characters: there is no {name!r:.70}. {suggest(name, known)}")
+            raise OptionError("characters", f"There is no {name!r:.70}. {suggest(name, known)}")
     cast = [numbers[name_key(name)] for name in names]
     if len(cast) != seats or len(set(cast)) != seats:
-        raise InputError(f"Option characters: name {seats} different characters, one for each seat.")
+        raise OptionError("characters", f"Name {seats} different characters, one for each seat.")
     return cast
 
 
@@ -70,7 +71,10 @@ def _counts(party: Counter[str]) -> list[int]:
 
 def components_message(components: Components) -> pb.FortuneComponents:
     message = pb.FortuneComponents(
-        supply=components.supply, tokens=pb.FortuneTokens(**dict(components.tokens))
+        supply=components.supply,
+        tokens=pb.FortuneTokens(**dict(components.tokens)),
+        companion_texts=map(companion_text, Companion),
+        scoring_text=SCORING,
     )
     for number, card in enumerate(components.cards):
         message.cards.add(
@@ -81,6 +85,7 @@ def components_message(components: Components) -> pb.FortuneComponents:
             stairs=card.stairs,
             scroll=card.scroll,
         )
+        message.card_texts.add(by_depth=[card_text(card, depth + 1) for depth in range(LEVELS)])
     for character in components.characters:
         ability = character.ability
         message.characters.add(

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games.buffers import Event
-from delve_games.fortune import story
 from delve_games.fortune.actions import ACTION_COUNT
 from delve_games.fortune.components import Components, Options
 from delve_games.fortune.config import components_message, config_record
 from delve_games.fortune.records import BOARD_FEATURES, MAX_SEATS, MIN_SEATS, SHARED_FEATURES, Config, State
+from delve_games.fortune.words import prompts, story
 from delve_games.game import Configuration, Functions, Game, Line
+from delve_games.options import Option, OptionKind
+from delve_games.prompts import Decision, Prompt
 from delve_games.records import Bytes
 
 
@@ -71,6 +74,17 @@ class Fortune(Game):
 
     def label(self, configuration: Configuration, action: int) -> str:
         return story.label(configuration.components, action)
+
+    def prompt(self, configuration: Configuration, decision: Decision) -> Prompt:
+        return prompts.prompt(configuration.components, decision)
+
+    def reason(self, configuration: Configuration, view: pb.FortuneView) -> str:
+        return story.reason(view)
+
+    def describe_options(self, components: Components) -> dict[str, Option]:
+        options, names = super().describe_options(components), [each.name for each in components.characters]
+        options["characters"] = replace(options["characters"], kind=OptionKind.PER_SEAT, values=names)
+        return options
 
     def components_message(self, configuration: Configuration) -> pb.FortuneComponents:
         return components_message(configuration.components)

@@ -113,7 +113,7 @@ class Phase(IntEnum):
 
 
 class Happened(IntEnum):
-    """The kinds of event. `story.FIELDS` names their values."""
+    """The kinds of event. `words.story.FIELDS` names their values."""
 
     CAST = 1
     DELVE = 2

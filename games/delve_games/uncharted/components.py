@@ -46,6 +46,7 @@ RANGES = {"self": 0, "touch": 1, "near": 2, "short": 4, "long": 8}
 """In squares."""
 BLANK = "blank"
 MAX_LEVEL = 15
+MAX_COMMANDS = 20
 
 _AS_KEY = BeforeValidator(
     lambda value: "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
@@ -364,23 +365,44 @@ class Options(Settings):
     """The options of a match."""
 
     heroes: Annotated[tuple[str, ...], COMMA_SEPARATED] = Field(
-        (), max_length=MAX_HEROES, description="The party, as in Dwarf,Wizard. If empty, the first four."
+        (),
+        max_length=MAX_HEROES,
+        title="Heroes",
+        description="The party. With none named, the first four go.",
     )
     hero_levels: Annotated[tuple[Annotated[int, Field(ge=0)], ...], COMMA_SEPARATED, _AS_LIST] = Field(
-        (2,), min_length=1, description="One level for all the heroes, or one for each, as in 1,2,3,1."
+        (2,),
+        min_length=1,
+        title="Hero levels",
+        description="Higher levels make stronger heroes, and enemies.",
     )
-    zones: int = Field(4, ge=1, le=MAX_ZONES, description="The zones in the dungeon.")
-    cards_per_zone: int = Field(3, ge=3, le=4, description="Command cards: 3, or 4 for an easier game.")
-    level_caps: bool = Field(True, description="Caps the levels of minions and bosses by the party's.")
-    bosses: int = Field(MAX_BOSSES, ge=1, le=MAX_BOSSES, description="The most bosses in a game: 1 or 2.")
-    commands: Annotated[tuple[Annotated[int, Field(ge=0, le=20)], ...], COMMA_SEPARATED] = Field(
+    zones: int = Field(4, ge=1, le=MAX_ZONES, title="Zones", description="The size of the dungeon.")
+    cards_per_zone: int = Field(
+        3,
+        ge=3,
+        le=4,
+        title="Command cards for each zone",
+        description="More cards give the heroes more rounds.",
+    )
+    level_caps: bool = Field(
+        True,
+        title="Level caps",
+        description="Minions and bosses are at most a little above the party's level.",
+    )
+    bosses: int = Field(MAX_BOSSES, ge=1, le=MAX_BOSSES, title="Bosses", description="The most in one game.")
+    commands: Annotated[tuple[Annotated[int, Field(ge=0, le=MAX_COMMANDS)], ...], COMMA_SEPARATED] = Field(
         (2, 2, 4),
         min_length=3,
         max_length=3,
-        description="Commands a turn, for total hero levels 0 to 8, 9 to 16, and 17 or more.",
+        title="Commands a turn",
+        description="The Overlord's commands, by the total of the heroes' levels.",
     )
-    one_line: bool = Field(False, description="true lets an Event card buy minions of one kind only.")
-    choose_facing: bool = Field(False, description="true has players pick a facing at the end of each turn.")
+    one_line: bool = Field(
+        False, title="One kind of minion", description="Each Event card buys minions of one kind only."
+    )
+    choose_facing: bool = Field(
+        False, title="Choose facings", description="Players pick the way that a figure faces after its turn."
+    )
     invisible_overlord: bool | None = Field(
-        None, description="true has the rules play the Overlord. By default they do so for one seat."
+        None, title="Invisible Overlord", description="The rules play the Overlord. With one seat, they must."
     )

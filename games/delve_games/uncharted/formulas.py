@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from delve_games.uncharted.records import STARTING_HAND
 
-_COMMAND_STEPS = (9, 17)
+COMMAND_STEPS = (9, 17)
 """The total hero levels at which the Overlord moves on to his next number of commands."""
 
 
@@ -20,7 +20,7 @@ def boss_cap(levels: Sequence[int], bosses: int) -> int:
 
 
 def commands_a_turn(levels: Sequence[int], commands: Sequence[int]) -> int:
-    return commands[sum(sum(levels) >= step for step in _COMMAND_STEPS)]
+    return commands[sum(sum(levels) >= step for step in COMMAND_STEPS)]
 
 
 def timer(zones: int, cards_per_zone: int) -> int:

@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from delve_arena.v1 import uncharted_pb2 as pb
-from delve_games.buffers import Event
+from delve_games.buffers import SPECTATOR, Event
 from delve_games.game import Configuration, Functions, Game, Line
+from delve_games.options import Option
+from delve_games.prompts import Decision, Prompt
 from delve_games.records import Bytes
-from delve_games.uncharted import records, story
-from delve_games.uncharted.actions import ACTION_COUNT
+from delve_games.uncharted import records
+from delve_games.uncharted.actions import ACTION_COUNT, PASS
 from delve_games.uncharted.catalogue import components_message
 from delve_games.uncharted.components import Components, Options
 from delve_games.uncharted.config import config_record
 from delve_games.uncharted.events import event_message
 from delve_games.uncharted.ruleset import ruleset_of
+from delve_games.uncharted.words import prompts, story
+from delve_games.uncharted.words.options import describe_options
 
 SIDES = ("heroes", "overlord")
 
@@ -92,6 +96,13 @@ class Uncharted(Game):
     def roles(self, configuration: Configuration) -> tuple[str, ...]:
         return tuple(SIDES[side] for side in configuration.sides)
 
+    def secret_pass(self, configuration: Configuration, state: Bytes) -> int | None:
+        """The Overlord is asked when only a card in his hand could give him more to do than pass."""
+        if records.State.over(state).phase not in (records.Phase.INTERRUPT, records.Phase.COMMAND):
+            return None
+        kernel = configuration.kernel
+        return PASS if kernel.legal_actions(kernel.observe(state, SPECTATOR)) == [PASS] else None
+
     def rollout_turns(self, configuration: Configuration) -> int:
         """About one round."""
         ruleset = ruleset_of(configuration)
@@ -99,6 +110,15 @@ class Uncharted(Game):
 
     def label(self, configuration: Configuration, action: int) -> str:
         return story.label(ruleset_of(configuration), action)
+
+    def prompt(self, configuration: Configuration, decision: Decision) -> Prompt:
+        return prompts.prompt(configuration, decision)
+
+    def reason(self, configuration: Configuration, view: pb.UnchartedView) -> str:
+        return story.reason(ruleset_of(configuration), view)
+
+    def describe_options(self, components: Components) -> dict[str, Option]:
+        return describe_options(components)
 
     def components_message(self, configuration: Configuration) -> pb.UnchartedComponents:
         return components_message(ruleset_of(configuration))

@@ -149,6 +149,15 @@ def _start_at_centre(window: Window) -> None:
 
 
 @compiled
+def is_boxed_in(state: State, config: Config, figure: int) -> bool:
+    """Whether a figure has no free square to step to."""
+    window = new_window()
+    look_around(state, config, figure, window)
+    _start_at_centre(window)
+    return not _spread(window, 0, 1)
+
+
+@compiled
 def stride(state: State, config: Config, figure: int) -> int:
     return max(0, min(profile_of(state, config, figure).move + state.figures[figure].move_bonus, MAX_MOVE))
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from delve_games.buffers import Log, Rng
 from delve_games.compiled.jit import compiled
 from delve_games.uncharted.board import foes_of, locks_beside, profile_of
-from delve_games.uncharted.combat import attack
+from delve_games.uncharted.combat import armour_of, attack
 from delve_games.uncharted.exploring import wards_among
-from delve_games.uncharted.paths import Window, in_sight, look_around, new_window
+from delve_games.uncharted.paths import Window, in_sight, look_around, new_window, stride
 from delve_games.uncharted.records import (
     CHAMPIONS,
     FEAT,
@@ -68,17 +68,30 @@ def affect(state: State, config: Config, number: int, user: int, target: int, rn
     if power.effect == Effect.STRIKE:
         attack(state, config, user, target, power.amount, Blow.POWER, rng, log)
         return
-    amount = min(power.amount, figure.wounds) if power.effect == Effect.HEAL else power.amount
-    change = -amount if power.effect <= Effect.DREAD else amount
+    before = _statistic(state, config, target, power.effect)
+    change = -power.amount if power.effect <= Effect.DREAD else power.amount
     if power.effect == Effect.HEAL:
-        figure.wounds -= amount
+        figure.wounds -= min(change, figure.wounds)
     elif power.effect == Effect.ARMOUR:
         figure.armour_bonus = min(figure.armour_bonus + change, MAX_BONUS)
     elif power.effect == Effect.HASTE or power.effect == Effect.SLOW:
         figure.move_bonus = max(-MAX_BONUS, min(figure.move_bonus + change, MAX_BONUS))
     else:
         figure.dice_bonus = max(-MAX_BONUS, min(figure.dice_bonus + change, MAX_BONUS))
-    narrate(state, log, Happened.AFFECT, user, target, power.effect, amount)
+    gained = _statistic(state, config, target, power.effect) - before
+    narrate(state, log, Happened.AFFECT, user, target, power.effect, abs(gained))
+
+
+@compiled
+def _statistic(state: State, config: Config, figure: int, effect: int) -> int:
+    """Returns the number that an effect changes, within its limits."""
+    if effect == Effect.HEAL:
+        return state.figures[figure].wounds + 0
+    if effect == Effect.ARMOUR:
+        return armour_of(state, config, figure)
+    if effect == Effect.HASTE or effect == Effect.SLOW:
+        return stride(state, config, figure)
+    return state.figures[figure].dice_bonus + 0
 
 
 @compiled

@@ -6,8 +6,9 @@ import functools
 from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 
-from delve_games.errors import InputError
+from delve_games.errors import InputError, OptionError, suggest
 from delve_games.game import Configuration
+from delve_games.settings import name_key
 from delve_games.uncharted import formulas
 from delve_games.uncharted.components import (
     MAX_LEVEL,
@@ -16,7 +17,6 @@ from delve_games.uncharted.components import (
     HeroSpec,
     MinionSpec,
     Options,
-    find,
 )
 from delve_games.uncharted.records import CHAMPIONS, MAX_HEROES, STARTING_HAND
 
@@ -93,33 +93,38 @@ def _ruleset(seats: int, options: Options, key: _ByIdentity) -> Ruleset:
 
 
 def _party(options: Options, components: Components) -> tuple[HeroSpec, ...]:
-    try:
-        numbers = [find(name, components.heroes, "Option heroes") for name in options.heroes]
-    except ValueError as error:
-        raise InputError(str(error)) from None
+    known = {name_key(hero.name): number for number, hero in enumerate(components.heroes)}
+    for name in options.heroes:
+        if name_key(name) not in known:
+            advice = suggest(name, (hero.name for hero in components.heroes))
+            raise OptionError("heroes", f"There is no {name!r:.70}. {advice}")
+    numbers = [known[name_key(name)] for name in options.heroes]
     if len(set(numbers)) < len(numbers):
-        raise InputError("Option heroes: a hero is named twice. Name each once.")
+        raise OptionError("heroes", "A hero is named twice. Name each once.")
     heroes = [components.heroes[number] for number in numbers] or components.heroes[:MAX_HEROES]
     levels = options.hero_levels * len(heroes) if len(options.hero_levels) == 1 else options.hero_levels
     if len(levels) != len(heroes):
-        raise InputError(f"Option hero_levels: give one level, or one for each of the {len(heroes)} heroes.")
+        raise OptionError("hero_levels", f"Give one level, or one for each of the {len(heroes)} heroes.")
     for hero, level in zip(heroes, levels, strict=True):
         if level > len(hero.levels):
-            raise InputError(
-                f"Option hero_levels: {hero.name} has levels 0 to {len(hero.levels)}, not {level}."
-            )
+            raise OptionError("hero_levels", f"{hero.name} has levels 0 to {len(hero.levels)}, not {level}.")
     return tuple(hero.at_level(level) for hero, level in zip(heroes, levels, strict=True))
 
 
 def _check(ruleset: Ruleset) -> None:
     components = ruleset.components
     if ruleset.hero_seats == 0:
-        raise InputError("One seat can only play the Invisible Overlord's game. Set invisible_overlord=true.")
-    if ruleset.hero_seats > len(ruleset.party):
-        raise InputError(
-            f"{ruleset.hero_seats} hero seats need as many heroes, but the party has {len(ruleset.party)}. "
-            "Use fewer seats."
+        raise OptionError(
+            "invisible_overlord",
+            "One seat can only play the Invisible Overlord's game. Switch this on, or add a seat.",
         )
+    if ruleset.hero_seats > len(ruleset.party):
+        problem = (
+            f"{ruleset.hero_seats} hero seats need as many heroes, but the party has {len(ruleset.party)}."
+        )
+        if ruleset.hero_seats <= min(len(components.heroes), MAX_HEROES):
+            raise OptionError("heroes", f"{problem} Add heroes, or use fewer seats.")
+        raise InputError(f"{problem} Use fewer seats.")
     for key, cap, specs in (
         ("minions", ruleset.minion_cap, components.minions),
         ("bosses", ruleset.boss_cap, components.bosses),

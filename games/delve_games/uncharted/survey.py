@@ -32,8 +32,8 @@ from delve_games.uncharted.rules import deal, stock_unasked
 from delve_games.uncharted.ruleset import ruleset_of
 from delve_games.uncharted.sets import has, pick, pop
 from delve_games.uncharted.stocking import remove_figure, reveal_zone
-from delve_games.uncharted.story import goal_text, lock_text
 from delve_games.uncharted.view import write_view
+from delve_games.uncharted.words.glossary import goal_text, lock_text
 from delve_games.wording import one_or_more
 
 _MOST_IN_A_ZONE = 24

@@ -12,7 +12,7 @@ from delve_games.uncharted.combat import armour_of
 from delve_games.uncharted.dungeon import zones_to_come
 from delve_games.uncharted.exploring import lock_card
 from delve_games.uncharted.goals import goal_in_force
-from delve_games.uncharted.paths import stride
+from delve_games.uncharted.paths import is_boxed_in, stride
 from delve_games.uncharted.records import (
     CHAMPIONS,
     CHEST,
@@ -200,6 +200,7 @@ def _write_figure(state: State, config: Config, number: int, wire: Wire) -> None
             _put_copies(wire, FIGURE.treasures, treasure, state.treasures[number][treasure])
         put(wire, FIGURE.feat_used, state.feats_used >> number & 1)
         put(wire, FIGURE.carrier, state.carriers >> number & 1)
+        put(wire, FIGURE.boxed_in, int(is_boxed_in(state, config, number)))
     put(wire, FIGURE.role, 1 + (number >= MAX_HEROES) + (number >= CHAMPIONS))
     put(wire, FIGURE.zone, figure.place // SQUARES)
     put(wire, FIGURE.move, stride(state, config, number))

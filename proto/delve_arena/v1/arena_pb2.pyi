@@ -211,6 +211,7 @@ class GameOption(_message.Message):
     VALUES_FIELD_NUMBER: _builtins.int
     PARTS_FIELD_NUMBER: _builtins.int
     DECIDED_BY_SETUP_FIELD_NUMBER: _builtins.int
+    PARTS_FROM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its key in CreateMatchRequest.options."""
     description: _builtins.str
@@ -227,6 +228,8 @@ class GameOption(_message.Message):
     """The highest number, or the most values."""
     decided_by_setup: _builtins.bool
     """Whether the choice of one of the Lobby's setups decides it, so that a form with setups leaves it out."""
+    parts_from: _builtins.str
+    """The name of a KIND_SELECTION option. If any of its values are chosen, they take the place of `parts`."""
     @_builtins.property
     def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What can be chosen, with the game's own components."""
@@ -248,10 +251,11 @@ class GameOption(_message.Message):
         values: _abc.Iterable[_builtins.str] | None = ...,
         parts: _abc.Iterable[_builtins.str] | None = ...,
         decided_by_setup: _builtins.bool = ...,
+        parts_from: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decided_by_setup", b"decided_by_setup", "default_value", b"default_value", "description", b"description", "kind", b"kind", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "parts", b"parts", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decided_by_setup", b"decided_by_setup", "default_value", b"default_value", "description", b"description", "kind", b"kind", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "parts", b"parts", "parts_from", b"parts_from", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -415,6 +419,7 @@ class Match(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    TAKE_BACKS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Opaque: it tells nothing about the seed."""
     game: _builtins.str
@@ -431,6 +436,8 @@ class Match(_message.Message):
     """Who won, as a sentence. It is empty until the match is over, and in an Ending."""
     reason: _builtins.str
     """Why the match ended, as a sentence. It is empty whenever `verdict` is."""
+    take_backs: _builtins.int
+    """How often choices have been taken back, which only the Lobby's tables allow. Each time, `decisions` falls."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """The seats, counted from 0."""
@@ -452,10 +459,11 @@ class Match(_message.Message):
         clock: Global___Clock | None = ...,
         verdict: _builtins.str = ...,
         reason: _builtins.str = ...,
+        take_backs: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "clock", b"clock", "mover", b"mover"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "clock", b"clock", "configuration_id", b"configuration_id", "decisions", b"decisions", "game", b"game", "id", b"id", "mover", b"mover", "over", b"over", "reason", b"reason", "seats", b"seats", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "clock", b"clock", "configuration_id", b"configuration_id", "decisions", b"decisions", "game", b"game", "id", b"id", "mover", b"mover", "over", b"over", "reason", b"reason", "seats", b"seats", "take_backs", b"take_backs", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mover: _TypeAlias = _typing.Literal["mover"]  # noqa: Y015
     _WhichOneofArgType__mover: _TypeAlias = _typing.Literal["_mover", b"_mover"]  # noqa: Y015
@@ -1395,24 +1403,32 @@ class ActRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     DECISION_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
+    TAKE_BACKS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     decision: _builtins.int
     """The turn's `decision`, by which the server tells a repeated request from a new action."""
     action: _builtins.int
     """One of the turn's legal actions."""
+    take_backs: _builtins.int
+    """The `take_backs` of the Match that came with the turn. If there has been one since, the call is refused. If
+    absent, it is the number that GetTurn last sent to this token.
+    """
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         decision: _builtins.int = ...,
         action: _builtins.int = ...,
+        take_backs: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_take_backs", b"_take_backs", "take_backs", b"take_backs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "decision", b"decision", "match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_take_backs", b"_take_backs", "action", b"action", "decision", b"decision", "match_id", b"match_id", "take_backs", b"take_backs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__take_backs: _TypeAlias = _typing.Literal["take_backs"]  # noqa: Y015
+    _WhichOneofArgType__take_backs: _TypeAlias = _typing.Literal["_take_backs", b"_take_backs"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__take_backs) -> _WhichOneofReturnType__take_backs | None: ...
 
 Global___ActRequest: _TypeAlias = ActRequest  # noqa: Y015
 
@@ -1505,26 +1521,35 @@ class WatchRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     FIRST_NUMBER_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    TAKE_BACKS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     first_number: _builtins.int
     """The first event to send. After a broken stream, this is the last number seen plus one."""
     seat: _builtins.int
     """Whose events, if the token holds several seats here. If absent, its first."""
+    take_backs: _builtins.int
+    """After a broken stream, the `take_backs` of the last TakenBack, or else of the match when the stream began."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         first_number: _builtins.int = ...,
         seat: _builtins.int | None = ...,
+        take_backs: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "_take_backs", b"_take_backs", "seat", b"seat", "take_backs", b"take_backs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "first_number", b"first_number", "match_id", b"match_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "_take_backs", b"_take_backs", "first_number", b"first_number", "match_id", b"match_id", "seat", b"seat", "take_backs", b"take_backs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    _WhichOneofReturnType__take_backs: _TypeAlias = _typing.Literal["take_backs"]  # noqa: Y015
+    _WhichOneofArgType__take_backs: _TypeAlias = _typing.Literal["_take_backs", b"_take_backs"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__take_backs) -> _WhichOneofReturnType__take_backs | None: ...
 
 Global___WatchRequest: _TypeAlias = WatchRequest  # noqa: Y015
 
@@ -1539,6 +1564,7 @@ class WatchResponse(_message.Message):
     EVENT_FIELD_NUMBER: _builtins.int
     LEFT_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    TAKEN_BACK_FIELD_NUMBER: _builtins.int
     HEADING_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     number: _builtins.int
@@ -1561,6 +1587,10 @@ class WatchResponse(_message.Message):
     def ended(self) -> Global___Match:
         """The match ended. This is the last event."""
 
+    @_builtins.property
+    def taken_back(self) -> Global___TakenBack:
+        """Choices were taken back. This is no event: forget those from `number` on, since the numbers go on from there."""
+
     def __init__(
         self,
         *,
@@ -1569,18 +1599,41 @@ class WatchResponse(_message.Message):
         event: _any_pb2.Any | None = ...,
         left: Global___SeatLeft | None = ...,
         ended: Global___Match | None = ...,
+        taken_back: Global___TakenBack | None = ...,
         heading: _builtins.bool = ...,
         detail: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "event", b"event", "kind", b"kind", "left", b"left"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "event", b"event", "kind", b"kind", "left", b"left", "taken_back", b"taken_back"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "ended", b"ended", "event", b"event", "heading", b"heading", "kind", b"kind", "left", b"left", "number", b"number", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "ended", b"ended", "event", b"event", "heading", b"heading", "kind", b"kind", "left", b"left", "number", b"number", "taken_back", b"taken_back", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["event", "left", "ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["event", "left", "ended", "taken_back"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___WatchResponse: _TypeAlias = WatchResponse  # noqa: Y015
+
+@_typing.final
+class TakenBack(_message.Message):
+    """A notice that choices were taken back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TAKE_BACKS_FIELD_NUMBER: _builtins.int
+    take_backs: _builtins.int
+    """As in Match."""
+    def __init__(
+        self,
+        *,
+        take_backs: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["take_backs", b"take_backs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakenBack: _TypeAlias = TakenBack  # noqa: Y015
 
 @_typing.final
 class SeatLeft(_message.Message):

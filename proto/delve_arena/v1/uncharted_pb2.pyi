@@ -1582,7 +1582,7 @@ class UnchartedEvent(_message.Message):
         KIND_POWER: UnchartedEvent._Kind.ValueType  # 21
         """A `figure` casts a `spell` or uses a `treasure` on a `target`. With neither, it uses its feat."""
         KIND_AFFECT: UnchartedEvent._Kind.ValueType  # 22
-        """An `effect` works on a `target`. `count` is the wounds healed or the armour gained, or else its strength."""
+        """An `effect` works on a `target`. `count` is the change that it makes, which a limit may bring down to 0."""
         KIND_OPEN: UnchartedEvent._Kind.ValueType  # 23
         """A `target` is opened by a `figure`, or by the zone that was laid against it."""
         KIND_SEAL: UnchartedEvent._Kind.ValueType  # 24
@@ -1648,7 +1648,7 @@ class UnchartedEvent(_message.Message):
     KIND_POWER: UnchartedEvent.Kind.ValueType  # 21
     """A `figure` casts a `spell` or uses a `treasure` on a `target`. With neither, it uses its feat."""
     KIND_AFFECT: UnchartedEvent.Kind.ValueType  # 22
-    """An `effect` works on a `target`. `count` is the wounds healed or the armour gained, or else its strength."""
+    """An `effect` works on a `target`. `count` is the change that it makes, which a limit may bring down to 0."""
     KIND_OPEN: UnchartedEvent.Kind.ValueType  # 23
     """A `target` is opened by a `figure`, or by the zone that was laid against it."""
     KIND_SEAL: UnchartedEvent.Kind.ValueType  # 24

@@ -32,11 +32,11 @@ def test_each_row_is_richer_and_harder_than_the_one_above():
         (r"format = 1", "format = 2", "format: this version of Delve Arena reads format 1, not 2"),
         (r"supply = \[40, ", "supply = [", "supply: should have at least 5 items, but has 4"),
         (r"supply = \[40", "supply = [97", "supply: 97 is more than the 96 tokens"),
-        (r"supply = \[40", "supply = [40.5", "supply[1]: should be a valid integer, but is 40.5"),
+        (r"supply = \[40", "supply = [40.5", "supply[1]: should be a whole number, but is 40.5"),
         (r"rubies =", "rubys =", "tokens.rubys: unknown key. Did you mean 'rubies'?"),
         (r"rubies = 3", "", "tokens.rubies: this key is missing"),
         (r"rubies = 3", "rubies = -3", "tokens.rubies: should be greater than or equal to 0, but is -3"),
-        (r"rubies = 3", "rubies = true", "tokens.rubies: should be a valid integer, but is True"),
+        (r"rubies = 3", "rubies = true", "tokens.rubies: should be a whole number, but is True"),
         (r'\["-", ', '["GX", ', "cards[1].rows[1]: 'X' is not an icon. Use G for goblins"),
         (r'\["-", ', "[", "cards[1].rows: should have at least 5 items, but has 4"),
         (r'\["-", ', f'["{"G" * 13}", ', "cards[1].rows[1]: a row holds at most 12 icons"),
@@ -89,10 +89,10 @@ def test_the_file_reads_the_same_as_people_save_it(saved, tmp_path):
     [
         (7, {}, "seats 2 to 6 players, not 7"),
         (2, {"scroll": "true"}, "scroll: unknown key. Did you mean 'scrolls'?"),
-        (2, {"scrolls": "maybe"}, "scrolls: should be a valid boolean"),
-        (2, {"characters": "Knight,Rouge"}, "there is no 'Rouge'. Did you mean 'Rogue'?"),
-        (2, {"characters": "Knight,knight"}, "name 2 different characters"),
-        (3, {"characters": "Knight,Rogue"}, "name 3 different characters"),
+        (2, {"scrolls": "maybe"}, "scrolls: 'maybe' is not allowed. Give true or false."),
+        (2, {"characters": "Knight,Rouge"}, "There is no 'Rouge'. Did you mean 'Rogue'?"),
+        (2, {"characters": "Knight,knight"}, "Name 2 different characters"),
+        (3, {"characters": "Knight,Rogue"}, "Name 3 different characters"),
     ],
 )
 def test_a_wrong_option_is_named(seats, options, message):

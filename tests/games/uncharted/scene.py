@@ -15,6 +15,7 @@ import functools
 import itertools
 import json
 import math
+import re
 
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games import load_game
@@ -38,6 +39,10 @@ ENEMIES = {
     "N": "Necromancer",
     "R": "Grave Robber",
 }
+NOT_ON_THE_MAP = re.compile(
+    r"\{|\(-?\d+, -?\d+\)|\b(door|chest|seat|card) \d|\b(minion|boss|bones) \w\b(?! [a-z\d])", re.I
+)
+"""Finds a name that no map shows, or a field that was not filled in."""
 HALL = "#GG####\n#M.M.M#\n#.....#\n#M.M.M#\n#RR####"
 _SYMBOLS = {"#": "#", "=": "F", "$": "C", "+": "A", "?": "T"}
 _FACINGS = "^>v<"
@@ -214,6 +219,13 @@ class Scene:
 
     def story(self):
         return [UNCHARTED.tell(self.configuration, event, NAMES).text for event in self.events]
+
+    def prompt(self):
+        return self.configuration.prompt(self.state, NAMES)
+
+    def offered(self):
+        """Returns the choices of the prompt, by title."""
+        return {choice.title: choice for choice in self.prompt().choices}
 
     def let_play(self, policy, turns=1):
         """Lets a bot play until so many turns have ended, or the other side has a real choice."""

@@ -106,7 +106,7 @@ def test_a_mistake_is_named_by_its_key(components, complaint):
         (2, {"zones": "9"}, "zones"),
         (4, {"heroes": "Elf,Dwarf"}, "3 hero seats need as many heroes"),
         (5, {"invisible_overlord": "true"}, "5 hero seats"),
-        (1, {"invisible_overlord": "false"}, "invisible_overlord=true"),
+        (1, {"invisible_overlord": "false"}, "invisible_overlord: One seat can only play"),
     ],
 )
 def test_options_that_do_not_fit_are_refused(seats, options, complaint):

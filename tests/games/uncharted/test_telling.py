@@ -14,7 +14,7 @@ from delve_games import Playthrough
 from delve_games.compiled.kernel import match_rng
 from delve_games.uncharted import records
 from delve_games.uncharted.records import Happened
-from tests.games.uncharted.scene import NAMES, OWN, UNCHARTED, Scene, configure, zone
+from tests.games.uncharted.scene import NAMES, NOT_ON_THE_MAP, OWN, UNCHARTED, Scene, configure, zone
 
 TWINS = {
     records.Phase: pb.UnchartedPhase,
@@ -52,7 +52,7 @@ def test_a_turn_is_told_with_its_path_and_its_dice():
     (attack,), (move,) = after.events_of(Happened.ATTACK), after.events_of(Happened.MOVE)
     thrown, parried = (" ".join(map(str, roll)) for roll in (attack.attack_roll, attack.defence_roll))
     assert after.story()[:3] == [
-        "Moves 2 squares to (2, -3).",
+        "Moves 2 squares.",
         f"Fights skeleton warrior a: {thrown} against {parried}, armour 2: 2 hits.",
         "Skeleton warrior a falls to bones.",
     ]
@@ -69,7 +69,7 @@ def test_every_kind_of_event_happens_and_has_words():
             while not match.over:
                 events += match.apply(configuration.kernel.playout_action(match.state, policy_rng))
             for event in {int(event.kind): event for event in events}.values():
-                assert "{" not in UNCHARTED.tell(configuration, event, NAMES).text
+                assert not NOT_ON_THE_MAP.search(UNCHARTED.tell(configuration, event, NAMES).text)
                 kinds.add(event.kind)
     assert kinds == set(Happened)
 

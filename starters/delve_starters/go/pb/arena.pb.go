@@ -388,8 +388,10 @@ type GameOption struct {
 	Parts []string `protobuf:"bytes,9,rep,name=parts,proto3" json:"parts,omitempty"`
 	// Whether the choice of one of the Lobby's setups decides it, so that a form with setups leaves it out.
 	DecidedBySetup bool `protobuf:"varint,10,opt,name=decided_by_setup,json=decidedBySetup,proto3" json:"decided_by_setup,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The name of a KIND_SELECTION option. If any of its values are chosen, they take the place of `parts`.
+	PartsFrom     string `protobuf:"bytes,11,opt,name=parts_from,json=partsFrom,proto3" json:"parts_from,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GameOption) Reset() {
@@ -490,6 +492,13 @@ func (x *GameOption) GetDecidedBySetup() bool {
 		return x.DecidedBySetup
 	}
 	return false
+}
+
+func (x *GameOption) GetPartsFrom() string {
+	if x != nil {
+		return x.PartsFrom
+	}
+	return ""
 }
 
 // All that is fixed before a match starts, except the seed and the players.
@@ -806,7 +815,9 @@ type Match struct {
 	// Who won, as a sentence. It is empty until the match is over, and in an Ending.
 	Verdict string `protobuf:"bytes,9,opt,name=verdict,proto3" json:"verdict,omitempty"`
 	// Why the match ended, as a sentence. It is empty whenever `verdict` is.
-	Reason        string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
+	// How often choices have been taken back, which only the Lobby's tables allow. Each time, `decisions` falls.
+	TakeBacks     uint32 `protobuf:"varint,11,opt,name=take_backs,json=takeBacks,proto3" json:"take_backs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -909,6 +920,13 @@ func (x *Match) GetReason() string {
 		return x.Reason
 	}
 	return ""
+}
+
+func (x *Match) GetTakeBacks() uint32 {
+	if x != nil {
+		return x.TakeBacks
+	}
+	return 0
 }
 
 // One decision, with all that is needed to make it. A bot need keep no state between turns.
@@ -2751,7 +2769,10 @@ type ActRequest struct {
 	// The turn's `decision`, by which the server tells a repeated request from a new action.
 	Decision uint32 `protobuf:"varint,2,opt,name=decision,proto3" json:"decision,omitempty"`
 	// One of the turn's legal actions.
-	Action        uint32 `protobuf:"varint,3,opt,name=action,proto3" json:"action,omitempty"`
+	Action uint32 `protobuf:"varint,3,opt,name=action,proto3" json:"action,omitempty"`
+	// The `take_backs` of the Match that came with the turn. If there has been one since, the call is refused. If
+	// absent, it is the number that GetTurn last sent to this token.
+	TakeBacks     *uint32 `protobuf:"varint,4,opt,name=take_backs,json=takeBacks,proto3,oneof" json:"take_backs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2803,6 +2824,13 @@ func (x *ActRequest) GetDecision() uint32 {
 func (x *ActRequest) GetAction() uint32 {
 	if x != nil {
 		return x.Action
+	}
+	return 0
+}
+
+func (x *ActRequest) GetTakeBacks() uint32 {
+	if x != nil && x.TakeBacks != nil {
+		return *x.TakeBacks
 	}
 	return 0
 }
@@ -2971,7 +2999,9 @@ type WatchRequest struct {
 	// The first event to send. After a broken stream, this is the last number seen plus one.
 	FirstNumber uint32 `protobuf:"varint,2,opt,name=first_number,json=firstNumber,proto3" json:"first_number,omitempty"`
 	// Whose events, if the token holds several seats here. If absent, its first.
-	Seat          *uint32 `protobuf:"varint,3,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	Seat *uint32 `protobuf:"varint,3,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	// After a broken stream, the `take_backs` of the last TakenBack, or else of the match when the stream began.
+	TakeBacks     *uint32 `protobuf:"varint,4,opt,name=take_backs,json=takeBacks,proto3,oneof" json:"take_backs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3027,6 +3057,13 @@ func (x *WatchRequest) GetSeat() uint32 {
 	return 0
 }
 
+func (x *WatchRequest) GetTakeBacks() uint32 {
+	if x != nil && x.TakeBacks != nil {
+		return *x.TakeBacks
+	}
+	return 0
+}
+
 // One event.
 type WatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3041,6 +3078,7 @@ type WatchResponse struct {
 	//	*WatchResponse_Event
 	//	*WatchResponse_Left
 	//	*WatchResponse_Ended
+	//	*WatchResponse_TakenBack
 	Kind isWatchResponse_Kind `protobuf_oneof:"kind"`
 	// Whether the text opens a new part of the story, such as a round.
 	Heading bool `protobuf:"varint,6,opt,name=heading,proto3" json:"heading,omitempty"`
@@ -3128,6 +3166,15 @@ func (x *WatchResponse) GetEnded() *Match {
 	return nil
 }
 
+func (x *WatchResponse) GetTakenBack() *TakenBack {
+	if x != nil {
+		if x, ok := x.Kind.(*WatchResponse_TakenBack); ok {
+			return x.TakenBack
+		}
+	}
+	return nil
+}
+
 func (x *WatchResponse) GetHeading() bool {
 	if x != nil {
 		return x.Heading
@@ -3161,11 +3208,64 @@ type WatchResponse_Ended struct {
 	Ended *Match `protobuf:"bytes,5,opt,name=ended,proto3,oneof"`
 }
 
+type WatchResponse_TakenBack struct {
+	// Choices were taken back. This is no event: forget those from `number` on, since the numbers go on from there.
+	TakenBack *TakenBack `protobuf:"bytes,8,opt,name=taken_back,json=takenBack,proto3,oneof"`
+}
+
 func (*WatchResponse_Event) isWatchResponse_Kind() {}
 
 func (*WatchResponse_Left) isWatchResponse_Kind() {}
 
 func (*WatchResponse_Ended) isWatchResponse_Kind() {}
+
+func (*WatchResponse_TakenBack) isWatchResponse_Kind() {}
+
+// A notice that choices were taken back.
+type TakenBack struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in Match.
+	TakeBacks     uint32 `protobuf:"varint,1,opt,name=take_backs,json=takeBacks,proto3" json:"take_backs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TakenBack) Reset() {
+	*x = TakenBack{}
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TakenBack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TakenBack) ProtoMessage() {}
+
+func (x *TakenBack) ProtoReflect() protoreflect.Message {
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TakenBack.ProtoReflect.Descriptor instead.
+func (*TakenBack) Descriptor() ([]byte, []int) {
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *TakenBack) GetTakeBacks() uint32 {
+	if x != nil {
+		return x.TakeBacks
+	}
+	return 0
+}
 
 // A seat left the match early.
 type SeatLeft struct {
@@ -3180,7 +3280,7 @@ type SeatLeft struct {
 
 func (x *SeatLeft) Reset() {
 	*x = SeatLeft{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3192,7 +3292,7 @@ func (x *SeatLeft) String() string {
 func (*SeatLeft) ProtoMessage() {}
 
 func (x *SeatLeft) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3205,7 +3305,7 @@ func (x *SeatLeft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatLeft.ProtoReflect.Descriptor instead.
 func (*SeatLeft) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{39}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *SeatLeft) GetSeat() uint32 {
@@ -3233,7 +3333,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3245,7 +3345,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3258,7 +3358,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{40}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Line) GetActions() []uint32 {
@@ -3292,7 +3392,7 @@ type SimulateRequest struct {
 
 func (x *SimulateRequest) Reset() {
 	*x = SimulateRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3304,7 +3404,7 @@ func (x *SimulateRequest) String() string {
 func (*SimulateRequest) ProtoMessage() {}
 
 func (x *SimulateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3317,7 +3417,7 @@ func (x *SimulateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SimulateRequest.ProtoReflect.Descriptor instead.
 func (*SimulateRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{41}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *SimulateRequest) GetMatchId() string {
@@ -3388,7 +3488,7 @@ type SampledPosition struct {
 
 func (x *SampledPosition) Reset() {
 	*x = SampledPosition{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3400,7 +3500,7 @@ func (x *SampledPosition) String() string {
 func (*SampledPosition) ProtoMessage() {}
 
 func (x *SampledPosition) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3413,7 +3513,7 @@ func (x *SampledPosition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SampledPosition.ProtoReflect.Descriptor instead.
 func (*SampledPosition) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{42}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *SampledPosition) GetSample() uint32 {
@@ -3466,7 +3566,7 @@ type LineResult struct {
 
 func (x *LineResult) Reset() {
 	*x = LineResult{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3478,7 +3578,7 @@ func (x *LineResult) String() string {
 func (*LineResult) ProtoMessage() {}
 
 func (x *LineResult) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3491,7 +3591,7 @@ func (x *LineResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LineResult.ProtoReflect.Descriptor instead.
 func (*LineResult) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{43}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *LineResult) GetSamples() uint32 {
@@ -3526,7 +3626,7 @@ type SimulateResponse struct {
 
 func (x *SimulateResponse) Reset() {
 	*x = SimulateResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3538,7 +3638,7 @@ func (x *SimulateResponse) String() string {
 func (*SimulateResponse) ProtoMessage() {}
 
 func (x *SimulateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3551,7 +3651,7 @@ func (x *SimulateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SimulateResponse.ProtoReflect.Descriptor instead.
 func (*SimulateResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{44}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *SimulateResponse) GetResults() []*LineResult {
@@ -3573,7 +3673,7 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\tmin_seats\x18\x04 \x01(\rR\bminSeats\x12\x1b\n" +
 	"\tmax_seats\x18\x05 \x01(\rR\bmaxSeats\x12#\n" +
 	"\rrules_version\x18\x06 \x01(\rR\frulesVersion\x124\n" +
-	"\aoptions\x18\a \x03(\v2\x1a.delve_arena.v1.GameOptionR\aoptions\"\xc7\x03\n" +
+	"\aoptions\x18\a \x03(\v2\x1a.delve_arena.v1.GameOptionR\aoptions\"\xe6\x03\n" +
 	"\n" +
 	"GameOption\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
@@ -3586,7 +3686,9 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\x06values\x18\b \x03(\tR\x06values\x12\x14\n" +
 	"\x05parts\x18\t \x03(\tR\x05parts\x12(\n" +
 	"\x10decided_by_setup\x18\n" +
-	" \x01(\bR\x0edecidedBySetup\"\x86\x01\n" +
+	" \x01(\bR\x0edecidedBySetup\x12\x1d\n" +
+	"\n" +
+	"parts_from\x18\v \x01(\tR\tpartsFrom\"\x86\x01\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vKIND_SWITCH\x10\x01\x12\x0e\n" +
@@ -3621,7 +3723,7 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\aforfeit\x18\x02 \x01(\x0e2\x17.delve_arena.v1.ForfeitR\aforfeit\x12\x12\n" +
 	"\x04rank\x18\x03 \x01(\rR\x04rank\x12\x16\n" +
 	"\x06points\x18\x04 \x01(\x11R\x06points\x12\x10\n" +
-	"\x03won\x18\x05 \x01(\bR\x03won\"\xb8\x02\n" +
+	"\x03won\x18\x05 \x01(\bR\x03won\"\xd7\x02\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12)\n" +
@@ -3633,7 +3735,9 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\x05clock\x18\b \x01(\v2\x15.delve_arena.v1.ClockR\x05clock\x12\x18\n" +
 	"\averdict\x18\t \x01(\tR\averdict\x12\x16\n" +
 	"\x06reason\x18\n" +
-	" \x01(\tR\x06reasonB\b\n" +
+	" \x01(\tR\x06reason\x12\x1d\n" +
+	"\n" +
+	"take_backs\x18\v \x01(\rR\ttakeBacksB\b\n" +
 	"\x06_mover\"\xab\x03\n" +
 	"\x04Turn\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x19\n" +
@@ -3758,12 +3862,15 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\x04wait\x18\x02 \x01(\bR\x04wait\"h\n" +
 	"\x0fGetTurnResponse\x12+\n" +
 	"\x05match\x18\x01 \x01(\v2\x15.delve_arena.v1.MatchR\x05match\x12(\n" +
-	"\x04turn\x18\x02 \x01(\v2\x14.delve_arena.v1.TurnR\x04turn\"[\n" +
+	"\x04turn\x18\x02 \x01(\v2\x14.delve_arena.v1.TurnR\x04turn\"\x8e\x01\n" +
 	"\n" +
 	"ActRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
 	"\bdecision\x18\x02 \x01(\rR\bdecision\x12\x16\n" +
-	"\x06action\x18\x03 \x01(\rR\x06action\"V\n" +
+	"\x06action\x18\x03 \x01(\rR\x06action\x12\"\n" +
+	"\n" +
+	"take_backs\x18\x04 \x01(\rH\x00R\ttakeBacks\x88\x01\x01B\r\n" +
+	"\v_take_backs\"V\n" +
 	"\vActResponse\x12+\n" +
 	"\x05match\x18\x01 \x01(\v2\x15.delve_arena.v1.MatchR\x05match\x12\x1a\n" +
 	"\brepeated\x18\x02 \x01(\bR\brepeated\"L\n" +
@@ -3772,21 +3879,29 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
 	"\x05_seat\"=\n" +
 	"\x0eResignResponse\x12+\n" +
-	"\x05match\x18\x01 \x01(\v2\x15.delve_arena.v1.MatchR\x05match\"n\n" +
+	"\x05match\x18\x01 \x01(\v2\x15.delve_arena.v1.MatchR\x05match\"\xa1\x01\n" +
 	"\fWatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12!\n" +
 	"\ffirst_number\x18\x02 \x01(\rR\vfirstNumber\x12\x17\n" +
-	"\x04seat\x18\x03 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
-	"\x05_seat\"\x82\x02\n" +
+	"\x04seat\x18\x03 \x01(\rH\x00R\x04seat\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"take_backs\x18\x04 \x01(\rH\x01R\ttakeBacks\x88\x01\x01B\a\n" +
+	"\x05_seatB\r\n" +
+	"\v_take_backs\"\xbe\x02\n" +
 	"\rWatchResponse\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12,\n" +
 	"\x05event\x18\x03 \x01(\v2\x14.google.protobuf.AnyH\x00R\x05event\x12.\n" +
 	"\x04left\x18\x04 \x01(\v2\x18.delve_arena.v1.SeatLeftH\x00R\x04left\x12-\n" +
-	"\x05ended\x18\x05 \x01(\v2\x15.delve_arena.v1.MatchH\x00R\x05ended\x12\x18\n" +
+	"\x05ended\x18\x05 \x01(\v2\x15.delve_arena.v1.MatchH\x00R\x05ended\x12:\n" +
+	"\n" +
+	"taken_back\x18\b \x01(\v2\x19.delve_arena.v1.TakenBackH\x00R\ttakenBack\x12\x18\n" +
 	"\aheading\x18\x06 \x01(\bR\aheading\x12\x16\n" +
 	"\x06detail\x18\a \x01(\bR\x06detailB\x06\n" +
-	"\x04kind\"Q\n" +
+	"\x04kind\"*\n" +
+	"\tTakenBack\x12\x1d\n" +
+	"\n" +
+	"take_backs\x18\x01 \x01(\rR\ttakeBacks\"Q\n" +
 	"\bSeatLeft\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x121\n" +
 	"\aforfeit\x18\x02 \x01(\x0e2\x17.delve_arena.v1.ForfeitR\aforfeit\" \n" +
@@ -3857,7 +3972,7 @@ func file_delve_arena_v1_arena_proto_rawDescGZIP() []byte {
 }
 
 var file_delve_arena_v1_arena_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_delve_arena_v1_arena_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
+var file_delve_arena_v1_arena_proto_msgTypes = make([]protoimpl.MessageInfo, 47)
 var file_delve_arena_v1_arena_proto_goTypes = []any{
 	(Forfeit)(0),                     // 0: delve_arena.v1.Forfeit
 	(View)(0),                        // 1: delve_arena.v1.View
@@ -3902,32 +4017,33 @@ var file_delve_arena_v1_arena_proto_goTypes = []any{
 	(*ResignResponse)(nil),           // 40: delve_arena.v1.ResignResponse
 	(*WatchRequest)(nil),             // 41: delve_arena.v1.WatchRequest
 	(*WatchResponse)(nil),            // 42: delve_arena.v1.WatchResponse
-	(*SeatLeft)(nil),                 // 43: delve_arena.v1.SeatLeft
-	(*Line)(nil),                     // 44: delve_arena.v1.Line
-	(*SimulateRequest)(nil),          // 45: delve_arena.v1.SimulateRequest
-	(*SampledPosition)(nil),          // 46: delve_arena.v1.SampledPosition
-	(*LineResult)(nil),               // 47: delve_arena.v1.LineResult
-	(*SimulateResponse)(nil),         // 48: delve_arena.v1.SimulateResponse
-	nil,                              // 49: delve_arena.v1.CreateMatchRequest.OptionsEntry
-	(*anypb.Any)(nil),                // 50: google.protobuf.Any
+	(*TakenBack)(nil),                // 43: delve_arena.v1.TakenBack
+	(*SeatLeft)(nil),                 // 44: delve_arena.v1.SeatLeft
+	(*Line)(nil),                     // 45: delve_arena.v1.Line
+	(*SimulateRequest)(nil),          // 46: delve_arena.v1.SimulateRequest
+	(*SampledPosition)(nil),          // 47: delve_arena.v1.SampledPosition
+	(*LineResult)(nil),               // 48: delve_arena.v1.LineResult
+	(*SimulateResponse)(nil),         // 49: delve_arena.v1.SimulateResponse
+	nil,                              // 50: delve_arena.v1.CreateMatchRequest.OptionsEntry
+	(*anypb.Any)(nil),                // 51: google.protobuf.Any
 }
 var file_delve_arena_v1_arena_proto_depIdxs = []int32{
 	5,  // 0: delve_arena.v1.Game.options:type_name -> delve_arena.v1.GameOption
 	3,  // 1: delve_arena.v1.GameOption.kind:type_name -> delve_arena.v1.GameOption.Kind
-	50, // 2: delve_arena.v1.Configuration.components:type_name -> google.protobuf.Any
+	51, // 2: delve_arena.v1.Configuration.components:type_name -> google.protobuf.Any
 	0,  // 3: delve_arena.v1.Seat.forfeit:type_name -> delve_arena.v1.Forfeit
 	8,  // 4: delve_arena.v1.Match.seats:type_name -> delve_arena.v1.Seat
 	7,  // 5: delve_arena.v1.Match.clock:type_name -> delve_arena.v1.Clock
-	50, // 6: delve_arena.v1.Turn.details:type_name -> google.protobuf.Any
-	50, // 7: delve_arena.v1.Turn.view:type_name -> google.protobuf.Any
+	51, // 6: delve_arena.v1.Turn.details:type_name -> google.protobuf.Any
+	51, // 7: delve_arena.v1.Turn.view:type_name -> google.protobuf.Any
 	11, // 8: delve_arena.v1.Turn.prompt:type_name -> delve_arena.v1.Prompt
 	12, // 9: delve_arena.v1.Prompt.choices:type_name -> delve_arena.v1.Choice
 	13, // 10: delve_arena.v1.Prompt.combinations:type_name -> delve_arena.v1.Combination
-	50, // 11: delve_arena.v1.Combination.second_details:type_name -> google.protobuf.Any
+	51, // 11: delve_arena.v1.Combination.second_details:type_name -> google.protobuf.Any
 	10, // 12: delve_arena.v1.Turns.turns:type_name -> delve_arena.v1.Turn
 	1,  // 13: delve_arena.v1.Join.view:type_name -> delve_arena.v1.View
 	9,  // 14: delve_arena.v1.Ending.match:type_name -> delve_arena.v1.Match
-	50, // 15: delve_arena.v1.Ending.view:type_name -> google.protobuf.Any
+	51, // 15: delve_arena.v1.Ending.view:type_name -> google.protobuf.Any
 	18, // 16: delve_arena.v1.Endings.endings:type_name -> delve_arena.v1.Ending
 	16, // 17: delve_arena.v1.PlayRequest.join:type_name -> delve_arena.v1.Join
 	17, // 18: delve_arena.v1.PlayRequest.answers:type_name -> delve_arena.v1.Answers
@@ -3937,54 +4053,55 @@ var file_delve_arena_v1_arena_proto_depIdxs = []int32{
 	4,  // 22: delve_arena.v1.ListGamesResponse.games:type_name -> delve_arena.v1.Game
 	6,  // 23: delve_arena.v1.GetConfigurationResponse.configuration:type_name -> delve_arena.v1.Configuration
 	26, // 24: delve_arena.v1.CreateMatchRequest.players:type_name -> delve_arena.v1.Player
-	49, // 25: delve_arena.v1.CreateMatchRequest.options:type_name -> delve_arena.v1.CreateMatchRequest.OptionsEntry
+	50, // 25: delve_arena.v1.CreateMatchRequest.options:type_name -> delve_arena.v1.CreateMatchRequest.OptionsEntry
 	7,  // 26: delve_arena.v1.CreateMatchRequest.clock:type_name -> delve_arena.v1.Clock
 	9,  // 27: delve_arena.v1.CreateMatchResponse.match:type_name -> delve_arena.v1.Match
 	9,  // 28: delve_arena.v1.ListMatchesResponse.matches:type_name -> delve_arena.v1.Match
 	9,  // 29: delve_arena.v1.GetMatchResponse.match:type_name -> delve_arena.v1.Match
-	50, // 30: delve_arena.v1.GetMatchResponse.view:type_name -> google.protobuf.Any
+	51, // 30: delve_arena.v1.GetMatchResponse.view:type_name -> google.protobuf.Any
 	9,  // 31: delve_arena.v1.GetTurnResponse.match:type_name -> delve_arena.v1.Match
 	10, // 32: delve_arena.v1.GetTurnResponse.turn:type_name -> delve_arena.v1.Turn
 	9,  // 33: delve_arena.v1.ActResponse.match:type_name -> delve_arena.v1.Match
 	9,  // 34: delve_arena.v1.ResignResponse.match:type_name -> delve_arena.v1.Match
-	50, // 35: delve_arena.v1.WatchResponse.event:type_name -> google.protobuf.Any
-	43, // 36: delve_arena.v1.WatchResponse.left:type_name -> delve_arena.v1.SeatLeft
+	51, // 35: delve_arena.v1.WatchResponse.event:type_name -> google.protobuf.Any
+	44, // 36: delve_arena.v1.WatchResponse.left:type_name -> delve_arena.v1.SeatLeft
 	9,  // 37: delve_arena.v1.WatchResponse.ended:type_name -> delve_arena.v1.Match
-	0,  // 38: delve_arena.v1.SeatLeft.forfeit:type_name -> delve_arena.v1.Forfeit
-	44, // 39: delve_arena.v1.SimulateRequest.lines:type_name -> delve_arena.v1.Line
-	2,  // 40: delve_arena.v1.SimulateRequest.playout:type_name -> delve_arena.v1.Playout
-	50, // 41: delve_arena.v1.SampledPosition.view:type_name -> google.protobuf.Any
-	46, // 42: delve_arena.v1.LineResult.positions:type_name -> delve_arena.v1.SampledPosition
-	47, // 43: delve_arena.v1.SimulateResponse.results:type_name -> delve_arena.v1.LineResult
-	22, // 44: delve_arena.v1.Arena.ListGames:input_type -> delve_arena.v1.ListGamesRequest
-	24, // 45: delve_arena.v1.Arena.GetConfiguration:input_type -> delve_arena.v1.GetConfigurationRequest
-	27, // 46: delve_arena.v1.Arena.CreateMatch:input_type -> delve_arena.v1.CreateMatchRequest
-	29, // 47: delve_arena.v1.Arena.ListMatches:input_type -> delve_arena.v1.ListMatchesRequest
-	31, // 48: delve_arena.v1.Arena.GetMatch:input_type -> delve_arena.v1.GetMatchRequest
-	33, // 49: delve_arena.v1.Arena.GetReplay:input_type -> delve_arena.v1.GetReplayRequest
-	20, // 50: delve_arena.v1.Arena.Play:input_type -> delve_arena.v1.PlayRequest
-	35, // 51: delve_arena.v1.Arena.GetTurn:input_type -> delve_arena.v1.GetTurnRequest
-	37, // 52: delve_arena.v1.Arena.Act:input_type -> delve_arena.v1.ActRequest
-	39, // 53: delve_arena.v1.Arena.Resign:input_type -> delve_arena.v1.ResignRequest
-	41, // 54: delve_arena.v1.Arena.Watch:input_type -> delve_arena.v1.WatchRequest
-	45, // 55: delve_arena.v1.Arena.Simulate:input_type -> delve_arena.v1.SimulateRequest
-	23, // 56: delve_arena.v1.Arena.ListGames:output_type -> delve_arena.v1.ListGamesResponse
-	25, // 57: delve_arena.v1.Arena.GetConfiguration:output_type -> delve_arena.v1.GetConfigurationResponse
-	28, // 58: delve_arena.v1.Arena.CreateMatch:output_type -> delve_arena.v1.CreateMatchResponse
-	30, // 59: delve_arena.v1.Arena.ListMatches:output_type -> delve_arena.v1.ListMatchesResponse
-	32, // 60: delve_arena.v1.Arena.GetMatch:output_type -> delve_arena.v1.GetMatchResponse
-	34, // 61: delve_arena.v1.Arena.GetReplay:output_type -> delve_arena.v1.GetReplayResponse
-	21, // 62: delve_arena.v1.Arena.Play:output_type -> delve_arena.v1.PlayResponse
-	36, // 63: delve_arena.v1.Arena.GetTurn:output_type -> delve_arena.v1.GetTurnResponse
-	38, // 64: delve_arena.v1.Arena.Act:output_type -> delve_arena.v1.ActResponse
-	40, // 65: delve_arena.v1.Arena.Resign:output_type -> delve_arena.v1.ResignResponse
-	42, // 66: delve_arena.v1.Arena.Watch:output_type -> delve_arena.v1.WatchResponse
-	48, // 67: delve_arena.v1.Arena.Simulate:output_type -> delve_arena.v1.SimulateResponse
-	56, // [56:68] is the sub-list for method output_type
-	44, // [44:56] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	43, // 38: delve_arena.v1.WatchResponse.taken_back:type_name -> delve_arena.v1.TakenBack
+	0,  // 39: delve_arena.v1.SeatLeft.forfeit:type_name -> delve_arena.v1.Forfeit
+	45, // 40: delve_arena.v1.SimulateRequest.lines:type_name -> delve_arena.v1.Line
+	2,  // 41: delve_arena.v1.SimulateRequest.playout:type_name -> delve_arena.v1.Playout
+	51, // 42: delve_arena.v1.SampledPosition.view:type_name -> google.protobuf.Any
+	47, // 43: delve_arena.v1.LineResult.positions:type_name -> delve_arena.v1.SampledPosition
+	48, // 44: delve_arena.v1.SimulateResponse.results:type_name -> delve_arena.v1.LineResult
+	22, // 45: delve_arena.v1.Arena.ListGames:input_type -> delve_arena.v1.ListGamesRequest
+	24, // 46: delve_arena.v1.Arena.GetConfiguration:input_type -> delve_arena.v1.GetConfigurationRequest
+	27, // 47: delve_arena.v1.Arena.CreateMatch:input_type -> delve_arena.v1.CreateMatchRequest
+	29, // 48: delve_arena.v1.Arena.ListMatches:input_type -> delve_arena.v1.ListMatchesRequest
+	31, // 49: delve_arena.v1.Arena.GetMatch:input_type -> delve_arena.v1.GetMatchRequest
+	33, // 50: delve_arena.v1.Arena.GetReplay:input_type -> delve_arena.v1.GetReplayRequest
+	20, // 51: delve_arena.v1.Arena.Play:input_type -> delve_arena.v1.PlayRequest
+	35, // 52: delve_arena.v1.Arena.GetTurn:input_type -> delve_arena.v1.GetTurnRequest
+	37, // 53: delve_arena.v1.Arena.Act:input_type -> delve_arena.v1.ActRequest
+	39, // 54: delve_arena.v1.Arena.Resign:input_type -> delve_arena.v1.ResignRequest
+	41, // 55: delve_arena.v1.Arena.Watch:input_type -> delve_arena.v1.WatchRequest
+	46, // 56: delve_arena.v1.Arena.Simulate:input_type -> delve_arena.v1.SimulateRequest
+	23, // 57: delve_arena.v1.Arena.ListGames:output_type -> delve_arena.v1.ListGamesResponse
+	25, // 58: delve_arena.v1.Arena.GetConfiguration:output_type -> delve_arena.v1.GetConfigurationResponse
+	28, // 59: delve_arena.v1.Arena.CreateMatch:output_type -> delve_arena.v1.CreateMatchResponse
+	30, // 60: delve_arena.v1.Arena.ListMatches:output_type -> delve_arena.v1.ListMatchesResponse
+	32, // 61: delve_arena.v1.Arena.GetMatch:output_type -> delve_arena.v1.GetMatchResponse
+	34, // 62: delve_arena.v1.Arena.GetReplay:output_type -> delve_arena.v1.GetReplayResponse
+	21, // 63: delve_arena.v1.Arena.Play:output_type -> delve_arena.v1.PlayResponse
+	36, // 64: delve_arena.v1.Arena.GetTurn:output_type -> delve_arena.v1.GetTurnResponse
+	38, // 65: delve_arena.v1.Arena.Act:output_type -> delve_arena.v1.ActResponse
+	40, // 66: delve_arena.v1.Arena.Resign:output_type -> delve_arena.v1.ResignResponse
+	42, // 67: delve_arena.v1.Arena.Watch:output_type -> delve_arena.v1.WatchResponse
+	49, // 68: delve_arena.v1.Arena.Simulate:output_type -> delve_arena.v1.SimulateResponse
+	57, // [57:69] is the sub-list for method output_type
+	45, // [45:57] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_delve_arena_v1_arena_proto_init() }
@@ -4004,21 +4121,23 @@ func file_delve_arena_v1_arena_proto_init() {
 		(*PlayResponse_Endings)(nil),
 	}
 	file_delve_arena_v1_arena_proto_msgTypes[27].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[33].OneofWrappers = []any{}
 	file_delve_arena_v1_arena_proto_msgTypes[35].OneofWrappers = []any{}
 	file_delve_arena_v1_arena_proto_msgTypes[37].OneofWrappers = []any{}
 	file_delve_arena_v1_arena_proto_msgTypes[38].OneofWrappers = []any{
 		(*WatchResponse_Event)(nil),
 		(*WatchResponse_Left)(nil),
 		(*WatchResponse_Ended)(nil),
+		(*WatchResponse_TakenBack)(nil),
 	}
-	file_delve_arena_v1_arena_proto_msgTypes[42].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[43].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_delve_arena_v1_arena_proto_rawDesc), len(file_delve_arena_v1_arena_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   46,
+			NumMessages:   47,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -773,7 +773,7 @@ const (
 	UnchartedEvent_KIND_RAISE UnchartedEvent_Kind = 20
 	// A `figure` casts a `spell` or uses a `treasure` on a `target`. With neither, it uses its feat.
 	UnchartedEvent_KIND_POWER UnchartedEvent_Kind = 21
-	// An `effect` works on a `target`. `count` is the wounds healed or the armour gained, or else its strength.
+	// An `effect` works on a `target`. `count` is the change that it makes, which a limit may bring down to 0.
 	UnchartedEvent_KIND_AFFECT UnchartedEvent_Kind = 22
 	// A `target` is opened by a `figure`, or by the zone that was laid against it.
 	UnchartedEvent_KIND_OPEN UnchartedEvent_Kind = 23

@@ -11,16 +11,17 @@ from pydantic import Field
 from delve_games.buffers import NOBODY, Event
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Functions, Game, Line
+from delve_games.prompts import Choice, Decision, Prompt
 from delve_games.records import Bytes
 from delve_games.settings import Settings
 from delve_tiny import tiny_pb2 as pb
-from delve_tiny.records import HIDDEN, MAX_SEATS, Config, Happened, State
+from delve_tiny.records import FOLD, FOLD_POINTS, HIDDEN, MAX_SEATS, STAY, Config, Happened, State
 
 _DEEDS = {"roll": "rolls a {}", "fold": "folds", "stay": "stays", "show": "shows a {}", "win": "wins {}"}
 
 
 class Options(Settings):
-    hands: int = Field(3, ge=1, le=9, description="How many hands are played.")
+    hands: int = Field(3, ge=1, le=9, title="Hands", description="How many hands are played.")
 
 
 class Components(Settings):
@@ -69,6 +70,15 @@ class Tiny(Game):
 
     def label(self, configuration: Configuration, action: int) -> str:
         return ("fold", "stay")[action]
+
+    def prompt(self, configuration: Configuration, decision: Decision) -> Prompt:
+        die, prize = decision.view.players[decision.seat].die, configuration.components.prize
+        stay = Choice(STAY, "Stay", f"The highest die scores {prize}", risk="You may score nothing")
+        fold = Choice(FOLD, "Fold", f"Score {FOLD_POINTS}")
+        return Prompt(f"You rolled a {die}. Stay or fold?", [stay, fold])
+
+    def reason(self, configuration: Configuration, view: pb.TinyView) -> str:
+        return "The last hand was played."
 
     def components_message(self, configuration: Configuration) -> pb.TinyComponents:
         return pb.TinyComponents(**dict(configuration.components))

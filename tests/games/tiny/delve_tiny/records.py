@@ -9,6 +9,7 @@ from delve_games.records import Array, Bool, Int8, Int16, Record
 MAX_SEATS = 3
 HIDDEN = 0
 FOLD, STAY = range(2)
+FOLD_POINTS = 1
 
 
 class Happened(IntEnum):

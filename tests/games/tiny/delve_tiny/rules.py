@@ -8,11 +8,10 @@ from delve_games.compiled.reports import confide, offer, pay_by_points, push, re
 from delve_games.compiled.rng import below
 from delve_games.compiled.wire import begin, end, field_numbers, put
 from delve_tiny import tiny_pb2 as pb
-from delve_tiny.records import FOLD, HIDDEN, STAY, Config, Happened, State
+from delve_tiny.records import FOLD, FOLD_POINTS, HIDDEN, STAY, Config, Happened, State
 
 VIEW, PLAYER, ACTION = map(field_numbers, (pb.TinyView, pb.TinyPlayer, pb.TinyAction))
 DICE = 0  # The stream.
-FOLD_POINTS = 1
 
 
 @compiled

@@ -7,19 +7,22 @@ from collections.abc import Sequence
 
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games.game import Line
-from delve_games.uncharted import actions, formulas
-from delve_games.uncharted.components import RANGES, EventSpec, Named, PowerSpec, SpellSpec
+from delve_games.uncharted import actions
+from delve_games.uncharted.components import Named
 from delve_games.uncharted.config import command_effect
 from delve_games.uncharted.records import (
     CHAMPIONS,
     CHEST,
     COMPASS,
     DOOR,
+    FATAL,
     INJURED,
     MAX_CHESTS,
+    MAX_DICE,
     MAX_HEROES,
     MAX_MINION_KINDS,
     MAX_MOVE,
+    MIN_DICE,
     TARGETS,
     TREASURE,
     Blow,
@@ -31,7 +34,15 @@ from delve_games.uncharted.records import (
     Question,
 )
 from delve_games.uncharted.ruleset import Ruleset
-from delve_games.wording import count_of, join_words, one_or_more
+from delve_games.uncharted.words.glossary import (
+    amounts,
+    goal_text,
+    lock_text,
+    offset_text,
+    order_text,
+    target_name,
+)
+from delve_games.wording import capitalised, count_of, join_words, one_or_more
 
 _BLOWS = {
     Blow.FIGHT: "fights {whom}",
@@ -42,74 +53,23 @@ _BLOWS = {
 }
 _EFFECTS = {
     Effect.SLOW: "{whom} will move {squares} less",
-    Effect.DREAD: "{whom} loses {dice} for a turn",
+    Effect.DREAD: f"{{whom}} loses {{dice}} for a turn, but rolls at least {MIN_DICE}",
     Effect.HEAL: "{whom} is healed of {wounds}",
     Effect.ARMOUR: "{whom} gains {count} armour",
     Effect.HASTE: "{whom} will move {squares} more",
-    Effect.MIGHT: "{whom} gains {dice} for a turn",
+    Effect.MIGHT: f"{{whom}} gains {{dice}} for a turn, and rolls at most {MAX_DICE}",
 }
-_POWERS = {
-    "strike": "attacks with {dice}",
-    "slow": "takes {squares} from the next move",
-    "dread": "takes away {dice} for a turn",
-    "heal": "heals {wounds}",
-    "armour": "adds {count} armour for a round",
-    "haste": "adds {squares} to the next move",
-    "might": "adds {dice} for a turn",
-    "break_ward": "opens a ward",
+_AT_LIMIT = {
+    Effect.SLOW: "{whom} cannot be slowed any further",
+    Effect.DREAD: "{whom} can lose no more dice",
+    Effect.MIGHT: "{whom} can gain no more dice",
+    Effect.ARMOUR: "{whom} has the most armour already",
+    Effect.HASTE: "{whom} will move no further for it",
 }
 
 
-def _amounts(count: int) -> dict[str, object]:
-    dice = "1 die" if count == 1 else f"{count} dice"
-    return {
-        "count": count,
-        "dice": dice,
-        "squares": count_of(count, "square"),
-        "wounds": count_of(count, "wound"),
-    }
-
-
-def power_text(power: PowerSpec) -> str:
-    """Says what a spell, a treasure or a feat does, and how far."""
-    reach = RANGES[power.range]
-    facts = [
-        _POWERS[power.effect].format(**_amounts(power.amount)),
-        f"range {reach}" if reach else "its user only",
-    ]
-    if isinstance(power, SpellSpec):
-        facts.append("major" if power.major else "minor")
-        if power.recharge:
-            facts.append(f"sits out {count_of(power.recharge, 'round')}")
-    return ", ".join(facts)
-
-
-def goal_text(ruleset: Ruleset, goal: int) -> str:
-    goals, first = ruleset.components.goals, formulas.first_deep_zone(ruleset.options.zones)
-    deep = f" beyond zone {first - 1}" if first > 1 else ""
-    return {
-        Goal.KILL_ALL: "reveal every zone and leave no enemy standing",
-        Goal.KILL_BOSS: "kill a boss",
-        Goal.REACH: "bring every hero into the last zone",
-        Goal.ESCAPE: f"open a chest{deep} and carry its prize back to the start",
-        Goal.PLUNDER: f"open {count_of(goals.chests_to_plunder, 'chest')}",
-        Goal.SLAY: f"fell {count_of(goals.enemies_to_slay_per_zone * ruleset.options.zones, 'enemy')}",
-        Goal.CLEANSE: f"clear a zone with an altar{deep}, and stand beside it",
-    }[Goal(goal)]
-
-
-def lock_text(ruleset: Ruleset, card: EventSpec) -> str:
-    lock, trap = ruleset.components.lock_on(card), ruleset.components.trap_named(card.lock_trap)
-    text = "no lock" if lock is None else one_or_more(1, lock.name)
-    if lock and not lock.ward:
-        text += f" ({lock.dice} dice, armour {lock.armour})"
-    if trap:
-        text += f", {'and' if lock else 'but'} {one_or_more(1, trap.name)} trap ({trap.dice} dice)"
-    return text
-
-
-def target_name(ruleset: Ruleset, target: int, kind: int | None = None) -> str:
-    """Names a figure or a lock. Without its kind, an enemy is known by its letter."""
+def _in_label(ruleset: Ruleset, target: int) -> str:
+    """Names a figure or a lock for a label, which is the same in every position."""
     if target >= CHEST:
         zone, chest = divmod(target - CHEST, MAX_CHESTS)
         return f"chest {chest + 1} of zone {zone + 1}"
@@ -117,8 +77,7 @@ def target_name(ruleset: Ruleset, target: int, kind: int | None = None) -> str:
         return f"door {target - DOOR + 1}"
     if target < MAX_HEROES:
         return _name(ruleset.party, target, "hero")
-    noun = ("boss" if target < CHAMPIONS else "minion") if kind is None else ruleset.profiles[kind].name
-    return f"{noun} {ruleset.marks[target]}"
+    return f"{'boss' if target < CHAMPIONS else 'minion'} {ruleset.marks[target]}"
 
 
 def _name(items: Sequence[Named], number: int, noun: str) -> str:
@@ -138,7 +97,7 @@ def label(ruleset: Ruleset, action: int) -> str:
         kind, hero = divmod(action - actions.PLAY, MAX_HEROES)
         is_aimed = hero or Command.HINDER in map(command_effect, components.command_cards[kind : kind + 1])
         name = _name(components.command_cards, kind, "card")
-        return f"play {name} on {target_name(ruleset, hero)}" if is_aimed else f"play {name}"
+        return f"play {name} on {_in_label(ruleset, hero)}" if is_aimed else f"play {name}"
     if action >= actions.RAISE:
         pile, kind = divmod(action - actions.RAISE, MAX_MINION_KINDS)
         minion = one_or_more(1, _name(components.minions, kind, "minion"))
@@ -150,15 +109,15 @@ def label(ruleset: Ruleset, action: int) -> str:
         power, target = divmod(action - actions.INVOKE, TARGETS)
         if power >= TREASURE:
             treasure = _name(components.treasures, power - TREASURE, "treasure")
-            return f"use the {treasure} on {target_name(ruleset, target)}"
-        return f"cast {_name(components.spells, power, 'spell')} on {target_name(ruleset, target)}"
+            return f"use the {treasure} on {_in_label(ruleset, target)}"
+        return f"cast {_name(components.spells, power, 'spell')} on {_in_label(ruleset, target)}"
     if action >= actions.SHOOT:
-        return f"shoot at {target_name(ruleset, action - actions.SHOOT)}"
+        return f"shoot at {_in_label(ruleset, action - actions.SHOOT)}"
     if action >= actions.FIGHT:
         target = action - actions.FIGHT
-        return f"{'open' if target >= DOOR else 'fight'} {target_name(ruleset, target)}"
+        return f"{'open' if target >= DOOR else 'fight'} {_in_label(ruleset, target)}"
     if action >= actions.ACTIVATE:
-        return f"give {target_name(ruleset, action - actions.ACTIVATE)} the turn"
+        return f"give {_in_label(ruleset, action - actions.ACTIVATE)} the turn"
     if action >= actions.FACE:
         return f"face {COMPASS[action - actions.FACE]}"
     return "pass" if action == actions.PASS else "use the feat"
@@ -185,9 +144,19 @@ def tell(ruleset: Ruleset, event: pb.UnchartedEvent, names: Sequence[str]) -> Li
             cause = "A hero is crippled" if Ending(event.ending) == Ending.CRIPPLED else "Time has run out"
             return Line(f"{cause}, and {overlord} wins.\nThe goal: {goal}.", heading=True)
     if text := _tell_main(ruleset, event):
-        return Line(f"{text[0].upper()}{text[1:]}.")
+        return Line(f"{capitalised(text)}.")
     text = _tell_stocking(ruleset, event) or _tell_turn(ruleset, event)
-    return Line(f"{text[0].upper()}{text[1:]}.", detail=True)
+    return Line(f"{capitalised(text)}.", detail=True)
+
+
+def reason(ruleset: Ruleset, view: pb.UnchartedView) -> str:
+    goal = goal_text(ruleset, view.goal)
+    if Ending(view.ending) == Ending.GOAL:
+        return f"The heroes met their goal: {goal}."
+    if Ending(view.ending) == Ending.TIMER:
+        return f"Time ran out after {count_of(ruleset.rounds, 'round')}, before the heroes could {goal}."
+    hero = next(figure for figure in view.figures if figure.id < MAX_HEROES and figure.wounds == FATAL)
+    return capitalised(f"{target_name(ruleset, hero.id)} was crippled by {FATAL} wounds.")
 
 
 def _tell_main(ruleset: Ruleset, event: pb.UnchartedEvent) -> str | None:
@@ -202,14 +171,14 @@ def _tell_main(ruleset: Ruleset, event: pb.UnchartedEvent) -> str | None:
         case Happened.TURN:
             return f"{who} takes a turn"
         case Happened.RAISE:
-            return f"{who} is raised from bones at {square_text(event.square)}"
+            return f"{who} is raised from bones"
         case Happened.PLAY:
             return f"the Overlord plays {components.command_cards[event.card].name}"
         case Happened.DRAW:
             return f"the Overlord draws {components.command_cards[event.card].name}"
         case Happened.ORDER:
             order = components.orders[event.card]
-            text = f"{order.tactic} the {order.quarry}" + ("" if order.quarry == "spellcaster" else " hero")
+            text = order_text(order)
             if event.between_turns:
                 return f"an order interrupts: {text}" if order.interrupt else "no order interrupts"
             return f"the order is to {text}"
@@ -234,14 +203,14 @@ def _tell_stocking(ruleset: Ruleset, event: pb.UnchartedEvent) -> str | None:
         case Happened.BOSS_ROLL:
             return f"a boss needs a {event.count}, and the roll is {event.roll}"
         case Happened.PLACE:
-            return f"{who} stands at {square_text(event.square)}"
+            return f"{who} stands guard"
         case Happened.REPLACE:
             return f"{who} gives way to a boss"
         case Happened.OVERFLOW:
             minions = one_or_more(event.count, ruleset.profiles[event.figure_kind].name)
             return f"no room for {minions}: {'dropped' if event.dropped else 'kept for the next zone'}"
         case Happened.SEAL:
-            return f"{target_name(ruleset, event.target)} leads nowhere, and is sealed"
+            return "a door leads nowhere, and is sealed"
     return None
 
 
@@ -251,7 +220,7 @@ def _tell_turn(ruleset: Ruleset, event: pb.UnchartedEvent) -> str:
     whom = target_name(ruleset, event.target, event.target_kind)
     match event.kind:
         case Happened.MOVE:
-            return f"moves {count_of(len(event.path), 'square')} to {square_text(event.square)}"
+            return f"moves {count_of(len(event.path), 'square')}"
         case Happened.FACE:
             return f"faces {_way(event)}"
         case Happened.ATTACK:
@@ -273,22 +242,14 @@ def _tell_turn(ruleset: Ruleset, event: pb.UnchartedEvent) -> str:
         case Happened.POWER:
             return f"uses the feat {ruleset.party[event.figure].feat.name}"
         case Happened.AFFECT:
-            return _EFFECTS[Effect(event.effect)].format(whom=whom, **_amounts(event.count))
+            texts = _EFFECTS if event.count else _AT_LIMIT
+            return texts[Effect(event.effect)].format(whom=whom, **amounts(event.count))
         case Happened.OPEN:
-            return f"opens {whom}" if event.HasField("figure") else f"{whom} opens on it too"
+            return f"opens {whom}" if event.HasField("figure") else "another door opens on it too"
         case Happened.COUNTER:
             trap = components.trap_named(components.trap_counters[event.card])
             return f"turns over a trap counter: {one_or_more(1, trap.name) if trap else 'a blank'}"
     return f"sets off the {components.events[event.card].lock_trap} trap on {whom}"
-
-
-def square_text(square: pb.UnchartedSquare) -> str:
-    return f"({square.x}, {square.y})"
-
-
-def offset_text(dx: int, dy: int) -> str:
-    legs = zip((-dy, dx, dy, -dx), COMPASS, strict=True)
-    return ", ".join(f"{steps} {way}" for steps, way in legs if steps > 0)
 
 
 def _way(event: pb.UnchartedEvent) -> str:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from delve_arena.v1 import fortune_pb2 as pb
@@ -11,7 +10,15 @@ from delve_games.buffers import Event
 from delve_games.fortune import actions
 from delve_games.fortune.components import CardSpec, Components
 from delve_games.fortune.config import TOKEN_FIELDS
-from delve_games.fortune.records import LEVELS, Companion, Happened, Monster
+from delve_games.fortune.records import LEVELS, Companion, Happened
+from delve_games.fortune.words.glossary import (
+    bag_name,
+    card_text,
+    companion_name,
+    haul_text,
+    monster_name,
+    team_text,
+)
 from delve_games.game import Line
 from delve_games.wording import count_of, join_words, one_or_more
 
@@ -49,7 +56,6 @@ _PLAIN_LABELS = (
     "leave the chests",
     "steal nothing",
 )
-_ICON_NOUNS = {"G": "goblin", "O": "ooze", "S": "skeleton", "L": "loose token", "C": "chest"}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
@@ -60,17 +66,17 @@ def label(components: Components, action: int) -> str:
         notes += ["a dragon" for spec in components.cards[card : card + 1] if spec.dragon]
         return f"spend the scroll on card {card}" + (f", losing {join_words(notes)}" if notes else "")
     if action >= actions.SLAY:
-        return f"fight the dragon with {_team(actions.TEAM_MEMBERS[action - actions.SLAY])}"
+        return f"fight the dragon with {team_text(actions.TEAM_MEMBERS[action - actions.SLAY])}"
     if action >= actions.PILFER:
         victim, from_satchel = divmod(action - actions.PILFER, 2)
-        return f"steal from the {_bag(from_satchel)} of seat {victim}"
+        return f"steal from the {bag_name(from_satchel)} of seat {victim}"
     if action >= actions.BEAT_ALL:
         companion, monster = actions.STEPS[action - actions.BEAT_ALL].tolist()
-        prey = Monster(monster).name.lower()
+        prey = monster_name(monster)
         beaten = f"one {prey}" if action >= actions.BEAT_ONE else f"all the {prey}s"
-        return f"{_companion(companion)} beats {beaten}"
+        return f"{companion_name(companion)} beats {beaten}"
     if action >= actions.OPEN:
-        return f"send a {_companion(action - actions.OPEN)} to the chests"
+        return f"send a {companion_name(action - actions.OPEN)} to the chests"
     return _PLAIN_LABELS[action]
 
 
@@ -94,10 +100,10 @@ def event_message(event: Event) -> pb.FortuneEvent:
 def tell(components: Components, event: pb.FortuneEvent, names: Sequence[str]) -> Line:
     name, tokens = names[event.seat], count_of(event.count, "token")
     character = components.characters[event.character]
-    team = _team(companion - 1 for companion in event.companions).capitalize()
+    team = team_text(companion - 1 for companion in event.companions).capitalize()
     match Happened(event.kind):
         case Happened.CAST:
-            party = _team(Companion[member.upper()] for member in character.party)
+            party = team_text(Companion[member.upper()] for member in character.party)
             return Line(f"{name} is the {character.name}, with {party}.")
         case Happened.DELVE:
             return Line(f"Delve {event.count}: {count_of(event.supply, 'token')} left", heading=True)
@@ -108,7 +114,7 @@ def tell(components: Components, event: pb.FortuneEvent, names: Sequence[str]) -
         case Happened.SCROLL:
             return Line(f"{name} reads a scroll, and takes another way.", detail=True)
         case Happened.FIGHT:
-            monsters = one_or_more(event.count, Monster(event.monster - 1).name.lower())
+            monsters = one_or_more(event.count, monster_name(event.monster - 1))
             return Line(f"{team} beats {monsters}.", detail=True)
         case Happened.SLAY:
             return Line(
@@ -122,15 +128,18 @@ def tell(components: Components, event: pb.FortuneEvent, names: Sequence[str]) -
             return Line(f"{name} leaves {one_or_more(event.count, 'chest')} shut.", detail=True)
         case Happened.PILFER:
             return Line(
-                f"{name} steals {tokens} from {names[event.victim]}'s {_bag(event.from_satchel)}.",
+                f"{name} steals {tokens} from {names[event.victim]}'s {bag_name(event.from_satchel)}.",
                 detail=True,
             )
         case Happened.SPARE:
             return Line(f"{name} steals nothing.", detail=True)
         case Happened.FLEE:
-            return Line(f"It is too much! {name} flees, losing {_haul(event)}.", detail=True)
+            return Line(
+                f"It is too much! {name} flees, losing {haul_text(event.count, event.experience)}.",
+                detail=True,
+            )
         case Happened.STASH:
-            return Line(f"{name} leaves the dungeon, and stashes {_haul(event)}.")
+            return Line(f"{name} leaves the dungeon, and stashes {haul_text(event.count, event.experience)}.")
         case Happened.LEVEL:
             ability = f", and gains an ability: {character.ability.text}" if event.count == LEVELS else ""
             return Line(f"The {character.name} reaches level {event.count}{ability}.", detail=True)
@@ -148,36 +157,21 @@ def tell(components: Components, event: pb.FortuneEvent, names: Sequence[str]) -
             return Line(f"{name} turns over {_treasure(event.tokens)}. {_total(event)}")
 
 
-def _companion(number: int) -> str:
-    return Companion(number).name.lower()
-
-
-def _bag(from_satchel: int) -> str:
-    return "satchel" if from_satchel else "pouch"
-
-
-def _team(members: Iterable[int]) -> str:
-    counts = Counter(map(_companion, sorted(members)))
-    return join_words([one_or_more(count, name) for name, count in counts.items()])
+def reason(view: pb.FortuneView) -> str:
+    if view.supply:
+        return "The game reached its limit of delves or turns, with tokens still in the supply."
+    return "The last token was taken from the supply."
 
 
 def _meeting(card: CardSpec, event: pb.FortuneEvent) -> str:
-    extras = [one_or_more(card.stairs, "stair")] if card.stairs else []
     if card.rows:
-        icons = Counter(card.rows[event.depth - 1])
-        found = [one_or_more(count, _ICON_NOUNS[icon]) for icon, count in icons.items()]
-        return f"finds {join_words(found + extras) or 'an empty room'} at depth {event.depth}"
+        return f"finds {card_text(card, event.depth)} at depth {event.depth}"
     if card.dragon:
         ordinal = _ORDINALS[event.count - 1] if event.count <= len(_ORDINALS) else "further"
         deed = f"meets a {ordinal} dragon, weak to a {card.dragon}"
     else:
         deed = "sees a chance to pilfer"
-    return deed + "".join(f", and finds {extra}" for extra in extras)
-
-
-def _haul(event: pb.FortuneEvent) -> str:
-    parts = {count_of(event.count, "token"): event.count, f"{event.experience} experience": event.experience}
-    return join_words([words for words, amount in parts.items() if amount]) or "nothing"
+    return deed + (f", and finds {one_or_more(card.stairs, 'stair')}" if card.stairs else "")
 
 
 def _treasure(tokens: pb.FortuneTokens) -> str:

@@ -1,0 +1,1 @@
+"""All that a person reads of Dungeon of Fortune: its components, its choices and its story."""
