@@ -1,6 +1,8 @@
 """Whole matches through the page, in a real browser."""
 
+import json
 import re
+import signal
 import urllib.parse
 
 import pytest
@@ -41,6 +43,13 @@ def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_reviewed(v
     mistake.click()
     expect(page.locator(".position")).to_contain_text(f"Move {decision} of")
     expect(page.locator(".mistakes [aria-current=true]")).to_have_attribute("data-decision", str(decision))
+    at_the_mistake = ada.log()
+    ada.click(page.get_by_role("button", name="Play on from here, before mistake 1"))
+    expect(page.locator(".match[data-state=turn]")).to_have_attribute("data-decisions", str(decision))
+    assert page.url != table
+    assert ada.log() == at_the_mistake
+    page.go_back()
+    expect(page.locator(".position")).to_contain_text(f"Move {decision} of")
     page.keyboard.press("End")
     expect(page.locator(".position")).to_have_text(re.compile(r"Move (\d+) of \1$"))
     assert ada.log() == log
@@ -69,11 +78,13 @@ def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_reviewed(v
 @pytest.mark.parametrize("way", ["heroes", "overlord", "together"])
 def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
     ada = visit(site, viewport=PHONE)
-    ada.create_table("uncharted", way=way, zones=1, heroes="Dwarf")
+    ada.create_table("uncharted", way=way, zones=1, heroes=["Dwarf"])
     assert ada.play_out() > 0
     expect(ada.heading).to_have_text(re.compile("The party") if way == "together" else RESULT)
     places = ada.page.get_by_role("list", name="Result").locator(".place")
     expect(places).to_have_count(0 if way == "together" else 2)
+    expect(ada.page.locator(".bar .explanation")).to_have_text(re.compile(r"\w.*\.$"))
+    expect(ada.page.locator(".bar .explanation")).to_be_in_viewport()
     expect(ada.region("Chances of winning").get_by_role("img")).to_be_visible()
     assert ada.fits()
 
@@ -81,7 +92,7 @@ def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
 @pytest.mark.slow
 def test_a_match_is_played_by_keyboard_alone(visit, site):
     ada = visit(site)
-    page, press = ada.page, ada.page.keyboard.press
+    page, press = ada.page, ada.press
     play = ada.button("Play Dungeon of Fortune")
     play.wait_for()
     for key in ("Tab", "ArrowLeft", "Tab"):
@@ -97,6 +108,8 @@ def test_a_match_is_played_by_keyboard_alone(visit, site):
     expect(ada.region("Your chance of winning").get_by_role("listitem").first).to_contain_text("%")
     expect(ada.actions.first).to_contain_text("%")
     while ada.has_turn():
+        expect(page.locator(".board [data-question]")).to_be_focused()
+        press("Tab")
         expect(page.locator(".board [data-action]:focus, .board [data-pick]:focus")).to_have_count(1)
         while not page.locator("[data-action]:focus").count():
             press("Enter")
@@ -113,10 +126,11 @@ def test_the_others_moves_are_paced_until_they_are_skipped(visit, site):
     ada.page.clock.pause_at(ada.page.evaluate("Date.now() / 1000") + 3600)
     match, skip = ada.page.locator(".match"), ada.button("Skip")
     settled = ada.page.locator(".match[data-state=turn]").or_(skip.and_(ada.page.locator(":enabled")))
-    while not skip.is_visible():
+    while not skip.is_enabled():
         ada.move()
         expect(match).not_to_have_attribute("data-decisions", str(ada.played))
         settled.wait_for()
+    expect(ada.button("Hint")).to_be_disabled()
     held = int(match.get_attribute("data-decisions"))
     assert held == ada.played + 1
     ada.page.keyboard.press("Space")
@@ -143,6 +157,80 @@ def test_a_friends_link_gives_one_seat_and_names_stay_text(visit, site):
         ]
         assert visitor.page.locator("main img").count() == 0
         assert visitor.fits()
+
+    friend.click(friend.button("Offer a rematch"))
+    expect(host.page.locator(".offer")).to_have_text("Zoë 龍 offers a rematch.")
+    friend.click(friend.button("Clear the table"))
+    expect(host.button("Accept the rematch")).to_have_count(0)
+    host.click(host.button("Offer a rematch"))
+    friend.page.goto(invitation)
+    friend.click(friend.button("Accept the rematch"))
+    expect(host.heading).to_have_text("Your turn")
+    expect(friend.heading).to_have_text(f"{MARKUP} is playing")
+
+
+def test_everyone_sees_the_clocks_and_who_is_out(visit, site):
+    host = visit(site)
+    host.start("fortune", guests=[{"friend": True}, {"bot": "random"}], clock={"bankSeconds": 600})
+    friend = visit(host.page.get_by_label("The link to seat").input_value())
+    friend.page.get_by_label("Your name").fill("Bob")
+    friend.click(friend.button("Take the seat"))
+    for visitor in (host, friend):
+        clocks = visitor.page.get_by_role("list", name="Seats").get_by_role("timer")
+        expect(clocks).to_have_text([re.compile(r"^\d+:\d\d$")] * 2)
+    friend.resign(ends_the_match=False)
+    expect(friend.heading).to_have_text("You are out")
+    assert friend.button("Resign").count() == friend.button("Hint").count() == 0
+    for visitor in (host, friend):
+        expect(visitor.page.locator(".seats .out")).to_have_text(re.compile("Bob.*Resigned"))
+        expect(visitor.page.locator(".board")).to_contain_text("Resigned")
+
+
+def test_a_friend_sees_a_choice_taken_back(visit, site):
+    host = visit(site)
+    host.start("uncharted", guests=[{"friend": True}])
+    friend = visit(host.page.get_by_label("The link to seat").input_value())
+    friend.click(friend.button("Take the seat"))
+    assert host.has_turn()
+    first, shown = host.decision, friend.page.locator(".match")
+    expect(host.button("Take back")).to_be_disabled()
+    expect(shown).to_have_attribute("data-decisions", str(first))
+    log = friend.log()
+    host.move()
+    expect(shown).to_have_attribute("data-decisions", str(first + 1))
+    host.take_back(first)
+    expect(shown).to_have_attribute("data-decisions", str(first))
+    expect(friend.page.locator(".toasts")).to_contain_text("back")
+    assert friend.log() == log
+
+
+def test_a_failed_request_is_sent_again_and_plays_its_move_once(visit, site):
+    ada, seen, meant = visit(site), set(), []
+
+    def fail_once(route):
+        """Loses each new request, or every other time its response."""
+        if (key := (route.request.url, route.request.post_data_buffer)) in seen:
+            return route.continue_()
+        seen.add(key)
+        if len(seen) % 2 and route.request.url.endswith(("/Act", "/TakeBack", "/CreateTable", "/Resign")):
+            route.fetch()
+        return route.abort()
+
+    ada.page.route("**/delve_arena.v1.*/*", fail_once)
+    ada.start("fortune")
+    for nth in range(5):
+        assert ada.has_turn()
+        meant.append((ada.decision, int(ada.actions.last.get_attribute("data-action"))))
+        ada.move(-1)
+        if nth in (1, 2):
+            assert ada.has_turn()
+            ada.take_back(meant.pop()[0])
+    assert ada.has_turn()
+    ada.resign()
+    actions = json.loads(ada.replay_json())["actions"]
+    assert len(actions) == ada.decision
+    assert [(decision, actions[decision]) for decision, _ in meant] == meant
+    expect(ada.page.get_by_role("alert")).to_have_count(0)
 
 
 def test_a_spectator_follows_but_has_no_move_and_no_secret(visit, site):
@@ -172,26 +260,31 @@ def test_a_host_who_opens_the_friends_link_keeps_both_seats(visit, site):
     ada.link("Play").click()
     expect(ada.region("Your tables").get_by_role("link")).to_have_count(2)
     ada.region("Your tables").get_by_role("link", name="Your turn").click()
-    expect(ada.page.get_by_role("timer")).to_have_text(re.compile(r"^[012]:\d\d$"))
+    expect(ada.page.get_by_role("timer", name="Time left", exact=True)).to_have_text(
+        re.compile(r"^[012]:\d\d$")
+    )
 
 
-def test_mistakes_in_a_form_an_address_or_a_file_are_explained(visit, site, tmp_path):
+def test_mistakes_in_an_address_or_a_file_are_explained(visit, site, tmp_path):
     ada = visit(site)
     alert = ada.page.get_by_role("alert")
-    ada.create_table("uncharted", zones="many")
-    expect(alert).to_contain_text("zones")
     for path, words in {
         "table/gone": "table",
         "league": "no league",
         "new/%": "no game",
         "x": "no such",
+        "replay/league/1x": "Copy it again",
+        "replay/file": "Open the file",
+        "replay/run/spring": "Copy it again",
     }.items():
         ada.page.goto(f"{site}#/{path}")
         expect(alert).to_contain_text(words)
-    (file := tmp_path / "notes.json").write_text("{}")
-    ada.link("Replays").click()
-    ada.page.get_by_label("Open a file").set_input_files(file)
-    expect(alert).to_contain_text("replay")
+    ada.click(ada.link("Choose a replay"))
+    for name, text in {"notes.json": "{}", "cut.json": '{"format": "del', "empty.json": ""}.items():
+        (tmp_path / name).write_text(text)
+        ada.page.get_by_label("Open a file").set_input_files(tmp_path / name)
+        expect(alert).to_contain_text(re.compile(f"{name}: .*replay"))
+        expect(alert).not_to_contain_text(re.compile("column|char |JSON"))
 
 
 def test_a_game_with_no_drawing_gets_a_list_of_its_labels(visit, site):
@@ -213,17 +306,30 @@ def test_the_browser_itself_refuses_to_read_data_as_markup(browser, site):
 
 
 @pytest.mark.slow
-def test_a_match_outlives_a_reload_and_a_killed_server(visit):
+def test_a_match_outlives_a_reload_a_silent_server_and_a_killed_one(visit):
     with web_server() as (site, running):
         ada = visit(site)
+        ada.page.clock.install()
         ada.create_table("fortune", against="Random bot")
         for _ in range(3):
             ada.move()
         assert ada.has_turn()
         before = ada.decision, ada.log()
+        ada.page.clock.pause_at(ada.page.evaluate("Date.now() / 1000") + 3600)
         ada.page.reload()
         assert ada.has_turn()
         assert (ada.decision, ada.log()) == before
+        alert = ada.page.get_by_role("alert")
+        running.process.send_signal(signal.SIGSTOP)
+        try:
+            ada.page.wait_for_timeout(300)  # For a heartbeat that was on its way.
+            assert not alert.count()
+            ada.page.clock.run_for(999)
+            expect(alert).to_contain_text("The connection is lost")
+        finally:
+            running.process.send_signal(signal.SIGCONT)
+        expect(alert).to_be_hidden()
+        ada.page.clock.resume()
         running.process.kill()
         expect(ada.page.get_by_role("alert")).to_contain_text("The connection is lost")
         ada.move()

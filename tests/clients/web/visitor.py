@@ -7,6 +7,7 @@ import re
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.clients.web.options_form import fill_options
 from tests.support import serving, tool
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
@@ -21,6 +22,7 @@ _NEXT_STATE = """(past) => {
   const { state, decisions } = document.querySelector(".match")?.dataset ?? {};
   return (state === "over" || (state === "turn" && Number(decisions) > past)) && [state, Number(decisions)];
 }"""
+_CREATE_TABLE = "async (request) => (await import('./lobby.js')).createTable(request)"
 
 expect.set_options(timeout=TIMEOUT_MS)
 
@@ -78,6 +80,22 @@ class Visitor:
     def actions(self):
         return self.page.locator(".board [data-action]:visible")
 
+    def click(self, locator):
+        """A deliberate click. The key before it keeps it from counting as half of a double-click."""
+        self.page.keyboard.press("Shift")
+        locator.click()
+
+    def press(self, key):
+        """A deliberate press of a key, in the same way."""
+        self.page.keyboard.press("Shift")
+        self.page.keyboard.press(key)
+
+    def start(self, game, *, setup="", guests=({"bot": "random"},), seed=3, clock=None, **options):
+        """Starts a match with a known seed, which the form does not offer."""
+        request = {"game": game, "setup": setup, "guests": list(guests), "seed": str(seed), "clock": clock}
+        self.page.evaluate(_CREATE_TABLE, request | {"options": options})
+        self.played = -1
+
     def create_table(self, game, *, against=None, name="", way=None, clock=None, **options):
         page = self.page
         page.goto(f"{self.site}#/new/{game}")
@@ -88,10 +106,8 @@ class Visitor:
             page.get_by_label("Player 2").select_option(against)
         if clock:
             page.get_by_label("Clock").select_option(clock)
-        page.locator("summary").click()
-        for option, value in options.items():
-            page.locator(f"input[name={option}]").fill(str(value))
-        self.button("Start").click()
+        fill_options(page, **options)
+        self.click(self.button("Start"))
         self.played = -1
 
     def has_turn(self):
@@ -101,20 +117,35 @@ class Visitor:
 
     def move(self, index=0):
         assert self.has_turn()
-        self.actions.nth(index).click()
+        self.click(self.actions.nth(index))
         self.played = self.decision
 
     def play_out(self, seed=1):
         """Clicks on the board until the end, and returns how often."""
         rng, moves = random.Random(seed), 0
         while self.has_turn():
-            self.actions.nth(rng.randrange(self.actions.count())).click()
+            self.click(self.actions.nth(rng.randrange(self.actions.count())))
             self.played, moves = self.decision, moves + 1
         return moves
 
-    def resign(self):
-        self.button("Resign").click()
-        self.page.get_by_role("dialog").get_by_role("button", name="Resign").click()
+    def take_back(self, decision):
+        """Takes back the last choice, and waits until that decision is asked again."""
+        self.click(self.button("Take back"))
+        self.page.locator(f".match[data-state=turn][data-decisions='{decision}']").wait_for()
+        self.played = decision - 1
+
+    def replay_json(self):
+        """Goes from a finished table to its replay, and saves that."""
+        self.click(self.link("Replay"))
+        with self.page.expect_download() as saving:
+            self.click(self.button("Save the replay"))
+        return saving.value.path().read_text()
+
+    def resign(self, *, ends_the_match=True):
+        self.click(self.button("Resign"))
+        self.click(self.page.get_by_role("dialog").get_by_role("button", name="Resign"))
+        if not ends_the_match:
+            return
         expect(self.page.locator(".match")).to_have_attribute("data-state", "over")
 
     def log(self):

@@ -41,6 +41,15 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Sets an element's text only if it differs, since a screen reader announces every write.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
  * @template {HTMLElement | SVGElement} Target
  * @param {Target} element
  * @param {Attributes | undefined} attributes

@@ -1,9 +1,10 @@
 // Shows the screen that the address names.
 
+import "./keys.js";
 import { fill, h } from "./dom.js";
+import { leaveScreen, restorePlace, screenSignal } from "./navigation.js";
 import { errorScreen, toast } from "./parts/notices.js";
 import { siteHeader } from "./parts/site-header.js";
-import { retry } from "./retry.js";
 import { currentRoute, setTitle } from "./routes.js";
 import { call, required } from "./rpc.js";
 import { botScreen } from "./screens/bot.js";
@@ -28,22 +29,16 @@ const SCREENS = {
 };
 
 const main = required(document.querySelector("main"));
-let navigation = new AbortController();
 
 async function navigate() {
-  navigation.abort();
-  navigation = new AbortController();
-  const { signal } = navigation;
+  leaveScreen();
+  const signal = screenSignal();
   const { name, parts, query } = currentRoute();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   setTitle("");
   fill(main, h("p", { class: "loading" }, "Lighting the torches…"));
   try {
-    const lobby = await retry(
-      () => call("Lobby/GetLobby", {}, { signal }),
-      signal,
-      () => fill(main, h("p", { class: "loading" }, "The server cannot be reached. Trying again…")),
-    );
+    const lobby = await call("Lobby/GetLobby", {}, { signal });
     fill(required(document.querySelector(".site-header")), siteHeader(lobby, name));
     if (!Object.hasOwn(SCREENS, name)) throw new Error("There is no such page.");
     const element = await SCREENS[name]({ parts, query, signal, lobby });
@@ -53,8 +48,7 @@ async function navigate() {
     if (signal.aborted) return;
     fill(main, errorScreen(error));
   }
-  scrollTo(0, 0);
-  /** @type {HTMLElement} */ (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  restorePlace(main);
 }
 
 addEventListener("hashchange", navigate);

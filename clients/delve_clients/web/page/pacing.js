@@ -3,31 +3,67 @@
 import { readStored } from "./storage.js";
 
 /** @import { Moment } from "#proto/lobby" */
+/** @import { Board, Stage } from "./scene.js" */
 
-/** @type {Record<string, number>} Milliseconds for a moment with one event. */
+/**
+ * One picture in the playing out of a moment.
+ * @typedef {object} Frame
+ * @property {Stage} moment The moment as far as it has got. In its last frame, that is the moment itself.
+ * @property {Moment["events"]} events Those that this frame adds.
+ */
+
+/** @type {Record<string, number>} Milliseconds for a frame with one event. */
 export const PACES = { slow: 2000, normal: 1100, fast: 450, instant: 0 };
 const MAX_WAIT_WITH_CLOCK_MS = 1500;
 
 /**
- * How long a moment is displayed before the next, in milliseconds.
- * @param {Moment} moment
+ * How long a frame is displayed before the next, in milliseconds.
+ * @param {Frame} frame
  */
 export function displayTime({ events }) {
   return (PACES[readStored("pace")] ?? PACES.normal) * (events.length ? Math.min(2, 0.7 + 0.3 * events.length) : 0.15);
 }
 
-/** A queue of moments, which releases each when the one before has been displayed for long enough. */
+/**
+ * Returns one frame for a moment, or one for each stage if the board splits it.
+ * @param {Board["stages"]} split
+ * @param {Moment | undefined} before
+ * @param {Moment} moment
+ * @returns {Frame[]}
+ */
+export function framesOf(split, before, moment) {
+  const stages = split && before?.view && moment.view ? split(before, moment) : [moment];
+  return stages.map((stage, at) => {
+    const soFar = stages.slice(0, at + 1).flatMap(({ events }) => events);
+    return { moment: at < stages.length - 1 ? { ...stage, events: soFar } : moment, events: stage.events };
+  });
+}
+
+/**
+ * @param {Moment | undefined} moment
+ * @param {number | null} seat
+ */
+export const isOut = (moment, seat) => moment?.out.some((out) => out.seat === seat) ?? false;
+
+/**
+ * Whether a seat's player has to choose.
+ * @param {Moment | undefined} moment
+ * @param {number | null} seat
+ */
+export const isAsked = (moment, seat) => moment?.mover === seat && !moment.isAutomatic && !isOut(moment, seat);
+
+/** A queue of frames, which releases each when the one before has been displayed for long enough. */
 export class Pacer {
-  /** @type {Moment[]} */
+  /** @type {Frame[]} */
   #queue = [];
-  /** @type {Moment | undefined} */
+  /** @type {Frame | undefined} */
   #shown;
   #shownAt = 0;
   #timer = 0;
   #isSkipping = false;
 
   /**
-   * @param {(moments: Moment[]) => void} show Called with the moments that are due. Only the last need be drawn.
+   * @param {(frames: Frame[]) => void} show Called with the frames that are due. Only the last need be drawn.
    * @param {{seat: number | null, hasClock: boolean, signal: AbortSignal}} viewer
    */
   constructor(show, viewer) {
@@ -39,9 +75,9 @@ export class Pacer {
     return this.#queue.length > 0;
   }
 
-  /** @param {Moment} moment */
-  add(moment) {
-    this.#queue.push(moment);
+  /** @param {Frame[]} frames */
+  add(frames) {
+    this.#queue.push(...frames);
     this.#advance();
   }
 
@@ -51,31 +87,43 @@ export class Pacer {
     this.#advance();
   }
 
+  /** Drops what is waiting, so that the next frame is shown at once. */
+  clear() {
+    clearTimeout(this.#timer);
+    this.#queue = [];
+    this.#shown = undefined;
+  }
+
   #advance() {
     clearTimeout(this.#timer);
-    if (this.viewer.signal.aborted) return;
+    const { seat, signal } = this.viewer;
+    if (signal.aborted) return;
     const due = [];
-    const lastDrawable = this.#queue.findLastIndex(({ view }) => view);
+    const lastDrawable = this.#queue.findLastIndex(({ moment }) => moment.view);
     while (due.length <= lastDrawable) {
-      const wait = this.#waitBefore(this.#queue[0]);
+      const wait = this.#waitBefore(this.#queue[0].moment);
       if (wait > 0) {
         this.#timer = setTimeout(() => this.#advance(), wait);
         break;
       }
-      const [moment] = this.#queue.splice(0, 1);
-      due.push(moment);
-      this.#shown = moment;
+      const [frame] = this.#queue.splice(0, 1);
+      due.push(frame);
+      this.#shown = frame;
       this.#shownAt = performance.now();
     }
-    if (this.viewer.seat === null || this.#shown?.mover === this.viewer.seat) this.#isSkipping = false;
+    const shown = this.#shown?.moment;
+    if (seat === null || isOut(shown, seat) || isAsked(shown, seat)) this.#isSkipping = false;
     if (due.length) this.show(due);
   }
 
   /** @param {Moment} next */
   #waitBefore(next) {
-    const isOwn = next.actor === this.viewer.seat || this.#shown?.mover === this.viewer.seat;
-    if (!this.#shown?.view || !next.view || isOwn || this.#isSkipping || document.hidden) return 0;
-    const maxWait = this.viewer.hasClock ? MAX_WAIT_WITH_CLOCK_MS / this.#queue.length ** 2 : Infinity;
-    return this.#shownAt + Math.min(maxWait, displayTime(this.#shown)) - performance.now();
+    const { seat, hasClock } = this.viewer;
+    const shown = this.#shown;
+    if (!shown?.moment.view || !next.view || this.#isSkipping || document.hidden) return 0;
+    const hasJustLeft = isOut(this.#queue.at(-1)?.moment, seat) && !isOut(shown.moment, seat);
+    if (isAsked(shown.moment, seat) || hasJustLeft) return 0;
+    const maxWait = hasClock ? MAX_WAIT_WITH_CLOCK_MS / this.#queue.length ** 2 : Infinity;
+    return this.#shownAt + Math.min(maxWait, displayTime(shown)) - performance.now();
   }
 }

@@ -27,17 +27,26 @@ export function currentRoute() {
   return { name, parts, query: new URLSearchParams(search) };
 }
 
-const DEBOUNCE_MS = 300;
-let debounce = 0;
+/** Browsers allow a page to change its address about ten times a second. */
+const ADDRESS_INTERVAL_MS = 110;
+let replacedAt = -Infinity;
+let replacing = 0;
 
 /**
- * Replaces the URL's hash, unless the user navigates first. It is debounced, since browsers limit the rate.
+ * Replaces the URL's hash as soon as the browser allows, unless the user navigates first.
  * @param {string} hash
  */
 export function replaceAddress(hash) {
   const before = location.hash;
-  clearTimeout(debounce);
-  debounce = setTimeout(() => location.hash === before && history.replaceState(null, "", hash), DEBOUNCE_MS);
+  function replace() {
+    if (location.hash !== before || hash === before) return;
+    history.replaceState(history.state, "", hash);
+    replacedAt = performance.now();
+  }
+  clearTimeout(replacing);
+  const wait = replacedAt + ADDRESS_INTERVAL_MS - performance.now();
+  if (wait > 0) replacing = setTimeout(replace, wait);
+  else replace();
 }
 
 /** @param {string} text */

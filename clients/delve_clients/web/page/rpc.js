@@ -1,5 +1,9 @@
 // Calls the gRPC services through the gateway, in the Connect protocol's JSON form.
 
+import { CONNECTION_LOST, connectionReporter } from "./connection.js";
+import { screenSignal } from "./navigation.js";
+import { sleep } from "./sleep.js";
+
 /**
  * @typedef {import("#proto/arena").ArenaCalls & import("#proto/lobby").LobbyCalls
  *   & import("#proto/league").LeagueCalls} Calls
@@ -8,7 +12,21 @@
 
 const PREFIX_BYTES = 5;
 const END_OF_STREAM = 2;
-const UNREACHABLE = "The server cannot be reached. Is `delve serve` running?";
+const RETRY_MS = { first: 200, most: 1000 };
+/** For a stream with heartbeats: when its silence is shown, and when it is given up. */
+const SILENCE_MS = { shown: 750, most: 4000 };
+/** @type {Partial<Record<keyof Calls, number>>} When to send a call again that is safe to repeat and has no answer. */
+const TIMEOUTS_MS = {
+  "Arena/Act": 30_000, // The server may hold it for a while, so that its timing tells no secret.
+  "Arena/GetConfiguration": 3000,
+  "Arena/GetTurn": 3000,
+  "Arena/Resign": 3000,
+  "Lobby/GetLobby": 3000,
+  "Lobby/TakeBack": 3000,
+};
+
+/** Aborts when a stream has been silent for too long. The calls that are under way then are probably lost too. */
+let silence = new AbortController();
 
 /** An error that the server returned for a call, or `unavailable` if it could not be reached. */
 class CallError extends Error {
@@ -31,18 +49,78 @@ export function failedWith(error, ...codes) {
 }
 
 /**
+ * Makes a call, as often as it takes to reach the server. With no signal, it gives up when the screen is left.
  * @template {keyof Calls} Name
  * @param {Name} name
  * @param {Partial<Calls[Name][0]>} request
  * @param {CallOptions} [options]
  * @returns {Promise<Calls[Name][1]>}
  */
-export async function call(name, request, options = {}) {
-  const response = await post(name, "application/json", JSON.stringify(request), options);
-  return orUnavailable(response.json(), options);
+export function call(name, request, { token, signal = screenSignal() } = {}) {
+  return retry(async () => {
+    const timeout = TIMEOUTS_MS[name];
+    const limits = [signal, silence.signal, ...(timeout ? [AbortSignal.timeout(timeout)] : [])];
+    const options = { token, signal: AbortSignal.any(limits) };
+    const response = await post(name, "application/json", JSON.stringify(request), options);
+    return orUnavailable(response.json(), options);
+  }, signal);
 }
 
 /**
+ * Repeats an attempt while the server cannot be reached, and has the banner say so meanwhile.
+ * @template Value
+ * @param {(connection: ReturnType<typeof connectionReporter>) => Promise<Value>} attempt One that reads a stream
+ *   clears the banner itself, at the first response.
+ * @param {AbortSignal} signal
+ */
+export async function retry(attempt, signal) {
+  const connection = connectionReporter();
+  try {
+    for (let wait = RETRY_MS.first; ; wait = Math.min(2 * wait, RETRY_MS.most)) {
+      try {
+        return await attempt(connection);
+      } catch (error) {
+        if (!(error instanceof CallError && error.code === "unavailable")) throw error;
+        connection.fail(error.message);
+        await sleep(wait, signal);
+      }
+    }
+  } finally {
+    connection.clear();
+  }
+}
+
+/**
+ * Reads a stream that has heartbeats, so that a connection that dies without an error is noticed.
+ * @template {keyof Calls} Name
+ * @param {Name} name
+ * @param {Partial<Calls[Name][0]>} request
+ * @param {{token?: string, signal: AbortSignal}} options
+ * @param {ReturnType<typeof connectionReporter>} connection
+ * @returns {AsyncGenerator<Calls[Name][1]>}
+ */
+export async function* monitoredStream(name, request, { token, signal }, connection) {
+  function giveUp() {
+    silence.abort(new DOMException("The stream is silent.", "TimeoutError"));
+    silence = new AbortController();
+  }
+  // The second timer lets responses be read first that arrived while the page itself was busy.
+  const showSoon = () => timers.push(setTimeout(() => connection.fail(CONNECTION_LOST), 50));
+  let timers = [setTimeout(giveUp, SILENCE_MS.most)];
+  try {
+    for await (const response of stream(name, request, { token, signal: AbortSignal.any([signal, silence.signal]) })) {
+      timers.forEach(clearTimeout);
+      connection.clear();
+      yield response;
+      timers = [setTimeout(showSoon, SILENCE_MS.shown), setTimeout(giveUp, SILENCE_MS.most)];
+    }
+  } finally {
+    timers.forEach(clearTimeout);
+  }
+}
+
+/**
+ * Reads a stream once. It fails with `unavailable` if the connection is lost.
  * @template {keyof Calls} Name
  * @param {Name} name
  * @param {Partial<Calls[Name][0]>} request
@@ -56,14 +134,14 @@ export async function* stream(name, request, options = {}) {
   try {
     for (;;) {
       const { value } = await orUnavailable(reader.read(), options);
-      if (!value) throw new CallError("unavailable", UNREACHABLE);
+      if (!value) throw new CallError("unavailable", CONNECTION_LOST);
       buffer = concat(buffer, value);
       while (buffer.length >= PREFIX_BYTES) {
         const end = PREFIX_BYTES + new DataView(buffer.buffer, buffer.byteOffset).getUint32(1);
         if (buffer.length < end) break;
         const fields = JSON.parse(new TextDecoder().decode(buffer.subarray(PREFIX_BYTES, end)));
         if (buffer[0] === END_OF_STREAM) {
-          if (fields.error) throw new CallError(fields.error.code, fields.error.message);
+          if (fields.error) throw errorFrom(fields.error);
           return;
         }
         buffer = buffer.subarray(end);
@@ -97,9 +175,16 @@ async function post(name, type, body, options) {
   const response = await orUnavailable(request, options);
   if (response.ok) return response;
   const text = await orUnavailable(response.text(), options);
-  if (response.headers.get("content-type") !== "application/json") throw new CallError("unavailable", text);
-  const { code, message } = JSON.parse(text);
-  throw new CallError(code, code === "unavailable" && !message.endsWith(".") ? UNREACHABLE : message);
+  if (response.headers.get("content-type") === "application/json") throw errorFrom(JSON.parse(text));
+  throw new CallError("unavailable", response.status < 500 && text ? text : CONNECTION_LOST);
+}
+
+/**
+ * The server's own messages are sentences. Any other comes from gRPC, and means nothing to a player.
+ * @param {{code: string, message: string}} fields
+ */
+function errorFrom({ code, message }) {
+  return new CallError(code, code === "unavailable" && !message.endsWith(".") ? CONNECTION_LOST : message);
 }
 
 /**
@@ -111,8 +196,8 @@ async function orUnavailable(transfer, { signal }) {
   try {
     return await transfer;
   } catch {
-    signal?.throwIfAborted();
-    throw new CallError("unavailable", UNREACHABLE);
+    if (signal?.aborted && signal.reason.name !== "TimeoutError") throw signal.reason;
+    throw new CallError("unavailable", CONNECTION_LOST);
   }
 }
 

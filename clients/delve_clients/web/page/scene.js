@@ -1,6 +1,6 @@
 // The interface between the page and a game's board.
 
-/** @import { Forfeit, Turn, WatchResponse } from "#proto/arena" */
+/** @import { Turn, WatchResponse } from "#proto/arena" */
 /** @import { Mistake, Moment } from "#proto/lobby" */
 
 /**
@@ -11,7 +11,6 @@
  * @property {WatchResponse[]} history Every event that the viewer has seen, from the start up to this position.
  * @property {WatchResponse[]} events The last of those, if they have just happened. They are only animated.
  * @property {string[]} names By seat.
- * @property {Forfeit[]} forfeits By seat, as they stand in this position.
  * @property {number | null} seat The viewer's, or null for a spectator.
  * @property {Turn | null} turn Set while the viewer must choose.
  * @property {Map<number, number> | null} hints Each action's chance of winning.
@@ -43,4 +42,11 @@
  * @typedef {Moment & {moverName?: string}} Stage
  */
 
-export {};
+/**
+ * The parts of a scene that follow from its position.
+ * @param {Stage[]} past The moments up to the one that is displayed.
+ */
+export function positionOf(past) {
+  const moment = past[past.length - 1];
+  return { moment, view: moment.view, history: past.flatMap(({ events }) => events), over: moment.mover === undefined };
+}

@@ -8,7 +8,6 @@
  * @property {string} game
  * @property {number} since
  * @property {string} [code] The join code, if the seat was taken with one.
- * @property {Partial<import("#proto/lobby").CreateTableRequest>} [request] Kept by the host, for "Play again".
  * @property {import("#proto/lobby").Table} [finished] The table, once its match is over.
  */
 
@@ -92,5 +91,10 @@ export function removeSeat(stored) {
   writeStored("seats", seatsExcept(stored));
 }
 
-/** @param {StoredSeat} stored */
-const seatsExcept = (stored) => readStored("seats").filter(({ token }) => token !== stored.token);
+/**
+ * A rematch keeps its players' tokens, so a token alone does not tell a seat.
+ * @param {StoredSeat} stored
+ */
+function seatsExcept(stored) {
+  return readStored("seats").filter(({ tableId, token }) => tableId !== stored.tableId || token !== stored.token);
+}

@@ -1,35 +1,44 @@
 // Streams a table's updates, and reconnects after a lost connection or a restart of the server.
 
-import { retry, sleep } from "./retry.js";
-import { failedWith, required, stream } from "./rpc.js";
+import { screenSignal } from "./navigation.js";
+import { failedWith, monitoredStream, required, retry, stream } from "./rpc.js";
+import { sleep } from "./sleep.js";
 
 /** @import { FollowTableResponse as Update } from "#proto/lobby" */
 
-const POLL_MS = 1000;
-const HIDDEN_POLL_FACTOR = 5;
+const VISIBILITY_CHECK_MS = 250;
+const HIDDEN_LISTEN_MS = 2000;
+const HIDDEN_PAUSE_MS = 5000;
 
 /**
- * Calls `onUpdate` with each change to the table and each moment, and resolves after the match's last moment.
+ * Calls `onUpdate` with each update of a table, until the signal aborts or the server refuses.
  * @param {string} tableId
  * @param {{token?: string, signal: AbortSignal}} options
  * @param {(update: Update) => unknown} onUpdate
- * @param {() => void} onDisconnect
  */
-export async function followTable(tableId, { token, signal }, onUpdate, onDisconnect) {
-  let firstMoment = 0;
+export async function followTable(tableId, { token, signal }, onUpdate) {
+  /** @type {Partial<import("#proto/lobby").FollowTableRequest>} */
+  const request = { tableId, live: true, firstMoment: 0 };
   let isOver = false;
 
-  async function listen() {
+  /** @param {Update} update */
+  function noteProgress({ table, moment, rewind, status }) {
+    request.takeBacks = (rewind ?? status)?.takeBacks ?? request.takeBacks ?? table?.match?.takeBacks;
+    if (rewind) request.firstMoment = rewind.firstMoment;
+    if (moment) request.firstMoment = moment.number + 1;
+    if (moment) isOver = moment.mover === undefined;
+  }
+
+  /** @param {Parameters<typeof monitoredStream>[3]} connection */
+  async function listen(connection) {
     // A browser allows six connections to a server, so a hidden tab drops its stream and polls instead.
     const whenHidden = new AbortController();
-    const timer = setInterval(() => document.hidden && whenHidden.abort(), 2 * POLL_MS);
+    const timer = setInterval(() => document.hidden && whenHidden.abort(), HIDDEN_LISTEN_MS);
     try {
       const options = { token, signal: AbortSignal.any([signal, whenHidden.signal]) };
-      for await (const update of stream("Lobby/FollowTable", { tableId, firstMoment }, options)) {
+      for await (const update of monitoredStream("Lobby/FollowTable", request, options, connection)) {
         await onUpdate(update);
-        if (!update.moment) continue;
-        firstMoment = update.moment.number + 1;
-        isOver = update.moment.events.some(({ ended }) => ended);
+        noteProgress(update);
       }
     } catch (error) {
       if (signal.aborted || !whenHidden.signal.aborted) throw error;
@@ -38,23 +47,26 @@ export async function followTable(tableId, { token, signal }, onUpdate, onDiscon
     }
   }
 
-  await retry(listen, signal, onDisconnect);
-  while (!isOver) {
-    for (let tick = 0; tick < (document.hidden ? HIDDEN_POLL_FACTOR : 1); tick++) await sleep(POLL_MS, signal);
-    await retry(listen, signal, onDisconnect);
+  for (;;) {
+    await retry(listen, signal);
+    const resumeAt = isOver ? Infinity : performance.now() + HIDDEN_PAUSE_MS;
+    do await sleep(VISIBILITY_CHECK_MS, signal);
+    while (document.hidden && performance.now() < resumeAt);
   }
 }
 
 /**
  * Returns a table's current state, or null if the server no longer has it.
  * @param {string} tableId
- * @param {{token?: string, signal: AbortSignal}} options
+ * @param {import("./rpc.js").CallOptions} [options]
  */
-export async function fetchTable(tableId, options) {
-  try {
-    for await (const { table } of stream("Lobby/FollowTable", { tableId }, options)) return required(table);
-  } catch (error) {
-    if (!failedWith(error, "not_found", "unauthenticated", "permission_denied")) throw error;
-  }
-  return null;
+export function fetchTable(tableId, { token, signal = screenSignal() } = {}) {
+  return retry(async () => {
+    try {
+      for await (const { table } of stream("Lobby/FollowTable", { tableId }, { token, signal })) return required(table);
+    } catch (error) {
+      if (!failedWith(error, "not_found", "unauthenticated", "permission_denied")) throw error;
+    }
+    return null;
+  }, signal);
 }

@@ -1,44 +1,84 @@
-import { h } from "../dom.js";
-import { createTable } from "../lobby.js";
+// The end of a table's match: its result, and what to do next.
+
+import { fill, h } from "../dom.js";
+import { isCompetitive, ordinal } from "../format.js";
+import { enterTable } from "../lobby.js";
 import { link } from "../routes.js";
+import { call } from "../rpc.js";
+import { storedSeat } from "../storage.js";
 import { button } from "./controls.js";
 import { ranking } from "./results.js";
 import { createReview } from "./review.js";
 
+/** @import { Match } from "#proto/arena" */
+/** @import { Table } from "#proto/lobby" */
+
 /**
- * The result of a table's match, and what to do next.
- * @param {object} props
- * @param {import("#proto/lobby").Table} props.table
- * @param {import("#proto/arena").Match} props.result
- * @param {number[]} props.sides
- * @param {import("../storage.js").StoredSeat | undefined} props.stored
- * @param {AbortSignal} props.signal
+ * How a match went for a seat, or for a spectator, and the sentences that stand under that.
+ * @param {Match} match
+ * @param {number | null} seat
+ * @param {number[]} sides
  */
-export function gameOver({ table, result, sides, stored, signal }) {
+export function resultTexts({ seats, verdict, reason }, seat, sides) {
+  const hasLosers = isCompetitive(sides) && seats.some(({ won }) => won) && seats.some(({ won }) => !won);
+  if (seat === null || !hasLosers) return { title: verdict.replace(/\.$/, ""), explanation: reason };
+  const { won, rank } = seats[seat];
+  const placing = new Set(sides).size > 2 ? `You come ${ordinal(rank)}` : "You lose";
+  const isAlone = won && seats.filter(({ won }) => won).length === 1;
+  return { title: won ? "You win!" : placing, explanation: isAlone ? reason : `${verdict} ${reason}` };
+}
+
+/**
+ * @param {Table} table
+ * @param {Match} result
+ * @param {number[]} sides
+ * @param {{token?: string, signal: AbortSignal}} options
+ */
+export function createGameOver(table, result, sides, options) {
   const seat = table.seat ?? null;
-  const request = stored?.request;
   const replay = ["replay", "table", table.id];
-  const again = request
-    ? button("Play again", () => createTable(request), { class: "primary" })
-    : h("a", { class: "button primary", href: link(["new", table.game]) }, "New game");
-  /** @type {import("./review.js").ReviewOptions} */
-  const reviewOptions = {
+  const offer = h("p", { class: "offer", role: "status" });
+  const next = h("div", { class: "row even" });
+  const rating = h("p");
+  const review = createReview({ tableId: table.id }, options.signal, {
     names: result.seats.map(({ name }) => name),
     sides,
-    seat,
-    isOwn: seat !== null,
-    jump(decision, seat) {
-      location.hash = link(replay, { seat, decision });
+    jump: (decision, seat) => location.assign(link(replay, { seat, decision })),
+  });
+  review.show(seat, null);
+  /** @type {Table | undefined} */
+  let shown;
+
+  return {
+    result,
+    element: h("div", { class: "card stack" }, ranking(result.seats, sides), offer, next, rating),
+    review: review.element,
+    /** @param {Table} latest */
+    show(latest) {
+      if (latest === shown) return;
+      shown = latest;
+      const { rematch, chairs, ladder } = latest;
+      const isInvited = rematch && seat !== null && !storedSeat(rematch.tableId, `${seat}`);
+      fill(offer, isInvited && [h("bdi", null, chairs[rematch.seat].name), " offers a rematch."]);
+      fill(next, rematchControl(latest, options), h("a", { class: "button", href: link(replay, { seat }) }, "Replay"));
+      fill(rating, ladder && seat !== null && h("a", { href: link(["league", ladder.name]) }, "See your rating"));
     },
   };
-  return [
-    h(
-      "div",
-      { class: "card stack" },
-      ranking(result.seats, sides),
-      h("div", { class: "row even" }, again, h("a", { class: "button", href: link(replay, { seat }) }, "Replay")),
-      table.rated && h("a", { href: link(["league"]) }, "See your rating"),
-    ),
-    createReview({ tableId: table.id }, reviewOptions, signal).element,
-  ];
+}
+
+/**
+ * @param {Table} table
+ * @param {{token?: string, signal: AbortSignal}} options
+ */
+function rematchControl({ id, game, seat, chairs, rematch }, options) {
+  if (seat === undefined) {
+    const [href, label] = rematch
+      ? [link(["table", rematch.tableId]), "Watch the rematch"]
+      : [link(["new", game]), "New game"];
+    return h("a", { class: "button primary", href }, label);
+  }
+  const hasFriends = chairs.some(({ isBot }, at) => !isBot && at !== seat);
+  const answer = rematch && (storedSeat(rematch.tableId, `${seat}`) ? "Go to the rematch" : "Accept the rematch");
+  const ask = async () => enterTable(await call("Lobby/Rematch", { tableId: id }, options));
+  return button(hasFriends ? (answer ?? "Offer a rematch") : "Play again", ask, { class: "primary" });
 }

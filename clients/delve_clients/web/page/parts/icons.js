@@ -17,6 +17,7 @@ const STROKES = {
   previous: "M15 5l-7 7 7 7",
   skip: "M4 6l7 6-7 6zM13 6l7 6-7 6z",
   theme: "M3 12a9 9 0 1 0 18 0 9 9 0 0 0-18 0M12 3v18M12 8l5-3M12 13l8-5M12 18l9-6",
+  undo: "M9 4L4 9l5 5M4 9h10a6 6 0 0 1 0 12h-3",
 };
 
 /** @param {keyof typeof STROKES} name */

@@ -2,41 +2,43 @@ import { h } from "../dom.js";
 
 /** @import { Moment } from "#proto/lobby" */
 
-const LINES_KEPT = 300;
-
 /** The log of a match's events, scrolled to its latest line. */
 export function createLog() {
   const list = h("ol", { class: "log" });
   const scroller = h("div", { tabindex: 0, role: "region", "aria-label": "What has happened" }, list);
+  /** @type {Moment[]} One for each item of the list. */
+  let listed = [];
   return {
     element: h("section", { class: "card log-panel" }, h("h2", null, "Log"), scroller),
-    /** @param {Moment[]} moments */
-    add(moments) {
-      list.append(...lines(moments));
-      while (list.childElementCount > LINES_KEPT) list.firstElementChild?.remove();
+    /** @param {Moment[]} past The moments up to the one that is displayed. */
+    show(past) {
+      const wanted = past.filter((moment) => told(moment).length);
+      const firstChange = listed.findIndex((moment, at) => moment !== wanted[at]);
+      const kept = firstChange < 0 ? listed.length : firstChange;
+      while (list.childElementCount > kept) list.lastElementChild?.remove();
+      list.append(...wanted.slice(kept).map(item));
+      listed = wanted;
     },
-    clear: () => list.replaceChildren(),
+    scrollToLatest: () => scroller.scrollTo(0, scroller.scrollHeight),
   };
-}
-
-/** @param {Moment} moment */
-function eventTexts({ events }) {
-  return events.map(({ text }) => text).filter(Boolean);
 }
 
 /**
  * The text of the last moment that has any.
- * @param {Moment[]} moments
+ * @param {Moment[]} past
  */
-export const latestText = (moments) =>
-  moments
-    .map(eventTexts)
-    .findLast((texts) => texts.length)
-    ?.join(" ");
+export function latestText(past) {
+  const latest = past.findLast((moment) => told(moment).length);
+  return (latest ? told(latest) : []).map(({ text }) => text).join("\n");
+}
 
-/** @param {Moment[]} moments */
-function lines(moments) {
-  const withText = moments.filter((moment) => eventTexts(moment).length).slice(-LINES_KEPT);
-  const paragraph = (/** @type {string} */ text) => h("p", null, text);
-  return withText.map((moment) => h("li", { "data-seat": moment.actor }, eventTexts(moment).map(paragraph)));
+/** @param {Moment} moment */
+const told = ({ events }) => events.filter(({ text }) => text);
+
+/** @param {Moment} moment */
+function item(moment) {
+  const lines = told(moment).map(({ text, heading, detail }) =>
+    h("p", { class: heading ? "log-heading" : detail && "log-detail" }, text),
+  );
+  return h("li", { "data-seat": moment.actor }, lines);
 }

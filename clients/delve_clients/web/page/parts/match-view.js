@@ -1,142 +1,185 @@
 // The board of a match in progress, with its status bar, hints, log and list of seats.
 
 import { boardFor } from "../boards.js";
-import { fill, h } from "../dom.js";
-import { percent, resultText } from "../format.js";
-import { bindKeys, restoreFocus } from "../keys.js";
+import { fill, h, setText } from "../dom.js";
+import { percent } from "../format.js";
+import { focusQuestion } from "../keys.js";
 import { LiveMatch } from "../live-match.js";
+import { isAsked, isOut } from "../pacing.js";
 import { absolute, link, setTitle } from "../routes.js";
+import { positionOf } from "../scene.js";
+import { createClocks } from "./clocks.js";
 import { button, keyCap, panel } from "./controls.js";
-import { createCountdown } from "./countdown.js";
 import { confirmDialog, openDialog } from "./dialogs.js";
-import { gameOver } from "./game-over.js";
+import { createGameOver, resultTexts } from "./game-over.js";
 import { icon } from "./icons.js";
 import { createLog, latestText } from "./log.js";
+import { toast } from "./notices.js";
 import { paceField } from "./pace.js";
 import { seatList } from "./results.js";
-import { introduction, openRules, rulesKeys } from "./rules.js";
+import { introduction, openRules, RULES_KEYS } from "./rules.js";
 import { copyField } from "./sharing.js";
 
 const HINTS_LISTED = 4;
 
 /**
- * @param {object} match
- * @param {import("#proto/lobby").Table} match.table
- * @param {import("#proto/arena").Configuration} match.configuration
- * @param {ReturnType<typeof import("./rules.js").findGuide>} match.guide
- * @param {import("../storage.js").StoredSeat | undefined} match.stored
- * @param {AbortSignal} match.signal
+ * @param {import("#proto/lobby").Table} table
+ * @param {import("#proto/arena").Configuration} configuration
+ * @param {ReturnType<typeof import("./rules.js").findGuide>} guide
+ * @param {{token?: string, signal: AbortSignal}} options
  */
-export function matchView({ table, configuration, guide, stored, signal }) {
-  const live = new LiveMatch(table, { token: stored?.token, signal }, update);
-  const { seat } = live;
+export function matchView(table, configuration, guide, options) {
   const board = boardFor(configuration);
+  const live = new LiveMatch(table, board.stages, options, update);
+  const { seat } = live;
+  const { sides } = configuration;
   const log = createLog();
-  const countdown = createCountdown(signal);
+  const clocks = createClocks(options.signal);
+  const seatClocks = table.chairs.map(({ name }, at) => clocks.display(`Time left for ${name}`, () => at));
 
   const status = h("h1", { "aria-live": "polite" });
+  const moversClock = clocks.display("Time left", () => live.moment?.mover);
   const latest = h("p", { class: "latest", "aria-live": "polite" });
-  const errorText = h("p", { class: "notice bad", role: "alert" });
-  const hint = button([icon("bulb"), "Hint", keyCap("H")], () => live.askHint(), { "aria-keyshortcuts": "H" });
-  const skip = button([icon("skip"), "Skip", keyCap("Space")], () => live.skip(), { "aria-keyshortcuts": "Space" });
-  const rules = button([icon("book"), "Rules", keyCap("R")], () => openRules(guide), { "aria-keyshortcuts": "R" });
+  const explanation = h("p", { class: "explanation", role: "status" });
+  const problem = h("p", { class: "notice bad", role: "alert" });
+  // Each tool keeps its place for the whole match, so that a click never lands on one that has just taken another's.
+  const takeBack = tool("undo", "Take back", "U", () => live.takeBack());
+  const hint = tool("bulb", "Hint", "H", () => live.askHint());
+  const skip = tool("skip", "Skip", "Space", () => live.skip(), { "data-repeatable": true });
+  const rules = tool("book", "Rules", "R", () => openRules(guide), { "aria-keyshortcuts": RULES_KEYS });
   const resign = button([icon("flag"), "Resign"], () => confirmResign(live), { class: "small" });
   const share = button("Share", () => openShareDialog(table.id), { class: "small" });
-  const headline = h("div", { class: "headline" }, status, countdown.element);
-  const tools = h("div", { class: "tools" }, hint, skip, rules);
+  const headline = h("div", { class: "headline" }, status, moversClock);
+  const tools = h("div", { class: "tools" }, takeBack, hint, skip, rules);
   const intro = introduction(guide);
-  const extras = h("div", { class: "extras" }, seat !== null && intro.element);
-  const hints = h("div", { "aria-live": "polite" });
-  const seats = h("div");
-  const settings = h("div", { class: "row settings" }, paceField(), share, resign);
-  const players = h("div", { class: "card stack" }, seats, settings);
+  const [outcome, hints, review, seats] = [h("div", { class: "outcome" }), h("div"), h("div"), h("div")];
+  hints.ariaLive = "polite";
+  const players = h("div", { class: "card stack" }, seats, h("div", { class: "row settings" }, paceField(), share, resign));
   const element = h(
     "div",
     { class: "match" },
-    h("div", { class: "card bar" }, headline, tools, latest, errorText),
-    extras,
+    h("div", { class: "card bar" }, headline, tools, explanation, latest, problem),
+    outcome,
     h("div", { class: "board" }, board.element),
-    h("div", { class: "side" }, hints, log.element, players),
+    h("div", { class: "side" }, seat !== null && intro.element, hints, log.element, review, players),
   );
-  bindKeys({ h: () => hint.click(), " ": () => skip.click(), ...rulesKeys(guide) }, signal);
 
   /** @type {Partial<Pick<LiveMatch, "moment" | "turn" | "hint">>} */
   let drawn = {};
+  /** @type {ReturnType<typeof createGameOver> | undefined} */
+  let gameOver;
 
-  /** @param {import("#proto/lobby").Moment[]} newMoments */
-  function update(newMoments) {
-    const { moment, turn, result, isBusy, isBehind, table } = live;
-    if (newMoments.length) log.add(newMoments);
-    setText(latest, latestText(newMoments) ?? latest.textContent);
-    setText(errorText, live.isConnected ? table.problem : "The connection is lost. The match is safe. Trying again…");
-    setText(status, result ? resultText(result, seat, configuration.sides) : statusText(live));
-    setTitle(`${status.textContent} · ${guide.game.title}`);
+  function update() {
+    const { moment, turn, result, isBusy, table } = live;
     element.dataset.state = result ? "over" : isBusy ? "busy" : turn ? "turn" : "waiting";
-    element.dataset.decisions = `${moment?.decisions ?? ""}`;
-    const hasLeft = seat === null || table.match?.seats[seat].forfeit !== "FORFEIT_UNSPECIFIED";
-    resign.hidden = hasLeft || Boolean(result);
-    skip.hidden = Boolean(result) || (!isBehind && !hasLeft);
-    skip.disabled = !isBehind;
-    hint.hidden = table.rated || resign.hidden || !skip.hidden;
-    hint.disabled = table.rated || moment?.mover !== seat;
+    setText(problem, table.problem);
+    showTools();
+    if (!moment) return;
+    element.dataset.decisions = `${moment.decisions}`;
+    const texts = result ? resultTexts(result, seat, sides) : statusTexts(moment, table);
+    setText(status, texts.title);
+    setText(explanation, texts.explanation);
+    setText(latest, latestText(live.past));
+    setTitle(`${texts.title} · ${guide.game.title}`);
+    log.show(live.past);
     const note = table.rated ? "This match counts for your rating. It has no hints." : table.caveat;
-    fill(seats, seatList(table, moment?.mover), note ? h("small", null, note) : null);
+    fill(seats, !result && seatList(table, moment, seatClocks), note && h("small", null, note));
+    clocks.tick();
+    showOutcome();
     // A turn follows its moment by one round trip. Drawing them together keeps the controls from blinking.
-    if (moment && !isBusy && (moment !== drawn.moment || turn !== drawn.turn || live.hint !== drawn.hint)) {
-      draw(moment);
-    }
+    if (!isBusy && (moment !== drawn.moment || turn !== drawn.turn || live.hint !== drawn.hint)) drawBoard();
   }
 
-  /** @param {import("#proto/lobby").Moment} moment */
-  function draw(moment) {
-    const { turn, result, table } = live;
-    if (turn !== drawn.turn) countdown.set(turn?.timeLeft);
-    drawn = { moment, turn, hint: live.hint };
+  function showTools() {
+    const { moment, result, table } = live;
+    const isPlaying = seat !== null && !isOut(moment, seat) && !result;
+    takeBack.hidden = !isPlaying && !live.canTakeBack;
+    takeBack.disabled = !live.canTakeBack;
+    hint.hidden = !isPlaying || table.rated;
+    hint.disabled = !isAsked(moment, seat);
+    skip.hidden = Boolean(result);
+    skip.disabled = !live.isBehind;
+    resign.hidden = !isPlaying;
+  }
+
+  function showOutcome() {
+    const { result, table } = live;
+    if (result !== gameOver?.result) {
+      gameOver = result && createGameOver(table, result, sides, options);
+      fill(outcome, gameOver?.element);
+      fill(review, gameOver?.review);
+      intro.element?.remove();
+      scrollTo({ top: 0 });
+    }
+    gameOver?.show(table);
+  }
+
+  function drawBoard() {
+    const { moment, turn, hint, past, table } = live;
+    const isNewQuestion = turn && turn.decision !== drawn.turn?.decision;
+    drawn = { moment, turn, hint };
     board.show({
-      view: moment.view,
-      events: moment.events,
+      ...positionOf(past),
+      events: live.takeNewEvents(),
       names: table.chairs.map(({ name }) => name),
       seat,
       turn,
-      hints: live.hint && new Map(live.hint.map(({ action, winChance }) => [action, winChance])),
-      choose(action) {
+      hints: hint && new Map(hint.map(({ action, winChance }) => [action, winChance])),
+      mistake: null,
+      choose(action, followUp) {
         intro.dismiss();
-        live.choose(action);
+        live.choose(action, followUp);
       },
-      over: Boolean(result),
     });
-    fill(hints, live.hint && hintList(live.hint));
-    if (result) {
-      fill(extras, gameOver({ table, result, sides: configuration.sides, stored, signal }));
-      seats.hidden = true;
-      scrollTo({ top: 0 });
-    }
-    if (turn) restoreFocus(board.element.querySelector("[data-action], [data-pick]"));
+    fill(hints, hint && turn && hintList(hint, turn));
+    if (isNewQuestion) focusQuestion(board.element);
   }
 
-  return { element, live };
+  return {
+    element,
+    /** @param {import("#proto/lobby").FollowTableResponse} update */
+    receive(update) {
+      if (update.rewind && !live.isTakingBack) toast(update.rewind.text);
+      if (update.status) clocks.set(update.status.clocks);
+      live.receive(update);
+    },
+  };
 }
 
 /**
- * Sets the text only if it differs, since a screen reader announces every write.
- * @param {Element} element
- * @param {string} text
+ * @param {Parameters<typeof icon>[0]} iconName
+ * @param {string} label
+ * @param {string} key
+ * @param {() => unknown} action
+ * @param {import("../dom.js").Attributes} [attributes]
  */
-function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+function tool(iconName, label, key, action, attributes) {
+  return button([icon(iconName), label, keyCap(key)], action, { "aria-keyshortcuts": key, ...attributes });
 }
 
-/** @param {LiveMatch} live */
-function statusText({ moment, seat, table }) {
-  if (moment?.mover === undefined) return "Setting the table…";
-  return moment.mover === seat ? "Your turn" : `${table.chairs[moment.mover].name} is playing`;
+/**
+ * Whose turn it is, or that the viewer is out, and the sentences that stand under that.
+ * @param {import("../scene.js").Stage} moment
+ * @param {import("#proto/lobby").Table} table
+ */
+function statusTexts(moment, { seat, chairs }) {
+  const out = moment.out.find((out) => out.seat === seat);
+  if (out) return { title: "You are out", explanation: `${out.label}. The server plays your seat, and you can watch.` };
+  if (moment.mover === seat) return { title: moment.isAutomatic ? "Nothing to decide" : "Your turn", explanation: "" };
+  const mover = moment.mover ?? -1;
+  const name = moment.moverName ?? (isOut(moment, mover) ? "The server" : chairs[mover].name);
+  return { title: `${name} is playing`, explanation: "" };
 }
 
-/** @param {import("#proto/advisor").RatedAction[]} actions */
-function hintList(actions) {
-  const items = actions
-    .slice(0, HINTS_LISTED)
-    .map(({ label, winChance }) => h("li", { "--share": winChance }, label, h("b", null, percent(winChance))));
+/**
+ * @param {import("#proto/advisor").RatedAction[]} actions Best first.
+ * @param {import("#proto/arena").Turn} turn
+ */
+function hintList(actions, { prompt }) {
+  const items = actions.slice(0, HINTS_LISTED).map(({ action, label, winChance }, place) => {
+    const title = prompt?.choices.find((choice) => choice.action === action)?.title ?? label;
+    return h("li", { "--share": winChance }, title, h("b", null, place === 0 && "★ ", percent(winChance)));
+  });
   const rest = actions.length - items.length;
   return panel(
     "Your chance of winning",

@@ -1,4 +1,5 @@
 import { h } from "../dom.js";
+import { currentRoute } from "../routes.js";
 
 const TOAST_MS = 6000;
 
@@ -11,6 +12,7 @@ export function toast(text) {
 
 /** @param {unknown} error */
 export function errorScreen(error) {
+  const [href, label] = currentRoute().name === "replay" ? ["#/replays", "Choose a replay"] : ["#/", "Back to the games"];
   return h(
     "div",
     { class: "page narrow" },
@@ -19,7 +21,7 @@ export function errorScreen(error) {
       { class: "card stack" },
       h("h1", null, "A dead end"),
       h("p", { role: "alert" }, error instanceof Error ? error.message : `${error}`),
-      h("a", { class: "button primary", href: "#/" }, "Back to the games"),
+      h("a", { class: "button primary", href }, label),
     ),
   );
 }

@@ -8,18 +8,19 @@ import { icon } from "./icons.js";
 
 /**
  * @param {import("#proto/lobby").Table} table
- * @param {number | undefined} mover
+ * @param {import("#proto/lobby").Moment} moment
+ * @param {Element[]} clocks By seat.
  */
-export function seatList({ chairs, seat, match }, mover) {
+export function seatList({ chairs, seat }, { mover, out }, clocks) {
   const items = chairs.map(({ name, isBot, role }, at) => {
-    const notes = [at === seat && "you", role, FORFEITS[match?.seats[at].forfeit ?? "FORFEIT_UNSPECIFIED"]];
+    const label = out.find((left) => left.seat === at)?.label;
     return h(
       "li",
-      { "data-seat": at, "aria-current": at === mover },
+      { class: label && "out", "data-seat": at, "aria-current": at === mover && !label },
       icon(isBot ? "bot" : "person"),
       h("bdi", null, name),
-      h("small", null, notes.filter(Boolean).join(", ")),
-      at === mover && h("span", { class: "tag" }, "to move"),
+      h("small", null, [at === seat && "you", role].filter(Boolean).join(", ")),
+      label ? h("span", { class: "tag" }, label) : [at === mover && h("span", { class: "tag" }, "to move"), clocks[at]],
     );
   });
   return h("ul", { class: "seats", "aria-label": "Seats" }, items);
@@ -33,7 +34,7 @@ export function ranking(seats, sides) {
   const items = ranked(seats).map((seat) =>
     h(
       "li",
-      { "data-seat": seats.indexOf(seat) },
+      { class: FORFEITS[seat.forfeit] ? "out" : null, "data-seat": seats.indexOf(seat) },
       isCompetitive(sides) && h("span", { class: "place" }, ordinal(seat.rank)),
       h("bdi", null, seat.name),
       h("small", null, FORFEITS[seat.forfeit]),
@@ -44,38 +45,14 @@ export function ranking(seats, sides) {
 }
 
 /**
- * A finished match in one line, as a link to its replay.
- * @param {Seat[]} seats
- * @param {string} href
- * @param {string} note
- */
-export function resultLink(seats, href, note) {
-  const hasWinner = seats.some(({ rank }) => rank > 1);
-  const names = ranked(seats).map(({ name, rank, points, forfeit }) =>
-    h(
-      "span",
-      { class: rank === 1 && hasWinner && "winner" },
-      rank === 1 && hasWinner && [icon("crown"), h("span", { class: "visually-hidden" }, "Winner: ")],
-      h("bdi", null, name),
-      h("small", null, ` ${FORFEITS[forfeit] || (areScored(seats) ? points : "")} `),
-    ),
-  );
-  return h(
-    "li",
-    null,
-    h("a", { href }, h("span", { class: "results-line" }, names, h("small", null, note)), icon("next")),
-  );
-}
-
-/**
  * A game that is only won or lost gives its winners one point, which is not worth showing.
  * @param {Seat[]} seats
  */
-function areScored(seats) {
+export function areScored(seats) {
   return seats.some(({ points }) => points > 1);
 }
 
 /** @param {Seat[]} seats */
-function ranked(seats) {
+export function ranked(seats) {
   return seats.toSorted((one, other) => one.rank - other.rank);
 }

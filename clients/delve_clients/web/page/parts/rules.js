@@ -5,9 +5,13 @@ import { openDialog } from "./dialogs.js";
 
 /** @import { Guide } from "#proto/lobby" */
 
+/** For `aria-keyshortcuts`, on a button that opens the rules. */
+export const RULES_KEYS = "R ?";
+
 const KEYS = [
   ["1 to 9", "Take the choice with that number"],
   ["Tab, Enter", "Go to a choice, and take it"],
+  ["U", "Take back your last choice"],
   ["H", "Ask for a hint, unless the match is rated"],
   ["Space", "Skip the others' moves; in a replay, play or pause"],
   ["← →", "Step through a replay"],
@@ -23,9 +27,6 @@ export function findGuide(lobby, game) {
   if (!guide?.game) throw new Error(`This server has no game called ${game}.`);
   return { ...guide, game: guide.game };
 }
-
-/** @param {Guide} guide */
-export const rulesKeys = (guide) => ({ r: () => openRules(guide), "?": () => openRules(guide) });
 
 /** @param {Guide} guide */
 export function openRules({ game, sections }) {

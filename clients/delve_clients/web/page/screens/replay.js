@@ -1,22 +1,24 @@
 // Steps through a finished match, both ways.
 
 import { boardFor } from "../boards.js";
-import { fill, h } from "../dom.js";
-import { bindKeys } from "../keys.js";
-import { button, field, iconButton, select } from "../parts/controls.js";
+import { fill, h, setText } from "../dom.js";
+import { button, field, select } from "../parts/controls.js";
+import { resultTexts } from "../parts/game-over.js";
 import { icon } from "../parts/icons.js";
 import { createLog, latestText } from "../parts/log.js";
 import { paceField } from "../parts/pace.js";
 import { ranking } from "../parts/results.js";
-import { createReview } from "../parts/review.js";
-import { findGuide, openRules, rulesKeys } from "../parts/rules.js";
+import { createReview, playOn } from "../parts/review.js";
+import { findGuide, openRules, RULES_KEYS } from "../parts/rules.js";
 import { saveFile } from "../parts/sharing.js";
-import { Playhead } from "../playhead.js";
+import { atDecision, atMoment, Playhead } from "../playhead.js";
 import { link, replaceAddress, setTitle } from "../routes.js";
 import { call, required } from "../rpc.js";
-import { storedSeat } from "../storage.js";
+import { positionOf } from "../scene.js";
 import { fetchTable } from "../table-stream.js";
 import { OPENED_FILE } from "./replays.js";
+
+const BAD_LINK = "This link to a replay is damaged or cut short. Copy it again, or choose the match under Replays.";
 
 /** @param {import("../routes.js").ScreenContext} context */
 export async function replayScreen({ parts, query, signal, lobby }) {
@@ -24,118 +26,153 @@ export async function replayScreen({ parts, query, signal, lobby }) {
   const playhead = new Playhead(source, signal);
   /** @param {string} key */
   const numberParam = (key) => (/^\d{1,9}$/.test(query.get(key) ?? "") ? Number(query.get(key)) : null);
-  await playhead.load(numberParam("seat"), numberParam("decision") ?? 0);
-  const { configuration, match } = required(playhead.info);
+  const linked = numberParam("moment");
+  await playhead.load(numberParam("seat"), linked ? atMoment(linked) : atDecision(numberParam("decision") ?? 0));
+  const [configuration, match] = [required(playhead.configuration), required(playhead.match)];
+  const { sides } = configuration;
   const guide = findGuide(lobby, match.game);
   const names = match.seats.map(({ name }) => name);
   const board = boardFor(configuration);
+  playhead.split = board.stages;
   const log = createLog();
-
-  const position = h("span", { class: "position" });
+  const transport = createTransport(playhead, match.decisions);
   const latest = h("p", { class: "latest", "aria-live": "polite" });
-  const slider = h("input", { type: "range", max: match.decisions, "aria-label": "Move" });
-  slider.addEventListener("input", () => playhead.seek(slider.valueAsNumber));
-  const play = iconButton("play", "Play", () => playhead.toggle());
-  const steps = {
-    Home: () => playhead.seek(0),
-    ArrowLeft: () => playhead.step(-1),
-    ArrowRight: () => playhead.step(1),
-    End: () => playhead.seek(Infinity),
-  };
-  const transport = h(
-    "div",
-    { class: "tools transport" },
-    iconButton("first", "Start", steps.Home),
-    iconButton("previous", "Back", steps.ArrowLeft),
-    play,
-    iconButton("next", "Forward", steps.ArrowRight),
-    iconButton("last", "End", steps.End),
-  );
-  bindKeys({ ...steps, " ": () => playhead.toggle(), ...rulesKeys(guide) }, signal);
 
   /** @type {[string, string][]} */
   const viewers = names.map((name, seat) => [`${seat}`, name]);
-  const viewer = select([["", "A spectator"], ...viewers], "", async (seat) => {
-    await playhead.load(seat ? Number(seat) : null, playhead.moment.decisions);
-    const stale = review.element;
-    review = reviewFor(playhead.seat);
-    review.setCursor(playhead.moment.decisions);
-    stale.replaceWith(review.element);
+  const viewer = select([["", "A spectator"], ...viewers], "", (seat) =>
+    playhead.load(seat ? Number(seat) : null, ({ number }) => number >= playhead.moment.number),
+  );
+  const review = createReview(source, signal, {
+    names,
+    sides,
+    jump(decision, seat) {
+      scrollTo({ top: 0 });
+      if (seat === playhead.seat) playhead.seek(atDecision(decision));
+      else playhead.load(seat, atDecision(decision));
+    },
+    onLoad: () => playhead.onChange([]),
   });
-  /** @type {import("../parts/review.js").ReviewOptions["jump"]} */
-  function jump(decision, seat) {
-    scrollTo({ top: 0 });
-    if (seat === playhead.seat) playhead.seek(decision);
-    else playhead.load(seat, decision);
-  }
-  /** @param {number | null} seat */
-  function reviewFor(seat) {
-    const isOwn = Boolean(source.tableId && storedSeat(source.tableId, `${seat}`));
-    return createReview(source, { names, sides: configuration.sides, seat, isOwn, jump }, signal);
-  }
-  let review = reviewFor(playhead.seat);
+  /** The viewer's seat, or for a spectator the one that must act. */
+  const seatToPlay = () => playhead.seat ?? playhead.moment.mover ?? 0;
+  const playOnHere = button("Play on from here", () => playOn(source, playhead.moment.decisions, seatToPlay()), {
+    class: "small",
+    title: "Start a new unrated game against bots, from this position",
+  });
 
-  playhead.onChange = () => {
-    const { moment, seat, isPlaying, past } = playhead;
-    const over = moment.mover === undefined;
-    board.show({ view: moment.view, events: moment.events, names, seat, turn: null, hints: null, choose() {}, over });
-    log.clear();
-    log.add(past);
-    latest.textContent = latestText(past) ?? "";
-    position.textContent = `Move ${moment.decisions} of ${match.decisions}`;
-    slider.valueAsNumber = moment.decisions;
-    viewer.value = `${seat ?? ""}`;
-    play.title = play.ariaLabel = isPlaying ? "Pause" : "Play";
-    fill(play, icon(isPlaying ? "pause" : "play"));
-    review.setCursor(moment.decisions);
-    replaceAddress(link(["replay", ...parts], { seat, decision: moment.decisions }));
+  let shownSeat = "";
+  playhead.onChange = (events) => {
+    const { moment, seat, past } = playhead;
+    const position = positionOf(past);
+    review.show(seat, moment.decisions);
+    const mistake = moment.moverName ? null : review.mistake;
+    board.show({ ...position, events, names, seat, turn: null, hints: null, mistake, choose() {} });
+    log.show(past);
+    log.scrollToLatest();
+    setText(latest, latestText(past));
+    transport.show();
+    playOnHere.disabled = position.over || Boolean(moment.moverName);
+    if (shownSeat !== `${seat ?? ""}`) viewer.value = shownSeat = `${seat ?? ""}`;
+    // A seat's leaving makes a second moment at one decision, which only its number tells from the first.
+    const number = past.at(-2)?.decisions === moment.decisions ? moment.number : null;
+    replaceAddress(link(["replay", ...parts], { seat, decision: moment.decisions, moment: number }));
   };
-  playhead.onChange();
+  playhead.onChange([]);
   setTitle(`Replay of ${guide.game.title}`);
 
   const save = async () => saveFile(`${match.game}-${parts.at(-1)}.json`, await replayText(source, signal));
   const extras = [
-    button("Rules", () => openRules(guide), { class: "small" }),
+    button("Rules", () => openRules(guide), { class: "small", "aria-keyshortcuts": RULES_KEYS }),
     (source.leagueMatchId || source.tableId) && button("Save the replay", save, { class: "small" }),
   ];
+  const { title, explanation } = resultTexts(match, null, sides);
   return h(
     "div",
-    { class: "match" },
+    { class: "match replay" },
     h(
       "div",
       { class: "card bar" },
-      h("div", { class: "headline" }, h("h1", null, "Replay"), position),
-      transport,
-      slider,
+      h("div", { class: "headline" }, h("h1", null, "Replay"), transport.position),
+      transport.controls,
       latest,
     ),
     h("div", { class: "board" }, board.element),
     h(
       "div",
       { class: "side" },
-      review.element,
+      h("div", { class: "card row settings" }, field("Seen by", viewer), playOnHere),
       log.element,
+      review.element,
       h(
         "div",
         { class: "card stack" },
-        ranking(match.seats, configuration.sides),
-        h("div", { class: "row settings" }, field("Seen by", viewer), paceField(), extras),
+        h("header", null, h("h2", null, title), h("p", { class: "explanation" }, explanation)),
+        ranking(match.seats, sides),
+        h("div", { class: "row settings" }, paceField(), extras),
       ),
     ),
   );
 }
 
 /**
+ * The buttons and the slider that move through a replay.
+ * @param {Playhead} playhead
+ * @param {number} decisions
+ */
+function createTransport(playhead, decisions) {
+  /**
+   * @param {Parameters<typeof icon>[0]} name
+   * @param {string} label
+   * @param {string} key
+   * @param {() => void} action
+   */
+  function control(name, label, key, action) {
+    const attributes = { "aria-label": label, title: label, "aria-keyshortcuts": key, "data-repeatable": name !== "play" };
+    return button(icon(name), action, { class: "square", ...attributes });
+  }
+  /** @param {number} decision */
+  const seek = (decision) => playhead.seek(atDecision(decision < decisions ? decision : Infinity));
+  const play = control("play", "Play", "Space", () => playhead.toggle());
+  const buttons = h(
+    "div",
+    { class: "tools transport" },
+    control("first", "Start", "Home", () => playhead.seek(atMoment(0))),
+    control("previous", "Back", "ArrowLeft", () => playhead.step(-1)),
+    play,
+    control("next", "Forward", "ArrowRight", () => playhead.step(1)),
+    control("last", "End", "End", () => seek(Infinity)),
+  );
+  const slider = h("input", { type: "range", max: decisions, "aria-label": "Move" });
+  slider.addEventListener("input", () => seek(slider.valueAsNumber));
+  const position = h("span", { class: "position" });
+  return {
+    position,
+    controls: [buttons, slider],
+    show() {
+      const { moment, isPlaying } = playhead;
+      position.textContent = `Move ${moment.decisions} of ${decisions}`;
+      slider.valueAsNumber = moment.decisions;
+      // Replacing the icon between a press and its release would lose the click.
+      if (play.title === (isPlaying ? "Pause" : "Play")) return;
+      play.title = play.ariaLabel = isPlaying ? "Pause" : "Play";
+      fill(play, icon(isPlaying ? "pause" : "play"));
+    },
+  };
+}
+
+/**
  * @param {string[]} parts
  * @returns {import("#proto/lobby").MatchSource}
  */
-function sourceOf([kind, id, number]) {
-  if (kind === "table") return { tableId: id };
-  if (kind === "league") return { leagueMatchId: id };
-  if (kind === "run") return { runMatch: { run: id, number } };
+function sourceOf([kind, id = "", number = ""]) {
+  const isNumber = (/** @type {string} */ text) => /^\d{1,18}$/.test(text);
+  if (kind === "table" && id) return { tableId: id };
+  if (kind === "league" && isNumber(id)) return { leagueMatchId: id };
+  if (kind === "run" && isNumber(number)) return { runMatch: { run: id, number } };
+  if (kind !== "file") throw new Error(BAD_LINK);
   const replayJson = sessionStorage.getItem(OPENED_FILE);
-  if (kind !== "file" || replayJson === null) throw new Error("No replay is open. Choose one under Replays.");
-  return { replayJson };
+  if (replayJson !== null) return { replayJson };
+  throw new Error("This replay is from a file, which a link does not carry. Open the file under Replays.");
 }
 
 /**

@@ -1,10 +1,9 @@
 // A table, from its waiting room to its result.
 
 import { fill, h } from "../dom.js";
-import { bindKeys } from "../keys.js";
 import { matchView } from "../parts/match-view.js";
 import { errorScreen } from "../parts/notices.js";
-import { findGuide, rulesKeys } from "../parts/rules.js";
+import { findGuide } from "../parts/rules.js";
 import { waitingRoom } from "../parts/waiting-room.js";
 import { setTitle } from "../routes.js";
 import { call, failedWith, required } from "../rpc.js";
@@ -16,31 +15,31 @@ export function tableScreen({ parts: [tableId], query, signal, lobby }) {
   const stored = storedSeat(tableId, query.get("seat"));
   const options = { token: stored?.token, signal };
   const element = h("div", null, h("p", { class: "loading" }, "Finding the table…"));
-  /** @type {import("../live-match.js").LiveMatch | undefined} */
-  let live;
+  /** @type {ReturnType<typeof matchView> | undefined} */
+  let match;
   let shownChairs = "";
 
   /** @param {import("../storage.js").StoredSeat} seat */
   async function leave(seat) {
-    await call("Lobby/LeaveTable", { tableId }, options);
+    try {
+      await call("Lobby/LeaveTable", { tableId }, options);
+    } catch (error) {
+      // The table or the seat has gone already.
+      if (!failedWith(error, "not_found", "unauthenticated", "permission_denied")) throw error;
+    }
     removeSeat(seat);
-    location.hash = "#/";
+    location.replace("#/");
   }
 
   /** @param {import("#proto/lobby").Table} table */
   async function render(table) {
     const guide = findGuide(lobby, table.game);
     if (table.match) {
-      const { configuration } = await call(
-        "Arena/GetConfiguration",
-        { configurationId: table.configurationId },
-        options,
-      );
-      const view = matchView({ table, configuration: required(configuration), guide, stored, signal });
-      fill(element, view.element);
-      live = view.live;
+      const { configurationId } = table;
+      const { configuration } = await call("Arena/GetConfiguration", { configurationId }, options);
+      match = matchView(table, required(configuration), guide, options);
+      fill(element, match.element);
     } else if (shownChairs !== JSON.stringify(table.chairs)) {
-      if (!shownChairs) bindKeys(rulesKeys(guide), signal);
       shownChairs = JSON.stringify(table.chairs);
       setTitle("Waiting for friends");
       fill(element, waitingRoom(table, guide, stored ? () => leave(stored) : null));
@@ -49,14 +48,20 @@ export function tableScreen({ parts: [tableId], query, signal, lobby }) {
 
   /** @param {import("#proto/lobby").FollowTableResponse} update */
   async function receive(update) {
-    if (update.table && !live) await render(update.table);
-    if (stored && update.table?.match?.over) storeSeat({ ...stored, finished: update.table });
-    live?.receive(update);
+    const { table } = update;
+    if (table && !match) await render(table);
+    if (stored && table?.match) storeSeat({ ...stored, finished: table.match.over ? table : undefined });
+    match?.receive(update);
   }
 
-  followTable(tableId, options, receive, () => live?.loseConnection()).catch((error) => {
+  followTable(tableId, options, receive).catch((error) => {
     if (signal.aborted) return;
-    if (stored && failedWith(error, "not_found")) expireSeat(stored);
+    if (stored && failedWith(error, "not_found")) {
+      // A server that has shown the table is the one that had it, so the seat is of no further use.
+      if (shownChairs || match) removeSeat(stored);
+      else expireSeat(stored);
+    }
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     setTitle("");
     fill(element, errorScreen(error));
   });
