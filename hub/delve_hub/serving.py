@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _ADVISOR = advisor_pb2.DESCRIPTOR.services_by_name["Advisor"]
 _COSTLY = {"CreateMatch", "Advise"}
 """On a network, these need a token. The other calls are public, or need a seat's or an author's anyway."""
-_PRIVATE = {*_COSTLY, "CreateTable", "Register"}
+_PRIVATE = {*_COSTLY, "CreateTable", "PlayOn", "Register"}
 """With --tokens, these need one. A league's server is open to people, within the Lobby's limits."""
 
 

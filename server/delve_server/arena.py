@@ -8,6 +8,7 @@ import itertools
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -128,7 +129,8 @@ class Arena:
 
     def check_seed_not_in_play(self, seed: int) -> None:
         """Raises NotNowError if the replay of a match with this seed would give another's secrets away."""
-        if any(match.seed == seed and not match.over for match in self.matches.values()):
+        in_play = (match for match in self.matches.values() if match.seed == seed and not match.over)
+        if not all(match.persistence and match.persistence.is_seed_public for match in in_play):
             raise NotNowError(
                 "A replay holds the seed, so it waits until every match with that seed is over."
             )
@@ -166,7 +168,7 @@ class Arena:
             pool.close([place])
             raise
         match = self._add(persistence.match_id, pool, place, new, clock)
-        match.persistence = persistence
+        match.persistence, match.take_backs = persistence, progress.take_backs
         self._announce(pool, np.array([place]), np.array([pool.awaited(place)]))
         return match
 
@@ -205,6 +207,22 @@ class Arena:
             awaited = match.pool.forfeit(match.place, [Departure(match.decisions, seat, forfeit)])
         self._end_moves(match.pool, places, awaited, published)
 
+    def take_back(self, match: Match, decision: int, banks: Sequence[float], seconds_used: float) -> None:
+        """Stages a persistent match's return to an earlier decision, whose clock has run for `seconds_used`.
+
+        The match must have nothing staged, and no seat may have left after that decision.
+        """
+        assert match.persistence
+        pool, place, published = match.pool, match.place, match.pool.snapshot(match.place)
+        kept, take_backs = tuple(match.actions[:decision]), (*match.take_backs, decision)
+        progress = MatchProgress(kept, tuple(match.departures), tuple(banks), take_backs)
+        pool.rewind(place)
+        catch_up(pool, place, match.persistence, progress)
+        pool.use_time(place, seconds_used)
+        match.staged = Staged(pool.snapshot(place), progress)
+        pool.restore(place, published, is_paused=True)
+        match.persistence.on_staged()
+
     def _begin_moves(self, pool: Pool, places: Ints) -> dict[Match, Snapshot]:
         """Returns the persistent matches as published, and loads their staged moves, which come first."""
         if pool.configuration.id not in self.reserved:
@@ -221,7 +239,9 @@ class Arena:
         for match, snapshot in published.items():
             has_moved = (places == match.place) & (awaited != UNCHANGED)
             if match.persistence and has_moved.any():
-                match.staged = Staged(pool.snapshot(match.place), match.progress)
+                take_backs = match.staged.progress.take_backs if match.staged else match.take_backs
+                progress = replace(match.progress, take_backs=take_backs)
+                match.staged = Staged(pool.snapshot(match.place), progress)
                 awaited[has_moved] = UNCHANGED
                 match.persistence.on_staged()
             pool.restore(match.place, snapshot, is_paused=bool(match.staged))
@@ -238,6 +258,7 @@ class Arena:
         """Lets everyone see staged moves, now that they are stored. Any that were staged later stay so."""
         if match.staged is stored:
             match.staged = None
+        match.take_backs = stored.progress.take_backs
         match.pool.restore(match.place, stored.snapshot, is_paused=bool(match.staged))
         self._announce(match.pool, np.array([match.place]), np.array([match.pool.awaited(match.place)]))
 

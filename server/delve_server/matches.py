@@ -12,7 +12,7 @@ from delve_games.replay import Replay
 from delve_games.results import Departure
 from delve_server.clock import Clock
 from delve_server.engine import NO_PLAYER, Batch, Pool
-from delve_server.persistence import MatchProgress, Persistence, Staged
+from delve_server.persistence import MatchProgress, Persistence, Staged, TurnStart
 from delve_server.refusals import NotAllowedError
 
 
@@ -78,6 +78,12 @@ class Match:
     persistence: Persistence | None = None
     staged: Staged | None = None
     """The result of moves that are not stored yet. The properties below leave those moves out."""
+    take_backs: tuple[int, ...] = ()
+    """As in `MatchProgress`. Only a persistent match has any."""
+    take_backs_told: dict[Player, int] = field(default_factory=dict)
+    """How many there had been when each player last asked for its turn."""
+    turn_starts: dict[int, TurnStart] = field(default_factory=dict)
+    """By decision, for a persistent match, since the server started."""
 
     @property
     def configuration(self) -> Configuration:
@@ -109,7 +115,13 @@ class Match:
 
     @property
     def progress(self) -> MatchProgress:
-        return MatchProgress(tuple(self.actions), tuple(self.departures), self.pool.banks(self.place))
+        banks = self.pool.banks(self.place)
+        return MatchProgress(tuple(self.actions), tuple(self.departures), banks, self.take_backs)
+
+    @property
+    def secret_pass(self) -> int | None:
+        """The action that may be the mover's only one, for all that the other seats know."""
+        return None if self.over else self.configuration.game.secret_pass(self.configuration, self.state)
 
     @property
     def ranks(self) -> list[int]:
@@ -125,6 +137,14 @@ class Match:
 
     def mover_at(self, decision: int) -> int:
         return self.pool.mover_at(self.place, decision)
+
+    def last_kept_moment(self, take_backs: int) -> int:
+        """Returns the number of the last moment that still holds for someone who missed some take backs.
+
+        They have heard of the first `take_backs`. Moments are those of `Playback.moments`.
+        """
+        decision = min(self.take_backs[take_backs:])
+        return decision + sum(left.decision < decision for left in self.departures)
 
     def turn(self) -> Batch:
         """Returns the mover's turn, in a match that is not over."""

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from google.protobuf.any_pb2 import Any
 from google.protobuf.message import Message
 
 from delve_arena.v1 import arena_pb2 as pb
+from delve_games import verdicts
 from delve_games.buffers import Event
-from delve_games.game import Configuration, Game
-from delve_games.options import describe_options
-from delve_games.results import Departure
+from delve_games.game import Configuration, Game, Line
+from delve_games.guide import guide_to
+from delve_games.prompts import Prompt
+from delve_games.records import Bytes
+from delve_games.results import Departure, winners
 from delve_server.clock import Clock
 from delve_server.matches import Match
 
@@ -34,8 +38,20 @@ def game(game: Game) -> pb.Game:
         max_seats=game.seat_counts[-1],
         rules_version=game.rules_version,
         options=[
-            pb.GameOption(name=name, description=description, default_value=default)
-            for name, description, default in describe_options(game)
+            pb.GameOption(
+                name=option.name,
+                label=option.label,
+                description=option.description,
+                default_value=option.default,
+                kind=pb.GameOption.Kind.ValueType(option.kind),
+                minimum=option.minimum,
+                maximum=option.maximum,
+                values=option.values,
+                parts=option.parts,
+                parts_from=option.parts_from,
+                decided_by_setup=option.name in guide_to(game).decided_options,
+            )
+            for option in game.describe_options(game.own_components).values()
         ],
     )
 
@@ -63,6 +79,13 @@ def clock(clock: Clock) -> pb.Clock:
 
 
 def match(match: Match) -> pb.Match:
+    message = _match_without_words(match)
+    if message.over:
+        put_verdict(message, match.configuration, match.state, match.departures)
+    return message
+
+
+def _match_without_words(match: Match) -> pb.Match:
     message = pb.Match(
         id=match.id,
         game=match.configuration.game.name,
@@ -72,13 +95,30 @@ def match(match: Match) -> pb.Match:
         mover=match.mover,
         decisions=match.decisions,
         clock=clock(match.clock),
+        take_backs=len(match.take_backs),
     )
     for departure in match.departures:
         message.seats[departure.seat].forfeit = pb.Forfeit.ValueType(departure.forfeit)
     if message.over:
-        for seat, rank, points in zip(message.seats, match.ranks, match.points, strict=True):
-            seat.rank, seat.points = rank, points
+        put_results(message, match.configuration, match.ranks, match.points)
     return message
+
+
+def put_results(
+    message: pb.Match, configuration: Configuration, ranks: Sequence[int], points: Sequence[int]
+) -> None:
+    won = winners(configuration.sides, ranks, points)
+    for at, seat in enumerate(message.seats):
+        seat.rank, seat.points, seat.won = ranks[at], points[at], won[at]
+
+
+def put_verdict(
+    message: pb.Match, configuration: Configuration, state: Bytes, departures: Sequence[Departure]
+) -> None:
+    """Says who won and why, in a message that has its results. `state` is the match's last."""
+    names = [seat.name for seat in message.seats]
+    message.verdict = verdicts.verdict(configuration.sides, names, [seat.won for seat in message.seats])
+    message.reason = verdicts.reason(configuration, state, names, departures)
 
 
 def view(match: Match, seat: int) -> Any:
@@ -90,24 +130,43 @@ def turn(match: Match, seconds_gone: float) -> pb.Turn:
     message = pb.PlayResponse.FromString(match.pool.write(match.turn(), pb.VIEW_TYPED, 0)[1]).turns.turns[0]
     if message.HasField("time_left"):
         message.time_left = max(message.time_left - seconds_gone, 0.0)
+    message.prompt.CopyFrom(prompt(match.configuration.prompt(match.state, match.names)))
+    return message
+
+
+def prompt(prompt: Prompt) -> pb.Prompt:
+    message = pb.Prompt(question=prompt.question, advice=prompt.advice)
+    for choice in prompt.choices:
+        message.choices.add(
+            **{field.name: getattr(choice, field.name) for field in pb.Choice.DESCRIPTOR.fields}
+        )
+    for combination in prompt.combinations:
+        message.combinations.add(**vars(combination) | {"second_details": packed(combination.second_details)})
     return message
 
 
 def ending(ended: Match, seat: int) -> pb.Ending:
-    return pb.Ending(match=match(ended), seat=seat, view=view(ended, seat))
+    return pb.Ending(match=_match_without_words(ended), seat=seat, view=view(ended, seat))
 
 
-def happening(configuration: Configuration, happened: Event | Departure, text: str) -> pb.WatchResponse:
+def happening(configuration: Configuration, happened: Event | Departure, line: Line) -> pb.WatchResponse:
+    message = pb.WatchResponse(text=line.text, heading=line.heading, detail=line.detail)
     if isinstance(happened, Departure):
-        left = pb.SeatLeft(seat=happened.seat, forfeit=pb.Forfeit.ValueType(happened.forfeit))
-        return pb.WatchResponse(text=text, left=left)
-    return pb.WatchResponse(
-        text=text, event=packed(configuration.game.event_message(configuration, happened))
-    )
+        message.left.CopyFrom(pb.SeatLeft(seat=happened.seat, forfeit=pb.Forfeit.ValueType(happened.forfeit)))
+    else:
+        message.event.Pack(configuration.game.event_message(configuration, happened))
+    return message
 
 
 def the_end(ended: pb.Match) -> pb.WatchResponse:
     return pb.WatchResponse(text="The match is over.", ended=ended)
+
+
+def taken_back(match: Match) -> str:
+    """Returns the latest take back in words."""
+    decision = match.take_backs[-1]
+    seat = match.mover_at(decision) if decision < match.decisions else match.pool.mover(match.place)
+    return f"{match.names[seat]} takes back a choice."
 
 
 def not_legal(match: Match, action: int) -> str:

@@ -16,7 +16,12 @@ from delve_server.clock import Clock
 from delve_server.dispatch import GRACE_SECONDS, Dispatcher, Stream
 from delve_server.engine import NO_PLAYER
 from delve_server.matches import Match, Player
+from delve_server.persistence import TurnStart
 from delve_server.refusals import NotNowError, RefusedError
+
+FREE_PASS_SECONDS = 5.0
+"""A table may hold a secret pass back, so this much of the time before one is not charged to the bank."""
+LEAST_SECONDS_AFTER_TAKE_BACK = 1.0
 
 _NO_CLOCK = Clock()
 
@@ -45,10 +50,10 @@ class OpenPlay(Dispatcher):
         self._changed.set()
         self._changed.clear()
 
-    def act(self, match: Match, player: Player | None, decision: int, action: int) -> bool:
+    def act(self, match: Match, player: Player | None, decision: int, action: int, take_backs: int) -> bool:
         """Makes or stages one move. Returns whether it repeats one that was made, which changes nothing.
 
-        The match must have nothing staged.
+        The match must have nothing staged. `take_backs` is how many it had had when the move was chosen.
         """
         seats = match.seats_of(player)
         if decision < match.decisions:
@@ -57,13 +62,47 @@ class OpenPlay(Dispatcher):
             raise NotNowError(f"Decision {decision} has been made. GetTurn gives the number of the next.")
         if (mover := match.mover) is None:
             raise NotNowError("The match is over.")
+        if take_backs != len(match.take_backs):
+            raise NotNowError("A choice has been taken back since that turn. GetTurn gives the present one.")
         if mover not in seats:
             raise NotNowError(f"It is the turn of seat {mover}. GetTurn can wait for yours.")
         if decision != match.decisions:
             raise NotNowError(f"The match is at decision {match.decisions}, not {decision}.")
-        if not self.arena.answer(match.turn(), np.array([action]), self.time_running(match)):
+        seconds = self.time_running(match)
+        if match.persistence and action == match.secret_pass:
+            seconds = max(seconds - FREE_PASS_SECONDS, 0.0)
+        if not self.arena.answer(match.turn(), np.array([action]), seconds):
             raise InputError(messages.not_legal(match, action))
         return False
+
+    def take_back(self, match: Match, decision: int, *, is_charged: bool) -> None:
+        """Stages a return to a decision, as `Arena.take_back` does. The other seats get their time back.
+
+        If it `is_charged`, the seat's clock runs as if the decision had been open all along. If not, or if a
+        restart has lost that clock, it starts afresh, and the bank only loses the increments since.
+
+        Raises:
+            NotNowError: if the seat would then run out of time at once.
+        """
+        seat, start, present = match.mover_at(decision), match.turn_starts.get(decision), match.progress.banks
+        clock, banks, used = match.clock_of(seat), list(start.banks if start else present), 0.0
+        if start and is_charged:
+            used = self._loop.time() - start.time
+        else:
+            moves = sum(match.mover_at(undone) == seat for undone in range(decision, match.decisions))
+            running = self.time_running(match) if match.mover == seat else 0.0
+            banks[seat] = present[seat] - running - moves * clock.increment
+        if min(clock.move or math.inf, banks[seat]) - used < LEAST_SECONDS_AFTER_TAKE_BACK:
+            raise NotNowError("Taking that back would leave no time on your clock.")
+        self.arena.take_back(match, decision, banks, used)
+        match.turn_starts = {at: kept for at, kept in match.turn_starts.items() if at < decision}
+        match.turn_starts[decision] = TurnStart(self._loop.time() - used, tuple(banks))
+
+    def time_left(self, match: Match, seat: int) -> float:
+        """Returns the seconds that a seat has for its present move, or else for its next."""
+        if seat == match.mover:
+            return max(match.turn().time_left - self.time_running(match), 0.0)
+        return min(match.clock_of(seat).move or math.inf, match.pool.banks(match.place)[seat])
 
     def time_running(self, match: Match) -> float:
         """Returns how long the present turn's clock has run outside any stream."""
@@ -111,6 +150,9 @@ class OpenPlay(Dispatcher):
 
     def _note_update(self, update: Update) -> None:
         self._note_change()
+        for match in update.persistent:
+            start = TurnStart(self._loop.time(), match.pool.banks(match.place))
+            match.turn_starts.setdefault(match.decisions, start)
         streaming = self._streams.keys() & update.awaited.tolist()
         self._may_have_turns |= streaming
         others = update.awaited > NO_PLAYER

@@ -2,8 +2,8 @@
 
 Nobody may see a move in such a match before it is stored, so it is made in three steps:
 
-1. Stage. `Arena.answer` or `Arena.forfeit` works the move out, and keeps the result in `Match.staged`. The
-   pool still shows the match as it was, paused.
+1. Stage. `Arena.answer`, `Arena.forfeit` or `Arena.take_back` works the move out, and keeps the result in
+   `Match.staged`. The pool still shows the match as it was, paused.
 2. Store. The match's owner is called with `Persistence.on_staged`, and writes `Staged.progress` to its disk.
 3. Publish. The owner calls `Arena.publish`, which puts the result in the pool and announces it.
 
@@ -33,6 +33,8 @@ class MatchProgress:
     departures: tuple[Departure, ...] = ()
     banks: tuple[float, ...] = ()
     """The seconds left to each seat. It is empty before the first move."""
+    take_backs: tuple[int, ...] = ()
+    """The decision that each take back returned to, oldest first."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,18 @@ class Persistence:
     on_staged: Callable[[], None]
     stored: Callable[[], Awaitable[None]]
     """Waits for an attempt to store and publish what is staged. Raises a RefusedError if that fails."""
+    hold_pass: Callable[[], Awaitable[None]] | None = None
+    """Waits until the mover's `Match.secret_pass` may be taken."""
+    is_seed_public: bool = False
+    """Whether the seed is that of a finished match, so that it need not be kept secret for this one."""
+
+
+class TurnStart(NamedTuple):
+    """The clocks of a match when a decision was first asked."""
+
+    time: float
+    """By the event loop's clock."""
+    banks: tuple[float, ...]
 
 
 class Staged(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import itertools
-from collections.abc import AsyncIterator, Collection
+from collections.abc import Collection
 
 import grpc
 from google.protobuf.message import DecodeError
@@ -12,10 +12,8 @@ from google.protobuf.message import DecodeError
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.buffers import SPECTATOR
 from delve_games.errors import DelveError, InputError
-from delve_games.playback import Playback
-from delve_games.playthrough import may_see
 from delve_games.registry import game_names, load_game
-from delve_games.results import Departure, Forfeit
+from delve_games.results import Forfeit
 from delve_games.text_files import MEGABYTE
 from delve_server import messages
 from delve_server.admission import create_match
@@ -25,6 +23,7 @@ from delve_server.open_play import OpenPlay
 from delve_server.refusals import NotAllowedError, NotFoundError, NotNowError, NoTokenError, OverLimitError
 from delve_server.routing import Context, token_of
 from delve_server.simulation import Simulator
+from delve_server.watching import watch
 
 MAX_ANSWER_BYTES = MEGABYTE
 USUAL_PAGE, MAX_PAGE = 100, 1000
@@ -85,6 +84,8 @@ class ArenaService:
         self._open_play()
         match = self._arena.match(request.match_id)
         self._arena.check_seed_not_in_play(match.seed)
+        if not match.over:
+            raise NotNowError("The match is not over yet, so it has no replay.")
         return pb.GetReplayResponse(replay_json=match.replay().dumps())
 
     async def get_turn(self, request: pb.GetTurnRequest, context: Context) -> pb.GetTurnResponse:
@@ -92,15 +93,24 @@ class ArenaService:
         seats = match.seats_of(caller)
         while request.wait and not match.over and match.mover not in seats:
             await self._arena.changed(match)
+        if caller:
+            match.take_backs_told[caller] = len(match.take_backs)
         turn = messages.turn(match, play.time_running(match)) if match.mover in seats else None
         return pb.GetTurnResponse(match=messages.match(match), turn=turn)
 
     async def act(self, request: pb.ActRequest, context: Context) -> pb.ActResponse:
         play, caller, match = self._open_play(), self._caller(context), self._arena.match(request.match_id)
-        match.seats_of(caller)
+        seats = match.seats_of(caller)
+        told = match.take_backs_told.get(match.players[seats[0]], len(match.take_backs))
+        take_backs = request.take_backs if request.HasField("take_backs") else told
+        if match.persistence and match.persistence.hold_pass and match.mover in seats:
+            asked = len(match.take_backs), match.decisions, match.secret_pass
+            if (take_backs, request.decision, request.action) == asked:
+                await match.persistence.hold_pass()
+                self._arena.match(match.id)  # It may have been removed meanwhile.
         if match.staged:  # By another call, such as an earlier try at this move. It comes first.
             await self._arena.commit(match)
-        repeated = play.act(match, caller, request.decision, request.action)
+        repeated = play.act(match, caller, request.decision, request.action, take_backs)
         await self._arena.commit(match)
         return pb.ActResponse(match=messages.match(match), repeated=repeated)
 
@@ -118,27 +128,8 @@ class ArenaService:
 
     async def watch(self, request: pb.WatchRequest, context: Context) -> None:
         match = self._arena.match(request.match_id)
-        number = 0
-        async for response in self._events(match, self._viewer(match, request, context)):
-            response.number, number = number, number + 1
-            if response.number >= request.first_number:
-                await context.write(response)
-
-    async def _events(self, match: Match, viewer: int) -> AsyncIterator[pb.WatchResponse]:
-        """Yields what a viewer may see. Events are not stored, so this plays the match again."""
-        playback = Playback(match.configuration, match.seed, match.names)
-        departures: list[Departure] = []
-        while True:
-            summary, actions = messages.match(match), match.actions
-            departures += [left for left in match.departures if left not in departures]
-            for happened in playback.follow(actions, departures):
-                if isinstance(happened, Departure) or may_see(happened, viewer):
-                    yield messages.happening(match.configuration, happened, playback.tell(happened).text)
-            if summary.over:
-                yield messages.the_end(summary)
-                return
-            if messages.match(self._arena.match(match.id)) == summary:
-                await self._arena.changed(match)
+        async for response in watch(self._arena, match, self._viewer(match, request, context), request):
+            await context.write(response)
 
     async def simulate(self, request: pb.SimulateRequest, context: Context) -> pb.SimulateResponse:
         caller, match = self._caller(context), self._arena.match(request.match_id)

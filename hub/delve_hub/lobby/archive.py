@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import itertools
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,6 +13,7 @@ from delve_arena.v1 import arena_pb2
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.errors import DelveError, InputError, suggest
 from delve_games.playback import verify
+from delve_games.playthrough import Playthrough
 from delve_games.replay import Replay
 from delve_games.settings import name_from
 from delve_hub import configurations
@@ -52,7 +54,25 @@ class Archive:
                 raise NotNowError("The match is not over yet. Until it is, follow its table.")
             return match.replay(), messages.match(match)
         replay = await asyncio.to_thread(self._read, source)
-        return replay, _match_message(replay)
+        return replay, await asyncio.to_thread(_match_with_verdict, replay)
+
+    async def check_seed_is_free(self, source: pb.MatchSource, seed: int) -> None:
+        """Raises NotNowError if a match that is in play, or is yet to be played in its run, has this seed."""
+        self._registry.arena.check_seed_not_in_play(seed)
+        if source.HasField("run_match") and not await asyncio.to_thread(
+            self._is_played, source.run_match, seed
+        ):
+            raise NotNowError(
+                "Its run has yet to play another match with the same cards and dice. Wait for that."
+            )
+
+    def _is_played(self, wanted: pb.RunMatch, seed: int) -> bool:
+        """Whether a run holds all the matches with this seed. Only those of one round can share one."""
+        with self._open(wanted.run) as store:
+            schedule, (round_number, *_) = store.plan().schedule, store.key_of(wanted.number)
+            stored = set(store.query(f"SELECT {KEY} FROM matches WHERE round = ?", round_number))
+            keys = itertools.product([round_number], schedule.groups(round_number), range(schedule.seats))
+            return all(key in stored or schedule.fixture(key).seed != seed for key in keys)
 
     def _read(self, source: pb.MatchSource) -> Replay:
         match source.WhichOneof("kind"):
@@ -113,6 +133,14 @@ def _checked(replay: Replay) -> Replay:
     return replay
 
 
+def _match_with_verdict(replay: Replay) -> arena_pb2.Match:
+    message, match = _match_message(replay), Playthrough(replay.configuration, replay.seed)
+    for action in replay.actions:
+        match.apply(action)
+    messages.put_verdict(message, replay.configuration, match.state, replay.departures)
+    return message
+
+
 def _match_message(replay: Replay) -> arena_pb2.Match:
     configuration = replay.configuration
     message = arena_pb2.Match(
@@ -121,8 +149,8 @@ def _match_message(replay: Replay) -> arena_pb2.Match:
         over=True,
         decisions=len(replay.actions),
     )
-    for name, rank, points in zip(replay.players, replay.ranks, replay.points, strict=True):
-        message.seats.add(name=name, rank=rank, points=points)
+    message.seats.extend(arena_pb2.Seat(name=name) for name in replay.players)
+    messages.put_results(message, configuration, replay.ranks, replay.points)
     for left in replay.departures:
         message.seats[left.seat].forfeit = arena_pb2.Forfeit.ValueType(left.forfeit)
     return message

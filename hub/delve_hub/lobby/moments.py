@@ -9,9 +9,17 @@ from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.buffers import SPECTATOR
 from delve_games.game import Configuration
 from delve_games.playback import Playback
-from delve_games.playthrough import may_see
-from delve_games.results import Departure
+from delve_games.results import Departure, Forfeit
+from delve_hub.lobby.secret_passes import is_automatic
 from delve_server import messages
+from delve_server.watching import is_shown
+
+_OUT_LABELS = {
+    Forfeit.CRASH: "Crashed",
+    Forfeit.TIMEOUT: "Out of time",
+    Forfeit.ILLEGAL: "Illegal answer",
+    Forfeit.RESIGNED: "Resigned",
+}
 
 
 class Narrator:
@@ -23,6 +31,7 @@ class Narrator:
         self._configuration, self._playback = configuration, Playback(configuration, seed, names)
         self._viewer = SPECTATOR if seat is None else seat
         self._moments = self._events = 0
+        self._out: dict[int, pb.SeatOut] = {}
 
     def follow(
         self,
@@ -38,19 +47,29 @@ class Narrator:
         for number, (actor, happenings) in enumerate(new_moments, self._moments):
             moment = pb.Moment(number=number, actor=actor, decisions=len(match.actions))
             for happened in happenings:
-                if isinstance(happened, Departure) or may_see(happened, self._viewer):
-                    text = self._playback.tell(happened).text
-                    moment.events.append(messages.happening(self._configuration, happened, text))
+                if isinstance(happened, Departure):
+                    self._out[happened.seat] = _seat_out(happened)
+                if is_shown(happened, self._viewer):
+                    line = self._playback.tell(happened)
+                    moment.events.append(messages.happening(self._configuration, happened, line))
+            moment.out.extend(self._out.values())
             if latest.over and number == last:
                 moment.events.append(messages.the_end(latest))
             elif not match.over:
                 moment.mover = match.mover
+                if match.mover == self._viewer and self._viewer not in self._out:
+                    moment.is_automatic = is_automatic(self._configuration, match.state)
             for event in moment.events:
                 event.number, self._events = self._events, self._events + 1
             if number >= first_view:
                 moment.view.Pack(match.view(self._viewer))
             self._moments = number + 1
             yield moment
+
+
+def _seat_out(left: Departure) -> pb.SeatOut:
+    forfeit = arena_pb2.Forfeit.ValueType(left.forfeit)
+    return pb.SeatOut(seat=left.seat, forfeit=forfeit, label=_OUT_LABELS[left.forfeit])
 
 
 def last_moment(actions: Sequence[int], departures: Sequence[Departure]) -> int:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.errors import DelveError
 from delve_games.game import Configuration
 from delve_hub import configurations, server_log
@@ -13,10 +15,13 @@ from delve_hub.league import people
 from delve_hub.league.folder import League
 from delve_hub.lobby.commits import GroupCommit
 from delve_hub.lobby.opponents import Opponents
+from delve_hub.lobby.secret_passes import SecretPasses
 from delve_hub.lobby.settings import LobbySettings
 from delve_hub.lobby.store import Store
 from delve_hub.lobby.table import Chair, Table, TableRecord
-from delve_server.arena import Arena, NewMatch, Update
+from delve_hub.lobby.take_backs import TakeBackRule
+from delve_server.arena import NewMatch, Update
+from delve_server.open_play import OpenPlay
 from delve_server.persistence import MatchProgress, Persistence
 from delve_server.refusals import NotFoundError, NotNowError
 
@@ -26,7 +31,7 @@ class TableRegistry:
 
     def __init__(
         self,
-        arena: Arena,
+        play: OpenPlay,
         store: Store,
         opponents: Opponents,
         league: League | None,
@@ -35,15 +40,18 @@ class TableRegistry:
         is_shared: bool,
     ) -> None:
         """A server is shared unless it is one player's own, which never clears a table."""
-        self.arena, self.store, self.opponents, self.settings = arena, store, opponents, settings
+        self.play, self.arena = play, play.arena
+        self.store, self.opponents, self.settings = store, opponents, settings
         self.league, self.is_shared, self._settling = league, is_shared, asyncio.Lock()
-        self.commits = GroupCommit(arena, store, self.uptime)
+        self.commits = GroupCommit(self.arena, store, self.uptime)
         self._earlier_uptime, self._started = store.uptime(), settings.monotonic()
         self.tables: dict[str, Table] = {}
         """By id. A settled table is here only for a while after it was last asked for."""
         self._by_code: dict[str, Table] = {}
         self._by_match: dict[str, Table] = {}
-        arena.listeners.append(self._on_update)
+        self.rematches: dict[str, Table] = {}
+        """The rematches that are not over, by the ids of the tables at which they were offered."""
+        self.arena.listeners.append(self._on_update)
 
     def uptime(self) -> float:
         """Returns the seconds for which shared servers have run on this store. Tables age by this alone."""
@@ -85,9 +93,31 @@ class TableRegistry:
         table = self._by_code.get(code)
         return (table, [chair.code for chair in table.record.chairs].index(code)) if table else None
 
-    def add(self, record: TableRecord, configuration: Configuration) -> Table:
-        self.store.put(record, configuration, now := self.uptime())
-        self._load(table := Table(record, configuration, now), MatchProgress())
+    def created_with(self, token_hash: str) -> Table | None:
+        """Returns the table that was created for this token, if it is in memory."""
+        for table in self.tables.values():
+            if (
+                table.record.chairs[table.record.host].token_hash == token_hash
+                and not table.record.rematch_of
+            ):
+                return table
+        return None
+
+    def message(self, table: Table, seat: int | None) -> pb.Table:
+        """Returns a table as a seat sees it, with its ladder and any rematch."""
+        message, challenge = table.message(seat), table.record.challenge
+        if challenge and self.league:
+            for ladder in self.league.ladders:
+                if ladder.id == challenge.ladder:
+                    message.ladder.CopyFrom(ladder.message())
+        if rematch := self.rematches.get(table.record.id):
+            message.rematch.table_id, message.rematch.seat = rematch.record.id, rematch.record.host
+        return message
+
+    def add(self, record: TableRecord, configuration: Configuration, actions: Sequence[int] = ()) -> Table:
+        """Stores and opens a new table, whose match begins after these actions."""
+        self.store.put(record, configuration, now := self.uptime(), first_actions=actions)
+        self._load(table := Table(record, configuration, now), MatchProgress(tuple(actions)))
         self.opponents.start_for(table)
         return table
 
@@ -102,6 +132,18 @@ class TableRegistry:
         except DelveError as error:
             self.unload(table)
             raise NotNowError(f"This table cannot be resumed. {error}") from None
+        if table.record.rematch_of and not table.is_over:
+            self.rematches[table.record.rematch_of] = table
+            self._notify(table.record.rematch_of)
+
+    def _withdraw_rematch(self, table: Table) -> None:
+        if (offered_at := table.record.rematch_of) and self.rematches.get(offered_at) is table:
+            del self.rematches[offered_at]
+            self._notify(offered_at)
+
+    def _notify(self, table_id: str) -> None:
+        if table := self.tables.get(table_id):
+            table.notify()
 
     def _fill_seat(self, table: Table, seat: int) -> None:
         chair = table.record.chairs[seat]
@@ -120,14 +162,26 @@ class TableRegistry:
         players = tuple(table.leases[seat].player for seat in range(len(names)))
         new_match = NewMatch(record.seed, names, players)
         clocks = tuple(self.opponents.clock(c.bot) if c.bot else record.clock for c in record.chairs)
+        passes = table.secret_passes = self._secret_passes(record)
         persistence = Persistence(
-            record.match_id, clocks, lambda: self.commits.add(table), lambda: self.commits.wait(table)
+            record.match_id,
+            clocks,
+            on_staged=lambda: self.commits.add(table),
+            stored=lambda: self.commits.wait(table),
+            hold_pass=passes.hold,
+            is_seed_public=record.is_played_on,
         )
         table.match = self.arena.restore(table.configuration, new_match, record.clock, persistence, progress)
-        self._by_match[record.match_id] = table
+        self._by_match[record.match_id], table.take_back_rule = table, TakeBackRule(table.match)
         table.note_mover()
         if table.awaited and table.awaited.on_missed_turn:
             self.opponents.start_for(table)
+
+    def _secret_passes(self, record: TableRecord) -> SecretPasses:
+        """Nothing waits if all the others are built-in bots, which never time another seat's move."""
+        seats = [seat for seat, chair in enumerate(record.chairs) if not chair.bot]
+        can_be_timed = len(seats) > 1 or any(chair.bot and chair.bot.version for chair in record.chairs)
+        return SecretPasses(self.play, seats, self.settings.pass_seconds if can_be_timed else 0.0)
 
     def update(self, table: Table, **changes: Any) -> None:
         record, now = replace(table.record, **changes), self.uptime()
@@ -150,6 +204,7 @@ class TableRegistry:
             table.note_mover()
             if table.is_over:
                 self.opponents.remove_table(table)
+                self._withdraw_rematch(table)
             else:
                 self.opponents.start_for(table)
             table.notify(is_move=not table.is_over)
@@ -185,12 +240,15 @@ class TableRegistry:
         for chair in table.record.chairs:
             self._by_code.pop(chair.code, None)
         self.opponents.remove_table(table)
+        self._withdraw_rematch(table)
+        if table.secret_passes:
+            table.secret_passes.stop()
         if table.match:
             self.arena.remove([table.match])
         for lease in table.leases.values():
             lease.release()
         self.arena.unreserve(table.configuration)
-        table.match, table.awaited, table.is_cleared = None, None, True
+        table.match, table.take_back_rule, table.awaited, table.is_cleared = None, None, None, True
         table.notify()
 
 

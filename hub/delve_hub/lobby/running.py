@@ -35,7 +35,7 @@ async def run_lobby(
 ) -> AsyncIterator[LobbyService]:
     """Yields the service, once the stored tables are loaded."""
     async with contextlib.aclosing(Opponents(play, league, sandbox_problem, settings)) as opponents:
-        registry = TableRegistry(play.arena, store, opponents, league, settings, is_shared=is_shared)
+        registry = TableRegistry(play, store, opponents, league, settings, is_shared=is_shared)
         await registry.load_recent()
         periodic: list[tuple[float, Callable[[], Awaitable[None]]]] = [
             (0.0, registry.commits.commit_next),

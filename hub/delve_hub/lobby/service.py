@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import asyncio
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.errors import InputError
-from delve_hub import advice
+from delve_games.game import Configuration
+from delve_games.replay import Replay
+from delve_hub import advice, configurations
 from delve_hub.advisor import AdvisorService
 from delve_hub.callers import address_of, caller_of
 from delve_hub.league import people
+from delve_hub.lobby import seating
 from delve_hub.lobby.archive import Archive
 from delve_hub.lobby.expiry import make_room
-from delve_hub.lobby.moments import Narrator, last_moment
+from delve_hub.lobby.following import Follower
+from delve_hub.lobby.later_tables import plan_play_on, plan_rematch
+from delve_hub.lobby.moments import Narrator
 from delve_hub.lobby.offers import offers
-from delve_hub.lobby.registry import TableRegistry, no_table
-from delve_hub.lobby.seating import distinct, plan_table, require_league, seat_name
+from delve_hub.lobby.planning import FieldError, plan_table
+from delve_hub.lobby.registry import TableRegistry
 from delve_hub.lobby.settings import HOUR, MINUTE
-from delve_hub.lobby.table import Chair, Table, new_code, normalise_code
+from delve_hub.lobby.table import Chair, Table, TableRecord, new_code, normalise_code
+from delve_hub.lobby.take_backs import why_not
 from delve_hub.rate_limiter import RateLimiter
 from delve_server import messages
 from delve_server.admission import check_size, check_token
@@ -43,6 +50,8 @@ class LobbyService:
         self._analyses: dict[str, asyncio.Task[bytes]] = {}
         clock = registry.settings.monotonic
         self._new_tables = RateLimiter(60, 5 * MINUTE, "new tables", clock)
+        self._previews = RateLimiter(300, MINUTE, "previews", clock)
+        self._take_backs = RateLimiter(120, MINUTE, "take backs", clock)
         self._wrong_codes = RateLimiter(20, 2 * MINUTE, "wrong codes", clock)
         self._hints = RateLimiter(120, MINUTE, "hints", clock)
         self._recounts = RateLimiter(60, MINUTE, "replays", clock)
@@ -54,37 +63,107 @@ class LobbyService:
 
     async def create_table(self, request: pb.CreateTableRequest, context: Context) -> pb.CreateTableResponse:
         check_size(request)
-        address, token = address_of(context), new_token()
+        address, token = address_of(context), request.token or new_token()
         self._new_tables.take(address)
-        record, configuration = await asyncio.to_thread(
-            plan_table, request, hashed(token), address, self._league
-        )
-        if not all(self._registry.opponents.can_host(chair.bot) for chair in record.chairs if chair.bot):
-            raise NotNowError(
-                "This league has no working sandbox, so its bots cannot play. Tell its organiser."
+        try:
+            plan = await asyncio.to_thread(
+                plan_table, request, self._league, self._registry.opponents.can_host
             )
+        except FieldError as error:
+            raise error.refusal from None
+        configuration = await asyncio.to_thread(configurations.compiled, plan.configuration)
+        table = self._registry.created_with(hashed(token)) or self._add(
+            plan.record(hashed(token), address), configuration
+        )
+        return pb.CreateTableResponse(table=self._registry.message(table, table.record.host), token=token)
+
+    def _add(self, record: TableRecord, configuration: Configuration, actions: Sequence[int] = ()) -> Table:
+        seating.check_hosted(record.chairs, self._registry.opponents.can_host)
         make_room(self._registry, record, configuration)
-        table = self._registry.add(record, configuration)
-        return pb.CreateTableResponse(table=table.message(record.host), token=token)
+        return self._registry.add(record, configuration, actions)
+
+    async def preview_table(
+        self, request: pb.PreviewTableRequest, context: Context
+    ) -> pb.PreviewTableResponse:
+        check_size(request)
+        self._previews.take(address_of(context))
+        arguments = request.table, self._league, self._registry.opponents.can_host
+        try:
+            plan = await asyncio.to_thread(plan_table, *arguments, will_register=request.will_register)
+        except FieldError as error:
+            return pb.PreviewTableResponse(problems=[error.problem])
+        return plan.preview()
+
+    async def play_on(self, request: pb.PlayOnRequest, context: Context) -> pb.PlayOnResponse:
+        check_size(request)
+        check_token(request.token)
+        address, token = address_of(context), request.token or new_token()
+        self._new_tables.take(address)
+        replay, _ = await self._archive.find(request.source)
+        _check_seat(replay, request.seat)
+        source = await self._registry.table(request.source.table_id) if request.source.table_id else None
+        host = Chair(seating.seat_name(request.name, request.seat), token_hash=hashed(token))
+        chairs = source.record.chairs if source else ()
+        record = await asyncio.to_thread(plan_play_on, request, replay, chairs, host, address, self._league)
+        await self._archive.check_seed_is_free(request.source, replay.seed)
+        table = self._registry.created_with(hashed(token)) or self._add(
+            record, replay.configuration, replay.actions[: request.decision]
+        )
+        return pb.PlayOnResponse(table=self._registry.message(table, table.record.host), token=token)
+
+    async def rematch(self, request: pb.RematchRequest, context: Context) -> pb.RematchResponse:
+        finished = await self._registry.table(request.table_id)
+        seat, token, rematches = (
+            self._seat(finished, context),
+            token_of(context) or "",
+            self._registry.rematches,
+        )
+        if not finished.is_over:
+            raise NotNowError("The match is not over yet. A rematch is offered after it.")
+        if request.table_id not in rematches:
+            self._new_tables.take(address := address_of(context))
+            earlier = finished.record, finished.configuration
+            record = await asyncio.to_thread(plan_rematch, *earlier, seat, address, self._league)
+            if request.table_id not in rematches:  # A friend may have offered one meanwhile.
+                self._add(record, finished.configuration)
+        table = rematches[request.table_id]
+        if (taken := table.seat_of(self._registry.arena.player(token))) is None:
+            if not table.record.chairs[seat].is_empty:
+                raise NotNowError("Your seat in the rematch has been given to someone else.")
+            self._take_seat(table, taken := seat, finished.record.chairs[seat].name, token)
+        return pb.RematchResponse(table=self._registry.message(table, taken), token=token)
+
+    async def check_code(self, request: pb.CheckCodeRequest, context: Context) -> pb.CheckCodeResponse:
+        table, seat = self._by_code(request.code, request.token, context)
+        return pb.CheckCodeResponse(
+            table=self._registry.message(table, None), seat=seat, host=table.record.host
+        )
 
     async def join_table(self, request: pb.JoinTableRequest, context: Context) -> pb.JoinTableResponse:
-        check_token(request.token)
-        address = address_of(context) or "this machine"
-        self._wrong_codes.check(address)
-        if (found := self._registry.by_code(normalise_code(request.code))) is None:
-            self._wrong_codes.take(address)
-            raise NotFoundError("No seat has this code. Check it with whoever set the table.")
-        (table, seat), token = found, request.token or new_token()
-        chairs = table.record.chairs
-        if chairs[seat].token_hash != hashed(token):
-            if not chairs[seat].is_empty:
-                raise NotFoundError("This code has been used, and gives its seat only once.")
+        table, seat = self._by_code(request.code, token := request.token or new_token(), context)
+        if table.record.chairs[seat].is_empty:
             if table.seat_of(self._registry.arena.player(token)) is not None:
                 raise InputError("This token holds another seat at the table. Send a new one, or none.")
-            name = distinct(seat_name(request.name, seat), (chair.name for chair in chairs))
-            chair = replace(chairs[seat], name=name, token_hash=hashed(token))
-            self._registry.change_chair(table, seat, chair)
-        return pb.JoinTableResponse(table=table.message(seat), token=token)
+            self._take_seat(table, seat, seating.seat_name(request.name, seat), token)
+        return pb.JoinTableResponse(table=self._registry.message(table, seat), token=token)
+
+    def _by_code(self, code: str, token: str, context: Context) -> tuple[Table, int]:
+        """Returns the table and the seat that a code gives, if that seat is empty or this token holds it."""
+        check_token(token)
+        address = address_of(context) or "this machine"
+        self._wrong_codes.check(address)
+        if (found := self._registry.by_code(normalise_code(code))) is None:
+            self._wrong_codes.take(address)
+            raise NotFoundError("No seat has this code. Check it with whoever set the table.")
+        chair = found[0].record.chairs[found[1]]
+        if not (chair.is_empty or chair.token_hash == hashed(token)):
+            raise NotFoundError("This code has been used, and gives its seat only once.")
+        return found
+
+    def _take_seat(self, table: Table, seat: int, name: str, token: str) -> None:
+        chairs = table.record.chairs
+        name = seating.distinct(name, (chair.name for chair in chairs))
+        self._registry.change_chair(table, seat, replace(chairs[seat], name=name, token_hash=hashed(token)))
 
     async def leave_table(self, request: pb.LeaveTableRequest, context: Context) -> pb.LeaveTableResponse:
         table = await self._registry.table(request.table_id)
@@ -99,28 +178,27 @@ class LobbyService:
 
     async def follow_table(self, request: pb.FollowTableRequest, context: Context) -> None:
         table = await self._registry.table(request.table_id)
-        first_view = last_moment(table.match.actions, table.match.departures) if table.match else 0
-        revision, narrator, seat = None, None, None
-        while not table.is_cleared:
-            if revision != table.revision:
-                # The seat is checked each time: a friend who has left must not see the next one's secrets.
-                seat = None if token_of(context) is None else self._seat(table, context)
-                revision = table.revision
-                await context.write(pb.FollowTableResponse(table=table.message(seat)))
-                continue
-            changed = table.changed
-            if match := table.match:
-                narrator = narrator or Narrator(match.configuration, match.seed, match.names, seat)
-                latest = messages.match(match)
-                for moment in narrator.follow(match.actions, match.departures, latest, first_view=first_view):
-                    if moment.number >= request.first_moment:
-                        await context.write(pb.FollowTableResponse(moment=moment))
-                    else:
-                        await asyncio.sleep(0)
-                if latest.over:
-                    return
-            await changed.wait()
-        raise no_table()
+
+        def viewer() -> int | None:
+            return None if token_of(context) is None else self._seat(table, context)
+
+        async for update in Follower(self._registry, table, request).updates(viewer):
+            await context.write(update)
+
+    async def take_back(self, request: pb.TakeBackRequest, context: Context) -> pb.TakeBackResponse:
+        table = await self._registry.table(request.table_id)
+        seat, match, arena = self._seat(table, context), table.match, self._registry.arena
+        if not match:
+            raise NotNowError("The match has not started, so there is nothing to take back.")
+        self._take_backs.take(address_of(context))
+        await arena.commit(match)
+        if request.take_backs != len(match.take_backs):
+            raise NotNowError("A choice has been taken back since then, so nothing more was.")
+        if request.decision not in table.decisions_to_take_back(seat):
+            raise NotNowError(why_not(match, seat, request.decision))
+        self._registry.play.take_back(match, request.decision, is_charged=not table.is_practice)
+        await arena.commit(match)
+        return pb.TakeBackResponse(match=messages.match(match))
 
     async def get_hint(self, request: pb.GetHintRequest, context: Context) -> pb.GetHintResponse:
         table = await self._registry.table(request.table_id)
@@ -133,8 +211,10 @@ class LobbyService:
         observation = match.configuration.kernel.observe(match.state, seat).tobytes()
         left = [departure.seat for departure in match.departures]
         position = json.dumps(match.configuration.to_json()), observation, match.decisions, left
-        workers = self._advisor.move_workers
+        workers, take_backs = self._advisor.move_workers, match.take_backs
         hint = await workers.run(advice.hint, *position, caller=caller_of(context), is_hint=True)
+        if match.take_backs != take_backs:
+            raise NotNowError("A choice was taken back while the hint was worked out. Ask again.")
         if table.awaited:  # A hint that comes after the end of the match is not counted.
             self._registry.update(table, hints=table.record.hints + 1)
         return pb.GetHintResponse.FromString(hint)
@@ -145,8 +225,7 @@ class LobbyService:
         replay, latest = await self._archive.find(request.source)
         if request.source.HasField("table_id"):
             self._registry.arena.check_seed_not_in_play(replay.seed)
-        if request.seat >= len(replay.players):
-            raise InputError(f"The match has seats 0 to {len(replay.players) - 1}, but not {request.seat}.")
+        _check_seat(replay, request.seat)
         await context.write(pb.RecountResponse(configuration=messages.configuration(replay.configuration)))
         await context.write(pb.RecountResponse(match=latest))
         seat = request.seat if request.HasField("seat") else None
@@ -176,13 +255,13 @@ class LobbyService:
         return await asyncio.to_thread(self._archive.list_run, request)
 
     async def register(self, request: pb.RegisterRequest, context: Context) -> pb.RegisterResponse:
-        league = require_league(self._league)
+        league = seating.require_league(self._league)
         self._new_people.take(address_of(context))
         token = await asyncio.to_thread(people.register, league, request.name)
         return pb.RegisterResponse(person_token=token)
 
     async def get_person(self, request: pb.GetPersonRequest, context: Context) -> pb.GetPersonResponse:
-        league = require_league(self._league)
+        league = seating.require_league(self._league)
         person = await asyncio.to_thread(people.holder_of, league, request.person_token)
         await self._registry.settle()
         ratings = await asyncio.to_thread(people.ratings_of, league, person)
@@ -198,3 +277,8 @@ class LobbyService:
         if (seat := table.seat_of(player)) is None:
             raise NotAllowedError("This token holds no seat at this table. To watch, send none.")
         return seat
+
+
+def _check_seat(replay: Replay, seat: int) -> None:
+    if seat >= len(replay.players):
+        raise InputError(f"The match has seats 0 to {len(replay.players) - 1}, but not {seat}.")

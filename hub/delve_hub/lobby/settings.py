@@ -31,6 +31,9 @@ class LobbySettings:
     linger_seconds: float = 10 * MINUTE
     """A finished table stays in memory this long after it was last asked for."""
 
+    pass_seconds: float = 2.0
+    """The usual delay of a pass at a secret question, where another seat could time it."""
+
     max_league_bots: int = 8
     """How many may run at once. The one that has gone longest without a turn is stopped to make room."""
     max_lapses: int = 3

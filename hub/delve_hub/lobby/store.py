@@ -7,7 +7,7 @@ import json
 import math
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +34,7 @@ CREATE INDEX tables_by_configuration ON tables (configuration);
 # Version 1 gave `touched` by the calendar, and served its page on port 8080 when it could.
 _TO_VERSION_2 = """
 UPDATE tables SET touched = 0;
+ALTER TABLE tables ADD COLUMN take_backs TEXT NOT NULL DEFAULT '[]';
 CREATE TABLE server (uptime REAL NOT NULL, web_port INTEGER);
 INSERT INTO server VALUES (0, (SELECT 8080 FROM tables));
 """
@@ -97,23 +98,31 @@ class Store:
         with self._connection() as db:
             db.execute("UPDATE server SET web_port = ?", [port])
 
-    def put(self, record: TableRecord, configuration: Configuration, uptime: float) -> None:
+    def put(
+        self,
+        record: TableRecord,
+        configuration: Configuration,
+        uptime: float,
+        first_actions: Sequence[int] = (),
+    ) -> None:
+        """Stores a table's record. `first_actions` count only if the table is new."""
         with self._connection() as db, transaction(db):
             if not db.execute("SELECT 1 FROM configurations WHERE id = ?", [configuration.id]).fetchone():
                 row = configuration.id, json.dumps(configuration.to_json())
                 db.execute("INSERT INTO configurations VALUES (?, ?)", row)
             db.execute(
-                "INSERT INTO tables (id, configuration, sheet, touched) VALUES (?, ?, ?, ?) "
+                "INSERT INTO tables (id, configuration, sheet, actions, touched) VALUES (?, ?, ?, ?, ?) "
                 "ON CONFLICT (id) DO UPDATE SET sheet = excluded.sheet, touched = excluded.touched",
-                (record.id, configuration.id, json.dumps(_to_sheet(record)), uptime),
+                (record.id, configuration.id, json.dumps(_to_sheet(record)), _packed(first_actions), uptime),
             )
 
     def put_progress(self, by_table: Mapping[str, MatchProgress], uptime: float) -> None:
         rows = [
             (
-                np.array(progress.actions, "<u2").tobytes(),
+                _packed(progress.actions),
                 json.dumps([[left.decision, left.seat, left.forfeit] for left in progress.departures]),
                 json.dumps([bank if math.isfinite(bank) else None for bank in progress.banks]),
+                json.dumps(progress.take_backs),
                 uptime,
                 table_id,
             )
@@ -121,7 +130,9 @@ class Store:
         ]
         with self._connection() as db, transaction(db):
             db.executemany(
-                "UPDATE tables SET actions = ?, departures = ?, banks = ?, touched = ? WHERE id = ?", rows
+                "UPDATE tables SET actions = ?, departures = ?, banks = ?, take_backs = ?, touched = ? "
+                "WHERE id = ?",
+                rows,
             )
 
     def settle(self, table_id: str, now: float) -> None:
@@ -154,18 +165,19 @@ class Store:
     def get(self, table_id: str) -> StoredTable | None:
         with self._connection() as db:
             row = db.execute(
-                "SELECT sheet, json, actions, departures, banks, touched, settled FROM tables "
+                "SELECT sheet, json, actions, departures, banks, take_backs, touched, settled FROM tables "
                 "JOIN configurations ON configurations.id = configuration WHERE tables.id = ?",
                 [table_id],
             ).fetchone()
         if row is None:
             return None
-        sheet, configuration, actions, departures, banks, touched, settled = row
+        sheet, configuration, actions, departures, banks, take_backs, touched, settled = row
         try:
             progress = MatchProgress(
                 tuple(np.frombuffer(actions, "<u2").tolist()),
                 tuple(Departure(at, seat, Forfeit(why)) for at, seat, why in json.loads(departures)),
                 tuple(math.inf if bank is None else bank for bank in json.loads(banks)),
+                tuple(map(int, json.loads(take_backs))),
             )
             record = _from_sheet(json.loads(sheet))
         except (ValueError, TypeError, LookupError):
@@ -176,6 +188,10 @@ class Store:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._file.explaining():
             yield self._db
+
+
+def _packed(actions: Sequence[int]) -> bytes:
+    return np.array(actions, "<u2").tobytes()
 
 
 def _to_sheet(record: TableRecord) -> dict[str, Any]:
@@ -192,6 +208,7 @@ def _to_sheet(record: TableRecord) -> dict[str, Any]:
                 "bot": chair.bot and {"name": chair.bot.name, "version": chair.bot.version},
                 "code": chair.code,
                 "token_hash": chair.token_hash,
+                "character": chair.character,
             }
             for chair in record.chairs
         ],
@@ -201,14 +218,19 @@ def _to_sheet(record: TableRecord) -> dict[str, Any]:
         "is_custom": record.is_custom,
         "hints": record.hints,
         "is_seeded": record.is_seeded,
+        "is_played_on": record.is_played_on,
+        "rematch_of": record.rematch_of,
     }
 
 
 def _from_sheet(sheet: Any) -> TableRecord:
+    """The keys that version 1 did not have may be missing."""
     clock, challenge, chairs = sheet["clock"], sheet["challenge"], []
     for chair in sheet["chairs"]:
         bot = chair["bot"] and Bot(name=chair["bot"]["name"], version=chair["bot"]["version"])
-        chairs.append(Chair(name=chair["name"], bot=bot, code=chair["code"], token_hash=chair["token_hash"]))
+        chairs.append(
+            Chair(chair["name"], bot, chair["code"], chair["token_hash"], chair.get("character", ""))
+        )
     return TableRecord(
         id=sheet["id"],
         match_id=sheet["match_id"],
@@ -221,4 +243,6 @@ def _from_sheet(sheet: Any) -> TableRecord:
         is_custom=sheet["is_custom"],
         hints=sheet["hints"],
         is_seeded=sheet["is_seeded"],
+        is_played_on=sheet.get("is_played_on", False),
+        rematch_of=sheet.get("rematch_of"),
     )

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pydantic
 
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.game import Configuration
+from delve_hub.lobby.secret_passes import SecretPasses
+from delve_hub.lobby.take_backs import TakeBackRule
 from delve_server import messages
 from delve_server.clock import Clock
 from delve_server.matches import Lease, Match, Player
@@ -21,6 +24,11 @@ CODE_LENGTH = 8
 
 def new_code() -> str:
     return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+
+
+def new_ids() -> tuple[str, str]:
+    """Returns an id for a table, and one for its match."""
+    return secrets.token_hex(12), secrets.token_hex(8)
 
 
 def normalise_code(typed: str) -> str:
@@ -44,6 +52,8 @@ class Chair:
     code: str = ""
     """The code with which a friend joins. It stays once it is used, so that the request can be repeated."""
     token_hash: str = ""
+    character: str = ""
+    """The one that was chosen for this seat, if one was."""
 
     @property
     def is_empty(self) -> bool:
@@ -73,10 +83,14 @@ class TableRecord:
     """The host's address, or None for this machine."""
     challenge: Challenge | None
     is_custom: bool
-    """Whether the host gave options or components."""
+    """Whether it has options or components of its own."""
     hints: int = 0
     is_seeded: bool = False
     """Whether the host chose the seed."""
+    is_played_on: bool = False
+    """Whether it began at a position of a finished match, whose seed it has."""
+    rematch_of: str | None = None
+    """The id of the finished table at which it was offered."""
 
 
 @dataclass(eq=False)
@@ -94,6 +108,9 @@ class Table:
     leases: dict[int, Lease] = field(default_factory=dict)
     """By seat."""
     match: Match | None = None
+    take_back_rule: TakeBackRule | None = None
+    secret_passes: SecretPasses | None = None
+    """These two are set with the match."""
     awaited: Player | None = None
     """Who must act. It is noted at each move, since every table is asked this every second."""
     problems: dict[object, str] = field(default_factory=dict)
@@ -112,9 +129,21 @@ class Table:
     def has_host_left(self) -> bool:
         return bool(self.match and self.match.has_left(self.record.host))
 
+    @property
+    def is_practice(self) -> bool:
+        """Whether it is unrated, and the server plays every seat but one."""
+        return not self.record.challenge and sum(not chair.bot for chair in self.record.chairs) == 1
+
+    def decisions_to_take_back(self, seat: int) -> list[int]:
+        """Returns the decisions that a seat may go back to, oldest first."""
+        rule = self.take_back_rule
+        return rule.decisions(seat, is_unlimited=self.is_practice) if rule else []
+
     def note_mover(self) -> None:
         mover = self.match.mover if self.match else None
         self.awaited = None if mover is None else self.leases[mover].player
+        if self.match and self.secret_passes:
+            self.secret_passes.note_position(self.match)
 
     def seat_of(self, player: Player | None) -> int | None:
         return next((seat for seat, lease in self.leases.items() if lease.player is player), None)
@@ -134,20 +163,11 @@ class Table:
 
     def message(self, seat: int | None) -> pb.Table:
         record, configuration = self.record, self.configuration
-        roles = configuration.game.roles(configuration) or ("",) * configuration.seats
         return pb.Table(
             id=record.id,
             game=configuration.game.name,
             configuration_id=configuration.id,
-            chairs=[
-                pb.Chair(
-                    name=chair.name,
-                    is_bot=bool(chair.bot),
-                    role=role.capitalize(),
-                    code=_with_hyphen(chair.code) if chair.is_empty and seat == record.host else "",
-                )
-                for chair, role in zip(record.chairs, roles, strict=True)
-            ],
+            chairs=chair_messages(record.chairs, configuration, with_codes=seat == record.host),
             match=messages.match(self.match) if self.match else None,
             seat=seat,
             rated=bool(record.challenge),
@@ -161,6 +181,21 @@ class Table:
             "A player has taken a hint.": self.record.hints,
         }
         return " ".join(text for text, applies in caveats.items() if applies)
+
+
+def chair_messages(
+    chairs: Sequence[Chair], configuration: Configuration, *, with_codes: bool = False
+) -> list[pb.Chair]:
+    roles = configuration.game.roles(configuration) or ("",) * configuration.seats
+    return [
+        pb.Chair(
+            name=chair.name,
+            is_bot=bool(chair.bot),
+            role=role.capitalize(),
+            code=_with_hyphen(chair.code) if chair.is_empty and with_codes else "",
+        )
+        for chair, role in zip(chairs, roles, strict=True)
+    ]
 
 
 def _with_hyphen(code: str) -> str:

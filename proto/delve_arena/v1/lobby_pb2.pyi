@@ -458,7 +458,7 @@ class SeatClock(_message.Message):
     SECONDS_LEFT_FIELD_NUMBER: _builtins.int
     IS_RUNNING_FIELD_NUMBER: _builtins.int
     seconds_left: _builtins.float
-    """The seconds left for its present move, or else for its next. Absent if it has no clock."""
+    """The seconds left for its present move, or else for its next. Absent for a bot, and for a seat that has left."""
     is_running: _builtins.bool
     """Whether they are running out now."""
     def __init__(
@@ -492,7 +492,7 @@ class MatchStatus(_message.Message):
     """The viewer's latest choice, as the number of its decision, if it can be taken back."""
     @_builtins.property
     def clocks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatClock]:
-        """By seat. It is empty if no seat has a clock."""
+        """By seat. It is empty if the table has no clock."""
 
     def __init__(
         self,

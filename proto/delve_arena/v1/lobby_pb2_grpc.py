@@ -174,7 +174,8 @@ class LobbyServicer:
 
     def Rematch(self, request, context):
         """Offers a rematch at a finished table, or accepts the one on offer. The caller gets the same seat at a new table
-        with a new seed, whose match starts when every friend has accepted. It is safe to send again.
+        with a new seed, whose match starts when every friend has accepted. A rated table stays rated, and its seats
+        are drawn again if they are alike. It is safe to send again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

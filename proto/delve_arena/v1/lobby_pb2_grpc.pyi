@@ -57,7 +57,8 @@ class LobbyStub:
     """
     Rematch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.RematchRequest, _lobby_pb2.RematchResponse]
     """Offers a rematch at a finished table, or accepts the one on offer. The caller gets the same seat at a new table
-    with a new seed, whose match starts when every friend has accepted. It is safe to send again.
+    with a new seed, whose match starts when every friend has accepted. A rated table stays rated, and its seats
+    are drawn again if they are alike. It is safe to send again.
     """
     CheckCode: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CheckCodeRequest, _lobby_pb2.CheckCodeResponse]
     """Returns the table that a join code is for, and takes no seat. It refuses a code as JoinTable does."""
@@ -116,7 +117,8 @@ class LobbyAsyncStub(LobbyStub):
     """
     Rematch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.RematchRequest, _lobby_pb2.RematchResponse]  # type: ignore[assignment]
     """Offers a rematch at a finished table, or accepts the one on offer. The caller gets the same seat at a new table
-    with a new seed, whose match starts when every friend has accepted. It is safe to send again.
+    with a new seed, whose match starts when every friend has accepted. A rated table stays rated, and its seats
+    are drawn again if they are alike. It is safe to send again.
     """
     CheckCode: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CheckCodeRequest, _lobby_pb2.CheckCodeResponse]  # type: ignore[assignment]
     """Returns the table that a join code is for, and takes no seat. It refuses a code as JoinTable does."""
@@ -202,7 +204,8 @@ class LobbyServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.RematchResponse, _abc.Awaitable[_lobby_pb2.RematchResponse]]:
         """Offers a rematch at a finished table, or accepts the one on offer. The caller gets the same seat at a new table
-        with a new seed, whose match starts when every friend has accepted. It is safe to send again.
+        with a new seed, whose match starts when every friend has accepted. A rated table stays rated, and its seats
+        are drawn again if they are alike. It is safe to send again.
         """
 
     @_abc_1.abstractmethod

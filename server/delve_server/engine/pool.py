@@ -28,7 +28,7 @@ _FIRST_HISTORY = 256
 _PAUSED = 2**31 - 1
 """Whom a paused match awaits. No player has this number."""
 
-Snapshot = tuple[Bytes, ...]
+Snapshot = tuple[Bytes, Bytes, NDArray[np.int32]]
 """A copy of a match, which only `Pool.restore` reads."""
 
 
@@ -155,12 +155,13 @@ class Pool:
         self._slots["used"][place] += seconds
 
     def snapshot(self, place: int) -> Snapshot:
-        # The history needs no copy: it only grows, and the slot says how much of it counts.
-        return self._slots[place : place + 1].view(np.uint8).copy(), self._states[place].copy()
+        slot, history = self._slots[place : place + 1], self._histories[place, : self.decisions(place)]
+        return slot.view(np.uint8).copy(), self._states[place].copy(), history.copy()
 
     def restore(self, place: int, snapshot: Snapshot, *, is_paused: bool = False) -> None:
         """A paused match is not over, but is in no player's turns until it is restored again."""
-        self._slots[place : place + 1].view(np.uint8)[:], self._states[place] = snapshot
+        self._slots[place : place + 1].view(np.uint8)[:], self._states[place], history = snapshot
+        self._histories[place, : len(history)] = history
         if is_paused:
             self._slots["awaited"][place] = _PAUSED
 
@@ -178,6 +179,12 @@ class Pool:
         self.set_clock(places, clock)
         stepping.set_up(self._rules, self._slots, self._states, self._scratch, places)
         return places
+
+    def rewind(self, place: int) -> None:
+        """Sets a match up again, and closes every turn of it that has been offered. Call `advance` next."""
+        self._slots["rewinds"][place] += 1
+        self._slots["decisions"][place] = self._slots["used"][place] = self._seats("forfeit")[place] = 0
+        stepping.set_up(self._rules, self._slots, self._states, self._scratch, np.array([place]))
 
     def close(self, places: Sequence[int]) -> None:
         self._slots["awaited"][places] = NO_PLAYER

@@ -40,6 +40,7 @@ class Slot(Record):
     rng: Rng
     awaited: Int32  # The player who must act: NO_PLAYER once the match is over, or the slot is free.
     decisions: Int32
+    rewinds: Int32  # How often it has been set up again. A decision's number is unique only between these.
     move_time: Float64
     increment: Float64
     used: Float64  # Time spent on the present turn before its clock last stopped.
@@ -52,6 +53,7 @@ class Offer(Record):
     place: Int32
     match_id: Word
     decision: Int32
+    rewinds: Int32
     seat: Int32
     seed: Word
     time_left: Float64
@@ -64,5 +66,6 @@ Histories = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
 
 @inlined
 def is_open(slot: Slot, offer: Offer) -> bool:
-    """Whether a turn still needs an answer. Another call may have answered it, or ended its match."""
-    return bool(slot.id == offer.match_id and slot.decisions == offer.decision and slot.awaited != NO_PLAYER)
+    """Whether a turn still needs an answer. A call may have answered or undone it, or ended its match."""
+    is_same = slot.id == offer.match_id and slot.rewinds == offer.rewinds and slot.decisions == offer.decision
+    return bool(is_same and slot.awaited != NO_PLAYER)

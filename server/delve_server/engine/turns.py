@@ -68,6 +68,7 @@ def gather(slots: Slots, states: Rows, player: int, first: int, last: int, offer
         if slot.awaited == player and count < len(offers):
             offer, seat = offers[count], calls.mover(states[place])
             offer.place, offer.match_id, offer.decision, offer.seat = place, slot.id, slot.decisions, seat
+            offer.rewinds = slot.rewinds
             offer.seed = np.uint64(bot_seed(slot.key[0], slot.key[1], seat, slot.decisions))
             offer.time_left = max(min(slot.move_time, slot.seats[seat].bank) - slot.used, 0.0)
             count += 1
