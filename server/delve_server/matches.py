@@ -36,8 +36,12 @@ class Player:
     on_leave: Callable[[bool], None] | None = None
     """Called when its stream closes, with whether the server dismissed it."""
     on_missed_turn: Callable[[Match], None] | None = None
-    """Called with the match in which it ran out of time, or had to move when its stream ended. Only a bot
-    that the server itself starts has this, and such a bot is not timed while it has no stream."""
+    """Called with the match where it ran out of time, or whose turn alone was open as its stream ended."""
+
+    @property
+    def is_supervised(self) -> bool:
+        """Whether it is a bot that the server restarts. Such a bot is not timed while it has no stream."""
+        return self.on_missed_turn is not None
 
 
 class Lease:

@@ -38,7 +38,7 @@ class OpenPlay(Dispatcher):
         """Wakes `play_until` when a match moves on or a stream closes."""
 
     async def play_until(self, is_due: Callable[[], bool], supervised: Collection[Player]) -> Player | None:
-        """Here play also goes on between calls, and an absent player's clock runs."""
+        """Here play also goes on between calls. An absent player's clock runs, unless it `is_supervised`."""
         while not is_due():
             for player in supervised:
                 if not self.has_joined(player) and self._turns_of(player.number):
@@ -155,10 +155,11 @@ class OpenPlay(Dispatcher):
             match.turn_starts.setdefault(match.decisions, start)
         streaming = self._streams.keys() & update.awaited.tolist()
         self._may_have_turns |= streaming
-        others = update.awaited > NO_PLAYER
+        has_moved_on, awaits_act = update.awaited >= NO_PLAYER, update.awaited > NO_PLAYER
         for number in streaming:
-            others &= update.awaited != number
-        for place in update.places[update.awaited >= NO_PLAYER if self._clocks else others].tolist():
+            awaits_act &= update.awaited != number
+        # Any match that has moved on may have a clock to stop. If none runs, there are only clocks to start.
+        for place in update.places[has_moved_on if self._clocks else awaits_act].tolist():
             self._time_turn(self.arena.match_at(update.pool, place))
         if streaming:
             self._loop.call_soon(self._offer_turns)
@@ -191,7 +192,7 @@ class OpenPlay(Dispatcher):
                 match.pool.use_time(match.place, self.time_running(match))
             timer.cancel()
             del self._clocks[match]
-        if (mover := match.mover) is None or (player := match.players[mover]).on_missed_turn:
+        if (mover := match.mover) is None or (player := match.players[mover]).is_supervised:
             return
         if not self.has_joined(player) and match.clock_of(mover) != _NO_CLOCK:
             seconds = match.turn().time_left

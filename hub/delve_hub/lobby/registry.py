@@ -174,7 +174,7 @@ class TableRegistry:
         table.match = self.arena.restore(table.configuration, new_match, record.clock, persistence, progress)
         self._by_match[record.match_id], table.take_back_rule = table, TakeBackRule(table.match)
         table.note_mover()
-        if table.awaited and table.awaited.on_missed_turn:
+        if table.awaited and table.awaited.is_supervised:
             self.opponents.start_for(table)
 
     def _secret_passes(self, record: TableRecord) -> SecretPasses:
