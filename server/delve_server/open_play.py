@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import itertools
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from delve_server import messages
 from delve_server.arena import Arena, Update
 from delve_server.clock import Clock
 from delve_server.dispatch import GRACE_SECONDS, Dispatcher, Stream
-from delve_server.engine import NO_PLAYER
+from delve_server.engine import NO_PLAYER, Batch
 from delve_server.matches import Match, Player
 from delve_server.persistence import TurnStart
 from delve_server.refusals import NotNowError, RefusedError
@@ -34,6 +35,8 @@ class OpenPlay(Dispatcher):
         self._may_have_turns: set[int] = set()
         self._clocks: dict[Match, tuple[int, float, asyncio.TimerHandle]] = {}
         """The turns timed outside any stream: the decision, when its clock started, and its timer."""
+        self._untried: dict[int, Iterator[Batch]] = {}
+        """By player, the turns that were open when a supervised bot's stream ended. It gets them singly."""
         self._changed = asyncio.Event()
         """Wakes `play_until` when a match moves on or a stream closes."""
 
@@ -140,6 +143,11 @@ class OpenPlay(Dispatcher):
 
     def _send_next(self, stream: Stream) -> bool:
         """Sends a batch, and returns whether there was one. The pools take turns, so that none starves."""
+        if (number := stream.player.number) in self._untried:
+            if turn := next(self._untried[number], None):
+                self._send(stream, turn)
+                return True
+            del self._untried[number]
         pools = list(self.arena.pools.values())
         for index in range(stream.next_pool, stream.next_pool + len(pools)):
             if batch := pools[index % len(pools)].turns_of(stream.player.number):
@@ -170,12 +178,18 @@ class OpenPlay(Dispatcher):
 
     def _note_gone(self, stream: Stream) -> None:
         self._note_change()
-        if (batch := stream.open_turns) and batch.first_is_open:
-            if stream.player.on_missed_turn:
-                self._loop.call_soon(stream.player.on_missed_turn, self._oldest_match(stream))
-            else:  # Time that has been used stays used, or joining again would wind the clock back.
-                batch.pool.use_time(batch.places[0], self._loop.time() - stream.started)
-        self._time_turns_of(stream.player)
+        player, batch = stream.player, stream.open_turns
+        if batch and player.on_missed_turn:
+            # With several turns open, any could be the cause, so none is charged until it fails by itself.
+            self._untried[player.number] = itertools.chain(
+                self._untried.get(player.number, ()), batch.singly()
+            )
+            if len(batch) == 1 and batch.first_is_open:
+                self._loop.call_soon(player.on_missed_turn, self._oldest_match(stream))
+        elif batch and batch.first_is_open:
+            # Time that has been used stays used, or joining again would wind the clock back.
+            batch.pool.use_time(batch.places[0], self._loop.time() - stream.started)
+        self._time_turns_of(player)
 
     def _time_turns_of(self, player: Player) -> None:
         for pool in self.arena.pools.values():

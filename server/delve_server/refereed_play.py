@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from delve_games.compiled.jit import Ints
@@ -25,7 +25,7 @@ class _FaultSearch:
     """
 
     oldest: Batch
-    untried: Batch
+    untried: Iterator[Batch]
     forfeit: Forfeit
 
 
@@ -63,7 +63,7 @@ class RefereedPlay(Dispatcher):
         assert stream.open_turns
         turns, number = stream.open_turns, stream.player.number
         if len(turns) > 1 and stream.has_answered:
-            self._searches[number] = _FaultSearch(turns[:1], turns, Forfeit.TIMEOUT)
+            self._searches[number] = _FaultSearch(turns[:1], turns.singly(), Forfeit.TIMEOUT)
             self.dismiss(stream.player)
             return
         self._end_search(number, Forfeit.TIMEOUT)
@@ -103,7 +103,7 @@ class RefereedPlay(Dispatcher):
     def _note_gone(self, stream: Stream) -> None:
         turns, number = stream.open_turns, stream.player.number
         if turns and len(turns) > 1:
-            self._searches[number] = _FaultSearch(turns[:1], turns, Forfeit.CRASH)
+            self._searches[number] = _FaultSearch(turns[:1], turns.singly(), Forfeit.CRASH)
         elif turns:
             self._end_search(number, Forfeit.CRASH)
             self._forfeit(turns, Forfeit.CRASH, "It stopped while it had to move.", has_exited=True)
@@ -140,12 +140,10 @@ class RefereedPlay(Dispatcher):
     def _continue_search(self, stream: Stream) -> None:
         """Sends the next untried turn by itself. If there is none, the oldest turn is forfeited."""
         search = self._searches[number := stream.player.number]
-        while search.untried:
-            turn, search.untried = search.untried[:1], search.untried[1:]
-            if turn.first_is_open:
-                del self._queue[number]
-                self._ask(stream, turn)
-                return
+        if turn := next(search.untried, None):
+            del self._queue[number]
+            self._ask(stream, turn)
+            return
         del self._searches[number]
         if search.forfeit is Forfeit.TIMEOUT:
             self._forfeit(search.oldest, Forfeit.TIMEOUT, _too_slow(search.oldest))

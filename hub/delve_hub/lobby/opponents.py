@@ -124,6 +124,7 @@ class Opponent:
 
     def _note_lapse(self, match: Match) -> None:
         if self._supervised and self._supervised.is_up:
+            self._play.dismiss(self.player)  # Its other open turns are not at fault.
             self._supervised.stop()
         if match.id in self._play.arena.matches and (seat := match.mover) is not None:
             self._lapses[turn := (match.id, match.decisions)] += 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
@@ -79,6 +79,11 @@ class Batch:
     def first_is_open(self) -> bool:
         """Whether the first turn still needs an answer."""
         return is_open(self.pool._slots[self.places[0]], self._offers[0])
+
+    def singly(self) -> Iterator[Batch]:
+        """Yields each turn as a batch of its own, if it still needs an answer when it is reached."""
+        turns = (self[index : index + 1] for index in range(len(self)))
+        return (turn for turn in turns if turn.first_is_open)
 
 
 class Pool:

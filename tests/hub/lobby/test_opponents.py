@@ -140,3 +140,35 @@ def test_a_bot_that_joins_and_then_dies_backs_off_and_its_output_is_logged(
     first, second, third = wait_for(lambda: len(crashes()) == 3 and crashes())
     assert second - first >= 1
     assert third - second >= 2
+
+
+def test_a_crash_is_charged_only_to_the_match_in_which_it_recurs_alone():
+    async def missed_turns():
+        play, missed = OpenPlay(arena := Arena()), []
+        (player := arena.enrol()).on_missed_turn = missed.append
+        new = NewMatch(1, ("bot", "bot"), (player, player))
+        innocent, fatal = arena.start(load_game("fortune").configure(), [new, new], Clock())
+        for _ in range(4):
+            stream = play.join(player, pb.Join())
+            while play.is_open(stream):
+                turns = pb.PlayResponse.FromString(await stream.outbox.get()).turns.turns
+                if fatal.id in [turn.match_id for turn in turns]:
+                    play.close(stream)
+                else:
+                    play.answer(
+                        stream, pb.Answers(turn_ids=[turns[0].id], actions=turns[0].legal_actions[:1])
+                    )
+            await asyncio.sleep(0)
+        return [match is fatal for match in missed], innocent.decisions
+
+    assert asyncio.run(missed_turns()) == ([True] * 3, 1)
+
+
+def test_a_timeout_at_one_table_is_no_lapse_at_another(lobby, stand_in, monkeypatch):
+    monkeypatch.setattr(opponents.Opponents, "clock", lambda self, bot: Clock(move=0.2))
+    stand_in("easy", "fault=hang,delay=1")
+    visitor = lobby(max_lapses=1)
+    seats = [visitor.host({"bot": "easy"}) for _ in range(2)]
+    for seat in seats:
+        seat.hand_over()
+    assert [seat.play_out().seats[1].forfeit for seat in seats] == [Forfeit.TIMEOUT] * 2
