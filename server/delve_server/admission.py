@@ -73,7 +73,7 @@ def _configure(request: pb.CreateMatchRequest) -> Configuration:
 
 
 def _make_room(arena: Arena, configuration: Configuration) -> None:
-    counted = [pool for key, pool in arena.pools.items() if key not in arena.reserved]
+    counted = [pool for pool in arena.pools.values() if not arena.is_reserved(pool)]
     if configuration.id not in arena.pools and len(counted) >= arena.max_configurations:
         in_play = {match.pool for match in arena.matches.values() if not (match.is_evictable and match.over)}
         idle = next((pool for pool in counted if pool not in in_play), None)

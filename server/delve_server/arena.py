@@ -58,12 +58,13 @@ class Arena:
         """By configuration id."""
         self.matches: dict[str, Match] = {}
         """By id, oldest first."""
-        self.reserved: Counter[str] = Counter()
-        """By id, the number of reservations of each configuration. A reserved one is never evicted."""
         self.listeners: list[Callable[[Update], None]] = []
         self._players: dict[str, Player] = {}
         """By the hash of their tokens."""
         self._placed: dict[Pool, dict[int, Match]] = {}
+        self._reservations: Counter[Pool] = Counter()
+        self._persistent: Counter[Pool] = Counter()
+        """The number of persistent matches in each pool that has any."""
         self._watched: dict[Match, asyncio.Event] = {}
         self._numbers, self._serials = itertools.count(NO_PLAYER + 1), itertools.count(1)
 
@@ -114,11 +115,19 @@ class Arena:
         """Forgets a configuration that has no matches."""
         del self.pools[pool.configuration.id], self._placed[pool]
 
-    def unreserve(self, configuration: Configuration) -> None:
-        """Releases one reservation. After the last, a configuration that has no matches is forgotten."""
-        self.reserved -= Counter([configuration.id])
-        if configuration.id not in self.reserved and not len(pool := self.pools[configuration.id]):
-            self.drop_pool(pool)
+    @contextlib.contextmanager
+    def reserving(self, configuration: Configuration) -> Iterator[Pool]:
+        """Keeps a configuration's pool until the block ends. After the last such block, an empty one goes."""
+        self._reservations[pool := self.pool(configuration)] += 1
+        try:
+            yield pool
+        finally:
+            self._reservations -= Counter([pool])
+            if not (self.is_reserved(pool) or len(pool)):
+                self.drop_pool(pool)
+
+    def is_reserved(self, pool: Pool) -> bool:
+        return pool in self._reservations
 
     def match(self, match_id: str) -> Match:
         if match_id not in self.matches:
@@ -159,7 +168,7 @@ class Arena:
         persistence: Persistence,
         progress: MatchProgress,
     ) -> Match:
-        """Starts a persistent match, or goes on with one. Keep its configuration `reserved` meanwhile."""
+        """Starts a persistent match, or goes on with one."""
         pool, players = self.pool(configuration), [player.number for player in new.players]
         (place,) = pool.open([int(persistence.match_id, 16)], [new.seed], [players], clock).tolist()
         try:
@@ -169,6 +178,7 @@ class Arena:
             raise
         match = self._add(persistence.match_id, pool, place, new, clock)
         match.persistence, match.take_backs = persistence, progress.take_backs
+        self._persistent[pool] += 1
         self._announce(pool, np.array([place]), np.array([pool.awaited(place)]))
         return match
 
@@ -185,6 +195,8 @@ class Arena:
         for match in matches:
             del self.matches[match.id], self._placed[match.pool][match.place]
             match.staged = None
+            if match.persistence:
+                self._persistent -= Counter([match.pool])
             for lease in match.leases:
                 lease.release()
             if match in self._watched:
@@ -225,7 +237,7 @@ class Arena:
 
     def _begin_moves(self, pool: Pool, places: Ints) -> dict[Match, Snapshot]:
         """Returns the persistent matches as published, and loads their staged moves, which come first."""
-        if pool.configuration.id not in self.reserved:
+        if pool not in self._persistent:
             return {}
         matches = map(self._placed.get(pool, {}).get, places.tolist())
         published = {match: pool.snapshot(match.place) for match in matches if match and match.persistence}
@@ -270,7 +282,7 @@ class Arena:
 
     def _announce(self, pool: Pool, places: Ints, awaited: Ints) -> None:
         placed, persistent = self._placed.get(pool, {}), []  # A late answer can outlive its pool.
-        if self._watched or pool.configuration.id in self.reserved:
+        if self._watched or pool in self._persistent:
             for match in map(placed.__getitem__, places[awaited >= NO_PLAYER].tolist()):
                 if match in self._watched:
                     self._watched.pop(match).set()

@@ -122,8 +122,8 @@ class TableRegistry:
         return table
 
     def _load(self, table: Table, progress: MatchProgress) -> None:
-        table.configuration = self.arena.pool(table.configuration).configuration
-        self.arena.reserved[table.configuration.id] += 1
+        pool = table.reservation.enter_context(self.arena.reserving(table.configuration))
+        table.configuration = pool.configuration
         self.tables[table.record.id] = table
         for seat in range(len(table.record.chairs)):
             self._fill_seat(table, seat)
@@ -247,7 +247,7 @@ class TableRegistry:
             self.arena.remove([table.match])
         for lease in table.leases.values():
             lease.release()
-        self.arena.unreserve(table.configuration)
+        table.reservation.close()
         table.match, table.take_back_rule, table.awaited, table.is_cleared = None, None, None, True
         table.notify()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -107,6 +108,8 @@ class Table:
     """Whether its match is over and stored, and any rating has been counted."""
     leases: dict[int, Lease] = field(default_factory=dict)
     """By seat."""
+    reservation: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+    """Keeps its configuration in the Arena while it is loaded."""
     match: Match | None = None
     take_back_rule: TakeBackRule | None = None
     secret_passes: SecretPasses | None = None

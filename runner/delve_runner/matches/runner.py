@@ -160,7 +160,7 @@ async def open_runner(
         if dispatcher is None:
             dispatcher = RefereedPlay(Arena())
             target = (await stack.enter_async_context(Host(dispatcher))).target
-        dispatcher.arena.pool(configuration)  # Bots ask about the configuration before they join.
+        stack.enter_context(dispatcher.arena.reserving(configuration))  # Bots ask for it before they join.
         bots = BotProcesses(
             lineup,
             installation,

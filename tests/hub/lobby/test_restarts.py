@@ -91,7 +91,6 @@ def test_a_match_taken_up_anywhere_is_the_same_and_is_told_the_same(game_and_sea
 
     def restore(progress):
         arena = Arena()
-        arena.reserved[configuration.id] += 1
         new_match = NewMatch(seed, names, tuple(arena.enrol() for _ in names))
         return arena, arena.restore(configuration, new_match, clock, persistence, progress)
 
