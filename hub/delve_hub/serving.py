@@ -53,7 +53,7 @@ def serve(
     host: str = LOOPBACK,
     port: int = 0,
     *,
-    thinkers: int | None = None,
+    search_workers: int | None = None,
     on_ready: Callable[[str], None] = print,
     league: str | os.PathLike[str] | None = None,
     workers: int | None = None,
@@ -65,6 +65,8 @@ def serve(
     front_end: WebFrontEnd | None = None,
 ) -> None:
     """Runs the services until SIGINT or SIGTERM. The arguments are the flags of `delve serve`.
+
+    `search_workers` is the flag `--thinkers`.
 
     Raises:
         DelveError: if it cannot start, or may not listen on `host` as it is.
@@ -84,7 +86,7 @@ def serve(
             running = stack.enter_context(run_league(league, workers, on_notice))
         tables_folder = stack.enter_context(folder.claim(league if tables is None else tables, on_notice))
         store = stack.enter_context(contextlib.closing(Store(tables_folder)))
-        advisor = stack.enter_context(contextlib.closing(AdvisorService(thinkers)))
+        advisor = stack.enter_context(contextlib.closing(AdvisorService(search_workers)))
         load_games()
 
         def holder_of(token: str) -> str | None:

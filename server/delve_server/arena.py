@@ -260,7 +260,7 @@ class Arena:
         if not published or (awaited != UNCHANGED).any():
             self._announce(pool, places, awaited)
 
-    async def commit(self, match: Match) -> None:
+    async def wait_until_stored(self, match: Match) -> None:
         """Waits until any staged moves are stored and published. Raises a RefusedError if they cannot be."""
         while match.persistence and match.staged:
             await match.persistence.stored()

@@ -7,7 +7,7 @@ Nobody may see a move in such a match before it is stored, so it is made in thre
 2. Store. The match's owner is called with `Persistence.on_staged`, and writes `Staged.progress` to its disk.
 3. Publish. The owner calls `Arena.publish`, which puts the result in the pool and announces it.
 
-An RPC that makes a move waits for the last two steps with `Arena.commit`.
+An RPC that makes a move waits for the last two steps with `Arena.wait_until_stored`.
 """
 
 from __future__ import annotations

@@ -109,9 +109,9 @@ class ArenaService:
                 await match.persistence.hold_pass()
                 self._arena.match(match.id)  # It may have been removed meanwhile.
         if match.staged:  # By another call, such as an earlier try at this move. It comes first.
-            await self._arena.commit(match)
+            await self._arena.wait_until_stored(match)
         repeated = play.act(match, caller, request.decision, request.action, take_backs)
-        await self._arena.commit(match)
+        await self._arena.wait_until_stored(match)
         return pb.ActResponse(match=messages.match(match), repeated=repeated)
 
     async def resign(self, request: pb.ResignRequest, context: Context) -> pb.ResignResponse:
@@ -123,7 +123,7 @@ class ArenaService:
             if match.over:
                 raise NotNowError("The match is over.")
             self._arena.forfeit(match, seat, Forfeit.RESIGNED)
-        await self._arena.commit(match)
+        await self._arena.wait_until_stored(match)
         return pb.ResignResponse(match=messages.match(match))
 
     async def watch(self, request: pb.WatchRequest, context: Context) -> None:

@@ -76,7 +76,7 @@ def serve(
         delve_hub.serve(
             host,
             port,
-            thinkers=thinkers,
+            search_workers=thinkers,
             league=league,
             tables=tables,
             runs=run or (),

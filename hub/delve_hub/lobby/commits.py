@@ -24,7 +24,7 @@ class GroupCommit:
         self._next_write = asyncio.Event()
         """Is set when the write that has not yet begun is over, whether or not it succeeded."""
         self._writer = ThreadPoolExecutor(1, "commit")
-        """A thread of its own, so that no slow call can keep a move waiting."""
+        """A thread of its own, so that a move waits only for the store's other writes, which are short."""
 
     def add(self, table: Table) -> None:
         self._queued.add(table)

@@ -12,6 +12,7 @@ from delve_hub import server_log
 from delve_hub.advisor import AdvisorService
 from delve_hub.league.folder import League
 from delve_hub.lobby.archive import Archive
+from delve_hub.lobby.commits import GroupCommit
 from delve_hub.lobby.expiry import expire_tables, prune_finished
 from delve_hub.lobby.opponents import Opponents
 from delve_hub.lobby.registry import TableRegistry
@@ -38,7 +39,6 @@ async def run_lobby(
         registry = TableRegistry(play, store, opponents, league, settings, is_shared=is_shared)
         await registry.load_recent()
         periodic: list[tuple[float, Callable[[], Awaitable[None]]]] = [
-            (0.0, registry.commits.commit_next),
             (settings.check_period, registry.commits.retry),
             (settings.check_period, registry.check_bots),
             (settings.check_period, lambda: expire_tables(registry)),
@@ -48,6 +48,7 @@ async def run_lobby(
             periodic.append((settings.uptime_period, registry.store_uptime))
             periodic.append((settings.prune_period, lambda: prune_finished(registry)))
         tasks = [asyncio.create_task(_repeat(seconds, work)) for seconds, work in periodic]
+        tasks.append(asyncio.create_task(_write_moves(registry.commits)))
         try:
             yield LobbyService(registry, Archive(registry, runs or {}), advisor)
         finally:
@@ -59,6 +60,11 @@ async def run_lobby(
                 await registry.store_uptime()
 
 
+async def _write_moves(commits: GroupCommit) -> None:
+    """Stores and publishes moves for ever. It needs no pause, since each write waits for a move."""
+    await _repeat(0.0, commits.commit_next)
+
+
 async def _repeat(seconds: float, work: Callable[[], Awaitable[None]]) -> None:
     """Does some work for ever, with a pause each time. An error is logged, unless it repeats the last."""
     logged = None
@@ -68,6 +74,6 @@ async def _repeat(seconds: float, work: Callable[[], Awaitable[None]]) -> None:
             logged = None
         except Exception as error:
             if (reason := server_log.reason_for(error)) != logged:
-                server_log.warning("upkeep_failed", reason=reason)
+                server_log.warning("task_failed", reason=reason)
             logged = reason
         await asyncio.sleep(seconds)

@@ -191,13 +191,13 @@ class LobbyService:
         if not match:
             raise NotNowError("The match has not started, so there is nothing to take back.")
         self._take_backs.take(address_of(context))
-        await arena.commit(match)
+        await arena.wait_until_stored(match)
         if request.take_backs != len(match.take_backs):
             raise NotNowError("A choice has been taken back since then, so nothing more was.")
         if request.decision not in table.decisions_to_take_back(seat):
             raise NotNowError(why_not(match, seat, request.decision))
         self._registry.play.take_back(match, request.decision, is_charged=not table.is_practice)
-        await arena.commit(match)
+        await arena.wait_until_stored(match)
         return pb.TakeBackResponse(match=messages.match(match))
 
     async def get_hint(self, request: pb.GetHintRequest, context: Context) -> pb.GetHintResponse:

@@ -38,6 +38,8 @@ ALTER TABLE tables ADD COLUMN take_backs TEXT NOT NULL DEFAULT '[]';
 CREATE TABLE server (uptime REAL NOT NULL, web_port INTEGER);
 INSERT INTO server VALUES (0, (SELECT 8080 FROM tables));
 """
+_PRUNED_AT_ONCE = 100
+"""Moves wait for a deletion, so a long one is cut into short transactions."""
 
 
 class StoredTable(NamedTuple):
@@ -153,7 +155,8 @@ class Store:
             sql = "SELECT id, touched FROM tables WHERE settled NOTNULL ORDER BY touched DESC, settled DESC"
             rows = db.execute(sql).fetchall()
         old = [table_id for rank, (table_id, ended) in enumerate(rows) if ended < before or rank >= most]
-        self.delete(*old)
+        for first in range(0, len(old), _PRUNED_AT_ONCE):
+            self.delete(*old[first : first + _PRUNED_AT_ONCE])
         return old
 
     def recent(self, since: float) -> list[str]:

@@ -104,5 +104,5 @@ def test_a_background_task_logs_any_error_once_and_goes_on(tmp_path, clock, logg
         wait_for(lambda: len(tries) > 3)
         clock.pass_time(wall=2 * DAY, steady=2 * DAY)
         assert are_stored(tmp_path, [waiting]) == [False]
-    assert [event for event, _ in logged] == ["upkeep_failed", "table_cleared"]
+    assert [event for event, _ in logged] == ["task_failed", "table_cleared"]
     assert "ZeroDivisionError" in logged[0][1]["reason"]
