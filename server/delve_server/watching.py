@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.buffers import Event
@@ -15,8 +15,13 @@ from delve_server.arena import Arena
 from delve_server.matches import Match
 
 
-def is_shown(happened: Event | Departure, viewer: int) -> bool:
-    return isinstance(happened, Departure) or may_see(happened, viewer)
+def tell(
+    playback: Playback, happenings: Iterable[Event | Departure], viewer: int
+) -> Iterator[pb.WatchResponse]:
+    """Yields the message of each happening that a viewer may see, without its number."""
+    for happened in happenings:
+        if isinstance(happened, Departure) or may_see(happened, viewer):
+            yield messages.happening(playback.match.configuration, happened, playback.tell(happened))
 
 
 async def watch(
@@ -50,9 +55,8 @@ async def _events(
     while len(arena.match(match.id).take_backs) == take_backs:
         summary, actions = messages.match(match), match.actions
         departures += [left for left in match.departures if left not in departures]
-        for happened in playback.follow(actions, departures):
-            if is_shown(happened, viewer):
-                yield messages.happening(match.configuration, happened, playback.tell(happened))
+        for response in tell(playback, playback.follow(actions, departures), viewer):
+            yield response
         if summary.over:
             yield messages.the_end(summary)
             return
@@ -62,6 +66,6 @@ async def _events(
 
 def _events_through(match: Match, viewer: int, last_moment: int) -> int:
     """Returns how many events a viewer sees in the moments up to this one, and in it."""
-    moments = Playback(match.configuration, match.seed, match.names).moments(match.actions, match.departures)
-    kept = itertools.islice(moments, last_moment + 1)
-    return sum(is_shown(happened, viewer) for moment in kept for happened in moment.happenings)
+    playback = Playback(match.configuration, match.seed, match.names)
+    kept = itertools.islice(playback.moments(match.actions, match.departures), last_moment + 1)
+    return sum(len(list(tell(playback, moment.happenings, viewer))) for moment in kept)

@@ -12,7 +12,7 @@ from delve_games.playback import Playback
 from delve_games.results import Departure, Forfeit
 from delve_hub.lobby.secret_passes import is_automatic
 from delve_server import messages
-from delve_server.watching import is_shown
+from delve_server.watching import tell
 
 _OUT_LABELS = {
     Forfeit.CRASH: "Crashed",
@@ -46,12 +46,8 @@ class Narrator:
         new_moments = self._playback.moments(actions, departures)
         for number, (actor, happenings) in enumerate(new_moments, self._moments):
             moment = pb.Moment(number=number, actor=actor, decisions=len(match.actions))
-            for happened in happenings:
-                if isinstance(happened, Departure):
-                    self._out[happened.seat] = _seat_out(happened)
-                if is_shown(happened, self._viewer):
-                    line = self._playback.tell(happened)
-                    moment.events.append(messages.happening(self._configuration, happened, line))
+            moment.events.extend(tell(self._playback, happenings, self._viewer))
+            self._out |= {left.seat: _seat_out(left) for left in happenings if isinstance(left, Departure)}
             moment.out.extend(self._out.values())
             if latest.over and number == last:
                 moment.events.append(messages.the_end(latest))
