@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from delve_games.game import Configuration
@@ -37,6 +37,8 @@ class Player:
     """Called when its stream closes, with whether the server dismissed it."""
     on_missed_turn: Callable[[Match], None] | None = None
     """Called with the match where it ran out of time, or whose turn alone was open as its stream ended."""
+    untried: Iterator[Batch] = field(default_factory=lambda: iter(()))
+    """In open play, the turns that were open when a supervised bot's stream ended. It gets them singly."""
 
     @property
     def is_supervised(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from delve_server import messages
 from delve_server.arena import Arena, Update
 from delve_server.clock import Clock
 from delve_server.dispatch import GRACE_SECONDS, Dispatcher, Stream
-from delve_server.engine import NO_PLAYER, Batch
+from delve_server.engine import NO_PLAYER
 from delve_server.matches import Match, Player
 from delve_server.persistence import TurnStart
 from delve_server.refusals import NotNowError, RefusedError
@@ -35,8 +35,6 @@ class OpenPlay(Dispatcher):
         self._may_have_turns: set[int] = set()
         self._clocks: dict[Match, tuple[int, float, asyncio.TimerHandle]] = {}
         """The turns timed outside any stream: the decision, when its clock started, and its timer."""
-        self._untried: dict[int, Iterator[Batch]] = {}
-        """By player, the turns that were open when a supervised bot's stream ended. It gets them singly."""
         self._changed = asyncio.Event()
         """Wakes `play_until` when a match moves on or a stream closes."""
 
@@ -143,11 +141,9 @@ class OpenPlay(Dispatcher):
 
     def _send_next(self, stream: Stream) -> bool:
         """Sends a batch, and returns whether there was one. The pools take turns, so that none starves."""
-        if (number := stream.player.number) in self._untried:
-            if turn := next(self._untried[number], None):
-                self._send(stream, turn)
-                return True
-            del self._untried[number]
+        if turn := next(stream.player.untried, None):
+            self._send(stream, turn)
+            return True
         pools = list(self.arena.pools.values())
         for index in range(stream.next_pool, stream.next_pool + len(pools)):
             if batch := pools[index % len(pools)].turns_of(stream.player.number):
@@ -181,9 +177,7 @@ class OpenPlay(Dispatcher):
         player, batch = stream.player, stream.open_turns
         if batch and player.on_missed_turn:
             # With several turns open, any could be the cause, so none is charged until it fails by itself.
-            self._untried[player.number] = itertools.chain(
-                self._untried.get(player.number, ()), batch.singly()
-            )
+            player.untried = itertools.chain(player.untried, batch.singly())
             if len(batch) == 1 and batch.first_is_open:
                 self._loop.call_soon(player.on_missed_turn, self._oldest_match(stream))
         elif batch and batch.first_is_open:

@@ -178,7 +178,7 @@ def _configuration(request: pb.CreateTableRequest, game: Game, setup: Setup, sea
     options = {key: value for key, value in setup.options.items() if key not in given} | dict(request.options)
     asked = configure(game, seats, options, request.components_toml)
     others = [other.options for other in guide_to(game).setups]
-    for key in sorted(given & {key for each in others for key in each}):
+    for key in sorted(given & guide_to(game).decided_options):
         value = option_text(asked.to_json()["options"][key])
         if key in setup.options:
             contradicts = value != option_text(setup.options[key])

@@ -43,7 +43,7 @@ class ManualClock:
 
 def quick(**changes):
     """Returns settings under which the background tasks notice a change at once."""
-    return LobbySettings(check_period=0.02, prune_period=0.02, **changes)
+    return LobbySettings(**{"check_period": 0.02, "prune_period": 0.02, "pass_seconds": 0.0} | changes)
 
 
 class Visitor:
@@ -98,9 +98,26 @@ class Seat:
         self._match_id = self._match_id or self.table().match.id
         return self.visitor.call(rpc, self.token, match_id=self._match_id, **fields)
 
-    def act(self):
-        """Waits for this seat's turn, and plays by its seed. Returns False if the match is over instead."""
-        if not (answer := self.call("GetTurn", wait=True)).HasField("turn"):
+    def latest_moment(self):
+        stream = self.follow()
+        moment = next(update.moment for update in stream if update.moment.HasField("view"))
+        stream.cancel()
+        return moment
+
+    def status(self):
+        stream = self.follow(live=True, first_moment=10**9)
+        status = next(update.status for update in stream if update.HasField("status"))
+        stream.cancel()
+        return status
+
+    def take_back(self):
+        status = self.status()
+        assert status.HasField("take_back_to")
+        return self.at_table("TakeBack", decision=status.take_back_to, take_backs=status.take_backs).match
+
+    def act(self, *, wait=True):
+        """Waits for this seat's turn, and plays by its seed. Returns False if there is no turn instead."""
+        if not (answer := self.call("GetTurn", wait=wait)).HasField("turn"):
             return False
         turn = answer.turn
         self.call(
@@ -126,8 +143,24 @@ def play(seats, moves=100_000):
     for _ in range(moves):
         if (match := seats[0].call("GetMatch").match).over:
             return match
-        by_number[match.mover].act()
+        by_number[match.mover].act(wait=False)  # The server may have passed for it meanwhile.
     return seats[0].call("GetMatch").match
+
+
+def asked(seats):
+    """Returns the GetTurnResponse of the next decision that the server leaves to one of these seats."""
+
+    def left_open():
+        for seat in seats:
+            answer = seat.call("GetTurn")
+            legal = answer.turn.legal_actions
+            if answer.match.over or len(legal) > 1:
+                return answer
+            if legal and not seat.latest_moment().is_automatic:
+                return answer if seat.call("GetMatch").match == answer.match else None
+        return None
+
+    return wait_for(left_open)
 
 
 def change(tables, *statements):
@@ -153,7 +186,7 @@ def bots(name):
 
 
 @contextlib.contextmanager
-def lobby_here(folder, settings=None, **options):
+def lobby_here(folder, settings=None, advisor=None, **options):
     """Yields a Visitor, which also has the server's `arena`."""
     started, ending = [], threading.Event()
 
@@ -161,7 +194,9 @@ def lobby_here(folder, settings=None, **options):
         play = OpenPlay(Arena())
         with contextlib.closing(Store(folder)) as store:
             async with (
-                run_lobby(play, store, None, settings or LobbySettings(), **options) as lobby,
+                run_lobby(
+                    play, store, advisor, settings or LobbySettings(pass_seconds=0.0), **options
+                ) as lobby,
                 Host(play, services={CONTRACT: lobby}) as host,
             ):
                 started.extend([host.target, play.arena])

@@ -1,6 +1,8 @@
 """People against a league's bots, and the league's and tournaments' matches to look at."""
 
+import contextlib
 import math
+import sqlite3
 
 import numpy as np
 import pytest
@@ -229,3 +231,8 @@ def test_a_tournaments_matches_are_listed_and_recounted(tmp_path, shared_ray):
         assert last.events[-1].ended.seats == pages[1].matches[-1].seats
         with refused("NOT_FOUND", "no match 7"):
             list(visitor.call("Recount", source={"run_match": {"run": "night", "number": 7}}))
+        assert visitor.call("PlayOn", source={"run_match": {"run": "night", "number": 5}}, bot="random").token
+        with contextlib.closing(sqlite3.connect(folder / "results.db")) as db, db:
+            db.execute("DELETE FROM matches WHERE round = 1 AND rotation = 1")
+        with refused("FAILED_PRECONDITION", "yet to play"):
+            visitor.call("PlayOn", source={"run_match": {"run": "night", "number": 3}})

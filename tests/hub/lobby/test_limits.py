@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from delve_games import load_game
 from delve_hub.callers import FORWARDED, address_of
 from delve_hub.lobby.settings import DAY, HOUR
 from delve_hub.lobby.store import Store
@@ -54,11 +55,13 @@ def test_only_a_gateway_on_this_machine_can_speak_for_an_address(peer, forwarded
 
 def test_after_too_many_wrong_codes_even_the_right_one_waits_but_not_for_others(visitor):
     code = visitor.host(FRIEND).first.chairs[1].code
-    for wrong in ["", "-", "0" * 5000, *["0000-0000"] * 17]:
-        with refused("NOT_FOUND"):
-            visitor.join(wrong, address=ONE)
-    with refused("RESOURCE_EXHAUSTED", "wrong codes"):
-        visitor.join(code, address=ONE)
+    for rpc in ("JoinTable", "CheckCode"):
+        for wrong in ["", "-", "0" * 5000, *["0000-0000"] * 7]:
+            with refused("NOT_FOUND"):
+                visitor.call(rpc, code=wrong, address=ONE)
+    for rpc in ("JoinTable", "CheckCode"):
+        with refused("RESOURCE_EXHAUSTED", "wrong codes"):
+            visitor.call(rpc, code=code, address=ONE)
     assert visitor.join(code, address=ANOTHER).number == 1
 
 
@@ -122,6 +125,14 @@ def test_the_arenas_own_limits_evict_no_table(visitor):
     assert visitor.call("GetConfiguration", configuration_id=waiting.first.configuration_id).configuration.id
 
 
+def test_a_configuration_that_a_runner_has_reserved_outlasts_its_last_table(visitor):
+    host = visitor.host(FRIEND)
+    with visitor.arena.reserving(load_game("fortune").configure()):
+        host.at_table("LeaveTable")
+        assert visitor.call("GetConfiguration", configuration_id=host.first.configuration_id).configuration.id
+    assert not visitor.arena.pools
+
+
 def test_each_kind_of_table_is_cleared_after_its_own_time(visitor, tmp_path, clock):
     waiting, idle, over = (
         visitor.host(FRIEND),
@@ -159,7 +170,7 @@ def test_on_a_private_server_the_host_needs_a_token_and_the_friends_do_not(tmp_p
     (tmp_path / "tokens").write_text(token := "a-token-0123456789")
     with serving("--thinkers=1", f"--tokens={tmp_path / 'tokens'}") as (target, _):
         visitor = Visitor(target)
-        for rpc in ("CreateTable", "Register"):
+        for rpc in ("CreateTable", "PlayOn", "Register"):
             with refused("UNAUTHENTICATED", "token from whoever runs it"):
                 visitor.call(rpc, address=ONE)
         host = visitor.host(FRIEND, bearing=token)

@@ -48,10 +48,15 @@ def test_a_stored_match_opens_whole_and_is_played_on_however_long_ago_it_was_lef
         assert moments(news)[-1].decisions > turn.decision > 0
 
 
-def test_every_field_of_a_table_is_stored_under_the_key_that_the_first_release_used(tmp_path):
-    chairs = Chair("Ada", code="8E2TW7W3", token_hash="c951"), Chair("bob/bot v1 2", Bot("bob/bot v1", 7))
+def test_every_field_of_a_table_is_stored_under_a_key_that_never_changes(tmp_path):
+    chairs = (
+        Chair("Ada", code="8E2TW7W3", token_hash="c951", character="Rogue"),
+        Chair("bob/bot v1 2", Bot("bob/bot v1", 7)),
+    )
     clock, challenge = Clock(move=1.0, bank=2.0, increment=3.0), Challenge(person=4, ladder=5)
-    record = TableRecord("ab", "cd", 2**127, clock, chairs, 1, "192.0.2.1", challenge, True, 6, False)
+    record = TableRecord(
+        "ab", "cd", 2**127, clock, chairs, 1, "192.0.2.1", challenge, True, 6, False, True, "ef"
+    )
     with contextlib.closing(store.Store(tmp_path)) as opened:
         opened.put(record, load_game("fortune").configure(), 0.0)
         assert opened.get("ab").record == record
@@ -61,12 +66,13 @@ def test_every_field_of_a_table_is_stored_under_the_key_that_the_first_release_u
         "seed": 2**127,
         "clock": {"move": 1.0, "bank": 2.0, "increment": 3.0},
         "chairs": [
-            {"name": "Ada", "bot": None, "code": "8E2TW7W3", "token_hash": "c951"},
+            {"name": "Ada", "bot": None, "code": "8E2TW7W3", "token_hash": "c951", "character": "Rogue"},
             {
                 "name": "bob/bot v1 2",
                 "bot": {"name": "bob/bot v1", "version": 7},
                 "code": "",
                 "token_hash": "",
+                "character": "",
             },
         ],
         "host": 1,
@@ -75,6 +81,8 @@ def test_every_field_of_a_table_is_stored_under_the_key_that_the_first_release_u
         "is_custom": True,
         "hints": 6,
         "is_seeded": False,
+        "is_played_on": True,
+        "rematch_of": "ef",
     }
 
 

@@ -10,7 +10,7 @@ from delve_games import Playthrough, Replay, game_names, load_game
 from delve_games.buffers import SPECTATOR
 from delve_games.guide import guide_to
 from delve_games.playthrough import may_see
-from tests.hub.lobby.client import FRIEND, RANDOM, Visitor, moments, play
+from tests.hub.lobby.client import FRIEND, RANDOM, Visitor, asked, lobby_here, moments, play
 from tests.server.remote import refused
 from tests.support import ROOT, Background, serving
 
@@ -144,6 +144,51 @@ def test_a_code_gives_its_own_seat_once_and_only_the_host_sees_it(visitor):
         next(visitor.call("FollowTable", visitor.host(FRIEND).token, table_id=host.id))
 
 
+def test_a_code_can_be_checked_without_taking_its_seat(visitor):
+    host = visitor.host(FRIEND, name="Ada")
+    checked = visitor.call("CheckCode", code=(code := host.first.chairs[1].code))
+    assert (checked.seat, checked.table.chairs[checked.host].name, checked.table.chairs[1].code) == (
+        1,
+        "Ada",
+        "",
+    )
+    friend = visitor.join(code)
+    assert visitor.call("CheckCode", code=code, token=friend.token).seat == 1
+    with refused("NOT_FOUND", "has been used"):
+        visitor.call("CheckCode", code=code)
+
+
+def test_a_request_with_its_own_token_sets_one_table_however_often_it_is_sent(visitor):
+    first, again = (visitor.host(FRIEND, token="the-hosts-secret") for _ in range(2))
+    assert (again.first, again.token) == (first.first, "the-hosts-secret")
+
+
+def test_a_live_stream_has_everyones_clocks_and_is_never_silent_even_after_the_end(visitor):
+    seats = visitor.friends(3, clock={"move_seconds": 99})
+    seats[2].call("Resign")
+    news = visitor.call("FollowTable", table_id=seats[0].id, live=True)
+    updates = [next(news) for _ in range(5)]
+    assert [update.WhichOneof("kind") for update in updates] == [
+        "table",
+        "moment",
+        "moment",
+        "status",
+        "heartbeat",
+    ]
+    assert [[(out.seat, out.label) for out in moment.out] for moment in moments(updates)] == [
+        [],
+        [(2, "Resigned")],
+    ]
+    running, waiting, out = updates[3].status.clocks
+    assert (running.is_running, 0 < running.seconds_left < 99) == (True, True)
+    assert (waiting.is_running, waiting.seconds_left, out.HasField("seconds_left")) == (False, 99, False)
+    seats[0].call("Resign")
+    last = next(update.moment for update in news if update.HasField("moment"))
+    assert (len(last.out), last.events[-1].ended.over) == (2, True)
+    assert [next(news).WhichOneof("kind") for _ in range(2)] == ["status", "heartbeat"]
+    news.cancel()
+
+
 def test_a_friend_who_leaves_hears_no_more_and_the_host_who_leaves_clears_the_table(visitor):
     host = visitor.host(FRIEND, FRIEND)
     friend = visitor.join(code := host.first.chairs[1].code)
@@ -163,12 +208,20 @@ def test_a_friend_who_leaves_hears_no_more_and_the_host_who_leaves_clears_the_ta
         visitor.friends()[0].at_table("LeaveTable")
 
 
-def test_nobody_sees_anothers_secrets_or_the_record_until_the_end(visitor):
+@pytest.fixture
+def without_delays(tmp_path):
+    with lobby_here(tmp_path) as visitor:
+        yield visitor
+
+
+def test_nobody_sees_anothers_secrets_or_the_record_until_the_end(without_delays):
+    visitor = without_delays
     heroes, overlord = seats = visitor.friends(game="uncharted", seed="3")
     streams = [heroes.follow(), overlord.follow(), visitor.call("FollowTable", table_id=heroes.id)]
     for stream in streams:
         next(stream)
-    match = play(seats, 40)
+    play(seats, 40)
+    match = asked(seats).match
     for attempt in (
         lambda: list(visitor.call("Recount", source=heroes.source, seat=0)),
         lambda: visitor.call("Analyse", source=heroes.source),
@@ -253,7 +306,7 @@ def test_people_lose_on_time_only_if_the_table_has_a_clock(visitor):
         (
             {"game": "uncharted", "setup": "overlord", "options": {"invisible_overlord": "true"}},
             "INVALID_ARGUMENT",
-            "no seat plays the overlord",
+            'Option invisible_overlord: This does not fit "As the Overlord"',
         ),
     ],
 )
