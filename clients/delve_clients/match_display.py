@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from delve_clients.drawing import drawer_for
-from delve_clients.phrases import percent
 from delve_clients.terminal import console, show
 from delve_clients.text_charts import column_chart
-from delve_games import Configuration, Replay
+from delve_games import Configuration, Replay, verdicts
 from delve_games.playback import Playback
-from delve_games.results import Departure
-from delve_games.wording import count_of, join_words
+from delve_games.results import Departure, winners
+from delve_games.wording import count_of, join_words, percent
 
 if TYPE_CHECKING:
     from delve_bots.analysis import Analysis
@@ -53,11 +52,16 @@ class MatchPrinter:
         self.follow(replay.actions, replay.departures)
         self._draw_board()
         show("\nResult", "bold")
+        sides, names = self._configuration.sides, replay.players
+        verdict = verdicts.verdict(sides, names, winners(sides, replay.ranks, replay.points))
+        reason = verdicts.reason(self._configuration, self._playback.match.state, names, replay.departures)
+        show(f"{verdict} {reason}")
         forfeits = {departure.seat: departure.forfeit.word for departure in replay.departures}
         for seat in sorted(range(len(replay.players)), key=replay.ranks.__getitem__):
             points = count_of(replay.points[seat], "point") if self._playback.match.over else "by default"
             how = f"forfeited ({forfeits[seat]})" if seat in forfeits else points
-            show(f"{replay.ranks[seat]}. {replay.players[seat]}, {how}")
+            place = f"{replay.ranks[seat]}. " if len(set(sides)) > 1 else ""
+            show(f"{place}{names[seat]}, {how}")
 
     def _draw_board(self) -> None:
         if self._draw and (view := self._playback.match.view()) != self._last_drawn:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from delve_games.durations import format_duration
-from delve_games.wording import count_of, join_words
+from delve_games.wording import count_of, join_words, percent
 from delve_tournament.ratings.notes import repeats_reason
 
 if TYPE_CHECKING:
@@ -19,14 +19,6 @@ if TYPE_CHECKING:
 STANDING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Above next")
 UNRATED_CELLS = ("-", "unrated", "-", "-", "")
 LUCK_HEADINGS = ("Bot", "Raw score", "Without luck", "Raw Elo", "95% interval")
-
-
-def percent(share: float | None, places: int = 1) -> str:
-    """Formats a share from 0 to 1. Only exactly 0 and 1 are shown as 0% and 100%."""
-    if share is None:
-        return ""
-    step = 10**-places
-    return f"{100 * share if share in (0, 1) else min(max(100 * share, step), 100 - step):.{places}f}%"
 
 
 def chance(probability: float | None) -> str:
@@ -105,7 +97,8 @@ def withdrawal(conduct: Conduct) -> str:
 def edge(summary: Summary) -> list[str]:
     """Returns a sentence on the first seat's advantage, or none if the results cannot measure it."""
     subject = f"Playing {summary.roles[0]}" if summary.roles else "Going first"
-    return [f"{subject} is worth {elo_interval(summary.edge)} Elo."] if summary.edge else []
+    luck = ", with the luck taken out" if summary.is_edge_adjusted else ""
+    return [f"{subject} is worth {elo_interval(summary.edge)} Elo{luck}."] if summary.edge else []
 
 
 def verdict(comparison: Comparison) -> list[str]:

@@ -35,6 +35,9 @@ def play(
     challenges: Annotated[
         list[str] | None, flag("--challenge", "AUTHOR/BOT", "A bot of the server's league. Repeatable.")
     ] = None,
+    ladder: Annotated[
+        str | None, flag("--ladder", "NAME", "The ladder of a challenge. [default: the first that suits]")
+    ] = None,
     friends: Annotated[
         int | None,
         typer.Option(metavar="N", min=0, max=MAX_SEATS, help="Seats for friends, who each get a code."),
@@ -113,6 +116,7 @@ def play(
         level=level,
         bots=bots or (),
         challenges=challenges or (),
+        ladder=ladder or "",
         friends=friends or 0,
         game_options=parse_options(options or ()),
         components=read_text(components) if components else "",

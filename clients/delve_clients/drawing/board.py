@@ -2,38 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from delve_games.game import Configuration, Line
+from delve_games.game import Configuration
 
 Point = tuple[int, int]
-
-
-class Offer(NamedTuple):
-    """A legal action, as the server gives it."""
-
-    action: int
-    label: str
-    details: Any
+RISK, OUT, PLAYED, BETTER = "!", "×", "✗", "★"
+MARK_STYLES = {PLAYED: "bold reverse red", BETTER: "bold reverse green"}
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A legal action, as a person is offered it."""
+    """A legal action as a person is offered it, or a pair of actions that are chosen as one."""
 
     action: int
     text: str
-    note: str = ""
-    details: Any = None
+    note: str
+    risk: str
+    details: Sequence[Any]
+    """The game's message for each action."""
     square: Point | None = None
     """Where it can be picked on the map."""
-    is_listed: bool = True
-    """A choice that is not listed is picked by its square."""
+    second_action: int | None = None
+
+
+class Mark(NamedTuple):
+    """An action to point out on the board: the one that was PLAYED, or a BETTER one."""
+
+    sign: str
+    details: Any
 
 
 class Scene(NamedTuple):
@@ -42,13 +45,13 @@ class Scene(NamedTuple):
     view: Any
     events: Sequence[Any] = ()
     """Every event so far, as the game's messages."""
-    choices: Sequence[Choice] = ()
+    out: Mapping[int, str] = MappingProxyType({})
+    """Why each seat that has left the match did so."""
+    squares: Sequence[Choice] = ()
+    """The choices that can be picked on the map."""
     focus: Choice | None = None
     """The choice that the person is looking at."""
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    marks: Sequence[Mark] = ()
 
 
 def gauge(share: float, cells: int, style: str) -> Text:
@@ -62,10 +65,6 @@ class Board:
 
     def __init__(self, configuration: Configuration, names: Sequence[str], seat: int | None) -> None:
         self.configuration, self.names, self.seat = configuration, names, seat
-
-    def line(self, event: Any, text: str) -> Line:
-        """Returns the server's text for an event, marked as a heading or a detail where it is one."""
-        return Line(text)
 
     def pause(self, event: Any) -> float:
         """Returns how long to show an event, where a usual move is 1."""
@@ -91,13 +90,6 @@ class Board:
         """Describes the position in words, for plain mode."""
         return []
 
-    def question(self, view: Any) -> str:
-        return "Your move"
-
-    def tip(self, view: Any) -> str:
-        """Returns advice for a newcomer about this decision, shown if there is room."""
-        return ""
-
-    def choices(self, view: Any, offers: Sequence[Offer]) -> list[Choice]:
-        """Returns one for each offer, with the most natural first."""
-        return [Choice(offer.action, capitalised(offer.label), details=offer.details) for offer in offers]
+    def square_of(self, details: Any) -> Point | None:
+        """Returns where an action can be picked on the map, if it can."""
+        return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rich.console import Group, RenderableType
@@ -11,6 +11,7 @@ from rich.panel import Panel
 from rich.text import Text
 
 from delve_arena.v1 import fortune_pb2 as pb
+from delve_clients.drawing.board import MARK_STYLES
 from delve_games import Configuration
 from delve_games.fortune.config import components_message
 from delve_games.wording import count_of
@@ -50,8 +51,16 @@ def draw(view: pb.FortuneView, configuration: Configuration, names: Sequence[str
 class PlayerBoard:
     """One player's board."""
 
-    def __init__(self, view: pb.FortuneView, components: pb.FortuneComponents, seat: int, name: str) -> None:
-        self.player, self.name = view.players[seat], name
+    def __init__(
+        self,
+        view: pb.FortuneView,
+        components: pb.FortuneComponents,
+        seat: int,
+        name: str,
+        signs: Mapping[str, str] | None = None,
+    ) -> None:
+        """`signs` has the marks to show beside a companion, the pouch, the satchel or the depth."""
+        self.player, self.name, self._signs = view.players[seat], name, signs or {}
         self.character = components.characters[self.player.character]
         self._is_over = view.phase == pb.FortuneView.PHASE_OVER
         self._is_moving = view.HasField("mover") and view.mover == seat
@@ -111,14 +120,24 @@ class PlayerBoard:
         for kind in COMPANIONS:
             if count := getattr(whole, kind.field):
                 ready = getattr(self.player.ready, kind.field)
-                text = f"{kind.companion.capitalize()} {'●' * ready}{'○' * (count - ready)}"
-                members.append(Text(text, kind.style if ready else "dim"))
+                members.append(self._label(kind.companion, kind.style if ready else "dim"))
+                members[-1].append("●" * ready + "○" * (count - ready))
         return Text(" " if len(members) > 3 else "   ").join(members)
 
     def _bags(self) -> Text:
         pouch = self.player.pouch
         coins, satchel = f"{pouch:<2} {'$' * min(pouch, 9):9}", f"{self.player.satchel:<2}"
-        return Text.assemble("Pouch ", (coins, "bold yellow"), " Satchel ", (satchel, "bold yellow"))
+        return Text.assemble(
+            self._label("pouch"),
+            (f"{coins} ", "bold yellow"),
+            self._label("satchel"),
+            (satchel, "bold yellow"),
+        )
+
+    def _label(self, part: str, style: str = "") -> Text:
+        """Returns a part's name, and then its marks or else a space."""
+        marks = [(sign, MARK_STYLES[sign]) for sign in self._signs.get(part, "")]
+        return Text.assemble(part.capitalize(), *(marks or [" "]), style=style)
 
     def _progress(self) -> Text:
         player, costs, stairs = self.player, self.character.level_costs, self.character.stairs_needed
@@ -129,7 +148,9 @@ class PlayerBoard:
             (f" ({player.banked_experience}{cost} xp", "dim"),
             (f" +{player.fresh_experience}" if player.fresh_experience else "", "yellow"),
             (")", "dim"),
-            f"  Depth {player.depth}",
+            "  ",
+            self._label("depth"),
+            str(player.depth),
             (needed, "dim"),
         )
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from delve_arena.v1 import fortune_pb2 as pb
-from delve_clients.drawing.board import Board, Choice, Offer, Scene, capitalised, gauge
+from delve_clients.drawing.board import OUT, Board, Scene, gauge
 from delve_clients.drawing.fortune import (
     CARD_WIDTH,
     COMPANIONS,
@@ -20,11 +19,8 @@ from delve_clients.drawing.fortune import (
     card_panel,
     icon_key,
 )
-from delve_clients.phrases import percent
-from delve_games.fortune import story
 from delve_games.fortune.config import components_message
-from delve_games.game import Line
-from delve_games.wording import count_of, join_words, one_or_more
+from delve_games.wording import count_of, join_words, one_or_more, percent
 
 Action = pb.FortuneAction
 Event = pb.FortuneEvent
@@ -37,25 +33,11 @@ _PAUSES = {
     Event.KIND_PILFER: 1.2,
     Event.KIND_END: 1.5,
 }
-_QUESTIONS = {
-    View.PHASE_TURN: "Press on, or leave with what you have?",
-    View.PHASE_SCROLL: "Face this card, or spend a scroll to draw another?",
-    View.PHASE_FIGHT: "Who fights? Each companion acts once in a delve",
-    View.PHASE_CHESTS: "Who opens the chests? Each companion acts once in a delve",
-    View.PHASE_DRAGON: "The dragon attacks! Who fights it?",
-    View.PHASE_PILFER: "Whom do you rob?",
-    View.PHASE_DESCEND: "You have found the stairs. Go down?",
-}
-_TIPS = {
-    View.PHASE_TURN: "Tokens are your score. A card that your party cannot beat makes you flee, and lose "
-    "what is in your pouch. Stashing moves it to your satchel.",
-    View.PHASE_FIGHT: "Anyone can beat one monster, but the right companion beats all of a kind.",
-    View.PHASE_CHESTS: "Anyone can open one chest, but a thief opens them all.",
-}
-_TIPPED_DELVES = 2
-_NOTES = {
-    Action.KIND_DESCEND: "richer cards, and harder ones",
-    Action.KIND_LEAVE_CHESTS: "keep your companions for the next card",
+_PARTS = {
+    Action.KIND_SEEK: "pouch",
+    Action.KIND_STASH: "satchel",
+    Action.KIND_DESCEND: "depth",
+    Action.KIND_STAY: "depth",
 }
 
 
@@ -65,9 +47,6 @@ class FortuneBoard(Board):
     @functools.cached_property
     def _components(self) -> pb.FortuneComponents:
         return components_message(self.configuration.components)
-
-    def line(self, event: Event, text: str) -> Line:
-        return story.tell(self.configuration.components, event, self.names)._replace(text=text)
 
     def pause(self, event: Event) -> float:
         return _PAUSES.get(event.kind, 0.5)
@@ -84,19 +63,32 @@ class FortuneBoard(Board):
         grid = Table.grid(padding=(0, 1))
         grid.add_column(width=left)
         grid.add_column(width=CARD_WIDTH)
-        boards = Group(*self._boards(scene.view, left, height - 1), self._risk(scene.view))
+        boards = Group(*self._boards(scene, left, height - 1), self._risk(scene.view))
         grid.add_row(boards, Group(self._card(scene), *icon_key()))
         return grid
 
-    def _boards(self, view: View, width: int, height: int) -> list[RenderableType]:
+    def _boards(self, scene: Scene, width: int, height: int) -> list[RenderableType]:
         """Returns the players' boards, the viewer's first. The others are shortened until all fit."""
-        count = len(view.players)
+        count = len(scene.view.players)
         seats = [((self.seat or 0) + offset) % count for offset in range(count)]
-        own, *others = (PlayerBoard(view, self._components, seat, self._name(seat)) for seat in seats)
+        seats[1:] = sorted(seats[1:], key=scene.out.__contains__)
+        own, *others = (self._player_board(scene, seat) for seat in seats)
         each = (height - PANEL_HEIGHT) // len(others)
         if each >= PANEL_HEIGHT:
             return [board.panel(width) for board in (own, *others)]
         return [own.panel(width), *(line for board in others for line in board.brief(width)[: max(each, 1)])]
+
+    def _player_board(self, scene: Scene, seat: int) -> PlayerBoard:
+        name, signs = self._name(seat), dict[str, str]()
+        if seat in scene.out:
+            name = f"{OUT} {scene.out[seat]}: {name}"
+        for sign, action in scene.marks:
+            if action.kind == Action.KIND_PILFER and action.victim == seat:
+                name = f"{sign} {name}"
+            if scene.view.mover == seat:
+                for part in _parts_used(action):
+                    signs[part] = signs.get(part, "") + sign
+        return PlayerBoard(scene.view, self._components, seat, name, signs)
 
     def _name(self, seat: int) -> str:
         return f"You ({self.names[seat]})" if seat == self.seat else self.names[seat]
@@ -152,42 +144,12 @@ class FortuneBoard(Board):
             sentences.append(f"The ability at level {len(character.parties)}: {character.ability.text}.")
         return sentences
 
-    def question(self, view: View) -> str:
-        return _QUESTIONS[view.phase]
 
-    def tip(self, view: View) -> str:
-        return _TIPS.get(view.phase, "") if view.delves < _TIPPED_DELVES else ""
-
-    def choices(self, view: View, offers: Sequence[Offer]) -> list[Choice]:
-        def place(offer: Offer) -> tuple[bool, int, bool]:
-            action = offer.details
-            declines = action.kind in (Action.KIND_LEAVE_CHESTS, Action.KIND_SPARE)
-            return declines, -action.count, pb.FORTUNE_COMPANION_CHAMPION in action.companions
-
-        return [
-            Choice(each.action, *self._words(view, each), each.details) for each in sorted(offers, key=place)
-        ]
-
-    def _words(self, view: View, offer: Offer) -> tuple[str, str]:
-        action, player, text = offer.details, view.players[view.mover], capitalised(offer.label)
-        kind = COMPANIONS[action.companions[0] - 1 if action.companions else 0]
-        who, strength = kind.companion.capitalize(), f"is best at {kind.enemy or 'everything'}"
-        match action.kind:
-            case Action.KIND_SEEK:
-                return text, f"draw a card: {percent(view.flee_chance, 0)} risk of fleeing"
-            case Action.KIND_STASH:
-                gains = f"{count_of(player.pouch, 'token')} and {player.fresh_experience} xp"
-                return text, f"leave, and keep {gains}"
-            case Action.KIND_FIGHT:
-                monsters = one_or_more(action.count, COMPANIONS[action.monster - 1].enemy[:-1])
-                return f"{who} beats {monsters}", strength
-            case Action.KIND_OPEN:
-                return f"{who} opens {one_or_more(action.count, 'chest')}", f"a token for each; {strength}"
-            case Action.KIND_PILFER:
-                victim, bag = view.players[action.victim], "satchel" if action.from_satchel else "pouch"
-                taken = f"take {action.count} of its {count_of(getattr(victim, bag), 'token')}"
-                return f"Rob {self.names[action.victim]}'s {bag}", taken
-        return text, _NOTES.get(action.kind, "")
+def _parts_used(action: Action) -> set[str]:
+    """Returns the companions that an action spends, or else the part of the mover's board that it changes."""
+    if action.kind in _PARTS:
+        return {_PARTS[action.kind]}
+    return {COMPANIONS[companion - 1].companion for companion in action.companions}
 
 
 def _holdings(player: pb.FortunePlayer) -> str:

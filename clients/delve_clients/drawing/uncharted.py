@@ -23,8 +23,8 @@ from delve_clients.drawing.uncharted_svg import dungeon_svg
 from delve_games import Configuration
 from delve_games.uncharted.records import CHEST, FATAL, INJURED
 from delve_games.uncharted.ruleset import Ruleset, ruleset_of
-from delve_games.uncharted.story import goal_text, lock_text, target_name
-from delve_games.wording import count_of, join_words
+from delve_games.uncharted.words.glossary import goal_text, lock_text, target_name
+from delve_games.wording import capitalised, count_of, join_words
 
 __all__ = ["draw", "dungeon_svg", "dungeon_text"]
 
@@ -70,7 +70,8 @@ def cells_of(view: pb.UnchartedView, ruleset: Ruleset) -> dict[Point, Cell]:
     marks += [(square, Cell("?", "bold red")) for zone in view.zones for square in zone.counters]
     marks += [(lock.squares[0], Cell("$", "bold yellow")) for lock in view.locks if lock.id >= CHEST]
     for figure in view.figures:
-        text = f"{ruleset.marks[figure.id]}{ARROWS[figure.facing - 1]}{figure.wounds or ''}"
+        arrow = ARROWS[figure.facing - 1] if figure.facing else ""  # An event that raises it gives no facing.
+        text = f"{ruleset.marks[figure.id]}{arrow}{figure.wounds or ''}"
         is_active = view.HasField("active") and view.active == figure.id
         marks.append((figure.square, Cell(text, STYLES[figure.role] + (" reverse" if is_active else ""))))
     return cells | {(square.x, square.y): cell for square, cell in marks}
@@ -92,8 +93,12 @@ def locks_known(view: pb.UnchartedView, ruleset: Ruleset) -> Iterator[str]:
     for lock in view.locks:
         if lock.HasField("card"):
             card = ruleset.components.events[lock.card]
-            armed = card if lock.trap_dice else card.model_copy(update={"lock_trap": None})
-            yield f"{target_name(ruleset, lock.id).capitalize()}: {lock_text(ruleset, armed)}"
+            place = f"{capitalised(target_name(ruleset, lock.id))} at {square_text(lock.squares[0])}"
+            yield f"{place}: {lock_text(ruleset, card, with_trap=bool(lock.trap_dice))}"
+
+
+def square_text(square: pb.UnchartedSquare) -> str:
+    return f"({square.x}, {square.y})"
 
 
 def _entry(figure: pb.UnchartedFigure, ruleset: Ruleset, names: Sequence[str]) -> Text:
@@ -103,6 +108,8 @@ def _entry(figure: pb.UnchartedFigure, ruleset: Ruleset, names: Sequence[str]) -
     notes = [count_of(figure.wounds, "wound")] if figure.wounds else []
     if figure.wounds >= INJURED:
         notes.append("crippled" if figure.wounds == FATAL else "injured")
+    if figure.boxed_in:
+        notes.append("boxed in")
     if figure.feat_used:
         notes.append("feat used")
     notes += [ruleset.components.treasures[treasure].name for treasure in figure.treasures]

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
 from delve_arena.v1 import uncharted_pb2 as pb
-from delve_clients.drawing.board import Board, Choice, Offer, Scene, capitalised, gauge
-from delve_clients.drawing.uncharted import draw, locks_known, progress
-from delve_clients.drawing.uncharted_choices import ViewText, card_text
+from delve_clients.drawing.board import Board, Point, Scene, gauge
+from delve_clients.drawing.uncharted import draw, locks_known, progress, square_text
 from delve_clients.drawing.uncharted_window import dice, map_lines, roster
-from delve_games.game import Line
-from delve_games.uncharted import story
-from delve_games.uncharted.catalogue import components_message
 from delve_games.uncharted.records import COMPASS
 from delve_games.uncharted.ruleset import Ruleset, ruleset_of
-from delve_games.uncharted.story import offset_text, square_text
-from delve_games.wording import count_of, join_words
+from delve_games.uncharted.words import glossary
+from delve_games.wording import capitalised, count_of, join_words
 
 Event = pb.UnchartedEvent
 View = pb.UnchartedView
@@ -37,17 +32,6 @@ _PAUSES = {
     Event.KIND_BONES: 0.8,
     Event.KIND_DESTROY: 0.8,
 }
-_QUESTIONS = {
-    pb.UNCHARTED_PHASE_MUSTER: "Which minions guard the new zone?",
-    pb.UNCHARTED_PHASE_BOSS: "Which boss waits in the new zone?",
-    pb.UNCHARTED_PHASE_HERO: "Which hero goes next?",
-    pb.UNCHARTED_PHASE_INTERRUPT: "Spend an Interrupt card, to give a figure a turn now?",
-    pb.UNCHARTED_PHASE_COMMAND: "Who gets a command? You have {commands} left",
-    pb.UNCHARTED_PHASE_MOVE: "{active}: move, or act from here?",
-    pb.UNCHARTED_PHASE_ACT: "{active} has moved. What now?",
-    pb.UNCHARTED_PHASE_SECOND_SPELL: "{active} may cast a second spell",
-    pb.UNCHARTED_PHASE_FACE: "Which way does {active} face?",
-}
 
 
 class UnchartedBoard(Board):
@@ -57,32 +41,42 @@ class UnchartedBoard(Board):
     def _ruleset(self) -> Ruleset:
         return ruleset_of(self.configuration)
 
-    @functools.cached_property
-    def _components(self) -> pb.UnchartedComponents:
-        return components_message(self._ruleset)
-
-    def _words_for(self, view: View) -> ViewText:
-        return ViewText(self._ruleset, self._components, view)
-
-    def line(self, event: Event, text: str) -> Line:
-        return story.tell(self._ruleset, event, self.names)._replace(text=text)
+    def _name(self, figure: pb.UnchartedFigure) -> str:
+        return capitalised(glossary.target_name(self._ruleset, figure.id, figure.kind))
 
     def pause(self, event: Event) -> float:
         return _PAUSES.get(event.kind, 0.25)
 
     def advance(self, view: View, event: Event) -> View:
-        """Moves and wounds figures event by event, since the Invisible Overlord's turn has no views."""
+        """Changes the figures event by event, since the Invisible Overlord's turn has no views."""
         after = View()
         after.CopyFrom(view)
-        for figure in after.figures:
-            if event.HasField("figure") and figure.id == event.figure:
-                if event.kind == Event.KIND_TURN:
-                    after.active = figure.id
-                elif event.kind == Event.KIND_MOVE:
-                    figure.square.CopyFrom(event.square)
-                elif event.kind == Event.KIND_WOUND:
-                    figure.wounds = event.count
+        if event.kind == Event.KIND_RAISE:
+            self._raise(after, event)
+        subject = event.target if event.kind == Event.KIND_AFFECT else event.figure
+        if (figure := next((each for each in after.figures if each.id == subject), None)) is None:
+            return after
+        match event.kind:
+            case Event.KIND_TURN:
+                after.active = figure.id
+            case Event.KIND_MOVE:
+                figure.square.CopyFrom(event.square)
+            case Event.KIND_WOUND:
+                figure.wounds = event.count
+            case Event.KIND_AFFECT if event.effect == pb.UNCHARTED_EFFECT_HEAL:
+                figure.wounds -= event.count
+            case Event.KIND_BONES:
+                after.bones.add(id=figure.id, square=figure.square)
+                after.figures.remove(figure)
+            case Event.KIND_DESTROY:
+                after.figures.remove(figure)
         return after
+
+    def _raise(self, view: View, event: Event) -> None:
+        for pile in [pile for pile in view.bones if pile.id == event.figure]:
+            view.bones.remove(pile)
+        figure = view.figures.add(id=event.figure, kind=event.figure_kind, square=event.square)
+        figure.role, figure.dice = pb.UNCHARTED_ROLE_MINION, self._ruleset.profiles[event.figure_kind].dice
 
     def headline(self, view: View) -> Text:
         left = 1 - max(view.round - 1, 0) / view.last_round
@@ -115,32 +109,31 @@ class UnchartedBoard(Board):
             }
             so_far = f" ({counts[view.goal]} so far)" if view.goal in counts else ""
             whose = "The goal" if view.ending else "Secret goal"
-            return f"{whose}: {story.goal_text(self._ruleset, view.goal)}{so_far}."
+            return f"{whose}: {glossary.goal_text(self._ruleset, view.goal)}{so_far}."
         if self.seat is None:
             return "The heroes' goal is a secret."
-        hand = join_words([self._components.command_cards[card].name for card in view.hand])
-        return f"Cripple a hero, or hold out. Your hand: {hand or 'empty'}."
+        hand = join_words([self._ruleset.components.command_cards[card].name for card in view.hand])
+        return f"Your hand: {hand or 'empty'}. To win, {glossary.OVERLORD_GOAL}."
 
     def in_full(self, scene: Scene) -> RenderableType:
         view = scene.view
-        facts = [self._figure_text(view, figure, in_full=True) for figure in view.figures] + self._hand(view)
+        facts = [self._figure_text(figure, in_full=True) for figure in view.figures] + self._hand(view)
         return Group(draw(view, self.configuration, self.names), Text("\n".join(["", *facts])))
 
     def sentences(self, view: View, *, in_full: bool = False) -> list[str]:
-        words = self._words_for(view)
         sentences = [f"{progress(view, self._ruleset)}.", self._secret(view)]
         if in_full or not view.HasField("active"):
-            sentences += [self._figure_text(view, figure, in_full=in_full) for figure in view.figures]
+            sentences += [self._figure_text(figure, in_full=in_full) for figure in view.figures]
             for lock in view.locks:
-                name = capitalised(words.name(lock.id))
-                sentences.append(f"{name} is shut, at {square_text(lock.squares[0])}.")
+                name = capitalised(glossary.target_name(self._ruleset, lock.id))
+                sentences.append(f"{name} at {square_text(lock.squares[0])} is shut.")
         else:
             (active,) = (figure for figure in view.figures if figure.id == view.active)
-            sentences = [self._figure_text(view, active, in_full=False)]
+            sentences = [self._figure_text(active, in_full=False)]
             for figure in view.figures:
                 if (figure.role == pb.UNCHARTED_ROLE_HERO) != (active.role == pb.UNCHARTED_ROLE_HERO):
-                    way = offset_text(figure.square.x - active.square.x, figure.square.y - active.square.y)
-                    sentences.append(f"{capitalised(words.name(figure.id))} is {way}.")
+                    dx, dy = figure.square.x - active.square.x, figure.square.y - active.square.y
+                    sentences.append(f"{self._name(figure)} is {glossary.offset_text(dx, dy)}.")
         if not in_full:
             return sentences
         counters = [square_text(square) for zone in view.zones for square in zone.counters]
@@ -151,27 +144,24 @@ class UnchartedBoard(Board):
         return [*sentences, *self._hand(view), "A square is (x, y): x grows to the east, and y to the south."]
 
     def _hand(self, view: View) -> list[str]:
-        cards = (self._components.command_cards[card] for card in dict.fromkeys(view.hand))
-        return [f"{card.name}: {card_text(card)}." for card in cards]
+        cards = (self._ruleset.components.command_cards[card] for card in dict.fromkeys(view.hand))
+        return [f"{card.name}: {glossary.command_text(card)}." for card in cards]
 
-    def _figure_text(self, view: View, figure: pb.UnchartedFigure, *, in_full: bool) -> str:
-        words, specs = self._words_for(view), self._ruleset.components
+    def _figure_text(self, figure: pb.UnchartedFigure, *, in_full: bool) -> str:
         facts = [f"at {square_text(figure.square)}", f"facing {COMPASS[figure.facing - 1]}"]
         if figure.wounds:
             facts.append(f"with {count_of(figure.wounds, 'wound')}")
-        text = f"{capitalised(words.name(figure.id))} is {', '.join(facts)}"
+        if figure.boxed_in:
+            facts.append("boxed in")
+        text = f"{self._name(figure)} is {', '.join(facts)}"
         if not in_full:
             return f"{text}."
-        treasures = (specs.treasures[treasure] for treasure in figure.treasures)
-        held = "".join(f" Holds the {found.name}: {story.power_text(found)}." for found in treasures)
-        return f"{text}: {words.abilities(figure)}.{held}"
+        treasures = (self._ruleset.components.treasures[treasure] for treasure in figure.treasures)
+        held = "".join(f" Holds the {found.name}: {glossary.power_text(found)}." for found in treasures)
+        return f"{text}: {glossary.profile_text(self._ruleset, figure.kind, figure)}.{held}"
 
-    def question(self, view: View) -> str:
-        active = self._words_for(view).name(view.active)
-        return capitalised(_QUESTIONS[view.phase].format(active=active, commands=view.commands))
-
-    def choices(self, view: View, offers: Sequence[Offer]) -> list[Choice]:
-        return self._words_for(view).choices(offers)
+    def square_of(self, details: pb.UnchartedAction) -> Point | None:
+        return (details.square.x, details.square.y) if details.kind == details.KIND_MOVE else None
 
 
 BOARD = UnchartedBoard

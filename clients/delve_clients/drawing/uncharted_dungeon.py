@@ -23,7 +23,7 @@ from delve_games.uncharted.components import RANGES, BossSpec, HeroSpec, MinionS
 from delve_games.uncharted.finds import Find, Survey, Thing
 from delve_games.uncharted.records import Terrain
 from delve_games.uncharted.ruleset import Ruleset, ruleset_of
-from delve_games.uncharted.story import power_text
+from delve_games.uncharted.words.glossary import feat_text, power_text
 from delve_games.wording import count_of, join_words
 
 COLUMNS = 80
@@ -85,7 +85,7 @@ def _powers(ruleset: Ruleset, survey: Survey, enemies: Sequence[int]) -> list[st
     known = {name_key(name) for spec in figures if not isinstance(spec, MinionSpec) for name in spec.spells}
     held = sorted({find.kind for find in survey.finds if find.thing == Thing.CHEST})
     powers = [*(spell for spell in spells if name_key(spell.name) in known), *(treasures[n] for n in held)]
-    feats = [f"{hero.feat.name}: {power_text(hero.feat)}, on all in range" for hero in ruleset.party]
+    feats = [f"{hero.feat.name}: {feat_text(hero.feat)}" for hero in ruleset.party]
     return feats + [f"{power.name}: {power_text(power)}" for power in powers]
 
 

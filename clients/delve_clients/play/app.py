@@ -16,8 +16,9 @@ from delve_bots.sdk.channels import Server
 from delve_clients.play import saved, seating
 from delve_clients.play.front_end import FrontEnd, Item, Menu, QuitError
 from delve_clients.play.invitation import code_in
-from delve_clients.play.match_loop import MatchLoop, WithdrewError
-from delve_clients.play.menus import Menus
+from delve_clients.play.line_input import ScriptInput, TerminalInput, is_at_terminal
+from delve_clients.play.match_loop import LeftTableError, MatchLoop
+from delve_clients.play.menus import Menus, ask_name
 from delve_clients.play.own_server import own_server
 from delve_clients.play.plain import Plain
 from delve_clients.play.review import Review, save_replay, scores, verdict
@@ -35,6 +36,7 @@ from delve_runner.processes.in_use import mark_in_use
 USUAL_PACE = 0.7
 MAX_OFFERED = 8
 USUAL_NAME = "Player"
+ASK_CODE = "What is the code, or the link?"
 SAVED = "The match is saved. Run `delve play` to go on with it."
 
 
@@ -59,7 +61,7 @@ class PlayOptions:
 
 def play(options: PlayOptions) -> None:
     """Returns when the person leaves. Call it from the main thread."""
-    has_screen = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    has_screen = is_at_terminal() and sys.stdout.isatty()
     is_plain = options.plain or not has_screen or os.environ.get("TERM", "").lower() in ("dumb", "unknown")
     exit_messages: list[str] = []
     with contextlib.ExitStack() as stack:
@@ -70,9 +72,12 @@ def play(options: PlayOptions) -> None:
             rpc = _rpc_for(options.server, options.token)
         else:
             rpc = RpcClient(stack.enter_context(own_server()), remote=None)
-        ui = Plain() if is_plain else stack.enter_context(full_screen())
+        if is_plain:
+            ui: FrontEnd = Plain(TerminalInput() if is_at_terminal() else ScriptInput(), rpc)
+        else:
+            ui = stack.enter_context(full_screen(rpc))
         pace = (0.0 if is_plain else USUAL_PACE) if options.pace is None else options.pace
-        with contextlib.suppress(QuitError, WithdrewError):
+        with contextlib.suppress(QuitError, LeftTableError):
             App(options, ui, rpc, pace, exit_messages).run()
 
 
@@ -100,43 +105,57 @@ class App:
         """`exit_messages` is kept up to date with what to print if the person leaves now."""
         self._options, self._ui, self._rpc = options, ui, rpc
         self._pace, self._exit_messages = pace, exit_messages
+        self._replay = options.replay
+        """Where to save the next match that ends. Only the first is saved."""
 
     @functools.cached_property
     def _name(self) -> str:
         """The name that others see. The login name goes only to one's own server. A script is not asked."""
         if self._options.name or not self._rpc.remote:
             return self._options.name or _login_name()
-        while sys.stdin and sys.stdin.isatty():
-            try:
-                return check_name(self._ui.ask("What name should others see?", USUAL_NAME) or USUAL_NAME)
-            except InputError as error:
-                self._ui.note(str(error))
-        return USUAL_NAME
+        return (
+            ask_name(self._ui, "What name should others see?", USUAL_NAME) if is_at_terminal() else USUAL_NAME
+        )
 
     def run(self) -> None:
         options, rpc = self._options, self._rpc
         if options.watch:
             table_id, lobby = code_in(options.watch), self._get_lobby(rpc)
             table = self._ui.wait("Finding the table", lambda: seating.get_table(rpc, table_id, None))
-            self._play_table(rpc, lobby, table, None, can_repeat=False)
+            self._play_seats(rpc, lobby, self._play_table(rpc, lobby, table, None))
         elif options.join:
-            code, lobby = code_in(options.join), self._get_lobby(rpc)
-            self._play_seat(rpc, lobby, self._join(code))
+            lobby = self._get_lobby(rpc)
+            self._play_seats(rpc, lobby, self._join(options.join))
         elif options.table:
             lobby = self._get_lobby(rpc)
-            self._host(lobby, draft_table(options.table, lobby, self._name))
+            self._host(lobby, draft_table(options.table, lobby, self._name), was_previewed=False)
         elif not self._resume():
             self._ask()
 
     def _get_lobby(self, rpc: RpcClient) -> pb.GetLobbyResponse:
+        self._ui.rpc = rpc
         doing = f"Calling {rpc.remote.address}" if rpc.remote else "Starting the game's server"
         get_lobby = functools.partial(rpc.call, lambda to: to.lobby.GetLobby, pb.GetLobbyRequest())
         return self._ui.wait(doing, get_lobby, may_compile=not rpc.remote)
 
-    def _join(self, code: str) -> SavedSeat:
-        join = functools.partial(seating.join_table, self._rpc, code, self._name)
+    def _join(self, typed: str) -> SavedSeat | None:
+        """Takes the seat of a code or a link. A person is asked again after a wrong one, and may give up."""
+        while typed:
+            try:
+                return self._use_code(code_in(typed))
+            except InputError as error:
+                if self._options.join and not is_at_terminal():
+                    raise
+                self._ui.note(str(error))
+                typed = self._ui.ask(ASK_CODE, refused=typed)
+        return None
+
+    def _use_code(self, code: str) -> SavedSeat:
         try:
-            return self._ui.wait("Joining", join)
+            self._ui.wait("Checking the code", lambda: seating.check_code(self._rpc, code))
+            return self._ui.wait(
+                "Joining", functools.partial(seating.join_table, self._rpc, code, self._name)
+            )
         except UnknownError as error:
             elsewhere = "" if self._rpc.remote else " For a table on another server, add --server HOST:PORT."
             raise InputError(f"{error}{elsewhere}") from None
@@ -157,12 +176,13 @@ class App:
         remote = None if given else seats[at].remote()
         rpc = _rpc_for(remote) if remote else self._rpc
         try:
-            return not self._play_seat(rpc, self._get_lobby(rpc), seats[at], can_repeat=True)
+            self._play_seats(rpc, self._get_lobby(rpc), seats[at])
         except DelveError as error:
-            if self._options.resume:
+            if self._options.resume or not seats[at].path.exists():
                 raise
             self._offer_to_forget(seats[at], error)
             return self._resume()
+        return True
 
     def _offer_to_forget(self, seat: SavedSeat, error: DelveError) -> None:
         self._exit_messages.clear()
@@ -176,71 +196,77 @@ class App:
         lobby = self._get_lobby(self._rpc)
         menus = Menus(self._ui, self._rpc, lobby, self._name)
         while True:
-            answer = menus.ask()
+            draft = menus.ask()
             self._name = menus.name
             try:
-                if isinstance(answer, TableDraft):
-                    self._host(lobby, answer)
-                else:
-                    self._play_seat(self._rpc, lobby, self._join(code_in(answer)))
+                if draft:
+                    self._host(lobby, draft, was_previewed=True)
+                    return
+                if seat := self._join(self._ui.ask(ASK_CODE)):
+                    self._play_seats(self._rpc, lobby, seat)
+                    return
             except InputError as error:
                 self._ui.note(str(error))
-            except WithdrewError:
+            except LeftTableError:
                 continue
-            else:
-                return
 
-    def _host(self, lobby: pb.GetLobbyResponse, draft: TableDraft) -> None:
-        create_table = functools.partial(seating.create_table, self._rpc, draft, self._name)
-        while True:
-            seat = self._ui.wait("Setting the table", create_table, may_compile=True)
-            if not self._play_seat(self._rpc, lobby, seat, can_repeat=True):
-                return
+    def _host(self, lobby: pb.GetLobbyResponse, draft: TableDraft, *, was_previewed: bool) -> None:
+        rpc, name = self._rpc, self._name
+        preview = self._ui.wait("Checking the table", lambda: seating.preview_table(rpc, draft, name))
+        if not (was_previewed or preview.problems):
+            self._ui.note(f"{preview.seating} {preview.rating}".strip())
+        create = functools.partial(
+            seating.create_table, rpc, draft, name, is_rated=preview.HasField("ladder")
+        )
+        self._play_seats(rpc, lobby, self._ui.wait("Setting the table", create, may_compile=True))
 
-    def _play_seat(
-        self, rpc: RpcClient, lobby: pb.GetLobbyResponse, seat: SavedSeat, *, can_repeat: bool = False
-    ) -> bool:
-        """Returns whether the person wants to play again."""
-        with mark_in_use(seat.path):
-            self._exit_messages[:] = [SAVED]
-            table = self._ui.wait(
-                "Finding the table", lambda: seating.get_table(rpc, seat.table, seat.token), may_compile=True
-            )
-            try:
-                return self._play_table(rpc, lobby, table, seat, can_repeat=can_repeat)
-            except WithdrewError:
-                seat.forget()
-                self._exit_messages.clear()
-                raise
-            except DelveError as error:
-                if isinstance(error, UnknownError):
-                    self._exit_messages.clear()
-                elif seat.bots and not table.HasField("match"):
-                    with contextlib.suppress(DelveError):  # The server refuses, if it has started since.
-                        self._ui.wait("Leaving", lambda: leave_table(rpc, seat.table, seat.token))
-                        seat.forget()
-                        self._exit_messages.clear()
-                raise
+    def _play_seats(self, rpc: RpcClient, lobby: pb.GetLobbyResponse, seat: SavedSeat | None) -> None:
+        """Plays a seat's match, and each rematch or other game that the person goes on to."""
+        while seat:
+            with mark_in_use(seat.path):
+                seat = self._play_seat(rpc, lobby, seat)
+
+    def _play_seat(self, rpc: RpcClient, lobby: pb.GetLobbyResponse, seat: SavedSeat) -> SavedSeat | None:
+        self._exit_messages[:] = [SAVED]
+        table = None
+        try:
+            find = functools.partial(seating.get_table, rpc, seat.table, seat.token)
+            table = self._ui.wait("Finding the table", find, may_compile=True)
+            return self._play_table(rpc, lobby, table, seat)
+        except LeftTableError:
+            self._forget(seat)
+            raise
+        except UnknownError as error:
+            self._exit_messages.clear()
+            if table and is_at_terminal():  # It was cleared away while the person sat at it.
+                self._offer_to_forget(seat, error)
+                raise LeftTableError from None
+            raise
+        except DelveError:
+            if seat.bots and table and not table.HasField("match"):
+                with contextlib.suppress(DelveError):  # The server refuses, if it has started since.
+                    self._ui.wait("Leaving", lambda: leave_table(rpc, seat.table, seat.token))
+                    self._forget(seat)
+            raise
+
+    def _forget(self, seat: SavedSeat) -> None:
+        seat.forget()
+        self._exit_messages.clear()
 
     def _play_table(
-        self,
-        rpc: RpcClient,
-        lobby: pb.GetLobbyResponse,
-        table: pb.Table,
-        seat: SavedSeat | None,
-        can_repeat: bool,
-    ) -> bool:
+        self, rpc: RpcClient, lobby: pb.GetLobbyResponse, table: pb.Table, seat: SavedSeat | None
+    ) -> SavedSeat | None:
+        """Returns the seat of the person's next match, if they want one."""
         with seating.open_table(self._ui, rpc, table, seat) as client:
             MatchLoop(self._ui, client, lobby, self._pace).play()
-        if seat:
-            seat.forget()
-        self._exit_messages.clear()
-        if not isinstance(self._ui, Plain):  # The full screen is wiped on exit, and the result with it.
-            self._exit_messages.append(f"{verdict(client)}   {scores(client)}")
-        if path := self._options.replay:
-            try:
-                self._exit_messages.append(self._ui.wait("Saving", lambda: save_replay(client, path)))
-            except DelveError as error:
-                self._ui.note(f"The replay is not saved. {error}")
-        # Another match would overwrite this one's replay.
-        return Review(self._ui, client, can_repeat=can_repeat and not path).run()
+            if seat:
+                self._forget(seat)
+            if not isinstance(self._ui, Plain):  # The full screen is wiped on exit, and the result with it.
+                self._exit_messages.append(f"{verdict(client)}   {scores(client)}")
+            if path := self._replay:
+                self._replay = None
+                try:
+                    self._exit_messages.append(self._ui.wait("Saving", lambda: save_replay(client, path)))
+                except DelveError as error:
+                    self._ui.note(f"The replay is not saved. {error}")
+            return Review(self._ui, client, seat).run()

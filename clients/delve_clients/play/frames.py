@@ -11,8 +11,9 @@ from rich.padding import Padding
 from rich.segment import Segment
 from rich.text import Text
 
-from delve_clients.drawing.board import Scene
+from delve_clients.drawing.board import OUT, RISK, Scene
 from delve_clients.play.front_end import Item
+from delve_clients.play.table_client import SeatState
 from delve_clients.play.transcript import Transcript
 from delve_clients.terminal import plain
 from delve_clients.text_charts import column_chart
@@ -33,8 +34,10 @@ class Prompt(NamedTuple):
     remark: str = ""
     """Shown under the items."""
     alert: str = ""
-    """Shown in place of the keys."""
+    """Shown over the keys, or in a match at the end of the log."""
     is_numbered: bool = True
+    lead: Sequence[Line] = ()
+    """Shown between the question and the items."""
 
 
 class Frames:
@@ -71,29 +74,59 @@ class Frames:
 
     def page(self, title: str, body: Rows, prompt: Prompt) -> Rows:
         """Returns a frame with the prompt's list under the body, and the keys at the bottom."""
-        asked = self._question_rows(prompt, max(self.height - len(body) - 4, 5))
-        top = self._bar(title, Text()) + self.rows("")
-        return self._with_keys(top + body[: self.height - len(asked) - 3] + asked, prompt)
+        alert = self._alert(prompt.alert)
+        room = self.height - len(alert) - 3
+        asked = self._question_rows(prompt, max(room - len(body) - 1, 5))
+        top = self._bar(title, Text()) + self.rows("") + body[: room - len(asked)] + asked
+        return self._with_keys(self._padded(top, room + 2) + alert, prompt)
 
     def reading(self, title: str, body: Rows, prompt: Prompt) -> Rows:
         return self._with_keys(self._bar(title, Text(prompt.question)) + body, prompt)
 
-    def match(self, transcript: Transcript, scene: Scene, prompt: Prompt) -> Rows:
+    def match(
+        self, transcript: Transcript, scene: Scene, prompt: Prompt, seats: Sequence[SeatState] = ()
+    ) -> Rows:
         """Returns the board, the log and the prompt, each of which keeps its place from move to move."""
         spare = self.height - MIN_HEIGHT
         listed, least_log = 4 + min(spare // 2, 5), _MIN_LOG + min(spare // 4, 4)
         room = self.height - listed - least_log - 3
         top = self._bar(transcript.board.configuration.game.title, transcript.board.headline(scene.view))
-        top += self.rows(transcript.board.picture(scene, self.width, room))[:room]
-        log_height = self.height - len(top) - listed - 2
-        if log_height > least_log + 1:
-            listed, log_height = listed + 1, log_height - 1
-        log = self.prose(transcript.lines[-log_height:])[-log_height:]
-        top += self._blank(log_height - len(log))
-        return self._with_keys(top + log + self._question_rows(prompt, listed), prompt)
+        top += self._seat_rows(seats) + self.rows(transcript.board.picture(scene, self.width, room))[:room]
+        if self.height - len(top) - listed - 2 > least_log + 1:
+            listed += 1
+        asked = self._question_rows(prompt, listed)
+        above = self.height - 2 - max(listed, len(asked) - 1 if prompt.lead else 0)
+        alert = self._alert(prompt.alert)
+        top = top[: above - len(alert)]
+        log = self._blank(above) + self.prose(transcript.lines[-(above - len(top) + 1) :]) + alert
+        return self._with_keys(top + log[len(log) - above + len(top) :] + asked, prompt)
+
+    def banner(self, text: str) -> Rows:
+        """Returns a row to show in place of a frame's first."""
+        return self._line(Text(f" {text}", "bold reverse red"))
+
+    def _seat_rows(self, seats: Sequence[SeatState]) -> Rows:
+        """Returns a row of clocks and out marks, with the names cut to fit, or no row if there are none."""
+        if not seats:
+            return []
+        each = (self.width - sum(cell_len(f" ►{seat.text}  ") for seat in seats)) // len(seats)
+        line = Text()
+        for seat in seats:
+            name = plain(seat.name)
+            name.truncate(max(each, 2), overflow="ellipsis")
+            style = "red" if seat.is_out else "bold reverse" if seat.is_running else ""
+            sign = OUT if seat.is_out else "►" if seat.is_running else " "
+            line += Text.assemble(" ", Text.assemble(sign, name, " ", plain(seat.text), style=style), " ")
+        return self._line(line)
+
+    def _alert(self, text: str) -> Rows:
+        return self.rows(Padding(plain(text, "bold yellow"), (0, 1)))[:4] if text else []
 
     def _blank(self, count: int) -> Rows:
         return self.rows("") * count
+
+    def _padded(self, rows: Rows, height: int) -> Rows:
+        return (rows + self._blank(height))[:height]
 
     def _line(self, text: Text) -> Rows:
         text.truncate(self.width, overflow="ellipsis", pad=True)
@@ -108,16 +141,13 @@ class Frames:
         keys = Text("  ").join(
             Text.assemble((key, "bold cyan"), (f" {word}", "dim")) for key, word in prompt.keys
         )
-        foot = self._line(Text(" ") + keys)
-        if prompt.alert:
-            foot = self.rows(plain(f" {prompt.alert}", "bold yellow"))[:4]
-        return (rows + self._blank(self.height))[: self.height - len(foot)] + foot
+        return self._padded(rows, self.height - 1) + self._line(Text(" ") + keys)
 
     def _question_rows(self, prompt: Prompt, room: int) -> Rows:
-        count, remark = len(prompt.items), self._remark(prompt.remark)
-        column = min(max((cell_len(item.text) for item in prompt.items if item.note), default=0), 38)
+        count, remark = len(prompt.items), self._remark(plain(prompt.remark, "cyan"))
+        column = min(max((cell_len(item.text) for item in prompt.items if _about(item)), default=0), 38)
         if count and self._is_cut(marked := prompt.items[prompt.at], column, count):
-            remark = self._remark(marked.note)[:2]
+            remark = self._remark(_about(marked, "cyan"))[: max(room - 2, 2)]
             room -= len(remark)
         first = max(min(prompt.at - room // 2, count - room), 0)
         hidden = {"↑": first, "↓": count - first - room}
@@ -128,26 +158,34 @@ class Frames:
         rows = self._line(
             Text.assemble(left, ("─" * (self.width - left.cell_len - right.cell_len), "dim"), right)
         )
+        rows += self.prose(prompt.lead)
         for at, item in list(enumerate(prompt.items))[first : first + room]:
             number = f"{at + 1:>{len(str(count))}} " if prompt.is_numbered else ""
             rows += self._item(number, item, column, is_marked=at == prompt.at)
         return rows + remark
 
-    def _remark(self, text: str) -> Rows:
-        return self.rows(Padding(plain(text, "cyan"), (0, 1, 0, 3))) if text else []
+    def _remark(self, text: Text) -> Rows:
+        return self.rows(Padding(text, (0, 1, 0, 3))) if text else []
 
     def _is_cut(self, item: Item, column: int, count: int) -> bool:
-        start = len(f" ► {count}   ") + max(column, cell_len(item.text))
-        end = start + cell_len(item.note) + (cell_len(item.value) + 2 if item.value else 0)
-        return bool(item.note) and end > self.width
+        start, about = len(f" ► {count}   ") + max(column, cell_len(item.text)), _about(item)
+        end = start + about.cell_len + (cell_len(item.value) + 2 if item.value else 0)
+        return bool(about) and end > self.width
 
     def _item(self, number: str, item: Item, column: int, *, is_marked: bool) -> Rows:
         text = Text.assemble(
-            (" ►" if is_marked else "  ", "bold cyan"),
+            (RISK if item.warning else " ", "bold red"),
+            ("►" if is_marked else " ", "bold cyan"),
             plain(f" {number}{item.text} ", "bold reverse" if is_marked else ""),
             " " * max(column - cell_len(item.text), 0),
-            plain(f" {item.note}", "" if is_marked else "dim"),
+            " ",
+            _about(item, "" if is_marked else "dim"),
         )
         value = Text(f" {item.value} " if item.value else "", "bold green")
         text.truncate(self.width - value.cell_len, overflow="ellipsis", pad=True)
         return self._line(text + value)
+
+
+def _about(item: Item, style: str = "") -> Text:
+    parts = plain(item.warning, "bold red"), plain(item.note, style)
+    return Text(". " if not item.warning.endswith(".") else " ").join(part for part in parts if part)

@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeVar
 
-from delve_clients.drawing.board import Choice
+from delve_clients.drawing.board import Choice, Mark
+from delve_clients.play.decision import Decision
+from delve_clients.play.rpc import RpcClient
 from delve_clients.play.table_client import TableClient
-from delve_clients.play.transcript import Decision, Transcript
+from delve_clients.play.transcript import Transcript
 from delve_games.errors import DelveError
 from delve_games.game import Line
 
@@ -17,6 +19,7 @@ T = TypeVar("T")
 SLOW_SECONDS = 6
 """A wait that lasts this long is explained."""
 WHY_SLOW = "The first time on a machine, the rules and the bots are compiled. That can take a few minutes."
+LOST = "The connection is lost. Trying again ..."
 
 
 class QuitError(Exception):
@@ -27,6 +30,7 @@ class Command(enum.Enum):
     """A command that a person can give during a match. Its value is its key."""
 
     HINT = "h"
+    UNDO = "u"
     RULES = "?"
     BOARD = "b"
     LOG = "l"
@@ -39,13 +43,23 @@ class Command(enum.Enum):
 
 
 def commands_for(client: TableClient, *, is_choosing: bool) -> list[Command]:
+    """Returns the commands to list. Undo is obeyed even if it is not listed, to say why nothing happens."""
     offered = {
         Command.HINT: is_choosing and not client.table.rated,
+        Command.UNDO: client.can_take_back,
         Command.BOARD: client.transcript is not None,
         Command.LOG: client.transcript is not None,
-        Command.RESIGN: client.seat is not None,
+        Command.RESIGN: client.is_playing,
     }
     return [command for command in Command if offered.get(command, True)]
+
+
+def out_notice(client: TableClient) -> str:
+    """Returns what to tell a person who has left a match that goes on, or nothing for anyone else."""
+    if client.transcript and client.seat in client.transcript.out and not client.result:
+        why = client.transcript.out[client.seat].lower()
+        return f"You are out ({why}). The server plays your seat to the end."
+    return ""
 
 
 class Item(NamedTuple):
@@ -55,6 +69,8 @@ class Item(NamedTuple):
     note: str = ""
     value: str = ""
     """Shown at the right edge."""
+    warning: str = ""
+    """A choice's risk, or what is wrong with a setting. It is shown before the note."""
 
 
 @dataclass(frozen=True)
@@ -69,14 +85,20 @@ class Menu:
     intro: Sequence[Line] = ()
     chart: Sequence[float] = ()
     """Chances, to draw after the intro's first line."""
-    marks: Sequence[int] = ()
+    chart_marks: Sequence[int] = ()
     """Indexes in the chart to mark, numbered from 1."""
     over: Transcript | None = None
     """A match whose board stays on the screen above the menu."""
+    board_marks: Sequence[Mark] = ()
+    news: Callable[[], str] = str
+    """Returns a message that may change while the menu is open."""
 
 
 class FrontEnd(Protocol):
     """A front end: everything that shows or asks. Any method raises QuitError if the person quits."""
+
+    rpc: RpcClient
+    """The connection in use, whose loss is shown on every screen."""
 
     def menu(self, menu: Menu) -> int:
         """Returns the index of the item that the person picks."""
@@ -84,8 +106,8 @@ class FrontEnd(Protocol):
     def show_result(self, result: Menu) -> None:
         """Shows a match's result. If the next screen would hide it, waits until its one item is picked."""
 
-    def ask(self, question: str, default: str = "") -> str:
-        """Returns a line of text."""
+    def ask(self, question: str, default: str = "", *, refused: str = "") -> str:
+        """Returns a line of text. `refused` is an earlier answer, for the person to correct."""
 
     def wait(self, doing: str, work: Callable[[], T], *, may_compile: bool = False) -> T:
         """Does some work, and says so if it takes a while."""

@@ -26,10 +26,11 @@ def invitation(client: TableClient, lobby: pb.GetLobbyResponse) -> list[Line]:
         command += f" --server {server.address}{' --insecure' if server.insecure else ''}"
         command += " --ca FILE" if server.authority else ""
     lines = [Line(client.configuration.game.title, heading=True)]
+    lines += [] if table.rated else [Line("This match is not rated.")]
     for number, chair in enumerate(table.chairs, 1):
         seat = f"Seat {number}" + (f" ({chair.role})" if chair.role else "")
         if not chair.code:
-            lines.append(Line(f"{seat}: {chair.name or 'empty'}"))
+            lines.append(Line(f"{seat}: {chair.name or 'waiting for a friend'}"))
             continue
         lines.append(Line(f"{seat} is for a friend, with the code {chair.code}", heading=True))
         lines.append(Line(f"{command} --join {chair.code}", detail=True))

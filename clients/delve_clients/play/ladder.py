@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from delve_arena.v1 import league_pb2, lobby_pb2
 from delve_clients.phrases import span
@@ -20,15 +22,24 @@ def rating_text(rating: league_pb2.Rating) -> str:
     return f"{rating.elo:.0f} Elo{bounds}, after {matches}"
 
 
-def challengers(rpc: RpcClient, game: str, seats: int) -> dict[str, str]:
-    """Returns the bots of the ladder that suits a table, best first, with their ratings in words."""
+class Challenger(NamedTuple):
+    """A league bot that a person can play, on one ladder."""
+
+    name: str
+    ladder: league_pb2.Ladder
+    rating: league_pb2.Rating
+
+
+def challengers(rpc: RpcClient, game: str, seats: int) -> list[Challenger]:
+    """Returns the bots of each ladder that suits a table, best first."""
     ladders = rpc.call(lambda to: to.league.GetLeague, league_pb2.GetLeagueRequest()).ladders
-    found = {}
+    found = []
     for ladder in (ladder for ladder in ladders if (ladder.game, ladder.seats) == (game, seats)):
         request = league_pb2.GetStandingsRequest(ladder=ladder.name)
         standings = rpc.call(lambda to: to.league.GetStandings, request).standings
         for row in (row for row in standings if not row.version.remote):
-            found["/".join(filter(None, [row.version.author, row.version.bot]))] = rating_text(row.rating)
+            name = "/".join(filter(None, [row.version.author, row.version.bot]))
+            found.append(Challenger(name, ladder, row.rating))
     return found
 
 
@@ -55,7 +66,8 @@ def person_token(rpc: RpcClient, name: str) -> str:
     return token
 
 
-def own_ratings(rpc: RpcClient) -> list[str]:
-    if not (known := _known_person(rpc)):
-        return []
-    return [f"Your rating on {rating.ladder}: {rating_text(rating)}." for rating in known[1].ratings]
+def own_ratings(rpc: RpcClient, ladders: Iterable[league_pb2.Ladder]) -> list[str]:
+    """Returns a sentence for each of these ladders on which the person has played."""
+    labels, known = {ladder.name: ladder.label for ladder in ladders}, _known_person(rpc)
+    ratings = [rating for rating in known[1].ratings if rating.ladder in labels] if known else []
+    return [f"Your rating on {labels[rating.ladder]}: {rating_text(rating)}." for rating in ratings]

@@ -6,14 +6,15 @@ import functools
 
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_clients.drawing.board import Choice
+from delve_clients.play.decision import Decision
 from delve_clients.play.front_end import Command, FrontEnd, Item, Menu, QuitError, attempt
 from delve_clients.play.invitation import invitation
 from delve_clients.play.table_client import TableClient
 from delve_games.game import Line
 
 
-class WithdrewError(Exception):
-    """The person has given up their seat, before the match."""
+class LeftTableError(Exception):
+    """The person has left a table that has no result: they gave up waiting, or it was cleared away."""
 
 
 def show_rules(ui: FrontEnd, guide: pb.Guide) -> None:
@@ -28,18 +29,24 @@ class MatchLoop:
 
     def __init__(self, ui: FrontEnd, client: TableClient, lobby: pb.GetLobbyResponse, pace: float) -> None:
         self._ui, self._client, self._lobby, self._pace = ui, client, lobby, pace
+        self._decision: Decision | None = None
 
     def play(self) -> None:
         """Returns when the match is over."""
         client, pause, caveat = self._client, 0.0, ""
         while not client.result:
+            has_updates = client.has_updates
             if client.has_other_people and caveat != client.table.caveat:
                 self._ui.note(caveat := client.table.caveat)
-            if client.has_updates:
-                if pause and not client.is_on_the_clock:
-                    self._run_command(self._ui.show_match(client, pause))
+            if client.take_back_notice:
+                self._ui.note(client.take_back_notice)
+                client.take_back_notice, pause = "", 0.0
+            if has_updates and pause and not client.is_on_the_clock:
+                self._run_command(self._ui.show_match(client, pause))
+                pause = 0.0
+            elif has_updates:
                 pause = self._pace * client.step()
-            elif client.seat is not None and client.mover == client.seat:
+            elif client.must_choose:
                 self._decide()
                 pause = 0.0
             else:
@@ -48,16 +55,15 @@ class MatchLoop:
 
     def _decide(self) -> None:
         client = self._client
-        if not (decision := self._ui.wait("Waiting for the server", client.decision)):
+        if not (self._decision and client.is_open(self._decision)):  # An update may have interrupted it.
+            self._decision = self._ui.wait("Waiting for the server", client.decision)
+        if not (decision := self._decision):
             return
-        # Another person would learn from a quick answer that there was no choice.
-        is_forced = len(decision.choices) == 1 and not client.has_other_people
-        answer: Choice | Command | None = decision.choices[0] if is_forced else None
-        while not client.has_updates and client.mover == client.seat:
+        answer: Choice | Command | None = client.second_of_pair(decision)
+        while client.is_open(decision):
             answer = answer or self._ui.choose(client, decision)
             if isinstance(answer, Choice):
-                act = functools.partial(client.act, decision, answer.action)
-                attempt(self._ui, "Waiting for the server", act)
+                attempt(self._ui, "Waiting for the server", functools.partial(client.act, decision, answer))
             elif answer is Command.HINT:
                 attempt(self._ui, "Weighing your choices", lambda: client.hint(decision), may_compile=True)
             else:
@@ -80,10 +86,14 @@ class MatchLoop:
                 self._ui.show_board(transcript)
             case Command.LOG if transcript:
                 self._ui.read("The match so far", transcript.lines, from_end=True)
+            case Command.UNDO if client.can_take_back:
+                attempt(self._ui, "Taking it back", client.take_back)
+            case Command.UNDO:
+                self._ui.note("You have no choice that can still be taken back.")
             case Command.RESIGN if client.table.HasField("match"):
                 if self._confirm("Resign this match?", "No, play on", "Yes, resign"):
                     attempt(self._ui, "Resigning", client.resign)
             case Command.RESIGN:
                 is_sure = self._confirm("Give up your seat?", "No, wait", "Yes, give it up")
                 if is_sure and attempt(self._ui, "Leaving", client.leave) is not None:
-                    raise WithdrewError
+                    raise LeftTableError

@@ -17,8 +17,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import filelock
+import grpc
 from pydantic import Field
 
+from delve_arena.v1.lobby_pb2 import GetLobbyRequest
+from delve_arena.v1.lobby_pb2_grpc import LobbyStub
 from delve_bots.sdk.channels import Server
 from delve_clients.defaults import HOST
 from delve_clients.play import saved
@@ -82,13 +85,24 @@ async def _host(folder: Path, is_located: threading.Event, handover_seconds: flo
         command += [f"--port={ports.port}", f"--web-port={ports.web_port}", f"--tables={folder / 'tables'}"]
         with contextlib.closing(await BotProcess.start(command, Path.cwd(), os.environ)) as process:
             try:
+                false_starts = 0 if await _comes_up(process, ports.port) else false_starts + 1
                 await asyncio.shield(process.ended)
             finally:
                 await process.stop()
-            false_starts = 0 if "listening on" in process.take_output() else false_starts + 1
             if false_starts == _MAX_FALSE_STARTS:
                 problem = f"The game's server {process.how_it_ended()} as it started."
                 raise DelveError(with_log(problem, process.log_tail()))
+
+
+async def _comes_up(process: BotProcess, port: int) -> bool:
+    """Returns True once the server answers and has its page, or False if its process ends first."""
+    with Server(f"{HOST}:{port}").channel() as channel:
+        while not (await asyncio.wait([process.ended], timeout=_POLL_SECONDS))[0]:
+            with contextlib.suppress(grpc.RpcError):
+                lobby = await asyncio.to_thread(LobbyStub(channel).GetLobby, GetLobbyRequest(), timeout=1)
+                if lobby.web_address:
+                    return True
+    return False
 
 
 async def _free_ports(folder: Path, handover_seconds: float) -> Ports:

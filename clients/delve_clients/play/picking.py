@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from delve_clients.drawing.board import Choice, Point
 from delve_clients.play import keyboard as keys
-from delve_clients.play.transcript import Decision
+from delve_clients.play.decision import Decision
 
 _DIRECTIONS = {keys.UP: (0, -1), keys.DOWN: (0, 1), keys.LEFT: (-1, 0), keys.RIGHT: (1, 0)}
 
@@ -32,7 +32,7 @@ class Picker:
         elif number := next((text for text in (typed + key, key) if text in numbers), None):
             self.at, self._typed = numbers.index(number), number
         else:
-            self.had_wrong_key = key not in (" ", keys.ESCAPE, keys.BACKSPACE, keys.LEFT, keys.RIGHT)
+            self.had_wrong_key = key not in (keys.SPACE, keys.ESCAPE, keys.BACKSPACE, keys.LEFT, keys.RIGHT)
         return False
 
 

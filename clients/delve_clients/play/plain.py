@@ -2,162 +2,185 @@
 
 from __future__ import annotations
 
-import sys
+import functools
 import time
 from collections.abc import Callable, Sequence
 from concurrent import futures
 from typing import TypeVar
 
 from delve_clients.drawing.board import Choice
-from delve_clients.play.front_end import SLOW_SECONDS, WHY_SLOW, Command, Item, Menu, QuitError, commands_for
-from delve_clients.play.keyboard import has_input
-from delve_clients.play.rpc import POLL_SECONDS
+from delve_clients.play.decision import Decision
+from delve_clients.play.front_end import (
+    LOST,
+    SLOW_SECONDS,
+    WHY_SLOW,
+    Command,
+    Item,
+    Menu,
+    QuitError,
+    commands_for,
+    out_notice,
+)
+from delve_clients.play.line_input import LineInput, say
+from delve_clients.play.rpc import POLL_SECONDS, RpcClient
 from delve_clients.play.table_client import TableClient
-from delve_clients.play.transcript import Decision, Transcript
-from delve_clients.terminal import plain
+from delve_clients.play.transcript import Transcript
 from delve_games.background import in_thread
 from delve_games.game import Line
-from delve_games.wording import count_of
 
 T = TypeVar("T")
-MAX_LINE = 4096
 PAST_LINES = 30
 """How many of its last lines are printed again when a match is resumed."""
-
-
-def _say(*lines: str, end: str = "\n") -> None:
-    for line in lines:
-        print(plain(line).plain, end=end, flush=True)
-
-
-def _read_line(prompt: str) -> str:
-    _say(prompt, end=" ")
-    line = sys.stdin.buffer.readline(MAX_LINE) if sys.stdin else b""
-    rest = line
-    while len(rest) == MAX_LINE and not rest.endswith(b"\n"):  # Skip the rest of an overlong line.
-        rest = sys.stdin.buffer.readline(MAX_LINE)
-    if not (line and sys.stdin.isatty()):
-        _say("")
-    if not line:
-        raise QuitError
-    return line.decode(sys.stdin.encoding, errors="replace").strip()
 
 
 class Plain:
     """The front end that prints plain lines, and reads numbered answers."""
 
-    def __init__(self) -> None:
+    def __init__(self, lines: LineInput, rpc: RpcClient) -> None:
+        self._input, self.rpc = lines, rpc
         self._transcript: Transcript | None = None
         self._lines_shown = 0
         self._decision: Decision | None = None
         self._last_said: object = None
+        self._was_lost = False
+
+    def _say_if_lost(self) -> None:
+        if self._was_lost != self.rpc.is_lost:
+            self._was_lost = not self._was_lost
+            say(LOST if self._was_lost else "The connection is back.")
 
     def menu(self, menu: Menu) -> int:
         self._print_new_lines(menu.over if menu.over is self._transcript else None)
         if menu.over and menu.over is not self._transcript:
-            _say(*menu.over.board.sentences(menu.over.view))
-        _say(*(line.text for line in menu.intro))
+            say(*menu.over.board.sentences(menu.over.view))
+        say(*(line.text for line in menu.intro))
         if menu.chart:
             tenths = (menu.chart[round(step * (len(menu.chart) - 1) / 10)] for step in range(11))
-            _say(f"At each tenth of the match: {', '.join(f'{chance:.0%}' for chance in tenths)}.")
-        answer = self._pick(menu.question, menu.items, menu.default, [Command.QUIT])
-        if isinstance(answer, Command):
+            say(f"At each tenth of the match: {', '.join(f'{chance:.0%}' for chance in tenths)}.")
+        last_news = ""
+
+        def stays_open() -> bool:
+            nonlocal last_news
+            if last_news != (last_news := menu.news()) and last_news:
+                say(last_news)
+            return True
+
+        stays_open()
+        answer = self._pick(menu.question, menu.items, menu.default, [Command.QUIT], stays_open)
+        if not isinstance(answer, int):
             raise QuitError
         return answer
 
+    def _read(self, prompt: str, stays_open: Callable[[], bool] = lambda: True) -> str | None:
+        def while_waiting() -> bool:
+            self._say_if_lost()
+            return stays_open()
+
+        return self._input.read_answer(prompt, while_waiting)
+
     def _pick(
-        self, question: str, items: Sequence[Item], default: int, commands: Sequence[Command]
-    ) -> int | Command:
-        _say("", question)
+        self,
+        question: str,
+        items: Sequence[Item],
+        default: int,
+        commands: Sequence[Command],
+        stays_open: Callable[[], bool],
+    ) -> int | Command | None:
+        """Returns None if the question is overtaken before it is answered."""
+        say("", question)
         for number, item in enumerate(items, 1):
-            _say(f"{number}. {item.text}" + (f" ({item.note})" if item.note else ""))
+            about = "; ".join(filter(None, [item.warning and f"Warning: {item.warning}", item.note]))
+            say(f"{number}. {item.text}" + (f" ({about})" if about else ""))
         answers: dict[str, int | Command] = {"": default}
         answers |= {str(at + 1): at for at in range(len(items))}
         answers |= _by_word(commands)
         prompt = f"Choose 1 to {len(items)}, Enter for {default + 1}, or {_listed(commands)}:"
-        while (typed := _read_line(prompt).lower().rstrip(".")) not in answers:
-            _say("That is not one of the choices.")
-        return answers[typed]
+        while (typed := self._read(prompt, stays_open)) is not None:
+            if (answer := answers.get(typed.lower().rstrip("."))) is not None:
+                return answer
+            say("That is not one of the choices.")
+        return None
 
     def show_result(self, result: Menu) -> None:
         self._print_new_lines(result.over)
-        _say("", result.question, *(line.text for line in result.intro), "")
+        say("", result.question, *(line.text for line in result.intro), "")
 
-    def ask(self, question: str, default: str = "") -> str:
-        return _read_line(f"{question} Enter for {default}:" if default else question) or default
+    def ask(self, question: str, default: str = "", *, refused: str = "") -> str:
+        return self._read(f"{question} Enter for {default}:" if default else question) or default
 
     def wait(self, doing: str, work: Callable[[], T], *, may_compile: bool = False) -> T:
-        job = in_thread(work)
-        if not futures.wait([job], 1).done:
-            _say(f"{doing} ...")
-        if may_compile and not futures.wait([job], SLOW_SECONDS).done:
-            _say(WHY_SLOW)
+        job, began = in_thread(work), time.monotonic()
+        due = {1: f"{doing} ..."} | ({SLOW_SECONDS: WHY_SLOW} if may_compile else {})
+        while not futures.wait([job], POLL_SECONDS).done:
+            self._input.read_command(0, ())
+            self._say_if_lost()
+            if due and time.monotonic() - began > min(due):
+                say(due.pop(min(due)))
         return job.result()
 
     def note(self, text: str) -> None:
-        _say(text)
+        say(text)
 
     def read(self, title: str, lines: Sequence[Line], *, from_end: bool = False) -> None:
-        _say("", title, *(line.text for line in lines))
+        say("", title, *(line.text for line in lines))
 
     def show_board(self, transcript: Transcript) -> None:
-        _say("", *transcript.board.sentences(transcript.view, in_full=True))
+        say("", *transcript.board.sentences(transcript.view, in_full=True))
 
     def _print_new_lines(self, transcript: Transcript | None) -> None:
         if transcript is None or transcript.view is None:
             return
         if transcript is not self._transcript:
-            self._transcript, self._lines_shown = transcript, max(len(transcript.lines) - PAST_LINES, 0)
+            is_take_back = self._transcript and self._transcript.board is transcript.board
+            self._lines_shown = max(len(transcript.lines) - (0 if is_take_back else PAST_LINES), 0)
+            self._transcript = transcript
         for line in transcript.lines[self._lines_shown :]:
-            _say(f"\n{line.text}" if line.heading else line.text)
+            say(f"\n{line.text}" if line.heading else line.text)
         self._lines_shown = len(transcript.lines)
 
     def show_match(self, client: TableClient, seconds: float, waiting: Sequence[Line] = ()) -> Command | None:
         self._print_new_lines(client.transcript)
-        if seconds:
-            time.sleep(seconds)
-            return None
-        began, table = time.monotonic(), client.table
-        while not client.has_updates and client.table is table:
-            lines = [line.text for line in waiting]
-            if client.problem:
-                lines.append(client.problem)
-            if not lines and client.mover is not None and time.monotonic() - began > SLOW_SECONDS:
-                lines = [f"Waiting for {client.names[client.mover]}."]
-                if client.table.chairs[client.mover].is_bot:
+        began, revision = time.monotonic(), client.revision
+        while time.monotonic() - began < seconds if seconds else client.revision == revision:
+            self._say_if_lost()
+            lines = [*(line.text for line in waiting), *filter(None, [client.problem, out_notice(client)])]
+            if not lines and (mover := client.mover) is not None and time.monotonic() - began > SLOW_SECONDS:
+                lines = [f"Waiting for {client.names[mover]}."]
+                if client.table.chairs[mover].is_bot:
                     lines.append(WHY_SLOW)
             if lines and lines != self._last_said:
-                _say(*lines)
+                say(*lines)
             self._last_said = lines
-            if not (lines and sys.stdin and sys.stdin.isatty()):  # A script's next line is for its next turn.
-                time.sleep(POLL_SECONDS)
-            elif has_input(sys.stdin.fileno(), POLL_SECONDS):
-                commands, typed = commands_for(client, is_choosing=False), _read_line("").lower()
-                if command := _by_word(commands).get(typed):
-                    return command
-                _say(f"While you wait: {_listed(commands)}.")
+            commands = commands_for(client, is_choosing=False)
+            typed = self._input.read_command(POLL_SECONDS, by_word := _by_word(commands))
+            if typed in by_word:
+                return by_word[typed]
+            if typed:
+                say(f"While you wait: {_listed(commands)}.")
+            client.poll()
         return None
 
-    def choose(self, client: TableClient, decision: Decision) -> Choice | Command:
-        assert client.transcript
-        self._print_new_lines(client.transcript)
+    def choose(self, client: TableClient, decision: Decision) -> Choice | Command | None:
+        transcript = decision.transcript
+        self._print_new_lines(transcript)
         if decision is not self._decision:
             self._decision = decision
-            _say("", *client.transcript.board.sentences(client.transcript.view))
-        if decision.seconds_left is not None:
-            _say(f"You have {count_of(decision.seconds_left, 'second')}.")
+            say("", *transcript.board.sentences(transcript.view), *filter(None, [decision.advice]))
+        say(*(f"{s.name}: {s.text}{'' if s.is_out else ' left'}." for s in client.seat_states))
         commands, listed = commands_for(client, is_choosing=True), decision.listed
+        is_open = functools.partial(client.is_open, decision)
         items = _items(decision, listed)
         if decision.squares:
             items.append(Item("Move to another square", f"{len(decision.squares)} are in reach"))
         default = listed.index(decision.best) if decision.best else 0
         while True:
-            answer = self._pick(decision.question, items, default, commands)
+            answer = self._pick(decision.question, items, default, commands, is_open)
             if answer != len(listed):
-                return answer if isinstance(answer, Command) else listed[answer]
+                return listed[answer] if isinstance(answer, int) else answer
             squares = [*_items(decision, decision.squares), Item("Go back")]
-            if (answer := self._pick("Which square?", squares, 0, commands)) != len(decision.squares):
-                return answer if isinstance(answer, Command) else decision.squares[answer]
+            answer = self._pick("Which square?", squares, len(squares) - 1, commands, is_open)
+            if answer != len(decision.squares):
+                return decision.squares[answer] if isinstance(answer, int) else answer
 
 
 def _by_word(commands: Sequence[Command]) -> dict[str, Command]:
@@ -173,5 +196,5 @@ def _items(decision: Decision, choices: Sequence[Choice]) -> list[Item]:
     for choice in choices:
         chance = decision.chance(choice)
         hint = chance and f"{chance} to win{', the best' if choice is decision.best else ''}"
-        items.append(Item(choice.text, "; ".join(filter(None, [choice.note, hint]))))
+        items.append(Item(choice.text, "; ".join(filter(None, [choice.note, hint])), warning=choice.risk))
     return items

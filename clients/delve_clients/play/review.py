@@ -5,55 +5,55 @@ from __future__ import annotations
 import functools
 import itertools
 import os
-import re
+from dataclasses import replace
 from pathlib import Path
 
 from delve_arena.v1 import arena_pb2 as arena
 from delve_arena.v1 import lobby_pb2 as pb
+from delve_clients.drawing.board import BETTER, PLAYED, Mark
 from delve_clients.match_display import MISTAKES_SHOWN, NO_MISTAKE, NO_NETWORK
-from delve_clients.phrases import percent
-from delve_clients.play import ladder
+from delve_clients.play import ladder, seating
 from delve_clients.play.front_end import FrontEnd, Item, Menu, attempt
-from delve_clients.play.rpc import Services
-from delve_clients.play.seating import get_table
+from delve_clients.play.rpc import Services, UnknownError
+from delve_clients.play.saved import SavedSeat
 from delve_clients.play.table_client import TableClient
 from delve_clients.play.transcript import Transcript
 from delve_games.game import Line
-from delve_games.results import Forfeit
 from delve_games.text_files import write_new
-from delve_games.wording import count_of, join_words
+from delve_games.wording import count_of, percent
 
-_LEAVE, _AGAIN, _SAVE = Item("Leave"), Item("Play again"), Item("Save the replay")
-_MISTAKES = Item("See the mistakes on the board")
+_LEAVE, _SAVE, _MISTAKES = Item("Leave"), Item("Save the replay"), Item("See the mistakes on the board")
+_PLAY_ON = Item("Play on from here", "a new unrated game, with the same cards and dice")
+_CLEARED = "The server has cleared this table away."
 
 
 def verdict(client: TableClient) -> str:
     assert client.result
-    seats, sides = client.result.seats, client.configuration.sides
-    if len(set(sides)) == 1:
-        if client.seat is None:
-            return "The match is over."
-        return "You win!" if seats[0].points else "You lose."
-    winners = [at for at, seat in enumerate(seats) if seat.rank == 1]
-    if client.seat in winners:
-        return "You win!" if len({sides[at] for at in winners}) == 1 else "You share first place."
-    return f"{join_words([seats[at].name for at in winners])} {'wins' if len(winners) == 1 else 'win'}."
+    sides = client.configuration.sides
+    winning_sides = {side for side, seat in zip(sides, client.result.seats, strict=True) if seat.won}
+    if client.seat is not None and client.result.seats[client.seat].won and len(winning_sides) == 1:
+        return "You win!"
+    return client.result.verdict
 
 
 def scores(client: TableClient) -> str:
     assert client.result
-    parts, has_points = [], any(seat.points > 1 for seat in client.result.seats)
+    assert client.transcript
+    seats, out = client.result.seats, client.transcript.out
+    parts, has_points = [], any(seat.points > 1 for seat in seats)
     has_sides = len(set(client.configuration.sides)) > 1  # A lone party ranks first even when it is beaten.
-    for seat in sorted(client.result.seats, key=lambda seat: seat.rank):
-        how = Forfeit(seat.forfeit).word if seat.forfeit else count_of(seat.points, "point")
+    for number, seat in sorted(enumerate(seats), key=lambda entry: entry[1].rank):
+        how = out[number].lower() if number in out else count_of(seat.points, "point")
         place = f"{seat.rank}. " if has_sides else ""
-        parts.append(place + seat.name + (f", {how}" if seat.forfeit or has_points else ""))
+        parts.append(place + seat.name + (f", {how}" if number in out or has_points else ""))
     return "   ".join(parts)
 
 
 def save_replay(client: TableClient, path: Path) -> str:
     """Returns what to tell the person. Raises DelveError if it cannot be saved."""
-    get_table(client.rpc, client.table.id, None)  # This loads the match, if the server has unloaded it.
+    seating.get_table(
+        client.rpc, client.table.id, None
+    )  # This loads the match, if the server has unloaded it.
     request = arena.GetReplayRequest(match_id=client.table.match.id)
     text = client.rpc.call(lambda to: to.arena.GetReplay, request).replay_json
     write_new(path, text)
@@ -63,33 +63,60 @@ def save_replay(client: TableClient, path: Path) -> str:
 class Review:
     """The screens after a match."""
 
-    def __init__(self, ui: FrontEnd, client: TableClient, *, can_repeat: bool) -> None:
-        self._ui, self._client, self._can_repeat = ui, client, can_repeat
+    def __init__(self, ui: FrontEnd, client: TableClient, seat: SavedSeat | None) -> None:
+        """`seat` is the one that the person held, or None for a spectator."""
+        self._ui, self._client, self._saved_seat = ui, client, seat
         self._source = pb.MatchSource(table_id=client.table.id)
         self._seat = client.seat or 0
+        self._is_cleared = False
 
-    def run(self) -> bool:
-        """Returns whether the person wants to play again."""
+    def run(self) -> SavedSeat | None:
+        """Returns the seat of the person's next match, if they want one."""
         ui, client = self._ui, self._client
-        intro = [Line(scores(client))]
+        assert client.result
+        intro = [Line(client.result.reason), Line(scores(client))]
         if client.table.rated and client.seat is not None:
-            intro += map(Line, ui.wait("Asking the league", lambda: ladder.own_ratings(client.rpc)))
-        ui.show_result(Menu(verdict(client), [Item("See how it went")], intro=intro, over=client.transcript))
+            ratings = functools.partial(ladder.own_ratings, client.rpc, [client.table.ladder])
+            intro += map(Line, ui.wait("Asking the league", ratings))
+        items = [Item("See how it went")]
+        ui.show_result(Menu(verdict(client), items, intro=intro, over=client.transcript, news=self._news))
         analysis = self._analyse()
         mistakes = [mistake for mistake in analysis.mistakes if mistake.seat == self._seat][:MISTAKES_SHOWN]
-        items = [_LEAVE, _AGAIN, _SAVE] if self._can_repeat else [_LEAVE, _SAVE]
-        if mistakes:
-            items.append(_MISTAKES)
-        chart = analysis.chances[self._seat].values if analysis.chances else ()
-        marks = [mistake.decision for mistake in mistakes]
-        menu = Menu("What now?", items, intro=self._summary(analysis, mistakes), chart=chart, marks=marks)
-        while (item := items[ui.menu(menu)]) not in (_LEAVE, _AGAIN):
+        again = Item("Rematch" if client.has_other_people else "Play again")
+        items = [_LEAVE, *([again] if self._saved_seat else []), _SAVE, *([_MISTAKES] if mistakes else [])]
+        menu = Menu(
+            "What now?",
+            items,
+            intro=self._summary(analysis, mistakes),
+            chart=analysis.chances[self._seat].values if analysis.chances else (),
+            chart_marks=[mistake.decision for mistake in mistakes],
+            news=self._news,
+        )
+        next_seat = None
+        while not next_seat:
+            self._news()
+            item = items[ui.menu(replace(menu, items=[_LEAVE]) if self._is_cleared else menu)]
+            if item == _LEAVE:
+                break
             if item == _SAVE:
                 self._save()
-            else:
-                for number, mistake in enumerate(mistakes, 1):
-                    self._show_mistake(mistake, number, len(mistakes))
-        return item == _AGAIN
+            elif item == _MISTAKES:
+                next_seat = self._show_mistakes(mistakes)
+            elif seat := self._saved_seat:
+                rematch = functools.partial(seating.rematch, client.rpc, seat)
+                next_seat = attempt(ui, "Setting the table", rematch)
+        return next_seat
+
+    def _news(self) -> str:
+        try:
+            self._client.poll()
+        except UnknownError:
+            self._is_cleared = True
+            return _CLEARED
+        table = self._client.table
+        if table.HasField("rematch") and self._client.seat not in (None, table.rematch.seat):
+            return f"{self._client.names[table.rematch.seat]} offers a rematch. To accept, choose Rematch."
+        return ""
 
     def _analyse(self) -> pb.AnalyseResponse:
         request = pb.AnalyseRequest(source=self._source)
@@ -103,33 +130,48 @@ class Review:
         decisions = count_of(len(analysis.chances[self._seat].values) - 1, "decision")
         lines = [Line(f"{whose} chance of winning, through {decisions}", heading=True)]
         for number, mistake in enumerate(mistakes, 1):
-            played, better = _compare(mistake, self._client.names)
+            played, better = _compare(mistake)
             lines += [Line(f"Mistake {number}: {played}"), Line(better, detail=True)]
         if not mistakes:
             lines.append(Line(NO_MISTAKE))
         return lines if analysis.by_network else [*lines, Line(NO_NETWORK)]
 
-    def _show_mistake(self, mistake: pb.Mistake, number: int, count: int) -> None:
+    def _show_mistakes(self, mistakes: list[pb.Mistake]) -> SavedSeat | None:
+        """Shows each on the board. Returns a new seat if the person plays on from one."""
+        client = self._client
+        for number, mistake in enumerate(mistakes, 1):
+            recount = functools.partial(client.rpc.retrying, functools.partial(self._position_of, mistake))
+            if not (transcript := attempt(self._ui, "Finding the position", recount)):
+                break
+            played, better = _compare(mistake)
+            items = [*([Item("Next")] if number < len(mistakes) else []), Item("Go back"), _PLAY_ON]
+            moves = {PLAYED: mistake.played_details, BETTER: mistake.better_details}
+            menu = Menu(
+                f"Mistake {number} of {len(mistakes)}",
+                items,
+                back=len(items) - 2,
+                intro=[Line(f"Played: {played}"), Line(better)],
+                over=transcript,
+                board_marks=[Mark(sign, transcript.unpack(details)) for sign, details in moves.items()],
+            )
+            if items[at := self._ui.menu(menu)] == _PLAY_ON:
+                name = client.names[mistake.seat] if self._saved_seat else ""
+                play_on = functools.partial(seating.play_on, client.rpc, client.table, mistake, name)
+                return attempt(self._ui, "Setting the table", play_on, may_compile=True)
+            if at == menu.back:
+                break
+        return None
+
+    def _position_of(self, mistake: pb.Mistake, services: Services) -> Transcript:
         assert self._client.transcript
-        board = self._client.transcript.board
-
-        def recount(services: Services) -> Transcript:
-            transcript = Transcript(board)
-            parts = services.lobby.Recount(pb.RecountRequest(source=self._source, seat=self._client.seat))
-            for moment in (part.moment for part in parts if part.HasField("moment")):
-                for happening in moment.events:
-                    transcript.add_event(happening)
-                if moment.decisions == mistake.decision:
-                    transcript.set_view(moment)
-                    break
-            parts.cancel()
-            return transcript
-
-        transcript = self._ui.wait("Finding the position", lambda: self._client.rpc.retrying(recount))
-        played, better = _compare(mistake, self._client.names)
-        intro = [Line(f"Played: {played}"), Line(better)]
-        items = [Item("Next" if number < count else "Go back")]
-        self._ui.menu(Menu(f"Mistake {number} of {count}", items, back=0, intro=intro, over=transcript))
+        parts = services.lobby.Recount(pb.RecountRequest(source=self._source, seat=self._client.seat))
+        moments = []
+        for moment in (part.moment for part in parts if part.HasField("moment")):
+            moments.append(moment)
+            if moment.decisions == mistake.decision:
+                break
+        parts.cancel()
+        return Transcript(self._client.transcript.board, moments)
 
     def _save(self) -> None:
         names = (Path(f"{self._client.table.game}-{number}.json") for number in itertools.count(1))
@@ -140,11 +182,7 @@ class Review:
                 self._ui.note(message)
 
 
-def _compare(mistake: pb.Mistake, names: list[str]) -> tuple[str, str]:
-    """Describes the move played and the better one, with players' names in place of seat numbers."""
-    known = {f"seat {seat}": name for seat, name in enumerate(names)}
-    played, better = (
-        re.sub(r"\bseat \d+", lambda found: known.get(found[0], found[0]), label)
-        for label in (mistake.played, mistake.better)
-    )
-    return f"{played} ({percent(mistake.chance)})", f"Better: {better} ({percent(mistake.better_chance)})"
+def _compare(mistake: pb.Mistake) -> tuple[str, str]:
+    """Describes the move played and the better one."""
+    played = f"{mistake.played} ({percent(mistake.chance)})"
+    return played, f"Better: {mistake.better} ({percent(mistake.better_chance)})"

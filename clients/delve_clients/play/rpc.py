@@ -20,6 +20,8 @@ from delve_games.errors import DelveError, InputError
 RETRY_SECONDS = 0.2
 POLL_SECONDS = 0.03
 """How often a front end checks for updates from the background threads."""
+SILENT_SECONDS = 0.9
+"""The connection counts as lost once a table's stream, with its heartbeats, has been silent for this long."""
 MAX_REFUSALS = 10
 """After a reachable server has refused a call this many times in a row, its reason is shown."""
 _UNKNOWN = (grpc.StatusCode.NOT_FOUND, grpc.StatusCode.PERMISSION_DENIED, grpc.StatusCode.UNAUTHENTICATED)
@@ -48,10 +50,19 @@ class RpcClient:
     ) -> None:
         """`locate` returns the server's present address. `remote` is None for the player's own server."""
         self.locate, self.remote, self.token = locate, remote, token
-        self.is_broken = False
+        self.heard_at: float | None = None
+        """When the stream of the table in play last brought something. None while there is no such stream."""
+        self._is_broken = self._has_answered = False
         self._retries = remote is None
         self._opening = threading.Lock()
         self._open: tuple[Server, Services] | None = None
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether a server that has answered before is out of reach."""
+        if (heard_at := self.heard_at) is not None:
+            return time.monotonic() - heard_at > SILENT_SECONDS
+        return self._is_broken
 
     def call(
         self,
@@ -77,10 +88,10 @@ class RpcClient:
                 refusals = refusals + 1 if _is_reachable(services) else 0
                 if refusals == MAX_REFUSALS:
                     raise DelveError(error.details()) from None
-                self.is_broken = not refusals
+                self._is_broken = self._has_answered and not refusals
                 time.sleep(RETRY_SECONDS)
             else:
-                self.is_broken, self._retries = False, True
+                self._is_broken, self._has_answered, self._retries = False, True, True
                 return result
 
     def _connect(self) -> tuple[Server, Services]:

@@ -36,6 +36,7 @@ class SavedBot(BaseModel):
     name: str
     source: str
     code: str
+    """Empty in a rematch, where the bot has its seat already."""
     token: str
 
 

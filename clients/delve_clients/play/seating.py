@@ -22,9 +22,15 @@ from delve_games.wording import join_words
 from delve_runner.packaging.entries import Entry, read_entry
 
 
-def create_table(rpc: RpcClient, draft: TableDraft, name: str) -> SavedSeat:
+def preview_table(rpc: RpcClient, draft: TableDraft, name: str) -> pb.PreviewTableResponse:
+    request = pb.PreviewTableRequest(table=draft.request(name), will_register=True)
+    return rpc.call(lambda to: to.lobby.PreviewTable, request, rpc.token)
+
+
+def create_table(rpc: RpcClient, draft: TableDraft, name: str, *, is_rated: bool) -> SavedSeat:
     request = draft.request(name)
-    if draft.others and all(other.guest.HasField("league_bot") for other in draft.others):
+    request.token = _new_token()
+    if is_rated:
         request.person_token = ladder.person_token(rpc, name)
     made = rpc.call(lambda to: to.lobby.CreateTable, request, rpc.token)
     codes = [chair.code for chair in made.table.chairs if chair.code]
@@ -44,16 +50,44 @@ def _check(rpc: RpcClient, made: pb.CreateTableResponse, entry: Entry) -> None:
         raise
 
 
+def check_code(rpc: RpcClient, code: str) -> None:
+    """Raises UnknownError if the code gives no seat. It takes none."""
+    path = saved.joining_file(code)
+    token = saved.read(path, saved.SavedJoining).token if path.exists() else ""
+    rpc.call(lambda to: to.lobby.CheckCode, pb.CheckCodeRequest(code=code, token=token))
+
+
 def join_table(rpc: RpcClient, code: str, name: str) -> SavedSeat:
     """Uses a code. The token is saved first, because a used code works again only with the same token."""
     if not (path := saved.joining_file(code)).exists():
         saved.write(path, saved.SavedJoining(token=_new_token()))
     request = pb.JoinTableRequest(code=code, name=name, token=saved.read(path, saved.SavedJoining).token)
     joined = rpc.call(lambda to: to.lobby.JoinTable, request)
-    others = [chair.name for seat, chair in enumerate(joined.table.chairs) if seat != joined.table.seat]
-    seat = _save_seat(rpc, joined.table, joined.token, [other or "a friend" for other in others], [])
+    seat = _save_seat(rpc, joined.table, joined.token, _others_at(joined.table), [])
     path.unlink(missing_ok=True)
     return seat
+
+
+def rematch(rpc: RpcClient, finished: SavedSeat) -> SavedSeat:
+    """Offers or accepts a rematch, for the person and for the bots that their machine runs."""
+    request = pb.RematchRequest(table_id=finished.table)
+    table = rpc.call(lambda to: to.lobby.Rematch, request, finished.token).table
+    for bot in finished.bots:
+        rpc.call(lambda to: to.lobby.Rematch, request, bot.token)
+    bots = [bot.model_copy(update={"code": ""}) for bot in finished.bots]
+    return _save_seat(rpc, table, finished.token, _others_at(table), bots)
+
+
+def play_on(rpc: RpcClient, finished: pb.Table, mistake: pb.Mistake, name: str) -> SavedSeat:
+    """Creates an unrated table against bots, at the position of a mistake."""
+    request = pb.PlayOnRequest(decision=mistake.decision, seat=mistake.seat, name=name, token=_new_token())
+    request.source.table_id = finished.id
+    made = rpc.call(lambda to: to.lobby.PlayOn, request, rpc.token)
+    return _save_seat(rpc, made.table, made.token, _others_at(made.table), [])
+
+
+def _others_at(table: pb.Table) -> list[str]:
+    return [chair.name or "a friend" for seat, chair in enumerate(table.chairs) if seat != table.seat]
 
 
 def _new_token() -> str:
@@ -101,8 +135,10 @@ def open_table(
             bots.append(OwnBot(read_entry(each.source), each.name, each.token, rpc.locate))
             ui.wait(f"Building {each.name}", stack.enter_context(bots[-1].building()))
         for each, bot in zip(kept, bots, strict=True):
-            if not table.HasField("match"):
+            if each.code and not table.HasField("match"):
                 ui.wait(f"Seating {each.name}", functools.partial(_seat_bot, rpc, each))
             bot.start()
+        if bots:
+            ui.note(" ".join(f"What {bot.name} prints goes to {bot.log_path}." for bot in bots))
         client = ui.wait("Sitting down", lambda: TableClient(rpc, table, seat.token if seat else None, bots))
         yield stack.enter_context(contextlib.closing(client))

@@ -24,6 +24,7 @@ class TableOptions:
     level: str | None = None
     bots: Sequence[str] = ()
     challenges: Sequence[str] = ()
+    ladder: str = ""
     friends: int = 0
     game_options: Mapping[str, str] = field(default_factory=dict)
     components: str = ""
@@ -63,6 +64,9 @@ class TableDraft:
     """Takes each seat that nobody else is named for."""
     others: list[Participant] = field(default_factory=list)
     character: str = ""
+    ladder: str = ""
+    """The ladder from which a league bot was picked."""
+    game_options: dict[str, str] = field(default_factory=dict)
     options: TableOptions = field(default_factory=TableOptions)
 
     @property
@@ -70,6 +74,8 @@ class TableDraft:
         return len(self.others) + 1
 
     def resize(self, seats: int) -> None:
+        if seats != self.seats:
+            self.ladder = ""
         self.others = (self.others + [self.default_bot] * seats)[: seats - 1]
 
     def request(self, name: str) -> pb.CreateTableRequest:
@@ -79,7 +85,8 @@ class TableDraft:
             name=name,
             character=self.character,
             guests=[other.guest for other in self.others],
-            options=self.options.game_options,
+            options=self.game_options,
+            ladder=self.ladder,
             components_toml=self.options.components,
             clock=self.options.clock,
             seed=self.options.seed,
@@ -110,6 +117,7 @@ def draft_table(options: TableOptions, lobby: pb.GetLobbyResponse, name: str) ->
     draft.resize(seats or setup.seats)
     # The server checks a character, since a component file brings its own.
     draft.character = options.character or ""
+    draft.ladder, draft.game_options = options.ladder, dict(options.game_options)
     return draft
 
 

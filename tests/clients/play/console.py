@@ -9,6 +9,7 @@ import signal
 import struct
 import subprocess
 import termios
+import time
 import uuid
 
 import psutil
@@ -102,18 +103,28 @@ class Console:
     def press(self, *keys):
         os.write(self.master, "".join(keys).encode())
 
+    def press_slowly(self, key, *delays):
+        """Presses a key after each delay, in seconds."""
+        for delay in delays:
+            time.sleep(delay)
+            self.press(key)
+
     def pick(self, words):
         """Takes the row that begins with these words, by its number."""
-        pattern = rf"(\d+) {re.escape(words)}"
+        pattern = rf"(?m)^[ !][ ►] +(\d+) {re.escape(words)}"
         self.press(re.search(pattern, self.see(pattern))[1], ENTER)
 
-    def move(self, *keys):
-        """Takes the player's next turn. Returns the screen that asked, or None if the game is over."""
+    def move(self, number=1):
+        """Takes a row at the player's next turn. Returns the screen that asked, or None after the game."""
         if OVER in (asked := self.see(f"{MY_TURN}|{OVER}")):
             return None
-        self.press(*keys, ENTER)
-        self.until(lambda text: text != asked)
+        self.press(str(number), ENTER)
+        self.until_changed(asked)
         return asked
+
+    def until_changed(self, screen):
+        """The first row does not count, since a busy server can make it say that the connection is lost."""
+        return self.until(lambda text: text.splitlines()[1:] != screen.splitlines()[1:])
 
     def leave(self, key="q", status=0):
         """Returns what is left on the terminal."""

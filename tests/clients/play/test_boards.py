@@ -1,5 +1,6 @@
 """The boards and the lists of choices, in all the positions of many games."""
 
+import functools
 import io
 import itertools
 
@@ -11,16 +12,18 @@ from rich.console import Console
 
 from delve_arena.v1 import arena_pb2, lobby_pb2
 from delve_clients.drawing import board_for
-from delve_clients.drawing.board import Board
+from delve_clients.drawing.board import BETTER, PLAYED, Board, Mark
 from delve_clients.play import keyboard
+from delve_clients.play.decision import Decision
 from delve_clients.play.frames import Frames, Prompt
 from delve_clients.play.front_end import Item
 from delve_clients.play.invitation import code_in
 from delve_clients.play.picking import ChoicePicker, Picker, next_square
 from delve_clients.play.table_draft import TableOptions, draft_table
-from delve_clients.play.transcript import Decision, Transcript
+from delve_clients.play.transcript import Transcript
 from delve_games import InputError, Playthrough, load_game
 from delve_games.compiled.kernel import match_rng
+from delve_server import messages
 
 NAMES = ["龍" * 64, "[bold]Bo", "C" * 64, "Di", "Ed", "Flo"]
 CONFIGURATIONS = [
@@ -40,46 +43,91 @@ def packed(message):
 def decisions(game, seats, options, seed=1, kind=None):
     """Yields each decision of a match, as its mover is told of it."""
     configuration = load_game(game).configure(seats, options)
-    match, rng = Playthrough(configuration, seed), match_rng(seed)
-    transcripts = [
-        Transcript((kind or board_for)(configuration, NAMES[:seats], seat)) for seat in range(seats)
-    ]
+    match, rng, names = Playthrough(configuration, seed), match_rng(seed), NAMES[:seats]
+    transcripts = [Transcript((kind or board_for)(configuration, names, seat)) for seat in range(seats)]
     events = match.opening_events
     while not match.over:
         for event, (seat, transcript) in itertools.product(events, enumerate(transcripts)):
             if int(event.audience) >> seat & 1:
-                message = packed(configuration.game.event_message(configuration, event))
-                text = configuration.game.tell(configuration, event, NAMES[:seats]).text
-                transcript.add_event(arena_pb2.WatchResponse(text=text, event=message))
+                line = configuration.game.tell(configuration, event, names)
+                transcript.add_event(messages.happening(configuration, event, line))
         transcript, legal = transcripts[match.mover], match.legal_actions()
-        transcript.set_view(lobby_pb2.Moment(view=packed(match.view(match.mover))))
+        transcript.end_moment(lobby_pb2.Moment(view=packed(match.view(match.mover))))
         turn = arena_pb2.Turn(
-            view=packed(transcript.view),
             legal_actions=legal,
-            labels=[configuration.labels[action] for action in legal],
             details=[packed(configuration.details(match.state, action)) for action in legal],
+            prompt=messages.prompt(configuration.prompt(match.state, names)),
         )
         yield transcript, Decision(transcript, turn), legal
         events = match.apply(configuration.kernel.playout_action(match.state, rng))
 
 
-def screen(transcript, decision):
-    scene = transcript.scene._replace(choices=decision.choices, focus=decision.choices[-1])
-    items = [Item(choice.text, choice.note) for choice in decision.listed]
+def screen(transcript, decision, **scene):
+    scene = transcript.scene._replace(**{"squares": decision.squares, "focus": decision.listed[0], **scene})
+    items = [Item(choice.text, choice.note, warning=choice.risk) for choice in decision.listed]
     frames = Frames(Console(file=io.StringIO(), width=80, height=24))
     return frames.match(transcript, scene, Prompt(decision.question, items, keys=[("q", "quit")]))
 
 
+def text_of(rows):
+    return "\n".join("".join(segment.text for segment in row) for row in rows)
+
+
 @pytest.mark.parametrize(("game", "seats", "options"), CONFIGURATIONS)
-def test_every_action_is_offered_once_in_its_own_words_on_a_screen_of_80_by_24(game, seats, options):
+def test_every_action_is_offered_on_a_screen_of_80_by_24(game, seats, options):
     for number, (transcript, decision, legal) in enumerate(decisions(game, seats, options)):
         assert sorted({choice.action for choice in decision.listed + decision.squares}) == sorted(legal)
-        assert len({choice.text for choice in decision.choices}) == len(legal)
         assert " ".join(transcript.board.sentences(transcript.view, in_full=bool(number % 2))).endswith(".")
         if number % 9 == 0:
             rows = screen(transcript, decision)
             assert [sum(segment.cell_length for segment in row) for row in rows] == [80] * 24
             assert "► 1 " in "".join(segment.text for row in rows for segment in row).replace("►  1", "► 1")
+
+
+def test_a_risky_square_is_marked_on_the_map_and_its_risk_is_read_before_it_is_taken():
+    transcript, decision = next(
+        (transcript, decision)
+        for transcript, decision, _ in decisions("uncharted", 2, {})
+        if any(choice.risk for choice in decision.squares[1:])
+    )
+    risky = next(choice for choice in decision.squares if choice.risk)
+    assert "! risky" in text_of(screen(transcript, decision))
+    decision.listed = [risky]
+    shown = " ".join(text_of(screen(transcript, decision)).split())
+    assert f"!► 1 {risky.text}" in shown
+    assert risky.risk in shown
+
+
+@pytest.mark.parametrize(("game", "pick"), [("uncharted", "squares"), ("fortune", "listed")])
+def test_both_moves_of_a_mistake_are_marked_on_the_board(game, pick):
+    transcript, decision, _ = next(each for each in decisions(game, 2, {}) if getattr(each[1], pick))
+    marks = [
+        Mark(sign, c.details[0]) for sign, c in zip((PLAYED, BETTER), getattr(decision, pick), strict=False)
+    ]
+    shown = text_of(screen(transcript, decision, squares=(), focus=None, marks=marks))
+    board = shown.partition(f"{PLAYED} played")[0]
+    assert (board.count(PLAYED), board.count(BETTER)) == (1, 1)
+
+
+def test_the_events_of_the_invisible_overlords_turn_lead_step_by_step_to_its_last_position():
+    def figures(view):
+        return {(each.id, each.square.x, each.square.y, each.wounds) for each in view.figures}
+
+    configuration, kinds = load_game("uncharted").configure(1, {}), set()
+    for seed in range(4):
+        match, rng, board = (
+            Playthrough(configuration, seed),
+            match_rng(seed),
+            board_for(configuration, ["A"], 0),
+        )
+        while not match.over:
+            view = match.view(0)
+            events = match.apply(configuration.kernel.playout_action(match.state, rng))
+            events = [configuration.game.event_message(configuration, event) for event in events]
+            if not any(event.kind == event.KIND_PLACE for event in events):
+                kinds |= {event.Kind.Name(event.kind) for event in events}
+                assert figures(functools.reduce(board.advance, events, view)) == figures(match.view(0))
+    assert kinds >= {"KIND_MOVE", "KIND_WOUND", "KIND_BONES", "KIND_RAISE", "KIND_DESTROY"}
 
 
 def test_the_arrow_keys_reach_every_square_and_the_list_stays_short():
@@ -97,7 +145,7 @@ def test_the_arrow_keys_reach_every_square_and_the_list_stays_short():
     assert most > 24
 
 
-def test_a_game_with_no_drawing_is_played_by_its_labels():
+def test_a_game_with_no_drawing_is_played_by_its_prompts():
     transcript, decision, _ = next(decisions("fortune", 2, {}, kind=Board))
     shown = "".join(segment.text for row in screen(transcript, decision) for segment in row)
     assert "Delve 1: 40 tokens left" in shown
@@ -116,8 +164,10 @@ def a_move():
 def test_only_enter_takes_a_choice_whatever_is_typed(a_move, typed):
     picker = ChoicePicker(a_move)
     for key in keyboard.keys_in("".join(typed)):
-        assert key.isprintable()
-        assert picker.press(key) in ([None, *a_move.choices] if key == keyboard.ENTER else [None])
+        assert "\x1b" not in key
+        assert picker.press(key) in (
+            [None, *a_move.listed, *a_move.squares] if key == keyboard.ENTER else [None]
+        )
 
 
 @pytest.mark.parametrize(
@@ -133,6 +183,11 @@ def test_a_number_marks_a_row_and_a_wrong_key_spoils_the_next_enter(count, typed
 @pytest.mark.parametrize("sequence", ["\x1b[99~", "\x1b[13;1:2u", "\x1b[?2026;2$y"])
 def test_an_unknown_escape_sequence_is_one_key_and_types_no_digit(sequence):
     assert keyboard.keys_in(f"{sequence}\r\n") == [keyboard.UNKNOWN, keyboard.ENTER]
+
+
+def test_a_name_can_be_typed_with_an_ideographic_space_and_a_joined_emoji():
+    name = "山田\u3000花子 👩\u200d🚀"
+    assert "".join(keyboard.keys_in(name)) == name
 
 
 def test_a_code_is_read_from_a_link_and_nothing_else_is():

@@ -47,7 +47,7 @@ def test_keys_are_read_from_a_descriptor_past_the_reach_of_select():
             stack.callback(os.close, descriptor)
         assert Keyboard(high).read(0) is None
         os.write(master, b"q\n")
-        assert Keyboard(high).read(60) == "q"
+        assert Keyboard(high).read(60).key == "q"
 
 
 def test_the_players_own_server_fails_rather_than_move_its_page():

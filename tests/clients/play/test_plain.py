@@ -30,7 +30,7 @@ def test_a_script_plays_a_whole_game_and_wrong_answers_only_ask_again(server, tm
     done = play(server, *flags, answers=wrong + "b\n" + "2\n" + "1\n" * 1000)
     assert done.stdout.count("That is not one of the choices.") == 7
     assert "You (Ada), the Wizard, level 1" in done.stdout
-    assert re.search(r"wins?[.!]\n1\. .*points(?s:.*)At each tenth of the match: \d+%", done.stdout)
+    assert re.search(r"wins?[.!]\n.*\.\n1\. .*points(?s:.*)At each tenth of the match: \d+%", done.stdout)
     assert (done.stdout + done.stderr).replace("\n", "").isprintable()
     assert done.stdout.isascii()
     verify(replay := Replay.read(tmp_path / "m.json"))
@@ -51,8 +51,31 @@ def test_the_end_of_input_leaves_the_match_saved_and_it_goes_on_at_the_same_choi
     assert "newer.json is from a newer version" in resumed
     assert "damaged.json is damaged" in resumed
     assert prompts(resumed)[1] == prompts(left.stdout)[-1]
-    assert re.search(r"Which square(?s:.*)Moves \d square(?s:.*)Ada resigns(?s:.*)You lose", resumed)
+    assert re.search(
+        r"Which square(?s:.*)Moves \d square(?s:.*)Ada resigns(?s:.*)Ada loses\.\nAda resigned", resumed
+    )
     assert (seat.exists(), newer.read_text()) == (False, text)
+
+
+def test_a_script_takes_back_a_move_and_meets_the_same_card(server):
+    output = play(server, "--bot=random", "--seed=1", answers="1\nu\n1\n").stdout
+    assert output.index("Not rated: ") < output.index("Choose")
+    before, after = output.split("Ada takes back a choice.")
+    assert (
+        re.findall("Ada (?:finds|meets|sees).*", before)
+        == re.findall("Ada (?:finds|meets|sees).*", after)
+        != []
+    )
+    assert prompts(before) == prompts(after)
+
+
+def test_options_are_menus_and_a_wrong_one_is_marked_until_it_is_mended(server):
+    options, scrolls, characters, start = 6, 1, 2, 1
+    toggle_a_character = [options, characters, 1, 13]
+    answers = [1, *toggle_a_character, 3, start, *toggle_a_character, scrolls, 1, 3, start]
+    output = play(server, answers="".join(f"{answer}\n" for answer in answers)).stdout
+    assert "2. Characters (Warning: Name 2 different characters" in output
+    assert re.search(r"Options \(Warning(?s:.*)cannot start(?s:.*)Scrolls: on(?s:.*)Seek glory", output)
 
 
 def test_at_a_terminal_it_writes_no_control_code(server):
@@ -122,9 +145,11 @@ def test_a_table_with_a_clock_and_a_bot_of_ones_own_is_set_over_tls_with_a_token
     flags = ["--tls-cert", certificate, "--tls-key", key, "--tokens", tmp_path / "tokens"]
     with serving(*flags, "--thinkers=1", "--no-web") as (target, _):
         assert "needs a token" in play(target, "--ca", certificate, "--level=hard", status=2).stderr
-        table = ["--bot", make_bot(tmp_path / "mine", "first"), "--move-time=1h"]
+        table = ["--bot", f"mine={make_bot(tmp_path / 'mine')}:fault=print", "--move-time=1h"]
         output = play(target, "--ca", certificate, "--token", token, *table, answers="2\n").stdout
-        assert re.search(r"You have 3,\d+ seconds(?s:.*)mine (finds|meets|sees)", output)
+        assert re.search(r"Ada: (1:00:00|59:\d\d) left(?s:.*)mine (finds|meets|sees)", output)
+        assert f"What mine prints goes to {(log := data_folder() / 'logs' / 'mine.log')}." in output
+        assert "x" * 1000 in log.read_text()
         assert "Seek glory" in delve("play", "--resume", input="").stdout
 
 
@@ -138,7 +163,7 @@ def test_a_league_bot_is_challenged_from_the_menus_and_the_person_is_rated(tmp_p
         output = play(target, answers="\n3\n6\n\nh\nr\n2\n").stdout
         running.process.terminate()
         running.process.wait()
-    assert "6. greedy (in the league: " in output
+    assert re.search(r"6\. greedy \(Dungeon of Fortune, 2 seats: (?s:.*)Rated on (?s:.*)Seek glory", output)
     assert "That is not one of the choices." in output
     assert "h hint" not in output
-    assert re.search(r"Your rating on fortune-2: .*after 1 match\.", output)
+    assert re.search(r"Your rating on Dungeon of Fortune, 2 seats: .*after 1 match\.", output)

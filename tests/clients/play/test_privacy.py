@@ -46,7 +46,9 @@ def test_a_person_is_asked_for_a_name_until_it_is_one(heard):
     target, requests = heard
     with Console("--server", target, "--plain", "--game=uncharted", "--players=1", env=LOGIN) as console:
         console.see("What name should others see")
-        console.press("x" * 65, "\n", "Ada\n")
+        console.press("x" * 65, "\n")
+        console.see("What name should(?s:.*)What name should")
+        console.press("Ada\n")
         console.see("Choose 1 to")
         console.leave("\x04")
     assert requests == [(None, "Ada")]

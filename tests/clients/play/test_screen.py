@@ -11,7 +11,7 @@ from delve_games import Replay
 from delve_games.playback import verify
 from delve_hub.lobby.folder import data_folder
 from tests.clients.play.console import DOWN, ENTER, ESCAPE, MY_TURN, OVER, RIGHT, UP, Console
-from tests.support import make_bot, marked, wait_for
+from tests.support import make_bot, marked, serving, wait_for
 
 QUICK = ("--pace=0", "--name=Ada")
 SERVE = ["-P", "-m", "delve_clients", "serve"]
@@ -26,42 +26,51 @@ def board_of(screen):
 
 
 @pytest.mark.slow
-def test_a_newcomer_plays_fortune_to_its_end_with_enter_and_learns_from_it(server, tmp_path):
+def test_a_newcomer_plays_fortune_to_its_end_and_learns_from_it(server, tmp_path):
     with Console("--server", server, *QUICK, cwd=tmp_path) as console:
         console.see("What will you play")
-        console.press(ENTER)
-        console.see(r"► 1 Start the game(?s:.*)Play with +easy")
-        console.press(ENTER)
+        console.press_slowly(ENTER, 1, 0.1)
+        console.see(r"Not rated(?s:.*)► 1 Start the game(?s:.*)Play with +easy")
+        console.press_slowly(ENTER, 1.5)
         first = console.see(MY_TURN)
         assert all(words in first for words in ("You (Ada)", "40 of 40", "risk of fleeing", "Satchel"))
 
-        console.press("x", ENTER, "7", ENTER, "?")
+        console.press("x", ENTER, "7", ENTER, "?", "?")
         console.see("How to play Dungeon of Fortune")
         console.press(ESCAPE)
         assert console.see(MY_TURN) == first
         console.press("h")
         console.see(r"Seek glory.*\d% to win\n.*Stash treasure.*\d% to win")
 
-        screens = list(iter(lambda: console.move("1"), None))
+        screens = list(iter(console.move, None))
         assert any(re.search(r"Your card(?s:.*)►\d ", screen) for screen in screens)
-        assert re.search(r"0 of 40 tokens(?s:.*)\d×\$1(?s:.*)Ada, \d+ points?", console.see(OVER))
+        result = console.see(OVER)
+        assert re.search(
+            r"0 of 40 tokens(?s:.*)\d×\$1(?s:.*)── .*wins?.*\n .*token.*\n.*Ada, \d+ point", result
+        )
         assert not saved_seats()
-        console.press(ENTER)
+        console.pick(OVER)
         console.see(r"Your chance of winning(?s:.*)100% │(?s:.*)Mistake 1: .*\n +Better: (?s:.*)q quit")
         console.pick("See the mistakes")
         count = int(re.search(r"Mistake 1 of (\d)", console.see("Mistake 1 of"))[1])
         for number in range(1, count + 1):
             console.see(f"Supply(?s:.*)Mistake {number} of {count}")
-            console.press(ENTER)
+            console.press("1", ENTER)
         console.pick("Save the replay")
         console.see("which file")
-        console.press(ENTER)
+        console.press_slowly(ENTER, 1.5)
         console.see("The replay is in fortune-1.json")
-        farewell = console.leave()
+
+        console.pick("See the mistakes")
+        played = re.search(r"Played: (.*) \(", console.see("Played: "))[1]
+        console.pick("Play on from here")
+        console.see(MY_TURN)
+        assert played[:30] in console.text or "more ─" in console.text
+        assert "is saved" in console.leave()
         assert termios.tcgetattr(console.master)[3] & termios.ECHO
     verify(replay := Replay.read(tmp_path / "fortune-1.json"))
     assert (replay.players, replay.departures) == (("Ada", "easy"), ())
-    assert f"{replay.ranks[0]}. Ada, {replay.points[0]} point" in farewell
+    assert f"{replay.ranks[0]}. Ada, {replay.points[0]} point" in result
 
 
 @pytest.mark.slow
@@ -87,7 +96,7 @@ def test_uncharted_is_played_to_its_end_against_the_invisible_overlord(server, t
         screens = list(iter(console.move, None))
         farewell = console.leave()
     assert screens
-    assert re.search(r"You lose\. +Ada\s", farewell)
+    assert re.search(r"Ada loses\. +Ada\s", farewell)
     verify(replay := Replay.read(tmp_path / "m.json"))
     assert (list(replay.players), replay.departures) == (["Ada"], ())
 
@@ -95,7 +104,7 @@ def test_uncharted_is_played_to_its_end_against_the_invisible_overlord(server, t
 def test_a_square_is_picked_on_the_map_and_a_blow_shows_its_chance_and_its_dice(server):
     with Console("--server", server, *QUICK, "--game=uncharted", "--players=1", "--seed=4") as console:
         console.move()
-        console.see(r"○ in reach(?s:.*)Move beside(?s:.*)h hint")
+        console.see(r"○ in reach(?s:.*)h hint")
         console.press(RIGHT, *[DOWN] * 6, UP)
         console.see(r"Where to.*\n.*2 north")
         console.press(ENTER)
@@ -127,7 +136,64 @@ def test_a_friend_joins_by_a_link_a_spectator_sees_no_secret_and_names_stay_text
             friend.pick("Yes, resign")
             assert f"{other} resigns" in host.see(f"You win!(?s:.*){OVER}")
             assert "[red]Zoë[/] 龍 wins" in spectator.see(OVER)
-    assert not saved_seats()
+            assert not saved_seats()
+
+            host.pick(OVER)
+            host.pick("Rematch")
+            host.see("Waiting for the table")
+            friend.see("龍 offers a rematch")
+            friend.pick(OVER)
+            friend.pick("Rematch")
+            friend.see("Your hand(?s:.*)r resign")
+            host.see("Secret goal(?s:.*)r resign")
+
+
+def test_everyone_sees_the_clocks_and_who_is_out(server):
+    table = ["--friends=1", "--players=3", "--bot=random", "--bank=1h"]
+    with Console("--server", server, *QUICK, *table) as host:
+        code = re.search(r"code (\S+)", host.see("with the code"))[1]
+        with Console("--server", server, "--pace=0", "--join", "ABCD-2345") as friend:
+            assert "What name" not in friend.see("No seat has this code(?s:.*)")
+            friend.see("ABCD-2345_")
+            friend.press("\x7f" * 9, code, ENTER)
+            friend.see("What name")
+            friend.press("Bo", ENTER)
+            for console in (host, friend):
+                console.see(r"►Ada 59:\d\d +Bo 1:00:00")
+            friend.press("r")
+            friend.pick("Yes, resign")
+            assert "r resign" not in friend.see(r"You are out \(resigned\)")
+            host.see(r"×Bo Resigned(?s:.*)× Resigned: Bo")
+
+
+def test_a_position_looks_the_same_when_played_to_taken_back_to_and_resumed(server):
+    with Console("--server", server, *QUICK, "--game=uncharted", "--players=1", "--seed=4") as console:
+        console.move()
+        moving = console.see(MY_TURN)
+        assert re.search(r"► +1 Move.* and fight", moving)
+        console.move()
+        after = console.see(f"attack +\\[(?s:.*){MY_TURN}")
+        console.press_slowly("u", 0, 0.1)
+        assert board_of(console.see(f"takes back(?s:.*){MY_TURN}")) == board_of(moving)
+        console.move()
+        assert console.see(MY_TURN) == after
+        console.leave()
+    with Console("--server", server, *QUICK, "--resume") as console:
+        assert console.see(MY_TURN) == after
+
+
+def test_a_server_that_falls_silent_is_shown_as_lost_and_the_move_is_made_when_it_is_back(tmp_path):
+    with (
+        serving("--no-web", "--thinkers=1", f"--tables={tmp_path}") as (target, running),
+        Console("--server", target, *QUICK, "--game=uncharted", "--players=1", "--seed=4") as console,
+    ):
+        console.see(MY_TURN)
+        running.process.send_signal(signal.SIGSTOP)
+        console.see(f"connection is lost(?s:.*){MY_TURN}")
+        console.press("2", ENTER)
+        console.see("Waiting for the server")
+        running.process.send_signal(signal.SIGCONT)
+        console.see(r"\A Uncharted(?s:.*)Dwarf takes a turn")
 
 
 def test_a_host_who_gives_up_waiting_is_back_at_the_menus_with_nothing_saved(server):
@@ -140,7 +206,9 @@ def test_a_host_who_gives_up_waiting_is_back_at_the_menus_with_nothing_saved(ser
         console.pick("Join a friend's table")
         console.see("What is the code")
         console.press(code, ENTER)
-        console.see(r"What will you play(?s:.*)\bcode\b")
+        console.see(rf"{code}_(?s:.*)No seat has this code")
+        console.press(ESCAPE)
+        console.see("What will you play")
         assert "saved" not in console.leave()
     assert not saved_seats()
 
@@ -149,7 +217,7 @@ def test_a_host_who_gives_up_waiting_is_back_at_the_menus_with_nothing_saved(ser
 def test_the_match_outlives_the_terminal_its_server_and_a_bot_of_ones_own(tmp_path):
     bot = f"{make_bot(tmp_path / 'mine')}:fault=once,mark={tmp_path / 'died'}"
     with Console(*QUICK, "--bot", f"mine={bot}") as first:
-        first.move("2")
+        first.move(2)
         before = first.see(f"Delve 2(?s:.*){MY_TURN}")
         assert (tmp_path / "died").exists()
         assert [path.stat().st_mode & 0o777 for path in saved_seats()] == [0o600]
@@ -164,7 +232,7 @@ def test_the_match_outlives_the_terminal_its_server_and_a_bot_of_ones_own(tmp_pa
                 children = psutil.Process(second.process.pid).children(recursive=True)
                 (server,) = (child for child in children if child.cmdline()[1:5] == SERVE)
                 server.send_signal(signal.SIGKILL)
-                third.move("2")
+                third.move(2)
                 third.see(f"Delve 3(?s:.*){MY_TURN}")
                 third.hang_up()
                 wait_for(lambda: third.process.poll() is not None and not marked(third.mark))
