@@ -1,154 +1,115 @@
-"""Both games' boards, in a real browser, on positions of seeded matches."""
+"""Both games' boards, in a real browser, on positions of seeded and stored matches."""
 
-import functools
-import json
-import random
-from pathlib import Path
+import itertools
 
 import pytest
-from google.protobuf.json_format import MessageToDict
 
-import delve_clients.web
-from delve_arena.v1 import arena_pb2 as pb
-from delve_games import Playthrough, load_game
-from delve_games.buffers import SPECTATOR
-from delve_games.compiled.kernel import match_rng
-from delve_games.playthrough import may_see
-from delve_server import messages
-from tests.support import AWKWARD_NAMES
-
-PAGE = Path(delve_clients.web.__file__).parent / "page"
-NAMES = [*AWKWARD_NAMES, "W" * 64, "Ann"]
-PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 960, "height": 800}
-STYLESHEETS = ["theme.css", "styles/controls.css", "games/fortune/board.css", "games/uncharted/board.css"]
-HOST = '<!doctype html><meta charset="utf-8">' + "".join(
-    f'<link rel="stylesheet" href="{s}">' for s in STYLESHEETS
+from delve_games import load_game
+from delve_games.replay import Replay
+from delve_games.results import Departure, Forfeit
+from tests.clients.accessibility import violations
+from tests.clients.web.board_host import (
+    DESKTOP,
+    NAMES,
+    PHONE,
+    MountedBoard,
+    ToldMatch,
+    open_host,
+    seeded_match,
 )
-MOUNT = """async (text) => {
-  const { configuration, scenes } = JSON.parse(text);
-  const board = (await import(`/games/${configuration.game}/board.js`)).createBoard(configuration);
-  document.body.replaceChildren(board.element);
-  const chosen = [];
-  const choose = (action) => chosen.push(action);
-  const show = (at, changes) => board.show({ ...scenes[at], choose, ...changes });
-  Object.assign(window, { scenes, chosen, show });
-}"""
+from tests.support import AWKWARD_NAMES, ROOT
 
-SWEEP = """(moments) => {
-  const all = (selector) => [...document.querySelectorAll(selector)];
-  const named = () => all("[data-action]").filter((control) => control.checkVisibility()).map((control) => {
-    control.click();
-    return [Number(control.dataset.action), chosen.pop(), control.ariaLabel];
-  });
-  return moments.map((at) => {
-    show(at);
-    const found = named();
-    for (const key of new Set(all("[data-pick]").map((opener) => opener.dataset.pick))) {
-      document.querySelector(`[data-pick="${key}"]`).click();
-      found.push(...named());
-      document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
-    }
-    const active = document.querySelector(".un-active")?.getBoundingClientRect();
-    const frame = document.querySelector(".un-viewport")?.getBoundingClientRect();
-    const isInSight = !active || (active.left >= frame.left && active.right <= frame.right
-      && active.top >= frame.top && active.bottom <= frame.bottom);
-    const stray = document.body.textContent.match(/undefined|NaN|null|false|\\[object/g) ?? [];
-    return { found, isInSight, stray, width: document.documentElement.scrollWidth };
-  });
-}"""
-MATCHES = {
-    "fortune for two": ("fortune", 2, {}, 0),
-    "fortune with scrolls": ("fortune", 3, {"scrolls": True}, 2),
-    "fortune for six": ("fortune", 6, {}, 5),
-    "fortune watched": ("fortune", 4, {}, None),
-    "the heroes": ("uncharted", 2, {}, 0),
-    "the overlord": ("uncharted", 2, {"level_caps": False}, 1),
-    "the invisible overlord": ("uncharted", 1, {"choose_facing": True, "hero_levels": "5", "zones": 3}, 0),
-    "shared heroes": ("uncharted", 5, {"zones": 2}, 3),
-    "uncharted watched": ("uncharted", 3, {"heroes": "Elf,Wizard", "zones": 2}, None),
-}
 SEED = 5
+MATCHES = {
+    "fortune for two": ("fortune", 2, 0, {}),
+    "fortune with scrolls": ("fortune", 3, 2, {"scrolls": True}),
+    "fortune for six": ("fortune", 6, 5, {}),
+    "fortune watched": ("fortune", 4, None, {}),
+    "the heroes": ("uncharted", 2, 0, {}),
+    "the overlord": ("uncharted", 2, 1, {"level_caps": False}),
+    "the invisible overlord": ("uncharted", 1, 0, {"choose_facing": True, "hero_levels": "5", "zones": 3}),
+    "shared heroes": ("uncharted", 5, 3, {"zones": 2}),
+    "uncharted watched": ("uncharted", 3, None, {"heroes": "Elf,Wizard", "zones": 2}),
+}
+SEATINGS = [
+    *(("fortune", seats, seats - 1, {"scrolls": seats % 2 == 1}) for seats in range(2, 7)),
+    *(("uncharted", seats, 0, {}) for seats in range(1, 6)),
+    *(("uncharted", seats, seats - 1, {"hero_levels": str(seats)}) for seats in range(2, 6)),
+]
+STORED = sorted((ROOT / "tests" / "games").glob("*/replays/*.json"))
+
+# Opens every menu of each moment. It notes the actions on offer, and what is needed but out of sight.
+SWEEP = """(ats) => {
+  const all = (selector) => [...document.querySelectorAll(selector)].filter((one) => one.checkVisibility());
+  const NEEDED = `[data-question], section[data-controls] button, .un-viewport, .un-tray, .un-status,
+    .fo-supply, .fo-card, [data-you] .fo-party, [data-you] .fo-bags`;
+  const probe = document.createElement("div");
+  probe.style.cssText = "position: absolute; height: var(--board-height)";
+  board.element.before(probe);
+  const floor = probe.getBoundingClientRect().bottom;
+  probe.remove();
+  const isWithin = (inner, outer) => {
+    const [a, b] = [inner.getBoundingClientRect(), outer.getBoundingClientRect()];
+    return a.left >= b.left - 1 && a.right <= b.right + 1 && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
+  };
+  const isInSight = (one) => one.getBoundingClientRect().bottom <= floor + 1
+    && isWithin(one, one.closest(".tt-choices") ?? board.element);
+  return ats.map((at) => {
+    show(at);
+    const [offered, hidden, opened] = [new Map(), new Set(), new Set()];
+    (function look() {
+      if (turns[at]) for (const one of all(NEEDED)) if (!isInSight(one)) hidden.add(one.className);
+      for (const control of all("[data-action]")) {
+        control.click();
+        offered.set(Number(control.dataset.action), [chosen.pop(), control.ariaLabel]);
+      }
+      for (const key of all("section[data-controls] [data-pick]").map((opener) => opener.dataset.pick)) {
+        if (opened.has(key)) continue;
+        opened.add(key);
+        document.querySelector(`section[data-controls] [data-pick="${key}"]`).click();
+        look();
+        document.querySelector(".un-back").click();
+      }
+    })();
+    const active = document.querySelector(".un-active");
+    const isStocking = moments[at].view.resume !== "UNCHARTED_PHASE_UNSPECIFIED";
+    if (active && !isStocking && !isWithin(active, active.closest(".un-viewport"))) hidden.add("the mover");
+    if (document.documentElement.scrollWidth > innerWidth) hidden.add("the right edge");
+    const stray = document.body.textContent.match(/undefined|NaN|null|false|\\[object/g) ?? [];
+    return { offered: [...offered], hidden: [...hidden], stray };
+  });
+}"""
+
+# The moments whose picture on a new board differs from that on a board that was shown all the moments before.
+DIFFERENCES = """async (stride) => {
+  const look = async () => {
+    await painted();
+    const { scrollLeft, scrollTop } = document.querySelector(".un-viewport") ?? {};
+    return JSON.stringify([board.element.outerHTML, scrollLeft, scrollTop]);
+  };
+  const walked = new Map();
+  for (const at of moments.keys()) {
+    show(at);
+    if (at % stride === 0) walked.set(at, await look());
+  }
+  const different = [];
+  for (const [at, picture] of walked) {
+    mount();
+    show(at, { events: [] });
+    if ((await look()) !== picture) different.push(at);
+  }
+  return { different, pictures: new Set(walked.values()).size };
+}"""
 
 
-def plain(message):
-    return MessageToDict(message, always_print_fields_with_no_presence=True)
-
-
-def scenes_of(configuration, seed, seat, names=NAMES):
-    """Yields a match's scenes for one seat. Most moves are sensible, and a fifth random for variety."""
-    match, rng, policy_rng = Playthrough(configuration, seed), random.Random(seed), match_rng(seed + 1)
-    events, event_count, viewer = match.opening_events, 0, SPECTATOR if seat is None else seat
-    while True:
-        seen = [messages.happening(configuration, event, "") for event in events if may_see(event, viewer)]
-        legal = [] if match.over else match.legal_actions()
-        turn = pb.Turn(decision=len(match.actions), legal_actions=legal)
-        if match.mover == seat:
-            turn.labels.extend(configuration.labels[action] for action in legal)
-            turn.details.extend(
-                messages.packed(configuration.details(match.state, action)) for action in legal
-            )
-        yield {
-            "view": plain(messages.packed(match.view(viewer))),
-            "events": [plain(event) | {"number": number} for number, event in enumerate(seen, event_count)],
-            "names": names[: configuration.seats],
-            "seat": seat,
-            "turn": plain(turn) if match.mover == seat else None,
-            "hints": None,
-            "over": match.over,
-        }
-        if match.over:
-            return
-        sensible = configuration.kernel.playout_action(match.state, policy_rng)
-        events, event_count = (
-            match.apply(rng.choice(legal) if rng.random() < 0.2 else sensible),
-            event_count + len(seen),
-        )
-
-
-class MountedBoard:
-    """A board on a page of its own, with a match to show on it."""
-
-    def __init__(self, page, configuration, scenes):
-        self.page, self.scenes, self.configuration = (
-            page,
-            scenes,
-            plain(messages.configuration(configuration)),
-        )
-        self.components = self.configuration["components"]
-        page.evaluate(MOUNT, json.dumps({"configuration": self.configuration, "scenes": scenes}))
-
-    def show(self, condition):
-        """Steps up to the first scene that meets a condition, and returns it."""
-        at = next(at for at, scene in enumerate(self.scenes) if condition(scene))
-        self.page.evaluate("(at) => [Math.max(at - 1, 0), at].forEach((each) => show(each))", at)
-        self.at = at
-        return self.scenes[at]
-
-    def chosen(self):
-        return self.page.evaluate("chosen.splice(0)")
-
-
-def serve_page(route):
-    name = route.request.url.removeprefix("http://localhost/")
-    policy = {"content-security-policy": "default-src 'self'; require-trusted-types-for 'script'"}
-    if name:
-        route.fulfill(path=PAGE / name)
-    else:
-        route.fulfill(body=HOST, content_type="text/html", headers=policy)
-
-
-@functools.cache
 def match_called(name):
-    game, seats, options, seat = MATCHES[name]
-    configuration = load_game(game).configure(seats, options)
-    return configuration, list(scenes_of(configuration, SEED, seat))
+    game, seats, seat, options = MATCHES[name]
+    return seeded_match(game, seats, seat, SEED, **options)
 
 
 @pytest.fixture(scope="module")
 def host(browser):
-    page = browser.new_page()
-    page.route("**/*", serve_page)
-    page.goto("http://localhost/")
+    page = open_host(browser)
     yield page
     page.context.close()
 
@@ -161,10 +122,12 @@ def mount(host):
     def record_error(problem):
         errors.append(str(problem))
 
-    def mount_board(name, size=PHONE, motion="reduce"):
+    def mount_board(match, size=PHONE, motion="reduce"):
         host.set_viewport_size(size)
         host.emulate_media(reduced_motion=motion)
-        return MountedBoard(host, *match_called(name))
+        board = MountedBoard(host, match_called(match) if isinstance(match, str) else match)
+        board.deliberately()
+        return board
 
     for kind in ("console", "pageerror"):
         host.on(kind, record_error)
@@ -174,119 +137,186 @@ def mount(host):
     assert errors == []
 
 
-def actions_of(scene, kind):
+def actions_of(turn, kind):
     """The turn's actions of one kind, with their details."""
-    turn = scene["turn"] or {"legalActions": [], "details": []}
     pairs = zip(turn["legalActions"], turn["details"], strict=True)
     return {action: details for action, details in pairs if details["kind"] == f"KIND_{kind}"}
 
 
-def events_of(scene, kind):
-    return [sent["event"] for sent in scene["events"] if sent["event"]["kind"] == f"KIND_{kind}"]
+def choices_of(turn):
+    return {choice["action"]: choice for choice in turn["prompt"]["choices"]} if turn else {}
 
 
-def sample_moments(scenes):
-    """Every tenth scene's index, and the first with each kind of event and with each mix of choices."""
+def events_of(moment, kind):
+    return [sent["event"] for sent in moment["events"] if sent.get("event", {}).get("kind") == f"KIND_{kind}"]
+
+
+def sample_moments(board):
+    """The first moment with each kind of event, with each mix of choices and with each number of them."""
     firsts = {}
-    for at, scene in enumerate(scenes):
-        mix = frozenset(details["kind"] for details in (scene["turn"] or {"details": []})["details"])
-        for feature in [(scene["view"]["phase"], mix), *(sent["event"]["kind"] for sent in scene["events"])]:
+    for at, (moment, turn) in enumerate(zip(board.moments, board.turns, strict=True)):
+        mix = frozenset(details["kind"] for details in turn["details"]) if turn else None
+        listed = sum(not choice["onBoardOnly"] for choice in choices_of(turn).values())
+        kinds = [sent.get("event", {}).get("kind") for sent in moment["events"]]
+        for feature in [(moment["view"]["phase"], mix), listed, *kinds]:
             firsts.setdefault(feature, at)
-    return sorted({*firsts.values(), *range(0, len(scenes), 10)})
+    return sorted(set(firsts.values()))
+
+
+def check_sweep(board, moments):
+    for at, seen in zip(moments, board.page.evaluate(SWEEP, moments), strict=True):
+        choices = choices_of(board.turns[at])
+        assert {action for action, _ in seen["offered"]} == set(choices), at
+        for action, (played, words) in seen["offered"]:
+            assert played == action
+            assert all(choices[action][part] in words for part in ("title", "note", "risk"))
+        assert (seen["hidden"], seen["stray"]) == ([], []), at
+    assert board.page.locator("img").count() == 0
 
 
 def focused(page, key="action"):
     return page.evaluate("(key) => document.activeElement.dataset[key]", key)
 
 
+def square_under(page, selector):
+    """The square of the map that an element stands on."""
+    left, top = page.locator(selector).evaluate(
+        "(piece) => ['--left', '--top'].map((name) => Number(piece.style.getPropertyValue(name)))"
+    )
+    return {"x": left, "y": top}
+
+
 @pytest.mark.parametrize("name", MATCHES)
-def test_positions_fit_a_phone_and_offer_just_their_legal_actions_by_name(mount, name):
+def test_positions_fit_a_phone_and_offer_just_their_legal_actions_in_the_games_words(mount, name):
     board = mount(name)
-    moments = sample_moments(board.scenes)
-    for at, seen in zip(moments, board.page.evaluate(SWEEP, moments), strict=True):
-        scene = board.scenes[at]
-        turn = scene["turn"] or {"legalActions": [], "labels": []}
-        labels = dict(zip(turn["legalActions"], turn["labels"], strict=True))
-        assert {action for action, _, _ in seen["found"]} == set(labels)
-        for action, played, words in seen["found"]:
-            assert played == action
-            assert words.lower().startswith(labels[action].lower())
-        assert (seen["width"], seen["stray"]) == (PHONE["width"], [])
-        assert seen["isInSight"] or scene["view"]["resume"] != "UNCHARTED_PHASE_UNSPECIFIED"
-    assert board.page.locator("img").count() == 0
+    check_sweep(board, sample_moments(board))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "seats", "seat", "options"), SEATINGS, ids=str)
+def test_every_decision_fits_one_screen(mount, game, seats, seat, options):
+    for size in (PHONE, DESKTOP):
+        board = mount(seeded_match(game, seats, seat, SEED + 1, **options), size)
+        check_sweep(board, [at for at, turn in enumerate(board.turns) if turn])
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_the_height_that_the_page_gives_a_board_is_on_the_screen(visit, site, size):
+    visitor = visit(site, viewport=size)
+    visitor.start("uncharted", setup="together", guests=())
+    assert visitor.has_turn()
+    bottom = visitor.page.locator(".board").evaluate("""(board) => {
+      board.style.height = "var(--board-height)";
+      return board.getBoundingClientRect().bottom + scrollY;
+    }""")
+    assert size["height"] - 20 < bottom <= size["height"]
 
 
 def test_those_matches_offer_every_kind_of_action():
     met = {"fortune": set(), "uncharted": set()}
     for name, (game, *_) in MATCHES.items():
-        turns = [scene["turn"] for scene in match_called(name)[1] if scene["turn"]]
-        met[game] |= {details["kind"] for turn in turns for details in turn["details"]}
+        met[game] |= {
+            details["kind"] for turn in match_called(name).turns if turn for details in turn["details"]
+        }
     for game, kinds in met.items():
         assert kinds == set(load_game(game).action_type.Kind.keys()[1:])
 
 
 @pytest.mark.parametrize("name", ["fortune with scrolls", "the invisible overlord"])
-def test_a_position_is_drawn_alike_whatever_was_shown_before(mount, name):
-    board = mount(name, DESKTOP, "no-preference")
-    moments = random.Random(1).sample(range(len(board.scenes)), 8)
-    look = """(moments) => moments.map((at) => {
-      show(at);
-      const parts = ".fo-supply, .fo-choice-panel, .fo-seats, .un-status, .un-ground, .un-figure, .un-square";
-      return [...document.querySelectorAll(parts)].map((part) => part.outerHTML).join();
-    })"""
-    there = board.page.evaluate(look, moments)
-    assert board.page.evaluate(look, moments[::-1])[::-1] == there
-    assert len(set(there)) == len(moments)
+def test_a_position_shown_fresh_looks_like_one_that_was_walked_to(mount, name):
+    board = mount(name)
+    seen = board.page.evaluate(DIFFERENCES, len(board.moments) // 10)
+    assert seen["different"] == []
+    assert seen["pictures"] >= 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parts[-3]}-{path.stem}")
+def test_every_moment_of_a_stored_match_looks_the_same_fresh_and_walked_to(mount, path):
+    replay = Replay.read(path)
+    board = mount(ToldMatch(replay.configuration, replay.seed, replay.actions, 0, replay.departures))
+    seen = board.page.evaluate(DIFFERENCES, 1)
+    assert seen["different"] == []
+    assert seen["pictures"] > 0.9 * len(board.moments)
 
 
 @pytest.mark.parametrize(("name", "kind"), [("fortune for two", "SEEK"), ("the heroes", "MOVE")])
-def test_hints_are_shown_on_the_choices_and_leave_the_focus_where_it_was(mount, name, kind):
+def test_hints_star_one_choice_and_leave_the_focus_where_it_was(mount, name, kind):
     board = mount(name)
-    scene = board.show(lambda scene: actions_of(scene, kind))
-    best = max(actions_of(scene, kind))
-    control = board.page.locator(f'[data-action="{best}"]')
+    turn = board.show_turn(lambda turn: actions_of(turn, kind))
+    best = max(actions_of(turn, kind))
+    control = board.page.locator(f'[data-action="{best}"]').first
     control.focus()
-    hints = [[action, 0.75 if action == best else 0.25] for action in scene["turn"]["legalActions"]]
+    hints = [[best, 0.75]] + [[action, 0.75] for action in turn["legalActions"] if action != best]
     board.page.evaluate("([at, hints]) => show(at, { hints: new Map(hints) })", [board.at, hints])
     assert control.locator(".tt-best").inner_text().startswith("75%")
     assert control.get_attribute("aria-label").endswith("75% to win, the best choice")
     assert board.page.locator("[data-action]:not(:has(.tt-hint))").count() == 0
-    assert (board.page.locator(".tt-best").count(), focused(board.page)) == (1, str(best))
+    assert board.page.locator(f':not([data-action="{best}"]) > .tt-best').count() == 0
+    assert focused(board.page) == str(best)
 
 
-def test_a_digit_plays_and_the_focus_waits_on_the_board_for_the_next_turn(mount):
+def mistake_between(turn, played, better):
+    details, choices = dict(zip(turn["legalActions"], turn["details"], strict=True)), choices_of(turn)
+    words = {"played": choices[played]["title"], "better": choices[better]["title"]}
+    moves = {"playedDetails": details[played], "betterDetails": details[better]}
+    return words | moves | {"chance": 0.25, "betterChance": 0.5}
+
+
+def show_mistake(board, mistake):
+    board.page.evaluate("([at, mistake]) => show(at, { turn: null, mistake })", [board.at, mistake])
+
+
+def test_a_mistake_marks_both_moves(mount):
+    board = mount("the heroes")
+    turn = board.show_turn(lambda turn: actions_of(turn, "MOVE") and actions_of(turn, "FIGHT"))
+    (move, moving), (fight, fighting) = (
+        next(iter(actions_of(turn, kind).items())) for kind in ("MOVE", "FIGHT")
+    )
+    show_mistake(board, mistake_between(turn, move, fight))
+    assert square_under(board.page, ".un-ring[data-mark=played]") == moving["square"]
+    enemy = square_under(board.page, f'[data-figure="{fighting["targets"][0]}"]')
+    assert square_under(board.page, ".un-ring[data-mark=best]") == enemy
+
     board = mount("fortune for two")
-    scene = board.show(lambda scene: actions_of(scene, "STASH"))
+    turn = board.show_turn(lambda turn: actions_of(turn, "STASH"))
+    show_mistake(board, mistake := mistake_between(turn, *turn["legalActions"]))
+    assert board.page.locator("[data-mark] b").all_inner_texts() == [mistake["played"], mistake["better"]]
+    assert board.page.locator("[data-action]").count() == 0
+
+
+def test_a_digit_plays_and_a_new_decision_puts_the_focus_on_its_question(mount):
+    board = mount("fortune for two")
+    turn = board.show_turn(lambda turn: actions_of(turn, "STASH"))
+    board.page.locator("[data-action]").first.focus()
     board.page.keyboard.press("2")
-    assert board.chosen() == list(actions_of(scene, "STASH"))
-    board.page.evaluate("(at) => show(at, { turn: null })", board.at)
-    board.page.keyboard.press("2")
-    assert board.chosen() == []
-    board.page.evaluate("(at) => show(at)", board.at)
+    assert board.chosen() == list(actions_of(turn, "STASH"))
+    board.page.evaluate("(at) => show(at, { turn: { ...turns[at] } })", board.at)
     board.page.keyboard.press("Enter")
-    assert board.chosen() == list(actions_of(scene, "SEEK"))
+    assert board.chosen() == []
+    assert board.page.locator(":focus").inner_text() == turn["prompt"]["question"]
 
 
 def test_fortune_marks_the_movers_row_and_a_companion_can_be_sent_from_its_board(mount):
     board = mount("fortune for two")
-    scene = board.show(lambda scene: actions_of(scene, "FIGHT") and scene["view"]["players"][0]["depth"] > 1)
-    depth = scene["view"]["players"][0]["depth"]
+    turn = board.show_turn(lambda turn: actions_of(turn, "OPEN") and turn["view"]["players"][0]["depth"] > 1)
+    depth = turn["view"]["players"][0]["depth"]
     assert board.page.locator(".fo-marked > b").inner_text() == str(depth)
     assert board.page.locator(".fo-marked svg").count() == sum(
-        scene["view"]["card"]["rows"][depth - 1].values()
+        turn["view"]["card"]["rows"][depth - 1].values()
     )
-    companion = board.page.locator(".fo-companion:has(button)").first
+    companion = board.page.locator(".fo-member:has(button)").first
     companion.locator("button").click()
-    sent = actions_of(scene, "FIGHT")[board.chosen()[0]]["companions"]
+    sent = actions_of(turn, "OPEN")[board.chosen()[0]]["companions"]
     assert sent == [f"FORTUNE_COMPANION_{companion.inner_text().upper()}"]
 
 
 def test_fortune_shows_the_odds_the_supply_and_the_tokens_at_the_end(mount):
     board = mount("fortune for two")
-    view = board.show(lambda scene: actions_of(scene, "SEEK") and scene["view"]["fleeChance"] > 0.1)["view"]
+    view = board.show_turn(lambda turn: actions_of(turn, "SEEK") and turn["view"]["fleeChance"] > 0.1)["view"]
     assert f"{view['fleeChance']:.0%}" in board.page.get_by_role("button", name="Seek glory").inner_text()
     assert board.page.locator(".fo-coins .fo-left").count() == view["supply"]
-    players = board.show(lambda scene: scene["over"])["view"]["players"]
+    players = board.show_moment(lambda moment: "mover" not in moment)["view"]["players"]
     for name, player in zip(NAMES, players, strict=False):
         row = board.page.locator(".fo-scores li").filter(has_text=name)
         assert row.locator("strong").inner_text() == f"{player['points']} points"
@@ -297,14 +327,41 @@ def test_fortune_shows_the_odds_the_supply_and_the_tokens_at_the_end(mount):
 def test_scrolls_are_drawn_only_where_they_count(mount, name, are_used):
     board = mount(name)
     cards = board.components["cards"]
-    board.show(lambda scene: any(cards[draw["card"]]["scroll"] for draw in events_of(scene, "DRAW")))
-    assert ("a scroll" in board.page.inner_text(".fo-summary")) == are_used
+    moment = board.show_moment(
+        lambda moment: any(cards[draw["card"]]["scroll"] for draw in events_of(moment, "DRAW"))
+    )
+    card = cards[events_of(moment, "DRAW")[-1]["card"]]
+    assert board.page.locator(".fo-card-head svg").count() == card["stairs"] + are_used
+    assert ("scroll" in board.page.get_attribute(".fo-card", "title")) == are_used
+
+
+def with_departure(name, seat, forfeit):
+    match = match_called(name)
+    return ToldMatch(match.configuration, SEED, match.actions, match.seat, [Departure(10, seat, forfeit)])
+
+
+def test_a_seat_that_left_is_marked_from_then_on_and_scores_last_with_the_most_points(mount):
+    points = [player["points"] for player in match_called("fortune watched").moments[-1]["view"]["players"]]
+    richest = points.index(max(points))
+    board = mount(with_departure("fortune watched", richest, Forfeit.RESIGNED))
+    board.show(10)
+    assert board.page.locator(".tt-out").count() == 0
+    board.show(11)
+    assert board.page.locator(".fo-seat").nth(richest).locator(".tt-out").inner_text() == "Resigned"
+    board.show(len(board.moments) - 1)
+    last = board.page.locator(".fo-scores li").last
+    assert last.locator(".tt-name, .tt-out").all_inner_texts() == [NAMES[richest], "Resigned"]
+
+    board = mount(with_departure("shared heroes", 1, Forfeit.TIMEOUT))
+    board.show(11)
+    assert board.page.locator(".un-panel").nth(1).locator(".tt-out").inner_text() == "Out of time"
+    assert board.page.locator(".un-figure:has(.un-out)").get_attribute("data-figure") == "1"
 
 
 def test_arrows_reach_every_square_and_a_tap_on_one_moves_there(mount):
     board = mount("the heroes")
-    moves = actions_of(board.show(lambda scene: len(actions_of(scene, "MOVE")) > 15), "MOVE")
-    page, squares = board.page, board.page.locator(".un-square")
+    turn = board.show_turn(lambda turn: len(actions_of(turn, "MOVE")) > 15)
+    page, squares, moves = board.page, board.page.locator(".un-square"), actions_of(turn, "MOVE")
     squares.first.focus()
     reached = {focused(page)}
     for _ in range(squares.count()):
@@ -313,25 +370,113 @@ def test_arrows_reach_every_square_and_a_tap_on_one_moves_there(mount):
     assert reached >= set(map(str, moves))
     assert page.locator('.un-square[tabindex="0"]').count() == 1
 
-    hero = next(iter(moves.values()))["figure"]
-    start = next(one["square"] for one in board.scenes[board.at]["view"]["figures"] if one["id"] == hero)
-    action, details = next((a, d) for a, d in moves.items() if len(d["path"]) == 2)
+    start, choices = square_under(page, ".un-active"), choices_of(turn)
+    action, details = next((a, d) for a, d in moves.items() if len(d["path"]) == 2 and not choices[a]["risk"])
     page.locator(".un-active").evaluate(
         "(piece) => piece.scrollIntoView({ block: 'center', inline: 'center' })"
     )
     box = page.locator(".un-active").bounding_box()
-    page.mouse.click(*(box[a] + box["width"] * (details["square"][a] - start[a] + 0.5) for a in "xy"))
+    page.touchscreen.tap(*(box[a] + box["width"] * (details["square"][a] - start[a] + 0.5) for a in "xy"))
     assert board.chosen() == [action]
+
+
+def test_a_tap_on_a_risky_square_shows_the_risk_and_only_its_button_moves(mount):
+    board = mount("the heroes")
+
+    def risky(turn):
+        return [choices_of(turn)[move] for move in actions_of(turn, "MOVE") if choices_of(turn)[move]["risk"]]
+
+    choice = risky(board.show_turn(risky))[0]
+    square = board.page.locator(f'.un-square[data-action="{choice["action"]}"]')
+    square.scroll_into_view_if_needed()
+    box = square.bounding_box()
+    for _ in range(2):
+        square.tap()
+        board.deliberately()
+    assert (board.chosen(), square.bounding_box()) == ([], box)
+    confirm = board.page.locator(".un-choice-panel [data-action]")
+    assert choice["risk"] in confirm.inner_text()
+    confirm.tap()
+    assert board.chosen() == [choice["action"]]
+
+    square.hover()
+    assert choice["risk"] in board.page.inner_text(".un-caption")
+    square.click()
+    assert board.chosen() == [choice["action"]]
+
+
+def test_one_tap_on_an_enemy_moves_by_its_arrow_and_fights_only_if_the_move_went_as_planned(mount):
+    match = match_called("the heroes")
+
+    def next_turn(at):
+        """The turn after one at which the match's own move was the first half of the only safe pair."""
+        pairs = match.turns[at]["prompt"]["combinations"] if match.turns[at] else []
+        is_only_way = len(pairs) == 1
+        is_taken = is_only_way and pairs[0]["firstAction"] == match.actions[at] and not pairs[0]["risk"]
+        is_plain = is_taken and not actions_of(match.turns[at], "CAST") | actions_of(match.turns[at], "SHOOT")
+        return is_plain and pairs[0]["secondDetails"]["kind"] == "KIND_FIGHT" and match.turns[at + 1]
+
+    board = mount(match)
+    board.show(at := next(at for at in range(len(match.actions)) if next_turn(at)))
+    [pair], after = match.turns[at]["prompt"]["combinations"], next_turn(at)
+    goal = actions_of(match.turns[at], "MOVE")[pair["firstAction"]]["square"]
+    arrow = board.page.get_attribute(".un-approach", "transform")
+    assert arrow.startswith(f"translate({goal['x'] + 0.5} {goal['y'] + 0.5})")
+    board.page.locator("[data-approach]").tap()
+    assert board.chosen() == [pair["firstAction"]]
+
+    def follow_up(*, walker=None, **changes):
+        figures = [
+            one | (walker or {}) if one["id"] == after["view"]["active"] else one
+            for one in after["view"]["figures"]
+        ]
+        turn = after | {"view": after["view"] | {"figures": figures}} | changes
+        return board.page.evaluate("(turn) => followUp(turn)", turn)
+
+    assert follow_up() == pair["secondAction"]
+    assert follow_up(walker={"square": {"x": goal["x"] + 1, "y": goal["y"]}}) is None
+    assert follow_up(walker={"wounds": 5}) is None
+    assert follow_up(view=after["view"] | {"active": after["view"]["active"] + 1}) is None
+    assert follow_up(legalActions=[0]) is None
+
+
+def test_a_hero_who_is_boxed_in_is_marked_on_the_map_and_in_the_party(mount):
+    board = mount("the heroes")
+    view = board.show_moment(lambda moment: any(one["boxedIn"] for one in moment["view"]["figures"]))["view"]
+    boxed = [str(one["id"]) for one in view["figures"] if one["boxedIn"]]
+    marked = board.page.locator(".un-figure:has(.un-boxed-in)")
+    assert marked.evaluate_all("(pieces) => pieces.map((piece) => piece.dataset.figure)") == boxed
+    assert board.page.locator(".un-panel").filter(has_text="boxed in").count() == len(boxed)
+
+
+def test_feats_and_treasures_are_written_out_and_a_tap_explains_a_picture(mount):
+    board = mount("the heroes")
+    view = board.show_moment(lambda moment: any(one["treasures"] for one in moment["view"]["figures"]))[
+        "view"
+    ]
+    for hero, panel in zip(view["figures"][:4], board.page.locator(".un-panel").all(), strict=False):
+        feats = [] if hero["featUsed"] else [board.components["profiles"][hero["kind"]]["feat"]]
+        for power in feats + [board.components["treasures"][kind] for kind in hero["treasures"]]:
+            assert power["text"] in panel.inner_text()
+
+    board = mount("fortune for two")
+    board.show(0)
+    companion = board.page.locator(".fo-companion").first
+    companion.tap()
+    meaning = board.page.locator(".tt-meaning")
+    assert meaning.inner_text().partition(": ")[2] in board.components["companionTexts"]
+    assert 0 <= meaning.bounding_box()["x"] <= PHONE["width"] - meaning.bounding_box()["width"]
 
 
 def test_dragging_the_map_pans_it_and_plays_nothing(mount):
     board = mount("the heroes")
-    board.show(lambda scene: actions_of(scene, "MOVE"))
+    board.show_turn(lambda turn: actions_of(turn, "MOVE"))
     page, square = board.page, board.page.locator(".un-square-move").first
     side = square.bounding_box()["width"]
     page.get_by_role("button", name="Zoom in").click(click_count=3)
     square.hover()
     box = square.bounding_box()
+    board.deliberately()
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 - 30, steps=3)
     page.mouse.up()
@@ -344,47 +489,98 @@ def test_a_spell_is_named_before_its_target_and_escape_goes_back(mount):
     board = mount("the heroes")
     page = board.page
 
-    def sparks(scene):
+    def sparks(turn):
         names = [spell["name"] for spell in board.components["spells"]]
-        return {a: d for a, d in actions_of(scene, "CAST").items() if names[d["spell"]] == "Spark"}
+        return {a: d for a, d in actions_of(turn, "CAST").items() if names[d["spell"]] == "Spark"}
 
-    casts = sparks(board.show(lambda scene: len(sparks(scene)) > 1))
-    page.get_by_role("button", name="Cast Spark").click()
+    turn = board.show_turn(lambda turn: len(sparks(turn)) > 1)
+    casts = [choice for action, choice in choices_of(turn).items() if action in sparks(turn)]
+    page.locator(".un-choice-panel").get_by_role("button", name="Cast Spark").click()
+    assert casts[0]["groupNote"] in page.inner_text(".un-choice-panel header")
     assert page.locator(".un-square").count() == len(casts)
-    for action, details in casts.items():
+    for action, details in sparks(turn).items():
         chance = page.locator(f'.un-square[data-action="{action}"] .un-chance').inner_text()
         assert chance == f"{details['attacks'][0]['chance']:.0%}"
     page.keyboard.press("Escape")
-    assert focused(page, "pick").startswith("spell")
+    assert focused(page, "pick").startswith("cast")
     page.keyboard.press("Enter")
-    page.keyboard.press("Enter")
-    assert board.chosen() == [min(casts)]
+    page.keyboard.press("1")
+    assert board.chosen() == [casts[0]["action"]]
 
 
 def test_the_dice_are_shown_as_rolled_and_figures_walk_unless_motion_is_reduced(mount):
     board = mount("the heroes")
-    attack = events_of(board.show(lambda scene: events_of(scene, "ATTACK")), "ATTACK")[-1]
+    attack = events_of(board.show_moment(lambda moment: events_of(moment, "ATTACK")), "ATTACK")[-1]
     pips = "(dice) => dice.map((die) => die.getAttribute('d').split('M').length - 1)"
     for side in ("attack", "defence"):
         dice = board.page.locator(".un-roll").first.locator(f".un-{side} path")
         assert dice.evaluate_all(pips) == attack[f"{side}Roll"]
 
     walking = "(at) => { show(at - 1); show(at); return document.getAnimations().length }"
-    at = next(at for at, scene in enumerate(board.scenes) if events_of(scene, "MOVE") and not scene["turn"])
+    at = next(
+        at for at, moment in enumerate(board.moments) if events_of(moment, "MOVE") and not board.turns[at]
+    )
     assert board.page.evaluate(walking, at) == 0
     assert mount("the heroes", motion="no-preference").page.evaluate(walking, at) > 0
 
 
+def test_the_invisible_overlord_plays_one_figure_at_a_time(mount):
+    board = mount("the invisible overlord")
+    split = board.page.evaluate("moments.slice(1).map((moment, at) => board.stages(moments[at], moment))")
+    commands = 0
+    for (before, moment), stages in zip(itertools.pairwise(board.moments), split, strict=True):
+        assert [sent for stage in stages for sent in stage["events"]] == moment["events"]
+        assert stages[-1]["view"] == moment["view"]
+        figures = {one["id"]: (one["square"], one["wounds"]) for one in before["view"]["figures"]}
+        for stage in stages:
+            for event in (sent["event"] for sent in stage["events"] if "event" in sent):
+                follow(figures, event)
+            assert {one["id"]: (one["square"], one["wounds"]) for one in stage["view"]["figures"]} == figures
+            turns = [event for event in events_of(stage, "TURN") if event["figure"] >= 4]
+            if turns or events_of(stage, "RAISE"):
+                assert len(turns + events_of(stage, "RAISE")) == 1
+                assert not (events_of(stage, "MOVE") and events_of(stage, "ATTACK"))
+                assert stage["moverName"] == "The Invisible Overlord"
+                commands += 1
+    assert commands >= 5
+
+
+def follow(figures, event):
+    """Changes each figure's square and wounds as an event says."""
+    kind, figure = event["kind"].removeprefix("KIND_"), event.get("figure")
+    if kind in ("PLACE", "RAISE"):
+        figures[figure] = (event["square"], 0)
+    elif kind == "MOVE":
+        figures[figure] = (event["square"], figures[figure][1])
+    elif kind == "WOUND":
+        figures[figure] = (figures[figure][0], event["count"])
+    elif kind in ("BONES", "DESTROY", "REPLACE"):
+        del figures[figure]
+    elif kind == "AFFECT" and event["effect"] == "UNCHARTED_EFFECT_HEAL":
+        square, wounds = figures[event["target"]]
+        figures[event["target"]] = (square, wounds - event["count"])
+
+
 def test_each_side_sees_its_own_secrets(mount):
     heroes = mount("the heroes")
-    heroes.show(lambda scene: scene["turn"])
+    heroes.show_turn(bool)
     assert "Your secret goal" in heroes.page.inner_text("body")
     assert heroes.page.locator(".un-hand").count() == 0
     overlord = mount("the overlord")
-    hand = overlord.show(lambda scene: scene["turn"])["view"]["hand"]
-    names = [overlord.components["commandCards"][card]["name"] for card in hand]
-    assert overlord.page.locator(".un-hand b").all_inner_texts() == names
+    cards = [overlord.components["commandCards"][card] for card in overlord.show_turn(bool)["view"]["hand"]]
+    assert overlord.page.locator(".un-hand b").all_inner_texts() == [card["name"] for card in cards]
+    assert all(card["text"][1:] in overlord.page.inner_text(".un-hand") for card in cards)
     assert "secret goal" not in overlord.page.inner_text("body")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["fortune with scrolls", "the heroes", "the overlord"])
+def test_each_kind_of_decision_passes_the_accessibility_check(mount, name):
+    board = mount(name)
+    phases = {turn["view"]["phase"]: at for at, turn in enumerate(board.turns) if turn}
+    for at in [*phases.values(), len(board.moments) - 1]:
+        board.show(at)
+        assert violations(board.page) == [], at
 
 
 def test_any_name_in_a_component_file_gets_a_face(host):

@@ -1,7 +1,7 @@
 // Finds the board that draws a game.
 
 import { fill, h, s } from "./dom.js";
-import { percent } from "./format.js";
+import { choicesOf, hintBadge, playAttrs, question } from "./games/choices.js";
 import * as fortune from "./games/fortune/board.js";
 import * as uncharted from "./games/uncharted/board.js";
 
@@ -29,14 +29,13 @@ function plainBoard() {
   const element = h("div", { class: "card stack" });
   return {
     element,
-    show({ view, turn, hints, choose }) {
-      const { "@type": _, ...position } = view;
-      const choices = turn?.legalActions.map((action, at) => {
-        const chance = hints?.get(action);
-        const label = chance === undefined ? turn.labels[at] : `${turn.labels[at]} (${percent(chance)})`;
-        return h("button", { type: "button", "data-action": action, onclick: () => choose(action) }, label);
-      });
-      fill(element, h("div", { class: "row" }, choices), h("pre", null, JSON.stringify(position, null, 2)));
+    show(scene) {
+      const { "@type": _, ...position } = scene.view;
+      const choices = choicesOf(scene, scene.choose).map((choice) =>
+        h("button", playAttrs(choice), choice.title, hintBadge([choice])),
+      );
+      const asked = scene.turn?.prompt && question(scene.turn.prompt.question);
+      fill(element, asked, h("div", { class: "row" }, choices), h("pre", null, JSON.stringify(position, null, 2)));
     },
   };
 }

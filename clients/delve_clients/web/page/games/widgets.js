@@ -5,9 +5,10 @@ import { picture } from "./art/picture.js";
 
 /** @import { Layer } from "./art/picture.js" */
 /** @import { Children } from "../dom.js" */
+/** @import { Scene } from "../scene.js" */
 
 /**
- * A part of a board that is drawn again only when what it shows has changed, so that its animation plays once.
+ * A part of a board that is drawn again only when what it shows has changed, so that it keeps its focus and scroll.
  * @param {HTMLElement} element
  */
 export function region(element) {
@@ -30,7 +31,7 @@ export function region(element) {
 }
 
 /**
- * An image made of some shapes, with a text for its tooltip and for screen readers.
+ * An image made of some shapes, with a text for screen readers, which a tap or the pointer shows too.
  * @param {string} className
  * @param {string} text
  * @param {...Children} shapes
@@ -69,3 +70,25 @@ export function entry(list, index) {
 }
 
 export const allowsMotion = () => !matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+/**
+ * The events to animate: those that a scene brings, unless the scene before brought the same.
+ * @type {(before: Scene | undefined, scene: Scene) => Scene["events"]}
+ */
+export const eventsToAnimate = (before, { events }) =>
+  allowsMotion() && events[0]?.number !== before?.events[0]?.number ? events : [];
+
+/**
+ * Why a seat has left the match, in the game's words, if it has.
+ * @type {(scene: Scene, seat: number) => string | undefined}
+ */
+export const outLabel = ({ moment }, seat) => moment.out.find((out) => out.seat === seat)?.label;
+
+/** @param {string | undefined} label From `outLabel`. */
+export const outTag = (label) => label && h("span", { class: "tt-tag tt-out" }, label);
+
+/**
+ * The finished match, in the last position.
+ * @param {Scene} scene
+ */
+export const resultOf = ({ history }) => history.at(-1)?.ended;

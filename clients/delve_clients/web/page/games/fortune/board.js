@@ -5,19 +5,18 @@ import { CREATURES } from "../art/creatures.js";
 import { moved, picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
 import { choicesOf, withFocusKept } from "../choices.js";
-import { createEventHistory } from "../event-history.js";
-import { entry, region } from "../widgets.js";
+import { boardFrame } from "../frame.js";
+import { entry, eventsToAnimate, outLabel, region, resultOf } from "../widgets.js";
 import { cardBack, cardFace } from "./cards.js";
-import { controls } from "./controls.js";
+import { controls, waiting } from "./controls.js";
 import { latestTurn, supply, turnSummary } from "./play-area.js";
 import { scores } from "./scores.js";
 import { characterBoard } from "./seats.js";
 
 /** @import { Scene } from "../../scene.js" */
 /** @import { FortuneView as View } from "#proto/fortune" */
-/** @import { Event } from "./play-area.js" */
 
-const EVENTS_KEPT = 40;
+const TURN_OVER_MS = 300;
 
 const LOGO = [
   ...moved("translate(5 0) scale(.8)", CREATURES.dragon),
@@ -47,10 +46,8 @@ export function createBoard(configuration) {
   const components = componentsInPlay(configuration);
   /** @type {Scene} */
   let latest;
-  const historyOf = createEventHistory();
   const supplyBar = region(h("div", { class: "fo-supply" }));
-  const cardHolder = h("div", { class: "fo-card-holder" });
-  const [card, summary] = [region(cardHolder), region(h("div", { class: "fo-summary" }))];
+  const [card, summary] = [region(h("div", { class: "fo-card-holder" })), region(h("div", { class: "fo-summary" }))];
   const choicePanel = region(
     h("section", { class: "fo-choice-panel", "aria-label": "Choices", "data-controls": true }),
   );
@@ -58,9 +55,7 @@ export function createBoard(configuration) {
   const seats = configuration.sides.map(() => region(h("div")));
   const playArea = h("div", { class: "fo-play-area" }, card.element, summary.element);
   const boards = h("div", { class: "fo-seats" });
-  const element = h(
-    "section",
-    { class: "tt-board", tabindex: -1, "aria-label": "The table" },
+  const element = boardFrame(
     h(
       "div",
       { class: "fo-layout", "data-seats": seats.length },
@@ -72,23 +67,19 @@ export function createBoard(configuration) {
     ),
   );
 
-  /** @type {(view: View, events: Event[]) => void} */
+  /** @type {(view: View, events: import("#proto/fortune").FortuneEvent[]) => void} */
   function showCard(view, events) {
     const draw = events.find(({ kind }) => kind === "KIND_DRAW");
-    const face = view.card ?? (draw && entry(components.cards, draw.card));
-    const depth = view.card ? entry(view.players, view.mover ?? 0).depth : (draw?.depth ?? 0);
-    const left = view.remaining;
     const hasFled = events.some(({ kind }) => kind === "KIND_FLEE");
-    const isNew = cardHolder.dataset.card !== String(face?.id);
-    cardHolder.dataset.card = String(face?.id);
-    card.show([face?.id, depth, left, hasFled], () => [
-      h("div", { class: isNew ? "fo-turning" : null }, face ? cardFace(face, depth, left) : cardBack()),
+    card.show([draw, view.remaining, hasFled], () => [
+      draw ? cardFace(components, draw.card, draw.depth, view.remaining) : cardBack(),
       hasFled && h("b", { class: "fo-stamp" }, "Fled!"),
     ]);
   }
 
   /** @type {(scene: Scene, view: View, choices: import("./controls.js").Choice[]) => void} */
-  function showSeats({ names, seat: you, over }, view, choices) {
+  function showSeats(scene, view, choices) {
+    const { names, seat: you, over } = scene;
     for (const [seat, player] of view.players.entries()) {
       const facts = {
         name: names[seat] ?? "",
@@ -96,6 +87,7 @@ export function createBoard(configuration) {
         isMover: seat === view.mover && !over,
         isBravest: seat === view.bravest,
         isOver: over,
+        out: outLabel(scene, seat),
       };
       const here = choices.filter(({ details }) => seat === (details.kind === "KIND_PILFER" ? details.victim : you));
       entry(seats, seat).show([player, facts, here], () => characterBoard(components, player, facts, here));
@@ -108,23 +100,34 @@ export function createBoard(configuration) {
   function draw(scene) {
     /** @type {View} */
     const view = scene.view;
-    const { names, seat, over } = scene;
-    latest = scene;
-    const history = historyOf(scene, EVENTS_KEPT);
-    const events = latestTurn(history);
+    const { names, seat, over, turn, mistake } = scene;
+    const told = latestTurn(scene.history);
     const choices = choicesOf(scene, (action) => latest.choose(action));
     const isScored = view.phase === "PHASE_OVER";
     playArea.hidden = isScored;
     supplyBar.show([view.supply, view.delves, view.deckSize, isScored], () => supply(components, view));
-    showCard(view, events);
-    summary.show([events, view.card?.id, names, seat], () => turnSummary(components, view, events, names, seat));
-    scoreboard.show(isScored && [view, names], () => isScored && scores(components, view, history, names));
-    choicePanel.show(
-      [view, choices, names, over],
-      () => !over && !isScored && controls(components, view, choices, names),
+    showCard(
+      view,
+      told.map(({ event }) => event),
     );
+    summary.show([told, names, seat], () => turnSummary(components, scene, told));
+    scoreboard.show(isScored && [view, names, resultOf(scene)], () => isScored && scores(components, scene));
+    choicePanel.show([view, choices, turn?.prompt, names, mistake, over], () => {
+      if (over) return null;
+      return choices.length ? controls(components, scene, choices) : waiting(components, scene);
+    });
     showSeats(scene, view, choices);
   }
 
-  return { element, show: (scene) => withFocusKept(element, () => draw(scene)) };
+  return {
+    element,
+    show(scene) {
+      const before = /** @type {Scene | undefined} */ (latest);
+      latest = scene;
+      withFocusKept(element, scene.turn !== null && scene.turn === before?.turn, () => draw(scene));
+      if (!eventsToAnimate(before, scene).some(({ event }) => event?.kind === "KIND_DRAW")) return;
+      const turning = { transform: ["perspective(40rem) rotateY(-90deg)", "perspective(40rem) rotateY(0)"] };
+      card.element.firstElementChild?.animate(turning, { duration: TURN_OVER_MS, easing: "ease-out" });
+    },
+  };
 }

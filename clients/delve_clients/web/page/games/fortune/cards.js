@@ -1,29 +1,25 @@
-// The cards, and the pictures and words for what is on them.
+// The cards, and the pictures of what is on them.
 
 import { h } from "../../dom.js";
-import { enumName, listed, plural, truthy } from "../../format.js";
+import { capitalised, enumName } from "../../format.js";
 import { CREATURES } from "../art/creatures.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { labelled, times } from "../widgets.js";
+import { entry, labelled, times } from "../widgets.js";
 
-/** @import { FortuneCard as Card, FortuneRow as Row } from "#proto/fortune" */
+/** @import { FortuneCard as Card, FortuneComponents as Components, FortuneRow as Row } from "#proto/fortune" */
 
 const ICONS = /** @type {const} */ ([
   ["goblins", "goblin", CREATURES.goblin],
   ["oozes", "ooze", CREATURES.ooze],
   ["skeletons", "skeleton", CREATURES.skeleton],
-  ["loot", "token", THINGS.loot],
+  ["loot", "loot", THINGS.loot],
   ["chests", "chest", THINGS.chest],
 ]);
 
 /** @param {string} monster An enum value's name. */
 export const monsterArt = (monster) => ICONS.find(([, noun]) => noun === enumName(monster))?.[2] ?? [];
-
-/** @param {Row} row */
-const rowText = (row) =>
-  listed(truthy(...ICONS.map(([field, noun]) => row[field] && plural(row[field], noun)))) || "an empty room";
 
 /** @type {(row: Row, left?: Row) => SVGElement[]} */
 const rowIcons = (row, left = row) =>
@@ -33,15 +29,8 @@ const rowIcons = (row, left = row) =>
     ),
   );
 
-/** @param {Card} card */
-const extras = (card) => truthy(card.stairs && plural(card.stairs, "stair"), card.scroll && "a scroll");
-
-/** @type {(card: Card, depth: number) => string} */
-export function cardText(card, depth) {
-  const row = card.rows[depth - 1];
-  const other = card.kind === "KIND_DRAGON" ? `a dragon, weak to a ${enumName(card.weakness)}` : "a chance to pilfer";
-  return [row ? rowText(row) : other, ...extras(card)].join("; ");
-}
+/** @type {(components: Components, card: number, depth: number) => string} */
+const cardText = ({ cardTexts }, card, depth) => entry(entry(cardTexts, card).byDepth, depth - 1);
 
 /** @param {Card} card */
 const corner = (card) => [times(card.stairs, () => picture(THINGS.stairs)), card.scroll && picture(THINGS.scroll)];
@@ -53,7 +42,7 @@ const corner = (card) => [times(card.stairs, () => picture(THINGS.stairs)), card
  */
 function cardBody(card, depth, left) {
   if (card.kind === "KIND_PILFER") {
-    return h("span", { class: "fo-card-scene" }, picture(THINGS.pilfer), h("span", null, "Steal from a rival"));
+    return h("span", { class: "fo-card-scene" }, picture(THINGS.pilfer));
   }
   if (card.kind === "KIND_DRAGON") {
     const weakness = enumName(card.weakness);
@@ -72,24 +61,27 @@ function cardBody(card, depth, left) {
   });
 }
 
-/** @type {(card: Card, depth: number, left?: Row) => HTMLElement} */
-export const cardFace = (card, depth, left) =>
-  labelled(
+/** @type {(components: Components, id: number, depth: number, left?: Row) => HTMLElement} */
+export function cardFace(components, id, depth, left) {
+  const card = entry(components.cards, id);
+  return labelled(
     `fo-card fo-${enumName(card.kind)}`,
-    `The card, at depth ${depth}: ${cardText(card, depth)}`,
+    `The card, at depth ${depth}: ${cardText(components, id, depth)}`,
     h("span", { class: "fo-card-head" }, h("b", null, enumName(card.kind)), corner(card)),
     cardBody(card, depth, left),
   );
+}
 
 export const cardBack = () => h("span", { class: "fo-card fo-back" }, picture(THINGS.torch));
 
-/** @type {(card: Card, depth: number) => HTMLElement} */
-export function smallCard(card, depth) {
+/** @type {(components: Components, id: number, depth: number) => HTMLElement} */
+export function smallCard(components, id, depth) {
+  const card = entry(components.cards, id);
   const row = card.rows[depth - 1];
   const main = row ? rowIcons(row)[0] : picture(card.kind === "KIND_DRAGON" ? CREATURES.dragon : THINGS.pilfer);
   return labelled(
     `fo-small-card fo-${enumName(card.kind)}`,
-    cardText(card, depth),
+    capitalised(cardText(components, id, depth)),
     main,
     h("span", null, corner(card)),
   );

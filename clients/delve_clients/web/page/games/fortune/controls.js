@@ -1,107 +1,72 @@
-// The mover's choices, each saying what it would do.
+// The turn's question and choices, or who has to choose.
 
 import { h } from "../../dom.js";
-import { capitalised, enumName, listed, percent, plural } from "../../format.js";
+import { enumName, percent } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { control, playAttrs } from "../choices.js";
+import { control, controlList, mistakeList, playAttrs, question } from "../choices.js";
 import { entry, times } from "../widgets.js";
-import { cardText, monsterArt, smallCard } from "./cards.js";
-import { lootText } from "./play-area.js";
+import { monsterArt, smallCard } from "./cards.js";
 
-/** @import { FortuneView as View, FortuneComponents as Components } from "#proto/fortune" */
-/** @typedef {import("../choices.js").Choice<import("#proto/fortune").FortuneAction>} Choice */
+/** @import { FortuneAction as Action, FortuneComponents as Components, FortuneView as View } from "#proto/fortune" */
+/** @import { Children } from "../../dom.js" */
+/** @import { Scene } from "../../scene.js" */
+/** @import { Appearance } from "../choices.js" */
+/** @typedef {import("../choices.js").Choice<Action>} Choice */
 
-/** @type {Record<string, string>} */
-const QUESTIONS = {
-  PHASE_TURN: "Press on, or go home?",
-  PHASE_SCROLL: "Face this card, or spend a scroll?",
-  PHASE_FIGHT: "Who fights? Each acts once a delve.",
-  PHASE_CHESTS: "Spend a companion on the chests?",
-  PHASE_DRAGON: "The dragon wakes! Who fights it?",
-  PHASE_PILFER: "Steal from whom?",
-  PHASE_DESCEND: "Take the stairs down?",
+/** @type {Record<string, [import("../art/picture.js").Layer[], Appearance["tone"]]>} */
+const PLAIN_KINDS = {
+  KIND_SEEK: [THINGS.torch, "bold"],
+  KIND_STASH: [THINGS.satchel, "safe"],
+  KIND_DESCEND: [THINGS.stairs, "bold"],
+  KIND_STAY: [THINGS.shield, "safe"],
+  KIND_FACE: [THINGS.sword, "bold"],
+  KIND_LEAVE_CHESTS: [THINGS.chest, "quiet"],
+  KIND_SPARE: [THINGS.flag, "quiet"],
 };
 
-/** @param {number} chance */
-const riskMeter = (chance) => h("span", { class: "fo-risk", "--share": chance });
+/** @param {View} view */
+const riskMeter = ({ fleeChance }) => h("span", { class: "fo-risk", "--share": fleeChance });
 
-/** @type {(choice: Choice, view: View, names: string[], components: Components) => import("../choices.js").Appearance} */
-function appearanceOf({ label, details }, view, names, components) {
-  const player = entry(view.players, view.mover ?? 0);
-  const team = details.companions.map(enumName);
-  const portraits = team.map((name) => portrait(name));
-  const title = capitalised(label);
-  const teamText = capitalised(listed(team));
-  switch (details.kind) {
-    case "KIND_SEEK": {
-      const note = `Draw a card: ${percent(view.fleeChance)} risk that you must flee`;
-      return { art: picture(THINGS.torch), title, note, extra: riskMeter(view.fleeChance), tone: "bold" };
-    }
-    case "KIND_STASH": {
-      const note = `Go home with ${lootText(player.pouch, player.freshExperience)}`;
-      return { art: picture(THINGS.satchel), title, note, tone: "safe" };
-    }
-    case "KIND_DESCEND":
-      return {
-        art: picture(THINGS.stairs),
-        title,
-        note: `Depth ${player.depth + 1}: richer, and harder`,
-        tone: "bold",
-      };
-    case "KIND_STAY":
-      return { art: picture(THINGS.shield), title, note: `Keep to row ${player.depth} of each card`, tone: "safe" };
-    case "KIND_FACE":
-      return { art: picture(THINGS.sword), title, note: "Keep your scrolls", tone: "bold" };
-    case "KIND_LEAVE_CHESTS":
-      return { art: picture(THINGS.chest), title, note: "Keep your party ready", tone: "quiet" };
-    case "KIND_OPEN":
-      return { art: portraits, title: teamText, note: `Opens ${plural(details.count, "chest")}` };
-    case "KIND_FIGHT": {
-      const note = `Beats ${plural(details.count, enumName(details.monster))}`;
-      const monsters = times(details.count, () => picture(monsterArt(details.monster)));
-      return { art: portraits, title: teamText, note, extra: h("span", { class: "fo-monsters" }, monsters) };
-    }
-    case "KIND_SLAY":
-      return { art: portraits, title: teamText };
-    case "KIND_PILFER": {
-      const victim = entry(view.players, details.victim);
-      const bag = details.fromSatchel ? `satchel of ${victim.satchel}` : `pouch of ${victim.pouch}`;
-      const art = portrait(entry(components.characters, victim.character).name);
-      return { art, title: names[details.victim] ?? "", note: `Take ${details.count} from a ${bag}` };
-    }
-    case "KIND_SCROLL": {
-      const card = entry(components.cards, details.card);
-      const note = `Draw again, and discard: ${cardText(card, player.depth)}`;
-      return { art: smallCard(card, player.depth), title: "Spend this scroll", note };
-    }
-    default:
-      return { art: picture(THINGS.flag), title, tone: "quiet" };
-  }
+/** @type {(components: Components, view: View, action: Action) => Children} */
+function artOf(components, view, { kind, companions, victim, card }) {
+  if (companions.length) return companions.map((companion) => portrait(enumName(companion)));
+  if (kind === "KIND_PILFER") return portrait(entry(components.characters, entry(view.players, victim).character).name);
+  if (kind === "KIND_SCROLL") return smallCard(components, card, entry(view.players, view.mover ?? 0).depth);
+  return picture(PLAIN_KINDS[kind][0]);
 }
 
-/** @type {(components: Components, view: View, choices: Choice[], names: string[]) => HTMLElement[]} */
-export function controls(components, view, choices, names) {
-  if (!choices.length) {
-    const player = entry(view.players, view.mover ?? 0);
-    const stakes = `${percent(view.fleeChance)} to flee on the next card, with ${lootText(player.pouch, player.freshExperience)} at risk`;
-    return [
-      h("h3", null, h("span", { class: "tt-name" }, names[view.mover ?? 0]), " to move"),
-      h(
-        "p",
-        { class: "fo-waiting" },
-        view.phase === "PHASE_TURN" ? [stakes, riskMeter(view.fleeChance)] : QUESTIONS[view.phase],
-      ),
-    ];
-  }
-  const isRefusal = (/** @type {Choice} */ { details }) => ["KIND_SPARE", "KIND_LEAVE_CHESTS"].includes(details.kind);
-  const buttons = [...choices.filter((choice) => !isRefusal(choice)), ...choices.filter(isRefusal)].map(
-    (choice, index) => {
-      const appearance = appearanceOf(choice, view, names, components);
-      const note = choice.details.kind === "KIND_PILFER" ? `${appearance.title}: ${appearance.note}` : appearance.note;
-      return control(playAttrs(choice, note), appearance, [choice], index + 1);
-    },
+/** @type {(components: Components, view: View, choice: Choice) => Appearance} */
+function appearanceOf(components, view, { title, note, risk, details }) {
+  const { kind, count, monster } = details;
+  const monsters = () => times(count, () => picture(monsterArt(monster)));
+  return {
+    art: artOf(components, view, details),
+    title,
+    note,
+    risk,
+    extra: [kind === "KIND_SEEK" && riskMeter(view), kind === "KIND_FIGHT" && h("span", { class: "fo-monsters" }, monsters())],
+    tone: PLAIN_KINDS[kind]?.[1],
+    isPictured: kind === "KIND_SLAY",
+  };
+}
+
+/** @type {(components: Components, scene: Scene, choices: Choice[]) => Children} */
+export function controls(components, { view, turn }, choices) {
+  const buttons = choices.map((choice, index) =>
+    control(playAttrs(choice), appearanceOf(components, view, choice), [choice], index + 1),
   );
-  return [h("h3", { class: "fo-question" }, QUESTIONS[view.phase]), h("div", { class: "fo-choices" }, buttons)];
+  const { question: text = "", advice } = turn?.prompt ?? {};
+  return [h("header", null, question(text), advice && h("small", null, advice)), controlList(buttons)];
+}
+
+/** @type {(components: Components, scene: Scene) => Children} */
+export function waiting(components, { view, names, mistake }) {
+  const stakes = h("p", { class: "fo-waiting" }, `Risk of fleeing: ${percent(view.fleeChance)}`, riskMeter(view));
+  return [
+    h("h2", { class: "tt-mover" }, h("span", { class: "tt-name" }, names[view.mover]), " to move"),
+    view.phase === "PHASE_TURN" && stakes,
+    mistake && mistakeList(mistake, (details) => artOf(components, view, details)),
+  ];
 }

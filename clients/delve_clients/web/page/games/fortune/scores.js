@@ -5,7 +5,7 @@ import { plural } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { counter, entry, labelled, times } from "../widgets.js";
+import { counter, entry, labelled, outLabel, outTag, resultOf, times } from "../widgets.js";
 
 /** @import { FortuneView as View, FortunePlayer as Player, FortuneComponents as Components } from "#proto/fortune" */
 
@@ -29,26 +29,26 @@ function tokenPiles({ tokens }, experience) {
 }
 
 /**
+ * The seats in the order of their ranks, which puts any that left the match last.
  * @param {Components} components
- * @param {View} view
- * @param {import("./play-area.js").Event[]} history
- * @param {string[]} names
+ * @param {import("../../scene.js").Scene} scene
  */
-export function scores(components, view, history, names) {
-  const richestFirst = [...view.players.entries()].sort(([, a], [, b]) => b.points - a.points);
-  const rows = richestFirst.map(([seat, player]) =>
-    h(
-      "li",
-      { class: "tt-panel" },
-      portrait(entry(components.characters, player.character).name),
-      h("b", { class: "tt-name" }, names[seat]),
-      h("strong", null, plural(player.points, "point")),
-      tokenPiles(player, history.find((event) => event.kind === "KIND_SCORE" && event.seat === seat)?.experience),
-    ),
-  );
-  return [
-    h("h3", null, "The tokens are turned over"),
-    h("ol", null, rows),
-    h("small", null, "Coins score their number, n gems of one kind score n\u00a0×\u00a0n, and experience scores 1."),
-  ];
+export function scores(components, scene) {
+  /** @type {View} */
+  const view = scene.view;
+  const rankOf = (/** @type {number} */ seat) => resultOf(scene)?.seats[seat].rank ?? 0;
+  const rows = [...view.players.entries()]
+    .sort(([a], [b]) => rankOf(a) - rankOf(b))
+    .map(([seat, player]) => {
+      const score = scene.history.findLast(({ event }) => event?.kind === "KIND_SCORE" && event.seat === seat);
+      return h(
+        "li",
+        { class: "tt-panel" },
+        portrait(entry(components.characters, player.character).name),
+        h("p", null, h("b", { class: "tt-name" }, scene.names[seat]), outTag(outLabel(scene, seat))),
+        h("strong", null, plural(player.points, "point")),
+        tokenPiles(player, score?.event.experience),
+      );
+    });
+  return [h("h2", null, "The tokens are turned over"), h("ol", null, rows), h("small", null, components.scoringText)];
 }

@@ -7,7 +7,7 @@ import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
 import { hintBadge, playAttrs } from "../choices.js";
-import { counter, entry, labelled, times } from "../widgets.js";
+import { counter, entry, labelled, outTag, times } from "../widgets.js";
 import { smallCard } from "./cards.js";
 
 /** @import { FortuneCharacter as Character, FortunePlayer as Player } from "#proto/fortune" */
@@ -16,11 +16,11 @@ import { smallCard } from "./cards.js";
 /** @import { Choice } from "./controls.js" */
 
 const COMPANIONS = /** @type {const} */ ([
-  ["fighters", "fighter", CREATURES.goblin, "beats any number of goblins"],
-  ["mages", "mage", CREATURES.ooze, "beats any number of oozes"],
-  ["clerics", "cleric", CREATURES.skeleton, "beats any number of skeletons"],
-  ["thieves", "thief", THINGS.chest, "opens all the chests"],
-  ["champions", "champion", THINGS.feat, "beats all the monsters of one kind, or opens all the chests"],
+  ["fighters", "fighter", CREATURES.goblin],
+  ["mages", "mage", CREATURES.ooze],
+  ["clerics", "cleric", CREATURES.skeleton],
+  ["thieves", "thief", THINGS.chest],
+  ["champions", "champion", THINGS.feat],
 ]);
 
 /** @type {Record<string, string>} */
@@ -34,29 +34,36 @@ const shortcut = (choice) =>
   choice &&
   h(
     "button",
-    { ...playAttrs(choice), class: "fo-shortcut", tabindex: -1, title: capitalised(choice.label) },
+    { ...playAttrs(choice), class: "fo-shortcut", tabindex: -1, title: choice.title },
     hintBadge([choice]),
   );
 
-/** @type {(choices: Choice[], companion: string) => Choice | undefined} */
-const strongestChoice = (choices, companion) =>
-  choices
-    .filter(({ details }) => details.companions.map(enumName).join() === companion)
-    .sort((a, b) => b.details.count - a.details.count)[0];
+/**
+ * The choice that sends a companion alone, if there is just one. Of several, a tap would not say which is meant.
+ * @type {(choices: Choice[], companion: string) => Choice | undefined}
+ */
+function onlyChoice(choices, companion) {
+  const found = choices.filter(({ details }) => details.companions.map(enumName).join() === companion);
+  return found.length === 1 ? found[0] : undefined;
+}
 
-/** @type {(player: Player, character: Character, choices: Choice[]) => HTMLElement} */
-function party(player, character, choices) {
-  const whole = entry(character.parties, player.level - 1);
-  const members = COMPANIONS.flatMap(([field, name, speciality, text]) => {
+/** @type {(components: Components, player: Player, choices: Choice[]) => HTMLElement} */
+function party({ characters, companionTexts }, player, choices) {
+  const whole = entry(entry(characters, player.character).parties, player.level - 1);
+  const members = COMPANIONS.flatMap(([field, name, speciality], kind) => {
     const ready = player.ready?.[field] ?? 0;
     return times(Math.max(whole[field], ready), (index) =>
-      labelled(
-        index < ready ? "fo-companion" : "fo-companion fo-spent",
-        `${capitalised(name)}, ${index < ready ? "ready" : "not ready"}: ${text}`,
-        portrait(name),
-        picture(speciality),
-        h("small", null, name),
-        index < ready && shortcut(strongestChoice(choices, name)),
+      h(
+        "span",
+        { class: "fo-member" },
+        labelled(
+          index < ready ? "fo-companion" : "fo-companion fo-spent",
+          `${capitalised(name)}, ${index < ready ? "ready" : "not ready"}: ${companionTexts[kind]}`,
+          portrait(name),
+          picture(speciality),
+          h("small", null, name),
+        ),
+        index < ready && shortcut(onlyChoice(choices, name)),
       ),
     );
   });
@@ -82,7 +89,7 @@ const bag = (className, title, art, tokens, experience, theft) =>
 /** @type {(player: Player, character: Character) => HTMLElement} */
 function progress({ dragons, stairs, depth }, character) {
   const needed = character.stairsNeeded[depth - 1];
-  const way = needed === undefined ? "" : `; the board asks for ${needed} to go deeper`;
+  const way = needed === undefined ? "" : `, of ${needed} for the next depth`;
   return h(
     "span",
     { class: "fo-progress" },
@@ -102,10 +109,10 @@ function nextLevel({ level }, { levelCosts, ability, parties }) {
 /**
  * @param {Components} components
  * @param {Player} player
- * @param {{name: string, isYou: boolean, isMover: boolean, isBravest: boolean, isOver: boolean}} seat
+ * @param {{name: string, isYou: boolean, isMover: boolean, isBravest: boolean, isOver: boolean, out?: string}} seat
  * @param {Choice[]} choices Those that concern this board.
  */
-export function characterBoard(components, player, { name, isYou, isMover, isBravest, isOver }, choices) {
+export function characterBoard(components, player, { name, isYou, isMover, isBravest, isOver, out }, choices) {
   const character = entry(components.characters, player.character);
   const theft = (/** @type {boolean} */ fromSatchel) =>
     choices.find(({ details }) => details.kind === "KIND_PILFER" && details.fromSatchel === fromSatchel);
@@ -121,11 +128,11 @@ export function characterBoard(components, player, { name, isYou, isMover, isBra
       "header",
       null,
       portrait(character.name),
-      h("h3", null, h("span", { class: "tt-name" }, name), isYou && h("span", { class: "tt-tag" }, "you")),
+      h("h2", null, h("span", { class: "tt-name" }, name), isYou && h("span", { class: "tt-tag" }, "you")),
       h("small", null, `${character.name} · level ${player.level} · depth ${player.depth}`),
-      !isOver && h("span", { class: "tt-tag fo-status" }, isMover ? "To move" : STATUSES[player.status]),
+      outTag(out) || (!isOver && h("span", { class: "tt-tag fo-status" }, isMover ? "To move" : STATUSES[player.status])),
     ),
-    party(player, character, choices),
+    party(components, player, choices),
     h(
       "div",
       { class: "fo-bags" },
@@ -136,7 +143,7 @@ export function characterBoard(components, player, { name, isYou, isMover, isBra
       "div",
       { class: "fo-display" },
       progress(player, character),
-      player.display.map((card) => smallCard(entry(components.cards, card), player.depth)),
+      player.display.map((card) => smallCard(components, card, player.depth)),
       isBravest && h("span", { class: "tt-tag" }, "Bravest"),
     ),
     nextLevel(player, character),

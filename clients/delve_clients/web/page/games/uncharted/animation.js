@@ -3,10 +3,9 @@
 import { h } from "../../dom.js";
 import { plural } from "../../format.js";
 import { placed } from "./figures.js";
-import { distance, squareOf, squaresOf } from "./glossary.js";
+import { distance, squareOf, squaresOf } from "./view.js";
 
-/** @import { View, Square } from "./glossary.js" */
-/** @typedef {import("#proto/uncharted").UnchartedEvent} Event */
+/** @import { Event, Square, View } from "./view.js" */
 
 const [STEP_MS, ATTACK_MS, LABEL_MS, MAX_TOTAL_MS] = [70, 260, 1100, 1800];
 

@@ -4,19 +4,18 @@ import { h } from "../../dom.js";
 import { CREATURES } from "../art/creatures.js";
 import { flat, inked, line, moved, picture, SHADE } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
-import { choicesOf, withFocusKept } from "../choices.js";
-import { createEventHistory } from "../event-history.js";
-import { region } from "../widgets.js";
-import { describeChoice, picked } from "./choice-details.js";
-import { controls, narrowedControls, waiting } from "./controls.js";
-import { diceTray, latestAttacks } from "./dice.js";
+import { withFocusKept } from "../choices.js";
+import { boardFrame } from "../frame.js";
+import { eventsToAnimate, region, resultOf } from "../widgets.js";
+import { allChoices, picked } from "./choice-details.js";
+import { controls, waiting } from "./controls.js";
+import { diceTray, latestRolls, tumbleDice } from "./dice.js";
 import { createMap } from "./map.js";
-import { enemies, party } from "./roster.js";
-import { overlord, status } from "./status.js";
+import { enemies, overlord, party } from "./roster.js";
+import { stagesOf } from "./stages.js";
+import { status } from "./status.js";
 
 /** @import { Scene } from "../../scene.js" */
-
-const EVENTS_KEPT = 120;
 
 const LOGO = [
   inked("#8f8aa3", "M4 45V22C4-3 44-3 44 22v23z"),
@@ -35,72 +34,62 @@ export const logo = () => picture(LOGO, { class: "" });
  * @returns {import("../../scene.js").Board}
  */
 export function createBoard(configuration) {
-  /** @type {import("./glossary.js").Components} */
+  /** @type {import("./view.js").Components} */
   const components = configuration.components;
-  const historyOf = createEventHistory();
+  const hasInvisibleOverlord = configuration.sides.length === components.heroSeats;
   /** @type {Scene} */
   let scene;
-  /** The spell, card or square that the choices are narrowed down to, if any. */
-  let pick = "";
-  const map = createMap(components, narrowTo);
+  /** @type {string[]} The keys of the spell, card, square or single choice that the turn is narrowed down to. */
+  let picks = [];
+  const map = createMap(components, pickOnMap);
   const statusBar = region(h("div", { class: "un-status" }));
   const choicePanel = region(
     h("section", { class: "un-choice-panel", "aria-label": "Choices", "data-controls": true }),
   );
-  const dice = region(h("section", { class: "un-tray", "aria-label": "The latest dice" }));
+  const dice = region(h("section", { class: "un-tray", "aria-label": "The latest dice", tabindex: 0 }));
   const roster = region(h("div", { class: "un-roster" }));
-  const element = h(
-    "section",
-    { class: "tt-board", tabindex: -1, "aria-label": "The table", onkeydown: leaveOnEscape },
-    h("div", { class: "un-layout" }, statusBar.element, map.element, dice.element, choicePanel.element, roster.element),
-  );
+  const screen = h("div", { class: "un-screen" }, statusBar.element, map.element, dice.element, choicePanel.element);
+  const element = boardFrame(h("div", { class: "un-layout" }, screen, roster.element));
 
-  /** @param {string} key */
-  function narrowTo(key) {
-    const opener = pick;
-    pick = key;
+  /** @param {string[]} next */
+  function narrowTo(next) {
+    const closed = next.length < picks.length && picks.at(-1);
+    // The panel keeps its height, so that the map does not move under the player's finger.
+    choicePanel.element.style.setProperty("--height-before", `${choicePanel.element.offsetHeight}px`);
+    picks = next;
     draw();
-    const next = key
-      ? choicePanel.element.querySelector("[data-action]")
-      : element.querySelector(`[data-pick="${opener}"]`);
-    if (next instanceof HTMLElement) next.focus();
+    const opener = closed && element.querySelector(`[data-pick="${closed}"]`);
+    const focus = opener || element.querySelector("[data-question]");
+    if (focus instanceof HTMLElement) focus.focus({ preventScroll: true });
   }
 
-  /** @param {KeyboardEvent} event */
-  function leaveOnEscape(event) {
-    if (event.key !== "Escape" || !pick) return;
-    event.preventDefault();
-    narrowTo("");
+  /** The picks that narrow the map down too. A pick of one square leaves the others there, to be picked instead. */
+  const groupPicks = () => picks.filter((key) => !/^(square|action|approach) /.test(key));
+
+  /** @param {string} key */
+  function pickOnMap(key) {
+    narrowTo([...groupPicks(), key]);
   }
 
   function draw() {
-    /** @type {import("./glossary.js").View} */
-    const view = scene.view;
-    const { names, seat, over, events } = scene;
+    const { view, names, seat, history, moment, mistake, turn } = scene;
     const isOverlord = seat === components.heroSeats;
-    const history = historyOf(scene, EVENTS_KEPT);
-    const all = choicesOf(scene, (action) => scene.choose(action)).map((choice) =>
-      describeChoice(components, view, choice),
-    );
-    const choices = pick ? picked(all, pick) : all;
+    const all = allChoices(components, scene, (action, followUp) => scene.choose(action, followUp));
+    const choices = picks.reduce(picked, all);
+    if (!picks.length) choicePanel.element.removeAttribute("style");
     statusBar.show([view, seat], () => status(components, view, isOverlord));
-    map.show(
-      view,
-      events.flatMap(({ event }) => event ?? []),
-      choices,
-      pick !== "",
-    );
-    choicePanel.show([view, choices, pick, names, over], () => {
-      if (!choices.length) return waiting(components, view, names, over);
-      return pick
-        ? narrowedControls(components, view, choices, () => narrowTo(""))
-        : controls(components, view, choices, narrowTo);
+    choicePanel.show([view, choices, turn?.prompt, picks, names, mistake, moment.moverName, resultOf(scene)], () => {
+      if (!choices.length) return waiting(components, scene);
+      const [pick, back] = [(/** @type {string} */ key) => narrowTo([...picks, key]), () => narrowTo(picks.slice(0, -1))];
+      return controls(components, scene, choices, { picks, pick, back });
     });
-    dice.show(latestAttacks(history), () =>
-      diceTray(components, history, events[0]?.number ?? Number.POSITIVE_INFINITY),
-    );
-    roster.show([view, names], () => {
-      const [heroes, foe] = [party(components, view, names), overlord(components, view, names[components.heroSeats])];
+    const rolls = latestRolls(history);
+    dice.show(rolls, () => diceTray(components, rolls));
+    const onMap = groupPicks().reduce(picked, all);
+    const selected = groupPicks().length < picks.length ? choices : [];
+    map.show(scene, { choices: onMap, selected, isNarrowed: groupPicks().length > 0 });
+    roster.show([view, names, seat, moment.out], () => {
+      const [heroes, foe] = [party(components, scene), overlord(components, scene)];
       return isOverlord ? [foe, enemies(components, view), heroes] : [heroes, foe, enemies(components, view)];
     });
   }
@@ -108,9 +97,15 @@ export function createBoard(configuration) {
   return {
     element,
     show(next) {
-      if (!next.turn || next.turn.decision !== scene?.turn?.decision) pick = "";
+      const before = /** @type {Scene | undefined} */ (scene);
+      const isSameDecision = next.turn !== null && next.turn === before?.turn;
+      if (!isSameDecision) picks = [];
       scene = next;
-      withFocusKept(element, draw);
+      withFocusKept(element, isSameDecision, draw);
+      const events = eventsToAnimate(before, next).flatMap(({ event }) => event ?? []);
+      map.animate(before?.view ?? next.view, next.view, events);
+      tumbleDice(dice.element, events);
     },
+    stages: (before, moment) => (hasInvisibleOverlord ? stagesOf(components, before, moment) : [moment]),
   };
 }

@@ -4,7 +4,7 @@ import { allowsMotion } from "../widgets.js";
 import { boxAround } from "./terrain.js";
 
 /** @import { Box } from "./terrain.js" */
-/** @import { Square } from "./glossary.js" */
+/** @import { Square } from "./view.js" */
 
 /** A square's side, in pixels. Automatic zoom stays between TOUCHABLE and COMFORTABLE. */
 const [SMALLEST, TOUCHABLE, COMFORTABLE, LARGEST] = [8, 34, 56, 88];
@@ -51,6 +51,7 @@ export function createCamera(viewport, world) {
   let zoom = "auto";
   /** @type {Square[][]} */
   let targets = [];
+  let home = { x: 0, y: 0 };
 
   const middle = () => ({
     x: bounds.left + (viewport.scrollLeft + viewport.clientWidth / 2 - world.offsetLeft) / side,
@@ -67,8 +68,7 @@ export function createCamera(viewport, world) {
   /** @param {Box} next */
   function resize(next) {
     const before = middle();
-    const room = viewport.clientHeight - Number.parseFloat(getComputedStyle(viewport).paddingTop || "0");
-    const whole = Math.floor(Math.min(viewport.clientWidth / next.width, room / next.height));
+    const whole = Math.floor(Math.min(viewport.clientWidth / next.width, viewport.clientHeight / next.height));
     bounds = next;
     side = typeof zoom === "number" ? zoom : clamped(whole, zoom === "auto" ? TOUCHABLE : SMALLEST, COMFORTABLE);
     world.style.setProperty("--side", `${side}px`);
@@ -78,7 +78,7 @@ export function createCamera(viewport, world) {
 
   /** @param {ScrollBehavior} behavior */
   function scrollToTargets(behavior) {
-    let { x, y } = middle();
+    let { x, y } = home;
     for (const { left, top, width, height } of targets.filter((squares) => squares.length).map(boxAround)) {
       x = centreToShow(x, viewport.clientWidth / side, left, width);
       y = centreToShow(y, viewport.clientHeight / side, top, height);
@@ -98,13 +98,15 @@ export function createCamera(viewport, world) {
 
   return {
     /**
+     * Where the camera ends up depends only on these and the zoom, and not on where it was.
      * @param {Box} map
+     * @param {Square} start The point to look at, if what is wanted can be seen from there.
      * @param {Square[][]} wanted What should be in sight. Where not all of it fits, the later groups win.
      */
-    follow(map, wanted) {
-      if (JSON.stringify([map, wanted]) === JSON.stringify([bounds, targets])) return;
+    follow(map, start, wanted) {
+      if (JSON.stringify([map, start, wanted]) === JSON.stringify([bounds, home, targets])) return;
       const isSameMap = JSON.stringify(map) === JSON.stringify(bounds);
-      targets = wanted;
+      [home, targets] = [start, wanted];
       if (!isSameMap) resize(map);
       scrollToTargets(isSameMap && allowsMotion() ? "smooth" : "instant");
     },

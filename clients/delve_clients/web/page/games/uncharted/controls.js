@@ -1,132 +1,108 @@
-// The panel beside the map: the turn's question, and a button for every choice but a move.
+// The panel beside the map: the turn's question, and a button for every choice that is not only on the map.
 
 import { h } from "../../dom.js";
-import { capitalised, plural, truthy } from "../../format.js";
-import { control, pickAttrs, playAttrs } from "../choices.js";
-import { description } from "./choice-details.js";
+import { percent, truthy } from "../../format.js";
+import { picture } from "../art/picture.js";
+import { THINGS } from "../art/things.js";
+import { control, controlList, description, hasRoomForNotes, mistakeList, pickAttrs, question } from "../choices.js";
+import { resultOf } from "../widgets.js";
+import { artOf, choiceAttrs, isAttack } from "./choice-details.js";
 import { avatar } from "./figures.js";
-import { targetName } from "./glossary.js";
+import { figureName, figureOf, isStocking } from "./view.js";
 
-/** @import { View, Components } from "./glossary.js" */
+/** @import { Children } from "../../dom.js" */
+/** @import { Scene } from "../../scene.js" */
 /** @import { Choice } from "./choice-details.js" */
+/** @import { Components, View } from "./view.js" */
 
-const ORDER = [
-  "KIND_PLAY",
-  "KIND_FIGHT",
-  "KIND_SHOOT",
-  "KIND_OPEN",
-  "KIND_ACTIVATE",
-  "KIND_CAST",
-  "KIND_USE",
-  "KIND_RAISE",
-  "KIND_FEAT",
-];
+const MOST_LINEUPS_LISTED = 2;
 
-/** @type {(components: Components, view: View, choices: Choice[]) => [string, string]} */
-function question(components, view, choices) {
-  const who = capitalised(targetName(components, view, view.active ?? 0));
-  const moves = choices.filter(({ details }) => details.kind === "KIND_MOVE");
-  const walking = moves.some(({ isRisky }) => isRisky) ? "Squares with ! are risky." : "Pick a square in reach.";
-  switch (view.phase) {
-    case "UNCHARTED_PHASE_MUSTER":
-      return ["Stock the new zone", `You have ${plural(view.budgets[0] ?? 0, "level")} to spend on minions.`];
-    case "UNCHARTED_PHASE_BOSS":
-      return ["A boss comes", "Pick one for the new zone."];
-    case "UNCHARTED_PHASE_HERO":
-      return ["Who goes next?", "Pick a hero, here or on the map."];
-    case "UNCHARTED_PHASE_INTERRUPT":
-      return [
-        "Interrupt?",
-        choices.length === 1 ? "You have no card for it." : "Spend a card to give a figure a turn now.",
-      ];
-    case "UNCHARTED_PHASE_COMMAND":
-      return [
-        "Give your commands",
-        truthy(
-          `${plural(view.commands, "command")} left`,
-          view.freeRaises && plural(view.freeRaises, "free raising"),
-        ).join(", "),
-      ];
-    case "UNCHARTED_PHASE_MOVE":
-      return [`${who}: move or act`, choices.length && !moves.length ? "No square is in reach." : walking];
-    case "UNCHARTED_PHASE_SECOND_SPELL":
-      return [`${who}: a second spell?`, ""];
-    case "UNCHARTED_PHASE_FACE":
-      return [`${who}: face which way?`, "Blows from behind hurt more."];
-    default:
-      return [`${who}: act`, "Or end the turn."];
+/** @type {(view: View) => import("./view.js").Figure | undefined} */
+const activeFigure = (view) => (isStocking(view) ? undefined : figureOf(view, view.active));
+
+/** @type {(components: Components, view: View, title: HTMLElement, advice: Children) => HTMLElement} */
+function heading(components, view, title, advice) {
+  const active = activeFigure(view);
+  const art = active && avatar(components, active.id, active.kind);
+  return h("header", null, art, h("div", null, title, h("small", null, advice)));
+}
+
+/**
+ * Whether a choice can be played from a button that has no room for its note: it spends nothing that has not been
+ * named already, and risks nothing.
+ * @type {(choice: Choice, picks: string[]) => boolean}
+ */
+function needsNoNote({ details, risk, groups, approach }, picks) {
+  const isNamed = !details.kinds.length && groups.some(({ key }) => picks.includes(key));
+  return !risk && !approach && (isNamed || isAttack(details) || ["KIND_ACTIVATE", "KIND_MOVE"].includes(details.kind));
+}
+
+/**
+ * A button for each choice, or for each group of them that has not been picked yet.
+ * @type {(choices: Choice[], picks: string[], pick: (key: string) => void) => HTMLElement}
+ */
+function buttonList(choices, picks, pick) {
+  const groupOf = (/** @type {Choice} */ { groups, details }) =>
+    details.kind === "KIND_MUSTER" && choices.length <= MOST_LINEUPS_LISTED
+      ? undefined
+      : groups.find(({ key }) => !picks.includes(key));
+  const entries = [...Map.groupBy(choices, (choice) => groupOf(choice)?.key ?? choice.key)];
+  const buttons = entries.map(([key, members], index) => {
+    const [first] = members;
+    const group = groupOf(first);
+    const hasRoom = hasRoomForNotes(entries.length) && !(group && first.details.kind === "KIND_MUSTER");
+    if (members.length === 1 && (hasRoom || needsNoNote(first, picks))) {
+      const chance = first.hitChance !== undefined && h("b", { class: "un-odds" }, percent(first.hitChance));
+      const isInHeading = first.groups.at(-1)?.key === picks.at(-1) && first.note === first.groupNote;
+      const appearance = { ...first.appearance, art: [first.appearance.art, chance], note: isInHeading ? "" : first.note };
+      return control(choiceAttrs(first), appearance, members, index + 1);
+    }
+    const { appearance } = group ?? first;
+    const attributes = pickAttrs(key, description(appearance), members, () => pick(key));
+    return control(attributes, appearance, members, index + 1);
+  });
+  return controlList(buttons);
+}
+
+/**
+ * @param {Components} components
+ * @param {Scene} scene
+ * @param {Choice[]} choices Those that are left after the picks.
+ * @param {{picks: string[], pick: (key: string) => void, back: () => void}} menu
+ */
+export function controls(components, { view, turn }, choices, { picks, pick, back }) {
+  const group = choices[0].groups.find(({ key }) => key === picks.at(-1));
+  const isNamed = group && choices[0].details.kind !== "KIND_MUSTER";
+  const title = question((isNamed ? group.appearance.title : turn?.prompt?.question) ?? "");
+  if (picks.length) {
+    const leave = { type: "button", class: "un-aside un-back", "aria-keyshortcuts": "Escape", onclick: back };
+    const advice = isNamed && group.appearance.note;
+    return [heading(components, view, title, advice), buttonList(choices, picks, pick), h("button", leave, "Back")];
   }
-}
-
-/** @type {(components: Components, view: View, title: import("../../dom.js").Children, advice: string, back?: HTMLElement) => HTMLElement} */
-function heading(components, view, title, advice, back) {
-  const active = view.figures.find(({ id }) => id === view.active);
-  const appearance =
-    active && view.resume === "UNCHARTED_PHASE_UNSPECIFIED" && avatar(components, active.id, active.kind);
-  return h("header", null, appearance, h("div", null, h("h3", null, title), h("small", null, advice)), back);
-}
-
-/** @type {(choice: Choice, digit: number) => HTMLElement} */
-const button = (choice, digit) => control(playAttrs(choice, description(choice)), choice.appearance, [choice], digit);
-
-/** @type {(choice: Choice) => number} */
-const rank = ({ details }) => ORDER.indexOf(details.kind);
-
-/** @type {(components: Components, view: View, choices: Choice[], pick: (key: string) => void) => (HTMLElement | undefined)[]} */
-export function controls(components, view, choices, pick) {
   const pass = choices.find(({ details }) => details.kind === "KIND_PASS");
-  const listed = choices
-    .filter((choice) => choice !== pass && choice.details.kind !== "KIND_MOVE")
-    .sort((a, b) => rank(a) - rank(b));
-  const buttons = [...Map.groupBy(listed, ({ group, action }) => group?.key ?? String(action))].map(
-    ([key, members], index) => {
-      const [{ group }] = members;
-      if (!group || members.length === 1) return button(members[0], index + 1);
-      const text = truthy(group.appearance.title, group.appearance.note).join(". ");
-      return control(
-        pickAttrs(key, text, members, () => pick(key)),
-        group.appearance,
-        members,
-        index + 1,
-      );
-    },
-  );
-  const [title, advice] = question(components, view, choices);
-  return [
-    heading(components, view, title, advice),
-    h("div", { class: "un-choices" }, buttons),
-    pass && button(pass, 0),
-  ];
+  const listed = choices.filter((choice) => choice !== pass && !choice.onBoardOnly);
+  const passing = pass && control(choiceAttrs(pass), pass.appearance, [pass], 0);
+  passing?.classList.add("un-aside");
+  return [heading(components, view, title, turn?.prompt?.advice), buttonList(listed, picks, pick), passing];
 }
 
-/** @type {(components: Components, view: View, choices: Choice[], back: () => void) => HTMLElement[]} */
-export function narrowedControls(components, view, choices, back) {
-  const subjects = new Set(choices.map(({ subject }) => subject));
-  const title = subjects.size === 1 ? capitalised([...subjects].join()) : (choices[0]?.group?.appearance.title ?? "");
-  const leave = h("button", { type: "button", class: "un-back", "aria-keyshortcuts": "Escape", onclick: back }, "Back");
-  return [
-    heading(components, view, title, subjects.size === 1 ? "Which will it be?" : "On whom?", leave),
-    h(
-      "div",
-      { class: "un-choices" },
-      choices.map((choice, index) => button(choice, index + 1)),
-    ),
-  ];
-}
-
-/** @type {(components: Components, view: View, names: string[], over: boolean) => HTMLElement} */
-export function waiting(components, view, names, over) {
-  if (over || view.mover === undefined) {
-    const [title, cause] = {
-      UNCHARTED_ENDING_UNSPECIFIED: ["The match is over", ""],
-      UNCHARTED_ENDING_GOAL: ["The heroes win", "They have met their goal."],
-      UNCHARTED_ENDING_CRIPPLED: ["The Overlord wins", "A hero is crippled."],
-      UNCHARTED_ENDING_TIMER: ["The Overlord wins", "Time has run out."],
-    }[view.ending];
-    return h("header", null, h("div", null, h("h3", null, title), h("small", null, cause)));
+/**
+ * The panel when the viewer has nothing to choose: who has, or how the match ended.
+ * @type {(components: Components, scene: Scene) => Children}
+ */
+export function waiting(components, scene) {
+  const { view, moment, names, mistake } = scene;
+  const result = resultOf(scene);
+  if (result) {
+    const words = h("div", null, h("h2", null, result.verdict), h("small", null, result.reason));
+    return h("header", null, picture(THINGS.flag), words);
   }
-  const side = view.mover === components.heroSeats ? "The Overlord" : "The heroes";
-  const isActive = view.active !== undefined && view.resume === "UNCHARTED_PHASE_UNSPECIFIED";
-  const doing = isActive ? `${side}: ${targetName(components, view, view.active ?? 0)}` : side;
-  return heading(components, view, [h("span", { class: "tt-name" }, names[view.mover]), " to move"], doing);
+  const active = activeFigure(view);
+  const side = view.mover === components.heroSeats ? "Overlord" : "Heroes";
+  const name = h("span", { class: "tt-name" }, moment.moverName ?? names[view.mover]);
+  const doing = truthy(!moment.moverName && side, active && figureName(components, active.id, active.kind));
+  return [
+    heading(components, view, h("h2", { class: "tt-mover" }, name, " to move"), doing.join(": ")),
+    mistake && mistakeList(mistake, (details) => artOf(components, view, details)),
+  ];
 }

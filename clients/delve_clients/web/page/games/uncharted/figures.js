@@ -1,15 +1,15 @@
 // All that stands or lies on the map, and can change: figures, bones, trap counters, doors and chests.
 
 import { h, s } from "../../dom.js";
-import { capitalised, enumName, plural, truthy } from "../../format.js";
+import { enumName, plural, truthy } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { entry, labelled } from "../widgets.js";
-import { COMPASS, figureName, isHero, lockNoun, lockText, profileText, squareOf } from "./glossary.js";
+import { entry, labelled, outLabel } from "../widgets.js";
 import { boxAround } from "./terrain.js";
+import { COMPASS, figureName, isHero, squareOf } from "./view.js";
 
-/** @import { View, Components, Figure, Square } from "./glossary.js" */
+/** @import { View, Components, Figure, Square } from "./view.js" */
 
 /** Each side has a shape of base as well as a colour. */
 const BASES = {
@@ -47,14 +47,15 @@ export const hasActed = (view, figure) =>
   isHero(figure) !== view.overlordsTurn &&
   view.mover !== undefined;
 
-/** @type {(components: Components, view: View, figure: Figure) => HTMLElement} */
-function figurePiece(components, view, figure) {
+/** @type {(components: Components, view: View, figure: Figure, out: string | undefined) => HTMLElement} */
+function figurePiece(components, view, figure, out) {
   const facing = enumName(figure.facing);
   const text = truthy(
-    `${capitalised(figureName(components, figure.id, figure.kind))} at (${squareOf(figure).x}, ${squareOf(figure).y})`,
+    figureName(components, figure.id, figure.kind),
     `facing ${facing}`,
     figure.wounds && plural(figure.wounds, "wound"),
-    profileText({ ...entry(components.profiles, figure.kind), armour: figure.armour, move: figure.move }),
+    figure.boxedIn && "boxed in",
+    out?.toLowerCase(),
   );
   const base = s(
     "svg",
@@ -68,10 +69,12 @@ function figurePiece(components, view, figure) {
   );
   const piece = labelled(
     `un-figure un-${enumName(figure.role)}`,
-    text.join(", "),
+    `${text.join(", ")}: ${entry(components.profiles, figure.kind).text}`,
     base,
     avatar(components, figure.id, figure.kind),
     figure.wounds > 0 && h("b", { class: "un-wounds" }, figure.wounds),
+    figure.boxedIn && picture(THINGS.lock, { class: "tt-art un-boxed-in" }),
+    out && picture(THINGS.flag, { class: "tt-art un-out" }),
   );
   piece.dataset.figure = String(figure.id);
   piece.classList.toggle("un-active", figure.id === view.active);
@@ -79,16 +82,17 @@ function figurePiece(components, view, figure) {
   return placed([squareOf(figure)], piece);
 }
 
-/** @param {import("./glossary.js").Lock} lock */
-function lockPiece(lock) {
+/** @type {(components: Components, lock: import("#proto/uncharted").UnchartedLock) => HTMLElement} */
+function lockPiece(components, lock) {
   const lockIcon = { plain: THINGS.lock, ward: THINGS.ward }[enumName(lock.kind)];
-  const noun = lockNoun(lock.id);
+  const noun = lock.id >= components.firstChest ? "chest" : "door";
+  const card = lock.card === undefined ? undefined : entry(components.eventCards, lock.card);
   const isUpright = boxAround(lock.squares).height > 1;
   return placed(
     lock.squares,
     labelled(
       `un-${noun}${isUpright ? " un-upright" : ""}`,
-      lockText(lock),
+      truthy(`A ${noun}`, card?.lockText, lock.trapDice && card?.trapText).join(", "),
       noun === "chest" ? picture(THINGS.chest) : [h("i"), h("i")],
       h(
         "span",
@@ -100,16 +104,21 @@ function lockPiece(lock) {
   );
 }
 
-/** @type {(components: Components, view: View) => HTMLElement[]} */
-export const pieces = (components, view) => [
-  ...view.zones
-    .flatMap(({ counters }) => counters)
-    .map((square) =>
-      placed([square], labelled("un-marker", "A face-down counter: perhaps a trap", picture(THINGS.counter))),
-    ),
-  ...view.bones.map((pile) =>
-    placed([squareOf(pile)], labelled("un-marker", `Bones ${components.marks[pile.id]}`, picture(THINGS.bones))),
-  ),
-  ...view.locks.map(lockPiece),
-  ...view.figures.map((figure) => figurePiece(components, view, figure)),
-];
+/**
+ * @param {Components} components
+ * @param {import("../../scene.js").Scene} scene
+ */
+export function pieces(components, scene) {
+  /** @type {View} */
+  const view = scene.view;
+  const outOf = (/** @type {Figure} */ figure) =>
+    isHero(figure) ? outLabel(scene, figure.id % components.heroSeats) : undefined;
+  return [
+    ...view.zones
+      .flatMap(({ counters }) => counters)
+      .map((square) => placed([square], labelled("un-marker", "A face-down trap counter", picture(THINGS.counter)))),
+    ...view.bones.map((pile) => placed([squareOf(pile)], labelled("un-marker", "Bones", picture(THINGS.bones)))),
+    ...view.locks.map((lock) => lockPiece(components, lock)),
+    ...view.figures.map((figure) => figurePiece(components, view, figure, outOf(figure))),
+  ];
+}

@@ -1,19 +1,23 @@
 // The squares of the map that can be chosen.
 
 import { h } from "../../dom.js";
-import { enumName, percent, truthy } from "../../format.js";
+import { enumName, percent } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
-import { hintBadge, pickAttrs, playAttrs } from "../choices.js";
-import { description, squareKey } from "./choice-details.js";
+import { description, hintBadge, pickAttrs } from "../choices.js";
+import { choiceAttrs, squareKey } from "./choice-details.js";
 import { placed } from "./figures.js";
-import { distance } from "./glossary.js";
+import { distance } from "./view.js";
 
 /** @import { Choice } from "./choice-details.js" */
-/** @import { Square } from "./glossary.js" */
+/** @import { Square } from "./view.js" */
 
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/** What made the latest press. Not every browser tells this truly in the click that follows. */
+let pointerType = "mouse";
+addEventListener("pointerdown", (event) => (pointerType = event.pointerType), { capture: true });
 
 /**
  * Left and right go in reading order, so that they come to every button. Up and down go to the nearest that way.
@@ -33,10 +37,33 @@ function neighbour(buttons, from, [dx, dy]) {
 function styleOf(choices, isNarrowed) {
   const [{ details }] = choices;
   if (details.kind === "KIND_MOVE") return "move";
-  if (choices.some((choice) => choice.hitChance !== undefined)) return "attack";
-  const isSecondary = choices.every((choice) => choice.group) && details.kind !== "KIND_RAISE" && !isNarrowed;
+  const attacks = choices.filter(({ hitChance }) => hitChance !== undefined);
+  if (attacks.length) return attacks.every(({ approach }) => approach) ? "approach" : "attack";
+  const isSecondary = choices.every(({ group }) => group) && details.kind !== "KIND_RAISE" && !isNarrowed;
   return isSecondary ? "secondary" : "choose";
 }
+
+/**
+ * Whether a tap on the square says all that the choice will do. A finger cannot hover, so it has seen neither a risk
+ * nor the square that a shot would be taken from.
+ * @type {(choice: Choice) => boolean}
+ */
+const isPlainToSee = ({ risk, approach, details }) => !risk && !(approach && details.kind === "KIND_SHOOT");
+
+/**
+ * The attributes of a square that has one choice. A tap on one that is not plain to see only picks it, and a button
+ * in the panel confirms it.
+ * @type {(choice: Choice, pick: (key: string) => void) => import("../../dom.js").Attributes}
+ */
+const directAttrs = (choice, pick) => ({
+  ...choiceAttrs(choice),
+  "data-risky": Boolean(choice.risk),
+  onclick(/** @type {MouseEvent} */ { detail }) {
+    const isTap = detail > 0 && pointerType !== "mouse";
+    if (isTap && !isPlainToSee(choice)) pick(choice.key);
+    else choice.play();
+  },
+});
 
 /**
  * @param {Choice[]} choices
@@ -52,23 +79,21 @@ export function squareButtons(choices, { isNarrowed, home, pick, preview }) {
     const { details } = first;
     // A spell, a treasure or a card is never spent by a stray tap: it has to be named first.
     const isDirect = here.length === 1 && (isNarrowed || !first.group);
-    const text = isDirect
-      ? truthy(first.appearance.title, first.appearance.note).join(". ")
-      : `Choose what to do with ${first.subject}`;
+    const text = isDirect ? description(first) : [...new Set(here.map(({ group, title }) => group || title))].join("; ");
     const chances = here.flatMap(({ hitChance }) => hitChance ?? []);
-    const [enter, leave] = [() => preview(text, details.path), () => preview("", [])];
+    const [enter, leave] = [() => preview(text, isDirect ? first.path : []), () => preview("", [])];
     const button = h(
       "button",
       {
-        ...(isDirect ? playAttrs(first, description(first)) : pickAttrs(key, text, here, () => pick(key))),
+        ...(isDirect ? directAttrs(first, pick) : pickAttrs(key, text, here, () => pick(key))),
         class: `un-square un-square-${styleOf(here, isNarrowed)}`,
         tabindex: -1,
-        onpointerenter: enter,
+        onpointerenter: (event) => event.pointerType === "mouse" && enter(),
         onpointerleave: leave,
         onfocus: ({ target }) => target.matches(":focus-visible") && enter(),
         onblur: leave,
       },
-      details.kind === "KIND_MOVE" && h("i", { class: first.isRisky ? "un-risky" : null }),
+      isDirect && first.risk ? h("i", { class: "un-risky" }) : details.kind === "KIND_MOVE" && h("i"),
       details.kind === "KIND_FACE" && picture(THINGS.arrow, { class: `tt-art un-${enumName(details.facing)}` }),
       chances.length > 0 && h("b", { class: "un-chance" }, percent(Math.max(...chances))),
       hintBadge(here),

@@ -6,7 +6,7 @@ import { picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
 import { entry } from "../widgets.js";
 
-/** @import { View, Square } from "./glossary.js" */
+/** @import { View, Square } from "./view.js" */
 /** @typedef {Square & {terrain: string, zone: number}} Tile */
 /** @typedef {{left: number, top: number, width: number, height: number}} Box */
 
@@ -120,7 +120,7 @@ function feature({ x, y, terrain, zone }, view) {
   }
   const furniture = entry(FURNITURE, entry(view.zones, zone).card % FURNITURE.length);
   const features = {
-    furniture: { art: furniture, text: "Furniture, which blocks the way" },
+    furniture: { art: furniture, text: "Furniture" },
     chest: { art: THINGS.emptied, text: "An opened chest" },
     altar: { art: THINGS.altar, text: "An altar" },
   };
@@ -153,7 +153,7 @@ function zoneLabels({ floor, walls }, names) {
   });
 }
 
-/** @type {(components: import("./glossary.js").Components, view: View, layoutOf: Layout) => SVGElement} */
+/** @type {(components: import("./view.js").Components, view: View, layoutOf: Layout) => SVGElement} */
 export function terrain(components, view, layout) {
   const { left, top, width, height } = layout.bounds;
   const names = view.zones.map(({ card }, zone) =>
