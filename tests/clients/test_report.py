@@ -1,9 +1,14 @@
 """The report, in a real browser."""
 
+import itertools
+
 import pytest
 from playwright.sync_api import sync_playwright
 
+from delve_clients.report import write_report
 from delve_clients.report.charts import Axis, Range, range_chart
+from delve_tournament import run_tournament
+from tests.clients.accessibility import violations
 from tests.support import AWKWARD_NAMES, delve, tool
 
 OFFLINE = [
@@ -30,6 +35,14 @@ def page(awkward_run):
 
 def after(page, heading, selector):
     return page.locator(f"h2:text-is('{heading}') ~ {selector}").first
+
+
+def boxes(elements):
+    return [element.bounding_box() for element in elements]
+
+
+def middle(box, start="x", size="width"):
+    return box[start] + box[size] / 2
 
 
 def test_names_stay_text(page, awkward_run):
@@ -64,6 +77,41 @@ def test_seats_times_and_faults_are_shown(page, awkward_run):
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_on_a_phone_each_figure_is_beside_its_bar_and_each_tick_under_its_gridline(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    for chart in page.locator(".ranges").all():
+        tracks, figures = (chart.locator(f"> {kind}").all() for kind in (".track", "span:not(:empty)"))
+        for track, figure in zip(*(boxes(kind) for kind in (tracks, figures)), strict=True):
+            assert figure["x"] >= track["x"] + track["width"]
+            assert middle(figure, "y", "height") == pytest.approx(middle(track, "y", "height"), abs=1)
+        gridlines, ticks = boxes(tracks[0].locator(".grid").all()), boxes(chart.locator(".ticks span").all())
+        assert [middle(tick) for tick in ticks] == pytest.approx([line["x"] for line in gridlines], abs=1)
+        assert all(left["x"] + left["width"] < right["x"] for left, right in itertools.pairwise(ticks))
+
+
+@pytest.mark.slow
+def test_it_is_accessible(page):
+    assert violations(page) == []
+
+
+@pytest.mark.parametrize(("rounds", "kind"), [(4, "Raw"), (120, "Adjusted")])
+def test_it_says_which_figures_are_raw_and_which_are_adjusted(page, shared_ray, tmp_path, rounds, kind):
+    bots = ["a=greedy:samples=1", "b=greedy:samples=2"]
+    run = run_tournament(
+        bots, rounds=rounds, seed=1, move_time=60, workers=1, luck=True, out=tmp_path / "run"
+    )
+    other = page.context.browser.new_page()
+    other.goto(write_report(run.folder).as_uri())
+    table, best = after(other, "Ratings", ".scroll"), run.standings[0]
+    headings, cells = (table.locator("tr").nth(row).locator("> *").all_inner_texts() for row in (0, 1))
+    shown = dict(zip(headings, cells, strict=True))
+    assert (best.raw is not None) == (kind == "Adjusted")
+    assert (shown[f"{kind} Elo"], shown["Raw score"]) == (f"{best.elo:.0f}", f"{best.score:.1%}")
+    for heading in ("Head to head", "As the run went on", "The edge of each seat"):
+        assert "raw" in after(other, heading, ".note").inner_text().lower()
+    other.close()
 
 
 def test_a_far_bound_is_an_arrow_and_not_a_bar_of_no_width():

@@ -23,6 +23,10 @@ from delve_tournament.runs.summary import FAULTS_KEPT, Summary, rating_history, 
 
 MAX_HEAT = 40
 """The most bots in the heat map."""
+_ABOUT_ADJUSTED = (
+    "Raw figures count the results as they fell. Adjusted ones have the luck of the cards and dice taken "
+    "out: here the Elo, its interval, and the chance of being above the next bot."
+)
 
 
 def write_report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | None = None) -> Path:
@@ -67,17 +71,28 @@ def _verdict(summary: Summary) -> Iterator[h.Node]:
 
 
 def _ratings(summary: Summary) -> Iterator[h.Node]:
-    standings = summary.standings
+    standings, is_adjusted = summary.standings, bool(summary.ratings.variance_saved)
+    kind = "Adjusted" if is_adjusted else "Raw"
     yield h.h2["Ratings"]
     if standings:
-        yield _note("Elo, with 95% intervals. A bar that fades has no end, and an arrow is off the scale.")
+        yield _note(
+            f"{kind} Elo, with 95% intervals. A bar that fades has no end, and an arrow is off the scale."
+        )
         yield _ratings_chart(standings)
     cells = [*map(phrases.standing_cells, standings), *[phrases.UNRATED_CELLS] * len(summary.unrated)]
     rows = [[c.bot, *own, phrases.faults(c)] for c, own in zip(summary.conduct, cells, strict=True)]
-    yield html_table(["Bot", *phrases.STANDING_HEADINGS, "Faults"], rows)
+    yield html_table(_qualified(["Bot", *phrases.STANDING_HEADINGS, "Faults"], kind), rows)
+    if standings:
+        yield _note(_ABOUT_ADJUSTED if is_adjusted else "Raw figures count the results as they fell.")
     yield map(_note, summary.ratings.notes)
     if rows := phrases.luck_rows(standings):
-        yield html_table(phrases.LUCK_HEADINGS, rows)
+        yield html_table(_qualified(phrases.LUCK_HEADINGS, kind), rows)
+
+
+def _qualified(headings: Sequence[str], kind_of_elo: str) -> list[str]:
+    """Returns the headings, with each rating and score called raw or adjusted."""
+    longer = {"Elo": f"{kind_of_elo} Elo", "Score": "Raw score", "Without luck": "Adjusted score"}
+    return [longer.get(heading, heading) for heading in headings]
 
 
 def _ratings_chart(standings: Sequence[Standing]) -> h.Element:
@@ -108,8 +123,10 @@ def _head_to_head(summary: Summary) -> Iterator[h.Node]:
     ]
     yield h.h2["Head to head"]
     cut = f" The best {MAX_HEAT} are shown." if len(summary.standings) > MAX_HEAT else ""
-    yield _note(f"How often the row's bot finished ahead of the column's, with a tie as half.{cut}")
-    yield html_table(["", *(bots if is_small else places)], rows, "heat")
+    yield _note(
+        f"Raw scores: how often the row's bot finished ahead of the column's, with a tie as half.{cut}"
+    )
+    yield html_table(["Bot", *(bots if is_small else places)], rows, "heat")
 
 
 def _history(summary: Summary, history: list[Ratings]) -> Iterator[h.Node]:
@@ -117,14 +134,16 @@ def _history(summary: Summary, history: list[Ratings]) -> Iterator[h.Node]:
     for ratings in history:
         for standing in ratings.standings:
             if not standing.is_bound:
-                points[standing.bot].append((ratings.matches, standing.elo))
+                points[standing.bot].append((ratings.matches, (standing.raw or standing).elo))
     lines = dict([(bot, line) for bot, line in points.items() if line][:MAX_LINES])
     yield h.h2["As the run went on"]
     if not lines:
         yield _note("No rating has a whole interval, so there is no line to draw.")
         return
     cut = f" The best {MAX_LINES} are shown." if len(lines) == MAX_LINES < len(points) else ""
-    yield _note(f"Elo after so many matches. A rating is left out while it is only a bound.{cut}")
+    yield _note(
+        f"Raw Elo, against the number of matches played. A rating is left out while it is only a bound.{cut}"
+    )
     up = Axis.around((elo for line in lines.values() for _, elo in line), "{:.0f}".format)
     yield line_chart(lines, Axis.up_to(summary.ratings.matches), up, "Each bot's rating as the run went on")
 
@@ -135,10 +154,11 @@ def _seats(summary: Summary) -> Iterator[h.Node]:
     ranges = [Range(names[s.seat], s.score, s.low, s.high, phrases.percent(s.score)) for s in seats]
     ends = [0.5, *(end for seat in seats for end in (seat.low, seat.high))]
     yield h.h2["The edge of each seat"]
-    explanation = "Each seat's score, with 95% intervals. A fair seat scores 50%."
+    explanation = "Each seat's raw score, with 95% intervals. A fair seat scores 50%."
     yield _note(" ".join([explanation, *phrases.edge(summary)]))
     yield range_chart(ranges, Axis.around(ends, "{:.0%}".format, least_step=0.01))
     rows = [[s.bot, *map(phrases.percent, summary.seat_scores.of(s.bot))] for s in summary.standings]
+    yield _note("Each bot's raw score in each seat.")
     yield html_table(["Bot", *names], rows)
 
 

@@ -78,6 +78,8 @@ class Summary:
     ratings: Ratings
     edge: EloInterval | None
     """The first seat's advantage, in Elo."""
+    is_edge_adjusted: bool
+    """Whether `edge` has the luck taken out."""
     head_to_head: HeadToHead
     seat_scores: SeatScores
     conduct: tuple[Conduct, ...]
@@ -155,7 +157,7 @@ def summarise(store: Store, results: Results) -> Summary:
     configuration = plan.configuration
     with_edge = fit_ratings(results, advantage=True)
     ratings = with_edge if origin_of(plan).has_roles else fit_ratings(results)
-    conduct = _conduct(store)
+    edge, conduct = with_edge.advantage, _conduct(store)
     rated = [conduct.pop(standing.bot) for standing in ratings.standings]
     return Summary(
         folder=store.folder,
@@ -171,7 +173,8 @@ def summarise(store: Store, results: Results) -> Summary:
         decisions=store.value("SELECT sum(decisions) FROM matches"),
         seconds=store.value("SELECT seconds FROM run"),
         ratings=ratings,
-        edge=with_edge.advantage,
+        edge=edge,
+        is_edge_adjusted=bool(with_edge.variance_saved and edge and None not in (edge.low, edge.high)),
         head_to_head=head_to_head(results),
         seat_scores=seat_scores(results),
         conduct=(*rated, *conduct.values()),
