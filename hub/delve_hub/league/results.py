@@ -14,6 +14,7 @@ from delve_arena.v1 import arena_pb2
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.registry import read_configuration
 from delve_games.replay import Replay
+from delve_games.results import winners
 from delve_games.seeds import SEED_BYTES
 from delve_games.text_files import MEGABYTE
 from delve_hub.league import logs, versions
@@ -140,9 +141,11 @@ def list_matches(
         match = pb.LeagueMatch(id=row["id"], ladder=names[row["ladder"]], in_finals=row["finals"] > 0)
         listed.append(match)
         match.time.FromMilliseconds(int(row["time"] * 1000))
-        for seat in seats:
-            forfeit = arena_pb2.Forfeit.ValueType(seat.forfeit)
-            match.seats.add(name=known[seat.bot].label, rank=seat.rank, points=seat.points, forfeit=forfeit)
+        sides = range(len(seats))  # On a ladder, each seat is a side.
+        wins = winners(sides, [seat.rank for seat in seats], [seat.points for seat in seats])
+        for seat, won in zip(seats, wins, strict=True):
+            forfeit, name = arena_pb2.Forfeit.ValueType(seat.forfeit), known[seat.bot].label
+            match.seats.add(name=name, rank=seat.rank, points=seat.points, forfeit=forfeit, won=won)
             match.versions.append(known[seat.bot].message())
     return listed
 

@@ -12,13 +12,15 @@ from delve_hub.league import League, finals, organising, versions
 from delve_runner.matches.fixtures import PlayedMatch, SeatResult, pack_actions
 from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
+from tests.clients.accessibility import violations
 from tests.clients.web.visitor import PHONE, web_server
-from tests.hub.league.builders import author, played, record, with_rules
+from tests.hub.league.builders import admitted, author, played, record, with_rules
 from tests.support import read_rows
 
 pytestmark = pytest.mark.slow
 
 NAME = "<i>Friday</i> & co"
+USUAL, SCROLLS = "Dungeon of Fortune, 2 seats", "scrolls (Dungeon of Fortune, 2 seats)"
 
 
 def real_match(league, *seated):
@@ -35,7 +37,10 @@ def real_match(league, *seated):
 def season(tmp_path_factory, shared_ray):
     """Its bots are remote and away, so nothing is played and the ratings stand still."""
     folder = tmp_path_factory.mktemp("season")
-    league = with_rules(League.create(folder / "league"), name=NAME, remote_bots=True, move_time="60s")
+    league = League.create(folder / "league", games=["fortune"])
+    with (league.folder / "league.toml").open("a") as rules:
+        rules.write('[[ladder]]\nname = "scrolls"\ngame = "fortune"\noptions = { scrolls = true }\n')
+    league = with_rules(league, name=NAME, remote_bots=True, move_time="60s")
     with contextlib.closing(league.db):
         ann, bob = (
             versions.enter_remote(league, author(league, name), "bot", "", Manifest(run="-")).id
@@ -101,20 +106,82 @@ def test_a_bots_page_draws_its_rating_and_opens_its_matches_in_the_viewer(visit,
     assert ada.fits()
 
 
-def test_a_challenge_earns_a_rating_and_has_no_hints(visit, season):
+def figures(element):
+    labels, values = (element.locator(kind).all_inner_texts() for kind in ("dt", "dd"))
+    return dict(zip(labels, values, strict=True))
+
+
+def test_a_bots_losses_can_be_picked_out_and_back_keeps_the_place(visit, season):
+    ada = visit(f"{season[0]}#/bot?author=bob&bot=bot", viewport=PHONE)
+    matches = ada.region("Recent matches").get_by_role("link")
+    expect(matches.filter(has_text="Winner: bob/bot")).to_have_count(1)
+    ada.page.get_by_role("radio", name="Losses").check()
+    expect(matches.filter(has_text="Winner: greedy")).to_have_count(9)
+    expect(matches.filter(has_text="Winner: ann/bot")).to_have_count(1)
+    assert matches.count() == 10
+    matches.first.scroll_into_view_if_needed()
+    place = matches.first.bounding_box()
+    assert ada.page.evaluate("scrollY") > 0
+    ada.click(matches.first)
+    expect(ada.page.locator(".position")).to_be_visible()
+    ada.page.go_back()
+    expect(ada.page.get_by_role("radio", name="Losses")).to_be_checked()
+    expect(matches.first).to_be_focused()
+    assert matches.first.bounding_box() == place
+
+
+def test_a_challenge_is_rated_on_its_own_ladder_and_has_no_hints(visit, season):
     ada = visit(f"{season[0]}#/league")
-    ada.link("Challenge greedy").wait_for()
-    assert ada.link("Challenge ann/bot").count() == 0
-    ada.link("Challenge greedy").click()
+    expect(ada.page.get_by_role("navigation", name="Ladders").get_by_role("link")).to_have_text(
+        [USUAL, SCROLLS]
+    )
+    ada.click(ada.link(SCROLLS))
+    challenge = ada.region(SCROLLS).get_by_role("link", name="Challenge")
+    expect(challenge).to_have_accessible_name("Challenge greedy")  # The others are remote.
+    ada.click(challenge)
+    expect(ada.page.locator(".table-summary")).to_contain_text(SCROLLS)
+    assert violations(ada.page) == []
     ada.page.get_by_label("Your name").fill("Ada")
-    ada.button("Start").click()
+    ada.click(ada.button("Start"))
     assert ada.has_turn()
-    expect(ada.page.get_by_text("This match counts for your rating.")).to_be_visible()
+    expect(ada.page.get_by_text("counts for your rating")).to_be_visible()
     expect(ada.button("Hint")).to_be_hidden()
     ada.page.keyboard.press("h")
     ada.resign()
-    ada.link("League").click()
-    expect(ada.region("Your rating")).to_contain_text("after 1 rated match")
+    ada.click(ada.link("See your rating"))
+    expect(ada.region(SCROLLS)).to_be_visible()
+    assert figures(ada.region("Your rating")).items() >= {"Matches": "1", "Score": "0%"}.items()
+    assert violations(ada.page) == []
+    ada.click(ada.link(USUAL))
+    expect(ada.region("Your rating")).to_contain_text("Challenge a bot")
+
+
+def test_after_the_finals_a_bots_page_agrees_with_the_standings(visit, tmp_path, shared_ray):
+    league = League.create(tmp_path / "league", games=["fortune"])
+    with contextlib.closing(league.db):
+        ann = admitted(league, "ann")
+        for wins in (9, 21):
+            record(league, *played(ann, versions.GREEDY, times=wins), *played(versions.GREEDY, ann, times=2))
+        organising.close(league, 60)
+        finals.advance(league, workers=1)
+        record(league, *played(ann, versions.GREEDY), *played(versions.GREEDY, ann, times=3), in_finals=True)
+        for chunk, _, _ in finals.waiting_chunks(league):
+            finals.finish_chunk(league, chunk, 60)
+        finals.advance(league, workers=1)
+    with web_server(f"--league={league.folder}", "--workers=1") as (site, _):
+        ada = visit(f"{site}#/league")
+        expect(row := ada.page.get_by_role("row").filter(has_text="ann/bot")).to_be_visible()
+        place, _, elo, interval, matches, score, faults, _ = row.get_by_role("cell").all_inner_texts()
+        ada.click(ada.link("ann/bot"))
+        expect(lists := ada.region(USUAL).locator("dl")).to_have_count(2)
+        assert (place, matches, score) == ("2", "4", "25%")
+        assert figures(lists.first) == {
+            **{"Elo": elo, "95% interval": interval.strip(), "Matches": matches, "Score": score},
+            **{"Faults": faults, "Place": "2nd of 2"},
+        }
+        assert figures(lists.last)["Matches"] == "34"
+        expect(ada.region("Recent matches").get_by_role("link").first).to_contain_text("Finals")
+        assert violations(ada.page) == []
 
 
 def test_a_tournaments_matches_open_in_the_viewer(visit, season):
@@ -124,6 +191,7 @@ def test_a_tournaments_matches_open_in_the_viewer(visit, season):
     ada.page.keyboard.press("Enter")
     matches = ada.region(f"Tournament: {run.name}").get_by_role("link")
     expect(matches).to_have_count(1)
+    assert violations(ada.page) == []
     matches.click()
     for row in read_rows(run)[-2:]:
         expect(ada.page.get_by_role("list", name="Result")).to_contain_text(

@@ -124,6 +124,14 @@ def test_matches_and_replays_are_public_and_each_has_its_own_seed(season):
     assert len({replay.seed for replay in replays}) == 3
 
 
+def test_a_bots_losses_can_be_listed_alone(season):
+    wait_for(lambda: season.call("ListLeagueMatches", author="ada", bot="bot", only_losses=True).matches)
+    page = json.loads(delve("league", "matches", "ada/bot", "--losses", "--json", *season.flags()).stdout)
+    seats = [seat for match in page["matches"] for seat in match["seats"]]
+    assert {seat["rank"] for seat in seats if seat["name"].startswith("ada/")} == {2}
+    assert "Name the bot" in delve("league", "matches", "--losses", *season.flags(), status=2).stderr
+
+
 def test_kill_9_loses_nothing_and_a_remote_bot_comes_back(season):
     with Background("bot", "run", make_bot(season.folder / "far"), *season.flags("cy")) as remote:
         before = wait_for(lambda: season.line("cy").rating.matches)

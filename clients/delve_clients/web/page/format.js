@@ -16,6 +16,9 @@ const PLURALS = new Map([
   ["experience", "experience"],
 ]);
 
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+const ORDINAL_ENDINGS = new Map(Object.entries({ one: "st", two: "nd", few: "rd" }));
+
 /** @type {(count: number, noun: string) => string} */
 export const plural = (count, noun) => `${count} ${count === 1 ? noun : (PLURALS.get(noun) ?? `${noun}s`)}`;
 
@@ -55,30 +58,12 @@ export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 export const isCompetitive = (sides) => new Set(sides).size > 1;
 
 /** @param {number} rank */
-export const ordinal = (rank) => `${rank}${["st", "nd", "rd"][rank - 1] ?? "th"}`;
+export const ordinal = (rank) => `${rank}${ORDINAL_ENDINGS.get(ORDINALS.select(rank)) ?? "th"}`;
 
 /** @param {string | number | undefined} time */
 export function dateText(time) {
   const parts = /** @type {const} */ ({ day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
   return time ? new Date(time).toLocaleString(undefined, parts) : "";
-}
-
-/**
- * How a finished match went for a seat, or for a spectator.
- * @param {import("#proto/arena").Match} match
- * @param {number | null} seat
- * @param {number[]} [sides]
- */
-export function resultText({ seats }, seat, sides = seats.map((_, at) => at)) {
-  const best = Math.min(...seats.map(({ rank }) => rank));
-  const winners = seats.filter(({ rank }) => rank === best).map(({ name }) => name);
-  const winningSides = new Set(sides.filter((_, at) => seats[at].rank === best));
-  // In a co-operative match all ranks are equal, so the points say whether the party won.
-  if (!isCompetitive(sides)) return seats.some(({ points }) => points > 0) ? "The party wins!" : "The party is beaten";
-  if (winningSides.size === new Set(sides).size) return "It is a draw";
-  if (seat === null) return `${listed(winners)} ${winners.length > 1 ? "win" : "wins"}`;
-  if (seats[seat].rank === best) return winningSides.size > 1 ? "You share first place" : "You win!";
-  return new Set(sides).size > 2 ? `You come ${ordinal(seats[seat].rank)}` : "You lose";
 }
 
 /** @param {{author: string, bot: string}} version */

@@ -4,31 +4,67 @@ import { promptDialog } from "./parts/dialogs.js";
 import { link } from "./routes.js";
 import { call, failedWith, required } from "./rpc.js";
 import { readStored, storedSeat, storeSeat, writeStored } from "./storage.js";
+import { fetchTable } from "./table-stream.js";
 
+/** @import { CheckCodeResponse } from "#proto/lobby" */
 /** @typedef {Partial<import("#proto/lobby").CreateTableRequest>} TableRequest */
 
-/** @param {import("#proto/lobby").Guest[]} guests */
-export function isChallenge(guests) {
-  return guests.length > 0 && guests.every(({ leagueBot }) => leagueBot);
+const CODE_REFUSALS = ["not_found", "invalid_argument", "failed_precondition", "resource_exhausted"];
+
+/**
+ * Creates a table and navigates to it. For a rated one, a newcomer is registered first.
+ * @param {TableRequest} request
+ */
+export async function createTable(request, { isRated = false } = {}) {
+  const name = readStored("name");
+  const whole = { ...request, name, token: randomToken(), personToken: isRated ? await registerIfNew(name) : "" };
+  enterTable(await withToken((token) => call("Lobby/CreateTable", whole, { token })));
 }
 
 /**
- * Creates a table and navigates to it. If all the guests are league bots, it asks for a rated match.
+ * Asks what `createTable` would make of a request.
  * @param {TableRequest} request
+ * @param {string} token The access token.
  */
-export async function createTable(request) {
-  const name = readStored("name");
-  const personToken = isChallenge(request.guests ?? []) ? await registerIfNew(name) : "";
-  const created = await withToken((token) => call("Lobby/CreateTable", { ...request, name, personToken }, { token }));
-  location.hash = seatLink(storeJoined(created, { request }));
+export function previewTable(request, token) {
+  const table = /** @type {Required<TableRequest>} */ ({ ...request, name: readStored("name") });
+  return call("Lobby/PreviewTable", { table, willRegister: true }, { token });
 }
 
-/** @param {string} code */
-export async function joinTable(code) {
+/**
+ * Stores a seat that the Lobby has given, and navigates to its table.
+ * @param {import("#proto/lobby").JoinTableResponse} response
+ */
+export function enterTable(response) {
+  location.hash = seatLink(storeJoined(response));
+}
+
+/**
+ * Finds out what a code is good for, and takes no seat. One of the three is set: the seat that this browser took with
+ * it, the seat that it would give, or why it gives none.
+ * @param {string} written
+ * @returns {Promise<{held?: import("./storage.js").StoredSeat, offered?: CheckCodeResponse, problem?: string}>}
+ */
+export async function invitationFor(written) {
+  const code = plainCode(written);
+  const held = readStored("seats").find((seat) => seat.code === code);
+  if (held && (await fetchTable(held.tableId, { token: held.token }))) return { held };
+  const joining = readStored("joining");
+  try {
+    return { offered: await call("Lobby/CheckCode", { code, token: joining.code === code ? joining.token : "" }) };
+  } catch (error) {
+    if (!failedWith(error, ...CODE_REFUSALS)) throw error;
+    return { problem: /** @type {Error} */ (error).message };
+  }
+}
+
+/** @param {string} written */
+export async function joinTable(written) {
+  const code = plainCode(written);
   // The token is stored before the call, so that the call can be repeated if its response is lost.
   if (readStored("joining").code !== code) writeStored("joining", { code, token: randomToken() });
   const joined = await call("Lobby/JoinTable", { code, name: readStored("name"), token: readStored("joining").token });
-  location.replace(seatLink(storeJoined(joined, { code })));
+  location.replace(seatLink(storeJoined(joined, code)));
 }
 
 /** @param {import("./storage.js").StoredSeat} stored */
@@ -80,15 +116,19 @@ async function registerIfNew(name) {
 
 /**
  * @param {import("#proto/lobby").JoinTableResponse} response
- * @param {{request?: TableRequest, code?: string}} origin
+ * @param {string} [code]
  */
-function storeJoined({ table, token }, origin) {
+function storeJoined({ table, token }, code) {
   const { id, game, seat } = required(table);
-  const stored = { tableId: id, game, seat: required(seat), token, since: Date.now(), ...origin };
+  const stored = { tableId: id, game, seat: required(seat), token, since: Date.now(), code };
   storeSeat(stored);
   return stored;
 }
 
-function randomToken() {
+/** @param {string} written */
+const plainCode = (written) => written.toUpperCase().replace(/[\s-]/g, "");
+
+/** A secret for a seat. A call that carries one is safe to repeat. */
+export function randomToken() {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -1,10 +1,14 @@
 // Buttons, fields and tables.
 
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
+import { required } from "../rpc.js";
 import { readStored, writeStored } from "../storage.js";
 import { icon } from "./icons.js";
 
 /** @import { Children } from "../dom.js" */
+
+let idCount = 0;
+const newId = () => `field-${++idCount}`;
 
 /**
  * A button that ignores clicks while its action's promise is pending.
@@ -51,31 +55,99 @@ export function form(submit, ...children) {
 
 /**
  * @param {Children} label
- * @param {Element} control
+ * @param {Element} content A control, or an element that holds one.
  * @param {string} [help]
  */
-export function field(label, control, help) {
-  return h("label", { class: "field" }, h("span", null, label), control, help && h("small", null, help));
+export function field(label, content, help) {
+  const control = content.matches("input, select") ? content : required(content.querySelector("input, select"));
+  control.id = newId();
+  return h("div", { class: "field" }, h("label", { for: control.id }, label), content, helpText(control, help));
 }
 
-/** @param {import("../dom.js").Attributes} [attributes] */
+/**
+ * A field of several controls.
+ * @param {string} legend
+ * @param {Element} content
+ * @param {string} [help]
+ */
+export function fieldGroup(legend, content, help) {
+  const element = h("fieldset", { class: "field" });
+  fill(element, h("legend", null, legend), content, helpText(element, help));
+  return element;
+}
+
+/**
+ * Says beside a field what is wrong with it. An empty text takes that away.
+ * @param {Element} field
+ * @param {string} text
+ */
+export function showProblem(field, text) {
+  const shown = field.querySelector(":scope > .problem");
+  if ((shown?.textContent ?? "") === text) return;
+  shown?.remove();
+  const id = newId();
+  if (text) field.append(h("p", { class: "problem", id, role: "alert" }, text));
+  for (const control of field.querySelectorAll("input, select")) {
+    const others = (control.getAttribute("aria-describedby") ?? "").split(" ").filter((other) => other !== shown?.id);
+    control.setAttribute("aria-describedby", [text && id, ...others].filter(Boolean).join(" "));
+    control.ariaInvalid = text ? "true" : null;
+  }
+}
+
+/**
+ * The server alone judges a name.
+ * @param {import("../dom.js").Attributes} [attributes]
+ */
 export function nameInput(attributes) {
-  const input = h("input", { value: readStored("name"), maxlength: 64, autocomplete: "nickname", ...attributes });
+  const input = h("input", { value: readStored("name"), autocomplete: "nickname", ...attributes });
   input.addEventListener("input", () => writeStored("name", input.value.trim()));
   return input;
 }
 
 /**
+ * @param {string} label
+ * @param {boolean} checked
+ * @param {string} [help]
+ */
+export function switchField(label, checked, help) {
+  const input = h("input", { type: "checkbox", role: "switch", checked });
+  const element = field(label, input, help);
+  element.classList.add("switch");
+  return { element, input };
+}
+
+/**
+ * A slider over whole numbers, which shows its value.
+ * @param {string} label
+ * @param {{minimum: number, maximum: number}} limits
+ * @param {string} value
+ * @param {string} [help]
+ */
+export function rangeField(label, { minimum, maximum }, value, help) {
+  const shown = h("b", { "aria-hidden": true }, value);
+  const input = h("input", { type: "range", min: minimum, max: maximum, value });
+  input.addEventListener("input", () => fill(shown, input.value));
+  return { element: field(label, h("div", { class: "slider" }, input, shown), help), input };
+}
+
+/**
  * @param {[value: string, label: string][]} options
  * @param {string} chosen
- * @param {(value: string) => unknown} onChange
+ * @param {(value: string) => unknown} [onChange]
  */
 export function select(options, chosen, onChange) {
   const items = options.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
   const element = h("select", null, items);
-  element.addEventListener("change", () => onChange(element.value));
+  element.addEventListener("change", () => onChange?.(element.value));
   return element;
 }
+
+/**
+ * Options for `select` or `radioGroup` whose values are their labels.
+ * @param {string[]} values
+ * @returns {[string, string][]}
+ */
+export const pairs = (values) => values.map((value) => [value, value]);
 
 /**
  * Radio buttons, drawn as a segmented control.
@@ -89,7 +161,7 @@ export function radioGroup(legend, options, chosen, onChange) {
     const attributes = { type: "radio", name: legend, value, checked: value === chosen };
     return h("label", null, h("input", { ...attributes, onchange: () => onChange(value) }), label);
   });
-  return h("fieldset", { class: "field" }, h("legend", null, legend), h("div", { class: "radio-group" }, radios));
+  return fieldGroup(legend, h("div", { class: "radio-group" }, radios));
 }
 
 /**
@@ -109,6 +181,17 @@ export function dataTable(columns, rows) {
  */
 export function panel(title, ...children) {
   return h("section", { class: "card stack", "aria-label": title }, h("h2", null, title), children);
+}
+
+/**
+ * @param {Element} described
+ * @param {string | undefined} text
+ */
+function helpText(described, text) {
+  if (!text) return null;
+  const id = newId();
+  described.setAttribute("aria-describedby", id);
+  return h("small", { id }, text);
 }
 
 /**

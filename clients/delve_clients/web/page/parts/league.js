@@ -1,27 +1,24 @@
 // What the league's screens share.
 
 import { h } from "../dom.js";
-import { botName, dateText } from "../format.js";
+import { botName, count, dateText, eloOf, interval, percent, truthy } from "../format.js";
 import { link } from "../routes.js";
 import { call } from "../rpc.js";
-import { panel } from "./controls.js";
 import { pagedList } from "./paged-list.js";
-import { resultLink } from "./results.js";
+import { resultLink } from "./match-list.js";
 
-/** @import { Ladder, Version } from "#proto/league" */
+/** @import { Ladder, Rating, Version } from "#proto/league" */
 
 const PAGE_SIZE = 10;
 export const ABOUT_REMOTE =
   "A remote bot plays from its author's machine, where nothing can stop it from getting help.";
+export const ABOUT_SCORE = "The score is the share of opponents finished ahead of, with a tie as half.";
 
 /** @param {import("../routes.js").ScreenContext} context */
 export function fetchLeague({ lobby, signal }) {
   if (!lobby.hasLeague) throw new Error("This server runs no league. It needs `delve serve --league DIR`.");
   return call("League/GetLeague", {}, { signal });
 }
-
-/** @param {Ladder} ladder */
-export const ladderTitle = ({ title, seats }) => `${title}, ${seats} seats`;
 
 /** @param {Version} version */
 export const remoteTag = ({ remote }) => remote && h("span", { class: "tag", title: ABOUT_REMOTE }, "remote");
@@ -30,31 +27,54 @@ export const remoteTag = ({ remote }) => remote && h("span", { class: "tag", tit
  * @param {Version} version
  * @param {Ladder} ladder
  */
-export function challengeLink({ author, bot, remote }, { game, seats }) {
+export function challengeLink({ author, bot, remote }, { name, game }) {
   if (remote) return null;
-  const href = link(["new", game], { author, bot, seats });
+  const href = link(["new", game], { ladder: name, author, bot });
   return h("a", { class: "button small", href, "aria-label": `Challenge ${botName({ author, bot })}` }, "Challenge");
 }
 
 /**
- * @param {{author?: string, bot?: string, ladder?: string}} filter
+ * A rating's figures, each under its label.
+ * @param {Rating} rating
+ * @param {...[label: string, value: string]} more
+ */
+export function ratingFigures(rating, ...more) {
+  const figures = [
+    ["Elo", eloOf(rating)],
+    ["95% interval", interval(rating)],
+    ["Matches", count(rating.matches)],
+    ["Score", scoreOf(rating)],
+    ...more,
+  ];
+  const items = figures.map(([label, value]) => h("div", null, h("dt", null, label), h("dd", null, value)));
+  return h("dl", { class: "rating-figures" }, items);
+}
+
+/** @param {Rating} rating */
+export const scoreOf = ({ matches, score }) => (matches === "0" ? "–" : percent(score));
+
+/**
+ * The league's matches, newest first.
+ * @param {Partial<import("#proto/league").ListLeagueMatchesRequest>} filter
+ * @param {Ladder[]} ladders If there are several, each match says which it is from.
  * @param {AbortSignal} signal
  */
-export function recentMatches(filter, signal) {
-  let before = "0";
-  async function nextPage() {
+export function matchList(filter, ladders, signal) {
+  /** @param {string | undefined} before */
+  async function rowsAfter(before) {
     const { matches } = await call("League/ListLeagueMatches", { ...filter, before, pageSize: PAGE_SIZE }, { signal });
-    before = matches.at(-1)?.id ?? before;
-    return matches.map(({ id, seats, time, inFinals }) =>
-      resultLink(seats, link(["replay", "league", id]), `${inFinals ? "Finals · " : ""}${dateText(time)}`),
-    );
+    return matches.map(({ id, ladder, seats, time, inFinals }) => {
+      const label = ladders.length > 1 && (ladders.find(({ name }) => name === ladder)?.label ?? ladder);
+      const note = truthy(label, inFinals && "Finals", dateText(time)).join(" · ");
+      return { key: id, element: resultLink(seats, link(["replay", "league", id]), note) };
+    });
   }
-  return panel("Recent matches", pagedList(nextPage, PAGE_SIZE));
+  return pagedList(JSON.stringify(filter), rowsAfter, PAGE_SIZE);
 }
 
 /**
  * A scale that holds these ratings. One wide interval may run off it, rather than squeeze the others.
- * @param {import("#proto/league").Rating[]} ratings
+ * @param {Rating[]} ratings
  */
 export function eloScale(ratings) {
   const centres = ratings.flatMap(({ elo }) => elo ?? []);

@@ -52,7 +52,7 @@ export function waitingRoom(table, guide, leave) {
       h(
         "div",
         { class: "row" },
-        button([icon("book"), "Read the rules"], () => openRules(guide)),
+        button([icon("book"), "Read the rules"], () => openRules(guide), { "aria-keyshortcuts": "R ?" }),
         leave && button(isHost ? "Clear the table" : "Leave the table", leave),
       ),
     ),

@@ -1,22 +1,23 @@
 // One bot of the league.
 
-import { h } from "../dom.js";
-import { botName, capitalised, count, dateText, eloOf, interval, percent } from "../format.js";
-import { dataTable, panel } from "../parts/controls.js";
+import { fill, h } from "../dom.js";
+import { botName, count, dateText, eloOf, ordinal } from "../format.js";
+import { dataTable, panel, radioGroup } from "../parts/controls.js";
 import {
   ABOUT_REMOTE,
+  ABOUT_SCORE,
   challengeLink,
   eloScale,
   fetchLeague,
-  ladderTitle,
-  recentMatches,
+  matchList,
+  ratingFigures,
   remoteTag,
 } from "../parts/league.js";
 import { at, line, plot } from "../parts/plot.js";
-import { setTitle } from "../routes.js";
+import { link, replaceAddress, setTitle } from "../routes.js";
 import { call, required } from "../rpc.js";
 
-/** @import { Career, Rating } from "#proto/league" */
+/** @import { Career, GetStandingsResponse, Ladder, Rating } from "#proto/league" */
 /** @import { Point } from "../parts/plot.js" */
 
 /** @type {Record<import("#proto/league").Version_Status, string>} */
@@ -30,41 +31,28 @@ const STATUSES = {
   STATUS_DISQUALIFIED: "Disqualified",
 };
 
-/** @param {import("../routes.js").ScreenContext} context */
+/**
+ * `?author=…&bot=…` names the bot, and `&matches=losses` lists its losses alone.
+ * @param {import("../routes.js").ScreenContext} context
+ */
 export async function botScreen(context) {
   const { query, signal } = context;
-  const named = { author: query.get("author") ?? "", bot: query.get("bot") ?? "" };
   const { ladders } = await fetchLeague(context);
-  const { careers } = await call("League/GetBot", named, { signal });
-  const active = careers.find(({ version }) => version?.status === "STATUS_ACTIVE");
-  const current = active ?? careers[0];
+  const [{ careers }, allStandings] = await Promise.all([
+    call("League/GetBot", { author: query.get("author") ?? "", bot: query.get("bot") ?? "" }, { signal }),
+    Promise.all(ladders.map(({ name }) => call("League/GetStandings", { ladder: name }, { signal }))),
+  ]);
+  const current = careers.find(({ version }) => version?.status === "STATUS_ACTIVE") ?? careers[0];
   const version = required(current.version);
+  const named = { author: version.author, bot: version.bot };
   setTitle(botName(named));
-
-  const panels = ladders.map((ladder) => {
-    const rating = current.ratings.find((rating) => rating.ladder === ladder.name);
-    const chart = historyChart(careers, ladder.name);
-    if (!rating && !chart && !active) return null;
-    const record =
-      rating &&
-      `${capitalised(interval(rating))}, after ${count(rating.matches)} matches. It scored ${percent(rating.score)}.`;
-    return panel(
-      ladderTitle(ladder),
-      h(
-        "p",
-        { class: "row" },
-        rating && h("b", { class: "figure" }, eloOf(rating)),
-        h("span", { class: "grow" }, record ?? "It has no rating here yet."),
-        active && challengeLink(version, ladder),
-      ),
-      chart,
-    );
-  });
   const versions = careers.map((career) => {
     const { number, status, time } = required(career.version);
     const matches = career.ratings.reduce((sum, rating) => sum + Number(rating.matches), 0);
     return [`v${number}`, STATUSES[status], dateText(time), count(matches)];
   });
+  /** @type {[string, string?][]} */
+  const columns = [["Version"], ["Status"], ["Arrived"], ["Matches", "number"]];
   return h(
     "div",
     { class: "page" },
@@ -79,11 +67,77 @@ export async function botScreen(context) {
         version.remote && ABOUT_REMOTE,
       ),
     ),
-    panels,
-    recentMatches(named, signal),
-    named.author &&
-      panel("Versions", dataTable([["Version"], ["Status"], ["Arrived"], ["Matches", "number"]], versions)),
+    allStandings.map((standings) => ladderPanel(standings, current, careers)),
+    matchesPanel(named, ladders, context),
+    named.author && panel("Versions", dataTable(columns, versions), h("small", null, "Finals are not counted here.")),
   );
+}
+
+/**
+ * How the bot does on one ladder. Its line of the standings comes first, so the two pages cannot disagree.
+ * @param {GetStandingsResponse} response
+ * @param {Career} current
+ * @param {Career[]} careers
+ */
+function ladderPanel({ ladder: given, standings, season }, current, careers) {
+  const [ladder, version] = [required(given), required(current.version)];
+  const standing = standings.find((line) => botName(required(line.version)) === botName(version));
+  const seasonRating = current.ratings.find((rating) => rating.ladder === ladder.name);
+  const chart = historyChart(careers, ladder.name);
+  if (!standing && !seasonRating && !chart) return null;
+  /** @type {(rating: Rating, ...more: [string, string][]) => Element} */
+  const figures = (rating, ...more) => ratingFigures(rating, ["Faults", count(rating.faults)], ...more);
+  const listed =
+    standing && figures(required(standing.rating), ["Place", `${ordinal(standing.place)} of ${standings.length}`]);
+  const unlisted = h("p", null, "It is not in the standings.");
+  const sections =
+    season === "SEASON_CLOSED"
+      ? [
+          h("h3", null, "In the finals"),
+          listed ?? unlisted,
+          (seasonRating || chart) && h("h3", null, "In the open season, before the finals"),
+          seasonRating && figures(seasonRating),
+        ]
+      : (listed ?? [unlisted, seasonRating && figures(seasonRating)]);
+  return panel(
+    ladder.label,
+    sections,
+    chart,
+    h("small", null, chart && "The line is its Elo over time, and the band its 95% interval. ", ABOUT_SCORE),
+    h(
+      "p",
+      { class: "row" },
+      standing && challengeLink(version, ladder),
+      h("a", { class: "button small", href: link(["league", ladder.name]) }, "Standings"),
+    ),
+  );
+}
+
+/**
+ * @param {{author: string, bot: string}} named
+ * @param {Ladder[]} ladders
+ * @param {import("../routes.js").ScreenContext} context
+ */
+function matchesPanel(named, ladders, { query, signal }) {
+  const list = h("div");
+  const note = h("small", null, "A loss is a match in which another bot finished ahead.");
+  /** @param {string} kind */
+  function show(kind) {
+    note.hidden = kind !== "losses";
+    fill(list, matchList({ ...named, onlyLosses: kind === "losses" }, ladders, signal));
+  }
+  const first = query.get("matches") === "losses" ? "losses" : "";
+  show(first);
+  /** @type {[string, string][]} */
+  const kinds = [
+    ["", "All"],
+    ["losses", "Losses"],
+  ];
+  const filter = radioGroup("Show", kinds, first, (kind) => {
+    replaceAddress(link(["bot"], { ...named, matches: kind || null }));
+    show(kind);
+  });
+  return panel("Recent matches", h("div", { class: "match-filter" }, filter), note, list);
 }
 
 /**

@@ -1,8 +1,9 @@
 import { logoOf } from "../boards.js";
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 import { capitalised, dateText, listed } from "../format.js";
 import { createTable, seatLink } from "../lobby.js";
-import { button, field, form, panel, radioGroup } from "../parts/controls.js";
+import { codeForm } from "../parts/code-form.js";
+import { button, panel, radioGroup } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { openRules } from "../parts/rules.js";
 import { link } from "../routes.js";
@@ -11,10 +12,13 @@ import { expireSeat, readStored, storeSeat, writeStored } from "../storage.js";
 import { fetchTable } from "../table-stream.js";
 
 /** @import { ScreenContext } from "../routes.js" */
+/** @typedef {{stored: import("../storage.js").StoredSeat, table: import("#proto/lobby").Table}} OpenSeat */
 
 /** @param {ScreenContext} context */
-export function homeScreen(context) {
-  const { guides, opponents } = context.lobby;
+export async function homeScreen({ lobby, signal }) {
+  const { guides, opponents } = lobby;
+  // These come before the first picture, so that no button moves under the pointer.
+  const open = await openSeats(signal);
   const levels = opponents.filter(({ isLevel }) => isLevel);
   const summary = h("small", { "aria-live": "polite" });
   /** @param {string} level */
@@ -25,9 +29,7 @@ export function homeScreen(context) {
   pick(readStored("level"));
   /** @type {[string, string][]} */
   const choices = levels.map(({ name }) => [name, capitalised(name)]);
-  const code = h("input", { required: true, autocomplete: "off", autocapitalize: "characters", spellcheck: "false" });
-  const latest = readStored("seats").find(({ finished }) => !finished);
-  const join = () => location.assign(link(["join", required(code.value.trim().split("/").at(-1))]));
+  const latest = open[0]?.stored;
   return h(
     "div",
     { class: "page home" },
@@ -41,12 +43,8 @@ export function homeScreen(context) {
       summary,
     ),
     h("div", { class: "games" }, guides.map(gameCard)),
-    openTables(context),
-    h(
-      "div",
-      { class: "card joining" },
-      form(join, h("div", { class: "inline" }, field("Have a friend's code?", code), h("button", null, "Join"))),
-    ),
+    open.length > 0 && panel("Your tables", h("ul", { class: "links" }, open.map((seat) => tableItem(seat, guides)))),
+    h("div", { class: "card joining" }, codeForm("Have a friend's code?")),
   );
 }
 
@@ -78,39 +76,43 @@ function gameCard(guide, position) {
   );
 }
 
-/** @param {ScreenContext} context */
-function openTables({ lobby, signal }) {
-  const list = h("ul", { class: "links" });
-  const element = panel("Your tables", list);
-  element.hidden = true;
-
-  /** @param {import("../storage.js").StoredSeat} stored */
-  async function tableItem(stored) {
-    const table = await fetchTable(stored.tableId, { token: stored.token, signal });
-    if (!table) return expireSeat(stored);
-    if (table.match?.over) return storeSeat({ ...stored, finished: table });
-    const others = table.chairs.filter(({ name }, seat) => name && seat !== stored.seat).map(({ name }) => name);
-    const title = lobby.guides.find(({ game }) => game?.name === stored.game)?.game?.title;
-    const isOwnTurn = table.match?.mover === stored.seat;
-    const state = isOwnTurn ? "Your turn" : table.match ? "In play" : "Waiting";
-    const about = [others.length && `With ${listed(others)}`, dateText(stored.since)].filter(Boolean).join(" · ");
-    return h(
-      "li",
-      null,
-      h(
-        "a",
-        { href: seatLink(stored) },
-        logoOf(stored.game),
-        h("span", { class: "grow" }, h("b", null, title), h("small", null, about)),
-        h("span", { class: isOwnTurn ? "tag lit" : "tag" }, state),
-      ),
-    );
-  }
-
-  const open = readStored("seats").filter(({ finished }) => !finished);
-  Promise.all(open.map(tableItem)).then((lines) => {
-    fill(list, ...lines.map((tableItem) => tableItem ?? null));
-    element.hidden = !list.childElementCount;
+/**
+ * Returns this browser's seats at unfinished tables that the server still has, newest first.
+ * @param {AbortSignal} signal
+ * @returns {Promise<OpenSeat[]>}
+ */
+async function openSeats(signal) {
+  const unfinished = readStored("seats").filter(({ finished }) => !finished);
+  const tables = await Promise.all(unfinished.map(({ tableId, token }) => fetchTable(tableId, { token, signal })));
+  return unfinished.flatMap((stored, at) => {
+    const table = tables[at];
+    if (!table) expireSeat(stored);
+    else if (table.match?.over) storeSeat({ ...stored, finished: table });
+    else return { stored, table };
+    return [];
   });
-  return element;
+}
+
+/**
+ * @param {OpenSeat} seat
+ * @param {import("#proto/lobby").Guide[]} guides
+ */
+function tableItem({ stored, table }, guides) {
+  const others = table.chairs.filter(({ name }, seat) => name && seat !== stored.seat).map(({ name }) => name);
+  const title = guides.find(({ game }) => game?.name === stored.game)?.game?.title;
+  const isOwnTurn = table.match?.mover === stored.seat;
+  const isOut = table.match && table.match.seats[stored.seat].forfeit !== "FORFEIT_UNSPECIFIED";
+  const state = isOut ? "You are out" : isOwnTurn ? "Your turn" : table.match ? "In play" : "Waiting";
+  const about = [others.length && `With ${listed(others)}`, dateText(stored.since)].filter(Boolean).join(" · ");
+  return h(
+    "li",
+    null,
+    h(
+      "a",
+      { href: seatLink(stored) },
+      logoOf(stored.game),
+      h("span", { class: "grow" }, h("b", null, title), h("small", null, about)),
+      h("span", { class: isOwnTurn ? "tag lit" : "tag" }, state),
+    ),
+  );
 }

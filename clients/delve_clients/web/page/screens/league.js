@@ -1,19 +1,21 @@
 import { fill, h } from "../dom.js";
-import { botName, capitalised, count, dateText, eloOf, interval, percent } from "../format.js";
+import { botName, count, dateText, eloOf, interval } from "../format.js";
 import { fetchPerson } from "../lobby.js";
 import { dataTable, panel } from "../parts/controls.js";
 import {
   ABOUT_REMOTE,
+  ABOUT_SCORE,
   challengeLink,
   eloScale,
   fetchLeague,
-  ladderTitle,
-  recentMatches,
+  matchList,
+  ratingFigures,
   remoteTag,
+  scoreOf,
 } from "../parts/league.js";
-import { retry, sleep } from "../retry.js";
 import { link, setTitle } from "../routes.js";
 import { call, required } from "../rpc.js";
+import { sleep } from "../sleep.js";
 
 /** @import { Rating } from "#proto/league" */
 
@@ -28,13 +30,16 @@ export async function leagueScreen(context) {
   const [first, person] = await Promise.all([fetchStandings(), fetchPerson()]);
   const ladder = required(first.ladder);
   const standings = h("div", { class: "stack" }, standingsTable(first));
+  const lead = h("p", { class: "lead" }, stageText(first, league));
 
   async function poll() {
     for (;;) {
       await sleep(REFRESH_MS, signal);
       if (document.hidden) continue;
-      const latest = await retry(fetchStandings, signal);
-      if (!standings.contains(document.activeElement)) fill(standings, standingsTable(latest));
+      const latest = await fetchStandings();
+      if (standings.contains(document.activeElement)) continue;
+      fill(standings, standingsTable(latest));
+      fill(lead, stageText(latest, league));
     }
   }
   poll();
@@ -44,7 +49,7 @@ export async function leagueScreen(context) {
     h(
       "a",
       { href: standingsLink(other.name, first.finals), "aria-current": other.name === ladder.name && "page" },
-      ladderTitle(other),
+      other.label,
     ),
   );
   const stages = Array.from({ length: first.earlierFinals + 1 }, (_, finals) =>
@@ -54,20 +59,19 @@ export async function leagueScreen(context) {
       finals ? `Finals ${finals}` : "Now",
     ),
   );
-  const lead = first.finals ? earlierFinals(first) : season(league);
   const own = person?.ratings.find((rating) => rating.ladder === ladder.name);
   return h(
     "div",
     { class: "page" },
-    h("header", null, h("h1", null, league.name), h("p", { class: "lead" }, lead)),
+    h("header", null, h("h1", null, league.name), lead),
     tabs.length > 1 && h("nav", { class: "tabs", "aria-label": "Ladders" }, tabs),
     stages.length > 1 && h("nav", { class: "tabs", "aria-label": "Earlier finals" }, stages),
-    panel(ladderTitle(ladder), standings),
+    panel(ladder.label, standings),
     panel(
       "Your rating",
-      own ? ownRating(own) : h("p", null, "Challenge a bot from its page, and earn a rating on the same scale."),
+      own ? ratingFigures(own) : h("p", null, "Challenge a bot from its page, and earn a rating on the same scale."),
     ),
-    recentMatches({ ladder: ladder.name }, signal),
+    panel("Recent matches", matchList({ ladder: ladder.name }, [ladder], signal)),
   );
 }
 
@@ -77,28 +81,19 @@ export async function leagueScreen(context) {
  */
 const standingsLink = (ladder, finals) => link(["league", ladder], { finals: finals || null });
 
-/** @param {import("#proto/league").GetStandingsResponse} response */
-function earlierFinals({ finals, season }) {
-  const how = season === "SEASON_CLOSED" ? "ended before" : "were not finished when";
-  return `These are the standings of finals ${finals}, which ${how} the season was reopened.`;
-}
-
-/** @param {import("#proto/league").GetLeagueResponse} league */
-function season({ season, deadline }) {
-  if (season === "SEASON_CLOSED") return "The season is over, and these standings are final.";
-  if (season === "SEASON_FINALS") return "The finals are being played.";
+/**
+ * Says which matches these standings count.
+ * @param {import("#proto/league").GetStandingsResponse} standings
+ * @param {import("#proto/league").GetLeagueResponse} league
+ */
+function stageText({ finals, season }, { deadline }) {
+  if (finals) {
+    const how = season === "SEASON_CLOSED" ? "ended before" : "were not finished when";
+    return `These are the standings of finals ${finals}, which ${how} the season was reopened.`;
+  }
+  if (season === "SEASON_CLOSED") return "The season is over. These standings are final, and count the finals alone.";
+  if (season === "SEASON_FINALS") return "The finals are being played. These standings are from the open season.";
   return deadline ? `The season is open until ${dateText(deadline)}.` : "The season is open.";
-}
-
-/** @param {Rating} rating */
-function ownRating(rating) {
-  const matches = `${count(rating.matches)} rated ${rating.matches === "1" ? "match" : "matches"}`;
-  return h(
-    "p",
-    { class: "row" },
-    h("b", { class: "figure" }, eloOf(rating)),
-    `${capitalised(interval(rating))}, after ${matches}. You scored ${percent(rating.score)}.`,
-  );
 }
 
 /** @param {import("#proto/league").GetStandingsResponse} response */
@@ -123,7 +118,7 @@ function standingsTable({ standings, ladder, finals }) {
     h("b", null, eloOf(rating)),
     [bar(rating), h("small", null, interval(rating))],
     count(rating.matches),
-    rating.matches === "0" ? "–" : percent(rating.score),
+    scoreOf(rating),
     count(rating.faults),
     !finals && challengeLink(version, required(ladder)),
   ]);
@@ -144,6 +139,7 @@ function standingsTable({ standings, ladder, finals }) {
       "small",
       null,
       "Bots are ranked by the lower end of the interval, and greedy is held at 1500. ",
+      h("span", { class: "wide-only" }, `${ABOUT_SCORE} `),
       lines.some(({ version }) => version.remote) && ABOUT_REMOTE,
     ),
   ];

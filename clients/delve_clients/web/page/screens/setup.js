@@ -1,16 +1,20 @@
-// The form that creates a table.
+// The form that creates a table. After each change, the server says what the table would be like, or what is wrong.
 
 import { logoOf } from "../boards.js";
 import { fill, h } from "../dom.js";
-import { botName, capitalised } from "../format.js";
-import { createTable, isChallenge } from "../lobby.js";
-import { field, form, nameInput, radioGroup, select } from "../parts/controls.js";
+import { botName, capitalised, plural } from "../format.js";
+import { createTable, previewTable, withToken } from "../lobby.js";
+import { field, form, nameInput, pairs, radioGroup, select, showProblem } from "../parts/controls.js";
+import { optionFields } from "../parts/option-fields.js";
 import { findGuide } from "../parts/rules.js";
-import { setTitle } from "../routes.js";
-import { call } from "../rpc.js";
+import { link, setTitle } from "../routes.js";
+import { call, failedWith, required } from "../rpc.js";
 import { readStored } from "../storage.js";
 
-/** @import { Guest } from "#proto/lobby" */
+/** @import { Guest, PreviewTableResponse } from "#proto/lobby" */
+/** @import { ScreenContext } from "../routes.js" */
+
+const FRIEND = "A friend";
 
 /** @type {Record<string, import("#proto/arena").Clock | undefined>} */
 const CLOCKS = {
@@ -22,130 +26,190 @@ const CLOCKS = {
 };
 
 /**
- * `?with=friend` starts with a friend in a seat, and `?author=…&bot=…&seats=…` with a league bot in the others.
- * @param {import("../routes.js").ScreenContext} context
+ * `?with=friend` starts with a friend in a seat. `?ladder=…&author=…&bot=…` is a challenge to a league bot, which has
+ * that ladder's seats and rules.
+ * @param {ScreenContext} context
  */
-export async function setupScreen({ parts: [name], query, lobby, signal }) {
-  const { game, setups } = findGuide(lobby, name);
-  const challenged = query.has("bot") ? { author: query.get("author") ?? "", bot: query.get("bot") ?? "" } : null;
-  const candidates = await availableGuests(lobby, name, challenged, signal);
-  const defaultGuest = challenged ? `${botName(challenged)} (league)` : `${capitalised(readStored("level"))} bot`;
+export async function setupScreen(context) {
+  const { game, setups: allSetups } = findGuide(context.lobby, context.parts[0]);
+  const { ladder, candidates, defaultGuest } = await opposition(context, game.name);
+  const setups = allSetups.filter((setup) => !ladder || seatCounts(setup).includes(ladder.seats));
   /** @type {string[]} The label of the guest chosen for each seat. */
-  const guests = query.get("with") === "friend" ? ["A friend"] : [];
-  const fewest = Number(query.get("seats")) || guests.length + 1;
-  const fitting = setups.filter(({ minSeats, maxSeats }) => !challenged || (minSeats <= fewest && fewest <= maxSeats));
-  let setup = fitting[0] ?? setups[0];
+  const guests = context.query.get("with") === "friend" ? [FRIEND] : [];
+  const fewest = guests.length + 1;
+  let setup = required(setups[0]);
   let seats = 0;
   let character = "";
-  let clock = "No clock";
 
   const details = h("div", { class: "stack" });
   const guestFields = h("div", { class: "fields" });
   const yourName = nameInput();
-  const clockMenu = select(pairs(Object.keys(CLOCKS)), clock, (value) => (clock = value));
-  const rating = h("small");
-  const options = game.options.map(({ name, defaultValue }) =>
-    h("input", { name, placeholder: defaultValue, autocapitalize: "off", spellcheck: "false" }),
-  );
-  const seated = () => Array.from({ length: seats - 1 }, (_, at) => candidates.get(guests[at] ?? defaultGuest) ?? {});
+  const clock = select(pairs(Object.keys(CLOCKS)), "No clock");
+  const options = optionFields(ladder ? [] : game.options.filter(({ decidedBySetup }) => !decidedBySetup));
+  const changes = h("small");
+  const summary = h("div", { class: "table-summary", role: "status", "data-field": "" });
 
   /** @param {string} chosen */
   function chooseSetup(chosen) {
     setup = setups.find(({ name }) => name === chosen) ?? setup;
-    const counts = Array.from({ length: setup.maxSeats - setup.minSeats + 1 }, (_, at) => `${setup.minSeats + at}`);
-    const wanted = Math.min(setup.maxSeats, challenged ? fewest : Math.max(fewest, setup.seats));
+    const counts = ladder ? [ladder.seats] : seatCounts(setup);
+    const wanted = `${counts.find((count) => count >= Math.max(fewest, setup.seats)) ?? counts.at(-1)}`;
     character = "";
     const characters = select([["", "Surprise me"], ...pairs(setup.characters)], "", (value) => (character = value));
     fill(
       details,
-      setup.characters.length > 0 && field("Your character", characters),
-      counts.length > 1 && radioGroup("Seats", pairs(counts), `${wanted}`, chooseSeats),
+      setup.characters.length > 0 && !ladder && answering("character", field("Your character", characters)),
+      counts.length > 1 && radioGroup("Seats", pairs(counts.map(String)), wanted, chooseSeats),
     );
-    chooseSeats(`${Math.max(setup.minSeats, wanted)}`);
+    chooseSeats(wanted);
   }
 
   /** @param {string} chosen */
   function chooseSeats(chosen) {
     seats = Number(chosen);
-    const fields = seated().map((_, at) => {
-      const menu = select(pairs([...candidates.keys()]), guests[at] ?? defaultGuest, (value) => {
-        guests[at] = value;
-        explainRating();
-      });
+    const fields = Array.from({ length: seats - 1 }, (_, at) => {
+      const menu = select(pairs([...candidates.keys()]), guests[at] ?? defaultGuest, (value) => (guests[at] = value));
       return field(`Player ${at + 2}`, menu);
     });
     fill(guestFields, fields);
-    explainRating();
   }
 
-  function explainRating() {
-    yourName.required = isChallenge(seated());
-    rating.hidden = !yourName.required;
-    rating.textContent = "Unless you pick a character or change the rules, this is rated and has no hints.";
+  const request = () => ({
+    game: game.name,
+    setup: setup.name,
+    ladder: ladder?.name,
+    character,
+    guests: Array.from({ length: seats - 1 }, (_, at) => candidates.get(guests[at] ?? defaultGuest) ?? {}),
+    clock: CLOCKS[clock.value],
+    options: options.changed(),
+  });
+
+  /** @param {PreviewTableResponse} preview */
+  function show({ problems, seating, rating, ladder }) {
+    fill(summary, seating && h("p", null, seating), rating && h("p", null, rating));
+    yourName.required = Boolean(ladder);
+    showProblems(element, problems);
   }
 
-  const start = () =>
-    createTable({
-      game: name,
-      setup: setup.name,
-      character,
-      guests: seated(),
-      clock: CLOCKS[clock],
-      options: Object.fromEntries(options.filter(({ value }) => value.trim()).map((at) => [at.name, at.value.trim()])),
-    });
+  let latest = 0;
+  async function refresh() {
+    options.update(seats);
+    const changed = Object.keys(options.changed()).length;
+    fill(changes, changed > 0 && ` ${plural(changed, "change")}`);
+    const number = ++latest;
+    try {
+      const preview = await previewTable(request(), readStored("accessToken"));
+      if (number === latest) show(preview);
+    } catch (error) {
+      if (number === latest) fill(summary);
+      if (!failedWith(error, "unauthenticated")) throw error; // Start asks for the token.
+    }
+  }
 
-  chooseSetup(setup.name);
-  setTitle(game.title);
+  async function start() {
+    const [asked, number] = [request(), ++latest];
+    const preview = await withToken((token) => previewTable(asked, token));
+    if (number === latest) show(preview);
+    if (preview.problems.length) return focusProblem(element);
+    if (element.reportValidity()) await createTable(asked, { isRated: Boolean(preview.ladder) });
+  }
+
   /** @type {[string, string][]} */
   const setupChoices = setups.map(({ name, title }) => [name, capitalised(title)]);
-  const optionFields = game.options.map(({ name, description }, at) => field(name, options[at], description));
+  const element = form(
+    start,
+    setups.length > 1 && answering("setup", radioGroup("How to play", setupChoices, setup.name, chooseSetup)),
+    details,
+    answering("guests", h("div", { class: "field" }, guestFields)),
+    h(
+      "div",
+      { class: "fields" },
+      answering("name", field("Your name", yourName)),
+      answering("clock", field("Clock", clock)),
+    ),
+    options.elements.length > 0 &&
+      h("details", null, h("summary", null, "Change the rules", changes), h("div", { class: "options", "data-repeatable": true }, options.elements)),
+    summary,
+    h("button", { class: "primary large" }, "Start"),
+  );
+  element.addEventListener("change", refresh);
+  chooseSetup(setup.name);
+  setTitle(game.title);
+  await refresh();
   return h(
     "div",
     { class: "page narrow" },
-    h("header", { class: "heading" }, logoOf(name), h("h1", null, game.title)),
-    h(
-      "div",
-      { class: "card" },
-      form(
-        start,
-        setupChoices.length > 1 && radioGroup("How to play", setupChoices, setup.name, chooseSetup),
-        details,
-        guestFields,
-        h("div", { class: "fields" }, field("Your name", yourName), field("Clock", clockMenu)),
-        options.length > 0 &&
-          h("details", null, h("summary", null, "Change the rules"), h("div", { class: "fields" }, optionFields)),
-        rating,
-        h("button", { class: "primary large" }, "Start"),
+    h("header", { class: "heading" }, logoOf(game.name), h("h1", null, game.title)),
+    ladder &&
+      h(
+        "p",
+        { class: "lead" },
+        `A challenge on ${ladder.label}, by that ladder's rules. `,
+        h("a", { href: link(["new", game.name]) }, "Choose your own rules"),
       ),
-    ),
+    h("div", { class: "card" }, element),
   );
 }
 
+/** @param {import("#proto/lobby").Setup} setup */
+const seatCounts = ({ minSeats, maxSeats }) => Array.from({ length: maxSeats - minSeats + 1 }, (_, at) => minSeats + at);
+
 /**
- * @param {string[]} values
- * @returns {[string, string][]}
+ * Marks the element that shows any problem with this field of the request.
+ * @param {string} name
+ * @param {HTMLElement} element
  */
-function pairs(values) {
-  return values.map((value) => [value, value]);
+function answering(name, element) {
+  element.dataset.field = name;
+  return element;
 }
 
 /**
- * Returns the guests that can be seated, by their labels.
- * @param {import("#proto/lobby").GetLobbyResponse} lobby
- * @param {string} game
- * @param {import("#proto/lobby").LeagueBot | null} challenged
- * @param {AbortSignal} signal
+ * Shows each problem beside its field. One that has no field here goes to the field with no name.
+ * @param {HTMLFormElement} form
+ * @param {import("#proto/lobby").FieldProblem[]} problems
  */
-async function availableGuests(lobby, game, challenged, signal) {
-  /** @type {Map<string, Guest>} */
-  const guests = new Map([["A friend", { friend: true }]]);
-  for (const { name } of lobby.opponents) guests.set(`${capitalised(name)} bot`, { bot: name });
-  const ladders = lobby.hasLeague ? (await call("League/GetLeague", {}, { signal })).ladders : [];
-  const ladder = ladders.find((ladder) => ladder.game === game)?.name;
-  const standings = ladder ? (await call("League/GetStandings", { ladder }, { signal })).standings : [];
-  for (const entrant of [...standings.map(({ version }) => !version?.remote && version), challenged]) {
-    if (entrant)
-      guests.set(`${botName(entrant)} (league)`, { leagueBot: { author: entrant.author, bot: entrant.bot } });
+function showProblems(form, problems) {
+  const fields = /** @type {HTMLElement[]} */ ([...form.querySelectorAll("[data-field]")]);
+  const names = fields.map(({ dataset }) => dataset.field);
+  for (const [at, element] of fields.entries()) {
+    const own = problems.filter(({ field }) => (names.includes(field) ? field : "") === names[at]);
+    showProblem(element, own.map(({ message }) => message).join(" "));
+    if (own.length) element.closest("details")?.setAttribute("open", "");
   }
-  return guests;
+}
+
+/** @param {HTMLFormElement} form */
+function focusProblem(form) {
+  const field = required(form.querySelector(".problem")?.parentElement);
+  /** @type {HTMLElement | null} */ (field.querySelector("input, select"))?.focus({ preventScroll: true });
+  field.scrollIntoView({ block: "center" });
+}
+
+/**
+ * Returns the guests that can be seated, by their labels, and the ladder of a challenge.
+ * @param {ScreenContext} context
+ * @param {string} game
+ */
+async function opposition({ lobby, query, signal }, game) {
+  const isChallenge = query.has("ladder");
+  /** @type {Map<string, Guest>} */
+  const candidates = new Map();
+  if (!isChallenge) {
+    candidates.set(FRIEND, { friend: true });
+    for (const { name } of lobby.opponents) candidates.set(`${capitalised(name)} bot`, { bot: name });
+  }
+  const ladders = lobby.hasLeague ? (await call("League/GetLeague", {}, { signal })).ladders : [];
+  const open = ladders.filter((each) => each.game === game && (!isChallenge || each.name === query.get("ladder")));
+  if (isChallenge && !open.length) throw new Error("There is no such ladder. Choose a bot on the league's page.");
+  const all = await Promise.all(open.map(({ name }) => call("League/GetStandings", { ladder: name }, { signal })));
+  const versions = all.flatMap(({ standings }) => standings.map(({ version }) => required(version)));
+  const challenged = query.has("bot") ? [{ author: query.get("author") ?? "", bot: query.get("bot") ?? "" }] : [];
+  const entrants = [...challenged, ...versions.filter(({ remote }) => !remote)];
+  for (const { author, bot } of entrants) {
+    candidates.set(`${botName({ author, bot })} (league)`, { leagueBot: { author, bot } });
+  }
+  const defaultGuest =
+    isChallenge || challenged.length ? `${botName(entrants[0])} (league)` : `${capitalised(readStored("level"))} bot`;
+  return { ladder: isChallenge ? open[0] : undefined, candidates, defaultGuest };
 }

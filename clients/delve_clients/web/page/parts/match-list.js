@@ -1,0 +1,29 @@
+// A finished match, as a row of a list.
+
+import { h } from "../dom.js";
+import { FORFEITS } from "../format.js";
+import { icon } from "./icons.js";
+import { areScored, ranked } from "./results.js";
+
+/**
+ * A finished match in one line, as a link to its replay.
+ * @param {import("#proto/arena").Seat[]} seats
+ * @param {string} href
+ * @param {string} note
+ */
+export function resultLink(seats, href, note) {
+  const names = ranked(seats).map(({ name, won, points, forfeit }) =>
+    h(
+      "span",
+      { class: won && "winner" },
+      won && [icon("crown"), h("span", { class: "visually-hidden" }, "Winner: ")],
+      h("bdi", null, name),
+      h("small", null, ` ${FORFEITS[forfeit] || (areScored(seats) ? points : "")} `),
+    ),
+  );
+  return h(
+    "li",
+    null,
+    h("a", { href }, h("span", { class: "results-line" }, names, h("small", null, note)), icon("next")),
+  );
+}
