@@ -13,7 +13,7 @@ from rich.table import Table
 from delve_clients import phrases
 from delve_clients.terminal import console, plain, show
 from delve_games.durations import format_duration
-from delve_games.wording import count_of
+from delve_games.wording import count_of, percent
 from delve_tournament.command_line import command_line
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def _show_head_to_head(summary: Summary) -> None:
     headings = bots if by_name else [f"#{place}" for place in range(1, len(bots) + 1)]
     rows = []
     for bot, heading in zip(bots, headings, strict=True):
-        scores = (phrases.percent(summary.head_to_head.between(bot, other), places) or "-" for other in bots)
+        scores = (percent(summary.head_to_head.between(bot, other), places) or "-" for other in bots)
         rows.append([bot if by_name else f"{heading} {bot}", *scores])
     show_columns(["Score against", *headings], rows)
 
@@ -103,7 +103,7 @@ def _show_play(summary: Summary) -> None:
     roles = (summary.roles or ()) if summary.standings else ()
     rows = []
     for conduct in summary.conduct:
-        scores = map(phrases.percent, summary.seat_scores.of(conduct.bot)[: len(roles)])
+        scores = map(percent, summary.seat_scores.of(conduct.bot)[: len(roles)])
         seconds = conduct.move_seconds, conduct.longest_seconds
         times = map(format_duration, seconds) if conduct.moves else ("-", "-")
         rows.append([conduct.bot, *scores, f"{conduct.moves:,}", *times])

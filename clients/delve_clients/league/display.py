@@ -20,6 +20,7 @@ from delve_clients.terminal import show
 from delve_games.errors import InputError
 from delve_games.results import Forfeit
 from delve_games.spreadsheet_text import as_text
+from delve_games.wording import percent
 
 _RATING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Faults")
 _SEASONS = {
@@ -130,4 +131,4 @@ def _cells(rating: pb.Rating) -> list[str]:
         return ["-", "unrated", matches, "-", faults]
     low, high = (getattr(rating, end) if rating.HasField(end) else None for end in ("low", "high"))
     bounds = "anchor" if low is not None and low == high else phrases.span(low, high)
-    return [f"{rating.elo:.0f}", bounds, matches, phrases.percent(rating.score), faults]
+    return [f"{rating.elo:.0f}", bounds, matches, percent(rating.score), faults]

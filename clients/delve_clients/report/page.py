@@ -15,7 +15,7 @@ from delve_clients.report.markup import OPENING, document, html_table
 from delve_games.durations import format_duration
 from delve_games.errors import InputError
 from delve_games.text_files import check_unused
-from delve_games.wording import count_of
+from delve_games.wording import count_of, percent
 from delve_tournament.ratings import Ratings, Standing
 from delve_tournament.runs.results import read_results
 from delve_tournament.runs.store import Store
@@ -114,7 +114,7 @@ def _head_to_head(summary: Summary) -> Iterator[h.Node]:
     def cell(bot: str, other: str) -> h.Element:
         score = meetings.between(bot, other)
         met = count_of(int(counts[meetings.players.index(bot), meetings.players.index(other)]), "match")
-        return heat_cell(score, phrases.percent(score, int(is_small)), f"{bot} against {other}, in {met}")
+        return heat_cell(score, percent(score, int(is_small)), f"{bot} against {other}, in {met}")
 
     places = [str(place) for place in range(1, len(bots) + 1)]
     rows: list[list[str | h.Element]] = [
@@ -151,13 +151,13 @@ def _history(summary: Summary, history: list[Ratings]) -> Iterator[h.Node]:
 def _seats(summary: Summary) -> Iterator[h.Node]:
     seats = summary.seat_scores.seats
     names = summary.roles or [f"Seat {seat.seat}" for seat in seats]
-    ranges = [Range(names[s.seat], s.score, s.low, s.high, phrases.percent(s.score)) for s in seats]
+    ranges = [Range(names[s.seat], s.score, s.low, s.high, percent(s.score)) for s in seats]
     ends = [0.5, *(end for seat in seats for end in (seat.low, seat.high))]
     yield h.h2["The edge of each seat"]
     explanation = "Each seat's raw score, with 95% intervals. A fair seat scores 50%."
     yield _note(" ".join([explanation, *phrases.edge(summary)]))
     yield range_chart(ranges, Axis.around(ends, "{:.0%}".format, least_step=0.01))
-    rows = [[s.bot, *map(phrases.percent, summary.seat_scores.of(s.bot))] for s in summary.standings]
+    rows = [[s.bot, *map(percent, summary.seat_scores.of(s.bot))] for s in summary.standings]
     yield _note("Each bot's raw score in each seat.")
     yield html_table(["Bot", *names], rows)
 
