@@ -13,6 +13,7 @@ from delve_runner.matches.fixtures import PlayedMatch, SeatResult, pack_actions
 from delve_runner.packaging.entries import Manifest
 from delve_tournament import run_tournament
 from tests.clients.accessibility import violations
+from tests.clients.web.options_form import fill_options
 from tests.clients.web.visitor import PHONE, web_server
 from tests.hub.league.builders import admitted, author, played, record, with_rules
 from tests.support import read_rows
@@ -154,6 +155,18 @@ def test_a_challenge_is_rated_on_its_own_ladder_and_has_no_hints(visit, season):
     assert violations(ada.page) == []
     ada.click(ada.link(USUAL))
     expect(ada.region("Your rating")).to_contain_text("Challenge a bot")
+
+
+def test_the_ladder_that_the_form_names_follows_its_options(visit, season):
+    ada = visit(f"{season[0]}#/new/fortune")
+    summary = ada.page.locator(".table-summary")
+    expect(summary).to_contain_text("Not rated")
+    ada.page.get_by_label("Player 2").select_option("greedy (league)")
+    expect(summary).to_contain_text(f"Rated on the ladder {USUAL}")
+    fill_options(ada.page, scrolls=True)
+    expect(summary).to_contain_text(f"Rated on the ladder {SCROLLS}")
+    ada.page.get_by_label("Your character").select_option("Knight")
+    expect(summary).to_contain_text("Not rated")
 
 
 def test_after_the_finals_a_bots_page_agrees_with_the_standings(visit, tmp_path, shared_ray):

@@ -33,7 +33,7 @@ def test_a_problem_stands_beside_its_field_until_it_is_mended(visit, site):
     expect(ada.button("Start")).to_be_visible()
     fill_options(ada.page, characters=["Knight", "Knight"])
     problem = option_field(ada.page, "characters").get_by_role("alert")
-    expect(problem).to_contain_text("Knight")
+    expect(problem).to_contain_text("2 different characters")
     ada.page.locator("summary").click()
     ada.click(ada.button("Start"))
     expect(option_field(ada.page, "characters").get_by_role("switch")).to_be_focused()
@@ -51,10 +51,10 @@ def test_the_form_says_who_will_be_the_overlord(visit, site):
     summary = ada.page.locator(".table-summary")
     ada.page.get_by_role("radio", name="3", exact=True).check()
     ada.page.get_by_label("Player 3").select_option("Random bot")
-    expect(summary).to_contain_text(re.compile("random[^.]*Overlord", re.IGNORECASE))
-    expect(summary).to_contain_text(re.compile("not rated|unrated", re.IGNORECASE))
+    expect(summary).to_contain_text("Heroes: you and normal. Overlord: random.")
+    expect(summary).to_contain_text("Not rated")
     ada.page.get_by_label("As the Overlord").check()
-    expect(summary).to_contain_text(re.compile("You[^.]*Overlord"))
+    expect(summary).to_contain_text("Overlord: you.")
 
 
 def test_the_server_alone_judges_a_name(visit, site):
@@ -116,15 +116,13 @@ def test_a_cleared_table_leaves_no_dead_button(visit, site):
         assert friend.button("Take the seat").count() == 0
 
 
-def test_a_beaten_party_has_no_winner_in_the_list_of_replays(visit, site):
-    ada = visit(f"{site}#/new/uncharted?with=friend")
-    ada.page.locator("input[value=together]").check()
-    ada.click(ada.button("Start"))
-    bob = visit(f"{site}#/join/{ada.page.locator('.chairs code').inner_text()}")
-    bob.click(bob.button("Take the seat"))
-    bob.resign()
-    ada.page.goto(f"{site}#/")  # This stores the finished table, if the table's own screen has not.
-    expect(ada.button("Play Dungeon of Fortune")).to_be_visible()
-    ada.click(ada.link("Replays"))
-    expect(row := ada.region("Your matches").get_by_role("link")).to_contain_text("resigned")
-    assert "Winner" not in row.text_content()
+def test_a_list_crowns_those_who_won_and_not_the_first_of_a_beaten_party(visit, site):
+    row = """async (seats) => {
+      const { resultLink } = await import("./parts/match-list.js");
+      return resultLink(seats, "#", "").textContent;
+    }"""
+    page = visit(site).page
+    stayed = {"name": "Ada", "rank": 1, "points": 0, "forfeit": "FORFEIT_UNSPECIFIED"}
+    left = {"name": "Bob", "rank": 2, "points": 0, "forfeit": "FORFEIT_RESIGNED", "won": False}
+    rows = [page.evaluate(row, [stayed | {"won": won}, left]).split() for won in (True, False)]
+    assert rows == [["Winner:", "Ada", "Bob", "resigned"], ["Ada", "Bob", "resigned"]]

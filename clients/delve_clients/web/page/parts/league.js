@@ -4,8 +4,8 @@ import { h } from "../dom.js";
 import { botName, count, dateText, eloOf, interval, percent, truthy } from "../format.js";
 import { link } from "../routes.js";
 import { call } from "../rpc.js";
-import { pagedList } from "./paged-list.js";
 import { resultLink } from "./match-list.js";
+import { pagedList } from "./paged-list.js";
 
 /** @import { Ladder, Rating, Version } from "#proto/league" */
 

@@ -30,6 +30,8 @@ const KINDS = {
 export function optionFields(options) {
   const fields = new Map(options.map((option) => [option.name, KINDS[option.kind](option)]));
   for (const [name, { element }] of fields) element.dataset.field = `options.${name}`;
+  /** @param {string} name */
+  const textOf = (name) => fields.get(name)?.items().join(",") ?? "";
   return {
     elements: [...fields.values()].map(({ element }) => element),
 
@@ -38,11 +40,10 @@ export function optionFields(options) {
       for (const { update } of fields.values()) update?.({ seats, itemsOf: (name) => fields.get(name)?.items() });
     },
 
-    /** The options that differ from their defaults, written as on the command line. */
-    changed() {
-      const values = options.map(({ name }) => [name, fields.get(name)?.items().join(",") ?? ""]);
-      return Object.fromEntries(values.filter(([, value], at) => value !== options[at].defaultValue));
-    },
+    /** Written as on the command line. The defaults are among them, or a ladder's own options could replace those. */
+    values: () => Object.fromEntries(options.map(({ name }) => [name, textOf(name)]).filter(([, text]) => text)),
+
+    countChanged: () => options.filter(({ name, defaultValue }) => textOf(name) !== defaultValue).length,
   };
 }
 
@@ -120,7 +121,13 @@ function selectionOption(option) {
       if (!chosen.delete(value)) chosen.add(value);
       number();
     }
-    return h("label", null, h("input", { type: "checkbox", checked: chosen.has(value), onchange: toggle }), places[at], value);
+    return h(
+      "label",
+      null,
+      h("input", { type: "checkbox", checked: chosen.has(value), onchange: toggle }),
+      places[at],
+      value,
+    );
   });
   number();
   const list = h("div", { class: "radio-group ticked" }, boxes);

@@ -43,7 +43,15 @@ export async function homeScreen({ lobby, signal }) {
       summary,
     ),
     h("div", { class: "games" }, guides.map(gameCard)),
-    open.length > 0 && panel("Your tables", h("ul", { class: "links" }, open.map((seat) => tableItem(seat, guides)))),
+    open.length > 0 &&
+      panel(
+        "Your tables",
+        h(
+          "ul",
+          { class: "links" },
+          open.map((seat) => tableItem(seat, guides)),
+        ),
+      ),
     h("div", { class: "card joining" }, codeForm("Have a friend's code?")),
   );
 }

@@ -35,7 +35,10 @@ export async function joinScreen({ parts: [code = ""], lobby }) {
       }
     }
     const role = chairs[seat].role && `, as the ${chairs[seat].role}`;
-    const invitation = [h("bdi", null, chairs[host].name), ` invites you to ${findGuide(lobby, game).game.title}${role}.`];
+    const invitation = [
+      h("bdi", null, chairs[host].name),
+      ` invites you to ${findGuide(lobby, game).game.title}${role}.`,
+    ];
     fill(
       card,
       h("header", { class: "heading" }, logoOf(game), h("h1", null, "A seat is kept for you")),

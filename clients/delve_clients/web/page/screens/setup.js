@@ -81,7 +81,7 @@ export async function setupScreen(context) {
     character,
     guests: Array.from({ length: seats - 1 }, (_, at) => candidates.get(guests[at] ?? defaultGuest) ?? {}),
     clock: CLOCKS[clock.value],
-    options: options.changed(),
+    options: options.values(),
   });
 
   /** @param {PreviewTableResponse} preview */
@@ -94,7 +94,7 @@ export async function setupScreen(context) {
   let latest = 0;
   async function refresh() {
     options.update(seats);
-    const changed = Object.keys(options.changed()).length;
+    const changed = options.countChanged();
     fill(changes, changed > 0 && ` ${plural(changed, "change")}`);
     const number = ++latest;
     try {
@@ -128,7 +128,12 @@ export async function setupScreen(context) {
       answering("clock", field("Clock", clock)),
     ),
     options.elements.length > 0 &&
-      h("details", null, h("summary", null, "Change the rules", changes), h("div", { class: "options", "data-repeatable": true }, options.elements)),
+      h(
+        "details",
+        null,
+        h("summary", null, "Change the rules", changes),
+        h("div", { class: "options", "data-repeatable": true }, options.elements),
+      ),
     summary,
     h("button", { class: "primary large" }, "Start"),
   );
@@ -152,7 +157,8 @@ export async function setupScreen(context) {
 }
 
 /** @param {import("#proto/lobby").Setup} setup */
-const seatCounts = ({ minSeats, maxSeats }) => Array.from({ length: maxSeats - minSeats + 1 }, (_, at) => minSeats + at);
+const seatCounts = ({ minSeats, maxSeats }) =>
+  Array.from({ length: maxSeats - minSeats + 1 }, (_, at) => minSeats + at);
 
 /**
  * Marks the element that shows any problem with this field of the request.
