@@ -137,7 +137,7 @@ class PlayerBoard:
     def _label(self, part: str, style: str = "") -> Text:
         """Returns a part's name, and then its marks or else a space."""
         marks = [(sign, MARK_STYLES[sign]) for sign in self._signs.get(part, "")]
-        return Text.assemble(part.capitalize(), *(marks or [" "]), style=style)
+        return Text.assemble(part.capitalize(), *(marks or [(" ", "")]), style=style)
 
     def _progress(self) -> Text:
         player, costs, stairs = self.player, self.character.level_costs, self.character.stairs_needed

@@ -21,7 +21,7 @@ from delve_clients.play.match_loop import LeftTableError, MatchLoop
 from delve_clients.play.menus import Menus, ask_name
 from delve_clients.play.own_server import own_server
 from delve_clients.play.plain import Plain
-from delve_clients.play.review import Review, save_replay, scores, verdict
+from delve_clients.play.review import Review, result_lines, save_replay, verdict
 from delve_clients.play.rpc import RpcClient, UnknownError
 from delve_clients.play.saved import SavedSeat
 from delve_clients.play.screen import full_screen
@@ -262,7 +262,7 @@ class App:
             if seat:
                 self._forget(seat)
             if not isinstance(self._ui, Plain):  # The full screen is wiped on exit, and the result with it.
-                self._exit_messages.append(f"{verdict(client)}   {scores(client)}")
+                self._exit_messages.append(f"{verdict(client)} " + "\n".join(result_lines(client)))
             if path := self._replay:
                 self._replay = None
                 try:

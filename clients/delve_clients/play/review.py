@@ -36,7 +36,8 @@ def verdict(client: TableClient) -> str:
     return client.result.verdict
 
 
-def scores(client: TableClient) -> str:
+def result_lines(client: TableClient) -> list[str]:
+    """Returns why the match ended, and then the scores, unless the verdict has said all that they would."""
     assert client.result
     assert client.transcript
     seats, out = client.result.seats, client.transcript.out
@@ -46,7 +47,11 @@ def scores(client: TableClient) -> str:
         how = out[number].lower() if number in out else count_of(seat.points, "point")
         place = f"{seat.rank}. " if has_sides else ""
         parts.append(place + seat.name + (f", {how}" if number in out or has_points else ""))
-    return "   ".join(parts)
+    return (
+        [client.result.reason, "   ".join(parts)]
+        if has_sides or has_points or out
+        else [client.result.reason]
+    )
 
 
 def save_replay(client: TableClient, path: Path) -> str:
@@ -73,8 +78,7 @@ class Review:
     def run(self) -> SavedSeat | None:
         """Returns the seat of the person's next match, if they want one."""
         ui, client = self._ui, self._client
-        assert client.result
-        intro = [Line(client.result.reason), Line(scores(client))]
+        intro = list(map(Line, result_lines(client)))
         if client.table.rated and client.seat is not None:
             ratings = functools.partial(ladder.own_ratings, client.rpc, [client.table.ladder])
             intro += map(Line, ui.wait("Asking the league", ratings))

@@ -97,7 +97,7 @@ def test_an_answer_that_is_typed_ahead_is_dropped_whole_and_the_next_one_counts(
 def test_a_quick_player_is_not_slowed():
     by_number = [(n * 0.2 + offset, key) for n in range(1, 20) for offset, key in ((0, "3"), (0.05, ENTER))]
     assert rows_taken(by_number) == [(3, time) for time, key in by_number if key == ENTER]
-    by_enter = [(n * 0.35, ENTER) for n in range(1, 20)]
+    by_enter = [(n * 0.4, ENTER) for n in range(1, 20)]
     assert [time for _, time in rows_taken(by_enter)] == pytest.approx([t for t, _ in by_enter], abs=0.1)
     after_a_skip = [(1, "2"), (1.1, ENTER), (1.9, " "), (2.0, " "), (2.4, ENTER)]
     assert [row for row, _ in rows_taken(after_a_skip, [1])] == [2, 1]

@@ -97,7 +97,7 @@ def test_whoever_waits_for_a_friend_can_give_up(server):
 
 
 def test_a_server_that_cannot_store_a_table_says_so(tmp_path, monkeypatch):
-    def fail(*arguments):
+    def fail(*arguments, **options):
         raise UnavailableError("The server cannot store its tables.")
 
     monkeypatch.setattr(Store, "put", fail)

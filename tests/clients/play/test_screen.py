@@ -96,7 +96,7 @@ def test_uncharted_is_played_to_its_end_against_the_invisible_overlord(server, t
         screens = list(iter(console.move, None))
         farewell = console.leave()
     assert screens
-    assert re.search(r"Ada loses\. +Ada\s", farewell)
+    assert re.search(r"Ada loses\. \w.*\.\s", farewell)
     verify(replay := Replay.read(tmp_path / "m.json"))
     assert (list(replay.players), replay.departures) == (["Ada"], ())
 
