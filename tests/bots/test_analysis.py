@@ -24,7 +24,7 @@ def resigned(match, *departures):
     configuration, seats = match.configuration, range(match.configuration.seats)
     outcome = [1.0] * len(seats), [0] * len(seats)
     payoffs, points = configuration.kernel.outcome(match.state) if match.over else outcome
-    ranks = rank_seats(payoffs, [seat in dict(departures).values() for seat in seats]).tolist()
+    ranks = rank_seats(payoffs, [seat in [left for _, left in departures] for seat in seats]).tolist()
     left = tuple(Departure(decision, seat, Forfeit.RESIGNED) for decision, seat in departures)
     replay = Replay(configuration, 3, tuple("ABC"[: len(seats)]), tuple(match.actions), left, ranks, points)
     playback.verify(replay)

@@ -66,7 +66,7 @@ def test_a_replay_comes_back_from_its_file_with_its_own_components(replay, walko
         ({"seats": 3}, "each need 3 entries"),
         ({"seed": "-1"}, "A seed must be"),
         ({"actions": [0, -1]}, r"actions\[2\]: should be greater"),
-        ({"options": {"hands": 0}}, "hands: should be greater"),
+        ({"options": {"hands": 0}}, "hands: '0' is not allowed"),
         ({"components": {"faces": 6}}, "prize: this key is missing"),
         ({"departures": [{"decision": 0, "seat": 2, "forfeit": "crash"}]}, "a seat or a decision"),
         ({"departures": [{"decision": 99, "seat": 0, "forfeit": "crash"}]}, "a seat or a decision"),

@@ -26,7 +26,10 @@ def test_the_companion_who_does_most_comes_first_and_declining_last():
 
 def test_a_theft_names_its_victim():
     scene = Scene(Board(), Board(satchel=3), deck=["pilfer"]).play(SEEK)
-    assert offered(scene) == [("Rob Bo's satchel", "Take 1 of its 3 tokens"), ("Steal nothing", "")]
+    assert offered(scene) == [
+        ("Rob Bo's satchel", "It holds 3 tokens, and you take 1"),
+        ("Steal nothing", ""),
+    ]
 
 
 def test_a_scroll_is_named_by_what_its_card_holds_and_two_alike_are_told_apart():

@@ -84,10 +84,13 @@ def _words(components: Components, decision: Decision, action: Action) -> tuple[
         case Action.KIND_PILFER:
             bag = bag_name(action.from_satchel)
             held = count_of(getattr(view.players[action.victim], bag), "token")
-            return f"Rob {decision.names[action.victim]}'s {bag}", f"Take {action.count} of its {held}"
+            return (
+                f"Rob {decision.names[action.victim]}'s {bag}",
+                f"It holds {held}, and you take {action.count}",
+            )
     return "Steal nothing", ""
 
 
 def _deed(companion: int, deed: str) -> tuple[str, str]:
     name = companion_name(companion)
-    return capitalised(f"{name} {deed}"), f"A {name} {companion_text(companion)}"
+    return capitalised(f"{name} {deed}"), f"Uses up a {name}, who {companion_text(companion)}"

@@ -8,8 +8,7 @@ from typing import Any
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games.buffers import Event
 from delve_games.fortune import actions
-from delve_games.fortune.components import CardSpec, Components
-from delve_games.fortune.config import TOKEN_FIELDS
+from delve_games.fortune.components import CardSpec, Components, Tokens
 from delve_games.fortune.records import LEVELS, Companion, Happened
 from delve_games.fortune.words.glossary import (
     bag_name,
@@ -43,7 +42,7 @@ FIELDS = {
     Happened.SPARE: (),
     Happened.STAY: ("depth",),
     Happened.END: ("supply",),
-    Happened.SCORE: ("count", "experience", *TOKEN_FIELDS),
+    Happened.SCORE: ("count", "experience", *Tokens.model_fields),
 }
 """What each kind of event holds in its values."""
 
@@ -91,7 +90,7 @@ def event_message(event: Event) -> pb.FortuneEvent:
     if "from_satchel" in fields:
         fields["from_satchel"] = bool(fields["from_satchel"])
     if event.kind == Happened.SCORE:
-        fields["tokens"] = {name: fields.pop(name) for name in TOKEN_FIELDS}
+        fields["tokens"] = {name: fields.pop(name) for name in Tokens.model_fields}
     return pb.FortuneEvent(
         kind=pb.FortuneEvent.Kind.ValueType(int(event.kind)), seat=int(event.seat), **fields
     )
