@@ -64,6 +64,25 @@ def played_actions(configuration, seed):
     return list(match.actions)
 
 
+def _turn(configuration, match):
+    legal = match.legal_actions()
+    turn = pb.Turn(
+        decision=len(match.actions),
+        legal_actions=legal,
+        details=[messages.packed(configuration.details(match.state, action)) for action in legal],
+        view=messages.packed(match.view(match.mover)),
+        prompt=messages.prompt(configuration.prompt(match.state, NAMES[: configuration.seats])),
+    )
+    return plain(turn)
+
+
+def turn_after(configuration, seed, actions):
+    match = Playthrough(configuration, seed)
+    for action in actions:
+        match.apply(action)
+    return _turn(configuration, match)
+
+
 class ToldMatch:
     """A match's moments as one viewer is sent them, and that viewer's turn at each, as JSON."""
 
@@ -72,23 +91,12 @@ class ToldMatch:
         self.actions = actions
         match, turns = Playthrough(configuration, seed), []
         for action in actions:
-            turns.append(self._turn(match) if match.mover == seat else None)
+            turns.append(_turn(configuration, match) if match.mover == seat else None)
             match.apply(action)
         ended = self._result(match, departures)
         told = Narrator(configuration, seed, self.names, seat).follow(actions, departures, ended)
         self.moments = [plain(moment) for moment in told]
         self.turns = [[*turns, None][moment["decisions"]] for moment in self.moments]
-
-    def _turn(self, match):
-        configuration, legal = self.configuration, match.legal_actions()
-        turn = pb.Turn(
-            decision=len(match.actions),
-            legal_actions=legal,
-            details=[messages.packed(configuration.details(match.state, action)) for action in legal],
-            view=messages.packed(match.view(self.seat)),
-            prompt=messages.prompt(configuration.prompt(match.state, self.names)),
-        )
-        return plain(turn)
 
     def _result(self, match, departures):
         payoffs, points = self.configuration.kernel.outcome(match.state)

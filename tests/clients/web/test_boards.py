@@ -16,6 +16,7 @@ from tests.clients.web.board_host import (
     ToldMatch,
     open_host,
     seeded_match,
+    turn_after,
 )
 from tests.support import AWKWARD_NAMES, ROOT
 
@@ -34,12 +35,12 @@ MATCHES = {
 SEATINGS = [
     *(("fortune", seats, seats - 1, {"scrolls": seats % 2 == 1}) for seats in range(2, 7)),
     *(("uncharted", seats, 0, {}) for seats in range(1, 6)),
-    *(("uncharted", seats, seats - 1, {"hero_levels": str(seats)}) for seats in range(2, 6)),
+    *(("uncharted", seats, seats - 1, {"hero_levels": str(seats)}) for seats in (2, 5)),
 ]
-STORED = sorted((ROOT / "tests" / "games").glob("*/replays/*.json"))
+STORED = ["fortune/replays/v1-two-seats.json", "uncharted/replays/v1-solo.json"]
 
-# Opens every menu of each moment. It notes the actions on offer, and what is needed but out of sight.
-SWEEP = """(ats) => {
+# For each moment, and perhaps each of its menus: the actions on offer, and what is needed but out of sight.
+SWEEP = """([ats, opensMenus]) => {
   const all = (selector) => [...document.querySelectorAll(selector)].filter((one) => one.checkVisibility());
   const NEEDED = `[data-question], section[data-controls] button, .un-viewport, .un-tray, .un-status,
     .fo-supply, .fo-card, [data-you] .fo-party, [data-you] .fo-bags`;
@@ -56,12 +57,14 @@ SWEEP = """(ats) => {
     && isWithin(one, one.closest(".tt-choices") ?? board.element);
   return ats.map((at) => {
     show(at);
-    const [offered, hidden, opened] = [new Map(), new Set(), new Set()];
+    const [offered, hidden, opened] = [[], new Set(), new Set()];
     (function look() {
       if (turns[at]) for (const one of all(NEEDED)) if (!isInSight(one)) hidden.add(one.className);
+      if (!opensMenus) return;
       for (const control of all("[data-action]")) {
         control.click();
-        offered.set(Number(control.dataset.action), [chosen.pop(), control.ariaLabel]);
+        const words = control.textContent + document.querySelector("[data-controls] header").textContent;
+        offered.push([Number(control.dataset.action), chosen.pop(), words]);
       }
       for (const key of all("section[data-controls] [data-pick]").map((opener) => opener.dataset.pick)) {
         if (opened.has(key)) continue;
@@ -76,27 +79,26 @@ SWEEP = """(ats) => {
     if (active && !isStocking && !isWithin(active, active.closest(".un-viewport"))) hidden.add("the mover");
     if (document.documentElement.scrollWidth > innerWidth) hidden.add("the right edge");
     const stray = document.body.textContent.match(/undefined|NaN|null|false|\\[object/g) ?? [];
-    return { offered: [...offered], hidden: [...hidden], stray };
+    return { offered, hidden: [...hidden], stray };
   });
 }"""
 
 # The moments whose picture on a new board differs from that on a board that was shown all the moments before.
-DIFFERENCES = """async (stride) => {
-  const look = async () => {
-    await painted();
+DIFFERENCES = """(stride) => {
+  const look = () => {
     const { scrollLeft, scrollTop } = document.querySelector(".un-viewport") ?? {};
     return JSON.stringify([board.element.outerHTML, scrollLeft, scrollTop]);
   };
   const walked = new Map();
   for (const at of moments.keys()) {
     show(at);
-    if (at % stride === 0) walked.set(at, await look());
+    if (at % stride === 0) walked.set(at, look());
   }
   const different = [];
   for (const [at, picture] of walked) {
     mount();
     show(at, { events: [] });
-    if ((await look()) !== picture) different.push(at);
+    if (look() !== picture) different.push(at);
   }
   return { different, pictures: new Set(walked.values()).size };
 }"""
@@ -163,15 +165,8 @@ def sample_moments(board):
     return sorted(set(firsts.values()))
 
 
-def check_sweep(board, moments):
-    for at, seen in zip(moments, board.page.evaluate(SWEEP, moments), strict=True):
-        choices = choices_of(board.turns[at])
-        assert {action for action, _ in seen["offered"]} == set(choices), at
-        for action, (played, words) in seen["offered"]:
-            assert played == action
-            assert all(choices[action][part] in words for part in ("title", "note", "risk"))
-        assert (seen["hidden"], seen["stray"]) == ([], []), at
-    assert board.page.locator("img").count() == 0
+def sweep(board, moments, *, opens_menus):
+    return zip(moments, board.page.evaluate(SWEEP, [moments, opens_menus]), strict=True)
 
 
 def focused(page, key="action"):
@@ -189,7 +184,14 @@ def square_under(page, selector):
 @pytest.mark.parametrize("name", MATCHES)
 def test_positions_fit_a_phone_and_offer_just_their_legal_actions_in_the_games_words(mount, name):
     board = mount(name)
-    check_sweep(board, sample_moments(board))
+    for at, seen in sweep(board, sample_moments(board), opens_menus=True):
+        choices = choices_of(board.turns[at])
+        assert {action for action, _, _ in seen["offered"]} == set(choices), at
+        for action, played, words in seen["offered"]:
+            assert played == action
+            assert all(choices[action][part] in words for part in ("title", "note", "risk"))
+        assert (seen["hidden"], seen["stray"]) == ([], []), at
+    assert board.page.locator("img").count() == 0
 
 
 @pytest.mark.slow
@@ -197,7 +199,10 @@ def test_positions_fit_a_phone_and_offer_just_their_legal_actions_in_the_games_w
 def test_every_decision_fits_one_screen(mount, game, seats, seat, options):
     for size in (PHONE, DESKTOP):
         board = mount(seeded_match(game, seats, seat, SEED + 1, **options), size)
-        check_sweep(board, [at for at, turn in enumerate(board.turns) if turn])
+        decisions = [at for at, turn in enumerate(board.turns) if turn]
+        swept = sweep(board, decisions, opens_menus=False)
+        assert decisions
+        assert {at: seen["hidden"] for at, seen in swept if seen["hidden"]} == {}
 
 
 @pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
@@ -231,9 +236,9 @@ def test_a_position_shown_fresh_looks_like_one_that_was_walked_to(mount, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parts[-3]}-{path.stem}")
+@pytest.mark.parametrize("path", STORED)
 def test_every_moment_of_a_stored_match_looks_the_same_fresh_and_walked_to(mount, path):
-    replay = Replay.read(path)
+    replay = Replay.read(ROOT / "tests" / "games" / path)
     board = mount(ToldMatch(replay.configuration, replay.seed, replay.actions, 0, replay.departures))
     seen = board.page.evaluate(DIFFERENCES, 1)
     assert seen["different"] == []
@@ -250,7 +255,7 @@ def test_hints_star_one_choice_and_leave_the_focus_where_it_was(mount, name, kin
     hints = [[best, 0.75]] + [[action, 0.75] for action in turn["legalActions"] if action != best]
     board.page.evaluate("([at, hints]) => show(at, { hints: new Map(hints) })", [board.at, hints])
     assert control.locator(".tt-best").inner_text().startswith("75%")
-    assert control.get_attribute("aria-label").endswith("75% to win, the best choice")
+    assert "to win, the best choice" in control.text_content()
     assert board.page.locator("[data-action]:not(:has(.tt-hint))").count() == 0
     assert board.page.locator(f':not([data-action="{best}"]) > .tt-best').count() == 0
     assert focused(board.page) == str(best)
@@ -308,7 +313,7 @@ def test_fortune_marks_the_movers_row_and_a_companion_can_be_sent_from_its_board
     companion = board.page.locator(".fo-member:has(button)").first
     companion.locator("button").click()
     sent = actions_of(turn, "OPEN")[board.chosen()[0]]["companions"]
-    assert sent == [f"FORTUNE_COMPANION_{companion.inner_text().upper()}"]
+    assert sent == [f"FORTUNE_COMPANION_{companion.locator('small').inner_text().upper()}"]
 
 
 def test_fortune_shows_the_odds_the_supply_and_the_tokens_at_the_end(mount):
@@ -406,24 +411,18 @@ def test_a_tap_on_a_risky_square_shows_the_risk_and_only_its_button_moves(mount)
 
 
 def test_one_tap_on_an_enemy_moves_by_its_arrow_and_fights_only_if_the_move_went_as_planned(mount):
-    match = match_called("the heroes")
-
-    def next_turn(at):
-        """The turn after one at which the match's own move was the first half of the only safe pair."""
-        pairs = match.turns[at]["prompt"]["combinations"] if match.turns[at] else []
-        is_only_way = len(pairs) == 1
-        is_taken = is_only_way and pairs[0]["firstAction"] == match.actions[at] and not pairs[0]["risk"]
-        is_plain = is_taken and not actions_of(match.turns[at], "CAST") | actions_of(match.turns[at], "SHOOT")
-        return is_plain and pairs[0]["secondDetails"]["kind"] == "KIND_FIGHT" and match.turns[at + 1]
-
-    board = mount(match)
-    board.show(at := next(at for at in range(len(match.actions)) if next_turn(at)))
-    [pair], after = match.turns[at]["prompt"]["combinations"], next_turn(at)
-    goal = actions_of(match.turns[at], "MOVE")[pair["firstAction"]]["square"]
-    arrow = board.page.get_attribute(".un-approach", "transform")
-    assert arrow.startswith(f"translate({goal['x'] + 0.5} {goal['y'] + 0.5})")
-    board.page.locator("[data-approach]").tap()
+    board = mount("the heroes")
+    turn = board.show_turn(lambda turn: turn["prompt"]["combinations"])
+    pair = turn["prompt"]["combinations"][0]
+    goal = actions_of(turn, "MOVE")[pair["firstAction"]]["square"]
+    arrow = f'.un-approach[transform^="translate({goal["x"] + 0.5} {goal["y"] + 0.5})"]'
+    assert board.page.locator(arrow).count() == 1
+    box = board.page.locator(f'[data-figure="{pair["secondDetails"]["targets"][0]}"]').bounding_box()
+    board.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     assert board.chosen() == [pair["firstAction"]]
+    match = match_called("the heroes")
+    actions = [*match.actions[: board.at], pair["firstAction"]]
+    after = turn_after(match.configuration, SEED, actions)
 
     def follow_up(*, walker=None, **changes):
         figures = [

@@ -1,7 +1,7 @@
 // Finds the board that draws a game.
 
 import { fill, h, s } from "./dom.js";
-import { choicesOf, hintBadge, playAttrs, question } from "./games/choices.js";
+import { choicesOf, description, hintBadge, playAttrs, question } from "./games/choices.js";
 import * as fortune from "./games/fortune/board.js";
 import * as uncharted from "./games/uncharted/board.js";
 
@@ -32,7 +32,7 @@ function plainBoard() {
     show(scene) {
       const { "@type": _, ...position } = scene.view;
       const choices = choicesOf(scene, scene.choose).map((choice) =>
-        h("button", playAttrs(choice), choice.title, hintBadge([choice])),
+        h("button", playAttrs(choice), description(choice), hintBadge([choice])),
       );
       const asked = scene.turn?.prompt && question(scene.turn.prompt.question);
       fill(element, asked, h("div", { class: "row" }, choices), h("pre", null, JSON.stringify(position, null, 2)));

@@ -25,8 +25,10 @@ import { percent, truthy } from "../format.js";
  * @property {boolean} [isPictured] Whether its art tells it from the others, so that a long list may omit its text.
  */
 
-/** The longest lists whose controls keep their notes, and all their titles. */
-const [MOST_WITH_NOTES, MOST_WITH_TITLES] = [4, 9];
+/**
+ * How much the controls of a list show. What they leave out is still read by screen readers.
+ * @typedef {"notes" | "titles" | "pictures"} Detail
+ */
 
 /**
  * @param {Scene} scene
@@ -45,98 +47,74 @@ export function choicesOf({ turn, hints }, choose) {
   }));
 }
 
-/** @param {Choice<unknown>[]} choices */
-function bestHinted(choices) {
-  const chances = choices.flatMap(({ winChance }) => winChance ?? []);
-  if (!chances.length) return undefined;
-  return { chance: percent(Math.max(...chances)), isBest: choices.some(({ isBest }) => isBest) };
-}
+/** @param {string} text */
+export const spoken = (text) => h("span", { class: "visually-hidden" }, text);
 
-/** @type {(chance: string, className: string) => HTMLElement} */
-const badge = (chance, className) => h("span", { class: `tt-hint ${className}` }, chance, h("small", null, " win"));
+/** @type {(chance: number, rank?: "best" | "worse") => HTMLElement} */
+const badge = (chance, rank) =>
+  h(
+    "span",
+    { class: rank ? `tt-hint tt-${rank}` : "tt-hint" },
+    percent(chance),
+    h("small", { "aria-hidden": true }, " win"),
+    spoken(rank === "best" ? " to win, the best choice" : " to win"),
+  );
 
 /**
  * The best chance of winning among some choices, if there are hints.
  * @param {Choice<unknown>[]} choices
  */
 export function hintBadge(choices) {
-  const hint = bestHinted(choices);
-  return hint && badge(hint.chance, hint.isBest ? "tt-best" : "");
+  const chances = choices.flatMap(({ winChance }) => winChance ?? []);
+  return chances.length > 0 && badge(Math.max(...chances), choices.some(({ isBest }) => isBest) ? "best" : undefined);
 }
 
 /** @param {{title: string, note?: string, risk?: string}} words */
 export const description = ({ title, note, risk }) => truthy(title, note, risk).join(". ");
 
-/** @type {(text: string, choices: Choice<unknown>[]) => string} */
-function ariaLabel(text, choices) {
-  const hint = bestHinted(choices);
-  return truthy(text, hint && `${hint.chance} to win${hint.isBest ? ", the best choice" : ""}`).join(". ");
-}
-
 /**
  * The attributes of an element that plays a choice.
  * @param {Choice<unknown>} choice
  */
-export const playAttrs = (choice) => ({
-  type: "button",
-  "data-action": choice.action,
-  "aria-label": ariaLabel(description(choice), [choice]),
-  onclick: choice.play,
-});
+export const playAttrs = (choice) => ({ type: "button", "data-action": choice.action, onclick: choice.play });
 
 /**
  * The attributes of an element that opens a further choice.
- * @param {string} key
- * @param {string} text
- * @param {Choice<unknown>[]} choices
- * @param {() => void} open
+ * @type {(key: string, pick: (key: string) => void) => Attributes}
  */
-export const pickAttrs = (key, text, choices, open) => ({
-  type: "button",
-  "data-pick": key,
-  "aria-label": ariaLabel(text, choices),
-  onclick: open,
-});
+export const pickAttrs = (key, pick) => ({ type: "button", "data-pick": key, onclick: () => pick(key) });
 
-/** @param {Appearance} appearance */
-const face = ({ art, title, note, risk, extra }) => [
-  h("span", { class: "tt-control-art" }, art),
-  h(
-    "span",
-    { class: "tt-control-text" },
-    h("b", null, title),
-    note && h("small", null, note),
-    risk && h("small", { class: "tt-risk" }, risk),
-    extra,
-  ),
-];
+/** @type {(appearance: Appearance, detail: Detail) => HTMLElement[]} */
+function face({ art, title, note, risk, extra, isPictured }, detail) {
+  const notes = [note && h("small", null, note), risk && h("small", { class: "tt-risk" }, risk), extra];
+  return [
+    h("span", { class: "tt-control-art" }, art),
+    h(
+      "span",
+      { class: isPictured && detail === "pictures" ? "visually-hidden" : "tt-control-text" },
+      h("b", null, title),
+      detail === "notes" ? notes : spoken(description({ title: "", note, risk })),
+    ),
+  ];
+}
 
 /**
  * @param {Attributes} attributes From `playAttrs` or `pickAttrs`.
  * @param {Appearance} appearance
  * @param {Choice<unknown>[]} choices The choices that it plays or opens.
  * @param {number} digit Its shortcut key. Numbers from 10 up get none.
+ * @param {Detail} detail
  */
-export function control(attributes, appearance, choices, digit) {
+export function control(attributes, appearance, choices, digit, detail) {
   const key = digit < 10 ? String(digit) : null;
   const look = { class: "tt-control", "data-tone": appearance.tone, "data-pictured": appearance.isPictured };
   return h(
     "button",
     { ...attributes, ...look, "aria-keyshortcuts": key },
-    face(appearance),
+    face(appearance, detail),
     hintBadge(choices),
-    key && h("kbd", null, key),
+    key && h("kbd", { "aria-hidden": true }, key),
   );
-}
-
-/** @param {number} controls */
-export const hasRoomForNotes = (controls) => controls <= MOST_WITH_NOTES;
-
-/** @param {HTMLElement[]} controls */
-export function controlList(controls) {
-  const { length } = controls;
-  const detail = hasRoomForNotes(length) ? "notes" : length <= MOST_WITH_TITLES ? "titles" : "pictures";
-  return h("div", { class: "tt-choices", "data-detail": detail }, controls);
 }
 
 /** @param {string} text */
@@ -148,17 +126,15 @@ export const question = (text) => h("h2", { class: "tt-question", "data-question
  * @param {(details: any) => Children} artOf
  */
 export function mistakeList({ played, playedDetails, chance, better, betterDetails, betterChance }, artOf) {
-  /** @type {(kind: string, appearance: Appearance, hint: HTMLElement) => HTMLElement} */
-  const move = (kind, appearance, hint) => h("div", { class: "tt-control", "data-mark": kind }, face(appearance), hint);
-  const moves = [
-    move("played", { art: artOf(playedDetails), title: played, note: "Played" }, badge(percent(chance), "tt-worse")),
-    move(
-      "best",
-      { art: artOf(betterDetails), title: better, note: "Better" },
-      badge(percent(betterChance), "tt-best"),
-    ),
-  ];
-  return controlList(moves);
+  /** @type {(mark: string, appearance: Appearance, hint: HTMLElement) => HTMLElement} */
+  const move = (mark, appearance, hint) =>
+    h("div", { class: "tt-control", "data-mark": mark }, face(appearance, "notes"), hint);
+  return h(
+    "div",
+    { class: "tt-choices tt-mistake" },
+    move("played", { art: artOf(playedDetails), title: played, note: "Played" }, badge(chance, "worse")),
+    move("best", { art: artOf(betterDetails), title: better, note: "Better" }, badge(betterChance, "best")),
+  );
 }
 
 /**

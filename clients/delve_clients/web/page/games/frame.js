@@ -8,6 +8,7 @@ function showMeaning({ target, currentTarget: board }) {
   if (!(picture instanceof HTMLElement && board instanceof Element)) return;
   const { left, width, top, bottom } = picture.getBoundingClientRect();
   const isLow = bottom > innerHeight / 2;
+  /** @type {HTMLElement} */
   const note = h(
     "p",
     {

@@ -4,6 +4,7 @@ import { h } from "../../dom.js";
 import { CREATURES } from "../art/creatures.js";
 import { moved, picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
+import { createChoicePanel } from "../choice-panel.js";
 import { choicesOf, withFocusKept } from "../choices.js";
 import { boardFrame } from "../frame.js";
 import { entry, eventsToAnimate, outLabel, region, resultOf } from "../widgets.js";
@@ -48,9 +49,7 @@ export function createBoard(configuration) {
   let latest;
   const supplyBar = region(h("div", { class: "fo-supply" }));
   const [card, summary] = [region(h("div", { class: "fo-card-holder" })), region(h("div", { class: "fo-summary" }))];
-  const choicePanel = region(
-    h("section", { class: "fo-choice-panel", "aria-label": "Choices", "data-controls": true }),
-  );
+  const choicePanel = createChoicePanel("fo-choice-panel");
   const scoreboard = region(h("section", { class: "fo-scores" }));
   const seats = configuration.sides.map(() => region(h("div")));
   const playArea = h("div", { class: "fo-play-area" }, card.element, summary.element);
@@ -112,9 +111,9 @@ export function createBoard(configuration) {
     );
     summary.show([told, names, seat], () => turnSummary(components, scene, told));
     scoreboard.show(isScored && [view, names, resultOf(scene)], () => isScored && scores(components, scene));
-    choicePanel.show([view, choices, turn?.prompt, names, mistake, over], () => {
+    choicePanel.show([view, choices, turn?.prompt, names, mistake, over], (list) => {
       if (over) return null;
-      return choices.length ? controls(components, scene, choices) : waiting(components, scene);
+      return choices.length ? controls(components, scene, choices, list) : waiting(components, scene);
     });
     showSeats(scene, view, choices);
   }

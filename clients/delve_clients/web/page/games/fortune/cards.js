@@ -30,7 +30,8 @@ const rowIcons = (row, left = row) =>
   );
 
 /** @type {(components: Components, card: number, depth: number) => string} */
-const cardText = ({ cardTexts }, card, depth) => entry(entry(cardTexts, card).byDepth, depth - 1);
+const cardText = ({ cards, cardTexts }, card, depth) =>
+  entry(entry(cardTexts, card).byDepth, depth - 1) + (entry(cards, card).scroll ? "; a scroll" : "");
 
 /** @param {Card} card */
 const corner = (card) => [times(card.stairs, () => picture(THINGS.stairs)), card.scroll && picture(THINGS.scroll)];

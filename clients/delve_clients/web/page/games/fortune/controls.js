@@ -5,7 +5,7 @@ import { enumName, percent } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { control, controlList, mistakeList, playAttrs, question } from "../choices.js";
+import { control, mistakeList, playAttrs, question } from "../choices.js";
 import { entry, times } from "../widgets.js";
 import { monsterArt, smallCard } from "./cards.js";
 
@@ -30,9 +30,12 @@ const PLAIN_KINDS = {
 const riskMeter = ({ fleeChance }) => h("span", { class: "fo-risk", "--share": fleeChance });
 
 /** @type {(components: Components, view: View, action: Action) => Children} */
-function artOf(components, view, { kind, companions, victim, card }) {
+function artOf(components, view, { kind, companions, victim, fromSatchel, card }) {
   if (companions.length) return companions.map((companion) => portrait(enumName(companion)));
-  if (kind === "KIND_PILFER") return portrait(entry(components.characters, entry(view.players, victim).character).name);
+  if (kind === "KIND_PILFER") {
+    const { name } = entry(components.characters, entry(view.players, victim).character);
+    return [portrait(name), picture(fromSatchel ? THINGS.satchel : THINGS.pouch, { class: "tt-art fo-robbed" })];
+  }
   if (kind === "KIND_SCROLL") return smallCard(components, card, entry(view.players, view.mover ?? 0).depth);
   return picture(PLAIN_KINDS[kind][0]);
 }
@@ -46,19 +49,26 @@ function appearanceOf(components, view, { title, note, risk, details }) {
     title,
     note,
     risk,
-    extra: [kind === "KIND_SEEK" && riskMeter(view), kind === "KIND_FIGHT" && h("span", { class: "fo-monsters" }, monsters())],
+    extra: [
+      kind === "KIND_SEEK" && riskMeter(view),
+      kind === "KIND_FIGHT" && h("span", { class: "fo-monsters" }, monsters()),
+    ],
     tone: PLAIN_KINDS[kind]?.[1],
     isPictured: kind === "KIND_SLAY",
   };
 }
 
-/** @type {(components: Components, scene: Scene, choices: Choice[]) => Children} */
-export function controls(components, { view, turn }, choices) {
-  const buttons = choices.map((choice, index) =>
-    control(playAttrs(choice), appearanceOf(components, view, choice), [choice], index + 1),
-  );
+/** @type {(components: Components, scene: Scene, choices: Choice[], list: import("../choice-panel.js").List) => Children} */
+export function controls(components, { view, turn }, choices, list) {
   const { question: text = "", advice } = turn?.prompt ?? {};
-  return [h("header", null, question(text), advice && h("small", null, advice)), controlList(buttons)];
+  return [
+    h("header", null, question(text), advice && h("small", null, advice)),
+    list((detail) =>
+      choices.map((choice, index) =>
+        control(playAttrs(choice), appearanceOf(components, view, choice), [choice], index + 1, detail),
+      ),
+    ),
+  ];
 }
 
 /** @type {(components: Components, scene: Scene) => Children} */

@@ -6,7 +6,7 @@ import { CREATURES } from "../art/creatures.js";
 import { picture } from "../art/picture.js";
 import { portrait } from "../art/portraits.js";
 import { THINGS } from "../art/things.js";
-import { hintBadge, playAttrs } from "../choices.js";
+import { description, hintBadge, playAttrs, spoken } from "../choices.js";
 import { counter, entry, labelled, outTag, times } from "../widgets.js";
 import { smallCard } from "./cards.js";
 
@@ -35,16 +35,19 @@ const shortcut = (choice) =>
   h(
     "button",
     { ...playAttrs(choice), class: "fo-shortcut", tabindex: -1, title: choice.title },
+    spoken(description(choice)),
     hintBadge([choice]),
   );
 
 /**
- * The choice that sends a companion alone, if there is just one. Of several, a tap would not say which is meant.
+ * The choice in which a companion, alone, does most. If it has several kinds of monster to pick from there is none,
+ * since a tap would not say which is meant.
  * @type {(choices: Choice[], companion: string) => Choice | undefined}
  */
-function onlyChoice(choices, companion) {
+function strongestChoice(choices, companion) {
   const found = choices.filter(({ details }) => details.companions.map(enumName).join() === companion);
-  return found.length === 1 ? found[0] : undefined;
+  if (new Set(found.map(({ details }) => details.monster)).size > 1) return undefined;
+  return found.sort((a, b) => b.details.count - a.details.count)[0];
 }
 
 /** @type {(components: Components, player: Player, choices: Choice[]) => HTMLElement} */
@@ -63,7 +66,7 @@ function party({ characters, companionTexts }, player, choices) {
           picture(speciality),
           h("small", null, name),
         ),
-        index < ready && shortcut(onlyChoice(choices, name)),
+        index < ready && shortcut(strongestChoice(choices, name)),
       ),
     );
   });
@@ -130,7 +133,8 @@ export function characterBoard(components, player, { name, isYou, isMover, isBra
       portrait(character.name),
       h("h2", null, h("span", { class: "tt-name" }, name), isYou && h("span", { class: "tt-tag" }, "you")),
       h("small", null, `${character.name} · level ${player.level} · depth ${player.depth}`),
-      outTag(out) || (!isOver && h("span", { class: "tt-tag fo-status" }, isMover ? "To move" : STATUSES[player.status])),
+      outTag(out) ||
+        (!isOver && h("span", { class: "tt-tag fo-status" }, isMover ? "To move" : STATUSES[player.status])),
     ),
     party(components, player, choices),
     h(

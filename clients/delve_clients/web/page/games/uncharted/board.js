@@ -4,6 +4,7 @@ import { h } from "../../dom.js";
 import { CREATURES } from "../art/creatures.js";
 import { flat, inked, line, moved, picture, SHADE } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
+import { createChoicePanel } from "../choice-panel.js";
 import { withFocusKept } from "../choices.js";
 import { boardFrame } from "../frame.js";
 import { eventsToAnimate, region, resultOf } from "../widgets.js";
@@ -43,9 +44,7 @@ export function createBoard(configuration) {
   let picks = [];
   const map = createMap(components, pickOnMap);
   const statusBar = region(h("div", { class: "un-status" }));
-  const choicePanel = region(
-    h("section", { class: "un-choice-panel", "aria-label": "Choices", "data-controls": true }),
-  );
+  const choicePanel = createChoicePanel("un-choice-panel");
   const dice = region(h("section", { class: "un-tray", "aria-label": "The latest dice", tabindex: 0 }));
   const roster = region(h("div", { class: "un-roster" }));
   const screen = h("div", { class: "un-screen" }, statusBar.element, map.element, dice.element, choicePanel.element);
@@ -78,11 +77,17 @@ export function createBoard(configuration) {
     const choices = picks.reduce(picked, all);
     if (!picks.length) choicePanel.element.removeAttribute("style");
     statusBar.show([view, seat], () => status(components, view, isOverlord));
-    choicePanel.show([view, choices, turn?.prompt, picks, names, mistake, moment.moverName, resultOf(scene)], () => {
-      if (!choices.length) return waiting(components, scene);
-      const [pick, back] = [(/** @type {string} */ key) => narrowTo([...picks, key]), () => narrowTo(picks.slice(0, -1))];
-      return controls(components, scene, choices, { picks, pick, back });
-    });
+    choicePanel.show(
+      [view, choices, turn?.prompt, picks, names, mistake, moment.moverName, resultOf(scene)],
+      (list) => {
+        if (!choices.length) return waiting(components, scene);
+        return controls(components, scene, choices, list, {
+          picks,
+          pick: (key) => narrowTo([...picks, key]),
+          back: () => narrowTo(picks.slice(0, -1)),
+        });
+      },
+    );
     const rolls = latestRolls(history);
     dice.show(rolls, () => diceTray(components, rolls));
     const onMap = groupPicks().reduce(picked, all);

@@ -52,6 +52,10 @@ export function createCamera(viewport, world) {
   /** @type {Square[][]} */
   let targets = [];
   let home = { x: 0, y: 0 };
+  let fittedTo = "";
+
+  /** @param {Box} map */
+  const frameOf = (map) => JSON.stringify([map, viewport.clientWidth, viewport.clientHeight]);
 
   const middle = () => ({
     x: bounds.left + (viewport.scrollLeft + viewport.clientWidth / 2 - world.offsetLeft) / side,
@@ -70,6 +74,7 @@ export function createCamera(viewport, world) {
     const before = middle();
     const whole = Math.floor(Math.min(viewport.clientWidth / next.width, viewport.clientHeight / next.height));
     bounds = next;
+    fittedTo = frameOf(next);
     side = typeof zoom === "number" ? zoom : clamped(whole, zoom === "auto" ? TOUCHABLE : SMALLEST, COMFORTABLE);
     world.style.setProperty("--side", `${side}px`);
     for (const [name, value] of Object.entries(bounds)) world.style.setProperty(`--map-${name}`, String(value));
@@ -94,7 +99,7 @@ export function createCamera(viewport, world) {
   }
 
   dragToScroll(viewport);
-  new ResizeObserver(() => zoomTo(zoom)).observe(viewport);
+  new ResizeObserver(() => fittedTo !== frameOf(bounds) && zoomTo(zoom)).observe(viewport);
 
   return {
     /**
@@ -104,10 +109,11 @@ export function createCamera(viewport, world) {
      * @param {Square[][]} wanted What should be in sight. Where not all of it fits, the later groups win.
      */
     follow(map, start, wanted) {
-      if (JSON.stringify([map, start, wanted]) === JSON.stringify([bounds, home, targets])) return;
+      const frame = frameOf(map);
+      if (frame === fittedTo && JSON.stringify([start, wanted]) === JSON.stringify([home, targets])) return;
       const isSameMap = JSON.stringify(map) === JSON.stringify(bounds);
       [home, targets] = [start, wanted];
-      if (!isSameMap) resize(map);
+      if (frame !== fittedTo) resize(map);
       scrollToTargets(isSameMap && allowsMotion() ? "smooth" : "instant");
     },
     /** @param {number} steps Positive to zoom in. */

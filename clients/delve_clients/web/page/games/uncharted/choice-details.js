@@ -81,7 +81,9 @@ const subjectOf = (view, { kind, figure, targets }) =>
 export function artOf(components, view, action) {
   if (action.kinds.length) return action.kinds.map((kind) => portrait(entry(components.profiles, kind).name, true));
   const subject = subjectOf(view, action);
-  return subject ? avatar(components, subject.id, subject.kind) : kindArt(components, action);
+  if (!subject) return kindArt(components, action);
+  const isStuck = subject.boxedIn && action.kind === "KIND_ACTIVATE";
+  return [avatar(components, subject.id, subject.kind), isStuck && picture(THINGS.lock, { class: "tt-art un-stuck" })];
 }
 
 /**

@@ -4,7 +4,7 @@ import { h } from "../../dom.js";
 import { percent, truthy } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
-import { control, controlList, description, hasRoomForNotes, mistakeList, pickAttrs, question } from "../choices.js";
+import { control, mistakeList, pickAttrs, question } from "../choices.js";
 import { resultOf } from "../widgets.js";
 import { artOf, choiceAttrs, isAttack } from "./choice-details.js";
 import { avatar } from "./figures.js";
@@ -14,6 +14,11 @@ import { figureName, figureOf, isStocking } from "./view.js";
 /** @import { Scene } from "../../scene.js" */
 /** @import { Choice } from "./choice-details.js" */
 /** @import { Components, View } from "./view.js" */
+
+/**
+ * The keys that the turn has been narrowed down by, and the ways to add one and to take the last away.
+ * @typedef {{picks: string[], pick: (key: string) => void, back: () => void}} Menu
+ */
 
 const MOST_LINEUPS_LISTED = 2;
 
@@ -39,51 +44,65 @@ function needsNoNote({ details, risk, groups, approach }, picks) {
 
 /**
  * A button for each choice, or for each group of them that has not been picked yet.
- * @type {(choices: Choice[], picks: string[], pick: (key: string) => void) => HTMLElement}
+ * @type {(choices: Choice[], menu: Menu, detail: import("../choices.js").Detail) => HTMLElement[]}
  */
-function buttonList(choices, picks, pick) {
+function buttons(choices, { picks, pick }, detail) {
   const groupOf = (/** @type {Choice} */ { groups, details }) =>
     details.kind === "KIND_MUSTER" && choices.length <= MOST_LINEUPS_LISTED
       ? undefined
       : groups.find(({ key }) => !picks.includes(key));
-  const entries = [...Map.groupBy(choices, (choice) => groupOf(choice)?.key ?? choice.key)];
-  const buttons = entries.map(([key, members], index) => {
+  return [...Map.groupBy(choices, (choice) => groupOf(choice)?.key ?? choice.key)].map(([key, members], index) => {
     const [first] = members;
     const group = groupOf(first);
-    const hasRoom = hasRoomForNotes(entries.length) && !(group && first.details.kind === "KIND_MUSTER");
-    if (members.length === 1 && (hasRoom || needsNoNote(first, picks))) {
-      const chance = first.hitChance !== undefined && h("b", { class: "un-odds" }, percent(first.hitChance));
-      const isInHeading = first.groups.at(-1)?.key === picks.at(-1) && first.note === first.groupNote;
-      const appearance = { ...first.appearance, art: [first.appearance.art, chance], note: isInHeading ? "" : first.note };
-      return control(choiceAttrs(first), appearance, members, index + 1);
+    const showsNote = detail === "notes" && !(group && first.details.kind === "KIND_MUSTER");
+    if (members.length > 1 || !(showsNote || needsNoNote(first, picks))) {
+      return control(pickAttrs(key, pick), (group ?? first).appearance, members, index + 1, detail);
     }
-    const { appearance } = group ?? first;
-    const attributes = pickAttrs(key, description(appearance), members, () => pick(key));
-    return control(attributes, appearance, members, index + 1);
+    const { hitChance, appearance, groups, note, groupNote } = first;
+    const odds = hitChance !== undefined && !showsNote && h("b", { class: "un-odds" }, percent(hitChance));
+    const isInHeading = groups.at(-1)?.key === picks.at(-1) && note === groupNote;
+    const look = { ...appearance, art: [appearance.art, odds], note: isInHeading ? "" : note };
+    return control(choiceAttrs(first), look, members, index + 1, detail);
   });
-  return controlList(buttons);
+}
+
+/**
+ * The question and the advice, once the turn has been narrowed down.
+ * @type {(prompt: import("#proto/arena").Prompt | undefined, choices: Choice[], pick: string) => [string, string?]}
+ */
+function narrowedQuestion(prompt, [{ key, groups, details }], pick) {
+  if (pick === key) return ["Confirm your choice"];
+  const group = details.kind === "KIND_MUSTER" ? undefined : groups.find((found) => found.key === pick);
+  return group ? [group.appearance.title, group.appearance.note] : [prompt?.question ?? ""];
 }
 
 /**
  * @param {Components} components
  * @param {Scene} scene
  * @param {Choice[]} choices Those that are left after the picks.
- * @param {{picks: string[], pick: (key: string) => void, back: () => void}} menu
+ * @param {import("../choice-panel.js").List} list
+ * @param {Menu} menu
  */
-export function controls(components, { view, turn }, choices, { picks, pick, back }) {
-  const group = choices[0].groups.find(({ key }) => key === picks.at(-1));
-  const isNamed = group && choices[0].details.kind !== "KIND_MUSTER";
-  const title = question((isNamed ? group.appearance.title : turn?.prompt?.question) ?? "");
-  if (picks.length) {
-    const leave = { type: "button", class: "un-aside un-back", "aria-keyshortcuts": "Escape", onclick: back };
-    const advice = isNamed && group.appearance.note;
-    return [heading(components, view, title, advice), buttonList(choices, picks, pick), h("button", leave, "Back")];
+export function controls(components, { view, turn }, choices, list, menu) {
+  const latestPick = menu.picks.at(-1);
+  if (latestPick) {
+    const [text, advice] = narrowedQuestion(turn?.prompt, choices, latestPick);
+    const leave = { type: "button", class: "un-aside un-back", "aria-keyshortcuts": "Escape", onclick: menu.back };
+    return [
+      heading(components, view, question(text), advice),
+      list((detail) => buttons(choices, menu, detail)),
+      h("button", leave, "Back"),
+    ];
   }
   const pass = choices.find(({ details }) => details.kind === "KIND_PASS");
   const listed = choices.filter((choice) => choice !== pass && !choice.onBoardOnly);
-  const passing = pass && control(choiceAttrs(pass), pass.appearance, [pass], 0);
+  const passing = pass && control(choiceAttrs(pass), pass.appearance, [pass], 0, "notes");
   passing?.classList.add("un-aside");
-  return [heading(components, view, title, turn?.prompt?.advice), buttonList(listed, picks, pick), passing];
+  return [
+    heading(components, view, question(turn?.prompt?.question ?? ""), turn?.prompt?.advice),
+    list((detail) => buttons(listed, menu, detail)),
+    passing,
+  ];
 }
 
 /**

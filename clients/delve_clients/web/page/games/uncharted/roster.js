@@ -56,7 +56,9 @@ function figurePanel(components, view, figure, player) {
   const { dice, diceBonus, armour, move, wounds } = figure;
   const rolled = diceBonus ? `${dice}${diceBonus > 0 ? "+" : "−"}${Math.abs(diceBonus)}` : dice;
   const { fatalWounds } = components;
-  const spellTexts = spells.map((spell) => entry(components.spells, spell)).map((spell) => `${spell.name}: ${spell.text}`);
+  const spellTexts = spells
+    .map((spell) => entry(components.spells, spell))
+    .map((spell) => `${spell.name}: ${spell.text}`);
   const keepsWounds = figure.role !== "UNCHARTED_ROLE_MINION";
   return h(
     "li",
@@ -76,19 +78,9 @@ function figurePanel(components, view, figure, player) {
       counter(THINGS.shield, armour, `armour ${armour}`),
       counter(THINGS.boot, move, `moves ${move}`),
       shotReach > 0 && counter(THINGS.bow, shotDice, `shoots with ${shotDice} dice, up to ${shotReach} squares`),
-      spells.length > 0 &&
-        counter(
-          THINGS.spark,
-          spells.length,
-          spellTexts.join("\n"),
-        ),
+      spells.length > 0 && counter(THINGS.spark, spells.length, spellTexts.join("\n")),
     ),
-    h(
-      "p",
-      { class: "un-tags" },
-      player,
-      tags(components, view, figure),
-    ),
+    h("p", { class: "un-tags" }, player, tags(components, view, figure)),
     powers(components, figure),
   );
 }

@@ -4,7 +4,7 @@ import { h } from "../../dom.js";
 import { enumName, percent } from "../../format.js";
 import { picture } from "../art/picture.js";
 import { THINGS } from "../art/things.js";
-import { description, hintBadge, pickAttrs } from "../choices.js";
+import { description, hintBadge, pickAttrs, spoken } from "../choices.js";
 import { choiceAttrs, squareKey } from "./choice-details.js";
 import { placed } from "./figures.js";
 import { distance } from "./view.js";
@@ -79,13 +79,15 @@ export function squareButtons(choices, { isNarrowed, home, pick, preview }) {
     const { details } = first;
     // A spell, a treasure or a card is never spent by a stray tap: it has to be named first.
     const isDirect = here.length === 1 && (isNarrowed || !first.group);
-    const text = isDirect ? description(first) : [...new Set(here.map(({ group, title }) => group || title))].join("; ");
+    const text = isDirect
+      ? description(first)
+      : [...new Set(here.map(({ group, title }) => group || title))].join("; ");
     const chances = here.flatMap(({ hitChance }) => hitChance ?? []);
     const [enter, leave] = [() => preview(text, isDirect ? first.path : []), () => preview("", [])];
     const button = h(
       "button",
       {
-        ...(isDirect ? directAttrs(first, pick) : pickAttrs(key, text, here, () => pick(key))),
+        ...(isDirect ? directAttrs(first, pick) : pickAttrs(key, pick)),
         class: `un-square un-square-${styleOf(here, isNarrowed)}`,
         tabindex: -1,
         onpointerenter: (event) => event.pointerType === "mouse" && enter(),
@@ -93,9 +95,10 @@ export function squareButtons(choices, { isNarrowed, home, pick, preview }) {
         onfocus: ({ target }) => target.matches(":focus-visible") && enter(),
         onblur: leave,
       },
+      spoken(text),
       isDirect && first.risk ? h("i", { class: "un-risky" }) : details.kind === "KIND_MOVE" && h("i"),
       details.kind === "KIND_FACE" && picture(THINGS.arrow, { class: `tt-art un-${enumName(details.facing)}` }),
-      chances.length > 0 && h("b", { class: "un-chance" }, percent(Math.max(...chances))),
+      chances.length > 0 && h("b", { class: "un-chance", "aria-hidden": true }, percent(Math.max(...chances))),
       hintBadge(here),
     );
     return { square: first.squares[0] ?? home, button: placed(first.squares, button) };
