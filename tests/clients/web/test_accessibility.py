@@ -77,4 +77,6 @@ def test_the_screens_of_a_match(visit, site, audit, game):
 def test_the_dialog_that_asks_for_a_token(visit, audit, tmp_path):
     (tokens := tmp_path / "tokens").write_text("a-token-that-is-long-enough\n")
     with web_server(f"--tokens={tokens}") as (site, _):
-        audit_dialog(audit, visit(site), "Play Dungeon of Fortune")
+        ada = visit(site)
+        ada.click(ada.button("Play Dungeon of Fortune"))
+        audit("The token", ada, ada.page.get_by_role("dialog"))

@@ -1,52 +1,72 @@
-"""Whole games in a stock Firefox, which Playwright drives by WebDriver BiDi."""
+"""Whole games in Firefox, from the set-up form to the replay."""
 
-import os
+import random
 import re
-import shlex
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-from tests.clients.web.visitor import PHONE
-from tests.support import tool
+from tests.clients.web.firefox import firefox
+from tests.support import wait_for
 
 pytestmark = pytest.mark.slow
 
-OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0, "network.trr.mode": 5}
-"""With no names to look up, Firefox's own services have no address to call."""
+COLLECT_ERRORS = """
+  localStorage["delve-arena.1.pace"] = '"instant"';
+  window.errors = [];
+  for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"]) {
+    addEventListener(kind, (event) => {
+      if (event.reason?.name !== "AbortError") errors.push(`${kind}: ${event.message ?? event.reason}`);
+    });
+  }
+"""
+CHOICES = """
+  const all = [...document.querySelectorAll(".board [data-action]")];
+  return [document.querySelector(".match").dataset.decisions, all.filter((one) => one.checkVisibility())];
+"""
+HOME, END = "\ue011", "\ue010"
 
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    """Firefox under strace. Every address that it calls or listens on must be loopback."""
-    home = tmp_path_factory.mktemp("firefox")
-    trace = [tool("strace"), "-f", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", str(home / "trace")]
-    program = home / "firefox"
-    program.write_text(f'#!/bin/sh\nexec {shlex.join([*trace, tool("firefox-esr", "firefox")])} "$@"\n')
-    program.chmod(0o700)
-    # With this variable, Firefox would rather crash than connect to another machine.
-    env = {"PATH": os.environ["PATH"], "HOME": str(home), "MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"}
-    with sync_playwright() as playwright:
-        launched = playwright.firefox.launch(
-            channel="moz-firefox", executable_path=program, env=env, firefox_user_prefs=OFFLINE
-        )
+    with firefox(tmp_path_factory.mktemp("firefox")) as launched:
         yield launched
-        launched.close()
-    addresses = set(re.findall(r'inet_(?:addr|pton)\([^"]*"([^"]+)"', (home / "trace").read_text()))
-    assert "127.0.0.1" in addresses
-    assert addresses <= {"127.0.0.1", "::1"}
 
 
-@pytest.mark.parametrize(
-    ("game", "options"), [("fortune", {}), ("uncharted", {"zones": 1, "heroes": ["Dwarf"]})]
-)
-def test_a_game_is_played_to_its_end_and_then_replayed(visit, site, game, options):
-    ada = visit(site, viewport=PHONE)
-    assert "Firefox" in ada.page.evaluate("navigator.userAgent")
-    ada.create_table(game, against="Random bot", name="Ada", **options)
-    assert ada.play_out() > 1
-    expect(ada.page.get_by_role("list", name="Result")).to_contain_text("Ada")
-    assert ada.fits()
-    ada.click(ada.link("Replay"))
-    ada.click(ada.button("End"))
-    expect(ada.page.locator(".position")).to_have_text(re.compile(r"Move (\d+) of \1$"))
+def text_of(browser, selector):
+    return browser.run("return arguments[0].textContent", browser.find(selector))
+
+
+def play_out(browser):
+    """Clicks on the board until the end, and returns how often."""
+    rng, played, moves = random.Random(1), -1, 0
+    while True:
+        match = browser.find(
+            f".match[data-state=over], .match[data-state=turn]:not([data-decisions='{played}'])"
+        )
+        if browser.run("return arguments[0].dataset.state", match) == "over":
+            return moves
+        played, choices = browser.run(CHOICES)
+        browser.click(rng.choice(choices))
+        moves += 1
+
+
+@pytest.mark.parametrize("game", ["fortune", "uncharted"])
+def test_a_game_is_played_to_its_end_and_then_replayed(browser, site, game):
+    browser.open("about:blank")
+    browser.open(f"{site}#/new/{game}")
+    browser.run(COLLECT_ERRORS)
+    browser.click(browser.find("option[value='Random bot']"))
+    if game == "uncharted":  # One hero in one zone makes a short game.
+        browser.click(browser.find("summary"))
+        browser.click(browser.find("[data-field='options.heroes'] input"))
+        browser.click(browser.find("[data-field='options.zones'] input"))
+        browser.press(HOME)
+        assert wait_for(lambda: "2 changes" in text_of(browser, "summary"))
+    browser.click(browser.find("form > button"))
+    assert play_out(browser) > 1
+    assert "random" in text_of(browser, "[aria-label=Result]")
+    browser.click(browser.find(".match a[href^='#/replay/table']"))
+    assert text_of(browser, ".position").startswith("Move 0 of")
+    browser.press(END)
+    assert wait_for(lambda: re.fullmatch(r"Move (\d+) of \1", text_of(browser, ".position")))
+    assert browser.run("return errors") == []

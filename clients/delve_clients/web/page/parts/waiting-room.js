@@ -37,7 +37,7 @@ export function waitingRoom(table, guide, leave) {
     h(
       "div",
       { class: "card stack" },
-      h("h2", { role: "status" }, `Waiting for ${empty === 1 ? "one more player" : `${empty} more players`}`),
+      h("h2", { "aria-live": "polite" }, `Waiting for ${empty === 1 ? "one more player" : `${empty} more players`}`),
       h("p", null, isHost && "Send each friend their own link or code. ", "The match starts when all are here."),
       h("ul", { class: "chairs" }, chairs),
       isHost &&
