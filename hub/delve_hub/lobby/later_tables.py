@@ -36,9 +36,16 @@ def plan_rematch(
     for seat, chair in enumerate(chairs):
         if chair.character:  # Only the first host chooses one.
             seed = seating.seed_for_character(configuration, chair.character, seat, seed)
-    seated = seed, earlier.clock, seating.with_distinct_names(chairs, host), host
     return TableRecord(
-        *new_ids(), *seated, address, earlier.challenge, earlier.is_custom, rematch_of=earlier.id
+        *new_ids(),
+        seed=seed,
+        clock=earlier.clock,
+        chairs=seating.with_distinct_names(chairs, host),
+        host=host,
+        address=address,
+        challenge=earlier.challenge,
+        is_custom=earlier.is_custom,
+        rematch_of=earlier.id,
     )
 
 
@@ -72,9 +79,17 @@ def plan_play_on(
     )
     chairs = [seating.chair_for(pb.Guest(bot=name), configuration.game, None) for name in names]
     chairs[request.seat] = host
-    seated = replay.seed, Clock(), seating.with_distinct_names(chairs, request.seat), request.seat
-    is_custom = seating.is_custom(configuration, league)
-    return TableRecord(*new_ids(), *seated, address, None, is_custom, is_played_on=True)
+    return TableRecord(
+        *new_ids(),
+        seed=replay.seed,
+        clock=Clock(),
+        chairs=seating.with_distinct_names(chairs, request.seat),
+        host=request.seat,
+        address=address,
+        challenge=None,
+        is_custom=seating.is_custom(configuration, league),
+        is_played_on=True,
+    )
 
 
 def _last_decision(replay: Replay) -> int:

@@ -63,8 +63,17 @@ class TablePlan:
         chairs = list(self.chairs)
         chairs[self.host] = replace(chairs[self.host], token_hash=token_hash)
         challenge = Challenge(self.person.id, self.ladder.id) if self.person and self.ladder else None
-        seated = self.seed, self.clock, tuple(chairs), self.host
-        return TableRecord(*new_ids(), *seated, address, challenge, self.is_custom, is_seeded=self.is_seeded)
+        return TableRecord(
+            *new_ids(),
+            seed=self.seed,
+            clock=self.clock,
+            chairs=tuple(chairs),
+            host=self.host,
+            address=address,
+            challenge=challenge,
+            is_custom=self.is_custom,
+            is_seeded=self.is_seeded,
+        )
 
     def preview(self) -> pb.PreviewTableResponse:
         chairs = chair_messages(self.chairs, self.configuration)

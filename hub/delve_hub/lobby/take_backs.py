@@ -89,7 +89,7 @@ class TakeBackRule:
             played.apply(action)
             if self._latest and self._latest[-1].seat != seat:
                 self._latest.clear()
-            if np.array_equal(streams, played.rng.streams):
+            if np.array_equal(streams, np.array(played.rng.streams)):
                 self._latest.append(_Move(configuration, decision, seat, action, before, played.state.copy()))
             else:
                 self._latest.clear()

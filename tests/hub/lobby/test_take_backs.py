@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from delve_arena.v1 import arena_pb2
 from delve_games import Playthrough, Replay, load_game
+from delve_games.compiled.kernel import match_rng
 from delve_games.playback import verify
 from delve_games.results import Forfeit
 from delve_hub.lobby import take_backs
@@ -116,27 +117,23 @@ class Model:
         return decisions
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
-@given(
-    table=st.sampled_from(
-        [("uncharted", "heroes", 2), ("uncharted", "together", 1), ("fortune", "usual", 3)]
-    ),
-    seed=st.integers(0, 2**128 - 1),
-    steps=st.lists(
-        st.sampled_from(["act"] * 6 + ["take back"] * 3 + ["look", "reconnect", "restart"]),
-        min_size=40,
-        max_size=60,
-    ),
+STEPS = ["act"] * 18 + ["take back"] * 12 + ["look"] * 4 + ["reconnect"] * 3 + ["restart"]
+
+
+@pytest.mark.parametrize(
+    ("game", "setup", "count"),
+    [("uncharted", "heroes", 2), ("uncharted", "together", 1), ("fortune", "usual", 3)],
 )
-def test_play_with_take_backs_and_restarts_equals_a_straight_replay(table, seed, steps):
-    game, setup, count = table
+@settings(max_examples=3, deadline=None, derandomize=True)
+@given(seed=st.integers(0, 2**128 - 1))
+def test_play_with_take_backs_and_restarts_equals_a_straight_replay(game, setup, count, seed):
     dice, taken_back = np.random.default_rng(seed), 0
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
         visitor = running.enter_context(lobby_here(Path(folder)))
         seats = visitor.friends(count, game=game, setup=setup, seed=str(seed))
         configuration = visitor.arena.pools[seats[0].first.configuration_id].configuration
         model, mirror = Model(configuration, seed, []), Mirror(seats[-1])
-        for step in steps:
+        for step in dice.permutation(STEPS):
             model.pass_automatically()
             if (answer := asked(seats)).match.over:
                 break
@@ -282,6 +279,22 @@ def test_among_friends_a_draw_anothers_move_and_a_resignation_are_final(visitor)
             second.act() if follow_up == "Act" else second.call("Resign")
         with refused("FAILED_PRECONDITION", "too late"):
             first.at_table("TakeBack", decision=0)
+
+
+def test_a_move_that_shows_the_overlord_something_of_the_goal_is_final_though_it_draws_nothing(visitor):
+    """With another goal, this move would have ended the game."""
+    model, seats = (
+        Model(load_game("uncharted").configure(), 45, []),
+        visitor.friends(game="uncharted", seed="45"),
+    )
+    for decision in range(62):
+        match = model.match
+        action = match.configuration.kernel.playout_action(match.state, match_rng(decision))
+        seats[match.mover].call("Act", decision=decision, action=action)
+        model.apply(action)
+    assert 61 in model.allowed(1, is_alone=False)
+    with refused("FAILED_PRECONDITION", "too late"):
+        seats[1].at_table("TakeBack", decision=61)
 
 
 def test_taking_back_wins_no_time_and_gives_the_other_seat_its_own_back(visitor):
