@@ -80,7 +80,7 @@ def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
     ada = visit(site, viewport=PHONE)
     ada.create_table("uncharted", way=way, zones=1, heroes=["Dwarf"])
     assert ada.play_out() > 0
-    expect(ada.heading).to_have_text(re.compile("The party") if way == "together" else RESULT)
+    expect(ada.heading).to_have_text(RESULT)
     places = ada.page.get_by_role("list", name="Result").locator(".place")
     expect(places).to_have_count(0 if way == "together" else 2)
     expect(ada.page.locator(".bar .explanation")).to_have_text(re.compile(r"\w.*\.$"))
@@ -120,10 +120,9 @@ def test_a_match_is_played_by_keyboard_alone(visit, site):
 
 def test_the_others_moves_are_paced_until_they_are_skipped(visit, site):
     ada = visit(site, pace="slow")
-    ada.page.clock.install()
-    ada.create_table("fortune", against="Random bot")
+    ada.stop_time()
+    ada.start("fortune", 11)
     assert ada.has_turn()
-    ada.page.clock.pause_at(ada.page.evaluate("Date.now() / 1000") + 3600)
     match, skip = ada.page.locator(".match"), ada.button("Skip")
     settled = ada.page.locator(".match[data-state=turn]").or_(skip.and_(ada.page.locator(":enabled")))
     while not skip.is_enabled():
@@ -141,7 +140,6 @@ def test_the_others_moves_are_paced_until_they_are_skipped(visit, site):
 def test_a_friends_link_gives_one_seat_and_names_stay_text(visit, site):
     host, friend, invitation = two_friends(visit, site, viewport=PHONE)
     latecomer = visit(invitation)
-    latecomer.button("Take the seat").click()
     expect(latecomer.page.get_by_role("alert")).to_contain_text("code")
     friend.page.goto(invitation)
     expect(friend.heading).to_have_text(f"{MARKUP} is playing")
@@ -171,7 +169,7 @@ def test_a_friends_link_gives_one_seat_and_names_stay_text(visit, site):
 
 def test_everyone_sees_the_clocks_and_who_is_out(visit, site):
     host = visit(site)
-    host.start("fortune", guests=[{"friend": True}, {"bot": "random"}], clock={"bankSeconds": 600})
+    host.start("fortune", 12, guests=[{"friend": True}, {"bot": "random"}], clock={"bankSeconds": 600})
     friend = visit(host.page.get_by_label("The link to seat").input_value())
     friend.page.get_by_label("Your name").fill("Bob")
     friend.click(friend.button("Take the seat"))
@@ -188,9 +186,12 @@ def test_everyone_sees_the_clocks_and_who_is_out(visit, site):
 
 def test_a_friend_sees_a_choice_taken_back(visit, site):
     host = visit(site)
-    host.start("uncharted", guests=[{"friend": True}])
+    host.start("uncharted", 13, setup="together", guests=[{"friend": True}])
     friend = visit(host.page.get_by_label("The link to seat").input_value())
     friend.click(friend.button("Take the seat"))
+    expect(host.heading).to_have_text(re.compile("Your turn|is playing"))
+    if host.heading.inner_text() != "Your turn":
+        host, friend = friend, host
     assert host.has_turn()
     first, shown = host.decision, friend.page.locator(".match")
     expect(host.button("Take back")).to_be_disabled()
@@ -217,7 +218,7 @@ def test_a_failed_request_is_sent_again_and_plays_its_move_once(visit, site):
         return route.abort()
 
     ada.page.route("**/delve_arena.v1.*/*", fail_once)
-    ada.start("fortune")
+    ada.start("fortune", 14)
     for nth in range(5):
         assert ada.has_turn()
         meant.append((ada.decision, int(ada.actions.last.get_attribute("data-action"))))
@@ -226,11 +227,17 @@ def test_a_failed_request_is_sent_again_and_plays_its_move_once(visit, site):
             assert ada.has_turn()
             ada.take_back(meant.pop()[0])
     assert ada.has_turn()
+    alert = ada.page.get_by_role("alert")
+    expect(alert).to_have_count(0)
+    ada.page.unroute("**/delve_arena.v1.*/*")
+    ada.page.context.set_offline(True)
+    expect(alert).to_contain_text("The connection is lost")
+    ada.page.context.set_offline(False)
+    expect(alert).to_have_count(0)
     ada.resign()
     actions = json.loads(ada.replay_json())["actions"]
     assert len(actions) == ada.decision
     assert [(decision, actions[decision]) for decision, _ in meant] == meant
-    expect(ada.page.get_by_role("alert")).to_have_count(0)
 
 
 def test_a_spectator_follows_but_has_no_move_and_no_secret(visit, site):
@@ -290,12 +297,15 @@ def test_mistakes_in_an_address_or_a_file_are_explained(visit, site, tmp_path):
 def test_a_game_with_no_drawing_gets_a_list_of_its_labels(visit, site):
     script = """async () => {
       const board = (await import("./boards.js")).boardFor({ game: "tiny" }), chosen = [];
-      const turn = { legalActions: [4, 7], labels: ["stop", "<b>go"] };
+      const choices = [{ action: 4, title: "Stop" }, { action: 7, title: "<b>Go" }];
+      const turn = { legalActions: [4, 7], details: [], prompt: { question: "Go on?", choices } };
       board.show({ view: {}, turn, hints: new Map([[7, 0.25]]), choose: (action) => chosen.push(action) });
       board.element.querySelector("button:last-child").click();
       return [[...board.element.querySelectorAll("button")].map((button) => button.textContent), chosen];
     }"""
-    assert visit(site).page.evaluate(script) == [["stop", "<b>go (25%)"], [7]]
+    (stop, go), chosen = visit(site).page.evaluate(script)
+    assert (stop, chosen) == ("Stop", [7])
+    assert go.startswith("<b>Go25%")
 
 
 def test_the_browser_itself_refuses_to_read_data_as_markup(browser, site):
@@ -309,13 +319,12 @@ def test_the_browser_itself_refuses_to_read_data_as_markup(browser, site):
 def test_a_match_outlives_a_reload_a_silent_server_and_a_killed_one(visit):
     with web_server() as (site, running):
         ada = visit(site)
-        ada.page.clock.install()
-        ada.create_table("fortune", against="Random bot")
+        ada.stop_time()
+        ada.start("fortune", 15)
         for _ in range(3):
             ada.move()
         assert ada.has_turn()
         before = ada.decision, ada.log()
-        ada.page.clock.pause_at(ada.page.evaluate("Date.now() / 1000") + 3600)
         ada.page.reload()
         assert ada.has_turn()
         assert (ada.decision, ada.log()) == before

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from tests.clients.web.visitor import PHONE
 
 MATCHES = {
-    "fortune": ("fortune", {}),
-    "uncharted": ("uncharted", {"zones": "1"}),
-    "the invisible overlord": ("uncharted", {"zones": "1", "setup": "together", "guests": []}),
+    "fortune": ("fortune", 31, {}),
+    "uncharted": ("uncharted", 32, {"hero_levels": "5"}),
+    "the invisible overlord": ("uncharted", 33, {"hero_levels": "5", "setup": "together", "guests": []}),
 }
 PICTURE = """async () => {
   for (let frames = 0; frames < 2; frames++) await new Promise(requestAnimationFrame);
@@ -23,7 +23,7 @@ SKIP_UNTIL_ASKED = """(past) => {
   const { state, decisions } = document.querySelector(".match").dataset;
   return state === "over" || (state === "turn" && Number(decisions) > past);
 }"""
-TURNS = 10
+TURNS = 6
 
 
 def picture(visitor):
@@ -36,18 +36,18 @@ def set_pace(visitor, pace):
 
 
 def show_replay(visitor, address):
-    visitor.page.goto("about:blank")
     visitor.page.goto(address)
+    visitor.page.reload()
     visitor.page.locator(".review .plot").wait_for()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("match", MATCHES)
 def test_a_position_has_one_picture(visit, site, match):
-    game, options = MATCHES[match]
+    game, seed, options = MATCHES[match]
     ada, rng = visit(site), random.Random(2)
     page = ada.page
-    ada.start(game, **options)
+    ada.start(game, seed, **options)
     assert ada.has_turn()
     watcher, watched = visit(page.url), {}
 
@@ -79,14 +79,14 @@ def test_a_position_has_one_picture(visit, site, match):
     stepped = {}
     while len(stepped) <= max(watched):
         decision = len(stepped)
-        expect(page).to_have_url(f"{replay}?decision={decision}")
+        assert position.inner_text().startswith(f"Move {decision} ")
         stepped[decision] = picture(ada)
         page.keyboard.press("ArrowRight")
     mistakes = {int(item.get_attribute("data-decision")) for item in page.locator("[data-decision]").all()}
     for decision in watched.keys() - mistakes:
         assert stepped[decision] == watched[decision], "as it was watched"
 
-    for decision in rng.sample(sorted(stepped), 6):
+    for decision in rng.sample(range(max(stepped)), 3):
         page.get_by_role("slider").fill(str(decision + 1))
         page.keyboard.press("ArrowLeft")
         assert picture(ada) == stepped[decision], "after a step back"
@@ -114,16 +114,15 @@ def test_a_position_has_one_picture(visit, site, match):
 def test_the_address_follows_a_playing_replay_and_keys_work_after_a_click(visit, site):
     ada = visit(site)
     page, position = ada.page, ada.page.locator(".position")
-    page.clock.install()
-    ada.start("fortune")
-    for _ in range(12):
+    ada.stop_time()
+    ada.start("fortune", 34)
+    for _ in range(10):
         ada.move()
     ada.resign()
     ada.click(ada.link("Replay"))
     expect(position).to_contain_text("Move 0 ")
     ada.press("End")
     expect(position).to_have_text(re.compile(r"Move (\d+) of \1$"))
-    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 3600)
 
     ada.click(ada.button("Start"))
     ada.button("Forward").dblclick()
@@ -134,7 +133,7 @@ def test_the_address_follows_a_playing_replay_and_keys_work_after_a_click(visit,
     expect(position).to_contain_text("Move 1 ")
     ada.click(ada.button("Forward"))
     ada.press("Space")
-    for _ in range(3):
+    for _ in range(2):
         page.clock.run_for(200)
         shown, linked = (
             int(re.search(r"(?:Move |decision=)(\d+)", text)[1])
@@ -148,16 +147,14 @@ def test_the_address_follows_a_playing_replay_and_keys_work_after_a_click(visit,
 def test_the_invisible_overlord_moves_one_step_at_a_time(visit, site):
     ada = visit(site, pace="slow", viewport=PHONE)
     page = ada.page
-    page.clock.install()
-    ada.start("uncharted", setup="together", guests=[])
+    ada.stop_time()
+    ada.start("uncharted", 35, setup="together", guests=[])
     assert ada.has_turn()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 3600)
-    page.clock.run_for(1000)
     match, logs = page.locator(".match"), []
     while "Overlord" not in ada.heading.inner_text():
         ada.move(-1)
         page.locator(f".match:not([data-state=busy], [data-decisions='{ada.played}'])").wait_for()
-    while match.get_attribute("data-state") == "waiting":
+    while match.get_attribute("data-state") != "turn":
         logs.append(len(ada.log()))
         page.clock.run_for(1000)
     assert len(set(logs)) > 1

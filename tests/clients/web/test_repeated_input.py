@@ -9,10 +9,11 @@ from playwright.sync_api import expect
 
 from tests.clients.web.visitor import DESKTOP, PHONE
 
-GAMES = {"fortune": {}, "uncharted": {"zones": "1"}}
+GAMES = {"fortune": {}, "uncharted": {"zones": "2", "hero_levels": "3"}}
 DELIBERATE_SECONDS = 0.36
 """How soon a quick player presses the same key, or the same place, on purpose."""
 KEY_CODES = {"Enter": 13, " ": 32, "u": 85} | {str(digit): 48 + digit for digit in range(10)}
+CHOICES = ".board :is([data-action], [data-approach], [data-pick])"
 TARGET = """([share, selector]) => {
   const controls = [...document.querySelectorAll(selector)].filter((control) => control.checkVisibility());
   const control = window.target = controls[Math.floor(share * controls.length)];
@@ -70,21 +71,21 @@ def presses(way, target, hands, rng):
         hands.wait(0.5 if "held" in way and nth == 0 else rng.uniform(0.1, 0.25))
 
 
-def first_unchosen_move(visitor, game, ways):
+def first_unchosen_move(visitor, game, seed, ways):
     """Plays a game impatiently. Returns what first went other than meant, or None after a whole game."""
     page, rng, meant, sent = visitor.page, random.Random(1), [], []
     page.on("request", lambda request: request.url.endswith("/Act") and sent.append(request.post_data_json))
-    visitor.start(game, **GAMES[game])
+    visitor.start(game, seed, **GAMES[game])
     hands = Hands(page)
     while visitor.has_turn():
         way = rng.choice(ways)
-        selector = (
-            ".board [aria-keyshortcuts]" if "digit" in way else ".board :is([data-action], [data-pick])"
-        )
-        if not (target := page.evaluate(TARGET, [rng.random(), selector])):
+        selector = f"{CHOICES}[aria-keyshortcuts]" if "digit" in way else CHOICES
+        target = page.evaluate(TARGET, [rng.random(), selector])
+        if not target or (way == "tap" and "approach" in target):  # Such a tap may only ask to be confirmed.
             continue
-        if is_a_move := "action" in target and not (way == "tap" and "risky" in target):
-            meant.append((visitor.decision, int(target["action"])))
+        actions = [int(action) for action in target.get("action", target.get("approach", "")).split()]
+        if is_a_move := actions and not (way == "tap" and "risky" in target):
+            meant += enumerate(actions, visitor.decision)
             visitor.played = visitor.decision
         if "Enter" in way:
             page.evaluate("target.focus()")
@@ -95,9 +96,15 @@ def first_unchosen_move(visitor, game, ways):
             for key in (" ", "Enter"):
                 hands.wait(1)
                 hands.key(key)
+            hands.wait(0.1)
         hands.wait(DELIBERATE_SECONDS - 0.1)
         visitor.has_turn()
-        if (played := [(act["decision"], act["action"]) for act in sent]) != meant:
+        played = [(act["decision"], act["action"]) for act in sent]
+        if (
+            len(actions) == 2 and played == meant[:-1]
+        ):  # The move did not go as planned, so no attack followed.
+            meant.pop()
+        if played != meant:
             return f"By {way}, {meant[-1:]} was meant and {played[len(meant) - 1 :]} played."
     actions = json.loads(visitor.replay_json())["actions"]
     assert [(decision, actions[decision]) for decision, _ in meant] == meant
@@ -110,7 +117,7 @@ def first_unchosen_move(visitor, game, ways):
 def test_a_whole_game_with_every_press_repeated_has_only_the_moves_that_were_meant(visit, site, game):
     ada = visit(site, viewport=PHONE if game == "uncharted" else DESKTOP, has_touch=True)
     ways = ["click", "tap", "digit", "held digit", "Enter", "held Enter"]
-    assert first_unchosen_move(ada, game, ways) is None
+    assert first_unchosen_move(ada, game, 41 + list(GAMES).index(game), ways) is None
 
 
 @pytest.mark.slow
@@ -121,7 +128,7 @@ def test_the_same_player_makes_an_unchosen_move_without_the_guard(visit, site, w
         "**/repeats.js", lambda route: route.fulfill(body=WITHOUT_THE_GUARD, content_type="text/javascript")
     )
     ada.page.reload()
-    assert f"By {way}" in first_unchosen_move(ada, "fortune", [way])
+    assert f"By {way}" in first_unchosen_move(ada, "fortune", 43, [way])
 
 
 def centre(locator):

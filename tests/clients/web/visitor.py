@@ -90,8 +90,13 @@ class Visitor:
         self.page.keyboard.press("Shift")
         self.page.keyboard.press(key)
 
-    def start(self, game, *, setup="", guests=({"bot": "random"},), seed=3, clock=None, **options):
-        """Starts a match with a known seed, which the form does not offer."""
+    def stop_time(self):
+        """From now on, the page's timers run only by `page.clock`."""
+        self.page.clock.install(time=0)
+        self.page.clock.pause_at(3600)
+
+    def start(self, game, seed=3, *, setup="", guests=({"bot": "random"},), clock=None, **options):
+        """Starts a match with a known seed. No replay opens while another match with its seed is in play."""
         request = {"game": game, "setup": setup, "guests": list(guests), "seed": str(seed), "clock": clock}
         self.page.evaluate(_CREATE_TABLE, request | {"options": options})
         self.played = -1
@@ -115,8 +120,15 @@ class Visitor:
         state, self.decision = self.page.wait_for_function(_NEXT_STATE, arg=self.played).json_value()
         return state == "turn"
 
+    def count_actions(self):
+        """Opens further choices until some can be played, and returns how many."""
+        while not (count := self.actions.count()):
+            self.click(self.page.locator(".board [data-controls] [data-pick]").first)
+        return count
+
     def move(self, index=0):
         assert self.has_turn()
+        self.count_actions()
         self.click(self.actions.nth(index))
         self.played = self.decision
 
@@ -124,7 +136,7 @@ class Visitor:
         """Clicks on the board until the end, and returns how often."""
         rng, moves = random.Random(seed), 0
         while self.has_turn():
-            self.click(self.actions.nth(rng.randrange(self.actions.count())))
+            self.click(self.actions.nth(rng.randrange(self.count_actions())))
             self.played, moves = self.decision, moves + 1
         return moves
 

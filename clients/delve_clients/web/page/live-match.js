@@ -103,7 +103,9 @@ export class LiveMatch {
     const { decision } = turn;
     this.#followUp = followUp ? { decision: decision + 1, pick: followUp } : null;
     try {
-      await this.#whileBusy(call("Arena/Act", { matchId, decision, action, takeBacks: this.#takeBacks }, this.#options));
+      await this.#whileBusy(
+        call("Arena/Act", { matchId, decision, action, takeBacks: this.#takeBacks }, this.#options),
+      );
     } catch (error) {
       if (!failedWith(error, "failed_precondition")) throw error;
     }

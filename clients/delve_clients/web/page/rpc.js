@@ -25,8 +25,14 @@ const TIMEOUTS_MS = {
   "Lobby/TakeBack": 3000,
 };
 
-/** Aborts when a stream has been silent for too long. The calls that are under way then are probably lost too. */
-let silence = new AbortController();
+/** Aborts the calls that are under way when the connection seems dead, so that they are made again. */
+let underWay = new AbortController();
+
+function giveUp() {
+  underWay.abort(new DOMException("The connection seems dead.", "TimeoutError"));
+  underWay = new AbortController();
+}
+addEventListener("offline", giveUp);
 
 /** An error that the server returned for a call, or `unavailable` if it could not be reached. */
 class CallError extends Error {
@@ -59,7 +65,7 @@ export function failedWith(error, ...codes) {
 export function call(name, request, { token, signal = screenSignal() } = {}) {
   return retry(async () => {
     const timeout = TIMEOUTS_MS[name];
-    const limits = [signal, silence.signal, ...(timeout ? [AbortSignal.timeout(timeout)] : [])];
+    const limits = [signal, underWay.signal, ...(timeout ? [AbortSignal.timeout(timeout)] : [])];
     const options = { token, signal: AbortSignal.any(limits) };
     const response = await post(name, "application/json", JSON.stringify(request), options);
     return orUnavailable(response.json(), options);
@@ -100,15 +106,11 @@ export async function retry(attempt, signal) {
  * @returns {AsyncGenerator<Calls[Name][1]>}
  */
 export async function* monitoredStream(name, request, { token, signal }, connection) {
-  function giveUp() {
-    silence.abort(new DOMException("The stream is silent.", "TimeoutError"));
-    silence = new AbortController();
-  }
   // The second timer lets responses be read first that arrived while the page itself was busy.
   const showSoon = () => timers.push(setTimeout(() => connection.fail(CONNECTION_LOST), 50));
   let timers = [setTimeout(giveUp, SILENCE_MS.most)];
   try {
-    for await (const response of stream(name, request, { token, signal: AbortSignal.any([signal, silence.signal]) })) {
+    for await (const response of stream(name, request, { token, signal: AbortSignal.any([signal, underWay.signal]) })) {
       timers.forEach(clearTimeout);
       connection.clear();
       yield response;

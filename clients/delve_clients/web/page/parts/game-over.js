@@ -21,11 +21,12 @@ import { createReview } from "./review.js";
  */
 export function resultTexts({ seats, verdict, reason }, seat, sides) {
   const hasLosers = isCompetitive(sides) && seats.some(({ won }) => won) && seats.some(({ won }) => !won);
-  if (seat === null || !hasLosers) return { title: verdict.replace(/\.$/, ""), explanation: reason };
+  if (seat === null || !(hasLosers || seats.length === 1))
+    return { title: verdict.replace(/\.$/, ""), explanation: reason };
   const { won, rank } = seats[seat];
   const placing = new Set(sides).size > 2 ? `You come ${ordinal(rank)}` : "You lose";
-  const isAlone = won && seats.filter(({ won }) => won).length === 1;
-  return { title: won ? "You win!" : placing, explanation: isAlone ? reason : `${verdict} ${reason}` };
+  const saysAll = seats.every((other, at) => at === seat || !other.won);
+  return { title: won ? "You win!" : placing, explanation: saysAll ? reason : `${verdict} ${reason}` };
 }
 
 /**

@@ -29,7 +29,10 @@ export function createLog() {
  */
 export function latestText(past) {
   const latest = past.findLast((moment) => told(moment).length);
-  return (latest ? told(latest) : []).map(({ text }) => text).join("\n");
+  return (latest ? told(latest) : [])
+    .map(({ text, detail }) => (detail ? " " : "\n") + text)
+    .join("")
+    .trim();
 }
 
 /** @param {Moment} moment */

@@ -54,7 +54,12 @@ export function matchView(table, configuration, guide, options) {
   const intro = introduction(guide);
   const [outcome, hints, review, seats] = [h("div", { class: "outcome" }), h("div"), h("div"), h("div")];
   hints.ariaLive = "polite";
-  const players = h("div", { class: "card stack" }, seats, h("div", { class: "row settings" }, paceField(), share, resign));
+  const players = h(
+    "div",
+    { class: "card stack" },
+    seats,
+    h("div", { class: "row settings" }, paceField(), share, resign),
+  );
   const element = h(
     "div",
     { class: "match" },

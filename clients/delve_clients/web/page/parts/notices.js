@@ -12,7 +12,8 @@ export function toast(text) {
 
 /** @param {unknown} error */
 export function errorScreen(error) {
-  const [href, label] = currentRoute().name === "replay" ? ["#/replays", "Choose a replay"] : ["#/", "Back to the games"];
+  const [href, label] =
+    currentRoute().name === "replay" ? ["#/replays", "Choose a replay"] : ["#/", "Back to the games"];
   return h(
     "div",
     { class: "page narrow" },

@@ -140,7 +140,10 @@ function chancesChart(analysis, mistakes, seat, { names, sides, jump }, cursor) 
       line("curve lead", curves[mainSeat], { "data-seat": mainSeat }),
       ...drops.map((drop) => line("drop", drop)),
     ],
-    marks: [cursor, ...drops.map(([top], nth) => h("span", { class: "pin", "aria-hidden": true, ...at(top) }, nth + 1))],
+    marks: [
+      cursor,
+      ...drops.map(([top], nth) => h("span", { class: "pin", "aria-hidden": true, ...at(top) }, nth + 1)),
+    ],
   });
   area.addEventListener("click", ({ clientX, target }) => {
     const pinned = mistakes[[...area.querySelectorAll(".pin")].indexOf(/** @type {Element} */ (target))];

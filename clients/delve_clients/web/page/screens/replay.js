@@ -127,7 +127,12 @@ function createTransport(playhead, decisions) {
    * @param {() => void} action
    */
   function control(name, label, key, action) {
-    const attributes = { "aria-label": label, title: label, "aria-keyshortcuts": key, "data-repeatable": name !== "play" };
+    const attributes = {
+      "aria-label": label,
+      title: label,
+      "aria-keyshortcuts": key,
+      "data-repeatable": name !== "play",
+    };
     return button(icon(name), action, { class: "square", ...attributes });
   }
   /** @param {number} decision */
