@@ -104,7 +104,8 @@ class Screen:
         """Shows a frame until a key is read, and returns the key. Returns None once `until` is true."""
         painted = None
         while True:
-            if painted != (now := (self._console.size, int(4 * time.monotonic()), self._alert)):
+            now = self._console.size, int(4 * time.monotonic()), self._alert, self.rpc.is_lost
+            if painted != now:
                 painted, frames = now, Frames(self._console)
                 rows = frame(frames)
                 self._paint(frames.banner(LOST) + rows[1:] if self.rpc.is_lost else rows)

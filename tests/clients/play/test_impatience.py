@@ -43,11 +43,11 @@ def check_against(meant, replay):
 @pytest.mark.parametrize(
     ("table", "asking", "over"),
     [
-        (["--seed=1", "--bot=greedy", "--pace=0.01s"], f"{MY_TURN}.*\\Z", OVER),
+        (["--seed=1401", "--bot=greedy", "--pace=0.01s"], f"{MY_TURN}.*\\Z", OVER),
         (
-            ["--seed=4", "--game=uncharted", "--players=1", "--option=zones=1", "--plain"],
+            ["--seed=1402", "--game=uncharted", "--players=1", "--option=zones=2", "--plain"],
             r"h hint.*:\s*\Z",
-            "What now",
+            "1. Leave",
         ),
     ],
     ids=["screen", "plain"],

@@ -58,7 +58,7 @@ def test_the_end_of_input_leaves_the_match_saved_and_it_goes_on_at_the_same_choi
 
 
 def test_a_script_takes_back_a_move_and_meets_the_same_card(server):
-    output = play(server, "--bot=random", "--seed=1", answers="1\nu\n1\n").stdout
+    output = play(server, "--bot=random", "--seed=1403", answers="1\nu\n1\n").stdout
     assert output.index("Not rated: ") < output.index("Choose")
     before, after = output.split("Ada takes back a choice.")
     assert (
@@ -76,6 +76,15 @@ def test_options_are_menus_and_a_wrong_one_is_marked_until_it_is_mended(server):
     output = play(server, answers="".join(f"{answer}\n" for answer in answers)).stdout
     assert "2. Characters (Warning: Name 2 different characters" in output
     assert re.search(r"Options \(Warning(?s:.*)cannot start(?s:.*)Scrolls: on(?s:.*)Seek glory", output)
+
+
+@pytest.mark.slow
+def test_a_bot_of_ones_own_takes_its_seat_again_in_the_next_match(server, tmp_path):
+    resign, play_again, stash = "r\n2\n", "2\n", "2\n"
+    output = play(
+        server, "--bot", make_bot(tmp_path / "mine", "first"), answers=resign + play_again + stash
+    ).stdout
+    assert re.search(r"mine wins(?s:.*)2\. Play again(?s:.*)Delve 1(?s:.*)mine (finds|meets|sees)", output)
 
 
 def test_at_a_terminal_it_writes_no_control_code(server):

@@ -79,7 +79,7 @@ def test_a_newcomer_plays_fortune_to_its_end_and_learns_from_it(server, tmp_path
     [("heroes", "Secret goal", "Your hand"), ("overlord", "Your hand", "Secret goal")],
 )
 def test_uncharted_is_played_to_its_end_with_only_ones_own_secrets(server, tmp_path, side, secret, hidden):
-    table = ["--game=uncharted", "--side", side, "--bot=random", "--seed=4", "--option=zones=2"]
+    table = ["--game=uncharted", "--side", side, "--bot=random", "--seed=1404", "--option=zones=2"]
     with Console("--server", server, *QUICK, *table, "--replay", tmp_path / "m.json") as console:
         screens = list(iter(console.move, None))
         console.leave()
@@ -91,7 +91,7 @@ def test_uncharted_is_played_to_its_end_with_only_ones_own_secrets(server, tmp_p
 
 @pytest.mark.slow
 def test_uncharted_is_played_to_its_end_against_the_invisible_overlord(server, tmp_path):
-    table = ["--game=uncharted", "--side=together", "--players=1", "--seed=4", "--option=zones=2"]
+    table = ["--game=uncharted", "--side=together", "--players=1", "--seed=1405", "--option=zones=2"]
     with Console("--server", server, *QUICK, *table, "--replay", tmp_path / "m.json") as console:
         screens = list(iter(console.move, None))
         farewell = console.leave()
@@ -164,6 +164,18 @@ def test_everyone_sees_the_clocks_and_who_is_out(server):
             friend.pick("Yes, resign")
             assert "r resign" not in friend.see(r"You are out \(resigned\)")
             host.see(r"×Bo Resigned(?s:.*)× Resigned: Bo")
+
+
+def test_a_friend_whose_table_is_cleared_is_told_and_keeps_no_dead_seat(server, tmp_path):
+    with Console("--server", server, *QUICK, "--friends=2", env={"DELVE_DATA_DIR": str(tmp_path)}) as host:
+        code = re.search(r"code (\S+)", host.see("with the code"))[1]
+        with Console("--server", server, "--name=Bo", "--join", code) as friend:
+            friend.see("Seat 2: Bo")
+            host.press("r")
+            host.pick("Yes, give it up")
+            friend.see("cannot go on(?s:.*)► 2 Forget it")
+            assert "saved" not in friend.leave(f"2{ENTER}")
+    assert not saved_seats()
 
 
 def test_a_position_looks_the_same_when_played_to_taken_back_to_and_resumed(server):
