@@ -96,6 +96,7 @@ def test_it_is_accessible(page):
     assert violations(page) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rounds", "kind"), [(4, "Raw"), (120, "Adjusted")])
 def test_it_says_which_figures_are_raw_and_which_are_adjusted(page, shared_ray, tmp_path, rounds, kind):
     bots = ["a=greedy:samples=1", "b=greedy:samples=2"]

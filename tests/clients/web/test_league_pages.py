@@ -39,9 +39,10 @@ def season(tmp_path_factory, shared_ray):
     """Its bots are remote and away, so nothing is played and the ratings stand still."""
     folder = tmp_path_factory.mktemp("season")
     league = League.create(folder / "league", games=["fortune"])
+    with_rules(league, name=NAME, remote_bots=True, move_time="60s")
     with (league.folder / "league.toml").open("a") as rules:
-        rules.write('[[ladder]]\nname = "scrolls"\ngame = "fortune"\noptions = { scrolls = true }\n')
-    league = with_rules(league, name=NAME, remote_bots=True, move_time="60s")
+        rules.write('\n[[ladder]]\nname = "scrolls"\ngame = "fortune"\noptions = { scrolls = true }\n')
+    league = League(league.folder)
     with contextlib.closing(league.db):
         ann, bob = (
             versions.enter_remote(league, author(league, name), "bot", "", Manifest(run="-")).id
