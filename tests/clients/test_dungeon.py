@@ -56,7 +56,7 @@ def test_the_svg_takes_options_and_a_component_file(own_set, tmp_path):
     [
         (["--seed", "seven"], "A seed must be a whole number"),
         (["--option", "zones"], "Write an option as KEY=VALUE"),
-        (["--option", "zones=9"], "zones: should be less than or equal to 8"),
+        (["--option", "zones=9"], "Give a whole number from 1 to 8"),
         (["--option", "zone=3"], "Did you mean 'zones'?"),
         (["--components", "missing.toml"], "Cannot read missing.toml"),
     ],
