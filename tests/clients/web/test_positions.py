@@ -127,7 +127,7 @@ def test_the_address_follows_a_playing_replay_and_keys_work_after_a_click(visit,
     ada.click(ada.button("Start"))
     ada.button("Forward").dblclick()
     expect(position).to_contain_text("Move 2 ")
-    ada.click(page.get_by_label("Pace"))
+    ada.click(page.get_by_label("Seen by"))
     page.keyboard.press("Escape")
     ada.press("ArrowLeft")
     expect(position).to_contain_text("Move 1 ")
@@ -141,7 +141,7 @@ def test_the_address_follows_a_playing_replay_and_keys_work_after_a_click(visit,
         )
         assert 0 <= shown - linked <= 2 < linked
     expect(ada.button("Pause")).to_be_visible()
-    expect(page.locator(".log li").last).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".log p").last).to_be_in_viewport(ratio=0.9)
 
 
 def test_the_invisible_overlord_moves_one_step_at_a_time(visit, site):

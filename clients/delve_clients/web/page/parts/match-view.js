@@ -38,7 +38,7 @@ export function matchView(table, configuration, guide, options) {
   const seatClocks = table.chairs.map(({ name }, at) => clocks.display(`Time left for ${name}`, () => at));
 
   const status = h("h1", { "aria-live": "polite" });
-  const moversClock = clocks.display("Time left", () => live.moment?.mover);
+  const moversClock = clocks.display("Time left", () => (isOut(live.moment, seat) ? undefined : live.moment?.mover));
   const latest = h("p", { class: "latest", "aria-live": "polite" });
   const explanation = h("p", { class: "explanation", role: "status" });
   const problem = h("p", { class: "notice bad", role: "alert" });
@@ -196,7 +196,9 @@ function hintList(actions, { prompt }) {
 /** @param {LiveMatch} live */
 async function confirmResign(live) {
   const question = { title: "Resign?", text: "You will rank last in this match.", yes: "Resign" };
-  if (await confirmDialog(question)) await live.resign();
+  if (!(await confirmDialog(question))) return;
+  await live.resign();
+  scrollTo({ top: 0 });
 }
 
 /** @param {string} tableId */
