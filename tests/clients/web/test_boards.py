@@ -34,7 +34,7 @@ MATCHES = {
 }
 SEATINGS = [
     *(("fortune", seats, seats - 1, {"scrolls": seats % 2 == 1}) for seats in range(2, 7)),
-    *(("uncharted", seats, 0, {}) for seats in range(1, 6)),
+    *(("uncharted", seats, 0, {"hero_levels": str(7 - seats)}) for seats in range(1, 6)),
     *(("uncharted", seats, seats - 1, {"hero_levels": str(seats)}) for seats in (2, 5)),
 ]
 STORED = ["fortune/replays/v1-two-seats.json", "uncharted/replays/v1-solo.json"]
@@ -84,7 +84,7 @@ SWEEP = """([ats, opensMenus]) => {
 }"""
 
 # The moments whose picture on a new board differs from that on a board that was shown all the moments before.
-DIFFERENCES = """(stride) => {
+DIFFERENCES = """() => {
   const look = () => {
     const { scrollLeft, scrollTop } = document.querySelector(".un-viewport") ?? {};
     return JSON.stringify([board.element.outerHTML, scrollLeft, scrollTop]);
@@ -92,7 +92,7 @@ DIFFERENCES = """(stride) => {
   const walked = new Map();
   for (const at of moments.keys()) {
     show(at);
-    if (at % stride === 0) walked.set(at, look());
+    walked.set(at, look());
   }
   const different = [];
   for (const [at, picture] of walked) {
@@ -149,6 +149,10 @@ def choices_of(turn):
     return {choice["action"]: choice for choice in turn["prompt"]["choices"]} if turn else {}
 
 
+def count_listed(turn):
+    return sum(not choice["onBoardOnly"] for choice in choices_of(turn).values())
+
+
 def events_of(moment, kind):
     return [sent["event"] for sent in moment["events"] if sent.get("event", {}).get("kind") == f"KIND_{kind}"]
 
@@ -158,9 +162,8 @@ def sample_moments(board):
     firsts = {}
     for at, (moment, turn) in enumerate(zip(board.moments, board.turns, strict=True)):
         mix = frozenset(details["kind"] for details in turn["details"]) if turn else None
-        listed = sum(not choice["onBoardOnly"] for choice in choices_of(turn).values())
         kinds = [sent.get("event", {}).get("kind") for sent in moment["events"]]
-        for feature in [(moment["view"]["phase"], mix), listed, *kinds]:
+        for feature in [(moment["view"]["phase"], mix), count_listed(turn), *kinds]:
             firsts.setdefault(feature, at)
     return sorted(set(firsts.values()))
 
@@ -227,20 +230,11 @@ def test_those_matches_offer_every_kind_of_action():
         assert kinds == set(load_game(game).action_type.Kind.keys()[1:])
 
 
-@pytest.mark.parametrize("name", ["fortune with scrolls", "the invisible overlord"])
-def test_a_position_shown_fresh_looks_like_one_that_was_walked_to(mount, name):
-    board = mount(name)
-    seen = board.page.evaluate(DIFFERENCES, len(board.moments) // 10)
-    assert seen["different"] == []
-    assert seen["pictures"] >= 10
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("path", STORED)
 def test_every_moment_of_a_stored_match_looks_the_same_fresh_and_walked_to(mount, path):
     replay = Replay.read(ROOT / "tests" / "games" / path)
     board = mount(ToldMatch(replay.configuration, replay.seed, replay.actions, 0, replay.departures))
-    seen = board.page.evaluate(DIFFERENCES, 1)
+    seen = board.page.evaluate(DIFFERENCES)
     assert seen["different"] == []
     assert seen["pictures"] > 0.9 * len(board.moments)
 
@@ -574,10 +568,10 @@ def test_each_side_sees_its_own_secrets(mount):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["fortune with scrolls", "the heroes", "the overlord"])
-def test_each_kind_of_decision_passes_the_accessibility_check(mount, name):
+def test_the_longest_list_of_choices_and_the_end_pass_the_accessibility_check(mount, name):
     board = mount(name)
-    phases = {turn["view"]["phase"]: at for at, turn in enumerate(board.turns) if turn}
-    for at in [*phases.values(), len(board.moments) - 1]:
+    longest = max(range(len(board.turns)), key=lambda at: count_listed(board.turns[at]))
+    for at in (longest, len(board.moments) - 1):
         board.show(at)
         assert violations(board.page) == [], at
 

@@ -96,11 +96,13 @@ export function controls(components, { view, turn }, choices, list, menu) {
   }
   const pass = choices.find(({ details }) => details.kind === "KIND_PASS");
   const listed = choices.filter((choice) => choice !== pass && !choice.onBoardOnly);
+  // Every move is on the map too, so they are the first to go from a list that is short of room.
+  const standing = listed.filter(({ path }) => !path.length);
   const passing = pass && control(choiceAttrs(pass), pass.appearance, [pass], 0, "notes");
   passing?.classList.add("un-aside");
   return [
     heading(components, view, question(turn?.prompt?.question ?? ""), turn?.prompt?.advice),
-    list((detail) => buttons(listed, menu, detail)),
+    list((detail) => buttons(detail === "pictures" ? standing : listed, menu, detail)),
     passing,
   ];
 }
