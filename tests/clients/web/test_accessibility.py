@@ -33,7 +33,7 @@ def audit_dialog(audit, visitor, opener):
 def test_the_screens_before_a_match(visit, site, audit):
     ada = visit(f"{site}#/new/uncharted")
     expect(ada.button("Start")).to_be_visible()
-    fill_options(ada.page, heroes=[])
+    fill_options(ada.page, heroes=["Wizard", "Elf"])
     audit("Uncharted's set-up", ada, ada.page.get_by_role("slider"))
     ada.page.goto(f"{site}#/new/fortune")
     expect(ada.page.get_by_label("Your character")).to_be_visible()
@@ -54,14 +54,15 @@ def test_the_screens_before_a_match(visit, site, audit):
 @pytest.mark.parametrize("game", ["fortune", "uncharted"])
 def test_the_screens_of_a_match(visit, site, audit, game):
     ada = visit(site)
-    ada.create_table(game, against="Random bot", name="Ada", clock="20 minutes, and 10 seconds a move")
+    expect(ada.heading).to_be_visible()
+    ada.start(game, clock={"bankSeconds": 1200})
     assert ada.has_turn()
     audit("The first turn", ada, ada.actions)
     for _ in range(3):
         ada.move()
     assert ada.has_turn()
     ada.click(ada.button("Hint"))
-    audit("A hint", ada, ada.page.locator(".board").get_by_text("%"))
+    audit("A hint", ada, ada.page.locator("ol.hints"))
     if game == "fortune":
         for opener in ("Rules", "Share", "Resign"):
             audit_dialog(audit, ada, opener)

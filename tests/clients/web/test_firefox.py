@@ -58,7 +58,8 @@ def test_a_game_is_played_to_its_end_and_then_replayed(browser, site, game):
     browser.click(browser.find("option[value='Random bot']"))
     if game == "uncharted":  # One hero in one zone makes a short game.
         browser.click(browser.find("summary"))
-        browser.click(browser.find("[data-field='options.heroes'] input"))
+        for _ in range(3):
+            browser.click(browser.find("[data-field='options.heroes'] :checked"))
         browser.click(browser.find("[data-field='options.zones'] input"))
         browser.press(HOME)
         assert wait_for(lambda: "2 changes" in text_of(browser, "summary"))

@@ -213,5 +213,5 @@ def test_the_page_follows_the_servers_tls_and_tokens(tmp_path, visit):
         for attempt, words in (("a-wrong-one", "can give you one"), (token, "does not know that token")):
             dialog = visitor.page.get_by_role("dialog").filter(has_text=words)
             dialog.get_by_label("Token").fill(attempt)
-            dialog.get_by_role("button", name="Go on").click()
+            visitor.click(dialog.get_by_role("button", name="Go on"))
         visitor.page.get_by_text("Waiting for one more player").wait_for()

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.clients.web.options_form import fill_options, option_field
@@ -16,6 +17,7 @@ def started_options(visitor):
     return json.loads(answered.value.json()["configuration"]["optionsJson"])
 
 
+@pytest.mark.slow
 def test_each_kind_of_option_reaches_the_match(visit, site):
     ada = visit(f"{site}#/new/uncharted", viewport=PHONE)
     expect(ada.button("Start")).to_be_visible()
@@ -90,6 +92,7 @@ def test_a_wrong_code_is_refused_where_it_can_be_corrected(visit, site):
         expect(bob.page.get_by_text("Ada invites you to Dungeon of Fortune.")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_cleared_table_leaves_no_dead_button(visit, site):
     ada = visit(f"{site}#/new/fortune?with=friend")
     ada.page.get_by_role("radio", name="3", exact=True).check()

@@ -24,11 +24,10 @@ export async function createTable(request, { isRated = false } = {}) {
 /**
  * Asks what `createTable` would make of a request.
  * @param {TableRequest} request
- * @param {string} token The access token.
  */
-export function previewTable(request, token) {
+export function previewTable(request) {
   const table = /** @type {Required<TableRequest>} */ ({ ...request, name: readStored("name") });
-  return call("Lobby/PreviewTable", { table, willRegister: true }, { token });
+  return call("Lobby/PreviewTable", { table, willRegister: true });
 }
 
 /**

@@ -199,9 +199,16 @@ function helpText(described, text) {
  * @param {() => unknown} action
  */
 async function whileBusy(element, action) {
-  if (element.hasAttribute("aria-busy")) return;
+  if (element.ariaBusy) return;
   const outcome = action();
   if (!(outcome instanceof Promise)) return;
-  element.setAttribute("aria-busy", "true");
-  await outcome.finally(() => element.removeAttribute("aria-busy"));
+  // A button that is really disabled would lose the focus.
+  const buttons = element.matches("button") ? [element] : [...element.querySelectorAll("button")];
+  /** @param {"true" | null} state */
+  function mark(state) {
+    element.ariaBusy = state;
+    for (const button of buttons) button.ariaDisabled = state;
+  }
+  mark("true");
+  await outcome.finally(() => mark(null));
 }

@@ -15,7 +15,7 @@ import { field, fieldGroup, pairs, rangeField, select, switchField } from "./con
 
 /** @typedef {{seats: number, itemsOf: (option: string) => string[] | undefined}} Context */
 
-/** @type {Record<import("#proto/arena").GameOption_Kind, (option: GameOption) => OptionField>} */
+/** @type {Record<import("#proto/arena").GameOption_Kind, (option: GameOption, all: GameOption[]) => OptionField>} */
 const KINDS = {
   KIND_UNSPECIFIED: textOption,
   KIND_SWITCH: switchOption,
@@ -28,7 +28,7 @@ const KINDS = {
 
 /** @param {GameOption[]} options */
 export function optionFields(options) {
-  const fields = new Map(options.map((option) => [option.name, KINDS[option.kind](option)]));
+  const fields = new Map(options.map((option) => [option.name, KINDS[option.kind](option, options)]));
   for (const [name, { element }] of fields) element.dataset.field = `options.${name}`;
   /** @param {string} name */
   const textOf = (name) => fields.get(name)?.items().join(",") ?? "";
@@ -109,9 +109,12 @@ function rangesOption(option) {
 /**
  * A list to tick. The values keep the order in which they were ticked, and each shows its place.
  * @param {GameOption} option
+ * @param {GameOption[]} all
  */
-function selectionOption(option) {
-  const chosen = new Set(defaultItems(option));
+function selectionOption(option, all) {
+  // An empty default stands for some of the values, and an option that has a part for each of them names them.
+  const usual = all.find(({ partsFrom }) => partsFrom === option.name)?.parts ?? defaultItems(option);
+  const chosen = new Set(usual);
   const places = option.values.map(() => h("span", { class: "place", "aria-hidden": true }));
   function number() {
     for (const [at, value] of option.values.entries()) fill(places[at], [...chosen].indexOf(value) + 1 || "");
@@ -131,7 +134,8 @@ function selectionOption(option) {
   });
   number();
   const list = h("div", { class: "radio-group ticked" }, boxes);
-  return { element: fieldGroup(option.label, list, option.description), items: () => [...chosen] };
+  const items = () => ([...chosen].join() === usual.join() ? defaultItems(option) : [...chosen]);
+  return { element: fieldGroup(option.label, list, option.description), items };
 }
 
 /**

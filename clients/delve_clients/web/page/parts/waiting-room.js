@@ -1,6 +1,7 @@
 import { logoOf } from "../boards.js";
 import { h } from "../dom.js";
 import { absolute, link } from "../routes.js";
+import { readStored, storedSeat } from "../storage.js";
 import { button } from "./controls.js";
 import { icon } from "./icons.js";
 import { openRules } from "./rules.js";
@@ -15,6 +16,9 @@ export function waitingRoom(table, guide, leave) {
   const empty = table.chairs.filter(({ name }) => !name).length;
   const isHost = table.chairs.some(({ code }) => code);
   const isLocal = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
+  const howToInvite = isRematch(table)
+    ? "Your friends have been offered the rematch. If one has left the page, send them their link. "
+    : "Send each friend their own link or code. ";
   const chairs = table.chairs.map(({ name, isBot, role, code }, seat) =>
     h(
       "li",
@@ -38,7 +42,7 @@ export function waitingRoom(table, guide, leave) {
       "div",
       { class: "card stack" },
       h("h2", { "aria-live": "polite" }, `Waiting for ${empty === 1 ? "one more player" : `${empty} more players`}`),
-      h("p", null, isHost && "Send each friend their own link or code. ", "The match starts when all are here."),
+      h("p", null, isHost && howToInvite, "The match starts when all are here."),
       h("ul", { class: "chairs" }, chairs),
       isHost &&
         isLocal &&
@@ -57,4 +61,13 @@ export function waitingRoom(table, guide, leave) {
       ),
     ),
   );
+}
+
+/**
+ * A rematch is the only table whose seat is held by the token of an earlier one.
+ * @param {import("#proto/lobby").Table} table
+ */
+function isRematch({ id, seat }) {
+  const own = storedSeat(id, `${seat}`);
+  return readStored("seats").some(({ tableId, token }) => token === own?.token && tableId !== id);
 }

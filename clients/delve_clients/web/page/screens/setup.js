@@ -3,12 +3,12 @@
 import { logoOf } from "../boards.js";
 import { fill, h } from "../dom.js";
 import { botName, capitalised, plural } from "../format.js";
-import { createTable, previewTable, withToken } from "../lobby.js";
+import { createTable, previewTable } from "../lobby.js";
 import { field, form, nameInput, pairs, radioGroup, select, showProblem } from "../parts/controls.js";
 import { optionFields } from "../parts/option-fields.js";
 import { findGuide } from "../parts/rules.js";
 import { link, setTitle } from "../routes.js";
-import { call, failedWith, required } from "../rpc.js";
+import { call, required } from "../rpc.js";
 import { readStored } from "../storage.js";
 
 /** @import { Guest, PreviewTableResponse } from "#proto/lobby" */
@@ -87,31 +87,29 @@ export async function setupScreen(context) {
   /** @param {PreviewTableResponse} preview */
   function show({ problems, seating, rating, ladder }) {
     fill(summary, seating && h("p", null, seating), rating && h("p", null, rating));
+    summary.ariaBusy = null;
     yourName.required = Boolean(ladder);
     showProblems(element, problems);
   }
 
   let latest = 0;
+  /** Brings the form up to date with its own fields, and then with the server's answer to them. */
   async function refresh() {
     options.update(seats);
     const changed = options.countChanged();
     fill(changes, changed > 0 && ` ${plural(changed, "change")}`);
     const number = ++latest;
-    try {
-      const preview = await previewTable(request(), readStored("accessToken"));
-      if (number === latest) show(preview);
-    } catch (error) {
-      if (number === latest) fill(summary);
-      if (!failedWith(error, "unauthenticated")) throw error; // Start asks for the token.
-    }
+    summary.ariaBusy = "true";
+    const preview = await previewTable(request());
+    if (number === latest) show(preview);
+    return preview;
   }
 
   async function start() {
-    const [asked, number] = [request(), ++latest];
-    const preview = await withToken((token) => previewTable(asked, token));
-    if (number === latest) show(preview);
-    if (preview.problems.length) return focusProblem(element);
-    if (element.reportValidity()) await createTable(asked, { isRated: Boolean(preview.ladder) });
+    const asked = request();
+    const { problems, ladder } = await refresh();
+    if (problems.length) focusProblem(element);
+    else if (element.reportValidity()) await createTable(asked, { isRated: Boolean(ladder) });
   }
 
   /** @type {[string, string][]} */
@@ -187,9 +185,9 @@ function showProblems(form, problems) {
 
 /** @param {HTMLFormElement} form */
 function focusProblem(form) {
-  const field = required(form.querySelector(".problem")?.parentElement);
-  /** @type {HTMLElement | null} */ (field.querySelector("input, select"))?.focus({ preventScroll: true });
-  field.scrollIntoView({ block: "center" });
+  const field = form.querySelector(".problem")?.parentElement;
+  /** @type {HTMLElement | null} */ (field?.querySelector("input, select"))?.focus({ preventScroll: true });
+  field?.scrollIntoView({ block: "center" });
 }
 
 /**
