@@ -123,6 +123,26 @@ def storage(trials: int) -> None:
         print(f"A stored match of {seats} greedy bots takes {run.stored / run.matches:.0f} bytes")
 
 
+def smallest(trials: int) -> None:
+    def seconds(*words: str) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, "-m", "delve_clients", *words, "--bot=random", "--bot=random"]
+            started = time.perf_counter()
+            subprocess.run(command, cwd=folder, capture_output=True, check=True)
+            return time.perf_counter() - started
+
+    pairs = [(seconds("tournament", "--rounds=1", "--workers=1"), seconds("match")) for _ in range(trials)]
+    run, match = (statistics.median(times) for times in zip(*pairs, strict=True))
+    print(f"The smallest tournament takes {run:.1f} s, {run / match:.2f} times one match's {match:.1f} s")
+
+
+def bots(trials: int) -> None:
+    for count in (6, 60):
+        run = tournament(*["--bot=random"] * count, "--workers=2", weigh_all=True)
+        memory = run.all_peak / MEGABYTE
+        print(f"{count} bots on two workers: {memory:,.0f} MB, {run.matches:,} matches, {run.wall:.0f} s")
+
+
 def busy(trials: int, processes: int) -> None:
     """Runs the smallest tournament that needs Ray, beside processes that only use CPU time."""
     flags = ("--bot=random", "--bot=random", "--rounds=1", "--workers=2")
@@ -143,7 +163,7 @@ def busy(trials: int, processes: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (defaults, workers, matches, storage)}
+    parts = {part.__name__: part for part in (defaults, smallest, workers, matches, bots, storage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=[*parts, "busy"], help="busy runs only when it is named")
     parser.add_argument("--trials", type=int, default=3)
