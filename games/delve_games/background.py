@@ -16,6 +16,7 @@ _STOP_SECONDS = 10
 def in_thread(work: Callable[[], T]) -> Future[T]:
     """Starts `work` in a daemon thread. Unlike an executor's thread, it does not delay the process's exit."""
     future: Future[T] = Future()
+    future.set_running_or_notify_cancel()  # A thread cannot be cancelled, so its future must not be.
 
     def run() -> None:
         try:

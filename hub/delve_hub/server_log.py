@@ -22,7 +22,7 @@ def warning(event: str, **facts: object) -> None:
     _LOG.warning(event, extra={"facts": facts})
 
 
-def reason_for(error: Exception) -> str:
+def reason_for(error: BaseException) -> str:
     return str(error) if isinstance(error, DelveError) else "".join(traceback.format_exception(error))
 
 

@@ -1,11 +1,16 @@
 """Plays by its seed, and misbehaves as its `fault` option says on one turn in `every`."""
 
+import contextlib
 import ctypes
 import os
 import sys
 import time
 from pathlib import Path
 
+import grpc
+
+from delve_arena.v1.arena_pb2 import ResignRequest
+from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots import options, play
 
 OPTIONS = options()
@@ -26,10 +31,19 @@ def misbehave(fault, turn, action):
         spin(float(OPTIONS.get("seconds", turn.time_left / 2)))
     if fault == "print":
         sys.stdout.buffer.write(b"\0\xff\xfe\x1b[31m" + b"x" * 100_000 + b"\n")
+    if fault == "resign":
+        resign(turn)
     if fault == "once" and not (mark := Path(OPTIONS["mark"])).exists():
         mark.touch()
         os._exit(3)
     return {"illegal": 60_000, "negative": -1, "none": None}.get(fault, action)
+
+
+def resign(turn):
+    stub = ArenaStub(grpc.insecure_channel(os.environ["DELVE_SERVER"], [("grpc.enable_http_proxy", 0)]))
+    token = [("authorization", f"Bearer {os.environ['DELVE_TOKEN']}")]
+    with contextlib.suppress(grpc.RpcError):  # The match may be over.
+        stub.Resign(ResignRequest(match_id=turn.match_id), metadata=token)
 
 
 def spin(seconds):

@@ -43,8 +43,9 @@ def test_an_illegal_action_is_reported_with_the_command_that_shows_it(tmp_path):
         ({"build": "echo no compiler; exit 7"}, "", {}, "exited with status 7. Its log ends:\n  no compiler"),
         ({}, ":fault=raise", {}, "RuntimeError: out of ideas"),
         ({}, ":fault=hang", {"move_time": 0.1}, "It is too slow. It gave no answer in the 100 ms"),
+        ({}, ":fault=resign", {}, "It did not finish a match. It resigned."),
     ],
-    ids=["start", "build", "crash", "slow"],
+    ids=["start", "build", "crash", "slow", "resign"],
 )
 def test_each_problem_is_named(tmp_path, manifest, options, settings, words):
     checkup = check_bot(make_bot(tmp_path, **manifest) + options, **CALM | settings)

@@ -28,6 +28,8 @@ def test_results_come_in_order_and_an_error_keeps_its_type(shared_ray, workers):
         assert executor.map([job(lambda n=n: n * n) for n in range(7)]) == [0, 1, 4, 9, 16, 25, 36]
         with pytest.raises(InputError, match=r"^No such card\.$"):
             executor.map([job(fail)])
+        with pytest.raises(KeyError):
+            executor.map([job(lambda: {}["missing"])])
 
 
 @pytest.mark.slow

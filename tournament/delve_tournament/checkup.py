@@ -34,6 +34,7 @@ _FAULTS = {
     Forfeit.CRASH: "It crashed",
     Forfeit.TIMEOUT: "It is too slow",
     Forfeit.ILLEGAL: "It gave an illegal answer",
+    Forfeit.RESIGNED: "It did not finish a match",
 }
 _BOT, _RANDOM = 0, 1
 

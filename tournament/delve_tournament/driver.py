@@ -109,7 +109,8 @@ class Driver:
         self._progress.preparing("Starting the bots")
         while not (executor.is_ready or self.is_interrupted):
             executor.wait()
-        starts = [executor.submit(StartBots(bots), worker) for worker, bots in self._bots_to_start(executor)]
+        shares = self._bots_to_start(executor)
+        starts = [executor.submit(StartBots(bots), worker) for worker, bots in shares.items()]
         while starts and not self.is_interrupted:
             executor.wait()
             for start in [start for start in starts if start.done()]:
@@ -117,16 +118,18 @@ class Driver:
                 with contextlib.suppress(WorkerLostError):
                     start.result()
 
-    def _bots_to_start(self, executor: Executor) -> Iterator[tuple[int, list[int]]]:
+    def _bots_to_start(self, executor: Executor) -> dict[int, list[int]]:
         """Each worker starts all its processes if they fit. If not, a machine tries each program once."""
         entries = self._plan.entries
         active = [bot for bot in range(len(entries)) if bot not in self._adjudicator.withdrawn]
         processes = [bot for bot in active for _ in range(self._backlog.processes[bot])]
-        programs = list({entries[bot].source: bot for bot in active}.values())
+        if len(processes) <= self._backlog.max_processes:
+            return dict.fromkeys(executor.idle, processes)
+        programs, shares = list({entries[bot].source: bot for bot in active}.values()), {}
         for worker in executor.idle:
             beside = [other for other in executor.idle if executor.host(other) == executor.host(worker)]
-            own_share = programs[beside.index(worker) :: len(beside)]
-            yield worker, processes if len(processes) <= self._backlog.max_processes else own_share
+            shares[worker] = programs[beside.index(worker) :: len(beside)]
+        return shares
 
     def _begin(self) -> None:
         """Added bots are stored only now, so that one which never starts cannot spoil the run."""
@@ -160,7 +163,7 @@ class Driver:
     def _receive(self, executor: Executor, future: Future[ChunkResult]) -> None:
         """Stores a chunk. Any of its matches that are missing, as when its worker is lost, go out again."""
         chunk, kept = self._playing.pop(future), 0
-        with contextlib.suppress(WorkerLostError):
+        if not isinstance(future.exception(), WorkerLostError):
             result = future.result()
             self._backlog.note_pace(result)
             if len(result.played) == len(chunk.fixtures):

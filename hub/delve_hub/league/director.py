@@ -90,6 +90,7 @@ class Director:
                 running.remove(finished)
                 self._record(finished.job, finished.future)
             if running and self._now() - running[0].began > self._longest_job_seconds:
+                self._note_failure(running[0].job, WorkerLostError("Its worker has hung."))
                 raise DelveError("A worker has hung, so all are replaced.")
 
     @property
@@ -99,20 +100,20 @@ class Director:
         return STUCK_SECONDS + rules.sandbox.build_time + playing
 
     def _record(self, job: LeagueJob, future: Future[Any]) -> None:
-        if isinstance(error := future.exception(), DelveError):
+        if error := future.exception():
             self._note_failure(job, error)
         elif isinstance(job, MatchesJob):
             record_matches(self._league, job, future.result(), self._workers)
         else:
             record_trial(self._league, job.version, future.result())
 
-    def _note_failure(self, job: LeagueJob, error: DelveError) -> None:
+    def _note_failure(self, job: LeagueJob, error: BaseException) -> None:
         """A failed job is tried again, unless it is a trial that keeps losing workers."""
         self._chooser.postpone(job, self._recovery_seconds)
         if isinstance(job, MatchesJob):
-            server_log.warning("heat_failed", bots=job.names, reason=str(error))
+            server_log.warning("matches_failed", bots=job.names, reason=server_log.reason_for(error))
             return
-        server_log.warning("trial_failed", bot=job.entry.name, reason=str(error))
+        server_log.warning("trial_failed", bot=job.entry.name, reason=server_log.reason_for(error))
         if isinstance(error, WorkerLostError):
             self._lost_trials[job.version] += 1
         if self._lost_trials[job.version] >= MAX_LOST_TRIALS:

@@ -7,6 +7,7 @@ import random
 import time
 
 from delve_arena.v1 import league_pb2 as pb
+from delve_games.results import Forfeit
 from delve_hub import metrics, server_log
 from delve_hub.league import logs, results
 from delve_hub.league.folder import Ladder, League
@@ -15,6 +16,7 @@ from delve_hub.league.jobs import by_version, chunk_of, output_by_version
 from delve_hub.league.pairing import Pairings, choose_rivals, contenders
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.versions import GREEDY
+from delve_runner.matches.fixtures import PlayedMatch
 from delve_runner.matches.runner import open_runner
 from delve_server.dispatch import Dispatcher
 from delve_server.matches import Lease
@@ -108,8 +110,9 @@ class RemoteBots:
                     result = await runner.play(chunk_of(pairings))
                     output.append(result.output)
                     played = by_version(result.played, members)
-                    await asyncio.to_thread(results.add_matches, self._league, ladder, played)
-                    metrics.note_matches(ladder.name, played)
+                    rated = [match for match in played if not _rival_timed_out(match, version)]
+                    await asyncio.to_thread(results.add_matches, self._league, ladder, rated)
+                    metrics.note_matches(ladder.name, rated)
                     if any(seat.forfeit and seat.bot != version for match in played for seat in match.seats):
                         break
             finally:
@@ -128,3 +131,8 @@ class RemoteBots:
         seats = ladder.configuration.seats
         group = tuple(member.version for member in choose_rivals(own, field, seats, seats, self._rng))
         return ladder, Pairings([group], max(4 // seats, 1))
+
+
+def _rival_timed_out(match: PlayedMatch, version: int) -> bool:
+    """Such a rival shares a core with other bots that think at the same time, so it may be blameless."""
+    return any(seat.forfeit == Forfeit.TIMEOUT and seat.bot != version for seat in match.seats)

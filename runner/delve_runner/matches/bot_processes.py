@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 
 from delve_games.errors import DelveError
 from delve_runner.matches.arena_bot import ArenaBot
-from delve_runner.matches.fixtures import Chunk, Fixture
+from delve_runner.matches.chunk_state import SeatedFixture
+from delve_runner.matches.fixtures import Chunk
 from delve_runner.matches.lineup import Lineup
 from delve_runner.processes.installation import Installation
 from delve_runner.processes.supervised import RestartPolicy
@@ -71,11 +72,8 @@ class BotProcesses:
             await self._make_room(part := instances[first : first + size])
             await _start_together(part, ArenaBot.start_once)
 
-    async def seat(self, chunk: Chunk) -> list[tuple[Fixture, tuple[Player, ...], int]]:
-        """Chooses and starts the processes for a chunk. No match may be in play.
-
-        Returns each fixture with its players, and the highest number among their instances.
-        """
+    async def seat(self, chunk: Chunk) -> list[SeatedFixture]:
+        """Chooses and starts the processes for a chunk. No match may be in play."""
         await self._stop([instance for instance in self._in_use if len(instance.seeds) > MAX_SEEDS])
         seated, needed = [], dict[Instance, None]()
         for fixture in chunk.fixtures:
@@ -87,7 +85,7 @@ class BotProcesses:
                 instance = self._instance_new_to(bot, fixture.seed)
                 players.append(instance.supervised.player)
                 needed[instance], highest = None, max(highest, instance.number)
-            seated.append((fixture, tuple(players), highest))
+            seated.append(SeatedFixture(fixture, tuple(players), highest))
         await self._make_room(list(needed))
         await _start_together([each for each in needed if each.bot not in chunk.withdrawn], _start_if_it_can)
         return seated

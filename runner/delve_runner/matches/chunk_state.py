@@ -27,6 +27,14 @@ _USUAL_PROBLEMS: dict[int, str] = {
 """For the forfeits that open play does not explain."""
 
 
+class SeatedFixture(NamedTuple):
+    """A fixture, with the player that takes each seat."""
+
+    fixture: Fixture
+    players: tuple[Player, ...]
+    highest_instance: int
+
+
 class _Problem(NamedTuple):
     text: str
     exit_report: asyncio.Task[ExitReport] | None
@@ -41,11 +49,10 @@ class _Problem(NamedTuple):
 class ChunkState:
     """The match runner's record of the chunk that it is playing."""
 
-    def __init__(self, chunk: Chunk, seated: Sequence[tuple[Fixture, tuple[Player, ...], int]]) -> None:
-        """`seated` is from `BotProcesses.seat`."""
+    def __init__(self, chunk: Chunk, seated: Sequence[SeatedFixture]) -> None:
         first, rest = seated[:ALWAYS_FINISHED], seated[ALWAYS_FINISHED:]
         # Matches of the same processes are played together, which keeps their batches large.
-        self.waiting = deque(each[:2] for each in (*first, *sorted(rest, key=lambda each: each[2])))
+        self.waiting = deque([*first, *sorted(rest, key=lambda each: each.highest_instance)])
         self.in_play: dict[Match, Fixture] = {}
         self._chunk = chunk
         self._ended: list[Match] = []
@@ -57,7 +64,7 @@ class ChunkState:
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    def absent(self, fixture: Fixture) -> Mapping[int, Forfeit] | None:
+    def withdrawn_seats(self, fixture: Fixture) -> Mapping[int, Forfeit] | None:
         """Returns the seats whose bots are withdrawn, each with the fault to record."""
         if not (withdrawn := self._chunk.withdrawn):
             return None
@@ -84,7 +91,7 @@ class ChunkState:
         """Drops the waiting matches, and returns those in play that need not be finished."""
         first = {fixture.key for fixture in self._chunk.fixtures[:ALWAYS_FINISHED]}
         kept = first | {key for key, _ in self._problems}
-        self.waiting = deque(each for each in self.waiting if each[0].key in kept)
+        self.waiting = deque(each for each in self.waiting if each.fixture.key in kept)
         return [match for match, fixture in self.in_play.items() if fixture.key not in kept]
 
     def record_ended(self) -> list[Match]:

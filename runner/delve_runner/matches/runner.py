@@ -93,13 +93,13 @@ class MatchRunner:
         """Fills the batch from the waiting fixtures."""
         room = min(self._lineup.batch - len(state.in_play), len(state.waiting))
         if seated := [state.waiting.popleft() for _ in range(room)]:
-            entries = self._lineup.entries
+            names = [entry.name for entry in self._lineup.entries]
             new = [
-                NewMatch(f.seed, tuple(entries[bot].name for bot in f.bots), players, state.absent(f))
-                for f, players in seated
+                NewMatch(f.seed, tuple(names[bot] for bot in f.bots), players, state.withdrawn_seats(f))
+                for f, players, _ in seated
             ]
             matches = self.arena.start(self._configuration, new, self._lineup.clock)
-            state.in_play.update(zip(matches, (fixture for fixture, _ in seated), strict=True))
+            state.in_play.update(zip(matches, (each.fixture for each in seated), strict=True))
 
     async def _restart_or_forfeit(self, state: ChunkState, player: Player) -> None:
         """Restarts a bot that must move. If it will not start, it forfeits each match that awaits it."""

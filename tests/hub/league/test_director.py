@@ -29,7 +29,7 @@ def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(tmp_pat
     with run_league(tmp_path, 1, print, Timing(recovery_seconds=0.5)):
         tool.rmdir()
         version = versions.submit(league, author(league, "bob"), "bot", archive())
-        wait_for(lambda: logged("heat_failed") and logged("trial_failed"))
+        wait_for(lambda: logged("matches_failed") and logged("trial_failed"))
         assert "There is no sandbox here" in logged("trial_failed")[-1]["reason"]
         assert versions.by_id(league, version.id).status == versions.PENDING
         tool.mkdir()

@@ -111,4 +111,4 @@ def test_a_hung_worker_is_replaced_and_its_trial_is_run_again(logged, clock, upl
     assert [facts["reason"] for facts in logged("league_paused")] == [
         "A worker has hung, so all are replaced."
     ]
-    assert not logged("trial_failed")
+    assert [facts["reason"] for facts in logged("trial_failed")] == ["Its worker has hung."]

@@ -74,3 +74,10 @@ def test_a_rival_that_cannot_start_has_its_output_logged_and_costs_the_remote_bo
     assert stored_while_broken == [0]
     assert league.db.value("SELECT sum(faults) FROM records") == 0
     assert "exited with status 4" in logged("remote_session_failed")[0]["reason"]
+
+
+def test_a_match_in_which_a_rival_runs_out_of_time_is_not_counted(league):
+    league = with_rules(league, move_time="300ms")
+    rival = admitted(league, "ada", run="echo started; env DELVE_OPTION_FAULT=hang python bot.py")
+    play_remotely_until(league, lambda: "started" in logs.log_of(league, rival))  # The session has ended.
+    assert league.db.value("SELECT count(*) FROM matches") == 0

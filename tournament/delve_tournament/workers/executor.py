@@ -84,7 +84,7 @@ class Executor:
     def submit(self, job: Job[R], worker: int | None = None) -> Future[R]:
         """Gives a job to an idle worker. The future raises the job's DelveError, or WorkerLostError."""
         slot = self._slots[self.idle[0] if worker is None else worker]
-        slot.call, slot.result = slot.handle.call("run", job), Future()
+        slot.call, slot.result = slot.handle.run(job), Future()
         return slot.result
 
     def wait(self, seconds: float = POLL_SECONDS) -> None:
@@ -98,7 +98,7 @@ class Executor:
         else:
             time.sleep(seconds)
         for worker, slot in enumerate(self._slots):
-            for notice in slot.handle.take_notices():
+            for notice in slot.handle.poll():
                 if notice not in self._said:
                     self._said.add(notice)
                     self._say(notice)
@@ -148,7 +148,7 @@ class Executor:
         """Halts every match runner, and waits a few seconds for the jobs to end."""
         for slot in self._slots:
             if slot.result:
-                slot.handle.call("halt")
+                slot.handle.halt()
         self.drain([slot.result for slot in self._slots if slot.result])
 
     def drain(self, futures: Sequence[Future[Any]]) -> None:

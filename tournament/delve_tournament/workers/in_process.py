@@ -5,11 +5,10 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from concurrent.futures import Future
-from typing import Any
 
 from delve_games.background import in_event_loop
 from delve_runner.matches.lineup import Lineup
-from delve_tournament.workers.worker import Worker, WorkerHandle
+from delve_tournament.workers.worker import Job, R_co, Worker, WorkerHandle
 
 
 class ThreadHandle(WorkerHandle):
@@ -31,12 +30,13 @@ class ThreadHandle(WorkerHandle):
             await self._worker.close()
 
     def open(self, lineup: Lineup | None) -> Future[None]:
-        return self.call("open", lineup, None)
+        return asyncio.run_coroutine_threadsafe(self._worker.open(lineup, None), self._loop.result())
 
-    def call(self, method: str, *arguments: object) -> Future[Any]:
-        return asyncio.run_coroutine_threadsafe(
-            getattr(self._worker, method)(*arguments), self._loop.result()
-        )
+    def run(self, job: Job[R_co]) -> Future[R_co]:
+        return asyncio.run_coroutine_threadsafe(self._worker.run(job), self._loop.result())
+
+    def halt(self) -> None:
+        asyncio.run_coroutine_threadsafe(self._worker.halt(), self._loop.result())
 
     def kill(self) -> None:
         self._thread.close()

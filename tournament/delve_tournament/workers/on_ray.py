@@ -22,7 +22,7 @@ from delve_games.errors import DelveError
 from delve_games.garbage import collect_seldom
 from delve_games.text_files import MEGABYTE
 from delve_runner.matches.lineup import Lineup
-from delve_tournament.workers.worker import Worker, WorkerHandle, WorkerLostError
+from delve_tournament.workers.worker import Job, R_co, Worker, WorkerHandle, WorkerLostError
 
 WORKER_BYTES = 800 * MEGABYTE
 """About what a worker and the built-in bots take."""
@@ -76,17 +76,18 @@ class RayHandle(WorkerHandle):
         self.is_placed = False
         self._lineup: Lineup | None = None
         self._opened: Future[None] = Future()
-        self._asked: Future[Any] = self.call("identify")
+        self._asked: Future[Any] = _forward(self._actor.identify.remote(), Future())
         """First the worker's identity, and after that its notices."""
 
     def open(self, lineup: Lineup | None) -> Future[None]:
+        """The worker's machine is not known until Ray has placed it, so `poll` makes the call."""
         self._lineup = lineup
         return self._opened
 
-    def take_notices(self) -> list[str]:
+    def poll(self) -> list[str]:
         if self._opened.done() or not self._asked.done():
             return []
-        asked, self._asked = self._asked, self.call("notices")
+        asked, self._asked = self._asked, _forward(self._actor.notices.remote(), Future())
         if self.is_placed:
             return [] if asked.exception() else asked.result()
         self.is_placed = True
@@ -110,8 +111,11 @@ class RayHandle(WorkerHandle):
         self.host = identity.host
         return None
 
-    def call(self, method: str, *arguments: object) -> Future[Any]:
-        return _forward(getattr(self._actor, method).remote(*arguments), Future())
+    def run(self, job: Job[R_co]) -> Future[R_co]:
+        return _forward(self._actor.run.remote(job), Future())
+
+    def halt(self) -> None:
+        self._actor.halt.remote()
 
     def kill(self) -> None:
         ray.kill(self._actor)
@@ -134,9 +138,10 @@ def _translate(error: BaseException) -> BaseException:
     if isinstance(error, RayTaskError) and isinstance(error.cause, DelveError):
         return error.cause
     reason = str(error).strip().rpartition("\n")[2]
-    if "No module named" in str(error):
+    if "No module named" in str(error):  # Ray passes on only the text of an error in loading an actor.
         return DelveError(f"A node cannot run Delve Arena: {reason}. Install the same version on every node.")
-    return WorkerLostError(reason) if isinstance(error, RayError) else error
+    has_died = isinstance(error, RayError) and not isinstance(error, RayTaskError)
+    return WorkerLostError(reason) if has_died else error
 
 
 @functools.cache

@@ -6,7 +6,7 @@ import abc
 import contextlib
 from collections.abc import Mapping
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from delve_games.errors import DelveError
 from delve_runner.matches.lineup import Lineup
@@ -76,11 +76,14 @@ class WorkerHandle(abc.ABC):
         """Calls `Worker.open`, with the right environment for the worker's machine."""
 
     @abc.abstractmethod
-    def call(self, method: str, *arguments: object) -> Future[Any]:
-        """Calls a method of the `Worker`. The future raises WorkerLostError if the worker dies."""
+    def run(self, job: Job[R_co]) -> Future[R_co]:
+        """Calls `Worker.run`. The future raises WorkerLostError if the worker dies."""
 
-    def take_notices(self) -> list[str]:
-        """Returns the lines that the worker has printed while opening, since the last call."""
+    @abc.abstractmethod
+    def halt(self) -> None: ...
+
+    def poll(self) -> list[str]:
+        """Takes the next step of opening the worker. Returns the lines that it has newly printed."""
         return []
 
     @abc.abstractmethod
