@@ -75,10 +75,10 @@ def ray_start(number):
 
 def test_a_run_spreads_over_two_nodes_and_survives_the_loss_of_one(machines, tmp_path, shared_ray):
     head, second = machines
-    (desk := tmp_path / "desk").mkdir()
-    second.run(f"mount -t tmpfs tmpfs '{desk}'; {ray_start(2)} --address {HEAD} --num-cpus 2")
+    (work := tmp_path / "work").mkdir()
+    second.run(f"mount -t tmpfs tmpfs '{work}'; {ray_start(2)} --address {HEAD} --num-cpus 2")
     run = 'echo "On $NODE, after $(wc -l < builds) build"; exec python bot.py'
-    bot, out = make_bot(desk / "bot", run=run, build="echo >> builds"), desk / "run"
+    bot, out = make_bot(work / "bot", run=run, build="echo >> builds"), work / "run"
     words = [f"--bot=mine={bot}:fault=spend,seconds=0.001", "--bot=random", "--rounds=300", "--seed=4"]
     words += ["--move-time=1m", f"--out={out}", f"--ray-address={HEAD}", "--json"]
     log = out / "logs" / "mine.log"
@@ -86,16 +86,16 @@ def test_a_run_spreads_over_two_nodes_and_survives_the_loss_of_one(machines, tmp
         wait_for(
             lambda: (
                 driver.process.poll() is not None
-                or (log.exists() and log.read_text().count("On second") == 2)
+                or (log.exists() and log.read_text().count("On second") == 4)
             )
         )
         second.close()
         output, messages = driver.process.communicate()
     assert driver.process.returncode == 0, messages
     assert "A worker was lost" in messages
-    assert sorted(log.read_text().splitlines()) == [
-        "On head, after 1 build",
-        *["On second, after 1 build"] * 2,
+    assert sorted(log.read_text().splitlines()) == [  # Each worker has a process for each rotation.
+        *["On head, after 1 build"] * 2,
+        *["On second, after 1 build"] * 4,
     ]
     assert json.loads(output)["faults"] == []
     alone = run_tournament(
