@@ -21,7 +21,8 @@ import psutil
 from delve_games.text_files import MEGABYTE
 
 SAMPLE_SECONDS = 0.1
-RANDOM_PAIR = ("--bot=random", "--bot=random", "--workers=1")
+RANDOM_PAIR = ("--bot=random", "--bot=random", "--workers=2")
+"""With two workers, the driver's process does nothing else."""
 SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
 """A busy loop that ends with its parent."""
 
@@ -114,7 +115,7 @@ def matches(trials: int) -> None:
         )
     extra = statistics.median((long.driver_cpu - short.driver_cpu) for short, long in pairs)
     print(f"The driver handles {(long.matches - short.matches) / extra:,.0f} matches in a second of CPU time")
-    print(f"One worker plays {long.rate:,.0f} random matches a second")
+    print(f"Each worker plays {long.rate / 2:,.0f} random matches a second")
 
 
 def storage(trials: int) -> None:
@@ -138,7 +139,7 @@ def smallest(trials: int) -> None:
 
 def bots(trials: int) -> None:
     for count in (6, 60):
-        run = tournament(*["--bot=random"] * count, "--workers=2", weigh_all=True)
+        run = tournament(*["--bot=random"] * count, "--workers=2", "--rounds=2", weigh_all=True)
         memory = run.all_peak / MEGABYTE
         print(f"{count} bots on two workers: {memory:,.0f} MB, {run.matches:,} matches, {run.wall:.0f} s")
 

@@ -3,11 +3,12 @@
 import itertools
 import re
 import shlex
+import time
 
 import pytest
 
 from delve_hub.league import League, authors
-from tests.clients.play.console import Console
+from tests.clients.play.console import ENTER, Console
 from tests.hub.league.builders import with_rules
 from tests.support import Background, make_bot, serving, wait_for
 
@@ -69,10 +70,11 @@ def test_an_own_opponent_is_restarted_ever_more_slowly_and_then_plays(server, tm
     with Console(
         "--server", server, "--name=Ada", "--pace=0", "--bot", bot, "--seed=1", columns=120
     ) as console:
-        while "restarted" not in console.see("h hint|restarted"):
-            console.move()
         console.see(r"shaky exited with status 3, and is restarted: crash number \d")
-        console.until(lambda text: "h hint" in text and "restarted" not in text and len(starts()) == 4)
+        wait_for(lambda: len(starts()) == 4)
+        while "restarted" in console.see("h hint|restarted"):  # The notice goes once the bot has moved.
+            console.press(ENTER)
+            time.sleep(0.5)
         console.leave()
     assert len(starts()) == 4
     assert all(pause >= least for pause, least in zip(pauses(starts()), (0.4, 0.8, 1.6), strict=True))

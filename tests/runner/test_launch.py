@@ -16,7 +16,8 @@ from delve_runner.packaging.entries import read_entries, read_entry
 from delve_runner.packaging.snapshot import Snapshot
 from delve_runner.processes.in_use import is_in_use, mark_in_use
 from delve_runner.processes.installation import Installation
-from tests.support import delve, make_bot
+from delve_runner.processes.process import BotProcess
+from tests.support import delve, make_bot, wait_for
 
 
 def git(folder, *words):
@@ -239,3 +240,15 @@ def test_a_file_is_in_use_until_its_last_user_leaves_even_on_nfs(tmp_path, monke
             assert is_in_use(path)
         assert is_in_use(path)
     assert not is_in_use(path)
+
+
+def test_a_running_bots_output_is_taken_in_whole_lines(tmp_path):
+    async def run():
+        command = ["/bin/sh", "-c", r"printf 'one\ntwo'; exec sleep 600"]
+        with contextlib.closing(await BotProcess.start(command, tmp_path, os.environ)) as process:
+            await asyncio.to_thread(wait_for, lambda: process.log_tail() == "one\ntwo")
+            while_running = process.take_output()
+            await process.stop(0)
+            return while_running, process.take_output(), process.take_output()
+
+    assert asyncio.run(run()) == ("one\n", "two\n", "")

@@ -89,10 +89,15 @@ class BotProcess:
         await asyncio.shield(self.ended)
 
     def take_output(self) -> str:
-        """Returns what it has printed since the last call, as text that is safe for a terminal."""
+        """Returns the lines that it has printed since the last call, as text that is safe for a terminal.
+
+        Several processes may share a log, so an unfinished line waits until the process has ended.
+        """
         data = os.pread(self._log, 1 << 20, self._taken)
+        if not self.ended.done():
+            data = data[: data.rfind(b"\n") + 1]
         self._taken += len(data)
-        return _as_text(data)
+        return _as_text(data.removesuffix(b"\n") + b"\n") if data else ""
 
     def log_tail(self) -> str:
         """Returns the last lines that it printed."""

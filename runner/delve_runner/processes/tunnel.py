@@ -40,9 +40,11 @@ async def tunnel(server: Server, on_error: Callable[[str], object]) -> AsyncIter
                 report(f"Cannot reach {server.address} by TLS: {_explain(error)}")
                 return
             reported.clear()
-            _, error_from_server = await asyncio.gather(_copy(bot_in, server_out), _copy(server_in, bot_out))
-            if error_from_server:
+            sending = asyncio.create_task(_copy(bot_in, server_out))
+            error_from_server = await _copy(server_in, bot_out)
+            if error_from_server and not sending.done():  # Once the bot has hung up, an error is no news.
                 report(f"The connection to {server.address} broke: {error_from_server}.")
+            await sending
 
     with contextlib.closing(await asyncio.start_server(forward, "127.0.0.1", 0)) as listener:
         yield f"127.0.0.1:{listener.sockets[0].getsockname()[1]}"
