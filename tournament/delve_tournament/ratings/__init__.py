@@ -5,12 +5,11 @@
 [('mcts', 1595), ('greedy', 1405)]
 """
 
-from delve_tournament.ratings.cells import check_csv_name
 from delve_tournament.ratings.elo import EloInterval
 from delve_tournament.ratings.fit import DEFAULT_PRIOR
 from delve_tournament.ratings.rate_results import Anchors, fit_ratings
-from delve_tournament.ratings.results import MAX_PLAYERS, MAX_SEATS, Results
-from delve_tournament.ratings.results_csv import ResultRow, read_results_csv, write_results_csv
+from delve_tournament.ratings.results import MAX_PLAYERS, Results
+from delve_tournament.ratings.results_csv import read_results_csv, write_results_csv
 from delve_tournament.ratings.scores import HeadToHead, SeatScore, SeatScores, head_to_head, seat_scores
 from delve_tournament.ratings.sprt import Moments, Sprt, Verdict, elo_gap
 from delve_tournament.ratings.standings import Ratings, Standing
@@ -18,20 +17,17 @@ from delve_tournament.ratings.standings import Ratings, Standing
 __all__ = [
     "DEFAULT_PRIOR",
     "MAX_PLAYERS",
-    "MAX_SEATS",
     "Anchors",
     "EloInterval",
     "HeadToHead",
     "Moments",
     "Ratings",
-    "ResultRow",
     "Results",
     "SeatScore",
     "SeatScores",
     "Sprt",
     "Standing",
     "Verdict",
-    "check_csv_name",
     "elo_gap",
     "fit_ratings",
     "head_to_head",

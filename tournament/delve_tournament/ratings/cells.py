@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -23,22 +22,9 @@ _LARGEST_NUMBER = 10**9
 
 _UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
-T = TypeVar("T")
-
 
 class BadCellError(Exception):
     """The error for a cell that cannot be read. The code that catches it adds the line number."""
-
-
-class Memo(dict[str, T]):
-    """A cache that converts each distinct cell once, which makes a million rows quick to read."""
-
-    def __init__(self, convert: Callable[[str], T]) -> None:
-        self._convert = convert
-
-    def __missing__(self, cell: str) -> T:
-        value = self[cell] = self._convert(cell)
-        return value
 
 
 class PlayerNumbers:
@@ -71,15 +57,10 @@ class PlayerNumbers:
         return names, (used.cumsum() - 1)[numbers]
 
 
-def check_csv_name(name: str) -> None:
-    """Raises an InputError unless `name` would come back unchanged from a results file."""
+def name_cell(name: str) -> str:
+    """Returns the cell that holds `name` as text. Raises InputError if it would not be read back the same."""
     if not name or name != clean(name) or _UNWRITABLE.search(name):
         raise InputError(f"{name!r} cannot be a bot's name. Use one line of text, with no space at its ends.")
-
-
-def name_cell(name: str) -> str:
-    """Returns the cell that holds `name` as text."""
-    check_csv_name(name)
     return as_text(name)
 
 

@@ -1,4 +1,7 @@
-"""Results as CSV: one row for each seat, or one row for each game of two players."""
+"""Results as CSV: one row for each seat, or one row for each game of two players.
+
+Each distinct cell is converted once, which makes a million rows quick to read.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,9 @@ import os
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +21,6 @@ from delve_games.errors import DelveError
 from delve_games.files import replacing
 from delve_tournament.ratings.cells import (
     BadCellError,
-    Memo,
     PlayerNumbers,
     is_cut_result,
     name_cell,
@@ -33,36 +36,27 @@ from delve_tournament.ratings.spreadsheet import Sheet, clean
 _LONG_FORM = ("match", "player", "rank")
 _TWO_PLAYER_FORM = ("player1", "player2", "result")
 
-
-class ResultRow(NamedTuple):
-    """One seat's result in one match. The fields are the file's header."""
-
-    match: int | str
-    seat: int
-    player: str
-    rank: int
-    points: float | None
-    fault: str | None  # empty or None, "crash", "timeout" or "illegal"
+_WRITTEN = ("match", "seat", "player", "rank", "points", "fault")
 
 
 def write_results_csv(
     path: str | os.PathLike[str], rows: Iterable[Sequence[Any]], more_columns: Sequence[str] = ()
 ) -> None:
-    """Writes rows with the fields of `ResultRow`, and then those of `more_columns`, as UTF-8.
+    """Writes rows of match, seat, player, rank, points and fault, and then `more_columns`, as UTF-8.
 
     The file is replaced whole or not at all.
 
     Raises:
-        InputError: if a name fails `check_csv_name`.
+        InputError: if a name would not be read back the same.
         DelveError: if the file cannot be written.
     """
-    cells = Memo(name_cell)
+    cell_of = cache(name_cell)
     try:
         with replacing(Path(path)) as file:
             text = io.TextIOWrapper(file, encoding="utf-8", newline="")
             writer = csv.writer(text, lineterminator="\n")
-            writer.writerow([*ResultRow._fields, *more_columns])
-            writer.writerows((match, seat, cells[player], *rest) for match, seat, player, *rest in rows)
+            writer.writerow([*_WRITTEN, *more_columns])
+            writer.writerows((match, seat, cell_of(player), *rest) for match, seat, player, *rest in rows)
             text.detach()
     except OSError as error:
         raise DelveError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk.") from None
@@ -88,16 +82,17 @@ def read_results_file(path: Path) -> tuple[Results, Origin | None]:
 
 def _read_two_player_form(sheet: Sheet) -> Results:
     first_at, second_at, result_at = sheet.form_columns()
-    numbering, results = PlayerNumbers(), Memo(parse_result)
-    players = Memo(numbering.number)
+    numbering, result_cells = PlayerNumbers(), set[str]()
+    player_in, score_in = cache(numbering.number), cache(parse_result)
     player, scores, skipped = array("q"), array("d"), 0
     for line, cells in sheet.rows():
-        if line == sheet.open_line and is_cut_result(cells[result_at], earlier=results):
+        if line == sheet.open_line and is_cut_result(cells[result_at], earlier=result_cells):
             skipped += not sheet.is_filler(cells)
             continue
         try:
-            score = results[cells[result_at]]
-            first, second = players[cells[first_at]], players[cells[second_at]]
+            score = score_in(cells[result_at])
+            result_cells.add(cells[result_at])
+            first, second = player_in(cells[first_at]), player_in(cells[second_at])
             if first == second:
                 raise BadCellError(f"{clean(cells[first_at])!r} plays itself. Give each entry its own name.")
         except BadCellError as problem:
@@ -166,15 +161,15 @@ def _read_seat_rows(sheet: Sheet, of_run: RunColumns | None) -> _SeatRows:
     match_at, player_at, rank_at = sheet.form_columns()
     seat_at, fault_at = sheet.column("seat"), sheet.column("fault")
     numbering = PlayerNumbers()
-    players, ranks, faults = Memo(numbering.number), Memo(parse_rank), Memo(parse_flag)
-    seats = Memo(lambda cell: parse_count(cell, "seat"))
+    player_in, rank_in, fault_in = cache(numbering.number), cache(parse_rank), cache(parse_flag)
+    seat_in = cache(lambda cell: parse_count(cell, "seat"))
     labels: dict[str, int] = {}
     values = array("d")
     match_cell, match = None, 0
     for line, cells in sheet.rows():
         try:
-            rank, player = ranks[cells[rank_at]], players[cells[player_at]]
-            seat = line if seat_at is None else seats[cells[seat_at]]
+            rank, player = rank_in(cells[rank_at]), player_in(cells[player_at])
+            seat = line if seat_at is None else seat_in(cells[seat_at])
             if cells[match_at] != match_cell:
                 if not (label := clean(cells[match_at])):
                     raise BadCellError("the match is empty. Give every row its match.")
@@ -185,7 +180,7 @@ def _read_seat_rows(sheet: Sheet, of_run: RunColumns | None) -> _SeatRows:
             if sheet.is_filler(cells):
                 continue
             raise sheet.error(line, str(problem)) from None
-        values.fromlist([line, match, seat, player, rank, fault_at is not None and faults[cells[fault_at]]])
+        values.fromlist([line, match, seat, player, rank, fault_at is not None and fault_in(cells[fault_at])])
 
     matrix = np.frombuffer(values).reshape(-1, 6)
     order = np.argsort((matrix[:, 1].astype(np.int64) << 32) + matrix[:, 2].astype(np.int64), kind="stable")

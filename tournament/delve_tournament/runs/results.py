@@ -46,7 +46,7 @@ def read_results(store: Store) -> Results:
 
 
 def csv_rows(store: Store) -> Iterator[tuple[object, ...]]:
-    """Yields a row for each seat, with the fields of `ResultRow` and then the `RUN_COLUMNS`."""
+    """Yields a row for each seat, as `write_results_csv` takes it, with the `RUN_COLUMNS` last."""
     plan, withdrawn = store.plan(), store.withdrawals()
     configuration, origin, names = plan.configuration, origin_of(plan), plan.names
     roles = [as_text(role) for role in configuration.game.roles(configuration) or [""] * configuration.seats]
