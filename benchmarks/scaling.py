@@ -21,7 +21,8 @@ import psutil
 from delve_games.text_files import MEGABYTE
 
 SAMPLE_SECONDS = 0.1
-RANDOM_PAIR = ("--bot=random", "--bot=random", "--workers=1")
+RANDOM_PAIR = ("--bot=random", "--bot=random", "--workers=2")
+"""With two workers, the driver's process does nothing else."""
 SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
 """A busy loop that ends with its parent."""
 
@@ -114,13 +115,33 @@ def matches(trials: int) -> None:
         )
     extra = statistics.median((long.driver_cpu - short.driver_cpu) for short, long in pairs)
     print(f"The driver handles {(long.matches - short.matches) / extra:,.0f} matches in a second of CPU time")
-    print(f"One worker plays {long.rate:,.0f} random matches a second")
+    print(f"Each worker plays {long.rate / 2:,.0f} random matches a second")
 
 
 def storage(trials: int) -> None:
     for seats in (2, 6):
         run = tournament(*["--bot=greedy:samples=64"] * seats, f"--players={seats}", "--rounds=500")
         print(f"A stored match of {seats} greedy bots takes {run.stored / run.matches:.0f} bytes")
+
+
+def smallest(trials: int) -> None:
+    def seconds(*words: str) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, "-m", "delve_clients", *words, "--bot=random", "--bot=random"]
+            started = time.perf_counter()
+            subprocess.run(command, cwd=folder, capture_output=True, check=True)
+            return time.perf_counter() - started
+
+    pairs = [(seconds("tournament", "--rounds=1", "--workers=1"), seconds("match")) for _ in range(trials)]
+    run, match = (statistics.median(times) for times in zip(*pairs, strict=True))
+    print(f"The smallest tournament takes {run:.1f} s, {run / match:.2f} times one match's {match:.1f} s")
+
+
+def bots(trials: int) -> None:
+    for count in (6, 60):
+        run = tournament(*["--bot=random"] * count, "--workers=2", "--rounds=2", weigh_all=True)
+        memory = run.all_peak / MEGABYTE
+        print(f"{count} bots on two workers: {memory:,.0f} MB, {run.matches:,} matches, {run.wall:.0f} s")
 
 
 def busy(trials: int, processes: int) -> None:
@@ -143,7 +164,7 @@ def busy(trials: int, processes: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (defaults, workers, matches, storage)}
+    parts = {part.__name__: part for part in (defaults, smallest, workers, matches, bots, storage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=[*parts, "busy"], help="busy runs only when it is named")
     parser.add_argument("--trials", type=int, default=3)
