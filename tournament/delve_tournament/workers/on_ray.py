@@ -72,7 +72,8 @@ class RayHandle(WorkerHandle):
     """A handle on a Ray actor that holds one CPU."""
 
     def __init__(self) -> None:
-        self._actor: Any = ray.remote(num_cpus=1)(WorkerActor).remote()
+        actor_class: Any = ray.remote(num_cpus=1)(WorkerActor)
+        self._actor = actor_class.remote()
         self.is_placed = False
         self._lineup: Lineup | None = None
         self._opened: Future[None] = Future()
