@@ -91,9 +91,8 @@ def _control(field: FieldInfo) -> dict[str, Any]:
         return {"kind": OptionKind.RANGE, "minimum": limits["ge"], "maximum": limits["le"]}
     if typing.get_origin(kind) is typing.Literal:
         return {"kind": OptionKind.CHOICE, "values": tuple(map(option_text, typing.get_args(kind)))}
-    if isinstance(kind, enum.EnumType):
-        members: Iterable[enum.Enum] = kind
-        return {"kind": OptionKind.CHOICE, "values": tuple(option_text(member.value) for member in members)}
+    if isinstance(kind, type) and issubclass(kind, enum.Enum):
+        return {"kind": OptionKind.CHOICE, "values": tuple(option_text(member.value) for member in kind)}
     return {}
 
 

@@ -39,13 +39,14 @@ def components_message(ruleset: Ruleset) -> pb.UnchartedComponents:
         first_deep_zone=int(config.first_deep_zone),
         chests_to_plunder=int(config.chests_to_plunder),
         enemies_to_slay=int(config.enemies_to_slay),
-        goals=[{"goal": goal, "text": glossary.goal_text(ruleset, goal)} for goal in Goal],
         overlord_goal=glossary.OVERLORD_GOAL,
         injuring_wounds=INJURED,
         fatal_wounds=FATAL,
         first_door=DOOR,
         first_chest=CHEST,
     )
+    for goal in Goal:
+        message.goals.add(goal=goal, text=glossary.goal_text(ruleset, goal))
     for kind, spec in enumerate(ruleset.profiles):
         spells, text = spell_numbers(components, spec), glossary.profile_text(ruleset, kind)
         message.profiles.add(**_profile(spec, config.profiles[kind]), spells=spells, text=text)
