@@ -20,7 +20,7 @@ interface Decoder<T> {
 }
 
 /** One decision, with all that is needed to make it. */
-export interface Turn extends Omit<pb.Turn, "view" | "details"> {
+export interface Turn extends Omit<pb.Turn, "view" | "details" | "prompt"> {
   /** Returns all that the seat knows, given the game's view, such as `FortuneView`. */
   view<T>(type: Decoder<T>): T;
   /** Returns what each legal action does, given the game's action, such as `FortuneAction`. */
