@@ -89,7 +89,10 @@ export function createBoard(configuration) {
       },
     );
     const rolls = latestRolls(history);
-    dice.show(rolls, () => diceTray(components, rolls));
+    dice.show(rolls, () => {
+      dice.element.scrollTo(0, 0); // The latest roll is first.
+      return diceTray(components, rolls);
+    });
     const onMap = groupPicks().reduce(picked, all);
     const selected = groupPicks().length < picks.length ? choices : [];
     map.show(scene, { choices: onMap, selected, isNarrowed: groupPicks().length > 0 });
