@@ -21,12 +21,17 @@ if (number := len(starts.read_text().split())) <= int(sys.argv[2]):
     print("starting up", flush=True)
     print(f"crash number {number}", file=sys.stderr)
     sys.exit(3)
+while not starts.with_name("go").exists():
+    time.sleep(0.1)
 import bot
 """
 
 
 def crashing_bot(folder, *, crashes):
-    """Returns a bot that exits `crashes` times and then plays, and a function that gives its start times."""
+    """Returns a bot that exits `crashes` times, and a function that gives its start times.
+
+    After that, the bot plays once the folder has a file named `go`.
+    """
     (starts := folder / "starts").touch()
     bot = make_bot(folder / "shaky", "first", run=f"python crashing.py {shlex.quote(str(starts))} {crashes}")
     (folder / "shaky" / "crashing.py").write_text(CRASHING)
@@ -70,10 +75,14 @@ def test_an_own_opponent_is_restarted_ever_more_slowly_and_then_plays(server, tm
     with Console(
         "--server", server, "--name=Ada", "--pace=0", "--bot", bot, "--seed=1", columns=120
     ) as console:
-        console.see(r"shaky exited with status 3, and is restarted: crash number \d")
         wait_for(lambda: len(starts()) == 4)
+        while "restarted" not in console.see("h hint|restarted"):
+            console.press("2", ENTER)
+            time.sleep(0.5)
+        console.see("shaky exited with status 3, and is restarted: crash number 3")
+        (tmp_path / "go").touch()
         while "restarted" in console.see("h hint|restarted"):  # The notice goes once the bot has moved.
-            console.press(ENTER)
+            console.press("2", ENTER)
             time.sleep(0.5)
         console.leave()
     assert len(starts()) == 4

@@ -66,6 +66,7 @@ def change(message, path, pick, step):
 @pytest.mark.parametrize(
     ("game", "path"), FIELDS, ids=[".".join([game, *(field.name for field in path)]) for game, path in FIELDS]
 )
+@pytest.mark.slow
 @settings(max_examples=25, derandomize=True, database=None, deadline=None)
 @given(st.integers(0, 10**6), st.integers(0, 99), st.integers(1, 3))
 def test_a_changed_field_is_refused_or_changes_the_position(game, path, number, pick, step):

@@ -101,7 +101,8 @@ def test_a_run_spreads_over_two_nodes_and_survives_the_loss_of_one(machines, tmp
     alone = run_tournament(
         [f"mine={bot}", "random"], rounds=300, seed=4, move_time=60, out=tmp_path / "alone"
     )
-    assert read_rows(out) == read_rows(alone.folder)
+    spread, together = ([row | {"program": ""} for row in read_rows(each)] for each in (out, alone.folder))
+    assert spread == together  # The bot's options differ, and so its program does.
 
 
 def test_a_node_with_other_sources_is_refused(machines, tmp_path):

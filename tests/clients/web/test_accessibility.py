@@ -51,11 +51,11 @@ def test_the_screens_before_a_match(visit, site, audit):
     audit("An error", ada, ada.link("Back to the games"))
 
 
-@pytest.mark.parametrize("game", ["fortune", "uncharted"])
-def test_the_screens_of_a_match(visit, site, audit, game):
+@pytest.mark.parametrize(("game", "seed"), [("fortune", 61), ("uncharted", 62)])
+def test_the_screens_of_a_match(visit, site, audit, game, seed):
     ada = visit(site)
     expect(ada.heading).to_be_visible()
-    ada.start(game, clock={"bankSeconds": 1200})
+    ada.start(game, seed, clock={"bankSeconds": 1200})
     assert ada.has_turn()
     audit("The first turn", ada, ada.actions)
     for _ in range(3):

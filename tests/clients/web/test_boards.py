@@ -184,6 +184,7 @@ def square_under(page, selector):
     return {"x": left, "y": top}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MATCHES)
 def test_positions_fit_a_phone_and_offer_just_their_legal_actions_in_the_games_words(mount, name):
     board = mount(name)
@@ -211,7 +212,7 @@ def test_every_decision_fits_one_screen(mount, game, seats, seat, options):
 @pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
 def test_the_height_that_the_page_gives_a_board_is_on_the_screen(visit, site, size):
     visitor = visit(site, viewport=size)
-    visitor.start("uncharted", setup="together", guests=())
+    visitor.start("uncharted", 3, setup="together", guests=())
     assert visitor.has_turn()
     bottom = visitor.page.locator(".board").evaluate("""(board) => {
       board.style.height = "var(--board-height)";
@@ -230,6 +231,7 @@ def test_those_matches_offer_every_kind_of_action():
         assert kinds == set(load_game(game).action_type.Kind.keys()[1:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", STORED)
 def test_every_moment_of_a_stored_match_looks_the_same_fresh_and_walked_to(mount, path):
     replay = Replay.read(ROOT / "tests" / "games" / path)

@@ -95,8 +95,8 @@ class Visitor:
         self.page.clock.install(time=0)
         self.page.clock.pause_at(3600)
 
-    def start(self, game, seed=3, *, setup="", guests=({"bot": "random"},), clock=None, **options):
-        """Starts a match with a known seed. No replay opens while another match with its seed is in play."""
+    def start(self, game, seed, *, setup="", guests=({"bot": "random"},), clock=None, **options):
+        """Give each test its own seed, since no replay opens while another match with its seed is in play."""
         request = {"game": game, "setup": setup, "guests": list(guests), "seed": str(seed), "clock": clock}
         self.page.evaluate(_CREATE_TABLE, request | {"options": options})
         self.played = -1
