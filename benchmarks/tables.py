@@ -63,13 +63,16 @@ async def person(target: str, number: int, game: str, pace: float, tally: Tally)
             )
             table, seat = made.table, {"metadata": bearer(made.token)}
             bot_began = None
-            async for news in lobby.FollowTable(lobby_pb2.FollowTableRequest(table_id=table.id), **seat):
+            stream = lobby.FollowTable(lobby_pb2.FollowTableRequest(table_id=table.id, live=True), **seat)
+            async for news in stream:
                 if not news.HasField("moment"):
                     continue
                 if bot_began:
                     tally.note(tally.answered, bot_began)
                     tally.tables_met.add(number)
                 moment, bot_began = news.moment, None
+                if any(event.HasField("ended") for event in moment.events):
+                    break
                 if moment.HasField("mover") and moment.mover != table.seat:
                     bot_began = time.perf_counter()
                 elif moment.HasField("mover"):
@@ -83,6 +86,7 @@ async def person(target: str, number: int, game: str, pace: float, tally: Tally)
                     began = time.perf_counter()
                     await arena.Act(move, **seat)
                     tally.note(tally.acknowledged, began)
+            stream.cancel()
             tally.matches += 1
 
 
