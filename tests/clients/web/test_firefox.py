@@ -23,7 +23,7 @@ CHOICES = """
   const all = [...document.querySelectorAll(".board [data-action]")];
   return [document.querySelector(".match").dataset.decisions, all.filter((one) => one.checkVisibility())];
 """
-HOME, END = "\ue011", "\ue010"
+HOME, END, RIGHT = "\ue011", "\ue010", "\ue014"
 
 
 @pytest.fixture(scope="module")
@@ -56,12 +56,13 @@ def test_a_game_is_played_to_its_end_and_then_replayed(browser, site, game):
     browser.open(f"{site}#/new/{game}")
     browser.run(COLLECT_ERRORS)
     browser.click(browser.find("option[value='Random bot']"))
-    if game == "uncharted":  # One hero in one zone makes a short game.
+    if game == "uncharted":  # One hero in two zones makes a short game. With one zone, one move can end it.
         browser.click(browser.find("summary"))
         for _ in range(3):
             browser.click(browser.find("[data-field='options.heroes'] :checked"))
         browser.click(browser.find("[data-field='options.zones'] input"))
         browser.press(HOME)
+        browser.press(RIGHT)
         assert wait_for(lambda: "2 changes" in text_of(browser, "summary"))
     browser.click(browser.find("form > button"))
     assert play_out(browser) > 1

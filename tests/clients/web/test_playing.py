@@ -78,7 +78,7 @@ def test_one_click_starts_fortune_which_is_played_to_its_end_and_then_reviewed(v
 @pytest.mark.parametrize("way", ["heroes", "overlord", "together"])
 def test_uncharted_is_played_to_its_end_on_a_phone(visit, site, way):
     ada = visit(site, viewport=PHONE)
-    ada.create_table("uncharted", way=way, zones=1, heroes=["Dwarf"])
+    ada.create_table("uncharted", way=way, zones=2, heroes=["Dwarf"])
     assert ada.play_out() > 0
     expect(ada.heading).to_have_text(RESULT)
     places = ada.page.get_by_role("list", name="Result").locator(".place")
