@@ -39,7 +39,7 @@ function stageStarts(components, events) {
  * @returns {Figure}
  */
 function figureBetween(figure, was, earlier, later) {
-  const [done, toDo] = [earlier, later].map((events) => events.filter((event) => event.figure === figure.id));
+  const [done, ahead] = [earlier, later].map((events) => events.filter((event) => event.figure === figure.id));
   /** @type {(events: Event[], effect: Event["effect"]) => number} */
   const gained = (events, effect) =>
     ofKind(events, "KIND_AFFECT")
@@ -48,9 +48,9 @@ function figureBetween(figure, was, earlier, later) {
   const arrival = ofKind(done, "KIND_MOVE", "KIND_PLACE", "KIND_RAISE").at(-1) ?? was;
   return {
     ...figure,
-    square: ofKind(toDo, "KIND_MOVE").length ? arrival.square : figure.square,
-    facing: ofKind(toDo, "KIND_TURN", "KIND_ATTACK").length ? was.facing : figure.facing,
-    wounds: figure.wounds - ofKind(toDo, "KIND_WOUND").length + gained(later, "UNCHARTED_EFFECT_HEAL"),
+    square: ofKind(ahead, "KIND_MOVE").length ? arrival.square : figure.square,
+    facing: ofKind(ahead, "KIND_TURN", "KIND_ATTACK").length ? was.facing : figure.facing,
+    wounds: figure.wounds - ofKind(ahead, "KIND_WOUND").length + gained(later, "UNCHARTED_EFFECT_HEAL"),
     armour: isHero(figure) ? was.armour + gained(earlier, "UNCHARTED_EFFECT_ARMOUR") : figure.armour,
     done: isHero(figure) ? was.done : ofKind(done, "KIND_TURN").length > 0,
     risen: ofKind(done, "KIND_RAISE").length > 0,
