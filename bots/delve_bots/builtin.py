@@ -36,6 +36,8 @@ class BuiltIn(Settings, abc.ABC):
     """A built-in bot with its options."""
 
     summary: ClassVar[str]
+    revision: ClassVar[int] = 1
+    """Rises with each release that changes how the bot plays. Two revisions are never rated as one bot."""
 
     @abc.abstractmethod
     def policy(self, configuration: Configuration) -> Policy | None:
@@ -102,6 +104,7 @@ class LearnedBot(BuiltIn):
     """The `learned` bot."""
 
     summary = "a value network, trained by self-play"
+    revision = 2
 
     weights: Path | None = None
     samples: int = Field(LEARNED_SAMPLES, ge=1, le=1_000_000)
@@ -120,6 +123,7 @@ class LearnedBot(BuiltIn):
 class Level(BuiltIn):
     """A difficulty level for people. It uses the game's own estimate where no shipped network fits."""
 
+    revision = 2
     noise: ClassVar[float] = 0.0
     simulations: ClassVar[int | None] = None
     simulations_without_network: ClassVar[int | None] = None

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,6 +25,8 @@ VERSION = 1
 MAX_BYTES = 8 * MEGABYTE
 _SHIPPED = Path(__file__).with_name("weights")
 _KEY = "delve"
+_EARLIER_SETS = {"fortune": ("92e6648ec1d316cf",), "uncharted": ("59d10a953a5014af",)}
+"""The digests of the component sets that were a game's own in earlier releases."""
 
 
 class Origin(BaseModel, frozen=True):
@@ -48,6 +51,8 @@ class Weights:
     origin: Origin
     layers: Layers = field(repr=False)
     source: str = "These weights"
+    is_shipped: bool = False
+    """Whether they come with Delve Arena. Those fit every component set that has been the game's own."""
 
     @staticmethod
     def read(path: Path) -> Weights:
@@ -85,7 +90,8 @@ class Weights:
 
     def misfit(self, configuration: Configuration) -> str | None:
         """Returns a warning if the network can play this configuration, but was trained for another."""
-        if self.origin.components != configuration.to_json()["components"]:
+        is_known = self.is_shipped and _has_own_set(configuration)
+        if not is_known and self.origin.components != configuration.to_json()["components"]:
             problem = "other components"
         elif configuration.seats not in self.origin.seats:
             problem = "another number of seats"
@@ -98,7 +104,7 @@ class Weights:
 def shipped(game: str) -> Weights | None:
     """Returns the weights that come with Delve Arena, if it has any for this game."""
     path = _SHIPPED / f"{game}.safetensors"
-    return Weights.read(path) if path.exists() else None
+    return replace(Weights.read(path), is_shipped=True) if path.exists() else None
 
 
 def weights_for(game: Game, own: Weights | None) -> Weights:
@@ -110,7 +116,7 @@ def weights_for(game: Game, own: Weights | None) -> Weights:
 
 
 def fitting(configuration: Configuration) -> Weights | None:
-    """Returns the shipped weights, if they were trained for this configuration."""
+    """Returns the shipped weights, if they fit this configuration."""
     weights = shipped(configuration.game.name)
     return weights if weights and not weights.misfit(configuration) else None
 
@@ -124,6 +130,15 @@ def read_notes(data: bytes) -> Any:
     """Returns the notes in a safetensors file. The library reads metadata only from a path."""
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])  # It follows its length.
     return json.loads(header["__metadata__"][_KEY])
+
+
+def _has_own_set(configuration: Configuration) -> bool:
+    """Returns whether the components are the game's own, or were in an earlier release."""
+    game = configuration.game
+    if configuration.components == game.own_components:
+        return True
+    text = json.dumps(configuration.to_json()["components"], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:16] in _EARLIER_SETS.get(game.name, ())
 
 
 def _is_sound(layer: NDArray[Any]) -> bool:
