@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import zlib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -61,6 +62,8 @@ class PlayedMatch(NamedTuple):
     decisions: int
     actions: bytes
     """See `pack_actions`."""
+    notes: bytes | None = None
+    """See `pack_notes`."""
 
 
 class Chunk(NamedTuple):
@@ -92,6 +95,15 @@ def pack_actions(actions: NDArray[np.uint16]) -> bytes:
 
 def unpack_actions(packed: bytes) -> NDArray[np.uint16]:
     return np.frombuffer(zlib.decompress(packed), "<u2")
+
+
+def pack_notes(notes: Mapping[int, str]) -> bytes | None:
+    """Returns the bots' notes, which are by decision, as compressed JSON. With none, it returns None."""
+    return zlib.compress(json.dumps(notes, ensure_ascii=False).encode(), level=1) if notes else None
+
+
+def unpack_notes(packed: bytes | None) -> dict[int, str]:
+    return {int(at): note for at, note in json.loads(zlib.decompress(packed)).items()} if packed else {}
 
 
 def as_replay(played: PlayedMatch, configuration: Configuration, names: Sequence[str]) -> Replay:

@@ -28,5 +28,7 @@ class Lineup:
     """The most bot processes that are kept running, unless one chunk needs more."""
     luck: bytes | None = None
     """The weights by which to measure each match's luck."""
+    keeps_notes: bool = False
+    """Whether results carry the bots' notes on their moves. A league's do not, so no rival can see them."""
     key: str = field(default_factory=lambda: secrets.token_hex(8))
     """Runners on one machine that have the same key share the bots' builds."""
