@@ -6,10 +6,10 @@ import contextlib
 import itertools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field
 
@@ -17,8 +17,9 @@ from delve_bots.builtin import BUILT_IN, LearnedBot, built_in
 from delve_bots.learned.weights import Weights, weights_for
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration
-from delve_games.options import parse_options
+from delve_games.options import option_text, parse_options
 from delve_games.settings import (
+    ANY_CASE,
     COMMA_SEPARATED,
     MAX_NAME_LENGTH,
     FormatVersion,
@@ -29,6 +30,13 @@ from delve_games.settings import (
     parse_toml,
 )
 from delve_games.text_files import read_text
+from delve_runner.packaging.bot_options import (
+    DeclaredOptions,
+    OptionValue,
+    check_given,
+    check_option_name,
+    describe_unmentioned,
+)
 from delve_runner.packaging.git import check_out
 from delve_runner.packaging.privacy import MANIFEST, Privacy
 from delve_runner.packaging.snapshot import Snapshot
@@ -61,6 +69,10 @@ class Manifest(Settings):
     games: Annotated[tuple[str, ...], COMMA_SEPARATED, Field(max_length=100)] = ()
     include: Annotated[tuple[_Pattern, ...], COMMA_SEPARATED, Field(max_length=100)] = ()
     """Files, folders and shell patterns that are stored and sent, although they would be private."""
+    protocol: Annotated[Literal["grpc", "stdio"], ANY_CASE] = "grpc"
+    rules: bool = False
+    """Whether the bot is given the compiled rules, as a C library."""
+    options: DeclaredOptions = Field(default_factory=dict)
 
     def plays(self, game: str) -> bool:
         return not self.games or game in map(str.lower, self.games)
@@ -89,6 +101,30 @@ class Entry:
     """Whether it is an upload, which brings its own Python packages."""
     sandbox: Sandbox | None = None
 
+    @property
+    def all_options(self) -> dict[str, str]:
+        """The options that the bot gets: those that were given, and the defaults of the rest."""
+        declared = self.manifest.options if self.manifest else {}
+        return {
+            name: option_text(option.read(option.default)) for name, option in declared.items()
+        } | self.options
+
+    def with_options(self, values: Mapping[str, OptionValue], *, name: str) -> Entry:
+        """Returns this folder bot under another name, with more options. Both share one copy and one build.
+
+        Raises:
+            InputError: if its `bot.toml` does not allow one of them.
+        """
+        assert self.manifest
+        options = self.options | check_given(self.manifest.options, values, self.name)
+        source = self.source
+        if first := next(iter(self.options), None):  # The source spells it as the user did.
+            source = re.sub(rf"(?is)(.*):{first.replace('_', '[-_]')}\s*=.*", r"\1", source)
+        source += _options_suffix(options)
+        return replace(
+            self, name=check_name(name), source=source, text=source, options=options, is_named=True
+        )
+
     def check_configuration(self, configuration: Configuration) -> str | None:
         """Raises InputError if the bot cannot play this game. Returns a warning if it may play badly."""
         game = configuration.game.name
@@ -103,7 +139,13 @@ class Entry:
             )
             if misfit := weights_for(configuration.game, own).misfit(configuration):
                 return f"{self.name}: {misfit}"
+        if self.options and self.manifest and self.snapshot and not self.manifest.options:
+            return describe_unmentioned(self.options, self.snapshot, self.name)
         return None
+
+
+def _options_suffix(options: Mapping[str, str]) -> str:
+    return ":" + ",".join(f"{key}={value}" for key, value in options.items()) if options else ""
 
 
 class _BotParts(NamedTuple):
@@ -150,23 +192,25 @@ def read_entry(text: str, *, base: Path = Path(), copies_private: bool = True) -
     """
     parts = _split_bot(text, base)
     options = parse_options(re.split(r",(?=\s*[\w-]+\s*=)", parts.options) if parts.options else ())
-    options = {key.lower().replace("-", "_"): value for key, value in options.items()}
-    if invalid := [key for key in options if not re.fullmatch(r"\w+", key, re.ASCII)]:
-        raise InputError(f"The option {invalid[0]!r} must be named with letters, digits and _.")
+    options = {check_option_name(key.lower().replace("-", "_")): value for key, value in options.items()}
     if parts.target in BUILT_IN:
         entry = _read_built_in(parts.target, options, base)
     else:
         folder = _folder(parts.target, base).resolve()
         with check_out(folder, parts.ref) if parts.ref else contextlib.nullcontext(folder) as content:
             manifest, snapshot = _read_folder(content.resolve(), parts, copies_private=copies_private)
+        options = check_given(manifest.options, options, parts.target)
         entry = Entry(
-            manifest.name or folder.name, str(folder), options, manifest=manifest, snapshot=snapshot
+            manifest.name or folder.name,
+            f"{folder}{parts.suffix}",
+            options,
+            manifest=manifest,
+            snapshot=snapshot,
         )
     name = (entry.name + parts.suffix)[:MAX_NAME_LENGTH].strip() if parts.name is None else parts.name
     return replace(
         entry,
         name=check_name(name),
-        source=entry.source if entry.built_in else entry.source + parts.suffix,
         text=text,
         is_named=parts.name is not None,
     )
@@ -180,8 +224,7 @@ def _read_built_in(name: str, options: dict[str, str], base: Path) -> Entry:
         path = _folder(options[WEIGHTS], base)
         snapshot = Snapshot.of_file(WEIGHTS, Weights.read(path).dumps())
         options = options | {WEIGHTS: str(path.resolve())}
-    listed = ",".join(f"{key}={value}" for key, value in options.items())
-    return Entry(name, f"{name}:{listed}" if listed else name, options, built_in=name, snapshot=snapshot)
+    return Entry(name, name + _options_suffix(options), options, built_in=name, snapshot=snapshot)
 
 
 def _read_folder(content: Path, parts: _BotParts, *, copies_private: bool) -> tuple[Manifest, Snapshot]:

@@ -162,7 +162,7 @@ class Installation:
     def options(self, entry: Entry) -> dict[str, str]:
         """Returns a prepared bot's options. A built-in bot's weights are its copy of them."""
         has_copy = entry.built_in and entry.snapshot
-        return entry.options | ({WEIGHTS: str(self.home(entry) / WEIGHTS)} if has_copy else {})
+        return entry.all_options | ({WEIGHTS: str(self.home(entry) / WEIGHTS)} if has_copy else {})
 
     async def start(self, entry: Entry, server: str, token: str) -> BotProcess:
         """Starts a bot that has been prepared. For one in a sandbox, `server` must be a Unix socket."""

@@ -68,5 +68,11 @@ async def pack_for_sandbox(entry: Entry) -> Entry:
 
 
 def _without_steps(manifest: Manifest) -> str:
-    keys = manifest.model_dump(exclude={"build", "pack", "include"}, exclude_none=True)
-    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())
+    keys = manifest.model_dump(exclude={"build", "pack", "include"}, exclude_defaults=True)
+    return "".join(f"{key} = {_toml(value)}\n" for key, value in keys.items())
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(inner)}" for key, inner in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)
