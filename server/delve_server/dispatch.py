@@ -9,7 +9,7 @@ from __future__ import annotations
 import abc
 import asyncio
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ import numpy as np
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.compiled.jit import Ints
 from delve_games.errors import DelveError
+from delve_games.notes import clean_note
 from delve_server import messages
 from delve_server.arena import Arena, Update
 from delve_server.engine import Batch
@@ -54,6 +55,7 @@ class Stream:
     lease: Lease
     view: int
     wants_endings: bool
+    wants_packed: bool
     outbox: asyncio.Queue[bytes | DelveError | None] = field(default_factory=asyncio.Queue)
     """Serialised responses, and last the reason for closing, or None for a plain end."""
     open_turns: Batch | None = None
@@ -62,6 +64,8 @@ class Stream:
     started: float = 0.0
     """When the oldest open turn's clock started."""
     timer: asyncio.TimerHandle | None = None
+    trouble: str = ""
+    """Why the oldest open turn has no answer yet, if the player has said."""
     has_answered: bool = False
     is_dismissed: bool = False
     next_pool: int = 0
@@ -137,7 +141,8 @@ class Dispatcher(abc.ABC):
         lease = self.arena.lease(player)
         if earlier := self._streams.get(player.number):
             self.close(earlier, SupersededError("Another stream has joined with this token."))
-        stream = self._streams[player.number] = Stream(player, lease, join.view, join.hear_endings)
+        stream = Stream(player, lease, join.view, join.hear_endings, join.with_packed)
+        self._streams[player.number] = stream
         if player.on_turns:
             player.on_turns(False)
         self._note_joined(stream)
@@ -179,15 +184,33 @@ class Dispatcher(abc.ABC):
             problem = f"Answers has {len(ids)} turn_ids but {len(actions)} actions. Give one action for each."
             return self.invalid_message(stream, DelveError(problem))
         while ids and self.is_open(stream):
-            in_order = _in_sequence(ids[: len(stream.open_turns or ())], stream.next_id)
-            if in_order:
+            turns = stream.open_turns
+            if turns and (in_order := _in_sequence(ids[: len(turns)], stream.next_id)):
                 used = self._apply_answers(stream, actions[:in_order])
+                if answers.notes:
+                    self._keep_notes(turns, ids[:used], answers.notes)
             elif not (used := _late(ids, stream.next_id)):
                 due = f"The oldest open turn is {stream.next_id}" if stream.open_turns else "None is open"
                 problem = f"Turn {ids[0]} cannot be answered. {due}; answer in order."
                 return self.invalid_message(stream, DelveError(problem))
             ids, actions = ids[used:], actions[used:]
         return self._offer_turns()
+
+    def _keep_notes(self, turns: Batch, ids: list[int], notes: Mapping[int, str]) -> None:
+        """Gives the matches the notes on a batch's first turns, which have these ids, if they were played."""
+        for index, turn_id in enumerate(ids):
+            if turn_id in notes:
+                turn = turns[index : index + 1]
+                match = self.arena.matches.get(f"{turn.first_match_id:016x}")
+                seat, decision = turn.first_seat, turn.first_decision
+                if match and match.notes and match.decisions > decision and not match.has_left(seat):
+                    match.notes.add(seat, decision, notes[turn_id])
+
+    def take_trouble(self, stream: Stream, trouble: pb.Trouble) -> None:
+        if stream.open_turns and trouble.turn_id == stream.next_id:
+            stream.trouble = clean_note(trouble.text)
+            if trouble.gives_up:
+                self.invalid_message(stream, DelveError(stream.trouble or "It gave up on its turn."))
 
     def _apply_answers(self, stream: Stream, actions: Ints) -> int:
         """Applies answers to the oldest open turns, up to an illegal one. Returns how many it has used."""
@@ -210,7 +233,9 @@ class Dispatcher(abc.ABC):
         return self.arena.match_at(stream.open_turns.pool, stream.open_turns.places[0])
 
     def _send(self, stream: Stream, batch: Batch) -> None:
-        stream.open_turns, message = batch.pool.write(batch, stream.view, stream.next_id)
+        stream.open_turns, message = batch.pool.write(
+            batch, stream.view, stream.next_id, with_packed=stream.wants_packed
+        )
         stream.outbox.put_nowait(message)
         self.batches_sent += 1
         self._start_clock(stream, len(message) * GRACE_PER_BYTE)
@@ -219,6 +244,7 @@ class Dispatcher(abc.ABC):
         """Closes a stream's oldest turns, and starts the clock of the next."""
         assert stream.open_turns
         stream.next_id += count
+        stream.trouble = ""
         stream.open_turns = stream.open_turns[count:] if count < len(stream.open_turns) else None
         self._start_clock(stream)
 

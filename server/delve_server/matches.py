@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from delve_games.game import Configuration
+from delve_games.notes import MatchNotes
 from delve_games.records import Bytes
 from delve_games.replay import Replay
 from delve_games.results import Departure
@@ -90,6 +91,8 @@ class Match:
     """How many there had been when each player last asked for its turn."""
     turn_starts: dict[int, TurnStart] = field(default_factory=dict)
     """By decision, for a persistent match, since the server started."""
+    notes: MatchNotes | None = None
+    """What its bots say about their moves. They are dropped unless whoever started it sets this."""
 
     @property
     def configuration(self) -> Configuration:

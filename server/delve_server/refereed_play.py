@@ -67,7 +67,7 @@ class RefereedPlay(Dispatcher):
             self.dismiss(stream.player)
             return
         self._end_search(number, Forfeit.TIMEOUT)
-        self._forfeit_and_dismiss(stream, Forfeit.TIMEOUT, _too_slow(turns))
+        self._forfeit_and_dismiss(stream, Forfeit.TIMEOUT, f"{_too_slow(turns)} {stream.trouble}".rstrip())
 
     def _end_search(self, number: int, recurred: Forfeit) -> None:
         if number in self._searches and self._searches[number].forfeit is recurred:

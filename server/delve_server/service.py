@@ -167,11 +167,14 @@ class ArenaService:
                     request = _parse(data)
                 except DelveError as problem:
                     return self._dispatcher.invalid_message(stream, problem)
-                if not request.HasField("answers"):
+                if request.HasField("answers"):
+                    self._dispatcher.answer(stream, request.answers)
+                elif request.HasField("trouble"):
+                    self._dispatcher.take_trouble(stream, request.trouble)
+                else:
                     return self._dispatcher.invalid_message(
-                        stream, InputError("After a Join, send only Answers.")
+                        stream, InputError("After a Join, send only Answers, or Trouble.")
                     )
-                self._dispatcher.answer(stream, request.answers)
         finally:
             self._dispatcher.close(stream)
 

@@ -140,3 +140,30 @@ def test_a_stream_that_pings_as_it_waits_survives(server, stub, token):
         time.sleep(6)
         wait_for(lambda: remote.act().mover == 1)
         assert stream.turns()[0].seat == 1
+
+
+@pytest.mark.parametrize("game", ["fortune", "uncharted"])
+def test_a_typed_turn_has_the_packed_observation_only_on_request(stub, token, game):
+    RemoteMatch(stub, tokens=[token, token], game=game)
+    with Stream(stub, token, view=pb.VIEW_PACKED) as stream:
+        packed = stream.read().columns.observations
+    with Stream(stub, token) as stream:
+        (plain,) = stream.turns()
+    with Stream(stub, token, with_packed=True) as stream:
+        (full,) = stream.turns()
+    assert (plain.packed_observation, full.packed_observation) == (b"", packed)
+    assert full.view == plain.view
+
+
+def test_trouble_ends_a_stream_only_if_it_gives_up_on_the_oldest_open_turn(stub, token):
+    RemoteMatch(stub, tokens=[token, token])
+    with Stream(stub, token) as stream:
+        (turn,) = stream.turns()
+        stream.send(pb.PlayRequest(trouble=pb.Trouble(turn_id=turn.id, text="Slow.")))
+        stream.send(pb.PlayRequest(trouble=pb.Trouble(turn_id=turn.id + 1, text="Early.", gives_up=True)))
+        stream.answer(turn)
+        (turn,) = stream.turns()
+        stream.send(pb.PlayRequest(trouble=pb.Trouble(turn_id=turn.id, text="Lost.\x07", gives_up=True)))
+        with pytest.raises(grpc.RpcError) as caught:
+            stream.read()
+    assert (caught.value.code().name, caught.value.details()) == ("INVALID_ARGUMENT", "Lost.")

@@ -22,6 +22,11 @@ SEND_TIMEOUT_SECONDS = 1.0
 """How long to wait for gRPC to take a message, which it never does once the stream has broken."""
 NO_ACTION = (1 << 32) - 1
 """Sent for a choice that is no action at all. It is legal in no game."""
+MAX_NOTE_SENT, MAX_NOTES_HELD = 2000, 100
+"""The characters of a note, and the notes in a message. These keep a message within the server's 1 MB."""
+
+Choice = int | tuple[int, str]
+"""An action, alone or with a note for the replay."""
 
 
 class _Send(Enum):
@@ -41,6 +46,8 @@ class Answers:
     def __init__(self, join: pb.Join) -> None:
         self._join = join
         self._actions: collections.deque[int] = collections.deque()
+        self._notes: dict[int, str] = {}
+        """Those that are not sent yet, by turn id."""
         self._signals: queue.SimpleQueue[_Send | pb.PlayRequest] = queue.SimpleQueue()
         self._next_id = 0
         self._is_due = False
@@ -49,7 +56,7 @@ class Answers:
         """The first answer goes at once, since the server assumes that a silent stream holds none."""
 
     def give(self, first_id: int, count: int, actions: Iterable[Any]) -> None:
-        """Answers a batch. `actions` may be a generator that thinks as it goes."""
+        """Answers a batch. `actions` may be a generator that thinks as it goes. Each is a `Choice`."""
         self._next_id = first_id
         given = 0
         if math.isfinite(self._gather_until):
@@ -59,7 +66,7 @@ class Answers:
             if given > count:
                 break
             is_plain = type(action) is int and 0 <= action < NO_ACTION
-            self._actions.append(action if is_plain else _to_action(action))
+            self._actions.append(action if is_plain else self._take_note(first_id + given - 1, action))
             if given == count:
                 self._signals.put(_Send.NOW)
             elif time.perf_counter() > self._gather_until:
@@ -70,6 +77,17 @@ class Answers:
         if given != count:
             raise ValueError(f"A batch of {count} turns needs {count} actions.")
 
+    def _take_note(self, turn_id: int, choice: Any) -> int:
+        """Keeps a choice's note, if it has one, and returns its action."""
+        match choice:
+            case tuple((action, str(note))):
+                if len(self._notes) >= MAX_NOTES_HELD:
+                    self._send_and_wait()
+                if note:
+                    self._notes[turn_id] = note[:MAX_NOTE_SENT].encode(errors="replace").decode()
+                return _to_action(action)
+        return _to_action(choice)
+
     def _send_and_wait(self) -> None:
         self._is_sent.clear()
         self._signals.put(_Send.NOW)
@@ -78,6 +96,11 @@ class Answers:
 
     def give_all(self, first_id: int, actions: list[int]) -> None:
         self._signals.put(_request(first_id, actions))
+
+    def report(self, trouble: pb.Trouble) -> None:
+        """Says why a turn has no answer, after sending the answers before it."""
+        self._signals.put(_Send.NOW)
+        self._signals.put(pb.PlayRequest(trouble=trouble))
 
     def close(self) -> None:
         self._signals.put(_Send.LAST)
@@ -95,6 +118,9 @@ class Answers:
                 continue
             if count := len(self._actions):
                 request = _request(self._next_id, [self._actions.popleft() for _ in range(count)])
+                if self._notes:
+                    for turn_id in filter(self._notes.__contains__, request.answers.turn_ids):
+                        request.answers.notes[turn_id] = self._notes.pop(turn_id)
                 self._next_id += count
                 yield request
             if not self._actions:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from delve_arena.v1 import arena_pb2 as pb
-from delve_bots.sdk.answers import NO_ACTION, Answers
+from delve_bots.sdk.answers import NO_ACTION, Answers, Choice
 from delve_bots.sdk.client import Client
 from delve_games.errors import DelveError
 
@@ -61,7 +61,7 @@ class TurnBatch:
 
 
 def play_batches(
-    choose: Callable[[TurnBatch], Iterable[int] | NDArray[np.integer[Any]]],
+    choose: Callable[[TurnBatch], Iterable[Choice] | NDArray[np.integer[Any]]],
     *,
     view: Literal["features", "packed"] = "features",
     prepare: Callable[[pb.Configuration], object] | None = None,

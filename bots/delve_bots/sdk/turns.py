@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from delve_arena.v1 import arena_pb2 as pb
-from delve_bots.sdk.answers import Answers
+from delve_bots.sdk.answers import Answers, Choice
 from delve_bots.sdk.client import Client, message_class, unpack
 from delve_games.errors import DelveError
 
@@ -177,7 +177,7 @@ class Ending:
 
 
 def play(
-    choose: Callable[[Turn], int],
+    choose: Callable[[Turn], Choice],
     *,
     on_end: Callable[[Ending], object] | None = None,
     server: str | None = None,
@@ -185,6 +185,7 @@ def play(
 ) -> None:
     """Answers every turn with `choose`, until the server is done with the bot.
 
+    `choose` returns an action, or an action and a note to show beside the move, as in `return 3, "safe"`.
     Turns of many matches come mixed, so keep anything that you remember by `turn.match_id`.
 
     Raises:

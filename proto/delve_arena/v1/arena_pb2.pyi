@@ -279,6 +279,7 @@ class Configuration(_message.Message):
     PACKED_BYTES_FIELD_NUMBER: _builtins.int
     FEATURES_VERSION_FIELD_NUMBER: _builtins.int
     FEATURE_COUNT_FIELD_NUMBER: _builtins.int
+    PACKED_CONFIGURATION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A hash of the game, rules version, seats, options and components."""
     game: _builtins.str
@@ -297,6 +298,8 @@ class Configuration(_message.Message):
     """Rises whenever the meaning of VIEW_FEATURES changes."""
     feature_count: _builtins.int
     """The numbers in one observation's features."""
+    packed_configuration: _builtins.bytes
+    """What the game's C library opens, in order to play by this configuration. It is opaque."""
     @_builtins.property
     def sides(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The side of each seat. Seats on one side win or lose together."""
@@ -324,10 +327,11 @@ class Configuration(_message.Message):
         packed_bytes: _builtins.int = ...,
         features_version: _builtins.int = ...,
         feature_count: _builtins.int = ...,
+        packed_configuration: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["components", b"components"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["components", b"components", "components_json", b"components_json", "feature_count", b"feature_count", "features_version", b"features_version", "game", b"game", "id", b"id", "labels", b"labels", "options_json", b"options_json", "packed_bytes", b"packed_bytes", "packed_layout", b"packed_layout", "rules_version", b"rules_version", "sides", b"sides"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["components", b"components", "components_json", b"components_json", "feature_count", b"feature_count", "features_version", b"features_version", "game", b"game", "id", b"id", "labels", b"labels", "options_json", b"options_json", "packed_bytes", b"packed_bytes", "packed_configuration", b"packed_configuration", "packed_layout", b"packed_layout", "rules_version", b"rules_version", "sides", b"sides"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -490,6 +494,7 @@ class Turn(_message.Message):
     VIEW_FIELD_NUMBER: _builtins.int
     TIME_LEFT_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
+    PACKED_OBSERVATION_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Names this turn in Answers. It is 0 outside Play."""
     match_id: _builtins.str
@@ -508,6 +513,8 @@ class Turn(_message.Message):
     """Seconds for this move; absent with no clock. Within a batch, a turn's clock starts when the turn before it is
     answered.
     """
+    packed_observation: _builtins.bytes
+    """All that the seat knows, as in VIEW_PACKED. It is empty unless the Join has `with_packed`."""
     @_builtins.property
     def legal_actions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The actions to choose from: at least one."""
@@ -544,10 +551,11 @@ class Turn(_message.Message):
         view: _any_pb2.Any | None = ...,
         time_left: _builtins.float | None = ...,
         prompt: Global___Prompt | None = ...,
+        packed_observation: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "prompt", b"prompt", "time_left", b"time_left", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "configuration_id", b"configuration_id", "decision", b"decision", "details", b"details", "game", b"game", "id", b"id", "labels", b"labels", "legal_actions", b"legal_actions", "match_id", b"match_id", "prompt", b"prompt", "seat", b"seat", "seed", b"seed", "time_left", b"time_left", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_time_left", b"_time_left", "configuration_id", b"configuration_id", "decision", b"decision", "details", b"details", "game", b"game", "id", b"id", "labels", b"labels", "legal_actions", b"legal_actions", "match_id", b"match_id", "packed_observation", b"packed_observation", "prompt", b"prompt", "seat", b"seat", "seed", b"seed", "time_left", b"time_left", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__time_left: _TypeAlias = _typing.Literal["time_left"]  # noqa: Y015
     _WhichOneofArgType__time_left: _TypeAlias = _typing.Literal["_time_left", b"_time_left"]  # noqa: Y015
@@ -783,19 +791,23 @@ class Join(_message.Message):
 
     VIEW_FIELD_NUMBER: _builtins.int
     HEAR_ENDINGS_FIELD_NUMBER: _builtins.int
+    WITH_PACKED_FIELD_NUMBER: _builtins.int
     view: Global___View.ValueType
     """The form of the observations."""
     hear_endings: _builtins.bool
     """Whether to be sent an Ending when each match ends."""
+    with_packed: _builtins.bool
+    """With VIEW_TYPED, whether each Turn has `packed_observation`, for a bot that searches with the game's own rules."""
     def __init__(
         self,
         *,
         view: Global___View.ValueType = ...,
         hear_endings: _builtins.bool = ...,
+        with_packed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hear_endings", b"hear_endings", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hear_endings", b"hear_endings", "view", b"view", "with_packed", b"with_packed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -809,8 +821,29 @@ class Answers(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class NotesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TURN_IDS_FIELD_NUMBER: _builtins.int
     ACTIONS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def turn_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The turns that are answered."""
@@ -819,19 +852,59 @@ class Answers(_message.Message):
     def actions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The action for each. Send 2^32 - 1, which is never legal, if the bot's choice is not a valid uint32."""
 
+    @_builtins.property
+    def notes(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
+        """Notes on some of these answers, by turn id. A tournament or a single match keeps them, and shows them beside the
+        moves: the first 1,000 characters of each, and 64,000 for each seat of a match. An open server and a league keep
+        none. No player is ever sent them.
+        """
+
     def __init__(
         self,
         *,
         turn_ids: _abc.Iterable[_builtins.int] | None = ...,
         actions: _abc.Iterable[_builtins.int] | None = ...,
+        notes: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "turn_ids", b"turn_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "notes", b"notes", "turn_ids", b"turn_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Answers: _TypeAlias = Answers  # noqa: Y015
+
+@_typing.final
+class Trouble(_message.Message):
+    """Why a turn has no answer. An adapter sends this for the program that it runs, so that the fault names the cause."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_ID_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    GIVES_UP_FIELD_NUMBER: _builtins.int
+    turn_id: _builtins.int
+    """The oldest open turn. For any other, the message is ignored."""
+    text: _builtins.str
+    """The cause and the remedy, in sentences. The server keeps the first 1,000 characters."""
+    gives_up: _builtins.bool
+    """If true, this counts as a wrong answer, and ends the stream. If false, the clock runs on, and the text is used
+    only if the turn runs out of time.
+    """
+    def __init__(
+        self,
+        *,
+        turn_id: _builtins.int = ...,
+        text: _builtins.str = ...,
+        gives_up: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gives_up", b"gives_up", "text", b"text", "turn_id", b"turn_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Trouble: _TypeAlias = Trouble  # noqa: Y015
 
 @_typing.final
 class Ending(_message.Message):
@@ -899,6 +972,7 @@ class PlayRequest(_message.Message):
 
     JOIN_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
+    TROUBLE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def join(self) -> Global___Join:
         """Opens the stream."""
@@ -907,17 +981,22 @@ class PlayRequest(_message.Message):
     def answers(self) -> Global___Answers:
         """Answers turns."""
 
+    @_builtins.property
+    def trouble(self) -> Global___Trouble:
+        """Says why a turn has no answer."""
+
     def __init__(
         self,
         *,
         join: Global___Join | None = ...,
         answers: Global___Answers | None = ...,
+        trouble: Global___Trouble | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "join", b"join", "kind", b"kind"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "join", b"join", "kind", b"kind", "trouble", b"trouble"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "join", b"join", "kind", b"kind"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "join", b"join", "kind", b"kind", "trouble", b"trouble"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["join", "answers"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["join", "answers", "trouble"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -71,6 +71,10 @@ class Batch:
         return int(self._offers["seat"][0])
 
     @property
+    def first_decision(self) -> int:
+        return int(self._offers["decision"][0])
+
+    @property
     def time_left(self) -> float:
         """The seconds allowed for the first turn."""
         return float(self._offers["time_left"][0])
@@ -245,7 +249,9 @@ class Pool:
         offers: Any = np.empty(last - first, Offer.dtype)
         return Batch(self, offers[: turns.gather(self._slots, self._states, player, first, last, offers)])
 
-    def write(self, batch: Batch, view: int, first_id: int) -> tuple[Batch, bytes]:
+    def write(
+        self, batch: Batch, view: int, first_id: int, *, with_packed: bool = False
+    ) -> tuple[Batch, bytes]:
         """Returns as much of a batch as fits one message, and that PlayResponse, serialised."""
         common = self._seen, self._turn_scratch, *self._constants, first_id, self._buffer
         if view in (pb.VIEW_PACKED, pb.VIEW_FEATURES):
@@ -255,7 +261,8 @@ class Pool:
             batch = batch[: min(MAX_BATCH, 3 * turns.BATCH_BYTES // most_bytes)]
             turns.write_columns(self._rules, self._states, batch._offers, *common, features)
         else:
-            batch = batch[: turns.write_typed(self._rules, self._states, batch._offers[:MAX_BATCH], *common)]
+            offers, packed_bytes = batch._offers[:MAX_BATCH], len(self._seen) if with_packed else 0
+            batch = batch[: turns.write_typed(self._rules, self._states, offers, *common, packed_bytes)]
         return batch, self._buffer["content"][: self._buffer["length"]].tobytes()
 
 

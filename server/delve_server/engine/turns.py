@@ -94,6 +94,15 @@ def _put_any(buffer: ResponseBuffer, field: int, pieces: Row, starts: Ints, url:
 
 
 @compiled
+def _reserve(buffer: ResponseBuffer, field: int, size: int) -> int:
+    """Adds a field of `size` bytes, and returns the offset at which to write them."""
+    start = begin(buffer, field, _LONG)
+    buffer.length += size
+    end(buffer, start, _LONG)
+    return start
+
+
+@compiled
 def _put_header(buffer: ResponseBuffer, offer: Offer, turn_id: int) -> None:
     put(buffer, _TURN.id, turn_id)
     start = begin(buffer, _TURN.match_id)
@@ -119,8 +128,12 @@ def write_typed(
     starts: Ints,
     first_id: int,
     buffer: ResponseBuffer,
+    packed_bytes: int,
 ) -> int:
-    """Writes a PlayResponse with as many of the offers as fit a batch. Returns how many that is."""
+    """Writes a PlayResponse with as many of the offers as fit a batch. Returns how many that is.
+
+    If `packed_bytes` is 0, the turns have no packed observation.
+    """
     buffer.length = count = 0
     response = begin(buffer, _RESPONSE.turns, _LONG)
     while count < len(offers) and buffer.length < BATCH_BYTES:
@@ -140,6 +153,10 @@ def write_typed(
             _put_any(buffer, _TURN.details, pieces, starts, _ACTION_TYPE, scratch.wire)
         calls.write_view(rules, seen, offer.seat, scratch.wire)
         _put_any(buffer, _VIEW_FIELD, pieces, starts, _VIEW_TYPE, scratch.wire)
+        if packed_bytes:
+            copy_bytes(
+                buffer.content[_reserve(buffer, _TURN.packed_observation, packed_bytes) :], seen, packed_bytes
+            )
         end(buffer, turn, _LONG)
         count += 1
     end(buffer, response, _LONG)
@@ -150,15 +167,6 @@ def write_typed(
 def _put_number(buffer: ResponseBuffer, column: int, row: int, size: int, value: int) -> None:
     for index in range(size):
         buffer.content[column + row * size + index] = value >> 8 * index & 0xFF
-
-
-@compiled
-def _reserve(buffer: ResponseBuffer, field: int, size: int) -> int:
-    """Adds a field of `size` bytes, and returns the offset at which to write them."""
-    start = begin(buffer, field, _LONG)
-    buffer.length += size
-    end(buffer, start, _LONG)
-    return start
 
 
 @compiled

@@ -527,9 +527,11 @@ type Configuration struct {
 	// Rises whenever the meaning of VIEW_FEATURES changes.
 	FeaturesVersion uint32 `protobuf:"varint,11,opt,name=features_version,json=featuresVersion,proto3" json:"features_version,omitempty"`
 	// The numbers in one observation's features.
-	FeatureCount  uint32 `protobuf:"varint,12,opt,name=feature_count,json=featureCount,proto3" json:"feature_count,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	FeatureCount uint32 `protobuf:"varint,12,opt,name=feature_count,json=featureCount,proto3" json:"feature_count,omitempty"`
+	// What the game's C library opens, in order to play by this configuration. It is opaque.
+	PackedConfiguration []byte `protobuf:"bytes,13,opt,name=packed_configuration,json=packedConfiguration,proto3" json:"packed_configuration,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Configuration) Reset() {
@@ -644,6 +646,13 @@ func (x *Configuration) GetFeatureCount() uint32 {
 		return x.FeatureCount
 	}
 	return 0
+}
+
+func (x *Configuration) GetPackedConfiguration() []byte {
+	if x != nil {
+		return x.PackedConfiguration
+	}
+	return nil
 }
 
 // The time that each seat has. All zeros is no clock. A seat that runs out forfeits the match.
@@ -958,9 +967,11 @@ type Turn struct {
 	// answered.
 	TimeLeft *float64 `protobuf:"fixed64,12,opt,name=time_left,json=timeLeft,proto3,oneof" json:"time_left,omitempty"`
 	// The decision in a player's words. GetTurn sends it, and Play does not.
-	Prompt        *Prompt `protobuf:"bytes,13,opt,name=prompt,proto3" json:"prompt,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Prompt *Prompt `protobuf:"bytes,13,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	// All that the seat knows, as in VIEW_PACKED. It is empty unless the Join has `with_packed`.
+	PackedObservation []byte `protobuf:"bytes,14,opt,name=packed_observation,json=packedObservation,proto3" json:"packed_observation,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Turn) Reset() {
@@ -1080,6 +1091,13 @@ func (x *Turn) GetTimeLeft() float64 {
 func (x *Turn) GetPrompt() *Prompt {
 	if x != nil {
 		return x.Prompt
+	}
+	return nil
+}
+
+func (x *Turn) GetPackedObservation() []byte {
+	if x != nil {
+		return x.PackedObservation
 	}
 	return nil
 }
@@ -1539,7 +1557,9 @@ type Join struct {
 	// The form of the observations.
 	View View `protobuf:"varint,1,opt,name=view,proto3,enum=delve_arena.v1.View" json:"view,omitempty"`
 	// Whether to be sent an Ending when each match ends.
-	HearEndings   bool `protobuf:"varint,2,opt,name=hear_endings,json=hearEndings,proto3" json:"hear_endings,omitempty"`
+	HearEndings bool `protobuf:"varint,2,opt,name=hear_endings,json=hearEndings,proto3" json:"hear_endings,omitempty"`
+	// With VIEW_TYPED, whether each Turn has `packed_observation`, for a bot that searches with the game's own rules.
+	WithPacked    bool `protobuf:"varint,3,opt,name=with_packed,json=withPacked,proto3" json:"with_packed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1588,6 +1608,13 @@ func (x *Join) GetHearEndings() bool {
 	return false
 }
 
+func (x *Join) GetWithPacked() bool {
+	if x != nil {
+		return x.WithPacked
+	}
+	return false
+}
+
 // Actions for the oldest unanswered turns, in order. Send each soon after it is chosen, rather than the whole
 // batch at its end: the clock runs on the oldest unanswered turn. An answer that comes too late is ignored.
 type Answers struct {
@@ -1595,7 +1622,11 @@ type Answers struct {
 	// The turns that are answered.
 	TurnIds []uint64 `protobuf:"varint,1,rep,packed,name=turn_ids,json=turnIds,proto3" json:"turn_ids,omitempty"`
 	// The action for each. Send 2^32 - 1, which is never legal, if the bot's choice is not a valid uint32.
-	Actions       []uint32 `protobuf:"varint,2,rep,packed,name=actions,proto3" json:"actions,omitempty"`
+	Actions []uint32 `protobuf:"varint,2,rep,packed,name=actions,proto3" json:"actions,omitempty"`
+	// Notes on some of these answers, by turn id. A tournament or a single match keeps them, and shows them beside the
+	// moves: the first 1,000 characters of each, and 64,000 for each seat of a match. An open server and a league keep
+	// none. No player is ever sent them.
+	Notes         map[uint64]string `protobuf:"bytes,3,rep,name=notes,proto3" json:"notes,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1644,6 +1675,78 @@ func (x *Answers) GetActions() []uint32 {
 	return nil
 }
 
+func (x *Answers) GetNotes() map[uint64]string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+// Why a turn has no answer. An adapter sends this for the program that it runs, so that the fault names the cause.
+type Trouble struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The oldest open turn. For any other, the message is ignored.
+	TurnId uint64 `protobuf:"varint,1,opt,name=turn_id,json=turnId,proto3" json:"turn_id,omitempty"`
+	// The cause and the remedy, in sentences. The server keeps the first 1,000 characters.
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// If true, this counts as a wrong answer, and ends the stream. If false, the clock runs on, and the text is used
+	// only if the turn runs out of time.
+	GivesUp       bool `protobuf:"varint,3,opt,name=gives_up,json=givesUp,proto3" json:"gives_up,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trouble) Reset() {
+	*x = Trouble{}
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trouble) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trouble) ProtoMessage() {}
+
+func (x *Trouble) ProtoReflect() protoreflect.Message {
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trouble.ProtoReflect.Descriptor instead.
+func (*Trouble) Descriptor() ([]byte, []int) {
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Trouble) GetTurnId() uint64 {
+	if x != nil {
+		return x.TurnId
+	}
+	return 0
+}
+
+func (x *Trouble) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Trouble) GetGivesUp() bool {
+	if x != nil {
+		return x.GivesUp
+	}
+	return false
+}
+
 // The end of a match, as one seat sees it.
 type Ending struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1659,7 +1762,7 @@ type Ending struct {
 
 func (x *Ending) Reset() {
 	*x = Ending{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[14]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1671,7 +1774,7 @@ func (x *Ending) String() string {
 func (*Ending) ProtoMessage() {}
 
 func (x *Ending) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[14]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1684,7 +1787,7 @@ func (x *Ending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ending.ProtoReflect.Descriptor instead.
 func (*Ending) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{14}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Ending) GetMatch() *Match {
@@ -1719,7 +1822,7 @@ type Endings struct {
 
 func (x *Endings) Reset() {
 	*x = Endings{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[15]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1731,7 +1834,7 @@ func (x *Endings) String() string {
 func (*Endings) ProtoMessage() {}
 
 func (x *Endings) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[15]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1744,7 +1847,7 @@ func (x *Endings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Endings.ProtoReflect.Descriptor instead.
 func (*Endings) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{15}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Endings) GetEndings() []*Ending {
@@ -1757,12 +1860,13 @@ func (x *Endings) GetEndings() []*Ending {
 // From a bot to the server.
 type PlayRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A Join first, then Answers.
+	// A Join first, then the others.
 	//
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*PlayRequest_Join
 	//	*PlayRequest_Answers
+	//	*PlayRequest_Trouble
 	Kind          isPlayRequest_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1770,7 +1874,7 @@ type PlayRequest struct {
 
 func (x *PlayRequest) Reset() {
 	*x = PlayRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[16]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1782,7 +1886,7 @@ func (x *PlayRequest) String() string {
 func (*PlayRequest) ProtoMessage() {}
 
 func (x *PlayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[16]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1795,7 +1899,7 @@ func (x *PlayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
 func (*PlayRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{16}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PlayRequest) GetKind() isPlayRequest_Kind {
@@ -1823,6 +1927,15 @@ func (x *PlayRequest) GetAnswers() *Answers {
 	return nil
 }
 
+func (x *PlayRequest) GetTrouble() *Trouble {
+	if x != nil {
+		if x, ok := x.Kind.(*PlayRequest_Trouble); ok {
+			return x.Trouble
+		}
+	}
+	return nil
+}
+
 type isPlayRequest_Kind interface {
 	isPlayRequest_Kind()
 }
@@ -1837,9 +1950,16 @@ type PlayRequest_Answers struct {
 	Answers *Answers `protobuf:"bytes,2,opt,name=answers,proto3,oneof"`
 }
 
+type PlayRequest_Trouble struct {
+	// Says why a turn has no answer.
+	Trouble *Trouble `protobuf:"bytes,3,opt,name=trouble,proto3,oneof"`
+}
+
 func (*PlayRequest_Join) isPlayRequest_Kind() {}
 
 func (*PlayRequest_Answers) isPlayRequest_Kind() {}
+
+func (*PlayRequest_Trouble) isPlayRequest_Kind() {}
 
 // From the server to a bot. Ignore a kind that you do not know.
 type PlayResponse struct {
@@ -1858,7 +1978,7 @@ type PlayResponse struct {
 
 func (x *PlayResponse) Reset() {
 	*x = PlayResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[17]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1870,7 +1990,7 @@ func (x *PlayResponse) String() string {
 func (*PlayResponse) ProtoMessage() {}
 
 func (x *PlayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[17]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1883,7 +2003,7 @@ func (x *PlayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
 func (*PlayResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{17}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *PlayResponse) GetKind() isPlayResponse_Kind {
@@ -1954,7 +2074,7 @@ type ListGamesRequest struct {
 
 func (x *ListGamesRequest) Reset() {
 	*x = ListGamesRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[18]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1966,7 +2086,7 @@ func (x *ListGamesRequest) String() string {
 func (*ListGamesRequest) ProtoMessage() {}
 
 func (x *ListGamesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[18]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1979,7 +2099,7 @@ func (x *ListGamesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListGamesRequest.ProtoReflect.Descriptor instead.
 func (*ListGamesRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{18}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{19}
 }
 
 // The games.
@@ -1995,7 +2115,7 @@ type ListGamesResponse struct {
 
 func (x *ListGamesResponse) Reset() {
 	*x = ListGamesResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[19]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2007,7 +2127,7 @@ func (x *ListGamesResponse) String() string {
 func (*ListGamesResponse) ProtoMessage() {}
 
 func (x *ListGamesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[19]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2020,7 +2140,7 @@ func (x *ListGamesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListGamesResponse.ProtoReflect.Descriptor instead.
 func (*ListGamesResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{19}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListGamesResponse) GetGames() []*Game {
@@ -2048,7 +2168,7 @@ type GetConfigurationRequest struct {
 
 func (x *GetConfigurationRequest) Reset() {
 	*x = GetConfigurationRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[20]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2060,7 +2180,7 @@ func (x *GetConfigurationRequest) String() string {
 func (*GetConfigurationRequest) ProtoMessage() {}
 
 func (x *GetConfigurationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[20]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2073,7 +2193,7 @@ func (x *GetConfigurationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConfigurationRequest.ProtoReflect.Descriptor instead.
 func (*GetConfigurationRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{20}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *GetConfigurationRequest) GetConfigurationId() string {
@@ -2094,7 +2214,7 @@ type GetConfigurationResponse struct {
 
 func (x *GetConfigurationResponse) Reset() {
 	*x = GetConfigurationResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[21]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2106,7 +2226,7 @@ func (x *GetConfigurationResponse) String() string {
 func (*GetConfigurationResponse) ProtoMessage() {}
 
 func (x *GetConfigurationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[21]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2119,7 +2239,7 @@ func (x *GetConfigurationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConfigurationResponse.ProtoReflect.Descriptor instead.
 func (*GetConfigurationResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{21}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *GetConfigurationResponse) GetConfiguration() *Configuration {
@@ -2142,7 +2262,7 @@ type Player struct {
 
 func (x *Player) Reset() {
 	*x = Player{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[22]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2154,7 +2274,7 @@ func (x *Player) String() string {
 func (*Player) ProtoMessage() {}
 
 func (x *Player) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[22]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2167,7 +2287,7 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Player.ProtoReflect.Descriptor instead.
 func (*Player) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{22}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Player) GetName() string {
@@ -2205,7 +2325,7 @@ type CreateMatchRequest struct {
 
 func (x *CreateMatchRequest) Reset() {
 	*x = CreateMatchRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[23]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2217,7 +2337,7 @@ func (x *CreateMatchRequest) String() string {
 func (*CreateMatchRequest) ProtoMessage() {}
 
 func (x *CreateMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[23]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2230,7 +2350,7 @@ func (x *CreateMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateMatchRequest.ProtoReflect.Descriptor instead.
 func (*CreateMatchRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{23}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CreateMatchRequest) GetGame() string {
@@ -2288,7 +2408,7 @@ type CreateMatchResponse struct {
 
 func (x *CreateMatchResponse) Reset() {
 	*x = CreateMatchResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[24]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2300,7 +2420,7 @@ func (x *CreateMatchResponse) String() string {
 func (*CreateMatchResponse) ProtoMessage() {}
 
 func (x *CreateMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[24]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2313,7 +2433,7 @@ func (x *CreateMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateMatchResponse.ProtoReflect.Descriptor instead.
 func (*CreateMatchResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{24}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CreateMatchResponse) GetMatch() *Match {
@@ -2345,7 +2465,7 @@ type ListMatchesRequest struct {
 
 func (x *ListMatchesRequest) Reset() {
 	*x = ListMatchesRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[25]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2357,7 +2477,7 @@ func (x *ListMatchesRequest) String() string {
 func (*ListMatchesRequest) ProtoMessage() {}
 
 func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[25]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2370,7 +2490,7 @@ func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{25}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ListMatchesRequest) GetMine() bool {
@@ -2407,7 +2527,7 @@ type ListMatchesResponse struct {
 
 func (x *ListMatchesResponse) Reset() {
 	*x = ListMatchesResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[26]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2419,7 +2539,7 @@ func (x *ListMatchesResponse) String() string {
 func (*ListMatchesResponse) ProtoMessage() {}
 
 func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[26]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2432,7 +2552,7 @@ func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{26}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ListMatchesResponse) GetMatches() []*Match {
@@ -2462,7 +2582,7 @@ type GetMatchRequest struct {
 
 func (x *GetMatchRequest) Reset() {
 	*x = GetMatchRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[27]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2474,7 +2594,7 @@ func (x *GetMatchRequest) String() string {
 func (*GetMatchRequest) ProtoMessage() {}
 
 func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[27]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2487,7 +2607,7 @@ func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchRequest.ProtoReflect.Descriptor instead.
 func (*GetMatchRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{27}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetMatchRequest) GetMatchId() string {
@@ -2517,7 +2637,7 @@ type GetMatchResponse struct {
 
 func (x *GetMatchResponse) Reset() {
 	*x = GetMatchResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[28]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2529,7 +2649,7 @@ func (x *GetMatchResponse) String() string {
 func (*GetMatchResponse) ProtoMessage() {}
 
 func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[28]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2542,7 +2662,7 @@ func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchResponse.ProtoReflect.Descriptor instead.
 func (*GetMatchResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{28}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *GetMatchResponse) GetMatch() *Match {
@@ -2570,7 +2690,7 @@ type GetReplayRequest struct {
 
 func (x *GetReplayRequest) Reset() {
 	*x = GetReplayRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[29]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2582,7 +2702,7 @@ func (x *GetReplayRequest) String() string {
 func (*GetReplayRequest) ProtoMessage() {}
 
 func (x *GetReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[29]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2595,7 +2715,7 @@ func (x *GetReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReplayRequest.ProtoReflect.Descriptor instead.
 func (*GetReplayRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{29}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *GetReplayRequest) GetMatchId() string {
@@ -2616,7 +2736,7 @@ type GetReplayResponse struct {
 
 func (x *GetReplayResponse) Reset() {
 	*x = GetReplayResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[30]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2628,7 +2748,7 @@ func (x *GetReplayResponse) String() string {
 func (*GetReplayResponse) ProtoMessage() {}
 
 func (x *GetReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[30]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2641,7 +2761,7 @@ func (x *GetReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReplayResponse.ProtoReflect.Descriptor instead.
 func (*GetReplayResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{30}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *GetReplayResponse) GetReplayJson() string {
@@ -2664,7 +2784,7 @@ type GetTurnRequest struct {
 
 func (x *GetTurnRequest) Reset() {
 	*x = GetTurnRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[31]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2676,7 +2796,7 @@ func (x *GetTurnRequest) String() string {
 func (*GetTurnRequest) ProtoMessage() {}
 
 func (x *GetTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[31]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2689,7 +2809,7 @@ func (x *GetTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTurnRequest.ProtoReflect.Descriptor instead.
 func (*GetTurnRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{31}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *GetTurnRequest) GetMatchId() string {
@@ -2719,7 +2839,7 @@ type GetTurnResponse struct {
 
 func (x *GetTurnResponse) Reset() {
 	*x = GetTurnResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[32]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2731,7 +2851,7 @@ func (x *GetTurnResponse) String() string {
 func (*GetTurnResponse) ProtoMessage() {}
 
 func (x *GetTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[32]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2744,7 +2864,7 @@ func (x *GetTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTurnResponse.ProtoReflect.Descriptor instead.
 func (*GetTurnResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{32}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *GetTurnResponse) GetMatch() *Match {
@@ -2779,7 +2899,7 @@ type ActRequest struct {
 
 func (x *ActRequest) Reset() {
 	*x = ActRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[33]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2791,7 +2911,7 @@ func (x *ActRequest) String() string {
 func (*ActRequest) ProtoMessage() {}
 
 func (x *ActRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[33]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2804,7 +2924,7 @@ func (x *ActRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActRequest.ProtoReflect.Descriptor instead.
 func (*ActRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{33}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ActRequest) GetMatchId() string {
@@ -2848,7 +2968,7 @@ type ActResponse struct {
 
 func (x *ActResponse) Reset() {
 	*x = ActResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[34]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2860,7 +2980,7 @@ func (x *ActResponse) String() string {
 func (*ActResponse) ProtoMessage() {}
 
 func (x *ActResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[34]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2873,7 +2993,7 @@ func (x *ActResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActResponse.ProtoReflect.Descriptor instead.
 func (*ActResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{34}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ActResponse) GetMatch() *Match {
@@ -2903,7 +3023,7 @@ type ResignRequest struct {
 
 func (x *ResignRequest) Reset() {
 	*x = ResignRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[35]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2915,7 +3035,7 @@ func (x *ResignRequest) String() string {
 func (*ResignRequest) ProtoMessage() {}
 
 func (x *ResignRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[35]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2928,7 +3048,7 @@ func (x *ResignRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResignRequest.ProtoReflect.Descriptor instead.
 func (*ResignRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{35}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ResignRequest) GetMatchId() string {
@@ -2956,7 +3076,7 @@ type ResignResponse struct {
 
 func (x *ResignResponse) Reset() {
 	*x = ResignResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[36]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2968,7 +3088,7 @@ func (x *ResignResponse) String() string {
 func (*ResignResponse) ProtoMessage() {}
 
 func (x *ResignResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[36]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2981,7 +3101,7 @@ func (x *ResignResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResignResponse.ProtoReflect.Descriptor instead.
 func (*ResignResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{36}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ResignResponse) GetMatch() *Match {
@@ -3008,7 +3128,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[37]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3020,7 +3140,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[37]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3033,7 +3153,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{37}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *WatchRequest) GetMatchId() string {
@@ -3090,7 +3210,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[38]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3102,7 +3222,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[38]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3115,7 +3235,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{38}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *WatchResponse) GetNumber() uint32 {
@@ -3232,7 +3352,7 @@ type TakenBack struct {
 
 func (x *TakenBack) Reset() {
 	*x = TakenBack{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3244,7 +3364,7 @@ func (x *TakenBack) String() string {
 func (*TakenBack) ProtoMessage() {}
 
 func (x *TakenBack) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[39]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3257,7 +3377,7 @@ func (x *TakenBack) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TakenBack.ProtoReflect.Descriptor instead.
 func (*TakenBack) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{39}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *TakenBack) GetTakeBacks() uint32 {
@@ -3280,7 +3400,7 @@ type SeatLeft struct {
 
 func (x *SeatLeft) Reset() {
 	*x = SeatLeft{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3292,7 +3412,7 @@ func (x *SeatLeft) String() string {
 func (*SeatLeft) ProtoMessage() {}
 
 func (x *SeatLeft) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[40]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3305,7 +3425,7 @@ func (x *SeatLeft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatLeft.ProtoReflect.Descriptor instead.
 func (*SeatLeft) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{40}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *SeatLeft) GetSeat() uint32 {
@@ -3333,7 +3453,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3345,7 +3465,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[41]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3358,7 +3478,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{41}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Line) GetActions() []uint32 {
@@ -3392,7 +3512,7 @@ type SimulateRequest struct {
 
 func (x *SimulateRequest) Reset() {
 	*x = SimulateRequest{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3404,7 +3524,7 @@ func (x *SimulateRequest) String() string {
 func (*SimulateRequest) ProtoMessage() {}
 
 func (x *SimulateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[42]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3417,7 +3537,7 @@ func (x *SimulateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SimulateRequest.ProtoReflect.Descriptor instead.
 func (*SimulateRequest) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{42}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *SimulateRequest) GetMatchId() string {
@@ -3488,7 +3608,7 @@ type SampledPosition struct {
 
 func (x *SampledPosition) Reset() {
 	*x = SampledPosition{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3500,7 +3620,7 @@ func (x *SampledPosition) String() string {
 func (*SampledPosition) ProtoMessage() {}
 
 func (x *SampledPosition) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[43]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3513,7 +3633,7 @@ func (x *SampledPosition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SampledPosition.ProtoReflect.Descriptor instead.
 func (*SampledPosition) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{43}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *SampledPosition) GetSample() uint32 {
@@ -3566,7 +3686,7 @@ type LineResult struct {
 
 func (x *LineResult) Reset() {
 	*x = LineResult{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3578,7 +3698,7 @@ func (x *LineResult) String() string {
 func (*LineResult) ProtoMessage() {}
 
 func (x *LineResult) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[44]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3591,7 +3711,7 @@ func (x *LineResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LineResult.ProtoReflect.Descriptor instead.
 func (*LineResult) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{44}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *LineResult) GetSamples() uint32 {
@@ -3626,7 +3746,7 @@ type SimulateResponse struct {
 
 func (x *SimulateResponse) Reset() {
 	*x = SimulateResponse{}
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[45]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3638,7 +3758,7 @@ func (x *SimulateResponse) String() string {
 func (*SimulateResponse) ProtoMessage() {}
 
 func (x *SimulateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_delve_arena_v1_arena_proto_msgTypes[45]
+	mi := &file_delve_arena_v1_arena_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3651,7 +3771,7 @@ func (x *SimulateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SimulateResponse.ProtoReflect.Descriptor instead.
 func (*SimulateResponse) Descriptor() ([]byte, []int) {
-	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{45}
+	return file_delve_arena_v1_arena_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *SimulateResponse) GetResults() []*LineResult {
@@ -3697,7 +3817,7 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\vKIND_CHOICE\x10\x03\x12\x0f\n" +
 	"\vKIND_RANGES\x10\x04\x12\x12\n" +
 	"\x0eKIND_SELECTION\x10\x05\x12\x11\n" +
-	"\rKIND_PER_SEAT\x10\x06\"\xa0\x03\n" +
+	"\rKIND_PER_SEAT\x10\x06\"\xd3\x03\n" +
 	"\rConfiguration\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12#\n" +
@@ -3713,7 +3833,8 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\fpacked_bytes\x18\n" +
 	" \x01(\rR\vpackedBytes\x12)\n" +
 	"\x10features_version\x18\v \x01(\rR\x0ffeaturesVersion\x12#\n" +
-	"\rfeature_count\x18\f \x01(\rR\ffeatureCount\"z\n" +
+	"\rfeature_count\x18\f \x01(\rR\ffeatureCount\x121\n" +
+	"\x14packed_configuration\x18\r \x01(\fR\x13packedConfiguration\"z\n" +
 	"\x05Clock\x12!\n" +
 	"\fmove_seconds\x18\x01 \x01(\x01R\vmoveSeconds\x12!\n" +
 	"\fbank_seconds\x18\x02 \x01(\x01R\vbankSeconds\x12+\n" +
@@ -3738,7 +3859,7 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	" \x01(\tR\x06reason\x12\x1d\n" +
 	"\n" +
 	"take_backs\x18\v \x01(\rR\ttakeBacksB\b\n" +
-	"\x06_mover\"\xab\x03\n" +
+	"\x06_mover\"\xda\x03\n" +
 	"\x04Turn\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x12\n" +
@@ -3753,7 +3874,8 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	" \x03(\v2\x14.google.protobuf.AnyR\adetails\x12(\n" +
 	"\x04view\x18\v \x01(\v2\x14.google.protobuf.AnyR\x04view\x12 \n" +
 	"\ttime_left\x18\f \x01(\x01H\x00R\btimeLeft\x88\x01\x01\x12.\n" +
-	"\x06prompt\x18\r \x01(\v2\x16.delve_arena.v1.PromptR\x06promptB\f\n" +
+	"\x06prompt\x18\r \x01(\v2\x16.delve_arena.v1.PromptR\x06prompt\x12-\n" +
+	"\x12packed_observation\x18\x0e \x01(\fR\x11packedObservationB\f\n" +
 	"\n" +
 	"_time_left\"\xaf\x01\n" +
 	"\x06Prompt\x12\x1a\n" +
@@ -3791,22 +3913,34 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\flegal_counts\x18\t \x01(\fR\vlegalCounts\x12#\n" +
 	"\rlegal_actions\x18\n" +
 	" \x01(\fR\flegalActions\x12\"\n" +
-	"\fobservations\x18\v \x01(\fR\fobservations\"S\n" +
+	"\fobservations\x18\v \x01(\fR\fobservations\"t\n" +
 	"\x04Join\x12(\n" +
 	"\x04view\x18\x01 \x01(\x0e2\x14.delve_arena.v1.ViewR\x04view\x12!\n" +
-	"\fhear_endings\x18\x02 \x01(\bR\vhearEndings\">\n" +
+	"\fhear_endings\x18\x02 \x01(\bR\vhearEndings\x12\x1f\n" +
+	"\vwith_packed\x18\x03 \x01(\bR\n" +
+	"withPacked\"\xb2\x01\n" +
 	"\aAnswers\x12\x19\n" +
 	"\bturn_ids\x18\x01 \x03(\x04R\aturnIds\x12\x18\n" +
-	"\aactions\x18\x02 \x03(\rR\aactions\"s\n" +
+	"\aactions\x18\x02 \x03(\rR\aactions\x128\n" +
+	"\x05notes\x18\x03 \x03(\v2\".delve_arena.v1.Answers.NotesEntryR\x05notes\x1a8\n" +
+	"\n" +
+	"NotesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x04R\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Q\n" +
+	"\aTrouble\x12\x17\n" +
+	"\aturn_id\x18\x01 \x01(\x04R\x06turnId\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x19\n" +
+	"\bgives_up\x18\x03 \x01(\bR\agivesUp\"s\n" +
 	"\x06Ending\x12+\n" +
 	"\x05match\x18\x01 \x01(\v2\x15.delve_arena.v1.MatchR\x05match\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\rR\x04seat\x12(\n" +
 	"\x04view\x18\x03 \x01(\v2\x14.google.protobuf.AnyR\x04view\";\n" +
 	"\aEndings\x120\n" +
-	"\aendings\x18\x01 \x03(\v2\x16.delve_arena.v1.EndingR\aendings\"v\n" +
+	"\aendings\x18\x01 \x03(\v2\x16.delve_arena.v1.EndingR\aendings\"\xab\x01\n" +
 	"\vPlayRequest\x12*\n" +
 	"\x04join\x18\x01 \x01(\v2\x14.delve_arena.v1.JoinH\x00R\x04join\x123\n" +
-	"\aanswers\x18\x02 \x01(\v2\x17.delve_arena.v1.AnswersH\x00R\aanswersB\x06\n" +
+	"\aanswers\x18\x02 \x01(\v2\x17.delve_arena.v1.AnswersH\x00R\aanswers\x123\n" +
+	"\atrouble\x18\x03 \x01(\v2\x17.delve_arena.v1.TroubleH\x00R\atroubleB\x06\n" +
 	"\x04kind\"\xb3\x01\n" +
 	"\fPlayResponse\x12-\n" +
 	"\x05turns\x18\x01 \x01(\v2\x15.delve_arena.v1.TurnsH\x00R\x05turns\x127\n" +
@@ -3972,7 +4106,7 @@ func file_delve_arena_v1_arena_proto_rawDescGZIP() []byte {
 }
 
 var file_delve_arena_v1_arena_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_delve_arena_v1_arena_proto_msgTypes = make([]protoimpl.MessageInfo, 47)
+var file_delve_arena_v1_arena_proto_msgTypes = make([]protoimpl.MessageInfo, 49)
 var file_delve_arena_v1_arena_proto_goTypes = []any{
 	(Forfeit)(0),                     // 0: delve_arena.v1.Forfeit
 	(View)(0),                        // 1: delve_arena.v1.View
@@ -3992,116 +4126,120 @@ var file_delve_arena_v1_arena_proto_goTypes = []any{
 	(*TurnColumns)(nil),              // 15: delve_arena.v1.TurnColumns
 	(*Join)(nil),                     // 16: delve_arena.v1.Join
 	(*Answers)(nil),                  // 17: delve_arena.v1.Answers
-	(*Ending)(nil),                   // 18: delve_arena.v1.Ending
-	(*Endings)(nil),                  // 19: delve_arena.v1.Endings
-	(*PlayRequest)(nil),              // 20: delve_arena.v1.PlayRequest
-	(*PlayResponse)(nil),             // 21: delve_arena.v1.PlayResponse
-	(*ListGamesRequest)(nil),         // 22: delve_arena.v1.ListGamesRequest
-	(*ListGamesResponse)(nil),        // 23: delve_arena.v1.ListGamesResponse
-	(*GetConfigurationRequest)(nil),  // 24: delve_arena.v1.GetConfigurationRequest
-	(*GetConfigurationResponse)(nil), // 25: delve_arena.v1.GetConfigurationResponse
-	(*Player)(nil),                   // 26: delve_arena.v1.Player
-	(*CreateMatchRequest)(nil),       // 27: delve_arena.v1.CreateMatchRequest
-	(*CreateMatchResponse)(nil),      // 28: delve_arena.v1.CreateMatchResponse
-	(*ListMatchesRequest)(nil),       // 29: delve_arena.v1.ListMatchesRequest
-	(*ListMatchesResponse)(nil),      // 30: delve_arena.v1.ListMatchesResponse
-	(*GetMatchRequest)(nil),          // 31: delve_arena.v1.GetMatchRequest
-	(*GetMatchResponse)(nil),         // 32: delve_arena.v1.GetMatchResponse
-	(*GetReplayRequest)(nil),         // 33: delve_arena.v1.GetReplayRequest
-	(*GetReplayResponse)(nil),        // 34: delve_arena.v1.GetReplayResponse
-	(*GetTurnRequest)(nil),           // 35: delve_arena.v1.GetTurnRequest
-	(*GetTurnResponse)(nil),          // 36: delve_arena.v1.GetTurnResponse
-	(*ActRequest)(nil),               // 37: delve_arena.v1.ActRequest
-	(*ActResponse)(nil),              // 38: delve_arena.v1.ActResponse
-	(*ResignRequest)(nil),            // 39: delve_arena.v1.ResignRequest
-	(*ResignResponse)(nil),           // 40: delve_arena.v1.ResignResponse
-	(*WatchRequest)(nil),             // 41: delve_arena.v1.WatchRequest
-	(*WatchResponse)(nil),            // 42: delve_arena.v1.WatchResponse
-	(*TakenBack)(nil),                // 43: delve_arena.v1.TakenBack
-	(*SeatLeft)(nil),                 // 44: delve_arena.v1.SeatLeft
-	(*Line)(nil),                     // 45: delve_arena.v1.Line
-	(*SimulateRequest)(nil),          // 46: delve_arena.v1.SimulateRequest
-	(*SampledPosition)(nil),          // 47: delve_arena.v1.SampledPosition
-	(*LineResult)(nil),               // 48: delve_arena.v1.LineResult
-	(*SimulateResponse)(nil),         // 49: delve_arena.v1.SimulateResponse
-	nil,                              // 50: delve_arena.v1.CreateMatchRequest.OptionsEntry
-	(*anypb.Any)(nil),                // 51: google.protobuf.Any
+	(*Trouble)(nil),                  // 18: delve_arena.v1.Trouble
+	(*Ending)(nil),                   // 19: delve_arena.v1.Ending
+	(*Endings)(nil),                  // 20: delve_arena.v1.Endings
+	(*PlayRequest)(nil),              // 21: delve_arena.v1.PlayRequest
+	(*PlayResponse)(nil),             // 22: delve_arena.v1.PlayResponse
+	(*ListGamesRequest)(nil),         // 23: delve_arena.v1.ListGamesRequest
+	(*ListGamesResponse)(nil),        // 24: delve_arena.v1.ListGamesResponse
+	(*GetConfigurationRequest)(nil),  // 25: delve_arena.v1.GetConfigurationRequest
+	(*GetConfigurationResponse)(nil), // 26: delve_arena.v1.GetConfigurationResponse
+	(*Player)(nil),                   // 27: delve_arena.v1.Player
+	(*CreateMatchRequest)(nil),       // 28: delve_arena.v1.CreateMatchRequest
+	(*CreateMatchResponse)(nil),      // 29: delve_arena.v1.CreateMatchResponse
+	(*ListMatchesRequest)(nil),       // 30: delve_arena.v1.ListMatchesRequest
+	(*ListMatchesResponse)(nil),      // 31: delve_arena.v1.ListMatchesResponse
+	(*GetMatchRequest)(nil),          // 32: delve_arena.v1.GetMatchRequest
+	(*GetMatchResponse)(nil),         // 33: delve_arena.v1.GetMatchResponse
+	(*GetReplayRequest)(nil),         // 34: delve_arena.v1.GetReplayRequest
+	(*GetReplayResponse)(nil),        // 35: delve_arena.v1.GetReplayResponse
+	(*GetTurnRequest)(nil),           // 36: delve_arena.v1.GetTurnRequest
+	(*GetTurnResponse)(nil),          // 37: delve_arena.v1.GetTurnResponse
+	(*ActRequest)(nil),               // 38: delve_arena.v1.ActRequest
+	(*ActResponse)(nil),              // 39: delve_arena.v1.ActResponse
+	(*ResignRequest)(nil),            // 40: delve_arena.v1.ResignRequest
+	(*ResignResponse)(nil),           // 41: delve_arena.v1.ResignResponse
+	(*WatchRequest)(nil),             // 42: delve_arena.v1.WatchRequest
+	(*WatchResponse)(nil),            // 43: delve_arena.v1.WatchResponse
+	(*TakenBack)(nil),                // 44: delve_arena.v1.TakenBack
+	(*SeatLeft)(nil),                 // 45: delve_arena.v1.SeatLeft
+	(*Line)(nil),                     // 46: delve_arena.v1.Line
+	(*SimulateRequest)(nil),          // 47: delve_arena.v1.SimulateRequest
+	(*SampledPosition)(nil),          // 48: delve_arena.v1.SampledPosition
+	(*LineResult)(nil),               // 49: delve_arena.v1.LineResult
+	(*SimulateResponse)(nil),         // 50: delve_arena.v1.SimulateResponse
+	nil,                              // 51: delve_arena.v1.Answers.NotesEntry
+	nil,                              // 52: delve_arena.v1.CreateMatchRequest.OptionsEntry
+	(*anypb.Any)(nil),                // 53: google.protobuf.Any
 }
 var file_delve_arena_v1_arena_proto_depIdxs = []int32{
 	5,  // 0: delve_arena.v1.Game.options:type_name -> delve_arena.v1.GameOption
 	3,  // 1: delve_arena.v1.GameOption.kind:type_name -> delve_arena.v1.GameOption.Kind
-	51, // 2: delve_arena.v1.Configuration.components:type_name -> google.protobuf.Any
+	53, // 2: delve_arena.v1.Configuration.components:type_name -> google.protobuf.Any
 	0,  // 3: delve_arena.v1.Seat.forfeit:type_name -> delve_arena.v1.Forfeit
 	8,  // 4: delve_arena.v1.Match.seats:type_name -> delve_arena.v1.Seat
 	7,  // 5: delve_arena.v1.Match.clock:type_name -> delve_arena.v1.Clock
-	51, // 6: delve_arena.v1.Turn.details:type_name -> google.protobuf.Any
-	51, // 7: delve_arena.v1.Turn.view:type_name -> google.protobuf.Any
+	53, // 6: delve_arena.v1.Turn.details:type_name -> google.protobuf.Any
+	53, // 7: delve_arena.v1.Turn.view:type_name -> google.protobuf.Any
 	11, // 8: delve_arena.v1.Turn.prompt:type_name -> delve_arena.v1.Prompt
 	12, // 9: delve_arena.v1.Prompt.choices:type_name -> delve_arena.v1.Choice
 	13, // 10: delve_arena.v1.Prompt.combinations:type_name -> delve_arena.v1.Combination
-	51, // 11: delve_arena.v1.Combination.second_details:type_name -> google.protobuf.Any
+	53, // 11: delve_arena.v1.Combination.second_details:type_name -> google.protobuf.Any
 	10, // 12: delve_arena.v1.Turns.turns:type_name -> delve_arena.v1.Turn
 	1,  // 13: delve_arena.v1.Join.view:type_name -> delve_arena.v1.View
-	9,  // 14: delve_arena.v1.Ending.match:type_name -> delve_arena.v1.Match
-	51, // 15: delve_arena.v1.Ending.view:type_name -> google.protobuf.Any
-	18, // 16: delve_arena.v1.Endings.endings:type_name -> delve_arena.v1.Ending
-	16, // 17: delve_arena.v1.PlayRequest.join:type_name -> delve_arena.v1.Join
-	17, // 18: delve_arena.v1.PlayRequest.answers:type_name -> delve_arena.v1.Answers
-	14, // 19: delve_arena.v1.PlayResponse.turns:type_name -> delve_arena.v1.Turns
-	15, // 20: delve_arena.v1.PlayResponse.columns:type_name -> delve_arena.v1.TurnColumns
-	19, // 21: delve_arena.v1.PlayResponse.endings:type_name -> delve_arena.v1.Endings
-	4,  // 22: delve_arena.v1.ListGamesResponse.games:type_name -> delve_arena.v1.Game
-	6,  // 23: delve_arena.v1.GetConfigurationResponse.configuration:type_name -> delve_arena.v1.Configuration
-	26, // 24: delve_arena.v1.CreateMatchRequest.players:type_name -> delve_arena.v1.Player
-	50, // 25: delve_arena.v1.CreateMatchRequest.options:type_name -> delve_arena.v1.CreateMatchRequest.OptionsEntry
-	7,  // 26: delve_arena.v1.CreateMatchRequest.clock:type_name -> delve_arena.v1.Clock
-	9,  // 27: delve_arena.v1.CreateMatchResponse.match:type_name -> delve_arena.v1.Match
-	9,  // 28: delve_arena.v1.ListMatchesResponse.matches:type_name -> delve_arena.v1.Match
-	9,  // 29: delve_arena.v1.GetMatchResponse.match:type_name -> delve_arena.v1.Match
-	51, // 30: delve_arena.v1.GetMatchResponse.view:type_name -> google.protobuf.Any
-	9,  // 31: delve_arena.v1.GetTurnResponse.match:type_name -> delve_arena.v1.Match
-	10, // 32: delve_arena.v1.GetTurnResponse.turn:type_name -> delve_arena.v1.Turn
-	9,  // 33: delve_arena.v1.ActResponse.match:type_name -> delve_arena.v1.Match
-	9,  // 34: delve_arena.v1.ResignResponse.match:type_name -> delve_arena.v1.Match
-	51, // 35: delve_arena.v1.WatchResponse.event:type_name -> google.protobuf.Any
-	44, // 36: delve_arena.v1.WatchResponse.left:type_name -> delve_arena.v1.SeatLeft
-	9,  // 37: delve_arena.v1.WatchResponse.ended:type_name -> delve_arena.v1.Match
-	43, // 38: delve_arena.v1.WatchResponse.taken_back:type_name -> delve_arena.v1.TakenBack
-	0,  // 39: delve_arena.v1.SeatLeft.forfeit:type_name -> delve_arena.v1.Forfeit
-	45, // 40: delve_arena.v1.SimulateRequest.lines:type_name -> delve_arena.v1.Line
-	2,  // 41: delve_arena.v1.SimulateRequest.playout:type_name -> delve_arena.v1.Playout
-	51, // 42: delve_arena.v1.SampledPosition.view:type_name -> google.protobuf.Any
-	47, // 43: delve_arena.v1.LineResult.positions:type_name -> delve_arena.v1.SampledPosition
-	48, // 44: delve_arena.v1.SimulateResponse.results:type_name -> delve_arena.v1.LineResult
-	22, // 45: delve_arena.v1.Arena.ListGames:input_type -> delve_arena.v1.ListGamesRequest
-	24, // 46: delve_arena.v1.Arena.GetConfiguration:input_type -> delve_arena.v1.GetConfigurationRequest
-	27, // 47: delve_arena.v1.Arena.CreateMatch:input_type -> delve_arena.v1.CreateMatchRequest
-	29, // 48: delve_arena.v1.Arena.ListMatches:input_type -> delve_arena.v1.ListMatchesRequest
-	31, // 49: delve_arena.v1.Arena.GetMatch:input_type -> delve_arena.v1.GetMatchRequest
-	33, // 50: delve_arena.v1.Arena.GetReplay:input_type -> delve_arena.v1.GetReplayRequest
-	20, // 51: delve_arena.v1.Arena.Play:input_type -> delve_arena.v1.PlayRequest
-	35, // 52: delve_arena.v1.Arena.GetTurn:input_type -> delve_arena.v1.GetTurnRequest
-	37, // 53: delve_arena.v1.Arena.Act:input_type -> delve_arena.v1.ActRequest
-	39, // 54: delve_arena.v1.Arena.Resign:input_type -> delve_arena.v1.ResignRequest
-	41, // 55: delve_arena.v1.Arena.Watch:input_type -> delve_arena.v1.WatchRequest
-	46, // 56: delve_arena.v1.Arena.Simulate:input_type -> delve_arena.v1.SimulateRequest
-	23, // 57: delve_arena.v1.Arena.ListGames:output_type -> delve_arena.v1.ListGamesResponse
-	25, // 58: delve_arena.v1.Arena.GetConfiguration:output_type -> delve_arena.v1.GetConfigurationResponse
-	28, // 59: delve_arena.v1.Arena.CreateMatch:output_type -> delve_arena.v1.CreateMatchResponse
-	30, // 60: delve_arena.v1.Arena.ListMatches:output_type -> delve_arena.v1.ListMatchesResponse
-	32, // 61: delve_arena.v1.Arena.GetMatch:output_type -> delve_arena.v1.GetMatchResponse
-	34, // 62: delve_arena.v1.Arena.GetReplay:output_type -> delve_arena.v1.GetReplayResponse
-	21, // 63: delve_arena.v1.Arena.Play:output_type -> delve_arena.v1.PlayResponse
-	36, // 64: delve_arena.v1.Arena.GetTurn:output_type -> delve_arena.v1.GetTurnResponse
-	38, // 65: delve_arena.v1.Arena.Act:output_type -> delve_arena.v1.ActResponse
-	40, // 66: delve_arena.v1.Arena.Resign:output_type -> delve_arena.v1.ResignResponse
-	42, // 67: delve_arena.v1.Arena.Watch:output_type -> delve_arena.v1.WatchResponse
-	49, // 68: delve_arena.v1.Arena.Simulate:output_type -> delve_arena.v1.SimulateResponse
-	57, // [57:69] is the sub-list for method output_type
-	45, // [45:57] is the sub-list for method input_type
-	45, // [45:45] is the sub-list for extension type_name
-	45, // [45:45] is the sub-list for extension extendee
-	0,  // [0:45] is the sub-list for field type_name
+	51, // 14: delve_arena.v1.Answers.notes:type_name -> delve_arena.v1.Answers.NotesEntry
+	9,  // 15: delve_arena.v1.Ending.match:type_name -> delve_arena.v1.Match
+	53, // 16: delve_arena.v1.Ending.view:type_name -> google.protobuf.Any
+	19, // 17: delve_arena.v1.Endings.endings:type_name -> delve_arena.v1.Ending
+	16, // 18: delve_arena.v1.PlayRequest.join:type_name -> delve_arena.v1.Join
+	17, // 19: delve_arena.v1.PlayRequest.answers:type_name -> delve_arena.v1.Answers
+	18, // 20: delve_arena.v1.PlayRequest.trouble:type_name -> delve_arena.v1.Trouble
+	14, // 21: delve_arena.v1.PlayResponse.turns:type_name -> delve_arena.v1.Turns
+	15, // 22: delve_arena.v1.PlayResponse.columns:type_name -> delve_arena.v1.TurnColumns
+	20, // 23: delve_arena.v1.PlayResponse.endings:type_name -> delve_arena.v1.Endings
+	4,  // 24: delve_arena.v1.ListGamesResponse.games:type_name -> delve_arena.v1.Game
+	6,  // 25: delve_arena.v1.GetConfigurationResponse.configuration:type_name -> delve_arena.v1.Configuration
+	27, // 26: delve_arena.v1.CreateMatchRequest.players:type_name -> delve_arena.v1.Player
+	52, // 27: delve_arena.v1.CreateMatchRequest.options:type_name -> delve_arena.v1.CreateMatchRequest.OptionsEntry
+	7,  // 28: delve_arena.v1.CreateMatchRequest.clock:type_name -> delve_arena.v1.Clock
+	9,  // 29: delve_arena.v1.CreateMatchResponse.match:type_name -> delve_arena.v1.Match
+	9,  // 30: delve_arena.v1.ListMatchesResponse.matches:type_name -> delve_arena.v1.Match
+	9,  // 31: delve_arena.v1.GetMatchResponse.match:type_name -> delve_arena.v1.Match
+	53, // 32: delve_arena.v1.GetMatchResponse.view:type_name -> google.protobuf.Any
+	9,  // 33: delve_arena.v1.GetTurnResponse.match:type_name -> delve_arena.v1.Match
+	10, // 34: delve_arena.v1.GetTurnResponse.turn:type_name -> delve_arena.v1.Turn
+	9,  // 35: delve_arena.v1.ActResponse.match:type_name -> delve_arena.v1.Match
+	9,  // 36: delve_arena.v1.ResignResponse.match:type_name -> delve_arena.v1.Match
+	53, // 37: delve_arena.v1.WatchResponse.event:type_name -> google.protobuf.Any
+	45, // 38: delve_arena.v1.WatchResponse.left:type_name -> delve_arena.v1.SeatLeft
+	9,  // 39: delve_arena.v1.WatchResponse.ended:type_name -> delve_arena.v1.Match
+	44, // 40: delve_arena.v1.WatchResponse.taken_back:type_name -> delve_arena.v1.TakenBack
+	0,  // 41: delve_arena.v1.SeatLeft.forfeit:type_name -> delve_arena.v1.Forfeit
+	46, // 42: delve_arena.v1.SimulateRequest.lines:type_name -> delve_arena.v1.Line
+	2,  // 43: delve_arena.v1.SimulateRequest.playout:type_name -> delve_arena.v1.Playout
+	53, // 44: delve_arena.v1.SampledPosition.view:type_name -> google.protobuf.Any
+	48, // 45: delve_arena.v1.LineResult.positions:type_name -> delve_arena.v1.SampledPosition
+	49, // 46: delve_arena.v1.SimulateResponse.results:type_name -> delve_arena.v1.LineResult
+	23, // 47: delve_arena.v1.Arena.ListGames:input_type -> delve_arena.v1.ListGamesRequest
+	25, // 48: delve_arena.v1.Arena.GetConfiguration:input_type -> delve_arena.v1.GetConfigurationRequest
+	28, // 49: delve_arena.v1.Arena.CreateMatch:input_type -> delve_arena.v1.CreateMatchRequest
+	30, // 50: delve_arena.v1.Arena.ListMatches:input_type -> delve_arena.v1.ListMatchesRequest
+	32, // 51: delve_arena.v1.Arena.GetMatch:input_type -> delve_arena.v1.GetMatchRequest
+	34, // 52: delve_arena.v1.Arena.GetReplay:input_type -> delve_arena.v1.GetReplayRequest
+	21, // 53: delve_arena.v1.Arena.Play:input_type -> delve_arena.v1.PlayRequest
+	36, // 54: delve_arena.v1.Arena.GetTurn:input_type -> delve_arena.v1.GetTurnRequest
+	38, // 55: delve_arena.v1.Arena.Act:input_type -> delve_arena.v1.ActRequest
+	40, // 56: delve_arena.v1.Arena.Resign:input_type -> delve_arena.v1.ResignRequest
+	42, // 57: delve_arena.v1.Arena.Watch:input_type -> delve_arena.v1.WatchRequest
+	47, // 58: delve_arena.v1.Arena.Simulate:input_type -> delve_arena.v1.SimulateRequest
+	24, // 59: delve_arena.v1.Arena.ListGames:output_type -> delve_arena.v1.ListGamesResponse
+	26, // 60: delve_arena.v1.Arena.GetConfiguration:output_type -> delve_arena.v1.GetConfigurationResponse
+	29, // 61: delve_arena.v1.Arena.CreateMatch:output_type -> delve_arena.v1.CreateMatchResponse
+	31, // 62: delve_arena.v1.Arena.ListMatches:output_type -> delve_arena.v1.ListMatchesResponse
+	33, // 63: delve_arena.v1.Arena.GetMatch:output_type -> delve_arena.v1.GetMatchResponse
+	35, // 64: delve_arena.v1.Arena.GetReplay:output_type -> delve_arena.v1.GetReplayResponse
+	22, // 65: delve_arena.v1.Arena.Play:output_type -> delve_arena.v1.PlayResponse
+	37, // 66: delve_arena.v1.Arena.GetTurn:output_type -> delve_arena.v1.GetTurnResponse
+	39, // 67: delve_arena.v1.Arena.Act:output_type -> delve_arena.v1.ActResponse
+	41, // 68: delve_arena.v1.Arena.Resign:output_type -> delve_arena.v1.ResignResponse
+	43, // 69: delve_arena.v1.Arena.Watch:output_type -> delve_arena.v1.WatchResponse
+	50, // 70: delve_arena.v1.Arena.Simulate:output_type -> delve_arena.v1.SimulateResponse
+	59, // [59:71] is the sub-list for method output_type
+	47, // [47:59] is the sub-list for method input_type
+	47, // [47:47] is the sub-list for extension type_name
+	47, // [47:47] is the sub-list for extension extendee
+	0,  // [0:47] is the sub-list for field type_name
 }
 
 func init() { file_delve_arena_v1_arena_proto_init() }
@@ -4111,33 +4249,34 @@ func file_delve_arena_v1_arena_proto_init() {
 	}
 	file_delve_arena_v1_arena_proto_msgTypes[5].OneofWrappers = []any{}
 	file_delve_arena_v1_arena_proto_msgTypes[6].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[16].OneofWrappers = []any{
+	file_delve_arena_v1_arena_proto_msgTypes[17].OneofWrappers = []any{
 		(*PlayRequest_Join)(nil),
 		(*PlayRequest_Answers)(nil),
+		(*PlayRequest_Trouble)(nil),
 	}
-	file_delve_arena_v1_arena_proto_msgTypes[17].OneofWrappers = []any{
+	file_delve_arena_v1_arena_proto_msgTypes[18].OneofWrappers = []any{
 		(*PlayResponse_Turns)(nil),
 		(*PlayResponse_Columns)(nil),
 		(*PlayResponse_Endings)(nil),
 	}
-	file_delve_arena_v1_arena_proto_msgTypes[27].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[33].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[35].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[37].OneofWrappers = []any{}
-	file_delve_arena_v1_arena_proto_msgTypes[38].OneofWrappers = []any{
+	file_delve_arena_v1_arena_proto_msgTypes[28].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[34].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[36].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[38].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[39].OneofWrappers = []any{
 		(*WatchResponse_Event)(nil),
 		(*WatchResponse_Left)(nil),
 		(*WatchResponse_Ended)(nil),
 		(*WatchResponse_TakenBack)(nil),
 	}
-	file_delve_arena_v1_arena_proto_msgTypes[43].OneofWrappers = []any{}
+	file_delve_arena_v1_arena_proto_msgTypes[44].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_delve_arena_v1_arena_proto_rawDesc), len(file_delve_arena_v1_arena_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   47,
+			NumMessages:   49,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -90,7 +90,7 @@ export function carry(): void {
     const count = Atomics.load(sheet.count, 0);
     if (count > sent) {
       const [turnIds, actions] = [sheet.turnIds.subarray(sent, count), sheet.actions.subarray(sent, count)];
-      stream.write({ answers: { turnIds: [...turnIds], actions: [...actions] } });
+      stream.write({ answers: { turnIds: [...turnIds], actions: [...actions], notes: new Map() } });
       sent = count;
     }
     if (sent === sheet.actions.length) clearInterval(timer);
@@ -104,13 +104,13 @@ export function carry(): void {
   stream.on("data", (bytes: Buffer) => parentPort?.postMessage(bytes));
   // An error on the stream has no listener, so it ends this thread, and `play` reports it.
   stream.on("status", ({ code }) => code === status.OK && process.exit(0));
-  stream.write({ join: { view: pb.View.VIEW_TYPED, hearEndings: false } });
+  stream.write({ join: { view: pb.View.VIEW_TYPED, hearEndings: false, withPacked: false } });
 }
 
 function toTurn(message: pb.Turn, arena: pb.ArenaClient): Turn {
   // Spreading the message, rather than naming its fields, would nearly double the time that a turn takes.
   const { id, matchId, game, configurationId, seat, decision, seed, legalActions, labels, timeLeft } = message;
-  const { view, details } = message;
+  const { view, details, packedObservation } = message;
   return {
     id,
     matchId,
@@ -122,6 +122,7 @@ function toTurn(message: pb.Turn, arena: pb.ArenaClient): Turn {
     legalActions,
     labels,
     timeLeft,
+    packedObservation,
     view: (type) => type.decode(view?.value ?? new Uint8Array()),
     details: (type) => details.map((detail) => type.decode(detail.value)),
     simulate: (request) =>
