@@ -13,6 +13,7 @@ from delve_games import verdicts
 from delve_games.buffers import Event
 from delve_games.game import Configuration, Game, Line
 from delve_games.guide import guide_to
+from delve_games.library.packing import packed_configuration
 from delve_games.prompts import Prompt
 from delve_games.records import Bytes
 from delve_games.results import Departure, winners
@@ -68,6 +69,7 @@ def configuration(configuration: Configuration) -> pb.Configuration:
         components=packed(game.components_message(configuration)),
         labels=configuration.labels,
         packed_layout=configuration.packed_layout,
+        packed_configuration=packed_configuration(configuration),
         packed_bytes=configuration.kernel.state_bytes,
         features_version=game.features_version,
         feature_count=game.feature_count,

@@ -43,11 +43,11 @@ def cache_for(function: Callable[..., Any], *, owner: Any = None) -> Iterator[No
 
     If the function has yet to be compiled, one process does that and says so, while any others wait.
     """
-    package = _folder_for(Path(inspect.getfile(owner or function)).parent, _packages_called(function))
+    package = package_cache(function, owner=owner)
     folder = package / f"{function.__module__}.{function.__name__}"
     with _numba_settings, contextlib.ExitStack() as stack:
         if not (was_whole := _is_whole(folder)):
-            _announce()
+            announce_compiling()
             stack.enter_context(filelock.FileLock(package / "lock"))
             if not _is_whole(folder):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -58,6 +58,11 @@ def cache_for(function: Callable[..., Any], *, owner: Any = None) -> Iterator[No
         yield
         if not was_whole:
             (folder / _CHECKSUM).write_bytes(_checksum(folder))
+
+
+def package_cache(function: Callable[..., Any], *, owner: Any = None) -> Path:
+    """Returns the cache of the package that holds `owner`. Its name changes with all that `function` uses."""
+    return _folder_for(Path(inspect.getfile(owner or function)).parent, _packages_called(function))
 
 
 def _is_whole(folder: Path) -> bool:
@@ -117,5 +122,5 @@ def _forget_unused(caches: Path) -> None:
 
 
 @functools.cache
-def _announce() -> None:
+def announce_compiling() -> None:
     print("Compiling for this machine. That happens once, and takes up to a minute ...", file=sys.stderr)

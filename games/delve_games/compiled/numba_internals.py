@@ -98,6 +98,11 @@ def c_function(function: Callable[..., Any], signature: Any) -> Any:
     return made
 
 
+def bitcode_of(function: Any) -> bytes:
+    """Returns the LLVM bitcode of a `c_function` and all that it calls. The cache keeps it too."""
+    return bytes(function._library._get_module_for_linking().as_bitcode())
+
+
 def processor() -> object:
     """Returns the processor and its features, as Numba compiles for them."""
     return cpu_target.target_context.codegen().magic_tuple()
