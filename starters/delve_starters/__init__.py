@@ -1,4 +1,4 @@
-"""A first bot in each of five languages. The folders beside this file are the templates."""
+"""A first bot in each of six languages. The folders beside this file are the templates."""
 
 from __future__ import annotations
 
@@ -51,6 +51,7 @@ LANGUAGES = {
     language.name: language
     for language in (
         Language("python", "Python", "bot.py"),
+        Language("cpp", "C++", "bot.cpp", ("g++",), "g++, with C++17"),
         Language("go", "Go", "bot.go", ("go",), "Go 1.26 or later"),
         Language("rust", "Rust", "src/main.rs", ("cargo",), "Rust 1.88 or later"),
         Language("java", "Java", "src/main/java/bot/Bot.java", ("java", "mvn"), "JDK 17 or later, and Maven"),
@@ -65,7 +66,7 @@ LANGUAGES = {
     )
 }
 
-_SHORT_NAMES = {"py": "python", "golang": "go", "rs": "rust", "ts": "typescript"}
+_SHORT_NAMES = {"py": "python", "c++": "cpp", "golang": "go", "rs": "rust", "ts": "typescript"}
 _PROTOS = ("arena.proto", "fortune.proto", "uncharted.proto")
 
 

@@ -9,7 +9,7 @@ import urllib.request
 from pathlib import Path
 
 DELVE = str(Path(sys.executable).with_name("delve"))
-LANGUAGES = ("go", "rust", "java", "typescript", "python")
+LANGUAGES = ("cpp", "go", "rust", "java", "typescript", "python")
 
 
 def delve(*words):

@@ -57,14 +57,14 @@ def test_the_current_folder_will_do_if_it_is_empty(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("word", "language"), [("TypeScript", "typescript"), ("ts", "typescript"), (" Go", "go")]
+    ("word", "language"), [("TypeScript", "typescript"), ("ts", "typescript"), (" Go", "go"), ("C++", "cpp")]
 )
 def test_a_language_may_be_written_in_its_usual_ways(tmp_path, word, language):
     assert new_bot(tmp_path, word) == LANGUAGES[language]
 
 
 @pytest.mark.parametrize(
-    ("word", "advice"), [("rsut", "Did you mean 'rust'"), ("cobol", "Choose from: go, java")]
+    ("word", "advice"), [("rsut", "Did you mean 'rust'"), ("cobol", "Choose from: cpp, go, java")]
 )
 def test_an_unknown_language_gets_a_suggestion(tmp_path, word, advice):
     with pytest.raises(InputError, match=advice):

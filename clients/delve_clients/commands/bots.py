@@ -32,7 +32,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="One of your bots in t
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder. It names the bot.")],
     language: Annotated[
-        str, flags.flag("--lang", "LANGUAGE", "python, go, rust, java or typescript. [default: python]")
+        str, flags.flag("--lang", "LANGUAGE", "python, cpp, go, rust, java or typescript. [default: python]")
     ] = "python",
 ) -> None:
     """Start a bot that plays both games, with one function to edit.

@@ -160,12 +160,16 @@ class SupervisedBot(abc.ABC):
             joining.cancel()
         is_late = not (process.ended.done() or joining.done())
         report = await self._stop_and_report()
+        is_stdio = entry.manifest and entry.manifest.protocol == "stdio"
         if is_late:
             advice = "" if entry.is_packed else " If it needs longer, raise --start-time."
             allowed = format_duration(self._start_seconds or 0)
-            problem = f"{entry.name} did not join the server within {allowed}. Does it call `play`?{advice}"
+            question = "Does it read standard input?" if is_stdio else "Does it call `play`?"
+            problem = f"{entry.name} did not join the server within {allowed}. {question}{advice}"
         else:
             problem = f"{entry.name} {report.description} before it joined the server."
+            if report.status == 0 and not is_stdio:
+                problem += ' If it reads its turns from standard input, add protocol = "stdio" to bot.toml.'
         if entry.sandbox:
             await check_sandbox(entry.sandbox)
         raise (HarnessError if entry.built_in else DelveError)(with_log(problem, report.log_tail))
@@ -205,6 +209,12 @@ class SupervisedBot(abc.ABC):
         if self._stopping:
             await asyncio.shield(self._stopping)
         self._log_output(self._process)
+
+    async def catch_up_log(self) -> None:
+        """Like `flush_log`, but it also waits for output that is still on its way from the process."""
+        if self._process:
+            await self._process.catch_up()
+        await self.flush_log()
 
     def _log_output(self, process: BotProcess | None) -> None:
         if process and (text := process.take_output()):

@@ -1226,7 +1226,11 @@ type FortunePlayer struct {
 	// The tokens turned over, once the game has ended.
 	Tokens *FortuneTokens `protobuf:"bytes,13,opt,name=tokens,proto3" json:"tokens,omitempty"`
 	// The score, once the game has ended.
-	Points        uint32 `protobuf:"varint,14,opt,name=points,proto3" json:"points,omitempty"`
+	Points uint32 `protobuf:"varint,14,opt,name=points,proto3" json:"points,omitempty"`
+	// Only for the Advisor: the scrolls in the display.
+	Scrolls *uint32 `protobuf:"varint,15,opt,name=scrolls,proto3,oneof" json:"scrolls,omitempty"`
+	// Only for the Advisor: the number of cards in the display.
+	DisplaySize   *uint32 `protobuf:"varint,16,opt,name=display_size,json=displaySize,proto3,oneof" json:"display_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1359,6 +1363,20 @@ func (x *FortunePlayer) GetPoints() uint32 {
 	return 0
 }
 
+func (x *FortunePlayer) GetScrolls() uint32 {
+	if x != nil && x.Scrolls != nil {
+		return *x.Scrolls
+	}
+	return 0
+}
+
+func (x *FortunePlayer) GetDisplaySize() uint32 {
+	if x != nil && x.DisplaySize != nil {
+		return *x.DisplaySize
+	}
+	return 0
+}
+
 // A position. Nothing is secret but the next card and the tokens' values, and nobody knows those.
 type FortuneView struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1385,9 +1403,11 @@ type FortuneView struct {
 	// The number of cards in the deck.
 	DeckSize uint32 `protobuf:"varint,11,opt,name=deck_size,json=deckSize,proto3" json:"deck_size,omitempty"`
 	// In PHASE_TURN, the chance that the next card would force the mover to flee, if no scroll is spent.
-	FleeChance    float32 `protobuf:"fixed32,12,opt,name=flee_chance,json=fleeChance,proto3" json:"flee_chance,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	FleeChance float32 `protobuf:"fixed32,12,opt,name=flee_chance,json=fleeChance,proto3" json:"flee_chance,omitempty"`
+	// Only for the Advisor: the dragons among the discards.
+	DiscardedDragons *uint32 `protobuf:"varint,13,opt,name=discarded_dragons,json=discardedDragons,proto3,oneof" json:"discarded_dragons,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *FortuneView) Reset() {
@@ -1500,6 +1520,13 @@ func (x *FortuneView) GetDeckSize() uint32 {
 func (x *FortuneView) GetFleeChance() float32 {
 	if x != nil {
 		return x.FleeChance
+	}
+	return 0
+}
+
+func (x *FortuneView) GetDiscardedDragons() uint32 {
+	if x != nil && x.DiscardedDragons != nil {
+		return *x.DiscardedDragons
 	}
 	return 0
 }
@@ -1818,7 +1845,7 @@ const file_delve_arena_v1_fortune_proto_rawDesc = "" +
 	"\x0fcompanion_texts\x18\x06 \x03(\tR\x0ecompanionTexts\x12!\n" +
 	"\fscoring_text\x18\a \x01(\tR\vscoringText\",\n" +
 	"\x0fFortuneCardText\x12\x19\n" +
-	"\bby_depth\x18\x01 \x03(\tR\abyDepth\"\xc9\x04\n" +
+	"\bby_depth\x18\x01 \x03(\tR\abyDepth\"\xad\x05\n" +
 	"\rFortunePlayer\x12\x1c\n" +
 	"\tcharacter\x18\x01 \x01(\rR\tcharacter\x12<\n" +
 	"\x06status\x18\x02 \x01(\x0e2$.delve_arena.v1.FortunePlayer.StatusR\x06status\x12\x14\n" +
@@ -1834,12 +1861,17 @@ const file_delve_arena_v1_fortune_proto_rawDesc = "" +
 	"\adragons\x18\v \x01(\rR\adragons\x12\x16\n" +
 	"\x06stairs\x18\f \x01(\rR\x06stairs\x125\n" +
 	"\x06tokens\x18\r \x01(\v2\x1d.delve_arena.v1.FortuneTokensR\x06tokens\x12\x16\n" +
-	"\x06points\x18\x0e \x01(\rR\x06points\"Y\n" +
+	"\x06points\x18\x0e \x01(\rR\x06points\x12\x1d\n" +
+	"\ascrolls\x18\x0f \x01(\rH\x00R\ascrolls\x88\x01\x01\x12&\n" +
+	"\fdisplay_size\x18\x10 \x01(\rH\x01R\vdisplaySize\x88\x01\x01\"Y\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSTATUS_DELVING\x10\x01\x12\x12\n" +
 	"\x0eSTATUS_STASHED\x10\x02\x12\x0f\n" +
-	"\vSTATUS_FLED\x10\x03\"\x87\x05\n" +
+	"\vSTATUS_FLED\x10\x03B\n" +
+	"\n" +
+	"\b_scrollsB\x0f\n" +
+	"\r_display_size\"\xcf\x05\n" +
 	"\vFortuneView\x127\n" +
 	"\x05phase\x18\x01 \x01(\x0e2!.delve_arena.v1.FortuneView.PhaseR\x05phase\x12\x19\n" +
 	"\x05mover\x18\x02 \x01(\rH\x00R\x05mover\x88\x01\x01\x127\n" +
@@ -1854,7 +1886,8 @@ const file_delve_arena_v1_fortune_proto_rawDesc = "" +
 	" \x03(\rR\bdiscards\x12\x1b\n" +
 	"\tdeck_size\x18\v \x01(\rR\bdeckSize\x12\x1f\n" +
 	"\vflee_chance\x18\f \x01(\x02R\n" +
-	"fleeChance\"\xaa\x01\n" +
+	"fleeChance\x120\n" +
+	"\x11discarded_dragons\x18\r \x01(\rH\x02R\x10discardedDragons\x88\x01\x01\"\xaa\x01\n" +
 	"\x05Phase\x12\x15\n" +
 	"\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -1869,7 +1902,8 @@ const file_delve_arena_v1_fortune_proto_rawDesc = "" +
 	"PHASE_OVER\x10\bB\b\n" +
 	"\x06_moverB\n" +
 	"\n" +
-	"\b_bravest\"\x8d\x04\n" +
+	"\b_bravestB\x14\n" +
+	"\x12_discarded_dragons\"\x8d\x04\n" +
 	"\rFortuneAction\x126\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\".delve_arena.v1.FortuneAction.KindR\x04kind\x12@\n" +
 	"\n" +
@@ -2032,6 +2066,7 @@ func file_delve_arena_v1_fortune_proto_init() {
 	if File_delve_arena_v1_fortune_proto != nil {
 		return
 	}
+	file_delve_arena_v1_fortune_proto_msgTypes[8].OneofWrappers = []any{}
 	file_delve_arena_v1_fortune_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

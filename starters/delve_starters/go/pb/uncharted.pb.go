@@ -2017,7 +2017,11 @@ type UnchartedZone struct {
 	// The squares in each row of its grid.
 	Width uint32 `protobuf:"varint,8,opt,name=width,proto3" json:"width,omitempty"`
 	// Its grid, row by row from the north-west.
-	Terrain       []UnchartedTerrain `protobuf:"varint,9,rep,packed,name=terrain,proto3,enum=delve_arena.v1.UnchartedTerrain" json:"terrain,omitempty"`
+	Terrain []UnchartedTerrain `protobuf:"varint,9,rep,packed,name=terrain,proto3,enum=delve_arena.v1.UnchartedTerrain" json:"terrain,omitempty"`
+	// Only for the Advisor: the card's name, in place of `card`. Its chests are then shut, unless it says otherwise.
+	Name *string `protobuf:"bytes,10,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	// Only for the Advisor: how many of its chests are open. The rest are shut, in UnchartedView.locks or not.
+	ChestsOpened  *uint32 `protobuf:"varint,11,opt,name=chests_opened,json=chestsOpened,proto3,oneof" json:"chests_opened,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2113,6 +2117,20 @@ func (x *UnchartedZone) GetTerrain() []UnchartedTerrain {
 		return x.Terrain
 	}
 	return nil
+}
+
+func (x *UnchartedZone) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *UnchartedZone) GetChestsOpened() uint32 {
+	if x != nil && x.ChestsOpened != nil {
+		return *x.ChestsOpened
+	}
+	return 0
 }
 
 // A door or a chest that is still shut.
@@ -2259,7 +2277,13 @@ type UnchartedFigure struct {
 	// The enemies in whose front it stands.
 	EngagedBy []uint32 `protobuf:"varint,20,rep,packed,name=engaged_by,json=engagedBy,proto3" json:"engaged_by,omitempty"`
 	// Whether a hero has no free square to step to.
-	BoxedIn       bool `protobuf:"varint,21,opt,name=boxed_in,json=boxedIn,proto3" json:"boxed_in,omitempty"`
+	BoxedIn bool `protobuf:"varint,21,opt,name=boxed_in,json=boxedIn,proto3" json:"boxed_in,omitempty"`
+	// Only for the Advisor: its profile's name, in place of `id` and `kind`.
+	Name *string `protobuf:"bytes,22,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	// Only for the Advisor: whether it is taking its turn, in place of UnchartedView.active.
+	Active *bool `protobuf:"varint,23,opt,name=active,proto3,oneof" json:"active,omitempty"`
+	// Only for the Advisor: the names of a hero's treasures, in place of `treasures`.
+	TreasureNames []string `protobuf:"bytes,24,rep,name=treasure_names,json=treasureNames,proto3" json:"treasure_names,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2441,6 +2465,27 @@ func (x *UnchartedFigure) GetBoxedIn() bool {
 	return false
 }
 
+func (x *UnchartedFigure) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *UnchartedFigure) GetActive() bool {
+	if x != nil && x.Active != nil {
+		return *x.Active
+	}
+	return false
+}
+
+func (x *UnchartedFigure) GetTreasureNames() []string {
+	if x != nil {
+		return x.TreasureNames
+	}
+	return nil
+}
+
 // A pile of bones.
 type UnchartedPile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2570,7 +2615,11 @@ type UnchartedView struct {
 	// The kinds of the bosses that have been placed.
 	BossesMet []uint32 `protobuf:"varint,35,rep,packed,name=bosses_met,json=bossesMet,proto3" json:"bosses_met,omitempty"`
 	// Why the game is over.
-	Ending        UnchartedEnding `protobuf:"varint,36,opt,name=ending,proto3,enum=delve_arena.v1.UnchartedEnding" json:"ending,omitempty"`
+	Ending UnchartedEnding `protobuf:"varint,36,opt,name=ending,proto3,enum=delve_arena.v1.UnchartedEnding" json:"ending,omitempty"`
+	// Only for the Advisor: the names of the Overlord's cards, in place of `hand`.
+	HandNames []string `protobuf:"bytes,37,rep,name=hand_names,json=handNames,proto3" json:"hand_names,omitempty"`
+	// Only for the Advisor: the names of the cards that he has played, in place of `played`.
+	PlayedNames   []string `protobuf:"bytes,38,rep,name=played_names,json=playedNames,proto3" json:"played_names,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2855,6 +2904,20 @@ func (x *UnchartedView) GetEnding() UnchartedEnding {
 		return x.Ending
 	}
 	return UnchartedEnding_UNCHARTED_ENDING_UNSPECIFIED
+}
+
+func (x *UnchartedView) GetHandNames() []string {
+	if x != nil {
+		return x.HandNames
+	}
+	return nil
+}
+
+func (x *UnchartedView) GetPlayedNames() []string {
+	if x != nil {
+		return x.PlayedNames
+	}
+	return nil
 }
 
 // An attack that an action would bring about.
@@ -3504,7 +3567,7 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\n" +
 	"first_door\x18\x15 \x01(\rR\tfirstDoor\x12\x1f\n" +
 	"\vfirst_chest\x18\x16 \x01(\rR\n" +
-	"firstChest\"\xae\x03\n" +
+	"firstChest\"\x8c\x04\n" +
 	"\rUnchartedZone\x12\x12\n" +
 	"\x04card\x18\x01 \x01(\rR\x04card\x123\n" +
 	"\x04exit\x18\x02 \x01(\x0e2\x1f.delve_arena.v1.UnchartedFacingR\x04exit\x12\x1c\n" +
@@ -3514,9 +3577,14 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\aheading\x18\x06 \x01(\x0e2\x1f.delve_arena.v1.UnchartedFacingR\aheading\x127\n" +
 	"\x06corner\x18\a \x01(\v2\x1f.delve_arena.v1.UnchartedSquareR\x06corner\x12\x14\n" +
 	"\x05width\x18\b \x01(\rR\x05width\x12:\n" +
-	"\aterrain\x18\t \x03(\x0e2 .delve_arena.v1.UnchartedTerrainR\aterrainB\n" +
+	"\aterrain\x18\t \x03(\x0e2 .delve_arena.v1.UnchartedTerrainR\aterrain\x12\x17\n" +
+	"\x04name\x18\n" +
+	" \x01(\tH\x01R\x04name\x88\x01\x01\x12(\n" +
+	"\rchests_opened\x18\v \x01(\rH\x02R\fchestsOpened\x88\x01\x01B\n" +
 	"\n" +
-	"\b_way_out\"\xfc\x01\n" +
+	"\b_way_outB\a\n" +
+	"\x05_nameB\x10\n" +
+	"\x0e_chests_opened\"\xfc\x01\n" +
 	"\rUnchartedLock\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x17\n" +
 	"\x04card\x18\x02 \x01(\rH\x00R\x04card\x88\x01\x01\x12\x1b\n" +
@@ -3525,7 +3593,7 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\x04kind\x18\x05 \x01(\x0e2!.delve_arena.v1.UnchartedLockKindR\x04kind\x12\x12\n" +
 	"\x04dice\x18\x06 \x01(\rR\x04dice\x12\x16\n" +
 	"\x06armour\x18\a \x01(\rR\x06armourB\a\n" +
-	"\x05_card\"\xfc\x04\n" +
+	"\x05_card\"\xed\x05\n" +
 	"\x0fUnchartedFigure\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\rR\x04kind\x127\n" +
@@ -3551,11 +3619,15 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\x06armour\x18\x13 \x01(\rR\x06armour\x12\x1d\n" +
 	"\n" +
 	"engaged_by\x18\x14 \x03(\rR\tengagedBy\x12\x19\n" +
-	"\bboxed_in\x18\x15 \x01(\bR\aboxedIn\"X\n" +
+	"\bboxed_in\x18\x15 \x01(\bR\aboxedIn\x12\x17\n" +
+	"\x04name\x18\x16 \x01(\tH\x00R\x04name\x88\x01\x01\x12\x1b\n" +
+	"\x06active\x18\x17 \x01(\bH\x01R\x06active\x88\x01\x01\x12%\n" +
+	"\x0etreasure_names\x18\x18 \x03(\tR\rtreasureNamesB\a\n" +
+	"\x05_nameB\t\n" +
+	"\a_active\"X\n" +
 	"\rUnchartedPile\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x127\n" +
-	"\x06square\x18\x02 \x01(\v2\x1f.delve_arena.v1.UnchartedSquareR\x06square\"\xf7\n" +
-	"\n" +
+	"\x06square\x18\x02 \x01(\v2\x1f.delve_arena.v1.UnchartedSquareR\x06square\"\xb9\v\n" +
 	"\rUnchartedView\x124\n" +
 	"\x05phase\x18\x01 \x01(\x0e2\x1e.delve_arena.v1.UnchartedPhaseR\x05phase\x126\n" +
 	"\x06resume\x18\x02 \x01(\x0e2\x1e.delve_arena.v1.UnchartedPhaseR\x06resume\x12\x19\n" +
@@ -3599,7 +3671,10 @@ const file_delve_arena_v1_uncharted_proto_rawDesc = "" +
 	"\awaiting\x18\" \x03(\rR\awaiting\x12\x1d\n" +
 	"\n" +
 	"bosses_met\x18# \x03(\rR\tbossesMet\x127\n" +
-	"\x06ending\x18$ \x01(\x0e2\x1f.delve_arena.v1.UnchartedEndingR\x06endingB\b\n" +
+	"\x06ending\x18$ \x01(\x0e2\x1f.delve_arena.v1.UnchartedEndingR\x06ending\x12\x1d\n" +
+	"\n" +
+	"hand_names\x18% \x03(\tR\thandNames\x12!\n" +
+	"\fplayed_names\x18& \x03(\tR\vplayedNamesB\b\n" +
 	"\x06_moverB\t\n" +
 	"\a_activeB\t\n" +
 	"\a_targetB\f\n" +
@@ -3926,6 +4001,7 @@ func file_delve_arena_v1_uncharted_proto_init() {
 	}
 	file_delve_arena_v1_uncharted_proto_msgTypes[9].OneofWrappers = []any{}
 	file_delve_arena_v1_uncharted_proto_msgTypes[10].OneofWrappers = []any{}
+	file_delve_arena_v1_uncharted_proto_msgTypes[11].OneofWrappers = []any{}
 	file_delve_arena_v1_uncharted_proto_msgTypes[13].OneofWrappers = []any{}
 	file_delve_arena_v1_uncharted_proto_msgTypes[14].OneofWrappers = []any{}
 	file_delve_arena_v1_uncharted_proto_msgTypes[15].OneofWrappers = []any{}

@@ -1,0 +1,83 @@
+"""Writes a game's messages as JSON, many times faster than protobuf's `json_format` does.
+
+Every field is written, under its name in the .proto file. An unset message or `optional` field is null, an
+enum is its name, and bytes are hexadecimal. A float keeps its exact value, or is null if it is not finite.
+"""
+
+from __future__ import annotations
+
+import functools
+import json
+import math
+from collections.abc import Callable
+from typing import Any
+
+from google.protobuf.descriptor import FieldDescriptor as Field
+
+_Write = Callable[[Any], str]
+
+plain_json: _Write = json.JSONEncoder(separators=(",", ":")).encode
+"""Writes Python's own values, in ASCII and without spaces."""
+
+
+def message_json(message: Any) -> str:
+    return _message_writer(message.DESCRIPTOR)(message)
+
+
+def float_json(number: float) -> str:
+    return repr(number) if math.isfinite(number) else "null"
+
+
+@functools.cache
+def _message_writer(descriptor: Any) -> _Write:
+    fields = list(descriptor.fields)
+    names = [field.name for field in fields]
+    template = "{" + ",".join(f'"{name}":%s' for name in names) + "}"
+    writers = [_field_writer(field) for field in fields]
+    # The template writes a whole number by itself, and most fields are those.
+    others = [
+        (index, write, field.name if field.has_presence else None)
+        for index, (field, write) in enumerate(zip(fields, writers, strict=True))
+        if write is not str or field.has_presence
+    ]
+
+    def write_message(message: Any) -> str:
+        values = [getattr(message, name) for name in names]
+        for index, write, optional in others:
+            values[index] = "null" if optional and not message.HasField(optional) else write(values[index])
+        return template % tuple(values)
+
+    return write_message
+
+
+def _field_writer(field: Any) -> _Write:
+    if field.message_type and field.message_type.GetOptions().map_entry:
+        write_key, write_value = map(_value_writer, field.message_type.fields)
+
+        def write_pair(key: Any, value: Any) -> str:
+            name = key if isinstance(key, str) else write_key(key)
+            return f"{plain_json(name)}:{write_value(value)}"
+
+        return lambda pairs: "{" + ",".join(write_pair(key, pairs[key]) for key in sorted(pairs)) + "}"
+    write = _value_writer(field)
+    if not field.is_repeated:
+        return write
+    return lambda values: f"[{','.join(map(write, values[:]))}]"
+
+
+def _value_writer(field: Any) -> _Write:
+    match field.type:
+        case Field.TYPE_MESSAGE:
+            return message_json
+        case Field.TYPE_ENUM:
+            names = {value.number: f'"{value.name}"' for value in field.enum_type.values}
+            return lambda number: names.get(number) or str(number)
+        case Field.TYPE_FLOAT | Field.TYPE_DOUBLE:
+            return float_json
+        case Field.TYPE_BOOL:
+            return lambda is_set: "true" if is_set else "false"
+        case Field.TYPE_STRING:
+            return plain_json
+        case Field.TYPE_BYTES:
+            return lambda data: f'"{data.hex()}"'
+    return str
