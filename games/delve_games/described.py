@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Sequence
+from random import Random
 from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -13,23 +15,50 @@ from google.protobuf.text_format import MessageToString
 from delve_games.buffers import NOBODY
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
+from delve_games.positions import require
 from delve_games.records import Bytes
 
 ROUNDING = 0.005
 """A chance may be given to two decimal places."""
+SPARE_TRIES = 12
+"""The completions that may be tried beyond those that are wanted, since some may prove impossible."""
 _LONGEST_VALUE = 100
 
 
-def read_position(configuration: Configuration, view: Any) -> Bytes:
-    """Returns the mover's observation, and fills in the defaults of `view`.
+def read_positions(configuration: Configuration, view: Any, *, count: int = 1, seed: int = 0) -> list[Bytes]:
+    """Returns the mover's observation in up to `count` completions of a view, and fills in its defaults.
 
-    A view need not say whose it is. It must be the mover's, so each seat is tried.
+    They all have the same legal actions. There is only one if the view leaves nothing open.
 
     Raises:
         InputError: if the position is impossible, is over, or has a field that contradicts the others.
     """
-    game, refusals = configuration.game, {}
+    game, dice, legal_actions = configuration.game, Random(seed), configuration.kernel.legal_actions
     game.complete_view(configuration, view)
+    found: list[Bytes] = []
+    refusals = []
+    while len(found) < count and len(refusals) <= SPARE_TRIES:
+        completion = copy.deepcopy(view)
+        game.sample_view(configuration, completion, dice)
+        if completion == view:
+            return [_read(configuration, view)]
+        try:
+            observation = _read(configuration, completion)
+            require(
+                not found or legal_actions(observation) == legal_actions(found[0]),
+                "it leaves open what the mover may do",
+            )
+            found.append(observation)
+        except InputError as refusal:
+            refusals.append(refusal)
+    if not found:
+        raise refusals[0]
+    return found if len({observation.tobytes() for observation in found}) > 1 else found[:1]
+
+
+def _read(configuration: Configuration, view: Any) -> Bytes:
+    """A view need not say whose it is. It must be the mover's, so each seat is tried."""
+    game, refusals = configuration.game, {}
     mover = getattr(view, "mover", 0)
     for seat in range(configuration.seats):
         try:

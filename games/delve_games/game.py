@@ -6,6 +6,7 @@ import abc
 import functools
 import hashlib
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from google.protobuf.message import Message
 
 from delve_games.buffers import SPECTATOR, Event, Features, Legal, Log, Outcome, Position, Rng, Wire
 from delve_games.errors import InputError
+from delve_games.features import Feature
 from delve_games.options import Option, check_options, options_of
 from delve_games.prompts import Choice, Decision, Prompt
 from delve_games.records import Bytes, Record
@@ -23,6 +25,8 @@ from delve_games.text_files import read_text
 from delve_games.wording import capitalised
 
 if TYPE_CHECKING:
+    from random import Random
+
     from delve_games.compiled.kernel import Kernel
 
 
@@ -102,6 +106,9 @@ class Game(abc.ABC):
     """The view's lists of which an app may give only some items, since the rest follow from other fields."""
     action_type: ClassVar[type[Message]]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return instance_of, (type(self),)
+
     @abc.abstractmethod
     def functions(self) -> Functions:
         """Imports the rules."""
@@ -160,6 +167,10 @@ class Game(abc.ABC):
         """Returns the options by key, for a form. By default they follow from `options_type`."""
         return options_of(self.options_type)
 
+    def describe_features(self, configuration: Configuration) -> Sequence[Feature]:
+        """Returns the name and bounds of each feature. By default they are numbered, and have no bounds."""
+        return [Feature(f"feature_{index}", -math.inf, math.inf) for index in range(self.feature_count)]
+
     @abc.abstractmethod
     def components_message(self, configuration: Configuration) -> Message:
         """Returns the components as a typed message."""
@@ -186,6 +197,13 @@ class Game(abc.ABC):
 
     def complete_view(self, configuration: Configuration, view: Any) -> None:  # noqa: B027
         """Fills in the defaults of a view that an app has written, so that it can leave the obvious out."""
+
+    def sample_view(self, configuration: Configuration, view: Any, dice: Random) -> None:  # noqa: B027
+        """Picks at random what a completed view still leaves open, such as a card that it only counts.
+
+        Raises:
+            InputError: if nothing fits. A pick that `read_view` refuses is made again.
+        """
 
     def read_components(self, path: Path | None = None) -> Settings:
         """Reads a component file, or the game's own. Raises InputError, naming the key of a mistake."""
@@ -245,6 +263,14 @@ class Configuration:
     options: Any
     components: Any
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leaves out what is cached. The kernel holds addresses, which mean nothing in another process."""
+        return Configuration, (self.game, self.rules_version, self.seats, self.options, self.components)
+
+    def __deepcopy__(self, memo: object) -> Configuration:
+        """A configuration never changes, so copies share it, and its kernel."""
+        return self
+
     def to_json(self) -> dict[str, Any]:
         """Returns what `delve_games.registry.read_configuration` reads."""
         return {
@@ -271,6 +297,11 @@ class Configuration:
     @functools.cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(self.game.label(self, action) for action in range(self.game.action_count))
+
+    @functools.cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """The name and bounds of each feature, in order."""
+        return tuple(self.game.describe_features(self))
 
     def check_rated(self) -> None:
         """Raises InputError unless there are two sides or more, of one seat each."""
@@ -306,6 +337,12 @@ class Configuration:
         return self.game.prompt(
             self, Decision(mover, observation, self.view(observation, mover), details, names)
         )
+
+
+@functools.cache
+def instance_of(game_type: type[Game]) -> Game:
+    """Returns a process's one instance of a game, so that its rules are loaded once."""
+    return game_type()
 
 
 @functools.cache

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from delve_games.buffers import NOBODY, SPECTATOR, Event
+import numpy as np
+
+from delve_games.buffers import NOBODY, SPECTATOR, Event, Rng
 from delve_games.errors import InputError
 from delve_games.game import Configuration
 
@@ -19,6 +21,10 @@ class Playthrough:
         self.rng = match_rng(seed)
         self.state, self.opening_events = configuration.kernel.setup(self.rng)
         self.actions: list[int] = []
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        """A copy of a record has no array behind it, and compiled code needs one."""
+        vars(self).update(attributes, rng=np.array([attributes["rng"]], Rng.dtype)[0])
 
     @property
     def mover(self) -> int:

@@ -7,7 +7,7 @@ from delve_games.errors import InputError
 
 def require(holds: object, reason: str) -> None:
     if not holds:
-        raise InputError(f"This position is impossible: {reason}.")
+        raise InputError(f"This position is impossible: {reason}{'' if reason.endswith('?') else '.'}")
 
 
 def within(field: str, value: int, low: int, high: int) -> int:

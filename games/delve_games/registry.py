@@ -10,7 +10,7 @@ from typing import Any
 
 from delve_arena.v1 import arena_pb2
 from delve_games.errors import InputError, suggest
-from delve_games.game import Configuration, Game
+from delve_games.game import Configuration, Game, instance_of
 
 ENTRY_POINT_GROUP = "delve_arena.games"
 
@@ -30,8 +30,7 @@ def load_game(name: str) -> Game:
     """Returns the game of that name. Raises InputError if there is none."""
     if name not in _entry_points():
         raise InputError(f"There is no game {name[:80]!r}. {suggest(name[:80], game_names())}")
-    game: Game = _entry_points()[name].load()()
-    return game
+    return instance_of(_entry_points()[name].load())
 
 
 def read_configuration(data: Mapping[str, Any]) -> Configuration:

@@ -17,7 +17,7 @@ from delve_arena.v1 import advisor_pb2 as pb
 from delve_arena.v1 import lobby_pb2
 from delve_bots.builtin import LEVELS
 from delve_bots.learned.weights import fitting
-from delve_games.described import read_position
+from delve_games.described import read_positions
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
 from delve_games.playthrough import Playthrough
@@ -53,7 +53,7 @@ def answer(data: bytes, deadline: float) -> bytes:
         game, seats, dict(request.options), request.components_toml
     )
     configuration = configurations.from_json(configuration_json)
-    observation = read_position(configuration, view)
+    (observation,) = read_positions(configuration, view)
     policy = _policy(configuration_json, level, is_timed=is_timed)
     seed = request.seed % (1 << 63) if request.HasField("seed") else secrets.randbits(63)
     seconds = min(request.seconds or MAX_SECONDS, MAX_SECONDS, 0.9 * (deadline - time.time()) - REPLY_SECONDS)

@@ -8,7 +8,7 @@ import zipfile
 from delve_bots.learned.weights import Weights, shipped
 from delve_games import Playthrough, Replay, load_game
 from delve_games.compiled.kernel import match_rng
-from delve_games.described import read_position
+from delve_games.described import read_positions
 from delve_games.playback import Playback, verify
 from delve_hub.league.roster import read_roster
 from delve_runner.packaging.uploads import read_upload
@@ -99,7 +99,7 @@ def observations(dice, folder):
     for _ in range(dice.randint(1, 3)):
         in_message(view, dice)
     if dice.random() < 0.5:
-        observation = read_position(configuration, view)
+        (observation,) = read_positions(configuration, view)
         seat = configuration.kernel.mover(observation)
     else:
         observation = game.read_view(configuration, view, seat)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from delve_games import InputError, Playthrough, load_game
 from delve_games.compiled.kernel import match_rng
-from delve_games.described import read_position
+from delve_games.described import read_positions
 
 SETUPS = {
     "fortune": [(2, {}), (3, {"scrolls": True})],
@@ -30,6 +30,11 @@ def positions(game):
             found.append((configuration, match.view(match.mover)))
             match.apply(configuration.kernel.playout_action(match.state, rng))
     return found
+
+
+def read_position(configuration, view):
+    (observation,) = read_positions(configuration, view)
+    return observation
 
 
 def copy_of(view):

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games.buffers import Event
+from delve_games.features import Feature
 from delve_games.fortune.actions import ACTION_COUNT
 from delve_games.fortune.components import Components, Options
 from delve_games.fortune.config import components_message, config_record
@@ -86,6 +88,11 @@ class Fortune(Game):
         options["characters"] = replace(options["characters"], kind=OptionKind.PER_SEAT, values=names)
         return options
 
+    def describe_features(self, configuration: Configuration) -> Sequence[Feature]:
+        from delve_games.fortune.words.features import describe_features
+
+        return describe_features(configuration.components, configuration.kernel.config)
+
     def components_message(self, configuration: Configuration) -> pb.FortuneComponents:
         return components_message(configuration.components)
 
@@ -99,9 +106,14 @@ class Fortune(Game):
         return len(view.players)
 
     def complete_view(self, configuration: Configuration, view: pb.FortuneView) -> None:
-        from delve_games.fortune.defaults import complete_view
+        from delve_games.fortune.described.defaults import complete_view
 
         complete_view(configuration, view)
+
+    def sample_view(self, configuration: Configuration, view: pb.FortuneView, dice: Random) -> None:
+        from delve_games.fortune.described.cards import sample_view
+
+        sample_view(configuration, view, dice)
 
     def read_view(self, configuration: Configuration, view: pb.FortuneView, seat: int) -> Bytes:
         from delve_games.fortune.reading import read_view

@@ -31,7 +31,7 @@ from delve_games.positions import require, within
 from delve_games.records import Bytes
 
 MAX_EXPERIENCE = 5000
-_CARD_KINDS = {
+CARD_KINDS = {
     Phase.SCROLL: tuple(CardKind),
     Phase.FIGHT: (CardKind.DUNGEON,),
     Phase.CHESTS: (CardKind.DUNGEON,),
@@ -70,7 +70,7 @@ def read_view(configuration: Configuration, view: pb.FortuneView) -> Bytes:
         _check_delve(state, config)
     else:
         _check_ending(state, config)
-    if state.phase in _CARD_KINDS:
+    if state.phase in CARD_KINDS:
         _read_card(state, config, view)
     _check_dragons(state, config)
     return observation
@@ -154,7 +154,7 @@ def _check_dragons(state: State, config: Config) -> None:
         unbeaten = player.status == Status.FLED or (seat == state.mover and is_facing_one)
         require(
             not fights.wakes_dragon(player, config, player.dragons - int(unbeaten)),
-            f"players[{seat}].display holds a dragon that would have been fought",
+            f"players[{seat}].display holds a dragon that would have been fought. Count no beaten one",
         )
 
 
@@ -163,7 +163,7 @@ def _read_card(state: State, config: Config, view: pb.FortuneView) -> None:
     state.card = within("card.id", view.card.id, 0, config.card_count - 1)
     card, player = config.cards[state.card], state.players[state.mover]
     require(state.places[state.card] == state.mover, "the card is not in the mover's display")
-    require(card.kind in _CARD_KINDS[Phase(state.phase)], "the card is of the wrong kind for this phase")
+    require(card.kind in CARD_KINDS[Phase(state.phase)], "the card is of the wrong kind for this phase")
     if state.phase == Phase.FIGHT:
         foes = view.remaining.goblins, view.remaining.oozes, view.remaining.skeletons
         printed = fights.foes_on(card, player, config)
@@ -177,10 +177,14 @@ def _read_card(state: State, config: Config, view: pb.FortuneView) -> None:
         require(fights.party_size(player), "no companion is left to open a chest")
     elif state.phase == Phase.DRAGON:
         require(
-            fights.wakes_dragon(player, config, player.dragons), "the display has too few dragons for a fight"
+            fights.wakes_dragon(player, config, player.dragons),
+            f"the display has too few dragons for a fight. Count all in players[{state.mover}].dragons",
         )
         require(fights.dragon_teams(player, config, card.weakness), "the dragon cannot be beaten")
     elif state.phase == Phase.PILFER:
         require(rules.pilfer_targets(state, config), "nobody has a token to steal")
     else:
-        require(player.scrolls > card.scroll, "the mover has no scroll to spend")
+        require(
+            player.scrolls > card.scroll,
+            f"the mover has no scroll to spend. Count them in players[{state.mover}].scrolls",
+        )

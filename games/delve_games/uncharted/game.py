@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from random import Random
 
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games.buffers import SPECTATOR, Event
+from delve_games.features import Feature
 from delve_games.game import Configuration, Functions, Game, Line
 from delve_games.options import Option
 from delve_games.prompts import Decision, Prompt
@@ -19,6 +21,7 @@ from delve_games.uncharted.config import config_record
 from delve_games.uncharted.events import event_message
 from delve_games.uncharted.ruleset import ruleset_of
 from delve_games.uncharted.words import prompts, story
+from delve_games.uncharted.words.features import FEATURES
 from delve_games.uncharted.words.options import describe_options
 
 SIDES = ("heroes", "overlord")
@@ -120,6 +123,9 @@ class Uncharted(Game):
     def describe_options(self, components: Components) -> dict[str, Option]:
         return describe_options(components)
 
+    def describe_features(self, configuration: Configuration) -> Sequence[Feature]:
+        return FEATURES
+
     def components_message(self, configuration: Configuration) -> pb.UnchartedComponents:
         return components_message(ruleset_of(configuration))
 
@@ -128,6 +134,16 @@ class Uncharted(Game):
 
     def tell(self, configuration: Configuration, event: Event, names: Sequence[str]) -> Line:
         return story.tell(ruleset_of(configuration), event_message(event), names)
+
+    def complete_view(self, configuration: Configuration, view: pb.UnchartedView) -> None:
+        from delve_games.uncharted.described.defaults import complete_view
+
+        complete_view(configuration, view)
+
+    def sample_view(self, configuration: Configuration, view: pb.UnchartedView, dice: Random) -> None:
+        from delve_games.uncharted.described.cards import sample_view
+
+        sample_view(configuration, view, dice)
 
     def read_view(self, configuration: Configuration, view: pb.UnchartedView, seat: int) -> Bytes:
         from delve_games.uncharted.reading import read_view

@@ -65,7 +65,7 @@ def read_view(configuration: Configuration, view: pb.UnchartedView, seat: int) -
     state.seen = _set_of("seen", view.seen, 0, EVENT_CARDS - 1)
     state.discards = _set_of("discards", view.discards, 0, EVENT_CARDS - 1)
     require(not state.discards & ~state.seen, "every card in discards must also be in seen")
-    _read_zones(state, config, view)
+    read_zones(state, config, view)
     _read_locks(state, config, view)
     _read_figures(state, config, view, len(configuration.components.treasures))
     _read_phase(state, config, view)
@@ -87,7 +87,7 @@ def _tally(field: str, items: Iterable[int], counts: Array[int], first: int, kin
         counts[kind] = within(f"the count of {item} in {field}", count, 0, most)
 
 
-def _read_zones(state: State, config: Config, view: pb.UnchartedView) -> None:
+def read_zones(state: State, config: Config, view: pb.UnchartedView) -> None:
     within("the number of zones, with the starting tile,", len(view.zones), 2, config.zones + 1)
     dungeon.lay_starting_tile(state)
     for number, message in enumerate(view.zones[1:], 1):
@@ -114,13 +114,20 @@ def _read_zones(state: State, config: Config, view: pb.UnchartedView) -> None:
         require(size(zone.counters) + size(zone.turned) <= len(circles), f"{where} has too many counters")
 
 
-def _read_locks(state: State, config: Config, view: pb.UnchartedView) -> None:
+def chests_on(state: State, config: Config) -> int:
+    """Returns the set of all the chests on the map, open or shut."""
     chests = 0
     for zone in range(1, state.zone_count):
         chests |= (bit(board.card_of(state, config, zone).chests.count) - 1) << board.first_chest(zone)
+    return chests
+
+
+def _read_locks(state: State, config: Config, view: pb.UnchartedView) -> None:
+    chests, listed = chests_on(state, config), Counter(message.id for message in view.locks)
     for message in view.locks:
         target = within("a lock's id", message.id, DOOR, TARGETS - 1)
         require(has(state.shut | chests, target), f"no door or chest has the id {target}")
+        require(listed[target] == 1, f"lock {target} is in locks twice. Give each door or chest once")
         state.shut |= bit(target)
         if message.HasField("card"):
             lock = state.locks[target - DOOR]
@@ -142,7 +149,10 @@ def _read_figures(state: State, config: Config, view: pb.UnchartedView, treasure
         number = within("a figure's id", message.id, 0, FIGURES - 1)
         require(not has(state.standing, number), f"two figures have the id {number}")
         place = _floor_at(state, config, message.square, f"figure {number}")
-        require(not board.is_taken(state, place), f"figure {number} shares its square with another")
+        require(
+            not board.is_taken(state, place),
+            f"figure {number} shares its square with another, at x {message.square.x}, y {message.square.y}",
+        )
         state.standing |= bit(number)
         board.put_at(state, config, number, place)
         _read_figure(state, config, message, is_over=view.phase == pb.UNCHARTED_PHASE_OVER)
@@ -150,7 +160,7 @@ def _read_figures(state: State, config: Config, view: pb.UnchartedView, treasure
             _read_hero(state, config, message, treasures)
     require(
         state.standing & HEROES == bit(config.heroes) - 1,
-        f"the party must be {count_of(config.heroes, 'hero')}",
+        f"the party must be {count_of(config.heroes, 'hero')}. Correct figures, or the option heroes",
     )
     for pile in view.bones:
         number = within("a pile's id", pile.id, CHAMPIONS, FIGURES - 1)
@@ -161,11 +171,14 @@ def _read_figures(state: State, config: Config, view: pb.UnchartedView, treasure
 
 def _floor_at(state: State, config: Config, square: pb.UnchartedSquare, what: str) -> int:
     place = board.place_at(state, config, square.x, square.y)
-    require(place != NONE, f"{what} is off the map")
+    advice = f"at x {square.x}, y {square.y}. Count east and south from the starting tile's north-west square"
+    require(place != NONE, f"{what} is off the map, {advice}")
     zone, number = state.zones[place // SQUARES], place % SQUARES
     side, door = divmod((number - EXITS) // 2, MAX_DOORS)
     is_floor = config.cards[zone.card].terrain[number] == Terrain.FLOOR
-    require(is_floor or (side == zone.exit and has(zone.open_doors, door)), f"{what} is not on floor")
+    require(
+        is_floor or (side == zone.exit and has(zone.open_doors, door)), f"{what} is not on floor, {advice}"
+    )
     return place
 
 
@@ -206,8 +219,13 @@ def _read_hero(state: State, config: Config, message: pb.UnchartedFigure, treasu
     require(state.looted or not message.carrier, "a hero is a carrier, but no chest is open")
     beside = board.locks_beside(state, config, state.shut, figure.x, figure.y)
     for target in range(DOOR, TARGETS):
-        is_known = state.locks[target - DOOR].known or not has(beside, target)
-        require(is_known, f"lock {target} is beside a hero, so it needs its card")
+        if has(beside, target):
+            x, y = board.point_of(state, config, board.place_of(state, config, target))
+            require(
+                state.locks[target - DOOR].known,
+                f"lock {target} is beside a hero, so it needs its card or its kind, in locks. "
+                f"It is at x {x}, y {y}",
+            )
 
 
 def _read_phase(state: State, config: Config, view: pb.UnchartedView) -> None:
@@ -255,6 +273,11 @@ def _read_stocking(state: State, config: Config, view: pb.UnchartedView) -> None
     require(not (has_entered and stocking.is_stocking(state)), "a hero is in the zone that is being stocked")
 
 
+def commands_drawn(config: Config, view: pb.UnchartedView) -> int:
+    """Returns how many Command cards the Overlord has drawn so far."""
+    return 0 if config.invisible else STARTING_HAND + max(0, view.round - (int(view.ending) != Ending.TIMER))
+
+
 def _read_overlord(state: State, config: Config, view: pb.UnchartedView, seat: int) -> None:
     most = max(card.amount for card in config.command_cards) if view.overlords_turn else 0
     state.commands = within(
@@ -263,10 +286,10 @@ def _read_overlord(state: State, config: Config, view: pb.UnchartedView, seat: i
     state.raises, state.card_played = within("free_raises", view.free_raises, 0, most), view.card_played
     state.used_orders = _set_of("used_orders", view.used_orders, 0, config.order_count - 1)
     state.order = within("order", view.order, 0, config.order_count - 1)
-    drawn = 0 if config.invisible else STARTING_HAND + max(0, view.round - (int(view.ending) != Ending.TIMER))
+    drawn = commands_drawn(config, view)
     state.hand_size = drawn - within("the number of cards played", len(view.played), 0, drawn)
     held = state.hand_size if seat == config.overlord else 0
-    require(len(view.hand) == held, f"this seat must see {held} cards in the hand")
+    require(len(view.hand) == held, f"this seat must see {held} cards in hand or hand_names")
     _tally("hand", view.hand, state.hand, 0, MAX_COMMAND_KINDS, drawn)
     _tally("played", view.played, state.played, 0, MAX_COMMAND_KINDS, drawn)
     for kind, card in enumerate(config.command_cards):
@@ -286,7 +309,10 @@ def _read_goal(state: State, config: Config, view: pb.UnchartedView, seat: int) 
     require(cards, "no Event card is left that could hold the heroes' goal")
     state.goal_card = NONE
     is_shown = bool(seat < config.overlord or state.ending)
-    require(view.HasField("goal_card") == is_shown, "goal_card is seen by the heroes, and by all at the end")
+    require(
+        view.HasField("goal_card") == is_shown,
+        "give goal or goal_card for the heroes, and for the Overlord only at the end",
+    )
     if is_shown:
         state.goal_card = within("goal_card", view.goal_card, 0, EVENT_CARDS - 1)
         require(has(cards, state.goal_card), "the goal card has been seen, or its goal has been met")

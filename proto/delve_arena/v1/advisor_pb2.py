@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x64\x65lve_arena/v1/advisor.proto\x12\x0e\x64\x65lve_arena.v1\x1a\x19google/protobuf/any.proto\"\xad\x02\n\rAdviseRequest\x12&\n\x08position\x18\x01 \x01(\x0b\x32\x14.google.protobuf.Any\x12\r\n\x05seats\x18\x02 \x01(\r\x12;\n\x07options\x18\x03 \x03(\x0b\x32*.delve_arena.v1.AdviseRequest.OptionsEntry\x12\x17\n\x0f\x63omponents_toml\x18\x04 \x01(\t\x12&\n\x05level\x18\x05 \x01(\x0e\x32\x15.delve_arena.v1.LevelH\x00\x12\x11\n\x07seconds\x18\x06 \x01(\x01H\x00\x12\x11\n\x04seed\x18\x07 \x01(\x04H\x01\x88\x01\x01\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06\x65\x66\x66ortB\x07\n\x05_seed\"v\n\x0bRatedAction\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\r\x12\r\n\x05label\x18\x02 \x01(\t\x12%\n\x07\x64\x65tails\x18\x03 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x12\n\nwin_chance\x18\x04 \x01(\x01\x12\r\n\x05score\x18\x05 \x01(\x01\"\x8d\x01\n\x0e\x41\x64viseResponse\x12+\n\x06\x63hosen\x18\x01 \x01(\x0b\x32\x1b.delve_arena.v1.RatedAction\x12,\n\x07\x61\x63tions\x18\x02 \x03(\x0b\x32\x1b.delve_arena.v1.RatedAction\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\x12\n\nby_network\x18\x04 \x01(\x08*b\n\x05Level\x12\x15\n\x11LEVEL_UNSPECIFIED\x10\x00\x12\x0e\n\nLEVEL_EASY\x10\x01\x12\x10\n\x0cLEVEL_NORMAL\x10\x02\x12\x0e\n\nLEVEL_HARD\x10\x03\x12\x10\n\x0cLEVEL_EXPERT\x10\x04\x32R\n\x07\x41\x64visor\x12G\n\x06\x41\x64vise\x12\x1d.delve_arena.v1.AdviseRequest\x1a\x1e.delve_arena.v1.AdviseResponseB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x64\x65lve_arena/v1/advisor.proto\x12\x0e\x64\x65lve_arena.v1\x1a\x19google/protobuf/any.proto\"\xad\x02\n\rAdviseRequest\x12&\n\x08position\x18\x01 \x01(\x0b\x32\x14.google.protobuf.Any\x12\r\n\x05seats\x18\x02 \x01(\r\x12;\n\x07options\x18\x03 \x03(\x0b\x32*.delve_arena.v1.AdviseRequest.OptionsEntry\x12\x17\n\x0f\x63omponents_toml\x18\x04 \x01(\t\x12&\n\x05level\x18\x05 \x01(\x0e\x32\x15.delve_arena.v1.LevelH\x00\x12\x11\n\x07seconds\x18\x06 \x01(\x01H\x00\x12\x11\n\x04seed\x18\x07 \x01(\x04H\x01\x88\x01\x01\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06\x65\x66\x66ortB\x07\n\x05_seed\"v\n\x0bRatedAction\x12\x0e\n\x06\x61\x63tion\x18\x01 \x01(\r\x12\r\n\x05label\x18\x02 \x01(\t\x12%\n\x07\x64\x65tails\x18\x03 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x12\n\nwin_chance\x18\x04 \x01(\x01\x12\r\n\x05score\x18\x05 \x01(\x01\"\xca\x01\n\x0e\x41\x64viseResponse\x12+\n\x06\x63hosen\x18\x01 \x01(\x0b\x32\x1b.delve_arena.v1.RatedAction\x12,\n\x07\x61\x63tions\x18\x02 \x03(\x0b\x32\x1b.delve_arena.v1.RatedAction\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\x12\n\nby_network\x18\x04 \x01(\x08\x12&\n\x08position\x18\x05 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x13\n\x0b\x63ompletions\x18\x06 \x01(\r*b\n\x05Level\x12\x15\n\x11LEVEL_UNSPECIFIED\x10\x00\x12\x0e\n\nLEVEL_EASY\x10\x01\x12\x10\n\x0cLEVEL_NORMAL\x10\x02\x12\x0e\n\nLEVEL_HARD\x10\x03\x12\x10\n\x0cLEVEL_EXPERT\x10\x04\x32R\n\x07\x41\x64visor\x12G\n\x06\x41\x64vise\x12\x1d.delve_arena.v1.AdviseRequest\x1a\x1e.delve_arena.v1.AdviseResponseB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,8 +35,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
   _globals['_ADVISEREQUEST_OPTIONSENTRY']._loaded_options = None
   _globals['_ADVISEREQUEST_OPTIONSENTRY']._serialized_options = b'8\001'
-  _globals['_LEVEL']._serialized_start=643
-  _globals['_LEVEL']._serialized_end=741
+  _globals['_LEVEL']._serialized_start=704
+  _globals['_LEVEL']._serialized_end=802
   _globals['_ADVISEREQUEST']._serialized_start=76
   _globals['_ADVISEREQUEST']._serialized_end=377
   _globals['_ADVISEREQUEST_OPTIONSENTRY']._serialized_start=312
@@ -44,7 +44,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RATEDACTION']._serialized_start=379
   _globals['_RATEDACTION']._serialized_end=497
   _globals['_ADVISERESPONSE']._serialized_start=500
-  _globals['_ADVISERESPONSE']._serialized_end=641
-  _globals['_ADVISOR']._serialized_start=743
-  _globals['_ADVISOR']._serialized_end=825
+  _globals['_ADVISERESPONSE']._serialized_end=702
+  _globals['_ADVISOR']._serialized_start=804
+  _globals['_ADVISOR']._serialized_end=886
 # @@protoc_insertion_point(module_scope)

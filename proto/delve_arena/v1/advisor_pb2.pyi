@@ -99,6 +99,7 @@ class AdviseRequest(_message.Message):
     def position(self) -> _any_pb2.Any:
         """All that the mover knows, as a game's view message, whose type says which game it is. Fields that follow
         from others, or that have an obvious default, may be left out. One that contradicts the rest is refused.
+        Cards may be given by their names, contents or counts. What that leaves open is sampled several times.
         """
 
     @_builtins.property
@@ -183,10 +184,14 @@ class AdviseResponse(_message.Message):
     ACTIONS_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     BY_NETWORK_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    COMPLETIONS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that must act."""
     by_network: _builtins.bool
     """False if no network knows these components, so that the chances come from a rougher estimate."""
+    completions: _builtins.int
+    """The number of completions that the ratings are averaged over. It is 1 if nothing was left open."""
     @_builtins.property
     def chosen(self) -> Global___RatedAction:
         """The action to take. Below LEVEL_EXPERT, it need not be the best."""
@@ -195,6 +200,10 @@ class AdviseResponse(_message.Message):
     def actions(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatedAction]:
         """Every legal action, best score first."""
 
+    @_builtins.property
+    def position(self) -> _any_pb2.Any:
+        """The position in full, as it was understood. If the request left cards open, it is one of the completions."""
+
     def __init__(
         self,
         *,
@@ -202,10 +211,12 @@ class AdviseResponse(_message.Message):
         actions: _abc.Iterable[Global___RatedAction] | None = ...,
         seat: _builtins.int = ...,
         by_network: _builtins.bool = ...,
+        position: _any_pb2.Any | None = ...,
+        completions: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen", "position", b"position"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "by_network", b"by_network", "chosen", b"chosen", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "by_network", b"by_network", "chosen", b"chosen", "completions", b"completions", "position", b"position", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -477,6 +477,8 @@ class FortunePlayer(_message.Message):
     STAIRS_FIELD_NUMBER: _builtins.int
     TOKENS_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
+    SCROLLS_FIELD_NUMBER: _builtins.int
+    DISPLAY_SIZE_FIELD_NUMBER: _builtins.int
     character: _builtins.int
     """The character's index in FortuneComponents.characters."""
     status: Global___FortunePlayer.Status.ValueType
@@ -499,6 +501,10 @@ class FortunePlayer(_message.Message):
     """The stair icons in the display."""
     points: _builtins.int
     """The score, once the game has ended."""
+    scrolls: _builtins.int
+    """Only for the Advisor: the scrolls in the display."""
+    display_size: _builtins.int
+    """Only for the Advisor: the number of cards in the display."""
     @_builtins.property
     def ready(self) -> Global___FortuneParty:
         """The companions not yet used in this delve."""
@@ -528,12 +534,21 @@ class FortunePlayer(_message.Message):
         stairs: _builtins.int = ...,
         tokens: Global___FortuneTokens | None = ...,
         points: _builtins.int = ...,
+        scrolls: _builtins.int | None = ...,
+        display_size: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["ready", b"ready", "tokens", b"tokens"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_display_size", b"_display_size", "_scrolls", b"_scrolls", "display_size", b"display_size", "ready", b"ready", "scrolls", b"scrolls", "tokens", b"tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banked_experience", b"banked_experience", "character", b"character", "depth", b"depth", "display", b"display", "dragons", b"dragons", "fresh_experience", b"fresh_experience", "level", b"level", "points", b"points", "pouch", b"pouch", "ready", b"ready", "satchel", b"satchel", "stairs", b"stairs", "status", b"status", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_display_size", b"_display_size", "_scrolls", b"_scrolls", "banked_experience", b"banked_experience", "character", b"character", "depth", b"depth", "display", b"display", "display_size", b"display_size", "dragons", b"dragons", "fresh_experience", b"fresh_experience", "level", b"level", "points", b"points", "pouch", b"pouch", "ready", b"ready", "satchel", b"satchel", "scrolls", b"scrolls", "stairs", b"stairs", "status", b"status", "tokens", b"tokens"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__display_size: _TypeAlias = _typing.Literal["display_size"]  # noqa: Y015
+    _WhichOneofArgType__display_size: _TypeAlias = _typing.Literal["_display_size", b"_display_size"]  # noqa: Y015
+    _WhichOneofReturnType__scrolls: _TypeAlias = _typing.Literal["scrolls"]  # noqa: Y015
+    _WhichOneofArgType__scrolls: _TypeAlias = _typing.Literal["_scrolls", b"_scrolls"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__display_size) -> _WhichOneofReturnType__display_size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__scrolls) -> _WhichOneofReturnType__scrolls | None: ...
 
 Global___FortunePlayer: _TypeAlias = FortunePlayer  # noqa: Y015
 
@@ -602,6 +617,7 @@ class FortuneView(_message.Message):
     DISCARDS_FIELD_NUMBER: _builtins.int
     DECK_SIZE_FIELD_NUMBER: _builtins.int
     FLEE_CHANCE_FIELD_NUMBER: _builtins.int
+    DISCARDED_DRAGONS_FIELD_NUMBER: _builtins.int
     phase: Global___FortuneView.Phase.ValueType
     """What the mover must decide."""
     mover: _builtins.int
@@ -618,6 +634,8 @@ class FortuneView(_message.Message):
     """The number of cards in the deck."""
     flee_chance: _builtins.float
     """In PHASE_TURN, the chance that the next card would force the mover to flee, if no scroll is spent."""
+    discarded_dragons: _builtins.int
+    """Only for the Advisor: the dragons among the discards."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___FortunePlayer]:
         """The boards, by seat."""
@@ -649,17 +667,22 @@ class FortuneView(_message.Message):
         discards: _abc.Iterable[_builtins.int] | None = ...,
         deck_size: _builtins.int = ...,
         flee_chance: _builtins.float = ...,
+        discarded_dragons: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bravest", b"_bravest", "_mover", b"_mover", "bravest", b"bravest", "card", b"card", "mover", b"mover", "remaining", b"remaining"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bravest", b"_bravest", "_discarded_dragons", b"_discarded_dragons", "_mover", b"_mover", "bravest", b"bravest", "card", b"card", "discarded_dragons", b"discarded_dragons", "mover", b"mover", "remaining", b"remaining"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bravest", b"_bravest", "_mover", b"_mover", "bravest", b"bravest", "card", b"card", "deck_size", b"deck_size", "delves", b"delves", "discards", b"discards", "flee_chance", b"flee_chance", "mover", b"mover", "phase", b"phase", "players", b"players", "remaining", b"remaining", "supply", b"supply", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bravest", b"_bravest", "_discarded_dragons", b"_discarded_dragons", "_mover", b"_mover", "bravest", b"bravest", "card", b"card", "deck_size", b"deck_size", "delves", b"delves", "discarded_dragons", b"discarded_dragons", "discards", b"discards", "flee_chance", b"flee_chance", "mover", b"mover", "phase", b"phase", "players", b"players", "remaining", b"remaining", "supply", b"supply", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bravest: _TypeAlias = _typing.Literal["bravest"]  # noqa: Y015
     _WhichOneofArgType__bravest: _TypeAlias = _typing.Literal["_bravest", b"_bravest"]  # noqa: Y015
+    _WhichOneofReturnType__discarded_dragons: _TypeAlias = _typing.Literal["discarded_dragons"]  # noqa: Y015
+    _WhichOneofArgType__discarded_dragons: _TypeAlias = _typing.Literal["_discarded_dragons", b"_discarded_dragons"]  # noqa: Y015
     _WhichOneofReturnType__mover: _TypeAlias = _typing.Literal["mover"]  # noqa: Y015
     _WhichOneofArgType__mover: _TypeAlias = _typing.Literal["_mover", b"_mover"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bravest) -> _WhichOneofReturnType__bravest | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__discarded_dragons) -> _WhichOneofReturnType__discarded_dragons | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mover) -> _WhichOneofReturnType__mover | None: ...
 

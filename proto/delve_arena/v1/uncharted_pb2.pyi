@@ -849,6 +849,8 @@ class UnchartedZone(_message.Message):
     CORNER_FIELD_NUMBER: _builtins.int
     WIDTH_FIELD_NUMBER: _builtins.int
     TERRAIN_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    CHESTS_OPENED_FIELD_NUMBER: _builtins.int
     card: _builtins.int
     """An index into UnchartedComponents.zone_cards."""
     exit: Global___UnchartedFacing.ValueType
@@ -859,6 +861,10 @@ class UnchartedZone(_message.Message):
     """The way that its red arrow points. This field and the later ones are derived from those above."""
     width: _builtins.int
     """The squares in each row of its grid."""
+    name: _builtins.str
+    """Only for the Advisor: the card's name, in place of `card`. Its chests are then shut, unless it says otherwise."""
+    chests_opened: _builtins.int
+    """Only for the Advisor: how many of its chests are open. The rest are shut, in UnchartedView.locks or not."""
     @_builtins.property
     def counters(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnchartedSquare]:
         """The trap counters that lie face down."""
@@ -887,13 +893,24 @@ class UnchartedZone(_message.Message):
         corner: Global___UnchartedSquare | None = ...,
         width: _builtins.int = ...,
         terrain: _abc.Iterable[Global___UnchartedTerrain.ValueType] | None = ...,
+        name: _builtins.str | None = ...,
+        chests_opened: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_way_out", b"_way_out", "corner", b"corner", "way_out", b"way_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chests_opened", b"_chests_opened", "_name", b"_name", "_way_out", b"_way_out", "chests_opened", b"chests_opened", "corner", b"corner", "name", b"name", "way_out", b"way_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_way_out", b"_way_out", "card", b"card", "corner", b"corner", "counters", b"counters", "exit", b"exit", "heading", b"heading", "terrain", b"terrain", "turned_counters", b"turned_counters", "way_out", b"way_out", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chests_opened", b"_chests_opened", "_name", b"_name", "_way_out", b"_way_out", "card", b"card", "chests_opened", b"chests_opened", "corner", b"corner", "counters", b"counters", "exit", b"exit", "heading", b"heading", "name", b"name", "terrain", b"terrain", "turned_counters", b"turned_counters", "way_out", b"way_out", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__chests_opened: _TypeAlias = _typing.Literal["chests_opened"]  # noqa: Y015
+    _WhichOneofArgType__chests_opened: _TypeAlias = _typing.Literal["_chests_opened", b"_chests_opened"]  # noqa: Y015
+    _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
+    _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
     _WhichOneofReturnType__way_out: _TypeAlias = _typing.Literal["way_out"]  # noqa: Y015
     _WhichOneofArgType__way_out: _TypeAlias = _typing.Literal["_way_out", b"_way_out"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chests_opened) -> _WhichOneofReturnType__chests_opened | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__way_out) -> _WhichOneofReturnType__way_out | None: ...
 
 Global___UnchartedZone: _TypeAlias = UnchartedZone  # noqa: Y015
@@ -975,6 +992,9 @@ class UnchartedFigure(_message.Message):
     ARMOUR_FIELD_NUMBER: _builtins.int
     ENGAGED_BY_FIELD_NUMBER: _builtins.int
     BOXED_IN_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    ACTIVE_FIELD_NUMBER: _builtins.int
+    TREASURE_NAMES_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Its id as a target. A felled minion's id is reused."""
     kind: _builtins.int
@@ -1009,6 +1029,10 @@ class UnchartedFigure(_message.Message):
     """Its armour, with any bonus."""
     boxed_in: _builtins.bool
     """Whether a hero has no free square to step to."""
+    name: _builtins.str
+    """Only for the Advisor: its profile's name, in place of `id` and `kind`."""
+    active: _builtins.bool
+    """Only for the Advisor: whether it is taking its turn, in place of UnchartedView.active."""
     @_builtins.property
     def square(self) -> Global___UnchartedSquare:
         """Where it is."""
@@ -1024,6 +1048,10 @@ class UnchartedFigure(_message.Message):
     @_builtins.property
     def engaged_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The enemies in whose front it stands."""
+
+    @_builtins.property
+    def treasure_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only for the Advisor: the names of a hero's treasures, in place of `treasures`."""
 
     def __init__(
         self,
@@ -1049,12 +1077,22 @@ class UnchartedFigure(_message.Message):
         armour: _builtins.int = ...,
         engaged_by: _abc.Iterable[_builtins.int] | None = ...,
         boxed_in: _builtins.bool = ...,
+        name: _builtins.str | None = ...,
+        active: _builtins.bool | None = ...,
+        treasure_names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["square", b"square"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_active", b"_active", "_name", b"_name", "active", b"active", "name", b"name", "square", b"square"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["armour", b"armour", "armour_bonus", b"armour_bonus", "boxed_in", b"boxed_in", "carrier", b"carrier", "dice", b"dice", "dice_bonus", b"dice_bonus", "done", b"done", "engaged_by", b"engaged_by", "facing", b"facing", "feat_used", b"feat_used", "id", b"id", "kind", b"kind", "move", b"move", "move_bonus", b"move_bonus", "recharge", b"recharge", "risen", b"risen", "role", b"role", "square", b"square", "treasures", b"treasures", "wounds", b"wounds", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_active", b"_active", "_name", b"_name", "active", b"active", "armour", b"armour", "armour_bonus", b"armour_bonus", "boxed_in", b"boxed_in", "carrier", b"carrier", "dice", b"dice", "dice_bonus", b"dice_bonus", "done", b"done", "engaged_by", b"engaged_by", "facing", b"facing", "feat_used", b"feat_used", "id", b"id", "kind", b"kind", "move", b"move", "move_bonus", b"move_bonus", "name", b"name", "recharge", b"recharge", "risen", b"risen", "role", b"role", "square", b"square", "treasure_names", b"treasure_names", "treasures", b"treasures", "wounds", b"wounds", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__active: _TypeAlias = _typing.Literal["active"]  # noqa: Y015
+    _WhichOneofArgType__active: _TypeAlias = _typing.Literal["_active", b"_active"]  # noqa: Y015
+    _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
+    _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__active) -> _WhichOneofReturnType__active | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
 
 Global___UnchartedFigure: _TypeAlias = UnchartedFigure  # noqa: Y015
 
@@ -1128,6 +1166,8 @@ class UnchartedView(_message.Message):
     WAITING_FIELD_NUMBER: _builtins.int
     BOSSES_MET_FIELD_NUMBER: _builtins.int
     ENDING_FIELD_NUMBER: _builtins.int
+    HAND_NAMES_FIELD_NUMBER: _builtins.int
+    PLAYED_NAMES_FIELD_NUMBER: _builtins.int
     phase: Global___UnchartedPhase.ValueType
     """What is being decided."""
     resume: Global___UnchartedPhase.ValueType
@@ -1228,6 +1268,14 @@ class UnchartedView(_message.Message):
     def bosses_met(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The kinds of the bosses that have been placed."""
 
+    @_builtins.property
+    def hand_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only for the Advisor: the names of the Overlord's cards, in place of `hand`."""
+
+    @_builtins.property
+    def played_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only for the Advisor: the names of the cards that he has played, in place of `played`."""
+
     def __init__(
         self,
         *,
@@ -1267,10 +1315,12 @@ class UnchartedView(_message.Message):
         waiting: _abc.Iterable[_builtins.int] | None = ...,
         bosses_met: _abc.Iterable[_builtins.int] | None = ...,
         ending: Global___UnchartedEnding.ValueType = ...,
+        hand_names: _abc.Iterable[_builtins.str] | None = ...,
+        played_names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_active", b"_active", "_goal_card", b"_goal_card", "_mover", b"_mover", "_target", b"_target", "active", b"active", "goal_card", b"goal_card", "mover", b"mover", "target", b"target"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_active", b"_active", "_goal_card", b"_goal_card", "_mover", b"_mover", "_target", b"_target", "active", b"active", "bones", b"bones", "bosses_due", b"bosses_due", "bosses_met", b"bosses_met", "budgets", b"budgets", "card_played", b"card_played", "chests_opened", b"chests_opened", "commands", b"commands", "discards", b"discards", "ending", b"ending", "enemies_felled", b"enemies_felled", "figures", b"figures", "free_raises", b"free_raises", "goal", b"goal", "goal_card", b"goal_card", "hand", b"hand", "hand_size", b"hand_size", "impossible_goals", b"impossible_goals", "last_round", b"last_round", "locks", b"locks", "mover", b"mover", "mustered", b"mustered", "order", b"order", "overlords_turn", b"overlords_turn", "phase", b"phase", "played", b"played", "resume", b"resume", "round", b"round", "ruled_out_goals", b"ruled_out_goals", "seen", b"seen", "target", b"target", "turns", b"turns", "used_orders", b"used_orders", "waiting", b"waiting", "zones", b"zones", "zones_to_come", b"zones_to_come"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_active", b"_active", "_goal_card", b"_goal_card", "_mover", b"_mover", "_target", b"_target", "active", b"active", "bones", b"bones", "bosses_due", b"bosses_due", "bosses_met", b"bosses_met", "budgets", b"budgets", "card_played", b"card_played", "chests_opened", b"chests_opened", "commands", b"commands", "discards", b"discards", "ending", b"ending", "enemies_felled", b"enemies_felled", "figures", b"figures", "free_raises", b"free_raises", "goal", b"goal", "goal_card", b"goal_card", "hand", b"hand", "hand_names", b"hand_names", "hand_size", b"hand_size", "impossible_goals", b"impossible_goals", "last_round", b"last_round", "locks", b"locks", "mover", b"mover", "mustered", b"mustered", "order", b"order", "overlords_turn", b"overlords_turn", "phase", b"phase", "played", b"played", "played_names", b"played_names", "resume", b"resume", "round", b"round", "ruled_out_goals", b"ruled_out_goals", "seen", b"seen", "target", b"target", "turns", b"turns", "used_orders", b"used_orders", "waiting", b"waiting", "zones", b"zones", "zones_to_come", b"zones_to_come"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__active: _TypeAlias = _typing.Literal["active"]  # noqa: Y015
     _WhichOneofArgType__active: _TypeAlias = _typing.Literal["_active", b"_active"]  # noqa: Y015

@@ -1,4 +1,4 @@
-"""Fills in the fields that a described position leaves out. `reading` then checks the position."""
+"""Fills in the fields that a described position leaves out."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ _DELVING = pb.FortunePlayer.STATUS_DELVING
 
 def complete_view(configuration: Configuration, view: pb.FortuneView) -> None:
     config, box = configuration.kernel.config, components_message(configuration.components)
-    view.phase = view.phase or pb.FortuneView.PHASE_TURN
+    view.phase = view.phase or _usual_phase(view)
     names_no_character = not any(player.character for player in view.players)
     for seat, player in enumerate(view.players[: config.seats]):
         if names_no_character:
@@ -30,3 +30,19 @@ def complete_view(configuration: Configuration, view: pb.FortuneView) -> None:
             and sum(p.status == _DELVING for p in view.players) + is_descending == 1
         ):
             view.bravest = view.mover
+
+
+def _usual_phase(view: pb.FortuneView) -> pb.FortuneView.Phase.ValueType:
+    """Returns the decision that the card at hand brings. With no card, the mover must seek glory or stash."""
+    card, row = view.card, view.remaining
+    if len(card.rows) == 1 and not view.HasField("remaining"):
+        row = card.rows[0]
+    if row.goblins or row.oozes or row.skeletons:
+        return pb.FortuneView.PHASE_FIGHT
+    if row.chests:
+        return pb.FortuneView.PHASE_CHESTS
+    if card.weakness or card.kind == pb.FortuneCard.KIND_DRAGON:
+        return pb.FortuneView.PHASE_DRAGON
+    return (
+        pb.FortuneView.PHASE_PILFER if card.kind == pb.FortuneCard.KIND_PILFER else pb.FortuneView.PHASE_TURN
+    )

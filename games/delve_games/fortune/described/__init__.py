@@ -1,0 +1,1 @@
+"""Completes a position that an app has described for the Advisor. `reading` then checks it."""
