@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from delve_clients.commands import bots, games, league, matches, play, results, runs, serving, training
+from delve_clients.commands import (
+    bots,
+    debugging,
+    games,
+    league,
+    matches,
+    play,
+    results,
+    runs,
+    serving,
+    training,
+)
 from delve_clients.terminal import say
 from delve_games.errors import DelveError, InputError
 from delve_games.garbage import collect_seldom
@@ -26,9 +37,11 @@ app = typer.Typer(
 app.command()(play.play)
 for command in (runs.tournament, runs.compare, matches.match, matches.replay, results.rate, results.report):
     app.command()(command)
+app.command()(debugging.analyse)
 app.command()(training.train)
 app.command()(serving.serve)
 app.add_typer(games.app, name="games")
+bots.app.command()(debugging.debug)
 app.add_typer(bots.app, name="bot")
 app.add_typer(league.app, name="league")
 

@@ -9,7 +9,7 @@ from delve_clients.drawing import drawer_for
 from delve_clients.terminal import console, show
 from delve_clients.text_charts import column_chart
 from delve_games import Configuration, Replay, verdicts
-from delve_games.playback import Playback
+from delve_games.playback import Playback, position_at
 from delve_games.results import Departure, winners
 from delve_games.wording import count_of, join_words, percent
 
@@ -21,10 +21,12 @@ MISTAKES_SHOWN = 3
 NO_NETWORK = "No network knows this setup, so these come from the game's rougher estimate."
 NO_MISTAKE = "No mistake cost as much as one point in a hundred."
 _CHART_WIDTH = 70
+_MARGIN = 6
+"""The width of the column of decisions' numbers."""
 
 
 class MatchPrinter:
-    """A printer of a match's Playback, with the board drawn before each heading."""
+    """A printer of a match's Playback, with numbered decisions, and the board before each heading."""
 
     def __init__(self, configuration: Configuration, seed: int, names: Sequence[str]) -> None:
         self._playback = Playback(configuration, seed, names)
@@ -33,23 +35,33 @@ class MatchPrinter:
         self._draw = drawer_for(configuration.game.name)
         self._last_drawn: Any = None
 
-    def follow(self, actions: Sequence[int], departures: Sequence[Departure]) -> None:
+    def follow(
+        self, actions: Sequence[int], departures: Sequence[Departure], notes: Mapping[int, str]
+    ) -> None:
         """Prints what has happened since the last call."""
         if self._title:
             show(self._title, "bold")
             self._title = ""
-        for happening in self._playback.follow(actions, departures):
-            line = self._playback.tell(happening)
-            if line.heading:
-                self._draw_board()
-                show(f"\n{line.text}", "bold")
-            else:
-                indent = "    " if line.detail else ""
-                show(indent + line.text, "red" if isinstance(happening, Departure) else "")
+        for actor, happenings in self._playback.moments(actions, departures):
+            lines = [(self._playback.tell(each), isinstance(each, Departure)) for each in happenings]
+            if actor is not None:
+                decision = len(self._playback.match.actions) - 1
+                if lines and not lines[0][0].heading:
+                    text = lines.pop(0)[0].text
+                else:
+                    text = f"{self._names[actor]}: {self._configuration.labels[actions[decision]]}."
+                show(f"{decision:>{_MARGIN - 2}}  {text}")
+                show_note(notes.get(decision, ""), _MARGIN)
+            for line, is_departure in lines:
+                if line.heading:
+                    self._draw_board()
+                    show(f"\n{line.text}", "bold")
+                else:
+                    show(" " * (_MARGIN + 4 * line.detail) + line.text, "red" if is_departure else "")
 
     def finish(self, replay: Replay) -> None:
         """Prints the rest of a match that is over, and its result."""
-        self.follow(replay.actions, replay.departures)
+        self.follow(replay.actions, replay.departures, replay.notes)
         self._draw_board()
         show("\nResult", "bold")
         sides, names = self._configuration.sides, replay.players
@@ -70,12 +82,44 @@ class MatchPrinter:
             console().print(self._draw(view, self._configuration, self._names))
 
 
+def show_note(note: str, indent: int) -> None:
+    """Each line is marked, so that a bot's text cannot pass for the story."""
+    for line in note.splitlines():
+        show(f"{'':{indent}}> {line}", "cyan")
+
+
+def show_decision(replay: Replay, decision: int, chances: Mapping[int, float] | None = None) -> None:
+    """Prints the board as the mover saw it, its choices with their `chances` of winning, and what it did."""
+    configuration, match = replay.configuration, position_at(replay, decision)
+    seat, prompt = match.mover, configuration.prompt(match.state, replay.players)
+    show(f"Decision {decision}, for {replay.players[seat]} in seat {seat}", "bold")
+    if draw := drawer_for(configuration.game.name):
+        show()
+        console().print(draw(match.view(seat), configuration, replay.players))
+    show(f"\n{prompt.question}", "bold")
+    has_left = replay.has_left(seat, decision)
+    played = replay.actions[decision] if decision < len(replay.actions) and not has_left else None
+    choices = sorted(prompt.choices, key=lambda choice: -chances[choice.action] if chances else 0)
+    for choice in choices:
+        chance = f"{percent(chances[choice.action]):>6}  " if chances else ""
+        line = f"{choice.action:>{_MARGIN - 1}}  {chance}{choice.title}"
+        if choice.action == played:
+            show(f"{line}  (played)", "bold")
+            show_note(replay.notes.get(decision, ""), _MARGIN + 1)
+        else:
+            show(line)
+    for left in replay.departures:
+        if left.seat == seat and has_left:
+            show(f"It forfeited at decision {left.decision} ({left.forfeit.word}).", "red")
+
+
 def match_json(replay: Replay, problems: Mapping[int, str]) -> dict[str, Any]:
     forfeits = {departure.seat: departure.forfeit.word for departure in replay.departures}
     return {
         "game": replay.configuration.game.name,
         "seed": str(replay.seed),
         "decisions": len(replay.actions),
+        "notes": dict(replay.notes),
         "seats": [
             {
                 "seat": seat,

@@ -15,6 +15,7 @@ from delve_games.playthrough import Playthrough, may_see
 from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit, is_walkover, rank_seats
 
+EXPORT_VERSION = 1
 _REASONS = {
     Forfeit.CRASH: "crashes",
     Forfeit.TIMEOUT: "runs out of time",
@@ -74,6 +75,21 @@ class Playback:
         return configuration.game.tell(configuration, happening, self._players)
 
 
+def position_at(replay: Replay, decision: int) -> Playthrough:
+    """Returns the match as it stood when a decision was asked. Raises InputError if it has no such decision.
+
+    That includes a last decision that was never made, because the mover forfeited.
+    """
+    match = Playthrough(replay.configuration, replay.seed)
+    is_within = 0 <= decision < len(replay.actions)
+    for action in replay.actions[:decision] if is_within else replay.actions:
+        match.apply(action)
+    last = len(match.actions) - match.over
+    if not 0 <= decision <= last:
+        raise InputError(f"The match has decisions 0 to {last:,}, so there is no decision {decision}.")
+    return match
+
+
 def verify(replay: Replay) -> None:
     """Checks that the rules allow every action of a replay, and give its result.
 
@@ -118,9 +134,10 @@ def export(replay: Replay) -> Iterator[dict[str, Any]]:
             for event in happened
         ]
 
-    start = {key: file[key] for key in ("version", "game", "rules_version", "options", "seed", "players")}
+    start = {key: file[key] for key in ("game", "rules_version", "options", "seed", "players")}
     yield {
         "type": "start",
+        "version": EXPORT_VERSION,
         **start,
         "configuration_id": configuration.id,
         "events": events(match.opening_events),
@@ -137,6 +154,7 @@ def export(replay: Replay) -> Iterator[dict[str, Any]]:
             "labels": [configuration.labels[choice] for choice in legal],
             "details": [_plain(configuration.details(match.state, choice)) for choice in legal],
             "action": action,
+            "note": replay.notes.get(decision),
             "events": events(match.apply(action)),
         }
     yield {

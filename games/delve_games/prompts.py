@@ -36,6 +36,8 @@ class Choice:
     group_note: str = ""
     standalone: str = ""
     """What to call it away from its question, as in a list of mistakes, if the title says too little."""
+    kind: str = ""
+    """What it has in common with similar choices, such as "Move a hero". Mistakes are summed by this."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,15 @@ class Prompt:
 
     def name_of(self, action: int) -> str:
         """Returns words for a legal action that can be read without the question."""
-        choice = next(choice for choice in self.choices if choice.action == action)
+        choice = self._choice(action)
         return choice.standalone or choice.title
+
+    def kind_of(self, action: int) -> str:
+        """Returns the kind of a legal action. If the game gives it none, it is a kind of its own."""
+        return self._choice(action).kind or self.name_of(action)
+
+    def _choice(self, action: int) -> Choice:
+        return next(choice for choice in self.choices if choice.action == action)
 
 
 def numbered(choices: Iterable[Choice]) -> list[Choice]:

@@ -66,6 +66,17 @@ class Simulator:
         return work.response()
 
 
+def simulate_now(match: Match, request: pb.SimulateRequest) -> pb.SimulateResponse:
+    """Answers a request from the mover of a match that nobody is playing, on the caller's thread."""
+    assert match.mover is not None
+    _check(request)
+    configuration = match.configuration
+    work = _Simulation(configuration, configuration.kernel.observe(match.state, match.mover), request)
+    while not work.is_done:
+        work.run_slice()
+    return work.response()
+
+
 def _check(request: pb.SimulateRequest) -> None:
     check_size(request)
     if request.playout not in pb.Playout.values():

@@ -59,7 +59,10 @@ def test_a_replay_comes_back_from_its_file_with_its_own_components(replay, walko
     ("changes", "message"),
     [
         ({"format": "other"}, "is not a replay"),
-        ({"version": 2}, "is in a newer format than 1. Upgrade"),
+        ({"version": 3}, "is in a newer format than 2. Upgrade"),
+        ({"notes": {"9999": "late"}}, "notes names a decision that the match does not have"),
+        ({"notes": {"first": "a note"}}, "notes"),
+        ({"notes": {"0": "long" * 999}}, "at most 1000 characters"),
         ({"version": 0}, "version: should be greater"),
         ({"rules_version": 2}, "needs version 2 of the rules of Tiny, but the newest here is 1. Upgrade"),
         ({"game": "tinny"}, "There is no game 'tinny'"),

@@ -1,11 +1,13 @@
 from .checkup import check_bot as check_bot
 from .driver import Progress as Progress
 from .driver import RunInterrupted as RunInterrupted
+from .losses import analyse_run as analyse_run
 from .rating import rate as rate
 from .runs.summary import Summary as Summary
 from .runs.summary import read_replays as read_replays
 from .runs.summary import read_run as read_run
 from .single_match import play_match as play_match
+from .stored_decisions import load_turn as load_turn
 from .tournaments import compare as compare
 from .tournaments import run_tournament as run_tournament
 from .training import Training as Training

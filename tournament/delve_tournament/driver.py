@@ -94,6 +94,7 @@ class Driver:
             batch=spec.batch,
             max_processes=self._backlog.max_processes,
             luck=plan.luck,
+            keeps_notes=True,
         )
         return open_executor(
             spec.workers,

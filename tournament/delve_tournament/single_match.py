@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import queue
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from delve_games.background import in_event_loop
 from delve_games.errors import InputError
@@ -22,8 +23,12 @@ from delve_server.clock import Clock
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import MatchSpec
 
-OnMove = Callable[[Sequence[int], Sequence[Departure]], object]
-"""A callback that is given all of a match's actions and departures so far."""
+if TYPE_CHECKING:
+    from delve_server.matches import Match
+
+OnMove = Callable[[Sequence[int], Sequence[Departure], Mapping[int, str]], object]
+"""A callback that is given all of a match's actions, departures and notes so far."""
+_Record = tuple[list[int], list[Departure], dict[int, str]]
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class MatchResult:
     problems: dict[int, str]
     """For each seat that faulted, what happened."""
     output: dict[int, str]
-    """For each seat whose bot printed anything, what it printed."""
+    """For each seat whose bot printed anything, what it printed. The replay's notes have it by move."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +83,8 @@ class SingleMatch:
 
     def play(self, on_move: OnMove | None = None) -> MatchResult:
         """Plays the match. It runs on a thread of its own, so no clock waits for `on_move`."""
-        moves: queue.SimpleQueue[tuple[list[int], list[Departure]] | None] = queue.SimpleQueue()
-        with in_event_loop(self._run(lambda *record: moves.put(record))) as ended:
+        moves: queue.SimpleQueue[_Record | None] = queue.SimpleQueue()
+        with in_event_loop(self._run(moves.put)) as ended:
             ended.add_done_callback(lambda _: moves.put(None))
             while record := moves.get():
                 if on_move:
@@ -89,7 +94,7 @@ class SingleMatch:
         problems = {seat: result.problem for seat, result in enumerate(played.seats) if result.problem}
         return MatchResult(as_replay(played, self.configuration, self.names), problems, chunk.output)
 
-    async def _run(self, on_move: Callable[[list[int], list[Departure]], None]) -> ChunkResult:
+    async def _run(self, on_move: Callable[[_Record], None]) -> ChunkResult:
         from delve_runner.matches.runner import open_runner
 
         lineup = Lineup(
@@ -98,17 +103,16 @@ class SingleMatch:
             clock=self.clock,
             start_seconds=self.start_seconds,
             batch=1,
+            keeps_notes=True,
         )
         seats = tuple(range(len(self.entries)))
+
+        def report(match: Match) -> None:
+            on_move((match.actions, match.departures, dict(match.notes.by_decision) if match.notes else {}))
+
         async with open_runner(lineup) as runner:
             await runner.start_bots(seats)
-
-            def report(step: object) -> None:
-                for match in runner.arena.matches.values():
-                    on_move(match.actions, match.departures)
-
-            runner.arena.listeners.append(report)
-            result = await runner.play(Chunk([Fixture((0, 0, 0), self.seed, seats)], {}))
+            result = await runner.play(Chunk([Fixture((0, 0, 0), self.seed, seats)], {}), report)
         for bot, text in (await runner.take_output()).items():
             result.output[bot] = result.output.get(bot, "") + text
         return result

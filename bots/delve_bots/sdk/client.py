@@ -58,6 +58,9 @@ class Client:
             self._configurations[configuration_id] = self.stub.GetConfiguration(request).configuration
         return self._configurations[configuration_id]
 
+    def simulate(self, request: pb.SimulateRequest) -> pb.SimulateResponse:
+        return self.stub.Simulate(request, metadata=self.metadata)
+
     def run(
         self,
         join: pb.Join,

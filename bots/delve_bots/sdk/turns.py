@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.answers import Answers, Choice
@@ -39,12 +39,20 @@ class LineResult:
     positions: list[Position]
 
 
+class TurnSource(Protocol):
+    """What a turn asks of the Arena that it came from. A `Client` is one."""
+
+    def configuration(self, configuration_id: str) -> pb.Configuration: ...
+
+    def simulate(self, request: pb.SimulateRequest) -> pb.SimulateResponse: ...
+
+
 class Turn:
     """One decision, with all that is needed to make it. Each part is decoded only if it is read."""
 
     __slots__ = ("_client", "_details", "_view", "_view_type", "message")
 
-    def __init__(self, message: pb.Turn, client: Client, view_type: Any = None) -> None:
+    def __init__(self, message: pb.Turn, client: TurnSource, view_type: Any = None) -> None:
         self.message, self._client, self._view_type = message, client, view_type
         self._view: Any = None
         self._details: list[Any] | None = None
@@ -136,7 +144,7 @@ class Turn:
             turns=turns,
             with_positions=positions,
         )
-        results = self._client.stub.Simulate(request, metadata=self._client.metadata).results
+        results = self._client.simulate(request).results
         return [
             LineResult(line.actions[:], result.samples, result.payoffs[:], self._positions(result))
             for line, result in zip(request.lines, results, strict=True)

@@ -57,6 +57,7 @@ Luck = Annotated[
 LuckWeights = Annotated[Path | None, flag("--luck-weights", "FILE", "Measure luck by your own network.")]
 Json = Annotated[bool, flag("--json", None, "Print one JSON object, and nothing else.")]
 MatchNumber = Annotated[int | None, flag("--match", "N", "A match of the run, by its number in results.csv.")]
+Decision = Annotated[int | None, flag("--decision", "D", "A decision, by its number in the match's story.")]
 
 
 def settings_of(context: typer.Context, *others: str) -> dict[str, Any]:

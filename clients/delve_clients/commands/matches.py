@@ -40,7 +40,8 @@ def match(
 ) -> None:
     """Play one match, and tell it move by move.
 
-    The bots sit in the order given. Other seats go to mcts and greedy.
+    The bots sit in the order given. Other seats go to mcts and greedy. Each decision has its
+    number, and under it what the bot printed or noted.
 
     \b
     Examples:
@@ -73,8 +74,11 @@ def match(
         printer.finish(result.replay)
     else:
         show_json(match_json(result.replay, result.problems))
+    notes = "\n".join(result.replay.notes.values()) if printer else ""
+    shown = {line.rstrip() for line in notes.splitlines()}
     for seat, text in result.output.items():
-        say(f"\n{single.names[seat]} printed:\n{text.rstrip()}")
+        if rest := "\n".join(line for line in text.splitlines() if line.rstrip() not in shown).rstrip():
+            say(f"\n{single.names[seat]} printed:\n{rest}")
     for seat, problem in result.problems.items():
         say(f"\n{single.names[seat]}: {problem.partition(' Its log ends')[0]}", "red")
     if replay:
@@ -85,6 +89,7 @@ def match(
 def replay(
     path: Annotated[Path, typer.Argument(metavar="FILE", help="A replay, or a run's folder.")],
     number: flags.MatchNumber = None,
+    decision: flags.Decision = None,
     verify: Annotated[bool, flag("--verify", None, "Check it against the rules.")] = False,
     jsonl: Annotated[
         bool, flag("--jsonl", None, "Export every decision, one JSON object to a line.")
@@ -98,10 +103,11 @@ def replay(
     Examples:
       delve replay match.json
       delve replay runs/first --match 212 --analyse
+      delve replay runs/first --match 212 --decision 17 --analyse
       delve replay runs/first --verify
       delve replay runs/first --jsonl > decisions.jsonl
     """
-    from delve_clients.match_display import MatchPrinter, match_json
+    from delve_clients.match_display import MatchPrinter, match_json, show_decision
     from delve_games import playback
     from delve_games.wording import count_of
 
@@ -109,6 +115,8 @@ def replay(
         raise InputError("Choose one of --json and --jsonl.")
     if analyse and (verify or jsonl):
         raise InputError("--analyse cannot go with --verify or --jsonl. Choose one.")
+    if decision is not None and (verify or jsonl or json):
+        raise InputError("--decision draws one position, so leave out --verify, --jsonl and --json.")
     count = 0
     for at, saved in _read(path, number, whole=verify or jsonl):
         count += 1
@@ -119,6 +127,8 @@ def replay(
         if jsonl:
             for line in playback.export(saved):
                 show_json({"match": at or 1, **line}, indent=None)
+        elif decision is not None:
+            show_decision(saved, decision, _chances(saved, decision) if analyse else None)
         elif analyse:
             _analyse(saved, as_json=json)
         elif json and not verify:
@@ -131,6 +141,16 @@ def replay(
         show(
             f"Verified {count_of(count, 'match')}: every action is legal, and the rules give the same result."
         )
+
+
+def _chances(replay: Replay, decision: int) -> dict[int, float]:
+    from delve_tournament.losses import rate_choices
+
+    from delve_bots.analysis import Analyst
+    from delve_games.playback import position_at
+
+    choices = rate_choices(Analyst(replay.configuration), replay, position_at(replay, decision))
+    return {choice.action: choice.win_chance for choice in choices}
 
 
 def _analyse(replay: Replay, *, as_json: bool) -> None:

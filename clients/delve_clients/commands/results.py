@@ -62,6 +62,12 @@ def report(
     out: Annotated[
         Path | None, flag("--out", "FILE", "Where to write it. [default: DIR/report.html]")
     ] = None,
+    decisions: Annotated[
+        int | None,
+        flag(
+            "--decisions", "N", "Judge this many of each bot's, to show where it loses; or 0. [default: 300]"
+        ),
+    ] = None,
     json: flags.Json = False,
 ) -> None:
     """Write one HTML page about a run. It works offline.
@@ -70,9 +76,13 @@ def report(
     Example:
       delve report runs/first
     """
+    from delve_clients.progress import TerminalProgress
     from delve_clients.report import write_report
+    from delve_clients.report.losses import DEFAULT_DECISIONS
 
-    path = write_report(folder, out)
+    with TerminalProgress("decisions") as progress:
+        judged = DEFAULT_DECISIONS if decisions is None else decisions
+        path = write_report(folder, out, decisions=judged, progress=progress)
     if json:
         show_json({"report": str(path)})
     else:

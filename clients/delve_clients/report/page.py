@@ -11,11 +11,13 @@ import htpy as h
 
 from delve_clients import phrases
 from delve_clients.report.charts import MAX_LINES, Axis, Range, heat_cell, line_chart, range_chart
+from delve_clients.report.losses import DEFAULT_DECISIONS, losses_section
 from delve_clients.report.markup import OPENING, document, html_table
 from delve_games.durations import format_duration
 from delve_games.errors import InputError
 from delve_games.text_files import check_unused
 from delve_games.wording import count_of, percent
+from delve_tournament.driver import Progress
 from delve_tournament.ratings import Ratings, Standing
 from delve_tournament.runs.results import read_results
 from delve_tournament.runs.store import Store
@@ -29,8 +31,19 @@ _ABOUT_ADJUSTED = (
 )
 
 
-def write_report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | None = None) -> Path:
-    """Writes the page, by default as report.html in the run's folder, and returns its path."""
+def write_report(
+    folder: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    *,
+    decisions: int = DEFAULT_DECISIONS,
+    progress: Progress | None = None,
+) -> Path:
+    """Writes the page, by default as report.html in the run's folder, and returns its path.
+
+    It judges this many `decisions` of each bot, to show where it loses. 0 leaves that out.
+    """
+    if decisions < 0:
+        raise InputError(f"--decisions must be 0 or more, not {decisions}.")
     with Store.read(Path(folder)) as store:
         results = read_results(store)
         summary, history = summarise(store, results), rating_history(store, results)
@@ -42,12 +55,13 @@ def write_report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | N
     body: list[h.Node] = [setting, _verdict(summary), _ratings(summary)]
     if summary.standings:
         body += [_head_to_head(summary), _history(summary, history), _seats(summary)]
+    if decisions:
+        body.append(losses_section(summary, decisions, progress or Progress()))
     body += [_think_times(summary), _faults(summary), _bots(summary)]
-    page = document(title, body).encode(errors="replace")
     try:
         if not _is_report(path):
             check_unused(path)
-        path.write_bytes(page)
+        path.write_bytes(document(title, body).encode(errors="replace"))
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
     return path

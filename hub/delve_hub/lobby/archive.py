@@ -102,6 +102,8 @@ class Archive:
                 (played,) = store.played([store.key_of(wanted.number)])
             except InputError:
                 raise NotFoundError(f"{wanted.run} holds no match {wanted.number}.") from None
+            if self._registry.league:  # Its visitors are rivals, and the run may be of their bots.
+                played = played._replace(notes=None)
             return as_replay(played, store.plan().configuration, store.plan().names)
 
     def list_run(self, request: pb.ListRunMatchesRequest) -> pb.ListRunMatchesResponse:

@@ -231,12 +231,14 @@ class LobbyService:
         seat = request.seat if request.HasField("seat") else None
         narrator = Narrator(replay.configuration, replay.seed, replay.players, seat)
         for moment in narrator.follow(replay.actions, replay.departures, latest):
+            if moment.HasField("actor") and seat in (None, moment.actor):
+                moment.note = replay.notes.get(moment.decisions - 1, "")
             await context.write(pb.RecountResponse(moment=moment))
 
     async def analyse(self, request: pb.AnalyseRequest, context: Context) -> pb.AnalyseResponse:
         check_size(request)
         self._recounts.take(address := address_of(context))
-        text = (await self._archive.find(request.source))[0].dumps()
+        text = replace((await self._archive.find(request.source))[0], notes={}).dumps()
         work = self._analyses.get(key := hashed(text))
         if work is None or (work.done() and (work.cancelled() or work.exception())):
             self._new_analyses.take(address)

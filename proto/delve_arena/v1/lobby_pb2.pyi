@@ -398,6 +398,7 @@ class Moment(_message.Message):
     ACTOR_FIELD_NUMBER: _builtins.int
     OUT_FIELD_NUMBER: _builtins.int
     IS_AUTOMATIC_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """From 0, without gaps."""
     decisions: _builtins.int
@@ -409,6 +410,10 @@ class Moment(_message.Message):
     is_automatic: _builtins.bool
     """Whether the viewer must act, but a secret leaves it only one action. The server takes that action for it, after
     a delay that hides this from the others, so do not ask.
+    """
+    note: _builtins.str
+    """What the actor's bot noted or printed about its action. It is a user's text. Only Recount gives it, for a run or
+    a replay file, and not to a viewer in another seat.
     """
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_arena_pb2.WatchResponse]:
@@ -433,10 +438,11 @@ class Moment(_message.Message):
         actor: _builtins.int | None = ...,
         out: _abc.Iterable[Global___SeatOut] | None = ...,
         is_automatic: _builtins.bool = ...,
+        note: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_actor", b"_actor", "_mover", b"_mover", "actor", b"actor", "mover", b"mover", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_actor", b"_actor", "_mover", b"_mover", "actor", b"actor", "decisions", b"decisions", "events", b"events", "is_automatic", b"is_automatic", "mover", b"mover", "number", b"number", "out", b"out", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_actor", b"_actor", "_mover", b"_mover", "actor", b"actor", "decisions", b"decisions", "events", b"events", "is_automatic", b"is_automatic", "mover", b"mover", "note", b"note", "number", b"number", "out", b"out", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__actor: _TypeAlias = _typing.Literal["actor"]  # noqa: Y015
     _WhichOneofArgType__actor: _TypeAlias = _typing.Literal["_actor", b"_actor"]  # noqa: Y015

@@ -139,6 +139,13 @@ class BotProcesses:
             del self._in_use[instance]
             instance.seeds.clear()
 
+    async def new_output(self, player: Player) -> str:
+        """Returns what a player's process has printed since its log was last read, and keeps it there."""
+        instance = next(each for each in self._in_use if each.supervised.player is player)
+        known = len(self._output.get(instance.bot, ""))
+        await instance.supervised.catch_up_log()
+        return self._output.get(instance.bot, "")[known:]
+
     async def take_output(self) -> dict[int, str]:
         """Returns what each bot has printed since the last call."""
         for instance in self._in_use:

@@ -9,7 +9,15 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from delve_games.results import Forfeit
-from delve_runner.matches.fixtures import Chunk, Fixture, Key, PlayedMatch, SeatResult, pack_actions
+from delve_runner.matches.fixtures import (
+    Chunk,
+    Fixture,
+    Key,
+    PlayedMatch,
+    SeatResult,
+    pack_actions,
+    pack_notes,
+)
 from delve_runner.processes.process import with_log
 from delve_runner.processes.supervised import ExitReport
 from delve_server.arena import Update
@@ -110,8 +118,9 @@ class ChunkState:
                     results[seat] = result._replace(withdrawn=True)
                 elif result.forfeit:
                     results[seat] = result._replace(problem=_USUAL_PROBLEMS.get(result.forfeit))
+            notes = pack_notes(match.notes.by_decision) if match.notes else None
             self._played[fixture.key] = PlayedMatch(
-                fixture.key, fixture.seed, results, len(actions), pack_actions(actions)
+                fixture.key, fixture.seed, results, len(actions), pack_actions(actions), notes
             )
         return matches
 

@@ -74,6 +74,8 @@ class Chunk(NamedTuple):
     """The bots that forfeit at once, each with the fault to record."""
     is_played_out: bool = False
     """Whether to finish it however many faults slow it, so that a bot cannot avoid matches by crashing."""
+    measures_luck: bool = True
+    """Whether to measure luck, if the lineup has weights for it."""
 
 
 class ChunkResult(NamedTuple):
@@ -118,4 +120,5 @@ def as_replay(played: PlayedMatch, configuration: Configuration, names: Sequence
         departures=tuple(sorted(departures)),
         ranks=tuple(seat.rank for seat in seats),
         points=tuple(seat.points for seat in seats),
+        notes=unpack_notes(played.notes),
     )

@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import functools
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from delve_bots.builtin import built_in
@@ -14,6 +14,7 @@ from delve_bots.learned.weights import Weights
 from delve_games.background import in_thread
 from delve_games.errors import DelveError, HarnessError
 from delve_games.game import Configuration
+from delve_games.notes import MatchNotes
 from delve_games.registry import read_configuration
 from delve_games.results import Forfeit
 from delve_runner.matches.bot_processes import BotProcesses
@@ -51,14 +52,18 @@ class MatchRunner:
         """Starts a process now for each mention of a bot. Raises DelveError if one does not join."""
         await self._bots.start(bots)
 
-    async def play(self, chunk: Chunk) -> ChunkResult:
-        """Plays a chunk. Raises HarnessError if a bot cannot be started through no fault of its own."""
+    async def play(self, chunk: Chunk, on_move: Callable[[Match], object] | None = None) -> ChunkResult:
+        """Plays a chunk. Raises HarnessError if a bot cannot be started through no fault of its own.
+
+        `on_move` is for a lineup whose batch is 1. Play then pauses after each move, to add what the mover
+        printed to its note, and `on_move` is called with the match.
+        """
         state, sent_before = ChunkState(chunk, ()), self._dispatcher.batches_sent
         try:
             async with asyncio.timeout(None) as self._deadline:
                 state = ChunkState(chunk, await self._bots.seat(chunk))
                 with self.arena.listening(state.note_update):
-                    await self._play_matches(state)
+                    await self._play_matches(state, on_move)
         except TimeoutError:  # Raised by `halt`.
             state.record_ended()
         finally:
@@ -66,20 +71,23 @@ class MatchRunner:
             self._remove(state, list(state.in_play))
         seconds, round_trips = state.seconds, self._dispatcher.batches_sent - sent_before
         played = await state.results()
-        if self._luck:
+        if self._luck and chunk.measures_luck:
             began = time.monotonic()
             await asyncio.to_thread(_add_luck, self._luck, played)
             seconds += time.monotonic() - began
         return ChunkResult(played, await self.take_output(), seconds, round_trips)
 
-    async def _play_matches(self, state: ChunkState) -> None:
+    async def _play_matches(self, state: ChunkState, on_move: Callable[[Match], object] | None) -> None:
         """The life of every match. In refereed play, bots think only during `play_until`."""
         dispatcher, supervised = self._dispatcher, self._bots.by_player
         for player in supervised:
             player.on_missed_turn = functools.partial(self._charge_missed_turn, state, player)
         while state.waiting or state.in_play:
             self._start_matches(state)
-            absent = await dispatcher.play_until(state.have_enough_ended, supervised)
+            if on_move:
+                absent = await self._play_one_move(*state.in_play, on_move=on_move)
+            else:
+                absent = await dispatcher.play_until(state.have_enough_ended, supervised)
             for match, seat, problem, has_exited in dispatcher.take_faults():
                 exit_report = supervised[match.players[seat]].last_exit if has_exited else None
                 state.note_fault(match, seat, problem, exit_report)
@@ -88,6 +96,23 @@ class MatchRunner:
             self._remove(state, state.record_ended())
             if state.is_slowed_by_faults and not dispatcher.is_finding_fault:
                 self._remove(state, state.cut_short())
+
+    async def _play_one_move(self, match: Match, *, on_move: Callable[[Match], object]) -> Player | None:
+        """Plays until the match moves on, and returns what `play_until` does."""
+        if (seat := match.mover) is None:
+            return None
+        decision, player = match.decisions, match.players[seat]
+        if decision == 0:
+            on_move(match)
+            for each in match.players:  # What a bot prints as it starts belongs to no move.
+                await self._bots.new_output(each)
+        absent = await self._dispatcher.play_until(
+            lambda: match.over or match.decisions > decision, self._bots.by_player
+        )
+        if match.notes and match.decisions > decision and not match.has_left(seat):
+            match.notes.add(seat, decision, await self._bots.new_output(player))
+        on_move(match)
+        return absent
 
     def _start_matches(self, state: ChunkState) -> None:
         """Fills the batch from the waiting fixtures."""
@@ -99,6 +124,9 @@ class MatchRunner:
                 for f, players, _ in seated
             ]
             matches = self.arena.start(self._configuration, new, self._lineup.clock)
+            if self._lineup.keeps_notes:
+                for match in matches:
+                    match.notes = MatchNotes()
             state.in_play.update(zip(matches, (each.fixture for each in seated), strict=True))
 
     async def _restart_or_forfeit(self, state: ChunkState, player: Player) -> None:

@@ -30,6 +30,7 @@ class BotProcess:
         self._reaper, self._log, self._control = reaper, log, control
         self._is_running = True
         self._taken = 0
+        self._has_caught_up = asyncio.Event()
         self.status: int | None = None
         """How it exited, once it has, unless it was killed here. A signal is negative."""
         self.ended = asyncio.ensure_future(self._wait())
@@ -71,7 +72,9 @@ class BotProcess:
 
     async def _wait(self) -> None:
         assert self._reaper.stdout
-        report = await self._reaper.stdout.read()
+        while (report := await self._reaper.stdout.readline()) == b"\n":
+            self._has_caught_up.set()
+        self._has_caught_up.set()
         self.status = int(report) if report else None
         self._kill()
         await self._reaper.wait()
@@ -87,6 +90,14 @@ class BotProcess:
         finally:
             self._kill()
         await asyncio.shield(self.ended)
+
+    async def catch_up(self) -> None:
+        """Returns when all that it has printed so far is in its log."""
+        assert self._reaper.stdin
+        if not self._reaper.stdin.is_closing():
+            self._has_caught_up.clear()
+            self._reaper.stdin.write(b"?")
+            await self._has_caught_up.wait()
 
     def take_output(self) -> str:
         """Returns the lines that it has printed since the last call, as text that is safe for a terminal.
@@ -106,19 +117,23 @@ class BotProcess:
         return "\n".join(text.rstrip().splitlines()[-_END_LINES:])
 
     def how_it_ended(self) -> str:
-        """Returns a phrase such as "exited with status 1"."""
-        if self.status is None:
-            return "was stopped"
-        with contextlib.suppress(ValueError):
-            if self.status < 0:
-                return f"was killed by {signal.Signals(-self.status).name}"
-        return f"exited with status {self.status}"
+        return describe_status(self.status)
 
     def close(self) -> None:
         os.close(self._log)
         if self._control is not None:
             os.close(self._control)
             self._control = None
+
+
+def describe_status(status: int | None) -> str:
+    """Returns a phrase such as "exited with status 1". None is for a process that was killed from here."""
+    if status is None:
+        return "was stopped"
+    with contextlib.suppress(ValueError):
+        if status < 0:
+            return f"was killed by {signal.Signals(-status).name}"
+    return f"exited with status {status}"
 
 
 def _as_text(data: bytes) -> str:

@@ -4,6 +4,7 @@
 
 The command, and all that it has started, is killed when it exits or when standard input closes. So it ends
 with whoever holds that pipe, even one that is killed. The exit status is then written to standard output.
+A byte on standard input is answered with an empty line, once all that the command has printed is in the log.
 
 This imports only the standard library, so that it starts in a few milliseconds.
 """
@@ -79,8 +80,13 @@ def watch(child: int, output: int, signals: int, log: Log) -> int | None:
         while received and (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == child:
                 return os.waitstatus_to_exitcode(ended[1])
-        if 0 in ready or signal.SIGTERM in received:
+        if signal.SIGTERM in received or (0 in ready and not os.read(0, 1)):
             return None
+        if 0 in ready:
+            if select.select([output], [], [], 0)[0]:
+                log.add(os.read(output, 1 << 20))  # One read empties the pipe.
+            with contextlib.suppress(OSError):
+                os.write(1, b"\n")
 
 
 def kill_all(child: int) -> None:

@@ -29,7 +29,7 @@ CREATE TABLE run (plan TEXT NOT NULL, edition INTEGER NOT NULL, seconds REAL NOT
 CREATE TABLE folders (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
 CREATE TABLE matches (
     round INTEGER, grouping INTEGER, rotation INTEGER,
-    edition INTEGER, seed BLOB, decisions INTEGER, actions BLOB,
+    edition INTEGER, seed BLOB, decisions INTEGER, actions BLOB, notes BLOB,
     UNIQUE ({KEY})
 );
 CREATE TABLE seats (
@@ -41,7 +41,8 @@ CREATE TABLE seats (
 CREATE TABLE withdrawals (bot INTEGER PRIMARY KEY, forfeit INTEGER, faults INTEGER);
 INSERT INTO run VALUES ('', 0, 0, NULL)
 """
-_MIGRATIONS = [""]  # Version 2 only added keys to the plan, which `save_plan` writes again as it migrates.
+_MIGRATIONS = ["ALTER TABLE matches ADD COLUMN notes BLOB"]
+"""Version 2 also added keys to the plan, which `save_plan` writes again as it migrates."""
 _SEAT_COLUMNS = "bot, rank, points, forfeit, left_at, moves, seconds, longest, withdrawn, problem, luck"
 
 
@@ -148,8 +149,11 @@ class Store:
                 [(*m.key, seat, *_seat_row(result)) for m in played for seat, result in enumerate(m.seats)],
             )
             added = self._db.executemany(
-                "INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [(*m.key, edition, m.seed.to_bytes(SEED_BYTES), m.decisions, m.actions) for m in played],
+                "INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                [
+                    (*m.key, edition, m.seed.to_bytes(SEED_BYTES), m.decisions, m.actions, m.notes)
+                    for m in played
+                ],
             ).rowcount
             self.query("UPDATE run SET seconds = seconds + ?", seconds)
         return max(added, 0)
@@ -199,8 +203,9 @@ class Store:
 
     def played(self, keys: Iterable[Key]) -> Iterator[PlayedMatch]:
         where = f"WHERE ({KEY}) = (?, ?, ?)"
+        columns = f"seed, decisions, actions, {'notes' if stored_version(self._db) > 1 else 'NULL'}"
         for key in keys:
-            row = self.query(f"SELECT seed, decisions, actions FROM matches {where}", *key).fetchone()
+            row = self.query(f"SELECT {columns} FROM matches {where}", *key).fetchone()
             if row is None:
                 raise InputError(
                     f"Match {self.plan().schedule.number(key)} has not been played. Resume the run."

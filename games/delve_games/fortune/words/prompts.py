@@ -36,14 +36,31 @@ _ADVICE = {
     View.PHASE_CHESTS: "Each companion acts once in a delve, and each chest holds a token.",
     View.PHASE_DRAGON: "Each companion acts once in a delve.",
 }
+_KINDS = {
+    Action.KIND_SCROLL: "Spend a scroll",
+    Action.KIND_OPEN: "Spend a companion on chests",
+    Action.KIND_PILFER: "Rob a rival",
+}
 
 
 def prompt(components: Components, decision: Decision) -> Prompt:
     view = decision.view
     offered = sorted(decision.details.items(), key=lambda item: _place(item[1]))
-    choices = numbered(Choice(action, *_words(components, decision, details)) for action, details in offered)
+    choices = numbered(
+        Choice(action, *_words(components, decision, details), kind=_kind(details))
+        for action, details in offered
+    )
     advice = _ADVICE.get(view.phase, "") if view.delves < ADVISED_DELVES else ""
     return Prompt(_QUESTIONS[view.phase], choices, advice)
+
+
+def _kind(action: Action) -> str:
+    """It is empty for a choice whose title never varies."""
+    has_champion = pb.FORTUNE_COMPANION_CHAMPION in action.companions
+    if action.kind in (Action.KIND_FIGHT, Action.KIND_SLAY):
+        foe = "monsters" if action.kind == Action.KIND_FIGHT else "the dragon"
+        return f"Fight {foe} {'with' if has_champion else 'without'} a champion"
+    return _KINDS.get(action.kind, "")
 
 
 def _place(action: Action) -> tuple[bool, int, bool]:

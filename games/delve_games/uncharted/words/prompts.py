@@ -8,7 +8,7 @@ from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games.game import Configuration
 from delve_games.prompts import Choice, Decision, Prompt, numbered
 from delve_games.uncharted.components import PowerSpec
-from delve_games.uncharted.records import COMPASS, DOOR, MAX_ARMOUR, Phase
+from delve_games.uncharted.records import COMPASS, DOOR, MAX_ARMOUR, MAX_HEROES, Phase
 from delve_games.uncharted.ruleset import ruleset_of
 from delve_games.uncharted.words.glossary import command_text, feat_text, lock_text, power_text, profile_text
 from delve_games.uncharted.words.moves import Moves, combinations, move_choices
@@ -23,6 +23,18 @@ _PASSES: dict[int, str] = {
     Phase.COMMAND: "End your turn",
     Phase.SECOND_SPELL: "Cast no more",
 }
+_KINDS: dict[int, str] = {
+    Action.KIND_FEAT: "Use a hero's feat",
+    Action.KIND_FACE: "Turn {figure} to face a side",
+    Action.KIND_ACTIVATE: "Choose who goes next",
+    Action.KIND_FIGHT: "Fight with {figure}",
+    Action.KIND_OPEN: "Open a door or a chest",
+    Action.KIND_SHOOT: "Shoot with {figure}",
+    Action.KIND_MOVE: "Move {figure}",
+    Action.KIND_RAISE: "Raise a minion",
+    Action.KIND_MUSTER: "Choose a zone's minions",
+    Action.KIND_SUMMON: "Choose a zone's boss",
+}
 
 
 def prompt(configuration: Configuration, decision: Decision) -> Prompt:
@@ -32,6 +44,7 @@ def prompt(configuration: Configuration, decision: Decision) -> Prompt:
     choices = move_choices(situation, moves) if moves else []
     choices += [_choice(situation, action, details[action]) for action in details if action not in moves]
     choices.sort(key=lambda choice: _place(details[choice.action], choice))
+    choices = [replace(each, kind=_kind(decision.view, details[each.action], each)) for each in choices]
     if decision.view.phase >= Phase.MOVE:
         who = capitalised(situation.name(decision.view.active))
         choices = [
@@ -41,6 +54,16 @@ def prompt(configuration: Configuration, decision: Decision) -> Prompt:
     question, advice = _question(situation, decision, moves)
     combined = combinations(configuration, situation, decision, moves) if moves else []
     return Prompt(question, numbered(choices), advice, combined)
+
+
+def _kind(view: pb.UnchartedView, action: Action, choice: Choice) -> str:
+    figure = "a hero" if view.active < MAX_HEROES else "a monster"
+    if action.kind == Action.KIND_PASS:
+        return _PASSES.get(view.phase, f"End {figure}'s turn")
+    if action.kind not in _KINDS:
+        return choice.group or choice.title
+    engaged = " in front of an enemy" if action.kind == Action.KIND_MOVE and action.engaged_by else ""
+    return _KINDS[action.kind].format(figure=figure) + engaged
 
 
 def _place(action: Action, choice: Choice) -> tuple[int, float]:

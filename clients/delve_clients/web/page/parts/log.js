@@ -2,9 +2,9 @@ import { h } from "../dom.js";
 
 /** @import { Moment } from "#proto/lobby" */
 
-/** The log of a match's events, scrolled to its latest line. */
-export function createLog() {
-  const list = h("ol", { class: "log" });
+/** The log of a match's events and its bots' notes, scrolled to its latest line. It can number the decisions. */
+export function createLog({ isNumbered = false } = {}) {
+  const list = h("ol", { class: isNumbered ? "log numbered" : "log" });
   const scroller = h("div", { tabindex: 0, role: "region", "aria-label": "What has happened" }, list);
   /** @type {Moment[]} One for each item of the list. */
   let listed = [];
@@ -12,7 +12,7 @@ export function createLog() {
     element: h("section", { class: "card log-panel" }, h("h2", null, "Log"), scroller),
     /** @param {Moment[]} past The moments up to the one that is displayed. */
     show(past) {
-      const wanted = past.filter((moment) => told(moment).length);
+      const wanted = past.filter((moment) => told(moment).length || moment.note);
       const firstChange = listed.findIndex((moment, at) => moment !== wanted[at]);
       const kept = firstChange < 0 ? listed.length : firstChange;
       while (list.childElementCount > kept) list.lastElementChild?.remove();
@@ -43,5 +43,7 @@ function item(moment) {
   const lines = told(moment).map(({ text, heading, detail }) =>
     h("p", { class: heading ? "log-heading" : detail && "log-detail" }, text),
   );
-  return h("li", { "data-seat": moment.actor }, lines);
+  const note = moment.note && h("samp", { class: "log-note", dir: "auto" }, moment.note);
+  const number = moment.actor === undefined ? undefined : moment.decisions - 1;
+  return h("li", { "data-seat": moment.actor, "data-number": number }, lines.slice(0, 1), note, lines.slice(1));
 }

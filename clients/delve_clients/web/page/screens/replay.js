@@ -34,7 +34,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
   const names = match.seats.map(({ name }) => name);
   const board = boardFor(configuration);
   playhead.split = board.stages;
-  const log = createLog();
+  const log = createLog({ isNumbered: true });
   const transport = createTransport(playhead, match.decisions);
   const latest = h("p", { class: "latest", "aria-live": "polite" });
 
