@@ -19,7 +19,7 @@ from delve_runner.packaging import snapshot
 from delve_runner.packaging.entries import read_entry
 from delve_runner.packaging.private_files import with_private_files
 from delve_runner.packaging.requirements import System
-from delve_runner.processes.packing import describe_left_out, pack
+from delve_runner.processes.packing import pack
 from delve_tournament import run_tournament
 from delve_tournament.runs.stored_plan import entry_from_json, entry_to_json
 from tests.runner.test_launch import commit, git, unpacked, write
@@ -109,7 +109,7 @@ def test_a_wrong_include_is_explained(tmp_path, name, words):
 def test_a_pack_command_is_not_shown_the_private_files(tmp_path):
     folder = make(tmp_path, pack='cp -R . "$DELVE_PACK"', include=["net.bin"])
     assert sent(folder) == {*SENT, "net.bin"}
-    assert ".env (may hold secrets)" in describe_left_out(read_entry(str(folder)))
+    assert ".env (may hold secrets)" in read_entry(str(folder)).describe_left_out()
 
 
 def test_large_private_files_do_not_stop_an_upload(tmp_path):

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from delve_games import InputError
-from delve_runner.packaging import uploads
+from delve_runner.packaging import archives
 from delve_runner.packaging.entries import read_entry
 from delve_runner.packaging.privacy import Privacy
 from delve_runner.packaging.requirements import System, install_command
@@ -54,7 +54,7 @@ def test_a_sound_archive_unpacks_with_no_special_modes(tmp_path):
         (archive(("a/" * 40 + "b", "", 0)), "folders deep"),
         (archive(("n" * 300, "", 0)), "too long a name"),
         (archive(method=zipfile.ZIP_LZMA), "another method"),
-        (archive(("go", "", 0), manifest=""), "needs a bot.toml"),
+        (archive(("go", "", 0), manifest=""), "has no bot.toml"),
         (archive(manifest='rum = "x"'), "Did you mean 'run'"),
         (archive()[:-30], "not a whole zip"),
         (b"", "not a whole zip"),
@@ -69,14 +69,14 @@ def test_an_unsafe_archive_is_refused(data, words):
 def test_a_small_archive_that_unpacks_huge_is_refused_even_if_it_lies():
     bomb = archive(("zeros", bytes(size := 2 << 20), 0))
     with pytest.raises(InputError, match="over the limit"):
-        read_upload(bomb.replace(size.to_bytes(4, "little"), (uploads.MAX_BYTES + 1).to_bytes(4, "little")))
+        read_upload(bomb.replace(size.to_bytes(4, "little"), (archives.MAX_BYTES + 1).to_bytes(4, "little")))
     with pytest.raises(InputError, match="checksum"):
         read_upload(bomb.replace(size.to_bytes(4, "little"), (10).to_bytes(4, "little")))
 
 
 def test_too_many_files_are_refused():
     with pytest.raises(InputError, match="20,000 files"):
-        read_upload(archive(*((str(number), "", 0) for number in range(uploads.MAX_FILES))))
+        read_upload(archive(*((str(number), "", 0) for number in range(archives.MAX_FILES))))
 
 
 @settings(max_examples=400, derandomize=True, deadline=None)
@@ -153,7 +153,8 @@ def test_a_protobuf_that_is_too_old_for_the_sdk_is_refused_when_packing(tmp_path
         packed_with(tmp_path, requirement)
 
 
-def test_a_bot_with_packages_has_one_digest_however_often_it_is_packed(tmp_path):
+def test_a_bot_with_packages_has_one_digest_however_often_it_is_packed(tmp_path, monkeypatch):
+    monkeypatch.setenv("DELVE_REBUILD", "1")
     make_wheel(tmp_path, "protobuf", "7.99")
     packed = [packed_with(tmp_path, "./protobuf-7.99-py3-none-any.whl") for _ in range(2)]
     assert len({read_upload(data)[0].digest for data in packed}) == 1

@@ -93,6 +93,7 @@ class MatchSpec(GameSpec):
     bank: Seconds = 0.0
     increment: Seconds = 0.0
     start_time: Annotated[Seconds, Field(gt=0)] = 30.0
+    sandbox: bool = False
 
     def clock(self) -> Clock:
         """Returns the clock. With a bank, a move has no limit of its own unless one is given."""

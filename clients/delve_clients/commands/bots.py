@@ -83,11 +83,10 @@ def check(
     from dataclasses import asdict
 
     from delve_runner.packaging.entries import read_entry
-    from delve_runner.processes.packing import describe_left_out
     from delve_tournament.checkup import check_bot
 
     say(f"Building {bot}, and playing it against random.")
-    if sandbox and (left_out := describe_left_out(read_entry(bot, copies_private=False))):
+    if sandbox and (left_out := read_entry(bot, copies_private=False).describe_left_out()):
         say(left_out)
     checkup = check_bot(bot, sandbox=sandbox, **flags.settings_of(context, "bot", "sandbox", "as_json"))
     if as_json:

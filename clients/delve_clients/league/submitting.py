@@ -22,7 +22,7 @@ from delve_games.wording import count_of
 from delve_runner.packaging.entries import Entry
 from delve_runner.packaging.requirements import PACKAGES, System
 from delve_runner.packaging.snapshot import largest, size_text
-from delve_runner.processes.packing import describe_left_out, pack
+from delve_runner.processes.packing import pack
 
 POLL_SECONDS = 0.5
 MOST_LISTED = 50
@@ -45,7 +45,7 @@ def submit_bot(
         if league.season != pb.SEASON_OPEN:
             raise DelveError(f"The season of {league.name} has ended, so it takes no more bots.")
         say(f"Packing {entry.name} for {league.name}.")
-        if left_out := describe_left_out(entry):
+        if left_out := entry.describe_left_out():
             say(left_out)
         archive = run_to_end(pack(entry, System(league.machine, league.python)))
         with zipfile.ZipFile(io.BytesIO(archive)) as opened:

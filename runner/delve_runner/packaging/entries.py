@@ -1,4 +1,4 @@
-"""Reads a BOT as users write it: `[NAME=]greedy|FOLDER[@GITREF][:key=value,...]`."""
+"""Reads a BOT as users write it: `[NAME=]greedy|FILE.zip|FOLDER[@GITREF][:key=value,...]`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import os
 import re
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from pydantic import AfterValidator, Field
 
 from delve_bots.builtin import BUILT_IN, LearnedBot, built_in
 from delve_bots.learned.weights import Weights, weights_for
-from delve_games.errors import InputError, suggest
+from delve_games.errors import InputError, error_for, suggest
 from delve_games.game import Configuration
 from delve_games.options import option_text, parse_options
 from delve_games.settings import (
@@ -29,7 +30,8 @@ from delve_games.settings import (
     check_name,
     parse_toml,
 )
-from delve_games.text_files import read_text
+from delve_games.text_files import read_bytes, read_text
+from delve_runner.packaging.archives import check_archive
 from delve_runner.packaging.bot_options import (
     DeclaredOptions,
     OptionValue,
@@ -38,8 +40,9 @@ from delve_runner.packaging.bot_options import (
     describe_unmentioned,
 )
 from delve_runner.packaging.git import check_out
+from delve_runner.packaging.nesting import path_to_bot
 from delve_runner.packaging.privacy import MANIFEST, Privacy
-from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.packaging.snapshot import MAX_BYTES, Snapshot, abridged
 from delve_runner.sandbox.bubblewrap import Sandbox
 
 WEIGHTS = "weights"
@@ -100,6 +103,24 @@ class Entry:
     is_packed: bool = False
     """Whether it is an upload, which brings its own Python packages."""
     sandbox: Sandbox | None = None
+    revision: int = 1
+    """The revision of a built-in bot that this entry stands for. See `BuiltIn.revision`."""
+
+    @property
+    def is_untrusted(self) -> bool:
+        """Whether it is a folder that was read for `--sandbox`. None of its code may run outside one."""
+        return self.sandbox is not None and not self.is_packed
+
+    @property
+    def origin(self) -> str:
+        """Where it came from: its `source` without the options. It is empty for a league's bot."""
+        if first := next(iter(self.options), None):  # The source spells it as the user did.
+            return re.sub(rf"(?is)(.*):{first.replace('_', '[-_]')}\s*=.*", r"\1", self.source)
+        return self.source
+
+    def read_again(self) -> Entry:
+        """Returns the bot as its folder is now, under the same name and with the same trust."""
+        return replace(read_entry(self.source, sandbox=self.is_untrusted), name=self.name)
 
     @property
     def all_options(self) -> dict[str, str]:
@@ -117,10 +138,7 @@ class Entry:
         """
         assert self.manifest
         options = self.options | check_given(self.manifest.options, values, self.name)
-        source = self.source
-        if first := next(iter(self.options), None):  # The source spells it as the user did.
-            source = re.sub(rf"(?is)(.*):{first.replace('_', '[-_]')}\s*=.*", r"\1", source)
-        source += _options_suffix(options)
+        source = self.origin + _options_suffix(options)
         return replace(
             self, name=check_name(name), source=source, text=source, options=options, is_named=True
         )
@@ -139,9 +157,24 @@ class Entry:
             )
             if misfit := weights_for(configuration.game, own).misfit(configuration):
                 return f"{self.name}: {misfit}"
+        return " ".join(self.warnings()) or None
+
+    def warnings(self) -> list[str]:
+        """Returns what a user should know about a folder bot before it plays, whatever the game."""
+        found = [self.describe_left_out() if self.is_untrusted else None]
         if self.options and self.manifest and self.snapshot and not self.manifest.options:
-            return describe_unmentioned(self.options, self.snapshot, self.name)
-        return None
+            found.append(describe_unmentioned(self.options, self.snapshot, self.name))
+        return list(filter(None, found))
+
+    def describe_left_out(self) -> str | None:
+        """Returns a message that names the files that a league or a sandbox is not given, if any."""
+        if not (self.snapshot and self.snapshot.private):
+            return None
+        listed = abridged(f"{name} ({reason})" for name, reason in self.snapshot.private.items())
+        return (
+            f"Left out: {listed}. "
+            f'If {self.name} needs one, add it to {MANIFEST}, as in include = ["net.bin"].'
+        )
 
 
 def _options_suffix(options: Mapping[str, str]) -> str:
@@ -161,13 +194,15 @@ class _BotParts(NamedTuple):
         return (f"@{self.ref}" if self.ref else "") + (f":{self.options}" if self.options else "")
 
 
-def read_entries(texts: Sequence[str], *, base: Path = Path(), taken: Sequence[str] = ()) -> list[Entry]:
+def read_entries(
+    texts: Sequence[str], *, base: Path = Path(), taken: Sequence[str] = (), sandbox: bool = False
+) -> list[Entry]:
     """Reads several bots, and numbers any that would share a name, with each other or with one `taken`.
 
     Raises:
         InputError: if one cannot be read, or the user gave two the same name.
     """
-    entries = [read_entry(text, base=base) for text in texts]
+    entries = [read_entry(text, base=base, sandbox=sandbox) for text in texts]
     names = list(taken)
     for entry in entries:
         if entry.is_named and entry.name in names:
@@ -182,10 +217,13 @@ def read_entries(texts: Sequence[str], *, base: Path = Path(), taken: Sequence[s
     return entries
 
 
-def read_entry(text: str, *, base: Path = Path(), copies_private: bool = True) -> Entry:
+def read_entry(
+    text: str, *, base: Path = Path(), copies_private: bool = True, sandbox: bool = False
+) -> Entry:
     """Reads a BOT, and copies its folder now. A relative path starts from `base`.
 
     Without `copies_private`, as for an upload, its private files are listed but not copied.
+    With `sandbox`, a folder is a stranger's: it gets no private files, and is built and run in a sandbox.
 
     Raises:
         InputError: if the bot cannot be read.
@@ -197,15 +235,18 @@ def read_entry(text: str, *, base: Path = Path(), copies_private: bool = True) -
         entry = _read_built_in(parts.target, options, base)
     else:
         folder = _folder(parts.target, base).resolve()
-        with check_out(folder, parts.ref) if parts.ref else contextlib.nullcontext(folder) as content:
-            manifest, snapshot = _read_folder(content.resolve(), parts, copies_private=copies_private)
+        with _opened(folder, parts, is_untrusted=sandbox) as content:
+            manifest, snapshot = _read_folder(
+                content, parts, copies_private=copies_private and not sandbox, is_untrusted=sandbox
+            )
         options = check_given(manifest.options, options, parts.target)
         entry = Entry(
-            manifest.name or folder.name,
+            manifest.name or (folder.stem if folder.is_file() else folder.name),
             f"{folder}{parts.suffix}",
             options,
             manifest=manifest,
             snapshot=snapshot,
+            sandbox=Sandbox() if sandbox else None,
         )
     name = (entry.name + parts.suffix)[:MAX_NAME_LENGTH].strip() if parts.name is None else parts.name
     return replace(
@@ -224,15 +265,49 @@ def _read_built_in(name: str, options: dict[str, str], base: Path) -> Entry:
         path = _folder(options[WEIGHTS], base)
         snapshot = Snapshot.of_file(WEIGHTS, Weights.read(path).dumps())
         options = options | {WEIGHTS: str(path.resolve())}
-    return Entry(name, name + _options_suffix(options), options, built_in=name, snapshot=snapshot)
+    return Entry(
+        name,
+        name + _options_suffix(options),
+        options,
+        built_in=name,
+        snapshot=snapshot,
+        revision=BUILT_IN[name].revision,
+    )
 
 
-def _read_folder(content: Path, parts: _BotParts, *, copies_private: bool) -> tuple[Manifest, Snapshot]:
+@contextlib.contextmanager
+def _opened(path: Path, parts: _BotParts, *, is_untrusted: bool) -> Iterator[Path]:
+    """Yields a folder with the bot's files: its own, or a temporary one for a commit or a zip."""
+    if parts.ref:
+        with check_out(path, parts.ref, is_untrusted=is_untrusted) as copy:
+            yield copy.resolve()
+    elif path.is_file():
+        archive = check_archive(read_bytes(path, max_bytes=MAX_BYTES), source=parts.target)
+        with tempfile.TemporaryDirectory(prefix="delve-") as scratch:  # Only its owner can enter it.
+            try:
+                Snapshot("", archive).unpack(copy := Path(scratch, "bot"))
+            except OSError as error:
+                raise error_for(error, f"Cannot unpack {parts.target}: {error.strerror}.") from None
+            yield copy.resolve()
+    else:
+        yield path
+
+
+def _read_folder(
+    top: Path, parts: _BotParts, *, copies_private: bool, is_untrusted: bool
+) -> tuple[Manifest, Snapshot]:
     shown = f"{parts.target}@{parts.ref}" if parts.ref else parts.target
-    if not (content / MANIFEST).is_file():
-        raise InputError(f'{shown} has no {MANIFEST}. Add one with two lines: name = "..." and run = "...".')
-    manifest = parse_manifest(read_text(content / MANIFEST), source=f"{shown}/{MANIFEST}")
-    privacy = Privacy(content, manifest.include, is_commit=bool(parts.ref))
+    try:
+        names = path_to_bot(top, source=shown)
+    except FileNotFoundError:
+        raise InputError(f"{shown} has no {MANIFEST}: the folder is not in that commit.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {shown}: {error.strerror}.") from None
+    for path in (top.joinpath(*names), top.joinpath(*names, MANIFEST)):
+        Privacy(top, is_untrusted=is_untrusted).check_within(path)
+    content = top.joinpath(*names).resolve()
+    manifest = parse_manifest(read_text(content / MANIFEST), source="/".join([shown, *names, MANIFEST]))
+    privacy = Privacy(content, manifest.include, is_commit=bool(parts.ref), is_untrusted=is_untrusted)
     return manifest, Snapshot.take(
         content, run=manifest.run, build=manifest.build or "", privacy=privacy, copies_private=copies_private
     )
@@ -248,9 +323,14 @@ def _split_bot(text: str, base: Path) -> _BotParts:
             return parts._replace(target=parts.target.lower())
         if parts.target and os.path.isdir(_folder(parts.target, base)):  # noqa: PTH112 - It never raises.
             return parts
+        is_zip = parts.target.lower().endswith(".zip") and not parts.ref
+        if is_zip and os.path.isfile(_folder(parts.target, base)):  # noqa: PTH113
+            return parts
     target = re.sub(r"^[^:/]*=", "", text.strip()).partition(":")[0]
     if os.path.isfile(_folder(target, base)):  # noqa: PTH113
-        raise InputError(f"{target} is a file. Give the bot's folder, which holds its {MANIFEST}.")
+        raise InputError(f"{target} is a file. Give the bot's folder, which holds its {MANIFEST}, or a .zip.")
+    if target.lower().endswith(".zip"):
+        raise InputError(f"There is no file {target[:200]!r}. Check the path.")
     if "/" in target:
         raise InputError(f"There is no folder {target[:200]!r}. Check the path.")
     raise InputError(

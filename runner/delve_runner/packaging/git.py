@@ -6,7 +6,7 @@ import contextlib
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from delve_games.errors import InputError
 _SUBMODULE = "160000"
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 """Git sets these for a hook, and they would name another repository than the bot's."""
+_NO_FETCHING = {"GIT_ALLOW_PROTOCOL": "none"}
+"""A partial clone fetches what it lacks, with whatever command its own settings name."""
 
 
 class GitError(InputError):
@@ -23,12 +25,15 @@ class GitError(InputError):
 
 def unignored_files(folder: Path) -> list[str]:
     """Returns what git tracks or would add, by paths from `folder`. Raises GitError outside a repository."""
-    return _git("-C", folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
+    words = "ls-files", "-z", "--cached", "--others", "--exclude-standard"
+    return _git("-C", folder, *words, variables=_NO_FETCHING).split("\0")[:-1]
 
 
 @contextlib.contextmanager
-def check_out(folder: Path, ref: str) -> Iterator[Path]:
+def check_out(folder: Path, ref: str, *, is_untrusted: bool = False) -> Iterator[Path]:
     """Yields a temporary copy of a folder as it was at a commit, with its submodules and its links' targets.
+
+    A repository's settings can name commands. If it `is_untrusted`, git runs no filter and fetches nothing.
 
     Raises:
         InputError: if git does not have all of that.
@@ -36,9 +41,10 @@ def check_out(folder: Path, ref: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="delve-") as scratch:
         try:
             top = Path(_git("-C", folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
-            tree = _git("-C", top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}").strip()
+            words = "rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}"
+            tree = _git("-C", top, *words, variables=_NO_FETCHING if is_untrusted else None).strip()
             prefix = _git("-C", folder, "rev-parse", "--show-prefix").removesuffix("\n")
-            copy = _Checkout(top, tree, Path(scratch).resolve()).write(Path(prefix))
+            copy = _Checkout(top, tree, Path(scratch).resolve(), is_untrusted).write(Path(prefix))
         except GitError as error:
             raise InputError(f"Cannot find {folder} as it was at {ref!r}. {error}") from None
         yield copy
@@ -58,8 +64,8 @@ class _Tree(NamedTuple):
 class _Checkout:
     """A partial copy of a repository. `git archive` would leave out submodules and `export-ignore` files."""
 
-    def __init__(self, top: Path, tree: str, scratch: Path) -> None:
-        self._top, self._copy = top, scratch / "files"
+    def __init__(self, top: Path, tree: str, scratch: Path, is_untrusted: bool) -> None:
+        self._top, self._copy, self._is_untrusted = top, scratch / "files", is_untrusted
         self._trees: list[_Tree] = []
         self._read(top / ".git", tree, Path())
 
@@ -121,17 +127,31 @@ class _Checkout:
     def _git(self, tree: _Tree, *words: str, given: str = "") -> str:
         where = "-C", self._copy / tree.place, "--git-dir", tree.git_dir, "--work-tree", "."
         settings = "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"
-        return _git(*where, *settings, *words, given=given, GIT_INDEX_FILE=str(tree.index_file))
+        variables = {"GIT_INDEX_FILE": str(tree.index_file)}
+        if self._is_untrusted:
+            variables |= _NO_FETCHING | _without_filters(
+                _git(*where, "config", "-z", "--name-only", "--list")
+            )
+        return _git(*where, *settings, *words, given=given, variables=variables)
 
 
-def _git(*words: str | Path, given: str = "", **variables: str) -> str:
+def _without_filters(setting_names: str) -> dict[str, str]:
+    """Returns the variables that empty each filter's settings. `-c` cannot take a name that holds `=`."""
+    names = [name for name in setting_names.split("\0") if name.startswith("filter.")]
+    variables = {"GIT_CONFIG_COUNT": str(len(names))}
+    for number, name in enumerate(names):
+        variables |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": ""}
+    return variables
+
+
+def _git(*words: str | Path, given: str = "", variables: Mapping[str, str] | None = None) -> str:
     environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     try:
         done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", *words],
+            ["git", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", *words],
             input=os.fsencode(given),
             capture_output=True,
-            env=environment | variables,
+            env={**environment, **(variables or {})},
             check=False,
         )
     except FileNotFoundError:

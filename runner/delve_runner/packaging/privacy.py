@@ -16,6 +16,7 @@ from pathspec import GitIgnoreSpec
 from delve_games.errors import InputError
 from delve_games.text_files import read_text
 from delve_runner.packaging.git import GitError, unignored_files
+from delve_runner.packaging.requirements import PACKAGES
 
 MANIFEST = "bot.toml"
 SECRET, IGNORED, LINKED = "may hold secrets", "ignored by git", "a link out of the folder"
@@ -30,15 +31,23 @@ _is_secret = re.compile("|".join(map(fnmatch.translate, _SECRET_NAMES)), re.IGNO
 class Privacy:
     """The rules that decide which files of one bot's folder are private."""
 
-    def __init__(self, folder: Path, include: Sequence[str] = (), *, is_commit: bool = False) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        include: Sequence[str] = (),
+        *,
+        is_commit: bool = False,
+        is_untrusted: bool = False,
+    ) -> None:
         """`folder` must be a resolved path, and the methods take paths under it.
 
         `include` is that of the bot.toml. If the folder `is_commit`, no file counts as ignored by git.
+        If it `is_untrusted`, `include` cannot bring in a file from outside it.
 
         Raises:
             InputError: if one of `include` names nothing.
         """
-        self._folder, self._is_commit = folder, is_commit
+        self._folder, self._is_commit, self._is_untrusted = folder, is_commit, is_untrusted
         self._named = {folder / MANIFEST}
         for pattern in include:
             found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 - Its * skips dotfiles.
@@ -53,6 +62,14 @@ class Privacy:
         """Whether `include` names this path, or one under it."""
         return path in self._named or path in self._above_named
 
+    def check_within(self, path: Path) -> None:
+        """Raises InputError if an untrusted bot would get one of the user's own files by this path."""
+        if self._is_untrusted and not path.resolve().is_relative_to(self._folder):
+            raise InputError(
+                f"{str(path.relative_to(self._folder))!r} is a link out of the bot's folder, which "
+                "--sandbox does not follow. If the bot may read that file, copy it into the folder."
+            )
+
     def reason(self, path: Path) -> str | None:
         """Returns why a path is private, if it is. A link is as private as what it leads to."""
         if self.is_named(path):
@@ -61,7 +78,9 @@ class Privacy:
         real = path.resolve()
         is_within = real.is_relative_to(self._folder)
         names = [*path.relative_to(included or self._folder).parts, real.name]
-        if any(map(_is_secret, names + list(real.relative_to(self._folder).parts if is_within else ()))):
+        names += real.relative_to(self._folder).parts if is_within else ()
+        # An unpacked upload's packages are public, and hold such files as certifi's cacert.pem.
+        if any(map(_is_secret, names)) and not real.is_relative_to(self._folder / PACKAGES):
             return SECRET
         if included:
             return None

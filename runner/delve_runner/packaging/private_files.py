@@ -10,7 +10,7 @@ from pathlib import Path
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
 from delve_games.errors import InputError, error_for
 from delve_games.files import replacing
-from delve_runner.packaging.entries import Entry, read_entry
+from delve_runner.packaging.entries import Entry
 from delve_runner.packaging.snapshot import Snapshot, abridged, digest_of
 
 KEPT_SECONDS = 30 * 24 * 60 * 60
@@ -50,7 +50,7 @@ def _restore(entry: Entry, stored: Snapshot, kept: Path) -> bytes:
     with contextlib.suppress(OSError):
         return kept.read_bytes()
     with contextlib.suppress(InputError):
-        now = read_entry(entry.source).snapshot
+        now = entry.read_again().snapshot
         if now and now.private_archive and digest_of(stored.archive, now.private_archive) == stored.digest:
             return now.private_archive
     raise InputError(

@@ -22,6 +22,8 @@ _WANTED = ".requirements.txt"
 _GLIBC_VERSIONS = range(17, 29)
 _SDK_LIBRARIES = ("protobuf", "grpcio")
 """The SDK needs recent versions of these, and a bot's own versions come first on its path."""
+_IN_SANDBOX = (*_SDK_LIBRARIES, "numpy")
+_PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--upgrade")
 
 
 class System(NamedTuple):
@@ -51,23 +53,63 @@ def install_command(folder: Path, run: str, system: System | None = None) -> str
     With no `system`, it needs nothing if this interpreter has every requirement. For a league's `system`,
     every requirement is installed.
     """
-    if not (re.match(r"python3?\s", run) and (folder / REQUIREMENTS).is_file()):
-        return None
-    text = re.sub(r"(^|\s)#.*", "", read_text(folder / REQUIREMENTS).replace("\\\n", " "))
-    lines = [line for line in map(str.strip, text.splitlines()) if line and not _is_the_sdk(line)]
+    lines = _read_lines(folder, run)
     target = system if sys.platform != "linux" or system != System.here() else None
     if target:
         lines = [kept for line in lines if (kept := _for_system(target, line))]
     if not lines or (system is None and all(map(_is_installed, lines))):
         return None
     (folder / _WANTED).write_text("\n".join(lines), encoding="utf-8")
-    words = ["python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--upgrade"]
-    words += ["--target", PACKAGES, "--requirement", _WANTED]
+    words = ["python", *_PIP_INSTALL, "--target", PACKAGES, "--requirement", _WANTED]
     if target:
         tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in _GLIBC_VERSIONS)]
         words += ["--only-binary=:all:", f"--python-version={target.python}"]
         words += [f"--platform={tag}_{target.machine}" for tag in tags]
     return shlex.join(words)
+
+
+def untrusted_install_command(folder: Path, run: str, bot: str) -> str | None:
+    """As `install_command`, for a sandbox on this machine. The command runs none of the bot's code.
+
+    It fetches only wheels, by name, from the index that the user's pip is set to.
+
+    Raises:
+        InputError: if a line asks for anything else.
+    """
+    if (folder / PACKAGES).is_dir():
+        return None
+    wanted = []
+    for line in _read_lines(folder, run):
+        if not (requirement := _by_name(line)):
+            raise InputError(
+                f"The {REQUIREMENTS} of {bot} has {line[:80]!r}, but --sandbox installs packages only by "
+                "name, as in scipy==1.16. Ask its author for the zip that `delve bot pack` makes."
+            )
+        if not requirement.marker or requirement.marker.evaluate():
+            requirement.marker = None
+            wanted.append(requirement)
+    if all(canonicalize_name(each.name) in _IN_SANDBOX and _is_installed(str(each)) for each in wanted):
+        return None
+    (folder / _WANTED).write_text("\n".join(map(str, wanted)), encoding="utf-8")
+    # In the bot's folder, Python would import a pip.py from there, and pip would take a name for a file's.
+    pip = shlex.join(["python", "-I", *_PIP_INSTALL, "--only-binary=:all:"])
+    return f'umask 022 && cd / && {pip} --target "$OLDPWD/{PACKAGES}" --requirement "$OLDPWD/{_WANTED}"'
+
+
+def _by_name(line: str) -> Requirement | None:
+    text = re.sub(r"\s+--hash[= ]\S+", "", line)
+    with contextlib.suppress(InvalidRequirement):
+        requirement = Requirement(text)
+        if not requirement.url and re.fullmatch(r"[\w.,<>=!~*+-]*", str(requirement.specifier), re.ASCII):
+            return requirement
+    return None
+
+
+def _read_lines(folder: Path, run: str) -> list[str]:
+    if not (re.match(r"python3?\s", run) and (folder / REQUIREMENTS).is_file()):
+        return []
+    text = re.sub(r"(^|\s)#.*", "", read_text(folder / REQUIREMENTS).replace("\\\n", " "))
+    return [line for line in map(str.strip, text.splitlines()) if line and not _is_the_sdk(line)]
 
 
 def check_packages(folder: Path, bot: str) -> None:

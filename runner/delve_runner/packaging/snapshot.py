@@ -15,10 +15,14 @@ from pathlib import Path, PurePosixPath
 from delve_games.errors import HarnessError, InputError
 from delve_games.text_files import MEGABYTE
 from delve_runner.packaging.privacy import Privacy, is_empty_folder
+from delve_runner.packaging.scripts import is_program, mend_script
 
 MAX_BYTES = 500 * MEGABYTE
 MAX_FILES = 100_000
-NEVER_COPIED = {".git", ".hg", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store"}
+NEVER_COPIED = {
+    *(".git", ".hg", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
+    *(".DS_Store", "__MACOSX"),
+}
 _NAMES_SHOWN = 20
 
 
@@ -48,12 +52,16 @@ class Snapshot:
         private_paths: set[Path] = set()
 
         def is_wanted(path: Path) -> bool:
-            if not privacy or privacy.is_named(path):
+            if not privacy:
+                return True
+            if privacy.is_named(path):
+                privacy.check_within(path)
                 return True
             if _is_needless(path, run=run, build=build):
                 return False
             if path.parent not in private_paths:
                 if not (reason := privacy.reason(path)):
+                    privacy.check_within(path)
                     return True
                 private[f"{path.relative_to(folder)}{'/' if path.is_dir() else ''}"] = reason
             private_paths.add(path)
@@ -82,6 +90,7 @@ class Snapshot:
             return archive.read(name)
 
     def unpack(self, folder: Path) -> None:
+        """Writes the files. Scripts get Unix line ends, and programs the right to run."""
         if self.private_archive is None:
             raise HarnessError(f"This copy of a bot lacks its private files: {abridged(self.private)}.")
         for archive in filter(None, [self.archive, self.private_archive]):
@@ -147,7 +156,8 @@ def _extract(data: bytes, folder: Path) -> None:
         for info in archive.infolist():
             path = Path(archive.extract(info, folder))
             if not info.is_dir():
-                path.chmod(0o755 if info.external_attr >> 16 & stat.S_IXUSR else 0o644)
+                mend_script(path)
+                path.chmod(0o755 if info.external_attr >> 16 & stat.S_IXUSR or is_program(path) else 0o644)
                 changed = time.mktime((*info.date_time, 0, 0, -1))  # Build tools go by it.
                 os.utime(path, (changed, changed))
 

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from delve_games.background import run_to_end
 from delve_games.errors import DelveError, HarnessError
 from delve_games.files import replacing
 from delve_games.text_files import MEGABYTE
@@ -65,6 +66,14 @@ async def check_sandbox(sandbox: Sandbox) -> None:
     """Raises HarnessError if it does not work. Call it before blaming a bot that failed to start in it."""
     if problem := await sandbox_problem(sandbox):
         raise HarnessError(f"There is no sandbox here. {problem}")
+
+
+def require_sandbox() -> None:
+    """Raises HarnessError if `--sandbox` cannot be used on this machine."""
+    if problem := run_to_end(sandbox_problem(Sandbox())):
+        raise HarnessError(
+            f"There is no sandbox here, so --sandbox cannot be used, and no bot was started. {problem}"
+        )
 
 
 async def sandbox_problem(sandbox: Sandbox) -> str | None:

@@ -4,33 +4,49 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import hashlib
 import os
 import secrets
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from filelock import AsyncFileLock, FileLock, Timeout
 
 from delve_bots.sdk.environment import OPTION_PREFIX, SERVER, TOKEN
+from delve_bots.sdk.turn_lines import adapter_command
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError, error_for
 from delve_games.text_files import read_bytes
 from delve_runner.packaging.entries import WEIGHTS, Entry
-from delve_runner.packaging.requirements import PACKAGES, System, check_packages, install_command
+from delve_runner.packaging.requirements import (
+    PACKAGES,
+    check_packages,
+    install_command,
+    untrusted_install_command,
+)
 from delve_runner.packaging.snapshot import MAX_BYTES, Snapshot
 from delve_runner.packaging.uploads import read_upload
+from delve_runner.processes.build_cache import Build, BuildCache, remove_folder
+from delve_runner.processes.build_key import build_key
 from delve_runner.processes.confinement import build_script, check_sandbox, start_confined
 from delve_runner.processes.in_use import is_in_use, mark_in_use
 from delve_runner.processes.process import BotProcess, with_log
-from delve_runner.sandbox.bubblewrap import BOT, SOCKET, SOURCE
+from delve_runner.sandbox.bubblewrap import BOT, SOCKET, SOURCE, Sandbox
+from delve_runner.sandbox.toolchains import find_toolchains
 
 BUILD_SECONDS = 30 * 60
 BUILD_CACHE = "DELVE_BUILD_CACHE"
 """Names a folder that lasts from run to run. Commands that mention it run one at a time."""
+REBUILD = "DELVE_REBUILD"
+"""Set to 1, it has bots built again, although nothing that the cache watches has changed."""
+_NO_NETWORK = (
+    "A build in the sandbox has no network. If it needs one, ask the bot's author for the zip that "
+    "`delve bot pack` makes."
+)
 _SHELL = "/bin/sh"
 _DEFAULT_ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
@@ -41,7 +57,10 @@ _DEFAULT_ENVIRONMENT = {
 
 
 class Installation:
-    """A folder of built bots in the user's cache. The last process to close it removes it."""
+    """A folder with one run's copies of built bots, in the user's cache.
+
+    The last process to close it removes it.
+    """
 
     def __init__(
         self,
@@ -58,6 +77,7 @@ class Installation:
         self._claims_core = claims_core
         self._folder = cache_folder() / "bots" / (key or secrets.token_hex(8))
         self._locks = contextlib.ExitStack()
+        self._cache = self._locks.enter_context(contextlib.closing(BuildCache()))
         try:
             self._folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._folder.parent / "lock"):
@@ -70,7 +90,7 @@ class Installation:
                     _write_interpreter(self._folder / "bin" / name)
         except OSError as error:
             raise _copy_error(self._folder.parent, error) from None
-        given = os.environ if environment is None else environment
+        self._given = given = dict(os.environ if environment is None else environment)
         self._environment = {
             **_DEFAULT_ENVIRONMENT,
             **{name: value for name, value in given.items() if not name.startswith(("RAY_", OPTION_PREFIX))},
@@ -96,7 +116,7 @@ class Installation:
         try:
             async with AsyncFileLock(home.with_suffix(".lock")):
                 if not home.with_suffix(".built").exists():
-                    shutil.rmtree(home, ignore_errors=True)
+                    remove_folder(home)
                     entry.snapshot.unpack(home)
                     await self._build(entry)
                     home.with_suffix(".built").touch()
@@ -106,19 +126,44 @@ class Installation:
     async def _build(self, entry: Entry) -> None:
         if not (manifest := entry.manifest):
             return
-        if not entry.is_packed:
-            await self.install_requirements(entry)
-        if manifest.build:
-            await (self._build_confined if entry.sandbox else self.run_step)(entry, manifest.build)
+        home, installing = self.home(entry), None
+        if entry.is_untrusted:
+            installing = untrusted_install_command(home, manifest.run, entry.name)
+        elif not entry.is_packed:
+            installing = install_command(home, manifest.run)
 
-    async def install_requirements(self, entry: Entry, system: System | None = None) -> None:
-        """Adds a Python bot's packages to its copy, for this machine or for a league's `system`."""
-        assert entry.manifest
-        if installing := install_command(self.home(entry), entry.manifest.run, system):
-            await self.run_step(entry, installing)
-            check_packages(self.home(entry), entry.name)
+        async def build(folder: Path) -> None:
+            await self.install_requirements(entry, folder, installing)
+            if manifest.build:
+                await (self._build_confined if entry.sandbox else self.run_step)(
+                    entry, folder, manifest.build
+                )
 
-    async def run_step(self, entry: Entry, command: str, extra: Mapping[str, str] | None = None) -> None:
+        if not entry.origin:  # A league keeps each version's build itself.
+            await build(home)
+        elif commands := list(filter(None, [installing, manifest.build])):
+            await self.build_once(entry, commands, build)
+
+    async def build_once(self, entry: Entry, commands: Sequence[str], build: Build) -> None:
+        """Builds a bot's copy, unless the cache has what `commands` made of the same files and tools.
+
+        A build in a sandbox is kept for the folder that the bot came from, and is used for no other.
+        """
+        home, environment, others = self.home(entry), self._given, list[str]()
+        if sandbox := self._sandbox_of(entry):
+            environment, others = sandbox.environment(PACKAGES), [sandbox.model_dump_json(), entry.origin]
+        key = build_key(home, commands, environment, others=others, is_confined=bool(sandbox))
+        await self._cache.build(key, home, build, again=self._given.get(REBUILD, "0") not in ("", "0"))
+
+    async def install_requirements(self, entry: Entry, folder: Path, command: str | None) -> None:
+        """Adds a Python bot's packages to its copy in `folder`, if there is a `command` for that."""
+        if command:
+            await self.run_step(entry, folder, command)
+            check_packages(folder, entry.name)
+
+    async def run_step(
+        self, entry: Entry, folder: Path, command: str, extra: Mapping[str, str] | None = None
+    ) -> None:
         """Runs a trusted command in a bot's copy. Raises DelveError if it fails."""
         build_cache = cache_folder() / "builds"
         environment = {**self._environment, BUILD_CACHE: str(build_cache), **(extra or {})}
@@ -126,18 +171,18 @@ class Installation:
         async with (
             AsyncFileLock(build_cache / "lock") if BUILD_CACHE in command else contextlib.nullcontext()
         ):
-            process = await BotProcess.start([_SHELL, "-c", command], self.home(entry), environment)
+            process = await BotProcess.start([_SHELL, "-c", command], folder, environment)
             await _wait_for_build(process, entry, command)
 
-    async def _build_confined(self, entry: Entry, command: str) -> None:
-        assert entry.sandbox
-        home = self.home(entry)
-        (output := home.with_suffix(".zip")).write_bytes(b"")
+    async def _build_confined(self, entry: Entry, folder: Path, command: str) -> None:
+        sandbox = self._sandbox_of(entry)
+        assert sandbox
+        (output := self.home(entry).with_suffix(".zip")).write_bytes(b"")
         with contextlib.ExitStack() as locks:
             process = await start_confined(
-                entry.sandbox.for_building(),
+                sandbox.for_building(),
                 build_script(command),
-                shown={SOURCE: home},
+                shown={SOURCE: folder},
                 environment={**_DEFAULT_ENVIRONMENT, BUILD_CACHE: "/tmp"},
                 core=self._claim_core(locks),
                 folder=self._folder,
@@ -145,13 +190,21 @@ class Installation:
             )
             try:
                 await _wait_for_build(process, entry, command)
-            except DelveError:
-                await check_sandbox(entry.sandbox)
+            except DelveError as error:
+                await check_sandbox(sandbox)
+                if entry.is_untrusted:
+                    raise DelveError(f"{error}\n{_NO_NETWORK}") from None
                 raise
         built, _ = read_upload(read_bytes(output, max_bytes=MAX_BYTES))
         output.unlink()
-        shutil.rmtree(home)
-        built.unpack(home)
+        shutil.rmtree(folder)
+        built.unpack(folder)
+
+    def _sandbox_of(self, entry: Entry) -> Sandbox | None:
+        """A league names its own toolchains. `--sandbox` shows those of the machine that the bot is on."""
+        if entry.sandbox and entry.is_untrusted and not entry.sandbox.tools:
+            return entry.sandbox.model_copy(update={"tools": _local_toolchains()})
+        return entry.sandbox
 
     def built(self, entry: Entry) -> Snapshot:
         """Returns a copy of a prepared bot, which needs no more building."""
@@ -164,32 +217,45 @@ class Installation:
         has_copy = entry.built_in and entry.snapshot
         return entry.all_options | ({WEIGHTS: str(self.home(entry) / WEIGHTS)} if has_copy else {})
 
+    def environment(self, entry: Entry) -> dict[str, str]:
+        """Returns a prepared bot's environment outside a sandbox, without its server and its token."""
+        environment = self._environment | self._option_variables(entry)
+        if entry.manifest and (packages := self.home(entry) / PACKAGES).is_dir():
+            paths = [str(packages), environment.get("PYTHONPATH")]
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        return environment
+
+    def _option_variables(self, entry: Entry) -> dict[str, str]:
+        return {OPTION_PREFIX + key.upper(): value for key, value in self.options(entry).items()}
+
     async def start(self, entry: Entry, server: str, token: str) -> BotProcess:
         """Starts a bot that has been prepared. For one in a sandbox, `server` must be a Unix socket."""
-        own = {OPTION_PREFIX + key.upper(): value for key, value in self.options(entry).items()}
-        own |= {SERVER: server, TOKEN: token}
-        if not entry.manifest:
+        credentials = {SERVER: server, TOKEN: token}
+        if not (manifest := entry.manifest):
             command = [sys.executable, "-P", "-m", "delve_bots", str(entry.built_in)]
-            return await BotProcess.start(command, Path.cwd(), self._environment | own)
-        home = self.home(entry)
-        if entry.sandbox:
+            return await BotProcess.start(command, Path.cwd(), self.environment(entry) | credentials)
+        home, run = self.home(entry), manifest.run
+        if manifest.protocol == "stdio":
+            run = adapter_command(run, rules=manifest.rules)
+        if sandbox := self._sandbox_of(entry):
+            own = self._option_variables(entry) | credentials
             return await start_confined(
-                entry.sandbox,
-                entry.manifest.run,
+                sandbox,
+                run,
                 shown={BOT: home, SOCKET: Path(server.removeprefix("unix://"))},
                 environment={**_DEFAULT_ENVIRONMENT, **own, SERVER: f"unix://{SOCKET}"},
                 core=self._core,
                 folder=self._folder,
             )
-        if (home / PACKAGES).is_dir():
-            paths = [str(home / PACKAGES), self._environment.get("PYTHONPATH")]
-            own["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-        return await BotProcess.start([_SHELL, "-c", entry.manifest.run], home, self._environment | own)
+        return await BotProcess.start([_SHELL, "-c", run], home, self.environment(entry) | credentials)
 
     def home(self, entry: Entry) -> Path:
-        """Returns where a bot's copy is."""
+        """Returns where a bot's copy is. One in a sandbox is shared with no bot from anywhere else."""
         assert entry.snapshot
-        return self._folder / entry.snapshot.digest
+        if not entry.sandbox:
+            return self._folder / entry.snapshot.digest
+        owner = hashlib.sha256(ascii([entry.snapshot.digest, entry.origin]).encode())
+        return self._folder / f"confined-{owner.hexdigest()[:32]}"
 
     @functools.cached_property
     def _core(self) -> int:
@@ -218,11 +284,16 @@ async def _wait_for_build(process: BotProcess, entry: Entry, command: str) -> No
             )
 
 
+@functools.cache
+def _local_toolchains() -> tuple[Path, ...]:
+    return tuple(find_toolchains())
+
+
 def _remove_abandoned(root: Path) -> None:
     for users in root.glob("*/users"):
         with contextlib.suppress(OSError):
             if not is_in_use(users):
-                shutil.rmtree(users.parent, ignore_errors=True)
+                remove_folder(users.parent)
 
 
 def _write_interpreter(path: Path) -> None:
@@ -235,6 +306,6 @@ def _write_interpreter(path: Path) -> None:
 def _copy_error(folder: Path, error: OSError) -> DelveError:
     return error_for(
         error,
-        f"Cannot copy the bots to {folder}: {error.strerror}. "
+        f"Cannot copy the bots to {folder}: {error.strerror or error}. "
         f"Make room, or set {CACHE_VARIABLE} to another folder.",
     )

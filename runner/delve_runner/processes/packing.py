@@ -11,14 +11,16 @@ from pathlib import Path
 from delve_games.errors import InputError
 from delve_runner.packaging.entries import Entry, Manifest
 from delve_runner.packaging.privacy import MANIFEST
-from delve_runner.packaging.requirements import System
-from delve_runner.packaging.snapshot import Snapshot, abridged
+from delve_runner.packaging.requirements import System, install_command
+from delve_runner.packaging.snapshot import Snapshot
 from delve_runner.packaging.uploads import read_upload
+from delve_runner.processes.build_cache import remove_folder
 from delve_runner.processes.confinement import check_sandbox
 from delve_runner.processes.installation import Installation
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
 
+_UPLOAD = "upload.zip"
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
@@ -33,30 +35,41 @@ async def pack(entry: Entry, system: System) -> bytes:
     if not (entry.manifest and entry.snapshot):
         raise InputError(f"{entry.name} is built in. Give a bot's folder; `delve bot new DIR` makes one.")
     if entry.options:
-        raise InputError("A league passes no options to a bot. Put them in its code, or in `run`.")
+        raise InputError(
+            "A league passes no options to a bot. Make them the defaults under [options] in its bot.toml."
+        )
+    manifest = entry.manifest
     with contextlib.closing(Installation()) as installation:
         replace(entry.snapshot, private_archive=b"").unpack(home := installation.home(entry))
-        await installation.install_requirements(entry, system)
-        if not entry.manifest.pack:
+        installing = install_command(home, manifest.run, system)
+        if not (commands := list(filter(None, [installing, manifest.pack]))):
             return Snapshot.take(home).archive
-        with tempfile.TemporaryDirectory(dir=home.parent) as packed:
-            target = {
-                "DELVE_PACK": packed,
-                "DELVE_MACHINE": system.machine,
-                "DELVE_ARCH": _ARCHITECTURES.get(system.machine, system.machine),
-            }
-            await installation.run_step(entry, entry.manifest.pack, target)
-            if not (manifest := Path(packed, MANIFEST)).exists():
-                manifest.write_text(_without_steps(entry.manifest), encoding="utf-8")
-            return Snapshot.take(Path(packed)).archive
+
+        async def build(folder: Path) -> None:
+            await installation.install_requirements(entry, folder, installing)
+            upload = await _run_pack(installation, entry, folder, system)
+            remove_folder(folder)
+            folder.mkdir()
+            (folder / _UPLOAD).write_bytes(upload.archive)
+
+        await installation.build_once(entry, [*commands, f"# Packed for {system}"], build)
+        return (home / _UPLOAD).read_bytes()
 
 
-def describe_left_out(entry: Entry) -> str | None:
-    """Returns a message that names the files that `pack` leaves out, if there are any."""
-    if not (entry.snapshot and entry.snapshot.private):
-        return None
-    listed = abridged(f"{name} ({reason})" for name, reason in entry.snapshot.private.items())
-    return f'Left out: {listed}. If the bot needs one, add it to {MANIFEST}, as in include = ["net.bin"].'
+async def _run_pack(installation: Installation, entry: Entry, folder: Path, system: System) -> Snapshot:
+    assert entry.manifest
+    if not entry.manifest.pack:
+        return Snapshot.take(folder)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as packed:
+        target = {
+            "DELVE_PACK": packed,
+            "DELVE_MACHINE": system.machine,
+            "DELVE_ARCH": _ARCHITECTURES.get(system.machine, system.machine),
+        }
+        await installation.run_step(entry, folder, entry.manifest.pack, target)
+        if not (manifest := Path(packed, MANIFEST)).exists():
+            manifest.write_text(_without_steps(entry.manifest), encoding="utf-8")
+        return Snapshot.take(Path(packed))
 
 
 async def pack_for_sandbox(entry: Entry) -> Entry:

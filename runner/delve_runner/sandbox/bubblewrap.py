@@ -123,6 +123,7 @@ class Sandbox(Settings):
         interpreter = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
         links |= {f"{_BIN}/python": interpreter, f"{_BIN}/python3": interpreter, "/dev/fd": "/proc/self/fd"}
         links |= {f"/dev/{name}": f"fd/{at}" for at, name in enumerate(("stdin", "stdout", "stderr"))}
+        links["/dev/shm"] = "/tmp"  # Semaphores and shared memory are files there, so they count as scratch.
         binds = {str(path): path for path in folders} | dict(_libraries()) | dict(shown)
         binds |= dict.fromkeys(("/dev/null", "/dev/random", "/dev/urandom"), Path(os.devnull))
         parents = {str(parent) for path in (*binds, *links) for parent in PurePosixPath(path).parents}

@@ -98,4 +98,5 @@ def _manifest_to_json(manifest: Manifest) -> Json:
         "pack": manifest.pack,
         "games": manifest.games,
         "include": manifest.include,
+        **manifest.model_dump(mode="json", include={"protocol", "rules", "options"}, exclude_defaults=True),
     }
