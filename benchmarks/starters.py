@@ -13,12 +13,13 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.speed import WARM_UP_SECONDS, Measure, compare, describe, peer_script
+from delve_runner.packaging.entries import read_entry
 from delve_starters import LANGUAGES
 from delve_tournament import run_tournament
 from delve_tournament.workers.ray_runtime import ray_session
 from tests.starters.builds import built
 
-TARGET = 20
+TARGET, STDIO_TARGET = 20, 5
 
 
 def starter_rate(bot: Path, rounds: int, seconds: float) -> float:
@@ -50,9 +51,12 @@ def main() -> None:
             if language.missing_tools():
                 print(f"{language.title} is left out. It needs {language.toolchain}.", file=sys.stderr)
                 continue
-            rate = functools.partial(starter_rate, built(name, quick=False), flags.rounds)
+            bot = built(name, quick=False)
+            manifest = read_entry(str(bot)).manifest
+            target = STDIO_TARGET if manifest and manifest.protocol == "stdio" else TARGET
+            rate = functools.partial(starter_rate, bot, flags.rounds)
             measure = Measure(
-                f"The {language.title} starter", rate, peer_script(flags.peers, "kaggle_rate.py"), TARGET
+                f"The {language.title} starter", rate, peer_script(flags.peers, "kaggle_rate.py"), target
             )
             rows.append(compare(measure, flags.trials, flags.seconds))
             if not flags.json:

@@ -1,4 +1,4 @@
-"""The five starters, built by their own tools, at play."""
+"""The starters, built by their own tools, at play."""
 
 import asyncio
 import dataclasses
@@ -17,15 +17,17 @@ from delve_runner.packaging.entries import read_entry
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
 from delve_server import Clock
-from delve_starters import LANGUAGES
+from delve_starters import LANGUAGES, new_bot
 from delve_tournament import run_tournament
 from tests.starters.builds import built
 from tests.starters.fake_arena import TOKEN, FakeArena, turn_to_simulate, unknown_turn
 from tests.support import needs, needs_sandbox
 
 pytestmark = pytest.mark.timeout(1800)
-COMPILED = [name for name, language in LANGUAGES.items() if language.tools]
+COMPILED = [name for name, language in LANGUAGES.items() if language.tools and name != "cpp"]
+"""The starters with a gRPC client of their own."""
 BUILDABLE = [name for name, language in LANGUAGES.items() if not language.missing_tools()]
+WITHOUT_SIMULATE = "python, without Simulate"
 
 
 def packed(language):
@@ -48,11 +50,14 @@ def test_a_starter_beats_random_in_a_tournament_of_them_all(tournament, language
 
 
 @pytest.fixture(scope="module", params=["fortune", "uncharted"])
-def in_a_sandbox(request):
+def in_a_sandbox(request, tmp_path_factory):
     """Each starter's match against itself, all on one seed and within a league's limits. And their output."""
     needs_sandbox()
     sandbox = Sandbox(tools=tuple(find_toolchains()))
-    entries = (read_entry(str(packed(name))) for name in BUILDABLE)
+    new_bot(plain := tmp_path_factory.mktemp("plain"))
+    (plain / "bot.py").write_text((plain / "bot.py").read_text().replace("SHORTLIST = 3", "SHORTLIST = 1"))
+    folders = {name: packed(name) for name in BUILDABLE} | {WITHOUT_SIMULATE: plain}
+    entries = (read_entry(str(folder)) for folder in folders.values())
     lineup = Lineup(
         configuration=load_game(request.param).configure().to_json(),
         entries=tuple(dataclasses.replace(entry, is_packed=True, sandbox=sandbox) for entry in entries),
@@ -62,13 +67,13 @@ def in_a_sandbox(request):
     )
 
     async def play():
-        fixtures = [Fixture((0, bot, 0), 3, (bot, bot)) for bot in range(len(BUILDABLE))]
+        fixtures = [Fixture((0, bot, 0), 3, (bot, bot)) for bot in range(len(folders))]
         async with open_runner(lineup) as runner:
             return await runner.play(Chunk(fixtures, {}, is_played_out=True))
 
     result = asyncio.run(play())
     matches = enumerate(sorted(result.played))
-    return {BUILDABLE[bot]: (match, result.output.get(bot)) for bot, match in matches}
+    return {list(folders)[bot]: (match, result.output.get(bot)) for bot, match in matches}
 
 
 @pytest.mark.slow
@@ -76,7 +81,8 @@ def in_a_sandbox(request):
 def test_in_a_sandbox_a_starter_plays_both_sides_just_as_the_python_one_does(in_a_sandbox, language):
     """So each reads the view and Simulate rightly, and is repeatable."""
     packed(language)
-    (match, output), (model, _) = in_a_sandbox[language], in_a_sandbox["python"]
+    match, output = in_a_sandbox[language]
+    model, _ = in_a_sandbox[WITHOUT_SIMULATE if language == "cpp" else "python"]
     assert [seat.problem for seat in match.seats] == [None, None]
     assert not output
     assert match.decisions > 20

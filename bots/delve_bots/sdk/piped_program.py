@@ -56,6 +56,7 @@ class PipedProgram:
         while not (self._is_reading_on() or self._received):
             self._transfer(_POLL_SECONDS)
             self._check_running()
+        self._transfer(0.0)  # What it printed before it read is no answer to the first turn.
 
     def ask(self, line: bytes, patience: float, on_stuck: Callable[[str], object]) -> bytes:
         """Sends a line, and returns the next line of output that is not blank.
