@@ -50,7 +50,7 @@ def show_summary(summary: Summary) -> None:
     show(phrases.extent(summary))
     unrated = [conduct.bot for conduct in summary.unrated]
     _show_standings(summary.ratings, unrated, [phrases.faults(conduct) for conduct in summary.conduct])
-    _show_notes([*summary.ratings.notes, *phrases.edge(summary)])
+    _show_notes([*summary.ratings.notes, *summary.notes, *phrases.edge(summary)])
     _show_luck(summary.ratings)
     if 0 < len(summary.standings) <= MAX_COLUMNS:
         _show_head_to_head(summary)

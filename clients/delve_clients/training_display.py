@@ -15,6 +15,7 @@ from delve_clients.terminal import say, show
 from delve_clients.text_charts import column_chart
 from delve_games.durations import format_duration
 from delve_tournament.command_line import command_line
+from delve_tournament.ratings.notes import out_of_range
 from delve_tournament.training import CURVE
 
 if TYPE_CHECKING:
@@ -35,7 +36,8 @@ class TrainingProgress(TerminalProgress):
         is_first, self._training = self._training is None, training
         self.playing(training.steps[-1].games if training.steps else 0, training.games_wanted, None)
         if not is_first and training.steps[-1].score is not None:
-            self.notice(_CHECK.format(*_checks(training)[-1]))
+            check = _CHECK.format(*_checks(training)[-1])
+            self.notice(" ".join([check, *out_of_range([training.steps[-1].score])]))
             with contextlib.suppress(OSError):  # The checkpoint has the same numbers.
                 (training.folder / CURVE).write_text(_curve(training), encoding="utf-8")
 
@@ -50,10 +52,13 @@ def show_training(training: Training) -> None:
     scores = [step.score for step in training.steps if step.score is not None]
     if len(scores) > 1:
         show("The score against greedy, from the first check to the last", "bold")
-        low, high = min(0.5, *scores) - 0.01, max(0.51, *scores)
+        least = min(0.5, *scores)
+        low, high = max(least - 0.01, min(least, 0)), max(0.51, *scores)
         show("\n".join(column_chart(scores, low, high, width=60, height=6)))
     if scores:
         show(_CHECK.format(*_checks(training)[-1]))
+        for note in out_of_range(scores):
+            show(note)
         show(f"The learning curve is in {training.folder / CURVE}.")
     command = command_line("match", "--game", training.game, "--bot", f"learned:weights={training.weights}")
     show(f"To play it: {command}")
@@ -61,7 +66,8 @@ def show_training(training: Training) -> None:
 
 def training_json(training: Training) -> dict[str, Any]:
     paths = {"folder": str(training.folder), "weights": str(training.weights)}
-    return {"game": training.game, **paths, "steps": list(map(asdict, training.steps))}
+    notes = out_of_range(step.score for step in training.steps)
+    return {"game": training.game, **paths, "steps": list(map(asdict, training.steps)), "notes": notes}
 
 
 def _checks(training: Training) -> list[list[str]]:
@@ -83,4 +89,5 @@ def _curve(training: Training) -> str:
     title = f"Learning {training.game}"
     note = h.p["The score against greedy after so many games of self-play, with the luck taken out."]
     chart = line_chart(lines, Axis.up_to(last), up, "The learning curve")
-    return document(title, note, chart, html_table(_HEADINGS, _checks(training)))
+    below = [h.p[text] for text in out_of_range(step.score for step in training.steps)]
+    return document(title, note, chart, html_table(_HEADINGS, _checks(training)), below)

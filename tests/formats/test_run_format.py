@@ -41,10 +41,10 @@ def test_version_1_is_read_as_it_is_and_becomes_version_2_when_resumed(tmp_path)
     assert run_tournament(out=folder, resume=True, workers=1).to_json() == before
     assert query(folder, "PRAGMA user_version") == [(2,)]
     for entry in plan["entries"]:
-        entry["private"] = {}
+        entry |= {"private": {}, "revision": 1}
         if entry["manifest"]:
             entry["manifest"]["include"] = []
-    assert stored_plan(folder) == plan
+    assert stored_plan(folder) == plan | {"luck_choice": None, "successors": []}
 
 
 def test_version_2_is_rated_replayed_and_resumed_with_its_private_files(tmp_path):

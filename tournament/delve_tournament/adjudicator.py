@@ -1,4 +1,4 @@
-"""Decides withdrawals and the end of a sequential test, in schedule order.
+"""Decides withdrawals, whether luck pays, and the end of a sequential test, in schedule order.
 
 So no decision depends on which worker finished first, or on whether the run was resumed.
 """
@@ -8,10 +8,14 @@ from __future__ import annotations
 import contextlib
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from delve_games.results import Forfeit
 from delve_runner.matches.fixtures import BEFORE_ALL, PlayedMatch, SeatResult
 from delve_tournament.comparison import Tally
+from delve_tournament.luck_choice import PILOT_SEEDS, after_pilot, least_seconds, pilot_rounds
+from delve_tournament.ratings import fit_ratings
+from delve_tournament.runs.results import origin_of, read_results
 from delve_tournament.runs.store import Store, Withdrawal
 
 FAILED_FROM_THE_START = 5
@@ -32,6 +36,10 @@ class Adjudicator:
         self.is_decided = False
         self._streaks: Counter[int] = Counter()
         self._have_worked: set[int] = set()
+        self._pilot = _Pilot(store, self.tally) if plan.is_pilot_due else None
+        has_had_pilot = plan.luck_choice is not None and plan.luck_choice.pilot == "done"
+        self._least_rounds = PILOT_SEEDS if has_had_pilot else 0
+        """A test that outlasted its pilot must do so again on a resume, though it may now leave luck in."""
 
     @property
     def _is_abandoned(self) -> bool:
@@ -54,6 +62,9 @@ class Adjudicator:
             self.withdrawn |= failing
             dropped = True
             self.is_decided |= self._is_abandoned
+        if self._pilot and self._pilot.is_over:
+            self._pilot = None
+            self._store.save_plan(self._store.plan())
         if self.is_decided:
             self._store.drop_after(self.judged)
         return dropped or self.is_decided
@@ -65,11 +76,18 @@ class Adjudicator:
                 if self.is_decided:
                     break
                 self.judged = key
-                if self.tally and self.tally.add(seats):
-                    self.is_decided = self.tally.comparison.is_over
+                self._note_result(seats)
                 if failing := self._note_faults(seats):
                     return failing
         return {}
+
+    def _note_result(self, seats: Sequence[SeatResult]) -> None:
+        ends_round = self.tally is not None and self.tally.add(seats)
+        if self._pilot and not self._pilot.is_over:
+            self._pilot.add(seats)
+        if self.tally and ends_round:
+            comparison = self.tally.comparison
+            self.is_decided = comparison.rounds >= self._least_rounds and comparison.is_over
 
     def _note_faults(self, seats: Sequence[SeatResult]) -> dict[int, Withdrawal]:
         failing = {}
@@ -84,3 +102,36 @@ class Adjudicator:
             if self._streaks[seat.bot] >= limit and seat.bot not in self.withdrawn:
                 failing[seat.bot] = Withdrawal(Forfeit(seat.forfeit), self._streaks[seat.bot])
         return failing
+
+
+class _Pilot:
+    """A run's first rounds, by which it chooses whether to go on measuring luck."""
+
+    def __init__(self, store: Store, tally: Tally | None) -> None:
+        self._store, self._tally, self._plan = store, tally, store.plan()
+        self._rounds = PILOT_SEEDS if tally else pilot_rounds(self._plan.schedule)
+        self._matches = 0
+        self._moves: Counter[int] = Counter()
+        self.is_over = False
+
+    def add(self, seats: Sequence[SeatResult]) -> None:
+        """Counts the next match. After the last, it puts the choice in the store's plan, unsaved."""
+        self._matches += 1
+        self._moves.update({seat.bot: seat.moves for seat in seats})
+        rounds, within = divmod(self._matches, self._plan.schedule.matches_per_round)
+        if within or (self._tally.comparison.rounds if self._tally else rounds) < self._rounds:
+            return
+        plan, self.is_over = self._plan, True
+        seconds = least_seconds(plan.entries, self._moves) / self._matches
+        pays, choice = after_pilot(self._variance_saved(), seconds)
+        self._store.use_plan(replace(plan, luck=plan.luck if pays else None, luck_choice=choice))
+        if self._tally and not pays:
+            self._tally.leave_luck_in()
+
+    def _variance_saved(self) -> float | None:
+        if self._tally:
+            return self._tally.comparison.variance_saved
+        results = read_results(self._store)
+        assert results.round is not None
+        results = results.select(results.round <= self._rounds)
+        return fit_ratings(results, advantage=origin_of(self._plan).has_roles).variance_saved

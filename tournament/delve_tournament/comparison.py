@@ -85,6 +85,8 @@ class Tally:
     def __init__(self, plan: Plan) -> None:
         assert plan.test
         self._names, self._test = plan.names, plan.test
+        self._new, self._old, self._outdated = plan.playing[NEW], plan.playing[OLD], plan.successors.keys()
+        self._is_void = False  # Whether the round has a match of a bot that an upgrade has outdated.
         self._round_length = plan.schedule.matches_per_round
         seats = plan.configuration.seats
         most = 2 * seats * (seats - 1)  # The half points that one bot can take in a round.
@@ -92,34 +94,46 @@ class Tally:
         self._counts = [0] * (self._offset + most + 1)
         self._adjusted = Moments() if plan.luck else None
         self._luck = 0.0
-        self._matches = self._halves = 0
+        self._matches = self._halves = self._round_taken = 0
         self._taken, self._field_score = 0, 0.5  # The half points of NEW and OLD together, and their share.
 
     def add(self, seats: Sequence[SeatResult]) -> bool:
-        """Counts the next match, and returns whether it ends a round."""
+        """Counts the next match, and returns whether it ends a round that counts."""
         for place, seat in enumerate(seats):
-            if seat.bot == NEW or (seat.bot == OLD and self._test.against_field):
+            self._is_void |= seat.bot in self._outdated
+            if seat.bot == self._new or (seat.bot == self._old and self._test.against_field):
                 halves = halves_won([other.rank for other in seats], place)
-                self._halves += halves if seat.bot == NEW else -halves
-                self._taken += halves
-                self._luck += (seat.luck or 0.0) * (1 if seat.bot == NEW else -1)
+                sign = 1 if seat.bot == self._new else -1
+                self._halves += sign * halves
+                self._round_taken += halves
+                self._luck += sign * (seat.luck or 0.0)
         self._matches += 1
         if self._matches < self._round_length:
             return False
+        if is_counted := not self._is_void:
+            self._count_round()
+        self._matches = self._halves = self._round_taken = 0
+        self._luck, self._is_void = 0.0, False
+        return is_counted
+
+    def leave_luck_in(self) -> None:
+        """Makes the test run on the raw scores of all its rounds."""
+        self._adjusted = None
+
+    def _count_round(self) -> None:
         self._counts[self._offset + self._halves] += 1
+        self._taken += self._round_taken
         if self._test.against_field:  # One more round, drawn, keeps the share off 0 and 1.
             self._field_score = (self._taken + self._offset) / (2 * self._offset * (sum(self._counts) + 1))
         if self._adjusted:
             score = (self._offset + self._halves) / (len(self._counts) - 1)
             self._adjusted = self._adjusted.plus(score - self._luck / self._round_length)
-        self._matches, self._halves, self._luck = 0, 0, 0.0
-        return True
 
     @property
     def comparison(self) -> Comparison:
         return Comparison(
-            self._names[NEW],
-            self._names[OLD],
+            self._names[self._new],
+            self._names[self._old],
             self._test,
             tuple(self._counts),
             self._adjusted,

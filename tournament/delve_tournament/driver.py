@@ -16,6 +16,7 @@ from delve_tournament.adjudicator import Adjudicator
 from delve_tournament.backlog import Backlog
 from delve_tournament.chunk_jobs import PlayChunk, StartBots, StopBots
 from delve_tournament.comparison import Comparison
+from delve_tournament.plan import Plan
 from delve_tournament.runs.logs import Logs
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import RunSpec
@@ -51,7 +52,6 @@ class Driver:
 
     def __init__(self, store: Store, spec: RunSpec, progress: Progress) -> None:
         self._store, self._spec, self._progress = store, spec, progress
-        self._plan = store.plan()
         self._logs = Logs(store.folder, self._plan.names)
         self._adjudicator, self._backlog = Adjudicator(store), Backlog(store)
         self._playing: dict[Future[ChunkResult], Chunk] = {}
@@ -60,6 +60,11 @@ class Driver:
         self.has_begun = False
         """Whether every bot has started, and play has begun."""
         self.is_interrupted = False
+
+    @property
+    def _plan(self) -> Plan:
+        """The adjudicator changes it when the pilot ends."""
+        return self._store.plan()
 
     def run(self) -> None:
         """Returns when the run is complete, or `is_interrupted`."""
@@ -122,7 +127,7 @@ class Driver:
     def _bots_to_start(self, executor: Executor) -> dict[int, list[int]]:
         """Each worker starts all its processes if they fit. If not, a machine tries each program once."""
         entries = self._plan.entries
-        active = [bot for bot in range(len(entries)) if bot not in self._adjudicator.withdrawn]
+        active = [bot for bot in self._plan.playing if bot not in self._adjudicator.withdrawn]
         processes = [bot for bot in active for _ in range(self._backlog.processes[bot])]
         if len(processes) <= self._backlog.max_processes:
             return dict.fromkeys(executor.idle, processes)
@@ -158,7 +163,8 @@ class Driver:
             in_hand = sum(len(chunk.fixtures) for chunk in self._playing.values())
             left = len(self._plan.schedule) - self._done - arriving - in_hand
             withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._adjudicator.withdrawn.items()}
-            chunk = Chunk(self._backlog.take(worker, -(-left // len(executor))), withdrawn)
+            fixtures = self._backlog.take(worker, -(-left // len(executor)))
+            chunk = Chunk(fixtures, withdrawn, measures_luck=self._plan.luck is not None)
             self._playing[executor.submit(PlayChunk(chunk), worker)] = chunk
 
     def _receive(self, executor: Executor, future: Future[ChunkResult]) -> None:
@@ -172,9 +178,11 @@ class Driver:
             else:
                 self._backlog.note_cut_short(result)
             kept = self._save(result)
-        withdrawn = set(self._adjudicator.withdrawn)
+        withdrawn, had_luck = set(self._adjudicator.withdrawn), self._plan.luck
         if self._adjudicator.catch_up() or kept < len(chunk.fixtures):
             self._rewind()
+        if had_luck and not self._plan.luck and self._plan.luck_choice:
+            self._progress.notice(self._plan.luck_choice.reason)
         for bot in self._adjudicator.withdrawn.keys() - withdrawn:
             faults = self._adjudicator.withdrawn[bot].faults
             self._progress.notice(

@@ -21,23 +21,35 @@ def extend(plan: Plan, spec: RunSpec, rivals: Sequence[str] = ()) -> Plan:
     if isinstance(spec, CompareSpec) != (plan.test is not None):
         command = "compare" if plan.test else "tournament"
         raise InputError(f"{spec.out} was made by `delve {command}`. Resume it with that.")
-    for key, is_same in _checks(plan, spec):
-        if key in spec.model_fields_set and not is_same:
-            raise _refusal(f"--{key.replace('_', '-').replace('options', 'option')} differs from the run's")
+    if differs := difference(plan, spec, rivals):
+        raise _refusal(differs)
     if spec.rounds and spec.rounds < plan.rounds:
         raise _refusal(f"the run has {plan.rounds:,} rounds, which is more than {spec.rounds:,}")
-    if plan.test:
-        compared, field = plan.entries[: OLD + 1], plan.entries[OLD + 1 :]
-        if not all(_is_same(bot, entry, Path()) for bot, entry in zip(rivals, compared, strict=False)):
-            raise _refusal(f"the run compares {join_words([entry.name for entry in compared])}")
-        if not all(any(_is_same(bot, entry, spec.bots_base) for entry in field) for bot in spec.bots):
-            raise _refusal("the run has another field")
     return replace(
         plan,
         entries=plan.entries + (() if plan.test else _added_bots(plan, spec)),
         rounds=spec.rounds or plan.rounds,
         start_seconds=spec.start_time if "start_time" in spec.model_fields_set else plan.start_seconds,
+        luck_choice=None if spec.luck and plan.is_pilot_due else plan.luck_choice,
     )
+
+
+def difference(plan: Plan, spec: RunSpec, rivals: Sequence[str] = ()) -> str | None:
+    """Returns, in words, a setting or a comparison's bot that the spec gives, and that is not the plan's."""
+    for key, is_same in _checks(plan, spec):
+        if key in spec.model_fields_set and not is_same:
+            return f"--{key.replace('_', '-').replace('options', 'option')} differs from the run's"
+    if plan.test:
+        compared, field = plan.entries[: OLD + 1], plan.entries[OLD + 1 :]
+        if not all(
+            _is_same(bot, entry, Path(), plan.sandbox) for bot, entry in zip(rivals, compared, strict=False)
+        ):
+            return f"the run compares {join_words([entry.name for entry in compared])}"
+        if not all(
+            any(_is_same(bot, entry, spec.bots_base, plan.sandbox) for entry in field) for bot in spec.bots
+        ):
+            return "the run has another field"
+    return None
 
 
 def edited(plan: Plan) -> list[str]:
@@ -45,7 +57,7 @@ def edited(plan: Plan) -> list[str]:
     names = []
     for entry in plan.entries:
         with contextlib.suppress(InputError):
-            now = entry.snapshot and read_entry(entry.source).snapshot
+            now = entry.snapshot and entry.read_again().snapshot
             if entry.snapshot and now and now.digest != entry.snapshot.digest:
                 names.append(entry.name)
     return names
@@ -65,8 +77,9 @@ def _checks(plan: Plan, spec: RunSpec) -> Iterator[tuple[str, bool]]:
     yield "bank", spec.bank == plan.clock.bank
     yield "increment", spec.increment == plan.clock.increment
     yield "fresh_seeds", spec.fresh_seeds == (plan.secret is not None)
+    yield "sandbox", spec.sandbox == plan.sandbox
     yield "luck", spec.luck == (plan.luck is not None)
-    yield "luck_weights", bool(spec.luck_weights and Weights.read(spec.luck_weights).dumps() == plan.luck)
+    yield "luck_weights", bool(spec.luck_weights and plan.luck and _holds(spec.luck_weights, plan.luck))
     if isinstance(spec, TournamentSpec):
         yield "groups", spec.groups == plan.max_groups
         gauntlet = find_entry(spec.gauntlet or "", plan.entries)
@@ -76,33 +89,40 @@ def _checks(plan: Plan, spec: RunSpec) -> Iterator[tuple[str, bool]]:
             yield key, getattr(spec, key) == getattr(plan.test, key)
 
 
+def _holds(path: Path, stored: bytes) -> bool:
+    """Whether a file holds these weights. Both are written afresh, since their format may have changed."""
+    return Weights.read(path).dumps() == Weights.loads(stored, source="The run's network for luck").dumps()
+
+
 def _added_bots(plan: Plan, spec: RunSpec) -> tuple[Entry, ...]:
     """Returns the bots that a resume adds. The spec may give only those, or all the old ones too."""
-    unseen, new = list(plan.entries), []
+    unseen, new = [plan.entries[bot] for bot in plan.scheduled], []
     for bot in spec.bots:
         known = next((entry for entry in unseen if entry.text == bot), None)
-        if known := known or next((entry for entry in unseen if _is_same(bot, entry, spec.bots_base)), None):
+        if known := known or next(
+            (entry for entry in unseen if _is_same(bot, entry, spec.bots_base, plan.sandbox)), None
+        ):
             unseen.remove(known)
         else:
             new.append(bot)
     dropped = [entry.name for entry in unseen if plan.entries.index(entry) != plan.gauntlet]
-    if dropped and len(unseen) < len(plan.entries):
+    if dropped and len(unseen) < len(plan.scheduled):
         raise InputError(
             f"Cannot resume: the bots given leave out {join_words(dropped)}. Give all of the run's bots, or "
             "only new ones. To add an edited bot again, give it a new name, as in --bot v2=./mybot."
         )
-    return tuple(read_entries(new, base=spec.bots_base, taken=plan.names))
+    return tuple(read_entries(new, base=spec.bots_base, taken=plan.names, sandbox=plan.sandbox))
 
 
-def _is_same(bot: str, entry: Entry, base: Path) -> bool:
+def _is_same(bot: str, entry: Entry, base: Path, is_untrusted: bool) -> bool:
     if bot == entry.text:
         return True
-    given = read_entry(bot, base=base)
+    given = read_entry(bot, base=base, sandbox=is_untrusted)
     return given.source == entry.source and (given.name == entry.name or not given.is_named)
 
 
-def _refusal(difference: str) -> InputError:
+def _refusal(reason: str) -> InputError:
     return InputError(
-        f"Cannot resume: {difference}. A resume may only add rounds or bots. "
+        f"Cannot resume: {reason}. A resume may only add rounds or bots. "
         "Leave the other settings out, or start a new run with another --out."
     )

@@ -46,6 +46,8 @@ class Schedule:
     """Whether NEW and OLD take turns in one seat, rather than meet."""
     secret: int | None = None
     """If given, it takes the place of `seed`, and each match has a seed of its own."""
+    playing: tuple[int, ...] | None = None
+    """For each of `names`, the index of the entry that plays its fixtures. By default, that is its own."""
 
     @functools.cached_property
     def matches_per_round(self) -> int:
@@ -86,6 +88,8 @@ class Schedule:
         if self.secret is not None:
             side = group if self.against_field else 0  # NEW's group and OLD's have had one seed so far.
             seed = self._draw("match", seed, side, rotation) >> 8 * (64 - SEED_BYTES)
+        if self.playing:
+            seating = tuple(self.playing[bot] for bot in seating)
         return Fixture(key, seed, seating[rotation:] + seating[:rotation])
 
     def _first_like(self, round_number: int) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import queue
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,8 +18,11 @@ from delve_games.seeds import short_seed
 from delve_games.wording import count_of
 from delve_runner.matches.fixtures import Chunk, ChunkResult, Fixture, as_replay
 from delve_runner.matches.lineup import Lineup
-from delve_runner.packaging.entries import Entry, read_entries, read_entry
+from delve_runner.packaging.entries import Entry, read_entries
+from delve_runner.packaging.private_files import with_private_files
+from delve_runner.processes.confinement import require_sandbox
 from delve_server.clock import Clock
+from delve_tournament.revisions import revision_warnings
 from delve_tournament.runs.store import Store
 from delve_tournament.spec import MatchSpec
 
@@ -60,22 +63,37 @@ class SingleMatch:
         configuration = spec.configuration(len(spec.bots) if len(spec.bots) > 1 else None)
         if len(spec.bots) > configuration.seats:
             raise InputError(f"{len(spec.bots)} bots cannot sit in {count_of(configuration.seats, 'seat')}.")
+        if spec.sandbox:
+            require_sandbox()
         defaults = ["mcts", *["greedy"] * (configuration.seats - 1)]
-        entries = read_entries([*spec.bots, *defaults[len(spec.bots) :]], base=spec.bots_base)
+        entries = read_entries(
+            [*spec.bots, *defaults[len(spec.bots) :]], base=spec.bots_base, sandbox=spec.sandbox
+        )
         warnings = tuple(filter(None, (entry.check_configuration(configuration) for entry in entries)))
         seed = short_seed() if spec.seed is None else spec.seed
         return SingleMatch(configuration, tuple(entries), seed, spec.clock(), spec.start_time, warnings)
 
     @staticmethod
-    def from_run(folder: str | os.PathLike[str], number: int, *, latest: bool = False) -> SingleMatch:
-        """Returns a match of a run, with the run's copies of the bots, or with their `latest` folders."""
+    def from_run(
+        folder: str | os.PathLike[str], number: int, *, latest: bool = False, sandbox: bool = False
+    ) -> SingleMatch:
+        """Returns a match of a run, with the run's copies of the bots, or with their `latest` folders.
+
+        Folder bots play in a sandbox if they did in the run, or with `sandbox`.
+        """
         with Store.read(Path(folder)) as store:
             plan = store.plan()
             fixture = plan.schedule.fixture(store.key_of(number))
         entries = [plan.entries[bot] for bot in fixture.bots]
-        if latest:
-            entries = [replace(read_entry(entry.source), name=entry.name) for entry in entries]
-        return SingleMatch(plan.configuration, tuple(entries), fixture.seed, plan.clock, plan.start_seconds)
+        if sandbox:
+            entries = [entry.confined() for entry in entries]
+        if any(entry.sandbox for entry in entries):
+            require_sandbox()
+        entries = [entry.read_again() if latest else with_private_files(entry) for entry in entries]
+        warnings = revision_warnings(plan, fixture.bots)
+        return SingleMatch(
+            plan.configuration, tuple(entries), fixture.seed, plan.clock, plan.start_seconds, warnings
+        )
 
     @property
     def names(self) -> tuple[str, ...]:

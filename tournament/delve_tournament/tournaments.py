@@ -10,9 +10,12 @@ from pathlib import Path
 
 from delve_games.errors import InputError
 from delve_runner.packaging.private_files import with_private_files
+from delve_runner.processes.confinement import require_sandbox
+from delve_tournament.adjudicator import Adjudicator
 from delve_tournament.driver import Driver, Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_comparison, plan_tournament
 from delve_tournament.resuming import edited, extend
+from delve_tournament.revisions import outdated, succession_notes, with_successors
 from delve_tournament.runs.folder import (
     FAULTS_FILE,
     LOCK,
@@ -29,7 +32,7 @@ from delve_tournament.runs.summary import Summary, summarise
 from delve_tournament.spec import CompareSpec, RunSpec, TournamentSpec
 
 PathLike = str | os.PathLike[str]
-_RESUME_SETTINGS = {"out", "resume", "workers", "batch", "ray_address", "rounds"}
+_RESUME_SETTINGS = {"out", "resume", "workers", "batch", "ray_address", "rounds", "sandbox"}
 
 
 def run_tournament(
@@ -85,10 +88,15 @@ def _run(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], pr
         make_private(folder)
         # A run that was killed before its first match starts over, so that a bot can be mended meanwhile.
         is_new = not store.holds_run or (not store.matches and _says_what_to_play(spec, rivals))
+        if is_new and spec.resume and store.holds_run and store.plan().sandbox and not spec.sandbox:
+            raise InputError(
+                f"{spec.out} has no match yet, so it would start over without its sandbox. Add --sandbox."
+            )
         if is_new:
             store.save_plan(plan or _start(spec, make_plan, rivals, progress))
         else:
             store.use_plan(_resume(store.plan(), spec, rivals, progress))
+            _replace_outdated(store, progress)
         driver = Driver(store, spec, progress)
         try:
             driver.run()
@@ -133,8 +141,24 @@ def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progr
     return plan
 
 
+def _replace_outdated(store: Store, progress: Progress) -> None:
+    """Gives each built-in bot that an upgrade has changed a successor, if there is anything left to play."""
+    if not outdated(store.plan()):
+        return
+    adjudicator = Adjudicator(store)
+    adjudicator.catch_up()
+    if adjudicator.is_decided or store.matches == len(store.plan().schedule):
+        return
+    played = {bot for (bot,) in store.query("SELECT DISTINCT bot FROM seats")}
+    store.use_plan(with_successors(store.plan(), played=played, withdrawn=adjudicator.withdrawn))
+    for note in succession_notes(store.plan()):
+        progress.notice(note)
+
+
 def _prepare(plan: Plan, progress: Progress) -> Plan:
     """Gives the bots their private files, and checks that they can play the game."""
+    if plan.sandbox:
+        require_sandbox()
     plan = replace(plan, entries=tuple(map(with_private_files, plan.entries)))
     for warning in plan.check_bots():
         progress.notice(warning)

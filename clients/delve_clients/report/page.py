@@ -98,7 +98,7 @@ def _ratings(summary: Summary) -> Iterator[h.Node]:
     yield html_table(_qualified(["Bot", *phrases.STANDING_HEADINGS, "Faults"], kind), rows)
     if standings:
         yield _note(_ABOUT_ADJUSTED if is_adjusted else "Raw figures count the results as they fell.")
-    yield map(_note, summary.ratings.notes)
+    yield map(_note, [*summary.ratings.notes, *summary.notes])
     if rows := phrases.luck_rows(standings):
         yield html_table(_qualified(phrases.LUCK_HEADINGS, kind), rows)
 

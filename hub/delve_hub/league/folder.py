@@ -96,12 +96,13 @@ class League:
         path = rules.components and self.folder / rules.components
         if not (stored and path and not path.exists()):  # A backup has the components in its database alone.
             components = game.read_components(path) if path else None
-            configuration = _rated(game.configure(rules.players, rules.options, components))
-            plain = configuration.to_json()
-            settings = [game.name, configuration.seats, rules.options, path and plain["components"]]
-            wanted = json.dumps(settings, default=str)
-            if not stored or stored["wanted"] != wanted:
-                return Ladder(self._store_ladder(name, wanted, json.dumps(plain)), name, configuration)
+            seats = game.usual_seats if rules.players is None else rules.players
+            listed = components and components.model_dump(mode="json", exclude_defaults=True)
+            wanted = json.dumps([game.name, seats, rules.options, listed], default=str)
+            if not stored or stored["wanted"] != wanted:  # Old options need not fit the game's new set.
+                configuration = _rated(game.configure(seats, rules.options, components))
+                number = self._store_ladder(name, wanted, json.dumps(configuration.to_json()))
+                return Ladder(number, name, configuration)
         return Ladder(stored["id"], name, read_configuration(json.loads(stored["configuration"])))
 
     def _store_ladder(self, name: str, wanted: str, configuration: str) -> int:

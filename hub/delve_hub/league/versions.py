@@ -145,8 +145,10 @@ def submit(league: League, author: Author, bot: str, archive: bytes) -> Version:
         raise InputError('The bot has no name. Add one to its bot.toml: name = "..."')
     with league.db.transaction() as db:
         version = _add(league, author, bot, snapshot.digest, manifest, is_remote=False)
-        db.execute("INSERT INTO uploads VALUES (?, ?)", (version.id, archive))
-        db.execute("UPDATE versions SET upload_crc = ? WHERE id = ?", (zlib.crc32(archive), version.id))
+        db.execute("INSERT INTO uploads VALUES (?, ?)", (version.id, snapshot.archive))
+        db.execute(
+            "UPDATE versions SET upload_crc = ? WHERE id = ?", (zlib.crc32(snapshot.archive), version.id)
+        )
     return version
 
 

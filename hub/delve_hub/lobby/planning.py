@@ -209,7 +209,8 @@ def _ladder(
 ) -> Ladder | None:
     """Returns the ladder whose configuration a table takes: the one named, or for a challenge one that fits.
 
-    A request with no options or components of its own fits any ladder for its game and seats.
+    A request fits a ladder for its game and seats if its options and its components are the ladder's, or
+    are left out. So a ladder that keeps the components of an earlier release goes on taking challenges.
     """
     named = seating.require_league(league).ladder(request.ladder) if request.ladder else None
     ladders = [named] if named else league.ladders if league and is_challenge else []
@@ -219,7 +220,9 @@ def _ladder(
         if (ladder.configuration.game, ladder.configuration.seats) == (asked.game, asked.seats)
     ]
     same = [ladder for ladder in alike if ladder.configuration.id == asked.id]
-    fitting = same if request.options or setup.options or request.components_toml else same or alike
+    has_options = bool(request.options or setup.options)
+    suitable = [each for each in alike if not has_options or each.configuration.options == asked.options]
+    fitting = same if request.components_toml else same or suitable
     if named and not fitting:
         differs = "options or components" if alike else "game or seats"
         raise InputError(

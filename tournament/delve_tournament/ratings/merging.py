@@ -46,13 +46,13 @@ def merge(sources: Sequence[Source]) -> tuple[Results, list[str]]:
     # Of two copies, prefer one with luck, then one that a run wrote, then the longer.
     ordered = sorted(sources, key=lambda s: (s.results.luck is None, s.origin is None, -s.results.matches))
     parts, notes = [], []
-    apart, renamed = _tell_programs_apart(ordered)
-    for source, copied in zip(apart, _copied_matches(ordered), strict=True):
+    for source, copied in zip(ordered, _copied_matches(ordered), strict=True):
         if copied.any():
             notes.append(copy_note(source.path, count_of(int(copied.sum()), "match")))
         if not (copied.all() and copied.any()):
-            parts.append(source.results.select(~copied))
-    return Results.concatenate(parts), [*notes, *renamed]
+            parts.append(replace(source, results=source.results.select(~copied)))
+    apart, renamed = _tell_programs_apart(parts)
+    return Results.concatenate([source.results for source in apart]), [*notes, *renamed]
 
 
 def copy_note(path: Path, matches: str) -> str:
@@ -67,20 +67,29 @@ def _check_setups(sources: Sequence[Source]) -> None:
         if first.setup != second.setup:
             raise InputError(
                 f"{one} and {other} were played with different options, components or rules, so their "
-                "results do not share a scale. Rate each by itself."
+                "results do not share a scale. An upgrade can change a game's own components. "
+                "Rate each by itself."
             )
 
 
 def _tell_programs_apart(sources: Sequence[Source]) -> tuple[list[Source], list[str]]:
-    """Renames bots that share a name but not a program, by the path at which each is first found."""
+    """Renames bots that share a name but not a program, by the path at which each is first found.
+
+    A file with no origin may be from before a built-in bot was revised, so there it is another program.
+    """
+    revised = {name for source in sources if source.origin for name in source.origin.revised}
+
+    def programs(source: Source) -> dict[str, str]:
+        return source.programs or dict.fromkeys(revised.intersection(source.results.players), "")
+
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for source in sources:
-        for name, program in source.programs.items():
+        for name, program in programs(source).items():
             found[name].setdefault(program, f"{name} ({source.path})")
     shared = {name: labels for name, labels in found.items() if len(labels) > 1}
 
     def relabel(source: Source) -> Source:
-        labels = {name: shared[name][program] for name, program in source.programs.items() if name in shared}
+        labels = {name: shared[name][program] for name, program in programs(source).items() if name in shared}
         players, withdrawn = (
             tuple(labels.get(name, name) for name in names)
             for names in (source.results.players, source.results.withdrawn)
@@ -88,7 +97,8 @@ def _tell_programs_apart(sources: Sequence[Source]) -> tuple[list[Source], list[
         return replace(source, results=replace(source.results, players=players, withdrawn=withdrawn))
 
     notes = [
-        f"{name} is not the same program in every run, so it is rated as {join_words([*labels.values()])}."
+        f"{name} {'may not be' if '' in labels else 'is not'} the same program in every run, "
+        f"so it is rated as {join_words([*labels.values()])}."
         for name, labels in sorted(shared.items())
     ]
     return list(map(relabel, sources)), notes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from delve_games.wording import count_of
@@ -41,11 +41,22 @@ def write_notes(
         yield f"The luck is taken out, which is worth {ratings.variance_saved:.1f} times as many matches."
     elif ratings.standings[0].adjusted_score is not None:
         yield "The luck is left in: taking it out needs 30 seeds for each bot, and bots of like strength."
+    yield from out_of_range(standing.adjusted_score for standing in ratings.standings)
     if edge_wanted:
         yield from _edge(ratings)
     if ratings.skipped:
         yield f"Skipped {count_of(ratings.skipped, 'unfinished match')}."
     yield from _lookalikes([standing.bot for standing in ratings.standings])
+
+
+def out_of_range(adjusted_scores: Iterable[float | None]) -> list[str]:
+    """Returns the note that must go with these scores, if one of them is below 0 or above 1."""
+    if all(score is None or 0 <= score <= 1 for score in adjusted_scores):
+        return []
+    return [
+        "A score with the luck taken out can be below 0% or above 100%, as here. Luck is estimated, and errs "
+        "as much one way as the other, so cutting the score off would bias it. The true score is in range."
+    ]
 
 
 def repeats_reason(repeats: Repeats) -> str:

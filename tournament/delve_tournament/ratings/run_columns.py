@@ -23,12 +23,22 @@ class Origin:
     """The identity of a run's game and bots, by which `merge` tells what may be rated together."""
 
     setup: str  # the game's name, a hyphen, and a hash of its rules version, options and components
-    programs: dict[str, str]  # for each bot, a hash of its code and options
+    programs: dict[str, str]  # for each bot, its `program_cell`
     has_roles: bool
 
     @property
     def game(self) -> str:
         return self.setup.rpartition("-")[0]
+
+    @property
+    def revised(self) -> set[str]:
+        """The built-in bots that are past their first revision."""
+        return {name for name, program in self.programs.items() if "r" in program}
+
+
+def program_cell(digest: str, revision: int) -> str:
+    """Returns a bot's hash, after a letter that keeps it text in a spreadsheet, and any later revision."""
+    return f"h{digest}" if revision == 1 else f"h{digest}r{revision}"
 
 
 def play_cell(play: int) -> str:

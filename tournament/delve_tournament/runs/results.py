@@ -17,7 +17,7 @@ from delve_runner.packaging.entries import Entry
 from delve_tournament.plan import Plan
 from delve_tournament.ratings import Results
 from delve_tournament.ratings.results import Ints
-from delve_tournament.ratings.run_columns import Origin, play_cell
+from delve_tournament.ratings.run_columns import Origin, play_cell, program_cell
 from delve_tournament.runs.faults import FAULTS
 from delve_tournament.runs.store import KEY, Store
 
@@ -79,10 +79,11 @@ def origin_of(plan: Plan) -> Origin:
 
 
 def _program(entry: Entry) -> str:
-    """Returns a hash of a bot's code and options, after a letter that keeps it text in a spreadsheet."""
+    """Returns what identifies a bot's code and options."""
     # The snapshot of a built-in bot is its weights, and where that file lay makes no difference.
     options = {key: value for key, value in entry.options.items() if not entry.built_in or key != "weights"}
-    return f"h{_hash([entry.built_in, entry.snapshot and entry.snapshot.digest, options])}"
+    digest = _hash([entry.built_in, entry.snapshot and entry.snapshot.digest, options])
+    return program_cell(digest, entry.revision)
 
 
 def _hash(data: object) -> str:

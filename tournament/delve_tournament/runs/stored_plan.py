@@ -8,7 +8,9 @@ from typing import Any
 from delve_games.registry import read_configuration
 from delve_runner.packaging.entries import Entry, Manifest
 from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_server.clock import Clock
+from delve_tournament.luck_choice import LuckChoice
 from delve_tournament.plan import Plan
 from delve_tournament.ratings.sprt import Sprt
 
@@ -17,6 +19,7 @@ Json = dict[str, Any]
 
 def plan_to_json(plan: Plan) -> Json:
     """Returns all of a plan but the bots' archives and the luck weights, which have columns of their own."""
+    choice = plan.luck_choice
     return {
         "configuration": plan.configuration.to_json(),
         "entries": [entry_to_json(entry) for entry in plan.entries],
@@ -29,12 +32,15 @@ def plan_to_json(plan: Plan) -> Json:
         "founders": plan.initial_bots,
         "max_groups": plan.max_groups,
         "gauntlet": plan.gauntlet,
+        **({"sandbox": True} if plan.sandbox else {}),
+        "luck_choice": choice and {"reason": choice.reason, "pilot": choice.pilot},
+        "successors": [[earlier, later] for earlier, later in plan.successors.items()],
     }
 
 
 def plan_from_json(data: Json, read_archive: Callable[[str], bytes], luck: bytes | None) -> Plan:
     """Reads a plan of any version. `read_archive` returns the archive that has a given hash."""
-    clock, test = data["clock"], data["test"]
+    clock, test, choice = data["clock"], data["test"], data.get("luck_choice")
     return Plan(
         configuration=read_configuration(data["configuration"]),
         entries=tuple(entry_from_json(entry, read_archive) for entry in data["entries"]),
@@ -48,6 +54,9 @@ def plan_from_json(data: Json, read_archive: Callable[[str], bytes], luck: bytes
         max_groups=data["max_groups"],
         gauntlet=data["gauntlet"],
         luck=luck,
+        sandbox=bool(data.get("sandbox")),
+        luck_choice=choice and LuckChoice(choice["reason"], choice["pilot"]),
+        successors=dict(data.get("successors", ())),
     )
 
 
@@ -59,6 +68,8 @@ def entry_to_json(entry: Entry) -> Json:
         "options": entry.options,
         "text": entry.text,
         "built_in": entry.built_in,
+        **({"sandbox": True} if entry.is_untrusted else {}),
+        "revision": entry.revision,
         "manifest": entry.manifest and _manifest_to_json(entry.manifest),
         "hash": snapshot and snapshot.digest,
         "private": dict(snapshot.private) if snapshot and snapshot.private_archive != b"" else {},
@@ -74,6 +85,8 @@ def entry_from_json(data: Json, read_archive: Callable[[str], bytes]) -> Entry:
         options=data["options"],
         text=data["text"],
         built_in=data["built_in"],
+        sandbox=Sandbox() if data.get("sandbox") else None,
+        revision=data.get("revision", 1),
         manifest=data["manifest"] and Manifest.model_validate(data["manifest"]),  # Its keys are a bot.toml's.
         snapshot=digest and Snapshot(digest, read_archive(digest), private, None if private else b""),
     )

@@ -25,6 +25,7 @@ from delve_tournament.ratings import (
     head_to_head,
     seat_scores,
 )
+from delve_tournament.revisions import succession_notes
 from delve_tournament.runs.faults import FAULTS, Fault, list_faults
 from delve_tournament.runs.logs import log_paths
 from delve_tournament.runs.results import origin_of, read_results
@@ -86,6 +87,8 @@ class Summary:
     """In the order of the standings, and then the unrated bots."""
     faults: tuple[Fault, ...]
     comparison: Comparison | None
+    notes: tuple[str, ...] = ()
+    """Sentences on the run, beside those of `ratings`: its choice about luck, and bots that have changed."""
 
     @property
     def standings(self) -> tuple[Standing, ...]:
@@ -106,6 +109,7 @@ class Summary:
             "decisions": self.decisions,
             "seconds": self.seconds,
             **self.ratings.to_json(),
+            "notes": [*self.ratings.notes, *self.notes],
             "matches": self.matches,
             "unrated": [_conduct_json(conduct) for conduct in self.unrated],
             "advantage": self.edge and asdict(self.edge),
@@ -180,6 +184,7 @@ def summarise(store: Store, results: Results) -> Summary:
         conduct=(*rated, *conduct.values()),
         faults=tuple(_first_faults(store)),
         comparison=_comparison(store, ratings) if plan.test else None,
+        notes=(*succession_notes(plan), *([plan.luck_choice.reason] if plan.luck_choice else [])),
     )
 
 

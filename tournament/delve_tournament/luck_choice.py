@@ -1,0 +1,102 @@
+"""Chooses whether a run measures luck, where the user has not said. It does so only where that saves time.
+
+A verdict takes as many matches as the scores' variance asks for. So luck saves time if it cuts the variance
+by more than it lengthens a match. The first is measured in a pilot: the run's first rounds. The second is
+estimated from the moves that were made, and never timed, so that a seed always gives the same results.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from delve_bots.builtin import DEFAULT_SIMULATIONS, GreedyBot, LearnedBot, Level, MctsBot, built_in
+from delve_bots.learned.weights import fitting
+from delve_games.game import Configuration
+from delve_runner.packaging.entries import Entry
+from delve_tournament.schedule import Schedule
+
+PILOT_SEEDS = 50
+"""The pilot ends with the round in which every bot has played this many seeds."""
+LUCK_SECONDS = 0.008
+"""The most that measuring the luck of one match takes. `make bench-luck` checks this and the next two."""
+MOVE_SECONDS = 50e-6
+"""The least that a move takes, for the server and the quickest bot together."""
+SAMPLE_SECONDS = 0.15e-6
+"""The least that one of a built-in bot's samples or simulations takes."""
+MARGIN = 1.2
+"""Luck must be this many times quicker to a verdict, since a pilot measures the variance only roughly."""
+
+
+@dataclass(frozen=True)
+class LuckChoice:
+    """A run's own choice of whether to measure luck."""
+
+    reason: str
+    """What it chose and why, in sentences."""
+    pilot: Literal["none", "due", "done"]
+    """While the pilot is due, luck is measured, and the choice is not final."""
+
+
+def before_play(configuration: Configuration, entries: Sequence[Entry]) -> LuckChoice:
+    """Returns the choice for a new run: a pilot, unless it is clear that luck cannot save time."""
+    if not fitting(configuration):
+        why = "no shipped network fits this game and its components. --luck-weights names your own"
+    elif sum(entry.built_in != "random" for entry in entries) < 2:
+        why = "fewer than two bots do more than play at random. --luck measures it all the same"
+    else:
+        return LuckChoice(
+            f"Luck is measured until each bot has played {PILOT_SEEDS} seeds, and then if that saves time.",
+            "due",
+        )
+    return LuckChoice(f"Luck is not measured, since {why}.", "none")
+
+
+def pilot_rounds(schedule: Schedule) -> int:
+    seeds = Counter(bot for group in schedule.groups(0).values() for bot in group)
+    return -(-PILOT_SEEDS // min(seeds.values()))
+
+
+def least_seconds(entries: Sequence[Entry], moves: Mapping[int, int]) -> float:
+    """Returns the least time in which the bots can have made their `moves`, which are by entry."""
+    return sum(count * (MOVE_SECONDS + _least_thinking(entries[bot])) for bot, count in moves.items())
+
+
+def after_pilot(variance_saved: float | None, match_seconds: float) -> tuple[bool, LuckChoice]:
+    """Returns whether to go on measuring luck, with the final choice.
+
+    Args:
+        variance_saved: how many times less the pilot's results vary without their luck, if they do.
+        match_seconds: the `least_seconds` of one of the pilot's matches, on average.
+    """
+    gain = (variance_saved or 0.0) / MARGIN - 1
+    pays = gain * match_seconds > LUCK_SECONDS
+    worth = f"over the first {PILOT_SEEDS} seeds it was worth {variance_saved or 0:.1f} times the matches"
+    if pays:
+        reason = f"Luck is measured, since that saves time: {worth}. --no-luck turns it off."
+    elif gain > 0:
+        reason = (
+            f"Luck is no longer measured: {worth}, which saves time only if a match takes over "
+            f"{1000 * LUCK_SECONDS / gain:,.0f} ms. For bots that are as slow as that, start with --luck."
+        )
+    else:
+        reason = (
+            f"Luck is no longer measured: over the first {PILOT_SEEDS} seeds it made the results hardly "
+            "surer, or less so. To measure it all the same, start with --luck."
+        )
+    return pays, LuckChoice(reason, "done")
+
+
+def _least_thinking(entry: Entry) -> float:
+    """Returns the least seconds that a bot thinks for a move. A folder bot may take no time at all."""
+    match entry.built_in and built_in(entry.built_in, entry.options):
+        case MctsBot(time=float(seconds), sims=None) | LearnedBot(time=float(seconds), sims=None):
+            return seconds
+        case MctsBot(sims=sims):
+            return SAMPLE_SECONDS * (sims or DEFAULT_SIMULATIONS)
+        case LearnedBot(sims=int(count)) | Level(simulations=int(count)) | GreedyBot(samples=count):
+            return SAMPLE_SECONDS * count
+        case _:
+            return 0.0
