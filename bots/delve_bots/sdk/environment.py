@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 
 SERVER, TOKEN, OPTION_PREFIX = "DELVE_SERVER", "DELVE_TOKEN", "DELVE_OPTION_"
+RULES, LIBRARY = "DELVE_RULES", "DELVE_RULES_LIBRARY"
+"""The folder that `rules = true` asks for, and the path of the library that `Turn.sample` loads."""
 
 
 def options() -> dict[str, str]:

@@ -10,6 +10,8 @@ from typing import Any, Literal, Protocol
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.answers import Answers, Choice
 from delve_bots.sdk.client import Client, message_class, unpack
+from delve_bots.sdk.library import prepare
+from delve_bots.sdk.states import Sampler, State
 from delve_games.errors import DelveError
 
 _PLAYOUTS = {None: pb.PLAYOUT_UNSPECIFIED, "random": pb.PLAYOUT_RANDOM, "sensible": pb.PLAYOUT_SENSIBLE}
@@ -50,12 +52,13 @@ class TurnSource(Protocol):
 class Turn:
     """One decision, with all that is needed to make it. Each part is decoded only if it is read."""
 
-    __slots__ = ("_client", "_details", "_view", "_view_type", "message")
+    __slots__ = ("_client", "_details", "_sampler", "_view", "_view_type", "message")
 
     def __init__(self, message: pb.Turn, client: TurnSource, view_type: Any = None) -> None:
         self.message, self._client, self._view_type = message, client, view_type
         self._view: Any = None
         self._details: list[Any] | None = None
+        self._sampler: Sampler | None = None
 
     @property
     def game(self) -> str:
@@ -119,6 +122,15 @@ class Turn:
     def components(self) -> Any:
         """The cards and other components in play, as the game's components message."""
         return unpack(self.configuration.components, self.game)
+
+    def sample(self, seed: int | None = None) -> State:
+        """Returns a whole state that fits what the seat knows, to search on in this process.
+
+        What the seat does not know is drawn at random. Each call draws anew, unless it repeats a `seed`.
+        """
+        if self._sampler is None:
+            self._sampler = Sampler(self.message, self.configuration)
+        return self._sampler.sample(seed)
 
     def simulate(
         self,
@@ -210,6 +222,7 @@ def play(
 
     try:
         with Client(server, token) as client:
-            client.run(pb.Join(view=pb.VIEW_TYPED, hear_endings=on_end is not None), on_response)
+            join = pb.Join(view=pb.VIEW_TYPED, hear_endings=on_end is not None, with_packed=True)
+            client.run(join, on_response, prepare)
     except DelveError as error:
         raise SystemExit(str(error)) from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -27,6 +28,7 @@ def games(context: typer.Context, json: flags.Json = False) -> None:
     Examples:
       delve games
       delve games components fortune > mine.toml
+      delve games export fortune --out rules
       delve games dungeon --seed 7
     """
     if context.invoked_subcommand:
@@ -69,6 +71,36 @@ def components(game: Annotated[str, typer.Argument(metavar="GAME")]) -> None:
     from delve_games import load_game
 
     sys.stdout.write(load_game(game.lower()).components_file.read_text(encoding="utf-8"))
+
+
+@app.command()
+def export(
+    game: Annotated[str, typer.Argument(metavar="GAME")],
+    out: Annotated[Path, flag("--out", "DIR", "The folder to write to. It is made if it is missing.")],
+    players: flags.Players = None,
+    options: flags.Options = None,
+    components: flags.Components = None,
+) -> None:
+    """Write a game's compiled rules as a C library, with its header.
+
+    The library plays any seats, options and components. Those that you give here go into configuration.bin,
+    for programs that play without a server.
+
+    \b
+    Examples:
+      delve games export fortune --out rules
+      delve games export fortune --players 4 --out rules
+    """
+    from delve_games import load_game
+    from delve_games.library import building
+    from delve_games.options import parse_options
+
+    chosen = load_game(game.lower())
+    configuration = chosen.configure(
+        players, parse_options(options or ()), chosen.read_components(components)
+    )
+    for path in building.export(configuration, out):
+        show(str(path))
 
 
 @app.command()

@@ -1,0 +1,1 @@
+../../starters/delve_starters/cpp/json.hpp

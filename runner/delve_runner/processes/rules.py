@@ -1,0 +1,72 @@
+"""Hands a folder bot the rules library: for the SDK's `turn.sample()`, and as DELVE_RULES."""
+
+from __future__ import annotations
+
+import asyncio
+import io
+import os
+import zipfile
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from delve_bots.sdk.environment import LIBRARY, RULES
+from delve_games.background import in_thread
+from delve_games.errors import DelveError, HarnessError
+from delve_games.registry import game_names, load_game
+from delve_runner.packaging.entries import Entry
+
+SANDBOX_FOLDER = "/delve/rules"
+"""Where a sandbox shows the library and its header."""
+_LOADER_PATH = "LD_LIBRARY_PATH"
+
+
+class HandedRules(NamedTuple):
+    """What a bot's process is given so that it finds the rules library."""
+
+    shown: dict[str, Path]
+    """The folder for its sandbox to show, by its path there."""
+    environment: dict[str, str]
+
+
+async def rules_for(entry: Entry, games: Collection[str] | None = None, *, confined: bool) -> HandedRules:
+    """Returns the rules for a bot's build or run. The first call on a machine compiles them.
+
+    A bot with `rules = true` gets every game that it plays, so its build and its matches share a library.
+    Any other Python bot gets only the `games` in play, or with None every game that it plays.
+
+    Raises:
+        DelveError: if the library cannot be built for a bot that has asked for it.
+    """
+    if not (manifest := entry.manifest):
+        return HandedRules({}, {})
+    if manifest.rules or games is None:
+        games = [name for name in game_names() if manifest.plays(name)]
+    if not (manifest.rules or (games and _may_use_sdk(entry))):
+        return HandedRules({}, {})
+    try:
+        library = await asyncio.wrap_future(in_thread(lambda: _library(games)))
+    except DelveError as error:
+        if manifest.rules or isinstance(error, HarnessError):
+            raise
+        return HandedRules({}, {})  # Most Python bots never sample, so they can play without it.
+    folder = SANDBOX_FOLDER if confined else str(library.parent)
+    environment = {LIBRARY: f"{folder}/{library.name}"}
+    if manifest.rules:
+        inherited = None if confined else os.environ.get(_LOADER_PATH)
+        environment |= {RULES: folder, _LOADER_PATH: os.pathsep.join(filter(None, [folder, inherited]))}
+    return HandedRules({folder: library.parent} if confined else {}, environment)
+
+
+def _may_use_sdk(entry: Entry) -> bool:
+    assert entry.manifest
+    assert entry.snapshot
+    with zipfile.ZipFile(io.BytesIO(entry.snapshot.archive)) as archive:
+        is_python = "python" in entry.manifest.run or any(name.endswith(".py") for name in archive.namelist())
+    return is_python and entry.manifest.protocol == "grpc"
+
+
+def _library(games: Collection[str]) -> Path:
+    from delve_games.library import building
+
+    return building.library_folder(map(load_game, games)) / building.LIBRARY
