@@ -76,7 +76,7 @@ def test_the_library_example(tmp_path, shared_ray, monkeypatch, capsys):
     ]
 
 
-def test_the_training_examples(capsys):
-    for example in doc_examples("training.md", "python"):
+def test_the_examples_of_environments(capsys):
+    for example in doc_examples("environments.md", "python"):
         exec(example, {})
     assert capsys.readouterr().out.startswith("(256, ")
