@@ -119,6 +119,11 @@ class StuckError(Exception):
     pass
 
 
+def ask(program, line, patience, on_stuck):
+    program.ask(line)
+    return program.answer(patience, on_stuck)
+
+
 def give_up(reason):
     raise StuckError(reason)
 
@@ -138,7 +143,7 @@ def test_a_program_that_gives_no_answer_is_told_why(command, error, words):
     with contextlib.closing(PipedProgram(command)) as program:
         program.wait_until_reading()
         with pytest.raises(error, match=words):
-            program.ask(b"{}\n", 0.01, give_up)
+            ask(program, b"{}\n", 0.01, give_up)
 
 
 def test_a_program_gets_its_lines_whole_however_long_they_are_and_however_slow_it_is():
@@ -146,7 +151,7 @@ def test_a_program_gets_its_lines_whole_however_long_they_are_and_however_slow_i
     slow = "import sys, time\nfor line in sys.stdin: time.sleep(0.03); print('\\n' + line, flush=True)"
     with contextlib.closing(PipedProgram(shlex.join([sys.executable, "-c", slow]))) as program:
         program.wait_until_reading()
-        assert [program.ask(line, 0.0, len) + b"\n" for line in lines] == lines
+        assert [ask(program, line, 0.0, len) + b"\n" for line in lines] == lines
 
 
 def test_the_sdk_sends_each_note_with_its_answer_in_messages_that_the_server_accepts():

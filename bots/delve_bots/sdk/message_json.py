@@ -24,6 +24,12 @@ def message_json(message: Any) -> str:
     return _message_writer(message.DESCRIPTOR)(message)
 
 
+@functools.lru_cache(maxsize=8192)
+def serialised_json(message_type: Any, serialised: bytes) -> str:
+    """Writes a message from its bytes. Most parts of a turn recur, so the results are kept."""
+    return message_json(message_type.FromString(serialised))
+
+
 def float_json(number: float) -> str:
     return repr(number) if math.isfinite(number) else "null"
 
@@ -68,7 +74,7 @@ def _field_writer(field: Any) -> _Write:
 def _value_writer(field: Any) -> _Write:
     match field.type:
         case Field.TYPE_MESSAGE:
-            return message_json
+            return lambda message: serialised_json(type(message), message.SerializeToString())
         case Field.TYPE_ENUM:
             names = {value.number: f'"{value.name}"' for value in field.enum_type.values}
             return lambda number: names.get(number) or str(number)

@@ -58,8 +58,16 @@ class PipedProgram:
             self._check_running()
         self._transfer(0.0)  # What it printed before it read is no answer to the first turn.
 
-    def ask(self, line: bytes, patience: float, on_stuck: Callable[[str], object]) -> bytes:
-        """Sends a line, and returns the next line of output that is not blank.
+    def ask(self, line: bytes) -> None:
+        """Begins to send a line. Raises DelveError if the program has printed what it was not asked for."""
+        if self._received:
+            raise DelveError(f"It printed {quoted(self._received)}, when no answer was due. {LOG_ADVICE}")
+        self._unsent += line.removeprefix(_LINE_START) if self._has_begun_line else line
+        self._has_begun_line = False
+        self._send()
+
+    def answer(self, patience: float, on_stuck: Callable[[str], object]) -> bytes:
+        """Returns the next line of output that is not blank.
 
         If that takes over `patience` seconds, and the program seems to be stuck, `on_stuck` is told why.
 
@@ -67,11 +75,6 @@ class PipedProgram:
             ProgramEndedError: if it exits first.
             DelveError: if it prints what cannot be an answer.
         """
-        if self._received:
-            raise DelveError(f"It printed {quoted(self._received)}, when no answer was due. {LOG_ADVICE}")
-        self._unsent += line.removeprefix(_LINE_START) if self._has_begun_line else line
-        self._has_begun_line = False
-        self._send()
         seconds, is_explained = patience, False
         while b"\n" not in self._received:
             if len(self._received) > MAX_LINE_BYTES:

@@ -14,7 +14,7 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.answers import Answers, Choice
@@ -61,7 +61,7 @@ class Adapter:
             return
         on_stuck = functools.partial(self._report_stuck, answers)
         try:
-            answers.give(turns[0].id, len(turns), (self._choose(turn, on_stuck) for turn in turns))
+            answers.give(turns[0].id, len(turns), self._choices(turns[:], on_stuck))
         except DelveError as error:
             # Its later lines can no longer be matched to turns, so this process plays no more.
             self._has_given_up = True
@@ -69,11 +69,20 @@ class Adapter:
             answers.report(pb.Trouble(turn_id=self._turn_id, text=str(error), gives_up=True))
             answers.close()
 
-    def _choose(self, turn: pb.Turn, on_stuck: Callable[[str], object]) -> Choice:
-        self._turn_id, patience = turn.id, MAX_PATIENCE_SECONDS
+    def _choices(self, turns: Sequence[pb.Turn], on_stuck: Callable[[str], object]) -> Iterator[Choice]:
+        lines = map(self._lines.line, turns)
+        line = next(lines)
+        for turn in turns:
+            self._turn_id = turn.id
+            self._program.ask(line)
+            line = next(lines, b"")  # It is written while the program thinks.
+            yield self._read_choice(turn, on_stuck)
+
+    def _read_choice(self, turn: pb.Turn, on_stuck: Callable[[str], object]) -> Choice:
+        patience = MAX_PATIENCE_SECONDS
         if turn.HasField("time_left"):
             patience = min(patience, turn.time_left / 2)
-        line = self._program.ask(self._lines.line(turn), patience, on_stuck)
+        line = self._program.answer(patience, on_stuck)
         action, note = read_answer(line)
         if more := self._program.unasked_output(0.0 if action in turn.legal_actions else SECOND_LINE_SECONDS):
             raise DelveError(f"It printed {quoted(line)}, and then {quoted(more)}. {LOG_ADVICE}")

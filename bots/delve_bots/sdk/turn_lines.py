@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import json
 import re
 import shlex
@@ -10,7 +9,7 @@ from collections.abc import Callable
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.client import message_class, unpack
-from delve_bots.sdk.message_json import float_json, message_json, plain_json
+from delve_bots.sdk.message_json import float_json, message_json, plain_json, serialised_json
 from delve_games.errors import DelveError
 
 RULES_FLAG = "--rules"
@@ -44,7 +43,8 @@ class TurnLines:
     def line(self, turn: pb.Turn) -> bytes:
         """Returns the next line, with its line end."""
         game, configuration_id = turn.game, turn.configuration_id
-        details = ",".join([_detail(detail.type_url, detail.value, game) for detail in turn.details[:]])
+        action_type = message_class(turn.details[0].type_url, game) if turn.details else None
+        details = ",".join([serialised_json(action_type, detail.value) for detail in turn.details[:]])
         time_left = float_json(turn.time_left) if turn.HasField("time_left") else "null"
         extras = f',"packed_observation":"{turn.packed_observation.hex()}"' if self._rules else ""
         if configuration_id != self._configuration_id:
@@ -71,11 +71,6 @@ class TurnLines:
         return (
             f',"configuration":{plain_json(summary)},"components":{components}{packed if self._rules else ""}'
         )
-
-
-@functools.lru_cache(maxsize=4096)
-def _detail(type_url: str, value: bytes, game: str) -> str:
-    return message_json(message_class(type_url, game).FromString(value))
 
 
 def read_answer(line: bytes) -> tuple[int, str]:

@@ -127,13 +127,14 @@ class Json {
     const int first = std::stoi(std::string(consume(rest, 4)), nullptr, 16);
     if (first < 0xD800 || first > 0xDBFF) return first;
     const int second = std::stoi(std::string(consume(rest, 6).substr(2)), nullptr, 16);
-    return 0x10000 + ((first - 0xD800) << 10) + (second - 0xDC00);
+    return 0x10000 + (first - 0xD800) * 0x400 + (second - 0xDC00);
   }
 
-  static void append_utf8(int code, std::string& text) {
-    int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += static_cast<char>("\x00\xC0\xE0\xF0"[more] | code >> 6 * more);
-    while (more-- > 0) text += static_cast<char>(0x80 | (code >> 6 * more & 0x3F));
+  static void append_utf8(unsigned code, std::string& text) {
+    constexpr unsigned kFirstBits[] = {0x00, 0xC0, 0xE0, 0xF0};
+    unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    text += static_cast<char>(kFirstBits[more] + (code >> (6 * more)));
+    while (more-- > 0) text += static_cast<char>(0x80 + (code >> (6 * more)) % 0x40);
   }
 
   static bool ends_token(char letter) { return letter == ',' || letter == ']' || letter == '}' || letter <= ' '; }
