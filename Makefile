@@ -1,6 +1,7 @@
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -p tests.longest_first --durations 10
 PEERS := .tools/peers
+PPO := .tools/ppo
 
 .PHONY: install test test-slow lint lint-python lint-page lint-starters format stubs
 .PHONY: bench bench-starters bench-league bench-tables bench-ratings bench-luck balance dungeons perfect scaling soak fuzz check-install
@@ -47,6 +48,16 @@ $(PEERS)/installed: benchmarks/peers/requirements.txt
 	$(PEERS)/bin/pip install --quiet --no-deps kaggle-environments==1.33.2 # Its own dependencies are gigabytes.
 	touch $@
 
+# PyTorch is a very large download, so it has an environment of its own, and CI leaves this out.
+$(PPO)/installed: pyproject.toml | install
+	$(BIN)/python -m venv $(PPO)
+	$(PPO)/bin/pip install --quiet sb3-contrib --editable '.[rl]'
+	touch $@
+
+.PHONY: maskable-ppo
+maskable-ppo: $(PPO)/installed
+	$(PPO)/bin/python examples/maskable_ppo/train.py $(ARGS)
+
 bench: install $(PEERS)/installed
 	$(BIN)/python -m benchmarks.speed --peers $(PEERS)/bin/python $(ARGS)
 
@@ -67,6 +78,18 @@ balance: install
 
 dungeons: install
 	$(BIN)/python -m benchmarks.uncharted_dungeons --seeds 100000
+
+.PHONY: bench-tuning bench-optimisers
+bench-tuning: install
+	$(BIN)/python -m benchmarks.tuning $(ARGS)
+
+bench-optimisers: install
+	$(BIN)/pip install --quiet --upgrade --target .tools/optimisers cmaes==0.13.1 optuna==5.1.0
+	PYTHONPATH=.tools/optimisers OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.optimisers $(ARGS)
+
+.PHONY: bench-search
+bench-search: install
+	$(BIN)/python -m benchmarks.own_search $(ARGS)
 
 bench-luck: install
 	$(BIN)/python -m benchmarks.luck $(or $(ARGS),greedy:samples=16 greedy:samples=64)
