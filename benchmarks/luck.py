@@ -39,6 +39,8 @@ def play_rounds(game: str, bots: Sequence[str], rounds: int, seed: int) -> tuple
         summary = run_tournament(
             named, game=game, rounds=rounds, seed=seed, workers=1, move_time=0, luck=False, out=folder
         )
+        if summary.faults:
+            raise SystemExit(summary.faults[0].describe())
         return summary, [replay for _, replay in read_replays(folder)]
 
 

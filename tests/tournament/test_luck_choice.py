@@ -28,14 +28,14 @@ def test_luck_is_kept_only_if_it_shortens_the_time_to_a_verdict(saved, seconds):
     pays, choice = after_pilot(saved, seconds)
     speed = saved * seconds / (seconds + LUCK_SECONDS)
     assert pays <= (speed > 1)
-    assert pays >= (speed > 1.25)
+    assert pays >= (speed > 1.2)
     assert ("no longer" in choice.reason) != pays
 
 
 def test_a_small_saving_pays_between_slow_bots_and_not_between_quick_ones():
     quick, slow = (least_seconds(read_entries([bot]), {0: 100}) for bot in (BOTS[0], "mcts:time=10ms"))
     assert (after_pilot(1.5, quick)[0], after_pilot(1.5, slow)[0]) == (False, True)
-    assert "takes over 32 ms" in after_pilot(1.5, quick)[1].reason
+    assert "takes over 16 ms" in after_pilot(1.5, quick)[1].reason
 
 
 @pytest.mark.parametrize(

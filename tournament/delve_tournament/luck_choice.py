@@ -26,8 +26,8 @@ MOVE_SECONDS = 50e-6
 """The least that a move takes, for the server and the quickest bot together."""
 SAMPLE_SECONDS = 0.15e-6
 """The least that one of a built-in bot's samples or simulations takes."""
-MARGIN = 1.2
-"""Luck must be this many times quicker to a verdict, since a pilot measures the variance only roughly."""
+LEAST_SAVING = 1.2
+"""A pilot measures the variance only roughly, so a smaller saving than this counts as none."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,10 @@ def after_pilot(variance_saved: float | None, match_seconds: float) -> tuple[boo
         variance_saved: how many times less the pilot's results vary without their luck, if they do.
         match_seconds: the `least_seconds` of one of the pilot's matches, on average.
     """
-    gain = (variance_saved or 0.0) / MARGIN - 1
+    saved = variance_saved or 0.0
+    gain = saved - 1 if saved >= LEAST_SAVING else 0.0
     pays = gain * match_seconds > LUCK_SECONDS
-    worth = f"over the first {PILOT_SEEDS} seeds it was worth {variance_saved or 0:.1f} times the matches"
+    worth = f"over the first {PILOT_SEEDS} seeds it was worth {saved:.1f} times the matches"
     if pays:
         reason = f"Luck is measured, since that saves time: {worth}. --no-luck turns it off."
     elif gain > 0:
