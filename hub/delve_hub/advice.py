@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import secrets
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from concurrent.futures import wait
 from dataclasses import asdict
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,8 +20,9 @@ from delve_arena.v1 import advisor_pb2 as pb
 from delve_arena.v1 import lobby_pb2
 from delve_bots.builtin import LEVELS
 from delve_bots.learned.weights import fitting
+from delve_games.background import in_thread
 from delve_games.described import read_positions
-from delve_games.errors import InputError
+from delve_games.errors import DelveError, InputError
 from delve_games.game import Configuration, Game
 from delve_games.playthrough import Playthrough
 from delve_games.records import Bytes
@@ -35,10 +39,29 @@ if TYPE_CHECKING:
 MAX_SECONDS = 10.0
 REPLY_SECONDS = 0.05
 """Kept back from a deadline, for sending the answer."""
+LOADING_SECONDS = 3.0
+"""Enough to load the other games, if they have been compiled."""
+LEVEL_COMPLETIONS, TIMED_COMPLETIONS = 3, 8
+"""The completions of an open position that are rated. A level has few, so as to answer within a second."""
 
 
 def warm_up() -> None:
-    _policy(configurations.requested_json(load_game(game_names()[0]), None, {}, ""), "expert", is_timed=False)
+    """Loads all that a first request or hint for any game needs.
+
+    A game that this machine has yet to compile takes a minute. It goes on in a thread, and holds up no other.
+    """
+    first, *others = game_names()
+    _load([first])
+    wait([in_thread(lambda: _load(others))], LOADING_SECONDS)
+
+
+def _load(names: Sequence[str]) -> None:
+    for name in names:
+        with contextlib.suppress(DelveError):  # A request for that game will meet the error, and report it.
+            configuration_json = configurations.requested_json(load_game(name), None, {}, "")
+            _analyst(configuration_json)
+            match = Playthrough(configurations.from_json(configuration_json), 0)
+            read_positions(match.configuration, match.view(match.mover))
 
 
 def answer(data: bytes, deadline: float) -> bytes:
@@ -53,17 +76,51 @@ def answer(data: bytes, deadline: float) -> bytes:
         game, seats, dict(request.options), request.components_toml
     )
     configuration = configurations.from_json(configuration_json)
-    (observation,) = read_positions(configuration, view)
-    policy = _policy(configuration_json, level, is_timed=is_timed)
     seed = request.seed % (1 << 63) if request.HasField("seed") else secrets.randbits(63)
+    count = TIMED_COMPLETIONS if is_timed else LEVEL_COMPLETIONS
+    observations = read_positions(configuration, view, count=count, seed=seed)
+    policy = _policy(configuration_json, level, is_timed=is_timed)
     seconds = min(request.seconds or MAX_SECONDS, MAX_SECONDS, 0.9 * (deadline - time.time()) - REPLY_SECONDS)
-    action, choices = policy.advise(observation, seed, seconds)
+    advice = _advise_each(policy, observations, seed, seconds)
+    choices = _averaged([choices for _, choices in advice])
+    # A level that errs on purpose keeps the choice of one completion, since an average would mend its errors.
+    action = choices[0].action if level == "expert" and len(advice) > 1 else advice[0][0]
 
-    by_network = fitting(configuration) is not None
-    response = pb.AdviseResponse(seat=configuration.kernel.mover(observation), by_network=by_network)
+    observation, by_network = observations[0], fitting(configuration) is not None
+    seat = configuration.kernel.mover(observation)
+    response = pb.AdviseResponse(seat=seat, by_network=by_network, completions=len(advice))
+    response.position.Pack(configuration.view(observation, seat))
     response.actions.extend(_rated(configuration, observation, choice) for choice in choices)
     response.chosen.CopyFrom(next(rated for rated in response.actions if rated.action == action))
     return response.SerializeToString()
+
+
+def _advise_each(
+    policy: Learned, observations: Sequence[Bytes], seed: int, seconds: float
+) -> list[tuple[int, list[Choice]]]:
+    """Shares the time among the completions. After the first, any that might not end in time are left out."""
+    began = time.monotonic()
+    advice: list[tuple[int, list[Choice]]] = []
+    for index, observation in enumerate(observations):
+        spent = time.monotonic() - began
+        if index and spent + spent / index / 2 > seconds:
+            break
+        share = (seconds - spent) / (len(observations) - index)
+        advice.append(policy.advise(observation, (seed + index) % (1 << 63), share))
+    return advice
+
+
+def _averaged(ratings: Sequence[Sequence[Choice]]) -> list[Choice]:
+    """Returns each action's mean rating, best score first. Ties keep the order of the first rating."""
+    by_action = [{choice.action: choice for choice in rating} for rating in ratings]
+    means = [
+        choice._replace(
+            score=fmean(rating[choice.action].score for rating in by_action),
+            win_chance=fmean(rating[choice.action].win_chance for rating in by_action),
+        )
+        for choice in ratings[0]
+    ]
+    return sorted(means, key=lambda choice: -choice.score)
 
 
 def hint(configuration_json: str, packed: bytes, decision: int, left: Collection[int] = ()) -> bytes:

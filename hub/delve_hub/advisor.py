@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
+import gc
 import itertools
 import math
 import multiprocessing
@@ -13,7 +14,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, wait
 from dataclasses import dataclass
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
@@ -58,7 +59,8 @@ class _Job:
 class SearchWorkers:
     """Worker processes that callers share in turn. Hints go first, and have a spare process.
 
-    A process that is not warmed up starts when it is first needed.
+    With `warm_up`, they start at once, and each calls it before it takes a job. The spare one starts when a
+    job that is no hint takes the last of the others. Without, each starts when it is first needed.
     """
 
     def __init__(self, size: int, warm_up: Callable[[], None] | None = None) -> None:
@@ -73,10 +75,15 @@ class SearchWorkers:
 
     def _start(self) -> None:
         self._processes = _ListingContext()
-        self._executor = ProcessPoolExecutor(self._size + 1, self._processes, initializer=_prepare_worker)
-        if self._warm_up:
-            for _ in range(self._size):
-                self._executor.submit(self._warm_up)
+        self._executor = ProcessPoolExecutor(
+            self._size + 1, self._processes, initializer=_prepare_worker, initargs=(self._warm_up,)
+        )
+        self._first_jobs = [self._executor.submit(bytes) for _ in range(self._size if self._warm_up else 0)]
+        """Jobs that do nothing. The executor starts a process for each."""
+
+    async def wait_until_warm(self, seconds: float) -> None:
+        """Returns when a process is ready for a job, or after `seconds`."""
+        await asyncio.to_thread(wait, self._first_jobs[:1], seconds)
 
     def close(self) -> None:
         self._is_closed = True
@@ -120,6 +127,10 @@ class SearchWorkers:
                 self._start()
                 work = self._executor.submit(job.work)
             asyncio.wrap_future(work).add_done_callback(functools.partial(self._finish, job))
+            is_last = not job.is_hint and others + 1 == self._size
+            if is_last and self._warm_up and len(self._processes.made) <= self._size:
+                with contextlib.suppress(BrokenExecutor):
+                    self._executor.submit(bytes)
 
     def _finish(self, job: _Job, work: asyncio.Future[bytes]) -> None:
         """Passes on a job's result and frees its worker, which stays busy even if the caller has gone."""
@@ -159,7 +170,7 @@ class AdvisorService:
         return pb.AdviseResponse.FromString(answer)
 
 
-def _prepare_worker() -> None:
+def _prepare_worker(warm_up: Callable[[], None] | None) -> None:
     """Makes a worker exit with the server, even if that is killed, and leave Ctrl-C to the server."""
 
     def exit_with_parent() -> None:
@@ -171,3 +182,6 @@ def _prepare_worker() -> None:
     with contextlib.suppress(OSError):
         os.nice(NICENESS)
     threading.Thread(target=exit_with_parent, daemon=True).start()
+    if warm_up:
+        warm_up()
+    gc.freeze()  # Else each full collection walks all of Numba, in the middle of a request.

@@ -30,6 +30,8 @@ from delve_server.open_play import OpenPlay
 if TYPE_CHECKING:
     from delve_hub.league.running import RunningLeague
 
+WARM_UP_SECONDS = 3.0
+"""The longest that the server, which is already serving, puts off saying so until the Advisor is ready."""
 _ADVISOR = advisor_pb2.DESCRIPTOR.services_by_name["Advisor"]
 _COSTLY = {"CreateMatch", "Advise"}
 """On a network, these need a token. The other calls are public, or need a seat's or an author's anyway."""
@@ -129,6 +131,7 @@ def serve(
                     inner.push_async_callback(running.stop_remote_bots)
                 if front_end:
                     lobby.offered.web_address = await inner.enter_async_context(front_end(web_target, store))
+                await advisor.move_workers.wait_until_warm(WARM_UP_SECONDS)
                 gc.freeze()  # Else each full collection walks all of Numba, and holds up every move.
                 server_log.info("started", address=server.target, tls=bool(credentials), pid=os.getpid())
                 on_ready(server.target)

@@ -1,6 +1,8 @@
 """The environments for people who train their own bots."""
 
+import copy
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -90,6 +92,47 @@ def test_the_example_goes_from_a_trained_policy_to_a_rated_bot(tmp_path, shared_
     run = run_tournament([folder, "random"], rounds=30, seed=1, workers=1, move_time=60, out=tmp_path / "run")
     assert run.faults == ()
     assert run.ratings["own-policy"].score > 0.9
+
+
+def pickled(thing):
+    return pickle.loads(pickle.dumps(thing))
+
+
+@pytest.mark.parametrize("game", ["fortune", "uncharted"])
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, pickled])
+def test_a_copy_plays_on_as_its_original_does(game, duplicate):
+    def play_zoo(env, steps):
+        seen = []
+        for _ in range(steps):
+            observed, _, is_over, _, _ = env.last()
+            seen += [observed["observation"].tobytes(), env.render()]
+            env.reset() if is_over else env.step(observed["action_mask"].argmax())
+        return seen
+
+    def play_batch(env, step, steps):
+        for _ in range(steps):
+            step = env.step(step.legal_mask.argmax(axis=1))
+        return step
+
+    zoo = pettingzoo_env(game, render_mode="ansi")
+    zoo.reset(seed=3)
+    play_zoo(zoo, 9)
+    assert play_zoo(duplicate(zoo), 150) == play_zoo(zoo, 150)
+
+    batch = BatchEnv(configuration := zoo.unwrapped.configuration, 4)
+    step = play_batch(batch, batch.reset(3), 9)
+    copied, original = (play_batch(env, step, 150).observations for env in (duplicate(batch), batch))
+    assert (copied == original).all()
+    assert duplicate(configuration) == configuration
+
+
+def test_a_pickle_plays_on_in_another_process():
+    env = BatchEnv(load_game("fortune").configure(3), 2)
+    script = "import pickle, sys; print(pickle.load(sys.stdin.buffer).step([0, 0]).observations.tolist())"
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=pickle.dumps(env), capture_output=True, check=True
+    )
+    assert done.stdout.decode().strip() == str(env.step([0, 0]).observations.tolist())
 
 
 def test_a_seed_also_fixes_the_resets_that_follow_it():

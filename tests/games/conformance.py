@@ -199,6 +199,15 @@ def check_event(configuration, event):
     assert game.tell(configuration, event, NAMES[: configuration.seats]).text.strip()
 
 
+def check_bounds(configuration, features):
+    """Checks one observation's features, or a row for each of several."""
+    names, low, high = zip(*configuration.features, strict=True)
+    rows = np.atleast_2d(features)
+    assert len(set(names)) == len(names) == rows.shape[1]
+    is_outside = (rows < np.float32(low)) | (rows > np.float32(high))
+    assert [names[index] for index in is_outside.any(axis=0).nonzero()[0]] == [], "features pass their bounds"
+
+
 def check_position(configuration, state):
     game, kernel = configuration.game, configuration.kernel
     for viewer in viewers(configuration):
@@ -210,6 +219,7 @@ def check_position(configuration, state):
             features = kernel.features(observation, viewer)
             assert len(features) == game.feature_count
             assert np.isfinite(features).all()
+            check_bounds(configuration, features)
     if (mover := kernel.mover(state)) == NOBODY:
         check_payoffs(configuration, kernel.outcome(state)[0])
         return

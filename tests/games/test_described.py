@@ -1,6 +1,9 @@
 """No field of a described position is ignored: it is used, or it must agree with the rest."""
 
+import contextlib
 import functools
+import json
+import random
 import re
 
 import pytest
@@ -12,7 +15,10 @@ from hypothesis import strategies as st
 from delve_games import InputError, Playthrough, load_game
 from delve_games.compiled.kernel import match_rng
 from delve_games.described import read_positions
+from tests.fuzz.mutations import in_message
+from tests.support import doc_examples
 
+DAMAGED = 1000
 SETUPS = {
     "fortune": [(2, {}), (3, {"scrolls": True})],
     "uncharted": [(2, {}), (1, {}), (3, {"choose_facing": True, "zones": 6})],
@@ -49,7 +55,19 @@ def paths_in(descriptor):
             yield (field,)
 
 
-FIELDS = [(game, path) for game in SETUPS for path in paths_in(load_game(game).view_type.DESCRIPTOR)]
+ONLY_FOR_THE_ADVISOR = {
+    *("FortunePlayer.scrolls", "FortunePlayer.display_size", "FortuneView.discarded_dragons"),
+    *("UnchartedZone.name", "UnchartedZone.chests_opened", "UnchartedView.hand_names"),
+    *("UnchartedFigure.name", "UnchartedFigure.active", "UnchartedFigure.treasure_names"),
+    "UnchartedView.played_names",
+}
+"""No true view has these to change. Each game's test_descriptions.py tries them."""
+FIELDS = [
+    (game, path)
+    for game in SETUPS
+    for path in paths_in(load_game(game).view_type.DESCRIPTOR)
+    if path[-1].full_name.removeprefix("delve_arena.v1.") not in ONLY_FOR_THE_ADVISOR
+]
 
 
 def change(message, path, pick, step):
@@ -104,6 +122,23 @@ def test_every_true_view_is_accepted_with_its_sets_in_any_order(game):
         assert configuration.view(observation, view.mover) == view
 
 
+@pytest.mark.parametrize(("game", "example"), [("fortune", 1), ("uncharted", 2)])
+def test_a_damaged_description_is_refused_or_can_be_played(game, example):
+    configuration, dice = load_game(game).configure(), random.Random(0)
+    fields = json.loads(doc_examples("advisor.md", "sh")[example].split("'")[1])["position"]
+    del fields["@type"]
+    if game == "fortune":
+        fields["players"][0].pop("ready")
+    written = ParseDict(fields, configuration.game.view_type())
+    assert read_position(configuration, copy_of(written)).any()
+    for _ in range(DAMAGED):
+        view = copy_of(written)
+        for _ in range(dice.randint(1, 3)):
+            in_message(view, dice)
+        with contextlib.suppress(InputError):
+            assert configuration.kernel.legal_actions(read_position(configuration, view))
+
+
 def read_fortune(**fields):
     configuration = load_game("fortune").configure()
     return read_position(configuration, ParseDict(fields, configuration.game.view_type()))
@@ -112,9 +147,9 @@ def read_fortune(**fields):
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
-        ({"players": [{"dragons": 2}, {}]}, "players[0].dragons is 2, but the other fields and the options"),
-        ({"players": [{}, {"stairs": 3}]}, "players[1].stairs is 3"),
-        ({"players": [{}, {}], "deck_size": 5}, "deck_size is 5"),
+        ({"players": [{"dragons": 2, "display": [1]}, {}]}, "players[0].dragons is 2, but the other fields"),
+        ({"players": [{}, {"stairs": 3, "display": [1]}]}, "players[1].stairs is 3"),
+        ({"players": [{}, {}], "deck_size": 5, "discards": [1]}, "deck_size is 5"),
         ({"players": [{}, {}], "card": {"id": 0}}, "card is {}"),
         ({"players": [{}, {}], "flee_chance": "NaN"}, "flee_chance is nan"),
     ],

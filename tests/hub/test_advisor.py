@@ -12,7 +12,10 @@ from delve_arena.v1 import advisor_pb2 as pb
 from delve_arena.v1.advisor_pb2_grpc import AdvisorStub
 from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_arena.v1.fortune_pb2 import FortuneAction, FortuneCard, FortunePlayer, FortuneView
+from delve_bots.builtin import Normal
 from delve_games import Playthrough, load_game
+from delve_games.described import read_positions
+from delve_hub.advice import LEVEL_COMPLETIONS, TIMED_COMPLETIONS
 from delve_hub.advisor import REQUESTS_PER_WORKER
 from tests.server.remote import RemoteMatch, refused
 from tests.support import ROOT, doc_examples, serving, tool, wait_for
@@ -72,6 +75,27 @@ def test_a_helpless_party_with_a_full_pouch_is_told_to_stash(advise):
     assert stash.win_chance > seek.win_chance + 0.05
 
 
+def test_advice_on_counts_is_the_mean_over_completions_and_repeats_by_its_seed(advise):
+    view = FortuneView(players=[{"dragons": 2, "pouch": 3}, {"stairs": 2}], deck_size=20)
+    advice = advise(asked := request(view, level=pb.LEVEL_NORMAL, seed=5))
+    assert (advice.completions, advice) == (LEVEL_COMPLETIONS, advise(asked))
+    understood = FortuneView.FromString(advice.position.value)
+    assert (understood.players[0].dragons, understood.deck_size, len(understood.players[0].display)) == (
+        2,
+        20,
+        2,
+    )
+
+    policy = Normal().policy(configuration := load_game("fortune").configure())
+    completions = read_positions(configuration, view, count=LEVEL_COMPLETIONS, seed=5)
+    each = [choice for index, one in enumerate(completions) for choice in policy.advise(one, 5 + index)[1]]
+    for rated in advice.actions:
+        scores = {choice.score for choice in each if choice.action == rated.action}
+        assert rated.score == pytest.approx(sum(scores) / LEVEL_COMPLETIONS)
+    assert 1 <= advise(request(view, seconds=0.3), timeout=30).completions <= TIMED_COMPLETIONS
+    assert advise(request(understood)).completions == 1
+
+
 def test_an_apps_own_components_are_played_by_search(advise):
     text = (ROOT / "benchmarks" / "other_fortune.toml").read_text()
     advice = advise(request(components_toml=text, seconds=0.05))
@@ -99,7 +123,7 @@ def as_the_other_seat_sees_it():
         (lambda: request(FortuneView(players=[{"level": 9}, {}])), "INVALID_ARGUMENT", "players[0].level"),
         (lambda: request(FortuneView(players=[{"pouch": 50}, {}])), "INVALID_ARGUMENT", "impossible"),
         (lambda: request(FortuneView(players=[{"character": 99}, {}])), "INVALID_ARGUMENT", "character"),
-        (lambda: request(FortuneView(players=[{"dragons": 2}, {}])), "INVALID_ARGUMENT", "dragons is 2"),
+        (lambda: request(FortuneView(players=[{"dragons": 20}, {}])), "INVALID_ARGUMENT", "dragons 20"),
         (lambda: request(finished()), "INVALID_ARGUMENT", "game is over"),
         (lambda: request(as_the_other_seat_sees_it()), "INVALID_ARGUMENT", "as that seat sees it"),
         (lambda: request(options={"scroll": "true"}), "INVALID_ARGUMENT", "Did you mean"),
@@ -144,11 +168,18 @@ def test_no_worker_outlives_a_killed_server():
         assert wait_for(lambda: not server.family(), seconds=60)
 
 
-def test_the_documented_grpcurl_call(served):
-    (script,) = (text for text in doc_examples("advisor.md", "sh") if "grpcurl" in text)
-    script = script.replace("grpcurl", tool("grpcurl")).replace("127.0.0.1:50051", served[0])
-    advice = json.loads(subprocess.run(script, shell=True, capture_output=True, check=True).stdout)
-    assert "stash" in advice["chosen"]["label"]
+def test_the_documented_grpcurl_calls(served):
+    def run(script):
+        script = script.replace("grpcurl", tool("grpcurl")).replace("127.0.0.1:50051", served[0])
+        done = subprocess.run(script, shell=True, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    helpless, chests, dungeon = map(run, doc_examples("advisor.md", "sh"))
+    assert "stash" in helpless["chosen"]["label"]
+    assert {rated["details"].get("count") for rated in chests["actions"]} == {None, 1, 2}
+    assert (dungeon["position"]["active"], dungeon["position"]["goal"]) == (2, "UNCHARTED_GOAL_PLUNDER")
+    assert any(rated["details"]["kind"] == "KIND_SHOOT" for rated in dungeon["actions"])
 
 
 def test_the_example_app_plays_a_whole_game(served):

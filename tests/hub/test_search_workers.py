@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import multiprocessing
 import os
 import time
@@ -10,6 +11,7 @@ import pytest
 
 from delve_hub.advisor import REQUESTS_PER_WORKER, AdvisorService, SearchWorkers
 from delve_server.refusals import OverLimitError, UnavailableError
+from tests.support import wait_for
 
 
 def wait_for_file(path):
@@ -59,6 +61,28 @@ def test_a_caller_who_fills_their_share_leaves_room_for_others_and_a_cancelled_r
         return await asyncio.gather(*held)
 
     assert run(scenario) == [b""] * (REQUESTS_PER_WORKER + 1)
+
+
+def sign_in(folder):
+    (folder / str(os.getpid())).touch()
+
+
+def has_signed_in(folder):
+    return bytes([(folder / str(os.getpid())).exists()])
+
+
+def test_every_process_warms_up_before_its_first_job_and_the_spare_one_ahead_of_need(tmp_path):
+    async def scenario():
+        with contextlib.closing(SearchWorkers(1, functools.partial(sign_in, tmp_path))) as workers:
+            await workers.wait_until_warm(120)
+            assert len(list(tmp_path.iterdir())) == 1
+            search = asyncio.create_task(workers.run(wait_for_file, tmp_path / "go", caller="app"))
+            await asyncio.to_thread(wait_for, lambda: len(list(tmp_path.iterdir())) == 2)
+            assert await workers.run(has_signed_in, tmp_path, caller="player", is_hint=True) == b"\1"
+            (tmp_path / "go").touch()
+            await search
+
+    asyncio.run(scenario())
 
 
 def test_a_lost_process_fails_its_own_request_and_not_those_that_wait():

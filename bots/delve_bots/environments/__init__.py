@@ -1,4 +1,4 @@
-"""The games as environments for reinforcement learning. `pettingzoo_env` needs the `rl` extra."""
+"""The games as environments for reinforcement learning. All but `BatchEnv` need the `rl` extra."""
 
 import lazy_loader
 

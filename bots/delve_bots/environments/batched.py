@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, NamedTuple, cast
+from typing import Annotated, Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -56,11 +56,17 @@ class BatchEnv:
         self._states = np.zeros((games + 1, kernel.state_bytes), np.uint8)  # The last is for observing.
         self._rngs = cast(Rngs, np.zeros(games, Rng.dtype))
         self._mask = np.zeros((games, game.action_count), np.uint8)
-        self._space = Workspace.new()
-        self._space.rules = kernel.rules
+        self._space = _workspace(configuration)
         self._shapes = (games, game.feature_count), (games, kernel.seats)
         self._seeds = np.random.default_rng()
         self.reset()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the working space, which holds addresses in this process."""
+        return {name: value for name, value in vars(self).items() if name != "_space"}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, _space=_workspace(attributes["configuration"]))
 
     def reset(self, seed: int | None = None) -> Step:
         """Starts every game anew. A seed fixes these games, and those of later resets that give none."""
@@ -86,6 +92,12 @@ class BatchEnv:
         if wrong != _ALL_LEGAL:
             raise InputError(f"Action {actions[wrong]} is not legal in game {wrong}. Choose by `legal_mask`.")
         return Step(observations, self._mask.view(np.bool_).copy(), seats, rewards, done.view(np.bool_))
+
+
+def _workspace(configuration: Configuration) -> Workspace:
+    space = Workspace.new()
+    space.rules = configuration.kernel.rules
+    return space
 
 
 @entry

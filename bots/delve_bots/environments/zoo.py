@@ -10,12 +10,17 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from delve_bots.environments.farama import (
+    RENDER_MODES,
+    checked_render_mode,
+    configuration_of,
+    feature_space,
+    render_events,
+    seat_names,
+)
 from delve_games.buffers import SPECTATOR, Event
 from delve_games.game import Configuration
-from delve_games.playthrough import Playthrough, may_see
-from delve_games.registry import load_game
-
-_LARGEST = float(np.finfo(np.float32).max)
+from delve_games.playthrough import Playthrough
 
 
 def pettingzoo_env(
@@ -26,8 +31,7 @@ def pettingzoo_env(
     render_mode: str | None = None,
 ) -> Any:
     """Returns an environment for a game by its name, or for a configuration with any components."""
-    configuration = load_game(game).configure(seats, options) if isinstance(game, str) else game
-    return OrderEnforcingWrapper(GameEnv(configuration, render_mode))
+    return OrderEnforcingWrapper(GameEnv(configuration_of(game, seats, options), render_mode))
 
 
 class GameEnv(AECEnv):  # type: ignore[misc]
@@ -36,13 +40,13 @@ class GameEnv(AECEnv):  # type: ignore[misc]
     def __init__(self, configuration: Configuration, render_mode: str | None = None) -> None:
         super().__init__()
         game = configuration.game
-        self.metadata = {"name": f"{game.name}_v{game.rules_version}", "render_modes": ["ansi", "human"]}
-        self.configuration, self.render_mode = configuration, render_mode
-        self.possible_agents = [f"seat_{seat}" for seat in range(configuration.seats)]
+        self.metadata = {"name": f"{game.name}_v{game.rules_version}", "render_modes": list(RENDER_MODES)}
+        self.configuration, self.render_mode = configuration, checked_render_mode(render_mode)
+        self.possible_agents = seat_names(configuration)
         self.action_spaces = {agent: spaces.Discrete(game.action_count) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(-_LARGEST, _LARGEST, (game.feature_count,), np.float32),
+                observation=feature_space(configuration),
                 action_mask=spaces.Box(0, 1, (game.action_count,), np.int8),
             )
             for agent in self.possible_agents
@@ -95,11 +99,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
 
     def render(self) -> str | None:
         """Describes what the last step did, as a spectator saw it."""
-        game, seen = self.configuration.game, [event for event in self._events if may_see(event, SPECTATOR)]
-        text = "\n".join(game.tell(self.configuration, event, self.possible_agents).text for event in seen)
-        if self.render_mode == "human" and text:
-            print(text)
-        return text if self.render_mode == "ansi" else None
+        return render_events(self.configuration, self._events, SPECTATOR, self.render_mode)
 
     def close(self) -> None:
         """It holds nothing that needs closing."""

@@ -126,11 +126,9 @@ class _Deal:
             del card.rows[:]
         if mover.display and 0 in fitting:
             return 0
-        shown = Counts(mover.dragons, mover.stairs or card.stairs, mover.scrolls or card.scroll)
-        given = [(index, count) for index, count in enumerate(shown) if count]
-        fitting = _prefer(fitting, lambda number: all(self._counts[number][at] <= n for at, n in given))
         fitting = _prefer(fitting, lambda number: _printed(self._cards[number], mover.depth) == row)
-        fitting = _prefer(fitting, lambda number: _is_within(self._counts[number], shown))
+        fitting = _prefer(fitting, lambda number: self._counts[number].stairs == card.stairs)
+        fitting = _prefer(fitting, lambda number: self._counts[number].scrolls == card.scroll)
         self.has_drawn = len(fitting) > 1
         return dice.choice(fitting)
 
