@@ -220,7 +220,7 @@ def test_a_folder_keeps_the_digest_that_stored_runs_have_for_it(tmp_path):
 def test_a_build_is_not_given_the_authors_token(tmp_path):
     entry = read_entry(make_bot(tmp_path, build="env > seen"))
     environment = os.environ | {"DELVE_TOKEN": "dlv_secret", "OTHER": "given"}
-    with contextlib.closing(Installation(f"test-{os.getpid()}", environment)) as installation:
+    with contextlib.closing(Installation(f"test-{os.getpid()}", environment, games=())) as installation:
         asyncio.run(installation.prepare(entry))
         seen = (installation.home(entry) / "seen").read_text()
     assert ("OTHER=given" in seen, "dlv_secret" in seen) == (True, False)

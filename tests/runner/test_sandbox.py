@@ -179,3 +179,15 @@ def test_a_python_bot_brings_its_own_requirements(tmp_path):
     entry = read_entry(str(folder))
     assert outcomes(check(asyncio.run(pack_for_sandbox(entry)))) == {"its own": "worked"}
     assert outcomes(check(entry)) == {"its own": "worked"}
+
+
+def test_a_bot_can_use_multiprocessing(tmp_path):
+    checkup = check(dataclasses.replace(read_entry(make_bot(tmp_path, "pooled")), sandbox=Sandbox()))
+    assert checkup.passed, checkup.describe()
+
+
+def test_a_write_to_its_own_folder_is_explained(tmp_path):
+    bot = make_bot(tmp_path, "first", run="echo x > notes && python bot.py")
+    assert (
+        "read-only. Write to /tmp" in check(dataclasses.replace(read_entry(bot), sandbox=Sandbox())).problem
+    )

@@ -7,7 +7,14 @@ import shlex
 import pytest
 
 from delve_games import InputError
+from delve_hub.league import League
+from delve_hub.league.running import RunningLeague
+from delve_hub.league.sandbox_status import SandboxStatus
+from delve_server import Host
+from delve_server.arena import Arena
+from delve_server.open_play import OpenPlay
 from delve_tournament import check_bot
+from tests.hub.league.builders import with_rules
 from tests.support import delve, make_bot
 
 CALM = {"game": "fortune", "move_time": 60}
@@ -72,3 +79,29 @@ def test_a_bot_can_be_checked_where_an_event_loop_is_running_as_in_a_notebook(tm
         return check_bot(make_bot(tmp_path, "first"), **CALM)
 
     assert asyncio.run(cell()).passed
+
+
+def test_a_write_to_its_own_folder_and_a_misspelt_option_are_warned_of(tmp_path):
+    run = "echo x >> notes; touch data/a; rm data/a; python -c 'import bot'"
+    bot = make_bot(tmp_path, build="mkdir data", run=run)
+    (wrote, misspelt) = check_bot(f"{bot}:falut=hang", **CALM).games[0].warnings
+    assert "It wrote to its own folder: a temporary file in data, notes. In a league" in wrote
+    assert "Did you mean 'fault'" in misspelt
+
+
+def test_a_league_gives_its_clock_and_its_ladders(tmp_path):
+    league = with_rules(League.create(tmp_path / "league", games=["fortune"]), move_time="70ms")
+    running = RunningLeague(league, SandboxStatus(league, print))
+    bot = make_bot(tmp_path / "bot") + ":fault=hang"
+
+    async def check():
+        play = OpenPlay(Arena())
+        async with Host(play, services=running.services(play)) as host:
+            return await asyncio.to_thread(
+                delve, "bot", "check", bot, "--server", host.target, "--json", status=1
+            )
+
+    games = json.loads(asyncio.run(check()).stdout)["games"]
+    assert [(game["game"], game["seats"]) for game in games] == [("fortune", 2)]
+    assert "no answer in the 70 ms" in games[0]["problem"]
+    assert "--move-time=0.07" in games[0]["again"]

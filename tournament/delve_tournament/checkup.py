@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import shlex
 import time
@@ -16,11 +17,12 @@ from delve_games.game import Configuration
 from delve_games.options import option_text
 from delve_games.registry import game_names, load_game
 from delve_games.results import Forfeit, score_of
-from delve_games.wording import count_of
+from delve_games.wording import count_of, join_words
 from delve_runner.matches.fixtures import Chunk, Fixture, PlayedMatch, SeatResult
 from delve_runner.matches.lineup import Lineup
 from delve_runner.packaging.entries import Entry, read_entry
-from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.packaging.snapshot import Snapshot, abridged
+from delve_runner.processes.folder_changes import FolderChanges
 from delve_runner.processes.installation import Installation
 from delve_server.clock import Clock
 from delve_tournament.command_line import command_line
@@ -36,6 +38,10 @@ _FAULTS = {
     Forfeit.ILLEGAL: "It gave an illegal answer",
     Forfeit.RESIGNED: "It did not finish a match",
 }
+_READ_ONLY = (
+    "In a league its folder is read-only. Write to /tmp, which lasts as long as its process, or make the "
+    "file in `build`."
+)
 _BOT, _RANDOM = 0, 1
 
 
@@ -83,20 +89,23 @@ class Checkup:
         return "\n".join(filter(None, [*(game.describe() for game in self.games), self.problem]))
 
 
-def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings: object) -> Checkup:
+def check_bot(
+    bot: str | os.PathLike[str],
+    *,
+    sandbox: bool = False,
+    ladders: Sequence[tuple[str, int]] = (),
+    **settings: object,
+) -> Checkup:
     """Builds a bot and plays it through each game that it claims. The settings are those of `delve match`.
 
-    With `sandbox`, it is packed and run as a league would run it.
+    With `sandbox`, it is packed and run as a league would run it. Given a league's `ladders`, each a
+    game and its seats, it plays those of them that it claims, unless the settings name a game.
 
     Raises:
         InputError: if the bot cannot be read, or a setting is wrong.
     """
     spec, entry = MatchSpec.gather(None, settings), read_entry(os.fspath(bot), copies_private=not sandbox)
-    claimed = entry.manifest.games if entry.manifest else ()
-    games = [spec.game] if spec.game else [load_game(name.lower()).name for name in claimed] or game_names()
-    if len(games) > 1 and (spec.options or spec.components):
-        raise InputError("Options and components belong to one game. Name it with --game.")
-    configurations = [spec.model_copy(update={"game": game}).configuration() for game in games]
+    configurations = _configurations(spec, entry, ladders)
     for configuration in configurations:
         entry.check_configuration(configuration)
 
@@ -107,9 +116,26 @@ def check_bot(bot: str | os.PathLike[str], *, sandbox: bool = False, **settings:
         return await check_entry(tried, configurations, spec.clock(), spec.start_time, repeats=True)
 
     checkup = run_to_end(run())
+    if checkup.games:
+        checkup.games[0].warnings += entry.warnings()
     for report in checkup.games:
         report.again = report.again and shlex.join([*shlex.split(report.again), *_flags_of(spec)])
     return checkup
+
+
+def _configurations(spec: MatchSpec, entry: Entry, ladders: Sequence[tuple[str, int]]) -> list[Configuration]:
+    claimed = entry.manifest.games if entry.manifest else ()
+    games = [spec.game] if spec.game else [load_game(name.lower()).name for name in claimed] or game_names()
+    kinds: list[tuple[str, int | None]] = [
+        (game, spec.players or seats) for game, seats in ladders if game in games
+    ]
+    if ladders and not (kinds or spec.game):
+        played = join_words(sorted({game for game, _ in ladders}))
+        raise InputError(f"The league plays {played}, but {entry.name} lists only {join_words(games)}.")
+    kinds = list(dict.fromkeys(kinds)) or [(game, spec.players) for game in games]
+    if len({game for game, _ in kinds}) > 1 and (spec.options or spec.components):
+        raise InputError("Options and components belong to one game. Name it with --game.")
+    return [spec.model_copy(update={"game": game, "players": seats}).configuration() for game, seats in kinds]
 
 
 def _flags_of(spec: MatchSpec) -> list[str]:
@@ -133,20 +159,34 @@ async def check_entry(
     """Checks a bot. With `repeats`, a new process plays some matches again, and should choose the same."""
     checkup, entries = Checkup(entry.name), (entry, read_entry("random"))
     lineup = Lineup(configuration={}, entries=entries, clock=clock, start_seconds=start_seconds, batch=64)
-    with contextlib.closing(Installation(lineup.key, environment)) as installation:
+    games = {configuration.game.name for configuration in configurations}
+    with contextlib.closing(Installation(lineup.key, environment, games=games)) as installation:
         try:
             await installation.prepare(entry)
             checkup.built = installation.built(entry) if entry.is_packed else None
+            changes = FolderChanges(installation.home(entry)) if entry.manifest else None
             for configuration in configurations:
                 lineup = replace(lineup, configuration=configuration.to_json())
                 check = _GameCheck(lineup, configuration, environment)
-                checkup.games.append(await check.run(repeats))
+                checkup.games.append(report := await check.run(repeats))
                 checkup.output += check.output
+                if changes and (written := changes.written()):
+                    report.warnings.append(f"It wrote to its own folder: {abridged(written)}. {_READ_ONLY}")
+                    changes = None
+                elif _was_refused_a_write(entry, f"{check.output}{report.problem}"):
+                    report.warnings.append(f"It tried to write outside /tmp. {_READ_ONLY}")
         except HarnessError:
             raise
         except DelveError as error:
             checkup.problem = str(error)
+            if _was_refused_a_write(entry, checkup.problem):
+                checkup.problem += f"\n{_READ_ONLY}"
     return checkup
+
+
+def _was_refused_a_write(entry: Entry, printed: str) -> bool:
+    """A sandbox keeps no record of what it refuses, so this goes by what the bot printed."""
+    return entry.sandbox is not None and os.strerror(errno.EROFS).lower() in printed.lower()
 
 
 @dataclass

@@ -24,7 +24,7 @@ from delve_tournament.command_line import command_line
 
 app = typer.Typer(rich_markup_mode=None, no_args_is_help=True, help="Make, try, connect and submit a bot.")
 
-Folder = Annotated[str, typer.Argument(metavar="DIR", help="The bot's folder.")]
+Folder = Annotated[str, typer.Argument(metavar="DIR", help="The bot's folder, or a zip of it.")]
 Name = Annotated[str, typer.Argument(metavar="NAME", help="One of your bots in the league.")]
 
 
@@ -71,6 +71,12 @@ def check(
     increment: flags.Increment = None,
     start_time: flags.StartTime = None,
     sandbox: Annotated[bool, flags.flag("--sandbox", None, "Pack it and run it as a league would.")] = False,
+    server: Annotated[
+        str | None,
+        flags.flag("--server", "HOST:PORT", "Use the clock, the games and the seats of this league."),
+    ] = None,
+    authority: Authority = None,
+    insecure: Insecure = False,
     as_json: flags.Json = False,
 ) -> None:
     """Build a bot, play it through each game, and say what is wrong.
@@ -79,16 +85,30 @@ def check(
     Examples:
       delve bot check ./mybot
       delve bot check ./mybot --sandbox --move-time 200ms
+      delve bot check ./mybot --sandbox --server league.example.org:50051
     """
     from dataclasses import asdict
 
+    from delve_arena.v1.league_pb2 import GetLeagueRequest
+    from delve_clients.league.submitting import clock_settings
     from delve_runner.packaging.entries import read_entry
     from delve_tournament.checkup import check_bot
 
+    settings = flags.settings_of(context, "bot", "sandbox", "server", "authority", "insecure", "as_json")
+    ladders: list[tuple[str, int]] = []
+    if server:
+        with league_at(server, authority, insecure) as stub:
+            league = stub.GetLeague(GetLeagueRequest(), timeout=CALL_SECONDS)
+        ladders = [(ladder.game, ladder.seats) for ladder in league.ladders]
+        of_league = clock_settings(league.clock)
+        clock = ", ".join(f"--{key.replace('_', '-')} {value}" for key, value in of_league.items())
+        overruled = " Your own flags win." if settings.keys() & {"move_time", "bank", "increment"} else ""
+        say(f"The clock of {league.name} is {clock}.{overruled}")
+        settings = of_league | settings
     say(f"Building {bot}, and playing it against random.")
     if sandbox and (left_out := read_entry(bot, copies_private=False).describe_left_out()):
         say(left_out)
-    checkup = check_bot(bot, sandbox=sandbox, **flags.settings_of(context, "bot", "sandbox", "as_json"))
+    checkup = check_bot(bot, sandbox=sandbox, ladders=ladders, **settings)
     if as_json:
         games = list(map(asdict, checkup.games))
         show_json({"bot": checkup.bot, "passed": checkup.passed, "problem": checkup.problem, "games": games})
@@ -128,11 +148,34 @@ def run(
         say(text.rstrip("\n"))
 
     entry, token = read_entry(bot), required(server, token)
+    for warning in entry.warnings():
+        say(warning)
     say(f"{entry.name} is joining {server}.")
     if token.startswith(AUTHOR_TOKEN_PREFIX):
         play_remotely(entry, Server(server, authority, insecure), token, say=say_line)
     else:
         run_bot(entry, Server(server, authority, insecure), token, on_output=say_line)
+
+
+@app.command()
+def pack(
+    bot: Folder,
+    out: Annotated[Path, flags.flag("--out", "FILE", "The new zip.")],
+) -> None:
+    """Write the zip that a league on a machine like this one would be sent, to hand to someone.
+
+    \b
+    Example:
+      delve bot pack ./mybot --out mybot.zip
+    """
+    from delve_runner.packaging.entries import read_entry
+    from delve_runner.processes.packing import write_packed
+
+    entry = read_entry(bot, copies_private=False)
+    if left_out := entry.describe_left_out():
+        say(left_out)
+    write_packed(entry, out)
+    show(f"Packed {entry.name}. To play it in a sandbox: {command_line('match', '--sandbox', '--bot', out)}")
 
 
 @app.command()

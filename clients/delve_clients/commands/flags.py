@@ -50,6 +50,9 @@ Resume = Annotated[bool | None, flag("--resume", None, "Play what the run in --o
 FreshSeeds = Annotated[
     bool | None, flag("--fresh-seeds", None, "Give each match a secret seed, for bots that you do not trust.")
 ]
+Sandbox = Annotated[
+    bool | None, flag("--sandbox", None, "Build and run folder bots as a league does, with no network.")
+]
 Luck = Annotated[
     bool | None,
     flag("--luck/--no-luck", None, "Take the luck out of the scores. [default: if that saves time]"),

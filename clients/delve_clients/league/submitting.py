@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 import grpc
 
 from delve_arena.v1 import league_pb2 as pb
+from delve_arena.v1.arena_pb2 import Clock
 from delve_arena.v1.league_pb2_grpc import LeagueStub
 from delve_bots.sdk.channels import Server, bearer
 from delve_clients.defaults import CALL_SECONDS
@@ -102,10 +103,15 @@ def _outline(files: list[str]) -> str:
     )
 
 
+def clock_settings(clock: Clock) -> dict[str, str]:
+    """Returns a league's clock as the settings of a match."""
+    optional = {"bank": clock.bank_seconds, "increment": clock.increment_seconds}
+    given = {"move_time": clock.move_seconds} | {key: seconds for key, seconds in optional.items() if seconds}
+    return {key: f"{seconds:g}s" for key, seconds in given.items()}
+
+
 def _check_command(entry: Entry, league: pb.GetLeagueResponse) -> str:
-    flags = [f"--move-time={league.clock.move_seconds:g}s"]
-    optional = {"bank": league.clock.bank_seconds, "increment": league.clock.increment_seconds}
-    flags += [f"--{name}={seconds:g}s" for name, seconds in optional.items() if seconds]
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in clock_settings(league.clock).items()]
     if len(kinds := {(ladder.game, ladder.seats) for ladder in league.ladders}) == 1:
         flags += [flag for game, seats in kinds for flag in (f"--game={game}", f"--players={seats}")]
     return shlex.join(["delve", "bot", "check", entry.text, "--sandbox", *flags])

@@ -17,6 +17,7 @@ from delve_clients.play.rpc import RpcClient, Services
 from delve_clients.play.saved import SavedBot, SavedSeat
 from delve_clients.play.table_client import TableClient, configuration_of, leave_table
 from delve_clients.play.table_draft import TableDraft
+from delve_clients.terminal import say
 from delve_games.errors import DelveError
 from delve_games.wording import join_words
 from delve_runner.packaging.entries import Entry, read_entry
@@ -48,6 +49,8 @@ def _check(rpc: RpcClient, made: pb.CreateTableResponse, entry: Entry) -> None:
     except DelveError:
         leave_table(rpc, made.table.id, made.token)
         raise
+    for warning in entry.warnings():
+        say(warning)
 
 
 def check_code(rpc: RpcClient, code: str) -> None:

@@ -25,7 +25,8 @@ MAX_OPTIONS, MAX_CHOICES, MAX_VALUE_LENGTH = 200, 100, 200
 _LARGEST = 2**53
 """The largest whole number that JSON, and so every language, holds exactly."""
 _LARGEST_SEARCHED = 4 * MEGABYTE
-_MENTION = re.compile(rf"(?:[\"'`]|{OPTION_PREFIX})(\w{{1,64}})(?![\w ])".encode())
+_MENTION = re.compile(rf"(?:[\"'`](?=\w+[\"'`])|{OPTION_PREFIX})(\w{{1,100}})".encode())
+"""A word in quotes, or the name of an option's variable."""
 
 OptionValue = bool | int | float | str
 
@@ -193,14 +194,9 @@ def describe_unmentioned(names: Collection[str], snapshot: Snapshot, bot: str) -
     mentioned: set[str] = set()
     with zipfile.ZipFile(io.BytesIO(snapshot.archive)) as archive:
         for info in archive.infolist():
-            if info.file_size <= _LARGEST_SEARCHED and info.filename != MANIFEST:
+            if info.file_size <= _LARGEST_SEARCHED:
                 mentioned |= {word.decode().lower() for word in _MENTION.findall(archive.read(info))}
-            elif (
-                info.filename == MANIFEST
-            ):  # Its `run` may pass an option on, but its other strings are no names.
-                found = re.findall(rf"{OPTION_PREFIX}(\w+)".encode(), archive.read(info))
-                mentioned |= {word.decode().lower() for word in found}
-    mentioned |= {word.removeprefix(OPTION_PREFIX.lower()) for word in mentioned}
+    mentioned = {word.removeprefix(OPTION_PREFIX.lower()) for word in mentioned}
     warnings = []
     for name in names:
         if name not in mentioned:

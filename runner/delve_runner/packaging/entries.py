@@ -118,6 +118,12 @@ class Entry:
             return re.sub(rf"(?is)(.*):{first.replace('_', '[-_]')}\s*=.*", r"\1", self.source)
         return self.source
 
+    def confined(self) -> Entry:
+        """Returns a folder bot as `--sandbox` plays it, without its private files. Any other is unchanged."""
+        if not (self.manifest and self.snapshot):
+            return self
+        return replace(self, snapshot=replace(self.snapshot, private_archive=b""), sandbox=Sandbox())
+
     def read_again(self) -> Entry:
         """Returns the bot as its folder is now, under the same name and with the same trust."""
         return replace(read_entry(self.source, sandbox=self.is_untrusted), name=self.name)

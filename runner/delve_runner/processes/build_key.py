@@ -58,7 +58,13 @@ def build_key(
     for program, signs in _SIGNS.items():
         if words & signs and not is_confined and (folder := locate_toolchain(program, environment)):
             programs.add(folder / "bin" / program)
-    facts = [commands, others, sorted(settings.items()), sorted(map(_stamp, programs)), _machine()]
+    facts: list[object] = [
+        commands,
+        others,
+        sorted(settings.items()),
+        sorted(map(_stamp, programs)),
+        _machine(),
+    ]
     facts += [list(_contents(folder)) for folder in (sources, *libraries)]
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 

@@ -10,12 +10,12 @@ import secrets
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from filelock import AsyncFileLock, FileLock, Timeout
 
-from delve_bots.sdk.environment import OPTION_PREFIX, SERVER, TOKEN
+from delve_bots.sdk.environment import LIBRARY, OPTION_PREFIX, RULES, SERVER, TOKEN
 from delve_bots.sdk.turn_lines import adapter_command
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
 from delve_games.durations import format_duration
@@ -35,6 +35,7 @@ from delve_runner.processes.build_key import build_key
 from delve_runner.processes.confinement import build_script, check_sandbox, start_confined
 from delve_runner.processes.in_use import is_in_use, mark_in_use
 from delve_runner.processes.process import BotProcess, with_log
+from delve_runner.processes.rules import HandedRules, rules_for
 from delve_runner.sandbox.bubblewrap import BOT, SOCKET, SOURCE, Sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
 
@@ -68,14 +69,18 @@ class Installation:
         environment: Mapping[str, str] | None = None,
         *,
         claims_core: bool = True,
+        games: Collection[str] | None = None,
     ) -> None:
         """Processes that give the same `key` share the folder. Bots get `environment`, or else this one's.
 
         With `claims_core`, its sandboxes get a core of their own if one is free. Without, they run on the
-        last core, which is the last that other installations claim.
+        last core, which is the last that other installations claim. Bots are given the rules of the `games`
+        in play, or with None of all that they play.
         """
-        self._claims_core = claims_core
+        self._claims_core, self._games = claims_core, games
         self._folder = cache_folder() / "bots" / (key or secrets.token_hex(8))
+        self._rules: dict[Path, HandedRules] = {}
+        """What each folder bot is given of the rules library, by its home."""
         self._locks = contextlib.ExitStack()
         self._cache = self._locks.enter_context(contextlib.closing(BuildCache()))
         try:
@@ -97,7 +102,8 @@ class Installation:
             "PATH": f"{self._folder / 'bin'}{os.pathsep}{given.get('PATH', os.defpath)}",
             CACHE_VARIABLE: str(cache_folder()),
         }
-        self._environment.pop(TOKEN, None)  # It may be an author's, which no build needs.
+        for name in (TOKEN, RULES, LIBRARY):  # The token may be an author's, which no build needs.
+            self._environment.pop(name, None)
         # Most gRPC libraries would go through a proxy even to reach this machine.
         for name in {"no_proxy", "NO_PROXY"} | ({"no_grpc_proxy"} & given.keys()):
             exempt = given.get(name) or given.get(name.swapcase())
@@ -113,6 +119,7 @@ class Installation:
         if not entry.snapshot:
             return
         home = self.home(entry)
+        await self._find_rules(entry)
         try:
             async with AsyncFileLock(home.with_suffix(".lock")):
                 if not home.with_suffix(".built").exists():
@@ -122,6 +129,17 @@ class Installation:
                     home.with_suffix(".built").touch()
         except OSError as error:
             raise _copy_error(self._folder, error) from None
+
+    async def _find_rules(self, entry: Entry) -> HandedRules:
+        if (home := self.home(entry)) not in self._rules:
+            self._rules[home] = await rules_for(entry, self._games, confined=bool(entry.sandbox))
+        return self._rules[home]
+
+    async def _rules_to_build(self, entry: Entry) -> HandedRules:
+        """Only a bot with `rules = true` has the library as it is built."""
+        return (
+            await self._find_rules(entry) if entry.manifest and entry.manifest.rules else HandedRules({}, {})
+        )
 
     async def _build(self, entry: Entry) -> None:
         if not (manifest := entry.manifest):
@@ -152,7 +170,13 @@ class Installation:
         home, environment, others = self.home(entry), self._given, list[str]()
         if sandbox := self._sandbox_of(entry):
             environment, others = sandbox.environment(PACKAGES), [sandbox.model_dump_json(), entry.origin]
-        key = build_key(home, commands, environment, others=others, is_confined=bool(sandbox))
+        rules = await self._rules_to_build(entry)
+        folder = rules.environment.get(RULES)
+        libraries = [rules.shown.get(folder, Path(folder))] if folder else []
+        others += map(str, libraries)  # The build may write the library's path into its output.
+        key = build_key(
+            home, commands, environment, libraries=libraries, others=others, is_confined=bool(sandbox)
+        )
         await self._cache.build(key, home, build, again=self._given.get(REBUILD, "0") not in ("", "0"))
 
     async def install_requirements(self, entry: Entry, folder: Path, command: str | None) -> None:
@@ -167,6 +191,8 @@ class Installation:
         """Runs a trusted command in a bot's copy. Raises DelveError if it fails."""
         build_cache = cache_folder() / "builds"
         environment = {**self._environment, BUILD_CACHE: str(build_cache), **(extra or {})}
+        if not entry.sandbox:
+            environment |= (await self._rules_to_build(entry)).environment
         build_cache.mkdir(exist_ok=True)
         async with (
             AsyncFileLock(build_cache / "lock") if BUILD_CACHE in command else contextlib.nullcontext()
@@ -177,13 +203,14 @@ class Installation:
     async def _build_confined(self, entry: Entry, folder: Path, command: str) -> None:
         sandbox = self._sandbox_of(entry)
         assert sandbox
+        rules = await self._rules_to_build(entry)
         (output := self.home(entry).with_suffix(".zip")).write_bytes(b"")
         with contextlib.ExitStack() as locks:
             process = await start_confined(
                 sandbox.for_building(),
                 build_script(command),
-                shown={SOURCE: folder},
-                environment={**_DEFAULT_ENVIRONMENT, BUILD_CACHE: "/tmp"},
+                shown={SOURCE: folder, **rules.shown},
+                environment={**_DEFAULT_ENVIRONMENT, **rules.environment, BUILD_CACHE: "/tmp"},
                 core=self._claim_core(locks),
                 folder=self._folder,
                 output=output,
@@ -219,14 +246,15 @@ class Installation:
 
     def environment(self, entry: Entry) -> dict[str, str]:
         """Returns a prepared bot's environment outside a sandbox, without its server and its token."""
-        environment = self._environment | self._option_variables(entry)
+        environment = self._environment | self._own_variables(entry)
         if entry.manifest and (packages := self.home(entry) / PACKAGES).is_dir():
             paths = [str(packages), environment.get("PYTHONPATH")]
             environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         return environment
 
-    def _option_variables(self, entry: Entry) -> dict[str, str]:
-        return {OPTION_PREFIX + key.upper(): value for key, value in self.options(entry).items()}
+    def _own_variables(self, entry: Entry) -> dict[str, str]:
+        options = {OPTION_PREFIX + key.upper(): value for key, value in self.options(entry).items()}
+        return options | (self._rules[self.home(entry)].environment if entry.manifest else {})
 
     async def start(self, entry: Entry, server: str, token: str) -> BotProcess:
         """Starts a bot that has been prepared. For one in a sandbox, `server` must be a Unix socket."""
@@ -238,11 +266,11 @@ class Installation:
         if manifest.protocol == "stdio":
             run = adapter_command(run, rules=manifest.rules)
         if sandbox := self._sandbox_of(entry):
-            own = self._option_variables(entry) | credentials
+            own = self._own_variables(entry) | credentials
             return await start_confined(
                 sandbox,
                 run,
-                shown={BOT: home, SOCKET: Path(server.removeprefix("unix://"))},
+                shown={BOT: home, SOCKET: Path(server.removeprefix("unix://")), **self._rules[home].shown},
                 environment={**_DEFAULT_ENVIRONMENT, **own, SERVER: f"unix://{SOCKET}"},
                 core=self._core,
                 folder=self._folder,

@@ -8,7 +8,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from delve_games.background import run_to_end
 from delve_games.errors import InputError
+from delve_games.files import replacing
+from delve_games.text_files import check_unused
 from delve_runner.packaging.entries import Entry, Manifest
 from delve_runner.packaging.privacy import MANIFEST
 from delve_runner.packaging.requirements import System, install_command
@@ -39,7 +42,7 @@ async def pack(entry: Entry, system: System) -> bytes:
             "A league passes no options to a bot. Make them the defaults under [options] in its bot.toml."
         )
     manifest = entry.manifest
-    with contextlib.closing(Installation()) as installation:
+    with contextlib.closing(Installation(games=())) as installation:
         replace(entry.snapshot, private_archive=b"").unpack(home := installation.home(entry))
         installing = install_command(home, manifest.run, system)
         if not (commands := list(filter(None, [installing, manifest.pack]))):
@@ -70,6 +73,19 @@ async def _run_pack(installation: Installation, entry: Entry, folder: Path, syst
         if not (manifest := Path(packed, MANIFEST)).exists():
             manifest.write_text(_without_steps(entry.manifest), encoding="utf-8")
         return Snapshot.take(Path(packed))
+
+
+def write_packed(entry: Entry, path: Path) -> None:
+    """Writes a bot's upload for this machine to a new file. Raises DelveError if it cannot."""
+    if path.suffix.lower() != ".zip":
+        raise InputError(f"Give the packed bot a name that ends in .zip, and not {path.name!r}.")
+    check_unused(path)
+    archive = run_to_end(pack(entry, System.here()))
+    try:
+        with replacing(path) as file:
+            file.write(archive)
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}. Try another name.") from None
 
 
 async def pack_for_sandbox(entry: Entry) -> Entry:
