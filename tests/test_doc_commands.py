@@ -20,6 +20,7 @@ SMALLER = {
     r"(delve (tournament|compare).*)": r"\1 --workers 1",
     r"(delve (tournament|compare)(?!.*--rounds).*)": r"\1 --rounds 2",
     r"--rounds \d\d+": "--rounds 3",
+    r"(delve (analyse|report).*)": r"\1 --decisions 10",
     r"--match 212": "--match 2",
     r"train (?!.*--resume)": "train --workers 1 --steps 1 --games 4 --check-rounds 2 ",
     r"--steps 200": "--steps 2 --workers 1",
@@ -31,8 +32,8 @@ SMALLER = {
     r"CN=league.example.org(.*)DNS:league.example.org": r"CN=test\1IP:127.0.0.1",
 }
 """Changes that keep an example short, and on this machine."""
-TESTED_ELSEWHERE = re.compile("RAY_|--ray-address|own_policy|--friends")
-"""These need a cluster, some training or a friend: see test_cluster, test_environments and test_screen."""
+TESTED_ELSEWHERE = re.compile("RAY_|--ray-address|own_policy|examples/search_|--friends")
+"""These need a cluster, training, the clone or a friend, and each has a test of its own elsewhere."""
 RUN = re.compile(r"(yes 1 \| )?\./delve |export |openssl ")
 
 

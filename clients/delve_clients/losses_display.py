@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 GROUPS_SHOWN = 8
 GROUPS_WITH_EXAMPLES = 3
-ABOUT_POINTS = "A point is one per cent of the chance of winning, judged by what the bot knew."
+ABOUT = "Lost is the chance of winning given away in an average match, judged by what the bot knew."
 
 
-def points(chance: float) -> str:
-    return f"{100 * chance:.1f}"
+def lost(chance: float) -> str:
+    """Unlike a chance itself, a sum of losses can pass 100%."""
+    return f"{chance:.1%}"
 
 
 def total(losses: Losses) -> str:
@@ -28,7 +29,8 @@ def total(losses: Losses) -> str:
     basis = f"{extent} of its {count_of(losses.decisions, 'decision')} in {count_of(losses.matches, 'match')}"
     if not losses.groups:
         return f"{NO_MISTAKE} That is from {basis}."
-    return f"{losses.bot} gave away {points(losses.loss_per_match)} points a match. That is from {basis}."
+    amount = f"{lost(losses.loss_per_match)} of winning chance in an average match"
+    return f"{losses.bot} gave away {amount}, going by {basis}."
 
 
 def better(group: LossGroup) -> str:
@@ -46,21 +48,22 @@ def show_losses(losses: Losses) -> None:
     show(total(losses), "bold")
     if not losses.groups:
         return
-    show(ABOUT_POINTS)
+    show(ABOUT)
     if not losses.by_network:
         show(NO_NETWORK)
     shown, rest = losses.groups[:GROUPS_SHOWN], losses.groups[GROUPS_SHOWN:]
     width = max(len(group.played) for group in shown)
-    show(f"\nPoints  Share  Times  {'It played':{width}}  Better", "bold")
+    show(f"\n  Lost  Share  Times  {'It played':{width}}  Better", "bold")
     for group in shown:
-        figures = f"{points(group.loss_per_match):>6}  {percent(group.share, 0):>5}  {group.mistakes:>5,}"
+        figures = f"{lost(group.loss_per_match):>6}  {percent(group.share, 0):>5}  {group.mistakes:>5,}"
         show(f"{figures}  {group.played:{width}}  {better(group)}")
     if rest:
         others = sum(group.loss_per_match for group in rest)
-        show(f"{points(others):>6}  in {count_of(len(rest), 'other kind')} of mistake, which --json lists")
+        show(f"{lost(others):>6}  in {count_of(len(rest), 'other kind')} of mistake, which --json lists")
     for group in shown[:GROUPS_WITH_EXAMPLES]:
         show(f"\n{group.played}. Better: {better(group)}.", "bold")
         for example in group.examples:
             show(f"  {describe(example)}")
         show(f"  To see the first:  {group.examples[0].open_command}")
-        show(f"  To debug it:       {group.examples[0].debug_command}")
+        if debug_command := group.examples[0].debug_command:
+            show(f"  To debug it:       {debug_command}")

@@ -24,10 +24,12 @@ COMMANDS = [
     "replay",
     "rate",
     "report",
+    "analyse",
     "train",
     "serve",
     "games",
     "bot run",
+    "bot debug",
 ]
 
 

@@ -39,14 +39,14 @@ def test_a_report_of_the_first_release_is_replaced_too(awkward_run, tmp_path):
         '<meta http-equiv="Content-Security-Policy" '
         """content="default-src 'none'; style-src 'unsafe-inline'"><title>An old run</title>"""
     )
-    assert "An old run" not in write_report(awkward_run.folder, path).read_text()
+    assert "An old run" not in write_report(awkward_run.folder, path, decisions=0).read_text()
 
 
 def test_a_report_replaces_an_earlier_report_but_no_other_page(awkward_run, tmp_path):
     (mine := tmp_path / "index.html").write_text("<!doctype html>mine")
     with pytest.raises(InputError, match="already there"):
-        write_report(awkward_run.folder, mine)
+        write_report(awkward_run.folder, mine, decisions=0)
     assert mine.read_text() == "<!doctype html>mine"
-    first = write_report(awkward_run.folder, tmp_path / "report.html").read_text()
+    first = write_report(awkward_run.folder, tmp_path / "report.html", decisions=0).read_text()
     (tmp_path / "report.html").write_text(first + "older")
-    assert write_report(awkward_run.folder, tmp_path / "report.html").read_text() == first
+    assert write_report(awkward_run.folder, tmp_path / "report.html", decisions=0).read_text() == first

@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 from delve_clients.report import write_report
 from delve_clients.report.charts import Axis, Range, range_chart
-from delve_tournament import run_tournament
+from delve_tournament import analyse_run, run_tournament
 from tests.clients.accessibility import violations
 from tests.support import AWKWARD_NAMES, delve, tool
 
@@ -22,7 +22,7 @@ OFFLINE = [
 def page(awkward_run):
     program = tool("chromium", "chromium-browser", "google-chrome")
     report = awkward_run.folder.parent / "report.html"
-    assert str(report) in delve("report", awkward_run.folder, "--out", report).stdout
+    assert str(report) in delve("report", awkward_run.folder, "--out", report, "--decisions=20").stdout
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program, args=OFFLINE).new_page()
         requests, complaints = [], []
@@ -70,8 +70,16 @@ def test_the_heat_map_gives_each_score_in_figures_too(page, awkward_run):
 def test_seats_times_and_faults_are_shown(page, awkward_run):
     assert after(page, "The edge of each seat", ".ranges").locator(".dot").count() == 2
     assert after(page, "Think times", ".ranges").locator(".dot").count() == len(AWKWARD_NAMES)
-    page.locator("summary").click()
-    assert awkward_run.faults[0].command in page.locator("details pre").first.inner_text()
+    page.get_by_text("What went wrong").click()
+    assert awkward_run.faults[0].command in page.locator("details[open] pre").first.inner_text()
+
+
+def test_each_bots_losses_are_shown_with_commands_for_an_example(page, awkward_run):
+    assert sorted(page.locator("h3").all_inner_texts()) == sorted(AWKWARD_NAMES)
+    bot = page.locator("h3").first.inner_text()
+    worst = analyse_run(awkward_run.folder, bot, decisions=20).groups[0]
+    assert page.locator(".losses tbody th").first.inner_text() == worst.played
+    assert worst.examples[0].debug_command in page.locator(".examples pre").first.text_content()
 
 
 def test_it_fits_a_phone(page):
@@ -104,7 +112,7 @@ def test_it_says_which_figures_are_raw_and_which_are_adjusted(page, shared_ray, 
         bots, rounds=rounds, seed=1, move_time=60, workers=1, luck=True, out=tmp_path / "run"
     )
     other = page.context.browser.new_page()
-    other.goto(write_report(run.folder).as_uri())
+    other.goto(write_report(run.folder, decisions=0).as_uri())
     table, best = after(other, "Ratings", ".scroll"), run.standings[0]
     headings, cells = (table.locator("tr").nth(row).locator("> *").all_inner_texts() for row in (0, 1))
     shown = dict(zip(headings, cells, strict=True))

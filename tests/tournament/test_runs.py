@@ -142,7 +142,7 @@ def test_a_withdrawn_bot_is_unrated_and_its_matches_count_for_nobody(tmp_path, c
     assert (printed["withdrawn"], printed["unrated"][0]["forfeited"]) == (["broken"], 35)
     show_summary(run), show_ratings(run.ratings)
     assert len(re.findall("broken +- +unrated .* withdrawn", capsys.readouterr().out)) == 2
-    assert "unrated" in write_report(run.folder).read_text()
+    assert "unrated" in write_report(run.folder, decisions=5).read_text()
 
 
 def test_a_run_is_still_summarised_when_a_withdrawal_leaves_nothing_to_rate(tmp_path, capsys):
@@ -155,7 +155,7 @@ def test_a_run_is_still_summarised_when_a_withdrawal_leaves_nothing_to_rate(tmp_
     show_summary(run)
     assert "No other match is left to rate." in capsys.readouterr().out
     # Whatever quotes the bot's code is private, and the report, which is for sharing, does not.
-    files = [*run.folder.glob("*.*"), write_report(run.folder)]
+    files = [*run.folder.glob("*.*"), write_report(run.folder, decisions=5)]
     assert [path.name for path in files if b"SECRET_IDEA" in path.read_bytes() and is_open(path)] == []
     assert "SECRET_IDEA" in (run.folder / "faults.txt").read_text()
     assert not is_open(run.folder / "logs")
@@ -192,7 +192,7 @@ def test_a_comparison_that_only_repeats_two_games_has_no_verdict_and_no_interval
         assert rate(run.folder / "results.csv") == run.ratings
         show_summary(run)
         assert f"Undecided, because {run.matches} matches only repeat 2 distinct" in capsys.readouterr().out
-        assert "only repeat 2 distinct games" in write_report(run.folder).read_text()
+        assert "only repeat 2 distinct games" in write_report(run.folder, decisions=5).read_text()
 
 
 def test_a_run_grown_by_rounds_and_a_bot_with_other_workers_and_batches_equals_the_whole(whole, tmp_path):

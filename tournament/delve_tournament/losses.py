@@ -40,7 +40,8 @@ class Example:
     """The chance of winning after the action that was played, by what the bot knew."""
     better_chance: float
     open_command: str
-    debug_command: str
+    debug_command: str | None
+    """None for a bot that played in a sandbox, since that command would run it outside one."""
 
     @property
     def loss(self) -> float:
@@ -134,7 +135,7 @@ class _Judge:
     def __init__(self, plan: Plan, folder: Path, bot: str) -> None:
         self.analyst = Analyst(plan.configuration)
         self.mistakes: defaultdict[tuple[str, str], list[Example]] = defaultdict(list)
-        self._folder, self._source = folder, plan.entries[plan.names.index(bot)].source
+        self._folder, self._entry = folder, plan.entries[plan.names.index(bot)]
 
     def judge(self, number: int, replay: Replay, position: Playthrough) -> None:
         """Keeps the decision at a position of match `number`, if another action was clearly better."""
@@ -146,6 +147,7 @@ class _Judge:
             return
         prompt = replay.configuration.prompt(position.state, replay.players)
         where = "--match", number, "--decision", decision
+        debug_command = command_line("bot", "debug", self._entry.source, "--run", self._folder, *where)
         example = Example(
             match=number,
             decision=decision,
@@ -154,7 +156,7 @@ class _Judge:
             chance=taken.win_chance,
             better_chance=best.win_chance,
             open_command=command_line("replay", self._folder, *where, "--analyse"),
-            debug_command=command_line("bot", "debug", self._source, "--run", self._folder, *where),
+            debug_command=None if self._entry.is_untrusted else debug_command,
         )
         self.mistakes[prompt.kind_of(taken.action), prompt.kind_of(best.action)].append(example)
 

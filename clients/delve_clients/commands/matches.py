@@ -13,6 +13,7 @@ from delve_clients.commands.flags import check_replay_path, flag, settings_of
 from delve_clients.terminal import say, show, show_json
 from delve_games.errors import DelveError, InputError
 from delve_games.text_files import write_new
+from delve_tournament.command_line import command_line
 
 if TYPE_CHECKING:
     from delve_games import Replay
@@ -30,6 +31,7 @@ def match(
     bank: flags.Bank = None,
     increment: flags.Increment = None,
     start_time: flags.StartTime = None,
+    sandbox: flags.Sandbox = None,
     replay: Annotated[Path | None, flag("--replay", "FILE", "Save the match in this new file.")] = None,
     run: Annotated[Path | None, flag("--run", "DIR", "Play a match of this run again; see --match.")] = None,
     number: flags.MatchNumber = None,
@@ -57,13 +59,13 @@ def match(
     settings = settings_of(context, "replay", "run", "number", "latest", "json")
     if (run is None) != (number is None) or (latest and not run):
         raise InputError("To play a run's match again, give both --run DIR and --match N.")
-    if run and settings:
+    if run and settings.keys() - {"sandbox"}:
         raise InputError(
             "--run takes the game, the bots, the seed and the clock from the run. Leave those out."
         )
     check_replay_path(replay)
     if run and number is not None:
-        single = SingleMatch.from_run(run, number, latest=latest)
+        single = SingleMatch.from_run(run, number, latest=latest, sandbox=bool(sandbox))
     else:
         single = SingleMatch.of(MatchSpec.gather(None, settings))
     for warning in single.warnings:
@@ -84,6 +86,13 @@ def match(
     if replay:
         write_new(replay, result.replay.dumps())
         say(f"The replay is in {replay}.")
+    for left in result.replay.departures:
+        if (entry := single.entries[left.seat]).manifest and not entry.is_untrusted:
+            where = "--replay", replay or "FILE", "--decision", left.decision
+            how = (
+                "To debug that decision" if replay else "To debug that decision, add --replay FILE, and then"
+            )
+            say(f"{how}: {command_line('bot', 'debug', entry.source, *where)}")
 
 
 def replay(
@@ -144,10 +153,9 @@ def replay(
 
 
 def _chances(replay: Replay, decision: int) -> dict[int, float]:
-    from delve_tournament.losses import rate_choices
-
     from delve_bots.analysis import Analyst
     from delve_games.playback import position_at
+    from delve_tournament.losses import rate_choices
 
     choices = rate_choices(Analyst(replay.configuration), replay, position_at(replay, decision))
     return {choice.action: choice.win_chance for choice in choices}

@@ -12,7 +12,7 @@ from delve_clients.report.markup import html_table
 from delve_games.wording import percent
 from delve_tournament.command_line import command_line
 from delve_tournament.driver import Progress
-from delve_tournament.losses import Losses, analyse_run
+from delve_tournament.losses import Example, Losses, analyse_run
 from delve_tournament.runs.summary import Summary
 
 DEFAULT_DECISIONS = 300
@@ -34,7 +34,7 @@ def losses_section(summary: Summary, decisions: int, progress: Progress) -> Iter
     more = "For another bot, or a closer look" if len(bots) > len(shown) else "For a closer look"
     yield h.h2["Where each bot loses"]
     rough = "" if all(losses.by_network for losses in analyses) else f" {NO_NETWORK}"
-    yield h.p(".note")[f"{words.ABOUT_POINTS}{rough} {more}: ", h.code[command]]
+    yield h.p(".note")[f"{words.ABOUT}{rough} {more}: ", h.code[command]]
     for losses in analyses:
         yield _of_one_bot(losses)
 
@@ -48,18 +48,19 @@ def _of_one_bot(losses: Losses) -> Iterator[h.Node]:
         [
             group.played,
             words.better(group),
-            words.points(group.loss_per_match),
+            words.lost(group.loss_per_match),
             h.td(".share", style=f"--share:{group.share:.1%}")[percent(group.share, 0)],
         ]
         for group in groups
     ]
-    yield html_table(["It played", "Better", "Points a match", "Share"], rows, "losses")
-    worst = (group.examples[0] for group in groups)
-    examples = [
-        [h.p[words.describe(example)], h.pre(".panel")[f"{example.open_command}\n{example.debug_command}"]]
-        for example in worst
-    ]
+    yield html_table(["It played", "Better", "Lost", "Share"], rows, "losses")
+    examples = [_example(group.examples[0]) for group in groups]
     yield h.details(".examples")[h.summary[f"The worst mistake of each kind by {losses.bot}"], examples]
+
+
+def _example(example: Example) -> h.Node:
+    commands = filter(None, [example.open_command, example.debug_command])
+    return [h.p[words.describe(example)], h.pre(".panel")["\n".join(commands)]]
 
 
 class _Part(Progress):

@@ -23,10 +23,10 @@ _PASSES: dict[int, str] = {
     Phase.COMMAND: "End your turn",
     Phase.SECOND_SPELL: "Cast no more",
 }
+_ACTIVATIONS: dict[int, str] = {Phase.INTERRUPT: "Interrupt", Phase.COMMAND: "Command a monster"}
 _KINDS: dict[int, str] = {
     Action.KIND_FEAT: "Use a hero's feat",
     Action.KIND_FACE: "Turn {figure} to face a side",
-    Action.KIND_ACTIVATE: "Choose who goes next",
     Action.KIND_FIGHT: "Fight with {figure}",
     Action.KIND_OPEN: "Open a door or a chest",
     Action.KIND_SHOOT: "Shoot with {figure}",
@@ -60,6 +60,8 @@ def _kind(view: pb.UnchartedView, action: Action, choice: Choice) -> str:
     figure = "a hero" if view.active < MAX_HEROES else "a monster"
     if action.kind == Action.KIND_PASS:
         return _PASSES.get(view.phase, f"End {figure}'s turn")
+    if action.kind == Action.KIND_ACTIVATE:
+        return _ACTIVATIONS.get(view.phase, "Choose which hero goes next")
     if action.kind not in _KINDS:
         return choice.group or choice.title
     engaged = " in front of an enemy" if action.kind == Action.KIND_MOVE and action.engaged_by else ""
