@@ -20,6 +20,7 @@ from delve_clients.commands import (
     runs,
     serving,
     training,
+    tuning,
 )
 from delve_clients.terminal import say
 from delve_games.errors import DelveError, InputError
@@ -38,6 +39,7 @@ app.command()(play.play)
 for command in (runs.tournament, runs.compare, matches.match, matches.replay, results.rate, results.report):
     app.command()(command)
 app.command()(debugging.analyse)
+app.command()(tuning.tune)
 app.command()(training.train)
 app.command()(serving.serve)
 app.add_typer(games.app, name="games")

@@ -12,3 +12,5 @@ from .tournaments import compare as compare
 from .tournaments import run_tournament as run_tournament
 from .training import Training as Training
 from .training import train as train
+from .tuning.results import Tuning as Tuning
+from .tuning.tuner import tune as tune

@@ -117,8 +117,12 @@ def plan_tournament(spec: TournamentSpec) -> Plan:
 
 
 def plan_comparison(spec: CompareSpec, new: str, old: str) -> Plan:
+    return plan_rivals(spec, read_entries([new, old], sandbox=spec.sandbox))
+
+
+def plan_rivals(spec: CompareSpec, rivals: list[Entry]) -> Plan:
+    """Returns the plan of a comparison whose NEW and OLD have been read."""
     configuration = spec.configuration()
-    rivals = read_entries([new, old], sandbox=spec.sandbox)
     bots = spec.bots or [DEFAULT_FIELD] * (configuration.seats - 1 if configuration.seats > 2 else 0)
     filled = list(itertools.islice(itertools.cycle(bots), max(len(bots), configuration.seats - 1)))
     others = read_entries(

@@ -110,14 +110,19 @@ class WorkSpec(Settings):
     resume: bool = False
 
 
-class RunSpec(MatchSpec, WorkSpec):
+class PlaySpec(MatchSpec, WorkSpec):
+    """The settings of any job that plays many matches."""
+
+    luck: bool | None = None
+    luck_weights: Path | None = None
+    batch: int = Field(256, ge=1, le=65_536)
+
+
+class RunSpec(PlaySpec):
     """The settings that tournaments and comparisons share."""
 
     rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] | None = None
     fresh_seeds: bool = False
-    luck: bool | None = None
-    luck_weights: Path | None = None
-    batch: int = Field(256, ge=1, le=65_536)
 
 
 class TournamentSpec(RunSpec):

@@ -122,7 +122,7 @@ def _start(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], 
     for name in (RESULTS, FAULTS_FILE):
         if spec.out and (spec.out / name).exists():
             raise InputError(f"{spec.out} already holds a {name}. Choose another --out.")
-    plan = _prepare(make_plan(), progress)
+    plan = prepare_bots(make_plan(), progress)
     if spec.resume:
         progress.notice(f"{missing} A new one starts there.")
     return plan
@@ -133,7 +133,7 @@ def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progr
         raise InputError(
             f"{spec.out} already holds a run. Add --resume to go on with it, or choose another --out."
         )
-    plan = _prepare(extend(earlier, spec, rivals), progress)
+    plan = prepare_bots(extend(earlier, spec, rivals), progress)
     for name in edited(earlier):
         progress.notice(
             f"{name} has changed since the run began. The run goes on with the copy that it took."
@@ -155,7 +155,7 @@ def _replace_outdated(store: Store, progress: Progress) -> None:
         progress.notice(note)
 
 
-def _prepare(plan: Plan, progress: Progress) -> Plan:
+def prepare_bots(plan: Plan, progress: Progress) -> Plan:
     """Gives the bots their private files, and checks that they can play the game."""
     if plan.sandbox:
         require_sandbox()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -14,6 +14,8 @@ from delve_clients.terminal import output_as_messages, say, show_json
 
 if TYPE_CHECKING:
     from delve_tournament import Summary
+
+R = TypeVar("R")
 
 
 def tournament(
@@ -42,6 +44,7 @@ def tournament(
     bank: flags.Bank = None,
     increment: flags.Increment = None,
     start_time: flags.StartTime = None,
+    sandbox: flags.Sandbox = None,
     workers: flags.Workers = None,
     batch: flags.Batch = None,
     ray_address: flags.RayAddress = None,
@@ -92,6 +95,7 @@ def compare(
     bank: flags.Bank = None,
     increment: flags.Increment = None,
     start_time: flags.StartTime = None,
+    sandbox: flags.Sandbox = None,
     workers: flags.Workers = None,
     batch: flags.Batch = None,
     ray_address: flags.RayAddress = None,
@@ -114,15 +118,25 @@ def compare(
 
 
 def _run(play: Callable[..., Summary], command: str, context: typer.Context) -> None:
-    from delve_clients.progress import TerminalProgress
     from delve_clients.results_display import show_summary
+
+    summary = play_with_progress(play, command, context)
+    if context.params["json"]:
+        show_json(summary.to_json())
+    else:
+        show_summary(summary)
+
+
+def play_with_progress(play: Callable[..., R], command: str, context: typer.Context) -> R:
+    """Calls `play` with the command's flags. On Ctrl-C, it prints the command that resumes."""
+    from delve_clients.progress import TerminalProgress
     from delve_tournament import RunInterrupted
     from delve_tournament.command_line import command_line
 
     settings = settings_of(context, "json")
     try:
         with output_as_messages(), TerminalProgress() as progress:
-            summary = play(progress=progress, **settings)
+            return play(progress=progress, **settings)
     except RunInterrupted as stop:
         where = []
         for key in ("workers", "batch", "ray_address"):
@@ -131,7 +145,3 @@ def _run(play: Callable[..., Summary], command: str, context: typer.Context) -> 
         resume = command_line(command, "--out", stop.folder, "--resume", *where)
         say(f"{stop} To go on:\n  {resume}" if stop.has_begun else str(stop))
         raise
-    if context.params["json"]:
-        show_json(summary.to_json())
-    else:
-        show_summary(summary)

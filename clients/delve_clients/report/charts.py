@@ -77,14 +77,24 @@ def _ticks(axis: Axis) -> h.Element:
     return h.div(".ticks", aria_hidden="true")[labels]
 
 
-def line_chart(lines: Mapping[str, Sequence[Point]], across: Axis, up: Axis, title: str) -> h.Node:
-    """Draws named lines and their legend. Lines differ in their dashes as well as in colour."""
+def line_chart(
+    lines: Mapping[str, Sequence[Point]], across: Axis, up: Axis, title: str, *, band: Sequence[Point] = ()
+) -> h.Node:
+    """Draws named lines and their legend. Lines differ in their dashes as well as in colour.
+
+    `band` is the outline of an area to shade behind them.
+    """
+
+    def through(points: Sequence[Point]) -> str:
+        return "M" + "L".join(f"{across.share(x)} {100 - up.share(y):.2f}" for x, y in points)
+
     shapes = [h.path(".grid", d=f"M0 {100 - up.share(tick)}H100") for tick in up.ticks]
+    if band:
+        shapes.append(h.path(".band", d=f"{through(band)}Z"))
     legend = []
     for index, (name, points) in enumerate(lines.items()):
         stroke = {"stroke": _COLOURS[index], "stroke-dasharray": _DASHES[index % len(_DASHES)]}
-        path = "L".join(f"{across.share(x)} {100 - up.share(y):.2f}" for x, y in points)
-        shapes.append(h.path(stroke, d=f"M{path}h0.01")[h.title[name]])
+        shapes.append(h.path(stroke, d=f"{through(points)}h0.01")[h.title[name]])
         legend.append(h.li[h.svg(width=32, height=12)[h.path(stroke, d="M0 6H32")], name])
     picture = h.svg(viewBox="0 0 100 100", preserveAspectRatio="none", role="img", aria_label=title)[shapes]
     heights = [h.span(style=f"bottom:{up.share(tick)}%")[text] for tick, text in up.ticks.items()]

@@ -13,6 +13,7 @@ from delve_runner.matches.arena_bot import ArenaBot
 from delve_runner.matches.chunk_state import SeatedFixture
 from delve_runner.matches.fixtures import Chunk
 from delve_runner.matches.lineup import Lineup
+from delve_runner.packaging.bot_options import OptionValue
 from delve_runner.processes.installation import Installation
 from delve_runner.processes.supervised import RestartPolicy
 from delve_server.dispatch import Dispatcher
@@ -55,6 +56,8 @@ class BotProcesses:
         """The `remote` bots join by themselves, and have no process here."""
         self._lineup, self._installation, self._dispatcher = lineup, installation, dispatcher
         self._configuration_id, self._target, self._remote = configuration_id, target, remote
+        self._entries = list(lineup.entries)
+        """The lineup's entries, with any options that have been set since."""
         self.by_player: dict[Player, ArenaBot] = {}
         self._instances: defaultdict[int, list[Instance]] = defaultdict(list)
         self._in_use: dict[Instance, None] = {}
@@ -71,6 +74,17 @@ class BotProcesses:
         for first in range(0, len(instances), size):
             await self._make_room(part := instances[first : first + size])
             await _start_together(part, ArenaBot.start_once)
+
+    async def set_options(self, bot: int, values: Mapping[str, OptionValue]) -> None:
+        """Gives a folder bot options, and stops its processes if those are new. No match may be in play."""
+        entry = self._lineup.entries[bot].with_options(values, name=self._entries[bot].name)
+        if entry.all_options == self._entries[bot].all_options:
+            return
+        self._entries[bot] = entry
+        await self._stop([instance for instance in self._in_use if instance.bot == bot])
+        for instance in self._instances[bot]:
+            instance.supervised.entry, instance.supervised.start_problem = entry, None
+            instance.supervised.forget_failures()
 
     async def seat(self, chunk: Chunk) -> list[SeatedFixture]:
         """Chooses and starts the processes for a chunk. No match may be in play."""
@@ -113,7 +127,7 @@ class BotProcesses:
         player = self._dispatcher.arena.enrol()
         self._leases.callback(self._dispatcher.arena.lease(player).release)
         self.by_player[player] = ArenaBot(
-            self._lineup.entries[bot],
+            self._entries[bot],
             self._installation,
             self._dispatcher,
             player,

@@ -21,6 +21,7 @@ from delve_runner.matches.bot_processes import BotProcesses
 from delve_runner.matches.chunk_state import ChunkState
 from delve_runner.matches.fixtures import Chunk, ChunkResult, PlayedMatch, unpack_actions
 from delve_runner.matches.lineup import Lineup
+from delve_runner.packaging.bot_options import OptionValue
 from delve_runner.processes.installation import Installation
 from delve_server.arena import Arena, NewMatch
 from delve_server.dispatch import Dispatcher
@@ -51,6 +52,10 @@ class MatchRunner:
     async def start_bots(self, bots: Iterable[int]) -> None:
         """Starts a process now for each mention of a bot. Raises DelveError if one does not join."""
         await self._bots.start(bots)
+
+    async def set_options(self, bot: int, values: Mapping[str, OptionValue]) -> None:
+        """Has a folder bot play the next chunks with these options, on top of those in the lineup."""
+        await self._bots.set_options(bot, values)
 
     async def play(self, chunk: Chunk, on_move: Callable[[Match], object] | None = None) -> ChunkResult:
         """Plays a chunk. Raises HarnessError if a bot cannot be started through no fault of its own.
@@ -179,7 +184,9 @@ async def open_runner(
     """
     configuration = read_configuration(lineup.configuration)
     async with contextlib.AsyncExitStack() as stack:
-        installation = Installation(lineup.key, environment, claims_core=dispatcher is None)
+        installation = Installation(
+            lineup.key, environment, claims_core=dispatcher is None, games=[configuration.game.name]
+        )
         stack.callback(installation.close)
         for entry in lineup.entries:
             await installation.prepare(entry)

@@ -1,0 +1,1 @@
+"""Tunes the options that a bot declares, within a budget of matches."""
