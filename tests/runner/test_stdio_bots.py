@@ -10,7 +10,7 @@ import pytest
 from delve_bots import Client
 from delve_games import DelveError, load_game
 from delve_games.results import Forfeit
-from delve_runner.matches.fixtures import Chunk, Fixture, unpack_actions
+from delve_runner.matches.fixtures import Chunk, Fixture, as_replay, unpack_actions
 from delve_runner.matches.lineup import Lineup
 from delve_runner.matches.runner import open_runner
 from delve_runner.packaging.entries import read_entries
@@ -22,13 +22,19 @@ from tests.server.remote import RemoteMatch
 from tests.support import Background, doc_examples, make_bot, needs_sandbox, tool
 
 
+def lineup_of(entries, game="fortune", clock=NO_HURRY, **more):
+    configuration = load_game(game).configure().to_json()
+    return Lineup(
+        configuration=configuration, entries=tuple(entries), clock=clock, start_seconds=60, batch=8, **more
+    )
+
+
 def play(bot, *, matches=6, game="fortune", clock=NO_HURRY, sandbox=None):
     """Returns a bot's matches against random, as each one's actions and ranks, and the bot's faults."""
     own, rival = read_entries([bot, "random"])
     if sandbox:
         own = dataclasses.replace(own, is_packed=True, sandbox=sandbox)
-    configuration = load_game(game).configure().to_json()
-    lineup = Lineup(configuration=configuration, entries=(own, rival), clock=clock, start_seconds=60, batch=8)
+    lineup = lineup_of([own, rival], game, clock)
     fixtures = [Fixture((seed, 0, 0), seed, (seed % 2, 1 - seed % 2)) for seed in range(matches)]
 
     async def run():
@@ -89,20 +95,28 @@ def test_each_fault_is_explained_and_costs_the_matches_that_it_costs_the_twin(
     assert {(seat.forfeit, words in seat.problem) for seat in faults} == {(forfeit, True)}, faults
 
 
+def test_each_note_reaches_the_replay_beside_its_own_move(lines):
+    entries, configuration = read_entries([lines, "random"]), load_game("fortune").configure()
+    fixtures = [Fixture((seed, 0, 0), seed, (0, 1)) for seed in range(3)]
+
+    async def run():
+        async with open_runner(lineup_of(entries, keeps_notes=True)) as runner:
+            return (await runner.play(Chunk(fixtures, {}))).played
+
+    for match in asyncio.run(run()):
+        replay = as_replay(match, configuration, ["lines", "random"])
+        assert len(replay.notes) == match.seats[0].moves > 0
+        for decision, note in replay.notes.items():
+            assert note == f"{configuration.labels[replay.actions[decision]]} at {decision} ✓"
+
+
 def test_a_bot_that_is_only_slow_is_not_told_to_flush(lines):
     _, (fault,) = play(f"{lines}:fault=hang", matches=1, clock=Clock(move=0.2))
     assert fault.problem == "It gave no answer in the 200 ms that it had."
 
 
 def test_a_stdio_bot_that_does_not_say_so_is_told_what_to_add(tmp_path):
-    (entry,) = read_entries([make_bot(tmp_path, "lines")])
-    lineup = Lineup(
-        configuration=load_game("fortune").configure().to_json(),
-        entries=(entry,),
-        clock=NO_HURRY,
-        start_seconds=60,
-        batch=1,
-    )
+    lineup = lineup_of(read_entries([make_bot(tmp_path, "lines")]))
 
     async def start():
         async with open_runner(lineup) as runner:

@@ -18,6 +18,7 @@ from delve_games.errors import DelveError
 from delve_runner.packaging.entries import read_entry
 from delve_runner.packaging.requirements import System
 from delve_runner.packaging.snapshot import Snapshot
+from delve_runner.processes.installation import REBUILD
 from delve_runner.processes.packing import pack
 from delve_starters import new_bot
 
@@ -40,7 +41,7 @@ def built(name, *, quick=True, again=False):
         folder = place / entry.snapshot.digest
         if again or not folder.exists():
             if sys.platform == "linux":  # What is packed runs only there, so elsewhere the source is kept.
-                with mock.patch.dict(os.environ, QUICK if quick else {}):
+                with mock.patch.dict(os.environ, (QUICK if quick else {}) | {REBUILD: str(int(again))}):
                     archive = asyncio.run(pack(entry, System.here()))
                 Snapshot(name, archive).unpack(source := Path(scratch, "packed"))
             for older in place.glob("[0-9a-f]*"):

@@ -37,20 +37,18 @@ def float_json(number: float) -> str:
 @functools.cache
 def _message_writer(descriptor: Any) -> _Write:
     fields = list(descriptor.fields)
-    names = [field.name for field in fields]
-    template = "{" + ",".join(f'"{name}":%s' for name in names) + "}"
-    writers = [_field_writer(field) for field in fields]
-    # The template writes a whole number by itself, and most fields are those.
-    others = [
-        (index, write, field.name if field.has_presence else None)
-        for index, (field, write) in enumerate(zip(fields, writers, strict=True))
-        if write is not str or field.has_presence
+    template = "{" + ",".join(f'"{field.name}":%s' for field in fields) + "}"
+    writers = {field: (index, _field_writer(field)) for index, field in enumerate(fields)}
+    unset = [
+        "null" if field.has_presence else write(() if field.is_repeated else field.default_value)
+        for field, (_, write) in writers.items()
     ]
 
     def write_message(message: Any) -> str:
-        values = [getattr(message, name) for name in names]
-        for index, write, optional in others:
-            values[index] = "null" if optional and not message.HasField(optional) else write(values[index])
+        values = unset.copy()
+        for field, value in message.ListFields():
+            index, write = writers[field]
+            values[index] = write(value)
         return template % tuple(values)
 
     return write_message

@@ -59,6 +59,13 @@ def test_a_person_plays_a_sandboxed_bot_and_is_rated_without_moving_it(league):
     assert ratings_by_author(league)["bob"].elo == before["bob"].elo
 
 
+def test_a_stdio_bot_plays_at_a_table(league):
+    needs_sandbox()
+    admitted(league, "bob", program="lines", protocol="stdio")
+    with lobby_here(league.folder, quick(), league=league) as visitor:
+        assert [result.forfeit for result in visitor.host(league_bot("bob")).play_out().seats] == [0, 0]
+
+
 def test_a_league_bot_is_on_the_leagues_clock_and_a_hung_one_is_replaced(league):
     needs_sandbox()
     league = with_rules(league, move_time="300ms")
