@@ -22,7 +22,7 @@ from delve_bots.learned.weights import fitting
 from delve_games import Configuration, load_game
 from delve_games.fortune.records import LEVELS, Happened
 
-FAIR_MARGIN = 0.05
+FAIR_MARGIN = 0.03
 """How far a character's share of wins may be from one in the number of seats."""
 MASTERY_SEATS, MASTERY_SHARE = 4, 1 / 3
 """With so many seats, somebody should reach level 5 in this share of the games."""

@@ -25,6 +25,11 @@ MARK = "DELVE_TEST_MARK"
 AWKWARD_NAMES = ("Zoë 龍", '=SUM(1,"2")', "[bold]<img src=x> & co", "it's; flaky")
 
 
+def released_set(game):
+    """Returns the file of a game's first released components, for tests that rely on numbers or on a seed."""
+    return ROOT / "tests" / "formats" / "samples" / "components-1" / f"{game}.toml"
+
+
 def make_bot(folder, program="moody", *, name=None, **manifest):
     """Makes a bot's folder around one of tests/programs, and returns its path as text."""
     folder.mkdir(parents=True, exist_ok=True)

@@ -24,6 +24,7 @@ from delve_clients.play.transcript import Transcript
 from delve_games import InputError, Playthrough, load_game
 from delve_games.compiled.kernel import match_rng
 from delve_server import messages
+from tests.support import released_set
 
 NAMES = ["龍" * 64, "[bold]Bo", "C" * 64, "Di", "Ed", "Flo"]
 CONFIGURATIONS = [
@@ -113,7 +114,8 @@ def test_the_events_of_the_invisible_overlords_turn_lead_step_by_step_to_its_las
     def figures(view):
         return {(each.id, each.square.x, each.square.y, each.wounds) for each in view.figures}
 
-    configuration, kinds = load_game("uncharted").configure(1, {}), set()
+    game, kinds = load_game("uncharted"), set()
+    configuration = game.configure(1, {}, game.read_components(released_set("uncharted")))
     for seed in range(4):
         match, rng, board = (
             Playthrough(configuration, seed),

@@ -7,8 +7,10 @@ import pytest
 
 from delve_games import Playthrough, Replay
 from tests.clients.play.console import ENTER, MY_TURN, OVER, Console
+from tests.support import released_set
 
 ROW = re.compile(r"^(?:[ !][ ►] +(\d) |(\d)\. )(\S.*?)(?:  | \(|…|$)", re.MULTILINE)
+RELEASED = f"--components={released_set('uncharted')}"
 MAP_ROWS = ("Pick a square", "Move to another square")
 
 
@@ -45,7 +47,7 @@ def check_against(meant, replay):
     [
         (["--seed=1401", "--bot=greedy", "--pace=0.01s"], f"{MY_TURN}.*\\Z", OVER),
         (
-            ["--seed=1402", "--game=uncharted", "--players=1", "--option=zones=2", "--plain"],
+            ["--seed=1402", "--game=uncharted", "--players=1", "--option=zones=2", "--plain", RELEASED],
             r"h hint.*:\s*\Z",
             "1. Leave",
         ),

@@ -13,7 +13,7 @@ from delve_hub.lobby.store import Store
 from delve_server.refusals import UnavailableError
 from tests.clients.play.console import Console
 from tests.hub.lobby.client import lobby_here
-from tests.support import delve, make_bot, make_certificate, serving
+from tests.support import delve, make_bot, make_certificate, released_set, serving
 
 
 def play(server, *words, answers="", **options):
@@ -38,7 +38,8 @@ def test_a_script_plays_a_whole_game_and_wrong_answers_only_ask_again(server, tm
 
 
 def test_the_end_of_input_leaves_the_match_saved_and_it_goes_on_at_the_same_choice(server):
-    left = play(server, "--game=uncharted", "--players=1", "--seed=4", answers="1\n")
+    table = ["--game=uncharted", "--players=1", "--seed=4", "--components", released_set("uncharted")]
+    left = play(server, *table, answers="1\n")
     assert "is saved" in left.stderr
     assert re.search(r"Barbarian is at \(0, 0\), facing north.\n.* is \d north", left.stdout)
     (seat,) = (data_folder() / "seats").iterdir()

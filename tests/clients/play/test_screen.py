@@ -11,9 +11,11 @@ from delve_games import Replay
 from delve_games.playback import verify
 from delve_hub.lobby.folder import data_folder
 from tests.clients.play.console import DOWN, ENTER, ESCAPE, MY_TURN, OVER, RIGHT, UP, Console
-from tests.support import make_bot, marked, serving, wait_for
+from tests.support import make_bot, marked, released_set, serving, wait_for
 
 QUICK = ("--pace=0", "--name=Ada")
+RELEASED = f"--components={released_set('uncharted')}"
+SOLO = ("--game=uncharted", "--players=1", "--seed=4", RELEASED)
 SERVE = ["-P", "-m", "delve_clients", "serve"]
 
 
@@ -92,7 +94,7 @@ def test_uncharted_is_played_to_its_end_with_only_ones_own_secrets(server, tmp_p
 @pytest.mark.slow
 def test_uncharted_is_played_to_its_end_against_the_invisible_overlord(server, tmp_path):
     table = ["--game=uncharted", "--side=together", "--players=1", "--seed=1405", "--option=zones=2"]
-    with Console("--server", server, *QUICK, *table, "--replay", tmp_path / "m.json") as console:
+    with Console("--server", server, *QUICK, *table, RELEASED, "--replay", tmp_path / "m.json") as console:
         screens = list(iter(console.move, None))
         farewell = console.leave()
     assert screens
@@ -102,7 +104,7 @@ def test_uncharted_is_played_to_its_end_against_the_invisible_overlord(server, t
 
 
 def test_a_square_is_picked_on_the_map_and_a_blow_shows_its_chance_and_its_dice(server):
-    with Console("--server", server, *QUICK, "--game=uncharted", "--players=1", "--seed=4") as console:
+    with Console("--server", server, *QUICK, *SOLO) as console:
         console.move()
         console.see(r"○ in reach(?s:.*)h hint")
         console.press(RIGHT, *[DOWN] * 6, UP)
@@ -179,7 +181,7 @@ def test_a_friend_whose_table_is_cleared_is_told_and_keeps_no_dead_seat(server, 
 
 
 def test_a_position_looks_the_same_when_played_to_taken_back_to_and_resumed(server):
-    with Console("--server", server, *QUICK, "--game=uncharted", "--players=1", "--seed=4") as console:
+    with Console("--server", server, *QUICK, *SOLO) as console:
         console.move()
         moving = console.see(MY_TURN)
         assert re.search(r"► +1 Move.* and fight", moving)
@@ -197,7 +199,7 @@ def test_a_position_looks_the_same_when_played_to_taken_back_to_and_resumed(serv
 def test_a_server_that_falls_silent_is_shown_as_lost_and_the_move_is_made_when_it_is_back(tmp_path):
     with (
         serving("--no-web", "--thinkers=1", f"--tables={tmp_path}") as (target, running),
-        Console("--server", target, *QUICK, "--game=uncharted", "--players=1", "--seed=4") as console,
+        Console("--server", target, *QUICK, *SOLO) as console,
     ):
         console.see(MY_TURN)
         running.process.send_signal(signal.SIGSTOP)

@@ -14,7 +14,7 @@ from delve_games.compiled.kernel import match_rng
 from delve_games.results import rank_seats
 from delve_hub.lobby.moments import Narrator
 from delve_server import messages
-from tests.support import AWKWARD_NAMES
+from tests.support import AWKWARD_NAMES, released_set
 
 PAGE = Path(delve_clients.web.__file__).parent / "page"
 NAMES = [*AWKWARD_NAMES, "W" * 64, "Ann"]
@@ -109,7 +109,8 @@ class ToldMatch:
 
 @functools.cache
 def seeded_match(game, seats, seat, seed, **options):
-    configuration = load_game(game).configure(seats, options)
+    rules = load_game(game)
+    configuration = rules.configure(seats, options, rules.read_components(released_set(game)))
     return ToldMatch(configuration, seed, played_actions(configuration, seed), seat)
 
 

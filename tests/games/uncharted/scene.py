@@ -22,9 +22,13 @@ from delve_games import load_game
 from delve_games.compiled.kernel import match_rng
 from delve_games.uncharted.records import CHAMPIONS, CHEST, DOOR, MAX_HEROES, Happened, Phase
 from delve_games.uncharted.ruleset import ruleset_of
+from tests.support import released_set
 
 UNCHARTED = load_game("uncharted")
-OWN = UNCHARTED.read_components().model_dump(mode="json", exclude_defaults=True)
+OWN, RELEASED = (
+    UNCHARTED.read_components(path).model_dump(mode="json", exclude_defaults=True)
+    for path in (None, released_set("uncharted"))
+)
 NAMES = ("Ada", "Bo", "Cy", "Di", "Ed")
 HEROES = {"B": "Barbarian", "D": "Dwarf", "E": "Elf", "W": "Wizard"}
 ENEMIES = {
@@ -64,13 +68,13 @@ def deck(*cards):
 
 
 def configure(seats=2, options=None, **components):
-    """The game's own components, but for those given."""
+    """The released components, but for those given. So tuning the game's own set changes no scene."""
     return _configure(seats, json.dumps(options or {}), json.dumps(components))
 
 
 @functools.cache
 def _configure(seats, options, components):
-    return UNCHARTED.configure(seats, json.loads(options), OWN | json.loads(components))
+    return UNCHARTED.configure(seats, json.loads(options), RELEASED | json.loads(components))
 
 
 def number_of(name, items):

@@ -8,18 +8,17 @@ import pytest
 
 from delve_games import InputError, Playthrough
 from delve_games.uncharted.components import ZoneSpec
-from delve_games.uncharted.records import Goal
-from tests.games.uncharted.scene import OWN, UNCHARTED, deck, zone
+from tests.games.uncharted.scene import RELEASED, UNCHARTED, deck, zone
 
 
 def refusal(seats=2, options=None, **components):
     with pytest.raises(InputError) as raised:
-        UNCHARTED.configure(seats, options, OWN | components)
+        UNCHARTED.configure(seats, options, RELEASED | components)
     return str(raised.value)
 
 
 def changed(key, index, **changes):
-    items = copy.deepcopy(OWN[key])
+    items = copy.deepcopy(RELEASED[key])
     items[index].update(changes)
     return {key: items}
 
@@ -57,7 +56,7 @@ def changed(key, index, **changes):
 )
 def test_a_broken_zone_is_refused_by_name(grid, faces, complaint):
     broken = zone(grid.replace(" ", "\n"), **faces) | {"name": "Wine cellar"}
-    message = refusal(zones=[*OWN["zones"], broken])
+    message = refusal(zones=[*RELEASED["zones"], broken])
     assert "zones[25]: the zone 'Wine cellar' " in message
     assert complaint in message
 
@@ -84,12 +83,15 @@ def test_a_zone_may_be_drawn_any_way_up_in_any_case_with_or_without_spaces():
         (changed("minions", 0, armor=2), "minions[1].armor: unknown key. Did you mean 'armour'?"),
         (changed("spells", 0, range="self"), "spells[1]: Fire Bolt is aimed at enemies"),
         (changed("locks", 0, ward=True), "locks[1]: a lock needs either"),
-        ({"events": OWN["events"][:23]}, "events: should have at least 24"),
+        ({"events": RELEASED["events"][:23]}, "events: should have at least 24"),
         ({"events": deck({"lock": "ward"})}, "two cards need a lock that is not a ward"),
         ({"trap_counters": ["pit", "blank", "pot"]}, "trap_counters[3]"),
-        ({"zones": OWN["zones"][3:]}, "group A needs a card with a door opposite"),
-        ({"command_cards": OWN["command_cards"][:1]}, "command_cards: this game needs 12, but there are 7"),
-        ({"bosses": OWN["bosses"][-1:]}, "bosses: none is within this party's level cap"),
+        ({"zones": RELEASED["zones"][3:]}, "group A needs a card with a door opposite"),
+        (
+            {"command_cards": RELEASED["command_cards"][:1]},
+            "command_cards: this game needs 12, but there are 7",
+        ),
+        ({"bosses": RELEASED["bosses"][-1:]}, "bosses: none is within this party's level cap"),
     ],
 )
 def test_a_mistake_is_named_by_its_key(components, complaint):
@@ -114,7 +116,7 @@ def test_options_that_do_not_fit_are_refused(seats, options, complaint):
 
 
 def test_levels_add_to_a_hero():
-    configuration = UNCHARTED.configure(2, {"heroes": "wizard,BARBARIAN", "hero_levels": "4,0"})
+    configuration = UNCHARTED.configure(2, {"heroes": "wizard,BARBARIAN", "hero_levels": "4,0"}, RELEASED)
     wizard, barbarian = UNCHARTED.components_message(configuration).profiles[:2]
     assert (wizard.level, wizard.dice, wizard.armour, len(wizard.spells)) == (4, 3, 2, 8)
     assert (barbarian.move, barbarian.dice, barbarian.armour) == (7, 5, 2)
@@ -123,15 +125,9 @@ def test_levels_add_to_a_hero():
 
 def test_a_name_is_found_whichever_way_its_accent_is_stored():
     configuration = UNCHARTED.configure(
-        2, {"heroes": "zo\u00eb"}, OWN | changed("heroes", 2, name="Zoe\u0308")
+        2, {"heroes": "zo\u00eb"}, RELEASED | changed("heroes", 2, name="Zoe\u0308")
     )
     assert UNCHARTED.components_message(configuration).profiles[0].shot_reach == 8
-
-
-def test_the_games_own_set_has_every_goal_three_cards_a_group_and_two_races():
-    assert {card["goal"] for card in OWN["events"]} == {goal.name.lower() for goal in Goal}
-    assert sorted(card["group"] for card in OWN["zones"]) == sorted("abcdefgh" * 3)
-    assert len({minion["race"] for minion in OWN["minions"]}) == 2
 
 
 def test_configuring_and_drawing_load_no_numba():

@@ -3,9 +3,9 @@
 import pytest
 
 from delve_games.uncharted.records import Ending, Happened, Phase
-from tests.games.uncharted.scene import OWN, Scene
+from tests.games.uncharted.scene import RELEASED, Scene
 
-TREASURES = {treasure["name"]: number for number, treasure in enumerate(OWN["treasures"])}
+TREASURES = {treasure["name"]: number for number, treasure in enumerate(RELEASED["treasures"])}
 
 
 def dice(scene, choice):

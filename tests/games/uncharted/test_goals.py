@@ -6,7 +6,7 @@ from delve_games.buffers import SPECTATOR
 from delve_games.compiled.kernel import match_rng
 from delve_games.playthrough import may_see
 from delve_games.uncharted.records import Ending, Goal, Happened, Phase, State
-from tests.games.uncharted.scene import OWN, Scene, deck
+from tests.games.uncharted.scene import RELEASED, Scene, deck
 
 ONLY_ZONE = {"zones": 1, "cards_per_zone": 4}
 CHEST = "open chest 1 of zone 1"
@@ -56,14 +56,14 @@ def test_escape_needs_the_hero_who_opened_a_deep_chest_back_at_the_start():
 
 @pytest.mark.parametrize(("needed", "wins"), [(2, True), (3, False)])
 def test_plunder_needs_so_many_chests(needed, wins):
-    goals = {"goals": OWN["goals"] | {"chests_to_plunder": needed}}
+    goals = {"goals": RELEASED["goals"] | {"chests_to_plunder": needed}}
     scene = Scene(". B> $ $ / . . . .", active="B", goal="plunder", opened=1, components=goals)
     assert is_won(scene.play(CHEST)) == wins
 
 
 @pytest.mark.parametrize(("short", "wins"), [(1, True), (2, False)])
 def test_slay_needs_so_many_felled_for_each_zone(short, wins):
-    felled = 4 * OWN["goals"]["enemies_to_slay_per_zone"] - short
+    felled = 4 * RELEASED["goals"]["enemies_to_slay_per_zone"] - short
     scene = Scene(". B> s< / . . .", active="B", goal="slay", enemies_felled=felled)
     assert is_won(scene.lucky("fight minion a", hits=2)) == wins
 
@@ -90,7 +90,7 @@ def test_a_goal_that_the_map_cannot_give_becomes_kill_all_and_only_the_heroes_he
 
 
 def _few_chests():
-    return {"goals": OWN["goals"] | {"chests_to_plunder": 1}}
+    return {"goals": RELEASED["goals"] | {"chests_to_plunder": 1}}
 
 
 def test_the_fallback_can_be_won():

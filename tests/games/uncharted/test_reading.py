@@ -12,7 +12,7 @@ from delve_games import InputError, Playthrough
 from delve_games.compiled.kernel import match_rng
 from delve_games.uncharted.records import Phase
 from tests.fuzz.mutations import in_message
-from tests.games.uncharted.scene import UNCHARTED, Scene, configure
+from tests.games.uncharted.scene import OWN, UNCHARTED, Scene, configure
 
 SETUPS = [(2, {}), (1, {}), (3, {"zones": 8, "choose_facing": True, "level_caps": False})]
 
@@ -59,7 +59,7 @@ def test_an_impossible_position_is_refused_with_the_reason(change, complaint):
 
 @functools.cache
 def positions(setup):
-    configuration, found = configure(*SETUPS[setup]), []
+    configuration, found = configure(*SETUPS[setup], **OWN), []
     for seed in range(3):
         match, policy_rng = Playthrough(configuration, seed), match_rng(seed)
         while not match.over:

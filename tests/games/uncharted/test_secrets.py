@@ -8,19 +8,19 @@ import pytest
 
 from delve_bots import Client
 from delve_games.uncharted.actions import ACTION_COUNT, PASS
-from tests.games.uncharted.scene import UNCHARTED
 from tests.server.remote import RemoteMatch
+from tests.support import released_set
 
-OWN_TEXT = UNCHARTED.components_file.read_text(encoding="utf-8")
+RELEASED_TEXT = released_set("uncharted").read_text(encoding="utf-8")
 HEROES, OVERLORD, DECISIONS = 0, 1, 60
 
 
 def with_goal(goal):
-    return re.sub(r'goal = "\w+"', f'goal = "{goal}"', OWN_TEXT)
+    return re.sub(r'goal = "\w+"', f'goal = "{goal}"', RELEASED_TEXT)
 
 
 def with_hand_mostly_of(card):
-    scarce = re.sub(r"copies = \d+", "copies = 1", OWN_TEXT)
+    scarce = re.sub(r"copies = \d+", "copies = 1", RELEASED_TEXT)
     return re.sub(rf'("{card}".*copies = )1', r"\g<1>40", scarce)
 
 

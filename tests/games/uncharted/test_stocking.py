@@ -7,7 +7,7 @@ from delve_games import Playthrough
 from delve_games.uncharted.finds import Thing
 from delve_games.uncharted.records import DOOR, Blow, Happened, LockKind, Phase, Question, Terrain
 from delve_games.uncharted.survey import Surveyor
-from tests.games.uncharted.scene import OWN, UNCHARTED, Scene, configure, deck, zone
+from tests.games.uncharted.scene import OWN, RELEASED, UNCHARTED, Scene, configure, deck, zone
 
 OPEN = "open door 1"
 TWO_SPOTS = "#GG#\n#MM#\n#..#\n#RR#"
@@ -27,7 +27,7 @@ def placed(scene):
 
 
 def only(*names):
-    return {"minions": [minion for minion in OWN["minions"] if minion["name"] in names]}
+    return {"minions": [minion for minion in RELEASED["minions"] if minion["name"] in names]}
 
 
 def test_a_lock_is_drawn_once_as_a_hero_first_comes_beside_it():
@@ -216,7 +216,7 @@ NARROW = "#GG#\n#M.G\n#M.G\n#RR#"
 @pytest.mark.parametrize(
     "changes",
     [
-        {},
+        OWN,
         {
             "zones": [
                 zone(grid, group, **TURNING)

@@ -2,11 +2,11 @@
 
 from delve_bots.builtin import built_in
 from delve_games.uncharted.records import Blow, Ending, Happened, Phase
-from tests.games.uncharted.scene import OWN, Scene, deck
+from tests.games.uncharted.scene import RELEASED, Scene, deck
 
 ONLY_ZONE = {"zones": 1, "cards_per_zone": 4}
-TWO_CHESTS = {"goals": OWN["goals"] | {"chests_to_plunder": 2}}
-SLAIN = 4 * OWN["goals"]["enemies_to_slay_per_zone"]
+TWO_CHESTS = {"goals": RELEASED["goals"] | {"chests_to_plunder": 2}}
+SLAIN = 4 * RELEASED["goals"]["enemies_to_slay_per_zone"]
 
 
 def searched(scene, turns=1):

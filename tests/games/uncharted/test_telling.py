@@ -14,7 +14,16 @@ from delve_games import Playthrough
 from delve_games.compiled.kernel import match_rng
 from delve_games.uncharted import records
 from delve_games.uncharted.records import Happened
-from tests.games.uncharted.scene import NAMES, NOT_ON_THE_MAP, OWN, UNCHARTED, Scene, configure, zone
+from tests.games.uncharted.scene import (
+    NAMES,
+    NOT_ON_THE_MAP,
+    OWN,
+    RELEASED,
+    UNCHARTED,
+    Scene,
+    configure,
+    zone,
+)
 
 TWINS = {
     records.Phase: pb.UnchartedPhase,
@@ -121,12 +130,12 @@ def test_a_map_too_wide_for_80_columns_keeps_the_party_in_view():
 
 
 def _reach():
-    return [card | {"goal": "reach"} for card in OWN["events"]]
+    return [card | {"goal": "reach"} for card in RELEASED["events"]]
 
 
 @pytest.mark.parametrize("zones", [1, 4, 8])
 def test_a_dungeon_to_print_is_the_same_for_a_seed_and_fits_80_columns(zones):
-    configuration = configure(2, {"zones": zones})
+    configuration = configure(2, {"zones": zones}, **OWN)
     for seed in random.Random(0).sample(range(10**6), 8):
         text = dungeon_text(configuration, seed)
         assert text == dungeon_text(configuration, seed) != dungeon_text(configuration, seed + 1)
@@ -135,7 +144,7 @@ def test_a_dungeon_to_print_is_the_same_for_a_seed_and_fits_80_columns(zones):
 
 
 def test_the_svg_is_well_formed_and_says_what_the_text_does():
-    minions = [minion | {"name": f"<{minion['name']}> & co"} for minion in OWN["minions"]]
+    minions = [minion | {"name": f"<{minion['name']}> & co"} for minion in RELEASED["minions"]]
     configuration = configure(minions=minions)
     words = " ".join(ElementTree.fromstring(dungeon_svg(configuration, 7)).itertext()).split()
     key = dungeon_text(configuration, 7).split("\nZone 1")[1].split()

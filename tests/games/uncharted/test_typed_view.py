@@ -4,7 +4,7 @@ import random
 
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games import Playthrough
-from tests.games.uncharted.scene import OWN, configure
+from tests.games.uncharted.scene import RELEASED, configure
 
 Action = pb.UnchartedAction
 GAMES = 30
@@ -25,7 +25,7 @@ def worth(view, action):
 
 
 def heroes_wins(choose):
-    configuration = configure(events=[card | {"goal": "kill_boss"} for card in OWN["events"]])
+    configuration = configure(events=[card | {"goal": "kill_boss"} for card in RELEASED["events"]])
     wins = 0
     for seed in range(GAMES):
         match, dice = Playthrough(configuration, seed), random.Random(seed)

@@ -25,6 +25,7 @@ from delve_server.open_play import OpenPlay
 from delve_server.persistence import MatchProgress, Persistence
 from tests.hub.lobby.client import RANDOM, asked, lobby_here, moments, play
 from tests.server.remote import refused
+from tests.support import released_set
 
 UNCHARTED = {"game": "uncharted", "seed": "3"}
 
@@ -283,10 +284,9 @@ def test_among_friends_a_draw_anothers_move_and_a_resignation_are_final(visitor)
 
 def test_a_move_that_shows_the_overlord_something_of_the_goal_is_final_though_it_draws_nothing(visitor):
     """With another goal, this move would have ended the game."""
-    model, seats = (
-        Model(load_game("uncharted").configure(), 45, []),
-        visitor.friends(game="uncharted", seed="45"),
-    )
+    game, path = load_game("uncharted"), released_set("uncharted")
+    model = Model(game.configure(2, {}, game.read_components(path)), 45, [])
+    seats = visitor.friends(game="uncharted", seed="45", components_toml=path.read_text(encoding="utf-8"))
     for decision in range(62):
         match = model.match
         action = match.configuration.kernel.playout_action(match.state, match_rng(decision))
