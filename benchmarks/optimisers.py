@@ -77,19 +77,29 @@ def choice_of(rows):
     return np.minimum((rows[:, -1] * CHOICES).astype(int), CHOICES - 1)
 
 
+def simulate_search(space, matches, play, rng):
+    """Returns the point that `delve tune` chooses, if `play(points, seeds)` gives its scores."""
+    played, left = [], matches
+    while size := search.next_size(space, matches, left):
+        if played:
+            points = search.next_candidates(Surface(space, played), size.candidates, rng)
+        else:
+            points = search.first_candidates(space, size.candidates, rng)
+        played.append(Scores(points, play(points, size.matches // len(points))))
+        left -= played[-1].scores.size
+    return search.best_point(Surface(space, played))
+
+
 def ours(problem, matches):
-    space, played = problem.space(), []
+    space = problem.space()
 
     def rows(points):
         return np.column_stack([each.places[points[:, at]] for at, each in enumerate(space)])
 
-    for count, seeds in problem.sizes(matches):
-        if played:
-            points = search.next_candidates(Surface(space, played), count, problem.rng)
-        else:
-            points = search.first_candidates(space, count, problem.rng)
-        played.append(Scores(points, problem.play(rows(points), count * seeds // len(points))))
-    return rows(search.best_point(Surface(space, played))[None])[0]
+    best = simulate_search(
+        space, matches, lambda points, seeds: problem.play(rows(points), seeds), problem.rng
+    )
+    return rows(best[None])[0]
 
 
 def spsa(last_probe, last_rate):

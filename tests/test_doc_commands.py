@@ -21,6 +21,7 @@ SMALLER = {
     r"(delve (tournament|compare)(?!.*--rounds).*)": r"\1 --rounds 2",
     r"--rounds \d\d+": "--rounds 3",
     r"(delve (analyse|report).*)": r"\1 --decisions 10",
+    r"(delve tune .*)": r"\1 --workers 1 --matches 40 --no-luck",
     r"--match 212": "--match 2",
     r"train (?!.*--resume)": "train --workers 1 --steps 1 --games 4 --check-rounds 2 ",
     r"--steps 200": "--steps 2 --workers 1",

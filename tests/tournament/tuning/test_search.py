@@ -90,7 +90,7 @@ def played(space, worth, rng, offsets=(0.0,)):
 def test_the_gradient_of_the_fit_is_right():
     space, rng = [NERVE, FLAG], np.random.default_rng(0)
     surface = Surface(space, played(space, lambda nerve, flag: nerve * flag, rng))
-    logs = rng.normal(-0.5, 0.5, 6)
+    logs = rng.normal(-0.5, 0.5, 8)
     by_differences = approx_fprime(logs, lambda at: surface._use(at)[0], 1e-6)
     assert surface._use(logs)[1] == pytest.approx(by_differences, abs=1e-3)
 

@@ -12,7 +12,7 @@ from delve_tournament.tuning.space import Points, Space, defaults_of, point_of
 from delve_tournament.tuning.surface import Surface, one_thread
 
 MAX_CANDIDATES, LEAST_POPULATION, LEAST_SEEDS = 512, 6, 4
-BOLDNESS = 2.5
+BOLDNESS = 2.0
 """Samples stray this many times the surface's error. Only the last answer counts, so it pays to explore."""
 NEGLIGIBLE = 0.0005
 """An option keeps its default unless another value scores this much more: about a third of an Elo."""

@@ -63,12 +63,6 @@ class Dimension:
         places: Floats = (numbers - numbers[0]) / (numbers[-1] - numbers[0])
         return places
 
-    def distances(self, rows: Points, columns: Points) -> Floats:
-        """Returns how far apart values are, in ranges. Any two choices are a whole range apart."""
-        if self.is_choice:
-            return (rows[:, None] != columns).astype(np.float64)
-        return np.abs(self.places[rows, None] - self.places[columns])
-
     def nearest(self, places: Floats) -> Points:
         return np.abs(places[:, None] - self.places).argmin(axis=1)
 

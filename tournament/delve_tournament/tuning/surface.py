@@ -2,6 +2,7 @@
 
 The kernel is a sum of one Matérn 5/2 term for each option, and of their product, which holds the options'
 interactions. So an option's own effect is learned from every candidate, however many options there are.
+Each range is warped, since many options act as a depth does: a step matters more at one end.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import linalg, optimize, special
 from threadpoolctl import ThreadpoolController
 
 from delve_tournament.tuning.space import Floats, Points, Space
@@ -22,6 +23,10 @@ _USUAL_LENGTH, _USUAL_INTERACTION, _USUAL_ROUGHNESS = 1.5, 1.0, 0.05
 """The medians of the log-normal priors. A length is in ranges, and the others in the scores' own spread."""
 _LENGTH_SPREAD, _SIZE_SPREAD = 0.6, 1.0
 """Their standard deviations, on the log scale."""
+_WARP_SPREAD = 1.5
+"""That of the normal prior on a warp, which is the log of how much more one end of a range is stretched."""
+_NUDGE = 1e-5
+_LEAST_POOLING = 0.2
 _MAX_ITERATIONS = 25
 _LIBRARIES = ThreadpoolController()
 
@@ -54,14 +59,14 @@ class Surface:
 
         count = len(space)
         usual = [_USUAL_LENGTH] * count + [2 / np.sqrt(count)] * count
-        self._prior = np.log([*usual, _USUAL_INTERACTION, _USUAL_ROUGHNESS])
-        self._spreads = np.array([_LENGTH_SPREAD] * count + [_SIZE_SPREAD] * (count + 2))
+        self._prior = np.array([*[0.0] * count, *np.log([*usual, _USUAL_INTERACTION, _USUAL_ROUGHNESS])])
+        self._spreads = np.repeat([_WARP_SPREAD, _LENGTH_SPREAD, _SIZE_SPREAD], [count, count, count + 2])
         fit = optimize.minimize(
             self._use,
             self._prior,
             jac=True,
             method="L-BFGS-B",
-            bounds=[(middle - 4, middle + 3) for middle in self._prior],
+            bounds=[(middle - 4, middle + 4) for middle in self._prior],
             options={"maxiter": _MAX_ITERATIONS, "ftol": 1e-4},
         )
         self._use(fit.x)
@@ -78,38 +83,53 @@ class Surface:
         explained = between @ self._inverse @ between.T
         return self._scale**2 * (self._kernel(points, points) - explained)
 
-    def _use(self, logs: Floats) -> tuple[float, Floats]:
-        """Sets the hyperparameters, and returns the negative log of their posterior, with its gradient."""
-        count, values = len(self.space), np.exp(logs)
-        self._lengths, self._variances = values[:count], values[count:-2] ** 2
-        self._interaction, roughness = values[-2:] ** 2
-        radii = list(self._radii(self.points, self.points))
-        terms = list(map(_matern, radii))
-        identity = np.eye(len(self.points))
+    def _use(self, numbers: Floats) -> tuple[float, Floats]:
+        """Sets the hyperparameters, and returns the negative log of their posterior, with its gradient.
+
+        They are each option's warp, and then the logs of each one's length, of each one's size, and of the
+        sizes of the interactions and of what the surface cannot fit.
+        """
+        warps, lengths, sizes = numbers[:-2].reshape(3, -1)
+        self._warps, self._lengths, self._variances = warps, np.exp(lengths), np.exp(2 * sizes)
+        self._interaction, roughness = np.exp(2 * numbers[-2:])
+        gaps = list(self._gaps(self.points, self.points))
+        terms, identity = list(map(_matern, gaps)), np.eye(len(self.points))
         factor = linalg.cholesky(self._combine(terms) + self._noise + roughness * identity, lower=True)
         self._inverse: Floats = linalg.cho_solve((factor, True), identity)
         self._weights: Floats = self._inverse @ self._means
-        offsets = (logs - self._prior) / self._spreads
+        offsets = (numbers - self._prior) / self._spreads
         loss = (self._means @ self._weights + offsets @ offsets) / 2 + np.log(factor.diagonal()).sum()
 
-        slope = self._inverse - np.outer(
-            self._weights, self._weights
-        )  # Twice that by each entry of the kernel.
+        slope = self._inverse - np.outer(self._weights, self._weights)  # Twice that by the kernel's entries.
         product = self._interaction * np.prod(terms, axis=0)
-        by_length, by_size = [], []
-        for variance, term, radius in zip(self._variances, terms, radii, strict=True):
-            growth = radius**2 * (1 + radius) / (3 + 3 * radius + radius**2)  # Of the log of the term.
-            by_length.append(np.vdot(slope, (variance * term + product) * growth) / 2)
-            by_size.append(variance * np.vdot(slope, term))
-        gradient = np.array([*by_length, *by_size, np.vdot(slope, product), roughness * slope.trace()])
-        return float(loss), gradient + offsets / self._spreads
+        by_warp, by_length, by_size = np.zeros((3, len(self.space)))
+        for at, (each, term, gap) in enumerate(zip(self.space, terms, gaps, strict=True)):
+            radius = np.abs(gap)
+            log_slope = -gap * (1 + radius) / (3 + 3 * radius + radius**2)
+            by_gap = slope * (self._variances[at] * term + product) * log_slope / 2
+            by_length[at], by_size[at] = -np.vdot(by_gap, gap), self._variances[at] * np.vdot(slope, term)
+            if not each.is_choice:
+                above, below = (self._warped(at, self.points, nudge) for nudge in (_NUDGE, -_NUDGE))
+                by_warp[at] = by_gap.sum(axis=1) @ (above - below) / _NUDGE
+        gradient = [*by_warp, *by_length, *by_size, np.vdot(slope, product), roughness * slope.trace()]
+        return float(loss), np.array(gradient) + offsets / self._spreads
 
-    def _radii(self, rows: Points, columns: Points) -> Iterator[Floats]:
+    def _warped(self, at: int, points: Points, nudge: float = 0.0) -> Floats:
+        """Returns where the points lie along one option, in the kernel's units."""
+        from_middle = self.space[at].places[points[:, at]] - 0.5
+        stretch = special.exprel((self._warps[at] + nudge) * from_middle)
+        return np.asarray(from_middle * stretch * np.sqrt(5) / self._lengths[at])
+
+    def _gaps(self, rows: Points, columns: Points) -> Iterator[Floats]:
+        """Yields each option's gaps between the points. Any two choices are a whole range apart."""
         for at, each in enumerate(self.space):
-            yield each.distances(rows[:, at], columns[:, at]) * (np.sqrt(5) / self._lengths[at])
+            if each.is_choice:
+                yield np.where(rows[:, at, None] == columns[:, at], 0.0, np.sqrt(5) / self._lengths[at])
+            else:
+                yield self._warped(at, rows)[:, None] - self._warped(at, columns)
 
     def _kernel(self, rows: Points, columns: Points) -> Floats:
-        return self._combine(map(_matern, self._radii(rows, columns)))
+        return self._combine(map(_matern, self._gaps(rows, columns)))
 
     def _combine(self, terms: Iterable[Floats]) -> Floats:
         total, product = np.ones(()), np.ones(())  # The total's 1 lets the mean move.
@@ -118,18 +138,22 @@ class Surface:
         return np.asarray(total + self._interaction * product)
 
 
-def _matern(radius: Floats) -> Floats:
+def _matern(gap: Floats) -> Floats:
+    radius = np.abs(gap)
     return (1 + radius + radius**2 / 3) * np.exp(-radius)
 
 
 def _noise(scores: Floats) -> Floats:
-    """Returns the covariance of the errors of a generation's mean scores, by a two-way analysis of variance.
+    """Returns the covariance of the errors of a generation's mean scores.
 
-    What its seeds give every candidate alike is one shared error, which does not blur their differences.
+    Candidates that play alike have alike errors on the same seeds, so their difference is known closely. Few
+    seeds show that only roughly, so it is shrunk toward a two-way analysis of variance, in which every
+    candidate has an error of one size, and all share another.
     """
     candidates, seeds = scores.shape
     by_seed = scores.mean(axis=0)
     residuals = scores - by_seed - scores.mean(axis=1, keepdims=True) + scores.mean()
     own = float((residuals**2).sum()) / ((candidates - 1) * (seeds - 1)) + _LEAST_VARIANCE
     shared = max(float(by_seed.var(ddof=1)) - own / candidates, 0.0)
-    return (own * np.eye(candidates) + shared) / seeds
+    pooling = max(candidates / (candidates + seeds), _LEAST_POOLING)
+    return np.asarray(pooling * (own * np.eye(candidates) + shared) + (1 - pooling) * np.cov(scores)) / seeds
