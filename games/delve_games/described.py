@@ -20,7 +20,7 @@ from delve_games.records import Bytes
 
 ROUNDING = 0.005
 """A chance may be given to two decimal places."""
-SPARE_TRIES = 12
+SPARE_TRIES = 6
 """The completions that may be tried beyond those that are wanted, since some may prove impossible."""
 _LONGEST_VALUE = 100
 
@@ -36,7 +36,7 @@ def read_positions(configuration: Configuration, view: Any, *, count: int = 1, s
     game, dice, legal_actions = configuration.game, Random(seed), configuration.kernel.legal_actions
     game.complete_view(configuration, view)
     found: list[Bytes] = []
-    refusals = []
+    refusals: list[InputError] = []
     while len(found) < count and len(refusals) <= SPARE_TRIES:
         completion = copy.deepcopy(view)
         game.sample_view(configuration, completion, dice)

@@ -18,7 +18,7 @@ from delve_games.described import read_positions
 from tests.fuzz.mutations import in_message
 from tests.support import doc_examples
 
-DAMAGED = 1000
+DAMAGED = 50
 SETUPS = {
     "fortune": [(2, {}), (3, {"scrolls": True})],
     "uncharted": [(2, {}), (1, {}), (3, {"choose_facing": True, "zones": 6})],

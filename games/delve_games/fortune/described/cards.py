@@ -90,7 +90,7 @@ class _Deal:
         # An action that spends a scroll names its card, so those must be the same in every completion.
         movers_dice = Random(self._attempt) if view.phase == pb.FortuneView.PHASE_SCROLL else self._dice
         at_hand = []
-        if view.phase in CARD_KINDS:
+        if int(view.phase) in CARD_KINDS:
             view.card.id = self._pick_card(Phase(view.phase), movers_dice)
             self._fill_remaining()
             at_hand = [view.card.id]
@@ -113,7 +113,7 @@ class _Deal:
             is_named or _says_enough(view, phase),
             f"this phase needs a card. Give {_NEEDED.get(phase)}",
         )
-        among = [card.id] if card.id else mover.display or self._free
+        among = [card.id] if card.id else list(mover.display) or self._free
         fitting = [number for number in among if self._fits(self._cards[number], phase)]
         require(
             fitting,

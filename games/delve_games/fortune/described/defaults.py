@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from delve_arena.v1 import fortune_pb2 as pb
-from delve_games.fortune.config import components_message
+from delve_games.fortune.config import PARTY_FIELDS
+from delve_games.fortune.records import LEVELS
 from delve_games.game import Configuration
 
 _DELVING = pb.FortunePlayer.STATUS_DELVING
 
 
 def complete_view(configuration: Configuration, view: pb.FortuneView) -> None:
-    config, box = configuration.kernel.config, components_message(configuration.components)
+    config = configuration.kernel.config
     view.phase = view.phase or _usual_phase(view)
     names_no_character = not any(player.character for player in view.players)
     for seat, player in enumerate(view.players[: config.seats]):
@@ -18,9 +19,10 @@ def complete_view(configuration: Configuration, view: pb.FortuneView) -> None:
             player.character = seat if config.deal_characters else int(config.cast[seat])
         player.status = player.status or _DELVING
         player.level, player.depth = player.level or 1, player.depth or 1
-        parties = box.characters[player.character].parties if player.character < len(box.characters) else ()
-        if not player.HasField("ready") and player.level <= len(parties):
-            player.ready.CopyFrom(parties[player.level - 1])
+        is_in_range = player.character < int(config.character_count) and player.level <= LEVELS
+        if is_in_range and not player.HasField("ready"):
+            party = config.characters[player.character].parties[player.level - 1].tolist()
+            player.ready.CopyFrom(pb.FortuneParty(**dict(zip(PARTY_FIELDS, party, strict=True))))
     if view.phase != pb.FortuneView.PHASE_OVER:
         held = sum(player.pouch + player.satchel for player in view.players)
         view.supply = view.supply or max(int(config.supply) - held, 0)

@@ -20,13 +20,13 @@ from delve_games.uncharted.records import (
     MAX_HEROES,
     TARGETS,
     Config,
-    Phase,
     State,
 )
 from delve_games.uncharted.ruleset import Ruleset, ruleset_of
 from delve_games.uncharted.sets import has
 
-_STOCKING = (Phase.MUSTER, Phase.BOSS)
+_STOCKING = (pb.UNCHARTED_PHASE_MUSTER, pb.UNCHARTED_PHASE_BOSS)
+_OVERLORDS = (*_STOCKING, pb.UNCHARTED_PHASE_INTERRUPT, pb.UNCHARTED_PHASE_COMMAND)
 
 
 def complete_view(configuration: Configuration, view: pb.UnchartedView) -> None:
@@ -151,7 +151,7 @@ def _complete_turn(ruleset: Ruleset, view: pb.UnchartedView) -> None:
         if is_active and figure.id == view.active and (figure.id < MAX_HEROES or view.overlords_turn):
             figure.done = True
     # The mover is only checked. It is set here so that a refusal is the one for the Overlord's seat.
-    is_overlords = view.phase in (*_STOCKING, Phase.INTERRUPT, Phase.COMMAND) or view.active >= MAX_HEROES
+    is_overlords = view.phase in _OVERLORDS or view.active >= MAX_HEROES
     if is_overlords and not ruleset.invisible and not view.HasField("mover"):
         view.mover = ruleset.hero_seats
 
