@@ -8,11 +8,10 @@ from __future__ import annotations
 import argparse
 import contextlib
 import functools
-import itertools
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,7 @@ from examples.search_python import bot as example
 from tests.server.remote import RemoteMatch, Stream
 from tests.support import ROOT, serving
 
-SEATS, POSITIONS, SIMULATIONS = 4, 5, 100
+SEATS, POSITIONS, SIMULATIONS = 4, 3, 500
 
 
 class SimulatedState:
@@ -56,14 +55,22 @@ class SimulatedState:
         return self._turn.simulate([self._line], seed=self._seed, playout="sensible", turns=turns)[0].payoffs
 
 
-def step_rate(turns: Sequence[Turn], sample: Callable[[Turn, int], Any], seconds: float) -> float:
+class SimulatedTurn:
+    """A turn whose samples are `SimulatedState`s."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn, self.seed, self.time_left = turn, turn.seed, turn.time_left
+
+    def sample(self, seed: int = 0) -> SimulatedState:
+        return SimulatedState(self._turn, seed)
+
+
+def step_rate(turns: Sequence[Turn | SimulatedTurn], seconds: float) -> float:
     """Returns the steps down the tree that the example makes in a second, with all else that it does."""
-    steps, seeds, started = 0, itertools.count(), time.perf_counter()
+    steps, started = 0, time.perf_counter()
     while not steps or time.perf_counter() - started < seconds:
         for turn in turns:
-            tree: dict[bytes, Any] = {}
-            for seed in itertools.islice(seeds, SIMULATIONS):
-                example.simulate(sample(turn, seed), tree)
+            example.search(turn, tree := dict[bytes, Any](), SIMULATIONS)
             steps += sum(sum(node.visits) for node in tree.values())
     return steps / (time.perf_counter() - started)
 
@@ -74,7 +81,7 @@ def open_turns(folder: Path) -> Iterator[list[Turn]]:
     with serving(f"--tables={folder}") as (server, _), Client(server, token := "benchmark") as client:
         for seed in range(POSITIONS):
             match = RemoteMatch(client.stub, tokens=[token] * 2, seed=str(seed))
-            while match.match.decisions < 10 * seed or len(match.turn().legal_actions) < 2:
+            while match.match.decisions < 20 * seed or len(match.turn().legal_actions) < 2:
                 match.act()
         with Stream(client.stub, token, with_packed=True) as stream:
             yield [Turn(message, client) for message in stream.turns()]
@@ -92,9 +99,8 @@ def show_speeds(folder: Path, trials: int, seconds: float) -> None:
     engine, from_c = functools.partial(playout_rate, "fortune", SEATS), functools.partial(c_rate, folder)
     print(f"{'A second':44}{'Ours':>12}{'Peer':>12}  {'Ratio':26}Target")
     with open_turns(folder / "tables") as turns:
-        on_samples, on_simulate = (
-            functools.partial(step_rate, turns, sample) for sample in (Turn.sample, SimulatedState)
-        )
+        on_samples = functools.partial(step_rate, turns)
+        on_simulate = functools.partial(step_rate, [*map(SimulatedTurn, turns)])
         for measure in (
             Measure("Playouts from C, against the engine's", functools.partial(from_c, "whole"), engine, 0.7),
             Measure("The same, with C taking each step", functools.partial(from_c, "steps"), engine, 0.7),
@@ -121,7 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=3, help="of each speed; 0 leaves them out")
     parser.add_argument("--seconds", type=float, default=1.0, help="for each side of a trial")
-    parser.add_argument("--rounds", type=int, default=150, help="against greedy; 0 leaves that out")
+    parser.add_argument("--rounds", type=int, default=75, help="against greedy; 0 leaves that out")
     flags = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if flags.trials:

@@ -6,14 +6,14 @@ import time
 from delve_bots import options, play
 
 SIMULATIONS = int(options().get("simulations", 1000))
-EXPLORATION, PLAYOUT_TURNS = 0.3, 4
+EXPLORATION, EXPAND_AFTER, PLAYOUT_TURNS = 0.5, 100, 4
 
 
 class Node:
     """A decision as its mover sees it, with the results of each action so far."""
 
     def __init__(self, state):
-        self.mover, self.actions = state.mover, state.legal_actions()
+        self.mover, self.actions, self.arrivals = state.mover, state.legal_actions(), 0
         self.visits, self.totals = [0] * len(self.actions), [0.0] * len(self.actions)
 
     def select(self):
@@ -26,13 +26,14 @@ class Node:
 
 
 def simulate(state, tree):
-    """Walks down the tree, adds one node, plays out from there, and credits the actions on the way."""
+    """Walks down the tree to a node that is seldom reached, plays out, and credits the actions on the way."""
     path = []
     while not state.over:
-        if (key := state.observation()) not in tree:
-            tree[key] = Node(state)
+        node = tree.get(key := state.observation()) or tree.setdefault(key, Node(state))
+        node.arrivals += 1
+        if path and node.arrivals < EXPAND_AFTER:
             break
-        path.append((node := tree[key], index := node.select()))
+        path.append((node, index := node.select()))
         state.apply(node.actions[index])
     payoffs = state.playout(turns=PLAYOUT_TURNS)
     for node, index in path:
@@ -40,14 +41,15 @@ def simulate(state, tree):
         node.totals[index] += payoffs[node.mover]
 
 
-def choose(turn):
-    deadline = time.monotonic() + turn.time_left / 2
-    root = Node(state := turn.sample())
-    tree = {state.observation(): root}
-    while len(root.actions) > 1 and sum(root.visits) < SIMULATIONS and time.monotonic() < deadline:
-        simulate(turn.sample(), tree)
+def search(turn, tree, simulations):
+    """Grows the tree for at most half the move's time, and returns the action that it tried most."""
+    deadline, state = time.monotonic() + turn.time_left / 2, turn.sample()
+    root = tree[state.observation()] = Node(state)
+    while len(root.actions) > 1 and root.arrivals < simulations and time.monotonic() < deadline:
+        # The n-th try of each action gets the same seed, so that they are compared on the same luck.
+        simulate(turn.sample(turn.seed + root.visits[root.select()]), tree)
     return root.actions[root.visits.index(max(root.visits))]
 
 
 if __name__ == "__main__":
-    play(choose)
+    play(lambda turn: search(turn, {}, SIMULATIONS))

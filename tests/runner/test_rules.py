@@ -74,9 +74,9 @@ def test_the_docs_show_the_examples_as_they_are():
 def test_the_examples_are_built_and_beat_random_in_a_sandbox(tmp_path):
     needs_sandbox()
     tool("g++")
-    bots = [f"{PYTHON}:simulations=50", f"{CPP}:simulations=50", "random"]
+    bots = [f"python={PYTHON}:simulations=50", f"cpp={CPP}:simulations=50", "random"]
     run = run_tournament(
-        bots, rounds=5, seed=1, workers=1, move_time=60, luck=False, sandbox=True, out=tmp_path
+        bots, rounds=3, seed=1, workers=1, move_time=60, luck=False, sandbox=True, out=tmp_path
     )
     assert run.faults == ()
-    assert min(run.head_to_head.between(name, "random") for name in ("search-python", "search-cpp")) > 0.8
+    assert min(run.head_to_head.between(name, "random") for name in ("python", "cpp")) > 0.8

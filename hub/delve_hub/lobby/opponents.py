@@ -104,9 +104,10 @@ class Opponent:
         try:
             entry, start_seconds = await asyncio.to_thread(self._read)
             async with contextlib.AsyncExitStack() as stack:
+                games = {table.configuration.game.name for table in self._tables} or None
                 self._supervised = ArenaBot(
                     entry,
-                    stack.enter_context(contextlib.closing(Installation(claims_core=False))),
+                    stack.enter_context(contextlib.closing(Installation(claims_core=False, games=games))),
                     self._play,
                     self.player,
                     policy=self._settings.restarts,

@@ -84,7 +84,8 @@ class _BotHost:
         self._resources, self._matches = contextlib.AsyncExitStack(), {}
         self._play = OpenPlay(arena := Arena())
         self._resources.enter_context(arena.reserving(self._configuration))
-        installation = self._resources.enter_context(contextlib.closing(Installation()))
+        installation = Installation(games=[self._configuration.game.name])
+        self._resources.callback(installation.close)
         player, self._others = arena.enrol(), arena.enrol()
         for each in (player, self._others):
             each.on_missed_turn = lambda match: None  # So the Arena times neither while it has no stream.

@@ -1,1 +1,0 @@
-../../starters/delve_starters/cpp/json.hpp
