@@ -213,7 +213,7 @@ OPTIMISERS = {
     "defaults": [lambda problem, matches: np.full(problem.size, 0.5)],
     "delve tune": [ours],
     "SPSA": [spsa(probe, rate) for probe in (0.1, 0.2, 0.3) for rate in (0.002, 0.005, 0.01, 0.03)],
-    "SPSA, usual": [spsa(0.05, 0.002)],
+    "SPSA, timid": [spsa(0.05, 0.002)],
     "CLOP": [clop],
     "CMA-ES": [cma_es],
     "TPE": [tpe],

@@ -153,7 +153,12 @@ def main() -> None:
         folder = flags.out or temporary
         settings = {key: getattr(flags, key) for key in ("matches", "seed", "workers")}
         tuning = tune(
-            f"{BOT}:{options_text(hidden)}", out=folder, resume=True, move_time=60, luck=True, **settings
+            f"tunable={BOT}:{options_text(hidden)}",
+            out=folder,
+            resume=True,
+            move_time=60,
+            luck=True,
+            **settings,
         )
         cost = cost_of_blunders(tuning, rate)
         lead, short, gap = cost * rate(tuning.defaults), cost * rate(tuning.best), tuning.gap

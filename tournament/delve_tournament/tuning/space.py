@@ -64,7 +64,8 @@ class Dimension:
         return places
 
     def nearest(self, places: Floats) -> Points:
-        return np.abs(places[:, None] - self.places).argmin(axis=1)
+        """Returns the index of the value that is nearest to each place."""
+        return np.asarray(np.abs(places[:, None] - self.places).argmin(axis=1), np.int64)
 
 
 Space = Sequence[Dimension]

@@ -132,7 +132,8 @@ class Surface:
         return self._combine(map(_matern, self._gaps(rows, columns)))
 
     def _combine(self, terms: Iterable[Floats]) -> Floats:
-        total, product = np.ones(()), np.ones(())  # The total's 1 lets the mean move.
+        total: Floats = np.ones(())  # The 1 lets the mean move.
+        product: Floats = np.ones(())
         for variance, term in zip(self._variances, terms, strict=True):
             total, product = total + variance * term, product * term
         return np.asarray(total + self._interaction * product)
