@@ -37,7 +37,7 @@ def library_folder(games: Iterable[Game]) -> Path:
 
     def build() -> bytes:
         announce_compiling()
-        makers = {"common": objects.common_object}
+        makers: dict[str, Callable[[], bytes]] = {"common": objects.common_object}
         makers |= {_key(game): functools.partial(objects.game_object, game) for game in chosen}
         kept = [_kept(cache / "objects" / f"{name}.o", make) for name, make in makers.items()]
         return link([objects.opening_object(chosen), *kept])

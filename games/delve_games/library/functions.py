@@ -6,14 +6,15 @@ the game's config, and a `delve_state` is a `State`.
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
 from delve_games.buffers import NOBODY, Features, Legal, Log, Outcome, Rng, Wire
 from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules, copy_bytes
-from delve_games.compiled.jit import compiled, inlined
+from delve_games.compiled.jit import Row, compiled, inlined
 from delve_games.compiled.playouts import TO_THE_END, Scratch, play_at_random, play_by_policy
 from delve_games.compiled.rng import start_match, start_search
 from delve_games.compiled.stack import on_stack
@@ -41,7 +42,10 @@ class State(Record):
     chance: Rng  # For the cards and dice.
     policy_rng: Rng  # For the hidden state, and for the choices of a playout.
     legal: Legal  # Always those of the present state, so that checking an action costs little.
-    row: Annotated[Array[Byte], _NOMINAL_BYTES]  # The game's state. Only its own size is allocated.
+    if TYPE_CHECKING:
+        row: Row
+    else:
+        row: Annotated[Array[Byte], _NOMINAL_BYTES]  # The game's state. Only its own size is allocated.
 
 
 class Word(Record):
@@ -302,7 +306,7 @@ def delve_details(state: int, action: int, target: int, room: int) -> int:
     return _hand_over(wire.content, wire.length, 1, target, room)
 
 
-EXPORTED = (
+EXPORTED: tuple[Callable[..., Any], ...] = (
     *(delve_close, delve_seats, delve_sample, delve_start, delve_copy, delve_free, delve_mover),
     *(delve_legal_actions, delve_apply, delve_play_at_random, delve_play_sensibly, delve_payoffs),
     *(delve_observation, delve_features, delve_view, delve_details),
