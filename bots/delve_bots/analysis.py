@@ -9,7 +9,7 @@ import numpy as np
 
 from delve_bots.builtin import Expert
 from delve_bots.learned.network import Evaluator
-from delve_bots.learned.policy import Choice, rough_win_chance
+from delve_bots.learned.policy import STATED_SECRETS, Choice, rough_win_chance
 from delve_bots.learned.shape import WINS
 from delve_bots.learned.weights import fitting
 from delve_games.buffers import NOBODY
@@ -23,8 +23,6 @@ LEAST_MISTAKE = 0.01
 """A smaller loss is within the network's own error."""
 SAMPLES = 128
 """The outcomes of each action that are averaged when a side has left."""
-SECRETS_SAMPLED = 16
-"""The guesses at what a seat does not know, over which its chance is averaged."""
 
 
 @dataclass(frozen=True)
@@ -94,10 +92,7 @@ class Analyst:
         return tuple(chances)
 
     def _average(self, observation: Bytes, seat: int, left: Collection[int]) -> list[float]:
-        kernel, rng = self._configuration.kernel, match_rng(0)
-        samples = [kernel.sample(observation, seat, rng) for _ in range(SECRETS_SAMPLED)]
-        if all(np.array_equal(sample, samples[0]) for sample in samples):
-            del samples[1:]
+        samples = self._evaluator.likely_states(observation, seat, STATED_SECRETS)
         return list(np.mean([self.chances(sample, left) for sample in samples], axis=0).tolist())
 
     def chances(self, state: Bytes, left: Collection[int]) -> tuple[float, ...]:

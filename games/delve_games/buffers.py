@@ -9,6 +9,9 @@ from delve_games.records import Array, Bool, Byte, Float32, Float64, Int8, Int16
 MAX_SEATS = 8
 MAX_LEGAL = 1024
 MAX_FEATURES = 4096
+MAX_ACTION_FEATURES = 8192
+FEATURES_OF_AN_ACTION = 40
+"""The most that may differ from 0 for one action."""
 MAX_EVENTS = 1024
 """The most that one action can report."""
 EVENT_VALUES = 24
@@ -55,6 +58,25 @@ class Features(Record):
 
     count: Int64
     values: Annotated[Array[Float32], MAX_FEATURES]
+
+
+class ActionFeatures(Record):
+    """A decision as numbers for a policy network, in rows: first what its actions share, then each action.
+
+    Only the features that differ from 0 are listed, each with its index.
+    """
+
+    rows: Int64  # Finished.
+    count: Int64
+    ends: Annotated[Array[Int64], MAX_LEGAL + 1]  # Where each row's part of the next two ends.
+    indices: Annotated[Array[Int32], MAX_FEATURES + MAX_LEGAL * FEATURES_OF_AN_ACTION]
+    values: Annotated[Array[Float32], MAX_FEATURES + MAX_LEGAL * FEATURES_OF_AN_ACTION]
+
+
+class Priors(Record):
+    """A policy's probability for each legal action, in their order."""
+
+    values: Annotated[Array[Float32], MAX_LEGAL]
 
 
 class Event(Record):

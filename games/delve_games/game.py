@@ -14,7 +14,18 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from google.protobuf.message import Message
 
-from delve_games.buffers import SPECTATOR, Event, Features, Legal, Log, Outcome, Position, Rng, Wire
+from delve_games.buffers import (
+    SPECTATOR,
+    ActionFeatures,
+    Event,
+    Features,
+    Legal,
+    Log,
+    Outcome,
+    Position,
+    Rng,
+    Wire,
+)
 from delve_games.errors import InputError
 from delve_games.features import Feature
 from delve_games.options import Option, check_options, options_of
@@ -62,6 +73,16 @@ class Functions:
     """Writes a seat's observation as the game's view message."""
     write_action: Callable[[Any, Any, int, Wire], None]
     """Writes what a legal action does, from the mover's observation, as the game's action message."""
+    extra_features: Callable[[Any, Any, int, Features], None] | None = None
+    """Pushes `extra_feature_count` more numbers about a whole state, for the built-in network alone."""
+    settle: Callable[[Any, Any], None] | None = None
+    """Takes, in a copy of a state, the routine choices that are due, so that the network values their result.
+
+    It draws nothing."""
+    action_features: Callable[[Any, Any, Legal, ActionFeatures], None] | None = None
+    """Describes the mover's observation in one row, and each legal action in another, for its policy.
+
+    Without it, the policy has the `features`, and knows an action only by its number."""
 
 
 class Line(NamedTuple):
@@ -93,6 +114,11 @@ class Game(abc.ABC):
     """Rises with any change that alters play. The rules branch on it, so older replays play back."""
     features_version: ClassVar[int]
     feature_count: ClassVar[int]
+    extra_feature_count: ClassVar[int] = 0
+    action_feature_count: ClassVar[int] = 0
+    """New features of these two kinds go at the end, so that stored weights keep working."""
+    luck_reruns: ClassVar[int] = 128
+    """How often each draw is made again to measure its luck. One part in this many of the variance stays."""
     action_count: ClassVar[int]
     """Actions are numbered from 0 to this, less one. A number never changes its meaning."""
     state_type: ClassVar[type[Position]]
@@ -349,7 +375,8 @@ def instance_of(game_type: type[Game]) -> Game:
 def _compile(game: Game) -> dict[str, Any]:
     from delve_games.compiled.jit import callback
 
-    return {name: callback(function, owner=type(game)) for name, function in vars(game.functions()).items()}
+    functions = vars(game.functions())
+    return {name: callback(function, owner=type(game)) for name, function in functions.items() if function}
 
 
 def _digest(text: str) -> str:

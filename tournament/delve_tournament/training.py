@@ -86,7 +86,7 @@ def _begin(spec: TrainSpec) -> Checkpoint:
         return Checkpoint(settings, _command(spec), [], {})
     start = weights_for(settings.configurations[0].game, Weights.read(spec.weights) if spec.weights else None)
     command = f"{start.origin.command}; from those --weights: {_command(spec)}"
-    return Checkpoint(settings, command, [], {}, start.origin.games, start)
+    return Checkpoint(settings, command, [], {}, start.origin.games, start.layers)
 
 
 def _settings_of(spec: TrainSpec) -> TrainingSettings:

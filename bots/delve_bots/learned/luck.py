@@ -14,16 +14,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from delve_bots.learned.network import Evaluator, Network, evaluate
-from delve_bots.learned.shape import OUTPUTS, PAYOFFS, Layers
+from delve_bots.learned.shape import PAYOFFS, VALUES, Layers
 from delve_games.buffers import Log, Rng
 from delve_games.compiled import calls
-from delve_games.compiled.jit import Floats, Ints, Row, Rows, Words, compiled, entry
+from delve_games.compiled.jit import Ints, Row, Rows, SingleRows, Words, compiled, entry
 from delve_games.compiled.rng import bot_seed, position, start_match, start_spread
 from delve_games.game import Configuration
 from delve_games.records import Array, Float64, Int64, Record
 from delve_games.seeds import seed_keys
 
-RERUNS = 128
 SET_UP = -1
 """Stands for the action that sets a game up."""
 _RERUN_SEEDS = 1 << 40
@@ -37,25 +36,30 @@ class Draw(Record):
     rng: Rng  # The match's.
     spare: Rng
     log: Log  # Never listening.
-    luck: Annotated[Array[Float64], OUTPUTS]  # As an Evaluation's values are laid out.
+    luck: Annotated[Array[Float64], VALUES]  # As an Evaluation's values are laid out.
 
 
 class Luck:
     """An estimator of luck, for one configuration and one network."""
 
     def __init__(
-        self, configuration: Configuration, layers: Layers, reruns: int = RERUNS, half: int = PAYOFFS
+        self, configuration: Configuration, layers: Layers, reruns: int | None = None, half: int = PAYOFFS
     ) -> None:
         self._evaluator, self._seats = Evaluator(configuration, layers, half), configuration.seats
         self._draw = Draw.new()
-        self._draw.reruns = reruns
+        self._draw.reruns = reruns or configuration.game.luck_reruns
         self._rows = np.zeros((3, configuration.kernel.state_bytes), np.uint8)
 
     def of(self, seed: int, actions: Sequence[int] | ArrayLike) -> list[float]:
         """Returns each seat's luck in a match. The actions must be legal, and may stop before the end."""
-        total, taken = np.zeros(self._seats), np.array(actions, np.int64)
-        _measure(self._evaluator.network, self._draw, self._rows, seed_keys([seed])[0], taken, total)
-        return total.tolist()
+        return list(self.by_step(seed, actions).sum(axis=0, dtype=np.float64).tolist())
+
+    def by_step(self, seed: int, actions: Sequence[int] | ArrayLike) -> SingleRows:
+        """Returns a row of each seat's luck for the set-up, and then one for each action."""
+        taken = np.array(actions, np.int64)
+        luck = np.zeros((len(taken) + 1, self._seats), np.float32)
+        _measure(self._evaluator.network, self._draw, self._rows, seed_keys([seed])[0], taken, luck)
+        return luck
 
 
 @compiled
@@ -73,7 +77,7 @@ def step(network: Network, draw: Draw, rows: Rows, action: int, seed: int) -> No
     calls.copy(network.rules, before, state)
     undrawn = position(draw.rng)
     _take(network, draw, state, action, draw.rng)
-    for output in range(OUTPUTS):
+    for output in range(VALUES):
         draw.luck[output] = 0.0
     if position(draw.rng) == undrawn:
         return
@@ -82,18 +86,18 @@ def step(network: Network, draw: Draw, rows: Rows, action: int, seed: int) -> No
         start_spread(draw.spare, seed, sample)
         _take(network, draw, rerun, action, draw.spare)
         evaluation = evaluate(network, rerun)
-        for output in range(OUTPUTS):
+        for output in range(VALUES):
             draw.luck[output] -= evaluation.values[output]
     evaluation = evaluate(network, state)
-    for output in range(OUTPUTS):
+    for output in range(VALUES):
         draw.luck[output] = evaluation.values[output] + draw.luck[output] / draw.reruns
 
 
 @entry
-def _measure(network: Network, draw: Draw, rows: Rows, key: Words, actions: Ints, total: Floats) -> None:
+def _measure(network: Network, draw: Draw, rows: Rows, key: Words, actions: Ints, luck: SingleRows) -> None:
     start_match(draw.rng, key[0], key[1])
     for taken in range(len(actions) + 1):
         seed = bot_seed(key[0], key[1], 0, _RERUN_SEEDS + taken)
         step(network, draw, rows, actions[taken - 1] if taken else SET_UP, seed)
-        for seat in range(len(total)):
-            total[seat] += draw.luck[network.half + seat]
+        for seat in range(network.rules.seats):
+            luck[taken, seat] = draw.luck[network.half + seat]

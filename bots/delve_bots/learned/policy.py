@@ -1,4 +1,4 @@
-"""Plays by a network: a look ahead to the end of the turn, and then perhaps a search, or noise."""
+"""Plays by a network: a first look at the actions, and then perhaps a search, or noise."""
 
 from __future__ import annotations
 
@@ -8,18 +8,33 @@ from typing import NamedTuple
 
 import numpy as np
 
+from delve_bots.learned.first_look import PER_LOGIT, new_look, take_first_look
 from delve_bots.learned.network import Evaluator
-from delve_bots.learned.shape import WINS, Layers
-from delve_bots.search import Greedy, Mcts
+from delve_bots.learned.shape import PAYOFFS, WINS, Layers
+from delve_bots.search import Mcts
+from delve_games.buffers import MAX_LEGAL
+from delve_games.compiled.jit import Floats, Ints
 from delve_games.game import Configuration
 from delve_games.records import Bytes
 
-CANDIDATES, CANDIDATE_MARGIN = 6, 0.03
-"""A search weighs at most this many actions: those that the look ahead puts this close to the best."""
-MARGIN_WITHOUT_NETWORK = 0.15
-"""The same with no network, since the game's own estimate is rougher."""
 PLAUSIBLE = 4
-"""Even with noise, it takes one of this many best actions."""
+"""Without a policy to judge by, a level errs only among this many best actions."""
+STATED_SECRETS = 32
+"""The samples of what a seat does not know, over which a stated value is averaged."""
+
+
+class Tuning(NamedTuple):
+    """The settings of the search."""
+
+    error: float = 0.012
+    margin: float = 0.002
+    width: float = 0.33
+    exploration: float = 0.15
+    turns: int | None = None
+    secrets: int = 2
+    rate: float = 20_000
+    plausible: float = 0.01
+    most_loss: float = 0.1
 
 
 class Choice(NamedTuple):
@@ -29,6 +44,16 @@ class Choice(NamedTuple):
     score: float
     """The payoff that the mover can expect."""
     win_chance: float
+
+
+class Rating(NamedTuple):
+    """The values of a decision's actions, the best first."""
+
+    actions: Ints
+    values: Floats
+    logits: Floats
+    """The policy's, or zeros."""
+    swing: float
 
 
 def rough_win_chance(configuration: Configuration, score: float) -> float:
@@ -48,59 +73,106 @@ class Learned:
         simulations: int | None = None,
         seconds: float | None = None,
         noise: float = 0.0,
+        half: int = PAYOFFS,
+        tuning: Tuning = Tuning(),
     ) -> None:
         """With no `layers`, it goes by the game's estimate. `noise` is how far it misjudges a payoff."""
         self._configuration, self._layers, self._samples, self._noise = configuration, layers, samples, noise
-        self._evaluator = Evaluator(configuration, layers) if layers else None
-        rules = self._evaluator.rules if self._evaluator else None
-        self._greedy = Greedy(configuration, samples=samples, rules=rules)
+        self._simulations, self._tuning = simulations or math.inf, tuning
+        self.evaluator = Evaluator(configuration, layers, half) if layers else None
+        self._rules = self.evaluator.rules if self.evaluator else configuration.kernel.rules
+        self._rows, self._look, self._first = new_look(configuration, self._rules, samples)
         self._search = None
         if simulations or seconds:
-            turns = 0 if layers else None
             self._search = Mcts(
-                configuration, simulations=simulations, seconds=seconds, rollout_turns=turns, rules=rules
+                configuration,
+                simulations=simulations,
+                seconds=seconds,
+                rules=self._rules,
+                rollout_turns=tuning.turns,
+                exploration=tuning.exploration,
             )
-        self._for_wins: tuple[Evaluator, Greedy] | None = None
+        self._for_wins: Learned | None = None
 
     def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
-        if not (self._search or self._noise):
-            return self._greedy.choose(observation, seed, time_left)
         if len(legal := self._configuration.kernel.legal_actions(observation)) == 1:
             return legal[0]
         deadline = self._search.deadline(time_left) if self._search else math.inf
-        return self._score_actions(observation, seed, deadline)[0]
+        return self._pick(self.rate(observation, seed, deadline), seed)
 
     def advise(self, observation: Bytes, seed: int, seconds: float = math.inf) -> tuple[int, list[Choice]]:
         """Returns the action that it would take, and every legal one, best first. Any search ends in time."""
-        deadline = time.perf_counter() + seconds
+        rating = self.rate(observation, seed, time.perf_counter() + seconds, every=True, secrets=STATED_SECRETS)
         wins = self._win_chances(observation, seed)
-        action, scores = self._score_actions(observation, seed, deadline)
         choices = [
-            Choice(legal, score, wins[legal] if wins else rough_win_chance(self._configuration, score))
-            for legal, score in scores.items()
+            Choice(action, score, wins[action] if wins else rough_win_chance(self._configuration, score))
+            for action, score in zip(rating.actions.tolist(), rating.values.clip(0, 1).tolist(), strict=True)
         ]
-        return action, sorted(choices, key=lambda choice: -choice.score)
+        return self._pick(rating, seed), choices
 
-    def _score_actions(self, observation: Bytes, seed: int, deadline: float) -> tuple[int, dict[int, float]]:
-        actions, values = self._greedy.rate(observation, seed)
-        best = 0
-        margin = CANDIDATE_MARGIN if self._layers else MARGIN_WITHOUT_NETWORK
-        if self._search and (close := min(int((values > values[0] - margin).sum()), CANDIDATES)) > 1:
-            best, values[:close] = self._search.refine(
-                observation, seed, actions[:close], values[:close], deadline
-            )
-        if self._noise:
-            errors = np.random.default_rng(seed).gumbel(0, self._noise, PLAUSIBLE)[: len(values)]
-            best = int((values[:PLAUSIBLE] + errors).argmax())
-        return int(actions[best]), dict(zip(actions.tolist(), values.clip(0, 1).tolist(), strict=True))
+    def rate(
+        self, observation: Bytes, seed: int, deadline: float, *, every: bool = False, gumbel: bool = False, secrets: int | None = None
+    ) -> Rating:
+        """Values the actions that the budget can afford, or `every` one.
+
+        With `gumbel`, the actions to search are drawn by their values, as in Gumbel AlphaZero.
+        """
+        tuning = self._tuning
+        budget = (
+            min(self._simulations, tuning.rate * max(0, deadline - time.perf_counter()))
+            if self._search
+            else 0
+        )
+        reach = math.sqrt(budget)
+        width = 2 + int(tuning.width * reach)
+        if self.evaluator:
+            seat, belief = self._configuration.kernel.mover(observation), self.evaluator.network.belief
+            secrets = secrets or tuning.secrets
+            self.evaluator.believe(observation, seat, seed, max(secrets, 8 + int(reach)))
+            belief.used, self._look.hidden_samples = min(belief.count, secrets), secrets
+        self._first.width = MAX_LEGAL if every or not self._search else 2 * width
+        self._rows[0] = observation
+        take_first_look(self._rules, self._rows, self._look, self._first, seed)
+        valued, swing = self._look.stack[0].legal, float(self._first.swing)
+        actions = np.array(valued.actions[: valued.count], np.int64)
+        values, logits = (
+            np.array(self._look.values[: valued.count]),
+            np.array(self._first.logits[: valued.count]),
+        )
+        if self._search:
+            merits = values
+            if gumbel:
+                merits = values + np.random.default_rng(seed).gumbel(0, PER_LOGIT * swing, len(values))
+            close = np.argsort(-merits, kind="stable")[:width]
+            close = close[merits[close] > merits.max() - tuning.margin * reach * swing]
+            if len(close) > 1:
+                if self.evaluator:
+                    belief.used = belief.count
+                best, values[close] = self._search.refine(
+                    observation, seed, actions[close], values[close], tuning.error * swing, deadline
+                )
+                values = np.minimum(values, values[close[best]] - 1e-9 * (actions != actions[close[best]]))
+        order = np.argsort(-values, kind="stable")
+        return Rating(actions[order], values[order], logits[order], swing)
+
+    def _pick(self, rating: Rating, seed: int) -> int:
+        """Returns the best action, or with noise the plausible one whose loss is nearest to a random amount."""
+        if not self._noise:
+            return int(rating.actions[0])
+        losses = (rating.values[0] - rating.values) / rating.swing
+        is_plausible = np.arange(len(losses)) < PLAUSIBLE
+        if self._rules.priors:
+            is_plausible = rating.logits > rating.logits.max() + math.log(self._tuning.plausible)
+        is_plausible &= losses < self._tuning.most_loss
+        is_plausible[0] = True
+        misses = np.abs(losses - np.random.default_rng(seed).exponential(self._noise))
+        return int(rating.actions[np.where(is_plausible, misses, math.inf).argmin()])
 
     def _win_chances(self, observation: Bytes, seed: int) -> dict[int, float] | None:
         """Returns None where the scores are as good a guide: with two sides, or with no network."""
         if self._layers is None or len(set(self._configuration.sides)) <= 2:
             return None
         if self._for_wins is None:
-            evaluator = Evaluator(self._configuration, self._layers, WINS)
-            greedy = Greedy(self._configuration, samples=self._samples, rules=evaluator.rules)
-            self._for_wins = evaluator, greedy
-        actions, chances = self._for_wins[1].rate(observation, seed)
-        return dict(zip(actions.tolist(), chances.tolist(), strict=True))
+            self._for_wins = Learned(self._configuration, self._layers, samples=self._samples, half=WINS)
+        rating = self._for_wins.rate(observation, seed, math.inf, secrets=STATED_SECRETS)
+        return dict(zip(rating.actions.tolist(), rating.values.clip(0, 1).tolist(), strict=True))

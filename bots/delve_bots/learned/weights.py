@@ -16,12 +16,12 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
-from delve_bots.learned.shape import Layers, layer_shapes
+from delve_bots.learned.shape import Layers, layer_shapes, narrow_layer_shapes, policy_inputs
 from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
 from delve_games.text_files import MEGABYTE, read_bytes
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 8 * MEGABYTE
 _SHIPPED = Path(__file__).with_name("weights")
 _KEY = "delve"
@@ -38,6 +38,8 @@ class Origin(BaseModel, frozen=True):
     rules_version: int
     features_version: int
     feature_count: int
+    extra_feature_count: int = 0
+    action_feature_count: int = 0
     seats: tuple[int, ...]
     components: dict[str, Any]
     games: int
@@ -69,7 +71,12 @@ class Weights:
         except (safetensors.SafetensorError, KeyError, TypeError, json.JSONDecodeError, ValidationError):
             raise InputError(f"{source} holds no weights from `delve train`. Is it the right file?") from None
         shapes = {name: layer.shape for name, layer in layers.items()}
-        if shapes != layer_shapes(origin.feature_count) or not all(map(_is_sound, layers.values())):
+        expected = layer_shapes(
+            origin.feature_count + origin.extra_feature_count, origin.action_feature_count
+        )
+        if origin.version == 1:
+            expected = narrow_layer_shapes(origin.feature_count)
+        if shapes != expected or not all(map(_is_sound, layers.values())):
             raise InputError(f"{source} is damaged: its layers are not those of the network. Train it again.")
         return Weights(origin, layers, source)
 
@@ -82,7 +89,11 @@ class Weights:
         if origin.game != game.name:
             raise InputError(f"{self.source} is for the game {origin.game[:80]!r}, not for {game.name}.")
         versions = origin.rules_version, origin.features_version, origin.feature_count
-        if versions != (game.rules_version, game.features_version, game.feature_count):
+        if (
+            versions != (game.rules_version, game.features_version, game.feature_count)
+            or origin.extra_feature_count > game.extra_feature_count
+            or origin.action_feature_count > policy_inputs(game)
+        ):
             raise InputError(
                 f"{self.source} is for another version of the rules or the features of {game.title}. "
                 "Make new weights with `delve train`."

@@ -10,7 +10,6 @@ import math
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 
 from delve_games.buffers import MAX_LEGAL, Legal
 from delve_games.compiled import calls
@@ -30,7 +29,6 @@ LATER_CHANCE = 64
 CHECK_EVERY, CLEAR_GAP = 128, 4.0
 """At this interval of samples, sampling stops for an action this many standard errors from its rival."""
 HIDDEN_SAMPLES = 4
-"""The samples for an action with no chance in it, where the seat does not know the whole state."""
 
 
 class Frame(Record):
@@ -59,6 +57,9 @@ class Lookahead(Record):
 
     samples: Int64
     rates_forced: Bool  # Whether an action is valued even if it is the only one.
+    depth: Int64  # The most decisions of the turn that are looked at.
+    hidden_samples: Int64  # For an action with no chance in it, where the seat does not know the whole state.
+    only: Legal  # The actions to value, or none for all.
     decision: Int64  # Counts the calls.
     values: Annotated[Array[Float64], MAX_LEGAL]  # Of the actions at the bottom of the stack.
     scratch: Scratch
@@ -69,26 +70,15 @@ class Lookahead(Record):
 class Greedy:
     """The policy of the greedy bot: expectimax to the end of the turn."""
 
-    def __init__(self, configuration: Configuration, *, samples: int, rules: Rules | None = None) -> None:
-        """Pass an `Evaluator`'s `rules` to use its network in place of the game's estimate."""
+    def __init__(self, configuration: Configuration, *, samples: int) -> None:
         self._kernel = configuration.kernel
-        self._rules = self._kernel.rules if rules is None else rules
         self.look = Lookahead.new()
-        self.look.samples = samples
+        self.look.samples, self.look.hidden_samples, self.look.depth = samples, HIDDEN_SAMPLES, MAX_DEPTH
         self.rows = np.zeros((MAX_DEPTH + 2, self._kernel.state_bytes), np.uint8)
 
     def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
-        self.rows[0], self.look.rates_forced = observation, False
-        return look_ahead(self._rules, self.rows, self.look, seed)
-
-    def rate(self, observation: Bytes, seed: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        """Returns the legal actions, best first, and the payoff that the mover can expect from each."""
-        self.rows[0], self.look.rates_forced = observation, True
-        look_ahead(self._rules, self.rows, self.look, seed)
-        legal = self.look.stack[0].legal
-        actions, values = np.array(legal.actions[: legal.count]), np.array(self.look.values[: legal.count])
-        order = np.argsort(-values, kind="stable")
-        return actions[order].astype(np.int64), values[order]
+        self.rows[0] = observation
+        return look_ahead(self._kernel.rules, self.rows, self.look, seed)
 
 
 @compiled
@@ -100,9 +90,10 @@ def _open(rules: Rules, frame: Frame, observation: Row, key: np.uint64) -> None:
 
 @compiled
 def _try(
-    rules: Rules, frame: Frame, observation: Row, state: Row, scratch: Scratch, seed: int, most: int
+    rules: Rules, frame: Frame, observation: Row, state: Row, look: Lookahead, seed: int, most: int
 ) -> None:
     """Leaves in `state` one sample of what the action being tried leads to, and settles how many it needs."""
+    scratch = look.scratch
     start_spread(scratch.chance, seed, frame.samples)
     before = position(scratch.chance)
     calls.sample(rules, observation, calls.mover(observation), scratch.chance, state)
@@ -111,19 +102,19 @@ def _try(
     if position(scratch.chance) != sampled:
         frame.wanted = most
     elif frame.samples == 0:
-        frame.wanted = 1 if sampled == before else min(most, HIDDEN_SAMPLES)
+        frame.wanted = 1 if sampled == before else min(most, look.hidden_samples)
 
 
 @compiled
 def _put_chance_last(
-    rules: Rules, frame: Frame, observation: Row, state: Row, scratch: Scratch, seed: int
+    rules: Rules, frame: Frame, observation: Row, state: Row, look: Lookahead, seed: int
 ) -> None:
     """Moves the actions with no chance in them to the front, to give the others a rival to be measured by."""
     actions, sure = frame.legal.actions, 0
     for index in range(frame.legal.count):
         frame.tried = index
-        _try(rules, frame, observation, state, scratch, seed, HIDDEN_SAMPLES + 1)
-        if frame.wanted <= HIDDEN_SAMPLES:
+        _try(rules, frame, observation, state, look, seed, look.hidden_samples + 1)
+        if frame.wanted <= look.hidden_samples:
             actions[sure], actions[index] = actions[index], actions[sure]
             sure += 1
     frame.tried = 0
@@ -165,7 +156,10 @@ def look_ahead(rules: Rules, rows: Rows, look: Lookahead, seed: int) -> int:
     state, seat, turn = rows[-1], calls.mover(rows[0]), calls.turn(rows[0])
     root, depth, steps = stack[0], 0, 0
     _open(rules, root, rows[0], np.uint64(0))
-    _put_chance_last(rules, root, rows[0], state, scratch, seed)
+    if look.only.count:
+        root.legal.count = look.only.count
+        calls.copy_bytes(root.legal.actions, look.only.actions, 2 * look.only.count)
+    _put_chance_last(rules, root, rows[0], state, look, seed)
     while (root.legal.count > 1 or look.rates_forced) and root.tried < root.legal.count:
         frame = stack[depth]
         if frame.tried == frame.legal.count:
@@ -175,10 +169,10 @@ def look_ahead(rules: Rules, rows: Rows, look: Lookahead, seed: int) -> int:
             _add_sample(look, depth, frame.best_value)
             continue
         steps = 0 if depth == 0 and frame.samples == 0 else steps + 1
-        may_go_deeper = depth + 1 < MAX_DEPTH and steps * root.legal.count < samples * STEPS_PER_SAMPLE
+        may_go_deeper = depth + 1 < look.depth and steps * root.legal.count < samples * STEPS_PER_SAMPLE
         most = samples if depth == 0 else 1 + samples // LATER_CHANCE
-        _try(rules, frame, rows[depth], state, scratch, seed + depth, most)
-        if calls.mover(state) == seat and calls.turn(state) == turn:
+        _try(rules, frame, rows[depth], state, look, seed + depth, most)
+        if look.depth > 1 and calls.mover(state) == seat and calls.turn(state) == turn:
             calls.observe(rules, state, seat, rows[depth + 1])
             # The decision's number makes older memos miss, yet leaves each position in the same slot.
             digest = calls.fingerprint(rules, rows[depth + 1])

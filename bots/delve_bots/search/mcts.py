@@ -34,8 +34,6 @@ TOLERANCE = 0.02
 """A halving stops early once its expected loss of payoff is below this over the budget's square root."""
 LEAST_ROUNDS, LEAST_SHARE = 12, 1 / 16
 """No halving stops before this many rounds, or this share of them: the tree needs time to find deep moves."""
-GUESS_ERROR = 0.01
-"""About how far a network misjudges one action against another."""
 
 Merit = Callable[[Ints, Floats], Floats]
 """Ranks the actions that are left, given their indices and their total payoffs."""
@@ -88,15 +86,19 @@ class Mcts:
         return int(actions[self._halve(actions, merit, deadline)])
 
     def refine(
-        self, observation: Bytes, seed: int, actions: Ints, guesses: Floats, deadline: float
+        self, observation: Bytes, seed: int, actions: Ints, guesses: Floats, error: float, deadline: float
     ) -> tuple[int, Floats]:
-        """Weighs guesses at some actions' values against a search. Returns the best, and new values."""
+        """Weighs guesses at some actions' values against a search. Returns the best, and new values.
+
+        `error` is about how far a guess misjudges one action against another. The more rounds the search
+        plays, the less the guesses count.
+        """
         self._begin(observation, seed)
         values = guesses.copy()
 
         def merit(kept: Ints, totals: Floats) -> Floats:
             rounds = max(self._halving.rounds, 1)
-            weight = LEAST_ROUNDS + self._halving.noise / rounds / GUESS_ERROR**2  # Of a guess, in rounds.
+            weight = LEAST_ROUNDS + self._halving.noise / rounds / error**2  # Of a guess, in rounds.
             means = (totals + weight * guesses[kept]) / (rounds + weight)
             values[kept] = means - means.mean() + values[kept].mean()  # The luck that all shared drops out.
             return means

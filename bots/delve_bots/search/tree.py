@@ -25,6 +25,8 @@ AT_RANDOM = -1
 MAX_PATH = 256
 FAVOURITE_PRIOR = 0.6
 """The share of a node's prior that goes to the playout policy's action. All its actions share the rest."""
+EVEN_PRIOR = 0.03
+"""With a network's policy, the share that all the actions have equally, so that none is ruled out."""
 
 
 class Node(Record):
@@ -36,12 +38,12 @@ class Node(Record):
     visits: Int32
     total: Float32
     edge_count: Int16
-    favourite: Int16
 
 
 class Edge(Record):
     """One of a node's actions, with its statistics."""
 
+    prior: Float32
     total: Float32
     visits: Int32
     action: Int16
@@ -93,13 +95,29 @@ def _find(tree: Tree, nodes: Nodes, key: np.uint64) -> int:
 
 
 @compiled
+def _find_priors(rules: Rules, observation: Row, scratch: Scratch) -> None:
+    legal, priors = scratch.legal, scratch.priors.values
+    if rules.priors:
+        calls.priors(rules, observation, legal, scratch.priors)
+        for index in range(legal.count):
+            priors[index] = (1 - EVEN_PRIOR) * priors[index] + EVEN_PRIOR / legal.count
+        return
+    favourite = calls.playout_action(rules, observation, legal, scratch.policy_rng)
+    for index in range(legal.count):
+        priors[index] = (1 - FAVOURITE_PRIOR) / legal.count
+        if legal.actions[index] == favourite:
+            priors[index] += FAVOURITE_PRIOR
+
+
+@compiled
 def _expand(rules: Rules, tree: Tree, node: Node, edges: Edges, observation: Row, scratch: Scratch) -> None:
     node.search, node.visits, node.total = tree.search, 0, 0.0
     node.first_edge, node.edge_count = tree.edges, scratch.legal.count
-    node.favourite = calls.playout_action(rules, observation, scratch.legal, scratch.policy_rng)
+    _find_priors(rules, observation, scratch)
     for index in range(scratch.legal.count):
         edge = edges[tree.edges + index]
         edge.action, edge.visits, edge.total = scratch.legal.actions[index], 0, 0.0
+        edge.prior = scratch.priors.values[index]
     tree.nodes += 1
     tree.edges += scratch.legal.count
 
@@ -109,12 +127,10 @@ def _select(tree: Tree, node: Node, edges: Edges) -> int:
     """Returns the edge that PUCT picks. One never tried is taken to be as good as the node's mean."""
     mean = node.total / max(node.visits, 1)
     reach = tree.exploration * math.sqrt(node.visits + 1)
-    shared = (1 - FAVOURITE_PRIOR) / node.edge_count
     best, best_score = node.first_edge + 0, -math.inf
     for index in range(node.first_edge, node.first_edge + node.edge_count):
         edge = edges[index]
-        prior = shared + FAVOURITE_PRIOR * (edge.action == node.favourite)
-        score = (edge.total + mean + reach * prior) / (edge.visits + 1)
+        score = (edge.total + mean + reach * edge.prior) / (edge.visits + 1)
         if score > best_score:
             best, best_score = index, score
     return best

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from delve_bots.learned.shape import Layers
+from delve_bots.training.experience import Experience
 from delve_bots.training.settings import Hyperparameters, TrainingSettings
 from delve_games.game import Configuration
 from delve_games.registry import read_configuration
 
-GAMES_PER_JOB, ROUNDS_PER_JOB = 10, 5
+GAMES_PER_JOB, ROUNDS_PER_JOB = 20, 5
 
 Job = Callable[[], Any]
 
@@ -39,10 +40,10 @@ def check_jobs(settings: TrainingSettings, layers: Layers) -> list[Job]:
     return [functools.partial(_check, usual, layers, part) for part in parts]
 
 
-def _play(configuration: str, layers: Layers, method: Hyperparameters, seeds: list[int]) -> tuple[Any, ...]:
-    from delve_bots.training.selfplay import play_games
+def _play(configuration: str, layers: Layers, method: Hyperparameters, seeds: list[int]) -> Experience:
+    from delve_bots.training.selfplay import SelfPlay
 
-    return tuple(play_games(_loads(configuration), layers, method, seeds))
+    return SelfPlay(_loads(configuration), layers, method).play(seeds)
 
 
 def _check(configuration: str, layers: Layers, seeds: Sequence[int]) -> list[float]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
+from delve_bots.learned.shape import policy_inputs
 from delve_bots.learned.weights import VERSION, Origin
 from delve_games.errors import InputError
 from delve_games.game import Configuration
@@ -21,9 +22,13 @@ class Hyperparameters(Settings):
     steps: int = Field(60, ge=1, le=1_000_000)
     games: int = Field(200, ge=1, le=100_000)
     samples: int = Field(16, ge=1, le=10_000)
+    searched: float = Field(0.1, ge=0, le=1)
+    sims: int = Field(32, ge=1, le=1_000_000)
+    forks: int = Field(2, ge=0, le=100)
+    opponent: Literal["greedy", "mcts", "learned", "easy", "normal", "hard", "expert"] | None = None
     exploring: float = Field(0.05, ge=0, le=0.9)
     variety: float = Field(0.4, ge=0, le=1)
-    trace: float = Field(0.8, ge=0, le=1)
+    trace: float = Field(0.9, ge=0, le=1)
     rate: float = Field(0.002, gt=0, le=1)
     check_every: int = Field(10, ge=1)
     check_rounds: int = Field(50, ge=2, le=100_000)
@@ -60,6 +65,8 @@ class TrainingSettings(Hyperparameters):
             rules_version=game.rules_version,
             features_version=game.features_version,
             feature_count=game.feature_count,
+            extra_feature_count=game.extra_feature_count,
+            action_feature_count=policy_inputs(game),
             seats=tuple(sorted({each.seats for each in self.configurations})),
             components=self.components,
             games=games,

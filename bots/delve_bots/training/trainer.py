@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import collections
 import json
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
+from delve_bots.learned.shape import OUTPUTS, Layers, narrow_layer_shapes, policy_inputs
 from delve_bots.learned.weights import Weights, read_notes, with_notes
+from delve_bots.training.experience import ReplayBuffer
 from delve_bots.training.jobs import Job, check_jobs, selfplay_jobs
 from delve_bots.training.settings import TrainingSettings
 from delve_games.errors import DelveError, InputError
@@ -22,11 +23,9 @@ from delve_games.files import replacing
 from delve_games.text_files import MEGABYTE, read_bytes
 
 WEIGHTS, CHECKPOINT = "weights.safetensors", "checkpoint.safetensors"
-CHECKPOINT_VERSION = 1
-MAX_POSITIONS = 400_000
-"""Fitting draws on this many of the latest positions. A checkpoint leaves them out."""
-PASSES = 6
-"""How often each position is fitted, on average."""
+CHECKPOINT_VERSION = 2
+POSITION_PASSES, DECISION_PASSES = 5, 8
+"""How often each example is fitted, on average."""
 LAST_RATE = 0.05
 """The learning rate falls to this share of its first, along a cosine."""
 
@@ -61,7 +60,7 @@ class Checkpoint:
     """The learner's state. A new run has none."""
     earlier_games: int = 0
     """The number of games that trained the weights which the run started from."""
-    start: Weights | None = None
+    start: Layers = field(default_factory=dict)
     """Those weights. They are needed only until there are `arrays`."""
 
     @staticmethod
@@ -74,7 +73,11 @@ class Checkpoint:
                 raise DelveError(f"{path} was written by a newer Delve Arena. Upgrade to go on with it.")
             steps = [TrainingStep(**step) for step in notes["steps"]]
             settings = TrainingSettings(**notes["course"])
-            return Checkpoint(settings, notes["command"], steps, arrays, notes["earlier_games"])
+            start = {}
+            if notes["version"] == 1:  # Its network is narrower, so only the weights that played carry over.
+                names = sorted(narrow_layer_shapes(0))
+                arrays, start = {}, {name: arrays[str(len(names) + at)] for at, name in enumerate(names)}
+            return Checkpoint(settings, notes["command"], steps, arrays, notes["earlier_games"], start)
         except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
             raise InputError(f"{path} is damaged. Start a new run with another --out.") from None
 
@@ -94,21 +97,20 @@ def train_steps(checkpoint: Checkpoint, folder: Path, run_jobs: RunJobs) -> Iter
     from delve_bots.training.learner import Learner, new_layers
 
     settings, steps = checkpoint.settings, checkpoint.steps
-    start, features = checkpoint.start, settings.configurations[0].game.feature_count
-    learner = Learner(start.layers if start else new_layers(features, settings.seed))
+    game = settings.configurations[0].game
+    learner = Learner(game, new_layers(game, settings.seed, checkpoint.start))
     if checkpoint.arrays:
         learner.restore(checkpoint.arrays)
-    recent: collections.deque[Any] = collections.deque()
+    buffer = ReplayBuffer(len(learner.layers["first"]), OUTPUTS, policy_inputs(game))
     began = time.monotonic() - (steps[-1].seconds if steps else 0.0)
     for number in range(len(steps) + 1, settings.steps + 1):
         rng = np.random.default_rng([settings.seed, number])
         fresh = run_jobs(selfplay_jobs(settings, learner.layers, rng))
-        recent.extend(fresh)
-        while len(recent) > len(fresh) and _positions(recent) > MAX_POSITIONS:
-            recent.popleft()
-        inputs, targets = map(np.concatenate, zip(*recent, strict=True))
-        rows = rng.integers(len(inputs), size=PASSES * _positions(fresh))
-        error = learner.fit(inputs, targets, rows, settings.rate * _rate_share((number - 1) / settings.steps))
+        buffer.add(fresh)
+        positions = POSITION_PASSES * sum(len(each.positions.inputs) for each in fresh)
+        decisions = DECISION_PASSES * sum(len(each.decisions) for each in fresh)
+        rate = settings.rate * _rate_share((number - 1) / settings.steps)
+        error = learner.fit(buffer, positions, decisions, rate, rng)
         is_due = number % settings.check_every == 0 or number == settings.steps
         result = _mean_and_margin(run_jobs(check_jobs(settings, learner.layers))) if is_due else ()
         steps.append(TrainingStep(number, number * settings.games, time.monotonic() - began, error, *result))
@@ -118,10 +120,6 @@ def train_steps(checkpoint: Checkpoint, folder: Path, run_jobs: RunJobs) -> Iter
         _replace(folder / WEIGHTS, weights.dumps())
         _replace(folder / CHECKPOINT, checkpoint.dumps())
         yield steps[-1]
-
-
-def _positions(experiences: Sequence[Any]) -> int:
-    return sum(len(inputs) for inputs, _ in experiences)
 
 
 def _rate_share(progress: float) -> float:

@@ -26,11 +26,21 @@ def train(
     samples: Annotated[
         int | None, flag("--samples", "N", "Of chance, for each action. [default: 16]")
     ] = None,
+    searched: Annotated[
+        float | None, flag("--searched", "P", "Decisions that get a search. [default: 0.1]")
+    ] = None,
+    sims: Annotated[int | None, flag("--sims", "N", "The simulations of that search. [default: 32]")] = None,
+    forks: Annotated[
+        int | None, flag("--forks", "N", "Replays of misjudged positions, for each game. [default: 2]")
+    ] = None,
+    opponent: Annotated[
+        str | None, flag("--opponent", "BOT", "A built-in bot to learn to beat. [default: itself]")
+    ] = None,
     exploring: Annotated[
         float | None, flag("--exploring", "P", "Choices made at random. [default: 0.05]")
     ] = None,
     variety: Annotated[float | None, flag("--variety", "P", "Games in other setups. [default: 0.4]")] = None,
-    trace: Annotated[float | None, flag("--trace", "X", "The lambda of TD(lambda). [default: 0.8]")] = None,
+    trace: Annotated[float | None, flag("--trace", "X", "The lambda of TD(lambda). [default: 0.9]")] = None,
     rate: Annotated[float | None, flag("--rate", "X", "The first learning rate. [default: 0.002]")] = None,
     check_every: Annotated[
         int | None, flag("--check-every", "N", "Steps between checks. [default: 10]")

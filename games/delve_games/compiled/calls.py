@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from delve_games.buffers import Features, Legal, Log, Outcome, Position, Rng, Wire
+from delve_games.buffers import ActionFeatures, Features, Legal, Log, Outcome, Position, Priors, Rng, Wire
 from delve_games.compiled.jit import Row, inlined
 from delve_games.compiled.rng import scramble
 from delve_games.records import Int64, Record
@@ -40,8 +40,14 @@ class Rules(Record):
     features: Int64
     write_view: Int64
     write_action: Int64
-    evaluate: Int64  # 0, or a function that takes the place of `outcome` and `estimate` in `value`.
-    evaluator: Int64  # What that function is given in place of the config.
+    extra_features: Int64  # This and the rest may be 0.
+    settle: Int64
+    action_features: Int64
+    # A network's functions, which are given `evaluator` in place of the config.
+    evaluate: Int64  # Takes the place of `outcome` and `estimate` in `value`.
+    infer: Int64  # Takes the place of `sample`.
+    priors: Int64  # Takes the place of `playout_action` in a search.
+    evaluator: Int64
 
 
 def _c_call(result: Any) -> Any:
@@ -158,7 +164,10 @@ def observe(rules: Rules, state: Row, seat: int, observation: Row) -> None:
 @inlined
 def sample(rules: Rules, observation: Row, seat: int, rng: Rng, state: Row) -> None:
     copy(rules, state, observation)
-    _run(rules.sample, (state, rules.config, seat, rng))
+    if rules.infer:
+        _run(rules.infer, (state, rules.evaluator, seat, rng))
+    else:
+        _run(rules.sample, (state, rules.config, seat, rng))
 
 
 @inlined
@@ -179,6 +188,31 @@ def playout_action(rules: Rules, state: Row, legal: Legal, rng: Rng) -> int:
 def features(rules: Rules, observation: Row, seat: int, numbers: Features) -> None:
     numbers.count = 0
     _run(rules.features, (observation, rules.config, seat, numbers))
+
+
+@inlined
+def extra_features(rules: Rules, state: Row, seat: int, numbers: Features) -> None:
+    """Adds to the features that `numbers` already holds."""
+    _run(rules.extra_features, (state, rules.config, seat, numbers))
+
+
+@inlined
+def settle(rules: Rules, state: Row, settled: Row) -> None:
+    copy(rules, settled, state)
+    if rules.settle:
+        _run(rules.settle, (settled, rules.config))
+
+
+@inlined
+def action_features(rules: Rules, observation: Row, legal: Legal, described: ActionFeatures) -> None:
+    described.rows = described.count = 0
+    _run(rules.action_features, (observation, rules.config, legal, described))
+
+
+@inlined
+def priors(rules: Rules, state: Row, legal: Legal, result: Priors) -> int:
+    """Gives a network's probability for each action, by what the mover knows. Returns the likeliest."""
+    return int(_ask(rules.priors, (state, rules.evaluator, legal, result)))
 
 
 @inlined

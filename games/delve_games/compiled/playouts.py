@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from delve_games.buffers import NOBODY, Legal, Log, Outcome, Rng
+from delve_games.buffers import NOBODY, Legal, Log, Outcome, Priors, Rng
 from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Row, compiled
@@ -21,6 +21,7 @@ class Scratch(Record):
     )
     outcome: Outcome
     legal: Legal
+    priors: Priors
     log: Log  # Never listening.
 
 
@@ -35,11 +36,14 @@ def is_legal(rules: Rules, state: Row, scratch: Scratch, action: int) -> bool:
 
 @compiled
 def play_by_policy(rules: Rules, state: Row, scratch: Scratch, turns: int) -> None:
-    """Plays `turns` turns, or to the end, with the game's playout policy."""
+    """Plays `turns` turns, or to the end, by a network's policy if there is one, or else the game's."""
     last = calls.turn(state) + turns
     while calls.mover(state) != NOBODY and calls.turn(state) < last:
         calls.legal_actions(rules, state, scratch.legal)
-        action = calls.playout_action(rules, state, scratch.legal, scratch.policy_rng)
+        if rules.priors:
+            action = calls.priors(rules, state, scratch.legal, scratch.priors)
+        else:
+            action = calls.playout_action(rules, state, scratch.legal, scratch.policy_rng)
         calls.apply(rules, state, action, scratch.chance, scratch.log)
 
 

@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from delve_games.buffers import EVENT_VALUES, EVERYONE, MAX_EVENTS, Features, Legal, Log, Outcome
+from delve_games.buffers import (
+    EVENT_VALUES,
+    EVERYONE,
+    MAX_EVENTS,
+    ActionFeatures,
+    Features,
+    Legal,
+    Log,
+    Outcome,
+)
 from delve_games.compiled.bits import lowest_bit
 from delve_games.compiled.jit import compiled, inlined
 
@@ -33,6 +42,17 @@ def push(features: Features, value: float) -> None:
     features.count = count + 1
 
 
+@compiled
+def push_scaled(features: Features, value: float, scale: int) -> None:
+    """Adds a feature divided by `scale`, and kept from -1 to 1."""
+    push(features, max(-1.0, min(value / scale, 1.0)))
+
+
+@compiled
+def push_flag(features: Features, flag: bool) -> None:
+    push(features, 1.0 if flag else 0.0)
+
+
 @inlined
 def push_choice(features: Features, chosen: int, choices: int) -> None:
     """Adds a feature for each choice: 1 for the one that is chosen, if any is, and 0 for the rest."""
@@ -48,6 +68,27 @@ def push_choice(features: Features, chosen: int, choices: int) -> None:
 @compiled
 def push_zeros(features: Features, count: int) -> None:
     push_choice(features, -1, count)
+
+
+@inlined
+def describe(features: ActionFeatures, index: int, value: float) -> None:
+    """Sets a feature of the row that is being written."""
+    count = features.count
+    features.indices[count], features.values[count] = index, value
+    features.count = count + (value != 0)
+
+
+@compiled
+def describe_all(features: ActionFeatures, numbers: Features) -> None:
+    """Sets the first features of the row to `numbers`."""
+    for index in range(numbers.count):
+        describe(features, index, numbers.values[index])
+
+
+@inlined
+def end_row(features: ActionFeatures) -> None:
+    features.ends[features.rows] = features.count
+    features.rows += 1
 
 
 @inlined

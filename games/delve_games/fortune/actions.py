@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+from enum import IntEnum, auto
 from itertools import combinations_with_replacement, product
 
 import numpy as np
 
-from delve_games.fortune.records import COMPANIONS, MAX_CARDS, MAX_SEATS, MONSTERS
+from delve_games.fortune.records import (
+    BOARD_FEATURES,
+    COMPANIONS,
+    MAX_CARDS,
+    MAX_SEATS,
+    MONSTERS,
+    SHARED_FEATURES,
+)
 
 DRAGON_TEAM = 3
 TEAM_MEMBERS = [
@@ -27,3 +35,22 @@ PILFER = BEAT_ONE + COMPANIONS * MONSTERS  # + victim * 2 + from_satchel
 SLAY = PILFER + MAX_SEATS * 2  # + team
 SCROLL = SLAY + len(TEAMS)  # + card
 ACTION_COUNT = SCROLL + MAX_CARDS
+
+FIRST_ACTION_FEATURE = SHARED_FEATURES + MAX_SEATS * BOARD_FEATURES
+"""The policy is given the observation's features, then one for each action up to SCROLL, then those below."""
+
+
+class ActionFeature(IntEnum):
+    """A feature of a decision or of one of its actions. Add new ones at the end."""
+
+    RISK = FIRST_ACTION_FEATURE + SCROLL + 1
+    AT_RISK = auto()
+    PAYOFF_IF_OVER = auto()
+    STAIRS_LOST = auto()
+    DRAGON_LOST = auto()
+    TOKENS = auto()
+    VICTIMS_LEAD = auto()
+    VICTIMS_DISTANCE = auto()
+    BEATEN = auto()
+    ENDS_GAME = auto()
+    SPARE_COMPANION = auto()

@@ -10,10 +10,19 @@ from random import Random
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games.buffers import Event
 from delve_games.features import Feature
-from delve_games.fortune.actions import ACTION_COUNT
+from delve_games.fortune.actions import ACTION_COUNT, ActionFeature
 from delve_games.fortune.components import Components, Options
 from delve_games.fortune.config import components_message, config_record
-from delve_games.fortune.records import BOARD_FEATURES, MAX_SEATS, MIN_SEATS, SHARED_FEATURES, Config, State
+from delve_games.fortune.records import (
+    BOARD_FEATURES,
+    EXTRA_BOARD_FEATURES,
+    EXTRA_SHARED_FEATURES,
+    MAX_SEATS,
+    MIN_SEATS,
+    SHARED_FEATURES,
+    Config,
+    State,
+)
 from delve_games.fortune.words import prompts, story
 from delve_games.game import Configuration, Functions, Game, Line
 from delve_games.options import Option, OptionKind
@@ -34,6 +43,8 @@ class Fortune(Game):
     rules_version = 1
     features_version = 1
     feature_count = SHARED_FEATURES + MAX_SEATS * BOARD_FEATURES
+    extra_feature_count = EXTRA_SHARED_FEATURES + MAX_SEATS * EXTRA_BOARD_FEATURES
+    action_feature_count = max(ActionFeature) + 1
     action_count = ACTION_COUNT
     state_type = State
     options_type = Options
@@ -44,7 +55,7 @@ class Fortune(Game):
     action_type = pb.FortuneAction
 
     def functions(self) -> Functions:
-        from delve_games.fortune import features, rules, strategy, view
+        from delve_games.fortune import features, network_features, rules, strategy, view
 
         return Functions(
             prepare=strategy.prepare,
@@ -59,6 +70,9 @@ class Fortune(Game):
             features=features.features,
             write_view=view.write_view,
             write_action=view.write_action,
+            extra_features=network_features.extra_features,
+            settle=network_features.settle,
+            action_features=network_features.action_features,
         )
 
     def config_record(self, configuration: Configuration) -> Config:

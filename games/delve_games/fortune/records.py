@@ -18,6 +18,7 @@ LEVELS = 5
 TOP = LEVELS - 1
 NONE = -1
 SHARED_FEATURES, BOARD_FEATURES = 32, 50
+EXTRA_SHARED_FEATURES, EXTRA_BOARD_FEATURES = 27, 20
 
 # Where a card is, if not in the display of the seat with that number.
 DECK, DISCARDS, BOX = -1, -2, -3

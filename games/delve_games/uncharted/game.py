@@ -14,6 +14,7 @@ from delve_games.options import Option
 from delve_games.prompts import Decision, Prompt
 from delve_games.records import Bytes
 from delve_games.uncharted import records
+from delve_games.uncharted.action_feature_names import ACTION_FEATURE_COUNT
 from delve_games.uncharted.actions import ACTION_COUNT, PASS
 from delve_games.uncharted.catalogue import components_message
 from delve_games.uncharted.components import Components, Options
@@ -50,6 +51,9 @@ class Uncharted(Game):
         + records.MAX_HEROES * records.HERO_FEATURES
         + records.FEATURED_ENEMIES * records.ENEMY_FEATURES
     )
+    extra_feature_count = records.EXTRA_SHARED_FEATURES + records.MAX_HEROES * records.EXTRA_HERO_FEATURES
+    action_feature_count = ACTION_FEATURE_COUNT
+    luck_reruns = 32
     action_count = ACTION_COUNT
     state_type = records.State
     options_type = Options
@@ -62,9 +66,11 @@ class Uncharted(Game):
 
     def functions(self) -> Functions:
         from delve_games.uncharted import (
+            action_features,
             choices,
             details,
             estimate,
+            extra_features,
             features,
             goals,
             hidden,
@@ -87,6 +93,8 @@ class Uncharted(Game):
             features=features.features,
             write_view=view.write_view,
             write_action=details.write_action,
+            extra_features=extra_features.extra_features,
+            action_features=action_features.action_features,
         )
 
     def config_record(self, configuration: Configuration) -> records.Config:

@@ -187,7 +187,7 @@ def find_reach(state: State, config: Config, figure: int, window: Window, shun_c
 def find_path(state: State, config: Config, figure: int, window: Window, x: int, y: int) -> None:
     """Fills the window's path to a square in reach: the shortest with no trap counter, if there is one."""
     look_around(state, config, figure, window)
-    _mark_counters(state, config, figure, window)
+    mark_counters(state, config, figure, window)
     find_reach(state, config, figure, window, True)
     if not holds(window, window.reached[window.steps], x, y):
         find_reach(state, config, figure, window, False)
@@ -199,7 +199,7 @@ def find_path(state: State, config: Config, figure: int, window: Window, x: int,
 
 
 @compiled
-def _mark_counters(state: State, config: Config, figure: int, window: Window) -> None:
+def mark_counters(state: State, config: Config, figure: int, window: Window) -> None:
     for row in range(ROWS):
         window.counters[row] = 0
     if figure < MAX_HEROES:

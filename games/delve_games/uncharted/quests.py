@@ -23,7 +23,7 @@ from delve_games.uncharted.records import (
 )
 from delve_games.uncharted.sets import pop, size
 
-# What a zone of the game's own set holds, on average.
+# About what a zone holds. The `greedy` and `mcts` bots and the features depend on these numbers.
 ENEMIES_A_ZONE, CHESTS_A_ZONE = 2.6, 0.9
 
 

@@ -62,6 +62,7 @@ NORTH, EAST, SOUTH, WEST = range(4)
 COMPASS = ("north", "east", "south", "west")
 
 SHARED_FEATURES, HERO_FEATURES, ENEMY_FEATURES, FEATURED_ENEMIES = 65, 18, 16, 8
+EXTRA_SHARED_FEATURES, EXTRA_HERO_FEATURES = 135, 36
 
 VALUES = 4
 """Where an event's own values begin: after a figure and a target, each with its kind."""

@@ -117,7 +117,7 @@ def _overlords_action(state: State, config: Config, legal: Legal) -> int:
 
 
 @compiled
-def _choose_intent(state: State, config: Config, quest: Quest, hero: int, intent: Intent) -> None:
+def choose_intent(state: State, config: Config, quest: Quest, hero: int, intent: Intent) -> None:
     wards, intent.locks = wards_among(state, config, state.shut), state.shut
     intent.shot_dice, intent.reach = 0, profile_of(state, config, hero).shot_range
     can_break, powers = False, ready_powers(state, config, hero)
@@ -151,7 +151,7 @@ def _next_hero(state: State, config: Config, quest: Quest, legal: Legal) -> int:
     intent, best, fewest = new_intent(), NONE, 0
     for index in range(legal.count):
         hero = legal.actions[index] - actions.ACTIVATE
-        _choose_intent(state, config, quest, hero, intent)
+        choose_intent(state, config, quest, hero, intent)
         steps = 0 if intent.aim == NONE else walk(state, config, state.figures[hero].place, intent.aim)
         if blocks_runner(state, config, quest, hero, state.figures[hero].place):
             steps = 0
@@ -163,11 +163,11 @@ def _next_hero(state: State, config: Config, quest: Quest, legal: Legal) -> int:
 @compiled
 def _heros_action(state: State, config: Config, quest: Quest, legal: Legal) -> int:
     intent, window, hero = new_intent(), new_window(), state.active + 0
-    _choose_intent(state, config, quest, hero, intent)
+    choose_intent(state, config, quest, hero, intent)
     best, highest = actions.PASS + 0, 0.0
     for index in range(legal.count):
         if actions.PASS < legal.actions[index] < actions.MOVE:
-            worth = _action_worth(state, config, intent, legal.actions[index])
+            worth = action_worth(state, config, intent, legal.actions[index])
             if worth > highest:
                 best, highest = legal.actions[index], worth
     if state.phase != Phase.MOVE or best >= actions.INVOKE + TREASURE * TARGETS:
@@ -215,7 +215,7 @@ def _power_worth(state: State, config: Config, intent: Intent, number: int, targ
 
 
 @compiled
-def _action_worth(state: State, config: Config, intent: Intent, action: int) -> float:
+def action_worth(state: State, config: Config, intent: Intent, action: int) -> float:
     if action == actions.USE_FEAT:
         worth, targets = -FEAT_COST, feat_targets(state, config, state.active)
         while targets:
