@@ -117,6 +117,8 @@ class Game(abc.ABC):
     extra_feature_count: ClassVar[int] = 0
     action_feature_count: ClassVar[int] = 0
     """New features of these two kinds go at the end, so that stored weights keep working."""
+    value_error: ClassVar[float] = 0.01
+    """About how far a network misjudges one action against another. The larger, the more a search counts."""
     luck_reruns: ClassVar[int] = 128
     """How often each draw is made again to measure its luck. One part in this many of the variance stays."""
     action_count: ClassVar[int]

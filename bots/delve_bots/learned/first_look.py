@@ -15,13 +15,10 @@ from delve_games.compiled.jit import Rows, compiled, entry
 from delve_games.game import Configuration
 from delve_games.records import Array, Float64, Int64, Record
 
-# All payoffs below are for an even game. They shrink with the `swing` of a game that is nearly decided.
-PER_LOGIT = 0.004
-"""The payoff that one logit of the policy stands for. Training aims at this scale."""
-POLICY_SHARE = 0.4
+POLICY_SHARE = 0.5
 """The policy's share in an action's value. It errs in other ways than the value network does."""
-MOST_POLICY_SHIFT = 0.01
-"""The policy moves no action's value further than this."""
+PER_LOGIT, MOST_POLICY_SHIFT = 0.4, 1.3
+"""The payoff that a logit stands for, and the most that the policy moves a value, in units of `error`."""
 LEAST_SWING = 0.05
 
 
@@ -31,6 +28,7 @@ class FirstLook(Record):
     width: Int64  # The most actions to value: those that the policy likes best.
     least_prior: Float64  # As a share of the highest. An action with less is left out.
     policy_share: Float64
+    error: Float64  # The value network's, in an even game. It shrinks with the `swing`.
     # The results follow the order of the look ahead's actions, as its `values` do.
     logits: Annotated[Array[Float64], MAX_LEGAL]
     swing: Float64
@@ -47,6 +45,7 @@ def new_look(configuration: Configuration, rules: Rules, samples: int) -> tuple[
     greedy, first = Greedy(configuration, samples=samples), FirstLook.new()
     greedy.look.depth, greedy.look.rates_forced = 1 if rules.priors else MAX_DEPTH, True
     first.width, first.policy_share = MAX_LEGAL, POLICY_SHARE
+    first.error = configuration.game.value_error
     return greedy.rows, greedy.look, first
 
 
@@ -94,9 +93,10 @@ def value_likely(rules: Rules, rows: Rows, look: Lookahead, first: FirstLook, se
         prior = np.float64(first.priors.values[at])
         first.logits[index], total = math.log(prior), total + prior
         mean_value, mean_logit = mean_value + prior * values[index], mean_logit + prior * first.logits[index]
-    most = MOST_POLICY_SHIFT * first.swing
+    error = first.error * first.swing
+    most = MOST_POLICY_SHIFT * error
     for index in range(valued.count):
-        by_policy = mean_value / total + PER_LOGIT * first.swing * (first.logits[index] - mean_logit / total)
+        by_policy = mean_value / total + PER_LOGIT * error * (first.logits[index] - mean_logit / total)
         values[index] += max(-most, min(first.policy_share * (by_policy - values[index]), most))
     for index in range(valued.count):
         best = index if values[index] > values[best] else best

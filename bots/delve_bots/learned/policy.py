@@ -26,8 +26,8 @@ STATED_SECRETS = 32
 class Tuning(NamedTuple):
     """The settings of the search."""
 
-    error: float = 0.012
-    margin: float = 0.002
+    error: float = 1.0
+    margin: float = 0.15
     width: float = 0.33
     exploration: float = 0.15
     turns: int | None = None
@@ -74,6 +74,7 @@ class Learned:
         seconds: float | None = None,
         noise: float = 0.0,
         half: int = PAYOFFS,
+        trusts_policy: bool = True,
         tuning: Tuning = Tuning(),
     ) -> None:
         """With no `layers`, it goes by the game's estimate. `noise` is how far it misjudges a payoff."""
@@ -82,6 +83,8 @@ class Learned:
         self.evaluator = Evaluator(configuration, layers, half) if layers else None
         self._rules = self.evaluator.rules if self.evaluator else configuration.kernel.rules
         self._rows, self._look, self._first = new_look(configuration, self._rules, samples)
+        if not trusts_policy:
+            self._first.policy_share = 0.0
         self._search = None
         if simulations or seconds:
             self._search = Mcts(
@@ -102,7 +105,9 @@ class Learned:
 
     def advise(self, observation: Bytes, seed: int, seconds: float = math.inf) -> tuple[int, list[Choice]]:
         """Returns the action that it would take, and every legal one, best first. Any search ends in time."""
-        rating = self.rate(observation, seed, time.perf_counter() + seconds, every=True, secrets=STATED_SECRETS)
+        rating = self.rate(
+            observation, seed, time.perf_counter() + seconds, every=True, secrets=STATED_SECRETS
+        )
         wins = self._win_chances(observation, seed)
         choices = [
             Choice(action, score, wins[action] if wins else rough_win_chance(self._configuration, score))
@@ -111,7 +116,14 @@ class Learned:
         return self._pick(rating, seed), choices
 
     def rate(
-        self, observation: Bytes, seed: int, deadline: float, *, every: bool = False, gumbel: bool = False, secrets: int | None = None
+        self,
+        observation: Bytes,
+        seed: int,
+        deadline: float,
+        *,
+        every: bool = False,
+        gumbel: bool = False,
+        secrets: int | None = None,
     ) -> Rating:
         """Values the actions that the budget can afford, or `every` one.
 
@@ -140,16 +152,17 @@ class Learned:
             np.array(self._first.logits[: valued.count]),
         )
         if self._search:
+            error = self._first.error * swing
             merits = values
             if gumbel:
-                merits = values + np.random.default_rng(seed).gumbel(0, PER_LOGIT * swing, len(values))
+                merits = values + np.random.default_rng(seed).gumbel(0, PER_LOGIT * error, len(values))
             close = np.argsort(-merits, kind="stable")[:width]
-            close = close[merits[close] > merits.max() - tuning.margin * reach * swing]
+            close = close[merits[close] > merits.max() - tuning.margin * reach * error]
             if len(close) > 1:
                 if self.evaluator:
                     belief.used = belief.count
                 best, values[close] = self._search.refine(
-                    observation, seed, actions[close], values[close], tuning.error * swing, deadline
+                    observation, seed, actions[close], values[close], tuning.error * error, deadline
                 )
                 values = np.minimum(values, values[close[best]] - 1e-9 * (actions != actions[close[best]]))
         order = np.argsort(-values, kind="stable")

@@ -29,9 +29,9 @@ from delve_games.game import Game
 MINIBATCH, STEPS_PER_CALL = 512, 8
 POLICY_ROWS = 2048
 """A minibatch of decisions has this many rows: one for each decision, and one for each action."""
-WEIGHT_DECAY = 0.01
-AVERAGING = 0.005
-"""The weights that play are a running mean of those being fitted, which takes this share at each step."""
+WEIGHT_DECAY = 0.05
+AVERAGING = 0.0005
+"""The weights that play are a running mean of those being fitted, which takes at least this share of each."""
 BELIEF_WEIGHT = 0.1
 """Telling true states from samples has noisy targets, so it counts for less than the values do."""
 POLICY_RATE = 3.0

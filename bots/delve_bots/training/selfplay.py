@@ -16,7 +16,7 @@ from typing import Annotated
 import numpy as np
 
 from delve_bots.builtin import Policy, built_in
-from delve_bots.learned.first_look import PER_LOGIT, FirstLook, choose_likely, new_look, value_likely
+from delve_bots.learned.first_look import FirstLook, choose_likely, new_look, value_likely
 from delve_bots.learned.luck import SET_UP, Draw, step
 from delve_bots.learned.network import Evaluator, Network, evaluate, index_of, read_inputs
 from delve_bots.learned.policy import Learned
@@ -47,7 +47,9 @@ EXPLORING_TEMPERATURE = 4.0
 """A choice at random follows the policy, flattened by this."""
 DECOYS = 0.15
 """The share of positions that are paired with a sample of a seat's observation, to learn the beliefs."""
-OLD_POLICY_SHARE = 0.5
+TEMPERATURE = 0.004
+"""The gain in payoff, in an even game, that makes an action e times as likely in the policy's target."""
+OLD_POLICY_SHARE = 0.7
 """The share of its present logits that the policy's target keeps. That averages out the search's noise."""
 _FORK = -2
 """Stands for the action that starts an episode from the state that is given."""
@@ -76,7 +78,9 @@ class SelfPlay:
     def __init__(self, configuration: Configuration, layers: Layers, method: Hyperparameters) -> None:
         self._configuration, self._method = configuration, method
         self._evaluator = Evaluator(configuration, layers, viewpoints=1)
-        self._searcher = Learned(configuration, layers, samples=method.samples, simulations=method.sims)
+        self._searcher = Learned(
+            configuration, layers, samples=method.samples, simulations=method.sims, trusts_policy=False
+        )
         self._opponent: Policy | None = None
         if method.opponent:
             self._opponent = built_in(method.opponent, {}).policy(configuration)
@@ -135,7 +139,7 @@ class SelfPlay:
     def _search(self, seed: int, decisions: list[Decision]) -> int:
         """Searches the present decision, keeps it as an example, and returns the best action."""
         rating = self._searcher.rate(self._seen[0], seed, math.inf, every=True, gumbel=True)
-        gains = (rating.values - rating.values[0]) / (PER_LOGIT * rating.swing)
+        gains = (rating.values - rating.values[0]) / (TEMPERATURE * rating.swing)
         logits = OLD_POLICY_SHARE * rating.logits + (1 - OLD_POLICY_SHARE) * gains
         odds = np.exp(logits - logits.max())
         legal, network = self._first.legal, self._evaluator.network
@@ -150,7 +154,7 @@ class SelfPlay:
                 (odds / odds.sum()).astype(np.float32),
             )
         )
-        return int(rating.actions[0])
+        return int(rating.actions[odds.argmax()])
 
     def _positions(self, rng: np.random.Generator) -> Positions:
         episode = self._episode

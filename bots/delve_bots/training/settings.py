@@ -28,7 +28,7 @@ class Hyperparameters(Settings):
     opponent: Literal["greedy", "mcts", "learned", "easy", "normal", "hard", "expert"] | None = None
     exploring: float = Field(0.05, ge=0, le=0.9)
     variety: float = Field(0.4, ge=0, le=1)
-    trace: float = Field(0.9, ge=0, le=1)
+    trace: float = Field(0.8, ge=0, le=1)
     rate: float = Field(0.002, gt=0, le=1)
     check_every: int = Field(10, ge=1)
     check_rounds: int = Field(50, ge=2, le=100_000)

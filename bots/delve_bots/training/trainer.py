@@ -24,7 +24,7 @@ from delve_games.text_files import MEGABYTE, read_bytes
 
 WEIGHTS, CHECKPOINT = "weights.safetensors", "checkpoint.safetensors"
 CHECKPOINT_VERSION = 2
-POSITION_PASSES, DECISION_PASSES = 5, 8
+POSITION_PASSES, DECISION_PASSES = 2, 8
 """How often each example is fitted, on average."""
 LAST_RATE = 0.05
 """The learning rate falls to this share of its first, along a cosine."""

@@ -40,7 +40,7 @@ def train(
         float | None, flag("--exploring", "P", "Choices made at random. [default: 0.05]")
     ] = None,
     variety: Annotated[float | None, flag("--variety", "P", "Games in other setups. [default: 0.4]")] = None,
-    trace: Annotated[float | None, flag("--trace", "X", "The lambda of TD(lambda). [default: 0.9]")] = None,
+    trace: Annotated[float | None, flag("--trace", "X", "The lambda of TD(lambda). [default: 0.8]")] = None,
     rate: Annotated[float | None, flag("--rate", "X", "The first learning rate. [default: 0.002]")] = None,
     check_every: Annotated[
         int | None, flag("--check-every", "N", "Steps between checks. [default: 10]")

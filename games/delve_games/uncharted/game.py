@@ -53,6 +53,7 @@ class Uncharted(Game):
     )
     extra_feature_count = records.EXTRA_SHARED_FEATURES + records.MAX_HEROES * records.EXTRA_HERO_FEATURES
     action_feature_count = ACTION_FEATURE_COUNT
+    value_error = 0.03
     luck_reruns = 32
     action_count = ACTION_COUNT
     state_type = records.State
