@@ -23,8 +23,8 @@ from delve_bots.learned.weights import weights_for
 from delve_games.replay import Replay
 from delve_games.results import score_of
 from delve_runner.packaging.entries import read_entries
-from delve_tournament import Summary, read_replays, run_tournament
-from delve_tournament.luck_choice import LUCK_SECONDS, PILOT_SEEDS, after_pilot, least_seconds
+from delve_tournament import Summary, luck_choice, read_replays, run_tournament
+from delve_tournament.luck_choice import PILOT_SEEDS, after_pilot, least_seconds
 from delve_tournament.ratings import Moments, Results, Sprt, fit_ratings
 from delve_tournament.ratings.elo import expected_score, gap_for_score
 
@@ -72,11 +72,10 @@ def show_times(
     """Prints the time to a verdict both ways, and what a comparison would choose from its pilot."""
     seconds = summary.seconds / summary.matches
     moves = {("new", "old").index(conduct.bot): conduct.moves for conduct in summary.conduct}
-    least = least_seconds(read_entries(bots), moves) / summary.matches
+    assumed = luck_choice.luck_seconds(summary.configuration)
+    least = least_seconds(summary.configuration, read_entries(bots), moves) / summary.matches
     print(f"  a match takes {1000 * seconds:.1f} ms, where the default assumes at least {1000 * least:.1f}")
-    print(
-        f"  its luck takes {1000 * luck_seconds:.1f} ms, where it assumes at most {1000 * LUCK_SECONDS:.1f}"
-    )
+    print(f"  its luck takes {1000 * luck_seconds:.1f} ms, where it assumes {1000 * assumed:.1f}")
     left_in, taken_out = matches_to_verdict(raw), matches_to_verdict(adjusted)
     without, with_luck = left_in * seconds, taken_out * (seconds + luck_seconds)
     print(f"  0 against 10 Elo, with --no-luck: {left_in:,.0f} matches in {without:,.1f} s")
@@ -84,7 +83,7 @@ def show_times(
     if with_luck:
         print(f"  variance saved {variance_saved(raw, adjusted):.2f}×, time saved {without / with_luck:.2f}×")
     pilots = [slice(at, at + PILOT_SEEDS) for at in range(0, len(raw) - PILOT_SEEDS + 1, PILOT_SEEDS)]
-    kept = sum(after_pilot(variance_saved(raw[part], adjusted[part]), least)[0] for part in pilots)
+    kept = sum(after_pilot(variance_saved(raw[part], adjusted[part]), least, assumed)[0] for part in pilots)
     print(f"  the default keeps luck after {kept} of {len(pilots)} pilots")
 
 

@@ -24,7 +24,7 @@ from delve_games.options import parse_options
 from delve_games.records import Bytes
 
 
-class Beginner:
+class Playout:
     """The game's playout policy, as a player."""
 
     def __init__(self, configuration: Configuration) -> None:
@@ -35,8 +35,8 @@ class Beginner:
 
 
 def make_policy(bot: str, configuration: Configuration) -> Policy | None:
-    if bot == "beginner":
-        return Beginner(configuration)
+    if bot == "playout":
+        return Playout(configuration)
     name, _, options = bot.partition(":")
     return built_in(name, dict(pair.split("=") for pair in options.split(",") if pair)).policy(configuration)
 

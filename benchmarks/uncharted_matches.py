@@ -19,26 +19,15 @@ from typing import NamedTuple
 
 from scipy.stats import binomtest
 
-from benchmarks.selfplay import make_policy, play
+from benchmarks.selfplay import Playout, make_policy, play
 from delve_bots.builtin import Policy
 from delve_games import Configuration, Playthrough, load_game
-from delve_games.compiled.kernel import match_rng
 from delve_games.options import parse_options
 from delve_games.records import Bytes
 from delve_games.uncharted.actions import PASS
 from delve_games.uncharted.records import Ending, Goal
 
 GOALS = [goal.name.lower() for goal in Goal]
-
-
-class Playout:
-    """The game's playout policy, as a player."""
-
-    def __init__(self, configuration: Configuration) -> None:
-        self._kernel = configuration.kernel
-
-    def choose(self, observation: Bytes, seed: int, time_left: float) -> int:
-        return self._kernel.playout_action(observation, match_rng(seed))
 
 
 class Idle(Playout):
@@ -61,8 +50,7 @@ class Result(NamedTuple):
 
 
 def policy_of(bot: str, configuration: Configuration) -> Policy | None:
-    simple = {"idle": Idle, "playout": Playout}
-    return simple[bot](configuration) if bot in simple else make_policy(bot, configuration)
+    return Idle(configuration) if bot == "idle" else make_policy(bot, configuration)
 
 
 def drawn_goal(match: Playthrough, configuration: Configuration) -> str:

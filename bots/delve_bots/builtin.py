@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Protocol
 
 from pydantic import BeforeValidator, Field
 
+from delve_bots.learned.game_settings import settings_for
 from delve_bots.learned.weights import Weights, fitting, weights_for
 from delve_games.durations import MAX_SECONDS, Seconds
 from delve_games.game import Configuration
@@ -103,7 +104,7 @@ class MctsBot(BuiltIn):
 class LearnedBot(BuiltIn):
     """The `learned` bot."""
 
-    summary = "a value network, trained by self-play"
+    summary = "a network, trained by self-play"
     revision = 2
 
     weights: Path | None = None
@@ -124,8 +125,7 @@ class Level(BuiltIn):
     """A difficulty level for people. It uses the game's own estimate where no shipped network fits."""
 
     revision = 2
-    noise: ClassVar[float] = 0.0
-    simulations: ClassVar[int | None] = None
+    name: ClassVar[str]
     simulations_without_network: ClassVar[int | None] = None
 
     def policy(self, configuration: Configuration, *, is_timed: bool = False) -> Learned:
@@ -133,46 +133,52 @@ class Level(BuiltIn):
         from delve_bots.learned.policy import Learned
 
         weights = fitting(configuration)
-        simulations = self.simulations if weights else self.simulations_without_network
         return Learned(
             configuration,
             weights.layers if weights else None,
             samples=LEARNED_SAMPLES,
-            simulations=None if is_timed else simulations,
+            simulations=None if is_timed else self.simulations(configuration),
             seconds=MAX_SECONDS if is_timed else None,
-            noise=self.noise,
+            mean_slip=settings_for(configuration.game.name).mean_slips.get(self.name, 0.0),
         )
+
+    def simulations(self, configuration: Configuration) -> int | None:
+        """Returns the budget of its search, if it has one."""
+        return None if fitting(configuration) else self.simulations_without_network
 
 
 class Easy(Level):
     """The weakest level."""
 
-    summary = "often takes the second or third best move"
-    noise = 0.04
+    name, summary = "easy", "often takes a plausible move that is not the best"
 
 
 class Normal(Level):
     """The second level."""
 
-    summary = "misjudges close choices"
-    noise = 0.018
+    name, summary = "normal", "misjudges close choices"
 
 
 class Hard(Level):
     """The third level."""
 
-    summary = "misjudges only the closest choices"
-    noise, simulations_without_network = 0.008, 300
+    name, summary = "hard", "misjudges only the closest choices"
+    simulations_without_network = 300
 
 
 class Expert(Level):
     """The strongest level."""
 
-    summary = "the network, with search"
-    simulations, simulations_without_network = 2000, 5000
+    name, summary = "expert", "the network, with search"
+    simulations_without_network = 5000
+
+    def simulations(self, configuration: Configuration) -> int | None:
+        if fitting(configuration):
+            return settings_for(configuration.game.name).expert_simulations
+        return self.simulations_without_network
 
 
-LEVELS: dict[str, type[Level]] = {"easy": Easy, "normal": Normal, "hard": Hard, "expert": Expert}
+LEVELS: dict[str, type[Level]] = {level.name: level for level in (Easy, Normal, Hard, Expert)}
 BUILT_IN: dict[str, type[BuiltIn]] = {
     "random": RandomBot,
     "greedy": GreedyBot,

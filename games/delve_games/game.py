@@ -117,10 +117,6 @@ class Game(abc.ABC):
     extra_feature_count: ClassVar[int] = 0
     action_feature_count: ClassVar[int] = 0
     """New features of these two kinds go at the end, so that stored weights keep working."""
-    value_error: ClassVar[float] = 0.01
-    """About how far a network misjudges one action against another. The larger, the more a search counts."""
-    luck_reruns: ClassVar[int] = 128
-    """How often each draw is made again to measure its luck. One part in this many of the variance stays."""
     action_count: ClassVar[int]
     """Actions are numbered from 0 to this, less one. A number never changes its meaning."""
     state_type: ClassVar[type[Position]]
@@ -171,6 +167,13 @@ class Game(abc.ABC):
         It follows from public facts alone. The Lobby takes it for a person who has no other, and hides that.
         """
         return None
+
+    def looks_absurd(self, configuration: Configuration, observation: Bytes, action: int) -> bool:
+        """Whether any player would frown at a legal action, as at one that passes up a free gain.
+
+        The levels take such an action only where it is clearly the best.
+        """
+        return False
 
     def rollout_turns(self, configuration: Configuration) -> int:
         """Returns the turns that a search plays out before it trusts `estimate`. By default, two a seat."""

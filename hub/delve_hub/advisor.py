@@ -78,7 +78,9 @@ class SearchWorkers:
         self._executor = ProcessPoolExecutor(
             self._size + 1, self._processes, initializer=_prepare_worker, initargs=(self._warm_up,)
         )
-        self._first_jobs = [self._executor.submit(bytes) for _ in range(self._size if self._warm_up else 0)]
+        self._first_jobs = [
+            self._executor.submit(os.getpid) for _ in range(self._size if self._warm_up else 0)
+        ]
         """Jobs that do nothing. The executor starts a process for each."""
 
     async def wait_until_warm(self, seconds: float) -> None:
@@ -130,7 +132,7 @@ class SearchWorkers:
             is_last = not job.is_hint and others + 1 == self._size
             if is_last and self._warm_up and len(self._processes.made) <= self._size:
                 with contextlib.suppress(BrokenExecutor):
-                    self._executor.submit(bytes)
+                    self._executor.submit(os.getpid)
 
     def _finish(self, job: _Job, work: asyncio.Future[bytes]) -> None:
         """Passes on a job's result and frees its worker, which stays busy even if the caller has gone."""

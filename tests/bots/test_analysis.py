@@ -5,11 +5,13 @@ import random
 
 import pytest
 
+from benchmarks.calibration import bin_means, stated_and_won
 from delve_arena.v1.lobby_pb2 import AnalyseResponse, GetHintResponse
-from delve_bots.analysis import analyse
+from delve_bots.analysis import Analyst, analyse
 from delve_games import Playthrough, Replay, load_game, playback
 from delve_games.compiled.kernel import match_rng
 from delve_games.results import Departure, Forfeit, rank_seats
+from delve_games.uncharted.records import State
 from delve_hub import advice
 
 
@@ -92,3 +94,23 @@ def test_a_hint_does_not_count_a_seat_that_has_left_as_a_rival():
 
     assert best_chance([]) == pytest.approx(1 / 3, abs=0.08)
     assert best_chance([(match.mover + 1) % 3]) == pytest.approx(1 / 2, abs=0.08)
+
+
+def test_the_overlords_chance_does_not_depend_on_the_heroes_goal():
+    configuration = load_game("uncharted").configure()
+    analyst, state, chances = Analyst(configuration), played(configuration, 30).state, []
+    for card in range(24):
+        State.over(state).goal_card = card
+        chances.append(analyst.chances_as_known(state, [], None))
+    heroes, overlord = zip(*chances, strict=True)
+    assert max(heroes) - min(heroes) > 0.2
+    assert len(set(overlord)) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seats", [3, 6])
+def test_stated_chances_come_true_past_two_sides(seats):
+    [rows] = stated_and_won(load_game("fortune").configure(seats), "learned:samples=32", range(15)).values()
+    stated, _, won = bin_means(rows).T
+    assert stated[-1] > 0.45
+    assert abs(stated - won).mean() < 0.03

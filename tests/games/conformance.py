@@ -12,11 +12,14 @@ import pytest
 from delve_games import InputError
 from delve_games.buffers import (
     EVERYONE,
+    FEATURES_OF_AN_ACTION,
     MAX_EVENTS,
     MAX_LEGAL,
     MAX_MESSAGE_BYTES,
     NOBODY,
     SPECTATOR,
+    ActionFeatures,
+    Features,
     Log,
     Position,
     Rng,
@@ -230,6 +233,31 @@ def check_position(configuration, state):
         "two actions' details agree"
     )
     assert kernel.playout_action(observation, match_rng(1)) == kernel.playout_action(state, match_rng(1))
+    check_network_inputs(configuration, state)
+
+
+def check_network_inputs(configuration, state):
+    """The optional functions for the built-in network fill their buffers, and leave the state as it was."""
+    game, kernel, settled = configuration.game, configuration.kernel, state.copy()
+    if kernel.rules.settle:
+        kernel._call("settle", settled)
+    if kernel.rules.extra_features:
+        before, numbers = settled.copy(), Features.new()
+        kernel._call("extra_features", settled, kernel.mover(state), numbers)
+        assert same(settled, before)
+        assert numbers.count == game.extra_feature_count
+        assert (np.abs(numbers.values[: numbers.count]) <= 2).all()
+    if kernel.rules.action_features:
+        observation, described = kernel.observe(state, kernel.mover(state)), ActionFeatures.new()
+        legal = kernel._legal(observation)
+        kernel._call("action_features", observation, legal, described)
+        assert same(observation, kernel.observe(state, kernel.mover(state)))
+        shared, *rows = np.split(described.indices[: described.count], described.ends[: described.rows - 1])
+        assert len(rows) == legal.count
+        assert max(map(len, rows)) <= FEATURES_OF_AN_ACTION
+        assert all(len(set(row)) == len(row) for row in (shared, *rows)), "a row sets a feature twice"
+        assert set(described.indices[: described.count]) <= set(range(game.action_feature_count))
+        assert np.isfinite(described.values[: described.count]).all()
 
 
 def check_samples(configuration, state, seat, count):

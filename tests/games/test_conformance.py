@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from delve_games import game_names, load_game
-from delve_games.buffers import EVERYONE, MAX_FEATURES, MAX_SEATS, SPECTATOR
+from delve_games.buffers import EVERYONE, MAX_ACTION_FEATURES, MAX_FEATURES, MAX_SEATS, SPECTATOR
 from delve_games.registry import read_configuration
 from tests.games import conformance as check
 from tests.games.tiny.registration import tiny_installed
@@ -56,7 +56,8 @@ def test_a_game_describes_itself_within_the_limits(name):
     assert {seats for seats, _ in SETUPS[name]} == set(game.seat_counts)
     assert game.usual_seats in game.seat_counts
     assert max(game.seat_counts) <= MAX_SEATS
-    assert game.feature_count <= MAX_FEATURES
+    assert game.feature_count + MAX_SEATS + game.extra_feature_count <= MAX_FEATURES
+    assert game.action_feature_count <= MAX_ACTION_FEATURES
     assert game.action_count <= 1 << 15
 
 

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from delve_bots.training.trainer import TrainingStep
 from delve_clients.training_display import TrainingProgress, show_training, training_json
+from delve_games import load_game
 from delve_runner.packaging.entries import read_entries
 from delve_tournament import Training, compare, luck_choice, rate, read_run, run_tournament
-from delve_tournament.luck_choice import LUCK_SECONDS, PILOT_SEEDS, after_pilot, least_seconds
+from delve_tournament.luck_choice import PILOT_SEEDS, after_pilot, least_seconds
 from delve_tournament.plan import plan_tournament
 from delve_tournament.ratings import fit_ratings
 from delve_tournament.runs.store import Store
@@ -18,6 +19,7 @@ from delve_tournament.spec import TournamentSpec
 from tests.ratings.test_luck import simulate
 from tests.support import ROOT
 
+LUCK_SECONDS = 0.008
 BOTS = ["greedy:samples=4", "greedy:samples=16"]
 SETTINGS = {"seed": 5, "move_time": 60, "workers": 1}
 
@@ -25,7 +27,7 @@ SETTINGS = {"seed": 5, "move_time": 60, "workers": 1}
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.floats(0, 50), st.floats(1e-4, 10))
 def test_luck_is_kept_only_if_it_shortens_the_time_to_a_verdict(saved, seconds):
-    pays, choice = after_pilot(saved, seconds)
+    pays, choice = after_pilot(saved, seconds, LUCK_SECONDS)
     speed = saved * seconds / (seconds + LUCK_SECONDS)
     assert pays <= (speed > 1)
     assert pays >= (speed > 1.2)
@@ -33,9 +35,15 @@ def test_luck_is_kept_only_if_it_shortens_the_time_to_a_verdict(saved, seconds):
 
 
 def test_a_small_saving_pays_between_slow_bots_and_not_between_quick_ones():
-    quick, slow = (least_seconds(read_entries([bot]), {0: 100}) for bot in (BOTS[0], "mcts:time=10ms"))
-    assert (after_pilot(1.5, quick)[0], after_pilot(1.5, slow)[0]) == (False, True)
-    assert "takes over 16 ms" in after_pilot(1.5, quick)[1].reason
+    quick, slow = (
+        least_seconds(load_game("fortune").configure(), read_entries([bot]), {0: 100})
+        for bot in (BOTS[0], "mcts:time=10ms")
+    )
+    assert (after_pilot(1.5, quick, LUCK_SECONDS)[0], after_pilot(1.5, slow, LUCK_SECONDS)[0]) == (
+        False,
+        True,
+    )
+    assert "takes over 16 ms" in after_pilot(1.5, quick, LUCK_SECONDS)[1].reason
 
 
 @pytest.mark.parametrize(
@@ -63,7 +71,7 @@ def test_a_tournament_keeps_luck_between_good_bots_at_fortune(tmp_path):
 
 @pytest.mark.slow
 def test_a_comparison_that_drops_luck_stops_measuring_it_and_rests_on_raw_scores(tmp_path, monkeypatch):
-    monkeypatch.setattr(luck_choice, "LUCK_SECONDS", 10.0)
+    monkeypatch.setattr(luck_choice, "RERUN_SECONDS", 10.0)
     compare(*BOTS, rounds=30, elo0=-1, elo1=1, out=tmp_path / "run", **SETTINGS)
     compare(rounds=PILOT_SEEDS + 1, out=tmp_path / "run", resume=True, workers=1)
     summary = compare(rounds=PILOT_SEEDS + 5, out=tmp_path / "run", resume=True, workers=1)
@@ -81,7 +89,9 @@ def test_a_resume_does_not_stop_on_a_raw_verdict_from_within_the_pilot(tmp_path)
     with Store(tmp_path, writable=True) as store:  # These hypotheses are told apart in twenty rounds.
         plan, matches = store.plan(), store.matches
         store.save_plan(
-            replace(plan, test=replace(plan.test, elo0=0, elo1=50), luck_choice=after_pilot(0, 1)[1])
+            replace(
+                plan, test=replace(plan.test, elo0=0, elo1=50), luck_choice=after_pilot(0, 1, LUCK_SECONDS)[1]
+            )
         )
     assert matches == 2 * (PILOT_SEEDS + 1)
     comparison = compare(out=tmp_path, resume=True, workers=1).comparison

@@ -1,9 +1,11 @@
 """Real training runs, short and seeded."""
 
 import json
+import math
 
 import pytest
 
+from delve_bots.learned.policy import Learned
 from delve_bots.learned.weights import Weights, shipped
 from delve_bots.training.checks import score_against_greedy
 from delve_games import InputError
@@ -16,6 +18,15 @@ pytestmark = pytest.mark.slow
 SMALL = {"players": 2, "games": 20, "samples": 4, "check_every": 2, "check_rounds": 2}
 
 
+def policys_chance_of_folding(game, layers, die):
+    configuration = game.configure(2)
+    view = game.view_type(turns=1, players=[{"stayed": True}, {"die": die}])
+    rating = Learned(configuration, layers, samples=1).rate(
+        game.read_view(configuration, view, 1), 0, math.inf
+    )
+    return math.exp(rating.logits[rating.actions == configuration.labels.index("fold")][0])
+
+
 def test_a_new_game_is_learnt_from_nothing(tmp_path):
     with tiny_installed() as game:
         training = train(game="tiny", players=2, steps=12, games=600, check_rounds=2, workers=1, out=tmp_path)
@@ -24,8 +35,10 @@ def test_a_new_game_is_learnt_from_nothing(tmp_path):
             sum(score_against_greedy(game.configure(2), network, range(100, 500))) / 400
             for network in ({name: 0 * layer for name, layer in layers.items()}, layers)
         )
+        folds_a_one, folds_a_six = (policys_chance_of_folding(game, layers, die) for die in (1, 6))
     assert before == pytest.approx(0.5, abs=0.02)
     assert after > before + 0.03
+    assert folds_a_one > 0.8 > 0.2 > folds_a_six
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +70,12 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(tmp_path):
     training = train(steps=3, workers=1, out=tmp_path, resume=True, on_step=seen.append)
     assert [len(so_far.steps) for so_far in seen] == [1, 2, 3]
     assert 0 < abs(Weights.read(training.weights).layers["first"] - first).mean() < 0.2 * abs(first).mean()
+
+
+def test_a_run_can_learn_against_an_opponent(trained, tmp_path):
+    against = Weights.read(train(steps=2, workers=1, out=tmp_path, opponent="greedy", **SMALL).weights)
+    assert "--opponent=greedy" in against.origin.command
+    assert (against.layers["first"] != Weights.read(trained / "weights.safetensors").layers["first"]).any()
 
 
 def test_a_run_can_start_from_other_weights_and_says_so(tmp_path):

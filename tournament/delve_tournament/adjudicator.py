@@ -13,7 +13,7 @@ from dataclasses import replace
 from delve_games.results import Forfeit
 from delve_runner.matches.fixtures import BEFORE_ALL, PlayedMatch, SeatResult
 from delve_tournament.comparison import Tally
-from delve_tournament.luck_choice import PILOT_SEEDS, after_pilot, least_seconds, pilot_rounds
+from delve_tournament.luck_choice import PILOT_SEEDS, after_pilot, least_seconds, luck_seconds, pilot_rounds
 from delve_tournament.ratings import fit_ratings
 from delve_tournament.runs.results import origin_of, read_results
 from delve_tournament.runs.store import Store, Withdrawal
@@ -122,8 +122,8 @@ class _Pilot:
         if within or (self._tally.comparison.rounds if self._tally else rounds) < self._rounds:
             return
         plan, self.is_over = self._plan, True
-        seconds = least_seconds(plan.entries, self._moves) / self._matches
-        pays, choice = after_pilot(self._variance_saved(), seconds)
+        seconds = least_seconds(plan.configuration, plan.entries, self._moves) / self._matches
+        pays, choice = after_pilot(self._variance_saved(), seconds, luck_seconds(plan.configuration))
         self._store.use_plan(replace(plan, luck=plan.luck if pays else None, luck_choice=choice))
         if self._tally and not pays:
             self._tally.leave_luck_in()

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from delve_bots.builtin import DEFAULT_SIMULATIONS, GreedyBot, LearnedBot, Level, MctsBot, built_in
+from delve_bots.learned.game_settings import settings_for
 from delve_bots.learned.weights import fitting
 from delve_games.game import Configuration
 from delve_runner.packaging.entries import Entry
@@ -20,12 +21,14 @@ from delve_tournament.schedule import Schedule
 
 PILOT_SEEDS = 50
 """The pilot ends with the round in which every bot has played this many seeds."""
-LUCK_SECONDS = 0.008
-"""The most that measuring the luck of one match takes. `make bench-luck` checks this and the next two."""
+RERUN_SECONDS = 0.16e-3
+"""About what a match's luck takes, for each rerun of its draws. `make bench-luck` checks this and the next three."""
 MOVE_SECONDS = 50e-6
 """The least that a move takes, for the server and the quickest bot together."""
 SAMPLE_SECONDS = 0.15e-6
 """The least that one of a built-in bot's samples or simulations takes."""
+FIRST_LOOK_SECONDS = 0.3e-3
+"""The least that a network's first look at a move takes, on average."""
 LEAST_SAVING = 1.2
 """A pilot measures the variance only roughly, so a smaller saving than this counts as none."""
 
@@ -59,28 +62,34 @@ def pilot_rounds(schedule: Schedule) -> int:
     return -(-PILOT_SEEDS // min(seeds.values()))
 
 
-def least_seconds(entries: Sequence[Entry], moves: Mapping[int, int]) -> float:
+def luck_seconds(configuration: Configuration) -> float:
+    return RERUN_SECONDS * settings_for(configuration.game.name).luck_reruns
+
+
+def least_seconds(configuration: Configuration, entries: Sequence[Entry], moves: Mapping[int, int]) -> float:
     """Returns the least time in which the bots can have made their `moves`, which are by entry."""
-    return sum(count * (MOVE_SECONDS + _least_thinking(entries[bot])) for bot, count in moves.items())
+    thinking = [_least_thinking(configuration, entry) for entry in entries]
+    return sum(count * (MOVE_SECONDS + thinking[bot]) for bot, count in moves.items())
 
 
-def after_pilot(variance_saved: float | None, match_seconds: float) -> tuple[bool, LuckChoice]:
+def after_pilot(variance_saved: float | None, match_seconds: float, cost: float) -> tuple[bool, LuckChoice]:
     """Returns whether to go on measuring luck, with the final choice.
 
     Args:
         variance_saved: how many times less the pilot's results vary without their luck, if they do.
         match_seconds: the `least_seconds` of one of the pilot's matches, on average.
+        cost: the `luck_seconds` of one.
     """
     saved = variance_saved or 0.0
     gain = saved - 1 if saved >= LEAST_SAVING else 0.0
-    pays = gain * match_seconds > LUCK_SECONDS
+    pays = gain * match_seconds > cost
     worth = f"over the first {PILOT_SEEDS} seeds it was worth {saved:.1f} times the matches"
     if pays:
         reason = f"Luck is measured, since that saves time: {worth}. --no-luck turns it off."
     elif gain > 0:
         reason = (
             f"Luck is no longer measured: {worth}, which saves time only if a match takes over "
-            f"{1000 * LUCK_SECONDS / gain:,.0f} ms. For bots that are as slow as that, start with --luck."
+            f"{1000 * cost / gain:,.0f} ms. For bots that are as slow as that, start with --luck."
         )
     else:
         reason = (
@@ -90,14 +99,18 @@ def after_pilot(variance_saved: float | None, match_seconds: float) -> tuple[boo
     return pays, LuckChoice(reason, "done")
 
 
-def _least_thinking(entry: Entry) -> float:
+def _least_thinking(configuration: Configuration, entry: Entry) -> float:
     """Returns the least seconds that a bot thinks for a move. A folder bot may take no time at all."""
     match entry.built_in and built_in(entry.built_in, entry.options):
         case MctsBot(time=float(seconds), sims=None) | LearnedBot(time=float(seconds), sims=None):
             return seconds
         case MctsBot(sims=sims):
             return SAMPLE_SECONDS * (sims or DEFAULT_SIMULATIONS)
-        case LearnedBot(sims=int(count)) | Level(simulations=int(count)) | GreedyBot(samples=count):
+        case GreedyBot(samples=count):
             return SAMPLE_SECONDS * count
+        case LearnedBot(sims=sims):
+            return SAMPLE_SECONDS * (sims or 0) + FIRST_LOOK_SECONDS
+        case Level() as level:
+            return SAMPLE_SECONDS * (level.simulations(configuration) or 0) + FIRST_LOOK_SECONDS
         case _:
             return 0.0

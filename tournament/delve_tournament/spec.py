@@ -115,7 +115,7 @@ class PlaySpec(MatchSpec, WorkSpec):
 
     luck: bool | None = None
     luck_weights: Path | None = None
-    batch: int = Field(256, ge=1, le=65_536)
+    batch: int = Field(default=256, ge=1, le=65_536)
 
 
 class RunSpec(PlaySpec):

@@ -97,7 +97,7 @@ class SeatEnv(gymnasium.Env[Observation, np.int64]):
         self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}
         self.configuration, self._episodes = episodes.configuration, episodes
         self.render_mode = checked_render_mode(render_mode)
-        self.observation_space = feature_space(self.configuration)
+        self.observation_space = feature_space(self.configuration)  # type: ignore[assignment]
         self.action_space = spaces.Discrete(self.configuration.game.action_count)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:

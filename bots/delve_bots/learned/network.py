@@ -41,7 +41,7 @@ from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Row, Rows, callback, compiled, entry, inlined
 from delve_games.compiled.kernel import address_of
-from delve_games.compiled.rng import below, position, start_spread, uniform
+from delve_games.compiled.rng import next_word, position, start_spread, uniform
 from delve_games.compiled.stack import on_stack
 from delve_games.game import Configuration
 from delve_games.records import Array, Bool, Byte, Bytes, Float32, Float64, Int8, Int32, Int64, Record, Word
@@ -308,13 +308,14 @@ def _evaluate(state: AnyState, network: Network, result: Outcome) -> None:
     _values(network, state.content[:], result)  # type: ignore[arg-type]
 
 
-def _infer(state: AnyState, network: Network, seat: int, rng: Rng) -> None:
+def _infer(state: AnyState, network: Network, seat: int, number: int, rng: Rng) -> None:
     belief, row = network.belief, state.content[:]
+    if belief.used > 1:
+        next_word(rng, STREAMS - 1)  # A search takes several samples only if it sees one draw.
     if belief.used == 0:
         calls.sample(network.rules, row, seat, rng, row)  # type: ignore[arg-type]
     else:
-        index = below(rng, STREAMS - 1, belief.used) if belief.used > 1 else 0
-        _sample(network, row, seat, belief.numbers[index], row)  # type: ignore[arg-type]
+        _sample(network, row, seat, belief.numbers[number % belief.used], row)  # type: ignore[arg-type]
 
 
 def _priors(state: AnyState, network: Network, legal: Legal, priors: Priors) -> int:

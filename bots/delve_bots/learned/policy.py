@@ -1,4 +1,4 @@
-"""Plays by a network: a first look at the actions, and then perhaps a search, or noise."""
+"""Plays by a network: a first look at the actions, and then perhaps a search, or a slip on purpose."""
 
 from __future__ import annotations
 
@@ -9,32 +9,29 @@ from typing import NamedTuple
 import numpy as np
 
 from delve_bots.learned.first_look import PER_LOGIT, new_look, take_first_look
+from delve_bots.learned.game_settings import settings_for
 from delve_bots.learned.network import Evaluator
 from delve_bots.learned.shape import PAYOFFS, WINS, Layers
-from delve_bots.search import Mcts
+from delve_bots.search.mcts import EXPLORATION, Mcts
 from delve_games.buffers import MAX_LEGAL
 from delve_games.compiled.jit import Floats, Ints
 from delve_games.game import Configuration
 from delve_games.records import Bytes
 
-PLAUSIBLE = 4
-"""Without a policy to judge by, a level errs only among this many best actions."""
-STATED_SECRETS = 32
-"""The samples of what a seat does not know, over which a stated value is averaged."""
+# A search takes in more actions as the square root of its budget grows, so none is ruled out for good.
+WIDTH, MARGIN = 0.33, 0.15
+"""For each unit of that root: the actions searched, and how far from the best, in the network's errors."""
+SIMULATIONS_A_SECOND = 20_000
+"""Turns a budget in time into one in simulations, for those two."""
+ERROR_WITHOUT_NETWORK = 0.03
+EXPLORATION_WITH_POLICY = 0.15
+SECRETS, STATED_SECRETS = 4, 32
+"""The samples of the secrets that a first look averages over: in play, and for a stated value."""
 
-
-class Tuning(NamedTuple):
-    """The settings of the search."""
-
-    error: float = 1.0
-    margin: float = 0.15
-    width: float = 0.33
-    exploration: float = 0.15
-    turns: int | None = None
-    secrets: int = 2
-    rate: float = 20_000
-    plausible: float = 0.01
-    most_loss: float = 0.1
+LEAST_PRIOR, PLAUSIBLE = 0.01, 4
+"""A slip has this share of the highest prior. With no policy, it is among this many best actions."""
+WORST_SLIP = 0.1
+"""The most payoff that a slip loses in an even game."""
 
 
 class Choice(NamedTuple):
@@ -52,8 +49,9 @@ class Rating(NamedTuple):
     actions: Ints
     values: Floats
     logits: Floats
-    """The policy's, or zeros."""
+    """The log of each one's prior, or zeros where there is no policy."""
     swing: float
+    """How far a gain moves the payoff here, against how far it does in an even game."""
 
 
 def rough_win_chance(configuration: Configuration, score: float) -> float:
@@ -72,19 +70,26 @@ class Learned:
         samples: int,
         simulations: int | None = None,
         seconds: float | None = None,
-        noise: float = 0.0,
+        mean_slip: float = 0.0,
         half: int = PAYOFFS,
-        trusts_policy: bool = True,
-        tuning: Tuning = Tuning(),
+        adds_prior: bool = True,
     ) -> None:
-        """With no `layers`, it goes by the game's estimate. `noise` is how far it misjudges a payoff."""
-        self._configuration, self._layers, self._samples, self._noise = configuration, layers, samples, noise
-        self._simulations, self._tuning = simulations or math.inf, tuning
-        self.evaluator = Evaluator(configuration, layers, half) if layers else None
-        self._rules = self.evaluator.rules if self.evaluator else configuration.kernel.rules
+        """With no `layers`, it goes by the game's estimate.
+
+        Args:
+            mean_slip: the payoff that it is willing to lose at a move of an even game, on average.
+            half: WINS to value an action by its chance of coming first.
+            adds_prior: whether the policy has a share in the first look's values.
+        """
+        self._configuration, self._layers, self._samples = configuration, layers, samples
+        self._simulations, self._mean_slip = simulations or math.inf, mean_slip
+        self._evaluator = Evaluator(configuration, layers, half) if layers else None
+        self._rules = self._evaluator.rules if self._evaluator else configuration.kernel.rules
         self._rows, self._look, self._first = new_look(configuration, self._rules, samples)
-        if not trusts_policy:
+        if not adds_prior:
             self._first.policy_share = 0.0
+        if not layers:
+            self._first.error = ERROR_WITHOUT_NETWORK
         self._search = None
         if simulations or seconds:
             self._search = Mcts(
@@ -92,8 +97,8 @@ class Learned:
                 simulations=simulations,
                 seconds=seconds,
                 rules=self._rules,
-                rollout_turns=tuning.turns,
-                exploration=tuning.exploration,
+                rollout_turns=settings_for(configuration.game.name).rollout_turns if layers else None,
+                exploration=EXPLORATION_WITH_POLICY if self._rules.priors else EXPLORATION,
             )
         self._for_wins: Learned | None = None
 
@@ -101,19 +106,18 @@ class Learned:
         if len(legal := self._configuration.kernel.legal_actions(observation)) == 1:
             return legal[0]
         deadline = self._search.deadline(time_left) if self._search else math.inf
-        return self._pick(self.rate(observation, seed, deadline), seed)
+        return self._pick(observation, self.rate(observation, seed, deadline), seed)
 
     def advise(self, observation: Bytes, seed: int, seconds: float = math.inf) -> tuple[int, list[Choice]]:
         """Returns the action that it would take, and every legal one, best first. Any search ends in time."""
-        rating = self.rate(
-            observation, seed, time.perf_counter() + seconds, every=True, secrets=STATED_SECRETS
-        )
+        deadline = time.perf_counter() + seconds
         wins = self._win_chances(observation, seed)
+        rating = self.rate(observation, seed, deadline, every=True, secrets=STATED_SECRETS)
         choices = [
             Choice(action, score, wins[action] if wins else rough_win_chance(self._configuration, score))
             for action, score in zip(rating.actions.tolist(), rating.values.clip(0, 1).tolist(), strict=True)
         ]
-        return self._pick(rating, seed), choices
+        return self._pick(observation, rating, seed), choices
 
     def rate(
         self,
@@ -123,63 +127,67 @@ class Learned:
         *,
         every: bool = False,
         gumbel: bool = False,
-        secrets: int | None = None,
+        secrets: int = SECRETS,
     ) -> Rating:
         """Values the actions that the budget can afford, or `every` one.
 
         With `gumbel`, the actions to search are drawn by their values, as in Gumbel AlphaZero.
         """
-        tuning = self._tuning
-        budget = (
-            min(self._simulations, tuning.rate * max(0, deadline - time.perf_counter()))
-            if self._search
-            else 0
-        )
-        reach = math.sqrt(budget)
-        width = 2 + int(tuning.width * reach)
-        if self.evaluator:
-            seat, belief = self._configuration.kernel.mover(observation), self.evaluator.network.belief
-            secrets = secrets or tuning.secrets
-            self.evaluator.believe(observation, seat, seed, max(secrets, 8 + int(reach)))
-            belief.used, self._look.hidden_samples = min(belief.count, secrets), secrets
+        budget = min(self._simulations, SIMULATIONS_A_SECOND * max(0, deadline - time.perf_counter()))
+        reach = math.sqrt(budget) if self._search else 0.0
+        width = 2 + int(WIDTH * reach)
         self._first.width = MAX_LEGAL if every or not self._search else 2 * width
-        self._rows[0] = observation
-        take_first_look(self._rules, self._rows, self._look, self._first, seed)
-        valued, swing = self._look.stack[0].legal, float(self._first.swing)
-        actions = np.array(valued.actions[: valued.count], np.int64)
-        values, logits = (
-            np.array(self._look.values[: valued.count]),
-            np.array(self._first.logits[: valued.count]),
-        )
+        actions, values, logits, swing = self._first_look(observation, seed, secrets, 8 + int(reach))
         if self._search:
-            error = self._first.error * swing
-            merits = values
+            error, merits = self._first.error * swing, values
             if gumbel:
                 merits = values + np.random.default_rng(seed).gumbel(0, PER_LOGIT * error, len(values))
             close = np.argsort(-merits, kind="stable")[:width]
-            close = close[merits[close] > merits.max() - tuning.margin * reach * error]
+            close = close[merits[close] > merits.max() - MARGIN * reach * error]
             if len(close) > 1:
-                if self.evaluator:
-                    belief.used = belief.count
                 best, values[close] = self._search.refine(
-                    observation, seed, actions[close], values[close], tuning.error * error, deadline
+                    observation, seed, actions[close], values[close], error, deadline
                 )
-                values = np.minimum(values, values[close[best]] - 1e-9 * (actions != actions[close[best]]))
+                rest = actions != actions[close[best]]
+                values[rest] = np.minimum(values[rest], np.nextafter(values[close[best]], -math.inf))
         order = np.argsort(-values, kind="stable")
         return Rating(actions[order], values[order], logits[order], swing)
 
-    def _pick(self, rating: Rating, seed: int) -> int:
-        """Returns the best action, or with noise the plausible one whose loss is nearest to a random amount."""
-        if not self._noise:
-            return int(rating.actions[0])
+    def _first_look(self, observation: Bytes, seed: int, secrets: int, for_search: int) -> Rating:
+        """Averages over a few samples of the secrets, and leaves more of them for a search to draw on."""
+        look, first, self._rows[0] = self._look, self._first, observation
+        look.hidden_samples = secrets = min(secrets, self._samples)
+        if self._evaluator:
+            seat, belief = self._configuration.kernel.mover(observation), self._evaluator.network.belief
+            self._evaluator.believe(observation, seat, seed, max(secrets, for_search))
+            belief.used = min(belief.count, secrets)
+        take_first_look(self._rules, self._rows, look, first, seed)
+        if self._evaluator:
+            belief.used = belief.count
+        valued = look.stack[0].legal
+        values, logits = np.array(look.values[: valued.count]), np.array(first.logits[: valued.count])
+        return Rating(np.array(valued.actions[: valued.count], np.int64), values, logits, float(first.swing))
+
+    def _pick(self, observation: Bytes, rating: Rating, seed: int) -> int:
+        """Returns the best action, or the plausible one whose loss is nearest to a slip of random size.
+
+        An action that looks absurd is taken only if it is better than all others by the network's error.
+        """
+        configuration, actions = self._configuration, rating.actions.tolist()
         losses = (rating.values[0] - rating.values) / rating.swing
-        is_plausible = np.arange(len(losses)) < PLAUSIBLE
-        if self._rules.priors:
-            is_plausible = rating.logits > rating.logits.max() + math.log(self._tuning.plausible)
-        is_plausible &= losses < self._tuning.most_loss
-        is_plausible[0] = True
-        misses = np.abs(losses - np.random.default_rng(seed).exponential(self._noise))
-        return int(rating.actions[np.where(is_plausible, misses, math.inf).argmin()])
+        misses = losses
+        if self._mean_slip:
+            is_plausible = np.arange(len(losses)) < PLAUSIBLE
+            if self._rules.priors:
+                is_plausible = rating.logits > rating.logits.max() + math.log(LEAST_PRIOR)
+            slip = np.random.default_rng(seed).exponential(self._mean_slip)
+            is_slip = (is_plausible & (losses < WORST_SLIP)) | (losses == 0)
+            misses = np.where(is_slip, np.abs(losses - slip), math.inf)
+        for index in np.argsort(misses, kind="stable").tolist():
+            is_allowed = losses[index] < self._first.error or (self._mean_slip and misses[index] < math.inf)
+            if is_allowed and not configuration.game.looks_absurd(configuration, observation, actions[index]):
+                return int(actions[index])
+        return int(actions[0])
 
     def _win_chances(self, observation: Bytes, seed: int) -> dict[int, float] | None:
         """Returns None where the scores are as good a guide: with two sides, or with no network."""

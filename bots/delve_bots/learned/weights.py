@@ -23,7 +23,7 @@ from delve_games.text_files import MEGABYTE, read_bytes
 
 VERSION = 2
 MAX_BYTES = 8 * MEGABYTE
-_SHIPPED = Path(__file__).with_name("weights")
+SHIPPED = Path(__file__).with_name("weights")
 _KEY = "delve"
 _EARLIER_SETS = {"fortune": ("92e6648ec1d316cf",), "uncharted": ("59d10a953a5014af",)}
 """The digests of the component sets that were a game's own in earlier releases."""
@@ -114,7 +114,7 @@ class Weights:
 @functools.cache
 def shipped(game: str) -> Weights | None:
     """Returns the weights that come with Delve Arena, if it has any for this game."""
-    path = _SHIPPED / f"{game}.safetensors"
+    path = SHIPPED / f"{game}.safetensors"
     return replace(Weights.read(path), is_shipped=True) if path.exists() else None
 
 

@@ -72,7 +72,7 @@ def _field_writer(field: Any) -> _Write:
 def _value_writer(field: Any) -> _Write:
     match field.type:
         case Field.TYPE_MESSAGE:
-            return lambda message: serialised_json(type(message), message.SerializeToString())
+            return lambda message: serialised_json(message.__class__, message.SerializeToString())
         case Field.TYPE_ENUM:
             names = {value.number: f'"{value.name}"' for value in field.enum_type.values}
             return lambda number: names.get(number) or str(number)

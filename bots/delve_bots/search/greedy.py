@@ -96,7 +96,7 @@ def _try(
     scratch = look.scratch
     start_spread(scratch.chance, seed, frame.samples)
     before = position(scratch.chance)
-    calls.sample(rules, observation, calls.mover(observation), scratch.chance, state)
+    calls.likely_sample(rules, observation, calls.mover(observation), frame.samples, scratch.chance, state)
     sampled = position(scratch.chance)
     calls.apply(rules, state, frame.legal.actions[frame.tried], scratch.chance, scratch.log)
     if position(scratch.chance) != sampled:

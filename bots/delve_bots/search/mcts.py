@@ -26,6 +26,7 @@ from delve_games.records import Bytes
 
 MAX_NODES = 1 << 18
 """A tree stops growing here, or when its edges run out. The simulations go on."""
+EXPLORATION = 0.5
 CLOCK_SHARE = 0.7
 """The most of a move's time that a budget in time will use."""
 FAVOURITE_EDGE = 0.1
@@ -49,7 +50,7 @@ class Mcts:
         simulations: int | None = None,
         seconds: float | None = None,
         rollout_turns: int | None = None,
-        exploration: float = 0.5,
+        exploration: float = EXPLORATION,
         rules: Rules | None = None,
         threads: int = 1,
         max_nodes: int = MAX_NODES,
@@ -58,7 +59,8 @@ class Mcts:
         """The search ends with the first of its budgets to run out. With no `seconds`, it is repeatable.
 
         A simulation plays `rollout_turns` past the tree and then takes the game's estimate. None is the
-        game's choice. An `Evaluator`'s `rules` give its network's estimate, but serve only one thread.
+        game's choice. An `Evaluator`'s `rules` give its network's estimate, priors and beliefs, but serve only
+        one thread.
         """
         if simulations is None and seconds is None:
             raise ValueError("A search needs a budget of simulations or of seconds.")

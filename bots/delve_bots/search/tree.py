@@ -43,7 +43,7 @@ class Node(Record):
 class Edge(Record):
     """One of a node's actions, with its statistics."""
 
-    prior: Float32
+    prior: Float64
     total: Float32
     visits: Int32
     action: Int16
@@ -95,29 +95,23 @@ def _find(tree: Tree, nodes: Nodes, key: np.uint64) -> int:
 
 
 @compiled
-def _find_priors(rules: Rules, observation: Row, scratch: Scratch) -> None:
-    legal, priors = scratch.legal, scratch.priors.values
-    if rules.priors:
-        calls.priors(rules, observation, legal, scratch.priors)
-        for index in range(legal.count):
-            priors[index] = (1 - EVEN_PRIOR) * priors[index] + EVEN_PRIOR / legal.count
-        return
-    favourite = calls.playout_action(rules, observation, legal, scratch.policy_rng)
-    for index in range(legal.count):
-        priors[index] = (1 - FAVOURITE_PRIOR) / legal.count
-        if legal.actions[index] == favourite:
-            priors[index] += FAVOURITE_PRIOR
-
-
-@compiled
 def _expand(rules: Rules, tree: Tree, node: Node, edges: Edges, observation: Row, scratch: Scratch) -> None:
     node.search, node.visits, node.total = tree.search, 0, 0.0
     node.first_edge, node.edge_count = tree.edges, scratch.legal.count
-    _find_priors(rules, observation, scratch)
+    count, favourite = scratch.legal.count, 0
+    if rules.priors:
+        calls.priors(rules, observation, scratch.legal, scratch.priors)
+    else:
+        favourite = calls.playout_action(rules, observation, scratch.legal, scratch.policy_rng)
     for index in range(scratch.legal.count):
         edge = edges[tree.edges + index]
         edge.action, edge.visits, edge.total = scratch.legal.actions[index], 0, 0.0
-        edge.prior = scratch.priors.values[index]
+        if rules.priors:
+            edge.prior = EVEN_PRIOR / count + (1 - EVEN_PRIOR) * scratch.priors.values[index]
+        else:
+            edge.prior = (1 - FAVOURITE_PRIOR) / count + (
+                FAVOURITE_PRIOR if edge.action == favourite else 0.0
+            )
     tree.nodes += 1
     tree.edges += scratch.legal.count
 
@@ -223,7 +217,7 @@ def simulate(
         for index in range(len(actions)):
             start_spread(scratch.chance, tree.seed, number)
             start_search(scratch.policy_rng, tree.seed + number)
-            calls.sample(rules, root, seat, scratch.chance, state)
+            calls.likely_sample(rules, root, seat, number, scratch.chance, state)
             calls.apply(rules, state, actions[index], scratch.chance, scratch.log)
             _descend(rules, tree, nodes, edges, state, seen, scratch)
             if tree.rollout_turns == AT_RANDOM:

@@ -79,7 +79,7 @@ class SelfPlay:
         self._configuration, self._method = configuration, method
         self._evaluator = Evaluator(configuration, layers, viewpoints=1)
         self._searcher = Learned(
-            configuration, layers, samples=method.samples, simulations=method.sims, trusts_policy=False
+            configuration, layers, samples=method.samples, simulations=method.sims, adds_prior=False
         )
         self._opponent: Policy | None = None
         if method.opponent:
@@ -134,7 +134,7 @@ class SelfPlay:
         """Returns how far each decision of the last game moved the first seat's value, luck aside."""
         count = self._episode.count
         values, luck = np.array(self._episode.values[: count + 1]), np.array(self._episode.luck[:count])
-        return np.nan_to_num(np.diff(values[:, PAYOFFS]) - luck[:, PAYOFFS]).astype(np.float64)
+        return np.array(np.nan_to_num(np.diff(values[:, PAYOFFS]) - luck[:, PAYOFFS]), np.float64)
 
     def _search(self, seed: int, decisions: list[Decision]) -> int:
         """Searches the present decision, keeps it as an example, and returns the best action."""

@@ -45,7 +45,7 @@ class Rules(Record):
     action_features: Int64
     # A network's functions, which are given `evaluator` in place of the config.
     evaluate: Int64  # Takes the place of `outcome` and `estimate` in `value`.
-    infer: Int64  # Takes the place of `sample`.
+    infer: Int64  # Takes the place of `sample` in `likely_sample`.
     priors: Int64  # Takes the place of `playout_action` in a search.
     evaluator: Int64
 
@@ -164,10 +164,17 @@ def observe(rules: Rules, state: Row, seat: int, observation: Row) -> None:
 @inlined
 def sample(rules: Rules, observation: Row, seat: int, rng: Rng, state: Row) -> None:
     copy(rules, state, observation)
+    _run(rules.sample, (state, rules.config, seat, rng))
+
+
+@inlined
+def likely_sample(rules: Rules, observation: Row, seat: int, number: int, rng: Rng, state: Row) -> None:
+    """Like `sample`. Where a network has a belief, gives the sample of this number in it."""
     if rules.infer:
-        _run(rules.infer, (state, rules.evaluator, seat, rng))
+        copy(rules, state, observation)
+        _run(rules.infer, (state, rules.evaluator, seat, number, rng))
     else:
-        _run(rules.sample, (state, rules.config, seat, rng))
+        sample(rules, observation, seat, rng, state)
 
 
 @inlined

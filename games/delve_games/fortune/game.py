@@ -10,7 +10,7 @@ from random import Random
 from delve_arena.v1 import fortune_pb2 as pb
 from delve_games.buffers import Event
 from delve_games.features import Feature
-from delve_games.fortune.actions import ACTION_COUNT, ActionFeature
+from delve_games.fortune.actions import ACTION_COUNT, SPARE, STASH, ActionFeature
 from delve_games.fortune.components import Components, Options
 from delve_games.fortune.config import components_message, config_record
 from delve_games.fortune.records import (
@@ -83,6 +83,11 @@ class Fortune(Game):
 
     def character_in(self, configuration: Configuration, view: pb.FortuneView, seat: int) -> str:
         return self.characters(configuration)[view.players[seat].character]
+
+    def looks_absurd(self, configuration: Configuration, observation: Bytes, action: int) -> bool:
+        """Stealing nothing does, and so does a stash before the delve's first card."""
+        state = State.over(observation)
+        return action == SPARE or (action == STASH and state.mover not in state.places.tolist())
 
     def rollout_turns(self, configuration: Configuration) -> int:
         """One turn for each seat. Longer rollouts add as much noise as foresight."""

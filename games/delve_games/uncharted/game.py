@@ -15,7 +15,7 @@ from delve_games.prompts import Decision, Prompt
 from delve_games.records import Bytes
 from delve_games.uncharted import records
 from delve_games.uncharted.action_feature_names import ACTION_FEATURE_COUNT
-from delve_games.uncharted.actions import ACTION_COUNT, PASS
+from delve_games.uncharted.actions import ACTION_COUNT, ACTIVATE, FIGHT, INVOKE, PASS, SHOOT
 from delve_games.uncharted.catalogue import components_message
 from delve_games.uncharted.components import Components, Options
 from delve_games.uncharted.config import config_record
@@ -53,8 +53,6 @@ class Uncharted(Game):
     )
     extra_feature_count = records.EXTRA_SHARED_FEATURES + records.MAX_HEROES * records.EXTRA_HERO_FEATURES
     action_feature_count = ACTION_FEATURE_COUNT
-    value_error = 0.03
-    luck_reruns = 32
     action_count = ACTION_COUNT
     state_type = records.State
     options_type = Options
@@ -114,6 +112,15 @@ class Uncharted(Game):
             return None
         kernel = configuration.kernel
         return PASS if kernel.legal_actions(kernel.observe(state, SPECTATOR)) == [PASS] else None
+
+    def looks_absurd(self, configuration: Configuration, observation: Bytes, action: int) -> bool:
+        """A pass does, where a figure could attack, or where the Overlord has yet to give any a turn."""
+        if action != PASS:
+            return False
+        state, legal = records.State.over(observation), configuration.kernel.legal_actions(observation)
+        if state.phase == records.Phase.COMMAND:
+            return not int(state.done) & records.ENEMIES and any(ACTIVATE <= each < FIGHT for each in legal)
+        return any(FIGHT <= each < FIGHT + records.FIGURES or SHOOT <= each < INVOKE for each in legal)
 
     def rollout_turns(self, configuration: Configuration) -> int:
         """About one round."""

@@ -141,7 +141,7 @@ class Surface:
 
 def _matern(gap: Floats) -> Floats:
     radius = np.abs(gap)
-    return (1 + radius + radius**2 / 3) * np.exp(-radius)
+    return np.asarray((1 + radius + radius**2 / 3) * np.exp(-radius))
 
 
 def _noise(scores: Floats) -> Floats:
@@ -157,4 +157,6 @@ def _noise(scores: Floats) -> Floats:
     own = float((residuals**2).sum()) / ((candidates - 1) * (seeds - 1)) + _LEAST_VARIANCE
     shared = max(float(by_seed.var(ddof=1)) - own / candidates, 0.0)
     pooling = max(candidates / (candidates + seeds), _LEAST_POOLING)
-    return np.asarray(pooling * (own * np.eye(candidates) + shared) + (1 - pooling) * np.cov(scores)) / seeds
+    return np.asarray(
+        (pooling * (own * np.eye(candidates) + shared) + (1 - pooling) * np.cov(scores)) / seeds
+    )

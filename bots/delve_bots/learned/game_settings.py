@@ -1,0 +1,32 @@
+"""The settings of the network's players that suit one game. They are kept beside its shipped weights."""
+
+from __future__ import annotations
+
+import functools
+import tomllib
+from dataclasses import dataclass, field
+
+from delve_bots.learned.weights import SHIPPED
+
+
+@dataclass(frozen=True)
+class GameSettings:
+    """The settings for one game. A game with no file has the defaults."""
+
+    value_error: float = 0.01
+    """About how far the network misjudges one action against another. A search then counts for more."""
+    rollout_turns: int = 0
+    """The turns that a simulation plays past the tree, before the network judges it."""
+    expert_simulations: int = 2000
+    luck_reruns: int = 128
+    """How often each draw is made again to measure its luck. One part in this many of the variance stays."""
+    mean_slips: dict[str, float] = field(
+        default_factory=lambda: {"easy": 0.1, "normal": 0.035, "hard": 0.012}
+    )
+    """By level, the payoff that it is willing to lose at a move of an even game, on average."""
+
+
+@functools.cache
+def settings_for(game: str) -> GameSettings:
+    path = SHIPPED / f"{game}.toml"
+    return GameSettings(**tomllib.loads(path.read_text("utf-8"))) if path.exists() else GameSettings()
