@@ -72,8 +72,8 @@ def show_times(
     """Prints the time to a verdict both ways, and what a comparison would choose from its pilot."""
     seconds = summary.seconds / summary.matches
     moves = {("new", "old").index(conduct.bot): conduct.moves for conduct in summary.conduct}
-    assumed = luck_choice.luck_seconds(summary.configuration)
-    least = least_seconds(summary.configuration, read_entries(bots), moves) / summary.matches
+    assumed = luck_choice.luck_seconds(configuration)
+    least = least_seconds(configuration, read_entries(bots), moves) / summary.matches
     print(f"  a match takes {1000 * seconds:.1f} ms, where the default assumes at least {1000 * least:.1f}")
     print(f"  its luck takes {1000 * luck_seconds:.1f} ms, where it assumes {1000 * assumed:.1f}")
     left_in, taken_out = matches_to_verdict(raw), matches_to_verdict(adjusted)

@@ -22,7 +22,7 @@ from delve_tournament.schedule import Schedule
 PILOT_SEEDS = 50
 """The pilot ends with the round in which every bot has played this many seeds."""
 RERUN_SECONDS = 0.16e-3
-"""About what a match's luck takes, for each rerun of its draws. `make bench-luck` checks this and the next three."""
+"""A match's luck takes this for each rerun of its draws. `make bench-luck` checks this and the next three."""
 MOVE_SECONDS = 50e-6
 """The least that a move takes, for the server and the quickest bot together."""
 SAMPLE_SECONDS = 0.15e-6

@@ -59,8 +59,8 @@ class Mcts:
         """The search ends with the first of its budgets to run out. With no `seconds`, it is repeatable.
 
         A simulation plays `rollout_turns` past the tree and then takes the game's estimate. None is the
-        game's choice. An `Evaluator`'s `rules` give its network's estimate, priors and beliefs, but serve only
-        one thread.
+        game's choice. An `Evaluator`'s `rules` give its network's estimate, priors and beliefs,
+        but serve only one thread.
         """
         if simulations is None and seconds is None:
             raise ValueError("A search needs a budget of simulations or of seconds.")
