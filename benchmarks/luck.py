@@ -20,6 +20,7 @@ import numpy as np
 from delve_bots.learned.luck import Luck
 from delve_bots.learned.shape import Layers
 from delve_bots.learned.weights import weights_for
+from delve_games import Configuration
 from delve_games.replay import Replay
 from delve_games.results import score_of
 from delve_runner.packaging.entries import read_entries
@@ -67,7 +68,12 @@ def matches_to_verdict(scores: np.ndarray) -> float:
 
 
 def show_times(
-    bots: Sequence[str], summary: Summary, raw: np.ndarray, adjusted: np.ndarray, luck_seconds: float
+    configuration: Configuration,
+    bots: Sequence[str],
+    summary: Summary,
+    raw: np.ndarray,
+    adjusted: np.ndarray,
+    luck_seconds: float,
 ) -> None:
     """Prints the time to a verdict both ways, and what a comparison would choose from its pilot."""
     seconds = summary.seconds / summary.matches
@@ -153,7 +159,14 @@ def main() -> None:
         layers = weights_for(replays[0].configuration.game, None).layers
         luck, luck_seconds = measure_luck(replays, layers)
         print(f"{pair[0]} scores {scores.mean():.1%} against {pair[1]} in {flags.rounds:,} rounds")
-        show_times(pair, summary, scores.mean(axis=1), (scores - luck).mean(axis=1), luck_seconds)
+        show_times(
+            replays[0].configuration,
+            pair,
+            summary,
+            scores.mean(axis=1),
+            (scores - luck).mean(axis=1),
+            luck_seconds,
+        )
         if not flags.time_only:
             rng = np.random.default_rng(0)
             scrambled = {key: rng.normal(0, 0.25, x.shape).astype(np.float32) for key, x in layers.items()}
