@@ -276,8 +276,8 @@ def _sample(network: Network, observation: Row, seat: int, number: int, state: R
     calls.sample(network.rules, observation, seat, network.belief.rng, state)
 
 
-@entry
-def _believe(network: Network, rows: Rows, seat: int, seed: int, count: int) -> None:
+@compiled
+def form_belief(network: Network, rows: Rows, seat: int, seed: int, count: int) -> None:
     """Weighs `count` samples of the observation in the first row, and draws as many from them."""
     belief, total = network.belief, 0.0
     belief.seed = seed
@@ -296,6 +296,11 @@ def _believe(network: Network, rows: Rows, seat: int, seed: int, count: int) -> 
         while belief.weights[number] < share * total:
             number += 1
         belief.numbers[index] = number
+
+
+@entry
+def _believe(network: Network, rows: Rows, seat: int, seed: int, count: int) -> None:
+    form_belief(network, rows, seat, seed, count)
 
 
 @entry

@@ -18,8 +18,8 @@ import numpy as np
 from delve_bots.builtin import Policy, built_in
 from delve_bots.learned.first_look import FirstLook, choose_likely, new_look, value_likely
 from delve_bots.learned.luck import SET_UP, Draw, step
-from delve_bots.learned.network import Evaluator, Network, evaluate, index_of, read_inputs
-from delve_bots.learned.policy import Learned
+from delve_bots.learned.network import Evaluator, Network, evaluate, form_belief, index_of, read_inputs
+from delve_bots.learned.policy import SECRETS, Learned
 from delve_bots.learned.priors import describe_decision
 from delve_bots.learned.shape import BELIEFS, OUTPUTS, PAYOFFS, VALUES, WINS, Layers
 from delve_bots.search.greedy import Lookahead
@@ -85,6 +85,7 @@ class SelfPlay:
         if method.opponent:
             self._opponent = built_in(method.opponent, {}).policy(configuration)
         self._seen, self._look, self._first = new_look(configuration, self._evaluator.rules, method.samples)
+        self._look.hidden_samples = min(SECRETS, method.samples)
         episode = self._episode = Episode.new()
         episode.exploring, episode.searched, episode.draw.reruns = (
             method.exploring,
@@ -262,7 +263,8 @@ def _play_on(
             return seat
         best = look.only.actions[0] + 0
         if look.only.count > 1:
-            network.belief.used, network.belief.seed = 1, _new_seed(episode)
+            form_belief(network, seen, seat, _new_seed(episode), 2 * look.hidden_samples)
+            network.belief.used = min(network.belief.count, look.hidden_samples)
             best = look.stack[0].legal.actions[value_likely(rules, seen, look, first, _new_seed(episode))]
         action = _at_random(episode, first) if uniform(episode.rng, 1) < episode.exploring else best
         _take(network, episode, rows, action, action == best)
