@@ -149,7 +149,10 @@ def test_the_story_numbers_each_decision_with_its_own_note_and_prints(tmp_path, 
 
 
 @pytest.mark.parametrize("manifest", [{}, STDIO], ids=["grpc", "stdio"])
-def test_a_breakpoint_stops_in_the_terminal_for_longer_than_the_clock(tmp_path, stored, where, manifest):
+def test_a_breakpoint_stops_in_the_terminal_for_longer_than_the_clock(
+    tmp_path, stored, where, manifest, monkeypatch
+):
+    monkeypatch.setenv("PYTHONBREAKPOINT", "ray.util.rpdb._driver_set_trace")  # As Ray leaves it.
     _, replay, decision = stored
     bot = make_bot(tmp_path / "mine", "talker", **manifest)
     with Terminal(f"{bot}:pause=1", *where, "--move-time=1ms") as terminal:

@@ -13,6 +13,7 @@ import pytest
 
 from delve_bots.builtin import built_in
 from delve_bots.learned.network import Evaluator
+from delve_bots.learned.shape import corner
 from delve_bots.learned.weights import Weights
 from delve_clients.play import saved
 from delve_games import DelveError, Playthrough, load_game
@@ -79,10 +80,14 @@ def test_weights_judge_as_they_did():
 
 
 @pytest.mark.slow
-def test_a_training_run_goes_on(tmp_path):
+@pytest.mark.parametrize("sample", ["training-1", "training-2"])
+def test_a_training_run_goes_on_from_its_weights(tmp_path, sample):
     with tiny_installed():
-        training = train(out=copy("training-1", tmp_path), resume=True, steps=3, workers=1)
+        training = train(out=copy(sample, tmp_path), resume=True, steps=3, workers=1)
     assert [step.number for step in training.steps] == [1, 2, 3]
+    before = Weights.read(SAMPLES / sample / "weights.safetensors").layers["first"]
+    after = Weights.read(training.weights).layers["first"][corner(before)]
+    assert 0 < abs(after - before).mean() < 0.2 * abs(before).mean()
 
 
 def resume_training(folder):

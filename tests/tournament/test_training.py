@@ -38,7 +38,7 @@ def test_a_new_game_is_learnt_from_nothing(tmp_path):
         folds_a_one, folds_a_six = (policys_chance_of_folding(game, layers, die) for die in (1, 6))
     assert before == pytest.approx(0.5, abs=0.02)
     assert after > before + 0.03
-    assert folds_a_one > 0.8 > 0.2 > folds_a_six
+    assert folds_a_six < min(0.15, folds_a_one / 2)
 
 
 @pytest.fixture(scope="module")

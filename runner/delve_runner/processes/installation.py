@@ -104,6 +104,10 @@ class Installation:
         }
         for name in (TOKEN, RULES, LIBRARY):  # The token may be an author's, which no build needs.
             self._environment.pop(name, None)
+        if given.get("PYTHONBREAKPOINT", "").startswith(
+            "ray."
+        ):  # Ray sets it in any process that it runs in.
+            del self._environment["PYTHONBREAKPOINT"]
         # Most gRPC libraries would go through a proxy even to reach this machine.
         for name in {"no_proxy", "NO_PROXY"} | ({"no_grpc_proxy"} & given.keys()):
             exempt = given.get(name) or given.get(name.swapcase())
