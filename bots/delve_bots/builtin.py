@@ -132,14 +132,14 @@ class Level(BuiltIn):
         """Returns the policy. If `is_timed`, it searches for as long as each call of `advise` allows."""
         from delve_bots.learned.policy import Learned
 
-        weights = fitting(configuration)
+        weights, settings = fitting(configuration), settings_for(configuration.game.name)
         return Learned(
             configuration,
             weights.layers if weights else None,
-            samples=LEARNED_SAMPLES,
+            samples=settings.level_samples,
             simulations=None if is_timed else self.simulations(configuration),
             seconds=MAX_SECONDS if is_timed else None,
-            mean_slip=settings_for(configuration.game.name).mean_slips.get(self.name, 0.0),
+            mean_slip=settings.mean_slips.get(self.name, 0.0),
         )
 
     def simulations(self, configuration: Configuration) -> int | None:

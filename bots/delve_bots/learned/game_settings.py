@@ -17,6 +17,8 @@ class GameSettings:
     """About how far the network misjudges one action against another. A search then counts for more."""
     rollout_turns: int = 0
     """The turns that a simulation plays past the tree, before the network judges it."""
+    level_samples: int = 512
+    """The outcomes of chance that a level's first look tries for each action."""
     expert_simulations: int = 2000
     luck_reruns: int = 128
     """How often each draw is made again to measure its luck. One part in this many of the variance stays."""

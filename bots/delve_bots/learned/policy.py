@@ -106,18 +106,22 @@ class Learned:
         if len(legal := self._configuration.kernel.legal_actions(observation)) == 1:
             return legal[0]
         deadline = self._search.deadline(time_left) if self._search else math.inf
-        return self._pick(observation, self.rate(observation, seed, deadline), seed)
+        return self._pick(observation, self.rate(observation, seed, deadline), self._slip(seed))
 
     def advise(self, observation: Bytes, seed: int, seconds: float = math.inf) -> tuple[int, list[Choice]]:
         """Returns the action that it would take, and every legal one, best first. Any search ends in time."""
         deadline = time.perf_counter() + seconds
         wins = self._win_chances(observation, seed)
         rating = self.rate(observation, seed, deadline, every=True, secrets=STATED_SECRETS)
+        # No hint puts first an action that it would not take itself, for looking absurd.
+        first = rating.actions.tolist().index(self._pick(observation, rating, 0.0))
+        values = np.minimum(rating.values, rating.values[first]).clip(0, 1)
         choices = [
             Choice(action, score, wins[action] if wins else rough_win_chance(self._configuration, score))
-            for action, score in zip(rating.actions.tolist(), rating.values.clip(0, 1).tolist(), strict=True)
+            for action, score in zip(rating.actions.tolist(), values.tolist(), strict=True)
         ]
-        return self._pick(observation, rating, seed), choices
+        choices.insert(0, choices.pop(first))
+        return self._pick(observation, rating, self._slip(seed)), choices
 
     def rate(
         self,
@@ -168,23 +172,25 @@ class Learned:
         values, logits = np.array(look.values[: valued.count]), np.array(first.logits[: valued.count])
         return Rating(np.array(valued.actions[: valued.count], np.int64), values, logits, float(first.swing))
 
-    def _pick(self, observation: Bytes, rating: Rating, seed: int) -> int:
-        """Returns the best action, or the plausible one whose loss is nearest to a slip of random size.
+    def _slip(self, seed: int) -> float:
+        return np.random.default_rng(seed).exponential(self._mean_slip) if self._mean_slip else 0.0
+
+    def _pick(self, observation: Bytes, rating: Rating, slip: float) -> int:
+        """Returns the best action, or the plausible one whose loss is nearest to a slip.
 
         An action that looks absurd is taken only if it is better than all others by the network's error.
         """
         configuration, actions = self._configuration, rating.actions.tolist()
         losses = (rating.values[0] - rating.values) / rating.swing
         misses = losses
-        if self._mean_slip:
+        if slip:
             is_plausible = np.arange(len(losses)) < PLAUSIBLE
             if self._rules.priors:
                 is_plausible = rating.logits > rating.logits.max() + math.log(LEAST_PRIOR)
-            slip = np.random.default_rng(seed).exponential(self._mean_slip)
             is_slip = (is_plausible & (losses < WORST_SLIP)) | (losses == 0)
             misses = np.where(is_slip, np.abs(losses - slip), math.inf)
         for index in np.argsort(misses, kind="stable").tolist():
-            is_allowed = losses[index] < self._first.error or (self._mean_slip and misses[index] < math.inf)
+            is_allowed = losses[index] < self._first.error or (slip and misses[index] < math.inf)
             if is_allowed and not configuration.game.looks_absurd(configuration, observation, actions[index]):
                 return int(actions[index])
         return int(actions[0])
