@@ -97,7 +97,8 @@ impl Arena {
     fn play(&self, choose: &mut dyn FnMut(&Turn) -> Result<u32>) -> Result<()> {
         let (sender, receiver) = mpsc::unbounded_channel();
         let outbox = Arc::new(Outbox { sender, held: Mutex::default() });
-        outbox.send(play_request::Kind::Join(pb::Join { view: pb::View::Typed.into(), ..Default::default() }));
+        let join = pb::Join { view: pb::View::Typed.into(), ..Default::default() };
+        outbox.send(play_request::Kind::Join(join));
         let requests = self.with_token(UnboundedReceiverStream::new(receiver));
         let mut responses = self.runtime.block_on(self.client.clone().play(requests))?;
         let mut is_first = true;
