@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from delve_bots.builtin import Expert
+from delve_bots.learned.game_settings import settings_for
 from delve_bots.learned.network import Evaluator
 from delve_bots.learned.policy import STATED_SECRETS, Choice, rough_win_chance
 from delve_bots.learned.shape import WINS
@@ -19,8 +20,6 @@ from delve_games.playthrough import Playthrough
 from delve_games.records import Bytes
 from delve_games.replay import Replay
 
-LEAST_MISTAKE = 0.01
-"""A smaller loss is within the network's own error."""
 SAMPLES = 128
 """The outcomes of each action that are averaged when a side has left."""
 
@@ -61,6 +60,8 @@ class Analyst:
         weights = fitting(configuration)
         self._configuration, self.by_network = configuration, weights is not None
         self._evaluator = Evaluator(configuration, weights.layers if weights else {}, WINS)
+        self.least_mistake = settings_for(configuration.game.name).value_error
+        """A smaller loss is within the network's own error."""
         self._expert = Expert().policy(configuration)
 
     def rate(self, observation: Bytes, decision: int, left: Collection[int]) -> list[Choice]:
@@ -156,7 +157,7 @@ def analyse(replay: Replay) -> Analysis:
         choices = analyst.rate(configuration.kernel.observe(before, seat), decision, left)
         best, played = choices[0], next(choice for choice in choices if choice.action == action)
         chances.append(analyst.chances_as_known(before, left, best.win_chance))
-        if best.win_chance - played.win_chance >= LEAST_MISTAKE:
+        if best.win_chance - played.win_chance >= analyst.least_mistake:
             prompt = configuration.prompt(before, replay.players)
             mistakes.append(
                 Mistake(

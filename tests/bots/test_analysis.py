@@ -96,6 +96,20 @@ def test_a_hint_does_not_count_a_seat_that_has_left_as_a_rival():
     assert best_chance([(match.mover + 1) % 3]) == pytest.approx(1 / 2, abs=0.08)
 
 
+def test_no_hint_leads_with_an_absurd_move_at_four_seats():
+    configuration = load_game("fortune").configure(4)
+    analyst, match, tempted = Analyst(configuration), Playthrough(configuration, 3), 0
+    for action in played(configuration, 120).actions:
+        absurd = [
+            a for a in match.legal_actions() if configuration.game.looks_absurd(configuration, match.state, a)
+        ]
+        if absurd:
+            tempted += 1
+            assert analyst.rate(match.state, 0, [])[0].action not in absurd
+        match.apply(action)
+    assert tempted > 10
+
+
 def test_the_overlords_chance_does_not_depend_on_the_heroes_goal():
     configuration = load_game("uncharted").configure()
     analyst, state, chances = Analyst(configuration), played(configuration, 30).state, []

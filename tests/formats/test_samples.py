@@ -9,11 +9,13 @@ import shutil
 import sqlite3
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from delve_bots.builtin import built_in
+from delve_bots.learned.luck import Luck
 from delve_bots.learned.network import Evaluator
-from delve_bots.learned.shape import corner
+from delve_bots.learned.shape import corner, narrow_layer_shapes
 from delve_bots.learned.weights import Weights
 from delve_clients.play import saved
 from delve_games import DelveError, Playthrough, load_game
@@ -68,6 +70,12 @@ def test_a_saved_match_goes_on(tmp_path):
         assert [turn.decision, list(turn.labels)] == FACTS["table"]
         action = {"decision": turn.decision, "action": turn.legal_actions[0]}
         assert visitor.call("Act", seat.token, match_id=match.id, **action).match.decisions > turn.decision
+
+
+def test_a_run_with_the_first_weights_measures_luck_with_the_reruns_that_it_began_with():
+    configuration = load_game("uncharted").configure()
+    narrow = {name: np.zeros(shape, np.float32) for name, shape in narrow_layer_shapes(265).items()}
+    assert Luck(configuration, narrow).of(1, []) == Luck(configuration, narrow, reruns=128).of(1, [])
 
 
 def test_weights_judge_as_they_did():

@@ -92,12 +92,11 @@ def test_a_bot_that_declares_nothing_gets_any_option_and_a_typo_is_not_silent(tm
     bot = make_bot(tmp_path)
     (tmp_path / "bot.py").write_text(source)
     assert read_entry(f"{bot}:card=9").warnings() == []
-    misspelt = read_entry(f"{bot}:crad=9")
-    assert misspelt.all_options == {"crad": "9"}
-    assert (
-        "may ignore the option 'crad', which none of its files names. Did you mean 'card'?"
-        in misspelt.warnings()[0]
-    )
+    with pytest.raises(InputError, match=r"the option 'crad'\. Did you mean 'card'\?"):
+        read_entry(f"{bot}:crad=9").warnings()
+    unheard_of = read_entry(f"{bot}:zzz=9")
+    assert unheard_of.all_options == {"zzz": "9"}
+    assert "may ignore the option 'zzz', which none of its files names." in unheard_of.warnings()[0]
 
 
 def test_more_options_make_an_entry_that_its_source_gives_again(tmp_path):

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from delve_games import InputError
+from delve_games import DelveError, InputError
 from delve_games.errors import HarnessError
 from delve_runner.packaging.entries import read_entry
 from delve_runner.processes.installation import Installation
 from delve_runner.sandbox import bubblewrap
-from delve_tournament import compare, play_match, run_tournament
+from delve_tournament import compare, play_match, run_tournament, tune
 from delve_tournament.plan import plan_tournament
 from delve_tournament.runs.store import Store
+from delve_tournament.runs.stored_plan import entry_from_json
 from delve_tournament.single_match import SingleMatch
 from delve_tournament.spec import TournamentSpec
 from tests.runner.test_launch import commit, git, unpacked, write
@@ -136,3 +137,32 @@ def test_a_resume_that_would_start_over_does_not_lose_the_sandbox(tmp_path):
     with pytest.raises(InputError, match="Add --sandbox"):
         run_tournament(bots, resume=True, out=out, **QUICK)
     assert marks(tmp_path) == []
+
+
+@pytest.mark.slow
+def test_a_tuning_that_starts_over_does_not_lose_the_sandbox(tmp_path):
+    needs_sandbox()
+    (bot := tmp_path / "bot").mkdir()
+    (bot / "bot.toml").write_text(
+        'run = "python bot.py"\n[options]\nnerve = { default = 0.5, min = 0.0, max = 1.0 }'
+    )
+    (bot / "bot.py").write_text("from delve_bots import play\nplay(lambda turn: 9999)")
+    with pytest.raises(DelveError, match="`delve match --sandbox`"):
+        tune(bot, sandbox=True, out=tmp_path / "run", workers=1, luck=False)
+    with pytest.raises(InputError, match="Add --sandbox"):
+        tune(bot, resume=True, out=tmp_path / "run", workers=1)
+
+
+@pytest.mark.slow
+def test_a_bot_that_its_run_kept_in_a_sandbox_is_not_debugged_outside_it(tmp_path):
+    needs_sandbox()
+    out, bot = tmp_path / "run", stranger(tmp_path / "bot")
+    run_tournament([bot, "random"], sandbox=True, rounds=1, out=out, **QUICK)
+    done = delve("bot", "debug", bot, "--run", out, "--match=1", "--decision=0", status=2)
+    assert "played in a sandbox" in done.stderr
+    assert marks(tmp_path) == []
+
+
+def test_a_stored_hash_that_names_a_path_is_refused():
+    with pytest.raises(InputError, match="damaged"):
+        entry_from_json({"hash": "/home/someone"}, lambda digest: b"")

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from delve_bots.analysis import LEAST_MISTAKE, Analyst
+from delve_bots.analysis import Analyst
 from delve_bots.learned.policy import Choice
 from delve_games.errors import InputError, suggest
 from delve_games.playthrough import Playthrough
@@ -143,7 +143,7 @@ class _Judge:
             return
         decision, choices = len(position.actions), rate_choices(self.analyst, replay, position)
         best, taken = choices[0], next(each for each in choices if each.action == replay.actions[decision])
-        if best.win_chance - taken.win_chance < LEAST_MISTAKE:
+        if best.win_chance - taken.win_chance < self.analyst.least_mistake:
             return
         prompt = replay.configuration.prompt(position.state, replay.players)
         where = "--match", number, "--decision", decision

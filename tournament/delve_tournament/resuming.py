@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from delve_games.wording import join_words
 from delve_runner.packaging.entries import Entry, read_entries, read_entry
 from delve_tournament.plan import Plan, find_entry
 from delve_tournament.schedule import OLD
-from delve_tournament.spec import CompareSpec, RunSpec, TournamentSpec
+from delve_tournament.spec import CompareSpec, PlaySpec, RunSpec, TournamentSpec
 
 
 def extend(plan: Plan, spec: RunSpec, rivals: Sequence[str] = ()) -> Plan:
@@ -126,3 +126,11 @@ def _refusal(reason: str) -> InputError:
         f"Cannot resume: {reason}. A resume may only add rounds or bots. "
         "Leave the other settings out, or start a new run with another --out."
     )
+
+
+def check_sandbox_kept(stored_plan: Callable[[], Plan], spec: PlaySpec) -> None:
+    """For a folder with no match yet, which starts over from `spec`. A resume must not drop its sandbox."""
+    if spec.resume and not spec.sandbox and stored_plan().sandbox:
+        raise InputError(
+            f"{spec.out} has no match yet, so it would start over without its sandbox. Add --sandbox."
+        )

@@ -32,18 +32,22 @@ class StoredDecision:
     decision: int
     arena: Arena
     match: Match
+    untrusted: frozenset[str] = frozenset()
+    """The origins of the bots that the run kept in a sandbox."""
 
     @staticmethod
     def read(
         path: Path, number: int | None, decision: int, move_time: str | float | None = None
     ) -> StoredDecision:
         """Reads a replay file, or the match of a run with this `number`. Raises InputError."""
+        untrusted: frozenset[str] = frozenset()
         if path.is_dir() or path.name == FILE:
             with Store.read(path) as store:
                 if number is None:
                     raise InputError(f"{path} is a run. Say which match, by its number in results.csv.")
                 plan, (played,) = store.plan(), store.played([store.key_of(number)])
             replay, clock = as_replay(played, plan.configuration, plan.names), plan.clock
+            untrusted = frozenset(str(entry.origin) for entry in plan.entries if entry.is_untrusted)
         elif number is not None:
             raise InputError(f"{path} is a single replay, so it takes no match number.")
         else:
@@ -51,7 +55,9 @@ class StoredDecision:
         if move_time is not None:
             clock = Clock(move=parse_duration(move_time))
         arena = Arena()
-        return StoredDecision(replay, decision, arena, restore_decision(arena, replay, decision, clock))
+        return StoredDecision(
+            replay, decision, arena, restore_decision(arena, replay, decision, clock), untrusted
+        )
 
     @property
     def played(self) -> int | None:

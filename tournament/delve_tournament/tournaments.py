@@ -14,7 +14,7 @@ from delve_runner.processes.confinement import require_sandbox
 from delve_tournament.adjudicator import Adjudicator
 from delve_tournament.driver import Driver, Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_comparison, plan_tournament
-from delve_tournament.resuming import edited, extend
+from delve_tournament.resuming import check_sandbox_kept, edited, extend
 from delve_tournament.revisions import outdated, succession_notes, with_successors
 from delve_tournament.runs.folder import (
     FAULTS_FILE,
@@ -88,10 +88,8 @@ def _run(spec: RunSpec, make_plan: Callable[[], Plan], rivals: Sequence[str], pr
         make_private(folder)
         # A run that was killed before its first match starts over, so that a bot can be mended meanwhile.
         is_new = not store.holds_run or (not store.matches and _says_what_to_play(spec, rivals))
-        if is_new and spec.resume and store.holds_run and store.plan().sandbox and not spec.sandbox:
-            raise InputError(
-                f"{spec.out} has no match yet, so it would start over without its sandbox. Add --sandbox."
-            )
+        if is_new and store.holds_run:
+            check_sandbox_kept(store.plan, spec)
         if is_new:
             store.save_plan(plan or _start(spec, make_plan, rivals, progress))
         else:

@@ -13,7 +13,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import ArrayLike
 
-from delve_bots.learned.game_settings import settings_for
+from delve_bots.learned.game_settings import GameSettings, settings_for
 from delve_bots.learned.network import Evaluator, Network, evaluate
 from delve_bots.learned.shape import PAYOFFS, VALUES, Layers
 from delve_games.buffers import Log, Rng
@@ -48,7 +48,9 @@ class Luck:
     ) -> None:
         self._evaluator, self._seats = Evaluator(configuration, layers, half), configuration.seats
         self._draw = Draw.new()
-        self._draw.reruns = reruns or settings_for(configuration.game.name).luck_reruns
+        # A run that stored weights with no policy was begun with the default, and must go on with it.
+        settings = settings_for(configuration.game.name) if "policy" in layers else GameSettings()
+        self._draw.reruns = reruns or settings.luck_reruns
         self._rows = np.zeros((3, configuration.kernel.state_bytes), np.uint8)
 
     def of(self, seed: int, actions: Sequence[int] | ArrayLike) -> list[float]:

@@ -97,7 +97,8 @@ class Network(Record):
     side_of: Annotated[Array[Int8], MAX_SEATS]
     rotates: Bool  # Whether the seats are alike, so that a state can be seen from any of them.
     viewpoints: Int64  # How many of those it is seen from. The mean of two has less error than one.
-    reads_extra: Bool  # Whether it was trained on settled states, with the game's extra features.
+    settles: Bool  # Whether it was trained on settled states.
+    reads_extra: Bool  # Whether it has weights for the game's extra features.
     odds_at: Int64  # Where the estimate's log odds are among the inputs.
     half: Int64  # The part of the outputs that a search is given: PAYOFFS or WINS.
     outcome: Outcome
@@ -135,6 +136,7 @@ class Evaluator:
         network.rotates = configuration.game.roles(configuration) is None and network.sides == len(sides)
         network.viewpoints = min(viewpoints, len(sides)) if network.rotates else 1
         network.odds_at = configuration.game.feature_count
+        network.settles = "policy" in layers
         network.reads_extra = len(layers.get("first", ())) > network.odds_at + MAX_SEATS
         for name, layer in layers.items():
             owner = network.policy if name in POLICY_LAYERS else network
@@ -162,7 +164,9 @@ class Evaluator:
     def likely_states(self, observation: Bytes, seat: int, count: int) -> list[Bytes]:
         """Returns samples of a seat's observation, each as often as it is likely. With no secret, one."""
         self.believe(observation, seat, 0, count)
-        states = np.tile(observation, (max(1, self.network.belief.count), 1))
+        if self.network.belief.count == 0:
+            return [self._rows[1].copy()]
+        states = np.tile(observation, (self.network.belief.count, 1))
         _fill_secrets(self.network, states, seat)
         return list(states)
 
@@ -177,7 +181,7 @@ def index_of(network: Network, viewpoint: int, seat: int) -> int:
 def read_inputs(network: Network, state: Row, viewpoint: int) -> None:
     """Fills `network.inputs` from an unfinished state, as seen from a seat."""
     inputs = network.inputs
-    if network.reads_extra:
+    if network.settles:
         settled: Row = network.settled.content[:]  # type: ignore[assignment]
         calls.settle(network.rules, state, settled)
         state = settled

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import time
 from typing import NamedTuple
@@ -116,6 +117,14 @@ class Learned:
         # No hint puts first an action that it would not take itself, for looking absurd.
         first = rating.actions.tolist().index(self._pick(observation, rating, 0.0))
         values = np.minimum(rating.values, rating.values[first]).clip(0, 1)
+        if wins:
+            absurd = functools.partial(
+                self._configuration.game.looks_absurd, self._configuration, observation
+            )
+            most = wins[int(rating.actions[first])]
+            wins = {
+                action: min(chance, most) if absurd(action) else chance for action, chance in wins.items()
+            }
         choices = [
             Choice(action, score, wins[action] if wins else rough_win_chance(self._configuration, score))
             for action, score in zip(rating.actions.tolist(), values.tolist(), strict=True)

@@ -41,7 +41,7 @@ _OPTIMISER = optax.chain(optax.scale_by_adam(), optax.add_decayed_weights(WEIGHT
 
 
 def new_layers(game: Game, seed: int, start: Layers) -> Layers:
-    """Returns weights that play as `start` does, with random ones for all the units that it lacks.
+    """Returns `start`, with random weights for the units that it lacks. They change none of its outputs.
 
     With no `start`, the values are the game's own estimate, and the policy finds all actions equally likely.
     """

@@ -25,7 +25,7 @@ from delve_bots.learned.shape import BELIEFS, OUTPUTS, PAYOFFS, VALUES, WINS, La
 from delve_bots.search.greedy import Lookahead
 from delve_bots.training.experience import Decision, Experience, Positions
 from delve_bots.training.settings import Hyperparameters
-from delve_games.buffers import MAX_SEATS, NOBODY, Rng
+from delve_games.buffers import MAX_LEGAL, MAX_SEATS, NOBODY, Rng
 from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules
 from delve_games.compiled.jit import Floats, Rows, SingleRows, compiled, entry
@@ -102,7 +102,7 @@ class SelfPlay:
         decisions: list[Decision] = []
         parts, starts, errors = [], [], []
         episode.length, episode.decoys = MAX_LENGTH, DECOYS
-        first.width, first.least_prior = QUICK_WIDTH, QUICK_LEAST_PRIOR
+        first.width, first.least_prior = self._width(QUICK_WIDTH), QUICK_LEAST_PRIOR
         for seed in seeds:
             parts.append(self._play(seed, SET_UP, decisions))
             errors.append(self._errors())
@@ -110,12 +110,16 @@ class SelfPlay:
             starts += [(state, int(episode.opponents)) for state in self._states[before.clip(0)]]
         # A fork's start is no fair sample of the secrets, so it teaches no belief.
         episode.length, episode.decoys = FORK_LENGTH, 0.0
-        first.width, first.least_prior = FORK_WIDTH, FORK_LEAST_PRIOR
+        first.width, first.least_prior = self._width(FORK_WIDTH), FORK_LEAST_PRIOR
         weights = np.concatenate(errors) ** 2 + 1e-9
         for index in rng.choice(len(starts), self._method.forks * len(seeds), p=weights / weights.sum()):
             self._rows[0], episode.opponents = starts[index]
             parts.append(self._play(int(rng.integers(1 << 62)), _FORK, decisions))
         return Experience(Positions(*map(np.concatenate, zip(*parts, strict=True))), decisions)
+
+    def _width(self, width: int) -> int:
+        """A policy that has learnt nothing yet has no say in which actions are valued."""
+        return width if np.any(np.array(self._evaluator.network.policy.logit)) else MAX_LEGAL
 
     def _play(self, seed: int, start: int, decisions: list[Decision]) -> Positions:
         episode, rng, sides = self._episode, np.random.default_rng(seed), self._configuration.sides

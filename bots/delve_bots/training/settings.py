@@ -22,7 +22,7 @@ class Hyperparameters(Settings):
     steps: int = Field(60, ge=1, le=1_000_000)
     games: int = Field(200, ge=1, le=100_000)
     samples: int = Field(16, ge=1, le=10_000)
-    searched: float = Field(0.1, ge=0, le=1)
+    searched: float = Field(0.1, gt=0, le=1)
     sims: int = Field(32, ge=1, le=1_000_000)
     forks: int = Field(2, ge=0, le=100)
     opponent: Literal["greedy", "mcts", "learned", "easy", "normal", "hard", "expert"] | None = None

@@ -101,6 +101,9 @@ def train_steps(checkpoint: Checkpoint, folder: Path, run_jobs: RunJobs) -> Iter
     learner = Learner(game, new_layers(game, settings.seed, checkpoint.start))
     if checkpoint.arrays:
         learner.restore(checkpoint.arrays)
+        widened = new_layers(game, settings.seed, learner.layers)
+        if any(widened[name].shape != layer.shape for name, layer in learner.layers.items()):
+            learner = Learner(game, widened)  # The game has more features than it had.
     buffer = ReplayBuffer(len(learner.layers["first"]), OUTPUTS, policy_inputs(game))
     began = time.monotonic() - (steps[-1].seconds if steps else 0.0)
     for number in range(len(steps) + 1, settings.steps + 1):

@@ -70,7 +70,9 @@ def check(
     bank: flags.Bank = None,
     increment: flags.Increment = None,
     start_time: flags.StartTime = None,
-    sandbox: Annotated[bool, flags.flag("--sandbox", None, "Pack it and run it as a league would.")] = False,
+    sandbox: Annotated[
+        bool, flags.flag("--sandbox", None, "Pack your own bot here, and run it as a league would.")
+    ] = False,
     server: Annotated[
         str | None,
         flags.flag("--server", "HOST:PORT", "Use the clock, the games and the seats of this league."),

@@ -90,6 +90,11 @@ def debug(
     if not path or (run and replay) or (run is None) != (number is None) or decision is None:
         raise InputError("Give --run DIR --match N --decision D, or --replay FILE --decision D.")
     entry, stored = read_entry(bot), StoredDecision.read(path, number, decision, move_time)
+    if str(entry.origin) in stored.untrusted and not print_turn:
+        raise InputError(
+            f"{entry.name} played in a sandbox in this run, and `bot debug` uses none. If you trust it, save "
+            "the match with `delve match --run DIR --match N --replay FILE`, and give that as --replay."
+        )
     if warning := entry.check_configuration(stored.replay.configuration):
         say(warning)
     session = DebugSession(

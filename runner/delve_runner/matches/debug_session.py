@@ -104,7 +104,8 @@ class DebugSession:
             assert process.stdout
             process.stdin.write(self.turn_line())
             try:
-                line = await process.stdout.readline()
+                while (line := await process.stdout.readline()).isspace():
+                    pass
             except ValueError:
                 raise DelveError(f"{self.entry.name} printed a line too long to be an answer.") from None
             if not line or self._is_under_debugger:
@@ -124,7 +125,7 @@ class DebugSession:
             async with in_foreground(command, folder, environment, stdout=self.stdout) as process:
                 await process.wait()
             with answer.open("rb") as file:
-                line = file.readline(1 << 16)
+                line = file.read(1 << 16).lstrip().partition(b"\n")[0]
         if not line:
             raise self._no_answer(process)
         return self._read(line)

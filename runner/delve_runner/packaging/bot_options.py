@@ -189,7 +189,8 @@ def check_given(
 def describe_unmentioned(names: Collection[str], snapshot: Snapshot, bot: str) -> str | None:
     """For a bot that declares no options. Returns a warning if its files never name one that it is given.
 
-    It is no error, since a program may put an option's name together as it runs.
+    That is no error, since a program may put an option's name together as it runs. But it raises InputError
+    if the name looks like a slip for one that the files do have.
     """
     mentioned: set[str] = set()
     with zipfile.ZipFile(io.BytesIO(snapshot.archive)) as archive:
@@ -200,9 +201,12 @@ def describe_unmentioned(names: Collection[str], snapshot: Snapshot, bot: str) -
     warnings = []
     for name in names:
         if name not in mentioned:
-            nearest = difflib.get_close_matches(name, mentioned, n=1)
-            hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-            warnings.append(f"{bot} may ignore the option {name!r}, which none of its files names.{hint}")
+            if nearest := difflib.get_close_matches(name, mentioned, n=1, cutoff=0.7):
+                raise InputError(
+                    f"None of the files of {bot} names the option {name!r}. Did you mean {nearest[0]!r}? "
+                    f"If not, declare it under [options] in its {MANIFEST}."
+                )
+            warnings.append(f"{bot} may ignore the option {name!r}, which none of its files names.")
     if not warnings:
         return None
     return " ".join([*warnings, f"To have options checked, declare them under [options] in its {MANIFEST}."])

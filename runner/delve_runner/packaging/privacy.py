@@ -82,7 +82,7 @@ class Privacy:
         # An unpacked upload's packages are public, and hold such files as certifi's cacert.pem.
         if any(map(_is_secret, names)) and not real.is_relative_to(self._folder / PACKAGES):
             return SECRET
-        if included:
+        if included or (self._is_untrusted and real.is_relative_to(self._folder / PACKAGES)):
             return None
         if not is_within:
             return LINKED

@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
@@ -85,7 +86,7 @@ def untrusted_install_command(folder: Path, run: str, bot: str) -> str | None:
                 f"The {REQUIREMENTS} of {bot} has {line[:80]!r}, but --sandbox installs packages only by "
                 "name, as in scipy==1.16. Ask its author for the zip that `delve bot pack` makes."
             )
-        if not requirement.marker or requirement.marker.evaluate():
+        if _applies(requirement):
             requirement.marker = None
             wanted.append(requirement)
     if all(canonicalize_name(each.name) in _IN_SANDBOX and _is_installed(str(each)) for each in wanted):
@@ -142,6 +143,16 @@ def _requirements_of(name: str, lines: list[str]) -> list[Requirement]:
     return [wanted for wanted in found if canonicalize_name(wanted.name) == name]
 
 
+def _applies(wanted: Requirement, environment: dict[str, str] | None = None) -> bool:
+    """Whether a requirement is for this machine, or for `environment`."""
+    try:
+        return not wanted.marker or wanted.marker.evaluate(environment)
+    except (UndefinedComparison, UndefinedEnvironmentName, KeyError):
+        raise InputError(
+            f"{REQUIREMENTS} has {str(wanted)[:80]!r}, whose condition has no meaning. Correct or remove it."
+        ) from None
+
+
 def _for_system(system: System, line: str) -> str | None:
     """Returns a line without its marker, or None if it is not for `system`, which pip cannot check."""
     text, dashes, options = line.partition(" --")
@@ -149,7 +160,7 @@ def _for_system(system: System, line: str) -> str | None:
         wanted = Requirement(text)
     except InvalidRequirement:
         return line
-    if wanted.marker and not wanted.marker.evaluate(system.markers()):
+    if not _applies(wanted, system.markers()):
         return None
     wanted.marker = None
     return f"{wanted}{dashes}{options}"
@@ -163,7 +174,7 @@ def _is_the_sdk(line: str) -> bool:
 def _is_installed(line: str) -> bool:
     try:
         wanted = Requirement(line)
-        if wanted.marker and not wanted.marker.evaluate():
+        if not _applies(wanted):
             return True
         return not (wanted.url or wanted.extras) and metadata.version(wanted.name) in wanted.specifier
     except (InvalidRequirement, metadata.PackageNotFoundError):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
+from delve_games.errors import InputError
 from delve_games.registry import read_configuration
 from delve_runner.packaging.entries import Entry, Manifest
 from delve_runner.packaging.snapshot import Snapshot
@@ -79,6 +81,10 @@ def entry_to_json(entry: Entry) -> Json:
 def entry_from_json(data: Json, read_archive: Callable[[str], bytes]) -> Entry:
     """Reads an entry. If it has private files, it cannot play until `with_private_files` restores them."""
     digest, private = data["hash"], data.get("private", {})  # Version 1 has no private files.
+    if digest is not None and not re.fullmatch(r"[0-9a-f]+", str(digest)):  # It names the bot's copy on disk.
+        raise InputError(
+            "The run is damaged: a bot's hash is not a hash. Start a new run with another --out."
+        )
     return Entry(
         name=data["name"],
         source=data["source"],

@@ -145,9 +145,10 @@ class GenerationPlayer:
         if generation.number == candidate == 0:
             bot, problem = faults[0]
             name = self._plan.names[bot if bot > OLD else NEW]
+            command = "delve match --sandbox" if self._plan.sandbox else "delve bot check"
             raise BrokenBotError(
                 f"With the default options, the first {count} matches all ended in a fault. "
-                f"Try {name} with `delve bot check`. In the first: {problem}"
+                f"Try {name} with `{command}`. In the first: {problem}"
             )
         if any(bot != NEW for bot, _ in faults):
             return {}

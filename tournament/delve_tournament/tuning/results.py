@@ -81,6 +81,7 @@ class Tuning:
     seats: int
     clock: Clock
     seed: int
+    sandbox: bool
     name: str
     bot: str
     """The BOT that plays with the best values."""
@@ -138,6 +139,7 @@ def summarise(plan: Plan, store: TuningStore, generations: Sequence[Generation])
         seats=plan.configuration.seats,
         clock=plan.clock,
         seed=plan.seed,
+        sandbox=plan.sandbox,
         name=entry.name,
         bot=f"{entry.text.strip().rstrip(':')}{',' if entry.options else ':'}{options_text(best)}",
         opponents=tuple(plan.names[bot] for bot in field),

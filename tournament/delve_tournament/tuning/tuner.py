@@ -14,7 +14,7 @@ from delve_runner.packaging.entries import read_entries
 from delve_tournament.chunk_jobs import StartBots
 from delve_tournament.driver import Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_rivals
-from delve_tournament.resuming import difference, edited
+from delve_tournament.resuming import check_sandbox_kept, difference, edited
 from delve_tournament.revisions import outdated
 from delve_tournament.runs.folder import claim, new_folder
 from delve_tournament.runs.store import FILE as RUN_FILE
@@ -65,6 +65,8 @@ def tune(
     with claim(folder), open_store(folder) as store:
         # One that has no match yet starts over, so that a bot can be mended meanwhile.
         if not store.holds_tuning or (text and not store.matches):
+            if store.holds_tuning:
+                check_sandbox_kept(store.plan, spec)
             plan = plan or _new_plan(spec, text, progress)
             store.begin(plan, spec.matches)
         else:

@@ -68,7 +68,9 @@ def _complete_zones(ruleset: Ruleset, view: pb.UnchartedView) -> None:
         if zone.name:
             card = _number_of(f"{where}.name", zone.name, names)
             require(zone.card in (0, card), f"{where}.name is card {card}, not {zone.card}. Give only one")
-            zone.card, zone.chests_opened = card, zone.chests_opened
+            zone.card = card
+            # A named zone has all its chests shut unless it says otherwise, so the count is marked as given.
+            zone.chests_opened = zone.chests_opened
             zone.ClearField("name")
         require(number or not zone.card, "zones[0] must be the starting tile. Put {} before the first zone")
         require(
