@@ -61,6 +61,7 @@ def main():
             assert len(json.loads(fetch(f"{page}delve_arena.v1.Lobby/GetLobby", b"{}"))["guides"]) == 2
         finally:
             server.terminate()
+            server.communicate()  # It still has lines to print.
     assert server.returncode == 0
     print("The installed copy works.")
 

@@ -15,7 +15,8 @@ MATCHES = {
 }
 PICTURE = """async () => {
   for (let frames = 0; frames < 2; frames++) await new Promise(requestAnimationFrame);
-  const markup = [".board", ".log"].map((part) => document.querySelector(part).outerHTML).join("");
+  // A replay's log also shows the decisions' numbers, by a class of the list.
+  const markup = document.querySelector(".board").outerHTML + document.querySelector(".log").innerHTML;
   return markup.replaceAll("><", ">\\n<");
 }"""
 SKIP_UNTIL_ASKED = """(past) => {

@@ -32,6 +32,12 @@ def submit(running):
     """Returns the statuses of a Submit and of a Connect."""
     metadata = bearer(authors.issue_token(running.league, "ada").token)
 
+    def upload_status(target):
+        """Blocks, since the asyncio client can say INTERNAL if it is refused while it writes."""
+        with grpc.insecure_channel(target, [NO_PROXY]) as channel:
+            parts = iter([pb.SubmitRequest(bot="bot", data=archive())])
+            return LeagueStub(channel).Submit.future(parts, metadata=metadata).code().name
+
     async def call():
         play = OpenPlay(Arena())
         async with (
@@ -39,9 +45,9 @@ def submit(running):
             grpc.aio.insecure_channel(host.target, [NO_PROXY]) as channel,
         ):
             stub = LeagueStub(channel)
-            upload = stub.Submit(iter([pb.SubmitRequest(bot="bot", data=archive())]), metadata=metadata)
+            upload = await asyncio.to_thread(upload_status, host.target)
             remote = stub.Connect(pb.ConnectRequest(bot="far"), metadata=metadata)
-            return (await upload.code()).name, (await remote.code()).name
+            return upload, (await remote.code()).name
 
     return asyncio.run(call())
 

@@ -37,7 +37,7 @@ def _pick_event_cards(config: Config, view: pb.UnchartedView, dice: Random) -> N
     seen = {*(view.seen or view.discards), *(lock.card for lock in view.locks if lock.HasField("card"))}
     if view.goal and not view.HasField("goal_card"):
         cards = [card for card in range(EVENT_CARDS) if config.events[card].goal == view.goal]
-        cards = [card for card in cards if card not in seen]
+        cards = [card for card in cards if card not in seen and not _is_needed(config, card, view)]
         require(cards, "goal is on no Event card that is still unseen. Check goal, seen and discards")
         view.goal_card = dice.choice(cards)
     for index, lock in enumerate(view.locks):
@@ -56,6 +56,14 @@ def _pick_event_cards(config: Config, view: pb.UnchartedView, dice: Random) -> N
     if not view.seen:
         view.seen.extend(sorted(seen))
         view.discards.extend(sorted(seen.difference(view.discards)))
+
+
+def _is_needed(config: Config, number: int, view: pb.UnchartedView) -> bool:
+    """Whether a card is the only one with one of the known locks, so that it cannot be the goal's."""
+    known = (lock for lock in view.locks if lock.kind and not lock.HasField("card"))
+    return any(
+        [card for card in range(EVENT_CARDS) if _has_lock(config, card, lock)] == [number] for lock in known
+    )
 
 
 def _has_lock(config: Config, number: int, lock: pb.UnchartedLock) -> bool:
