@@ -89,10 +89,10 @@ class SearchWorkers:
 
     def close(self) -> None:
         self._is_closed = True
-        self._executor.shutdown(wait=False, cancel_futures=True)
         for process in self._processes.made:
             if process.pid:
                 process.kill()
+        self._executor.shutdown()  # It waits, since Python's exit races with an executor that is closing.
 
     async def run(
         self, work: Callable[..., bytes], *arguments: object, caller: str, is_hint: bool = False

@@ -156,7 +156,7 @@ class Dispatcher(abc.ABC):
             self._stop_clock(stream)
             stream.outbox.put_nowait(reason)
             if stream.player.on_leave:
-                stream.player.on_leave(stream.is_dismissed)
+                stream.player.on_leave(stream.wants_endings or not stream.is_dismissed)
             self._note_gone(stream)
             stream.open_turns = None
             stream.lease.release()

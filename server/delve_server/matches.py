@@ -35,7 +35,7 @@ class Player:
     on_turns: Callable[[bool], None] | None = None
     """Called with whether its stream has turns open: when it joins, and whenever that may have changed."""
     on_leave: Callable[[bool], None] | None = None
-    """Called when its stream closes, with whether the server dismissed it."""
+    """Called when its stream closes, with whether it may still have an error to print or endings to hear."""
     on_missed_turn: Callable[[Match], None] | None = None
     """Called with the match where it ran out of time, or whose turn alone was open as its stream ended."""
     untried: Iterator[Batch] = field(default_factory=lambda: iter(()))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 from delve_bots import options, play
 
@@ -11,5 +12,10 @@ def choose(turn):
     return turn.legal_actions[0]
 
 
+def note_ending(ending):
+    time.sleep(0.05)  # Long enough that a bot which is killed at the end of its run would miss its last.
+    print(json.dumps({"rank": ending.rank, "seat": ending.seat}))
+
+
 print(json.dumps({"options": options(), "environment": dict(os.environ)}))
-play(choose, on_end=lambda ending: print(json.dumps({"rank": ending.rank, "seat": ending.seat})))
+play(choose, on_end=note_ending)

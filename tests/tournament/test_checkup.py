@@ -81,12 +81,14 @@ def test_a_bot_can_be_checked_where_an_event_loop_is_running_as_in_a_notebook(tm
     assert asyncio.run(cell()).passed
 
 
-def test_a_write_to_its_own_folder_and_a_misspelt_option_are_warned_of(tmp_path):
+def test_a_write_to_its_own_folder_and_an_unknown_option_are_warned_of(tmp_path):
     run = "echo x >> notes; touch data/a; rm data/a; python -c 'import bot'"
     bot = make_bot(tmp_path, build="mkdir data", run=run)
-    (wrote, misspelt) = check_bot(f"{bot}:falut=hang", **CALM).games[0].warnings
+    (wrote, unknown) = check_bot(f"{bot}:zzyzx=1", **CALM).games[0].warnings
     assert "It wrote to its own folder: a temporary file in data, notes. In a league" in wrote
-    assert "Did you mean 'fault'" in misspelt
+    assert "'zzyzx'" in unknown
+    with pytest.raises(InputError, match="Did you mean 'fault'"):
+        check_bot(f"{bot}:falut=hang", **CALM)
 
 
 def test_a_league_gives_its_clock_and_its_ladders(tmp_path):

@@ -14,7 +14,7 @@ from delve_server.dispatch import Dispatcher
 from delve_server.matches import Player
 
 EXIT_SECONDS = 1.0
-"""How long a bot that has closed its stream has to print its error and exit by itself."""
+"""How long a bot whose stream has closed has to print its error or hear its last endings, and exit."""
 
 
 class ArenaBot(SupervisedBot):
@@ -61,9 +61,9 @@ class ArenaBot(SupervisedBot):
             self._has_joined.set()
             self._process.set_running(has_turns)
 
-    def _note_left(self, is_dismissed: bool) -> None:
+    def _note_left(self, needs_time: bool) -> None:
         if self._has_joined.is_set():  # Otherwise the stream belonged to an earlier process.
-            self.stop(grace_seconds=0.0 if is_dismissed else EXIT_SECONDS)
+            self.stop(grace_seconds=EXIT_SECONDS if needs_time else 0.0)
 
     def stop(self, grace_seconds: float = 0.0) -> None:
         if self._process:

@@ -155,7 +155,7 @@ def test_a_table_with_a_clock_and_a_bot_of_ones_own_is_set_over_tls_with_a_token
     flags = ["--tls-cert", certificate, "--tls-key", key, "--tokens", tmp_path / "tokens"]
     with serving(*flags, "--thinkers=1", "--no-web") as (target, _):
         assert "needs a token" in play(target, "--ca", certificate, "--level=hard", status=2).stderr
-        table = ["--bot", f"mine={make_bot(tmp_path / 'mine')}:fault=print", "--move-time=1h"]
+        table = ["--bot", f"mine={make_bot(tmp_path / 'mine')}:fault=print", "--move-time=1h", "--seed=1"]
         output = play(target, "--ca", certificate, "--token", token, *table, answers="2\n").stdout
         assert re.search(r"Ada: (1:00:00|59:\d\d) left(?s:.*)mine (finds|meets|sees)", output)
         assert f"What mine prints goes to {(log := data_folder() / 'logs' / 'mine.log')}." in output
