@@ -101,6 +101,7 @@ class Rating(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
+    MOVE_SECONDS_FIELD_NUMBER: _builtins.int
     ladder: _builtins.str
     """The ladder's name."""
     elo: _builtins.float
@@ -115,6 +116,8 @@ class Rating(_message.Message):
     """The share of opponents that it finished ahead of, with a tie as half."""
     faults: _builtins.int
     """The matches that it forfeited."""
+    move_seconds: _builtins.float
+    """Its mean thinking time for a move. Absent if none of its moves has been timed."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When this rating was computed."""
@@ -130,10 +133,11 @@ class Rating(_message.Message):
         score: _builtins.float = ...,
         faults: _builtins.int = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
+        move_seconds: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_elo", b"_elo", "_high", b"_high", "_low", b"_low", "elo", b"elo", "high", b"high", "low", b"low", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_elo", b"_elo", "_high", b"_high", "_low", b"_low", "_move_seconds", b"_move_seconds", "elo", b"elo", "high", b"high", "low", b"low", "move_seconds", b"move_seconds", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_elo", b"_elo", "_high", b"_high", "_low", b"_low", "elo", b"elo", "faults", b"faults", "high", b"high", "ladder", b"ladder", "low", b"low", "matches", b"matches", "score", b"score", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_elo", b"_elo", "_high", b"_high", "_low", b"_low", "_move_seconds", b"_move_seconds", "elo", b"elo", "faults", b"faults", "high", b"high", "ladder", b"ladder", "low", b"low", "matches", b"matches", "move_seconds", b"move_seconds", "score", b"score", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__elo: _TypeAlias = _typing.Literal["elo"]  # noqa: Y015
     _WhichOneofArgType__elo: _TypeAlias = _typing.Literal["_elo", b"_elo"]  # noqa: Y015
@@ -141,12 +145,16 @@ class Rating(_message.Message):
     _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
     _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
     _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+    _WhichOneofReturnType__move_seconds: _TypeAlias = _typing.Literal["move_seconds"]  # noqa: Y015
+    _WhichOneofArgType__move_seconds: _TypeAlias = _typing.Literal["_move_seconds", b"_move_seconds"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__elo) -> _WhichOneofReturnType__elo | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__move_seconds) -> _WhichOneofReturnType__move_seconds | None: ...
 
 Global___Rating: _TypeAlias = Rating  # noqa: Y015
 
@@ -176,6 +184,8 @@ class Version(_message.Message):
         """Its author took it out of play."""
         STATUS_DISQUALIFIED: Version._Status.ValueType  # 6
         """The organiser took its author out of the league."""
+        STATUS_VOIDED: Version._Status.ValueType  # 7
+        """The organiser voided it, and the version before it went back into play."""
 
     class Status(_Status, metaclass=_StatusEnumTypeWrapper):
         """What has become of an upload."""
@@ -194,6 +204,8 @@ class Version(_message.Message):
     """Its author took it out of play."""
     STATUS_DISQUALIFIED: Version.Status.ValueType  # 6
     """The organiser took its author out of the league."""
+    STATUS_VOIDED: Version.Status.ValueType  # 7
+    """The organiser voided it, and the version before it went back into play."""
 
     AUTHOR_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
@@ -203,6 +215,7 @@ class Version(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
     REPORT_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
     author: _builtins.str
     """The author's name. It is empty for greedy."""
     bot: _builtins.str
@@ -217,6 +230,8 @@ class Version(_message.Message):
     """A hash of the upload."""
     report: _builtins.str
     """The report of its trial, the check that an upload must pass before it plays. Empty except for its author."""
+    baseline: _builtins.bool
+    """Whether it is one of the organiser's baselines, which are rated but take no place."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it arrived."""
@@ -232,10 +247,11 @@ class Version(_message.Message):
         time: _timestamp_pb2.Timestamp | None = ...,
         digest: _builtins.str = ...,
         report: _builtins.str = ...,
+        baseline: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "digest", b"digest", "number", b"number", "remote", b"remote", "report", b"report", "status", b"status", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "baseline", b"baseline", "bot", b"bot", "digest", b"digest", "number", b"number", "remote", b"remote", "report", b"report", "status", b"status", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -250,8 +266,16 @@ class Standing(_message.Message):
     PLACE_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     RATING_FIELD_NUMBER: _builtins.int
+    BEST_PLACE_FIELD_NUMBER: _builtins.int
+    WORST_PLACE_FIELD_NUMBER: _builtins.int
     place: _builtins.int
-    """From 1. Bots with equal ratings share a place, and the places that they would have had are skipped."""
+    """From 1. Bots with equal ratings share a place, and the places that they would have had are skipped.
+    It is 0 for a baseline.
+    """
+    best_place: _builtins.int
+    """The best of the places that cannot be told apart from this one. It is 0 for a baseline."""
+    worst_place: _builtins.int
+    """The worst of those places."""
     @_builtins.property
     def version(self) -> Global___Version:
         """The version in play."""
@@ -266,14 +290,194 @@ class Standing(_message.Message):
         place: _builtins.int = ...,
         version: Global___Version | None = ...,
         rating: Global___Rating | None = ...,
+        best_place: _builtins.int = ...,
+        worst_place: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rating", b"rating", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["place", b"place", "rating", b"rating", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best_place", b"best_place", "place", b"place", "rating", b"rating", "version", b"version", "worst_place", b"worst_place"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
+
+@_typing.final
+class FinalsProgress(_message.Message):
+    """How far the finals have gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCHES_PLAYED_FIELD_NUMBER: _builtins.int
+    MATCHES_PLANNED_FIELD_NUMBER: _builtins.int
+    LEAST_MATCHES_FIELD_NUMBER: _builtins.int
+    SECONDS_LEFT_FIELD_NUMBER: _builtins.int
+    matches_played: _builtins.int
+    """The matches that are stored."""
+    matches_planned: _builtins.int
+    """The matches that the finals will have."""
+    least_matches: _builtins.int
+    """The least number of matches that each bot plays on each of its ladders."""
+    seconds_left: _builtins.float
+    """An estimate of the time that the rest will take. Absent if there is none yet."""
+    def __init__(
+        self,
+        *,
+        matches_played: _builtins.int = ...,
+        matches_planned: _builtins.int = ...,
+        least_matches: _builtins.int = ...,
+        seconds_left: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "seconds_left", b"seconds_left"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "least_matches", b"least_matches", "matches_planned", b"matches_planned", "matches_played", b"matches_played", "seconds_left", b"seconds_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seconds_left: _TypeAlias = _typing.Literal["seconds_left"]  # noqa: Y015
+    _WhichOneofArgType__seconds_left: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds_left) -> _WhichOneofReturnType__seconds_left | None: ...
+
+Global___FinalsProgress: _TypeAlias = FinalsProgress  # noqa: Y015
+
+@_typing.final
+class Language(_message.Message):
+    """A language that a league can run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    RUNS_FROM_SOURCE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As `delve bot new --lang` takes it, such as "cpp"."""
+    title: _builtins.str
+    """To display, such as "C++"."""
+    runs_from_source: _builtins.bool
+    """Whether its starter can be sent as it is. Otherwise `delve bot submit` must pack it on the author's machine."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        title: _builtins.str = ...,
+        runs_from_source: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "runs_from_source", b"runs_from_source", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Language: _TypeAlias = Language  # noqa: Y015
+
+@_typing.final
+class Package(_message.Message):
+    """A Python package that every bot may import."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As pip names it."""
+    version: _builtins.str
+    """Such as "2.3.1"."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        version: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Package: _TypeAlias = Package  # noqa: Y015
+
+@_typing.final
+class Allowance(_message.Message):
+    """What an author may still upload. A day is any 24 hours."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPLOADS_LEFT_FIELD_NUMBER: _builtins.int
+    FAILURES_LEFT_FIELD_NUMBER: _builtins.int
+    NEXT_UPLOAD_FIELD_NUMBER: _builtins.int
+    uploads_left: _builtins.int
+    """The uploads left for the day. One that waits for its trial counts until it has failed."""
+    failures_left: _builtins.int
+    """How many more may fail their trial in the day."""
+    @_builtins.property
+    def next_upload(self) -> _timestamp_pb2.Timestamp:
+        """When an upload is allowed again, if either of those is 0."""
+
+    def __init__(
+        self,
+        *,
+        uploads_left: _builtins.int = ...,
+        failures_left: _builtins.int = ...,
+        next_upload: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["next_upload", b"next_upload"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failures_left", b"failures_left", "next_upload", b"next_upload", "uploads_left", b"uploads_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Allowance: _TypeAlias = Allowance  # noqa: Y015
+
+@_typing.final
+class Entrant(_message.Message):
+    """What the league tells the holder of an author's token, and nobody else."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    ALLOWANCE_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    BOTS_FIELD_NUMBER: _builtins.int
+    TRIALS_AHEAD_FIELD_NUMBER: _builtins.int
+    person: _builtins.str
+    """The name of the person who holds the token."""
+    refusal: _builtins.str
+    """Why an upload would be refused now. Empty if one would be taken."""
+    trials_ahead: _builtins.int
+    """How many of the others' uploads wait for a trial, and arrived before the author's oldest that waits."""
+    @_builtins.property
+    def members(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of all the people who share the author's bots, this person included."""
+
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When this author's uploads end, with any extension. Absent if there is no deadline."""
+
+    @_builtins.property
+    def allowance(self) -> Global___Allowance:
+        """What the author may still upload."""
+
+    @_builtins.property
+    def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the author's bots, the one with the latest upload first. At most 100."""
+
+    def __init__(
+        self,
+        *,
+        person: _builtins.str = ...,
+        members: _abc.Iterable[_builtins.str] | None = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
+        allowance: Global___Allowance | None = ...,
+        refusal: _builtins.str = ...,
+        bots: _abc.Iterable[_builtins.str] | None = ...,
+        trials_ahead: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["allowance", b"allowance", "deadline", b"deadline"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowance", b"allowance", "bots", b"bots", "deadline", b"deadline", "members", b"members", "person", b"person", "refusal", b"refusal", "trials_ahead", b"trials_ahead"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Entrant: _TypeAlias = Entrant  # noqa: Y015
 
 @_typing.final
 class LeagueMatch(_message.Message):
@@ -358,12 +562,17 @@ class GetLeagueResponse(_message.Message):
     MACHINE_FIELD_NUMBER: _builtins.int
     PYTHON_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    ENTRANT_FIELD_NUMBER: _builtins.int
+    FAILED_UPLOADS_PER_DAY_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    PACKAGES_FIELD_NUMBER: _builtins.int
+    MEMORY_BYTES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name."""
     season: Global___Season.ValueType
     """How far the season has gone."""
     uploads_per_day: _builtins.int
-    """The most uploads for one author in any 24 hours."""
+    """The most uploads for one author in any 24 hours. Those that fail their trial do not count."""
     bots_per_author: _builtins.int
     """The most bots that one author may have in play."""
     upload_bytes: _builtins.int
@@ -376,6 +585,10 @@ class GetLeagueResponse(_message.Message):
     """The version of Python that bots run under, such as "3.12"."""
     author: _builtins.str
     """The caller's name, if it sent a token."""
+    failed_uploads_per_day: _builtins.int
+    """The most uploads of one author that may fail their trial in any 24 hours."""
+    memory_bytes: _builtins.int
+    """The most memory for a bot, in bytes. It is 0 if there is no limit."""
     @_builtins.property
     def ladders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Ladder]:
         """Its ladders."""
@@ -387,6 +600,18 @@ class GetLeagueResponse(_message.Message):
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """When uploads end, if that is set."""
+
+    @_builtins.property
+    def entrant(self) -> Global___Entrant:
+        """The caller's deadline, allowance and bots, if it sent a token."""
+
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Language]:
+        """The languages that the league can run."""
+
+    @_builtins.property
+    def packages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Package]:
+        """The Python packages that every bot may import."""
 
     def __init__(
         self,
@@ -403,10 +628,15 @@ class GetLeagueResponse(_message.Message):
         machine: _builtins.str = ...,
         python: _builtins.str = ...,
         author: _builtins.str = ...,
+        entrant: Global___Entrant | None = ...,
+        failed_uploads_per_day: _builtins.int = ...,
+        languages: _abc.Iterable[Global___Language] | None = ...,
+        packages: _abc.Iterable[Global___Package] | None = ...,
+        memory_bytes: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "entrant", b"entrant"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bots_per_author", b"bots_per_author", "clock", b"clock", "deadline", b"deadline", "ladders", b"ladders", "machine", b"machine", "name", b"name", "python", b"python", "season", b"season", "takes_remote_bots", b"takes_remote_bots", "upload_bytes", b"upload_bytes", "uploads_per_day", b"uploads_per_day"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bots_per_author", b"bots_per_author", "clock", b"clock", "deadline", b"deadline", "entrant", b"entrant", "failed_uploads_per_day", b"failed_uploads_per_day", "ladders", b"ladders", "languages", b"languages", "machine", b"machine", "memory_bytes", b"memory_bytes", "name", b"name", "packages", b"packages", "python", b"python", "season", b"season", "takes_remote_bots", b"takes_remote_bots", "upload_bytes", b"upload_bytes", "uploads_per_day", b"uploads_per_day"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -449,6 +679,7 @@ class GetStandingsResponse(_message.Message):
     SEASON_FIELD_NUMBER: _builtins.int
     FINALS_FIELD_NUMBER: _builtins.int
     EARLIER_FINALS_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
     season: Global___Season.ValueType
     """Once it is SEASON_CLOSED, the ratings are those of the finals, and only a disqualification changes them.
     For earlier finals, this is the stage that they had reached when the season was reopened.
@@ -465,6 +696,10 @@ class GetStandingsResponse(_message.Message):
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
         """Best first, by the lower end of the interval."""
 
+    @_builtins.property
+    def progress(self) -> Global___FinalsProgress:
+        """Set while the finals are played."""
+
     def __init__(
         self,
         *,
@@ -473,10 +708,11 @@ class GetStandingsResponse(_message.Message):
         season: Global___Season.ValueType = ...,
         finals: _builtins.int = ...,
         earlier_finals: _builtins.int = ...,
+        progress: Global___FinalsProgress | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_finals", b"earlier_finals", "finals", b"finals", "ladder", b"ladder", "season", b"season", "standings", b"standings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_finals", b"earlier_finals", "finals", b"finals", "ladder", b"ladder", "progress", b"progress", "season", b"season", "standings", b"standings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -686,19 +922,25 @@ class SubmitRequest(_message.Message):
 
     BOT_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
+    FILE_NAME_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name. Only the first message's counts. If it is empty, bot.toml's is used."""
     data: _builtins.bytes
     """The next part of a zip archive of the bot's folder. A megabyte is a good size."""
+    file_name: _builtins.str
+    """The name of the author's file, if `data` is that file and no client has packed it: a zip, or one Python file.
+    A Python bot then needs no bot.toml. Only the first message's counts.
+    """
     def __init__(
         self,
         *,
         bot: _builtins.str = ...,
         data: _builtins.bytes = ...,
+        file_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "data", b"data"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "data", b"data", "file_name", b"file_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

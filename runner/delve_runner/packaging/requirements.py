@@ -23,7 +23,7 @@ _WANTED = ".requirements.txt"
 _GLIBC_VERSIONS = range(17, 29)
 _SDK_LIBRARIES = ("protobuf", "grpcio")
 """The SDK needs recent versions of these, and a bot's own versions come first on its path."""
-_IN_SANDBOX = (*_SDK_LIBRARIES, "numpy")
+IN_SANDBOX = (*_SDK_LIBRARIES, "numpy")
 _PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--upgrade")
 
 
@@ -89,7 +89,7 @@ def untrusted_install_command(folder: Path, run: str, bot: str) -> str | None:
         if _applies(requirement):
             requirement.marker = None
             wanted.append(requirement)
-    if all(canonicalize_name(each.name) in _IN_SANDBOX and _is_installed(str(each)) for each in wanted):
+    if all(canonicalize_name(each.name) in IN_SANDBOX and _is_installed(str(each)) for each in wanted):
         return None
     (folder / _WANTED).write_text("\n".join(map(str, wanted)), encoding="utf-8")
     # In the bot's folder, Python would import a pip.py from there, and pip would take a name for a file's.
