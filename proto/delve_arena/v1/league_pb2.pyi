@@ -186,6 +186,8 @@ class Version(_message.Message):
         """The organiser took its author out of the league."""
         STATUS_VOIDED: Version._Status.ValueType  # 7
         """The organiser voided it, and the version before it went back into play."""
+        STATUS_REMOVED: Version._Status.ValueType  # 8
+        """The organiser removed its author, and its code was erased."""
 
     class Status(_Status, metaclass=_StatusEnumTypeWrapper):
         """What has become of an upload."""
@@ -206,6 +208,8 @@ class Version(_message.Message):
     """The organiser took its author out of the league."""
     STATUS_VOIDED: Version.Status.ValueType  # 7
     """The organiser voided it, and the version before it went back into play."""
+    STATUS_REMOVED: Version.Status.ValueType  # 8
+    """The organiser removed its author, and its code was erased."""
 
     AUTHOR_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
