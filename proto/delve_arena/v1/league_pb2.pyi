@@ -277,7 +277,7 @@ class Standing(_message.Message):
     It is 0 for a baseline.
     """
     best_place: _builtins.int
-    """The best of the places that cannot be told apart from this one. It is 0 for a baseline."""
+    """The best of the places that cannot be told apart from this one. It is 0 for a baseline, or if not known."""
     worst_place: _builtins.int
     """The worst of those places."""
     @_builtins.property
@@ -684,6 +684,7 @@ class GetStandingsResponse(_message.Message):
     FINALS_FIELD_NUMBER: _builtins.int
     EARLIER_FINALS_FIELD_NUMBER: _builtins.int
     PROGRESS_FIELD_NUMBER: _builtins.int
+    RANKED_BY_ELO_FIELD_NUMBER: _builtins.int
     season: Global___Season.ValueType
     """Once it is SEASON_CLOSED, the ratings are those of the finals, and only a disqualification changes them.
     For earlier finals, this is the stage that they had reached when the season was reopened.
@@ -692,13 +693,17 @@ class GetStandingsResponse(_message.Message):
     """The number of the earlier finals that these standings are from, or 0 if they are the present standings."""
     earlier_finals: _builtins.int
     """How many finals had begun before the season was last reopened."""
+    ranked_by_elo: _builtins.bool
+    """Whether the order is that of the Elo itself, as in the finals, where every bot has played many matches.
+    Otherwise it is that of the lower end of the interval.
+    """
     @_builtins.property
     def ladder(self) -> Global___Ladder:
         """The ladder."""
 
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
-        """Best first, by the lower end of the interval."""
+        """Best first."""
 
     @_builtins.property
     def progress(self) -> Global___FinalsProgress:
@@ -713,10 +718,11 @@ class GetStandingsResponse(_message.Message):
         finals: _builtins.int = ...,
         earlier_finals: _builtins.int = ...,
         progress: Global___FinalsProgress | None = ...,
+        ranked_by_elo: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_finals", b"earlier_finals", "finals", b"finals", "ladder", b"ladder", "progress", b"progress", "season", b"season", "standings", b"standings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier_finals", b"earlier_finals", "finals", b"finals", "ladder", b"ladder", "progress", b"progress", "ranked_by_elo", b"ranked_by_elo", "season", b"season", "standings", b"standings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

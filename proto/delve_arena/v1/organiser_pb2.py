@@ -26,7 +26,7 @@ from delve_arena.v1 import league_pb2 as delve__arena_dot_v1_dot_league__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x64\x65lve_arena/v1/organiser.proto\x12\x0e\x64\x65lve_arena.v1\x1a\x1b\x64\x65lve_arena/v1/league.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x06\n\x0cLeagueStatus\x12&\n\x06season\x18\x01 \x01(\x0e\x32\x16.delve_arena.v1.Season\x12\x11\n\tis_served\x18\x02 \x01(\x08\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12\x0f\n\x07\x61uthors\x18\x04 \x01(\r\x12\x42\n\x0bwithout_bot\x18\x05 \x03(\x0b\x32-.delve_arena.v1.LeagueStatus.AuthorWithoutBot\x12/\n\x0e\x61waiting_trial\x18\x06 \x03(\x0b\x32\x17.delve_arena.v1.Version\x12\x30\n\x0f\x61waiting_rating\x18\x07 \x03(\x0b\x32\x17.delve_arena.v1.Version\x12.\n\nlast_match\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x07slowest\x18\t \x03(\x0b\x32$.delve_arena.v1.LeagueStatus.SlowBot\x12\x14\n\x0cleague_bytes\x18\n \x01(\x04\x12\x12\n\nfree_bytes\x18\x0b \x01(\x04\x12/\n\x0blast_backup\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\x12last_backup_folder\x18\r \x01(\t\x12\x30\n\x05nodes\x18\x0e \x03(\x0b\x32!.delve_arena.v1.LeagueStatus.Node\x12\x17\n\x0f\x66inals_progress\x18\x0f \x01(\t\x1a\x32\n\x10\x41uthorWithoutBot\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x1a^\n\x07SlowBot\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.delve_arena.v1.Version\x12\x0e\n\x06ladder\x18\x02 \x01(\t\x12\x19\n\x11seconds_per_match\x18\x03 \x01(\x01\x1a\x36\n\x04Node\x12\x0c\n\x04host\x18\x01 \x01(\t\x12\x0f\n\x07workers\x18\x02 \x01(\r\x12\x0f\n\x07problem\x18\x03 \x01(\t\"\x12\n\x10GetStatusRequest\"A\n\x11GetStatusResponse\x12,\n\x06status\x18\x01 \x01(\x0b\x32\x1c.delve_arena.v1.LeagueStatus2]\n\tOrganiser\x12P\n\tGetStatus\x12 .delve_arena.v1.GetStatusRequest\x1a!.delve_arena.v1.GetStatusResponseB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x64\x65lve_arena/v1/organiser.proto\x12\x0e\x64\x65lve_arena.v1\x1a\x1b\x64\x65lve_arena/v1/league.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x06\n\x0cLeagueStatus\x12&\n\x06season\x18\x01 \x01(\x0e\x32\x16.delve_arena.v1.Season\x12\x11\n\tis_served\x18\x02 \x01(\x08\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12\x0f\n\x07\x61uthors\x18\x04 \x01(\r\x12\x42\n\x0bwithout_bot\x18\x05 \x03(\x0b\x32-.delve_arena.v1.LeagueStatus.AuthorWithoutBot\x12/\n\x0e\x61waiting_trial\x18\x06 \x03(\x0b\x32\x17.delve_arena.v1.Version\x12\x30\n\x0f\x61waiting_rating\x18\x07 \x03(\x0b\x32\x17.delve_arena.v1.Version\x12.\n\nlast_match\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x35\n\x07slowest\x18\t \x03(\x0b\x32$.delve_arena.v1.LeagueStatus.SlowBot\x12\x14\n\x0cleague_bytes\x18\n \x01(\x04\x12\x12\n\nfree_bytes\x18\x0b \x01(\x04\x12/\n\x0blast_backup\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\x12last_backup_folder\x18\r \x01(\t\x12\x30\n\x05nodes\x18\x0e \x03(\x0b\x32!.delve_arena.v1.LeagueStatus.Node\x12\x17\n\x0f\x66inals_progress\x18\x0f \x01(\t\x1a\x32\n\x10\x41uthorWithoutBot\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x1a^\n\x07SlowBot\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.delve_arena.v1.Version\x12\x0e\n\x06ladder\x18\x02 \x01(\t\x12\x19\n\x11seconds_per_match\x18\x03 \x01(\x01\x1a\x36\n\x04Node\x12\x0c\n\x04host\x18\x01 \x01(\t\x12\x0f\n\x07workers\x18\x02 \x01(\r\x12\x0f\n\x07problem\x18\x03 \x01(\t\"\x12\n\x10GetStatusRequest\"A\n\x11GetStatusResponse\x12,\n\x06status\x18\x01 \x01(\x0b\x32\x1c.delve_arena.v1.LeagueStatus\"D\n\x06Member\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\r\n\x05\x65mail\x18\x03 \x01(\t\x12\x11\n\thas_token\x18\x04 \x01(\x08\"\xbd\x01\n\x06\x41uthor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x07members\x18\x02 \x03(\x0b\x32\x16.delve_arena.v1.Member\x12-\n\textension\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0c\x64isqualified\x18\x04 \x01(\x08\x12)\n\x08versions\x18\x05 \x03(\x0b\x32\x17.delve_arena.v1.Version\x12\x0c\n\x04\x62ots\x18\x06 \x03(\t\"w\n\nAuditEntry\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x61\x63tor\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0f\n\x07\x64\x65tails\x18\x05 \x01(\t\"\x14\n\x12ListAuthorsRequest\"Q\n\x13ListAuthorsResponse\x12\'\n\x07\x61uthors\x18\x01 \x03(\x0b\x32\x16.delve_arena.v1.Author\x12\x11\n\tidentical\x18\x02 \x03(\t\"\"\n\x12GetAuditLogRequest\x12\x0c\n\x04most\x18\x01 \x01(\r\"B\n\x13GetAuditLogResponse\x12+\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x1a.delve_arena.v1.AuditEntry\"J\n\rExtendRequest\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12)\n\x05until\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"!\n\x0e\x45xtendResponse\x12\x0f\n\x07outcome\x18\x01 \x01(\t\"-\n\rRenameRequest\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"!\n\x0eRenameResponse\x12\x0f\n\x07outcome\x18\x01 \x01(\t\"+\n\x0bMoveRequest\x12\x0e\n\x06person\x18\x01 \x01(\t\x12\x0c\n\x04team\x18\x02 \x01(\t\"\x1f\n\x0cMoveResponse\x12\x0f\n\x07outcome\x18\x01 \x01(\t\"A\n\rRemoveRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tis_person\x18\x02 \x01(\x08\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\"!\n\x0eRemoveResponse\x12\x0f\n\x07outcome\x18\x01 \x01(\t\":\n\x0bVoidRequest\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\r\"\x1f\n\x0cVoidResponse\x12\x0f\n\x07outcome\x18\x01 \x01(\t\"P\n\x10SubmitForRequest\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x11\n\tfile_name\x18\x03 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\"$\n\x11SubmitForResponse\x12\x0f\n\x07outcome\x18\x01 \x01(\t\"#\n\x11IssueTokenRequest\x12\x0e\n\x06person\x18\x01 \x01(\t\"#\n\x12IssueTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"\x14\n\x12\x45xportFilesRequest\"#\n\x13\x45xportFilesResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"$\n\x12StartSeasonRequest\x12\x0e\n\x06\x66older\x18\x01 \x01(\t\"&\n\x13StartSeasonResponse\x12\x0f\n\x07outcome\x18\x01 \x01(\t2\xc9\x07\n\tOrganiser\x12P\n\tGetStatus\x12 .delve_arena.v1.GetStatusRequest\x1a!.delve_arena.v1.GetStatusResponse\x12V\n\x0bListAuthors\x12\".delve_arena.v1.ListAuthorsRequest\x1a#.delve_arena.v1.ListAuthorsResponse\x12V\n\x0bGetAuditLog\x12\".delve_arena.v1.GetAuditLogRequest\x1a#.delve_arena.v1.GetAuditLogResponse\x12G\n\x06\x45xtend\x12\x1d.delve_arena.v1.ExtendRequest\x1a\x1e.delve_arena.v1.ExtendResponse\x12G\n\x06Rename\x12\x1d.delve_arena.v1.RenameRequest\x1a\x1e.delve_arena.v1.RenameResponse\x12\x41\n\x04Move\x12\x1b.delve_arena.v1.MoveRequest\x1a\x1c.delve_arena.v1.MoveResponse\x12G\n\x06Remove\x12\x1d.delve_arena.v1.RemoveRequest\x1a\x1e.delve_arena.v1.RemoveResponse\x12\x41\n\x04Void\x12\x1b.delve_arena.v1.VoidRequest\x1a\x1c.delve_arena.v1.VoidResponse\x12R\n\tSubmitFor\x12 .delve_arena.v1.SubmitForRequest\x1a!.delve_arena.v1.SubmitForResponse(\x01\x12S\n\nIssueToken\x12!.delve_arena.v1.IssueTokenRequest\x1a\".delve_arena.v1.IssueTokenResponse\x12X\n\x0b\x45xportFiles\x12\".delve_arena.v1.ExportFilesRequest\x1a#.delve_arena.v1.ExportFilesResponse0\x01\x12V\n\x0bStartSeason\x12\".delve_arena.v1.StartSeasonRequest\x1a#.delve_arena.v1.StartSeasonResponseB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,6 +46,56 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSTATUSREQUEST']._serialized_end=909
   _globals['_GETSTATUSRESPONSE']._serialized_start=911
   _globals['_GETSTATUSRESPONSE']._serialized_end=976
-  _globals['_ORGANISER']._serialized_start=978
-  _globals['_ORGANISER']._serialized_end=1071
+  _globals['_MEMBER']._serialized_start=978
+  _globals['_MEMBER']._serialized_end=1046
+  _globals['_AUTHOR']._serialized_start=1049
+  _globals['_AUTHOR']._serialized_end=1238
+  _globals['_AUDITENTRY']._serialized_start=1240
+  _globals['_AUDITENTRY']._serialized_end=1359
+  _globals['_LISTAUTHORSREQUEST']._serialized_start=1361
+  _globals['_LISTAUTHORSREQUEST']._serialized_end=1381
+  _globals['_LISTAUTHORSRESPONSE']._serialized_start=1383
+  _globals['_LISTAUTHORSRESPONSE']._serialized_end=1464
+  _globals['_GETAUDITLOGREQUEST']._serialized_start=1466
+  _globals['_GETAUDITLOGREQUEST']._serialized_end=1500
+  _globals['_GETAUDITLOGRESPONSE']._serialized_start=1502
+  _globals['_GETAUDITLOGRESPONSE']._serialized_end=1568
+  _globals['_EXTENDREQUEST']._serialized_start=1570
+  _globals['_EXTENDREQUEST']._serialized_end=1644
+  _globals['_EXTENDRESPONSE']._serialized_start=1646
+  _globals['_EXTENDRESPONSE']._serialized_end=1679
+  _globals['_RENAMEREQUEST']._serialized_start=1681
+  _globals['_RENAMEREQUEST']._serialized_end=1726
+  _globals['_RENAMERESPONSE']._serialized_start=1728
+  _globals['_RENAMERESPONSE']._serialized_end=1761
+  _globals['_MOVEREQUEST']._serialized_start=1763
+  _globals['_MOVEREQUEST']._serialized_end=1806
+  _globals['_MOVERESPONSE']._serialized_start=1808
+  _globals['_MOVERESPONSE']._serialized_end=1839
+  _globals['_REMOVEREQUEST']._serialized_start=1841
+  _globals['_REMOVEREQUEST']._serialized_end=1906
+  _globals['_REMOVERESPONSE']._serialized_start=1908
+  _globals['_REMOVERESPONSE']._serialized_end=1941
+  _globals['_VOIDREQUEST']._serialized_start=1943
+  _globals['_VOIDREQUEST']._serialized_end=2001
+  _globals['_VOIDRESPONSE']._serialized_start=2003
+  _globals['_VOIDRESPONSE']._serialized_end=2034
+  _globals['_SUBMITFORREQUEST']._serialized_start=2036
+  _globals['_SUBMITFORREQUEST']._serialized_end=2116
+  _globals['_SUBMITFORRESPONSE']._serialized_start=2118
+  _globals['_SUBMITFORRESPONSE']._serialized_end=2154
+  _globals['_ISSUETOKENREQUEST']._serialized_start=2156
+  _globals['_ISSUETOKENREQUEST']._serialized_end=2191
+  _globals['_ISSUETOKENRESPONSE']._serialized_start=2193
+  _globals['_ISSUETOKENRESPONSE']._serialized_end=2228
+  _globals['_EXPORTFILESREQUEST']._serialized_start=2230
+  _globals['_EXPORTFILESREQUEST']._serialized_end=2250
+  _globals['_EXPORTFILESRESPONSE']._serialized_start=2252
+  _globals['_EXPORTFILESRESPONSE']._serialized_end=2287
+  _globals['_STARTSEASONREQUEST']._serialized_start=2289
+  _globals['_STARTSEASONREQUEST']._serialized_end=2325
+  _globals['_STARTSEASONRESPONSE']._serialized_start=2327
+  _globals['_STARTSEASONRESPONSE']._serialized_end=2365
+  _globals['_ORGANISER']._serialized_start=2368
+  _globals['_ORGANISER']._serialized_end=3337
 # @@protoc_insertion_point(module_scope)

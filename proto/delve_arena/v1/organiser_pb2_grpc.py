@@ -30,7 +30,7 @@ class OrganiserStub:
     `authorization: Bearer TOKEN`. An author's token opens none of them. Each change is kept in the audit log.
 
     UNAUTHENTICATED      the token is missing, or is not the organiser's
-    NOT_FOUND            there is no such bot
+    NOT_FOUND            there is no such bot or version
     FAILED_PRECONDITION  the season has gone too far for this
     INVALID_ARGUMENT     the request is malformed, or names nobody; the message says how
     RESOURCE_EXHAUSTED   an upload exceeds one of the league's limits
@@ -48,6 +48,61 @@ class OrganiserStub:
                 request_serializer=delve__arena_dot_v1_dot_organiser__pb2.GetStatusRequest.SerializeToString,
                 response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.GetStatusResponse.FromString,
                 _registered_method=True)
+        self.ListAuthors = channel.unary_unary(
+                '/delve_arena.v1.Organiser/ListAuthors',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.ListAuthorsRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.ListAuthorsResponse.FromString,
+                _registered_method=True)
+        self.GetAuditLog = channel.unary_unary(
+                '/delve_arena.v1.Organiser/GetAuditLog',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.GetAuditLogRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.GetAuditLogResponse.FromString,
+                _registered_method=True)
+        self.Extend = channel.unary_unary(
+                '/delve_arena.v1.Organiser/Extend',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.ExtendRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.ExtendResponse.FromString,
+                _registered_method=True)
+        self.Rename = channel.unary_unary(
+                '/delve_arena.v1.Organiser/Rename',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.RenameRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.RenameResponse.FromString,
+                _registered_method=True)
+        self.Move = channel.unary_unary(
+                '/delve_arena.v1.Organiser/Move',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.MoveRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.MoveResponse.FromString,
+                _registered_method=True)
+        self.Remove = channel.unary_unary(
+                '/delve_arena.v1.Organiser/Remove',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.RemoveRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.RemoveResponse.FromString,
+                _registered_method=True)
+        self.Void = channel.unary_unary(
+                '/delve_arena.v1.Organiser/Void',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.VoidRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.VoidResponse.FromString,
+                _registered_method=True)
+        self.SubmitFor = channel.stream_unary(
+                '/delve_arena.v1.Organiser/SubmitFor',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.SubmitForRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.SubmitForResponse.FromString,
+                _registered_method=True)
+        self.IssueToken = channel.unary_unary(
+                '/delve_arena.v1.Organiser/IssueToken',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.IssueTokenRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.IssueTokenResponse.FromString,
+                _registered_method=True)
+        self.ExportFiles = channel.unary_stream(
+                '/delve_arena.v1.Organiser/ExportFiles',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.ExportFilesRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.ExportFilesResponse.FromString,
+                _registered_method=True)
+        self.StartSeason = channel.unary_unary(
+                '/delve_arena.v1.Organiser/StartSeason',
+                request_serializer=delve__arena_dot_v1_dot_organiser__pb2.StartSeasonRequest.SerializeToString,
+                response_deserializer=delve__arena_dot_v1_dot_organiser__pb2.StartSeasonResponse.FromString,
+                _registered_method=True)
 
 
 class OrganiserServicer:
@@ -55,7 +110,7 @@ class OrganiserServicer:
     `authorization: Bearer TOKEN`. An author's token opens none of them. Each change is kept in the audit log.
 
     UNAUTHENTICATED      the token is missing, or is not the organiser's
-    NOT_FOUND            there is no such bot
+    NOT_FOUND            there is no such bot or version
     FAILED_PRECONDITION  the season has gone too far for this
     INVALID_ARGUMENT     the request is malformed, or names nobody; the message says how
     RESOURCE_EXHAUSTED   an upload exceeds one of the league's limits
@@ -69,6 +124,83 @@ class OrganiserServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListAuthors(self, request, context):
+        """Lists the authors, with their people and their bots, and the uploads that are identical.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAuditLog(self, request, context):
+        """Returns the latest entries of the audit log.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Extend(self, request, context):
+        """Gives one author a deadline of their own, or takes it away.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rename(self, request, context):
+        """Changes an author's public name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Move(self, request, context):
+        """Moves a person to another team.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Remove(self, request, context):
+        """Erases a person, or an author with all its people and code. Their matches are kept without a name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Void(self, request, context):
+        """Voids an upload, which puts the one before it back in play.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SubmitFor(self, request_iterator, context):
+        """Uploads a bot on an author's behalf, whatever their deadline and allowance.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def IssueToken(self, request, context):
+        """Replaces a person's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportFiles(self, request, context):
+        """Returns the final uploads, laid out as `delve league export --files` writes them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartSeason(self, request, context):
+        """Makes a league with this one's rules and baselines, in a new folder beside this one's.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_OrganiserServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -76,6 +208,61 @@ def add_OrganiserServicer_to_server(servicer, server):
                     servicer.GetStatus,
                     request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.GetStatusRequest.FromString,
                     response_serializer=delve__arena_dot_v1_dot_organiser__pb2.GetStatusResponse.SerializeToString,
+            ),
+            'ListAuthors': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAuthors,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.ListAuthorsRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.ListAuthorsResponse.SerializeToString,
+            ),
+            'GetAuditLog': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAuditLog,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.GetAuditLogRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.GetAuditLogResponse.SerializeToString,
+            ),
+            'Extend': grpc.unary_unary_rpc_method_handler(
+                    servicer.Extend,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.ExtendRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.ExtendResponse.SerializeToString,
+            ),
+            'Rename': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rename,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.RenameRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.RenameResponse.SerializeToString,
+            ),
+            'Move': grpc.unary_unary_rpc_method_handler(
+                    servicer.Move,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.MoveRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.MoveResponse.SerializeToString,
+            ),
+            'Remove': grpc.unary_unary_rpc_method_handler(
+                    servicer.Remove,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.RemoveRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.RemoveResponse.SerializeToString,
+            ),
+            'Void': grpc.unary_unary_rpc_method_handler(
+                    servicer.Void,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.VoidRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.VoidResponse.SerializeToString,
+            ),
+            'SubmitFor': grpc.stream_unary_rpc_method_handler(
+                    servicer.SubmitFor,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.SubmitForRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.SubmitForResponse.SerializeToString,
+            ),
+            'IssueToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.IssueToken,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.IssueTokenRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.IssueTokenResponse.SerializeToString,
+            ),
+            'ExportFiles': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportFiles,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.ExportFilesRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.ExportFilesResponse.SerializeToString,
+            ),
+            'StartSeason': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartSeason,
+                    request_deserializer=delve__arena_dot_v1_dot_organiser__pb2.StartSeasonRequest.FromString,
+                    response_serializer=delve__arena_dot_v1_dot_organiser__pb2.StartSeasonResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,7 +277,7 @@ class Organiser:
     `authorization: Bearer TOKEN`. An author's token opens none of them. Each change is kept in the audit log.
 
     UNAUTHENTICATED      the token is missing, or is not the organiser's
-    NOT_FOUND            there is no such bot
+    NOT_FOUND            there is no such bot or version
     FAILED_PRECONDITION  the season has gone too far for this
     INVALID_ARGUMENT     the request is malformed, or names nobody; the message says how
     RESOURCE_EXHAUSTED   an upload exceeds one of the league's limits
@@ -114,6 +301,303 @@ class Organiser:
             '/delve_arena.v1.Organiser/GetStatus',
             delve__arena_dot_v1_dot_organiser__pb2.GetStatusRequest.SerializeToString,
             delve__arena_dot_v1_dot_organiser__pb2.GetStatusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAuthors(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/ListAuthors',
+            delve__arena_dot_v1_dot_organiser__pb2.ListAuthorsRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.ListAuthorsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAuditLog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/GetAuditLog',
+            delve__arena_dot_v1_dot_organiser__pb2.GetAuditLogRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.GetAuditLogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Extend(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/Extend',
+            delve__arena_dot_v1_dot_organiser__pb2.ExtendRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.ExtendResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rename(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/Rename',
+            delve__arena_dot_v1_dot_organiser__pb2.RenameRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.RenameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Move(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/Move',
+            delve__arena_dot_v1_dot_organiser__pb2.MoveRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.MoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Remove(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/Remove',
+            delve__arena_dot_v1_dot_organiser__pb2.RemoveRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.RemoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Void(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/Void',
+            delve__arena_dot_v1_dot_organiser__pb2.VoidRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.VoidResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SubmitFor(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/delve_arena.v1.Organiser/SubmitFor',
+            delve__arena_dot_v1_dot_organiser__pb2.SubmitForRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.SubmitForResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def IssueToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/IssueToken',
+            delve__arena_dot_v1_dot_organiser__pb2.IssueTokenRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.IssueTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportFiles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/ExportFiles',
+            delve__arena_dot_v1_dot_organiser__pb2.ExportFilesRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.ExportFilesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartSeason(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/delve_arena.v1.Organiser/StartSeason',
+            delve__arena_dot_v1_dot_organiser__pb2.StartSeasonRequest.SerializeToString,
+            delve__arena_dot_v1_dot_organiser__pb2.StartSeasonResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -31,7 +31,7 @@ class OrganiserStub:
     `authorization: Bearer TOKEN`. An author's token opens none of them. Each change is kept in the audit log.
 
       UNAUTHENTICATED      the token is missing, or is not the organiser's
-      NOT_FOUND            there is no such bot
+      NOT_FOUND            there is no such bot or version
       FAILED_PRECONDITION  the season has gone too far for this
       INVALID_ARGUMENT     the request is malformed, or names nobody; the message says how
       RESOURCE_EXHAUSTED   an upload exceeds one of the league's limits
@@ -44,6 +44,28 @@ class OrganiserStub:
     def __new__(cls, channel: _aio.Channel) -> OrganiserAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.GetStatusRequest, _organiser_pb2.GetStatusResponse]
     """Returns what `delve league status` shows."""
+    ListAuthors: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.ListAuthorsRequest, _organiser_pb2.ListAuthorsResponse]
+    """Lists the authors, with their people and their bots, and the uploads that are identical."""
+    GetAuditLog: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.GetAuditLogRequest, _organiser_pb2.GetAuditLogResponse]
+    """Returns the latest entries of the audit log."""
+    Extend: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.ExtendRequest, _organiser_pb2.ExtendResponse]
+    """Gives one author a deadline of their own, or takes it away."""
+    Rename: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.RenameRequest, _organiser_pb2.RenameResponse]
+    """Changes an author's public name."""
+    Move: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.MoveRequest, _organiser_pb2.MoveResponse]
+    """Moves a person to another team."""
+    Remove: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.RemoveRequest, _organiser_pb2.RemoveResponse]
+    """Erases a person, or an author with all its people and code. Their matches are kept without a name."""
+    Void: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.VoidRequest, _organiser_pb2.VoidResponse]
+    """Voids an upload, which puts the one before it back in play."""
+    SubmitFor: _grpc.StreamUnaryMultiCallable[_organiser_pb2.SubmitForRequest, _organiser_pb2.SubmitForResponse]
+    """Uploads a bot on an author's behalf, whatever their deadline and allowance."""
+    IssueToken: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.IssueTokenRequest, _organiser_pb2.IssueTokenResponse]
+    """Replaces a person's token."""
+    ExportFiles: _grpc.UnaryStreamMultiCallable[_organiser_pb2.ExportFilesRequest, _organiser_pb2.ExportFilesResponse]
+    """Returns the final uploads, laid out as `delve league export --files` writes them."""
+    StartSeason: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.StartSeasonRequest, _organiser_pb2.StartSeasonResponse]
+    """Makes a league with this one's rules and baselines, in a new folder beside this one's."""
 
 @_typing.type_check_only
 class OrganiserAsyncStub(OrganiserStub):
@@ -51,7 +73,7 @@ class OrganiserAsyncStub(OrganiserStub):
     `authorization: Bearer TOKEN`. An author's token opens none of them. Each change is kept in the audit log.
 
       UNAUTHENTICATED      the token is missing, or is not the organiser's
-      NOT_FOUND            there is no such bot
+      NOT_FOUND            there is no such bot or version
       FAILED_PRECONDITION  the season has gone too far for this
       INVALID_ARGUMENT     the request is malformed, or names nobody; the message says how
       RESOURCE_EXHAUSTED   an upload exceeds one of the league's limits
@@ -61,13 +83,35 @@ class OrganiserAsyncStub(OrganiserStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_organiser_pb2.GetStatusRequest, _organiser_pb2.GetStatusResponse]  # type: ignore[assignment]
     """Returns what `delve league status` shows."""
+    ListAuthors: _aio.UnaryUnaryMultiCallable[_organiser_pb2.ListAuthorsRequest, _organiser_pb2.ListAuthorsResponse]  # type: ignore[assignment]
+    """Lists the authors, with their people and their bots, and the uploads that are identical."""
+    GetAuditLog: _aio.UnaryUnaryMultiCallable[_organiser_pb2.GetAuditLogRequest, _organiser_pb2.GetAuditLogResponse]  # type: ignore[assignment]
+    """Returns the latest entries of the audit log."""
+    Extend: _aio.UnaryUnaryMultiCallable[_organiser_pb2.ExtendRequest, _organiser_pb2.ExtendResponse]  # type: ignore[assignment]
+    """Gives one author a deadline of their own, or takes it away."""
+    Rename: _aio.UnaryUnaryMultiCallable[_organiser_pb2.RenameRequest, _organiser_pb2.RenameResponse]  # type: ignore[assignment]
+    """Changes an author's public name."""
+    Move: _aio.UnaryUnaryMultiCallable[_organiser_pb2.MoveRequest, _organiser_pb2.MoveResponse]  # type: ignore[assignment]
+    """Moves a person to another team."""
+    Remove: _aio.UnaryUnaryMultiCallable[_organiser_pb2.RemoveRequest, _organiser_pb2.RemoveResponse]  # type: ignore[assignment]
+    """Erases a person, or an author with all its people and code. Their matches are kept without a name."""
+    Void: _aio.UnaryUnaryMultiCallable[_organiser_pb2.VoidRequest, _organiser_pb2.VoidResponse]  # type: ignore[assignment]
+    """Voids an upload, which puts the one before it back in play."""
+    SubmitFor: _aio.StreamUnaryMultiCallable[_organiser_pb2.SubmitForRequest, _organiser_pb2.SubmitForResponse]  # type: ignore[assignment]
+    """Uploads a bot on an author's behalf, whatever their deadline and allowance."""
+    IssueToken: _aio.UnaryUnaryMultiCallable[_organiser_pb2.IssueTokenRequest, _organiser_pb2.IssueTokenResponse]  # type: ignore[assignment]
+    """Replaces a person's token."""
+    ExportFiles: _aio.UnaryStreamMultiCallable[_organiser_pb2.ExportFilesRequest, _organiser_pb2.ExportFilesResponse]  # type: ignore[assignment]
+    """Returns the final uploads, laid out as `delve league export --files` writes them."""
+    StartSeason: _aio.UnaryUnaryMultiCallable[_organiser_pb2.StartSeasonRequest, _organiser_pb2.StartSeasonResponse]  # type: ignore[assignment]
+    """Makes a league with this one's rules and baselines, in a new folder beside this one's."""
 
 class OrganiserServicer(metaclass=_abc_1.ABCMeta):
     """Every call needs the token that `delve league token DIR --organiser` prints, in the metadata
     `authorization: Bearer TOKEN`. An author's token opens none of them. Each change is kept in the audit log.
 
       UNAUTHENTICATED      the token is missing, or is not the organiser's
-      NOT_FOUND            there is no such bot
+      NOT_FOUND            there is no such bot or version
       FAILED_PRECONDITION  the season has gone too far for this
       INVALID_ARGUMENT     the request is malformed, or names nobody; the message says how
       RESOURCE_EXHAUSTED   an upload exceeds one of the league's limits
@@ -81,5 +125,93 @@ class OrganiserServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_organiser_pb2.GetStatusResponse, _abc.Awaitable[_organiser_pb2.GetStatusResponse]]:
         """Returns what `delve league status` shows."""
+
+    @_abc_1.abstractmethod
+    def ListAuthors(
+        self,
+        request: _organiser_pb2.ListAuthorsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.ListAuthorsResponse, _abc.Awaitable[_organiser_pb2.ListAuthorsResponse]]:
+        """Lists the authors, with their people and their bots, and the uploads that are identical."""
+
+    @_abc_1.abstractmethod
+    def GetAuditLog(
+        self,
+        request: _organiser_pb2.GetAuditLogRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.GetAuditLogResponse, _abc.Awaitable[_organiser_pb2.GetAuditLogResponse]]:
+        """Returns the latest entries of the audit log."""
+
+    @_abc_1.abstractmethod
+    def Extend(
+        self,
+        request: _organiser_pb2.ExtendRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.ExtendResponse, _abc.Awaitable[_organiser_pb2.ExtendResponse]]:
+        """Gives one author a deadline of their own, or takes it away."""
+
+    @_abc_1.abstractmethod
+    def Rename(
+        self,
+        request: _organiser_pb2.RenameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.RenameResponse, _abc.Awaitable[_organiser_pb2.RenameResponse]]:
+        """Changes an author's public name."""
+
+    @_abc_1.abstractmethod
+    def Move(
+        self,
+        request: _organiser_pb2.MoveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.MoveResponse, _abc.Awaitable[_organiser_pb2.MoveResponse]]:
+        """Moves a person to another team."""
+
+    @_abc_1.abstractmethod
+    def Remove(
+        self,
+        request: _organiser_pb2.RemoveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.RemoveResponse, _abc.Awaitable[_organiser_pb2.RemoveResponse]]:
+        """Erases a person, or an author with all its people and code. Their matches are kept without a name."""
+
+    @_abc_1.abstractmethod
+    def Void(
+        self,
+        request: _organiser_pb2.VoidRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.VoidResponse, _abc.Awaitable[_organiser_pb2.VoidResponse]]:
+        """Voids an upload, which puts the one before it back in play."""
+
+    @_abc_1.abstractmethod
+    def SubmitFor(
+        self,
+        request_iterator: _MaybeAsyncIterator[_organiser_pb2.SubmitForRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.SubmitForResponse, _abc.Awaitable[_organiser_pb2.SubmitForResponse]]:
+        """Uploads a bot on an author's behalf, whatever their deadline and allowance."""
+
+    @_abc_1.abstractmethod
+    def IssueToken(
+        self,
+        request: _organiser_pb2.IssueTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.IssueTokenResponse, _abc.Awaitable[_organiser_pb2.IssueTokenResponse]]:
+        """Replaces a person's token."""
+
+    @_abc_1.abstractmethod
+    def ExportFiles(
+        self,
+        request: _organiser_pb2.ExportFilesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_organiser_pb2.ExportFilesResponse], _abc.AsyncIterator[_organiser_pb2.ExportFilesResponse]]:
+        """Returns the final uploads, laid out as `delve league export --files` writes them."""
+
+    @_abc_1.abstractmethod
+    def StartSeason(
+        self,
+        request: _organiser_pb2.StartSeasonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_organiser_pb2.StartSeasonResponse, _abc.Awaitable[_organiser_pb2.StartSeasonResponse]]:
+        """Makes a league with this one's rules and baselines, in a new folder beside this one's."""
 
 def add_OrganiserServicer_to_server(servicer: OrganiserServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
