@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from delve_arena.v1 import advisor_pb2
 from delve_bots.sdk.channels import is_loopback
+from delve_games.errors import InputError
 from delve_hub import metrics, server_log
 from delve_hub.advisor import AdvisorService
 from delve_hub.interceptor import CallLimits, LimitInterceptor
@@ -59,6 +60,7 @@ def serve(
     on_ready: Callable[[str], None] = print,
     league: str | os.PathLike[str] | None = None,
     workers: int | None = None,
+    ray_address: str | None = None,
     network: NetworkSettings | None = None,
     metrics_port: int | None = None,
     on_notice: Callable[[str], None] = print,
@@ -73,6 +75,8 @@ def serve(
     Raises:
         DelveError: if it cannot start, or may not listen on `host` as it is.
     """
+    if ray_address and league is None:
+        raise InputError("Only a league's matches run on a cluster. Add --league DIR, or drop --ray-address.")
     network = network or NetworkSettings()
     network.check(host, has_league=league is not None)
     credentials, listed_holder = network.credentials(), network.read_tokens()
@@ -85,7 +89,7 @@ def serve(
         if league is not None:
             from delve_hub.league.running import run_league
 
-            running = stack.enter_context(run_league(league, workers, on_notice))
+            running = stack.enter_context(run_league(league, workers, on_notice, ray_address=ray_address))
         tables_folder = stack.enter_context(folder.claim(league if tables is None else tables, on_notice))
         store = stack.enter_context(contextlib.closing(Store(tables_folder)))
         advisor = stack.enter_context(contextlib.closing(AdvisorService(search_workers)))

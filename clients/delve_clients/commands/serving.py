@@ -37,8 +37,14 @@ def serve(
     workers: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, max=1024, help="For the league's matches. [default: every CPU but one]"
+            metavar="N",
+            min=1,
+            max=1024,
+            help="For the league's matches. [default: every CPU but one, or all of a cluster's]",
         ),
+    ] = None,
+    ray_address: Annotated[
+        str | None, flag("--ray-address", "ADDRESS", "Play the league's trials and matches on this cluster.")
     ] = None,
     thinkers: Annotated[
         int | None,
@@ -81,6 +87,7 @@ def serve(
             tables=tables,
             runs=run or (),
             workers=workers,
+            ray_address=ray_address,
             network=network,
             front_end=None if no_web else page,
             metrics_port=metrics_port,

@@ -6,7 +6,7 @@ import contextlib
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
@@ -18,8 +18,10 @@ from delve_hub.league.job_results import record_matches, record_trial
 from delve_hub.league.jobs import LeagueJob, MatchesJob
 from delve_hub.league.maintenance import Maintenance
 from delve_hub.league.sandbox_status import SandboxStatus
+from delve_hub.league.worker_report import WorkerReport, write_report
+from delve_hub.league.workers import open_workers
 from delve_tournament.checkup import Checkup
-from delve_tournament.workers.executor import Executor, open_executor
+from delve_tournament.workers.executor import Executor, Machine
 from delve_tournament.workers.worker import WorkerLostError
 
 STUCK_SECONDS, STUCK_MOVES, STUCK_BANKS = 3600.0, 50_000, 500
@@ -46,13 +48,24 @@ class _Running(NamedTuple):
 class Director:
     """The loop that runs a league's trials and matches on Ray, in a thread of its own."""
 
-    def __init__(self, league: League, workers: int, sandbox: SandboxStatus, timing: Timing) -> None:
-        self._league, self._workers, self._sandbox = league, workers, sandbox
+    def __init__(
+        self,
+        league: League,
+        workers: int | None,
+        ray_address: str | None,
+        sandbox: SandboxStatus,
+        timing: Timing,
+    ) -> None:
+        self._league, self._sandbox = league, sandbox
+        self._workers, self._ray_address = workers, ray_address
         self._now, self._recovery_seconds = timing
-        self._chooser = JobChooser(league, workers, timing.now)
+        self._chooser = JobChooser(league, timing.now)
         self._maintenance = Maintenance(league, sandbox, timing.now)
         self._stopping = threading.Event()
         self._lost_trials: Counter[int] = Counter()
+        self._failure = ""
+        """Why the last job failed, if it did."""
+        self._reported: WorkerReport | None = None
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -69,20 +82,23 @@ class Director:
         """A league is unattended, so any error is logged, and the loop starts again with new workers."""
         while not self._stopping.is_set():
             try:
-                # Even one worker is a process of its own, so that no call to the server can slow its clocks.
-                with open_executor(self._workers, isolated=True, say=_log_notice) as executor:
+                with open_workers(self._league, self._workers, self._ray_address, _log_notice) as executor:
                     self._keep_busy(executor)
             except Exception as error:
                 seconds = self._recovery_seconds
                 server_log.warning("league_paused", reason=server_log.reason_for(error), seconds=seconds)
+                self._failure = _one_line(error)
+                self._report([])
                 self._stopping.wait(seconds)
 
     def _keep_busy(self, executor: Executor) -> None:
         running: list[_Running] = []
         while not self._stopping.is_set():
             self._maintenance.run_due_tasks()
-            while executor.idle and not self._sandbox.problem:
-                if not (job := self._chooser.next_job([each.job for each in running])):
+            self._report(machines := executor.machines)
+            workers = sum(machine.workers for machine in machines)
+            while executor.idle and not self._sandbox.refuses_uploads:
+                if not (job := self._chooser.next_job([each.job for each in running], workers)):
                     break
                 running.append(_Running(job, executor.submit(job), self._now()))
             executor.wait()
@@ -93,6 +109,15 @@ class Director:
                 self._note_failure(running[0].job, WorkerLostError("Its worker has hung."))
                 raise DelveError("A worker has hung, so all are replaced.")
 
+    def _report(self, machines: Sequence[Machine]) -> None:
+        """Publishes the state of the workers, if it has changed."""
+        if self._sandbox.refuses_uploads:
+            problem = f"It has no sandbox. {self._sandbox.problem}"
+            machines = [machine._replace(workers=0, problem=problem) for machine in machines]
+        if (report := WorkerReport(tuple(machines), self._failure)) != self._reported:
+            self._reported = report
+            write_report(self._league, report)
+
     @property
     def _longest_job_seconds(self) -> float:
         rules = self._league.rules
@@ -100,16 +125,18 @@ class Director:
         return STUCK_SECONDS + rules.sandbox.build_time + playing
 
     def _record(self, job: LeagueJob, future: Future[Any]) -> None:
+        self._failure = ""
         if error := future.exception():
             self._note_failure(job, error)
         elif isinstance(job, MatchesJob):
-            record_matches(self._league, job, future.result(), self._workers)
+            record_matches(self._league, job, future.result(), 1)
         else:
             record_trial(self._league, job.version, future.result())
 
     def _note_failure(self, job: LeagueJob, error: BaseException) -> None:
         """A failed job is tried again, unless it is a trial that keeps losing workers."""
         self._chooser.postpone(job, self._recovery_seconds)
+        self._failure = _one_line(error)
         if isinstance(job, MatchesJob):
             server_log.warning("matches_failed", bots=job.names, reason=server_log.reason_for(error))
             return
@@ -119,6 +146,10 @@ class Director:
         if self._lost_trials[job.version] >= MAX_LOST_TRIALS:
             problem = "Its trial kept losing the league's worker. Tell the organiser."
             record_trial(self._league, job.version, Checkup(job.entry.name, problem))
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())[:500] or type(error).__name__
 
 
 def _log_notice(text: str) -> None:

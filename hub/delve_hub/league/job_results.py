@@ -29,12 +29,12 @@ def record_trial(league: League, version_id: int, checkup: Checkup) -> None:
 
 def record_matches(league: League, job: MatchesJob, result: ChunkResult, workers: int) -> None:
     """Stores the matches and the logs. In the finals, the time that they took is shared among `workers`."""
-    in_finals = job.finals_chunk is not None
+    in_finals = job.finals_job is not None
     with league.db.transaction():
         logs.add_logs(league, result.output)
         results.add_matches(league, league.ladder(job.ladder), result.played, in_finals=in_finals)
-        if job.finals_chunk:
-            finals.finish_chunk(league, job.finals_chunk, result.seconds / workers)
+        if job.finals_job:
+            finals.finish_chunk(league, job.finals_job, result.seconds / workers)
     metrics.note_matches(job.ladder, result.played)
     seconds = round(result.seconds, 1)
     server_log.info("heat", ladder=job.ladder, bots=job.names, matches=len(result.played), seconds=seconds)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,7 +18,8 @@ from delve_server.clock import Clock
 from delve_tournament.checkup import Checkup, check_entry
 from delve_tournament.workers.worker import Worker
 
-SLICE_MATCHES = 64
+CHUNK_MATCHES = 64
+"""A job gives its match runner about this many matches at a time, and checks its time between them."""
 
 
 def chunk_of(pairings: Pairings) -> Chunk:
@@ -55,8 +56,8 @@ class MatchesJob:
     lineup: Lineup = field(repr=False)
     longest_seconds: float
     """The time after which it starts no more matches. Those in play are finished."""
-    finals_chunk: int | None = None
-    """The id of the stored chunk of the finals that it plays, if any."""
+    finals_job: int | None = None
+    """The id under which the finals have stored it, if it belongs to them."""
 
     @property
     def names(self) -> list[str]:
@@ -68,8 +69,8 @@ class MatchesJob:
 
         began, members, results = time.monotonic(), self.pairings.members, []
         async with open_runner(self.lineup, worker.environment) as runner:
-            for part in self._slices():
-                results.append(await runner.play(chunk_of(part)))
+            for chunk in self._chunks():
+                results.append(await runner.play(chunk))
                 if time.monotonic() - began > self.longest_seconds:
                     break
         printed = [*(result.output for result in results), await runner.take_output()]
@@ -80,10 +81,10 @@ class MatchesJob:
             sum(result.round_trips for result in results),
         )
 
-    def _slices(self) -> list[Pairings]:
+    def _chunks(self) -> Iterator[Chunk]:
         groups, repeats = self.pairings
-        size = max(SLICE_MATCHES // sum(map(len, groups)), 1)
-        return [Pairings(groups, min(size, repeats - done)) for done in range(0, repeats, size)]
+        size = max(CHUNK_MATCHES // sum(map(len, groups)), 1)
+        return (chunk_of(Pairings(groups, min(size, repeats - done))) for done in range(0, repeats, size))
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 from collections.abc import Callable
 
-from delve_arena.v1 import league_pb2 as pb
 from delve_games.text_files import MEGABYTE
 from delve_hub import metrics, server_log
 from delve_hub.league import results, standings, versions
@@ -29,7 +28,7 @@ class Maintenance:
 
     def run_due_tasks(self) -> None:
         league, began = self._league, self._now()
-        if began >= self._rate_at and league.season != pb.SEASON_CLOSED:
+        if began >= self._rate_at:
             self._rate()
             self._rate_at = began + (self._now() - began) / RATING_SHARE
         if began >= self._prune_at:

@@ -6,13 +6,14 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
-from delve_games.cores import usable_cores
 from delve_hub.league import authors
 from delve_hub.league.director import DEFAULT_TIMING, Director, Timing
 from delve_hub.league.folder import League
 from delve_hub.league.remote_bots import RemoteBots
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.service import CONTRACT, LeagueService
+from delve_hub.league.worker_report import WorkerReport, write_report
+from delve_hub.league.workers import local_workers
 from delve_server.dispatch import Dispatcher
 from delve_server.hosting import Services
 from delve_tournament.workers.ray_runtime import ray_session
@@ -48,14 +49,20 @@ def run_league(
     workers: int | None,
     say: Callable[[str], None],
     timing: Timing = DEFAULT_TIMING,
+    *,
+    ray_address: str | None = None,
 ) -> Iterator[RunningLeague]:
-    """Runs a league, by default on all cores but one. Raises InputError if another server has it."""
+    """Runs a league, by default on all cores but one, or on all the CPUs of the cluster at `ray_address`.
+
+    Raises:
+        DelveError: if another server has the league, or the cluster cannot be joined.
+    """
     league = League(folder)
     with contextlib.ExitStack() as stack:
         stack.callback(league.db.close)
         stack.enter_context(league.server_lock())
-        sandbox = SandboxStatus(league, say)
-        workers = workers or max(usable_cores() - 1, 1)
-        stack.enter_context(ray_session(cpus=workers))
-        stack.enter_context(Director(league, workers, sandbox, timing).running())
+        write_report(league, WorkerReport())  # A server that was killed has left its own.
+        sandbox = SandboxStatus(league, say, has_cluster=bool(ray_address))
+        stack.enter_context(ray_session(ray_address, local_workers(workers)))
+        stack.enter_context(Director(league, workers, ray_address, sandbox, timing).running())
         yield RunningLeague(league, sandbox)

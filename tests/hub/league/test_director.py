@@ -47,17 +47,17 @@ def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(tmp_pat
 def test_a_job_that_overruns_starts_no_more_matches(league):
     league = with_rules(league, run_submissions_without_a_sandbox=True, move_time="10s")
     pairings = Pairings([(versions.GREEDY, admitted(league, "ada"))], 50)
-    job = JobChooser(league, 1, time.monotonic).matches(league.ladders[0], pairings)
-    assert len(asyncio.run(replace(job, longest_seconds=0).run(Worker())).played) == jobs.SLICE_MATCHES
+    job = JobChooser(league, time.monotonic).matches(league.ladders[0], pairings)
+    assert len(asyncio.run(replace(job, longest_seconds=0).run(Worker())).played) == jobs.CHUNK_MATCHES
 
 
 def test_authors_take_turns_at_trials_and_a_worker_is_kept_for_matches(league):
     admitted(league, "settled")
     for name in ("ada", "ada", "bob", "cy"):
         versions.submit(league, author(league, name), "bot", archive())
-    chooser, running = JobChooser(league, 3, time.monotonic), []
+    chooser, running = JobChooser(league, time.monotonic), []
     for _ in range(3):
-        running.append(chooser.next_job(running))
+        running.append(chooser.next_job(running, 3))
     assert [job.entry.name for job in running[:2]] == ["ada/bot v1", "bob/bot v1"]
     assert isinstance(running[2], jobs.MatchesJob)
-    assert chooser.next_job(running[1:]).entry.name == "cy/bot v1"
+    assert chooser.next_job(running[1:], 3).entry.name == "cy/bot v1"

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import concurrent.futures
 import contextlib
+import socket
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from delve_games.errors import DelveError
 from delve_runner.matches.lineup import Lineup
@@ -23,6 +24,15 @@ LOSSES_PER_WORKER = 5
 """After this many losses for each worker, with no job finished between them, the executor gives up."""
 
 R = TypeVar("R")
+
+
+class Machine(NamedTuple):
+    """A machine that an executor knows, with the number of workers that have opened there."""
+
+    host: str
+    workers: int
+    problem: str | None = None
+    """Why it is given no jobs."""
 
 
 @dataclass(eq=False)
@@ -54,13 +64,12 @@ class Executor:
         say: Callable[[str], object],
     ) -> None:
         self._start_worker, self._lineup, self._say = start_worker, lineup, say
-        self._slots = [self._new_slot() for _ in range(size)]
+        self._slots = [self._open(start_worker()) for _ in range(size)]
         self._started = time.monotonic()
         self._losses = 0
         self._said: set[str] = set()
 
-    def _new_slot(self) -> _Slot:
-        handle = self._start_worker()
+    def _open(self, handle: WorkerHandle) -> _Slot:
         return _Slot(handle, handle.open(self._lineup))
 
     def __len__(self) -> int:
@@ -77,6 +86,11 @@ class Executor:
         is_late = time.monotonic() - self._started > PLACEMENT_SECONDS
         opening = [slot for slot in self._slots if slot.is_opening and (slot.handle.is_placed or not is_late)]
         return bool(self.idle) and not opening
+
+    @property
+    def machines(self) -> list[Machine]:
+        opened = Counter(slot.handle.host for slot in self._slots if not slot.is_opening)
+        return [Machine(host or socket.gethostname(), workers) for host, workers in opened.items()]
 
     def host(self, worker: int) -> str:
         return self._slots[worker].handle.host
@@ -108,16 +122,20 @@ class Executor:
     def _finish(self, worker: int, call: Future[Any]) -> None:
         slot, error = self._slots[worker], call.exception()
         result, slot.call, slot.result = slot.result, None, None
-        if isinstance(error, WorkerLostError):
-            self._replace(worker, error)
-        elif isinstance(error, DelveError) and slot.handle.host:
+        if isinstance(error, DelveError) and not isinstance(error, WorkerLostError) and slot.handle.host:
             error = DelveError(f"On {slot.handle.host}: {error}")
+        if error:
+            self._note_failure(worker, error, was_opening=result is None)
         if result and error:
             result.set_exception(error)
         elif result:
             self._losses = 0
             result.set_result(call.result())
-        elif error and not isinstance(error, WorkerLostError):
+
+    def _note_failure(self, worker: int, error: BaseException, *, was_opening: bool) -> None:
+        if isinstance(error, WorkerLostError):
+            self._replace(worker, error)
+        elif was_opening:
             raise error
 
     def _replace(self, worker: int, error: WorkerLostError) -> None:
@@ -126,7 +144,7 @@ class Executor:
         if self._losses >= LOSSES_PER_WORKER * len(self):
             raise DelveError(f"Workers keep being lost, so the run stops. The last said: {error}")
         self._say("A worker was lost. Another will take its place, and its work will be done again.")
-        self._slots[worker] = self._new_slot()
+        self._slots[worker] = self._open(self._start_worker())
 
     def map(self, jobs: Sequence[Job[R]]) -> list[R]:
         """Runs all the jobs, and returns their results in order. A job whose worker is lost is run again."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
-import importlib
+import importlib.util
 import io
 import os
 import socket
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 import ray
 from ray.exceptions import RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from delve_games.errors import DelveError
 from delve_games.garbage import collect_seldom
@@ -26,7 +27,8 @@ from delve_tournament.workers.worker import Job, R_co, Worker, WorkerHandle, Wor
 
 WORKER_BYTES = 800 * MEGABYTE
 """About what a worker and the built-in bots take."""
-_PACKAGES = ("delve_arena", "delve_games", "delve_server", "delve_bots", "delve_runner", "delve_tournament")
+_PACKAGES = ("arena", "games", "server", "bots", "runner", "tournament", "hub")
+"""The packages whose code runs on workers, each without its `delve_`."""
 
 
 def worker_count(wanted: int | None, most_jobs: int | None, say: Callable[[str], object]) -> int:
@@ -38,6 +40,44 @@ def worker_count(wanted: int | None, most_jobs: int | None, say: Callable[[str],
     if wanted > cpus:
         say(f"Ray has {cpus} CPUs, so that many workers will play, not {wanted}.")
     return min(wanted, cpus)
+
+
+class RayNode(NamedTuple):
+    """A node of the cluster, and how many workers its CPUs and memory allow."""
+
+    id: str
+    host: str
+    workers: int
+
+
+def living_nodes() -> list[RayNode]:
+    """Returns the nodes that offer a CPU."""
+    nodes = []
+    for node in ray.nodes():  # type: ignore[no-untyped-call]
+        if node["Alive"] and (cpus := int(node["Resources"].get("CPU", 0))):
+            fitting = int(node["Resources"].get("memory", 0) // WORKER_BYTES)
+            host = f"{node['NodeManagerHostname']} ({node['NodeManagerAddress']})"
+            nodes.append(RayNode(node["NodeID"], host, max(min(cpus, fitting), 1)))
+    return nodes
+
+
+def run_on_node(node: RayNode, test: Callable[[], str | None]) -> Future[str | None]:
+    """Returns the future of the problem that `test` finds there. Other sources are a problem too."""
+    task: Any = ray.remote(num_cpus=0, max_retries=0)(_test_node)
+    call = task.options(scheduling_strategy=_tied_to(node.id)).remote(test, code_version())
+    return _forward(call, Future())
+
+
+def _test_node(test: Callable[[], str | None], version: str) -> str | None:
+    return test() if code_version() == version else _other_code("It", code_version(), version)
+
+
+def _other_code(subject: str, theirs: str, ours: str) -> str:
+    return f"{subject} runs Delve Arena {theirs}, but this is {ours}. Install the same version on every node."
+
+
+def _tied_to(node: str) -> NodeAffinitySchedulingStrategy:
+    return NodeAffinitySchedulingStrategy(node, soft=False)
 
 
 class Identity(NamedTuple):
@@ -71,10 +111,11 @@ class WorkerActor(Worker):
 class RayHandle(WorkerHandle):
     """A handle on a Ray actor that holds one CPU."""
 
-    def __init__(self) -> None:
+    def __init__(self, node: str = "") -> None:
+        """Without the id of a `node`, Ray chooses one."""
         actor_class: Any = ray.remote(num_cpus=1)(WorkerActor)
-        self._actor = actor_class.remote()
-        self.is_placed = False
+        self._actor = actor_class.options(scheduling_strategy=_tied_to(node) if node else None).remote()
+        self.node, self.is_placed = node, False
         self._lineup: Lineup | None = None
         self._opened: Future[None] = Future()
         self._asked: Future[Any] = _forward(self._actor.identify.remote(), Future())
@@ -105,10 +146,7 @@ class RayHandle(WorkerHandle):
         if identity.node == ray.get_runtime_context().get_node_id():
             return dict(os.environ)  # The user's, and not the private one that Ray runs under.
         if identity.version != code_version():
-            raise DelveError(
-                f"The node {identity.host} runs Delve Arena {identity.version}, but this is "
-                f"{code_version()}. Install the same version on every node."
-            )
+            raise DelveError(_other_code(f"The node {identity.host}", identity.version, code_version()))
         self.host = identity.host
         return None
 
@@ -150,7 +188,8 @@ def code_version() -> str:
     """Returns the release and a hash of the sources, since two checkouts of one release can differ."""
     digest = hashlib.sha256()
     for package in _PACKAGES:
-        root = Path(str(importlib.import_module(package).__file__)).parent
-        for source in sorted(root.rglob("*.py")):
+        spec = importlib.util.find_spec(f"delve_{package}")
+        assert spec
+        for source in sorted(Path(str(spec.origin)).parent.rglob("*.py")):
             digest.update(source.read_bytes())
     return f"{metadata.version('delve-arena')} ({digest.hexdigest()[:12]})"

@@ -68,6 +68,8 @@ class WorkerHandle(abc.ABC):
 
     host = ""
     """The worker's machine, if that is not this one."""
+    node = ""
+    """Ray's id of the node to which it is tied, if it is tied to one."""
     is_placed = True
     """Whether the worker has been given a CPU."""
 
