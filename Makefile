@@ -108,3 +108,10 @@ check-install: install
 
 soak: install
 	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+.PHONY: bench-rush openspiel
+bench-rush: install
+	$(BIN)/python -m benchmarks.rush $(ARGS)
+
+openspiel: install
+	$(BIN)/python -m benchmarks.openspiel $(ARGS)
