@@ -51,15 +51,15 @@ def test_a_killed_tuning_goes_on_to_the_same_end_as_an_unbroken_one_on_two_worke
 def test_a_value_that_crashes_the_bot_loses_and_is_named(tmp_path):
     bot = make_tunable(tmp_path / "bot", "calm", "cross")
     tuning = tune(
-        f"{bot}:care=0.5",
-        bots="greedy:samples=1",
+        f"{bot}:care=0.0",
+        bots="random",
         matches=80,
         seed=1,
         luck=False,
         workers=1,
         out=tmp_path / "out",
     )
-    assert (tuning.best, tuning.bot) == ({"mood": "calm"}, f"{bot}:care=0.5,mood=calm")
+    assert (tuning.best, tuning.bot) == ({"mood": "calm"}, f"{bot}:care=0.0,mood=calm")
     assert [(each.score > 0, each.faults) for each in tuning.candidates] == [(True, 0), (False, 20)]
     assert tuning.gap.low < tuning.gap.elo == 0 < tuning.gap.high
     assert re.search(
