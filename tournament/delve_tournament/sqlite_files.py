@@ -101,6 +101,12 @@ def transaction(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
         yield db
 
 
+def erase_deleted(db: sqlite3.Connection) -> bool:
+    """Leaves no deleted byte in a file or its write-ahead log. Returns False if a reader prevented that."""
+    db.execute("VACUUM")
+    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+
 def stored_version(db: sqlite3.Connection) -> int:
     """Returns the version of the file's format, which is 0 if the file is empty."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])

@@ -1,10 +1,11 @@
-"""Who may enter bots. An author owns the bots, and has a member: the person who holds the token.
+"""Who may enter bots. An author is a team or one person, and owns the bots. Each member has a token.
 
 A token is shown once, and only its hash is kept.
 """
 
 from __future__ import annotations
 
+import datetime
 import itertools
 import re
 import secrets
@@ -14,7 +15,9 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_bots.sdk.channels import AUTHOR_TOKEN_PREFIX
 from delve_games.errors import InputError, suggest
 from delve_games.settings import MAX_NAME_LENGTH, check_name, name_key
+from delve_hub.league import audit, members
 from delve_hub.league.folder import League
+from delve_hub.league.members import Member
 from delve_server.matches import hashed
 from delve_server.refusals import NoTokenError
 from delve_tournament.command_line import command_line
@@ -31,10 +34,21 @@ class Author(NamedTuple):
     token_hash: str
 
 
+class Listed(NamedTuple):
+    """An author, as the organiser sees them."""
+
+    id: int
+    name: str
+    is_team: bool
+    is_disqualified: bool
+    extension: datetime.datetime | None
+
+
 class Issued(NamedTuple):
     """A new token, and what issuing it changed."""
 
     token: str
+    member: Member
     is_new_author: bool
     has_replaced: bool
     """Whether a token that worked has stopped working."""
@@ -42,31 +56,64 @@ class Issued(NamedTuple):
     """How many uploads of the earlier token were still waiting for their trial."""
 
 
+def listed(league: League) -> list[Listed]:
+    """Returns the authors that have a member or a bot in play, by name."""
+    in_play = f"SELECT author FROM versions WHERE status = {pb.Version.STATUS_ACTIVE}"
+    return _select(league, f"id IN (SELECT author FROM members) OR id IN ({in_play}) ORDER BY name_key")
+
+
+def _select(league: League, condition: str, *values: object) -> list[Listed]:
+    sql = f"SELECT id, name, person ISNULL, is_disqualified, extension FROM authors WHERE {condition}"
+    return [
+        Listed(
+            number,
+            name,
+            bool(team),
+            bool(out),
+            until and datetime.datetime.fromtimestamp(until, datetime.UTC),
+        )
+        for number, name, team, out, until in league.db.rows(sql, *values)
+    ]
+
+
 def issue_token(league: League, name: str, *, new: bool = False) -> Issued:
-    """Replaces the token of the author with exactly this name, or else adds an author.
+    """Replaces the token of the person with this name, ID or address, or else adds an author.
 
     Raises:
-        InputError: if the name may be a typo for another author's. With `new`, only if it is taken.
+        InputError: if the name may be a typo for another's. With `new`, only if an author has it.
     """
-    name = check_name(name.strip())
+    name = name.strip()
     with league.db.transaction():
-        known = [row[0] for row in league.db.rows("SELECT name FROM authors ORDER BY name_key")]
-        if same := next((other for other in known if name_key(other) == name_key(name)), None):
-            if new or same != name:
-                raise InputError(
-                    f"There is already an author {same!r}. Choose another name for a new author, or replace "
-                    f"that one's token: {command_line('league', 'token', league.folder, same)}"
-                )
-            member = _member_of(league, name)
-            had_token = league.db.value("SELECT token_hash NOTNULL FROM members WHERE id = ?", member)
-            rejected = revoke(league, name)
-            return Issued(new_token(league, member), False, bool(had_token), rejected)
+        same = author.name if (author := named(league, name)) else None
+        if same and (new or same != name):
+            raise InputError(
+                f"There is already an author {same!r}. Choose another name for a new author, or replace "
+                f"that one's token: {command_line('league', 'token', league.folder, same)}"
+            )
+        if member := None if new else _only_member(league, name) if same else members.search(league, name):
+            rejected = _withdraw(league, member)
+            audit.record(league, "token", author=member.author, member=member.id)
+            return Issued(new_token(league, member.id), member, False, member.has_token, rejected)
+        known = _names(league)
         if not new and (near := next((other for other in known if _may_be_typo(name, other)), None)):
             raise InputError(
                 f"There is no author {name!r}. Did you mean {near!r}? To add another author: "
                 f"{command_line('league', 'token', league.folder, name, '--new')}"
             )
-        return Issued(new_token(league, add_member(league, name)), True, False, 0)
+        members.check_public(league, check_name(name))
+        member = members.by_id(league, add_member(league, name))
+        audit.record(league, "enrol", author=member.author, member=member.id)
+        return Issued(new_token(league, member.id), member, True, False, 0)
+
+
+def _only_member(league: League, name: str) -> Member:
+    found = members.listed(league, id_of(league, name))
+    if namesakes := [member for member in found if member.name == name]:
+        found = namesakes
+    if len(found) != 1:
+        people = ", ".join(member.describe() for member in found) or "it has nobody"
+        raise InputError(f"Each person in {name} has a token of their own. Give one's name or ID: {people}.")
+    return found[0]
 
 
 def _may_be_typo(name: str, other: str) -> bool:
@@ -82,12 +129,20 @@ def _may_be_typo(name: str, other: str) -> bool:
     return not shortened[0].isdisjoint(shortened[1])
 
 
-def add_member(league: League, name: str) -> int:
-    """Adds a person, and the author that they are in public. Returns the member's id."""
+def add_author(league: League, name: str) -> int:
+    """Adds a team with nobody in it, and returns its id."""
     with league.db.transaction() as db:
-        author = db.execute("INSERT INTO authors DEFAULT VALUES").lastrowid or 0
-        rename(league, author, name)
-        return db.execute("INSERT INTO members (author, name) VALUES (?, ?)", (author, name)).lastrowid or 0
+        rename(league, author := db.execute("INSERT INTO authors DEFAULT VALUES").lastrowid or 0, name)
+        return author
+
+
+def add_member(league: League, name: str, team: int | None = None, roster_id: str = "") -> int:
+    """Adds a person to a team, or else with an author of their own. Returns the member's id."""
+    with league.db.transaction() as db:
+        author = team or add_author(league, members.public_name(name, roster_id))
+        member = db.execute("INSERT INTO members (author, name) VALUES (?, ?)", (author, name)).lastrowid or 0
+        db.execute("UPDATE authors SET person = ? WHERE id = ?", (None if team else member, author))
+        return member
 
 
 def rename(league: League, author: int, name: str) -> None:
@@ -101,22 +156,50 @@ def rename(league: League, author: int, name: str) -> None:
 
 
 def new_token(league: League, member: int) -> str:
-    token = AUTHOR_TOKEN_PREFIX + secrets.token_hex(24)
-    league.db.write("UPDATE members SET token_hash = ? WHERE id = ?", hashed(token), member)
+    league.db.write(
+        "UPDATE members SET token_hash = ? WHERE id = ?", hashed(token := _random_token()), member
+    )
     return token
 
 
+def issue_organiser_token(league: League) -> str:
+    """Returns a new token for the organiser's page. The last one stops working."""
+    with league.db.transaction() as db:
+        db.execute("UPDATE season SET organiser_hash = ?", [hashed(token := _random_token())])
+        audit.record(league, "organiser's token")
+    return token
+
+
+def is_organiser(league: League, token: str) -> bool:
+    return bool(league.db.value("SELECT organiser_hash = ? FROM season", hashed(token)))
+
+
+def _random_token() -> str:
+    return AUTHOR_TOKEN_PREFIX + secrets.token_hex(24)
+
+
 def revoke(league: League, name: str) -> int:
-    """Withdraws an author's token, rejects their waiting uploads and returns how many. Their bots play on."""
+    """Withdraws the token of a person, or those of a whole team. Their bots play on.
+
+    It rejects the uploads that those tokens sent and that still wait for a trial, and returns how many.
+    """
+    with league.db.transaction():
+        found = find(league, name)
+        people = [found] if isinstance(found, Member) else members.listed(league, found.id)
+        for member in people:
+            audit.record(league, "revoke", author=member.author, member=member.id)
+        return sum(_withdraw(league, member) for member in people)
+
+
+def _withdraw(league: League, member: Member) -> int:
     report = (
         "The token that sent it was withdrawn before its trial had ended. Send it again with a new token."
     )
     with league.db.transaction() as db:
-        member = _member_of(league, name)
-        db.execute("UPDATE members SET token_hash = NULL WHERE id = ?", [member])
+        db.execute("UPDATE members SET token_hash = NULL WHERE id = ?", [member.id])
         return db.execute(
             "UPDATE versions SET status = ?, report = ? WHERE member = ? AND status = ?",
-            (pb.Version.STATUS_REJECTED, report, member, pb.Version.STATUS_PENDING),
+            (pb.Version.STATUS_REJECTED, report, member.id, pb.Version.STATUS_PENDING),
         ).rowcount
 
 
@@ -125,8 +208,8 @@ def holder_of(league: League, token: str) -> Author | None:
 
 
 def check_token(league: League, author: Author) -> None:
-    """Raises NoTokenError if the author's token has been withdrawn since their call began."""
-    if not _holder(league, author.token_hash):
+    """Raises NoTokenError if the author's token was withdrawn, or its holder moved, since the call began."""
+    if not (holder := _holder(league, author.token_hash)) or holder.id != author.id:
         raise NoTokenError(WITHDRAWN)
 
 
@@ -138,13 +221,29 @@ def _holder(league: League, token_hash: str) -> Author | None:
     return next((Author(*row) for row in league.db.rows(sql, token_hash)), None)
 
 
+def named(league: League, name: str) -> Listed | None:
+    """Returns the author of this name, unless it is one that its person has left for a team."""
+    condition = "name_key = ? AND (person ISNULL OR id IN (SELECT author FROM members))"
+    return next(iter(_select(league, condition, name_key(name.strip()))), None)
+
+
+def find(league: League, text: str) -> Listed | Member:
+    """Returns the author of this name, or else the person with this name, ID or address."""
+    if found := named(league, text) or members.search(league, text):
+        return found
+    raise InputError(f"There is no author or person {text[:80]!r}. {suggest(text[:80], _names(league))}")
+
+
+def _names(league: League) -> list[str]:
+    names = [author.name for author in listed(league)] + [member.name for member in members.listed(league)]
+    return list(dict.fromkeys(names))
+
+
 def id_of(league: League, name: str) -> int:
-    found = league.db.value("SELECT id FROM authors WHERE name_key = ?", name_key(name.strip()))
-    if found is None:
-        known = (row[0] for row in league.db.rows("SELECT name FROM authors"))
-        raise InputError(f"There is no author {name[:80]!r}. {suggest(name[:80], known)}")
-    return int(found)
+    """Returns the id of the author with this name, or of the one that the person named belongs to."""
+    found = find(league, name)
+    return found.author if isinstance(found, Member) else found.id
 
 
-def _member_of(league: League, name: str) -> int:
-    return int(league.db.value("SELECT id FROM members WHERE author = ?", id_of(league, name)))
+def name_of(league: League, author: int) -> str:
+    return str(league.db.value("SELECT name FROM authors WHERE id = ?", author))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import datetime
 import json
 import sqlite3
 import zlib
@@ -10,9 +11,11 @@ from pathlib import Path
 
 from delve_games.errors import DelveError, InputError
 from delve_games.files import replacing, sync
+from delve_hub.league import audit
 from delve_hub.league.database import DATABASE
 from delve_hub.league.folder import League
 from delve_hub.league.rules import RULES
+from delve_server.refusals import UnavailableError
 from delve_tournament.sqlite_files import WAIT_SECONDS, is_damaged
 
 _CHANGED_ARCHIVES = """
@@ -65,6 +68,15 @@ def back_up(league: League, folder: Path) -> None:
             f"Cannot write the backup in {folder}: {reason}. The league is unchanged. "
             "Make room on that disk, or choose another folder."
         ) from None
+    with contextlib.suppress(UnavailableError):  # The copy is good, even if the league's own disk is full.
+        audit.record(league, "backup", str(folder.resolve()))
+
+
+def last_backup(league: League) -> tuple[datetime.datetime, str] | None:
+    """Returns the time and the folder of the last backup that passed its checks."""
+    sql = "SELECT time, details FROM audit WHERE action = 'backup' ORDER BY id DESC LIMIT 1"
+    found = ((datetime.datetime.fromtimestamp(time, datetime.UTC), to) for time, to in league.db.rows(sql))
+    return next(found, None)
 
 
 def _copy(source: Path, path: Path) -> None:

@@ -19,7 +19,7 @@ import filelock
 
 from delve_hub.league import schema
 from delve_server.refusals import UnavailableError
-from delve_tournament.sqlite_files import WAIT_SECONDS, SqliteFile, stored_version, transaction
+from delve_tournament.sqlite_files import WAIT_SECONDS, SqliteFile, erase_deleted, stored_version, transaction
 
 DATABASE = "league.db"
 
@@ -93,6 +93,19 @@ class Database:
                         yield connection
                 finally:
                     connection.execute("PRAGMA query_only = ON")
+
+    def erase_deleted(self) -> bool:
+        """Rewrites the file and empties its write-ahead log, so that neither holds a byte that was deleted.
+
+        Returns False if a long read, such as a backup, kept the log from being emptied. Call it outside a
+        transaction.
+        """
+        with self._file.explaining(), self._write_lock():
+            self._connection.execute("PRAGMA query_only = OFF")
+            try:
+                return erase_deleted(self._connection)
+            finally:
+                self._connection.execute("PRAGMA query_only = ON")
 
     def _write_lock(self) -> contextlib.AbstractContextManager[object]:
         lock = filelock.FileLock(f"{self.path}.lock", mode=0o600)

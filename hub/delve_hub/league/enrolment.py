@@ -1,4 +1,7 @@
-"""Matches a roster with the league's members. A person is known by their ID or address, and else by name."""
+"""Brings a league's people and teams into line with a roster.
+
+Only what differs from the last roster is applied. So a move or a rename by the organiser outlasts an import.
+"""
 
 from __future__ import annotations
 
@@ -7,133 +10,166 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from delve_games.errors import InputError
-from delve_hub.league import authors
+from delve_hub.league import audit, authors, members, teams, versions
 from delve_hub.league.folder import League
-from delve_hub.league.roster import RosterRow, match_key
+from delve_hub.league.members import Member, match_key
+from delve_hub.league.roster import RosterRow
+from delve_hub.league.roster_matching import match_rows, row_of
+
+_DETAILS = ("name", "address", "ID")
 
 
 class Enrolled(NamedTuple):
     """What became of one row of a roster."""
 
-    person: RosterRow
-    author: str
-    """Their name in public, which has a number if a namesake came first."""
+    member: Member
     token: str | None
     """Their new token, or None if the league knew them already."""
-    former_author: str | None
-    """Their name in public until now, if the league knew them already."""
     by_name_alone: bool
     """Whether they were matched with a member by their name, with no ID or address to compare."""
 
 
-class _Member(NamedTuple):
-    id: int
-    author: int
-    author_name: str
-    person: RosterRow
+class Enrolment(NamedTuple):
+    """What importing a roster did, or would do."""
+
+    people: list[Enrolled]
+    changes: list[str]
+    """A sentence for each change to a person or a team that the league knew already."""
+    absent: list[Member]
+    """The members who are not on the roster. They stay as they are."""
 
 
-def enrol(league: League, people: Sequence[RosterRow]) -> list[Enrolled]:
+def preview(league: League, people: Sequence[RosterRow]) -> Enrolment:
+    """Returns what `enrol` would do, and changes nothing. The tokens in it do not work."""
+    with league.db.transaction() as db:
+        db.execute("SAVEPOINT preview")
+        enrolment = enrol(league, people)
+        db.execute("ROLLBACK TO preview")
+    return enrolment
+
+
+def enrol(league: League, people: Sequence[RosterRow]) -> Enrolment:
     """Issues a token to each new person. The others keep their tokens, and their details are updated.
 
+    An empty cell changes nothing.
+
     Raises:
-        InputError: with nothing changed, if it is not clear who someone is.
+        InputError: with nothing changed, if it is not clear who someone is, or a team's name is private.
     """
-    with league.db.transaction() as db:
-        sql = (
-            "SELECT members.id, author, authors.name, members.name, email, roster_id, team "
-            "FROM members JOIN authors ON authors.id = author ORDER BY members.id"
-        )
-        members = [_Member(row[0], row[1], row[2], RosterRow(*row[3:])) for row in league.db.rows(sql)]
-        identified = _by_id_or_address(people, members)
-        known = identified | _by_name(people, members, identified)
-        for at, member in known.items():  # First, so that a newcomer can have a name that is given up.
-            if people[at].name != member.person.name:
-                authors.rename(league, member.author, people[at].name)
-        enrolled = []
+    with league.db.transaction():
+        before = members.listed(league)
+        known, by_name_alone = match_rows(people, before)
+        _check_teams(people, before)
+        # This comes first, so that a newcomer can have a name that is given up.
+        changes = [line for at, member in known.items() for line in _update(league, member, people[at])]
+        joining: defaultdict[str, list[int]] = defaultdict(list)
         for at, person in enumerate(people):
-            if old := known.get(at):
-                number, token = old.id, None
-                person = RosterRow(*(new or kept for new, kept in zip(person, old.person, strict=True)))
-            else:
-                token = authors.new_token(league, number := authors.add_member(league, person.name))
-            db.execute(
-                "UPDATE members SET name = ?, email = ?, roster_id = ?, team = ? WHERE id = ?",
-                (person.name, person.email, person.id, person.team, number),
-            )
-            sql = "SELECT name FROM authors WHERE id = (SELECT author FROM members WHERE id = ?)"
-            former = old.author_name if old else None
-            by_name_alone = at in known and at not in identified
-            enrolled.append(Enrolled(person, league.db.value(sql, number), token, former, by_name_alone))
-        return enrolled
-
-
-def _index(members: Sequence[_Member], field: str) -> dict[str, list[_Member]]:
-    index = defaultdict(list)
-    for member in members:
-        if text := getattr(member.person, field):
-            index[match_key(text)].append(member)
-    return index
-
-
-def _differ(one: str, other: str) -> bool:
-    return bool(one and other) and match_key(one) != match_key(other)
-
-
-def _by_id_or_address(people: Sequence[RosterRow], members: Sequence[_Member]) -> dict[int, _Member]:
-    """Returns the member that each row is, by its position. Of name, address and ID, one may have changed."""
-    by_id, by_email = _index(members, "id"), _index(members, "email")
-    found: dict[int, _Member] = {}
-    rows: dict[_Member, RosterRow] = {}
-    for at, person in enumerate(people):
-        sharing = by_email.get(match_key(person.email), [])
-        namesakes = [member for member in sharing if not _differ(member.person.name, person.name)]
-        candidates = list(dict.fromkeys([*by_id.get(match_key(person.id), []), *(namesakes or sharing)]))
-        if not candidates:
-            continue
-        member = found[at] = candidates[0]
-        if len(candidates) > 1 or sum(map(_differ, person[:3], member.person[:3])) > 1:
-            raise InputError(
-                f"{_describe(person)} shares an ID or an address with "
-                f"{' and '.join(_describe(other.person) for other in candidates)}, but differs in the rest. "
-                "Correct the row, one detail at a time. If the IDs are only row numbers, give --column id="
-            )
-        if (other_row := rows.setdefault(member, person)) != person:
-            raise InputError(
-                f"{_describe(other_row)} and {_describe(person)} both match the author "
-                f"{member.author_name!r}. Remove one, or correct its ID or address."
-            )
-    return found
-
-
-def _by_name(
-    people: Sequence[RosterRow], members: Sequence[_Member], identified: dict[int, _Member]
-) -> dict[int, _Member]:
-    """Matches each other row with a member of its name, unless an ID or an address tells them apart."""
-    taken = set(identified.values())
-    by_name = _index([member for member in members if member not in taken], "name")
-    found: dict[int, _Member] = {}
-    rows: dict[_Member, RosterRow] = {}
-    for at, person in enumerate(people):
-        candidates = [
-            member
-            for member in by_name.get(match_key(person.name), [])
-            if not (_differ(member.person.id, person.id) or _differ(member.person.email, person.email))
+            if person.team and (
+                at not in known or match_key(known[at].roster_team) != match_key(person.team)
+            ):
+                joining[match_key(person.team)].append(at)
+        team_of: dict[int, int] = {}
+        listed = {match_key(person.team) for person in people}
+        for rows in joining.values():
+            movers = [known[at] for at in rows if at in known]
+            team, said = _find_or_make_team(league, people[rows[0]].team, movers, listed)
+            team_of |= dict.fromkeys(rows, team)
+            changes += said
+        numbers, tokens = {at: member.id for at, member in known.items()}, {}
+        for at, person in enumerate(people):
+            if at not in known:
+                numbers[at] = _add(league, person, team_of.get(at))
+                tokens[at] = authors.new_token(league, numbers[at])
+            elif at in team_of and team_of[at] != known[at].author:
+                changes += teams.move(league, members.by_id(league, numbers[at]), team_of[at])
+        for author in sorted({known[at].author for at in team_of if at in known}):
+            changes += teams.retire_if_empty(league, author)
+        enrolled = [
+            Enrolled(members.by_id(league, numbers[at]), tokens.get(at), at in by_name_alone)
+            for at in range(len(people))
         ]
-        if at in identified or not candidates:
-            continue
-        if len(candidates) > 1:
-            others = " or ".join(_describe(other.person) for other in candidates)
-            raise InputError(f"{_describe(person)} could be {others}. Add the ID or address that says which.")
-        member = found[at] = candidates[0]
-        if (other_row := rows.setdefault(member, person)) != person:
-            raise InputError(
-                f"The author {member.author_name!r} could be {_describe(other_row)} or {_describe(person)}. "
-                "First import a roster that lists only the right one, and then this one again."
-            )
-    return found
+        present = set(numbers.values())
+        return Enrolment(enrolled, changes, [member for member in before if member.id not in present])
 
 
-def _describe(person: RosterRow) -> str:
-    details = ", ".join(filter(None, (person.email, person.id and f"ID {person.id}")))
-    return f"{person.name!r} ({details})" if details else repr(person.name)
+def _check_teams(people: Sequence[RosterRow], known: Sequence[Member]) -> None:
+    ids = {match_key(person.id) for person in (*people, *map(row_of, known))}
+    if team := next((person.team for person in people if members.reveals(person.team, ids)), None):
+        raise InputError(
+            f"The team {team!r} has an address or an ID in its name, which is public. Rename the team."
+        )
+
+
+def _store(league: League, member: int, person: RosterRow) -> None:
+    sql = "UPDATE members SET name = ?, email = ?, roster_id = ?, roster_team = ? WHERE id = ?"
+    league.db.write(sql, *person, member)
+
+
+def _add(league: League, person: RosterRow, team: int | None) -> int:
+    _store(league, member := authors.add_member(league, person.name, team, person.id), person)
+    audit.record(league, "enrol", author=members.by_id(league, member).author, member=member)
+    return member
+
+
+def _update(league: League, member: Member, person: RosterRow) -> list[str]:
+    old = row_of(member)
+    if person.id == member.person_id:  # It may be the ID that the league gave, as in a file of invitations.
+        person = person._replace(id=old.id)
+    new = RosterRow(*(given or kept for given, kept in zip(person, old, strict=True)))
+    _store(league, member.id, new)
+    changed = [
+        f"the {detail} changes from {was} to {now}" if was else f"the {detail} is {now}"
+        for detail, was, now in zip(_DETAILS, old, new, strict=False)
+        if was != now
+    ]
+    if not changed:
+        return []
+    if new.name != old.name and not member.is_in_team:
+        authors.rename(league, member.author, members.public_name(new.name, new.id))
+    audit.record(league, "update", "; ".join(changed), author=member.author, member=member.id)
+    return [f"{member.describe()}: {'; '.join(changed)}."]
+
+
+def _find_or_make_team(
+    league: League, name: str, movers: Sequence[Member], listed: set[str]
+) -> tuple[int, list[str]]:
+    """Returns the team that a roster means by this name, and a sentence if an author was renamed to be it.
+
+    `movers` are the known people who join it, and `listed` has the keys of all the roster's teams.
+    """
+    said: list[str] = []
+    team = league.db.value("SELECT id FROM authors WHERE roster_key = ?", match_key(name))
+    if not (team := team or _team_named(league, name, movers)):
+        if whole := _author_that_moves_whole(league, movers, listed):
+            team, former = whole.author, authors.name_of(league, whole.author)
+            authors.rename(league, team, name)
+            member, now = None if whole.is_in_team else whole.id, authors.name_of(league, team)
+            audit.record(league, "rename", f"from {former} to {now}", author=team, member=member)
+            said.append(f"{former} is now called {now}, and keeps its bots.")
+        else:
+            team = authors.add_author(league, name)
+    league.db.write("UPDATE authors SET roster_key = ?, person = NULL WHERE id = ?", match_key(name), team)
+    return team, said
+
+
+def _team_named(league: League, name: str, movers: Sequence[Member]) -> int | None:
+    """Returns the author of this name, unless it is a person of some roster who is not joining the team."""
+    if not (author := authors.named(league, name)):
+        return None
+    staying = {m.id for m in members.listed(league, author.id) if m.email or m.roster_id}
+    return author.id if author.is_team or staying <= {member.id for member in movers} else None
+
+
+def _author_that_moves_whole(league: League, movers: Sequence[Member], listed: set[str]) -> Member | None:
+    """Returns a member of the author that a new team takes over: all its members join the team.
+
+    That is a team, or a person with a bot in play. One with a bot in play comes first.
+    """
+    moving, candidates = {member.id for member in movers}, []
+    for member in movers:
+        playing = bool(versions.select(league, "author = ? AND status = ?", member.author, versions.ACTIVE))
+        is_whole = all(other.id in moving for other in members.listed(league, member.author))
+        is_wanted = league.db.value("SELECT roster_key FROM authors WHERE id = ?", member.author) in listed
+        if is_whole and not is_wanted and (playing or member.is_in_team):
+            candidates.append((not playing, member))
+    return min(candidates)[1] if candidates else None

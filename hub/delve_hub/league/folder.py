@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import datetime
 import json
 import os
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -151,7 +153,37 @@ class League:
 
     @property
     def takes_uploads(self) -> bool:
-        return not self.rules.is_past_deadline and self.db.value("SELECT budget FROM season") is None
+        """Whether it takes them from authors who have no extension."""
+        return not (self.rules.is_past_deadline or self._has_ended_uploads)
+
+    def takes_uploads_from(self, author: int) -> bool:
+        sql = "SELECT extension > ? FROM authors WHERE id = ?"
+        return self.takes_uploads or bool(self.db.value(sql, time.time(), author))
+
+    def deadline_of(self, author: int) -> datetime.datetime | None:
+        """Returns when an author's uploads end: at the league's deadline, or at their extension's end."""
+        deadline, until = (
+            self.rules.deadline,
+            self.db.value("SELECT extension FROM authors WHERE id = ?", author),
+        )
+        if until is None:
+            return deadline
+        extension = datetime.datetime.fromtimestamp(until, datetime.UTC)
+        if self._has_ended_uploads:
+            return extension
+        return deadline and max(deadline, extension)
+
+    @property
+    def finals_are_due(self) -> bool:
+        """Whether the season was closed, or the deadline and every extension have passed."""
+        sql = "SELECT 1 FROM authors WHERE extension > ? AND NOT is_disqualified"
+        return self._has_ended_uploads or (
+            self.rules.is_past_deadline and not self.db.value(sql, time.time())
+        )
+
+    @property
+    def _has_ended_uploads(self) -> bool:
+        return self.db.value("SELECT budget FROM season") is not None
 
     def server_lock(self) -> contextlib.AbstractContextManager[object]:
         """Takes the lock that a running server holds, for `with`. Raises InputError if a server has it."""

@@ -82,7 +82,7 @@ class JobChooser:
         league = self._league
         if league.season == pb.SEASON_CLOSED:
             return None
-        if league.season == pb.SEASON_OPEN and (waiting or league.takes_uploads):
+        if league.season == pb.SEASON_OPEN and (waiting or not league.finals_are_due):
             return self._ladder_matches(fields)
         return self._finals_job(running)
 

@@ -5,16 +5,19 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping
 
+from delve_arena.v1 import league_pb2 as pb
 from delve_games.text_files import MEGABYTE
 from delve_hub.league.folder import League
 
 MAX_LOG_BYTES = MEGABYTE // 4
+_IS_KEPT = f"SELECT status != {pb.Version.STATUS_REMOVED} FROM versions WHERE id = ?"
+"""A job may end after its bot's author was removed. What the bot printed is then dropped."""
 
 
 def add_logs(league: League, output: Mapping[int, str]) -> None:
     with league.db.transaction() as db:
         for version, text in output.items():
-            if text:
+            if text and league.db.value(_IS_KEPT, version):
                 whole = (log_of(league, version) + text).encode(errors="replace")[-MAX_LOG_BYTES:]
                 db.execute("REPLACE INTO logs VALUES (?, ?, ?)", (version, time.time(), whole))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from delve_games.text_files import MEGABYTE
 from delve_hub import metrics, server_log
-from delve_hub.league import results, standings, versions
+from delve_hub.league import removal, results, standings, versions
 from delve_hub.league.folder import League
 from delve_hub.league.sandbox_status import RETRY_SECONDS, SandboxStatus
 
@@ -34,6 +34,7 @@ class Maintenance:
         if began >= self._prune_at:
             results.prune(league)
             versions.prune(league)
+            removal.finish(league)
             metrics.BOTS.set(len(versions.with_status(league, versions.ACTIVE)) - 1)
             metrics.WAITING.set(len(versions.with_status(league, versions.PENDING)))
             self._prune_at = began + PRUNE_SECONDS

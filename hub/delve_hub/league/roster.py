@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import itertools
 import re
-import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from delve_games.errors import InputError, suggest
-from delve_games.settings import check_name, name_key
+from delve_games.settings import check_name
 from delve_games.spreadsheet_text import from_text
 from delve_games.wording import join_words
+from delve_hub.league.members import ADDRESS, match_key
 from delve_tournament.ratings.spreadsheet import NoHeaderError, Sheet, clean, column_name
 
 MAX_ROSTER, MAX_CELL = 10_000, 254
@@ -22,15 +22,14 @@ _HEADERS = {
     "last": ("lastname", "surname", "familyname", "last", "nachname", "familienname"),
     "email": ("email", "emailaddress", "studentemail", "mail", "emailadresse"),
     "id": ("studentid", "idnumber", "studentnumber", "matrikelnummer", "idnummer", "id", "sisuserid"),
-    "team": (),
+    "team": ("team", "teamname"),
 }
 """For each role, the headers that are taken for it, the likeliest first."""
-_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w")
 _USE_COLUMN = "Say which with --column name=HEADER, or --column first=HEADER --column last=HEADER."
 
 
 class RosterRow(NamedTuple):
-    """One person on a roster. Only the name is ever shown in public."""
+    """One person on a roster. Only the team is shown in public, or the name if there is no team."""
 
     name: str
     email: str = ""
@@ -100,18 +99,11 @@ def read_roster(path: Path, columns: Mapping[str, str] | None = None) -> Roster:
     return Roster(people, {role: sheet.titles[at] for role, at in found.items()}, unread)
 
 
-def match_key(text: str) -> str:
-    """Returns what all forms of a name, an address or an ID share, once a spreadsheet has formatted them."""
-    key = name_key(unicodedata.normalize("NFKC", text)).replace("\u2019", "'")
-    number = re.fullmatch(r"(\d+|\d{1,3}(?:[ ,.']\d{3})+)(?:[.,]00?)?", key)
-    return re.sub(r"\D", "", number[1]) if number else key
-
-
 def _open(path: Path, given: Mapping[str, str]) -> Sheet:
     """Finds the header: the first line with a column that was given, or that has a usual header."""
-    wanted = [*map(column_name, filter(None, given.values())), *itertools.chain(*_HEADERS.values())]
+    wanted = {*map(column_name, filter(None, given.values())), *itertools.chain(*_HEADERS.values())}
     try:
-        return Sheet(path, [(header,) for header in wanted])
+        return Sheet(path, lambda titles: not wanted.isdisjoint(map(column_name, titles)))
     except NoHeaderError:
         problem = f"{path} needs a header, with a column of names such as `name`."
         raise InputError(f"{problem} {_USE_COLUMN}") from None
@@ -135,7 +127,7 @@ def _find_columns(sheet: Sheet, given: Mapping[str, str]) -> dict[str, int]:
         usual["name"] = ("identifier",)  # GitHub Classroom's `name` is whatever the profile says.
     if usual.get("last") and sheet.has_column("vorname"):
         usual["last"] += ("name",)  # Beside "Vorname", "Name" is the surname.
-    for role in ("first", "last", "name", "email", "id"):
+    for role in ("first", "last", "name", "email", "id", "team"):
         positions = (sheet.column(header) for header in usual.get(role, ()))
         if (at := next((at for at in positions if at not in (None, *found.values())), None)) is not None:
             found[role] = at
@@ -155,8 +147,10 @@ def _listing(sheet: Sheet) -> str:
 
 def _check(person: RosterRow) -> None:
     check_name(person.name)
+    if person.team:
+        check_name(person.team)
     if not all(len(text) <= MAX_CELL and text.isprintable() for text in person[1:]):
-        raise InputError(f"An address, an ID or a team must be at most {MAX_CELL} printable characters.")
+        raise InputError(f"An address or an ID must be at most {MAX_CELL} printable characters.")
     if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", person.id):
         raise InputError(f"A spreadsheet has rounded the ID to {person.id}. Format its column as text.")
     if person.id and not person.email and person.name.casefold() in ("total", "totals", "sum", "summe"):
@@ -168,7 +162,7 @@ def _looks_private(person: RosterRow, *, by_identifier: bool) -> bool:
     name = person.name
     has_digit = any(map(str.isdigit, name))
     return bool(
-        _ADDRESS.search(name) or name.isdigit() or (has_digit and (by_identifier or name == person.id))
+        ADDRESS.search(name) or name.isdigit() or (has_digit and (by_identifier or name == person.id))
     )
 
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import datetime
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from delve_games.durations import Seconds
+from delve_games.errors import InputError
 from delve_games.settings import ANY_CASE, FormatVersion, Name, Settings
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_server.clock import Clock
@@ -18,7 +20,15 @@ from delve_server.clock import Clock
 RULES = "league.toml"
 
 
-def _as_deadline(value: object) -> object:
+def read_time(text: str) -> datetime.datetime:
+    """Reads a time as `deadline` takes it. Raises InputError if it cannot."""
+    try:
+        return _as_deadline(text)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def _as_deadline(value: object) -> datetime.datetime:
     """Reads a deadline. A bare date means the end of that day, and a time with no zone is the server's."""
     if isinstance(value, str):
         text = value.strip()
@@ -32,6 +42,15 @@ def _as_deadline(value: object) -> object:
     if not (isinstance(value, datetime.datetime) and 2000 < value.year < 3000):
         raise ValueError(f"{value!r:.60} is not a date in this millennium. Write it like 2027-03-01.")
     return value.astimezone()
+
+
+def check_url(url: str) -> str:
+    """Returns the address of a league's page, ending in a slash. Raises InputError for anything else."""
+    if not (url.isprintable() and re.fullmatch(r"(?i)https?://[^\s/?#@]+(/[^\s?#]*)?", url)):
+        raise InputError(
+            f"{url!r:.80} is not a page's address. Write it like https://league.example.org:8080"
+        )
+    return url.removesuffix("/") + "/"
 
 
 class LadderRules(Settings):
@@ -49,13 +68,16 @@ class LeagueRules(Settings):
 
     format: FormatVersion = 1
     name: Name = "Delve Arena League"
+    url: Annotated[str, AfterValidator(check_url)] | None = None
     move_time: Seconds = 0.2
     bank: Seconds = 0.0
     increment: Seconds = 0.0
     start_time: Annotated[Seconds, Field(gt=0)] = 30.0
     deadline: Annotated[datetime.datetime, BeforeValidator(_as_deadline)] | None = None
+    finals_matches: int = Field(200, ge=2, le=10_000)
     finals_time: Annotated[Seconds, Field(gt=0)] = 3600.0
     uploads_per_day: int = Field(10, ge=1, le=10_000)
+    failed_uploads_per_day: int | None = Field(None, ge=1, le=100_000)
     bots_per_author: int = Field(1, ge=1, le=1000)
     upload_mb: int = Field(64, ge=1, le=256)
     keep_mb: float = Field(1024, ge=0.01)
@@ -86,11 +108,13 @@ def new_rules(name: str, ladders: Sequence[tuple[str, int]], tools: Sequence[Pat
 # Restart `delve serve` after a change.
 format = 1
 name = {json.dumps(name, ensure_ascii=False)}
+# url = "https://league.example.org:8080"   # The page's address, for the links in invitations.
 
 move_time = "200ms"   # There can be a `bank` and an `increment` too.
 # deadline = 2030-01-31T18:00:00Z   # Uploads end, and the finals begin.
-finals_time = "1h"
-uploads_per_day = 10
+finals_matches = 200  # The least for each bot, however long they take.
+finals_time = "1h"    # Quick bots play more, within this time.
+uploads_per_day = 10  # Those that fail their trial do not count. Five times as many may fail.
 bots_per_author = 1
 upload_mb = 64
 keep_mb = 1024        # Of replays and logs. The oldest go first, and their results still count.

@@ -1,0 +1,129 @@
+"""Removes a person or a team for good. Their matches stay, without a name."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from delve_games.wording import count_of, join_words
+from delve_hub.league import audit, authors, members, standings
+from delve_hub.league.audit import REMOVED
+from delve_hub.league.folder import League
+from delve_hub.league.members import Member, match_key
+from delve_hub.league.versions import REMOVED as REMOVED_STATUS
+from delve_runner.processes.installation import Installation
+
+
+class _Removal(NamedTuple):
+    """The people and the authors that one removal erases."""
+
+    people: list[Member]
+    authors: list[int]
+    remaining_team: int | None
+    """The team that a person leaves, if others are still in it."""
+
+
+def _plan(league: League, name: str, *, person: bool) -> _Removal:
+    found = members.find(league, name) if person else authors.find(league, name)
+    author = found.author if isinstance(found, Member) else found.id
+    everyone = members.listed(league, author)
+    people = [found] if isinstance(found, Member) else everyone
+    sql = "SELECT id FROM authors WHERE person = ?"
+    own = [row[0] for member in people for row in league.db.rows(sql, member.id)]
+    if len(people) < len(everyone):
+        return _Removal(people, own, author)
+    return _Removal(people, sorted({author, *own}), None)
+
+
+def describe(league: League, name: str, *, person: bool = False) -> str:
+    """Says what `remove` would erase. Raises InputError if `name` is nobody."""
+    plan = _plan(league, name, person=person)
+    erased = [f"the name, address, ID and token of {member.describe()}" for member in plan.people]
+    for author in plan.authors:
+        uploads = count_of(
+            league.db.value("SELECT count(*) FROM versions WHERE author = ?", author), "upload"
+        )
+        erased.append(f"the author {authors.name_of(league, author)}, with the code and logs of {uploads}")
+    lines = ["This erases, for good:", *(f"  {line}" for line in erased)]
+    if plan.remaining_team:
+        team = authors.name_of(league, plan.remaining_team)
+        lines.append(f"{team} stays, with its code and logs, since it has other members.")
+    return "\n".join(lines)
+
+
+def remove(league: League, name: str, *, person: bool = False) -> str:
+    """Erases an author with all its members, or one person, and returns what to tell the organiser.
+
+    With `person`, `name` is a person even if a team has that name. A team goes with its last member.
+    Call it outside a transaction.
+    """
+    with league.db.transaction() as db:
+        plan = _plan(league, name, person=person)
+        for member in plan.people:
+            _erase_person(league, member)
+            audit.record(league, "remove", author=member.author, member=member.id)
+        for author in plan.authors:
+            _erase_author(league, author)
+        if not plan.people:
+            audit.record(league, "remove", author=plan.authors[0])
+        db.execute("UPDATE season SET must_erase = must_erase + 1")
+    standings.rate_all(league)
+    erased = [count_of(len(plan.people), "person")] if plan.people else []
+    erased += [count_of(len(plan.authors), "author")] if plan.authors else []
+    said = [f"Removed {join_words(erased).replace('persons', 'people')}. Their matches stay, without a name."]
+    if not finish(league):
+        said.append("Another program is reading the league, so a running server will erase the last traces.")
+    said.append("Earlier backups, exports, invitations and the server's own log are not changed.")
+    return " ".join(said)
+
+
+def _erase_person(league: League, member: Member) -> None:
+    with league.db.transaction() as db:
+        sql = "SELECT author, former_author FROM audit WHERE member = ?"
+        for team in {member.author, *(id_ for row in league.db.rows(sql, member.id) for id_ in row if id_)}:
+            if match_key(authors.name_of(league, team)) == match_key(member.name):  # It is named after them.
+                authors.rename(league, team, f"Team {team}")
+                db.execute("UPDATE authors SET roster_key = NULL WHERE id = ?", [team])
+                db.execute("UPDATE members SET roster_team = '' WHERE roster_team = ?", [member.name])
+            sql = "UPDATE audit SET details = '' WHERE author = ? AND instr(lower(details), lower(?))"
+            db.execute(sql, (team, member.name))
+        db.execute("UPDATE audit SET details = '' WHERE member = ?", [member.id])
+        db.execute("UPDATE versions SET member = NULL WHERE member = ?", [member.id])
+        db.execute("DELETE FROM members WHERE id = ?", [member.id])
+
+
+def _erase_author(league: League, author: int) -> None:
+    its_versions = "version IN (SELECT id FROM versions WHERE author = ?)"
+    with league.db.transaction() as db:
+        for table in ("uploads", "builds", "logs"):
+            db.execute(f"DELETE FROM {table} WHERE {its_versions}", [author])
+        db.execute(f"UPDATE mark_matches SET problem = NULL WHERE {its_versions}", [author])
+        db.execute(
+            "UPDATE versions SET status = ?, bot = 'bot', bot_key = NULL, digest = '', code_digest = NULL, "
+            """manifest = '{"run": "-"}', report = '', upload_crc = NULL, build_crc = NULL """
+            "WHERE author = ?",
+            (REMOVED_STATUS, author),
+        )
+        db.execute("UPDATE audit SET details = '' WHERE author = ?", [author])
+        roster_key = league.db.value("SELECT roster_key FROM authors WHERE id = ?", author)
+        for member in members.listed(league):  # Those who have moved out of it.
+            if match_key(member.roster_team) == roster_key:
+                db.execute("UPDATE members SET roster_team = '' WHERE id = ?", [member.id])
+        db.execute(
+            "UPDATE authors SET name = ?, name_key = NULL, person = NULL, roster_key = NULL, "
+            "extension = NULL, is_removed = 1 WHERE id = ?",
+            (REMOVED, author),
+        )
+
+
+def finish(league: League) -> bool:
+    """Erases what removals left in the database's free space, and in the cache. Returns whether all is gone.
+
+    A server calls it too, in case a removal was cut short.
+    """
+    if not (removals := league.db.value("SELECT must_erase FROM season")):
+        return True
+    Installation(claims_core=False).close()  # This deletes the copies of bots that a killed server left.
+    if not league.db.erase_deleted():
+        return False
+    league.db.write("UPDATE season SET must_erase = 0 WHERE must_erase = ?", removals)
+    return True
