@@ -148,7 +148,6 @@ def test_a_last_row_cut_anywhere_skips_its_match_alone(read, whole, last):
         (TWO_PLAYER + "a,b,won", "line 5: 'won' is not a result"),
         (TWO_PLAYER + "a,b,0,5\n", "line 5: 4 values under a header of 3"),
         (TWO_PLAYER + "a,,1\n", "line 5: a player's name is empty"),
-        (TWO_PLAYER + "a, a,1\n", "line 5: 'a' plays itself"),
         (TWO_PLAYER + "a,\x1b[2Jb,1\n", "line 5: .* control character"),
         (TWO_PLAYER.replace("Bob,Zoë", '"Bob,Zoë'), "line 3: a quote opens here"),
         ('player1,player2,result,note\na,b,1,"two\nlines"\na,b,x,\n', "line 4: 'x' is not a result"),

@@ -15,7 +15,14 @@ def flag(name: str, value: str | None, explanation: str) -> Any:
     return typer.Option(name, metavar=value, help=explanation, show_default=False)
 
 
-Game = Annotated[str | None, flag("--game", "NAME", "The game; `delve games` lists them. [default: fortune]")]
+Game = Annotated[
+    str | None,
+    flag(
+        "--game",
+        "GAME",
+        "One that `delve games` lists, a game's folder, or openspiel:NAME. [default: fortune]",
+    ),
+]
 Players = Annotated[int | None, flag("--players", "N", "Seats in each match. [default: 2]")]
 Options = Annotated[list[str] | None, flag("--option", "KEY=VALUE", "One of the game's options. Repeatable.")]
 Components = Annotated[
@@ -32,6 +39,14 @@ Bots = Annotated[
 ]
 Seed = Annotated[
     str | None, flag("--seed", "N", "The same seed gives the same matches. [default: a new one]")
+]
+Opening = Annotated[
+    int | None,
+    flag(
+        "--opening",
+        "N",
+        "Play each seed's first N actions at random. [default: a few, if there is no chance]",
+    ),
 ]
 MoveTime = Annotated[
     str | None,
@@ -67,6 +82,17 @@ def settings_of(context: typer.Context, *others: str) -> dict[str, Any]:
     """Returns the flags that were given, except for `others`, as a spec's keys."""
     given = {key: value for key, value in context.params.items() if value not in (None, (), [])}
     return {key: value for key, value in given.items() if key not in others}
+
+
+def headers_by_role(columns: list[str]) -> dict[str, str]:
+    """Reads the values of --column."""
+    headers: dict[str, str] = {}
+    for column in columns:
+        role, equals, header = map(str.strip, column.partition("="))
+        if not equals or role.lower() in headers:
+            raise InputError(f"Cannot use --column {column!r}. Give each role once, as --column ROLE=HEADER.")
+        headers[role.lower()] = header
+    return headers
 
 
 def check_replay_path(replay: Path | None) -> None:

@@ -46,10 +46,11 @@ class Fit:
         variance: Floats = self.covariance.diagonal()[:-1] - 2 * with_centre + with_centre[centre].mean()
         return np.sqrt(np.maximum(variance, 0.0))
 
-    def error_of_gap(self, one: int, other: int) -> float:
-        """Returns the standard error of the difference between two players."""
-        variance = self.covariance[one, one] + self.covariance[other, other] - 2 * self.covariance[one, other]
-        return float(max(variance, 0) ** 0.5)
+    def errors_of_gaps(self, ones: Ints, others: Ints) -> Floats:
+        """Returns the standard error of the difference within each pair of players."""
+        own = self.covariance.diagonal()
+        variance: Floats = own[ones] + own[others] - 2 * self.covariance[ones, others]
+        return np.sqrt(np.maximum(variance, 0.0))
 
 
 def fit_strengths(

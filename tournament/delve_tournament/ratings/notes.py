@@ -9,13 +9,14 @@ from itertools import pairwise
 
 from delve_games.wording import count_of
 from delve_tournament.ratings.repeats import Repeats
+from delve_tournament.ratings.results import Results
 from delve_tournament.ratings.standings import Ratings, Standing
 
 _MAX_LISTED = 8
 
 
 def write_notes(
-    ratings: Ratings, *, anchors: Sequence[str], edge_wanted: bool, sequential: bool = False
+    ratings: Ratings, results: Results, *, anchors: Sequence[str], edge_wanted: bool
 ) -> Iterator[str]:
     """Yields what a reader should know before trusting the ratings."""
     yield from _withdrawals(ratings)
@@ -35,7 +36,7 @@ def write_notes(
         if one.distinguishable is False and one.bot not in repeating and other.bot not in repeating
     ]:
         yield f"These results cannot tell {_listed(close, 'or')}."
-    if sequential:
+    if results.sequential:
         yield "The intervals are widened, to allow for a test that chose when to stop."
     if ratings.variance_saved:
         yield f"The luck is taken out, which is worth {ratings.variance_saved:.1f} times as many matches."
@@ -44,9 +45,19 @@ def write_notes(
     yield from out_of_range(standing.adjusted_score for standing in ratings.standings)
     if edge_wanted:
         yield from _edge(ratings)
-    if ratings.skipped:
-        yield f"Skipped {count_of(ratings.skipped, 'unfinished match')}."
+    yield from results.notes
+    if results.skipped:
+        yield f"Skipped {skipped_matches(results)}."
     yield from _lookalikes([standing.bot for standing in ratings.standings])
+
+
+def skipped_matches(results: Results) -> str:
+    unfinished = results.skipped - results.self_play
+    kinds = {
+        count_of(unfinished, "unfinished match"): unfinished,
+        f"{count_of(results.self_play, 'match')} of self-play (a player against itself)": results.self_play,
+    }
+    return " and ".join(words for words, count in kinds.items() if count)
 
 
 def out_of_range(adjusted_scores: Iterable[float | None]) -> list[str]:
@@ -62,7 +73,8 @@ def out_of_range(adjusted_scores: Iterable[float | None]) -> list[str]:
 def repeats_reason(repeats: Repeats) -> str:
     return (
         f"{count_of(repeats.matches, 'match')} only repeat {count_of(repeats.games, 'distinct game')}, and a "
-        "repeat is no new evidence. Let the bots vary their play, using each turn's seed."
+        "repeat is no new evidence. Let the bots vary their play, using each turn's seed, or start each seed "
+        "with more random moves, by --opening N."
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +14,10 @@ from delve_tournament.ratings.centre import Centre, centre_on_anchor, choose_cen
 from delve_tournament.ratings.elo import Z_95, Z_95_SEQUENTIAL, EloInterval
 from delve_tournament.ratings.evidence import Links, edge_is_bounded, find_links
 from delve_tournament.ratings.fit import DEFAULT_PRIOR, Fit, fit_strengths
-from delve_tournament.ratings.notes import write_notes
+from delve_tournament.ratings.notes import skipped_matches, write_notes
 from delve_tournament.ratings.order import best_first
 from delve_tournament.ratings.repeats import Repeats, find_repeats
-from delve_tournament.ratings.results import Floats, Ints, Results
+from delve_tournament.ratings.results import Bools, Floats, Ints, Results
 from delve_tournament.ratings.scores import head_to_head, require_seats, row_scores
 from delve_tournament.ratings.seeds import shared_seeds
 from delve_tournament.ratings.standings import Ratings, Standing
@@ -58,7 +58,7 @@ def fit_ratings(
     _check_request(results, prior, anchors)
     if results.matches == 0:
         empty = Ratings((), 0, int(results.skipped), (), None, False, (), withdrawn=results.withdrawn)
-        return replace(empty, notes=tuple(write_notes(empty, anchors=(), edge_wanted=False)))
+        return replace(empty, notes=tuple(write_notes(empty, results, anchors=(), edge_wanted=False)))
     if counts is not None and not (results.cluster is None and results.luck is None and counts.min() > 0):
         raise InputError("A tally needs counts from 1 up, and results with no shared seeds or luck.")
     edge_has_low = edge_has_high = False
@@ -111,10 +111,9 @@ def fit_ratings(
         variance_saved=saved,
         withdrawn=results.withdrawn,
         repeats=repeated,
+        surely_ahead=builder.surely_ahead,
     )
-    notes = write_notes(
-        ratings, anchors=sorted(anchors), edge_wanted=advantage, sequential=results.sequential
-    )
+    notes = write_notes(ratings, results, anchors=sorted(anchors), edge_wanted=advantage)
     return replace(ratings, notes=tuple(notes))
 
 
@@ -156,7 +155,8 @@ class _Standings:
             unmeasured.add(int(centre.members[0]))
         elo = self._fit.elo - self._fit.elo[centre.members].mean() + centre_elo
         errors = self._fit.errors_from(centre.members)
-        for player, below in zip(ranked, [*ranked[1:], None], strict=True):
+        leads = self._leads(np.array(ranked[:-1], np.int64), np.array(ranked[1:], np.int64)).tolist()
+        for player, lead in zip(ranked, [*leads, None], strict=True):
             error: float | None
             if player in self._anchors:
                 error, interval = 0.0, _interval(self._anchors[player], 0.0, True, True)
@@ -165,7 +165,6 @@ class _Standings:
             else:
                 error, ends = float(errors[player]), (centre.has_low[player], centre.has_high[player])
                 interval = _interval(float(elo[player]), self.z * error, *ends)
-            lead = None if below is None else self._lead(player, below)
             yield Standing(
                 bot=self._names[player],
                 elo=interval.elo,
@@ -175,21 +174,32 @@ class _Standings:
                 matches=int(self._matches[player]),
                 score=float(self._score[player]),
                 faults=int(self._faults[player]),
-                better_than_next=None if lead is None else math.erfc(-lead / math.sqrt(2)) / 2,
-                distinguishable=None if below is None else lead is not None and lead > self.z,
+                better_than_next=None
+                if lead is None or math.isnan(lead)
+                else math.erfc(-lead / math.sqrt(2)) / 2,
+                distinguishable=None if lead is None else lead > self.z,
                 group=number,
                 adjusted_score=self._adjusted[player],
             )
 
-    def _lead(self, player: int, other: int) -> float | None:
-        """Returns how many standard errors one player is ahead of another, if the results can say."""
-        is_linked = self._links.reaches[player, other] or self._links.reaches[other, player]
-        if not is_linked or {player, other} & self._repeating:
-            return None
-        if player in self._anchors and other in self._anchors:
-            gap = self._anchors[player] - self._anchors[other]
-            return math.copysign(math.inf, gap) if gap else 0.0
-        return float(self._fit.elo[player] - self._fit.elo[other]) / self._fit.error_of_gap(player, other)
+    def surely_ahead(self, bots: Sequence[str]) -> Bools:
+        """Returns, for each of these bots (row), which others (column) it is ahead of at 95%."""
+        index = {name: player for player, name in enumerate(self._names)}
+        players = np.array([index[bot] for bot in bots], np.int64)
+        return self._leads(players[:, None], players[None, :]) > self.z
+
+    def _leads(self, ones: Ints, others: Ints) -> Floats:
+        """Returns how many standard errors each player is ahead of the other, or NaN if that is unknown."""
+        elo, held = self._fit.elo, np.array([self._anchors.get(at, np.nan) for at in range(len(self._names))])
+        are_held = np.isfinite(held[ones] - held[others])
+        gap = np.where(are_held, held[ones] - held[others], elo[ones] - elo[others])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            lead = np.where(
+                gap == 0, 0.0, gap / np.where(are_held, 0.0, self._fit.errors_of_gaps(ones, others))
+            )
+        repeating = list(self._repeating)
+        is_linked = self._links.reaches[ones, others] | self._links.reaches[others, ones]
+        return np.where(is_linked & ~np.isin(ones, repeating) & ~np.isin(others, repeating), lead, np.nan)
 
 
 def _interval(elo: float, margin: float, has_low: bool, has_high: bool) -> EloInterval:
@@ -207,7 +217,7 @@ def _in_name_order(results: Results) -> Results:
 
 def _check_request(results: Results, prior: float, anchors: Mapping[str, float]) -> None:
     if results.matches == 0 and not results.withdrawn:
-        skipped = f" ({results.skipped:,} unfinished)" if results.skipped else ""
+        skipped = f" (skipped {skipped_matches(results)})" if results.skipped else ""
         raise InputError(f"There are no finished matches to rate{skipped}.")
     if not 0 <= prior <= MAX_PRIOR:
         raise InputError(f"The prior must be from 0 to {MAX_PRIOR:,.0f} virtual draws, not {prior}.")

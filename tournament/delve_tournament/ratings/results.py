@@ -37,12 +37,14 @@ class Results:
     cluster: Ints | None = None  # for each match; matches that share a seed share an id
     seated: bool = True  # whether each match's rows are in seat order
     faults: Bools | None = None  # for each row
-    skipped: int = 0  # unfinished matches, which have no rows
+    skipped: int = 0  # matches that have no rows: unfinished ones, and those of `self_play`
     luck: Floats | None = None  # for each row, the part of its score that the cards and dice gave it
     round: Ints | None = None  # for each match, its round in its run
     play: Ints | None = None  # for each match; matches with the same actions share an id
     withdrawn: tuple[str, ...] = ()  # players whose matches have been left out
     sequential: bool = False  # whether a sequential test chose when to stop
+    self_play: int = 0  # the skipped matches in which one player had every seat
+    notes: tuple[str, ...] = ()  # sentences on how a file was read
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "players", tuple(self.players))
@@ -130,6 +132,8 @@ class Results:
             play=joined([part.play for part in parts]),
             withdrawn=tuple(sorted({name for part in parts for name in part.withdrawn})),
             sequential=any(part.sequential for part in parts),
+            self_play=sum(part.self_play for part in parts),
+            notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         )
 
     def head(self, matches: int) -> Results:

@@ -127,11 +127,22 @@ def seat_scores(results: Results) -> SeatScores:
 def require_seats(results: Results) -> None:
     """Raises an InputError unless the rows are in seat order."""
     if not results.seated:
-        raise InputError("These results do not say who sat where. Add a `seat` column, with 0 for the first.")
+        raise InputError(
+            "These results do not say who sat where, so they show no seat's edge. Leave --advantage out, "
+            "or add a `seat` column, with 0 for the first. In a match of two, `player1` has the first seat."
+        )
 
 
 def _seat_score(seat: int, scores: Floats, cluster: Ints) -> SeatScore:
-    """Returns Wilson's interval, for the number of coin flips that is as precise as these scores."""
+    return SeatScore(seat, *mean_score(scores, cluster), len(scores))
+
+
+def mean_score(scores: Floats, cluster: Ints) -> tuple[float, float, float]:
+    """Returns the mean of some scores, which must be from 0 to 1, and the ends of its 95% interval.
+
+    That is Wilson's interval, for the number of coin flips that is as precise as these scores. Only scores
+    with the same `cluster` may depend on each other.
+    """
     mean, matches = float(scores.mean()), len(scores)
     residuals = np.bincount(np.unique(cluster, return_inverse=True)[1], scores - mean).astype(np.float64)
     if len(residuals) < MIN_CLUSTERS:
@@ -145,8 +156,7 @@ def _seat_score(seat: int, scores: Floats, cluster: Ints) -> SeatScore:
     pull = Z_95**2 / flips
     middle = (mean + pull / 2) / (1 + pull)
     margin = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
-    low, high = max(0.0, min(mean, middle - margin)), min(1.0, max(mean, middle + margin))
-    return SeatScore(seat, mean, low, high, matches)
+    return mean, max(0.0, min(mean, middle - margin)), min(1.0, max(mean, middle + margin))
 
 
 def _mean(total: Floats, count: Ints) -> Floats:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import csv
-import difflib
 import io
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from delve_games.errors import InputError
@@ -22,22 +22,26 @@ _INVISIBLE = "\ufeff\u200b"
 class NoHeaderError(InputError):
     """The error for a file in which no line near the top has the columns that are needed."""
 
+    def __init__(self, path: Path, table: list[list[str]]) -> None:
+        super().__init__(f"{path} needs a header.")
+        self.table = table
+        """The file's first rows, from the one that looks most like a header."""
+
 
 class Sheet:
-    """A CSV file whose header has all the columns of one of `forms`, in any order, case and spacing.
+    """A CSV file whose header is the first line with cells that `is_header` accepts.
 
     Raises:
         InputError: if the file cannot be read, or no such header is near its top.
     """
 
-    def __init__(self, path: Path, forms: Sequence[tuple[str, ...]]) -> None:
-        self.path = path
+    def __init__(self, path: Path, is_header: Callable[[list[str]], bool]) -> None:
+        self.path, self._is_header = path, is_header
         self.cut_off: list[str] | None = None  # a last row that stops short, once `rows` has reached it
         self._text = read_text(path, max_bytes=MAX_BYTES)
         self._at_end = False
-        self._header_line, self._delimiter, cells, self.form = self._find_header(forms)
-        self.titles = list(map(clean, cells))  # the header's cells, as they are written
-        self._header = list(map(column_name, cells))
+        self._header_line, self._delimiter, self.titles = self._find_header()
+        self._header = list(map(column_name, self.titles))
         # The last line, if it has no line end, and so may be cut off.
         self.open_line = None if self._text.endswith("\n") else self._text.count("\n") + 1
 
@@ -50,9 +54,10 @@ class Sheet:
     def has_column(self, name: str) -> bool:
         return name in self._header
 
-    def form_columns(self) -> list[int]:
-        """Returns the positions of the columns of `form`."""
-        return [position for name in self.form if (position := self.column(name)) is not None]
+    @property
+    def has_decimal_commas(self) -> bool:
+        """Spreadsheets part cells with semicolons where the comma is the decimal mark."""
+        return self._delimiter == ";"
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Yields each row under the header with its line number, padded to the width of the header."""
@@ -80,7 +85,7 @@ class Sheet:
         """Returns whether a row is blank, a comment, a Markdown fence, or the header again."""
         filled = [text for cell in cells if (text := clean(cell))]
         is_comment = len(filled) == 1 and clean(cells[0]).startswith(("#", "```"))
-        return not filled or is_comment or set(self.form) <= set(map(column_name, filled))
+        return not filled or is_comment or self._is_header(list(map(clean, cells)))
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {problem}")
@@ -104,22 +109,18 @@ class Sheet:
             start = end
         self._at_end = True
 
-    def _find_header(self, forms: Sequence[tuple[str, ...]]) -> tuple[int, str, list[str], tuple[str, ...]]:
-        nearest, hint = 0, ""
+    def _find_header(self) -> tuple[int, str, list[str]]:
+        """Returns the header's line, the delimiter, and the header's cells."""
+        tables: dict[str, list[list[str]]] = {delimiter: [] for delimiter in _DELIMITERS}
         for line, text in enumerate(itertools.islice(self._lines(), MAX_TITLE_LINES + 1), start=1):
-            for delimiter in _DELIMITERS:
-                cells = next(csv.reader([text[: csv.field_size_limit()]], delimiter=delimiter))
-                header = [column_name(cell) for cell in cells]
-                for form in forms:
-                    missing = [name for name in form if name not in header]
-                    if not missing:
-                        return line, delimiter, cells, form
-                    if len(form) - len(missing) > nearest:
-                        nearest = len(form) - len(missing)
-                        others = [name for name in header if name not in form]
-                        hint = _missing_column(line, missing[0], others)
-        wanted = " or ".join(f"`{','.join(form)}`" for form in forms)
-        raise NoHeaderError(f"{self.path} needs a header with the columns {wanted}.{hint}")
+            for delimiter, table in tables.items():
+                text = text[: csv.field_size_limit()]
+                cells = list(map(clean, next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))))
+                if self._is_header(cells):
+                    return line, delimiter, cells
+                if any(cells):
+                    table.append(cells)
+        raise NoHeaderError(self.path, max(map(_without_title, tables.values()), key=_count_delimiters))
 
 
 def clean(cell: str) -> str:
@@ -131,6 +132,12 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.casefold())
 
 
-def _missing_column(line: int, name: str, others: list[str]) -> str:
-    close = difflib.get_close_matches(name, others, n=1)
-    return f" Line {line} has no {name!r}." + (f" Is {close[0]!r} meant to be {name!r}?" if close else "")
+def _without_title(table: list[list[str]]) -> list[list[str]]:
+    """Drops the first rows, up to one of the usual width that has most of its cells filled."""
+    widths = Counter(len(cells) for cells in table if len(cells) > 1)
+    usual = max(widths, key=lambda width: (widths[width], width), default=1)
+    return list(itertools.dropwhile(lambda row: len(row) < usual or 2 * sum(map(bool, row)) <= usual, table))
+
+
+def _count_delimiters(table: list[list[str]]) -> int:
+    return sum(len(cells) - 1 for cells in table)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from delve_tournament.ratings.elo import EloInterval
 from delve_tournament.ratings.repeats import Repeats
+from delve_tournament.ratings.results import Bools
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Ratings:
     variance_saved: float | None = None  # how many times less the ratings vary, if the luck is taken out
     withdrawn: tuple[str, ...] = ()  # bots whose matches in a run are left out
     repeats: Repeats | None = None  # if some bots have no interval because they only repeat a few games
+    # Given some bots, it says for each (row) which others (column) it is ahead of, at 95%.
+    surely_ahead: Callable[[Sequence[str]], Bools] | None = field(default=None, compare=False, repr=False)
 
     def __getitem__(self, bot: str) -> Standing:
         for standing in self.standings:
