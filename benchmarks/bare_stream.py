@@ -22,7 +22,8 @@ from delve_runner.matches.lineup import Lineup
 from delve_runner.matches.runner import open_runner
 from delve_runner.packaging.entries import read_entry
 from delve_server import Clock
-from delve_server.engine import Batch, Pool
+from delve_server.engine import Batch
+from delve_server.engine.compiled_pool import CompiledPool
 
 CHUNK_BATCHES = 8
 """A chunk of quick matches is about so many times as large as a batch."""
@@ -39,9 +40,9 @@ class Trip(NamedTuple):
 
 def record_trips(batch: int) -> list[Trip]:
     """Returns the round trips that two random bots really make in a chunk of Fortune."""
-    trips, write = [], Pool.write
+    trips, write = [], CompiledPool.write
 
-    def noting(pool: Pool, turns: Batch, view: int, first_id: int) -> tuple[Batch, bytes]:
+    def noting(pool: CompiledPool, turns: Batch, view: int, first_id: int) -> tuple[Batch, bytes]:
         written, message = write(pool, turns, view, first_id)
         answers = pb.Answers(turn_ids=range(first_id, first_id + len(written)), actions=[0] * len(written))
         trips.append(Trip(len(written), len(message), pb.PlayRequest(answers=answers).ByteSize()))
@@ -60,7 +61,7 @@ def record_trips(batch: int) -> list[Trip]:
                 Chunk([Fixture((n, 0, 0), n, (0, 1)) for n in range(CHUNK_BATCHES * batch)], {})
             )
 
-    with mock.patch.object(Pool, "write", noting):
+    with mock.patch.object(CompiledPool, "write", noting):
         asyncio.run(play())
     return trips
 

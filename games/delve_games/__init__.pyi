@@ -1,7 +1,10 @@
 from .errors import DelveError as DelveError
+from .errors import GameError as GameError
 from .errors import InputError as InputError
 from .game import Configuration as Configuration
 from .game import Game as Game
+from .generic import View as View
+from .plain.interface import PlainGame as PlainGame
 from .playthrough import Playthrough as Playthrough
 from .registry import game_names as game_names
 from .registry import load_game as load_game

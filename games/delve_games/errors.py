@@ -35,7 +35,23 @@ class OptionError(InputError):
 
 
 class HarnessError(DelveError):
-    """A failure of this machine, such as a full disk. No bot is to blame."""
+    """A failure for which no bot is to blame, such as a full disk."""
+
+
+class GameError(HarnessError):
+    """A mistake in a game's own code, with the match in which it showed, if that is known."""
+
+    def __init__(self, description: str, seed: int | None = None, decision: int = 0) -> None:
+        """`description` names the game, the mistake and the line. It never holds the seed."""
+        where = "" if seed is None else f"That was at decision {decision} of the match with seed {seed}. "
+        super().__init__(f"{description}\n{where}No bot is to blame.")
+        self.description, self.seed, self.decision = description, seed, decision
+
+    def __reduce__(self) -> tuple[type[GameError], tuple[str, int | None, int]]:
+        return type(self), (self.description, self.seed, self.decision)
+
+    def in_match(self, seed: int, decision: int) -> GameError:
+        return GameError(self.description, seed, decision)
 
 
 _OUT_OF_RESOURCES = {errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN}

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from google.protobuf.message import Message
 
@@ -28,8 +28,10 @@ from delve_games.buffers import (
 )
 from delve_games.errors import InputError
 from delve_games.features import Feature
+from delve_games.game_code import GameCode
+from delve_games.logic import GameLogic, State
 from delve_games.options import Option, check_options, options_of
-from delve_games.prompts import Choice, Decision, Prompt
+from delve_games.prompts import Choice, Decision, Prompt, numbered
 from delve_games.records import Bytes, Record
 from delve_games.settings import Settings, check, parse_toml
 from delve_games.text_files import read_text
@@ -101,37 +103,62 @@ class Game(abc.ABC):
     Importing it must be quick, so leave Numba out until `functions` is called.
     """
 
-    name: ClassVar[str]
-    title: ClassVar[str]
-    summary: ClassVar[str]
-    seat_counts: ClassVar[range]
-    usual_seats: ClassVar[int] = 2
-    usual_rounds: ClassVar[int] = 50
+    name: str
+    title: str
+    summary: str
+    seat_counts: range
+    usual_seats: int = 2
+    usual_rounds: int = 50
     """The rounds of a default tournament. They should be enough to tell the built-in bots apart."""
-    variants: ClassVar[tuple[Mapping[str, object], ...]] = ()
+    variants: tuple[Mapping[str, object], ...] = ()
     """Options that change how the game is best played. Training mixes them in."""
-    rules_version: ClassVar[int]
+    rules_version: int
     """Rises with any change that alters play. The rules branch on it, so older replays play back."""
-    features_version: ClassVar[int]
-    feature_count: ClassVar[int]
-    extra_feature_count: ClassVar[int] = 0
-    action_feature_count: ClassVar[int] = 0
+    features_version: int
+    feature_count: int
+    extra_feature_count: int = 0
+    action_feature_count: int = 0
     """New features of these two kinds go at the end, so that stored weights keep working."""
-    action_count: ClassVar[int]
+    action_count: int
     """Actions are numbered from 0 to this, less one. A number never changes its meaning."""
-    state_type: ClassVar[type[Position]]
-    options_type: ClassVar[type[Settings]]
-    components_type: ClassVar[type[Settings]]
-    components_file: ClassVar[Path]
-    view_type: ClassVar[type[Message]]
-    exact_fields: ClassVar[tuple[str, ...]] = ()
+    state_type: type[Position]
+    options_type: type[Settings]
+    components_type: type[Settings]
+    components_file: Path | None = None
+    view_type: type[Message]
+    exact_fields: tuple[str, ...] = ()
     """The view's lists whose order has a meaning, and its messages in which 0 does not mean "left out"."""
-    partial_lists: ClassVar[tuple[str, ...]] = ()
+    partial_lists: tuple[str, ...] = ()
     """The view's lists of which an app may give only some items, since the rest follow from other fields."""
-    action_type: ClassVar[type[Message]]
+    action_type: type[Message]
+    max_decisions: int = 1 << 16
+    """A match that goes on for longer is reported as one that never ends."""
+    is_compiled: bool = True
+    """Whether it has `functions`, and so a kernel. If not, it has only a logic."""
+    writes_views: bool = True
+    """Whether its `functions` write the views that bots are sent. If not, `view` writes generic ones."""
+
+    # The registry sets these, for a game that is not an installed class.
+    code: GameCode | None = None
+    folder: Path | None = None
+    """Where the user has said that the code is."""
+    loader: Callable[[], Game] | None = None
+    """Returns the same game, in any process."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return instance_of, (type(self),)
+        return (self.loader, ()) if self.loader else (instance_of, (type(self),))
+
+    def to_json(self) -> dict[str, Any]:
+        """Returns what `delve_games.registry.read_game` reads: the name, and any code from a folder."""
+        return {"game": self.name, **({"code": self.code.to_json()} if self.code else {})}
+
+    @property
+    def reference(self) -> str:
+        """What `--game` takes to mean this game."""
+        if not self.code:
+            return self.name
+        folder = str(self.folder or self.code.folder_name)
+        return folder if folder.startswith(("/", ".")) else f"./{folder}"
 
     @abc.abstractmethod
     def functions(self) -> Functions:
@@ -144,6 +171,44 @@ class Game(abc.ABC):
         Raises:
             InputError: if the seats, options and components do not fit each other.
         """
+
+    def check(self, configuration: Configuration) -> None:
+        """Raises InputError if the seats, options and components do not fit each other."""
+        configuration.record()
+
+    def new_kernel(self, configuration: Configuration) -> Kernel:
+        from delve_games.compiled.kernel import Kernel
+
+        return Kernel(compile_functions(self), configuration.record(), configuration.seats, self.state_type)
+
+    def new_logic(self, configuration: Configuration) -> GameLogic:
+        return configuration.kernel
+
+    def rng(self, seed: int) -> Any:
+        """Returns the generator of the match with this seed."""
+        from delve_games.compiled.kernel import match_rng
+
+        return match_rng(seed)
+
+    def has_chance(self, configuration: Configuration) -> bool:
+        """Whether matches with different seeds can differ, if the players choose alike."""
+        return True
+
+    def can_search(self, configuration: Configuration) -> bool:
+        """Whether whole states can be sampled from what a seat knows."""
+        return True
+
+    def view(self, configuration: Configuration, state: State, seat: int, with_picture: bool) -> Message:
+        """Returns a seat's view of a whole state. Only the generic view can hold a picture."""
+        kernel = configuration.kernel
+        return self.view_type.FromString(kernel.view_bytes(kernel.observe(state, seat), seat))
+
+    def details(self, configuration: Configuration, state: State, action: int) -> Message:
+        """Returns what a legal action does, as far as the mover knows."""
+        kernel = configuration.kernel
+        return self.action_type.FromString(
+            kernel.action_bytes(kernel.observe(state, kernel.mover(state)), action)
+        )
 
     def sides(self, configuration: Configuration) -> tuple[int, ...]:
         """Returns the side of each seat, counted from 0. By default, each plays for itself."""
@@ -183,12 +248,18 @@ class Game(abc.ABC):
     def label(self, configuration: Configuration, action: int) -> str:
         """Returns an action in words. No two actions that can be legal together share a label."""
 
+    def label_at(self, configuration: Configuration, state: State, action: int) -> str:
+        """Returns a legal action in words, which may depend on what the mover knows."""
+        return configuration.labels[action]
+
     def prompt(self, configuration: Configuration, decision: Decision) -> Prompt:
         """Returns a decision as a person is asked it. By default, each choice's title is its label."""
-        labels = configuration.labels
-        return Prompt(
-            "Your move", [Choice(action, capitalised(labels[action])) for action in decision.details]
-        )
+        labels = {action: configuration.label(decision.observation, action) for action in decision.details}
+        # A label such as "b4" may be a notation in which the case matters, so only words get a capital.
+        titles = {
+            key: capitalised(text) if text.split(" ")[0].isalpha() else text for key, text in labels.items()
+        }
+        return Prompt("Your move", numbered(Choice(action, title) for action, title in titles.items()))
 
     def reason(self, configuration: Configuration, view: Any) -> str:
         """Returns a sentence that says why the game ended, given a spectator's last view."""
@@ -238,7 +309,8 @@ class Game(abc.ABC):
 
     def read_components(self, path: Path | None = None) -> Settings:
         """Reads a component file, or the game's own. Raises InputError, naming the key of a mistake."""
-        path = path or self.components_file
+        if (path := path or self.components_file) is None:
+            return self.components_type()
         return self.parse_components(read_text(path), source=str(path))
 
     def parse_components(self, text: str, *, source: str) -> Settings:
@@ -260,9 +332,7 @@ class Game(abc.ABC):
         """
         seats = self.usual_seats if seats is None else seats
         if seats not in self.seat_counts:
-            raise InputError(
-                f"{self.title} seats {self.seat_counts[0]} to {self.seat_counts[-1]} players, not {seats}."
-            )
+            raise InputError(f"{self.title} seats {self.seats_in_words} players, not {seats}.")
         version = self.rules_version if rules_version is None else rules_version
         if not 1 <= version <= self.rules_version:
             raise InputError(
@@ -276,8 +346,18 @@ class Game(abc.ABC):
         described, source = self.describe_options(components), f"The options of {self.name}"
         checked = check_options(self.options_type, options or {}, described, source=source)
         configuration = Configuration(self, version, seats, checked, components)
-        configuration.record()
+        self.check(configuration)
         return configuration
+
+    @property
+    def seats_in_words(self) -> str:
+        """The seat counts, as in "2 to 6" or "2"."""
+        counts = self.seat_counts
+        return (
+            f"{counts[0]} to {counts[-1]}"
+            if len(counts) > 2 and counts.step == 1
+            else " or ".join(map(str, counts))
+        )
 
     @functools.cached_property
     def own_components(self) -> Settings:
@@ -293,10 +373,15 @@ class Configuration:
     seats: int
     options: Any
     components: Any
+    opening: int = 0
+    """How many of a match's first actions a match runner takes at random."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leaves out what is cached. The kernel holds addresses, which mean nothing in another process."""
-        return Configuration, (self.game, self.rules_version, self.seats, self.options, self.components)
+        options = (
+            self.options.model_dump()
+        )  # A game in plain Python has no class for them that can be imported.
+        return _unpickled, (self.game, self.rules_version, self.seats, options, self.components, self.opening)
 
     def __deepcopy__(self, memo: object) -> Configuration:
         """A configuration never changes, so copies share it, and its kernel."""
@@ -305,11 +390,12 @@ class Configuration:
     def to_json(self) -> dict[str, Any]:
         """Returns what `delve_games.registry.read_configuration` reads."""
         return {
-            "game": self.game.name,
+            **self.game.to_json(),
             "rules_version": self.rules_version,
             "seats": self.seats,
             "options": self.options.model_dump(mode="json"),
             "components": self.components.model_dump(mode="json", exclude_defaults=True),
+            **({"opening": self.opening} if self.opening else {}),
         }
 
     @functools.cached_property
@@ -319,7 +405,7 @@ class Configuration:
     @functools.cached_property
     def packed_layout(self) -> str:
         """Identifies the layout of a packed observation."""
-        return _digest(str(self.game.state_type.dtype.descr))
+        return _digest(str(self.game.state_type.dtype.descr)) if self.game.is_compiled else "pickle"
 
     @functools.cached_property
     def sides(self) -> tuple[int, ...]:
@@ -327,7 +413,17 @@ class Configuration:
 
     @functools.cached_property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.game.label(self, action) for action in range(self.game.action_count))
+        """Each action in words, by its number. A game in plain Python has none: use `label`."""
+        count = self.game.action_count if self.game.is_compiled else 0
+        return tuple(self.game.label(self, action) for action in range(count))
+
+    def label(self, state: State, action: int) -> str:
+        """Returns a legal action in words."""
+        return self.game.label_at(self, state, action)
+
+    @functools.cached_property
+    def has_chance(self) -> bool:
+        return self.game.has_chance(self)
 
     @functools.cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -347,27 +443,40 @@ class Configuration:
 
     @functools.cached_property
     def kernel(self) -> Kernel:
-        """The compiled rules. The first use on a machine compiles them."""
-        from delve_games.compiled.kernel import Kernel
+        """The compiled rules, which the first use on a machine compiles. Raises InputError if none exist."""
+        if not self.game.is_compiled:
+            self.game.functions()
+        return self.game.new_kernel(self)
 
-        return Kernel(_compile(self.game), self.record(), self.seats, self.game.state_type)
+    @functools.cached_property
+    def logic(self) -> GameLogic:
+        """The rules of any game. Those of a compiled game are its kernel."""
+        return self.game.new_logic(self)
 
-    def view(self, state: Bytes, seat: int = SPECTATOR) -> Any:
+    def view(self, state: State, seat: int = SPECTATOR, *, with_picture: bool = False) -> Any:
         """Returns the typed view that a seat has of a state."""
-        return self.game.view_type.FromString(self.kernel.view_bytes(self.kernel.observe(state, seat), seat))
+        return self.game.view(self, state, seat, with_picture)
 
-    def details(self, state: Bytes, action: int) -> Any:
+    def details(self, state: State, action: int) -> Any:
         """Returns the typed message of a legal action."""
-        observation = self.kernel.observe(state, self.kernel.mover(state))
-        return self.game.action_type.FromString(self.kernel.action_bytes(observation, action))
+        return self.game.details(self, state, action)
 
-    def prompt(self, state: Bytes, names: Sequence[str]) -> Prompt:
+    def prompt(self, state: State, names: Sequence[str]) -> Prompt:
         """Returns the mover's decision in words, given the names of the seats."""
-        observation = self.kernel.observe(state, mover := self.kernel.mover(state))
-        details = {action: self.details(observation, action) for action in self.kernel.legal_actions(state)}
+        mover = self.logic.mover(state)
+        observation = self.kernel.observe(state, mover) if self.game.is_compiled else state
+        details = {action: self.details(observation, action) for action in self.logic.legal_actions(state)}
         return self.game.prompt(
             self, Decision(mover, observation, self.view(observation, mover), details, names)
         )
+
+
+def _unpickled(
+    game: Game, rules_version: int, seats: int, options: dict[str, Any], components: Any, opening: int
+) -> Configuration:
+    return Configuration(
+        game, rules_version, seats, game.options_type.model_validate(options), components, opening
+    )
 
 
 @functools.cache
@@ -377,7 +486,8 @@ def instance_of(game_type: type[Game]) -> Game:
 
 
 @functools.cache
-def _compile(game: Game) -> dict[str, Any]:
+def compile_functions(game: Game) -> dict[str, Any]:
+    """Returns a game's `functions` as C functions, by name."""
     from delve_games.compiled.jit import callback
 
     functions = vars(game.functions())

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import functools
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from delve_games.errors import InputError
 from delve_games.game import Game
-from delve_games.settings import FormatVersion, Name, Settings, check, read_toml
+from delve_games.settings import FormatVersion, Name, Settings, check, parse_toml, read_toml
 
 GUIDE = "guide.toml"
-"""The name of the guide's file, which lies beside the game's own component file."""
+"""The name of the guide's file, which lies beside the game's own component file, or its game.py."""
 
 _Paragraph = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 
@@ -54,8 +55,14 @@ class Guide(Settings):
 @functools.cache
 def guide_to(game: Game) -> Guide:
     """Reads a game's guide. Anything that is missing is filled in from its seat counts and summary."""
-    path, counts = game.components_file.with_name(GUIDE), game.seat_counts
-    given = check(Guide, read_toml(path), source=str(path)) if path.exists() else Guide()
+    path, counts = game.components_file and game.components_file.with_name(GUIDE), game.seat_counts
+    given = Guide()
+    if game.code and GUIDE in game.code.files:
+        path = Path(game.reference, GUIDE)
+        text = game.code.files[GUIDE].removeprefix("\ufeff")
+        given = check(Guide, parse_toml(text, source=str(path)), source=str(path))
+    elif path and path.exists():
+        given = check(Guide, read_toml(path), source=str(path))
     for setup in given.setups:
         if not counts[0] <= setup.min_seats <= setup.usual_seats <= setup.max_seats <= counts[-1]:
             raise InputError(f"{path}: the seats of {setup.name!r} must be from {counts[0]} to {counts[-1]}.")

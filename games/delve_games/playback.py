@@ -11,6 +11,7 @@ from google.protobuf.message import Message
 from delve_games.buffers import Event
 from delve_games.errors import DelveError, InputError
 from delve_games.game import Configuration, Line
+from delve_games.openings import opening_actions
 from delve_games.playthrough import Playthrough, may_see
 from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit, is_walkover, rank_seats
@@ -105,7 +106,7 @@ def verify(replay: Replay) -> None:
         raise DelveError(f"The replay does not follow the rules. {error}") from None
     left = {departure.seat for departure in replay.departures}
     if match.over:
-        payoffs, points = configuration.kernel.outcome(match.state)
+        payoffs, points = configuration.logic.outcome(match.state)
     elif is_walkover(configuration.sides, left):
         payoffs, points = [1.0] * configuration.seats, [0] * configuration.seats
     else:
@@ -118,11 +119,16 @@ def verify(replay: Replay) -> None:
         )
 
 
+def opening_length(replay: Replay) -> int:
+    """Returns how many of a match's first actions were random."""
+    return len(opening_actions(replay.configuration, replay.seed)) if replay.configuration.opening else 0
+
+
 def export(replay: Replay) -> Iterator[dict[str, Any]]:
     """Yields a match's start, each decision, and its end, as the JSON objects of docs/formats.md."""
     configuration = replay.configuration
     match = Playthrough(configuration, replay.seed)
-    file = replay.to_json()
+    file, opening = replay.to_json(), opening_length(replay)
 
     def events(happened: list[Event]) -> list[dict[str, Any]]:
         return [
@@ -148,10 +154,11 @@ def export(replay: Replay) -> Iterator[dict[str, Any]]:
             "type": "decision",
             "decision": decision,
             "seat": seat,
+            **({"opening": True} if decision < opening else {}),
             "forfeited": replay.has_left(seat, decision),
             "view": _plain(match.view(seat)),
             "legal_actions": legal,
-            "labels": [configuration.labels[choice] for choice in legal],
+            "labels": [configuration.label(match.state, choice) for choice in legal],
             "details": [_plain(configuration.details(match.state, choice)) for choice in legal],
             "action": action,
             "note": replay.notes.get(decision),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,16 +11,17 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StringConstraints
 
 from delve_games.errors import InputError
-from delve_games.game import Configuration
+from delve_games.game import Configuration, Game
+from delve_games.game_folders import known_code
 from delve_games.notes import MAX_NOTE, clean_note
-from delve_games.registry import read_configuration
+from delve_games.registry import game_in, named_game, read_configuration
 from delve_games.results import Departure, Forfeit
 from delve_games.seeds import parse_seed
 from delve_games.settings import Name, Settings, check
 from delve_games.text_files import MEGABYTE, read_text
 
 FORMAT, VERSION = "delve-replay", 2
-"""Version 2 added notes. A replay that has none is written as version 1, which every release reads."""
+"""Version 2 added notes, openings and games in folders. With none, a replay is written as version 1."""
 MAX_BYTES = 8 * MEGABYTE
 
 
@@ -35,7 +36,7 @@ class Replay:
     """Every action, with those that the server took for a seat that had left."""
     departures: tuple[Departure, ...]
     ranks: tuple[int, ...]
-    points: tuple[int, ...]
+    points: tuple[float, ...]
     notes: Mapping[int, str] = field(default_factory=dict, hash=False)
     """What the bots said or printed about their moves, by decision."""
 
@@ -44,9 +45,13 @@ class Replay:
 
     def to_json(self) -> dict[str, Any]:
         notes = {str(decision): note for decision, note in sorted(self.notes.items())}
+        played, code = self.configuration.to_json(), self.configuration.game.code
+        if code:  # A replay may come from anyone, so it only names the code.
+            del played["code"]
+            played["code_hash"] = code.digest
         return {
             "format": FORMAT,
-            "version": VERSION if notes else 1,
+            "version": VERSION if notes or code or self.configuration.opening else 1,
             "players": self.players,
             "ranks": self.ranks,
             "points": self.points,
@@ -54,7 +59,7 @@ class Replay:
             "departures": [{**left._asdict(), "forfeit": left.forfeit.word} for left in self.departures],
             "actions": self.actions,
             **({"notes": notes} if notes else {}),
-            **self.configuration.to_json(),
+            **played,
         }
 
     def dumps(self) -> str:
@@ -63,12 +68,22 @@ class Replay:
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @staticmethod
-    def read(path: Path) -> Replay:
-        """Reads a replay file, or raises InputError. `playback.verify` checks it against the rules."""
-        return Replay.loads(read_text(path, max_bytes=MAX_BYTES), source=str(path))
+    def read(path: Path, *, game: Game | None = None) -> Replay:
+        """Reads a replay file, or raises InputError. `playback.verify` checks it against the rules.
+
+        No code in the file is ever run. A game in a folder must be given, or have been played here before.
+        """
+        return Replay.loads(read_text(path, max_bytes=MAX_BYTES), source=str(path), game=game)
 
     @staticmethod
-    def loads(text: str, *, source: str = "The replay") -> Replay:
+    def loads(
+        text: str,
+        *,
+        source: str = "The replay",
+        game: Game | None = None,
+        games: Collection[Game] | None = None,
+    ) -> Replay:
+        """As `read`. With `games`, a replay of any other game is refused before that game is loaded."""
         try:
             data = json.loads(text)
         except (ValueError, RecursionError):
@@ -89,7 +104,7 @@ class Replay:
             raise InputError(f"{source}: departures names a seat or a decision that the match does not have.")
         if any(int(decision) >= len(file.actions) for decision in file.notes):
             raise InputError(f"{source}: notes names a decision that the match does not have.")
-        configuration = read_configuration(dict(file))
+        configuration = read_configuration(dict(file), _game_of(file, source, game, games))
         return Replay(
             configuration,
             parse_seed(file.seed),
@@ -100,6 +115,27 @@ class Replay:
             file.points,
             {int(decision): clean_note(note) for decision, note in file.notes.items()},
         )
+
+
+def _game_of(file: _File, source: str, given: Game | None, games: Collection[Game] | None) -> Game:
+    name = file.game[:80]
+    if given:
+        if given.name != file.game:
+            raise InputError(f"{source} is of the game {name!r}, but --game gives {given.name}.")
+        return given
+    if games is not None:
+        for game in games:
+            if (game.name, game.code and game.code.digest) == (file.game, file.code_hash):
+                return game
+        raise InputError(f"{source} is of {name!r}, which this server does not run, or not in that version.")
+    if file.code_hash is None:
+        return named_game(file.game)
+    if code := known_code(file.code_hash):
+        return game_in(code)
+    raise InputError(
+        f"{source} is of {name!r}, a game in a folder, and a replay holds no code. "
+        "Get that folder from someone you trust, and add --game ./FOLDER."
+    )
 
 
 _Count = Annotated[int, Field(ge=0)]
@@ -118,12 +154,14 @@ class _File(Settings):
     version: Annotated[int, Field(ge=1, le=VERSION)]
     players: tuple[Name, ...]
     ranks: tuple[int, ...]
-    points: tuple[int, ...]
+    points: tuple[int | float, ...]
     seed: str | int
     departures: tuple[_Departure, ...]
     actions: tuple[_Count, ...]
     notes: dict[_CountAsText, _Note] = Field(default_factory=dict)
     game: str
+    code_hash: str | None = None
+    opening: _Count = 0
     rules_version: int
     seats: int
     options: dict[str, Any]

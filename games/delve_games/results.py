@@ -44,7 +44,7 @@ def rank_seats(payoffs: ArrayLike, left: ArrayLike) -> NDArray[np.int64]:
     return ranks
 
 
-def winners(sides: Sequence[int], ranks: Sequence[int], points: Sequence[int]) -> list[bool]:
+def winners(sides: Sequence[int], ranks: Sequence[int], points: Sequence[float]) -> list[bool]:
     """Returns whether each seat won. A side with no rival always ranks first, so it must have scored too."""
     has_rivals = len(set(sides)) > 1
     return [rank == 1 and (has_rivals or scored > 0) for rank, scored in zip(ranks, points, strict=True)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from delve_games.buffers import NOBODY
 from delve_games.game import Configuration
-from delve_games.records import Bytes
+from delve_games.logic import State
 from delve_games.results import Departure, Forfeit
 from delve_games.wording import join_words
 
@@ -30,9 +30,9 @@ def verdict(sides: Sequence[int], names: Sequence[str], won: Sequence[bool]) -> 
 
 
 def reason(
-    configuration: Configuration, state: Bytes, names: Sequence[str], departures: Sequence[Departure]
+    configuration: Configuration, state: State, names: Sequence[str], departures: Sequence[Departure]
 ) -> str:
     """Says why a match is over, given its last state: by the game's rules, or because seats have left."""
-    if configuration.kernel.mover(state) == NOBODY:
+    if configuration.logic.mover(state) == NOBODY:
         return configuration.game.reason(configuration, configuration.view(state))
     return join_words([f"{names[left.seat]} {_FORFEITS[left.forfeit]}" for left in departures]) + "."

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 
 from delve_games.game import Configuration, Game
 from delve_games.registry import read_configuration
-from delve_server.admission import configure
+from delve_server.admission import compile_for_play, configure
 
 
 def requested_json(game: Game, seats: int | None, options: Mapping[str, object], components_toml: str) -> str:
@@ -27,7 +27,7 @@ def _requested_json(game: Game, seats: int | None, options_json: str, components
 @functools.lru_cache(64)
 def from_json(configuration_json: str) -> Configuration:
     configuration = read_configuration(json.loads(configuration_json))
-    _ = configuration.kernel, configuration.id, configuration.labels
+    compile_for_play(configuration)
     return configuration
 
 

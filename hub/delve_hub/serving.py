@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Protocol
 from delve_arena.v1 import advisor_pb2
 from delve_bots.sdk.channels import is_loopback
 from delve_games.errors import InputError
+from delve_games.registry import load_game
 from delve_hub import metrics, server_log
 from delve_hub.advisor import AdvisorService
 from delve_hub.interceptor import CallLimits, LimitInterceptor
@@ -66,6 +67,7 @@ def serve(
     on_notice: Callable[[str], None] = print,
     tables: str | os.PathLike[str] | None = None,
     runs: Sequence[str | os.PathLike[str]] = (),
+    games: Sequence[str | os.PathLike[str]] = (),
     front_end: WebFrontEnd | None = None,
 ) -> None:
     """Runs the services until SIGINT or SIGTERM. The arguments are the flags of `delve serve`.
@@ -81,7 +83,7 @@ def serve(
     network.check(host, has_league=league is not None)
     credentials, listed_holder = network.credentials(), network.read_tokens()
     check_port(host, port)
-    named_runs = name_runs(runs)
+    named_runs, offered = name_runs(runs), list(map(load_game, games))
     with contextlib.ExitStack() as stack:
         running: RunningLeague | None = None
         if metrics_port is not None:
@@ -90,16 +92,18 @@ def serve(
             from delve_hub.league.running import run_league
 
             running = stack.enter_context(run_league(league, workers, on_notice, ray_address=ray_address))
+            offered += [ladder.configuration.game for ladder in running.league.ladders]
+        arena = Arena(offered)
         tables_folder = stack.enter_context(folder.claim(league if tables is None else tables, on_notice))
         store = stack.enter_context(contextlib.closing(Store(tables_folder)))
         advisor = stack.enter_context(contextlib.closing(AdvisorService(search_workers)))
-        load_games()
+        load_games(arena)
 
         def holder_of(token: str) -> str | None:
             return listed_holder(token) or (running.holder_of(token) if running else None)
 
         async def run() -> None:
-            play, is_local = OpenPlay(arena := Arena()), is_loopback(host)
+            play, is_local = OpenPlay(arena), is_loopback(host)
             is_shared = bool(running or network.tokens) or not is_local
             metrics.HELD.set_function(lambda: len(arena.matches))
             protected = _PRIVATE if network.tokens else _COSTLY if running and not is_local else set()

@@ -11,12 +11,12 @@ from google.protobuf.message import Message
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration, Game
-from delve_games.registry import game_names, load_game
 from delve_games.seeds import parse_seed, secret_seed
 from delve_games.settings import check_name
 from delve_games.text_files import MEGABYTE
 from delve_server.arena import Arena, NewMatch
 from delve_server.clock import Clock
+from delve_server.engine import pool_type
 from delve_server.matches import Match
 from delve_server.refusals import NotFoundError, OverLimitError
 
@@ -37,10 +37,15 @@ def read_clock(clock: pb.Clock) -> Clock:
     return Clock(clock.move_seconds, clock.bank_seconds, clock.increment_seconds)
 
 
-def find_game(name: str) -> Game:
-    if name not in game_names():
-        raise NotFoundError(f"There is no game {name[:80]!r}. {suggest(name[:80], game_names())}")
-    return load_game(name)
+def find_game(name: str, games: Mapping[str, Game]) -> Game:
+    if name not in games:
+        raise NotFoundError(f"There is no game {name[:80]!r}. {suggest(name[:80], games)}")
+    return games[name]
+
+
+def compile_for_play(configuration: Configuration) -> None:
+    """Compiles all that a pool needs. That can take a minute, so keep it off the event loop."""
+    _ = configuration.logic, configuration.id, configuration.labels, pool_type(configuration)
 
 
 def configure(
@@ -56,7 +61,7 @@ async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
     clock = read_clock(request.clock)
     for player in request.players:
         check_token(player.token)
-    configuration = await asyncio.to_thread(_configure, request)
+    configuration = await asyncio.to_thread(_configure, request, arena.games)
     wanted = list(request.players) or [pb.Player()] * configuration.seats
     names = tuple(check_name(player.name or f"Seat {seat}") for seat, player in enumerate(wanted))
     _make_room(arena, configuration)
@@ -64,11 +69,11 @@ async def create_match(arena: Arena, request: pb.CreateMatchRequest) -> Match:
     return arena.start(configuration, [NewMatch(seed, names, players, is_evictable=True)], clock)[0]
 
 
-def _configure(request: pb.CreateMatchRequest) -> Configuration:
+def _configure(request: pb.CreateMatchRequest, games: Mapping[str, Game]) -> Configuration:
     """Returns the configuration, ready for use. That may compile a game, so keep it off the event loop."""
-    game, seats = find_game(request.game), len(request.players) or None
+    game, seats = find_game(request.game, games), len(request.players) or None
     configuration = configure(game, seats, dict(request.options), request.components_toml)
-    _ = configuration.kernel, configuration.id
+    compile_for_play(configuration)
     return configuration
 
 

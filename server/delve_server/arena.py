@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 import itertools
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from delve_games.compiled.jit import Ints
-from delve_games.errors import DelveError
-from delve_games.game import Configuration
+from delve_games.errors import DelveError, GameError
+from delve_games.game import Configuration, Game
+from delve_games.registry import game_names, load_game
 from delve_games.results import Departure, Forfeit
 from delve_server.clock import Clock
-from delve_server.engine import NO_PLAYER, UNCHANGED, Batch, Pool, Snapshot
+from delve_server.engine import NO_PLAYER, UNCHANGED, Batch, Pool, Snapshot, pool_type
 from delve_server.matches import Lease, Match, Player, hashed
 from delve_server.persistence import MatchProgress, Persistence, Staged, catch_up
 from delve_server.refusals import NotFoundError, NotNowError
+
+if TYPE_CHECKING:
+    from delve_games.compiled.jit import Ints
 
 
 class NewMatch(NamedTuple):
@@ -34,6 +38,8 @@ class NewMatch(NamedTuple):
     """Seats that forfeit before the first move."""
     is_evictable: bool = False
     """Whether the server may forget it once it is over, to make room. If not, its starter removes it."""
+    opening: Sequence[int] = ()
+    """Legal actions that are taken before any player is asked."""
 
 
 class Update(NamedTuple):
@@ -51,7 +57,11 @@ class Update(NamedTuple):
 class Arena:
     """The registry of a server's matches and players. Use it from one event loop alone."""
 
-    def __init__(self, *, max_matches: int = 10_000, max_configurations: int = 64) -> None:
+    def __init__(
+        self, games: Sequence[Game] = (), *, max_matches: int = 10_000, max_configurations: int = 64
+    ) -> None:
+        """It offers these `games`, and then those that are installed."""
+        self._given_games = games
         self.max_matches, self.max_configurations = max_matches, max_configurations
         """These limit CreateMatch, which evicts finished matches to stay within them."""
         self.pools: dict[str, Pool] = {}
@@ -67,6 +77,14 @@ class Arena:
         """The number of persistent matches in each pool that has any."""
         self._watched: dict[Match, asyncio.Event] = {}
         self._numbers, self._serials = itertools.count(NO_PLAYER + 1), itertools.count(1)
+
+    @functools.cached_property
+    def games(self) -> dict[str, Game]:
+        """The games that a caller may ask for, by name. The first is the default."""
+        given: dict[str, Game] = {}
+        for game in self._given_games:
+            given.setdefault(game.name, game)
+        return given | {name: load_game(name) for name in game_names() if name not in given}
 
     def player(self, token: str) -> Player | None:
         return self._players.get(hashed(token))
@@ -107,7 +125,7 @@ class Arena:
 
     def pool(self, configuration: Configuration) -> Pool:
         if configuration.id not in self.pools:
-            pool = self.pools[configuration.id] = Pool(configuration)
+            pool = self.pools[configuration.id] = pool_type(configuration)(configuration)
             self._placed[pool] = {}
         return self.pools[configuration.id]
 
@@ -153,6 +171,8 @@ class Arena:
         players = [[player.number for player in new.players] for new in wanted]
         places = pool.open(ids, [new.seed for new in wanted], players, clock)
         awaited, matches = pool.advance(places), []
+        if any(new.opening for new in wanted):
+            awaited = pool.play_openings(places, [new.opening for new in wanted])
         for index, (new, place) in enumerate(zip(wanted, places.tolist(), strict=True)):
             matches.append(self._add(f"{ids[index]:016x}", pool, place, new, clock))
             if new.absent and awaited[index] != NO_PLAYER:
@@ -218,6 +238,12 @@ class Arena:
         if not (match.over or match.has_left(seat)):
             awaited = match.pool.forfeit(match.place, [Departure(match.decisions, seat, forfeit)])
         self._end_moves(match.pool, places, awaited, published)
+
+    def abandon(self, match: Match, error: GameError) -> None:
+        """Ends a match in which the game has made a mistake. Nothing is stored, since no move is made."""
+        if not (match.over or match.staged):
+            match.pool.abandon(match.place, error)
+            self._announce(match.pool, np.array([match.place]), np.array([NO_PLAYER]))
 
     def take_back(self, match: Match, decision: int, banks: Sequence[float], seconds_used: float) -> None:
         """Stages a persistent match's return to an earlier decision, whose clock has run for `seconds_used`.

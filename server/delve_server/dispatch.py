@@ -11,19 +11,21 @@ import asyncio
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from delve_arena.v1 import arena_pb2 as pb
-from delve_games.compiled.jit import Ints
-from delve_games.errors import DelveError
+from delve_games.errors import DelveError, GameError
 from delve_games.notes import clean_note
 from delve_server import messages
 from delve_server.arena import Arena, Update
 from delve_server.engine import Batch
 from delve_server.matches import Lease, Match, Player
 from delve_server.refusals import OverLimitError, SupersededError
+
+if TYPE_CHECKING:
+    from delve_games.compiled.jit import Ints
 
 GRACE_SECONDS = 0.03
 """Allowed past every deadline, for the trip to the bot and back."""
@@ -207,9 +209,14 @@ class Dispatcher(abc.ABC):
                     match.notes.add(seat, decision, notes[turn_id])
 
     def take_trouble(self, stream: Stream, trouble: pb.Trouble) -> None:
-        if stream.open_turns and trouble.turn_id == stream.next_id:
+        if stream.open_turns and trouble.blames_game and stream.player.may_blame_game:
+            if stream.open_turns.first_is_open:
+                error = GameError(f"{clean_note(trouble.text)}\nA bot met it as it searched ahead.")
+                self.arena.abandon(self._oldest_match(stream), error)
+            self.dismiss(stream.player)
+        elif stream.open_turns and (trouble.turn_id == stream.next_id or trouble.blames_game):
             stream.trouble = clean_note(trouble.text)
-            if trouble.gives_up:
+            if trouble.gives_up or trouble.blames_game:
                 self.invalid_message(stream, DelveError(stream.trouble or "It gave up on its turn."))
 
     def _apply_answers(self, stream: Stream, actions: Ints) -> int:
@@ -233,9 +240,14 @@ class Dispatcher(abc.ABC):
         return self.arena.match_at(stream.open_turns.pool, stream.open_turns.places[0])
 
     def _send(self, stream: Stream, batch: Batch) -> None:
-        stream.open_turns, message = batch.pool.write(
-            batch, stream.view, stream.next_id, with_packed=stream.wants_packed
-        )
+        try:
+            stream.open_turns, message = batch.pool.write(
+                batch, stream.view, stream.next_id, with_packed=stream.wants_packed
+            )
+        except GameError as error:
+            self.arena.abandon(self.arena.match_at(batch.pool, batch.places[0]), error)
+            self._loop.call_soon(self._offer_turns)
+            return
         stream.outbox.put_nowait(message)
         self.batches_sent += 1
         self._start_clock(stream, len(message) * GRACE_PER_BYTE)

@@ -16,8 +16,8 @@ from grpc_reflection.v1alpha import reflection
 
 from delve_games.errors import DelveError
 from delve_games.open_files import raise_open_files_limit
-from delve_games.registry import game_names, load_game
 from delve_games.text_files import MEGABYTE
+from delve_server.admission import compile_for_play
 from delve_server.arena import Arena
 from delve_server.dispatch import Dispatcher
 from delve_server.open_play import OpenPlay
@@ -87,10 +87,9 @@ class Host:
         await self._server.stop(grace=0.5)
 
 
-def load_games() -> None:
-    """Lets reflection know every game's messages, and compiles the first game."""
-    games = [load_game(name) for name in game_names()]
-    _ = games[0].configure().kernel
+def load_games(arena: Arena) -> None:
+    """Lets reflection know every game's messages, and compiles the default game."""
+    compile_for_play(next(iter(arena.games.values())).configure())
 
 
 def stop_signal() -> asyncio.Event:

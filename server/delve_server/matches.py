@@ -6,9 +6,10 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from delve_games.errors import GameError
 from delve_games.game import Configuration
+from delve_games.logic import State
 from delve_games.notes import MatchNotes
-from delve_games.records import Bytes
 from delve_games.replay import Replay
 from delve_games.results import Departure
 from delve_server.clock import Clock
@@ -40,6 +41,8 @@ class Player:
     """Called with the match where it ran out of time, or whose turn alone was open as its stream ended."""
     untried: Iterator[Batch] = field(default_factory=lambda: iter(()))
     """In open play, the turns that were open when a supervised bot's stream ended. It gets them singly."""
+    may_blame_game: bool = False
+    """Whether it is believed if it says that the game has made a mistake, which abandons a match."""
 
     @property
     def is_supervised(self) -> bool:
@@ -99,8 +102,14 @@ class Match:
         return self.pool.configuration
 
     @property
-    def state(self) -> Bytes:
+    def state(self) -> State:
+        """An abandoned match has none that is fit to use."""
         return self.pool.state(self.place)
+
+    @property
+    def failure(self) -> GameError | None:
+        """The game's mistake, if the match was abandoned for one."""
+        return self.pool.failures.get(self.place)
 
     @property
     def over(self) -> bool:
@@ -138,8 +147,12 @@ class Match:
         return self.pool.results([self.place]).ranks[0]
 
     @property
-    def points(self) -> list[int]:
+    def points(self) -> list[float]:
         return self.pool.results([self.place]).points[0]
+
+    def observation(self, seat: int) -> bytes:
+        """Returns what a seat knows, as in VIEW_PACKED."""
+        return self.pool.observation(self.place, seat)
 
     def has_left(self, seat: int) -> bool:
         return any(left.seat == seat for left in self.departures)

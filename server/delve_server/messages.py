@@ -11,17 +11,20 @@ from google.protobuf.message import Message
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games import verdicts
 from delve_games.buffers import Event
+from delve_games.errors import GameError
 from delve_games.game import Configuration, Game, Line
 from delve_games.guide import guide_to
 from delve_games.library.packing import packed_configuration
+from delve_games.logic import State
+from delve_games.plain.adapter import plain_logic
 from delve_games.prompts import Prompt
-from delve_games.records import Bytes
 from delve_games.results import Departure, winners
 from delve_server.clock import Clock
 from delve_server.matches import Match
 
 _NO_ACTION = (1 << 32) - 1
 _ACTIONS_SHOWN = 20
+_MOST_POINTS = (1 << 31) - 1
 
 
 def packed(message: Message) -> Any:
@@ -38,6 +41,7 @@ def game(game: Game) -> pb.Game:
         min_seats=game.seat_counts[0],
         max_seats=game.seat_counts[-1],
         rules_version=game.rules_version,
+        can_search=game.is_compiled or game.can_search(game.configure()),
         options=[
             pb.GameOption(
                 name=option.name,
@@ -59,7 +63,7 @@ def game(game: Game) -> pb.Game:
 
 def configuration(configuration: Configuration) -> pb.Configuration:
     game, plain = configuration.game, configuration.to_json()
-    return pb.Configuration(
+    message = pb.Configuration(
         id=configuration.id,
         game=game.name,
         rules_version=configuration.rules_version,
@@ -69,11 +73,17 @@ def configuration(configuration: Configuration) -> pb.Configuration:
         components=packed(game.components_message(configuration)),
         labels=configuration.labels,
         packed_layout=configuration.packed_layout,
-        packed_configuration=packed_configuration(configuration),
-        packed_bytes=configuration.kernel.state_bytes,
         features_version=game.features_version,
-        feature_count=game.feature_count,
+        title=game.title,
+        action_count=game.action_count,
+        code_json=json.dumps(game.code.to_json()) if game.code else None,
     )
+    if game.is_compiled:
+        message.packed_configuration = packed_configuration(configuration)
+        message.packed_bytes, message.feature_count = configuration.kernel.state_bytes, game.feature_count
+    else:
+        message.feature_count = plain_logic(configuration).feature_count
+    return message
 
 
 def clock(clock: Clock) -> pb.Clock:
@@ -82,7 +92,9 @@ def clock(clock: Clock) -> pb.Clock:
 
 def match(match: Match) -> pb.Match:
     message = _match_without_words(match)
-    if message.over:
+    if match.failure:
+        message.verdict, message.reason = "The match is abandoned.", str(match.failure)
+    elif message.over:
         put_verdict(message, match.configuration, match.state, match.departures)
     return message
 
@@ -98,24 +110,35 @@ def _match_without_words(match: Match) -> pb.Match:
         decisions=match.decisions,
         clock=clock(match.clock),
         take_backs=len(match.take_backs),
+        abandoned=match.failure is not None,
     )
     for departure in match.departures:
         message.seats[departure.seat].forfeit = pb.Forfeit.ValueType(departure.forfeit)
-    if message.over:
+    if message.abandoned:
+        for seat in message.seats:
+            seat.rank = 1
+    elif message.over:
         put_results(message, match.configuration, match.ranks, match.points)
     return message
 
 
 def put_results(
-    message: pb.Match, configuration: Configuration, ranks: Sequence[int], points: Sequence[int]
+    message: pb.Match, configuration: Configuration, ranks: Sequence[int], points: Sequence[float]
 ) -> None:
     won = winners(configuration.sides, ranks, points)
     for at, seat in enumerate(message.seats):
-        seat.rank, seat.points, seat.won = ranks[at], points[at], won[at]
+        seat.rank, seat.won = ranks[at], won[at]
+        put_points(seat, points[at])
+
+
+def put_points(seat: pb.Seat, points: float) -> None:
+    seat.points = max(-_MOST_POINTS, min(round(points), _MOST_POINTS))
+    if seat.points != points:
+        seat.exact_points = points
 
 
 def put_verdict(
-    message: pb.Match, configuration: Configuration, state: Bytes, departures: Sequence[Departure]
+    message: pb.Match, configuration: Configuration, state: State, departures: Sequence[Departure]
 ) -> None:
     """Says who won and why, in a message that has its results. `state` is the match's last."""
     names = [seat.name for seat in message.seats]
@@ -123,8 +146,11 @@ def put_verdict(
     message.reason = verdicts.reason(configuration, state, names, departures)
 
 
-def view(match: Match, seat: int) -> Any:
-    return packed(match.configuration.view(match.state, seat))
+def view(match: Match, seat: int, *, with_picture: bool = False) -> Any:
+    """That of an abandoned match is empty."""
+    if match.failure:
+        return packed(match.configuration.game.view_type())
+    return packed(match.configuration.view(match.state, seat, with_picture=with_picture))
 
 
 def turn(match: Match, seconds_gone: float) -> pb.Turn:
@@ -148,7 +174,12 @@ def prompt(prompt: Prompt) -> pb.Prompt:
 
 
 def ending(ended: Match, seat: int) -> pb.Ending:
-    return pb.Ending(match=_match_without_words(ended), seat=seat, view=view(ended, seat))
+    try:
+        last_view = view(ended, seat)
+    except GameError as error:
+        ended.pool.abandon(ended.place, error)
+        last_view = view(ended, seat)
+    return pb.Ending(match=_match_without_words(ended), seat=seat, view=last_view)
 
 
 def happening(configuration: Configuration, happened: Event | Departure, line: Line) -> pb.WatchResponse:
@@ -173,7 +204,7 @@ def taken_back(match: Match) -> str:
 
 def not_legal(match: Match, action: int) -> str:
     """Returns the explanation, for the mover, of why an action is refused."""
-    legal = match.configuration.kernel.legal_actions(match.state)
+    legal = match.pool.legal_actions(match.place)
     shown = ", ".join(map(str, legal[:_ACTIONS_SHOWN])) + (", ..." if len(legal) > _ACTIONS_SHOWN else "")
     answer = "An answer that is no action's number" if action == _NO_ACTION else f"Action {action}"
     return f"{answer} is not legal at decision {match.decisions}. The legal actions are {shown}."

@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from delve_games.compiled.jit import Ints
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
@@ -14,6 +14,9 @@ from delve_server.arena import Arena, Update
 from delve_server.dispatch import Dispatcher, Fault, Stream
 from delve_server.engine import NO_PLAYER, Batch
 from delve_server.matches import Player
+
+if TYPE_CHECKING:
+    from delve_games.compiled.jit import Ints
 
 
 @dataclass

@@ -13,7 +13,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 
-from delve_games.errors import InputError
+from delve_games.errors import GameError, InputError
 from delve_server.refusals import NoTokenError, RefusedError, status_of
 
 Context = grpc.aio.ServicerContext[Any, Any]
@@ -98,6 +98,11 @@ def _with_status(behaviour: Behaviour) -> Behaviour:
             return await behaviour(request, context)
         except (RefusedError, InputError) as error:
             code, problem = status_of(error), str(error)[:1000]
+        except GameError as error:
+            code, problem = (
+                grpc.StatusCode.INTERNAL,
+                error.description[:1000],
+            )  # The seed may be a secret still.
         with contextlib.suppress(grpc.aio.UsageError):  # The caller has gone.
             await context.abort(code, problem)
         return None

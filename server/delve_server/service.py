@@ -11,8 +11,7 @@ from google.protobuf.message import DecodeError
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.buffers import SPECTATOR
-from delve_games.errors import DelveError, InputError
-from delve_games.registry import game_names, load_game
+from delve_games.errors import DelveError, GameError, InputError
 from delve_games.results import Forfeit
 from delve_games.text_files import MEGABYTE
 from delve_server import messages
@@ -41,7 +40,7 @@ class ArenaService:
         self._simulator = Simulator(dispatcher)
 
     async def list_games(self, request: pb.ListGamesRequest, context: Context) -> pb.ListGamesResponse:
-        games = [messages.game(load_game(name)) for name in game_names()]
+        games = map(messages.game, self._arena.games.values())
         return pb.ListGamesResponse(games=games, configuration_ids=self._listed)
 
     async def get_configuration(
@@ -77,13 +76,15 @@ class ArenaService:
 
     async def get_match(self, request: pb.GetMatchRequest, context: Context) -> pb.GetMatchResponse:
         match = self._arena.match(request.match_id)
-        view = messages.view(match, self._viewer(match, request, context))
+        view = messages.view(match, self._viewer(match, request, context), with_picture=True)
         return pb.GetMatchResponse(match=messages.match(match), view=view)
 
     async def get_replay(self, request: pb.GetReplayRequest, context: Context) -> pb.GetReplayResponse:
         self._open_play()
         match = self._arena.match(request.match_id)
         self._arena.check_seed_not_in_play(match.seed)
+        if match.failure:
+            raise NotNowError(f"The match was abandoned, so it has no replay. {match.failure}")
         if not match.over:
             raise NotNowError("The match is not over yet, so it has no replay.")
         return pb.GetReplayResponse(replay_json=match.replay().dumps())
@@ -95,7 +96,11 @@ class ArenaService:
             await self._arena.changed(match)
         if caller:
             match.take_backs_told[caller] = len(match.take_backs)
-        turn = messages.turn(match, play.time_running(match)) if match.mover in seats else None
+        try:
+            turn = messages.turn(match, play.time_running(match)) if match.mover in seats else None
+        except GameError as error:
+            turn = None
+            self._arena.abandon(match, error)
         return pb.GetTurnResponse(match=messages.match(match), turn=turn)
 
     async def act(self, request: pb.ActRequest, context: Context) -> pb.ActResponse:

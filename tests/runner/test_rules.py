@@ -61,7 +61,9 @@ def test_the_library_holds_none_of_the_built_in_weights():
 )
 def test_only_a_bot_that_can_use_the_library_waits_for_it(tmp_path, manifest, games, names):
     entry = read_entry(make_bot(tmp_path / "bot", **manifest))
-    assert asyncio.run(rules_for(entry, games, confined=False)).environment.keys() == names
+    assert (
+        asyncio.run(rules_for(entry, list(map(load_game, games)), confined=False)).environment.keys() == names
+    )
 
 
 def test_the_docs_show_the_examples_as_they_are():

@@ -5,12 +5,13 @@ import numpy as np
 from delve_games import load_game
 from delve_games.results import Departure, Forfeit
 from delve_server import Clock
-from delve_server.engine import NO_PLAYER, Pool
+from delve_server.engine import NO_PLAYER, pool_type
 from tests.support import ROOT
 
 
 def open_pool(seats=3):
-    pool = Pool(load_game("fortune").configure(seats))
+    configuration = load_game("fortune").configure(seats)
+    pool = pool_type(configuration)(configuration)
     places = pool.open([7, 2**64 - 1], [1, 2], [[1] * seats] * 2, Clock(bank=60.0))
     assert pool.advance(places).tolist() == [1, 1]
     return pool, places.tolist()
@@ -30,7 +31,7 @@ def test_no_source_outside_the_engine_names_a_private_field_of_a_pool_or_a_batch
         for path in (ROOT / package).glob("delve_*/**/*.py"):
             text = path.read_text()
             reads = [name for name in arrays if text.count(f".{name}") > text.count(f"self.{name}")]
-            assert path.parent.name == "engine" or not reads, path
+            assert "engine" in path.parts or not reads, path
 
 
 def test_a_paused_match_is_in_nobodys_turns_until_it_is_restored():

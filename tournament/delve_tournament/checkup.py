@@ -159,7 +159,7 @@ async def check_entry(
     """Checks a bot. With `repeats`, a new process plays some matches again, and should choose the same."""
     checkup, entries = Checkup(entry.name), (entry, read_entry("random"))
     lineup = Lineup(configuration={}, entries=entries, clock=clock, start_seconds=start_seconds, batch=64)
-    games = {configuration.game.name for configuration in configurations}
+    games = {configuration.game for configuration in configurations}
     with contextlib.closing(Installation(lineup.key, environment, games=games)) as installation:
         try:
             await installation.prepare(entry)

@@ -22,7 +22,10 @@ class TurnBatch:
         self.configuration = configuration
         self.seeds = np.frombuffer(columns.seeds, "<i8")
         self.legal_counts = np.frombuffer(columns.legal_counts, "<u2").astype(np.int64)
-        self.legal_actions = np.frombuffer(columns.legal_actions, "<u2")
+        wide = columns.wide_legal_actions
+        self.legal_actions: NDArray[np.unsignedinteger[Any]] = (
+            np.frombuffer(wide, "<u4") if wide else np.frombuffer(columns.legal_actions, "<u2")
+        )
         """The legal actions of all the turns, end to end."""
         self.legal_starts = self.legal_counts.cumsum() - self.legal_counts
         """Where each turn's are in `legal_actions`."""
@@ -49,13 +52,21 @@ class TurnBatch:
 
     @property
     def observations(self) -> NDArray[Any]:
-        """A row for each turn: its features, or its packed bytes."""
+        """A row for each turn: its features, or its packed bytes. Packed rows may differ in length."""
+        if sizes := self._columns.observation_sizes:
+            ends = np.frombuffer(sizes, "<u4").cumsum()[:-1]
+            rows = np.split(np.frombuffer(self._columns.observations, np.uint8), ends)
+            return np.fromiter(rows, object, len(rows))
         return np.frombuffer(self._columns.observations, self._kind).reshape(len(self), -1)
 
     @property
     def legal_mask(self) -> NDArray[np.bool_]:
         """A row for each turn, and a column for each of the game's actions."""
-        mask = np.zeros((len(self), len(self.configuration.labels)), np.bool_)
+        if not (count := self.configuration.action_count or len(self.configuration.labels)):
+            raise DelveError(
+                f"A mask needs to know the actions of {self.configuration.game}. Set its `action_count`."
+            )
+        mask = np.zeros((len(self), count), np.bool_)
         mask[np.repeat(np.arange(len(self)), self.legal_counts), self.legal_actions] = True
         return mask
 
@@ -63,7 +74,7 @@ class TurnBatch:
 def play_batches(
     choose: Callable[[TurnBatch], Iterable[Choice] | NDArray[np.integer[Any]]],
     *,
-    view: Literal["features", "packed"] = "features",
+    view: Literal["features", "packed", "actions"] = "features",
     prepare: Callable[[pb.Configuration], object] | None = None,
     server: str | None = None,
     token: str | None = None,
@@ -73,7 +84,18 @@ def play_batches(
     To return an array, it has one move's time for the whole batch. If it yields the actions instead, it has a
     move's time for each. `prepare` is given each configuration in use before any clock starts.
     """
-    join = pb.Join(view={"features": pb.VIEW_FEATURES, "packed": pb.VIEW_PACKED}[view])
+    join = pb.Join(
+        view={"features": pb.VIEW_FEATURES, "packed": pb.VIEW_PACKED, "actions": pb.VIEW_ACTIONS}[view]
+    )
+
+    def check_and_prepare(configuration: pb.Configuration) -> None:
+        if view == "features" and not configuration.feature_count:
+            raise DelveError(
+                f"This bot reads features, and {configuration.game} has none: "
+                "add the method `features(self, state, seat)` to the game."
+            )
+        if prepare:
+            prepare(configuration)
 
     def on_response(response: pb.PlayResponse, answers: Answers) -> None:
         if response.HasField("columns"):
@@ -87,7 +109,7 @@ def play_batches(
 
     try:
         with Client(server, token) as client:
-            client.run(join, on_response, prepare)
+            client.run(join, on_response, check_and_prepare)
     except DelveError as error:
         raise SystemExit(str(error)) from None
 

@@ -20,7 +20,7 @@ from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots.sdk.answers import Answers
 from delve_bots.sdk.channels import NO_PROXY, OPTIONS, bearer, explain_failure
 from delve_bots.sdk.environment import SERVER, TOKEN
-from delve_games.errors import InputError
+from delve_games.errors import GameError, InputError
 
 CONNECT_SECONDS = 10
 _LOCAL = re.compile(r"(dns:///|ipv[46]:)?(localhost|127\.[\d.]+|\[::1\])(:\d+)?|unix.*")
@@ -102,7 +102,11 @@ class Client:
         answers = Answers(join)
         try:
             for response in self.stub.Play(iter(answers), metadata=self.metadata):
-                on_response(response, answers)
+                try:
+                    on_response(response, answers)
+                except GameError as error:  # The server then ends the stream.
+                    print(error, file=sys.stderr)
+                    answers.report(pb.Trouble(text=error.description, blames_game=True))
         except grpc.RpcError as error:
             if error.code() is not grpc.StatusCode.UNAVAILABLE:
                 raise
@@ -123,9 +127,9 @@ def message_class(type_url: str, game: str) -> Any:
     try:
         return message_factory.GetMessageClass(descriptors.FindMessageTypeByName(name))
     except KeyError:
-        from delve_games.registry import load_game
+        from delve_games.registry import named_game
 
-        load_game(game)  # A game from another package brings its own messages.
+        named_game(game)  # A game from another package brings its own messages.
         return message_factory.GetMessageClass(descriptors.FindMessageTypeByName(name))
 
 

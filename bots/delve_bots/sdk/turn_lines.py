@@ -6,8 +6,10 @@ import json
 import re
 import shlex
 from collections.abc import Callable
+from typing import Any
 
 from delve_arena.v1 import arena_pb2 as pb
+from delve_arena.v1.generic_pb2 import GenericView
 from delve_bots.sdk.client import message_class, unpack
 from delve_bots.sdk.message_json import float_json, message_json, plain_json, serialised_json
 from delve_games.errors import DelveError
@@ -55,7 +57,7 @@ class TurnLines:
             f'"decision":{turn.decision},"seed":{turn.seed},"time_left":{time_left},'
             f'"legal_actions":[{",".join(map(str, turn.legal_actions[:]))}],'
             f'"labels":[{",".join(map(plain_json, turn.labels[:]))}],"details":[{details}],'
-            f'"view":{message_json(unpack(turn.view, game))},'
+            f'"view":{_view_json(unpack(turn.view, game))},'
             f'"configuration_id":"{configuration_id}"{extras}}}\n'
         ).encode()
 
@@ -71,6 +73,14 @@ class TurnLines:
         return (
             f',"configuration":{plain_json(summary)},"components":{components}{packed if self._rules else ""}'
         )
+
+
+def _view_json(view: Any) -> str:
+    """A generic view's JSON is written as `data`, so that the bot need not parse a text again."""
+    if not isinstance(view, GenericView):
+        return message_json(view)
+    tensor = ",".join(map(float_json, view.tensor[:]))
+    return f'{{"text":{plain_json(view.text)},"data":{view.json or "null"},"tensor":[{tensor}]}}'
 
 
 def read_answer(line: bytes) -> tuple[int, str]:

@@ -27,6 +27,10 @@ def serve(
     ] = None,
     no_web: Annotated[bool, flag("--no-web", None, "Serve no web page.")] = False,
     league: Annotated[Path | None, flag("--league", "DIR", "Run this league too.")] = None,
+    game: Annotated[
+        list[str] | None,
+        flag("--game", "GAME", "Offer this game too: ./FOLDER or openspiel:NAME. Repeatable."),
+    ] = None,
     tables: Annotated[
         Path | None,
         flag("--tables", "DIR", "Keep people's matches here. [default: the league's folder, or your own]"),
@@ -86,6 +90,7 @@ def serve(
             league=league,
             tables=tables,
             runs=run or (),
+            games=game or (),
             workers=workers,
             ray_address=ray_address,
             network=network,

@@ -6,6 +6,7 @@ import contextlib
 import datetime
 import json
 import os
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,10 +17,11 @@ import filelock
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import InputError, suggest
 from delve_games.files import replacing, sync
-from delve_games.game import Configuration
-from delve_games.registry import game_names, load_game, read_configuration
+from delve_games.game import Configuration, Game
+from delve_games.game_folders import write_files
+from delve_games.registry import is_folder, load_game, read_configuration, read_game, usual_game_names
 from delve_games.settings import check, name_from, parse_toml, read_toml
-from delve_hub.league.database import DATABASE, Database
+from delve_hub.league.database import DATABASE, Database, holds_league
 from delve_hub.league.rules import RULES, LadderRules, LeagueRules, new_rules
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
@@ -54,7 +56,7 @@ class League:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
-        if not (self.folder / DATABASE).is_file():
+        if not holds_league(self.folder):
             raise InputError(f"{folder} holds no league. Make one: {command_line('league', 'init', folder)}")
         self._source = str(self.folder / RULES)
         self.rules = check(LeagueRules, read_toml(self.folder / RULES), source=self._source)
@@ -62,27 +64,35 @@ class League:
         if self.db.is_outdated:
             with self.server_lock():
                 self.db.migrate()
-        names = list(map(_ladder_name, self.rules.ladder))
+        games = list(map(self._game_of, self.rules.ladder))
+        names = list(map(_ladder_name, self.rules.ladder, games))
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise InputError(f"{self._source}: two ladders are called {twice!r}. Give one its own `name`.")
-        self.ladders = list(map(self._open_ladder, self.rules.ladder))
+        self.ladders = list(map(self._open_ladder, self.rules.ladder, games))
 
     @staticmethod
     def create(
         folder: str | os.PathLike[str], *, games: Sequence[str] = (), players: Sequence[int] = ()
     ) -> League:
-        """Makes a ladder for each game at each number of players. The default is every game."""
+        """Makes a ladder for each game at each number of players. The default is every usual game.
+
+        A game in a folder is copied into the league's, so that later edits leave the league alone.
+        """
         folder = Path(folder)
         if any((folder / name).exists() for name in (DATABASE, RULES)):
             raise InputError(f"{folder} already holds a league. Choose another folder.")
+        chosen = dict.fromkeys(map(load_game, games or usual_game_names()))
         ladders = [
-            (game.name, _rated(game.configure(seats)).seats)
-            for game in map(load_game, dict.fromkeys(map(str.lower, games)) or game_names())
+            (_reference_in_league(game), _rated(game.configure(seats)).seats)
+            for game in chosen
             for seats in dict.fromkeys(players) or [game.usual_seats]
         ]
         text = new_rules(name_from(folder.resolve().name, "League"), ladders, find_toolchains())
         check(LeagueRules, parse_toml(text, source=RULES), source=RULES)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for game in chosen:
+            if game.code:
+                write_files(game.code.files, folder / _reference_in_league(game))
         with replacing(folder / RULES) as file:
             file.write(text.encode())
         with contextlib.closing(Database(folder / DATABASE, create=True)) as db:
@@ -91,16 +101,32 @@ class League:
         sync(folder.resolve().parent)
         return League(folder)
 
-    def _open_ladder(self, rules: LadderRules) -> Ladder:
+    def _game_of(self, rules: LadderRules) -> Game:
+        """A backup, or a new season, has the code of a game in its database alone."""
+        if is_folder(rules.game) and not os.path.exists(self.folder / os.path.expanduser(rules.game)):  # noqa: PTH110, PTH111
+            for stored in self.db.rows("SELECT wanted, configuration FROM ladders ORDER BY id DESC"):
+                if rules.game in json.loads(stored["wanted"])[0].partition(" in ")[2:]:
+                    return read_game(json.loads(stored["configuration"]))
+        return load_game(rules.game, base=self.folder)
+
+    def _open_ladder(self, rules: LadderRules, game: Game) -> Ladder:
         """A ladder keeps the rules and the components that it began with, through any upgrade."""
-        name, game = _ladder_name(rules), load_game(rules.game)
+        name = _ladder_name(rules, game)
         stored = next(iter(self.db.rows("SELECT * FROM ladders WHERE name = ?", name)), None)
         path = rules.components and self.folder / rules.components
         if not (stored and path and not path.exists()):  # A backup has the components in its database alone.
             components = game.read_components(path) if path else None
             seats = game.usual_seats if rules.players is None else rules.players
             listed = components and components.model_dump(mode="json", exclude_defaults=True)
-            wanted = json.dumps([game.name, seats, rules.options, listed], default=str)
+            wanted = json.dumps(
+                [
+                    f"{game.code.digest} in {rules.game}" if game.code else game.name,
+                    seats,
+                    rules.options,
+                    listed,
+                ],
+                default=str,
+            )
             if not stored or stored["wanted"] != wanted:  # Old options need not fit the game's new set.
                 configuration = _rated(game.configure(seats, rules.options, components))
                 number = self._store_ladder(name, wanted, json.dumps(configuration.to_json()))
@@ -112,7 +138,7 @@ class League:
             sql = "SELECT 1 FROM ladders JOIN tallies ON ladder = id WHERE name = ? LIMIT 1"
             if self.db.value(sql, name):
                 raise InputError(
-                    f"{self._source}: the ladder {name!r} has results under other settings. "
+                    f"{self._source}: the ladder {name!r} has results under other settings or code. "
                     "Put those back, or start a new ladder by giving it another `name`."
                 )
             db.execute(
@@ -193,12 +219,17 @@ class League:
             raise InputError(f"A server is running the league in {self.folder}. Stop it first.") from None
 
 
-def _ladder_name(rules: LadderRules) -> str:
-    return rules.name or _default_name(rules.game, rules.players or load_game(rules.game).usual_seats)
+def _reference_in_league(game: Game) -> str:
+    return f"./games/{game.code.folder_name}" if game.code else game.name
+
+
+def _ladder_name(rules: LadderRules, game: Game) -> str:
+    return rules.name or _default_name(game.name, rules.players or game.usual_seats)
 
 
 def _default_name(game: str, seats: int) -> str:
-    return f"{game}-{seats}"
+    """A ladder's name is used in addresses and in the names of files, so it has no punctuation."""
+    return "-".join([*re.findall(r"[\w-]+", game), str(seats)])
 
 
 def _rated(configuration: Configuration) -> Configuration:

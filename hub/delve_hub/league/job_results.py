@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from delve_hub import metrics, server_log
-from delve_hub.league import finals, logs, results, versions
+from delve_hub.league import finals, finals_queue, logs, results, versions
 from delve_hub.league.folder import League
 from delve_hub.league.jobs import MatchesJob
 from delve_runner.matches.fixtures import ChunkResult
@@ -27,14 +27,19 @@ def record_trial(league: League, version_id: int, checkup: Checkup) -> None:
     server_log.info("admitted" if checkup.passed else "rejected", bot=version.label)
 
 
-def record_matches(league: League, job: MatchesJob, result: ChunkResult, workers: int) -> None:
-    """Stores the matches and the logs. In the finals, the time that they took is shared among `workers`."""
+def record_matches(league: League, job: MatchesJob, result: ChunkResult) -> None:
+    """Stores the matches and the logs. A job of the finals leaves their queue in the same transaction."""
     in_finals = job.finals_job is not None
     with league.db.transaction():
         logs.add_logs(league, result.output)
         results.add_matches(league, league.ladder(job.ladder), result.played, in_finals=in_finals)
         if job.finals_job:
-            finals.finish_chunk(league, job.finals_job, result.seconds / workers)
+            finals_queue.finish_job(league, job.finals_job, job.pairings, len(result.played), result.seconds)
+    if result.mistakes:
+        first, lost = str(result.mistakes[0]), len(result.mistakes)
+        server_log.warning("game_mistake", ladder=job.ladder, abandoned=lost, reason=first)
     metrics.note_matches(job.ladder, result.played)
     seconds = round(result.seconds, 1)
     server_log.info("heat", ladder=job.ladder, bots=job.names, matches=len(result.played), seconds=seconds)
+    if in_finals:
+        finals.log_progress(league)

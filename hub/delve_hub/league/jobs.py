@@ -31,7 +31,7 @@ def chunk_of(pairings: Pairings) -> Chunk:
             for turn in range(len(group)):
                 bots = seating[turn:] + seating[:turn]
                 fixtures.append(Fixture((repeat, number, turn), secret_seed(), bots))
-    return Chunk(fixtures, {}, is_played_out=True)
+    return Chunk(fixtures, {}, is_played_out=True, skips_abandoned=True)
 
 
 def by_version(played: Sequence[PlayedMatch], members: Sequence[int]) -> list[PlayedMatch]:
@@ -79,6 +79,7 @@ class MatchesJob:
             output_by_version(printed, members),
             time.monotonic() - began,
             sum(result.round_trips for result in results),
+            tuple(mistake for result in results for mistake in result.mistakes),
         )
 
     def _chunks(self) -> Iterator[Chunk]:

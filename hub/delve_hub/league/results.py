@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import functools
 import json
+import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from delve_arena.v1 import arena_pb2
 from delve_arena.v1 import league_pb2 as pb
+from delve_games.game import Configuration
 from delve_games.registry import read_configuration
 from delve_games.replay import Replay
 from delve_games.results import winners
@@ -20,6 +22,7 @@ from delve_games.text_files import MEGABYTE
 from delve_hub.league import logs, versions
 from delve_hub.league.folder import Ladder, League
 from delve_runner.matches.fixtures import BEFORE_ALL, PlayedMatch, SeatResult, as_replay
+from delve_server.messages import put_points
 from delve_server.refusals import NotFoundError
 
 LOGS_SHARE = 0.25
@@ -45,15 +48,16 @@ def add_matches(
         finals = league.finals if in_finals else 0
         size = _running_size(league)
         for match in played:
-            seats = _dump_seats(match.seats)
+            seats = dump_seats(match.seats)
             size += _ROW_BYTES + _SEAT_BYTES * len(match.seats) + len(seats) + len(match.actions)
             row = ladder.id, finals, time.time(), match.seed.to_bytes(SEED_BYTES), seats, match.actions, size
             number = db.execute("INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
             tally[np.array([(seat.bot, seat.rank) for seat in match.seats], "<i4").tobytes()] += 1
             for seat in match.seats:
                 db.execute("INSERT OR IGNORE INTO appearances VALUES (?, ?)", (seat.bot, number))
+                key, cost = (ladder.id, finals, seat.bot), _cost(league, seat)
                 add_to_record(
-                    league, (ladder.id, finals, seat.bot), 1, bool(seat.forfeit), _cost(league, seat)
+                    league, key, 1, bool(seat.forfeit), cost, moves=seat.moves, thinking=seat.seconds
                 )
                 if seat.problem:
                     problems[seat.bot] += f"[delve] Match {number}: {seat.problem}\n"
@@ -70,15 +74,25 @@ def _cost(league: League, seat: SeatResult) -> float:
     return seat.seconds + MOVE_SECONDS * seat.moves + lost
 
 
-def add_to_record(league: League, key: tuple[int, ...], matches: int, faults: int, seconds: float) -> None:
+def add_to_record(
+    league: League,
+    key: tuple[int, ...],
+    matches: int,
+    faults: int,
+    seconds: float,
+    *,
+    moves: int = 0,
+    thinking: float = 0.0,
+) -> None:
     """Adds one match, or with `matches` at 0 a trial, to the totals of a (ladder, finals, version)."""
     sql = (
-        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, 1) "
+        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, 1, ?, ?) "
         "ON CONFLICT (ladder, finals, version) DO UPDATE SET timed = timed + 1, "
         "matches = matches + excluded.matches, faults = faults + excluded.faults, "
-        "seconds = seconds + excluded.seconds"
+        "seconds = seconds + excluded.seconds, "
+        "moves = moves + excluded.moves, thinking = thinking + excluded.thinking"
     )
-    league.db.write(sql, *key, matches, faults, seconds)
+    league.db.write(sql, *key, matches, faults, seconds, moves, thinking)
 
 
 def _add_to_tally(league: League, key: tuple[int, int], tally: Counter[bytes]) -> None:
@@ -134,7 +148,7 @@ def list_matches(
         found = {row["id"]: row for version in of for row in league.db.rows(sql, version, before, most)}
         rows = [found[number] for number in sorted(found, reverse=True)[:most]]
     names = {row["id"]: row["name"] for row in league.db.rows("SELECT id, name FROM ladders")}
-    seatings = [_load_seats(row["seats"]) for row in rows]
+    seatings = [load_seats(row["seats"]) for row in rows]
     known = {bot: versions.by_id(league, bot) for bot in {seat.bot for seats in seatings for seat in seats}}
     listed = []
     for row, seats in zip(rows, seatings, strict=True):
@@ -145,7 +159,7 @@ def list_matches(
         wins = winners(sides, [seat.rank for seat in seats], [seat.points for seat in seats])
         for seat, won in zip(seats, wins, strict=True):
             forfeit, name = arena_pb2.Forfeit.ValueType(seat.forfeit), known[seat.bot].label
-            match.seats.add(name=name, rank=seat.rank, points=seat.points, forfeit=forfeit, won=won)
+            put_points(match.seats.add(name=name, rank=seat.rank, forfeit=forfeit, won=won), seat.points)
             match.versions.append(known[seat.bot].message())
     return listed
 
@@ -154,19 +168,25 @@ def replay_of(league: League, number: int) -> Replay:
     sql = "SELECT * FROM matches JOIN ladders ON ladders.id = ladder WHERE matches.id = ?"
     if not (rows := league.db.rows(sql, min(number, (1 << 63) - 1))):
         raise NotFoundError(f"There is no match {number}, or it is so old that it has been pruned.")
-    seats = _load_seats((row := rows[0])["seats"])
-    names = [versions.by_id(league, seat.bot).label for seat in seats]
-    seats = [seat._replace(bot=at) for at, seat in enumerate(seats)]
-    played = PlayedMatch(BEFORE_ALL, int.from_bytes(row["seed"]), seats, 0, row["actions"])
-    return as_replay(played, read_configuration(json.loads(row["configuration"])), names)
+    row = rows[0]
+    names = {seat.bot: versions.by_id(league, seat.bot).label for seat in load_seats(row["seats"])}
+    return stored_replay(row, read_configuration(json.loads(row["configuration"])), names)
 
 
-def _dump_seats(seats: Sequence[SeatResult]) -> str:
+def stored_replay(row: sqlite3.Row, configuration: Configuration, names: Mapping[int, str]) -> Replay:
+    """Returns the replay of a row that has a match's seed, seats and actions. `names` are by version."""
+    seats = load_seats(row["seats"])
+    by_seat = [seat._replace(bot=at) for at, seat in enumerate(seats)]
+    played = PlayedMatch(BEFORE_ALL, int.from_bytes(row["seed"]), by_seat, 0, row["actions"])
+    return as_replay(played, configuration, [names[seat.bot] for seat in seats])
+
+
+def dump_seats(seats: Sequence[SeatResult]) -> str:
     stored = [[seat.bot, seat.rank, seat.points, seat.forfeit, seat.left_at] for seat in seats]
     return json.dumps(stored, separators=(",", ":"))
 
 
-def _load_seats(text: str) -> list[SeatResult]:
+def load_seats(text: str) -> list[SeatResult]:
     untimed = functools.partial(SeatResult, moves=0, seconds=0.0, longest=0.0)
     return [
         untimed(bot=bot, rank=rank, points=points, forfeit=forfeit, left_at=left_at)

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from delve_games.durations import Seconds
 from delve_games.errors import InputError
-from delve_games.settings import ANY_CASE, FormatVersion, Name, Settings
+from delve_games.settings import FormatVersion, Name, Settings
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_server.clock import Clock
 
@@ -56,7 +56,7 @@ def check_url(url: str) -> str:
 class LadderRules(Settings):
     """One `[[ladder]]` of league.toml."""
 
-    game: Annotated[str, ANY_CASE]
+    game: str
     players: int | None = None
     name: Name | None = None
     options: dict[str, Any] = Field(default_factory=dict)
@@ -103,7 +103,10 @@ class LeagueRules(Settings):
 
 def new_rules(name: str, ladders: Sequence[tuple[str, int]], tools: Sequence[Path]) -> str:
     """Returns the text of a league.toml with the usual settings."""
-    sections = "".join(f'\n[[ladder]]\ngame = "{game}"\nplayers = {seats}\n' for game, seats in ladders)
+    sections = "".join(
+        f"\n[[ladder]]\ngame = {json.dumps(game, ensure_ascii=False)}\nplayers = {seats}\n"
+        for game, seats in ladders
+    )
     return f"""\
 # Restart `delve serve` after a change.
 format = 1

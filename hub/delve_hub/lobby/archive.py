@@ -52,6 +52,8 @@ class Archive:
             match = (await self._registry.table(source.table_id)).match
             if not (match and match.over):
                 raise NotNowError("The match is not over yet. Until it is, follow its table.")
+            if match.failure:
+                raise NotNowError(f"The match was abandoned, so it has no replay. {match.failure}")
             return match.replay(), messages.match(match)
         replay = await asyncio.to_thread(self._read, source)
         return replay, await asyncio.to_thread(_match_with_verdict, replay)
@@ -81,7 +83,7 @@ class Archive:
             case "run_match":
                 replay = self._of_run(source.run_match)
             case "replay_json":
-                replay = Replay.loads(source.replay_json)
+                replay = Replay.loads(source.replay_json, games=self._registry.arena.games.values())
             case _:
                 raise InputError("Say which match: a table's, the league's, a run's, or a replay file's.")
         replay = replace(replay, configuration=configurations.compiled(replay.configuration))

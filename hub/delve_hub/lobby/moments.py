@@ -58,7 +58,7 @@ class Narrator:
             for event in moment.events:
                 event.number, self._events = self._events, self._events + 1
             if number >= first_view:
-                moment.view.Pack(match.view(self._viewer))
+                moment.view.Pack(match.view(self._viewer, with_picture=True))
             self._moments = number + 1
             yield moment
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_bots.builtin import BUILT_IN, LEVELS
 from delve_games.game import Game
 from delve_games.guide import guide_to
-from delve_games.registry import game_names, load_game
 from delve_server import messages
 
 
-def offers() -> pb.GetLobbyResponse:
+def offers(games: Iterable[Game]) -> pb.GetLobbyResponse:
     return pb.GetLobbyResponse(
-        guides=[_guide(load_game(name)) for name in game_names()],
+        guides=map(_guide, games),
         opponents=[
             pb.Opponent(name=name, summary=bot.summary, is_level=name in LEVELS)
             for name, bot in (LEVELS | BUILT_IN).items()

@@ -104,7 +104,7 @@ class Opponent:
         try:
             entry, start_seconds = await asyncio.to_thread(self._read)
             async with contextlib.AsyncExitStack() as stack:
-                games = {table.configuration.game.name for table in self._tables} or None
+                games = {table.configuration.game for table in self._tables} or None
                 self._supervised = ArenaBot(
                     entry,
                     stack.enter_context(contextlib.closing(Installation(claims_core=False, games=games))),
@@ -240,6 +240,12 @@ class Opponents:
             elif opponent.lease.is_last and not opponent.is_running:  # It has no seat left.
                 self._all.pop(key).lease.release()
 
+    def stop_versions(self, stopped: set[int]) -> None:
+        """Stops these league bots, which deletes their copies."""
+        for opponent in self._all.values():
+            if opponent.bot.version in stopped:
+                opponent.stop()
+
     async def aclose(self) -> None:
         await asyncio.gather(*(opponent.close() for opponent in self._all.values()))
         await asyncio.to_thread(self._log_writer.shutdown)
@@ -255,7 +261,8 @@ class Opponents:
         if bot.version is None:
             return read_entry(bot.name), START_SECONDS
         found = versions.select(self._league, "id = ?", bot.version) if self._league else []
-        if not (self._league and found and found[0].label == bot.name):
+        # Only the part after the author's name is compared, since the author may have been renamed.
+        if not (self._league and found and found[0].label.split("/")[-1] == bot.name.split("/")[-1]):
             raise DelveError("The server no longer runs the league that it belongs to.")
         if not self.can_host(bot):
             raise DelveError(f"There is no sandbox to run it in. {self._sandbox_problem()}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from delve_arena.v1 import lobby_pb2 as pb
@@ -12,7 +12,6 @@ from delve_games.errors import InputError, OptionError, suggest
 from delve_games.game import Configuration, Game
 from delve_games.guide import Setup, guide_to
 from delve_games.options import option_text
-from delve_games.registry import game_names
 from delve_games.seeds import parse_seed, secret_seed
 from delve_games.wording import count_of, join_words
 from delve_hub.league import people
@@ -101,6 +100,7 @@ class TablePlan:
 
 def plan_table(
     request: pb.CreateTableRequest,
+    games: Mapping[str, Game],
     league: League | None,
     can_host: Callable[[Bot], bool],
     *,
@@ -110,7 +110,7 @@ def plan_table(
     with _reading("token"):
         check_token(request.token)
     with _reading("game"):
-        game = find_game(request.game or game_names()[0])
+        game = find_game(request.game or next(iter(games)), games)
     with _reading("setup"):
         setup = _setup(game, request.setup)
     with _reading("clock"):
@@ -126,7 +126,7 @@ def plan_table(
     is_challenge = bool(guests) and all(chair.bot and chair.bot.version for chair in guests)
     with _reading("ladder"):
         ladder = _ladder(request, setup, configuration, league, is_challenge=is_challenge)
-    configuration = ladder.configuration if ladder else configuration
+    configuration = replace(ladder.configuration, opening=0) if ladder else configuration
 
     reasons = {
         "this server runs no league": league is None,
@@ -219,7 +219,7 @@ def _ladder(
         for ladder in ladders
         if (ladder.configuration.game, ladder.configuration.seats) == (asked.game, asked.seats)
     ]
-    same = [ladder for ladder in alike if ladder.configuration.id == asked.id]
+    same = [ladder for ladder in alike if replace(ladder.configuration, opening=0).id == asked.id]
     has_options = bool(request.options or setup.options)
     suitable = [each for each in alike if not has_options or each.configuration.options == asked.options]
     fitting = same if request.components_toml else same or suitable

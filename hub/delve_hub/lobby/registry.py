@@ -202,6 +202,8 @@ class TableRegistry:
     def _on_update(self, update: Update) -> None:
         for table in [self._by_match[match.id] for match in update.persistent if match.id in self._by_match]:
             table.note_mover()
+            if table.match and table.match.failure:
+                server_log.warning("game_mistake", reason=str(table.match.failure))
             if table.is_over:
                 self.opponents.remove_table(table)
                 self._withdraw_rematch(table)
@@ -223,7 +225,7 @@ class TableRegistry:
                 record, match = table.record, table.match
                 if not (match and table.is_over) or (record.challenge and not self.league):
                     continue
-                if (challenge := record.challenge) and self.league:
+                if (challenge := record.challenge) and self.league and not match.failure:
                     bots = [chair.bot.version if chair.bot else None for chair in record.chairs]
                     result = people.Result(challenge.person, challenge.ladder, bots, match.ranks)
                     await asyncio.to_thread(people.add_result, self.league, record.id, result)

@@ -13,6 +13,7 @@ from delve_hub.advisor import AdvisorService
 from delve_hub.league.folder import League
 from delve_hub.lobby.archive import Archive
 from delve_hub.lobby.commits import GroupCommit
+from delve_hub.lobby.erasure import Erasure
 from delve_hub.lobby.expiry import expire_tables, prune_finished
 from delve_hub.lobby.opponents import Opponents
 from delve_hub.lobby.registry import TableRegistry
@@ -44,6 +45,8 @@ async def run_lobby(
             (settings.check_period, lambda: expire_tables(registry)),
             (settings.check_period, registry.settle),
         ]
+        if league:
+            periodic.append((settings.check_period, Erasure(registry, league).check))
         if is_shared:
             periodic.append((settings.uptime_period, registry.store_uptime))
             periodic.append((settings.prune_period, lambda: prune_finished(registry)))

@@ -10,6 +10,7 @@ from dataclasses import replace
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_games.errors import InputError
 from delve_games.game import Configuration
+from delve_games.playback import opening_length
 from delve_games.replay import Replay
 from delve_hub import advice, configurations
 from delve_hub.advisor import AdvisorService
@@ -45,7 +46,7 @@ class LobbyService:
     def __init__(self, registry: TableRegistry, archive: Archive, advisor: AdvisorService) -> None:
         self._registry, self._archive, self._advisor = registry, archive, advisor
         self._league = registry.league
-        self.offered = offers()
+        self.offered = offers(registry.arena.games.values())
         self.offered.has_league, self.offered.runs[:] = bool(self._league), archive.runs
         self._analyses: dict[str, asyncio.Task[bytes]] = {}
         clock = registry.settings.monotonic
@@ -67,7 +68,11 @@ class LobbyService:
         self._new_tables.take(address)
         try:
             plan = await asyncio.to_thread(
-                plan_table, request, self._league, self._registry.opponents.can_host
+                plan_table,
+                request,
+                self._registry.arena.games,
+                self._league,
+                self._registry.opponents.can_host,
             )
         except FieldError as error:
             raise error.refusal from None
@@ -87,7 +92,7 @@ class LobbyService:
     ) -> pb.PreviewTableResponse:
         check_size(request)
         self._previews.take(address_of(context))
-        arguments = request.table, self._league, self._registry.opponents.can_host
+        arguments = request.table, self._registry.arena.games, self._league, self._registry.opponents.can_host
         try:
             plan = await asyncio.to_thread(plan_table, *arguments, will_register=request.will_register)
         except FieldError as error:
@@ -107,7 +112,7 @@ class LobbyService:
         record = await asyncio.to_thread(plan_play_on, request, replay, chairs, host, address, self._league)
         await self._archive.check_seed_is_free(request.source, replay.seed)
         table = self._registry.created_with(hashed(token)) or self._add(
-            record, replay.configuration, replay.actions[: request.decision]
+            record, replace(replay.configuration, opening=0), replay.actions[: request.decision]
         )
         return pb.PlayOnResponse(table=self._registry.message(table, table.record.host), token=token)
 
@@ -208,7 +213,7 @@ class LobbyService:
         if not match or match.mover != seat:
             raise NotNowError("A hint is about your own turn, and it is not your turn.")
         self._hints.take(address_of(context))
-        observation = match.configuration.kernel.observe(match.state, seat).tobytes()
+        observation = match.observation(seat)
         left = [departure.seat for departure in match.departures]
         position = json.dumps(match.configuration.to_json()), observation, match.decisions, left
         workers, take_backs = self._advisor.move_workers, match.take_backs
@@ -230,8 +235,11 @@ class LobbyService:
         await context.write(pb.RecountResponse(match=latest))
         seat = request.seat if request.HasField("seat") else None
         narrator = Narrator(replay.configuration, replay.seed, replay.players, seat)
+        opening = opening_length(replay)
         for moment in narrator.follow(replay.actions, replay.departures, latest):
-            if moment.HasField("actor") and seat in (None, moment.actor):
+            if moment.HasField("actor") and moment.decisions <= opening:
+                moment.note = "A random move of the opening."
+            elif moment.HasField("actor") and seat in (None, moment.actor):
                 moment.note = replay.notes.get(moment.decisions - 1, "")
             await context.write(pb.RecountResponse(moment=moment))
 

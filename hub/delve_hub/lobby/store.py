@@ -7,19 +7,18 @@ import json
 import math
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from delve_games.action_bytes import actions_from, bytes_of
 from delve_games.errors import DelveError, InputError
 from delve_games.game import Configuration
 from delve_games.results import Departure, Forfeit
 from delve_hub.lobby.table import Bot, Chair, Challenge, TableRecord
 from delve_server.clock import Clock
 from delve_server.persistence import MatchProgress
-from delve_tournament.sqlite_files import SqliteFile, transaction
+from delve_tournament.sqlite_files import SqliteFile, erase_deleted, transaction
 
 _VERSION_1 = """
 CREATE TABLE configurations (id TEXT PRIMARY KEY, json TEXT NOT NULL);
@@ -115,13 +114,13 @@ class Store:
             db.execute(
                 "INSERT INTO tables (id, configuration, sheet, actions, touched) VALUES (?, ?, ?, ?, ?) "
                 "ON CONFLICT (id) DO UPDATE SET sheet = excluded.sheet, touched = excluded.touched",
-                (record.id, configuration.id, json.dumps(_to_sheet(record)), _packed(first_actions), uptime),
+                (record.id, configuration.id, json.dumps(_to_sheet(record)), bytes_of(first_actions), uptime),
             )
 
     def put_progress(self, by_table: Mapping[str, MatchProgress], uptime: float) -> None:
         rows = [
             (
-                _packed(progress.actions),
+                bytes_of(progress.actions),
                 json.dumps([[left.decision, left.seat, left.forfeit] for left in progress.departures]),
                 json.dumps([bank if math.isfinite(bank) else None for bank in progress.banks]),
                 json.dumps(progress.take_backs),
@@ -148,6 +147,17 @@ class Store:
                 "DELETE FROM configurations "
                 "WHERE NOT EXISTS (SELECT 1 FROM tables WHERE configuration = configurations.id)"
             )
+
+    def erase_tables_of(self, versions: Collection[int]) -> bool:
+        """Deletes the tables at which these league bots sat, with no trace. Returns False if one is left."""
+        sql = (
+            "SELECT tables.id, json_extract(value, '$.bot.version') FROM tables, json_each(sheet, '$.chairs')"
+        )
+        with self._connection() as db:
+            seated = db.execute(f"{sql} WHERE json_valid(sheet)").fetchall()
+        self.delete(*(table_id for table_id, version in seated if version in versions))
+        with self._connection() as db:
+            return erase_deleted(db)
 
     def prune(self, before: float, most: int) -> list[str]:
         """Deletes settled tables that ended before an uptime or are not the latest `most`. Returns ids."""
@@ -177,7 +187,7 @@ class Store:
         sheet, configuration, actions, departures, banks, take_backs, touched, settled = row
         try:
             progress = MatchProgress(
-                tuple(np.frombuffer(actions, "<u2").tolist()),
+                tuple(actions_from(actions).tolist()),
                 tuple(Departure(at, seat, Forfeit(why)) for at, seat, why in json.loads(departures)),
                 tuple(math.inf if bank is None else bank for bank in json.loads(banks)),
                 tuple(map(int, json.loads(take_backs))),
@@ -191,10 +201,6 @@ class Store:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._file.explaining():
             yield self._db
-
-
-def _packed(actions: Sequence[int]) -> bytes:
-    return np.array(actions, "<u2").tobytes()
 
 
 def _to_sheet(record: TableRecord) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from delve_games.game import Configuration
+from delve_games.logic import State
+from delve_games.plain.adapter import plain_logic
 from delve_games.playthrough import Playthrough
-from delve_games.records import Bytes
 from delve_hub.lobby.secret_passes import is_automatic
 from delve_server.matches import Match
 
@@ -28,15 +29,16 @@ class _Move:
     decision: int
     seat: int
     action: int
-    before: Bytes
-    after: Bytes
+    before: State
+    after: State
+    """These two are None for a game in plain Python."""
 
     @functools.cached_property
     def has_disclosed(self) -> bool:
         """Whether its seat could have seen another result, had the secrets that it did not know differed."""
-        from delve_games.compiled.kernel import match_rng
-
-        kernel, rng = self.configuration.kernel, match_rng(self.decision)
+        if not self.configuration.game.is_compiled:
+            return plain_logic(self.configuration).game.has_secrets
+        kernel, rng = self.configuration.kernel, self.configuration.game.rng(self.decision)
         known, seen = kernel.observe(self.before, self.seat), kernel.observe(self.after, self.seat)
         if np.array_equal(known, self.before):
             return False
@@ -83,14 +85,18 @@ class TakeBackRule:
         if self._take_backs != len(self._match.take_backs):
             self._start_again()
         played, configuration = self._played, self._match.configuration
+
+        def keep(state: State) -> State:
+            return state.copy() if configuration.game.is_compiled else None
+
         for decision, action in itertools.islice(enumerate(self._match.actions), len(played.actions), None):
-            seat, before, streams = played.mover, played.state.copy(), np.array(played.rng.streams)
-            self._choosers.append(None if is_automatic(configuration, before) else seat)
+            seat, before, chance_used = played.mover, keep(played.state), played.chance_used
+            self._choosers.append(None if is_automatic(configuration, played.state) else seat)
             played.apply(action)
             if self._latest and self._latest[-1].seat != seat:
                 self._latest.clear()
-            if np.array_equal(streams, np.array(played.rng.streams)):
-                self._latest.append(_Move(configuration, decision, seat, action, before, played.state.copy()))
+            if chance_used == played.chance_used:
+                self._latest.append(_Move(configuration, decision, seat, action, before, keep(played.state)))
             else:
                 self._latest.clear()
 

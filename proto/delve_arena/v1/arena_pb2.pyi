@@ -66,6 +66,8 @@ class _ViewEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_View.ValueType],
     """TurnColumns, with each observation as the game's own binary record (see Configuration.packed_layout)."""
     VIEW_FEATURES: _View.ValueType  # 3
     """TurnColumns, with each observation as 32-bit floats for a learned model."""
+    VIEW_ACTIONS: _View.ValueType  # 4
+    """TurnColumns, whose observations may be left out, for a bot that reads only the legal actions."""
 
 class View(_View, metaclass=_ViewEnumTypeWrapper):
     """The form in which a bot wants its observations."""
@@ -78,6 +80,8 @@ VIEW_PACKED: View.ValueType  # 2
 """TurnColumns, with each observation as the game's own binary record (see Configuration.packed_layout)."""
 VIEW_FEATURES: View.ValueType  # 3
 """TurnColumns, with each observation as 32-bit floats for a learned model."""
+VIEW_ACTIONS: View.ValueType  # 4
+"""TurnColumns, whose observations may be left out, for a bot that reads only the legal actions."""
 Global___View: _TypeAlias = View  # noqa: Y015
 
 class _Playout:
@@ -117,6 +121,7 @@ class Game(_message.Message):
     MAX_SEATS_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    CAN_SEARCH_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name that requests use."""
     title: _builtins.str
@@ -129,6 +134,8 @@ class Game(_message.Message):
     """The most seats in a match."""
     rules_version: _builtins.int
     """Rises whenever a change alters play."""
+    can_search: _builtins.bool
+    """Whether whole states can be sampled from what a seat knows. Search, Simulate, hints and reviews need that."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameOption]:
         """What can be set in CreateMatchRequest.options."""
@@ -143,10 +150,11 @@ class Game(_message.Message):
         max_seats: _builtins.int = ...,
         rules_version: _builtins.int = ...,
         options: _abc.Iterable[Global___GameOption] | None = ...,
+        can_search: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "rules_version", b"rules_version", "summary", b"summary", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_search", b"can_search", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "rules_version", b"rules_version", "summary", b"summary", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -280,6 +288,9 @@ class Configuration(_message.Message):
     FEATURES_VERSION_FIELD_NUMBER: _builtins.int
     FEATURE_COUNT_FIELD_NUMBER: _builtins.int
     PACKED_CONFIGURATION_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    ACTION_COUNT_FIELD_NUMBER: _builtins.int
+    CODE_JSON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A hash of the game, rules version, seats, options and components."""
     game: _builtins.str
@@ -293,13 +304,19 @@ class Configuration(_message.Message):
     packed_layout: _builtins.str
     """Identifies the layout of VIEW_PACKED. A bot that was built for another must not read it."""
     packed_bytes: _builtins.int
-    """The bytes in one packed observation."""
+    """The bytes in one packed observation, or 0 if they differ in size."""
     features_version: _builtins.int
     """Rises whenever the meaning of VIEW_FEATURES changes."""
     feature_count: _builtins.int
     """The numbers in one observation's features."""
     packed_configuration: _builtins.bytes
     """What the game's C library opens, in order to play by this configuration. It is opaque."""
+    title: _builtins.str
+    """The game's name to display."""
+    action_count: _builtins.int
+    """Every action is below this. It is 0 if the game does not say."""
+    code_json: _builtins.str
+    """For a game in a folder, its files, as in a run's plan. Run them only if you trust the server."""
     @_builtins.property
     def sides(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The side of each seat. Seats on one side win or lose together."""
@@ -310,7 +327,7 @@ class Configuration(_message.Message):
 
     @_builtins.property
     def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The label of every action, by its number."""
+        """The label of every action, by its number. It is empty for a game in plain Python, whose turns have the labels."""
 
     def __init__(
         self,
@@ -328,10 +345,13 @@ class Configuration(_message.Message):
         features_version: _builtins.int = ...,
         feature_count: _builtins.int = ...,
         packed_configuration: _builtins.bytes = ...,
+        title: _builtins.str = ...,
+        action_count: _builtins.int = ...,
+        code_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["components", b"components"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["components", b"components", "components_json", b"components_json", "feature_count", b"feature_count", "features_version", b"features_version", "game", b"game", "id", b"id", "labels", b"labels", "options_json", b"options_json", "packed_bytes", b"packed_bytes", "packed_configuration", b"packed_configuration", "packed_layout", b"packed_layout", "rules_version", b"rules_version", "sides", b"sides"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_count", b"action_count", "code_json", b"code_json", "components", b"components", "components_json", b"components_json", "feature_count", b"feature_count", "features_version", b"features_version", "game", b"game", "id", b"id", "labels", b"labels", "options_json", b"options_json", "packed_bytes", b"packed_bytes", "packed_configuration", b"packed_configuration", "packed_layout", b"packed_layout", "rules_version", b"rules_version", "sides", b"sides", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -378,6 +398,7 @@ class Seat(_message.Message):
     RANK_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     WON_FIELD_NUMBER: _builtins.int
+    EXACT_POINTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The player's name."""
     forfeit: Global___Forfeit.ValueType
@@ -385,11 +406,13 @@ class Seat(_message.Message):
     rank: _builtins.int
     """1 is best, and equal ranks tie. 0 until the match is over."""
     points: _builtins.int
-    """The game's own points. 0 until the match is over."""
+    """The game's own points, to the nearest whole number that fits. 0 until the match is over."""
     won: _builtins.bool
     """Whether it won, alone or with others. Where all the seats are on one side and the game beats them, none has
     won, although they rank first.
     """
+    exact_points: _builtins.float
+    """The game's own points, if `points` cannot hold them exactly."""
     def __init__(
         self,
         *,
@@ -398,12 +421,15 @@ class Seat(_message.Message):
         rank: _builtins.int = ...,
         points: _builtins.int = ...,
         won: _builtins.bool = ...,
+        exact_points: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_exact_points", b"_exact_points", "exact_points", b"exact_points"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "name", b"name", "points", b"points", "rank", b"rank", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_exact_points", b"_exact_points", "exact_points", b"exact_points", "forfeit", b"forfeit", "name", b"name", "points", b"points", "rank", b"rank", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__exact_points: _TypeAlias = _typing.Literal["exact_points"]  # noqa: Y015
+    _WhichOneofArgType__exact_points: _TypeAlias = _typing.Literal["_exact_points", b"_exact_points"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__exact_points) -> _WhichOneofReturnType__exact_points | None: ...
 
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
 
@@ -424,6 +450,7 @@ class Match(_message.Message):
     VERDICT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     TAKE_BACKS_FIELD_NUMBER: _builtins.int
+    ABANDONED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Opaque: it tells nothing about the seed."""
     game: _builtins.str
@@ -442,6 +469,8 @@ class Match(_message.Message):
     """Why the match ended, as a sentence. It is empty whenever `verdict` is."""
     take_backs: _builtins.int
     """How often choices have been taken back, which only the Lobby's tables allow. Each time, `decisions` falls."""
+    abandoned: _builtins.bool
+    """Whether a mistake in the game's own code has ended the match. All seats then tie, and `reason` describes it."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """The seats, counted from 0."""
@@ -464,10 +493,11 @@ class Match(_message.Message):
         verdict: _builtins.str = ...,
         reason: _builtins.str = ...,
         take_backs: _builtins.int = ...,
+        abandoned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "clock", b"clock", "mover", b"mover"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "clock", b"clock", "configuration_id", b"configuration_id", "decisions", b"decisions", "game", b"game", "id", b"id", "mover", b"mover", "over", b"over", "reason", b"reason", "seats", b"seats", "take_backs", b"take_backs", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mover", b"_mover", "abandoned", b"abandoned", "clock", b"clock", "configuration_id", b"configuration_id", "decisions", b"decisions", "game", b"game", "id", b"id", "mover", b"mover", "over", b"over", "reason", b"reason", "seats", b"seats", "take_backs", b"take_backs", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mover: _TypeAlias = _typing.Literal["mover"]  # noqa: Y015
     _WhichOneofArgType__mover: _TypeAlias = _typing.Literal["_mover", b"_mover"]  # noqa: Y015
@@ -738,6 +768,8 @@ class TurnColumns(_message.Message):
     LEGAL_COUNTS_FIELD_NUMBER: _builtins.int
     LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
     OBSERVATIONS_FIELD_NUMBER: _builtins.int
+    WIDE_LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
+    OBSERVATION_SIZES_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name."""
     configuration_id: _builtins.str
@@ -757,9 +789,13 @@ class TurnColumns(_message.Message):
     legal_counts: _builtins.bytes
     """uint16: how many legal actions each turn has."""
     legal_actions: _builtins.bytes
-    """uint16: the legal actions of all the turns, concatenated."""
+    """uint16: the legal actions of all the turns, concatenated. It is empty if `wide_legal_actions` has them."""
     observations: _builtins.bytes
     """The observations, concatenated. Configuration gives the size of one."""
+    wide_legal_actions: _builtins.bytes
+    """uint32: the legal actions, in place of `legal_actions`, if any of them needs more than 16 bits."""
+    observation_sizes: _builtins.bytes
+    """uint32: the bytes in each observation, if they differ in size, as in a game in plain Python."""
     def __init__(
         self,
         *,
@@ -774,10 +810,12 @@ class TurnColumns(_message.Message):
         legal_counts: _builtins.bytes = ...,
         legal_actions: _builtins.bytes = ...,
         observations: _builtins.bytes = ...,
+        wide_legal_actions: _builtins.bytes = ...,
+        observation_sizes: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["configuration_id", b"configuration_id", "decisions", b"decisions", "first_id", b"first_id", "game", b"game", "legal_actions", b"legal_actions", "legal_counts", b"legal_counts", "match_ids", b"match_ids", "observations", b"observations", "seats", b"seats", "seeds", b"seeds", "time_left", b"time_left"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["configuration_id", b"configuration_id", "decisions", b"decisions", "first_id", b"first_id", "game", b"game", "legal_actions", b"legal_actions", "legal_counts", b"legal_counts", "match_ids", b"match_ids", "observation_sizes", b"observation_sizes", "observations", b"observations", "seats", b"seats", "seeds", b"seeds", "time_left", b"time_left", "wide_legal_actions", b"wide_legal_actions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -883,6 +921,7 @@ class Trouble(_message.Message):
     TURN_ID_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     GIVES_UP_FIELD_NUMBER: _builtins.int
+    BLAMES_GAME_FIELD_NUMBER: _builtins.int
     turn_id: _builtins.int
     """The oldest open turn. For any other, the message is ignored."""
     text: _builtins.str
@@ -891,16 +930,21 @@ class Trouble(_message.Message):
     """If true, this counts as a wrong answer, and ends the stream. If false, the clock runs on, and the text is used
     only if the turn runs out of time.
     """
+    blames_game: _builtins.bool
+    """If true, `text` describes a mistake in the game's own code, which the bot met as it searched. The match is then
+    abandoned, and no bot is blamed. From a bot in a sandbox or on another machine, this counts as `gives_up`.
+    """
     def __init__(
         self,
         *,
         turn_id: _builtins.int = ...,
         text: _builtins.str = ...,
         gives_up: _builtins.bool = ...,
+        blames_game: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gives_up", b"gives_up", "text", b"text", "turn_id", b"turn_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blames_game", b"blames_game", "gives_up", b"gives_up", "text", b"text", "turn_id", b"turn_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1017,7 +1061,7 @@ class PlayResponse(_message.Message):
 
     @_builtins.property
     def columns(self) -> Global___TurnColumns:
-        """Turns, for VIEW_PACKED and VIEW_FEATURES."""
+        """Turns, for the other views."""
 
     @_builtins.property
     def endings(self) -> Global___Endings:
@@ -1067,7 +1111,7 @@ class ListGamesResponse(_message.Message):
     CONFIGURATION_IDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___Game]:
-        """Sorted by name."""
+        """The default game comes first."""
 
     @_builtins.property
     def configuration_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

@@ -46,6 +46,7 @@ class ArenaBot(SupervisedBot):
         self._dispatcher, self._configurations, self._target = dispatcher, configurations, target
         self._has_joined = asyncio.Event()
         player.on_turns, player.on_leave = self._note_turns, self._note_left
+        player.may_blame_game = not entry.sandbox
 
     async def _connect(self, resources: contextlib.AsyncExitStack) -> Credentials:
         self._has_joined.clear()

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from delve_games.errors import GameError
 from delve_games.results import Forfeit
 from delve_runner.matches.fixtures import (
     Chunk,
@@ -62,6 +63,8 @@ class ChunkState:
         # Matches of the same processes are played together, which keeps their batches large.
         self.waiting = deque([*first, *sorted(rest, key=lambda each: each.highest_instance)])
         self.in_play: dict[Match, Fixture] = {}
+        self.mistakes: list[GameError] = []
+        """Those of the game, each of which has cost a match."""
         self._chunk = chunk
         self._ended: list[Match] = []
         self._played: dict[Key, PlayedMatch] = {}
@@ -83,7 +86,7 @@ class ChunkState:
 
     def have_enough_ended(self) -> bool:
         """Recording and starting many matches costs little more than one, so an eighth must end first."""
-        return 8 * len(self._ended) >= len(self.in_play)
+        return 8 * len(self._ended) >= len(self.in_play) or bool(self._ended and self._ended[0].pool.failures)
 
     def note_fault(
         self, match: Match, seat: int, problem: str, exit_report: asyncio.Task[ExitReport] | None = None
@@ -103,11 +106,21 @@ class ChunkState:
         return [match for match, fixture in self.in_play.items() if fixture.key not in kept]
 
     def record_ended(self) -> list[Match]:
-        """Records the results of the matches that have ended since the last call, and returns them."""
-        matches, self._ended = [match for match in self._ended if match in self.in_play], []
-        if not matches:
+        """Records the results of the matches that have ended since the last call, and returns them.
+
+        Raises:
+            GameError: if one was abandoned, unless the chunk skips those.
+        """
+        ended, self._ended = [match for match in self._ended if match in self.in_play], []
+        if not ended:
             return []
-        pool, places = matches[0].pool, [match.place for match in matches]
+        pool, matches = ended[0].pool, ended
+        if pool.failures:
+            self.mistakes += [match.failure for match in ended if match.failure]
+            matches = [match for match in ended if not match.failure]
+        if self.mistakes and not self._chunk.skips_abandoned:
+            raise self.mistakes[0]
+        places = [match.place for match in matches]
         for match, actions, *columns in zip(
             matches, pool.actions(places), *pool.results(places), strict=True
         ):
@@ -122,7 +135,7 @@ class ChunkState:
             self._played[fixture.key] = PlayedMatch(
                 fixture.key, fixture.seed, results, len(actions), pack_actions(actions), notes
             )
-        return matches
+        return ended
 
     async def results(self) -> list[PlayedMatch]:
         """Returns the finished matches, once the exit reports of their faults are ready."""

@@ -67,7 +67,7 @@ class DebugSession:
             DelveError: if the bot cannot be built, or ends without an answer.
         """
         entry, manifest = self.entry, self.entry.manifest
-        with contextlib.closing(Installation(games=[self.match.configuration.game.name])) as installation:
+        with contextlib.closing(Installation(games=[self.match.configuration.game])) as installation:
             await installation.prepare(entry)
             environment = installation.environment(entry)
             folder = installation.home(entry) if manifest else Path.cwd()

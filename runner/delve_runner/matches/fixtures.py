@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from delve_games.action_bytes import actions_from, bytes_of
+from delve_games.errors import GameError
 from delve_games.game import Configuration
 from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit
@@ -36,7 +38,7 @@ class SeatResult(NamedTuple):
 
     bot: int
     rank: int
-    points: int
+    points: float
     forfeit: int
     """A Forfeit, or 0."""
     left_at: int
@@ -76,6 +78,8 @@ class Chunk(NamedTuple):
     """Whether to finish it however many faults slow it, so that a bot cannot avoid matches by crashing."""
     measures_luck: bool = True
     """Whether to measure luck, if the lineup has weights for it."""
+    skips_abandoned: bool = False
+    """Whether to go on without a match in which the game makes a mistake. If not, the mistake is raised."""
 
 
 class ChunkResult(NamedTuple):
@@ -87,16 +91,18 @@ class ChunkResult(NamedTuple):
     """What each bot has printed."""
     seconds: float
     round_trips: int
+    mistakes: tuple[GameError, ...] = ()
+    """Those of the game, each of which has cost a match."""
 
 
-def pack_actions(actions: NDArray[np.uint16]) -> bytes:
+def pack_actions(actions: NDArray[np.unsignedinteger[Any]]) -> bytes:
     # A small window is far quicker to set up, and loses nothing on a few hundred bytes.
     packer = zlib.compressobj(level=int(len(actions) > WORTH_PACKING), wbits=10, memLevel=4)
-    return packer.compress(actions.astype("<u2", copy=False).data) + packer.flush()
+    return packer.compress(bytes_of(actions)) + packer.flush()
 
 
-def unpack_actions(packed: bytes) -> NDArray[np.uint16]:
-    return np.frombuffer(zlib.decompress(packed), "<u2")
+def unpack_actions(packed: bytes) -> NDArray[np.unsignedinteger[Any]]:
+    return actions_from(zlib.decompress(packed))
 
 
 def pack_notes(notes: Mapping[int, str]) -> bytes | None:

@@ -84,7 +84,7 @@ class _BotHost:
         self._resources, self._matches = contextlib.AsyncExitStack(), {}
         self._play = OpenPlay(arena := Arena())
         self._resources.enter_context(arena.reserving(self._configuration))
-        installation = Installation(games=[self._configuration.game.name])
+        installation = Installation(games=[self._configuration.game])
         self._resources.callback(installation.close)
         player, self._others = arena.enrol(), arena.enrol()
         for each in (player, self._others):

@@ -15,6 +15,7 @@ from delve_games.background import in_thread
 from delve_games.errors import DelveError, HarnessError
 from delve_games.game import Configuration
 from delve_games.notes import MatchNotes
+from delve_games.openings import opening_actions
 from delve_games.registry import read_configuration
 from delve_games.results import Forfeit
 from delve_runner.matches.bot_processes import BotProcesses
@@ -23,6 +24,8 @@ from delve_runner.matches.fixtures import Chunk, ChunkResult, PlayedMatch, unpac
 from delve_runner.matches.lineup import Lineup
 from delve_runner.packaging.bot_options import OptionValue
 from delve_runner.processes.installation import Installation
+from delve_server import messages
+from delve_server.admission import compile_for_play
 from delve_server.arena import Arena, NewMatch
 from delve_server.dispatch import Dispatcher
 from delve_server.hosting import Host
@@ -60,6 +63,8 @@ class MatchRunner:
     async def play(self, chunk: Chunk, on_move: Callable[[Match], object] | None = None) -> ChunkResult:
         """Plays a chunk. Raises HarnessError if a bot cannot be started through no fault of its own.
 
+        A mistake in the game raises GameError, unless the chunk `skips_abandoned` matches.
+
         `on_move` is for a lineup whose batch is 1. Play then pauses after each move, to add what the mover
         printed to its note, and `on_move` is called with the match.
         """
@@ -80,7 +85,7 @@ class MatchRunner:
             began = time.monotonic()
             await asyncio.to_thread(_add_luck, self._luck, played)
             seconds += time.monotonic() - began
-        return ChunkResult(played, await self.take_output(), seconds, round_trips)
+        return ChunkResult(played, await self.take_output(), seconds, round_trips, tuple(state.mistakes))
 
     async def _play_matches(self, state: ChunkState, on_move: Callable[[Match], object] | None) -> None:
         """The life of every match. In refereed play, bots think only during `play_until`."""
@@ -107,7 +112,7 @@ class MatchRunner:
         if (seat := match.mover) is None:
             return None
         decision, player = match.decisions, match.players[seat]
-        if decision == 0:
+        if decision <= self._configuration.opening:
             on_move(match)
             for each in match.players:  # What a bot prints as it starts belongs to no move.
                 await self._bots.new_output(each)
@@ -116,7 +121,8 @@ class MatchRunner:
         )
         if match.notes and match.decisions > decision and not match.has_left(seat):
             match.notes.add(seat, decision, await self._bots.new_output(player))
-        on_move(match)
+        if not match.failure:
+            on_move(match)
         return absent
 
     def _start_matches(self, state: ChunkState) -> None:
@@ -125,7 +131,13 @@ class MatchRunner:
         if seated := [state.waiting.popleft() for _ in range(room)]:
             names = [entry.name for entry in self._lineup.entries]
             new = [
-                NewMatch(f.seed, tuple(names[bot] for bot in f.bots), players, state.withdrawn_seats(f))
+                NewMatch(
+                    f.seed,
+                    tuple(names[bot] for bot in f.bots),
+                    players,
+                    state.withdrawn_seats(f),
+                    opening=self._opening(f.seed),
+                )
                 for f, players, _ in seated
             ]
             matches = self.arena.start(self._configuration, new, self._lineup.clock)
@@ -133,6 +145,9 @@ class MatchRunner:
                 for match in matches:
                     match.notes = MatchNotes()
             state.in_play.update(zip(matches, (each.fixture for each in seated), strict=True))
+
+    def _opening(self, seed: int) -> Sequence[int]:
+        return opening_actions(self._configuration, seed) if self._configuration.opening else ()
 
     async def _restart_or_forfeit(self, state: ChunkState, player: Player) -> None:
         """Restarts a bot that must move. If it will not start, it forfeits each match that awaits it."""
@@ -185,7 +200,7 @@ async def open_runner(
     configuration = read_configuration(lineup.configuration)
     async with contextlib.AsyncExitStack() as stack:
         installation = Installation(
-            lineup.key, environment, claims_core=dispatcher is None, games=[configuration.game.name]
+            lineup.key, environment, claims_core=dispatcher is None, games=[configuration.game]
         )
         stack.callback(installation.close)
         for entry in lineup.entries:
@@ -193,7 +208,7 @@ async def open_runner(
         luck = await asyncio.wrap_future(in_thread(lambda: _compile(lineup, configuration, installation)))
         target = None
         if dispatcher is None:
-            dispatcher = RefereedPlay(Arena())
+            dispatcher = RefereedPlay(Arena([configuration.game]))
             target = (await stack.enter_async_context(Host(dispatcher))).target
         stack.enter_context(dispatcher.arena.reserving(configuration))  # Bots ask for it before they join.
         bots = BotProcesses(
@@ -210,7 +225,9 @@ async def open_runner(
 
 def _compile(lineup: Lineup, configuration: Configuration, installation: Installation) -> Luck | None:
     """Compiles the rules and the built-in bots, so that none does it against the clock as it starts."""
-    _ = configuration.kernel
+    compile_for_play(configuration)
+    if not configuration.game.is_compiled:  # A bot would fail to start if the game made a mistake in these.
+        _ = messages.game(configuration.game), messages.configuration(configuration)
     for entry in lineup.entries:
         if entry.built_in:
             built_in(entry.built_in, installation.options(entry)).policy(configuration)

@@ -20,6 +20,7 @@ from delve_bots.sdk.turn_lines import adapter_command
 from delve_games.cache_folder import CACHE_VARIABLE, cache_folder
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError, error_for
+from delve_games.game import Game
 from delve_games.text_files import read_bytes
 from delve_runner.packaging.entries import WEIGHTS, Entry
 from delve_runner.packaging.requirements import (
@@ -69,7 +70,7 @@ class Installation:
         environment: Mapping[str, str] | None = None,
         *,
         claims_core: bool = True,
-        games: Collection[str] | None = None,
+        games: Collection[Game] | None = None,
     ) -> None:
         """Processes that give the same `key` share the folder. Bots get `environment`, or else this one's.
 

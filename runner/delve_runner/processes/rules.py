@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from delve_bots.sdk.environment import LIBRARY, RULES
 from delve_games.background import in_thread
-from delve_games.errors import DelveError, HarnessError
-from delve_games.registry import game_names, load_game
+from delve_games.errors import DelveError, HarnessError, InputError
+from delve_games.game import Game
+from delve_games.registry import load_game, usual_game_names
 from delve_runner.packaging.entries import Entry
 
 SANDBOX_FOLDER = "/delve/rules"
@@ -29,23 +30,29 @@ class HandedRules(NamedTuple):
     environment: dict[str, str]
 
 
-async def rules_for(entry: Entry, games: Collection[str] | None = None, *, confined: bool) -> HandedRules:
+async def rules_for(entry: Entry, games: Collection[Game] | None = None, *, confined: bool) -> HandedRules:
     """Returns the rules for a bot's build or run. The first call on a machine compiles them.
 
-    A bot with `rules = true` gets every game that it plays, so its build and its matches share a library.
-    Any other Python bot gets only the `games` in play, or with None every game that it plays.
+    A Python bot gets the compiled `games` in play, or with None every usual game that it plays. A bot with
+    `rules = true` gets all of those for any usual game, so that its build and its matches share a library.
 
     Raises:
         DelveError: if the library cannot be built for a bot that has asked for it.
     """
     if not (manifest := entry.manifest):
         return HandedRules({}, {})
-    if manifest.rules or games is None:
-        games = [name for name in game_names() if manifest.plays(name)]
-    if not (manifest.rules or (games and _may_use_sdk(entry))):
+    usual = [load_game(name) for name in usual_game_names() if manifest.plays(name)]
+    if games is None or (manifest.rules and all(game.name in usual_game_names() for game in games)):
+        games = {*usual, *(games or ())}
+    compiled = [game for game in games if game.is_compiled]
+    if manifest.rules and games and not compiled:
+        raise InputError(
+            f"{entry.name} has `rules = true`, but only a compiled game has a C library. Use Simulate."
+        )
+    if not (manifest.rules or (compiled and _may_use_sdk(entry))):
         return HandedRules({}, {})
     try:
-        library = await asyncio.wrap_future(in_thread(lambda: _library(games)))
+        library = await asyncio.wrap_future(in_thread(lambda: _library(compiled)))
     except DelveError as error:
         if manifest.rules or isinstance(error, HarnessError):
             raise
@@ -66,7 +73,7 @@ def _may_use_sdk(entry: Entry) -> bool:
     return is_python and entry.manifest.protocol == "grpc"
 
 
-def _library(games: Collection[str]) -> Path:
+def _library(games: Collection[Game]) -> Path:
     from delve_games.library import building
 
-    return building.library_folder(map(load_game, games)) / building.LIBRARY
+    return building.library_folder(games) / building.LIBRARY

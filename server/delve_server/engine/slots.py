@@ -1,20 +1,24 @@
-"""The records in which a pool keeps its matches."""
+"""The records in which every pool keeps its matches, and the rules of their clocks.
+
+The functions here are compiled for single records, and run as they are on record arrays.
+"""
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Any
 
-import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from delve_games.buffers import MAX_SEATS, Rng
-from delve_games.compiled.jit import array_of, inlined
 from delve_games.records import Array, Float64, Int8, Int32, Record, Word
 
 NO_PLAYER = 0
 """Whom a match awaits once it is over. Players are numbered from 1."""
-SEAT_SHIFT = 16
+NEEDS_ROOM = -1
+"""Stands in place of the awaited player if a match's history is full. Widen it, and call `advance`."""
+UNCHANGED = -2
+"""Stands in place of the awaited player if a match has not moved on."""
+SEAT_SHIFT = 24
 """An entry of a match's history holds the action in its low bits, and the seat above them."""
 
 
@@ -29,7 +33,7 @@ class Seat(Record):
     seconds: Float64  # Over all its moves.
     longest: Float64
     payoff: Float64
-    points: Int32
+    points: Float64
 
 
 class Slot(Record):
@@ -37,7 +41,7 @@ class Slot(Record):
 
     id: Word
     key: Annotated[Array[Word], 2]  # The seed.
-    rng: Rng
+    rng: Rng  # Only a compiled game's.
     awaited: Int32  # The player who must act: NO_PLAYER once the match is over, or the slot is free.
     decisions: Int32
     rewinds: Int32  # How often it has been set up again. A decision's number is unique only between these.
@@ -59,13 +63,22 @@ class Offer(Record):
     time_left: Float64
 
 
-Slots = Annotated[Array[Slot], array_of(Slot)]
-Offers = Annotated[Array[Offer], array_of(Offer)]
-Histories = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
-
-
-@inlined
-def is_open(slot: Slot, offer: Offer) -> bool:
+def is_open(slot: Slot, offer: Offer) -> Any:
     """Whether a turn still needs an answer. A call may have answered or undone it, or ended its match."""
-    is_same = slot.id == offer.match_id and slot.rewinds == offer.rewinds and slot.decisions == offer.decision
-    return bool(is_same and slot.awaited != NO_PLAYER)
+    is_same = (
+        (slot.id == offer.match_id) & (slot.rewinds == offer.rewinds) & (slot.decisions == offer.decision)
+    )
+    return is_same & (slot.awaited != NO_PLAYER)
+
+
+def time_left(slot: Slot, seat: Seat) -> Any:
+    return np.maximum(np.minimum(slot.move_time, seat.bank) - slot.used, 0.0)
+
+
+def charge_time(slot: Slot, seat: Seat, seconds: float) -> None:
+    """Counts a move against a seat, with these seconds and any that its turn had used before."""
+    taken = seconds + slot.used
+    seat.bank = np.maximum(seat.bank - taken, 0.0) + slot.increment
+    seat.moves += 1
+    seat.seconds += taken
+    seat.longest = np.maximum(seat.longest, taken)

@@ -1,19 +1,36 @@
-"""Starts matches and applies answers. Each call from Python deals with many matches."""
+"""Starts a compiled game's matches, and applies answers. Each call from Python deals with many matches."""
 
 from __future__ import annotations
+
+from typing import Annotated
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
 
 from delve_games.buffers import NOBODY
 from delve_games.compiled import calls
 from delve_games.compiled.calls import Rules
-from delve_games.compiled.jit import Ints, Row, Rows, compiled, entry
+from delve_games.compiled.jit import Ints, Row, Rows, array_of, compiled, entry, inlined
 from delve_games.compiled.playouts import Scratch, is_legal
 from delve_games.compiled.rng import bot_seed, start_match, start_search
-from delve_server.engine.slots import NO_PLAYER, SEAT_SHIFT, Histories, Offers, Slot, Slots, is_open
+from delve_games.records import Array
+from delve_server.engine.slots import (
+    NEEDS_ROOM,
+    NO_PLAYER,
+    SEAT_SHIFT,
+    UNCHANGED,
+    Offer,
+    Slot,
+    charge_time,
+    is_open,
+)
 
-NEEDS_ROOM = -1
-"""Is returned in place of the awaited player if a match's history is full. Widen it, and call `advance`."""
-UNCHANGED = -2
-"""Is returned in place of the awaited player if a match has not moved on."""
+Slots = Annotated[Array[Slot], array_of(Slot)]
+Offers = Annotated[Array[Offer], array_of(Offer)]
+Histories = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
+
+_is_open, _charge_time = inlined(is_open), inlined(charge_time)
 
 
 @compiled
@@ -45,16 +62,6 @@ def _advance(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scr
         slot.seats[seat].points = scratch.outcome.points[seat]
     slot.awaited = NO_PLAYER
     return NO_PLAYER
-
-
-@compiled
-def _charge_time(slot: Slot, mover: int, seconds: float) -> None:
-    seat = slot.seats[mover]
-    seconds += slot.used
-    seat.bank = max(seat.bank - seconds, 0.0) + slot.increment
-    seat.moves += 1
-    seat.seconds += seconds
-    seat.longest = max(seat.longest, seconds)
 
 
 @entry
@@ -99,12 +106,12 @@ def answer(
     for index, action in enumerate(actions):
         offer = offers[index]
         slot, state, history = slots[offer.place], states[offer.place], histories[offer.place]
-        if not is_open(slot, offer):
+        if not _is_open(slot, offer):
             awaited[index] = UNCHANGED
             continue
         if not is_legal(rules, state, scratch, action):
             return index
-        _charge_time(slot, offer.seat, seconds_each)
+        _charge_time(slot, slot.seats[offer.seat], seconds_each)
         _apply(rules, slot, state, history, scratch, action)
         awaited[index] = _advance(rules, slot, state, history, seen, scratch)
     return len(actions)

@@ -1,4 +1,4 @@
-"""Finds a player's turns and writes them, in each of the three views."""
+"""Finds a player's turns in a compiled game, and writes them, in each of the three views."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ from delve_games.compiled.rng import bot_seed
 from delve_games.compiled.wire import begin, end, field_numbers, put, put_byte, put_double, put_item
 from delve_games.game import Configuration
 from delve_games.records import Array, Byte, Bytes, Record
-from delve_server.engine.slots import Offer, Offers, Slots
+from delve_server.engine.pool import BATCH_BYTES
+from delve_server.engine.slots import Offer, time_left
+from delve_server.engine.stepping import Offers, Slots
 
-BATCH_BYTES = 1 << 20
-"""A batch ends with the turn that passes this, well within the 4 MB that gRPC clients accept."""
-
+_time_left = inlined(time_left)
 _RESPONSE, _TURNS, _TURN, _ANY = map(field_numbers, (pb.PlayResponse, pb.Turns, pb.Turn, any_pb2.Any))
 _COLUMNS = field_numbers(pb.TurnColumns)
 _VIEW_FIELD = _TURN.view  # Numba takes any `.view` for NumPy's.
@@ -70,7 +70,7 @@ def gather(slots: Slots, states: Rows, player: int, first: int, last: int, offer
             offer.place, offer.match_id, offer.decision, offer.seat = place, slot.id, slot.decisions, seat
             offer.rewinds = slot.rewinds
             offer.seed = np.uint64(bot_seed(slot.key[0], slot.key[1], seat, slot.decisions))
-            offer.time_left = max(min(slot.move_time, slot.seats[seat].bank) - slot.used, 0.0)
+            offer.time_left = _time_left(slot, slot.seats[seat])
             count += 1
     return count
 

@@ -1,0 +1,87 @@
+"""The pool of a compiled game. No Python code runs for each of its turns."""
+
+from __future__ import annotations
+
+from typing import Any, cast
+
+import numpy as np
+
+from delve_arena.v1 import arena_pb2 as pb
+from delve_games.buffers import MAX_LEGAL
+from delve_games.compiled.jit import Ints
+from delve_games.compiled.playouts import Scratch
+from delve_games.game import Configuration
+from delve_games.records import Bytes
+from delve_server.engine import stepping, turns
+from delve_server.engine.plain.turns import write_generic
+from delve_server.engine.pool import BATCH_BYTES, MAX_BATCH, Batch, Pool
+from delve_server.engine.slots import Offer
+
+_IN_COLUMNS = (pb.VIEW_PACKED, pb.VIEW_FEATURES, pb.VIEW_ACTIONS)
+
+
+class CompiledPool(Pool):
+    """A pool whose states are the rows of one array."""
+
+    def __init__(self, configuration: Configuration) -> None:
+        super().__init__(configuration)
+        self._rules = _unnamed(configuration.kernel.rules)
+        self._states = np.zeros((0, configuration.kernel.state_bytes), np.uint8)
+        self._seen = np.zeros(configuration.kernel.state_bytes, np.uint8)
+        self._scratch, self._turn_scratch = _unnamed(Scratch.new()), _unnamed(turns.TurnScratch.new())
+        self._buffer = _unnamed(turns.ResponseBuffer.new())
+        self._constants = turns.constant_fields(configuration)
+
+    def state(self, place: int) -> Bytes:
+        return cast(Bytes, self._states[place])
+
+    def observation(self, place: int, seat: int) -> bytes:
+        return self.configuration.kernel.observe(self._states[place], seat).tobytes()
+
+    def _add_states(self, count: int) -> None:
+        self._states = np.pad(self._states, ((0, count), (0, 0)))
+
+    def _save_state(self, place: int) -> Bytes:
+        return self.state(place).copy()
+
+    def _load_state(self, place: int, saved: Bytes) -> None:
+        self._states[place] = saved
+
+    def _set_up(self, places: Ints) -> None:
+        stepping.set_up(self._rules, self._slots, self._states, self._scratch, places)
+
+    def _arrays(self) -> tuple[Any, Any, Any, Any, Any, Any]:
+        return self._rules, self._slots, self._states, self._histories, self._seen, self._scratch
+
+    def _advance(self, places: Ints, awaited: Ints) -> None:
+        stepping.advance(*self._arrays(), places, awaited)
+
+    def _answer(self, offers: Any, actions: Ints, seconds_each: float, awaited: Ints) -> int:
+        return stepping.answer(*self._arrays(), offers, actions, seconds_each, awaited)
+
+    def turns_of(self, player: int, *, place: int | None = None) -> Batch:
+        first, last = (0, len(self._slots)) if place is None else (place, place + 1)
+        offers: Any = np.empty(last - first, Offer.dtype)
+        return Batch(self, offers[: turns.gather(self._slots, self._states, player, first, last, offers)])
+
+    def write(
+        self, batch: Batch, view: int, first_id: int, *, with_packed: bool = False
+    ) -> tuple[Batch, bytes]:
+        game = self.configuration.game
+        common = self._seen, self._turn_scratch, *self._constants, first_id, self._buffer
+        if view in _IN_COLUMNS:
+            features = game.feature_count if view == pb.VIEW_FEATURES else 0
+            most_bytes = (4 * features or len(self._seen)) + 2 * min(game.action_count, MAX_LEGAL) + 32
+            batch = batch[: min(MAX_BATCH, 3 * BATCH_BYTES // most_bytes)]
+            turns.write_columns(self._rules, self._states, batch._offers, *common, features)
+        elif game.writes_views:
+            offers, packed_bytes = batch._offers[:MAX_BATCH], len(self._seen) if with_packed else 0
+            batch = batch[: turns.write_typed(self._rules, self._states, offers, *common, packed_bytes)]
+        else:
+            return write_generic(batch, first_id, with_packed=with_packed)
+        return batch, self._buffer["content"][: self._buffer["length"]].tobytes()
+
+
+def _unnamed(record: Any) -> Any:
+    """Returns the same memory without named attributes, which slow down each call that it is passed to."""
+    return record.base.view(np.dtype((np.void, record.dtype)))[0]
