@@ -71,6 +71,10 @@ def clock(clock: Clock) -> str:
     return join_words(parts) or "no clock"
 
 
+def move_time(seconds: float | None) -> str:
+    return "-" if seconds is None else format_duration(seconds)
+
+
 def setting(summary: Summary) -> str:
     seeds = "fresh seeds" if summary.fresh_seeds else f"seed {summary.seed}"
     return f"{summary.title}, {summary.seats} seats, {clock(summary.clock)}, {seeds}"

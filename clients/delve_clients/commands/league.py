@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from delve_clients.commands import league_events, league_people, league_status
+from delve_clients.commands import league_events, league_finals, league_people, league_status
 from delve_clients.commands.connection import USUAL, Address, Authority, Insecure, league_at
 from delve_clients.commands.flags import Json, flag
 from delve_clients.commands.league_arguments import Folder, open_league
@@ -76,6 +76,9 @@ for command in (
     league_events.disqualify,
     league_events.audit,
     league_status.status,
+    league_finals.close,
+    league_finals.marks,
+    league_finals.reopen,
 ):
     app.command()(command)
 
@@ -178,42 +181,15 @@ def export(
     """Print a CSV with a row for each author: their final upload, and its place on each ladder."""
     from delve_clients.league.display import private_output, show_csv
     from delve_hub.league import identical
-    from delve_hub.league.export import export_rows
+    from delve_hub.league.export import export_rows, without_source
 
     league = open_league(folder)
     with private_output():
         show_csv(export_rows(league, files, finals))
     for sentence in identical.describe(league):
         say(sentence)
-
-
-@app.command()
-def close(
-    folder: Folder,
-    budget: Annotated[str | None, flag("--budget", "TIME", "For the finals. [default: finals_time]")] = None,
-) -> None:
-    """End the season now. The server plays the finals, and then freezes the standings."""
-    from delve_games.durations import parse_duration
-    from delve_hub.league import organising
-
-    organising.close(open_league(folder), parse_duration(budget) if budget else None)
-    say(f"Uploads have ended. To follow the finals: {command_line('league', 'standings', folder)}")
-
-
-@app.command()
-def reopen(folder: Folder) -> None:
-    """Take uploads again, after a close or a deadline.
-
-    Stop the server first. Any finals are kept: see --finals on `standings` and `export`.
-    """
-    from delve_hub.league import organising
-
-    league = open_league(folder)
-    finals = league.finals
-    organising.reopen(league)
-    if league.finals > finals:
-        say(f"The finals are kept: {command_line('league', 'standings', folder, '--finals', str(finals))}")
-    say(f"The season is open. Next: {command_line('serve', '--league', folder)}")
+    if files and (unreadable := without_source(files)):
+        say(f"These have no source to compare, so ask their authors for it: {', '.join(unreadable)}.")
 
 
 @app.command()

@@ -22,7 +22,9 @@ from delve_games.results import Forfeit
 from delve_games.spreadsheet_text import as_text
 from delve_games.wording import percent
 
-_RATING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Faults")
+_RATING_HEADINGS = ("Elo", "95% interval", "Matches", "Score", "Time a move", "Faults")
+STANDING_HEADINGS = ("#", "Bot", "Could be", *_RATING_HEADINGS)
+_COUNTS = ("id", "matches", "faults", "matches_played", "matches_planned")
 _SEASONS = {
     pb.SEASON_FINALS: ", from the open season, while the finals are played",
     pb.SEASON_CLOSED: ", final",
@@ -44,7 +46,7 @@ def as_json(message: Message) -> dict[str, Any]:
             return {inner: plain(item, inner) for inner, item in value.items()}
         if isinstance(value, list):
             return list(map(plain, value))
-        return int(value) if key in ("id", "matches", "faults") else value
+        return int(value) if key in _COUNTS or key.endswith("_bytes") else value
 
     fields = MessageToDict(
         message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
@@ -54,15 +56,48 @@ def as_json(message: Message) -> dict[str, Any]:
 
 def show_standings(ladders: Sequence[pb.GetStandingsResponse]) -> None:
     for each in ladders:
-        show(f"{each.ladder.name}: {each.ladder.title}, {each.ladder.seats} seats{_stage(each)}", "bold")
-        rows = ([str(row.place), _name(row.version), *_cells(row.rating)] for row in each.standings)
-        show_columns(["#", "Bot", *_RATING_HEADINGS], rows, name_column=1)
+        show(title(each), "bold")
+        show_columns(STANDING_HEADINGS, rows(each), name_column=1)
         show()
-    show("Bots are ranked by the lower end of the interval. greedy is held at 1500.")
+    for line in notes(ladders):
+        show(line)
+
+
+def title(reply: pb.GetStandingsResponse) -> str:
+    return f"{reply.ladder.name}: {reply.ladder.title}, {reply.ladder.seats} seats{_stage(reply)}"
+
+
+def rows(reply: pb.GetStandingsResponse) -> list[list[str]]:
+    """Returns what goes under STANDING_HEADINGS."""
+    return [
+        [str(line.place or "-"), version_name(line.version), _could_be(line), *_cells(line.rating)]
+        for line in reply.standings
+    ]
+
+
+def _could_be(line: pb.Standing) -> str:
+    if not line.place:
+        return "baseline"
+    if line.best_place == line.worst_place:
+        return str(line.best_place or "-")
+    return f"{line.best_place} to {line.worst_place}"
+
+
+def notes(ladders: Sequence[pb.GetStandingsResponse]) -> Iterator[str]:
+    """Yields the sentences that go under one league's standings."""
+    lines = [line for each in ladders for line in each.standings]
+    ranking = "Elo" if all(each.ranked_by_elo for each in ladders) else "the lower end of the interval"
+    yield f"Bots are ranked by {ranking}. greedy is held at 1500."
+    if any(line.best_place < line.worst_place for line in lines):
+        yield "The results cannot tell a bot's place from the others that it could be, at 95% confidence."
     if any(each.finals or each.season == pb.SEASON_CLOSED for each in ladders):
-        show("These figures count the matches of the finals alone.")
-    if any(row.version.remote for each in ladders for row in each.standings):
-        show("A remote bot plays from its author's machine, where nothing can stop it from getting help.")
+        yield "These figures count the matches of the finals alone."
+    if any(line.version.remote for line in lines):
+        yield "A remote bot plays from its author's machine, where nothing can stop it from getting help."
+    if progress := next((each.progress for each in ladders if each.HasField("progress")), None):
+        from delve_hub.league.finals_queue import describe_progress
+
+        yield describe_progress(progress)
 
 
 def _stage(reply: pb.GetStandingsResponse) -> str:
@@ -74,27 +109,26 @@ def _stage(reply: pb.GetStandingsResponse) -> str:
 
 def show_career(career: pb.Career) -> None:
     version = career.version
-    show(f"{_name(version)} {_STATUSES.get(version.status, 'is disqualified')}.", "bold")
+    show(f"{version_name(version)} {_STATUSES.get(version.status, 'is disqualified')}.", "bold")
     if version.report:
         show(version.report)
     if career.ratings:
-        rows = ([rating.ladder, *_cells(rating)] for rating in career.ratings)
-        show_columns(["Ladder", *_RATING_HEADINGS], rows)
+        show_columns(["Ladder", *_RATING_HEADINGS], ([each.ladder, *_cells(each)] for each in career.ratings))
 
 
 def show_matches(matches: Sequence[pb.LeagueMatch]) -> None:
     if not matches:
         show("There are no such matches.")
         return
-    rows = []
+    listed = []
     for match in matches:
         result = ", ".join(
             f"{seat.rank}. {seat.name} ({Forfeit(seat.forfeit).word if seat.forfeit else seat.points})"
             for seat in sorted(match.seats, key=lambda seat: seat.rank)
         )
         ladder = f"{match.ladder} (finals)" if match.in_finals else match.ladder
-        rows.append([str(match.id), f"{match.time.ToDatetime():%Y-%m-%d %H:%M}", ladder, result])
-    show_columns(["Match", "Time (UTC)", "Ladder", "Result"], rows, name_column=3)
+        listed.append([str(match.id), f"{match.time.ToDatetime():%Y-%m-%d %H:%M}", ladder, result])
+    show_columns(["Match", "Time (UTC)", "Ladder", "Result"], listed, name_column=3)
 
 
 @contextlib.contextmanager
@@ -114,12 +148,12 @@ def private_output() -> Iterator[None]:
         os.fsync(output)
 
 
-def show_csv(rows: Iterable[Sequence[str | int]]) -> None:
+def show_csv(rows: Iterable[Sequence[str | float]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
-def _name(version: pb.Version) -> str:
+def version_name(version: pb.Version) -> str:
     if not version.author:
         return version.bot
     return f"{version.author}/{version.bot} v{version.number}{' (remote)' if version.remote else ''}"
@@ -127,8 +161,9 @@ def _name(version: pb.Version) -> str:
 
 def _cells(rating: pb.Rating) -> list[str]:
     matches, faults = f"{rating.matches:,}", f"{rating.faults:,}"
+    thinking = phrases.move_time(rating.move_seconds if rating.HasField("move_seconds") else None)
     if not rating.HasField("elo"):
-        return ["-", "unrated", matches, "-", faults]
+        return ["-", "unrated", matches, "-", thinking, faults]
     low, high = (getattr(rating, end) if rating.HasField(end) else None for end in ("low", "high"))
     bounds = "anchor" if low is not None and low == high else phrases.span(low, high)
-    return [f"{rating.elo:.0f}", bounds, matches, percent(rating.score), faults]
+    return [f"{rating.elo:.0f}", bounds, matches, percent(rating.score), thinking, faults]

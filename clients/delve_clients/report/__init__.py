@@ -1,4 +1,4 @@
-"""One HTML page about a run. It has no script, and loads nothing."""
+"""One HTML page about a run or a league. It has no script, and loads nothing."""
 
 from delve_clients.report.page import write_report
 

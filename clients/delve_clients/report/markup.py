@@ -26,6 +26,10 @@ def html_table(headings: Sequence[str], rows: Iterable[Sequence[str | h.Element]
     return h.div(".scroll", tabindex=0)[h.table(class_=kind or None)[h.thead[head], h.tbody[body]]]
 
 
+def note(text: str) -> h.Element:
+    return h.p(".note")[text]
+
+
 def document(title: str, *body: h.Node) -> str:
     """Returns a whole page, headed by its title. It loads nothing."""
     style = h.style[Markup(Path(__file__).with_name("style.css").read_text(encoding="utf-8"))]

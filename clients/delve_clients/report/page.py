@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -10,21 +11,24 @@ from pathlib import Path
 import htpy as h
 
 from delve_clients import phrases
-from delve_clients.report.charts import MAX_LINES, Axis, Range, heat_cell, line_chart, range_chart
+from delve_clients.report.charts import MAX_LINES, Axis, Range, line_chart, range_chart
+from delve_clients.report.league import league_sections
 from delve_clients.report.losses import DEFAULT_DECISIONS, losses_section
-from delve_clients.report.markup import OPENING, document, html_table
+from delve_clients.report.markup import OPENING, document, html_table, note
+from delve_clients.report.rating_charts import head_to_head_map, ratings_chart
 from delve_games.durations import format_duration
 from delve_games.errors import InputError
 from delve_games.text_files import check_unused
-from delve_games.wording import count_of, percent
+from delve_games.wording import percent
+from delve_hub.league import League
+from delve_hub.league.database import holds_league
 from delve_tournament.driver import Progress
-from delve_tournament.ratings import Ratings, Standing
+from delve_tournament.ratings import Ratings
 from delve_tournament.runs.results import read_results
 from delve_tournament.runs.store import Store
 from delve_tournament.runs.summary import FAULTS_KEPT, Summary, rating_history, summarise
 
-MAX_HEAT = 40
-"""The most bots in the heat map."""
+_NAME = "report.html"
 _ABOUT_ADJUSTED = (
     "Raw figures count the results as they fell. Adjusted ones have the luck of the cards and dice taken "
     "out: here the Elo, its interval, and the chance of being above the next bot."
@@ -38,19 +42,21 @@ def write_report(
     decisions: int = DEFAULT_DECISIONS,
     progress: Progress | None = None,
 ) -> Path:
-    """Writes the page, by default as report.html in the run's folder, and returns its path.
+    """Writes the page about a run or a league, by default as report.html in its folder. Returns its path.
 
-    It judges this many `decisions` of each bot, to show where it loses. 0 leaves that out.
+    For a run, it judges this many `decisions` of each bot, to show where it loses. 0 leaves that out.
     """
     if decisions < 0:
         raise InputError(f"--decisions must be 0 or more, not {decisions}.")
+    if out and Path(out).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so end its name with .html, not as in {out}.")
+    if holds_league(Path(folder)):
+        league = League(folder)
+        with contextlib.closing(league.db):
+            return _write(Path(out or league.folder / _NAME), league.rules.name, league_sections(league))
     with Store.read(Path(folder)) as store:
         results = read_results(store)
         summary, history = summarise(store, results), rating_history(store, results)
-    path = Path(out or summary.folder / "report.html")
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is a web page, so end its name with .html, not as in {path}.")
-    title = f"{summary.title}: {summary.folder.resolve().name}"
     setting = h.p[phrases.setting(summary), h.br, phrases.extent(summary)]
     body: list[h.Node] = [setting, _verdict(summary), _ratings(summary)]
     if summary.standings:
@@ -58,6 +64,12 @@ def write_report(
     if decisions:
         body.append(losses_section(summary, decisions, progress or Progress()))
     body += [_think_times(summary), _faults(summary), _bots(summary)]
+    return _write(
+        Path(out or summary.folder / _NAME), f"{summary.title}: {summary.folder.resolve().name}", body
+    )
+
+
+def _write(path: Path, title: str, body: h.Node) -> Path:
     try:
         if not _is_report(path):
             check_unused(path)
@@ -74,10 +86,6 @@ def _is_report(path: Path) -> bool:
         return file.read(len(OPENING)) == OPENING.encode()
 
 
-def _note(text: str) -> h.Element:
-    return h.p(".note")[text]
-
-
 def _verdict(summary: Summary) -> Iterator[h.Node]:
     if summary.comparison:
         answer, *reasons = phrases.verdict(summary.comparison)
@@ -89,16 +97,13 @@ def _ratings(summary: Summary) -> Iterator[h.Node]:
     kind = "Adjusted" if is_adjusted else "Raw"
     yield h.h2["Ratings"]
     if standings:
-        yield _note(
-            f"{kind} Elo, with 95% intervals. A bar that fades has no end, and an arrow is off the scale."
-        )
-        yield _ratings_chart(standings)
+        yield ratings_chart(standings, kind)
     cells = [*map(phrases.standing_cells, standings), *[phrases.UNRATED_CELLS] * len(summary.unrated)]
     rows = [[c.bot, *own, phrases.faults(c)] for c, own in zip(summary.conduct, cells, strict=True)]
     yield html_table(_qualified(["Bot", *phrases.STANDING_HEADINGS, "Faults"], kind), rows)
     if standings:
-        yield _note(_ABOUT_ADJUSTED if is_adjusted else "Raw figures count the results as they fell.")
-    yield map(_note, [*summary.ratings.notes, *summary.notes])
+        yield note(_ABOUT_ADJUSTED if is_adjusted else "Raw figures count the results as they fell.")
+    yield map(note, [*summary.ratings.notes, *summary.notes])
     if rows := phrases.luck_rows(standings):
         yield html_table(_qualified(phrases.LUCK_HEADINGS, kind), rows)
 
@@ -109,38 +114,9 @@ def _qualified(headings: Sequence[str], kind_of_elo: str) -> list[str]:
     return [longer.get(heading, heading) for heading in headings]
 
 
-def _ratings_chart(standings: Sequence[Standing]) -> h.Element:
-    # A bound may be far from the rest, and would squeeze their intervals to nothing.
-    scaled = [s for s in standings if not s.is_bound] or standings
-    ends = [end for s in scaled for end in (s.low, s.high) if end is not None] or [standings[0].elo]
-    ranges = []
-    for s in standings:
-        value, caption = (None, phrases.interval(s)) if s.is_bound else (s.elo, f"{s.elo:.0f}")
-        ranges.append(Range(s.bot, value, s.low, s.high, caption))
-    return range_chart(ranges, Axis.around(ends, "{:.0f}".format))
-
-
 def _head_to_head(summary: Summary) -> Iterator[h.Node]:
-    meetings = summary.head_to_head
-    bots, counts = [standing.bot for standing in summary.standings[:MAX_HEAT]], meetings.count
-    is_small = len(bots) <= 8
-
-    def cell(bot: str, other: str) -> h.Element:
-        score = meetings.between(bot, other)
-        met = count_of(int(counts[meetings.players.index(bot), meetings.players.index(other)]), "match")
-        return heat_cell(score, percent(score, int(is_small)), f"{bot} against {other}, in {met}")
-
-    places = [str(place) for place in range(1, len(bots) + 1)]
-    rows: list[list[str | h.Element]] = [
-        [bot if is_small else f"{place}. {bot}", *(cell(bot, other) for other in bots)]
-        for place, bot in zip(places, bots, strict=True)
-    ]
     yield h.h2["Head to head"]
-    cut = f" The best {MAX_HEAT} are shown." if len(summary.standings) > MAX_HEAT else ""
-    yield _note(
-        f"Raw scores: how often the row's bot finished ahead of the column's, with a tie as half.{cut}"
-    )
-    yield html_table(["Bot", *(bots if is_small else places)], rows, "heat")
+    yield head_to_head_map([standing.bot for standing in summary.standings], summary.head_to_head)
 
 
 def _history(summary: Summary, history: list[Ratings]) -> Iterator[h.Node]:
@@ -152,10 +128,10 @@ def _history(summary: Summary, history: list[Ratings]) -> Iterator[h.Node]:
     lines = dict([(bot, line) for bot, line in points.items() if line][:MAX_LINES])
     yield h.h2["As the run went on"]
     if not lines:
-        yield _note("No rating has a whole interval, so there is no line to draw.")
+        yield note("No rating has a whole interval, so there is no line to draw.")
         return
     cut = f" The best {MAX_LINES} are shown." if len(lines) == MAX_LINES < len(points) else ""
-    yield _note(
+    yield note(
         f"Raw Elo, against the number of matches played. A rating is left out while it is only a bound.{cut}"
     )
     up = Axis.around((elo for line in lines.values() for _, elo in line), "{:.0f}".format)
@@ -169,10 +145,10 @@ def _seats(summary: Summary) -> Iterator[h.Node]:
     ends = [0.5, *(end for seat in seats for end in (seat.low, seat.high))]
     yield h.h2["The edge of each seat"]
     explanation = "Each seat's raw score, with 95% intervals. A fair seat scores 50%."
-    yield _note(" ".join([explanation, *phrases.edge(summary)]))
+    yield note(" ".join([explanation, *phrases.edge(summary)]))
     yield range_chart(ranges, Axis.around(ends, "{:.0%}".format, least_step=0.01))
     rows = [[s.bot, *map(percent, summary.seat_scores.of(s.bot))] for s in summary.standings]
-    yield _note("Each bot's raw score in each seat.")
+    yield note("Each bot's raw score in each seat.")
     yield html_table(["Bot", *names], rows)
 
 
@@ -186,12 +162,12 @@ def _think_times(summary: Summary) -> Iterator[h.Node]:
             ranges.append(Range(conduct.bot, low, low, high, caption))
     yield h.h2["Think times"]
     if not ranges:
-        yield _note("No bot made a move.")
+        yield note("No bot made a move.")
         return
     ends = [end for bot in ranges for end in (bot.low, bot.high) if end is not None]
     first, last = math.floor(min(ends)), math.ceil(max(ends))
     ticks = {float(power): format_duration(10.0**power) for power in range(first, last + 1)}
-    yield _note(
+    yield note(
         "The mean for a move, and a bar out to the longest. They include the trip to the bot and back."
     )
     yield range_chart(ranges, Axis(first - 0.1, last + 0.1, ticks))
@@ -211,7 +187,7 @@ def _faults(summary: Summary) -> Iterator[h.Node]:
     for conduct in faulty:
         own = (fault for fault in summary.faults if fault.bot == conduct.bot)
         faults = [h.pre(".panel")[fault.describe(with_log=False)] for fault in own]
-        more = _note("The rest are in faults.txt.") if sum(conduct.faults.values()) > FAULTS_KEPT else ""
+        more = note("The rest are in faults.txt.") if sum(conduct.faults.values()) > FAULTS_KEPT else ""
         yield h.details[h.summary[f"What went wrong with {conduct.bot}"], faults, more]
 
 

@@ -24,6 +24,10 @@ from delve_tournament.sqlite_files import WAIT_SECONDS, SqliteFile, erase_delete
 DATABASE = "league.db"
 
 
+def holds_league(folder: Path) -> bool:
+    return (folder / DATABASE).is_file()
+
+
 class Database:
     """A league's database, with a connection for each thread. Its errors say what to do."""
 

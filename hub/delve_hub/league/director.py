@@ -129,7 +129,7 @@ class Director:
         if error := future.exception():
             self._note_failure(job, error)
         elif isinstance(job, MatchesJob):
-            record_matches(self._league, job, future.result(), 1)
+            record_matches(self._league, job, future.result())
         else:
             record_trial(self._league, job.version, future.result())
 

@@ -79,6 +79,13 @@ def export_rows(league: League, files: Path | None = None, finals: int = 0) -> I
             yield [row.get(column, "") for column in header]
 
 
+def without_source(files: Path) -> list[str]:
+    """Returns those of the folders that `export_rows` wrote which hold nothing but the upload."""
+    return sorted(
+        upload.parent.name for upload in files.glob(f"*/{UPLOAD}") if len([*upload.parent.iterdir()]) == 1
+    )
+
+
 def _about(version: Version) -> dict[str, str | int]:
     return {
         "bot": version.bot,
@@ -114,11 +121,14 @@ def _write(league: League, version: Version, root: Path) -> str:
     if not (archive := versions.upload_of(league, version)):
         return ""
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = root / f"{_plain(version.author_name[:40])}_{_plain(version.bot[:40])}_{version.id}"
+    folder = root / f"{plain_name(version.author_name[:40])}_{plain_name(version.bot[:40])}_{version.id}"
     folder.mkdir(mode=0o700)
     sources = ((name, content) for name, content in own_files(archive) if b"\0" not in content)
     for name, content in itertools.chain([(UPLOAD, archive)], sources):
-        stem, suffix = _plain(str(Path(name).with_suffix("")))[-_MAX_STEM:], _plain(Path(name).suffix)[:20]
+        stem, suffix = (
+            plain_name(str(Path(name).with_suffix("")))[-_MAX_STEM:],
+            plain_name(Path(name).suffix)[:20],
+        )
         stems = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
         paths = (folder / ".".join(filter(None, [each or "file", suffix])) for each in stems)
         with replacing(next(path for path in paths if not path.exists()), private=True) as file:
@@ -126,7 +136,7 @@ def _write(league: League, version: Version, root: Path) -> str:
     return f"{folder.name}/{UPLOAD}"
 
 
-def _plain(text: str) -> str:
+def plain_name(text: str) -> str:
     """Returns a name that needs no quoting in a shell. Accents are dropped, and other scripts are kept."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return re.sub(r"\W+", "_", unicodedata.normalize("NFC", letters)).strip("_")

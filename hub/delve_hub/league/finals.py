@@ -1,138 +1,148 @@
-"""The round robin that closes a season, or a balanced sample of one that fits the time allowed.
-
-It is played in passes, each balanced in itself, until there is no time for another. The chunks of a pass are
-stored, so the finals go on after a restart.
-"""
+"""The finals that close a season: what they will cost, their start, and their end."""
 
 from __future__ import annotations
 
-import itertools
-import json
-import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from typing import NamedTuple
 
 from delve_arena.v1 import league_pb2 as pb
+from delve_games.durations import format_duration
+from delve_games.wording import count_of
+from delve_hub import server_log
+from delve_hub.league import finals_queue, versions
+from delve_hub.league.finals_plan import PlannedJob, plan_finals
 from delve_hub.league.folder import Ladder, League
-from delve_hub.league.pairing import Contender, Pairings, contenders, round_seconds
+from delve_hub.league.pairing import Contender, contenders
 from delve_hub.league.standings import rate
-from delve_hub.league.versions import GREEDY, PENDING, with_status
-from delve_tournament.schedule import Schedule
+from delve_hub.league.tally import read_tally
+from delve_hub.league.versions import GREEDY, PENDING
 
-CHUNK_BOTS, CHUNK_SECONDS = 8, 60.0
-START_SECONDS, BOT_START_SECONDS = 2.0, 0.6
-"""About what it takes to open a chunk's match runner, and to start each of its bots."""
-PASS_SHARE = 0.5
-"""A pass aims to use this much of the time that is left, since its length can only be guessed."""
-MAX_REPEATS, MAX_GROUPS = 500, 5000
-
-Matchup = tuple[Contender, ...]
-"""The bots that meet in one match."""
+SLOW_SHARE = 0.25
+"""A forecast names the bot that takes most of the time, if it takes this much and twice an equal share."""
 
 
-def waiting_chunks(league: League) -> list[tuple[int, Ladder, Pairings]]:
-    ladders = {ladder.id: ladder for ladder in league.ladders}
-    return [
-        (number, ladders[ladder], Pairings(list(map(tuple, json.loads(groups))), repeats))
-        for number, ladder, groups, repeats in league.db.rows("SELECT * FROM heats ORDER BY id")
-        if ladder in ladders
-    ]
+class Forecast(NamedTuple):
+    """What the finals would play, and how long that should take, if they began now."""
+
+    least: int
+    most: int
+    """The matches of the quickest bot on any one ladder."""
+    matches: int
+    seconds: float
+    workers: int
+    slowest: tuple[str, float] | None
+    """A bot that accounts for much of the time, and its share of the play."""
+
+    def describe(self) -> str:
+        if not self.matches:
+            return "No bot is in play, so the finals would have no matches."
+        more = f", and the quickest about {self.most:,}" if self.most >= 2 * self.least else ""
+        text = (
+            f"In the finals each bot plays at least {count_of(self.least, 'match')} on each ladder{more}. "
+            f"Those {count_of(self.matches, 'match')} should take about {format_duration(self.seconds)} "
+            f"on {count_of(self.workers, 'worker')}."
+        )
+        if self.slowest:
+            text += f" The thinking of {self.slowest[0]} is {self.slowest[1]:.0%} of the play."
+        return text
 
 
-def finish_chunk(league: League, chunk: int, seconds: float) -> None:
-    """Removes a chunk that has been played, and charges `seconds` to the finals' time."""
+def forecast(league: League, *, least: int | None = None, seconds: float | None = None) -> Forecast:
+    """Plans finals for the bots in play, by their pace in the season, and stores nothing."""
+    least = least or finals_queue.least_matches(league)
+    jobs: list[PlannedJob] = []
+    most, thinking = 0, dict[int, float]()
+    for ladder in league.ladders:
+        field = _field(league, ladder)
+        jobs += (planned := _plan(league, ladder, field, least, seconds))
+        matches = sum((job.pairings.matches_of_each for job in planned), Counter[int]())
+        for bot in field:
+            thinking[bot.version] = thinking.get(bot.version, 0.0) + matches[bot.version] * bot.seconds
+            if bot.version != GREEDY:
+                most = max(most, matches[bot.version])
+    slowest, workers = None, finals_queue.worker_count(league)
+    if jobs:
+        version = max(thinking, key=thinking.__getitem__)
+        if (share := thinking[version] / sum(thinking.values())) >= max(
+            SLOW_SHARE, min(2 / len(thinking), 0.9)
+        ):
+            slowest = versions.by_id(league, version).label, share
+    elapsed = finals_queue.elapsed_seconds([job.seconds for job in jobs], workers)
+    return Forecast(least, most, sum(job.pairings.matches for job in jobs), elapsed, workers, slowest)
+
+
+def progress_text(league: League) -> str:
+    """Returns the forecast before the finals, their progress while they run, and nothing after them."""
+    if league.season == pb.SEASON_OPEN:
+        return forecast(league).describe()
+    if league.season == pb.SEASON_CLOSED:
+        return ""
+    return finals_queue.describe_progress(finals_queue.progress(league))
+
+
+def advance(league: League) -> None:
+    """Begins the finals, or ends them if every bot has its matches. No job may be waiting or running."""
+    if league.season == pb.SEASON_OPEN:
+        _begin(league)
+    elif not _make_up_shortfall(league):
+        freeze(league)
+
+
+def log_progress(league: League) -> None:
+    progress = finals_queue.progress(league)
+    server_log.info(
+        "finals",
+        played=progress.matches_played,
+        planned=progress.matches_planned,
+        least_matches=progress.least_matches,
+        seconds_left=round(progress.seconds_left),
+    )
+
+
+def _begin(league: League) -> None:
     with league.db.transaction() as db:
-        db.execute("DELETE FROM heats WHERE id = ?", [chunk])
-        db.execute("UPDATE season SET spent = spent + ?", [seconds])
+        if versions.with_status(league, PENDING):
+            return  # An upload has come in at the last moment, and its trial goes first.
+        least = finals_queue.least_matches(league)
+        versions.keep_finalists(league)
+        finals_queue.state_least_matches(league, least)
+        sql = "UPDATE season SET stage = ?, budget = coalesce(budget, ?)"
+        db.execute(sql, (pb.SEASON_FINALS, league.rules.finals_time))
+        for ladder in league.ladders:
+            finals_queue.add_jobs(league, ladder, _plan(league, ladder, _field(league, ladder), least, None))
+    log_progress(league)
 
 
-def advance(league: League, workers: int) -> None:
-    """Stores the next pass, or freezes the standings if it would not fit. No chunk may be waiting."""
-    budget, spent, passes = league.db.rows("SELECT budget, spent, passes FROM season")[0]
-    left = ((budget or league.rules.finals_time) - spent) * workers
-    share = PASS_SHARE * left / len(league.ladders)
-    chunks = [(each, chunk) for each in league.ladders for chunk in plan_pass(league, each, passes, share)]
-    is_over = not chunks or (passes > 0 and sum(seconds for _, (_, seconds) in chunks) > left)
-    if is_over:
-        chunks = []
+def _make_up_shortfall(league: League) -> bool:
+    """Adds jobs if a bot lacks matches, as it does when a rival has left. Returns whether any were added."""
+    least = finals_queue.least_matches(league)
+    with league.db.transaction() as db:
+        db.execute("DELETE FROM heats")  # Those that are left have no group that can still play.
+        finals_queue.state_least_matches(league, least)  # Finals that an earlier release began have none.
+        for ladder in league.ladders:
+            field, counted = _field(league, ladder), read_tally(league, ladder, league.finals).matches
+            if (shortfall := least - min((counted.get(bot.version, 0) for bot in field), default=least)) > 0:
+                finals_queue.add_jobs(league, ladder, _plan(league, ladder, field, shortfall, 0.0))
+    return bool(finals_queue.waiting_jobs(league))
+
+
+def freeze(league: League) -> None:
+    """Rates the finals as they stand, and makes those ratings the final standings."""
+    with league.db.transaction() as db:
         for ladder in league.ladders:
             rate(league, ladder, in_finals=True)
-    with league.db.transaction() as db:
-        if league.season == pb.SEASON_OPEN and with_status(league, PENDING):
-            return  # An upload has come in at the last moment, and its trial goes first.
-        db.execute(
-            "UPDATE season SET stage = ?, passes = passes + ?, budget = coalesce(budget, ?)",
-            (pb.SEASON_CLOSED if is_over else pb.SEASON_FINALS, not is_over, league.rules.finals_time),
-        )
-        for ladder, (pairings, _) in chunks:
-            row = ladder.id, json.dumps(pairings.groups), pairings.repeats
-            db.execute("INSERT INTO heats VALUES (NULL, ?, ?, ?)", row)
+        db.execute("UPDATE season SET stage = ?", [pb.SEASON_CLOSED])
 
 
-def plan_pass(league: League, ladder: Ladder, number: int, seconds: float) -> list[tuple[Pairings, float]]:
-    """Returns chunks that should take about `seconds` in all, each with its estimated time."""
-    field = [contender for contender in contenders(league, ladder) if not contender.is_remote]
-    if len(field) < 2:
-        return []
-    most = MAX_GROUPS
-    while True:
-        chunks = list(_into_chunks(balanced_matchups(field, ladder.configuration.seats, number, most)))
-        starting = sum(map(_start_seconds, chunks))
-        playing = sum(round_seconds(matchup) for chunk in chunks for matchup in chunk)
-        if starting + playing <= seconds or most <= len(field):
-            break
-        most = int(min(most, sum(map(len, chunks))) * min(0.8, seconds / (starting + playing)))
-    restarting = starting / len(chunks) * playing / CHUNK_SECONDS * 2  # A long chunk is played in parts.
-    repeats = min(max(int((seconds - starting) / (playing + restarting)), 1), MAX_REPEATS)
-    return [part for chunk in chunks for part in _split(chunk, repeats)]
+def _field(league: League, ladder: Ladder) -> list[Contender]:
+    return [bot for bot in contenders(league, ladder, finals=league.finals) if not bot.is_remote]
 
 
-def balanced_matchups(field: Sequence[Contender], seats: int, number: int, most: int) -> list[Matchup]:
-    """Returns every matchup, or a sample of about `most` in which all bots play equally often.
-
-    With three seats or more, it is the authors who play equally often, and each one's bots take turns.
-    """
-    entrants: dict[object, list[Contender]] = {}
-    for contender in field:
-        entrants.setdefault(contender.version if seats == 2 else contender.author, []).append(contender)
-    greedy = next(contender for contender in field if contender.version == GREEDY)
-    listed = [*entrants.values(), *[[greedy]] * (seats - len(entrants))]
-    schedule = Schedule(
-        names=tuple(map(str, range(len(listed)))),
-        seats=seats,
-        rounds=number + 1,
-        seed=0,
-        initial_bots=len(listed),
-        max_groups=max(most, 2 * len(listed)),  # A thinner sample might not connect all the bots.
-    )
-    groups = list(schedule.groups(number).values())
-    turns = [itertools.cycle(bots[number % len(bots) :] + bots[: number % len(bots)]) for bots in listed]
-    # The groups are repeated until every bot of the largest entrant has played.
-    cycles = math.ceil(max(map(len, listed)) * len(listed) / (seats * len(groups)))
-    return [tuple(next(turns[at]) for at in group) for _ in range(cycles) for group in groups]
-
-
-def _into_chunks(matchups: list[Matchup]) -> Iterator[list[Matchup]]:
-    """Gathers matchups that share bots, since starting a bot takes longer than most matches."""
-    waiting = [(matchup, frozenset(member.version for member in matchup)) for matchup in matchups]
-    while waiting:
-        members = waiting[0][1]
-        for _, bots in sorted(waiting, key=lambda entry: len(entry[1] - waiting[0][1])):
-            if len(members | bots) <= CHUNK_BOTS:
-                members |= bots
-        yield [matchup for matchup, bots in waiting if bots <= members]
-        waiting = [(matchup, bots) for matchup, bots in waiting if not bots <= members]
-
-
-def _start_seconds(chunk: Sequence[Matchup]) -> float:
-    bots = {member.version for matchup in chunk for member in matchup}
-    return START_SECONDS + BOT_START_SECONDS * len(bots)
-
-
-def _split(chunk: Sequence[Matchup], repeats: int) -> Iterator[tuple[Pairings, float]]:
-    """Splits a long chunk, so that the workers share it and a restart loses little."""
-    once = sum(map(round_seconds, chunk))
-    size = max(int(CHUNK_SECONDS / once), 1)
-    for done in range(0, repeats, size):
-        part = min(size, repeats - done)
-        groups = [tuple(member.version for member in matchup) for matchup in chunk]
-        yield Pairings(groups, part), _start_seconds(chunk) + part * once
+def _plan(
+    league: League, ladder: Ladder, field: list[Contender], least: int, seconds: float | None
+) -> list[PlannedJob]:
+    """`seconds` is the time for all the ladders, or None for the season's own."""
+    if seconds is None:
+        seconds = league.db.value("SELECT budget FROM season") or league.rules.finals_time
+    work = seconds * finals_queue.worker_count(league) / len(league.ladders)
+    return plan_finals(field, ladder.configuration.seats, least, work)

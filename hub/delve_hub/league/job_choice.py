@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_hub import server_log
-from delve_hub.league import finals, versions
+from delve_hub.league import finals, finals_queue, versions
 from delve_hub.league.first_matches import JOB_NEWCOMERS, first_pairings, newcomers
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.jobs import LeagueJob, MatchesJob, TrialJob
@@ -88,11 +88,11 @@ class JobChooser:
 
     def _finals_job(self, running: Sequence[LeagueJob]) -> MatchesJob | None:
         league = self._league
-        if not (running or finals.waiting_chunks(league)):
-            finals.advance(league, 1)
+        if not (running or finals_queue.waiting_jobs(league)):
+            finals.advance(league)
             server_log.info("season", stage=pb.Season.Name(league.season))
         taken = {job.finals_job for job in running if isinstance(job, MatchesJob)}
-        for number, ladder, pairings in finals.waiting_chunks(league):
+        for number, ladder, pairings, _ in finals_queue.waiting_jobs(league):
             if number not in taken:
                 return self.matches(ladder, pairings, number)
         return None

@@ -5,20 +5,21 @@ from __future__ import annotations
 import itertools
 import math
 import random
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from delve_hub.league import versions
 from delve_hub.league.folder import Ladder, League
-from delve_hub.league.versions import ACTIVE, GREEDY
+from delve_hub.league.versions import GREEDY
 from delve_tournament.schedule import Group
 
-CHUNK_SECONDS, CHUNK_MATCHES, CHUNK_BOTS = 8.0, 300, 4
-"""The limits of a chunk, in which a few bots play many matches. It is short, so that no new bot waits."""
+JOB_SECONDS, JOB_MATCHES, JOB_BOTS = 8.0, 300, 4
+"""The limits of a job, in which a few bots play many matches. It is short, so that no new bot waits."""
 FIRST_MATCHES = 20
 ANCHOR_SHARE = 1 / 3
-"""The share of chunks that greedy plays in, since its error is part of every bot's interval."""
+"""The share of jobs that greedy plays in, since its error is part of every bot's interval."""
 MAX_ERROR = 1000.0
 """An error is capped at this over the root of the bot's matches, since a perfect score's never shrinks."""
 NEAR_ELO = 200.0
@@ -56,16 +57,35 @@ class Pairings(NamedTuple):
     def members(self) -> list[int]:
         return sorted({version for group in self.groups for version in group})
 
+    @property
+    def matches(self) -> int:
+        return self.repeats * sum(map(len, self.groups))
 
-def contenders(league: League, ladder: Ladder, booked: Mapping[int, int] | None = None) -> list[Contender]:
-    """Returns the versions in play, greedy first. `booked` counts each one's matches in running jobs."""
+    @property
+    def matches_of_each(self) -> Counter[int]:
+        """The matches that each version plays. One that has several seats in a match counts for each."""
+        seats = Counter(version for group in self.groups for version in group * len(group))
+        return Counter({version: count * self.repeats for version, count in seats.items()})
+
+    def after(self, played: int) -> Pairings:
+        """Returns what is left once this many matches have been played, which is in whole repeats."""
+        return Pairings(self.groups, self.repeats - played // sum(map(len, self.groups)))
+
+
+def contenders(
+    league: League, ladder: Ladder, booked: Mapping[int, int] | None = None, *, finals: int = 0
+) -> list[Contender]:
+    """Returns the versions in play, or those of the finals with this number, greedy first.
+
+    Their figures are those of the open season. `booked` counts each one's matches in running jobs.
+    """
     sql = (
         "SELECT version, records.matches, seconds / timed AS pace, elo, error, ratings.matches AS rated "
         "FROM records LEFT JOIN ratings USING (ladder, finals, version) WHERE ladder = ? AND finals = 0"
     )
     records = {row["version"]: row for row in league.db.rows(sql, ladder.id)}
     found = []
-    for version in versions.with_status(league, ACTIVE):
+    for version in versions.in_play(league, finals):
         row = dict(records.get(version.id, {}))
         matches = row.get("matches", 0) + (booked or {}).get(version.id, 0)
         error = math.inf if row.get("elo") is None else row["error"] * math.sqrt(row["rated"] / matches)
@@ -102,12 +122,11 @@ def _weight(other: Contender, focus: Contender) -> float:
 
 
 def draw_pairings(focus: Contender, field: Sequence[Contender], seats: int, rng: random.Random) -> Pairings:
-    members = choose_rivals(focus, field, seats, max(seats, CHUNK_BOTS), rng)
+    members = choose_rivals(focus, field, seats, max(seats, JOB_BOTS), rng)
     groups = list(itertools.combinations(members, seats))
-    if not focus.matches or sum(map(round_seconds, groups)) > CHUNK_SECONDS:
+    if sum(map(round_seconds, groups)) > JOB_SECONDS:
         groups = groups[:1]
-    most = CHUNK_MATCHES if focus.matches else FIRST_MATCHES
-    repeats = min(CHUNK_SECONDS // sum(map(round_seconds, groups)), most // (seats * len(groups)))
+    repeats = min(JOB_SECONDS // sum(map(round_seconds, groups)), JOB_MATCHES // (seats * len(groups)))
     return Pairings([tuple(member.version for member in group) for group in groups], max(int(repeats), 1))
 
 

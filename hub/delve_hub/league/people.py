@@ -13,7 +13,7 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_games.settings import check_name
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.own_rating import RankedMatch, fit_own_rating
-from delve_hub.league.standings import ANCHOR_ELO
+from delve_hub.league.tally import ANCHOR_ELO
 from delve_hub.league.versions import GREEDY, disqualified
 from delve_server.matches import hashed
 from delve_server.refusals import NoTokenError, OverLimitError

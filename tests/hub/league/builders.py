@@ -5,7 +5,7 @@ import itertools
 import json
 import zipfile
 
-from delve_hub.league import League, authors, results, versions
+from delve_hub.league import League, authors, finals, organising, results, versions
 from delve_hub.league.standings import rate, standings
 from delve_runner.matches.fixtures import PlayedMatch, SeatResult
 from tests.support import PROGRAMS
@@ -19,6 +19,14 @@ def archive(program="moody", **manifest):
         made.write(PROGRAMS / f"{program}.py", "bot.py")
         made.writestr("bot.toml", "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items()))
         made.writestr("serial", str(next(_DISTINCT)))
+    return buffer.getvalue()
+
+
+def zip_of(files):
+    """Returns a zip of these contents, by name. It is not compressed, so they can be searched for."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as made:
+        for name, content in files.items():
+            made.writestr(name, content)
     return buffer.getvalue()
 
 
@@ -59,6 +67,15 @@ def record(league, *matches, in_finals=False):
     ladder = league.ladder(f"fortune-{len(matches[0].seats)}")
     results.add_matches(league, ladder, matches, in_finals=in_finals)
     return ratings_by_author(league, ladder.name)
+
+
+def play_the_finals(league, *matches):
+    """Closes the season, with these matches in place of those that the finals had planned."""
+    organising.close(league, 60)
+    finals.advance(league)
+    record(league, *matches, in_finals=True)
+    league.db.write("DELETE FROM heats")
+    finals.freeze(league)
 
 
 def ratings_by_author(league, name="fortune-2"):

@@ -1,8 +1,7 @@
-"""Ratings, pairing, pruning and the plan of the finals."""
+"""Ratings, pairing, pruning, and the standings that the finals freeze."""
 
 import dataclasses
 import itertools
-import math
 import random
 from collections import Counter
 
@@ -15,13 +14,23 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_games import InputError
 from delve_hub.league import finals, logs, organising, people, results, versions
 from delve_hub.league.export import export_rows
+from delve_hub.league.finals_plan import balanced_matchups
 from delve_hub.league.jobs import chunk_of
 from delve_hub.league.pairing import Contender, Pairings, contenders, draw_pairings
 from delve_hub.league.standings import career, standings
 from delve_hub.league.versions import GREEDY
 from delve_server.refusals import NotFoundError
 from delve_tournament.ratings import Results, fit_ratings
-from tests.hub.league.builders import admitted, archive, author, played, ratings_by_author, record, with_rules
+from tests.hub.league.builders import (
+    admitted,
+    archive,
+    author,
+    play_the_finals,
+    played,
+    ratings_by_author,
+    record,
+    with_rules,
+)
 from tests.support import delve
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None)
@@ -55,7 +64,7 @@ def test_equal_results_share_a_place_whatever_the_order_of_upload(league):
     )
     lines = standings(league, league.ladders[0]).standings
     assert [f"{line.place} {line.version.author or 'greedy'}" for line in lines] == (
-        ["1 best", "2 amy", "2 kim", "2 zed", "5 greedy", "6 worst", "7 idle", "7 unplayed"]
+        ["1 best", "2 amy", "2 kim", "2 zed", "0 greedy", "5 worst", "6 idle", "6 unplayed"]
     )
 
 
@@ -182,7 +191,7 @@ def test_new_bots_play_first_and_then_the_uncertain(league):
     field = contenders(league, league.ladder("fortune-2"))
     by_urgency = sorted(field[1:], key=lambda contender: -contender.urgency)
     assert [contender.version for contender in by_urgency] == [new, unsure, sure, winless]
-    assert draw_pairings(by_urgency[0], field, 2, random.Random(0)).groups == [(new, GREEDY)]
+    assert draw_pairings(by_urgency[0], field, 2, random.Random(0)).groups[0] == (new, GREEDY)
 
 
 def field_of(bots_by_author):
@@ -196,9 +205,7 @@ def field_of(bots_by_author):
 def test_one_authors_bots_never_meet_with_three_seats_or_more(bots_by_author, seats, seed):
     field = field_of(bots_by_author)
     owner = {contender.version: contender.author for contender in field}
-    final = [
-        [member.version for member in group] for group in finals.balanced_matchups(field, seats, seed, seed)
-    ]
+    final = [[member.version for member in group] for group in balanced_matchups(field, seats, seed, seed)]
     for group in [*draw_pairings(field[-1], field, seats, random.Random(seed)).groups, *final]:
         owners = [owner[version] for version in group if version != GREEDY]
         assert (len(group), len(set(owners))) == (seats, len(owners))
@@ -217,30 +224,16 @@ def test_every_match_has_its_own_seed_and_every_bot_each_seat():
     assert set(Counter(pair for fixture in fixtures for pair in enumerate(fixture.bots)).values()) == {50}
 
 
-@pytest.mark.parametrize(("seconds", "is_whole"), [(2000, True), (130, False)])
-def test_the_finals_are_a_round_robin_or_a_balanced_sample_that_fits(league, seconds, is_whole):
-    with league.db.transaction():
-        everyone = [GREEDY, *(admitted(league, f"author {number}") for number in range(29))]
-    chunks = finals.plan_pass(league, league.ladder("fortune-2"), 0, seconds)
-    pairs = Counter()
-    for draw, _ in chunks:
-        pairs.update({frozenset(group): draw.repeats for group in draw.groups})
-    assert sum(each for _, each in chunks) <= seconds
-    assert (len(pairs) == math.comb(30, 2), len(set(pairs.values()))) == (is_whole, 1)
-    each = Counter(itertools.chain(*pairs))
-    assert (sorted(each), len(set(each.values()))) == (everyone, 1)
-
-
 def test_the_standings_freeze_on_the_finals_alone(league):
     ada = admitted(league, "ada")
     record(league, *against_greedy(ada, 10, 90))
-    organising.close(league, 60)
-    finals.advance(league, workers=1)
+    organising.close(league, 60, 100)
+    finals.advance(league)
     assert (league.season, league.takes_uploads) == (pb.SEASON_FINALS, False)
     record(league, *against_greedy(ada, 90, 10), in_finals=True)
-    for chunk, *_ in finals.waiting_chunks(league):
-        finals.finish_chunk(league, chunk, 60)
-    finals.advance(league, workers=1)
+    record(league, *played(ada, GREEDY, GREEDY, times=100), in_finals=True)
+    league.db.write("DELETE FROM heats")
+    finals.advance(league)
     frozen = standings(league, league.ladders[0])
     assert (frozen.season, frozen.standings[0].version.author, frozen.standings[0].rating.score) == (
         pb.SEASON_CLOSED,
@@ -249,15 +242,6 @@ def test_the_standings_freeze_on_the_finals_alone(league):
     )
     record(league, *against_greedy(ada, 0, 500))
     assert standings(league, league.ladders[0]) == frozen
-
-
-def play_the_finals(league, *matches):
-    organising.close(league, 60)
-    finals.advance(league, workers=1)
-    record(league, *matches, in_finals=True)
-    for chunk, *_ in finals.waiting_chunks(league):
-        finals.finish_chunk(league, chunk, 60)
-    finals.advance(league, workers=1)
 
 
 def test_a_disqualification_after_the_finals_rates_them_again(league):
@@ -323,7 +307,7 @@ def test_finals_that_are_cut_short_are_kept_and_a_disqualification_reaches_them(
     organising.reopen(league)
     assert standings(league, ladder).earlier_finals == 0
     organising.close(league, 60)
-    finals.advance(league, workers=1)
+    finals.advance(league)
     even = *against_greedy(ada, 50, 50), *against_greedy(feeder, 50, 50)
     record(league, *even, *played(ada, feeder, times=100), in_finals=True)
     organising.reopen(league)
@@ -336,5 +320,5 @@ def test_finals_that_are_cut_short_are_kept_and_a_disqualification_reaches_them(
 def test_an_upload_at_the_last_moment_is_tried_before_the_finals(league):
     versions.submit(league, author(league, "ada"), "bot", archive())
     organising.close(league, 60)
-    finals.advance(league, workers=1)
+    finals.advance(league)
     assert league.season == pb.SEASON_OPEN

@@ -159,7 +159,7 @@ def test_kill_9_loses_nothing_and_a_remote_bot_comes_back(season):
 
 
 def test_the_season_closes_and_the_server_stops_cleanly(season):
-    delve("league", "close", season.league.folder, "--budget=5s")
+    delve("league", "close", season.league.folder, "--budget=1s", "--matches=20")
     with refused("FAILED_PRECONDITION", "deadline"):
         season.submit("ada", archive())
     wait_for(lambda: season.call("GetStandings").season == pb.SEASON_CLOSED)

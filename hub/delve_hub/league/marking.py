@@ -1,0 +1,252 @@
+"""Plays the matches behind the marks: each team's final bot against each baseline, and nobody else.
+
+Every job's matches are stored as it ends. So a second call plays only what is missing, such as the matches
+of a late upload, and leaves every other team's mark as it was.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from delve_arena.v1 import league_pb2 as pb
+from delve_bots.learned.weights import Weights, fitting
+from delve_games.background import run_to_end
+from delve_games.durations import format_duration
+from delve_games.errors import DelveError, InputError
+from delve_games.results import score_of
+from delve_games.seeds import SEED_BYTES
+from delve_games.wording import count_of
+from delve_hub.league import audit, logs, marks, results, versions
+from delve_hub.league.finals_plan import BOT_START_SECONDS, JOB_SECONDS, START_SECONDS
+from delve_hub.league.finals_queue import elapsed_seconds
+from delve_hub.league.folder import Ladder, League
+from delve_hub.league.job_choice import lineup_of
+from delve_hub.league.jobs import MatchesJob
+from delve_hub.league.marks import Mark, Threshold
+from delve_hub.league.pairing import Contender, Pairings, contenders, round_seconds
+from delve_hub.league.workers import local_workers, open_workers
+from delve_runner.matches.fixtures import ChunkResult, PlayedMatch
+from delve_runner.processes.confinement import check_sandbox
+from delve_tournament.driver import Progress
+from delve_tournament.luck_choice import luck_seconds
+from delve_tournament.workers.executor import Executor
+from delve_tournament.workers.worker import WorkerLostError
+
+DEFAULT_MATCHES, MAX_MATCHES = 400, 100_000
+MAX_LOSSES = 3
+"""A team's matches against a baseline are given up once they have lost this many workers."""
+PROBLEM_LENGTH = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarkingOptions:
+    """How the marks are played."""
+
+    matches: int = DEFAULT_MATCHES
+    """For each team against each baseline. It is rounded up, so that the team has each seat equally often."""
+    thresholds: Sequence[Threshold] = ()
+    more: int = 0
+    """Further matches for each score that is too close to one of the `thresholds` to call."""
+    again: bool = False
+    """Whether to discard the ladder's stored matches, and so play all of them on new seeds."""
+    workers: int | None = None
+    ray_address: str | None = None
+    luck_weights: Path | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.matches <= MAX_MATCHES:
+            raise InputError(f"--matches must be from 1 to {MAX_MATCHES:,}, not {self.matches:,}.")
+        if not 0 <= self.more <= MAX_MATCHES:
+            raise InputError(f"--more must be from 0 to {MAX_MATCHES:,}, not {self.more:,}.")
+        if self.more and not self.thresholds:
+            raise InputError("--more plays on where a score is too close to call, so it needs a --threshold.")
+        if self.workers is not None and self.workers < 1:
+            raise InputError(f"--workers must be 1 or more, not {self.workers}.")
+
+
+class Marking(NamedTuple):
+    """The marks of one ladder, and what kept any of their matches from being played."""
+
+    marks: list[Mark]
+    problems: list[str]
+
+
+class _Pair(NamedTuple):
+    """A team's bot, and the baseline that takes every other seat. Each is a version's id."""
+
+    bot: int
+    baseline: int
+
+
+class _Part(NamedTuple):
+    """The matches of one job, with the time that they should take."""
+
+    pair: _Pair
+    pairings: Pairings
+    seconds: float
+
+
+def play_marks(
+    league: League, ladder: Ladder, options: MarkingOptions, progress: Progress | None = None
+) -> Marking:
+    """Plays and stores the matches that the marks lack. It needs no server, and may run beside one.
+
+    Raises:
+        InputError: if the ladder has no baseline, or `luck_weights` do not fit its game.
+        DelveError: if this machine has no sandbox.
+    """
+    if not (baselines := marks.baselines_on(league, ladder)):
+        raise InputError(f"No baseline plays on {ladder.name}. Add one with `delve league baseline`.")
+    marker = _Marker(league, ladder, options, progress or Progress())
+    if options.again:
+        with league.db.transaction() as db:
+            db.execute("DELETE FROM mark_matches WHERE ladder = ?", [ladder.id])
+            audit.record(league, "marks", f"discarded the matches on {ladder.name}")
+    bots = [mark.version for mark in marks.read_marks(league, ladder) if mark.version]
+    pairs = [_Pair(bot.id, baseline.id) for bot in bots for baseline in baselines]
+    marker.play({pair: options.matches - _stored(league, ladder, pair) for pair in pairs})
+    if options.more:
+        by_name = {baseline.bot: baseline.id for baseline in baselines}
+        close = {
+            _Pair(mark.version.id, by_name[threshold.baseline]): options.more
+            for mark in marks.read_marks(league, ladder, options.matches)
+            for threshold in mark.too_close(options.thresholds)
+            if mark.version
+        }
+        marker.play(close)
+    return Marking(marks.read_marks(league, ladder, options.matches), list(marker.problems.values()))
+
+
+class _Marker:
+    """Hands the marks' jobs to workers, and stores their matches. One team's failure stops no other's."""
+
+    def __init__(self, league: League, ladder: Ladder, options: MarkingOptions, progress: Progress) -> None:
+        self._league, self._ladder, self._options, self._progress = league, ladder, options, progress
+        self._luck = _luck_weights(ladder, options.luck_weights)
+        self.problems: dict[_Pair, str] = {}
+        self._losses: Counter[_Pair] = Counter()
+        if (sandbox := league.sandbox) and not options.ray_address:
+            run_to_end(check_sandbox(sandbox))
+
+    def play(self, wanted: Mapping[_Pair, int]) -> None:
+        """Plays at least this many further matches of each pair."""
+        options, say = self._options, self._progress.notice
+        if not (parts := list(self._parts(wanted))):
+            return
+        total = sum(part.pairings.matches for part in parts)
+        workers = options.workers if options.ray_address else min(self._local_workers(), len(parts))
+        seconds = format_duration(elapsed_seconds([part.seconds for part in parts], workers or 1))
+        teams = count_of(len({part.pair.bot for part in parts}), "team")
+        say(
+            f"Playing {count_of(total, 'match')} for {teams}, "
+            f"which should take about {seconds} on {count_of(workers or 1, 'worker')}."
+        )
+        if not self._league.sandbox:
+            say("The bots run WITHOUT a sandbox, as league.toml says.")
+        audit.record(self._league, "marks", f"{count_of(total, 'match')} on {self._ladder.name}")
+        with open_workers(self._league, workers, options.ray_address, say, isolated=False) as executor:
+            self._keep_busy(executor, deque(parts), total)
+
+    def _local_workers(self) -> int:
+        """Until the finals are over, a server may be using every core but one."""
+        is_closed = self._league.season == pb.SEASON_CLOSED
+        return local_workers(self._options.workers or (None if is_closed else 1))
+
+    def _parts(self, wanted: Mapping[_Pair, int]) -> Iterator[_Part]:
+        configuration = self._ladder.configuration
+        seats = configuration.seats
+        paces = {bot.version: bot for bot in contenders(self._league, self._ladder)}
+        for pair, matches in wanted.items():
+            group = pair.bot, *[pair.baseline] * (seats - 1)
+            once = round_seconds([paces.get(version, Contender(version, None)) for version in group])
+            if self._luck:
+                once += seats * luck_seconds(configuration)
+            rounds, size = math.ceil(matches / seats), max(int(JOB_SECONDS / once), 1)
+            for done in range(0, rounds, size):
+                repeats = min(size, rounds - done)
+                seconds = START_SECONDS + BOT_START_SECONDS * 2 + repeats * once
+                yield _Part(pair, Pairings([group], repeats), seconds)
+
+    def _keep_busy(self, executor: Executor, waiting: deque[_Part], total: int) -> None:
+        running: dict[Future[ChunkResult], _Part] = {}
+        done = 0
+        while waiting or running:
+            while waiting and executor.idle:
+                if (part := waiting.popleft()).pair not in self.problems and _is_in_play(
+                    self._league, part.pair
+                ):
+                    running[executor.submit(self._job(part))] = part
+            self._progress.playing(done, total, None)
+            executor.wait()
+            for future in [future for future in running if future.done()]:
+                part = running.pop(future)
+                played = self._finish(part.pair, future)
+                done += played
+                if (rest := part.pairings.after(played)).repeats:
+                    waiting.appendleft(part._replace(pairings=rest))
+        self._progress.playing(done, total, None)
+
+    def _job(self, part: _Part) -> MatchesJob:
+        lineup = replace(lineup_of(self._league, self._ladder, part.pairings.members), luck=self._luck)
+        return MatchesJob(self._ladder.name, part.pairings, lineup, longest_seconds=2 * JOB_SECONDS)
+
+    def _finish(self, pair: _Pair, future: Future[ChunkResult]) -> int:
+        """Stores a job's matches, and returns their number. A failure costs the bot no match."""
+        try:
+            result = future.result()
+        except DelveError as error:
+            self._losses[pair] += 1
+            if not isinstance(error, WorkerLostError) or self._losses[pair] >= MAX_LOSSES:
+                bot, baseline = (versions.by_id(self._league, version).label for version in pair)
+                self.problems[pair] = f"{bot} could not play {baseline}: {error}"
+            return 0
+        _store(self._league, self._ladder, pair, result)
+        return len(result.played)
+
+
+def _luck_weights(ladder: Ladder, own: Path | None) -> bytes | None:
+    """Returns the network by which luck is measured. A game in plain Python has none."""
+    configuration = ladder.configuration
+    if own:
+        (weights := Weights.read(own)).check_fit(configuration.game)
+        return weights.dumps()
+    shipped = fitting(configuration) if configuration.game.is_compiled else None
+    return shipped.dumps() if shipped else None
+
+
+def _is_in_play(league: League, pair: _Pair) -> bool:
+    return all(versions.by_id(league, version).status == versions.ACTIVE for version in pair)
+
+
+def _stored(league: League, ladder: Ladder, pair: _Pair) -> int:
+    sql = "SELECT count(*) FROM mark_matches WHERE ladder = ? AND version = ? AND baseline = ?"
+    return int(league.db.value(sql, ladder.id, pair.bot, pair.baseline))
+
+
+def _store(league: League, ladder: Ladder, pair: _Pair, result: ChunkResult) -> None:
+    """Numbers the matches in rounds, each with the bot once in each seat, whatever order they ended in."""
+    with league.db.transaction() as db:
+        if not _is_in_play(league, pair):
+            return  # Its team may have been removed, and what the bot printed must then not be stored.
+        logs.add_logs(league, result.output)
+        by_seat: list[list[PlayedMatch]] = [[] for _ in range(ladder.configuration.seats)]
+        for match in sorted(result.played, key=lambda match: match.key):
+            by_seat[marks.seat_of(match.seats, pair.bot)].append(match)
+        rounds = itertools.chain.from_iterable(zip(*by_seat, strict=True))
+        for number, match in enumerate(rounds, start=_stored(league, ladder, pair) + 1):
+            own = match.seats[seat := marks.seat_of(match.seats, pair.bot)]
+            row = (
+                *(ladder.id, pair.bot, pair.baseline, number, time.time()),
+                *(match.seed.to_bytes(SEED_BYTES), results.dump_seats(match.seats), match.actions),
+                *(score_of([each.rank for each in match.seats], seat), own.luck, own.moves, own.seconds),
+                own.problem and own.problem[:PROBLEM_LENGTH],
+            )
+            db.execute(f"INSERT INTO mark_matches VALUES ({', '.join('?' * len(row))})", row)
