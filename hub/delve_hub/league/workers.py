@@ -48,7 +48,9 @@ def open_workers(
             yield cluster
 
 
-def node_problem(sandbox: Sandbox | None, server: System, languages: frozenset[str]) -> str | None:
+def node_problem(
+    sandbox: Sandbox | None, server: System, languages: frozenset[str] = frozenset()
+) -> str | None:
     """Returns why the machine that calls this cannot run the league's bots, if it cannot.
 
     A bot that passed its trial on one node must start on all, so each needs the server's `languages`.

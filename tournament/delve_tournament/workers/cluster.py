@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from delve_tournament.workers.executor import POLL_SECONDS, Executor, Machine
 from delve_tournament.workers.on_ray import RayHandle, RayNode, living_nodes, run_on_node
 
-LIST_SECONDS, RETRY_SECONDS = 2.0, 30.0
+LIST_SECONDS, RETRY_SECONDS = 2.0, 10.0
 """How often the cluster is asked for its nodes, and how long a node that has failed waits for a new test."""
 
 NodeTest = Callable[[], str | None]
