@@ -53,8 +53,9 @@ def upload(threshold: float) -> pb.SubmitRequest:
 
 
 @contextlib.contextmanager
-def serving(league: League) -> Iterator[tuple[str, psutil.Process]]:
-    command = [sys.executable, "-m", "delve_clients", "serve", "--port=0", f"--league={league.folder}"]
+def serving(league: League, *flags: str) -> Iterator[tuple[str, psutil.Process]]:
+    command = [sys.executable, "-m", "delve_clients", "serve", "--port=0", "--web-port=0", *flags]
+    command.append(f"--league={league.folder}")
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr
         try:
