@@ -1,4 +1,4 @@
-"""A first bot in each of six languages. The folders beside this file are the templates."""
+"""A first bot in each of six languages, and a first game. The folders beside this file are the templates."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from typing import NamedTuple
 from delve_games.errors import DelveError, InputError, suggest
 from delve_games.settings import name_from
 
-__all__ = ["LANGUAGES", "Language", "new_bot"]
+__all__ = ["LANGUAGES", "Language", "new_bot", "new_game", "starter_files"]
 
 
 class Language(NamedTuple):
@@ -67,7 +67,7 @@ LANGUAGES = {
 }
 
 _SHORT_NAMES = {"py": "python", "c++": "cpp", "golang": "go", "rs": "rust", "ts": "typescript"}
-_PROTOS = ("arena.proto", "fortune.proto", "uncharted.proto")
+_PROTOS = ("arena.proto", "fortune.proto", "generic.proto", "uncharted.proto")
 
 
 def new_bot(folder: str | os.PathLike[str], language: str = "python") -> Language:
@@ -78,16 +78,30 @@ def new_bot(folder: str | os.PathLike[str], language: str = "python") -> Languag
         DelveError: if the files cannot be written. None is left behind.
     """
     chosen, folder = _language(language), Path(folder)
-    files = dict(_files_in(resources.files(__name__) / chosen.name))
+    with _vacant(folder, "bot"):
+        _write(folder, starter_files(chosen, name_from(folder.resolve().name, "bot")))
+    return chosen
+
+
+def new_game(folder: str | os.PathLike[str], *, compiled: bool = False) -> Path:
+    """Writes a small working game into a new or empty folder, which names it. Returns the game's file.
+
+    Raises:
+        InputError: if the folder cannot take a game.
+        DelveError: if the file cannot be written.
+    """
+    template, folder = "compiled_game" if compiled else "plain_game", Path(folder)
+    with _vacant(folder, "game"):
+        _write(folder, dict(_files_in(resources.files(__name__) / template)))
+    return folder / "game.py"
+
+
+def starter_files(language: Language, bot: str) -> dict[str, bytes]:
+    """Returns the files of a starter whose bot has this name, by their paths in its folder."""
+    files = dict(_files_in(resources.files(__name__) / language.name))
     for name in _PROTOS:
         files[f"proto/delve_arena/v1/{name}"] = (resources.files("delve_arena.v1") / name).read_bytes()
-    try:
-        _check_vacant(folder)
-        files["bot.toml"] = _renamed(files["bot.toml"], name_from(folder.resolve().name, "bot"))
-        _write(folder, files)
-    except OSError as error:
-        raise DelveError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from None
-    return chosen
+    return files | {"bot.toml": _renamed(files["bot.toml"], bot)}
 
 
 def _language(word: str) -> Language:
@@ -105,12 +119,18 @@ def _files_in(template: Traversable, prefix: str = "") -> Iterator[tuple[str, by
             yield from _files_in(item, f"{prefix}{item.name}/")
 
 
-def _check_vacant(folder: Path) -> None:
-    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
-    if not nearest.is_dir():
-        raise InputError(f"{nearest} is not a folder. Choose another place for the bot.")
-    if nearest == folder and any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty. Name a new folder, such as {folder / 'mybot'}.")
+@contextlib.contextmanager
+def _vacant(folder: Path, thing: str) -> Iterator[None]:
+    """Checks that a folder is new or empty, and turns a failure to write there into a DelveError."""
+    try:
+        nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is not a folder. Choose another place for the {thing}.")
+        if nearest == folder and any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Name a new folder, such as {folder / f'my{thing}'}.")
+        yield
+    except OSError as error:
+        raise DelveError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from None
 
 
 def _renamed(manifest: bytes, name: str) -> bytes:

@@ -46,6 +46,12 @@ def test_a_zip_its_unpacked_folder_and_its_upload_are_the_same_bot(tmp_path, fil
     )
 
 
+def test_a_zip_with_the_backslashes_of_windows_is_the_same_bot():
+    files = BOT | {"lib/": "", "lib/more": "x"}
+    windows = zipped({f"mybot/{name}".replace("/", "\\"): text for name, text in files.items()})
+    assert read_upload(windows)[0].digest == read_upload(zipped(files))[0].digest
+
+
 @pytest.mark.parametrize(
     ("files", "words"),
     [
@@ -68,10 +74,10 @@ def test_where_the_bot_is_not_plain_the_remedy_is_named(tmp_path, files, words):
     [
         ("bot.zip", b"<html>", "bot.zip is not a whole zip"),
         ("bot.zip", zipped(BOT | {"../out": ""}), "not a plain path"),
-        ("bot.zip", zipped(under("mybot\\")), "Unpack it and give the folder"),
+        ("bot.zip", zipped(BOT | {"a\\..\\..\\out": ""}), "not a plain path"),
         ("bot.tar.gz", b"", "Give the bot's folder"),
     ],
-    ids=["no zip", "a way out", "backslashes", "a tar"],
+    ids=["no zip", "a way out", "a way out by backslashes", "a tar"],
 )
 def test_a_file_that_cannot_be_played_is_named(tmp_path, name, data, words):
     (tmp_path / name).write_bytes(data)

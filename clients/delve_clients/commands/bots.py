@@ -195,11 +195,12 @@ def submit(
     """Pack a bot and upload it to a league. It replaces your bot of the same name, once it passes a trial.
 
     It lists what it sends. It leaves out .env and the like, what git ignores, and links out of the folder,
-    unless `include` in bot.toml names them.
+    unless `include` in bot.toml names them. It shows your deadline, and the uploads that you have left.
 
     \b
-    Example:
+    Examples:
       delve bot submit ./mybot --server league.example.org:50051 --token dlv_...
+      delve bot submit mybot.zip
     """
     from delve_arena.v1.league_pb2 import Version
     from delve_bots.sdk.channels import Server

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import datetime
 import io
 import shlex
 import time
@@ -29,6 +30,7 @@ POLL_SECONDS = 0.5
 MOST_LISTED = 50
 RATING_SECONDS = 60
 """How long to wait for an admitted bot's first rating."""
+_UNITS = ((24 * 3600, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
 
 def submit_bot(
@@ -43,8 +45,10 @@ def submit_bot(
     with server.channel() as channel, server.explaining():
         stub = LeagueStub(channel)
         league = stub.GetLeague(pb.GetLeagueRequest(), metadata=metadata, timeout=CALL_SECONDS)
-        if league.season != pb.SEASON_OPEN:
-            raise DelveError(f"The season of {league.name} has ended, so it takes no more bots.")
+        if deadline := describe_deadline(league):
+            say(deadline)
+        if league.entrant.refusal:
+            raise DelveError(league.entrant.refusal)
         say(f"Packing {entry.name} for {league.name}.")
         if left_out := entry.describe_left_out():
             say(left_out)
@@ -60,6 +64,9 @@ def submit_bot(
         name = entry.name if entry.is_named else entry.manifest and entry.manifest.name
         version = stub.Submit(_requests(name or entry.name, archive), metadata=metadata).version
         say(f"The league has stored it as {version.author}/{version.bot} v{version.number}.")
+        if league.HasField("entrant"):  # A server of an earlier release does not say.
+            left = count_of(league.entrant.allowance.uploads_left - 1, "upload")
+            say(f"That leaves {left} for these 24 hours. One that fails its trial is given back.")
         if not wait:
             return pb.Career(version=version)
         say("Waiting for its trial. Ctrl-C stops only the waiting.")
@@ -88,6 +95,20 @@ def submit_bot(
             time.sleep(POLL_SECONDS)
             latest = career()
         return latest
+
+
+def describe_deadline(league: pb.GetLeagueResponse) -> str | None:
+    """Returns a sentence that gives the caller's deadline in this machine's time zone, if they have one."""
+    own = league.entrant if league.HasField("entrant") else league
+    if not own.HasField("deadline"):
+        return None
+    when = own.deadline.ToDatetime(datetime.UTC).astimezone()
+    whose = "The deadline" if own.deadline == league.deadline else "Your extended deadline"
+    shown = f"{when:%A} {when.day} {when:%B %Y at %H:%M} ({when:%Z})"
+    if (left := own.deadline.seconds - time.time()) <= 0:
+        return f"{whose} was {shown}."
+    size, unit = next((size, unit) for size, unit in _UNITS if left >= 2 * size or size == 1)
+    return f"{whose} is {shown}, in {count_of(int(left // size), unit)}."
 
 
 def _outline(files: list[str]) -> str:

@@ -12,6 +12,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from delve_clients.web import starters
 from delve_clients.web.connections import Listener
 from delve_clients.web.gateway import Gateway
 from delve_clients.web.hosting import Settings, until_readable
@@ -28,11 +29,12 @@ async def run(settings: Settings) -> None:
     listener = Listener(settings.listener, limit=limit, idle_seconds=IDLE_SECONDS)
     gateway = Gateway(settings.target)
     page = Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+    routes = [*gateway.routes(), *starters.ROUTES, page]
     # Under TLS, the certificate already stops another site from pointing its name at this server.
     names = None if settings.certificate else settings.names
     server = uvicorn.Server(
         uvicorn.Config(
-            listener.watching(SameOrigin(Starlette(routes=[*gateway.routes(), page]), names)),
+            listener.watching(SameOrigin(Starlette(routes=routes), names)),
             ssl_certfile=settings.certificate,
             ssl_keyfile=settings.key,
             lifespan="off",

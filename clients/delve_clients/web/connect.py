@@ -33,7 +33,7 @@ class CallError(Exception):
 
     def __init__(self, code: StatusCode, message: str) -> None:
         super().__init__(message)
-        self.http_status = _HTTP_STATUSES.get(code, 500)
+        self.code, self.http_status = code, _HTTP_STATUSES.get(code, 500)
         self.fields = {"code": code.name.lower(), "message": message}
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
+import json
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
@@ -15,26 +16,27 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from delve_arena.v1 import arena_pb2, league_pb2, lobby_pb2
+from delve_arena.v1 import arena_pb2, league_pb2, league_pb2_grpc, lobby_pb2, organiser_pb2
 from delve_bots.sdk.channels import NO_PROXY, OPTIONS
-from delve_clients.web import connect
+from delve_clients.web import connect, uploads
 from delve_clients.web.connect import CallError
 
 MAX_REQUEST_MEGABYTES = 2
-_UPLOAD_SECONDS, _CALL_SECONDS = 30, 300
+_BODY_SECONDS, _CALL_SECONDS, _HEALTH_SECONDS = 30, 300, 10
 
 _ARENA = arena_pb2.DESCRIPTOR.services_by_name["Arena"].methods_by_name
-_LEAGUE = league_pb2.DESCRIPTOR.services_by_name["League"].methods_by_name
-_LEAGUE_READS = ("GetLeague", "GetStandings", "GetBot", "ListLeagueMatches", "GetLeagueReplay")
+_LEAGUE = league_pb2.DESCRIPTOR.services_by_name["League"].methods
 ALLOWED: tuple[MethodDescriptor, ...] = (
     *lobby_pb2.DESCRIPTOR.services_by_name["Lobby"].methods,
     *(_ARENA[name] for name in ("GetConfiguration", "GetTurn", "Act", "Resign", "GetReplay")),
-    *(_LEAGUE[name] for name in _LEAGUE_READS),
+    *(method for method in _LEAGUE if method.name != "Connect"),
+    *organiser_pb2.DESCRIPTOR.services_by_name["Organiser"].methods,
 )
 
 
@@ -44,29 +46,45 @@ class Gateway:
     def __init__(self, target: str) -> None:
         options = [*OPTIONS, NO_PROXY]
         self._channel = grpc.aio.insecure_channel(target, options)
+        self._blocking_channel = grpc.insecure_channel(target, options)
         # The server describes each game's messages, so no game need be loaded here.
-        self._types = DescriptorPool(
-            ProtoReflectionDescriptorDatabase(grpc.insecure_channel(target, options))
-        )
+        self._types = DescriptorPool(ProtoReflectionDescriptorDatabase(self._blocking_channel))
         self._is_closed = False
 
     def routes(self) -> list[Route]:
-        return [
+        calls = (
             Route(_path(method), functools.partial(self._answer, method), methods=["POST"])
             for method in ALLOWED
-        ]
+        )
+        return [*calls, Route("/healthz", self._check_health)]
 
     async def close(self) -> None:
         """Ends the open calls, as unavailable."""
         self._is_closed = True
         await self._channel.close()
 
+    async def _check_health(self, request: Request) -> Response:
+        """Answers 200 if the gRPC server answers, and can read its league if it has one."""
+        health, league = health_pb2_grpc.HealthStub(self._channel), league_pb2_grpc.LeagueStub(self._channel)
+        options: dict[str, Any] = {"metadata": _forwarded_for(request), "timeout": _HEALTH_SECONDS}
+        try:
+            with self._translating():
+                await health.Check(health_pb2.HealthCheckRequest(), **options)
+                await league.GetLeague(league_pb2.GetLeagueRequest(), **options)
+        except CallError as error:
+            if error.code is not StatusCode.UNIMPLEMENTED:  # That is a server with no league.
+                return PlainTextResponse(f"{error.fields['code']}\n", 503)
+        return PlainTextResponse("ok\n")
+
     async def _answer(self, method: MethodDescriptor, request: Request) -> Response:
         # A form on another site cannot send these types, and a script there would have to ask first.
         wanted = connect.STREAMING if method.server_streaming else connect.UNARY
+        wanted = uploads.CONTENT_TYPE if method.client_streaming else wanted
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != wanted:
             return PlainTextResponse(f"Send this call as {wanted}.", 415)
         try:
+            if method.client_streaming:
+                return await self._upload(method, request)
             message, metadata = _parse(method, await _body(request)), _metadata(request)
             if method.server_streaming:
                 return StreamingResponse(self._stream(method, message, metadata), media_type=wanted)
@@ -78,6 +96,14 @@ class Gateway:
             if method.server_streaming:
                 return Response(connect.ending(error), media_type=wanted)
             return JSONResponse(error.fields, error.http_status)
+
+    async def _upload(self, method: MethodDescriptor, request: Request) -> Response:
+        first = _parse(method, json.dumps(dict(request.query_params)).encode())
+        with self._translating():
+            start = self._blocking_channel.stream_unary(_path(method))
+            messages = uploads.messages(method, first, request)
+            call = start.future(messages, metadata=tuple(_metadata(request)))
+            return JSONResponse(self._fields(method, await uploads.result_of(call)))
 
     async def _stream(
         self, method: MethodDescriptor, message: bytes, metadata: grpc.aio.Metadata
@@ -120,7 +146,7 @@ def _path(method: MethodDescriptor) -> str:
 async def _body(request: Request) -> bytes:
     body = bytearray()
     try:
-        async with asyncio.timeout(_UPLOAD_SECONDS):
+        async with asyncio.timeout(_BODY_SECONDS):
             async for part in request.stream():
                 body += part
                 if len(body) > MAX_REQUEST_MEGABYTES << 20:
@@ -141,8 +167,12 @@ def _parse(method: MethodDescriptor, body: bytes) -> bytes:
     return message.SerializeToString()
 
 
+def _forwarded_for(request: Request) -> grpc.aio.Metadata:
+    return grpc.aio.Metadata(("x-forwarded-for", request.client.host if request.client else "unknown"))
+
+
 def _metadata(request: Request) -> grpc.aio.Metadata:
-    metadata = grpc.aio.Metadata(("x-forwarded-for", request.client.host if request.client else "unknown"))
+    metadata = _forwarded_for(request)
     if authorization := request.headers.get("authorization"):
         if not (authorization.isascii() and authorization.isprintable()) or len(authorization) > 1000:
             raise CallError(StatusCode.UNAUTHENTICATED, "That is not a token. Copy it again.")

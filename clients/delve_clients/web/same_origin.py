@@ -13,7 +13,7 @@ _POLICY = (
     "default-src 'none'",
     "script-src 'self'",
     "style-src 'self'",
-    "img-src 'self'",
+    "img-src 'self' data:",  # A game's own picture is shown as an image, which runs no script.
     "connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
@@ -53,7 +53,8 @@ class SameOrigin:
         if not self._allows_host(host):
             return "This server does not go by that name. Use the address that `delve serve` printed."
         own = f"{scope['scheme']}://{host}"
-        if scope["method"] not in ("GET", "HEAD") and headers.get("origin", own) != own:
+        is_own = headers.get("origin", own) == own and headers.get("sec-fetch-site") in (None, "same-origin")
+        if scope["method"] not in ("GET", "HEAD") and not is_own:
             return "Only this server's own page may call it."
         return None
 

@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterator
 from delve_hub.league import authors
 from delve_hub.league.director import DEFAULT_TIMING, Director, Timing
 from delve_hub.league.folder import League
+from delve_hub.league.organiser_service import CONTRACT as ORGANISER
+from delve_hub.league.organiser_service import OrganiserService
+from delve_hub.league.receiving import UploadReceiver
 from delve_hub.league.remote_bots import RemoteBots
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.service import CONTRACT, LeagueService
@@ -36,7 +39,11 @@ class RunningLeague:
 
     def services(self, dispatcher: Dispatcher) -> Services:
         self._remote_bots = RemoteBots(self.league, dispatcher, self._sandbox)
-        return {CONTRACT: LeagueService(self.league, self._remote_bots, self._sandbox)}
+        uploads = UploadReceiver(self.league, self._sandbox)
+        return {
+            CONTRACT: LeagueService(self.league, self._remote_bots, uploads),
+            ORGANISER: OrganiserService(self.league, uploads),
+        }
 
     async def stop_remote_bots(self) -> None:
         if self._remote_bots:

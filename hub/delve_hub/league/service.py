@@ -7,19 +7,17 @@ import contextlib
 import re
 import time
 
-import grpc
-from google.protobuf.timestamp_pb2 import Timestamp
-
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import InputError
 from delve_games.settings import check, name_key
 from delve_games.text_files import MEGABYTE
 from delve_hub import server_log
-from delve_hub.league import authors, logs, results, standings, versions
+from delve_hub.league import allowance, authors, languages, logs, results, standings, versions
 from delve_hub.league.authors import Author
+from delve_hub.league.entrants import entrant_of, timestamp
 from delve_hub.league.folder import League
+from delve_hub.league.receiving import UploadReceiver
 from delve_hub.league.remote_bots import RemoteBots
-from delve_hub.league.sandbox_status import SandboxStatus
 from delve_runner.packaging.entries import Manifest
 from delve_runner.packaging.requirements import System
 from delve_server import messages
@@ -30,15 +28,12 @@ from delve_server.refusals import (
     NoTokenError,
     OverLimitError,
     SupersededError,
-    TooLateError,
 )
 from delve_server.routing import Context, token_of
 
 CONTRACT = pb.DESCRIPTOR.services_by_name["League"]
 CACHE_SECONDS = 0.5
 """How long standings are cached, so that many callers cost one read."""
-MAX_UPLOADS, UPLOAD_SECONDS = 8, 600
-"""How many uploads are received at once, while the others wait, and how long each may take."""
 DEFAULT_PAGE, MAX_PAGE = 20, 200
 _LAST_ID = (1 << 63) - 1
 
@@ -46,28 +41,45 @@ _LAST_ID = (1 << 63) - 1
 class LeagueService:
     """The gRPC handlers of the League service."""
 
-    def __init__(self, league: League, remote_bots: RemoteBots, sandbox: SandboxStatus) -> None:
-        self._league, self._remote_bots, self._sandbox = league, remote_bots, sandbox
+    def __init__(self, league: League, remote_bots: RemoteBots, uploads: UploadReceiver) -> None:
+        self._league, self._remote_bots, self._uploads = league, remote_bots, uploads
         self._standings: dict[tuple[str, int], tuple[float, asyncio.Future[pb.GetStandingsResponse]]] = {}
-        self._uploading: set[int] = set()
-        self._upload_slots = asyncio.Semaphore(MAX_UPLOADS)
+        self._languages, self._packages = languages.languages_in(league.sandbox), languages.packages()
 
     async def get_league(self, request: pb.GetLeagueRequest, context: Context) -> pb.GetLeagueResponse:
         rules, system = self._league.rules, System.here()
+        caller = None if token_of(context) is None else self._caller(context)
         return pb.GetLeagueResponse(
             name=rules.name,
             season=self._league.season,
             ladders=[ladder.message() for ladder in self._league.ladders],
             clock=messages.clock(rules.clock()),
-            deadline=Timestamp(seconds=int(rules.deadline.timestamp())) if rules.deadline else None,
+            deadline=timestamp(rules.deadline),
             uploads_per_day=rules.uploads_per_day,
+            failed_uploads_per_day=allowance.failures_per_day(self._league),
             bots_per_author=rules.bots_per_author,
             upload_bytes=rules.upload_mb * MEGABYTE,
+            memory_bytes=0 if rules.run_submissions_without_a_sandbox else rules.sandbox.memory_mb * MEGABYTE,
             takes_remote_bots=rules.remote_bots,
             machine=system.machine,
             python=system.python,
-            author=self._caller_name(context),
+            languages=self._languages,
+            packages=self._packages,
+            author=caller.name if caller else "",
+            entrant=await asyncio.to_thread(self._entrant, caller) if caller else None,
         )
+
+    def _entrant(self, author: Author) -> pb.Entrant:
+        refusal = ""
+        try:
+            self._check_may_upload(author)
+        except (NotNowError, OverLimitError) as error:
+            refusal = str(error)
+        return entrant_of(self._league, author, refusal=refusal)
+
+    def _check_may_upload(self, author: Author) -> None:
+        self._uploads.check_sandbox()
+        allowance.check_may_upload(self._league, author.id)
 
     async def get_standings(
         self, request: pb.GetStandingsRequest, context: Context
@@ -122,34 +134,11 @@ class LeagueService:
 
     async def submit(self, requests: object, context: Context) -> pb.SubmitResponse:
         author = self._caller(context)
-        if self._sandbox.problem:
-            raise NotNowError(
-                "This league has no working sandbox, so it takes no submissions. Tell its organiser."
-            )
-        versions.check_may_upload(self._league, author)
-        if author.id in self._uploading:
-            raise OverLimitError("Another upload of yours is on its way. Wait for it to end.")
-        self._uploading.add(author.id)
-        try:
-            async with self._upload_slots:
-                bot, archive = await asyncio.wait_for(self._receive(context), UPLOAD_SECONDS)
-                version = await asyncio.to_thread(versions.submit, self._league, author, bot, archive)
-        except TimeoutError:
-            raise TooLateError(f"The upload took over {UPLOAD_SECONDS // 60} minutes, the limit.") from None
-        finally:
-            self._uploading.remove(author.id)
+        self._check_may_upload(author)
+        async with self._uploads.receive(pb.SubmitRequest, author.id, context) as (first, archive):
+            version = await asyncio.to_thread(versions.submit, self._league, author, first.bot, archive)
         server_log.info("submitted", bot=version.label, bytes=len(archive), digest=version.digest)
         return pb.SubmitResponse(version=version.message(with_report=True))
-
-    async def _receive(self, context: Context) -> tuple[str, bytes]:
-        bot, archive, most = None, bytearray(), self._league.rules.upload_mb
-        while (data := await context.read()) is not grpc.aio.EOF:
-            piece = pb.SubmitRequest.FromString(data)
-            bot = piece.bot if bot is None else bot
-            archive += piece.data
-            if len(archive) > most * MEGABYTE:
-                raise OverLimitError(f"The upload is over this league's limit of {most} MB. Send less.")
-        return bot or "", bytes(archive)
 
     async def retire(self, request: pb.RetireRequest, context: Context) -> pb.RetireResponse:
         author = self._caller(context)

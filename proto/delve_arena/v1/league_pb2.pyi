@@ -933,6 +933,7 @@ class SubmitRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     FILE_NAME_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """The bot's name. Only the first message's counts. If it is empty, bot.toml's is used."""
     data: _builtins.bytes
@@ -941,16 +942,19 @@ class SubmitRequest(_message.Message):
     """The name of the author's file, if `data` is that file and no client has packed it: a zip, or one Python file.
     A Python bot then needs no bot.toml. Only the first message's counts.
     """
+    size: _builtins.int
+    """If it is not 0, the upload is refused unless exactly this many bytes arrive. Only the first message's counts."""
     def __init__(
         self,
         *,
         bot: _builtins.str = ...,
         data: _builtins.bytes = ...,
         file_name: _builtins.str = ...,
+        size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "data", b"data", "file_name", b"file_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "data", b"data", "file_name", b"file_name", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

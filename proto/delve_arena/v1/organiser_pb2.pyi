@@ -283,17 +283,20 @@ class Author(_message.Message):
     DISQUALIFIED_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
+    IS_TEAM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its public name."""
     disqualified: _builtins.bool
     """Whether the organiser has disqualified it."""
+    is_team: _builtins.bool
+    """Whether it is a team, and not a person on their own."""
     @_builtins.property
     def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
         """Its people."""
 
     @_builtins.property
     def extension(self) -> _timestamp_pb2.Timestamp:
-        """Its own deadline, if it has one."""
+        """The end of its extension, if it has one."""
 
     @_builtins.property
     def versions(self) -> _containers.RepeatedCompositeFieldContainer[_league_pb2.Version]:
@@ -312,10 +315,11 @@ class Author(_message.Message):
         disqualified: _builtins.bool = ...,
         versions: _abc.Iterable[_league_pb2.Version] | None = ...,
         bots: _abc.Iterable[_builtins.str] | None = ...,
+        is_team: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["extension", b"extension"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "disqualified", b"disqualified", "extension", b"extension", "members", b"members", "name", b"name", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "disqualified", b"disqualified", "extension", b"extension", "is_team", b"is_team", "members", b"members", "name", b"name", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -385,24 +389,18 @@ class ListAuthorsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     AUTHORS_FIELD_NUMBER: _builtins.int
-    IDENTICAL_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def authors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Author]:
         """By name."""
-
-    @_builtins.property
-    def identical(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """A sentence for each set of identical uploads from different authors."""
 
     def __init__(
         self,
         *,
         authors: _abc.Iterable[Global___Author] | None = ...,
-        identical: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["authors", b"authors", "identical", b"identical"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["authors", b"authors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -506,25 +504,25 @@ Global___ExtendResponse: _TypeAlias = ExtendResponse  # noqa: Y015
 
 @_typing.final
 class RenameRequest(_message.Message):
-    """Renames an author."""
+    """Renames an author or a person."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    AUTHOR_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
-    author: _builtins.str
-    """The author's name."""
+    NEW_NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Its new name."""
+    """The author's name, or the person's ID, address or name."""
+    new_name: _builtins.str
+    """The new name."""
     def __init__(
         self,
         *,
-        author: _builtins.str = ...,
         name: _builtins.str = ...,
+        new_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "new_name", b"new_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -532,7 +530,7 @@ Global___RenameRequest: _TypeAlias = RenameRequest  # noqa: Y015
 
 @_typing.final
 class RenameResponse(_message.Message):
-    """The author is renamed."""
+    """The name is changed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -560,19 +558,23 @@ class MoveRequest(_message.Message):
 
     PERSON_FIELD_NUMBER: _builtins.int
     TEAM_FIELD_NUMBER: _builtins.int
+    IS_NEW_TEAM_FIELD_NUMBER: _builtins.int
     person: _builtins.str
     """Their ID, address or name."""
     team: _builtins.str
     """The team that they join. If empty, they go on their own."""
+    is_new_team: _builtins.bool
+    """Whether that team is to be made."""
     def __init__(
         self,
         *,
         person: _builtins.str = ...,
         team: _builtins.str = ...,
+        is_new_team: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_new_team", b"is_new_team", "person", b"person", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -714,6 +716,7 @@ class SubmitForRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     FILE_NAME_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
     author: _builtins.str
     """The author's name."""
     bot: _builtins.str
@@ -722,6 +725,8 @@ class SubmitForRequest(_message.Message):
     """As in SubmitRequest."""
     data: _builtins.bytes
     """As in SubmitRequest."""
+    size: _builtins.int
+    """As in SubmitRequest."""
     def __init__(
         self,
         *,
@@ -729,10 +734,11 @@ class SubmitForRequest(_message.Message):
         bot: _builtins.str = ...,
         file_name: _builtins.str = ...,
         data: _builtins.bytes = ...,
+        size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "data", b"data", "file_name", b"file_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "data", b"data", "file_name", b"file_name", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

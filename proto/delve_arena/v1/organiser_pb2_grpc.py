@@ -125,7 +125,7 @@ class OrganiserServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListAuthors(self, request, context):
-        """Lists the authors, with their people and their bots, and the uploads that are identical.
+        """Lists the authors, with their people and their bots.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -146,7 +146,7 @@ class OrganiserServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Rename(self, request, context):
-        """Changes an author's public name.
+        """Renames an author or a person.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

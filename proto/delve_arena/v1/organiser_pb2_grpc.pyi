@@ -45,13 +45,13 @@ class OrganiserStub:
     GetStatus: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.GetStatusRequest, _organiser_pb2.GetStatusResponse]
     """Returns what `delve league status` shows."""
     ListAuthors: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.ListAuthorsRequest, _organiser_pb2.ListAuthorsResponse]
-    """Lists the authors, with their people and their bots, and the uploads that are identical."""
+    """Lists the authors, with their people and their bots."""
     GetAuditLog: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.GetAuditLogRequest, _organiser_pb2.GetAuditLogResponse]
     """Returns the latest entries of the audit log."""
     Extend: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.ExtendRequest, _organiser_pb2.ExtendResponse]
     """Gives one author a deadline of their own, or takes it away."""
     Rename: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.RenameRequest, _organiser_pb2.RenameResponse]
-    """Changes an author's public name."""
+    """Renames an author or a person."""
     Move: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.MoveRequest, _organiser_pb2.MoveResponse]
     """Moves a person to another team."""
     Remove: _grpc.UnaryUnaryMultiCallable[_organiser_pb2.RemoveRequest, _organiser_pb2.RemoveResponse]
@@ -84,13 +84,13 @@ class OrganiserAsyncStub(OrganiserStub):
     GetStatus: _aio.UnaryUnaryMultiCallable[_organiser_pb2.GetStatusRequest, _organiser_pb2.GetStatusResponse]  # type: ignore[assignment]
     """Returns what `delve league status` shows."""
     ListAuthors: _aio.UnaryUnaryMultiCallable[_organiser_pb2.ListAuthorsRequest, _organiser_pb2.ListAuthorsResponse]  # type: ignore[assignment]
-    """Lists the authors, with their people and their bots, and the uploads that are identical."""
+    """Lists the authors, with their people and their bots."""
     GetAuditLog: _aio.UnaryUnaryMultiCallable[_organiser_pb2.GetAuditLogRequest, _organiser_pb2.GetAuditLogResponse]  # type: ignore[assignment]
     """Returns the latest entries of the audit log."""
     Extend: _aio.UnaryUnaryMultiCallable[_organiser_pb2.ExtendRequest, _organiser_pb2.ExtendResponse]  # type: ignore[assignment]
     """Gives one author a deadline of their own, or takes it away."""
     Rename: _aio.UnaryUnaryMultiCallable[_organiser_pb2.RenameRequest, _organiser_pb2.RenameResponse]  # type: ignore[assignment]
-    """Changes an author's public name."""
+    """Renames an author or a person."""
     Move: _aio.UnaryUnaryMultiCallable[_organiser_pb2.MoveRequest, _organiser_pb2.MoveResponse]  # type: ignore[assignment]
     """Moves a person to another team."""
     Remove: _aio.UnaryUnaryMultiCallable[_organiser_pb2.RemoveRequest, _organiser_pb2.RemoveResponse]  # type: ignore[assignment]
@@ -132,7 +132,7 @@ class OrganiserServicer(metaclass=_abc_1.ABCMeta):
         request: _organiser_pb2.ListAuthorsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_organiser_pb2.ListAuthorsResponse, _abc.Awaitable[_organiser_pb2.ListAuthorsResponse]]:
-        """Lists the authors, with their people and their bots, and the uploads that are identical."""
+        """Lists the authors, with their people and their bots."""
 
     @_abc_1.abstractmethod
     def GetAuditLog(
@@ -156,7 +156,7 @@ class OrganiserServicer(metaclass=_abc_1.ABCMeta):
         request: _organiser_pb2.RenameRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_organiser_pb2.RenameResponse, _abc.Awaitable[_organiser_pb2.RenameResponse]]:
-        """Changes an author's public name."""
+        """Renames an author or a person."""
 
     @_abc_1.abstractmethod
     def Move(

@@ -26,6 +26,17 @@ def check_archive(data: bytes, *, source: str) -> bytes:
     Raises:
         InputError: unless `data` is a whole zip of plain files and folders, with a bot.toml.
     """
+    with zipfile.ZipFile(io.BytesIO(data := check_zip(data, source=source))) as archive:
+        prefix = "".join(f"{name}/" for name in path_to_bot(zipfile.Path(archive), source=source))
+        return rewritten(archive, prefix) if prefix else data
+
+
+def check_zip(data: bytes, *, source: str) -> bytes:
+    """Returns a zip with / between the names of its paths, where Compress-Archive on Windows writes \\.
+
+    Raises:
+        InputError: unless `data` is a whole zip of plain files and folders.
+    """
     if data.count(b"PK\x01\x02") > _MAX_HEADERS:
         raise _too_large()
     try:
@@ -33,8 +44,7 @@ def check_archive(data: bytes, *, source: str) -> bytes:
             _check_contents(listed := archive.infolist())
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(f"{damaged[:80]!r} does not match its checksum")
-            prefix = "".join(f"{name}/" for name in path_to_bot(zipfile.Path(archive), source=source))
-            return _without_prefix(archive, listed, prefix) if prefix else data
+            return rewritten(archive) if any("\\" in info.filename for info in listed) else data
     except InputError:
         raise
     except _ZIP_ERRORS as error:
@@ -43,13 +53,19 @@ def check_archive(data: bytes, *, source: str) -> bytes:
         ) from None
 
 
-def _without_prefix(archive: zipfile.ZipFile, listed: list[zipfile.ZipInfo], prefix: str) -> bytes:
+def _path_of(info: zipfile.ZipInfo) -> str:
+    return info.filename.replace("\\", "/")
+
+
+def rewritten(archive: zipfile.ZipFile, prefix: str = "") -> bytes:
+    """Returns a zip of the members that lie under `prefix`, without that prefix."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as inner:
-        for info in listed:
-            if info.filename.startswith(prefix) and info.filename != prefix:
-                moved = zipfile.ZipInfo(info.filename.removeprefix(prefix), info.date_time)
+        for info in archive.infolist():
+            if (path := _path_of(info)).startswith(prefix) and path != prefix:
+                moved = zipfile.ZipInfo(path.removeprefix(prefix), info.date_time)
                 moved.external_attr = info.external_attr
-                inner.writestr(moved, archive.read(info), zipfile.ZIP_DEFLATED, 1)
+                content = b"" if moved.is_dir() else archive.read(info)
+                inner.writestr(moved, content, zipfile.ZIP_DEFLATED, 1)
     return buffer.getvalue()
 
 
@@ -59,15 +75,10 @@ def _check_contents(listed: list[zipfile.ZipInfo]) -> None:
     files: set[PurePosixPath] = set()
     folders: set[PurePosixPath] = set()
     for info in listed:
-        path = PurePosixPath(info.filename)
-        if "\\" in info.orig_filename and not info.orig_filename.startswith(("..", "\\")):
-            raise InputError(
-                f"In the archive, {info.orig_filename[:80]!r} is not a plain path: it has \\ for /, as "
-                "Compress-Archive on Windows writes. Unpack it and give the folder, or use another tool."
-            )
+        path = PurePosixPath(_path_of(info))
         if problem := _problem_with(info) or (path in files and "is there twice"):
             raise InputError(f"In the archive, {info.orig_filename[:80]!r} {problem}. Leave it out.")
-        (folders if info.is_dir() else files).add(path)
+        (folders if _path_of(info).endswith("/") else files).add(path)
         folders.update(path.parents)
         if len(folders) > MAX_FILES:
             raise _too_large()
@@ -76,9 +87,9 @@ def _check_contents(listed: list[zipfile.ZipInfo]) -> None:
 
 
 def _problem_with(info: zipfile.ZipInfo) -> str | None:
-    name = info.orig_filename
+    name = _path_of(info)
     parts, kind = name.removesuffix("/").split("/"), stat.S_IFMT(info.external_attr >> 16)
-    if {"", ".", ".."} & set(parts) or {"\\", "\0"} & set(name):
+    if {"", ".", ".."} & set(parts) or "\0" in info.orig_filename:
         return "is not a plain path within the bot's folder"
     if kind not in (0, stat.S_IFREG, stat.S_IFDIR):
         return "is a link" if kind == stat.S_IFLNK else "is a device, a pipe or a socket"

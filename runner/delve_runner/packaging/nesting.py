@@ -17,17 +17,26 @@ _NOT_CODE = (".md", ".txt", ".pdf", ".zip", "thumbs.db", "desktop.ini")
 def path_to_bot(top: Path | zipfile.Path, *, source: str) -> list[str]:
     """Returns the names of the folders from `top` down to the bot.toml.
 
-    It goes down only where there is one folder and no code, so that it never plays an old copy by mistake.
-
     Raises:
         InputError: if there is no such bot.toml. The message names any that may have been meant.
     """
+    folder = top.joinpath(*(names := wrapping_folders(top)))
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{source} has no {MANIFEST}. {_remedy(folder, names)}")
+    return names
+
+
+def wrapping_folders(top: Path | zipfile.Path) -> list[str]:
+    """Returns the names of the folders from `top` down to the first that has a bot.toml or code.
+
+    It goes down only where there is one folder and no code, so that it never plays an old copy by mistake.
+    """
     folder, names = top, list[str]()
-    while not (folder / MANIFEST).is_file():
+    while not (folder / MANIFEST).is_file() and len(names) < _MAX_LEVELS:
         inside = [path for path in folder.iterdir() if path.name[0] != "." and path.name not in NEVER_COPIED]
         needed = [path.name for path in inside if path.is_dir() or not path.name.lower().endswith(_NOT_CODE)]
-        if len(needed) != 1 or not (folder / needed[0]).is_dir() or len(names) == _MAX_LEVELS:
-            raise InputError(f"{source} has no {MANIFEST}. {_remedy(folder, names)}")
+        if len(needed) != 1 or not (folder / needed[0]).is_dir():
+            break
         folder, names = folder / needed[0], [*names, needed[0]]
     return names
 

@@ -107,10 +107,30 @@ def _by_name(line: str) -> Requirement | None:
 
 
 def _read_lines(folder: Path, run: str) -> list[str]:
-    if not (re.match(r"python3?\s", run) and (folder / REQUIREMENTS).is_file()):
+    if not (runs_python(run) and (folder / REQUIREMENTS).is_file()):
         return []
-    text = re.sub(r"(^|\s)#.*", "", read_text(folder / REQUIREMENTS).replace("\\\n", " "))
+    return _lines_of(read_text(folder / REQUIREMENTS))
+
+
+def runs_python(run: str) -> bool:
+    """Whether a bot with this `run` command is given the packages in its requirements.txt."""
+    return bool(re.match(r"python3?\s", run))
+
+
+def _lines_of(text: str) -> list[str]:
+    text = re.sub(r"(^|\s)#.*", "", text.replace("\\\n", " "))
     return [line for line in map(str.strip, text.splitlines()) if line and not _is_the_sdk(line)]
+
+
+def missing_from_sandbox(text: str) -> list[str]:
+    """Returns what a requirements.txt asks for on this machine that no sandbox has, in any version."""
+    missing = []
+    for line in _lines_of(text):
+        if not (wanted := _by_name(line)):
+            missing.append(line[:80])
+        elif _applies(wanted) and canonicalize_name(wanted.name) not in IN_SANDBOX:
+            missing.append(wanted.name)
+    return missing
 
 
 def check_packages(folder: Path, bot: str) -> None:

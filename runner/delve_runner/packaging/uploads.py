@@ -25,10 +25,19 @@ def read_upload(data: bytes) -> tuple[Snapshot, Manifest]:
     """
     data = check_archive(data, source="The upload")
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if archive.getinfo(MANIFEST).file_size > MEGABYTE:
-            raise InputError(f"The upload's {MANIFEST} is over the limit of 1 MB. Is it the right file?")
-        manifest = parse_manifest(decode_text(archive.read(MANIFEST), source=MANIFEST), source=MANIFEST)
+        manifest = manifest_in(archive)
     return Snapshot(digest_of(data, counts=_is_code), data), manifest
+
+
+def manifest_in(archive: zipfile.ZipFile) -> Manifest:
+    return parse_manifest(text_in(archive, MANIFEST), source=MANIFEST)
+
+
+def text_in(archive: zipfile.ZipFile, name: str) -> str:
+    """Returns a member's text. Raises InputError if it is large, or is not text."""
+    if archive.getinfo(name).file_size > MEGABYTE:
+        raise InputError(f"The upload's {name} is over the limit of 1 MB. Is it the right file?")
+    return decode_text(archive.read(name), source=name)
 
 
 def _is_code(name: str) -> bool:

@@ -102,9 +102,13 @@ def test_a_large_request_is_refused(site):
     assert (code, error["message"]) == (429, "That is over the limit of 2 MB.")
 
 
-@pytest.mark.parametrize("name", ["Arena/Play", "Arena/CreateMatch", "League/Submit", "Advisor/Advise"])
+@pytest.mark.parametrize("name", ["Arena/Play", "Arena/CreateMatch", "League/Connect", "Advisor/Advise"])
 def test_only_the_pages_own_calls_are_passed_on(site, name):
     assert status(site, f"delve_arena.v1.{name}", b"{}") == 405
+
+
+def test_a_server_with_no_league_is_healthy(site):
+    assert status(site, "healthz") == 200
 
 
 def test_only_the_pages_own_files_are_served(site):
@@ -121,6 +125,7 @@ def test_only_the_pages_own_files_are_served(site):
         ({"origin": "http://other.example"}, 403),
         ({"origin": "http://127.0.0.1:1"}, 403),
         ({"origin": "null"}, 403),
+        ({"sec-fetch-site": "cross-site"}, 403),
         ({"host": "rebound.example", "origin": "http://rebound.example"}, 403),
         ({"host": "localhost.rebound.example"}, 403),
         ({"content-type": "text/plain"}, 415),
@@ -153,7 +158,7 @@ def test_the_page_can_be_turned_off():
         assert "http" not in running.said
 
 
-def test_the_server_is_told_the_browsers_real_address(tmp_path):
+def test_the_server_is_told_the_browsers_real_address_and_healthz_tells_when_it_has_gone(tmp_path):
     heard = {}
 
     async def note(request, context):
@@ -170,7 +175,8 @@ def test_the_server_is_told_the_browsers_real_address(tmp_path):
         async with hosting.web_front_end("127.0.0.1", 0, NetworkSettings())(target, store) as site:
             headers = JSON | {"x-forwarded-for": "192.0.2.1", "authorization": "Bearer mine"}
             await asyncio.to_thread(call, site, "Lobby/GetLobby", {}, headers=headers)
-        await server.stop(None)
+            await server.stop(None)
+            assert await asyncio.to_thread(status, site, "healthz") == 503
 
     with contextlib.closing(Store(tmp_path)) as store:
         asyncio.run(run())

@@ -15,7 +15,7 @@ from delve_tournament import run_tournament
 from tests.clients.accessibility import violations
 from tests.clients.web.options_form import fill_options
 from tests.clients.web.visitor import PHONE, web_server
-from tests.hub.league.builders import admitted, author, played, record, with_rules
+from tests.hub.league.builders import admitted, author, play_the_finals, played, record, with_rules
 from tests.support import read_rows
 
 pytestmark = pytest.mark.slow
@@ -52,7 +52,7 @@ def season(tmp_path_factory, shared_ray):
             record(league, *played(ann, versions.GREEDY, times=wins), *played(versions.GREEDY, ann, times=2))
         record(league, *played(versions.GREEDY, bob, times=9), *played(bob, ann))
         organising.close(league, 60)
-        finals.advance(league, workers=1)
+        finals.advance(league)
         organising.reopen(league)
         ratings = record(league, last := real_match(league, ann, bob))
     run_tournament(
@@ -71,6 +71,8 @@ def test_the_standings_give_each_interval_and_mark_remote_bots(visit, season):
     for row, name in zip(rows[::2], ("ann", "bob"), strict=True):
         rating = ratings[name]
         assert re.search(rf"(?s){name}/bot.*{rating.elo:.0f}.*{rating.low:.0f} to {rating.high:.0f}", row)
+        assert "0.2 ms a move" in row
+    assert [row.split()[:2] for row in rows] == [["1", "ann/bot"], ["greedy", "baseline"], ["2", "bob/bot"]]
     assert ada.fits()
 
 
@@ -176,22 +178,19 @@ def test_after_the_finals_a_bots_page_agrees_with_the_standings(visit, tmp_path,
         ann = admitted(league, "ann")
         for wins in (9, 21):
             record(league, *played(ann, versions.GREEDY, times=wins), *played(versions.GREEDY, ann, times=2))
-        organising.close(league, 60)
-        finals.advance(league, workers=1)
-        record(league, *played(ann, versions.GREEDY), *played(versions.GREEDY, ann, times=3), in_finals=True)
-        for chunk, _, _ in finals.waiting_chunks(league):
-            finals.finish_chunk(league, chunk, 60)
-        finals.advance(league, workers=1)
+        play_the_finals(league, *played(ann, versions.GREEDY), *played(versions.GREEDY, ann, times=3))
     with web_server(f"--league={league.folder}", "--workers=1") as (site, _):
         ada = visit(f"{site}#/league")
         expect(row := ada.page.get_by_role("row").filter(has_text="ann/bot")).to_be_visible()
-        place, _, elo, interval, matches, score, faults, _ = row.get_by_role("cell").all_inner_texts()
+        place, _, elo, interval, matches, score, faults, pace, _ = row.get_by_role("cell").all_inner_texts()
+        expect(ada.page.get_by_text("Bots are ranked by their Elo")).to_be_visible()
         ada.click(ada.link("ann/bot"))
         expect(lists := ada.region(USUAL).locator("dl")).to_have_count(2)
-        assert (place, matches, score) == ("2", "4", "25%")
+        assert (place, matches, score) == ("1", "4", "25%")
+        assert pace == "0.2 ms"
         assert figures(lists.first) == {
             **{"Elo": elo, "95% interval": interval.strip(), "Matches": matches, "Score": score},
-            **{"Faults": faults, "Place": "2nd of 2"},
+            **{"Faults": faults, "Time a move": pace, "Place": "1st of 1"},
         }
         assert figures(lists.last)["Matches"] == "34"
         expect(ada.region("Recent matches").get_by_role("link").first).to_contain_text("Finals")

@@ -66,6 +66,65 @@ export function dateText(time) {
   return time ? new Date(time).toLocaleString(undefined, parts) : "";
 }
 
+/**
+ * A time in full, in the browser's time zone, which it names.
+ * @param {string} time
+ */
+export function fullDateText(time) {
+  const day = /** @type {const} */ ({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
+  return new Date(time).toLocaleString(undefined, {
+    ...day,
+    hour: "2-digit",
+    minute: "2-digit",
+    timeZoneName: "short",
+  });
+}
+
+/** @type {[unit: string, seconds: number][]} */
+const TIME_UNITS = [
+  ["day", 24 * 3600],
+  ["hour", 3600],
+  ["minute", 60],
+];
+
+/**
+ * A long time in whole units, rounded down, as in "3 days".
+ * @param {number} seconds
+ */
+export function spanText(seconds) {
+  const [unit, size] = TIME_UNITS.find(([, size]) => seconds >= 2 * size) ?? ["second", 1];
+  return plural(Math.floor(seconds / size), unit);
+}
+
+/**
+ * How far off a time is, as in "in 3 days" or "5 minutes ago".
+ * @param {string} time
+ */
+export function fromNow(time) {
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  return seconds > 0 ? `in ${spanText(seconds)}` : `${spanText(-seconds)} ago`;
+}
+
+/**
+ * A short time to three figures, as in "150 ms".
+ * @param {number} seconds
+ */
+export function durationText(seconds) {
+  if (seconds < 0.0001) return "<0.1 ms";
+  const [amount, unit] = seconds < 0.9995 ? [1000 * seconds, "ms"] : [seconds, "s"];
+  return `${Number(amount.toPrecision(amount < 10 ? 2 : 3))} ${unit}`;
+}
+
+/** @param {number | string} bytes */
+export function sizeText(bytes) {
+  const units = ["bytes", "KB", "MB", "GB", "TB"];
+  const power = Math.max(
+    0,
+    units.findLastIndex((_, at) => Number(bytes) >= 1024 ** at),
+  );
+  return `${Number((Number(bytes) / 1024 ** power).toFixed(1))} ${units[power]}`;
+}
+
 /** @param {{author: string, bot: string}} version */
 export const botName = ({ author, bot }) => (author ? `${author}/${bot}` : bot);
 

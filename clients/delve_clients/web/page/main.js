@@ -8,9 +8,11 @@ import { siteHeader } from "./parts/site-header.js";
 import { currentRoute, setTitle } from "./routes.js";
 import { call, required } from "./rpc.js";
 import { botScreen } from "./screens/bot.js";
+import { enterScreen } from "./screens/enter.js";
 import { homeScreen } from "./screens/home.js";
 import { joinScreen } from "./screens/join.js";
 import { leagueScreen } from "./screens/league.js";
+import { organiserScreen } from "./screens/organiser.js";
 import { replayScreen } from "./screens/replay.js";
 import { replaysScreen } from "./screens/replays.js";
 import { setupScreen } from "./screens/setup.js";
@@ -26,6 +28,8 @@ const SCREENS = {
   replays: replaysScreen,
   league: leagueScreen,
   bot: botScreen,
+  enter: enterScreen,
+  organiser: organiserScreen,
 };
 
 const main = required(document.querySelector("main"));

@@ -49,6 +49,15 @@ export function replaceAddress(hash) {
   else replace();
 }
 
+/**
+ * Shows the screen at this address in place of the present one, afresh even if that is the same.
+ * @param {string} hash
+ */
+export function replaceScreen(hash = location.hash) {
+  history.replaceState(history.state, "", hash);
+  dispatchEvent(new HashChangeEvent("hashchange"));
+}
+
 /** @param {string} text */
 export function setTitle(text) {
   document.title = text ? `${text} · Delve Arena` : "Delve Arena";

@@ -6,7 +6,7 @@ import { sleep } from "./sleep.js";
 
 /**
  * @typedef {import("#proto/arena").ArenaCalls & import("#proto/lobby").LobbyCalls
- *   & import("#proto/league").LeagueCalls} Calls
+ *   & import("#proto/league").LeagueCalls & import("#proto/organiser").OrganiserCalls} Calls
  * @typedef {{token?: string, signal?: AbortSignal}} CallOptions
  */
 
@@ -70,6 +70,33 @@ export function call(name, request, { token, signal = screenSignal() } = {}) {
     const response = await post(name, "application/json", JSON.stringify(request), options);
     return orUnavailable(response.json(), options);
   }, signal);
+}
+
+/**
+ * Sends a file, once, to a call that takes a stream. It goes on even if the screen is left.
+ * @template {"League/Submit" | "Organiser/SubmitFor"} Name
+ * @param {Name} name
+ * @param {Record<string, string>} fields Those of the call's first message.
+ * @param {File} file
+ * @param {{token: string, onProgress: (share: number) => void}} options
+ * @returns {Promise<Calls[Name][1]>}
+ */
+export async function upload(name, fields, file, { token, onProgress }) {
+  const request = new XMLHttpRequest(); // `fetch` does not report progress.
+  const query = new URLSearchParams({ ...fields, fileName: file.name, size: `${file.size}` });
+  request.open("POST", `delve_arena.v1.${name}?${query}`);
+  request.setRequestHeader("content-type", "application/octet-stream");
+  request.setRequestHeader("authorization", `Bearer ${token}`);
+  request.responseType = "json";
+  request.upload.addEventListener("progress", ({ loaded, total }) => onProgress(loaded / total));
+  await new Promise((resolve) => {
+    request.addEventListener("loadend", resolve);
+    request.send(file);
+  });
+  const { status, response } = request;
+  if (status === 200 && response) return response;
+  if (response?.message?.endsWith(".")) throw errorFrom(response);
+  throw new CallError("unavailable", "The league has not confirmed the upload. Choose the file, and send it again.");
 }
 
 /**

@@ -22,6 +22,8 @@ const DEFAULTS = {
   theme: "",
   personTokens: /** @type {string[]} */ ([]),
   accessToken: "",
+  authorToken: "",
+  organiserToken: "",
   joining: { code: "", token: "" },
   introduced: /** @type {string[]} */ ([]),
 };

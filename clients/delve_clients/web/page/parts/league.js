@@ -1,27 +1,95 @@
 // What the league's screens share.
 
 import { h } from "../dom.js";
-import { botName, count, dateText, eloOf, interval, percent, truthy } from "../format.js";
+import { botName, count, dateText, durationText, eloOf, interval, ordinal, percent, truthy } from "../format.js";
 import { link } from "../routes.js";
-import { call } from "../rpc.js";
+import { call, required } from "../rpc.js";
 import { resultLink } from "./match-list.js";
 import { pagedList } from "./paged-list.js";
 
-/** @import { Ladder, Rating, Version } from "#proto/league" */
+/** @import { GetStandingsResponse, Ladder, Rating, Standing, Version } from "#proto/league" */
 
 const PAGE_SIZE = 10;
 export const ABOUT_REMOTE =
   "A remote bot plays from its author's machine, where nothing can stop it from getting help.";
+export const ABOUT_BASELINE = "A baseline is the organiser's. It is rated, but takes no place.";
 export const ABOUT_SCORE = "The score is the share of opponents finished ahead of, with a tie as half.";
 
-/** @param {import("../routes.js").ScreenContext} context */
-export function fetchLeague({ lobby, signal }) {
-  if (!lobby.hasLeague) throw new Error("This server runs no league. It needs `delve serve --league DIR`.");
-  return call("League/GetLeague", {}, { signal });
-}
+/** @type {Record<import("#proto/league").Version_Status, [text: string, tone?: string]>} */
+const STATUSES = {
+  STATUS_UNSPECIFIED: [""],
+  STATUS_PENDING: ["Awaits its trial", "lit"],
+  STATUS_ACTIVE: ["In play", "good"],
+  STATUS_REJECTED: ["Rejected", "bad"],
+  STATUS_REPLACED: ["Replaced"],
+  STATUS_RETIRED: ["Retired"],
+  STATUS_DISQUALIFIED: ["Disqualified", "bad"],
+  STATUS_VOIDED: ["Voided", "bad"],
+  STATUS_REMOVED: ["Removed"],
+};
 
 /** @param {Version} version */
-export const remoteTag = ({ remote }) => remote && h("span", { class: "tag", title: ABOUT_REMOTE }, "remote");
+export const statusText = ({ status }) => STATUSES[status][0];
+
+/** @param {Version} version */
+export const statusTag = (version) =>
+  h("span", { class: `tag ${STATUSES[version.status][1] ?? ""}` }, statusText(version));
+
+/**
+ * @param {import("../routes.js").ScreenContext} context
+ * @param {string} [token] An author's, for whom the answer then has their deadline and allowance.
+ */
+export function fetchLeague({ lobby, signal }, token) {
+  if (!lobby.hasLeague) throw new Error("This server runs no league. It needs `delve serve --league DIR`.");
+  return call("League/GetLeague", {}, { signal, token });
+}
+
+/**
+ * @param {Ladder[]} ladders
+ * @param {AbortSignal} signal
+ */
+export const fetchAllStandings = (ladders, signal) =>
+  Promise.all(ladders.map(({ name }) => call("League/GetStandings", { ladder: name }, { signal })));
+
+/** @param {Version} version */
+export const versionTags = ({ remote, baseline }) => [
+  remote && h("span", { class: "tag", title: ABOUT_REMOTE }, "remote"),
+  baseline && h("span", { class: "tag", title: ABOUT_BASELINE }, "baseline"),
+];
+
+/** @param {Version} version */
+export const botLink = ({ author, bot }) =>
+  h("a", { href: link(["bot"], { author, bot }) }, h("bdi", null, botName({ author, bot })));
+
+/**
+ * A bot's line of the standings, if it has one.
+ * @param {GetStandingsResponse} response
+ * @param {{author: string, bot: string}} named
+ */
+export const standingOf = ({ standings }, named) =>
+  standings.find((line) => botName(required(line.version)) === botName(named));
+
+/**
+ * The places that cannot be told apart from this one, such as "2–5", or nothing if it stands alone.
+ * @param {Standing} standing
+ */
+export const placeRange = ({ bestPlace, worstPlace }) => (bestPlace < worstPlace ? `${bestPlace}–${worstPlace}` : "");
+
+/**
+ * The figures that say where a bot stands. A baseline has none.
+ * @param {Standing} standing
+ * @param {GetStandingsResponse} response
+ * @returns {[label: string, value: string][]}
+ */
+export function placeFigures(standing, { standings }) {
+  if (!standing.place) return [];
+  /** @type {[string, string]} */
+  const place = ["Place", `${ordinal(standing.place)} of ${standings.filter(({ place }) => place).length}`];
+  return placeRange(standing) ? [place, ["Could be", placeRange(standing)]] : [place];
+}
+
+/** @param {Rating} rating */
+export const thinkingTime = ({ moveSeconds }) => (moveSeconds === undefined ? "–" : durationText(moveSeconds));
 
 /**
  * @param {Version} version
@@ -58,8 +126,9 @@ export const scoreOf = ({ matches, score }) => (matches === "0" ? "–" : percen
  * @param {Partial<import("#proto/league").ListLeagueMatchesRequest>} filter
  * @param {Ladder[]} ladders If there are several, each match says which it is from.
  * @param {AbortSignal} signal
+ * @param {string} [edition] A list is read afresh when this changes. Otherwise it keeps the rows that it had.
  */
-export function matchList(filter, ladders, signal) {
+export function matchList(filter, ladders, signal, edition = "") {
   /** @param {string | undefined} before */
   async function rowsAfter(before) {
     const { matches } = await call("League/ListLeagueMatches", { ...filter, before, pageSize: PAGE_SIZE }, { signal });
@@ -69,7 +138,7 @@ export function matchList(filter, ladders, signal) {
       return { key: id, element: resultLink(seats, link(["replay", "league", id]), note) };
     });
   }
-  return pagedList(JSON.stringify(filter), rowsAfter, PAGE_SIZE);
+  return pagedList(JSON.stringify([filter, edition]), rowsAfter, PAGE_SIZE);
 }
 
 /**

@@ -27,10 +27,10 @@ export function copyField(label, address) {
 
 /**
  * @param {string} name
- * @param {string} text
+ * @param {BlobPart} content
  */
-export function saveFile(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+export function saveFile(name, content, type = "application/json") {
+  const href = URL.createObjectURL(new Blob([content], { type }));
   h("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
 }

@@ -1,17 +1,23 @@
 // One bot of the league.
 
 import { fill, h } from "../dom.js";
-import { botName, count, dateText, eloOf, ordinal } from "../format.js";
+import { botName, count, dateText, eloOf } from "../format.js";
 import { dataTable, panel, radioGroup } from "../parts/controls.js";
 import {
+  ABOUT_BASELINE,
   ABOUT_REMOTE,
   ABOUT_SCORE,
   challengeLink,
   eloScale,
+  fetchAllStandings,
   fetchLeague,
   matchList,
+  placeFigures,
   ratingFigures,
-  remoteTag,
+  standingOf,
+  statusText,
+  thinkingTime,
+  versionTags,
 } from "../parts/league.js";
 import { at, line, plot } from "../parts/plot.js";
 import { link, replaceAddress, setTitle } from "../routes.js";
@@ -19,17 +25,6 @@ import { call, required } from "../rpc.js";
 
 /** @import { Career, GetStandingsResponse, Ladder, Rating } from "#proto/league" */
 /** @import { Point } from "../parts/plot.js" */
-
-/** @type {Record<import("#proto/league").Version_Status, string>} */
-const STATUSES = {
-  STATUS_UNSPECIFIED: "",
-  STATUS_PENDING: "Awaits its trial",
-  STATUS_ACTIVE: "In play",
-  STATUS_REJECTED: "Rejected",
-  STATUS_REPLACED: "Replaced",
-  STATUS_RETIRED: "Retired",
-  STATUS_DISQUALIFIED: "Disqualified",
-};
 
 /**
  * `?author=…&bot=…` names the bot, and `&matches=losses` lists its losses alone.
@@ -40,16 +35,16 @@ export async function botScreen(context) {
   const { ladders } = await fetchLeague(context);
   const [{ careers }, allStandings] = await Promise.all([
     call("League/GetBot", { author: query.get("author") ?? "", bot: query.get("bot") ?? "" }, { signal }),
-    Promise.all(ladders.map(({ name }) => call("League/GetStandings", { ladder: name }, { signal }))),
+    fetchAllStandings(ladders, signal),
   ]);
   const current = careers.find(({ version }) => version?.status === "STATUS_ACTIVE") ?? careers[0];
   const version = required(current.version);
   const named = { author: version.author, bot: version.bot };
   setTitle(botName(named));
   const versions = careers.map((career) => {
-    const { number, status, time } = required(career.version);
+    const { number, time } = required(career.version);
     const matches = career.ratings.reduce((sum, rating) => sum + Number(rating.matches), 0);
-    return [`v${number}`, STATUSES[status], dateText(time), count(matches)];
+    return [`v${number}`, statusText(required(career.version)), dateText(time), count(matches)];
   });
   /** @type {[string, string?][]} */
   const columns = [["Version"], ["Status"], ["Arrived"], ["Matches", "number"]];
@@ -59,12 +54,13 @@ export async function botScreen(context) {
     h(
       "header",
       null,
-      h("h1", null, h("bdi", null, botName(named)), " ", remoteTag(version)),
+      h("h1", null, h("bdi", null, botName(named)), " ", versionTags(version)),
       h(
         "p",
         { class: "lead" },
-        `Version ${version.number}. ${STATUSES[version.status]}. `,
+        `Version ${version.number}. ${statusText(version)}. `,
         version.remote && ABOUT_REMOTE,
+        version.baseline && ABOUT_BASELINE,
       ),
     ),
     allStandings.map((standings) => ladderPanel(standings, current, careers)),
@@ -79,19 +75,19 @@ export async function botScreen(context) {
  * @param {Career} current
  * @param {Career[]} careers
  */
-function ladderPanel({ ladder: given, standings, season }, current, careers) {
-  const [ladder, version] = [required(given), required(current.version)];
-  const standing = standings.find((line) => botName(required(line.version)) === botName(version));
+function ladderPanel(response, current, careers) {
+  const [ladder, version] = [required(response.ladder), required(current.version)];
+  const standing = standingOf(response, version);
   const seasonRating = current.ratings.find((rating) => rating.ladder === ladder.name);
   const chart = historyChart(careers, ladder.name);
   if (!standing && !seasonRating && !chart) return null;
   /** @type {(rating: Rating, ...more: [string, string][]) => Element} */
-  const figures = (rating, ...more) => ratingFigures(rating, ["Faults", count(rating.faults)], ...more);
-  const listed =
-    standing && figures(required(standing.rating), ["Place", `${ordinal(standing.place)} of ${standings.length}`]);
+  const figures = (rating, ...more) =>
+    ratingFigures(rating, ["Faults", count(rating.faults)], ["Time a move", thinkingTime(rating)], ...more);
+  const listed = standing && figures(required(standing.rating), ...placeFigures(standing, response));
   const unlisted = h("p", null, "It is not in the standings.");
   const sections =
-    season === "SEASON_CLOSED"
+    response.season === "SEASON_CLOSED"
       ? [
           h("h3", null, "In the finals"),
           listed ?? unlisted,

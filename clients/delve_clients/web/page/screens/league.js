@@ -1,25 +1,30 @@
-import { fill, h } from "../dom.js";
-import { botName, count, dateText, eloOf, interval } from "../format.js";
+import { h } from "../dom.js";
+import { count, eloOf, fromNow, fullDateText, interval, spanText } from "../format.js";
 import { fetchPerson } from "../lobby.js";
 import { dataTable, panel } from "../parts/controls.js";
 import {
+  ABOUT_BASELINE,
   ABOUT_REMOTE,
   ABOUT_SCORE,
+  botLink,
   challengeLink,
   eloScale,
   fetchLeague,
   matchList,
+  placeRange,
   ratingFigures,
-  remoteTag,
   scoreOf,
+  thinkingTime,
+  versionTags,
 } from "../parts/league.js";
+import { poll, refill } from "../parts/refreshing.js";
 import { link, setTitle } from "../routes.js";
 import { call, required } from "../rpc.js";
-import { sleep } from "../sleep.js";
+import { readStored } from "../storage.js";
 
 /** @import { Rating } from "#proto/league" */
 
-const REFRESH_MS = 15_000;
+const REFRESH_MS = { usual: 15_000, finals: 3000 };
 
 /** @param {import("../routes.js").ScreenContext} context */
 export async function leagueScreen(context) {
@@ -29,20 +34,23 @@ export async function leagueScreen(context) {
   const fetchStandings = () => call("League/GetStandings", request, { signal });
   const [first, person] = await Promise.all([fetchStandings(), fetchPerson()]);
   const ladder = required(first.ladder);
-  const standings = h("div", { class: "stack" }, standingsTable(first));
-  const lead = h("p", { class: "lead" }, stageText(first, league));
-
-  async function poll() {
-    for (;;) {
-      await sleep(REFRESH_MS, signal);
-      if (document.hidden) continue;
-      const latest = await fetchStandings();
-      if (standings.contains(document.activeElement)) continue;
-      fill(standings, standingsTable(latest));
-      fill(lead, stageText(latest, league));
-    }
+  const [standings, lead, progress] = [
+    h("div", { class: "stack" }),
+    h("p", { class: "lead" }),
+    h("div", { class: "stack" }),
+  ];
+  let latest = first;
+  function show() {
+    refill(standings, standingsTable(latest));
+    refill(lead, stageText(latest, league));
+    refill(progress, latest.progress && progressPanel(latest.progress));
   }
-  poll();
+  async function refresh() {
+    latest = await fetchStandings();
+    show();
+  }
+  show();
+  poll(refresh, () => (latest.progress ? REFRESH_MS.finals : REFRESH_MS.usual), signal);
 
   setTitle(league.name);
   const tabs = league.ladders.map((other) =>
@@ -63,7 +71,13 @@ export async function leagueScreen(context) {
   return h(
     "div",
     { class: "page" },
-    h("header", null, h("h1", null, league.name), lead),
+    h(
+      "header",
+      { class: "title-row" },
+      h("div", null, h("h1", null, league.name), lead),
+      h("a", { class: "button primary", href: "#/enter" }, readStored("authorToken") ? "Your bot" : "Enter a bot"),
+    ),
+    progress,
     tabs.length > 1 && h("nav", { class: "tabs", "aria-label": "Ladders" }, tabs),
     stages.length > 1 && h("nav", { class: "tabs", "aria-label": "Earlier finals" }, stages),
     panel(ladder.label, standings),
@@ -72,6 +86,22 @@ export async function leagueScreen(context) {
       own ? ratingFigures(own) : h("p", null, "Challenge a bot from its page, and earn a rating on the same scale."),
     ),
     panel("Recent matches", matchList({ ladder: ladder.name }, [ladder], signal)),
+    h("p", null, h("a", { class: "button quiet", href: "#/organiser" }, "Organiser's page")),
+  );
+}
+
+/** @param {import("#proto/league").FinalsProgress} progress */
+function progressPanel({ matchesPlayed, matchesPlanned, leastMatches, secondsLeft }) {
+  return panel(
+    "The finals",
+    h("progress", { value: matchesPlayed, max: Number(matchesPlanned) || 1, "aria-label": "Matches played" }),
+    h(
+      "p",
+      null,
+      `${count(matchesPlayed)} of ${count(matchesPlanned)} matches are played. `,
+      secondsLeft !== undefined && `About ${spanText(secondsLeft)} to go. `,
+      `Each bot plays at least ${count(leastMatches)}.`,
+    ),
   );
 }
 
@@ -93,44 +123,50 @@ function stageText({ finals, season }, { deadline }) {
   }
   if (season === "SEASON_CLOSED") return "The season is over. These standings are final, and count the finals alone.";
   if (season === "SEASON_FINALS") return "The finals are being played. These standings are from the open season.";
-  return deadline ? `The season is open until ${dateText(deadline)}.` : "The season is open.";
+  if (!deadline) return "The season is open.";
+  return `The deadline ${Date.parse(deadline) > Date.now() ? "is" : "was"} ${fullDateText(deadline)}, ${fromNow(deadline)}.`;
 }
 
 /** @param {import("#proto/league").GetStandingsResponse} response */
-function standingsTable({ standings, ladder, finals }) {
-  const lines = standings.map(({ place, version, rating }) => ({
-    place,
-    version: required(version),
-    rating: required(rating),
+function standingsTable({ standings, ladder, finals, rankedByElo }) {
+  const lines = standings.map((standing) => ({
+    place: standing.place,
+    range: placeRange(standing),
+    version: required(standing.version),
+    rating: required(standing.rating),
   }));
   const { share } = eloScale(lines.map(({ rating }) => rating));
   /** @param {Rating} rating */
   const bar = ({ elo, low = -Infinity, high = Infinity }) =>
     elo !== undefined &&
     h("span", { class: "interval", "--low": share(low), "--elo": share(elo), "--high": share(high) });
-  const rows = lines.map(({ place, version, rating }) => [
-    place,
+  const rows = lines.map(({ place, range, version, rating }) => [
+    place > 0 && [place, range && h("small", null, h("span", { class: "visually-hidden" }, "could be "), range)],
     [
-      h("a", { href: link(["bot"], { author: version.author, bot: version.bot }) }, h("bdi", null, botName(version))),
-      h("small", null, version.author ? ` v${version.number} ` : " built in "),
-      remoteTag(version),
+      botLink(version),
+      version.author && h("small", null, ` v${version.number}`),
+      " ",
+      versionTags(version),
+      rating.moveSeconds !== undefined && h("small", { class: "narrow-only" }, `${thinkingTime(rating)} a move`),
     ],
     h("b", null, eloOf(rating)),
     [bar(rating), h("small", null, interval(rating))],
     count(rating.matches),
     scoreOf(rating),
     count(rating.faults),
+    thinkingTime(rating),
     !finals && challengeLink(version, required(ladder)),
   ]);
   /** @type {[string, string?][]} */
   const columns = [
-    ["#", "number"],
+    ["#", "number place"],
     ["Bot", "name"],
     ["Elo", "number"],
     ["95% interval", "interval-cell"],
     ["Matches", "number wide-only"],
     ["Score", "number wide-only"],
     ["Faults", "number wide-only"],
+    ["Time a move", "number wide-only"],
     ["Play it", "number wide-only"],
   ];
   return [
@@ -138,7 +174,9 @@ function standingsTable({ standings, ladder, finals }) {
     h(
       "small",
       null,
-      "Bots are ranked by the lower end of the interval, and greedy is held at 1500. ",
+      `Bots are ranked by ${rankedByElo ? "their Elo" : "the lower end of the interval"}, and greedy is held at 1500. `,
+      lines.some(({ range }) => range) && "The range under a place gives those that cannot be told apart from it. ",
+      `${ABOUT_BASELINE} `,
       h("span", { class: "wide-only" }, `${ABOUT_SCORE} `),
       lines.some(({ version }) => version.remote) && ABOUT_REMOTE,
     ),
