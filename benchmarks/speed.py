@@ -23,6 +23,8 @@ from delve_tournament.workers.ray_runtime import ray_session
 
 PEERS = Path(__file__).with_name("peers")
 FIVE_LINES = Path(__file__).with_name("five_lines")
+READS_BOARD = Path(__file__).with_name("reads_board")
+PLAIN_CONNECT_FOUR = Path(__file__).parents[1] / "examples" / "plain_connect_four"
 WARM_UP_SECONDS = 0.01
 
 Rate = Callable[[float], float]
@@ -36,13 +38,15 @@ class Measure(NamedTuple):
     target: float | None
 
 
-def tournament(bot: str, batch: int, rounds: int) -> Rate:
+def tournament(bot: str, batch: int, rounds: int, game: str = "fortune") -> Rate:
     """The decisions a second of two copies of a bot on one worker, with every match stored."""
 
     def rate(seconds: float) -> float:
         with tempfile.TemporaryDirectory() as folder:
             wanted = rounds if seconds > WARM_UP_SECONDS else 1
-            run = run_tournament([bot, bot], rounds=wanted, workers=1, batch=batch, luck=False, out=folder)
+            run = run_tournament(
+                [bot, bot], game=game, rounds=wanted, workers=1, batch=batch, luck=False, out=folder
+            )
         return run.decisions / run.seconds
 
     return rate
@@ -63,7 +67,7 @@ def peer_script(python: str, script: str, *words: str) -> Rate:
 
 def measures(python: str) -> list[Measure]:
     peer = functools.partial(peer_script, python)
-    spiel, rps = functools.partial(peer, "open_spiel_rates.py"), peer("kaggle_rate.py")
+    spiel, rps = functools.partial(peer, "open_spiel_rates.py"), peer("kaggle_rate.py", "rps")
     fortune, uncharted = (
         functools.partial(playout_rate, *table) for table in (("fortune", 4), ("uncharted", 2))
     )
@@ -83,6 +87,24 @@ def measures(python: str) -> list[Measure]:
         ),
         Measure(
             "Tournament by single turns, against bare", tournament("random", 1, 25), bare_stream(1), 1 / 2
+        ),
+        Measure(
+            "Connect Four playouts, against OpenSpiel's",
+            functools.partial(playout_rate, "connect_four", 2),
+            spiel("playouts", "connect_four"),
+            10,
+        ),
+        Measure(
+            "Connect Four MCTS, against OpenSpiel's",
+            functools.partial(search_rate, "connect_four", 2),
+            spiel("search", "connect_four"),
+            4,
+        ),
+        Measure(
+            "Tournament in plain Python, against connectx",
+            tournament(str(READS_BOARD), 1024, 1500, str(PLAIN_CONNECT_FOUR)),
+            peer("kaggle_rate.py", "connectx"),
+            10,
         ),
     ]
 

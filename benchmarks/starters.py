@@ -56,7 +56,10 @@ def main() -> None:
             target = STDIO_TARGET if manifest and manifest.protocol == "stdio" else TARGET
             rate = functools.partial(starter_rate, bot, flags.rounds)
             measure = Measure(
-                f"The {language.title} starter", rate, peer_script(flags.peers, "kaggle_rate.py"), target
+                f"The {language.title} starter",
+                rate,
+                peer_script(flags.peers, "kaggle_rate.py", "rps"),
+                target,
             )
             rows.append(compare(measure, flags.trials, flags.seconds))
             if not flags.json:

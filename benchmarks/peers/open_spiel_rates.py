@@ -1,6 +1,6 @@
 """OpenSpiel's side of benchmarks/engine.py. Run it with an interpreter that has `open_spiel`.
 
-python open_spiel_rates.py playouts|search pig|backgammon SECONDS
+python open_spiel_rates.py playouts|search pig|backgammon|connect_four SECONDS
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import Any
 
 import pyspiel  # type: ignore[import-not-found]
 
-GAMES = {"pig": "pig(players=4)", "backgammon": "backgammon"}
+GAMES = {"pig": "pig(players=4)", "backgammon": "backgammon", "connect_four": "connect_four"}
 SIMULATIONS = 1000
 """In each search, as in benchmarks/engine.py."""
 

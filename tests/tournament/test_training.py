@@ -9,6 +9,7 @@ from delve_bots.learned.policy import Learned
 from delve_bots.learned.weights import Weights, shipped
 from delve_bots.training.checks import score_against_greedy
 from delve_games import InputError
+from delve_starters import new_game
 from delve_tournament import run_tournament, train
 from tests.games.tiny.registration import tiny_installed
 from tests.support import delve
@@ -39,6 +40,22 @@ def test_a_new_game_is_learnt_from_nothing(tmp_path):
     assert before == pytest.approx(0.5, abs=0.02)
     assert after > before + 0.03
     assert folds_a_six < min(0.15, folds_a_one / 2)
+
+
+def test_a_compiled_game_in_a_folder_is_trained_and_resumed_from_the_runs_own_copy(tmp_path):
+    file, out = new_game(tmp_path / "pig", compiled=True), tmp_path / "run"
+    training = train(game=str(file.parent), steps=1, workers=1, out=out, **SMALL)
+    assert "--game=./pig " in Weights.read(training.weights).origin.command
+    file.write_text(file.read_text().replace("50", "40"))
+    with pytest.raises(InputError, match="the game's code has changed"):
+        train(game=str(file.parent), resume=True, steps=2, workers=1, out=out)
+    assert len(train(resume=True, steps=2, workers=1, out=out).steps) == 2
+
+
+def test_a_game_in_plain_python_is_refused_before_anything_is_written(tmp_path):
+    with pytest.raises(InputError, match="needs compiled rules"):
+        train(game=str(new_game(tmp_path / "pig").parent), out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
 
 
 @pytest.fixture(scope="module")

@@ -14,6 +14,7 @@ from delve_bots.learned.weights import Weights, weights_for
 from delve_bots.training.settings import Hyperparameters, TrainingSettings
 from delve_bots.training.trainer import CHECKPOINT, WEIGHTS, Checkpoint, TrainingStep, train_steps
 from delve_games.errors import DelveError, InputError
+from delve_games.game import Game
 from delve_tournament.runs.folder import claim, new_folder
 from delve_tournament.spec import GameSpec, WorkSpec
 from delve_tournament.workers.executor import open_executor
@@ -35,6 +36,7 @@ class Training:
 
     folder: Path
     game: str
+    """As `--game` takes it."""
     steps: tuple[TrainingStep, ...]
     games_wanted: int
 
@@ -61,11 +63,12 @@ def train(
     checkpoint = _resume(gathered) if gathered.resume else _begin(gathered)
     if not all(map(importlib.util.find_spec, ("jax", "optax"))):
         raise DelveError("Training needs JAX. Install Delve Arena with its extra: pip install 'PATH[train]'")
-    game, games = checkpoint.settings.game, checkpoint.settings.steps * checkpoint.settings.games
-    folder = gathered.out or new_folder(f"train-{game}")
+    game, games = _game_of(checkpoint), checkpoint.settings.steps * checkpoint.settings.games
+    game.functions()  # It refuses a game in plain Python.
+    folder = gathered.out or new_folder(f"train-{game.name}")
 
     def so_far() -> Training:
-        return Training(folder, game, tuple(checkpoint.steps), games)
+        return Training(folder, game.reference, tuple(checkpoint.steps), games)
 
     with claim(folder):
         on_step(so_far())
@@ -81,18 +84,23 @@ def _begin(spec: TrainSpec) -> Checkpoint:
         raise InputError(f"{spec.out} already holds a training run. Add --resume, or choose another --out.")
     if spec.out and (spec.out / CURVE).exists():
         raise InputError(f"{spec.out} already holds a {CURVE}. Choose another --out.")
-    settings = _settings_of(spec)
+    game = spec.configuration().game
+    settings = _settings_of(spec, game)
     if not (spec.weights or spec.from_shipped):
-        return Checkpoint(settings, _command(spec), [], {})
-    start = weights_for(settings.configurations[0].game, Weights.read(spec.weights) if spec.weights else None)
-    command = f"{start.origin.command}; from those --weights: {_command(spec)}"
+        return Checkpoint(settings, _command(spec, game), [], {})
+    start = weights_for(game, Weights.read(spec.weights) if spec.weights else None)
+    command = f"{start.origin.command}; from those --weights: {_command(spec, game)}"
     return Checkpoint(settings, command, [], {}, start.origin.games, start.layers)
 
 
-def _settings_of(spec: TrainSpec) -> TrainingSettings:
-    plain = spec.configuration().to_json()
+def _game_of(checkpoint: Checkpoint) -> Game:
+    return checkpoint.settings.configurations[0].game
+
+
+def _settings_of(spec: TrainSpec, game: Game) -> TrainingSettings:
+    plain = game.configure(spec.players, spec.options, game.read_components(spec.components)).to_json()
     chosen = {key: getattr(spec, key) for key in ("players", "options", *Hyperparameters.model_fields)}
-    return TrainingSettings(game=plain["game"], components=plain["components"], seed=spec.seed or 0, **chosen)
+    return TrainingSettings(**game.to_json(), components=plain["components"], seed=spec.seed or 0, **chosen)
 
 
 def _resume(spec: TrainSpec) -> Checkpoint:
@@ -102,7 +110,13 @@ def _resume(spec: TrainSpec) -> Checkpoint:
         raise InputError("--resume goes on from the run's own weights. For others, use a new --out.")
     checkpoint = Checkpoint.read(spec.out)
     settings = checkpoint.settings
-    given = _settings_of(spec.model_copy(update={"game": spec.game or settings.game}))
+    game = spec.configuration().game if spec.game else _game_of(checkpoint)
+    given = _settings_of(spec, game)
+    if game.name == settings.game and game.code != _game_of(checkpoint).code:
+        raise InputError(
+            "Cannot resume: the game's code has changed. Leave out --game to go on with the run's own copy, "
+            "or choose another --out."
+        )
     for key in sorted(spec.model_fields_set & TrainingSettings.model_fields.keys() - {"steps"}):
         if getattr(given, key) != getattr(settings, key):
             raise InputError(f"Cannot resume: {key} differs from the run's. Only --steps may change.")
@@ -113,13 +127,15 @@ def _resume(spec: TrainSpec) -> Checkpoint:
     return checkpoint
 
 
-def _command(spec: TrainSpec) -> str:
+def _command(spec: TrainSpec, game: Game) -> str:
     """Returns the command that learns the same. It names no folder of this machine."""
     words = ["delve", "train"]
     for key in TrainingSettings.model_fields:
         if key == "options":
             words += [f"--option={name}={value}" for name, value in spec.options.items()]
-        elif (value := getattr(spec, key)) is not None:
+        elif key == "game" and game.code:
+            words.append(f"--game=./{game.code.folder_name}")
+        elif (value := getattr(spec, key, None)) is not None:
             words.append(f"--{key.replace('_', '-')}={value.name if isinstance(value, Path) else value}")
     return shlex.join(words)
 

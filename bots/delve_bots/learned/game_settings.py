@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import tomllib
 from dataclasses import dataclass, field
 
@@ -13,7 +14,7 @@ from delve_bots.learned.weights import SHIPPED
 class GameSettings:
     """The settings for one game. A game with no file has the defaults."""
 
-    value_error: float = 0.01
+    value_error: float = 0.1
     """About how far the network misjudges one action against another. A search then counts for more."""
     rollout_turns: int = 0
     """The turns that a simulation plays past the tree, before the network judges it."""
@@ -31,4 +32,6 @@ class GameSettings:
 @functools.cache
 def settings_for(game: str) -> GameSettings:
     path = SHIPPED / f"{game}.toml"
-    return GameSettings(**tomllib.loads(path.read_text("utf-8"))) if path.exists() else GameSettings()
+    if not os.path.exists(path):  # noqa: PTH110 - it is False for a name that is too long.
+        return GameSettings()
+    return GameSettings(**tomllib.loads(path.read_text("utf-8")))

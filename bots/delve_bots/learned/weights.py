@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -115,7 +116,9 @@ class Weights:
 def shipped(game: str) -> Weights | None:
     """Returns the weights that come with Delve Arena, if it has any for this game."""
     path = SHIPPED / f"{game}.safetensors"
-    return replace(Weights.read(path), is_shipped=True) if path.exists() else None
+    if not os.path.exists(path):  # noqa: PTH110 - it is False for a name that is too long.
+        return None
+    return replace(Weights.read(path), is_shipped=True)
 
 
 def weights_for(game: Game, own: Weights | None) -> Weights:
@@ -128,7 +131,8 @@ def weights_for(game: Game, own: Weights | None) -> Weights:
 
 def fitting(configuration: Configuration) -> Weights | None:
     """Returns the shipped weights, if they fit this configuration."""
-    weights = shipped(configuration.game.name)
+    game = configuration.game
+    weights = shipped(game.name) if game.is_compiled and not game.code else None
     return weights if weights and not weights.misfit(configuration) else None
 
 

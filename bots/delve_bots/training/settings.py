@@ -12,7 +12,7 @@ from delve_bots.learned.shape import policy_inputs
 from delve_bots.learned.weights import VERSION, Origin
 from delve_games.errors import InputError
 from delve_games.game import Configuration
-from delve_games.registry import load_game
+from delve_games.registry import read_game
 from delve_games.settings import Settings
 
 
@@ -38,6 +38,8 @@ class TrainingSettings(Hyperparameters):
     """All that decides what a run learns. It is stored in the checkpoint."""
 
     game: str
+    code: dict[str, Any] | None = None
+    """The files of a game in a folder, as `Game.to_json` gives them."""
     players: int | None
     options: dict[str, Any]
     components: dict[str, Any]
@@ -46,7 +48,7 @@ class TrainingSettings(Hyperparameters):
     @functools.cached_property
     def configurations(self) -> list[Configuration]:
         """The configurations to play: first the usual one, then the other seat counts and the variants."""
-        game = load_game(self.game)
+        game = read_game({"game": self.game, "code": self.code})
         configurations = [game.configure(self.players, self.options, self.components)]
         others = [(configurations[0].seats, variant) for variant in game.variants]
         if self.players is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 import sys
 from dataclasses import asdict
@@ -13,6 +14,7 @@ import typer
 from delve_clients.commands import flags
 from delve_clients.commands.flags import flag
 from delve_clients.terminal import show, show_json
+from delve_tournament.command_line import command_line
 
 NEW_SEEDS = 1_000_000
 """A seed that nobody chose is below this, so that it is easy to type again."""
@@ -27,6 +29,8 @@ def games(context: typer.Context, json: flags.Json = False) -> None:
     \b
     Examples:
       delve games
+      delve games new mygame
+      delve games check ./mygame
       delve games components fortune > mine.toml
       delve games export fortune --out rules
       delve games dungeon --seed 7
@@ -51,13 +55,77 @@ def games(context: typer.Context, json: flags.Json = False) -> None:
         show_json({"games": described})
         return
     for game, options in listed:
-        show(f"{game.name}: {game.title}, for {game.seat_counts[0]} to {game.seat_counts[-1]} seats", "bold")
+        show(f"{game.name}: {game.title}, for {game.seats_in_words} seats", "bold")
         show(f"  {game.summary}")
         for option in options:
             show(f"  --option {option.name}={option.default or '...'}\n      {option.description}")
             if option.allowed:
                 show(f"      Give {option.allowed}.")
         show()
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder. It names the game.")],
+    compiled: Annotated[
+        bool, flag("--compiled", None, "Rules that Numba compiles, for fast search and for `delve train`.")
+    ] = False,
+) -> None:
+    """Start a game of your own, from a small one that works.
+
+    \b
+    Examples:
+      delve games new mygame
+      delve games new mygame --compiled
+    """
+    from delve_starters import new_game
+
+    file = new_game(folder, compiled=compiled)
+    game = (
+        folder if folder.is_absolute() else f"./{folder}"
+    )  # Without the dot, it would be an installed game.
+    show(f"Made the dice game Pig. Put your own rules in {file}, and then:\n")
+    show(f"  {command_line('games', 'check', game)}")
+    show(f"  {command_line('play', '--game', game)}")
+    show(f"  {command_line('tournament', '--game', game, '--bot', 'mcts', '--bot', 'random')}")
+    if compiled:
+        show(f"  {command_line('train', '--game', game)}")
+
+
+@app.command()
+def check(
+    game: Annotated[str, typer.Argument(metavar="GAME")],
+    matches: Annotated[
+        int, flag("--matches", "N", "How many to play with the usual seats. [default: 100]")
+    ] = 100,
+    json: flags.Json = False,
+) -> None:
+    """Run the conformance suite on a game, and say what is wrong with it.
+
+    \b
+    Examples:
+      delve games check ./mygame
+      delve games check openspiel:kuhn_poker --matches 1000
+    """
+    from delve_clients.game_check_display import show_check, show_verdict
+    from delve_games import load_game
+    from delve_games.conformance import check_game
+    from delve_games.registry import is_folder
+
+    if is_folder(game):  # Without it, an index that is out of range damages memory unnoticed.
+        os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+    chosen, results = load_game(game), []
+    for result in check_game(chosen, matches=matches):
+        results.append(result)
+        if not json:
+            show_check(result)
+    passed = all(result.status != "failed" for result in results)
+    if json:
+        show_json({"game": chosen.name, "passed": passed, "checks": list(map(asdict, results))})
+    else:
+        show_verdict(chosen, results)
+    if not passed:
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -68,9 +136,12 @@ def components(game: Annotated[str, typer.Argument(metavar="GAME")]) -> None:
     Example:
       delve games components fortune > mine.toml
     """
-    from delve_games import load_game
+    from delve_games import InputError, load_game
 
-    sys.stdout.write(load_game(game.lower()).components_file.read_text(encoding="utf-8"))
+    chosen = load_game(game)
+    if chosen.components_file is None:
+        raise InputError(f"{chosen.title} has no component file. Its rules are all in its code.")
+    sys.stdout.write(chosen.components_file.read_text(encoding="utf-8"))
 
 
 @app.command()
@@ -95,7 +166,7 @@ def export(
     from delve_games.library import building
     from delve_games.options import parse_options
 
-    chosen = load_game(game.lower())
+    chosen = load_game(game)
     configuration = chosen.configure(
         players, parse_options(options or ()), chosen.read_components(components)
     )

@@ -1,4 +1,4 @@
-"""The smallest game with chance and a secret. docs/adding-a-game.md walks through it."""
+"""The smallest game with chance, a secret and messages of its own."""
 
 from __future__ import annotations
 

@@ -1,0 +1,49 @@
+"""Connect Four's state, its actions and its board."""
+
+from typing import Annotated
+
+from delve_games.basic import BasicGame, Bits
+from delve_games.buffers import Position
+from delve_games.records import Array, Int64
+
+COLUMNS, ROWS = 7, 6
+HEIGHT = ROWS + 1  # An empty place tops each column, so that no line runs on into the next.
+Bitboard = Annotated[Int64, Bits(COLUMNS * HEIGHT)]  # A place's bit is column * HEIGHT + row, from below.
+COLOURS = {".": "white", "X": "crimson", "O": "gold"}
+
+
+class State(Position):
+    """A position. The last two fields follow from the discs, and help both the rules and a network."""
+
+    discs: Annotated[Array[Bitboard], 2]
+    threats: Annotated[Array[Bitboard], 2]  # The empty places where a seat's disc would win.
+    playable: Bitboard  # The lowest empty place of each column.
+
+
+class ConnectFour(BasicGame):
+    """Drop discs into a grid in turn. The first with four in a line wins. X, in red, begins."""
+
+    name, title = "connect_four", "Connect Four"
+    state_type = State
+    by_seat = ("discs", "threats")
+    actions = tuple(f"column {column + 1}" for column in range(COLUMNS))
+    rules_module = ".rules"
+
+    def text(self, state: State, seat: int | None) -> str:
+        return "\n".join(map(" ".join, [*rows_of(state), "1234567"]))
+
+    def picture(self, state: State, seat: int | None) -> str:
+        rows, shapes = rows_of(state), ""
+        for x in range(COLUMNS):
+            shapes += f'<rect data-action="{x}" x="{x}" width="1" height="{ROWS}" fill="royalblue"/>'
+            for y, row in enumerate(rows):
+                shapes += f'<circle cx="{x}.5" cy="{y}.5" r="0.4" fill="{COLOURS[row[x]]}"/>'
+        return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {COLUMNS} {ROWS}">{shapes}</svg>'
+
+
+def rows_of(state: State) -> list[str]:
+    first, second = state.discs.tolist()
+    marks = "".join(
+        "X" if first >> at & 1 else "O" if second >> at & 1 else "." for at in range(COLUMNS * HEIGHT)
+    )
+    return [marks[row::HEIGHT] for row in reversed(range(ROWS))]
