@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Protocol
 from delve_arena.v1 import advisor_pb2
 from delve_bots.sdk.channels import is_loopback
 from delve_games.errors import InputError
-from delve_games.registry import load_game
+from delve_games.registry import load_game, usual_game_names
 from delve_hub import metrics, server_log
 from delve_hub.advisor import AdvisorService
 from delve_hub.interceptor import CallLimits, LimitInterceptor
@@ -92,7 +92,8 @@ def serve(
             from delve_hub.league.running import run_league
 
             running = stack.enter_context(run_league(league, workers, on_notice, ray_address=ray_address))
-            offered += [ladder.configuration.game for ladder in running.league.ladders]
+            played = [ladder.configuration.game for ladder in running.league.ladders]
+            offered += [game for game in played if game.name not in usual_game_names()]
         arena = Arena(offered)
         tables_folder = stack.enter_context(folder.claim(league if tables is None else tables, on_notice))
         store = stack.enter_context(contextlib.closing(Store(tables_folder)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import importlib
 import re
 from collections.abc import Mapping
 
@@ -46,6 +47,8 @@ def find_game(name: str, games: Mapping[str, Game]) -> Game:
 def compile_for_play(configuration: Configuration) -> None:
     """Compiles all that a pool needs. That can take a minute, so keep it off the event loop."""
     _ = configuration.logic, configuration.id, configuration.labels, pool_type(configuration)
+    if configuration.game.is_compiled:  # Or else the first Simulate would compile it, on a bot's clock.
+        importlib.import_module("delve_server.engine.sampling")
 
 
 def configure(

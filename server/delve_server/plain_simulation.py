@@ -13,6 +13,7 @@ from delve_games.buffers import NOBODY
 from delve_games.game import Configuration
 from delve_games.plain.adapter import plain_logic
 from delve_games.plain.logic import PlainState
+from delve_games.plain.playouts import play_on
 from delve_server import messages
 
 
@@ -48,9 +49,8 @@ class PlainSimulation:
             if action not in logic.legal_actions(state):
                 return None
             logic.step(state, action, chance)
-        last = state.decisions + (request.turns or math.inf)
-        while request.playout != pb.PLAYOUT_UNSPECIFIED and state.mover != NOBODY and state.decisions < last:
-            logic.step(state, logic.playout_action(state, policy), chance)
+        if request.playout != pb.PLAYOUT_UNSPECIFIED:
+            play_on(logic, state, chance, policy, request.turns or math.inf)
         return state
 
     def _count(self, sample: int, line: int, state: PlainState) -> None:

@@ -54,9 +54,7 @@ class Simulator:
         _check(request)
         self._busy.add(player)
         try:
-            # Its first use may compile, so only the observation is taken on the event loop.
-            arguments = match.configuration, match.observation(seat), request
-            work = await asyncio.get_running_loop().run_in_executor(_WORKER, _simulation, *arguments)
+            work = _simulation(match.configuration, match.observation(seat), request)
             while not work.is_done:
                 is_held = self._dispatcher.arena.matches.get(match.id) is match
                 if not (is_held and not match.over and match.decisions == decision):

@@ -31,7 +31,7 @@ def test_a_starter_is_a_bot_with_its_documents_and_the_protocol(tmp_path, langua
     assert made.strategy.encode() in files["README.md"]
     assert ".gitignore" in files
     assert not [name for name in files if "__pycache__" in name or "lock" in name]
-    for name in ("arena", "fortune", "uncharted"):
+    for name in ("arena", "fortune", "generic", "uncharted"):
         path = f"proto/delve_arena/v1/{name}.proto"
         assert files[path] == (ROOT / path).read_bytes()
 

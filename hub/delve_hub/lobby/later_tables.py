@@ -75,10 +75,12 @@ def plan_play_on(
         raise InputError(f"This match can be played on from decisions 0 to {last}, not {request.decision}.")
     built_in = {seat: c.bot.name for seat, c in enumerate(earlier) if c.bot and c.bot.version is None}
     names = (
-        request.bot or built_in.get(seat, seating.DEFAULT_OPPONENT) for seat in range(configuration.seats)
+        request.bot or built_in.get(seat, seating.default_opponent(configuration))
+        for seat in range(configuration.seats)
     )
     chairs = [seating.chair_for(pb.Guest(bot=name), configuration.game, None) for name in names]
     chairs[request.seat] = host
+    seating.check_playable(chairs, configuration)
     return TableRecord(
         *new_ids(),
         seed=replay.seed,

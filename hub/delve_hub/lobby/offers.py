@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from delve_arena.v1 import lobby_pb2 as pb
-from delve_bots.builtin import BUILT_IN, LEVELS
+from delve_bots.builtin import BUILT_IN, LEVELS, playable
 from delve_games.game import Game
 from delve_games.guide import guide_to
 from delve_server import messages
@@ -36,5 +36,6 @@ def _guide(game: Game) -> pb.Guide:
             )
             for setup in guide.setups
         ],
+        opponents=playable(game.configure()),
         sections=[pb.GuideSection(title=part.title, paragraphs=part.paragraphs) for part in guide.sections],
     )

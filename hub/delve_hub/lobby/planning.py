@@ -123,6 +123,8 @@ def plan_table(
         person = people.holder_of(seating.require_league(league), token) if token else None
     with _reading("components_toml" if request.components_toml else ""):
         configuration = _configuration(request, game, setup, len(guests) + 1)
+    with _reading("guests"):
+        seating.check_playable(guests, configuration)
     is_challenge = bool(guests) and all(chair.bot and chair.bot.version for chair in guests)
     with _reading("ladder"):
         ladder = _ladder(request, setup, configuration, league, is_challenge=is_challenge)
@@ -172,7 +174,10 @@ def _setup(game: Game, name: str) -> Setup:
 
 
 def _guests(request: pb.CreateTableRequest, game: Game, setup: Setup, league: League | None) -> list[Chair]:
-    guests = list(request.guests) or [pb.Guest(bot=seating.DEFAULT_OPPONENT)] * (setup.usual_seats - 1)
+    guests = list(request.guests)
+    if not guests:
+        usual = game.configure(setup.usual_seats, setup.options)
+        guests = [pb.Guest(bot=seating.default_opponent(usual))] * (setup.usual_seats - 1)
     if not setup.min_seats <= len(guests) + 1 <= setup.max_seats:
         raise InputError(
             f"This way to play {game.title} has {setup.min_seats} to {setup.max_seats} seats, "

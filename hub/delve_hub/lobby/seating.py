@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 
 from delve_arena.v1 import lobby_pb2 as pb
-from delve_bots.builtin import BUILT_IN
+from delve_bots.builtin import BUILT_IN, built_in
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration, Game
 from delve_games.guide import guide_to
@@ -19,7 +19,6 @@ from delve_hub.league.folder import League
 from delve_hub.lobby.table import Bot, Chair, new_code
 from delve_server.refusals import NotFoundError, NotNowError
 
-DEFAULT_OPPONENT = "normal"
 MAX_DEALS = 1000
 """The seeds tried for a character. With 24 characters, all of them miss less than once in 10^18 times."""
 
@@ -61,6 +60,17 @@ def chair_for(guest: pb.Guest, game: Game, league: League | None) -> Chair:
     if (name := guest.bot.lower()) not in BUILT_IN:
         raise NotFoundError(f"There is no opponent {name[:80]!r}. {suggest(name[:80], BUILT_IN)}")
     return Chair(name, Bot(name))
+
+
+def default_opponent(configuration: Configuration) -> str:
+    return "normal" if configuration.game.can_search(configuration) else "random"
+
+
+def check_playable(chairs: Iterable[Chair], configuration: Configuration) -> None:
+    """Raises InputError if the game lacks what a built-in bot needs."""
+    for chair in chairs:
+        if chair.bot and chair.bot.version is None:
+            built_in(chair.bot.name, {}).check_game(configuration)
 
 
 def check_hosted(chairs: Iterable[Chair], can_host: Callable[[Bot], bool]) -> None:

@@ -75,6 +75,7 @@ class Guide(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     SETUPS_FIELD_NUMBER: _builtins.int
     SECTIONS_FIELD_NUMBER: _builtins.int
+    OPPONENTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def game(self) -> _arena_pb2.Game:
         """The game."""
@@ -87,16 +88,21 @@ class Guide(_message.Message):
     def sections(self) -> _containers.RepeatedCompositeFieldContainer[Global___GuideSection]:
         """How to play, in a page or two."""
 
+    @_builtins.property
+    def opponents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the opponents that can play it. All but `random` need a game that can be searched."""
+
     def __init__(
         self,
         *,
         game: _arena_pb2.Game | None = ...,
         setups: _abc.Iterable[Global___Setup] | None = ...,
         sections: _abc.Iterable[Global___GuideSection] | None = ...,
+        opponents: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "sections", b"sections", "setups", b"setups"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "opponents", b"opponents", "sections", b"sections", "setups", b"setups"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,6 +27,7 @@ from delve_runner.packaging.entries import Entry
 from delve_runner.processes.installation import Installation
 from delve_runner.processes.process import with_log
 from delve_runner.processes.supervised import RestartPolicy
+from delve_server.admission import compile_for_play
 from delve_server.arena import Arena, NewMatch
 from delve_server.clock import Clock
 from delve_server.matches import Match
@@ -82,6 +83,7 @@ class _BotHost:
 
     def _open(self) -> None:
         self._resources, self._matches = contextlib.AsyncExitStack(), {}
+        compile_for_play(self._configuration)
         self._play = OpenPlay(arena := Arena())
         self._resources.enter_context(arena.reserving(self._configuration))
         installation = Installation(games=[self._configuration.game])

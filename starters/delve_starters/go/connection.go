@@ -27,7 +27,7 @@ const holdTime = 5 * time.Millisecond
 // Turn is one decision, with all that is needed to make it.
 type Turn struct {
 	*pb.Turn
-	// View is all that the seat knows, such as a *pb.FortuneView. It is nil in an unknown game.
+	// View is all that the seat knows, such as a *pb.FortuneView or a *pb.GenericView. It is nil if its type is unknown.
 	View proto.Message
 	// Details says what each legal action does, such as a *pb.FortuneAction.
 	Details []proto.Message

@@ -186,12 +186,12 @@ def bots(name):
 
 
 @contextlib.contextmanager
-def lobby_here(folder, settings=None, advisor=None, **options):
+def lobby_here(folder, settings=None, advisor=None, games=(), **options):
     """Yields a Visitor, which also has the server's `arena`."""
     started, ending = [], threading.Event()
 
     async def serve():
-        play = OpenPlay(Arena())
+        play = OpenPlay(Arena(games))
         with contextlib.closing(Store(folder)) as store:
             async with (
                 run_lobby(

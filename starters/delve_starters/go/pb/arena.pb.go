@@ -97,6 +97,8 @@ const (
 	View_VIEW_PACKED View = 2
 	// TurnColumns, with each observation as 32-bit floats for a learned model.
 	View_VIEW_FEATURES View = 3
+	// TurnColumns, whose observations may be left out, for a bot that reads only the legal actions.
+	View_VIEW_ACTIONS View = 4
 )
 
 // Enum value maps for View.
@@ -106,12 +108,14 @@ var (
 		1: "VIEW_TYPED",
 		2: "VIEW_PACKED",
 		3: "VIEW_FEATURES",
+		4: "VIEW_ACTIONS",
 	}
 	View_value = map[string]int32{
 		"VIEW_UNSPECIFIED": 0,
 		"VIEW_TYPED":       1,
 		"VIEW_PACKED":      2,
 		"VIEW_FEATURES":    3,
+		"VIEW_ACTIONS":     4,
 	}
 )
 
@@ -281,7 +285,9 @@ type Game struct {
 	// Rises whenever a change alters play.
 	RulesVersion uint32 `protobuf:"varint,6,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
 	// What can be set in CreateMatchRequest.options.
-	Options       []*GameOption `protobuf:"bytes,7,rep,name=options,proto3" json:"options,omitempty"`
+	Options []*GameOption `protobuf:"bytes,7,rep,name=options,proto3" json:"options,omitempty"`
+	// Whether whole states can be sampled from what a seat knows. Search, Simulate, hints and reviews need that.
+	CanSearch     bool `protobuf:"varint,8,opt,name=can_search,json=canSearch,proto3" json:"can_search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -363,6 +369,13 @@ func (x *Game) GetOptions() []*GameOption {
 		return x.Options
 	}
 	return nil
+}
+
+func (x *Game) GetCanSearch() bool {
+	if x != nil {
+		return x.CanSearch
+	}
+	return false
 }
 
 // One of a game's options, with what a form needs to offer it.
@@ -518,11 +531,11 @@ type Configuration struct {
 	ComponentsJson string `protobuf:"bytes,6,opt,name=components_json,json=componentsJson,proto3" json:"components_json,omitempty"`
 	// The components as the game's typed message.
 	Components *anypb.Any `protobuf:"bytes,7,opt,name=components,proto3" json:"components,omitempty"`
-	// The label of every action, by its number.
+	// The label of every action, by its number. It is empty for a game in plain Python, whose turns have the labels.
 	Labels []string `protobuf:"bytes,8,rep,name=labels,proto3" json:"labels,omitempty"`
 	// Identifies the layout of VIEW_PACKED. A bot that was built for another must not read it.
 	PackedLayout string `protobuf:"bytes,9,opt,name=packed_layout,json=packedLayout,proto3" json:"packed_layout,omitempty"`
-	// The bytes in one packed observation.
+	// The bytes in one packed observation, or 0 if they differ in size.
 	PackedBytes uint32 `protobuf:"varint,10,opt,name=packed_bytes,json=packedBytes,proto3" json:"packed_bytes,omitempty"`
 	// Rises whenever the meaning of VIEW_FEATURES changes.
 	FeaturesVersion uint32 `protobuf:"varint,11,opt,name=features_version,json=featuresVersion,proto3" json:"features_version,omitempty"`
@@ -530,8 +543,14 @@ type Configuration struct {
 	FeatureCount uint32 `protobuf:"varint,12,opt,name=feature_count,json=featureCount,proto3" json:"feature_count,omitempty"`
 	// What the game's C library opens, in order to play by this configuration. It is opaque.
 	PackedConfiguration []byte `protobuf:"bytes,13,opt,name=packed_configuration,json=packedConfiguration,proto3" json:"packed_configuration,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// The game's name to display.
+	Title string `protobuf:"bytes,14,opt,name=title,proto3" json:"title,omitempty"`
+	// Every action is below this. It is 0 if the game does not say.
+	ActionCount uint32 `protobuf:"varint,15,opt,name=action_count,json=actionCount,proto3" json:"action_count,omitempty"`
+	// For a game in a folder, its files, as in a run's plan. Run them only if you trust the server.
+	CodeJson      string `protobuf:"bytes,16,opt,name=code_json,json=codeJson,proto3" json:"code_json,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Configuration) Reset() {
@@ -655,6 +674,27 @@ func (x *Configuration) GetPackedConfiguration() []byte {
 	return nil
 }
 
+func (x *Configuration) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Configuration) GetActionCount() uint32 {
+	if x != nil {
+		return x.ActionCount
+	}
+	return 0
+}
+
+func (x *Configuration) GetCodeJson() string {
+	if x != nil {
+		return x.CodeJson
+	}
+	return ""
+}
+
 // The time that each seat has. All zeros is no clock. A seat that runs out forfeits the match.
 type Clock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -728,11 +768,13 @@ type Seat struct {
 	Forfeit Forfeit `protobuf:"varint,2,opt,name=forfeit,proto3,enum=delve_arena.v1.Forfeit" json:"forfeit,omitempty"`
 	// 1 is best, and equal ranks tie. 0 until the match is over.
 	Rank uint32 `protobuf:"varint,3,opt,name=rank,proto3" json:"rank,omitempty"`
-	// The game's own points. 0 until the match is over.
+	// The game's own points, to the nearest whole number that fits. 0 until the match is over.
 	Points int32 `protobuf:"zigzag32,4,opt,name=points,proto3" json:"points,omitempty"`
 	// Whether it won, alone or with others. Where all the seats are on one side and the game beats them, none has
 	// won, although they rank first.
-	Won           bool `protobuf:"varint,5,opt,name=won,proto3" json:"won,omitempty"`
+	Won bool `protobuf:"varint,5,opt,name=won,proto3" json:"won,omitempty"`
+	// The game's own points, if `points` cannot hold them exactly.
+	ExactPoints   *float64 `protobuf:"fixed64,6,opt,name=exact_points,json=exactPoints,proto3,oneof" json:"exact_points,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -802,6 +844,13 @@ func (x *Seat) GetWon() bool {
 	return false
 }
 
+func (x *Seat) GetExactPoints() float64 {
+	if x != nil && x.ExactPoints != nil {
+		return *x.ExactPoints
+	}
+	return 0
+}
+
 // The public state of a match.
 type Match struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -826,7 +875,9 @@ type Match struct {
 	// Why the match ended, as a sentence. It is empty whenever `verdict` is.
 	Reason string `protobuf:"bytes,10,opt,name=reason,proto3" json:"reason,omitempty"`
 	// How often choices have been taken back, which only the Lobby's tables allow. Each time, `decisions` falls.
-	TakeBacks     uint32 `protobuf:"varint,11,opt,name=take_backs,json=takeBacks,proto3" json:"take_backs,omitempty"`
+	TakeBacks uint32 `protobuf:"varint,11,opt,name=take_backs,json=takeBacks,proto3" json:"take_backs,omitempty"`
+	// Whether a mistake in the game's own code has ended the match. All seats then tie, and `reason` describes it.
+	Abandoned     bool `protobuf:"varint,12,opt,name=abandoned,proto3" json:"abandoned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -936,6 +987,13 @@ func (x *Match) GetTakeBacks() uint32 {
 		return x.TakeBacks
 	}
 	return 0
+}
+
+func (x *Match) GetAbandoned() bool {
+	if x != nil {
+		return x.Abandoned
+	}
+	return false
 }
 
 // One decision, with all that is needed to make it. A bot need keep no state between turns.
@@ -1436,12 +1494,16 @@ type TurnColumns struct {
 	TimeLeft []byte `protobuf:"bytes,8,opt,name=time_left,json=timeLeft,proto3" json:"time_left,omitempty"`
 	// uint16: how many legal actions each turn has.
 	LegalCounts []byte `protobuf:"bytes,9,opt,name=legal_counts,json=legalCounts,proto3" json:"legal_counts,omitempty"`
-	// uint16: the legal actions of all the turns, concatenated.
+	// uint16: the legal actions of all the turns, concatenated. It is empty if `wide_legal_actions` has them.
 	LegalActions []byte `protobuf:"bytes,10,opt,name=legal_actions,json=legalActions,proto3" json:"legal_actions,omitempty"`
 	// The observations, concatenated. Configuration gives the size of one.
-	Observations  []byte `protobuf:"bytes,11,opt,name=observations,proto3" json:"observations,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Observations []byte `protobuf:"bytes,11,opt,name=observations,proto3" json:"observations,omitempty"`
+	// uint32: the legal actions, in place of `legal_actions`, if any of them needs more than 16 bits.
+	WideLegalActions []byte `protobuf:"bytes,12,opt,name=wide_legal_actions,json=wideLegalActions,proto3" json:"wide_legal_actions,omitempty"`
+	// uint32: the bytes in each observation, if they differ in size, as in a game in plain Python.
+	ObservationSizes []byte `protobuf:"bytes,13,opt,name=observation_sizes,json=observationSizes,proto3" json:"observation_sizes,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *TurnColumns) Reset() {
@@ -1547,6 +1609,20 @@ func (x *TurnColumns) GetLegalActions() []byte {
 func (x *TurnColumns) GetObservations() []byte {
 	if x != nil {
 		return x.Observations
+	}
+	return nil
+}
+
+func (x *TurnColumns) GetWideLegalActions() []byte {
+	if x != nil {
+		return x.WideLegalActions
+	}
+	return nil
+}
+
+func (x *TurnColumns) GetObservationSizes() []byte {
+	if x != nil {
+		return x.ObservationSizes
 	}
 	return nil
 }
@@ -1691,7 +1767,10 @@ type Trouble struct {
 	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	// If true, this counts as a wrong answer, and ends the stream. If false, the clock runs on, and the text is used
 	// only if the turn runs out of time.
-	GivesUp       bool `protobuf:"varint,3,opt,name=gives_up,json=givesUp,proto3" json:"gives_up,omitempty"`
+	GivesUp bool `protobuf:"varint,3,opt,name=gives_up,json=givesUp,proto3" json:"gives_up,omitempty"`
+	// If true, `text` describes a mistake in the game's own code, which the bot met as it searched. The match is then
+	// abandoned, and no bot is blamed. From a bot in a sandbox or on another machine, this counts as `gives_up`.
+	BlamesGame    bool `protobuf:"varint,4,opt,name=blames_game,json=blamesGame,proto3" json:"blames_game,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1743,6 +1822,13 @@ func (x *Trouble) GetText() string {
 func (x *Trouble) GetGivesUp() bool {
 	if x != nil {
 		return x.GivesUp
+	}
+	return false
+}
+
+func (x *Trouble) GetBlamesGame() bool {
+	if x != nil {
+		return x.BlamesGame
 	}
 	return false
 }
@@ -2050,7 +2136,7 @@ type PlayResponse_Turns struct {
 }
 
 type PlayResponse_Columns struct {
-	// Turns, for VIEW_PACKED and VIEW_FEATURES.
+	// Turns, for the other views.
 	Columns *TurnColumns `protobuf:"bytes,2,opt,name=columns,proto3,oneof"`
 }
 
@@ -2105,7 +2191,7 @@ func (*ListGamesRequest) Descriptor() ([]byte, []int) {
 // The games.
 type ListGamesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Sorted by name.
+	// The default game comes first.
 	Games []*Game `protobuf:"bytes,1,rep,name=games,proto3" json:"games,omitempty"`
 	// The configurations in use. A bot can fetch them before it joins, while no clock runs.
 	ConfigurationIds []string `protobuf:"bytes,2,rep,name=configuration_ids,json=configurationIds,proto3" json:"configuration_ids,omitempty"`
@@ -3785,7 +3871,7 @@ var File_delve_arena_v1_arena_proto protoreflect.FileDescriptor
 
 const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\n" +
-	"\x1adelve_arena/v1/arena.proto\x12\x0edelve_arena.v1\x1a\x19google/protobuf/any.proto\"\xdf\x01\n" +
+	"\x1adelve_arena/v1/arena.proto\x12\x0edelve_arena.v1\x1a\x19google/protobuf/any.proto\"\xfe\x01\n" +
 	"\x04Game\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x18\n" +
@@ -3793,7 +3879,9 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\tmin_seats\x18\x04 \x01(\rR\bminSeats\x12\x1b\n" +
 	"\tmax_seats\x18\x05 \x01(\rR\bmaxSeats\x12#\n" +
 	"\rrules_version\x18\x06 \x01(\rR\frulesVersion\x124\n" +
-	"\aoptions\x18\a \x03(\v2\x1a.delve_arena.v1.GameOptionR\aoptions\"\xe6\x03\n" +
+	"\aoptions\x18\a \x03(\v2\x1a.delve_arena.v1.GameOptionR\aoptions\x12\x1d\n" +
+	"\n" +
+	"can_search\x18\b \x01(\bR\tcanSearch\"\xe6\x03\n" +
 	"\n" +
 	"GameOption\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
@@ -3817,7 +3905,7 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\vKIND_CHOICE\x10\x03\x12\x0f\n" +
 	"\vKIND_RANGES\x10\x04\x12\x12\n" +
 	"\x0eKIND_SELECTION\x10\x05\x12\x11\n" +
-	"\rKIND_PER_SEAT\x10\x06\"\xd3\x03\n" +
+	"\rKIND_PER_SEAT\x10\x06\"\xa9\x04\n" +
 	"\rConfiguration\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12#\n" +
@@ -3834,17 +3922,22 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	" \x01(\rR\vpackedBytes\x12)\n" +
 	"\x10features_version\x18\v \x01(\rR\x0ffeaturesVersion\x12#\n" +
 	"\rfeature_count\x18\f \x01(\rR\ffeatureCount\x121\n" +
-	"\x14packed_configuration\x18\r \x01(\fR\x13packedConfiguration\"z\n" +
+	"\x14packed_configuration\x18\r \x01(\fR\x13packedConfiguration\x12\x14\n" +
+	"\x05title\x18\x0e \x01(\tR\x05title\x12!\n" +
+	"\faction_count\x18\x0f \x01(\rR\vactionCount\x12\x1b\n" +
+	"\tcode_json\x18\x10 \x01(\tR\bcodeJson\"z\n" +
 	"\x05Clock\x12!\n" +
 	"\fmove_seconds\x18\x01 \x01(\x01R\vmoveSeconds\x12!\n" +
 	"\fbank_seconds\x18\x02 \x01(\x01R\vbankSeconds\x12+\n" +
-	"\x11increment_seconds\x18\x03 \x01(\x01R\x10incrementSeconds\"\x8b\x01\n" +
+	"\x11increment_seconds\x18\x03 \x01(\x01R\x10incrementSeconds\"\xc4\x01\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\aforfeit\x18\x02 \x01(\x0e2\x17.delve_arena.v1.ForfeitR\aforfeit\x12\x12\n" +
 	"\x04rank\x18\x03 \x01(\rR\x04rank\x12\x16\n" +
 	"\x06points\x18\x04 \x01(\x11R\x06points\x12\x10\n" +
-	"\x03won\x18\x05 \x01(\bR\x03won\"\xd7\x02\n" +
+	"\x03won\x18\x05 \x01(\bR\x03won\x12&\n" +
+	"\fexact_points\x18\x06 \x01(\x01H\x00R\vexactPoints\x88\x01\x01B\x0f\n" +
+	"\r_exact_points\"\xf5\x02\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12)\n" +
@@ -3858,7 +3951,8 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\x06reason\x18\n" +
 	" \x01(\tR\x06reason\x12\x1d\n" +
 	"\n" +
-	"take_backs\x18\v \x01(\rR\ttakeBacksB\b\n" +
+	"take_backs\x18\v \x01(\rR\ttakeBacks\x12\x1c\n" +
+	"\tabandoned\x18\f \x01(\bR\tabandonedB\b\n" +
 	"\x06_mover\"\xda\x03\n" +
 	"\x04Turn\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x19\n" +
@@ -3900,7 +3994,7 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\x04note\x18\x05 \x01(\tR\x04note\x12\x12\n" +
 	"\x04risk\x18\x06 \x01(\tR\x04risk\"3\n" +
 	"\x05Turns\x12*\n" +
-	"\x05turns\x18\x01 \x03(\v2\x14.delve_arena.v1.TurnR\x05turns\"\xd7\x02\n" +
+	"\x05turns\x18\x01 \x03(\v2\x14.delve_arena.v1.TurnR\x05turns\"\xb2\x03\n" +
 	"\vTurnColumns\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12)\n" +
 	"\x10configuration_id\x18\x02 \x01(\tR\x0fconfigurationId\x12\x19\n" +
@@ -3913,7 +4007,9 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\flegal_counts\x18\t \x01(\fR\vlegalCounts\x12#\n" +
 	"\rlegal_actions\x18\n" +
 	" \x01(\fR\flegalActions\x12\"\n" +
-	"\fobservations\x18\v \x01(\fR\fobservations\"t\n" +
+	"\fobservations\x18\v \x01(\fR\fobservations\x12,\n" +
+	"\x12wide_legal_actions\x18\f \x01(\fR\x10wideLegalActions\x12+\n" +
+	"\x11observation_sizes\x18\r \x01(\fR\x10observationSizes\"t\n" +
 	"\x04Join\x12(\n" +
 	"\x04view\x18\x01 \x01(\x0e2\x14.delve_arena.v1.ViewR\x04view\x12!\n" +
 	"\fhear_endings\x18\x02 \x01(\bR\vhearEndings\x12\x1f\n" +
@@ -3926,11 +4022,13 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\n" +
 	"NotesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x04R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Q\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"r\n" +
 	"\aTrouble\x12\x17\n" +
 	"\aturn_id\x18\x01 \x01(\x04R\x06turnId\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x19\n" +
-	"\bgives_up\x18\x03 \x01(\bR\agivesUp\"s\n" +
+	"\bgives_up\x18\x03 \x01(\bR\agivesUp\x12\x1f\n" +
+	"\vblames_game\x18\x04 \x01(\bR\n" +
+	"blamesGame\"s\n" +
 	"\x06Ending\x12+\n" +
 	"\x05match\x18\x01 \x01(\v2\x15.delve_arena.v1.MatchR\x05match\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\rR\x04seat\x12(\n" +
@@ -4068,13 +4166,14 @@ const file_delve_arena_v1_arena_proto_rawDesc = "" +
 	"\rFORFEIT_CRASH\x10\x01\x12\x13\n" +
 	"\x0fFORFEIT_TIMEOUT\x10\x02\x12\x13\n" +
 	"\x0fFORFEIT_ILLEGAL\x10\x03\x12\x14\n" +
-	"\x10FORFEIT_RESIGNED\x10\x04*P\n" +
+	"\x10FORFEIT_RESIGNED\x10\x04*b\n" +
 	"\x04View\x12\x14\n" +
 	"\x10VIEW_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
 	"VIEW_TYPED\x10\x01\x12\x0f\n" +
 	"\vVIEW_PACKED\x10\x02\x12\x11\n" +
-	"\rVIEW_FEATURES\x10\x03*L\n" +
+	"\rVIEW_FEATURES\x10\x03\x12\x10\n" +
+	"\fVIEW_ACTIONS\x10\x04*L\n" +
 	"\aPlayout\x12\x17\n" +
 	"\x13PLAYOUT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0ePLAYOUT_RANDOM\x10\x01\x12\x14\n" +
@@ -4247,6 +4346,7 @@ func file_delve_arena_v1_arena_proto_init() {
 	if File_delve_arena_v1_arena_proto != nil {
 		return
 	}
+	file_delve_arena_v1_arena_proto_msgTypes[4].OneofWrappers = []any{}
 	file_delve_arena_v1_arena_proto_msgTypes[5].OneofWrappers = []any{}
 	file_delve_arena_v1_arena_proto_msgTypes[6].OneofWrappers = []any{}
 	file_delve_arena_v1_arena_proto_msgTypes[17].OneofWrappers = []any{

@@ -1,0 +1,85 @@
+"""Runs of a game in plain Python, with real bots."""
+
+import shutil
+
+import pytest
+
+from delve_games import GameError, load_game
+from delve_games.cache_folder import CACHE_VARIABLE
+from delve_tournament import run_tournament
+from tests.games.plain.samples import HIGH_CARD, NIM, changed, line_of
+from tests.support import delve, make_bot, needs_sandbox, read_rows
+
+PERFECT = """\
+import json
+from delve_bots import play
+play(lambda turn: json.loads(turn.view.json)["sticks"] % 4 or 1)
+"""
+PERFECT_BY_LINES = """\
+import json, sys
+for line in sys.stdin:
+    print(json.loads(line)["view"]["data"]["sticks"] % 4 or 1, flush=True)
+"""
+PATIENT = {"workers": 1, "move_time": "60s", "start_time": "120s", "seed": 1}
+
+
+def bot(folder, text, **manifest):
+    make_bot(folder, **manifest)
+    (folder / "bot.py").write_text(text)
+    return str(folder)
+
+
+@pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_bots_read_the_view_over_grpc_and_over_lines(tmp_path, sandbox):
+    if sandbox:
+        needs_sandbox()
+    bots = [bot(tmp_path / "grpc", PERFECT), bot(tmp_path / "lines", PERFECT_BY_LINES, protocol="stdio")]
+    run_tournament(bots, game=NIM, rounds=2, opening=0, sandbox=sandbox, out=tmp_path / "run", **PATIENT)
+    assert [(row["seat"], row["rank"], row["fault"]) for row in read_rows(tmp_path / "run")] == [
+        ("0", "1", ""),
+        ("1", "2", ""),
+    ] * 4
+
+
+def test_a_run_keeps_the_code_so_it_goes_on_and_replays_without_the_folder(tmp_path):
+    game, run = changed(tmp_path / "My Game", game=HIGH_CARD), tmp_path / "run"
+    run_tournament(["random", "twin=random"], game=game, rounds=5, out=run, **PATIENT)
+    before = read_rows(run)
+    assert {row["points"] for row in before} == {"-0.25", "-1", "1.5"}
+    shutil.rmtree(game)
+    elsewhere = {CACHE_VARIABLE: str(tmp_path / "cache")}
+    delve("tournament", "--resume", "--out", run, "--rounds=6", "--workers=1", env=elsewhere)
+    assert read_rows(run)[: len(before)] == before
+    assert len(read_rows(run)) == 24
+    assert not (tmp_path / "cache" / "compiled").exists()
+    delve("replay", run, "--verify", env=elsewhere)
+
+
+@pytest.mark.slow
+def test_other_workers_get_the_code_and_play_the_same_matches(tmp_path, shared_ray):
+    for workers in (1, 2):
+        settings = PATIENT | {"workers": workers, "out": tmp_path / str(workers)}
+        run_tournament(["random", "twin=random"], game=HIGH_CARD, rounds=20, **settings)
+    assert read_rows(tmp_path / "1") == read_rows(tmp_path / "2")
+
+
+@pytest.mark.parametrize(
+    ("first", "lines", "words"),
+    [
+        ("random", "def points(self, state): return [1 / 0]", "ZeroDivisionError"),
+        ("mcts", "def copy(self, state): return state.clone()", "as it searched"),
+    ],
+)
+def test_a_mistake_stops_the_run_and_no_bot_is_blamed(tmp_path, first, lines, words):
+    game = changed(tmp_path / "game", lines)
+    with pytest.raises(GameError) as caught:
+        run_tournament([first, "other=random"], game=game, opening=0, out=tmp_path / "run", **PATIENT)
+    assert words in str(caught.value)
+    assert line_of(game, lines) in str(caught.value)
+    assert f"seed {caught.value.seed}" in str(caught.value)
+    assert not (tmp_path / "run" / "faults.txt").exists()
+
+
+def test_what_needs_compiled_rules_says_so():
+    with pytest.raises(ValueError, match="--compiled"):
+        _ = load_game(NIM).configure().kernel
