@@ -9,7 +9,8 @@ from delve_clients.drawing import drawer_for
 from delve_clients.terminal import console, show
 from delve_clients.text_charts import column_chart
 from delve_games import Configuration, Replay, verdicts
-from delve_games.playback import Playback, position_at
+from delve_games.openings import opening_actions
+from delve_games.playback import Playback, opening_length, position_at
 from delve_games.results import Departure, winners
 from delve_games.wording import count_of, join_words, percent
 
@@ -32,8 +33,9 @@ class MatchPrinter:
         self._playback = Playback(configuration, seed, names)
         self._configuration, self._names = configuration, names
         self._title = f"{configuration.game.title}: {join_words(names)}, seed {seed}"
-        self._draw = drawer_for(configuration.game.name)
+        self._draw = drawer_for(configuration.game)
         self._last_drawn: Any = None
+        self._opening = len(opening_actions(configuration, seed))
 
     def follow(
         self, actions: Sequence[int], departures: Sequence[Departure], notes: Mapping[int, str]
@@ -50,7 +52,8 @@ class MatchPrinter:
                     text = lines.pop(0)[0].text
                 else:
                     text = f"{self._names[actor]}: {self._configuration.labels[actions[decision]]}."
-                show(f"{decision:>{_MARGIN - 2}}  {text}")
+                remark = " (random opening)" if decision < self._opening else ""
+                show(f"{decision:>{_MARGIN - 2}}  {text}{remark}")
                 show_note(notes.get(decision, ""), _MARGIN)
             for line, is_departure in lines:
                 if line.heading:
@@ -70,7 +73,7 @@ class MatchPrinter:
         show(f"{verdict} {reason}")
         forfeits = {departure.seat: departure.forfeit.word for departure in replay.departures}
         for seat in sorted(range(len(replay.players)), key=replay.ranks.__getitem__):
-            points = count_of(replay.points[seat], "point") if self._playback.match.over else "by default"
+            points = points_text(replay.points[seat]) if self._playback.match.over else "by default"
             how = f"forfeited ({forfeits[seat]})" if seat in forfeits else points
             place = f"{replay.ranks[seat]}. " if len(set(sides)) > 1 else ""
             show(f"{place}{names[seat]}, {how}")
@@ -80,6 +83,10 @@ class MatchPrinter:
             self._last_drawn = view
             show()
             console().print(self._draw(view, self._configuration, self._names))
+
+
+def points_text(points: float) -> str:
+    return count_of(int(points), "point") if points == int(points) else f"{points:,.6g} points"
 
 
 def show_note(note: str, indent: int) -> None:
@@ -93,7 +100,7 @@ def show_decision(replay: Replay, decision: int, chances: Mapping[int, float] | 
     configuration, match = replay.configuration, position_at(replay, decision)
     seat, prompt = match.mover, configuration.prompt(match.state, replay.players)
     show(f"Decision {decision}, for {replay.players[seat]} in seat {seat}", "bold")
-    if draw := drawer_for(configuration.game.name):
+    if draw := drawer_for(configuration.game):
         show()
         console().print(draw(match.view(seat), configuration, replay.players))
     show(f"\n{prompt.question}", "bold")
@@ -108,6 +115,8 @@ def show_decision(replay: Replay, decision: int, chances: Mapping[int, float] | 
             show_note(replay.notes.get(decision, ""), _MARGIN + 1)
         else:
             show(line)
+    if decision < opening_length(replay):
+        show("This action was part of the opening, so it was played at random.")
     for left in replay.departures:
         if left.seat == seat and has_left:
             show(f"It forfeited at decision {left.decision} ({left.forfeit.word}).", "red")
@@ -119,6 +128,7 @@ def match_json(replay: Replay, problems: Mapping[int, str]) -> dict[str, Any]:
         "game": replay.configuration.game.name,
         "seed": str(replay.seed),
         "decisions": len(replay.actions),
+        "opening": opening_length(replay),
         "notes": dict(replay.notes),
         "seats": [
             {

@@ -31,7 +31,7 @@ def show_tuning(tuning: Tuning, page: Path) -> None:
         show(line)
     show(f"\nThe charts, with their errors, are in {page}.")
     if tuning.best != tuning.defaults:
-        flags = ["--game", tuning.game, "--players", str(tuning.seats), "--bot", tuning.bot]
+        flags = ["--game", tuning.game_reference, "--players", str(tuning.seats), "--bot", tuning.bot]
         show(f"To play the best: {command_line('match', *flags, *(['--sandbox'] if tuning.sandbox else []))}")
         show("To keep it, make these values the defaults in bot.toml.")
 

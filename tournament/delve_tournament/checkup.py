@@ -15,7 +15,7 @@ from delve_games.durations import format_duration
 from delve_games.errors import DelveError, HarnessError, InputError
 from delve_games.game import Configuration
 from delve_games.options import option_text
-from delve_games.registry import game_names, load_game
+from delve_games.registry import load_game, named_game, usual_game_names
 from delve_games.results import Forfeit, score_of
 from delve_games.wording import count_of, join_words
 from delve_runner.matches.fixtures import Chunk, Fixture, PlayedMatch, SeatResult
@@ -125,22 +125,34 @@ def check_bot(
 
 def _configurations(spec: MatchSpec, entry: Entry, ladders: Sequence[tuple[str, int]]) -> list[Configuration]:
     claimed = entry.manifest.games if entry.manifest else ()
-    games = [spec.game] if spec.game else [load_game(name.lower()).name for name in claimed] or game_names()
+    games = [load_game(spec.game).name] if spec.game else [name.lower() for name in claimed]
     kinds: list[tuple[str, int | None]] = [
-        (game, spec.players or seats) for game, seats in ladders if game in games
+        (game, spec.players or seats) for game, seats in ladders if game in games or not games
     ]
     if ladders and not (kinds or spec.game):
         played = join_words(sorted({game for game, _ in ladders}))
         raise InputError(f"The league plays {played}, but {entry.name} lists only {join_words(games)}.")
-    kinds = list(dict.fromkeys(kinds)) or [(game, spec.players) for game in games]
+    kinds = list(dict.fromkeys(kinds)) or [(game, spec.players) for game in games or usual_game_names()]
     if len({game for game, _ in kinds}) > 1 and (spec.options or spec.components):
         raise InputError("Options and components belong to one game. Name it with --game.")
-    return [spec.model_copy(update={"game": game, "players": seats}).configuration() for game, seats in kinds]
+    if not spec.game:
+        for game, _ in kinds:
+            _check_installed(game)
+    changes = ({"game": spec.game or game, "players": seats} for game, seats in kinds)
+    return [spec.model_copy(update=change).configuration() for change in changes]
+
+
+def _check_installed(game: str) -> None:
+    """A name from a bot.toml or a league is never taken as a path, since a game's folder is run."""
+    try:
+        named_game(game)
+    except InputError as error:
+        raise InputError(f"{error} If it is a game in a folder, add --game ./FOLDER.") from None
 
 
 def _flags_of(spec: MatchSpec) -> list[str]:
-    """Returns the flags with which `delve match` plays under the same options, components and clock."""
-    given = {key: getattr(spec, key) for key in ("components", "move_time", "bank", "increment")}
+    """Returns the flags with which `delve match` plays under the same options, opening and clock."""
+    given = {key: getattr(spec, key) for key in ("components", "move_time", "bank", "increment", "opening")}
     flags = [
         f"--{key.replace('_', '-')}={value}" for key, value in given.items() if key in spec.model_fields_set
     ]
@@ -247,7 +259,8 @@ class _GameCheck:
 
     def _again(self, match: PlayedMatch) -> str:
         bots = (f"--bot={self.lineup.entries[seat.bot].text}" for seat in match.seats)
-        return command_line("match", f"--game={self.configuration.game.name}", f"--seed={match.seed}", *bots)
+        game = self.configuration.game.reference
+        return command_line("match", f"--game={game}", f"--seed={match.seed}", *bots)
 
 
 def _own_seat(match: PlayedMatch) -> SeatResult:

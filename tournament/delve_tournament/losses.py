@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from delve_bots.analysis import Analyst
 from delve_bots.learned.policy import Choice
 from delve_games.errors import InputError, suggest
+from delve_games.playback import opening_length
 from delve_games.playthrough import Playthrough
 from delve_games.replay import Replay
 from delve_runner.matches.fixtures import Key, as_replay
@@ -178,10 +179,11 @@ def _draw(seats: Sequence[_Seat], decisions: int | None) -> dict[_Seat, set[int]
 
 
 def _positions(replay: Replay, seat: int, moves: set[int]) -> Iterator[Playthrough]:
-    """Plays a match again, and yields it before each of these moves of a seat."""
+    """Plays a match again, and yields it before each of these moves of a seat, past the opening."""
     match, move, last = Playthrough(replay.configuration, replay.seed), 0, max(moves)
-    for action in replay.actions:
-        if match.mover == seat:
+    opening = opening_length(replay)
+    for decision, action in enumerate(replay.actions):
+        if match.mover == seat and decision >= opening:
             if move in moves:
                 yield match
             if (move := move + 1) > last:
@@ -191,9 +193,9 @@ def _positions(replay: Replay, seat: int, moves: set[int]) -> Iterator[Playthrou
 
 def rate_choices(analyst: Analyst, replay: Replay, position: Playthrough) -> list[Choice]:
     """Returns the mover's choices at a position of a replay, the likeliest to win first."""
-    configuration, decision = replay.configuration, len(position.actions)
+    decision = len(position.actions)
     left = {each.seat for each in replay.departures if each.decision <= decision} - {position.mover}
-    return analyst.rate(configuration.kernel.observe(position.state, position.mover), decision, left)
+    return analyst.rate(analyst.observe(position.state, position.mover), decision, left)
 
 
 def _groups(found: dict[tuple[str, str], list[Example]], *, scale: float) -> tuple[LossGroup, ...]:

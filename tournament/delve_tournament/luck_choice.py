@@ -45,7 +45,9 @@ class LuckChoice:
 
 def before_play(configuration: Configuration, entries: Sequence[Entry]) -> LuckChoice:
     """Returns the choice for a new run: a pilot, unless it is clear that luck cannot save time."""
-    if not fitting(configuration):
+    if not configuration.has_chance:
+        why = "the game has no chance"
+    elif not fitting(configuration):
         why = "no shipped network fits this game and its components. --luck-weights names your own"
     elif sum(entry.built_in != "random" for entry in entries) < 2:
         why = "fewer than two bots do more than play at random. --luck measures it all the same"

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from delve_bots.builtin import playable, usual_opponent
 from delve_bots.learned.weights import Weights, fitting, shipped
 from delve_games.errors import InputError, suggest
 from delve_games.game import Configuration, Game
@@ -21,7 +22,6 @@ from delve_tournament.spec import MAX_BOTS, CompareSpec, RunSpec, TournamentSpec
 
 DEFAULT_CAP = 10_000
 """The rounds after which a comparison is left undecided."""
-DEFAULT_FIELD = "greedy"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +123,9 @@ def plan_comparison(spec: CompareSpec, new: str, old: str) -> Plan:
 def plan_rivals(spec: CompareSpec, rivals: list[Entry]) -> Plan:
     """Returns the plan of a comparison whose NEW and OLD have been read."""
     configuration = spec.configuration()
-    bots = spec.bots or [DEFAULT_FIELD] * (configuration.seats - 1 if configuration.seats > 2 else 0)
+    bots = spec.bots or [usual_opponent(configuration)] * (
+        configuration.seats - 1 if configuration.seats > 2 else 0
+    )
     filled = list(itertools.islice(itertools.cycle(bots), max(len(bots), configuration.seats - 1)))
     others = read_entries(
         filled, base=spec.bots_base, taken=[entry.name for entry in rivals], sandbox=spec.sandbox
@@ -133,11 +135,14 @@ def plan_rivals(spec: CompareSpec, rivals: list[Entry]) -> Plan:
 
 
 def default_bots(configuration: Configuration) -> list[str]:
-    """Returns the built-in bots, with copies of the stronger ones if there are too few."""
-    bots = ["random", "greedy", "mcts"]
+    """Returns the built-in bots that can play, with copies of the stronger ones if there are too few."""
+    bots = [bot for bot in ("random", "greedy", "mcts") if bot in playable(configuration)]
     if fitting(configuration):
         bots.append("learned")
-    return [*bots, *itertools.islice(itertools.cycle(bots[1:]), max(configuration.seats - len(bots), 0))]
+    return [
+        *bots,
+        *itertools.islice(itertools.cycle(bots[1:] or bots), max(configuration.seats - len(bots), 0)),
+    ]
 
 
 def find_entry(bot: str, entries: Sequence[Entry]) -> int | None:

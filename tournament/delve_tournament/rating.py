@@ -88,5 +88,5 @@ def _read(path: Path, columns: Mapping[str, str]) -> Source:
     from delve_tournament.runs.results import origin_of, read_results
     from delve_tournament.runs.store import Store
 
-    with Store.read(path) as store:
+    with Store.read(path, loads_game=False) as store:
         return Source(path, read_results(store), origin_of(store.plan()))

@@ -9,6 +9,10 @@ from pathlib import Path
 
 from delve_bots.learned.weights import Weights
 from delve_games.errors import InputError
+from delve_games.game import Game
+from delve_games.game_code import MAIN_FILE
+from delve_games.game_folders import read_code
+from delve_games.registry import is_folder, named_game
 from delve_games.wording import join_words
 from delve_runner.packaging.entries import Entry, read_entries, read_entry
 from delve_tournament.plan import Plan, find_entry
@@ -66,7 +70,8 @@ def edited(plan: Plan) -> list[str]:
 def _checks(plan: Plan, spec: RunSpec) -> Iterator[tuple[str, bool]]:
     """Yields each setting, and whether the spec's value is the plan's."""
     stored = plan.configuration
-    yield "game", spec.game == stored.game.name
+    yield "game", spec.game is not None and _is_same_game(spec.game, stored.game)
+    yield "opening", spec.opening == stored.opening
     yield "players", spec.players == stored.seats
     components = stored.game.read_components(spec.components) if spec.components else stored.components
     yield "components", components == stored.components
@@ -87,6 +92,25 @@ def _checks(plan: Plan, spec: RunSpec) -> Iterator[tuple[str, bool]]:
     else:
         for key in ("elo0", "elo1", "alpha", "beta"):
             yield key, getattr(spec, key) == getattr(plan.test, key)
+
+
+def _is_same_game(reference: str, stored: Game) -> bool:
+    """A folder may have been edited or removed since, and the run has a copy, so only its name counts."""
+    if is_folder(reference):
+        return (
+            stored.code is not None
+            and Path(reference.removesuffix(MAIN_FILE)).resolve().name == stored.code.folder_name
+        )
+    return named_game(reference).name == stored.name and not stored.code
+
+
+def game_notices(plan: Plan, spec: PlaySpec) -> list[str]:
+    """Returns what to say if the game's folder no longer matches the run's copy."""
+    game = plan.configuration.game
+    with contextlib.suppress(InputError, RuntimeError):  # The second is for an unknown user's home.
+        if game.code and read_code(Path(spec.game or game.reference).expanduser()).files != game.code.files:
+            return [f"The code of {game.name} has changed since the run began. It goes on with its copy."]
+    return []
 
 
 def _holds(path: Path, stored: bytes) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from delve_bots.builtin import playable, usual_opponent
 from delve_games.background import in_event_loop
 from delve_games.errors import InputError
 from delve_games.game import Configuration
@@ -65,7 +66,11 @@ class SingleMatch:
             raise InputError(f"{len(spec.bots)} bots cannot sit in {count_of(configuration.seats, 'seat')}.")
         if spec.sandbox:
             require_sandbox()
-        defaults = ["mcts", *["greedy"] * (configuration.seats - 1)]
+        usual = usual_opponent(configuration)
+        defaults = [
+            "mcts" if "mcts" in playable(configuration) else usual,
+            *[usual] * (configuration.seats - 1),
+        ]
         entries = read_entries(
             [*spec.bots, *defaults[len(spec.bots) :]], base=spec.bots_base, sandbox=spec.sandbox
         )

@@ -11,10 +11,11 @@ from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from delve_games.durations import Seconds
 from delve_games.game import Configuration
+from delve_games.openings import MAX_OPENING, with_opening
 from delve_games.options import parse_options
-from delve_games.registry import game_names, load_game
+from delve_games.registry import game_names, is_folder, load_game
 from delve_games.seeds import parse_seed
-from delve_games.settings import ANY_CASE, FormatVersion, Settings, check, read_toml
+from delve_games.settings import FormatVersion, Settings, check, read_toml
 from delve_server.clock import Clock
 
 MAX_BOTS = 500
@@ -30,6 +31,17 @@ def _as_texts(bots: object) -> object:
     return bots
 
 
+def _as_reference(game: object) -> object:
+    """A path object is a game's folder, even if it is a bare name."""
+    if not isinstance(game, os.PathLike):
+        return game
+    return text if is_folder(text := os.fspath(game)) else f"./{text}"
+
+
+def _within(folder: Path, path: str | Path) -> Path:
+    return folder / os.path.expanduser(path)  # noqa: PTH111 - Path's own raises for an unknown user.
+
+
 def _as_mapping(options: object) -> object:
     listed = [options] if isinstance(options, str) else options
     return parse_options(map(str, listed)) if isinstance(listed, list | tuple) else options
@@ -39,7 +51,7 @@ class GameSpec(Settings):
     """The settings that say what is played. docs/tournaments.md says what each setting means."""
 
     format: FormatVersion = 1
-    game: Annotated[str, ANY_CASE] | None = None
+    game: Annotated[str, BeforeValidator(_as_reference)] | None = None
     players: int | None = None
     options: Annotated[dict[str, Any], BeforeValidator(_as_mapping)] = Field(default_factory=dict)
     components: Path | None = None
@@ -66,7 +78,10 @@ class GameSpec(Settings):
             return given
         folder = Path(file).parent
         from_file = check(cls, read_toml(Path(file)), source=str(file))
-        moved = {key: folder / os.path.expanduser(path) for key, path in from_file if isinstance(path, Path)}  # noqa: PTH111
+        paths = {key: path for key, path in from_file if isinstance(path, Path)}
+        moved: dict[str, object] = {key: _within(folder, path) for key, path in paths.items()}
+        if from_file.game and is_folder(from_file.game):
+            moved["game"] = _as_reference(_within(folder, from_file.game))
         on_top = {key: getattr(given, key) for key in given.model_fields_set}
         if "options" in on_top:
             on_top["options"] = from_file.options | given.options
@@ -94,6 +109,10 @@ class MatchSpec(GameSpec):
     increment: Seconds = 0.0
     start_time: Annotated[Seconds, Field(gt=0)] = 30.0
     sandbox: bool = False
+    opening: Annotated[int, Field(ge=0, le=MAX_OPENING)] | None = None
+
+    def configuration(self, seats: int | None = None) -> Configuration:
+        return with_opening(super().configuration(seats), self.opening)
 
     def clock(self) -> Clock:
         """Returns the clock. With a bank, a move has no limit of its own unless one is given."""

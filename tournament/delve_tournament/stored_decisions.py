@@ -10,6 +10,7 @@ from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.turns import Turn
 from delve_games.durations import parse_duration
 from delve_games.errors import InputError
+from delve_games.registry import load_game
 from delve_games.replay import Replay
 from delve_runner.matches.fixtures import as_replay
 from delve_server import messages
@@ -37,9 +38,16 @@ class StoredDecision:
 
     @staticmethod
     def read(
-        path: Path, number: int | None, decision: int, move_time: str | float | None = None
+        path: Path,
+        number: int | None,
+        decision: int,
+        move_time: str | float | None = None,
+        game: str | os.PathLike[str] | None = None,
     ) -> StoredDecision:
-        """Reads a replay file, or the match of a run with this `number`. Raises InputError."""
+        """Reads a replay file, or the match of a run with this `number`. Raises InputError.
+
+        `game` is for a replay of a game in a folder.
+        """
         untrusted: frozenset[str] = frozenset()
         if path.is_dir() or path.name == FILE:
             with Store.read(path) as store:
@@ -51,7 +59,7 @@ class StoredDecision:
         elif number is not None:
             raise InputError(f"{path} is a single replay, so it takes no match number.")
         else:
-            replay, clock = Replay.read(path), REPLAY_CLOCK
+            replay, clock = Replay.read(path, game=load_game(game) if game else None), REPLAY_CLOCK
         if move_time is not None:
             clock = Clock(move=parse_duration(move_time))
         arena = Arena()
@@ -87,14 +95,16 @@ def load_turn(
     match: int | None = None,
     decision: int,
     move_time: str | float | None = None,
+    game: str | os.PathLike[str] | None = None,
 ) -> Turn:
     """Returns a decision of a replay file, or of a run's `match`, as the turn that the bot was given.
 
     Its `sample` and `simulate` need no server. Its `match_id` is new, and its `time_left` is `move_time`,
-    or else the run's time for a move, or for a replay one second.
+    or else the run's time for a move, or for a replay one second. A replay of a game in a folder may need
+    that folder, as `game`.
 
     Raises:
         InputError: if there is no such match or decision.
     """
-    stored = StoredDecision.read(Path(path), match, decision, move_time)
+    stored = StoredDecision.read(Path(path), match, decision, move_time, game)
     return Turn(typed_turn(stored.match), _LocalArena(stored.match))

@@ -14,7 +14,7 @@ from delve_runner.processes.confinement import require_sandbox
 from delve_tournament.adjudicator import Adjudicator
 from delve_tournament.driver import Driver, Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_comparison, plan_tournament
-from delve_tournament.resuming import check_sandbox_kept, edited, extend
+from delve_tournament.resuming import check_sandbox_kept, edited, extend, game_notices
 from delve_tournament.revisions import outdated, succession_notes, with_successors
 from delve_tournament.runs.folder import (
     FAULTS_FILE,
@@ -136,6 +136,8 @@ def _resume(earlier: Plan, spec: RunSpec, rivals: Sequence[str], progress: Progr
         progress.notice(
             f"{name} has changed since the run began. The run goes on with the copy that it took."
         )
+    for notice in game_notices(earlier, spec):
+        progress.notice(notice)
     return plan
 
 

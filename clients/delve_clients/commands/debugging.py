@@ -58,6 +58,7 @@ def debug(
     number: flags.MatchNumber = None,
     replay: Annotated[Path | None, flag("--replay", "FILE", "The replay that has the decision.")] = None,
     decision: flags.Decision = None,
+    game: flags.ReplayGame = None,
     gdb: Annotated[bool, flag("--gdb", None, "Load the bot into gdb.")] = False,
     command: Annotated[
         str | None, flag("--command", "COMMAND", "Run this in place of the bot's `run`, such as a debugger.")
@@ -89,7 +90,7 @@ def debug(
     path = run or replay
     if not path or (run and replay) or (run is None) != (number is None) or decision is None:
         raise InputError("Give --run DIR --match N --decision D, or --replay FILE --decision D.")
-    entry, stored = read_entry(bot), StoredDecision.read(path, number, decision, move_time)
+    entry, stored = read_entry(bot), StoredDecision.read(path, number, decision, move_time, game)
     if str(entry.origin) in stored.untrusted and not print_turn:
         raise InputError(
             f"{entry.name} played in a sandbox in this run, and `bot debug` uses none. If you trust it, save "
@@ -121,11 +122,11 @@ def _show_answer(name: str, answer: Answer, stored: StoredDecision, *, as_json: 
     from delve_server.messages import not_legal
 
     configuration, state, played = stored.match.configuration, stored.match.state, stored.played
-    if answer.action not in configuration.kernel.legal_actions(state):
+    if answer.action not in configuration.logic.legal_actions(state):
         raise DelveError(f"{name}: {not_legal(stored.match, answer.action)}")
     prompt = configuration.prompt(state, stored.replay.players)
     if as_json:
-        show_json({**answer._asdict(), "label": configuration.labels[answer.action], "played": played})
+        show_json({**answer._asdict(), "label": configuration.label(state, answer.action), "played": played})
         return
     show(f"\n{name} answers {answer.action}: {prompt.name_of(answer.action)}", "bold")
     show_note(answer.note, 2)

@@ -23,6 +23,9 @@ Game = Annotated[
         "One that `delve games` lists, a game's folder, or openspiel:NAME. [default: fortune]",
     ),
 ]
+ReplayGame = Annotated[
+    str | None, flag("--game", "DIR", "The game's folder, for a replay file of one that you have not played.")
+]
 Players = Annotated[int | None, flag("--players", "N", "Seats in each match. [default: 2]")]
 Options = Annotated[list[str] | None, flag("--option", "KEY=VALUE", "One of the game's options. Repeatable.")]
 Components = Annotated[

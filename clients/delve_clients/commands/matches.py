@@ -27,6 +27,7 @@ def match(
     components: flags.Components = None,
     bots: flags.Bots = None,
     seed: flags.Seed = None,
+    opening: flags.Opening = None,
     move_time: flags.MoveTime = None,
     bank: flags.Bank = None,
     increment: flags.Increment = None,
@@ -42,8 +43,8 @@ def match(
 ) -> None:
     """Play one match, and tell it move by move.
 
-    The bots sit in the order given. Other seats go to mcts and greedy. Each decision has its
-    number, and under it what the bot printed or noted.
+    The bots sit in the order given. Other seats go to mcts and greedy, if they can play. Each decision has
+    its number, and under it what the bot printed or noted.
 
     \b
     Examples:
@@ -99,6 +100,7 @@ def replay(
     path: Annotated[Path, typer.Argument(metavar="FILE", help="A replay, or a run's folder.")],
     number: flags.MatchNumber = None,
     decision: flags.Decision = None,
+    game: flags.ReplayGame = None,
     verify: Annotated[bool, flag("--verify", None, "Check it against the rules.")] = False,
     jsonl: Annotated[
         bool, flag("--jsonl", None, "Export every decision, one JSON object to a line.")
@@ -127,7 +129,7 @@ def replay(
     if decision is not None and (verify or jsonl or json):
         raise InputError("--decision draws one position, so leave out --verify, --jsonl and --json.")
     count = 0
-    for at, saved in _read(path, number, whole=verify or jsonl):
+    for at, saved in _read(path, number, game, whole=verify or jsonl):
         count += 1
         try:
             playback.verify(saved)
@@ -173,13 +175,17 @@ def _analyse(replay: Replay, *, as_json: bool) -> None:
         show_analysis(replay, analyse(replay))
 
 
-def _read(path: Path, number: int | None, *, whole: bool) -> Iterable[tuple[int | None, Replay]]:
-    from delve_games import Replay
+def _read(
+    path: Path, number: int | None, game: str | None, *, whole: bool
+) -> Iterable[tuple[int | None, Replay]]:
+    from delve_games import Replay, load_game
 
     if not path.is_dir() and path.name != "results.db":
         if number is not None:
             raise InputError(f"--match is for a run's folder, but {path} is a single replay.")
-        return [(None, Replay.read(path))]
+        return [(None, Replay.read(path, game=load_game(game) if game else None))]
+    if game:
+        raise InputError(f"{path} is a run, which has its own copy of the game. Leave --game out.")
     if number is None and not whole:
         raise InputError(f"{path} is a folder. Choose a match with --match N, or use --verify or --jsonl.")
     from delve_tournament import read_replays

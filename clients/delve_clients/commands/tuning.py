@@ -31,6 +31,7 @@ def tune(
     options: flags.Options = None,
     components: flags.Components = None,
     seed: flags.Seed = None,
+    opening: flags.Opening = None,
     luck: Annotated[
         bool | None,
         flag("--luck/--no-luck", None, "Take the luck out of the scores. [default: if a network fits]"),

@@ -2,7 +2,7 @@
 
 A game that has a board has a module here, of its name, with a function `draw`. If its dungeons can be laid
 out before play, that module also has `dungeon_text` and `dungeon_svg`. For `delve play`, the module
-NAME_board has a subclass of `board.Board`, as `BOARD`.
+NAME_board has a subclass of `board.Board`, as `BOARD`. Any other game is drawn by `generic`.
 """
 
 from __future__ import annotations
@@ -13,29 +13,34 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from delve_arena.v1.generic_pb2 import GenericView
 from delve_games.errors import InputError
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from delve_clients.drawing.board import Board
-    from delve_games import Configuration
+    from delve_games import Configuration, Game
 
 
 def _module_of(game: str) -> ModuleType | None:
     module = f"{__name__}.{game}"
-    return importlib.import_module(module) if importlib.util.find_spec(module) else None
+    return (
+        importlib.import_module(module) if game.isidentifier() and importlib.util.find_spec(module) else None
+    )
 
 
-def drawer_for(game: str) -> Callable[[Any, Configuration, Sequence[str]], RenderableType] | None:
+def drawer_for(game: Game) -> Callable[[Any, Configuration, Sequence[str]], RenderableType] | None:
     """Returns what draws a game's typed view, given the names of the seats."""
-    return getattr(_module_of(game), "draw", None)
+    from delve_clients.drawing import generic
+
+    return generic.draw if game.view_type is GenericView else getattr(_module_of(game.name), "draw", None)
 
 
 def board_for(configuration: Configuration, names: Sequence[str], seat: int | None) -> Board:
-    from delve_clients.drawing.board import Board
+    from delve_clients.drawing.generic import GenericBoard
 
-    kind: type[Board] = getattr(_module_of(f"{configuration.game.name}_board"), "BOARD", Board)
+    kind: type[Board] = getattr(_module_of(f"{configuration.game.name}_board"), "BOARD", GenericBoard)
     return kind(configuration, names, seat)
 
 

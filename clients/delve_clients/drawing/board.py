@@ -61,7 +61,7 @@ def gauge(share: float, cells: int, style: str) -> Text:
 
 
 class Board:
-    """A renderer of one match for one seat, or for a spectator (None). This base class shows only text."""
+    """A renderer of one match for one seat, or for a spectator (None). This base class shows nothing."""
 
     def __init__(self, configuration: Configuration, names: Sequence[str], seat: int | None) -> None:
         self.configuration, self.names, self.seat = configuration, names, seat

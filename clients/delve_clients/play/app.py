@@ -8,7 +8,8 @@ import getpass
 import os
 import signal
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from delve_arena.v1 import lobby_pb2 as pb
@@ -30,6 +31,7 @@ from delve_clients.play.table_draft import TableDraft, TableOptions, draft_table
 from delve_clients.terminal import say
 from delve_games.errors import DelveError, InputError
 from delve_games.game import Line
+from delve_games.registry import game_names, is_folder, load_game
 from delve_games.settings import check_name
 from delve_runner.processes.in_use import mark_in_use
 
@@ -68,17 +70,31 @@ def play(options: PlayOptions) -> None:
         usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
         stack.callback(signal.signal, signal.SIGTERM, usual)
         stack.callback(_say_all, exit_messages)
-        if options.server:
-            rpc = _rpc_for(options.server, options.token)
-        else:
-            rpc = RpcClient(stack.enter_context(own_server()), remote=None)
+
+        @functools.cache
+        def own_rpc(game: str | None) -> RpcClient:
+            return RpcClient(stack.enter_context(own_server(game=game)), remote=None, game=game)
+
+        options, own_game = _with_game_named(options)
+        rpc = _rpc_for(options.server, options.token) if options.server else own_rpc(own_game)
         if is_plain:
             ui: FrontEnd = Plain(TerminalInput() if is_at_terminal() else ScriptInput(), rpc)
         else:
             ui = stack.enter_context(full_screen(rpc))
         pace = (0.0 if is_plain else USUAL_PACE) if options.pace is None else options.pace
         with contextlib.suppress(QuitError, LeftTableError):
-            App(options, ui, rpc, pace, exit_messages).run()
+            App(options, ui, rpc, own_rpc, pace, exit_messages).run()
+
+
+def _with_game_named(options: PlayOptions) -> tuple[PlayOptions, str | None]:
+    """Returns the options with the game's name, and the `game` of `own_server` if it is not installed."""
+    if not (options.table and (given := options.table.game)):
+        return options, None
+    if not is_folder(given) and (options.server or given.strip().lower() in game_names()):
+        return options, None
+    game = load_game(given)
+    own_game = str(game.folder.resolve()) if game.code and game.folder else game.name
+    return replace(options, table=replace(options.table, game=game.name)), own_game
 
 
 def _say_all(lines: list[str]) -> None:
@@ -100,10 +116,17 @@ class App:
     """One run of `delve play`, which takes the person to a table and through its matches."""
 
     def __init__(
-        self, options: PlayOptions, ui: FrontEnd, rpc: RpcClient, pace: float, exit_messages: list[str]
+        self,
+        options: PlayOptions,
+        ui: FrontEnd,
+        rpc: RpcClient,
+        own_rpc: Callable[[str | None], RpcClient],
+        pace: float,
+        exit_messages: list[str],
     ) -> None:
         """`exit_messages` is kept up to date with what to print if the person leaves now."""
         self._options, self._ui, self._rpc = options, ui, rpc
+        self._own_rpc = own_rpc
         self._pace, self._exit_messages = pace, exit_messages
         self._replay = options.replay
         """Where to save the next match that ends. Only the first is saved."""
@@ -174,7 +197,7 @@ class App:
         if at == len(seats):
             return False
         remote = None if given else seats[at].remote()
-        rpc = _rpc_for(remote) if remote else self._rpc
+        rpc = _rpc_for(remote) if remote else self._rpc if given else self._own_rpc(seats[at].game)
         try:
             self._play_seats(rpc, self._get_lobby(rpc), seats[at])
         except DelveError as error:
@@ -257,7 +280,7 @@ class App:
         self, rpc: RpcClient, lobby: pb.GetLobbyResponse, table: pb.Table, seat: SavedSeat | None
     ) -> SavedSeat | None:
         """Returns the seat of the person's next match, if they want one."""
-        with seating.open_table(self._ui, rpc, table, seat) as client:
+        with seating.open_table(self._ui, rpc, lobby, table, seat) as client:
             MatchLoop(self._ui, client, lobby, self._pace).play()
             if seat:
                 self._forget(seat)

@@ -45,7 +45,7 @@ class Command(enum.Enum):
 def commands_for(client: TableClient, *, is_choosing: bool) -> list[Command]:
     """Returns the commands to list. Undo is obeyed even if it is not listed, to say why nothing happens."""
     offered = {
-        Command.HINT: is_choosing and not client.table.rated,
+        Command.HINT: is_choosing and client.guide.game.can_search and not client.table.rated,
         Command.UNDO: client.can_take_back,
         Command.BOARD: client.transcript is not None,
         Command.LOG: client.transcript is not None,

@@ -22,7 +22,7 @@ def code_in(text: str) -> str:
 def invitation(client: TableClient, lobby: pb.GetLobbyResponse) -> list[Line]:
     server, page, table = client.rpc.locate(), lobby.web_address, client.table
     command = "delve play"
-    if client.rpc.remote:
+    if client.rpc.remote or client.rpc.game:
         command += f" --server {server.address}{' --insecure' if server.insecure else ''}"
         command += " --ca FILE" if server.authority else ""
     lines = [Line(client.configuration.game.title, heading=True)]

@@ -18,7 +18,7 @@ class LeftTableError(Exception):
 
 
 def show_rules(ui: FrontEnd, guide: pb.Guide) -> None:
-    lines = []
+    lines = [] if guide.sections else [Line(""), Line(guide.game.summary)]
     for section in guide.sections:
         lines += [Line(""), Line(section.title, heading=True), Line("\n\n".join(section.paragraphs))]
     ui.read(f"How to play {guide.game.title}", lines)
@@ -80,8 +80,7 @@ class MatchLoop:
             case Command.QUIT:
                 raise QuitError
             case Command.RULES:
-                guide = next(guide for guide in self._lobby.guides if guide.game.name == client.table.game)
-                show_rules(self._ui, guide)
+                show_rules(self._ui, client.guide)
             case Command.BOARD if transcript and transcript.view is not None:
                 self._ui.show_board(transcript)
             case Command.LOG if transcript:

@@ -20,6 +20,7 @@ from delve_clients.play.table_draft import (
     draft_table,
     league_bot,
     lobby_bot,
+    usual_opponents,
 )
 from delve_games.errors import InputError
 from delve_games.game import Line
@@ -128,7 +129,9 @@ class Menus:
         draft.resize(counts[self._pick("How many play, with you?", items, present)])
 
     def _fill_seat(self, draft: TableDraft, at: int) -> None:
-        offered = [(lobby_bot(bot.name), bot.summary, "") for bot in self._lobby.opponents if bot.is_level]
+        offered = [
+            (lobby_bot(bot.name), bot.summary, "") for bot in usual_opponents(self._lobby, draft.guide)
+        ]
         offered.append((FRIEND, "you get a code and a link to send", ""))
         intro = []
         if self._lobby.has_league:

@@ -1,13 +1,14 @@
 """The server of a player who names none.
 
 All of a user's terminals share it. It is the child of whichever holds the lock, and when that one leaves,
-another starts it again on the same tables and ports.
+another starts it again on the same tables and ports. A game that is not installed has a server of its own.
 """
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
+import hashlib
 import os
 import socket
 import sys
@@ -41,13 +42,16 @@ class Ports(saved.Saved):
 
 
 @contextlib.contextmanager
-def own_server(handover_seconds: float = 10.0) -> Iterator[Callable[[], Server]]:
+def own_server(handover_seconds: float = 10.0, *, game: str | None = None) -> Iterator[Callable[[], Server]]:
     """Yields a function that returns the server's address, or raises DelveError if it cannot be started.
 
-    The server of a terminal that was just killed has `handover_seconds` to release its ports.
+    The server of a terminal that was just killed has `handover_seconds` to release its ports. `game` is
+    an absolute path, or the name of one of OpenSpiel's.
     """
-    folder, is_located = saved.private_folder("server"), threading.Event()
-    with in_event_loop(_run_when_free(folder, is_located, handover_seconds)) as ended:
+    name = f"server-{hashlib.sha256(os.fsencode(game)).hexdigest()[:16]}" if game else "server"
+    folder, is_located = saved.private_folder(name), threading.Event()
+    flags = [f"--game={game}"] if game else []
+    with in_event_loop(_run_when_free(folder, flags, is_located, handover_seconds)) as ended:
 
         def locate() -> Server:
             while True:
@@ -65,23 +69,25 @@ def _ports(folder: Path) -> Ports:
     return saved.read(path, Ports) if path.exists() else Ports()
 
 
-async def _run_when_free(folder: Path, is_located: threading.Event, handover_seconds: float) -> None:
+async def _run_when_free(
+    folder: Path, flags: list[str], is_located: threading.Event, handover_seconds: float
+) -> None:
     """`is_located` is set while the stored port is that of the user's server, and no other program's."""
     while True:
         with contextlib.suppress(filelock.Timeout), filelock.FileLock(folder / "lock", blocking=False):
-            await _host(folder, is_located, handover_seconds)
+            await _host(folder, flags, is_located, handover_seconds)
         is_located.set()
         await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _host(folder: Path, is_located: threading.Event, handover_seconds: float) -> None:
+async def _host(folder: Path, flags: list[str], is_located: threading.Event, handover_seconds: float) -> None:
     false_starts = 0
     while True:
         is_located.clear()
         ports = await _free_ports(folder, handover_seconds)
         saved.write(folder / "ports.json", ports)
         is_located.set()
-        command = [sys.executable, "-P", "-m", "delve_clients", "serve", "--thinkers=1"]
+        command = [sys.executable, "-P", "-m", "delve_clients", "serve", "--thinkers=1", *flags]
         command += [f"--port={ports.port}", f"--web-port={ports.web_port}", f"--tables={folder / 'tables'}"]
         with contextlib.closing(await BotProcess.start(command, Path.cwd(), os.environ)) as process:
             try:

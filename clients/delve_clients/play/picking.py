@@ -9,6 +9,7 @@ from delve_clients.play import keyboard as keys
 from delve_clients.play.decision import Decision
 
 _DIRECTIONS = {keys.UP: (0, -1), keys.DOWN: (0, 1), keys.LEFT: (-1, 0), keys.RIGHT: (1, 0)}
+_PAGE = 10
 
 
 class Picker:
@@ -29,6 +30,8 @@ class Picker:
             return not had_wrong_key
         if key in steps:
             self.at = (self.at + steps[key]) % self.count
+        elif key in (keys.PAGE_UP, keys.PAGE_DOWN):
+            self.at = min(max(self.at + (_PAGE if key == keys.PAGE_DOWN else -_PAGE), 0), self.count - 1)
         elif number := next((text for text in (typed + key, key) if text in numbers), None):
             self.at, self._typed = numbers.index(number), number
         else:

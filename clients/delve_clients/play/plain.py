@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent import futures
 from typing import TypeVar
@@ -92,6 +93,12 @@ class Plain:
             about = "; ".join(filter(None, [item.warning and f"Warning: {item.warning}", item.note]))
             say(f"{number}. {item.text}" + (f" ({about})" if about else ""))
         answers: dict[str, int | Command] = {"": default}
+        texts = Counter(item.text.lower() for item in items)
+        answers |= {
+            text: at
+            for at, item in enumerate(items)
+            if texts[text := item.text.lower()] == 1 and not text.isdecimal()
+        }
         answers |= {str(at + 1): at for at in range(len(items))}
         answers |= _by_word(commands)
         prompt = f"Choose 1 to {len(items)}, Enter for {default + 1}, or {_listed(commands)}:"

@@ -11,7 +11,7 @@ from pathlib import Path
 from delve_arena.v1 import arena_pb2 as arena
 from delve_arena.v1 import lobby_pb2 as pb
 from delve_clients.drawing.board import BETTER, PLAYED, Mark
-from delve_clients.match_display import MISTAKES_SHOWN, NO_MISTAKE, NO_NETWORK
+from delve_clients.match_display import MISTAKES_SHOWN, NO_MISTAKE, NO_NETWORK, points_text
 from delve_clients.play import ladder, seating
 from delve_clients.play.front_end import FrontEnd, Item, Menu, attempt
 from delve_clients.play.rpc import Services, UnknownError
@@ -21,6 +21,7 @@ from delve_clients.play.transcript import Transcript
 from delve_games.game import Line
 from delve_games.text_files import write_new
 from delve_games.wording import count_of, percent
+from delve_tournament.runs.folder import file_name
 
 _LEAVE, _SAVE, _MISTAKES = Item("Leave"), Item("Save the replay"), Item("See the mistakes on the board")
 _PLAY_ON = Item("Play on from here", "a new unrated game, with the same cards and dice")
@@ -41,10 +42,10 @@ def result_lines(client: TableClient) -> list[str]:
     assert client.result
     assert client.transcript
     seats, out = client.result.seats, client.transcript.out
-    parts, has_points = [], any(seat.points > 1 for seat in seats)
+    parts, has_points = [], any(_points(seat) not in (-1, 0, 1) for seat in seats)
     has_sides = len(set(client.configuration.sides)) > 1  # A lone party ranks first even when it is beaten.
     for number, seat in sorted(enumerate(seats), key=lambda entry: entry[1].rank):
-        how = out[number].lower() if number in out else count_of(seat.points, "point")
+        how = out[number].lower() if number in out else points_text(_points(seat))
         place = f"{seat.rank}. " if has_sides else ""
         parts.append(place + seat.name + (f", {how}" if number in out or has_points else ""))
     return (
@@ -52,6 +53,10 @@ def result_lines(client: TableClient) -> list[str]:
         if has_sides or has_points or out
         else [client.result.reason]
     )
+
+
+def _points(seat: arena.Seat) -> float:
+    return seat.exact_points if seat.HasField("exact_points") else seat.points
 
 
 def save_replay(client: TableClient, path: Path) -> str:
@@ -82,7 +87,7 @@ class Review:
         if client.table.rated and client.seat is not None:
             ratings = functools.partial(ladder.own_ratings, client.rpc, [client.table.ladder])
             intro += map(Line, ui.wait("Asking the league", ratings))
-        items = [Item("See how it went")]
+        items = [Item("See how it went" if client.guide.game.can_search else "Go on")]
         ui.show_result(Menu(verdict(client), items, intro=intro, over=client.transcript, news=self._news))
         analysis = self._analyse()
         mistakes = [mistake for mistake in analysis.mistakes if mistake.seat == self._seat][:MISTAKES_SHOWN]
@@ -123,6 +128,8 @@ class Review:
         return ""
 
     def _analyse(self) -> pb.AnalyseResponse:
+        if not self._client.guide.game.can_search:
+            return pb.AnalyseResponse()
         request = pb.AnalyseRequest(source=self._source)
         analyse = functools.partial(self._client.rpc.call, lambda to: to.lobby.Analyse, request)
         return attempt(self._ui, "Going over the match", analyse, may_compile=True) or pb.AnalyseResponse()
@@ -178,7 +185,7 @@ class Review:
         return Transcript(self._client.transcript.board, moments)
 
     def _save(self) -> None:
-        names = (Path(f"{self._client.table.game}-{number}.json") for number in itertools.count(1))
+        names = (Path(f"{file_name(self._client.table.game)}-{number}.json") for number in itertools.count(1))
         unused = next(name for name in names if not name.exists())
         if name := self._ui.ask("Save it as which file?", str(unused)):
             path = Path(os.path.expanduser(name))  # noqa: PTH111 - It never raises.

@@ -46,10 +46,17 @@ class RpcClient:
     """A gRPC client for one server. Once the server has answered, calls retry while it is out of reach."""
 
     def __init__(
-        self, locate: Callable[[], Server], *, remote: Server | None, token: str | None = None
+        self,
+        locate: Callable[[], Server],
+        *,
+        remote: Server | None,
+        token: str | None = None,
+        game: str | None = None,
     ) -> None:
         """`locate` returns the server's present address. `remote` is None for the player's own server."""
         self.locate, self.remote, self.token = locate, remote, token
+        self.game = game
+        """The game that the player's own server was started for, if it is not an installed one."""
         self.heard_at: float | None = None
         """When the stream of the table in play last brought something. None while there is no such stream."""
         self._is_broken = self._has_answered = False

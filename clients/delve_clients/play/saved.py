@@ -48,6 +48,8 @@ class SavedSeat(Saved):
     title: str
     server: str | None = None
     """None is the player's own server."""
+    game: str | None = None
+    """Which of the player's own servers has it, as in `own_server`."""
     authority: Path | None = None
     insecure: bool = False
     bots: list[SavedBot] = []

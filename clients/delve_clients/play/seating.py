@@ -102,7 +102,7 @@ def _save_seat(
 ) -> SavedSeat:
     company = f" with {join_words(others)}" if others else ""
     title = f"{configuration_of(rpc, table).game.title}{company}, {time.strftime('%d %b %H:%M').lstrip('0')}"
-    seat = SavedSeat(table=table.id, token=token, title=title, bots=bots)
+    seat = SavedSeat(table=table.id, token=token, title=title, game=rpc.game, bots=bots)
     if remote := rpc.remote:
         seat.server, seat.insecure = remote.address, remote.insecure
         seat.authority = remote.authority and remote.authority.absolute()
@@ -129,7 +129,7 @@ def _seat_bot(rpc: RpcClient, bot: SavedBot) -> None:
 
 @contextlib.contextmanager
 def open_table(
-    ui: FrontEnd, rpc: RpcClient, table: pb.Table, seat: SavedSeat | None
+    ui: FrontEnd, rpc: RpcClient, lobby: pb.GetLobbyResponse, table: pb.Table, seat: SavedSeat | None
 ) -> Iterator[TableClient]:
     """Starts the seat's own bots, and yields the table's client. With no seat, the person watches."""
     with contextlib.ExitStack() as stack:
@@ -143,5 +143,7 @@ def open_table(
             bot.start()
         if bots:
             ui.note(" ".join(f"What {bot.name} prints goes to {bot.log_path}." for bot in bots))
-        client = ui.wait("Sitting down", lambda: TableClient(rpc, table, seat.token if seat else None, bots))
+        client = ui.wait(
+            "Sitting down", lambda: TableClient(rpc, lobby, table, seat.token if seat else None, bots)
+        )
         yield stack.enter_context(contextlib.closing(client))

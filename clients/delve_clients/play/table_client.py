@@ -36,6 +36,12 @@ def configuration_of(rpc: RpcClient, table: pb.Table) -> Configuration:
     return configuration_in(rpc.call(lambda to: to.arena.GetConfiguration, request).configuration)
 
 
+def _guide_to(lobby: pb.GetLobbyResponse, table: pb.Table, configuration: Configuration) -> pb.Guide:
+    """A stored table may be of a game that its server no longer offers."""
+    bare = pb.Guide(game=arena.Game(name=table.game, title=configuration.game.title))
+    return next((guide for guide in lobby.guides if guide.game.name == table.game), bare)
+
+
 def leave_table(rpc: RpcClient, table_id: str, token: str | None) -> pb.LeaveTableResponse:
     return rpc.call(lambda to: to.lobby.LeaveTable, pb.LeaveTableRequest(table_id=table_id), token)
 
@@ -44,11 +50,17 @@ class TableClient:
     """One person's client at a table. It queues the server's updates, and `step` shows the next."""
 
     def __init__(
-        self, rpc: RpcClient, table: pb.Table, token: str | None, bots: Sequence[OwnBot] = ()
+        self,
+        rpc: RpcClient,
+        lobby: pb.GetLobbyResponse,
+        table: pb.Table,
+        token: str | None,
+        bots: Sequence[OwnBot] = (),
     ) -> None:
         self.rpc, self.table, self._token, self._bots = rpc, table, token, bots
         self.seat = table.seat if table.HasField("seat") else None
         self.configuration = configuration_of(rpc, table)
+        self.guide = _guide_to(lobby, table, self.configuration)
         self.transcript: Transcript | None = None
         """None until the match has started."""
         self.result: arena.Match | None = None

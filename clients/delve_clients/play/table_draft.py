@@ -93,10 +93,18 @@ class TableDraft:
         )
 
 
+def usual_opponents(lobby: pb.GetLobbyResponse, guide: pb.Guide) -> list[pb.Opponent]:
+    """Returns the levels, or if none can play the game, the bots that can."""
+    able = [opponent for opponent in lobby.opponents if opponent.name in guide.opponents]
+    return [opponent for opponent in able if opponent.is_level] or able
+
+
 def draft_table(options: TableOptions, lobby: pb.GetLobbyResponse, name: str) -> TableDraft:
     """Raises InputError if the server offers no such table."""
     guide = lobby.guides[_find(options.game, [guide.game.name for guide in lobby.guides], "game")]
-    levels = [opponent.name for opponent in lobby.opponents if opponent.is_level]
+    levels = [opponent.name for opponent in usual_opponents(lobby, guide)]
+    if options.level and not guide.game.can_search:
+        raise InputError(f"The levels search, and {guide.game.title} cannot be searched. Leave --level out.")
     others = _bots(options.bots, lobby, name) + [league_bot(bot) for bot in options.challenges]
     others += [FRIEND] * options.friends
     seats = options.players or (len(others) + 1 if others else None)
@@ -107,7 +115,8 @@ def draft_table(options: TableOptions, lobby: pb.GetLobbyResponse, name: str) ->
     if not fitting:
         least, most = min(setup.min_seats for setup in setups), max(setup.max_seats for setup in setups)
         what = guide.game.title + (f", with --side {setups[0].name}," if options.side else "")
-        raise InputError(f"{what} seats {least} to {most} players, not {seats}.")
+        counts = f"{least} to {most}" if least < most else least
+        raise InputError(f"{what} seats {counts} players, not {seats}.")
     setup = fitting[0]
     if seats and len(others) >= seats:
         raise InputError(f"You and {count_of(len(others), 'other')} need more seats than --players {seats}.")

@@ -299,12 +299,13 @@ def test_a_game_with_no_drawing_gets_a_list_of_its_labels(visit, site):
       const board = (await import("./boards.js")).boardFor({ game: "tiny" }), chosen = [];
       const choices = [{ action: 4, title: "Stop" }, { action: 7, title: "<b>Go" }];
       const turn = { legalActions: [4, 7], details: [], prompt: { question: "Go on?", choices } };
-      board.show({ view: {}, turn, hints: new Map([[7, 0.25]]), choose: (action) => chosen.push(action) });
+      const position = { view: { "@type": "tiny.View" }, moment: { mover: 0 } };
+      board.show({ ...position, turn, hints: new Map([[7, 0.25]]), choose: (action) => chosen.push(action) });
       board.element.querySelector("button:last-child").click();
       return [[...board.element.querySelectorAll("button")].map((button) => button.textContent), chosen];
     }"""
     (stop, go), chosen = visit(site).page.evaluate(script)
-    assert (stop, chosen) == ("Stop", [7])
+    assert (stop, chosen) == ("Stop1", [7])  # A button ends in its key.
     assert go.startswith("<b>Go25%")
 
 

@@ -66,9 +66,9 @@ def _check_setups(sources: Sequence[Source]) -> None:
     for (one, first), (other, second) in pairwise(runs):
         if first.setup != second.setup:
             raise InputError(
-                f"{one} and {other} were played with different options, components or rules, so their "
-                "results do not share a scale. An upgrade can change a game's own components. "
-                "Rate each by itself."
+                f"{one} and {other} were played with different options, components or rules, or with other "
+                "openings, so their results do not share a scale. An upgrade can change a game's own "
+                "components. Rate each by itself."
             )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import re
 import time
 from pathlib import Path
 
@@ -22,9 +23,14 @@ RUNS = Path("runs")
 RESULTS, FAULTS_FILE, LOCK = "results.csv", "faults.txt", ".lock"
 
 
+def file_name(game: str) -> str:
+    """Returns a game's name in a form that suits a file. OpenSpiel's have brackets and colons."""
+    return "-".join(re.findall(r"\w+", game))[:80]
+
+
 def new_folder(game: str) -> Path:
     """Makes a folder under `runs`, named for the game and the time."""
-    stem = f"{game}-{time.strftime('%Y%m%d-%H%M%S')}"
+    stem = f"{file_name(game)}-{time.strftime('%Y%m%d-%H%M%S')}"
     for name in itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2))):
         try:
             (RUNS / name).mkdir(parents=True)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from delve_games.registry import is_installed
 from delve_games.spreadsheet_text import as_text
 from delve_runner.matches.fixtures import unpack_actions
 from delve_runner.packaging.entries import Entry
@@ -69,8 +70,8 @@ def origin_of(plan: Plan) -> Origin:
     """Returns what identifies a run's game and bots. Matches of any size rate together, so not its seats."""
     configuration = plan.configuration
     setup = {key: value for key, value in configuration.to_json().items() if key != "seats"}
-    # An option that a later release adds must not change the hash.
-    setup["options"] = configuration.options.model_dump(mode="json", exclude_defaults=True)
+    if is_installed(setup):  # An option that a later release adds must not change the hash.
+        setup["options"] = configuration.options.model_dump(mode="json", exclude_defaults=True)
     return Origin(
         setup=f"{configuration.game.name.casefold()}-{_hash(setup)}",
         programs={entry.name: _program(entry) for entry in plan.entries},

@@ -58,8 +58,8 @@ class Withdrawal(NamedTuple):
 class Store:
     """A run's open database. Its `with` block closes it, and explains SQLite's errors. One process writes."""
 
-    def __init__(self, folder: Path, *, writable: bool) -> None:
-        self.folder, self._writable = folder, writable
+    def __init__(self, folder: Path, *, writable: bool, loads_game: bool = True) -> None:
+        self.folder, self._writable, self._loads_game = folder, writable, loads_game
         self._plan: Plan | None = None
         advice = f"The matches stored so far are safe. Make room, then go on with --out {folder} --resume."
         self._file = SqliteFile(
@@ -76,15 +76,15 @@ class Store:
             self._db.execute("BEGIN")
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
-        """Opens a run for reading, given its folder or its database."""
+    def read(cls, folder: Path, *, loads_game: bool = True) -> Self:
+        """Opens a run for reading, given its folder or its database. See `plan_from_json` too."""
         folder = folder.parent if folder.name == FILE else folder
         if (folder / FILE).is_file():
             if not os.access(folder / FILE, os.R_OK):
                 raise InputError(
                     f"Only its owner may read {folder / FILE}. Ask for a copy, or rate the run's results.csv."
                 )
-            store = cls(folder, writable=False)
+            store = cls(folder, writable=False, loads_game=loads_game)
             if store.holds_run:
                 return store
             store._db.close()
@@ -123,7 +123,7 @@ class Store:
         if self._plan is None:
             plan, luck = self.query("SELECT plan, luck FROM run").fetchone()
             read_archive = functools.partial(self.value, "SELECT archive FROM folders WHERE hash = ?")
-            self._plan = plan_from_json(json.loads(plan), read_archive, luck)
+            self._plan = plan_from_json(json.loads(plan), read_archive, luck, loads_game=self._loads_game)
         return self._plan
 
     def use_plan(self, plan: Plan) -> None:

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from delve_games.errors import InputError
-from delve_games.registry import read_configuration
+from delve_games.registry import is_installed, read_configuration
+from delve_games.stand_in import stand_in
 from delve_runner.packaging.entries import Entry, Manifest
 from delve_runner.packaging.snapshot import Snapshot
 from delve_runner.sandbox.bubblewrap import Sandbox
@@ -40,11 +41,21 @@ def plan_to_json(plan: Plan) -> Json:
     }
 
 
-def plan_from_json(data: Json, read_archive: Callable[[str], bytes], luck: bytes | None) -> Plan:
-    """Reads a plan of any version. `read_archive` returns the archive that has a given hash."""
+def plan_from_json(
+    data: Json, read_archive: Callable[[str], bytes], luck: bytes | None, *, loads_game: bool = True
+) -> Plan:
+    """Reads a plan of any version. `read_archive` returns the archive that has a given hash.
+
+    Without `loads_game`, a game that is not installed has a stand-in, so none of its code is run.
+    """
+    stored = data["configuration"]
+    if loads_game or is_installed(stored):
+        configuration = read_configuration(stored)
+    else:
+        configuration = stand_in(stored, stored["game"], range(stored["seats"]))
     clock, test, choice = data["clock"], data["test"], data.get("luck_choice")
     return Plan(
-        configuration=read_configuration(data["configuration"]),
+        configuration=configuration,
         entries=tuple(entry_from_json(entry, read_archive) for entry in data["entries"]),
         clock=Clock(move=clock["move"], bank=clock["bank"], increment=clock["increment"]),
         test=test and Sprt(test["elo0"], test["elo1"], test["alpha"], test["beta"], test["against_field"]),

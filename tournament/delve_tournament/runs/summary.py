@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from delve_games.replay import Replay
+from delve_games.wording import count_of
 from delve_runner.matches.fixtures import BEFORE_ALL, as_replay
 from delve_server.clock import Clock
 from delve_tournament.comparison import Comparison, Tally
+from delve_tournament.plan import Plan
 from delve_tournament.ratings import (
     EloInterval,
     HeadToHead,
@@ -69,6 +71,8 @@ class Summary:
     """What each seat plays, where sides are unequal."""
     seed: int
     fresh_seeds: bool
+    opening: int
+    """The number of random actions with which each match began."""
     clock: Clock
     scheduled: int
     matches: int
@@ -88,7 +92,7 @@ class Summary:
     faults: tuple[Fault, ...]
     comparison: Comparison | None
     notes: tuple[str, ...] = ()
-    """Sentences on the run, beside those of `ratings`: its choice about luck, and bots that have changed."""
+    """Sentences on the run, beside those of `ratings`: its opening, its luck, and bots that have changed."""
 
     @property
     def standings(self) -> tuple[Standing, ...]:
@@ -115,6 +119,7 @@ class Summary:
             "advantage": self.edge and asdict(self.edge),
             "seats": self.seats,
             "roles": self.roles,
+            "opening": self.opening,
             "seed": str(self.seed),
             "scheduled": self.scheduled,
             "folder": str(self.folder),
@@ -171,6 +176,7 @@ def summarise(store: Store, results: Results) -> Summary:
         roles=configuration.game.roles(configuration),
         seed=plan.seed,
         fresh_seeds=plan.secret is not None,
+        opening=configuration.opening,
         clock=plan.clock,
         scheduled=len(plan.schedule),
         matches=store.matches,
@@ -184,8 +190,16 @@ def summarise(store: Store, results: Results) -> Summary:
         conduct=(*rated, *conduct.values()),
         faults=tuple(_first_faults(store)),
         comparison=_comparison(store, ratings) if plan.test else None,
-        notes=(*succession_notes(plan), *([plan.luck_choice.reason] if plan.luck_choice else [])),
+        notes=(*succession_notes(plan), *_chance_notes(plan)),
     )
+
+
+def _chance_notes(plan: Plan) -> Iterator[str]:
+    if opening := plan.configuration.opening:
+        shared = "of its own" if plan.secret is not None else "that its seed's other matches share"
+        yield f"Each match began with an opening {shared}: {count_of(opening, 'random action')} (--opening)."
+    if plan.luck_choice:
+        yield plan.luck_choice.reason
 
 
 def rating_history(store: Store, results: Results) -> list[Ratings]:

@@ -77,6 +77,8 @@ class Tuning:
 
     folder: Path
     game: str
+    game_reference: str
+    """What `--game` takes for it."""
     title: str
     seats: int
     clock: Clock
@@ -135,6 +137,7 @@ def summarise(plan: Plan, store: TuningStore, generations: Sequence[Generation])
     return Tuning(
         folder=store.folder,
         game=plan.configuration.game.name,
+        game_reference=plan.configuration.game.reference,
         title=plan.configuration.game.title,
         seats=plan.configuration.seats,
         clock=plan.clock,

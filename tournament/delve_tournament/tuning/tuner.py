@@ -14,7 +14,7 @@ from delve_runner.packaging.entries import read_entries
 from delve_tournament.chunk_jobs import StartBots
 from delve_tournament.driver import Progress, RunInterrupted
 from delve_tournament.plan import Plan, plan_rivals
-from delve_tournament.resuming import check_sandbox_kept, difference, edited
+from delve_tournament.resuming import check_sandbox_kept, difference, edited, game_notices
 from delve_tournament.revisions import outdated
 from delve_tournament.runs.folder import claim, new_folder
 from delve_tournament.runs.store import FILE as RUN_FILE
@@ -95,7 +95,9 @@ def _new_plan(spec: TuneSpec, bot: str | None, progress: Progress) -> Plan:
     space_of(entry)
     comparison = spec.as_comparison()
     if spec.luck is None and not spec.luck_weights:
-        comparison = comparison.model_copy(update={"luck": fitting(spec.configuration()) is not None})
+        configuration = spec.configuration()
+        has_luck = configuration.has_chance and fitting(configuration) is not None
+        comparison = comparison.model_copy(update={"luck": has_luck})
     plan = plan_rivals(comparison, [entry, replace(entry, name=f"{entry.name[:50]} (defaults)")])
     if spec.matches < (least := least_budget(plan)):
         raise InputError(f"--matches must be at least {least} here. A few thousand tune a few options well.")
@@ -136,6 +138,8 @@ def _resume(store: TuningStore, spec: TuneSpec, bot: str | None, progress: Progr
             progress.notice(
                 f"{name} has changed since the tuning began. It goes on with the copy that it took."
             )
+    for notice in game_notices(plan, spec):
+        progress.notice(notice)
     if budget > store.budget:
         store.raise_budget(budget)
     return plan

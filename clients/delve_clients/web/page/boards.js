@@ -1,8 +1,8 @@
 // Finds the board that draws a game.
 
-import { fill, h, s } from "./dom.js";
-import { choicesOf, description, hintBadge, playAttrs, question } from "./games/choices.js";
+import { h, s } from "./dom.js";
 import * as fortune from "./games/fortune/board.js";
+import * as generic from "./games/generic/board.js";
 import * as uncharted from "./games/uncharted/board.js";
 
 /** @import { Board } from "./scene.js" */
@@ -14,7 +14,7 @@ const BOARDS = new Map(Object.entries({ fortune, uncharted }));
  * @returns {Board}
  */
 export function boardFor(configuration) {
-  return BOARDS.get(configuration.game)?.createBoard(configuration) ?? plainBoard();
+  return BOARDS.get(configuration.game)?.createBoard(configuration) ?? generic.createBoard();
 }
 
 /** @param {string} game */
@@ -22,20 +22,4 @@ export function logoOf(game) {
   const doorway = s("path", { d: "M10 44V22a14 14 0 0 1 28 0v22z", fill: "currentColor" });
   const drawing = BOARDS.get(game)?.logo() ?? s("svg", { viewBox: "0 0 48 48" }, doorway);
   return h("span", { class: "logo", "aria-hidden": true }, drawing);
-}
-
-/** @returns {Board} */
-function plainBoard() {
-  const element = h("div", { class: "card stack" });
-  return {
-    element,
-    show(scene) {
-      const { "@type": _, ...position } = scene.view;
-      const choices = choicesOf(scene, scene.choose).map((choice) =>
-        h("button", playAttrs(choice), description(choice), hintBadge([choice])),
-      );
-      const asked = scene.turn?.prompt && question(scene.turn.prompt.question);
-      fill(element, asked, h("div", { class: "row" }, choices), h("pre", null, JSON.stringify(position, null, 2)));
-    },
-  };
 }

@@ -22,6 +22,14 @@ export async function createTable(request, { isRated = false } = {}) {
 }
 
 /**
+ * The level that the user has chosen, or if that cannot play a game, the first bot that can.
+ * @param {import("#proto/lobby").Guide} guide
+ */
+export function usualOpponent({ opponents }) {
+  return opponents.includes(readStored("level")) ? readStored("level") : opponents[0];
+}
+
+/**
  * Asks what `createTable` would make of a request.
  * @param {TableRequest} request
  */

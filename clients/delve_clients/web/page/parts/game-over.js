@@ -33,9 +33,10 @@ export function resultTexts({ seats, verdict, reason }, seat, sides) {
  * @param {Table} table
  * @param {Match} result
  * @param {number[]} sides
+ * @param {boolean} canSearch
  * @param {{token?: string, signal: AbortSignal}} options
  */
-export function createGameOver(table, result, sides, options) {
+export function createGameOver(table, result, sides, canSearch, options) {
   const seat = table.seat ?? null;
   const replay = ["replay", "table", table.id];
   const offer = h("p", { class: "offer", role: "status" });
@@ -44,6 +45,7 @@ export function createGameOver(table, result, sides, options) {
   const review = createReview({ tableId: table.id }, options.signal, {
     names: result.seats.map(({ name }) => name),
     sides,
+    canSearch,
     jump: (decision, seat) => location.assign(link(replay, { seat, decision })),
   });
   review.show(seat, null);

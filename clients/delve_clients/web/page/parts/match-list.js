@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { FORFEITS } from "../format.js";
 import { icon } from "./icons.js";
-import { areScored, ranked } from "./results.js";
+import { areScored, pointsText, ranked } from "./results.js";
 
 /**
  * A finished match in one line, as a link to its replay.
@@ -12,13 +12,13 @@ import { areScored, ranked } from "./results.js";
  * @param {string} note
  */
 export function resultLink(seats, href, note) {
-  const names = ranked(seats).map(({ name, won, points, forfeit }) =>
+  const names = ranked(seats).map((seat) =>
     h(
       "span",
-      { class: won && "winner" },
-      won && [icon("crown"), h("span", { class: "visually-hidden" }, "Winner: ")],
-      h("bdi", null, name),
-      h("small", null, ` ${FORFEITS[forfeit] || (areScored(seats) ? points : "")} `),
+      { class: seat.won && "winner" },
+      seat.won && [icon("crown"), h("span", { class: "visually-hidden" }, "Winner: ")],
+      h("bdi", null, seat.name),
+      h("small", null, ` ${FORFEITS[seat.forfeit] || (areScored(seats) ? pointsText(seat) : "")} `),
     ),
   );
   return h(

@@ -100,7 +100,7 @@ export function matchView(table, configuration, guide, options) {
     const isPlaying = seat !== null && !isOut(moment, seat) && !result;
     takeBack.hidden = !isPlaying && !live.canTakeBack;
     takeBack.disabled = !live.canTakeBack;
-    hint.hidden = !isPlaying || table.rated;
+    hint.hidden = !isPlaying || table.rated || !guide.game.canSearch;
     hint.disabled = !isAsked(moment, seat);
     skip.hidden = Boolean(result);
     skip.disabled = !live.isBehind;
@@ -110,7 +110,7 @@ export function matchView(table, configuration, guide, options) {
   function showOutcome() {
     const { result, table } = live;
     if (result !== gameOver?.result) {
-      gameOver = result && createGameOver(table, result, sides, options);
+      gameOver = result && createGameOver(table, result, sides, guide.game.canSearch, options);
       fill(outcome, gameOver?.element);
       fill(review, gameOver?.review);
       intro.element?.remove();

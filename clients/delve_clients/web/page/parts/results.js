@@ -38,19 +38,24 @@ export function ranking(seats, sides) {
       isCompetitive(sides) && h("span", { class: "place" }, ordinal(seat.rank)),
       h("bdi", null, seat.name),
       h("small", null, FORFEITS[seat.forfeit]),
-      areScored(seats) && h("span", { class: "points" }, `${seat.points} ${seat.points === 1 ? "point" : "points"}`),
+      areScored(seats) &&
+        h("span", { class: "points" }, `${pointsText(seat)} ${pointsText(seat) === "1" ? "point" : "points"}`),
     ),
   );
   return h("ol", { class: "seats", "aria-label": "Result" }, items);
 }
 
 /**
- * A game that is only won or lost gives its winners one point, which is not worth showing.
+ * A game that is only won or lost gives its winners one point, and its losers none or minus one. That is not shown.
  * @param {Seat[]} seats
  */
 export function areScored(seats) {
-  return seats.some(({ points }) => points > 1);
+  return seats.some(({ points, exactPoints }) => Math.abs(points) > 1 || exactPoints !== undefined);
 }
+
+/** @param {Seat} seat */
+export const pointsText = ({ points, exactPoints }) =>
+  `${exactPoints === undefined ? points : +exactPoints.toPrecision(6)}`;
 
 /** @param {Seat[]} seats */
 export function ranked(seats) {

@@ -15,6 +15,7 @@ import { at, line, plot } from "./plot.js";
  * @typedef {object} ReviewOptions
  * @property {string[]} names
  * @property {number[]} sides
+ * @property {boolean} canSearch Whether the game can be reviewed at all.
  * @property {(decision: number, seat: number | null) => void} jump
  * @property {() => void} [onLoad]
  */
@@ -81,9 +82,9 @@ export function createReview(source, signal, options) {
     }
   }
 
-  load();
+  if (options.canSearch) load();
   return {
-    element: panel("Chances of winning", body),
+    element: options.canSearch && panel("Chances of winning", body),
     /**
      * @param {number | null} seat Whose chances and mistakes to show, or null for everyone's.
      * @param {number | null} decision The one that the board shows, if the board follows the review.

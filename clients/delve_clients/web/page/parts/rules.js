@@ -12,7 +12,7 @@ const KEYS = [
   ["1 to 9", "Take the choice with that number"],
   ["Tab, Enter", "Go to a choice, and take it"],
   ["U", "Take back your last choice"],
-  ["H", "Ask for a hint, unless the match is rated"],
+  ["H", "Ask for a hint, if the match gives them"],
   ["Space", "Skip the others' moves; in a replay, play or pause"],
   ["← →", "Step through a replay"],
   ["R or ?", "Open these rules"],
@@ -26,6 +26,19 @@ export function findGuide(lobby, game) {
   const guide = lobby.guides.find((guide) => guide.game?.name === game);
   if (!guide?.game) throw new Error(`This server has no game called ${game}.`);
   return { ...guide, game: guide.game };
+}
+
+/**
+ * A stored match may be of a game that the server does not offer. Only its title is then known.
+ * @param {import("#proto/lobby").GetLobbyResponse} lobby
+ * @param {import("#proto/arena").Configuration} configuration
+ * @returns {ReturnType<typeof findGuide>}
+ */
+export function guideOfMatch(lobby, { game: name, title, sides, rulesVersion }) {
+  if (lobby.guides.some(({ game }) => game?.name === name)) return findGuide(lobby, name);
+  const seats = { minSeats: sides.length, maxSeats: sides.length };
+  const game = { name, title, summary: "", ...seats, rulesVersion, options: [], canSearch: false };
+  return { game, setups: [], sections: [], opponents: [] };
 }
 
 /** @param {Guide} guide */
@@ -59,5 +72,6 @@ export function introduction({ game, sections }) {
     writeStored("introduced", [...readStored("introduced"), game.name]);
     element.remove();
   }
-  return { element: readStored("introduced").includes(game.name) ? null : element, dismiss };
+  const hasText = sections.length > 0 || game.summary !== "";
+  return { element: !hasText || readStored("introduced").includes(game.name) ? null : element, dismiss };
 }

@@ -1,7 +1,7 @@
 import { logoOf } from "../boards.js";
 import { h } from "../dom.js";
 import { capitalised, dateText, listed } from "../format.js";
-import { createTable, seatLink } from "../lobby.js";
+import { createTable, seatLink, usualOpponent } from "../lobby.js";
 import { codeForm } from "../parts/code-form.js";
 import { button, panel, radioGroup } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
@@ -61,11 +61,11 @@ export async function homeScreen({ lobby, signal }) {
  * @param {number} position
  */
 function gameCard(guide, position) {
-  const { name, title, summary } = required(guide.game);
+  const { name, title, summary, canSearch } = required(guide.game);
   const play = () =>
     createTable({
       game: name,
-      guests: Array.from({ length: guide.setups[0].seats - 1 }, () => ({ bot: readStored("level") })),
+      guests: Array.from({ length: guide.setups[0].seats - 1 }, () => ({ bot: usualOpponent(guide) })),
     });
   return h(
     "section",
@@ -73,6 +73,7 @@ function gameCard(guide, position) {
     h("div", { class: "banner" }, logoOf(name), position === 0 && h("span", { class: "tag" }, "Start here")),
     h("h2", null, title),
     h("p", null, summary),
+    !canSearch && h("small", null, "The AI cannot search this game, so it has no levels or hints here."),
     button([icon("play"), "Play"], play, { class: "primary large", "aria-label": `Play ${title}` }),
     h(
       "div",
@@ -107,7 +108,7 @@ async function openSeats(signal) {
  */
 function tableItem({ stored, table }, guides) {
   const others = table.chairs.filter(({ name }, seat) => name && seat !== stored.seat).map(({ name }) => name);
-  const title = guides.find(({ game }) => game?.name === stored.game)?.game?.title;
+  const title = guides.find(({ game }) => game?.name === stored.game)?.game?.title ?? stored.game;
   const isOwnTurn = table.match?.mover === stored.seat;
   const isOut = table.match && table.match.seats[stored.seat].forfeit !== "FORFEIT_UNSPECIFIED";
   const state = isOut ? "You are out" : isOwnTurn ? "Your turn" : table.match ? "In play" : "Waiting";

@@ -9,7 +9,7 @@ import { createLog, latestText } from "../parts/log.js";
 import { paceField } from "../parts/pace.js";
 import { ranking } from "../parts/results.js";
 import { createReview, playOn } from "../parts/review.js";
-import { findGuide, openRules, RULES_KEYS } from "../parts/rules.js";
+import { guideOfMatch, openRules, RULES_KEYS } from "../parts/rules.js";
 import { saveFile } from "../parts/sharing.js";
 import { atDecision, atMoment, Playhead } from "../playhead.js";
 import { link, replaceAddress, setTitle } from "../routes.js";
@@ -30,7 +30,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
   await playhead.load(numberParam("seat"), linked ? atMoment(linked) : atDecision(numberParam("decision") ?? 0));
   const [configuration, match] = [required(playhead.configuration), required(playhead.match)];
   const { sides } = configuration;
-  const guide = findGuide(lobby, match.game);
+  const guide = guideOfMatch(lobby, configuration);
   const names = match.seats.map(({ name }) => name);
   const board = boardFor(configuration);
   playhead.split = board.stages;
@@ -46,6 +46,7 @@ export async function replayScreen({ parts, query, signal, lobby }) {
   const review = createReview(source, signal, {
     names,
     sides,
+    canSearch: guide.game.canSearch,
     jump(decision, seat) {
       scrollTo({ top: 0 });
       if (seat === playhead.seat) playhead.seek(atDecision(decision));
@@ -80,7 +81,8 @@ export async function replayScreen({ parts, query, signal, lobby }) {
   playhead.onChange([]);
   setTitle(`Replay of ${guide.game.title}`);
 
-  const save = async () => saveFile(`${match.game}-${parts.at(-1)}.json`, await replayText(source, signal));
+  const save = async () =>
+    saveFile(`${match.game.replace(/\W+/g, "-")}-${parts.at(-1)}.json`, await replayText(source, signal));
   const extras = [
     button("Rules", () => openRules(guide), { class: "small", "aria-keyshortcuts": RULES_KEYS }),
     (source.leagueMatchId || source.tableId) && button("Save the replay", save, { class: "small" }),

@@ -3,13 +3,12 @@
 import { logoOf } from "../boards.js";
 import { fill, h } from "../dom.js";
 import { botName, capitalised, plural } from "../format.js";
-import { createTable, previewTable } from "../lobby.js";
+import { createTable, previewTable, usualOpponent } from "../lobby.js";
 import { field, form, nameInput, pairs, radioGroup, select, showProblem } from "../parts/controls.js";
 import { optionFields } from "../parts/option-fields.js";
 import { findGuide } from "../parts/rules.js";
 import { link, setTitle } from "../routes.js";
 import { call, required } from "../rpc.js";
-import { readStored } from "../storage.js";
 
 /** @import { Guest, PreviewTableResponse } from "#proto/lobby" */
 /** @import { ScreenContext } from "../routes.js" */
@@ -31,8 +30,9 @@ const CLOCKS = {
  * @param {ScreenContext} context
  */
 export async function setupScreen(context) {
-  const { game, setups: allSetups } = findGuide(context.lobby, context.parts[0]);
-  const { ladder, candidates, defaultGuest } = await opposition(context, game.name);
+  const guide = findGuide(context.lobby, context.parts[0]);
+  const { game, setups: allSetups } = guide;
+  const { ladder, candidates, defaultGuest } = await opposition(context, guide);
   const setups = allSetups.filter((setup) => !ladder || seatCounts(setup).includes(ladder.seats));
   /** @type {string[]} The label of the guest chosen for each seat. */
   const guests = context.query.get("with") === "friend" ? [FRIEND] : [];
@@ -193,15 +193,16 @@ function focusProblem(form) {
 /**
  * Returns the guests that can be seated, by their labels, and the ladder of a challenge.
  * @param {ScreenContext} context
- * @param {string} game
+ * @param {ReturnType<typeof findGuide>} guide
  */
-async function opposition({ lobby, query, signal }, game) {
+async function opposition({ lobby, query, signal }, guide) {
+  const game = guide.game.name;
   const isChallenge = query.has("ladder");
   /** @type {Map<string, Guest>} */
   const candidates = new Map();
   if (!isChallenge) {
     candidates.set(FRIEND, { friend: true });
-    for (const { name } of lobby.opponents) candidates.set(`${capitalised(name)} bot`, { bot: name });
+    for (const name of guide.opponents) candidates.set(`${capitalised(name)} bot`, { bot: name });
   }
   const ladders = lobby.hasLeague ? (await call("League/GetLeague", {}, { signal })).ladders : [];
   const open = ladders.filter((each) => each.game === game && (!isChallenge || each.name === query.get("ladder")));
@@ -214,6 +215,6 @@ async function opposition({ lobby, query, signal }, game) {
     candidates.set(`${botName({ author, bot })} (league)`, { leagueBot: { author, bot } });
   }
   const defaultGuest =
-    isChallenge || challenged.length ? `${botName(entrants[0])} (league)` : `${capitalised(readStored("level"))} bot`;
+    isChallenge || challenged.length ? `${botName(entrants[0])} (league)` : `${capitalised(usualOpponent(guide))} bot`;
   return { ladder: isChallenge ? open[0] : undefined, candidates, defaultGuest };
 }

@@ -3,7 +3,7 @@
 import { fill, h } from "../dom.js";
 import { matchView } from "../parts/match-view.js";
 import { errorScreen } from "../parts/notices.js";
-import { findGuide } from "../parts/rules.js";
+import { findGuide, guideOfMatch } from "../parts/rules.js";
 import { waitingRoom } from "../parts/waiting-room.js";
 import { setTitle } from "../routes.js";
 import { call, failedWith, required } from "../rpc.js";
@@ -33,16 +33,17 @@ export function tableScreen({ parts: [tableId], query, signal, lobby }) {
 
   /** @param {import("#proto/lobby").Table} table */
   async function render(table) {
-    const guide = findGuide(lobby, table.game);
     if (table.match) {
       const { configurationId } = table;
-      const { configuration } = await call("Arena/GetConfiguration", { configurationId }, options);
-      match = matchView(table, required(configuration), guide, options);
+      const configuration = required(
+        (await call("Arena/GetConfiguration", { configurationId }, options)).configuration,
+      );
+      match = matchView(table, configuration, guideOfMatch(lobby, configuration), options);
       fill(element, match.element);
     } else if (shownChairs !== JSON.stringify(table.chairs)) {
       shownChairs = JSON.stringify(table.chairs);
       setTitle("Waiting for friends");
-      fill(element, waitingRoom(table, guide, stored ? () => leave(stored) : null));
+      fill(element, waitingRoom(table, findGuide(lobby, table.game), stored ? () => leave(stored) : null));
     }
   }
 

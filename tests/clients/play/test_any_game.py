@@ -1,0 +1,43 @@
+"""`delve play` with games that it knows nothing about."""
+
+import re
+
+import pytest
+
+from delve_games import Replay
+from delve_games.playback import verify
+from tests.clients.games import ENVELOPES, NOUGHTS
+from tests.clients.play.console import ENTER, Console
+from tests.support import delve, serving
+
+
+@pytest.mark.slow
+def test_a_game_in_a_folder_gets_a_server_of_its_own_and_is_resumed_there(tmp_path):
+    flags = "play", "--name=Ada", "--game", NOUGHTS, "--bot=random", "--seed=3"
+    left = delve(*flags, input="?\nh\nC3\n")
+    assert "Get three of your marks in a line." in left.stdout
+    assert re.search(
+        r"to win, the best(?s:.*)Ada: c3\.(?s:.*)\n  a b c\n1 .*\n2 .*\n3 . . [XO]\n", left.stdout
+    )
+    assert "is saved" in left.stderr
+
+    resumed = delve("play", "--resume", "--replay", tmp_path / "m.json", input="1\n" * 9)
+    assert "At each tenth of the match" in resumed.stdout
+    verify(replay := Replay.read(tmp_path / "m.json"))
+    assert 8 in replay.actions[:2]
+    assert replay.configuration.opening == 0
+
+
+def test_a_long_text_and_many_choices_fit_the_screen_of_a_game_that_cannot_be_searched(tmp_path):
+    with serving(f"--game={ENVELOPES}", "--no-web", f"--tables={tmp_path}") as (server, _):
+        flags = "--server", server, "--name=Ada", "--game=envelopes", "--pace=0"
+        assert "cannot be searched" in delve("play", *flags, "--level=hard", status=2).stderr
+        with Console(*flags) as console:
+            screen = console.see(r"Your sum is(?s:.*)more lines\. Press b(?s:.*)Bid 1000(?s:.*)q quit")
+            assert "<i>[bold]\ufffd[2J" in screen
+            assert "h hint" not in screen
+            console.press(str(int(re.search(r"sum is (\d+)", screen)[1]) - 999), ENTER)
+            console.see(r"Ada, 0\.5 points")
+            console.pick("Go on")
+            assert "chance" not in console.see("What now")
+            console.leave()
