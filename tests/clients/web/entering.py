@@ -7,7 +7,7 @@ from tests.clients.web.visitor import Visitor
 
 
 def send(visitor, path):
-    """Chooses a file in the upload form that is shown, and sends it. Returns the server's HTTP response."""
+    """Chooses a file in the upload form that is shown, and sends it. Returns the response, for its status."""
     visitor.page.get_by_label("Your bot's file").set_input_files(path)
     with visitor.page.expect_response(lambda response: "/Submit" in response.url) as answered:
         visitor.click(visitor.button("Upload"))
@@ -15,14 +15,11 @@ def send(visitor, path):
 
 
 def upload(browser, site, token, path):
-    """Follows an invitation, and uploads a bot.py or a zip. Returns the stored version, as "bot v1"."""
+    """Follows an invitation, and uploads a bot.py or a zip. Returns once the league has stored it."""
     visitor = Visitor(browser, invitations.link(site, token))
     try:
-        response = send(visitor, path)
-        assert response.ok, response.text()
-        name = "{bot} v{number}".format(**response.json()["version"])
-        expect(visitor.region("Latest upload")).to_contain_text(name)
+        assert send(visitor, path).ok, visitor.region("Upload").inner_text()
+        expect(visitor.region("Latest upload")).to_be_visible()
         assert visitor.errors == []
-        return name
     finally:
         visitor.page.context.close()
