@@ -109,7 +109,10 @@ check-install: install
 soak: install
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
-.PHONY: bench-rush openspiel
+.PHONY: bench-connect-four bench-rush openspiel
+bench-connect-four: install $(PEERS)/installed
+	$(BIN)/python -m benchmarks.connect_four --peers $(PEERS)/bin/python $(ARGS)
+
 bench-rush: install
 	$(BIN)/python -m benchmarks.rush $(ARGS)
 

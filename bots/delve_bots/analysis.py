@@ -4,24 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from random import Random
 
 import numpy as np
 
 from delve_bots.builtin import Expert
 from delve_bots.learned.game_settings import settings_for
 from delve_bots.learned.network import Evaluator
-from delve_bots.learned.policy import STATED_SECRETS, Choice, rough_win_chance
+from delve_bots.learned.policy import STATED_SECRETS, Choice, Learned, rough_win_chance
 from delve_bots.learned.shape import WINS
 from delve_bots.learned.weights import fitting
+from delve_bots.plain.policies import PlainEvaluator, PlainLevel, value_error
 from delve_games.buffers import NOBODY
 from delve_games.compiled.kernel import match_rng
 from delve_games.game import Configuration
+from delve_games.logic import State
+from delve_games.plain.adapter import plain_logic
 from delve_games.playthrough import Playthrough
 from delve_games.records import Bytes
 from delve_games.replay import Replay
 
 SAMPLES = 128
 """The outcomes of each action that are averaged when a side has left."""
+PLAIN_SIMULATIONS = 2000
+PLAIN_DECISION_SECONDS, PLAIN_MATCH_SECONDS = 2.0, 60.0
+"""The longest search of a decision, and of all those of a match, in a game in plain Python."""
 
 
 @dataclass(frozen=True)
@@ -56,28 +63,48 @@ class Analysis:
 class Analyst:
     """An estimator of each seat's chance of winning. A seat that has left has none."""
 
-    def __init__(self, configuration: Configuration) -> None:
-        weights = fitting(configuration)
-        self._configuration, self.by_network = configuration, weights is not None
-        self._evaluator = Evaluator(configuration, weights.layers if weights else {}, WINS)
-        self.least_mistake = settings_for(configuration.game.name).value_error
-        """A smaller loss is within the network's own error."""
-        self._expert = Expert().policy(configuration)
+    least_mistake: float
+    """A smaller loss is within the network's own error."""
+    _evaluator: Evaluator | PlainEvaluator
+    _expert: Learned | PlainLevel
+
+    def __init__(self, configuration: Configuration, seconds: float = PLAIN_DECISION_SECONDS) -> None:
+        """`seconds` limits each search of a plain game. Raises InputError if that cannot be searched."""
+        self._configuration = configuration
+        if configuration.game.is_compiled:
+            weights = fitting(configuration)
+            self.by_network = weights is not None
+            self.least_mistake = settings_for(configuration.game.name).value_error
+            self._evaluator = Evaluator(configuration, weights.layers if weights else {}, WINS)
+            self._expert = Expert().policy(configuration)
+        else:
+            plain_logic(configuration).require("sample", "A hint or an analysis")
+            self.by_network, self.least_mistake = False, value_error(configuration)
+            self._evaluator = PlainEvaluator(configuration)
+            self._expert = PlainLevel(configuration, simulations=PLAIN_SIMULATIONS, seconds=seconds)
+
+    def observe(self, state: State, seat: int) -> Bytes:
+        """Returns a seat's packed observation of a whole state."""
+        if self._configuration.game.is_compiled:
+            return self._configuration.kernel.observe(state, seat)
+        logic = plain_logic(self._configuration)
+        return np.frombuffer(logic.pack(logic.sample(state, seat, Random(0))), np.uint8)
 
     def rate(self, observation: Bytes, decision: int, left: Collection[int]) -> list[Choice]:
         """Returns the mover's choices, the likeliest to win first. Hints and mistakes both come from here."""
         sides = self._configuration.sides
-        if {side for seat, side in enumerate(sides) if seat not in left} == set(sides):
+        all_stay = {side for seat, side in enumerate(sides) if seat not in left} == set(sides)
+        if all_stay or not self._configuration.game.is_compiled:
             choices = self._expert.advise(observation, decision)[1]
         else:
             choices = self._rate_without_search(observation, decision, left)
         return sorted(choices, key=lambda choice: -choice.win_chance)
 
-    def chances_as_known(self, state: Bytes, left: Collection[int], best: float | None) -> tuple[float, ...]:
+    def chances_as_known(self, state: State, left: Collection[int], best: float | None) -> tuple[float, ...]:
         """Returns each seat's chance by what it knows. `best` is the mover's, if it has been rated."""
-        kernel, sides = self._configuration.kernel, self._configuration.sides
-        mover, seats = kernel.mover(state), range(len(sides))
-        observations = [kernel.observe(state, seat) for seat in seats]
+        sides = self._configuration.sides
+        mover, seats = self._configuration.logic.mover(state), range(len(sides))
+        observations = [self.observe(state, seat) for seat in seats]
         known = {each.tobytes(): (each, seat) for seat, each in enumerate(observations)}
         averages = {key: self._average(*known[key], left) for key in known}
         chances = [averages[observations[seat].tobytes()][seat] for seat in seats]
@@ -96,13 +123,13 @@ class Analyst:
         samples = self._evaluator.likely_states(observation, seat, STATED_SECRETS)
         return list(np.mean([self.chances(sample, left) for sample in samples], axis=0).tolist())
 
-    def chances(self, state: Bytes, left: Collection[int]) -> tuple[float, ...]:
+    def chances(self, state: State, left: Collection[int]) -> tuple[float, ...]:
         """Returns each seat's chance in a whole state, with all its secrets."""
         configuration = self._configuration
-        if configuration.kernel.mover(state) == NOBODY:
+        if configuration.logic.mover(state) == NOBODY:
             if not left:
                 return tuple(self._evaluator.values(state))
-            payoffs = configuration.kernel.outcome(state)[0]
+            payoffs = configuration.logic.outcome(state)[0]
             if len(set(configuration.sides)) == 1:
                 return self._share(payoffs, left)
             best = max((payoff for seat, payoff in enumerate(payoffs) if seat not in left), default=0)
@@ -144,7 +171,8 @@ class Analyst:
 def analyse(replay: Replay) -> Analysis:
     """Analyses a finished match. Raises InputError if the replay has an illegal action."""
     configuration = replay.configuration
-    analyst, match = Analyst(configuration), Playthrough(configuration, replay.seed)
+    seconds = min(PLAIN_DECISION_SECONDS, PLAIN_MATCH_SECONDS / (1 + len(replay.actions)))
+    analyst, match = Analyst(configuration, seconds), Playthrough(configuration, replay.seed)
 
     chances, mistakes = [], []
     for decision, action in enumerate(replay.actions):
@@ -154,7 +182,7 @@ def analyse(replay: Replay) -> Analysis:
         if not has_choice or seat in left:
             chances.append(analyst.chances_as_known(before, left, None))
             continue
-        choices = analyst.rate(configuration.kernel.observe(before, seat), decision, left)
+        choices = analyst.rate(analyst.observe(before, seat), decision, left)
         best, played = choices[0], next(choice for choice in choices if choice.action == action)
         chances.append(analyst.chances_as_known(before, left, best.win_chance))
         if best.win_chance - played.win_chance >= analyst.least_mistake:

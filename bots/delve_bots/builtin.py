@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 import abc
+import contextlib
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Protocol
 
 from pydantic import BeforeValidator, Field
 
-from delve_bots.learned.game_settings import settings_for
+from delve_bots.learned.game_settings import GameSettings, settings_for
 from delve_bots.learned.weights import Weights, fitting, weights_for
 from delve_games.durations import MAX_SECONDS, Seconds
+from delve_games.errors import InputError
 from delve_games.game import Configuration
+from delve_games.plain.adapter import PlainAdapter, plain_logic
+from delve_games.plain.logic import Capability
 from delve_games.records import Bytes
 from delve_games.settings import Settings, check
 
 if TYPE_CHECKING:
     from delve_bots.learned.policy import Learned
+    from delve_bots.plain.policies import PlainLevel
 
 DEFAULT_SIMULATIONS = 1000
 FULL_ROLLOUT = 1_000_000
 LEARNED_SAMPLES = 512
+PLAIN_LEVEL_SECONDS = 3.0
+"""The most that a level thinks about a move of a game in plain Python."""
 
 Simulations = Annotated[int, Field(ge=1, le=1_000_000_000)]
 
@@ -36,9 +44,18 @@ class Policy(Protocol):
 class BuiltIn(Settings, abc.ABC):
     """A built-in bot with its options."""
 
+    name: ClassVar[str]
     summary: ClassVar[str]
+    needs: ClassVar[tuple[Capability, ...]] = ("sample",)
+    """What a game in plain Python must offer."""
     revision: ClassVar[int] = 1
     """Rises with each release that changes how the bot plays. Two revisions are never rated as one bot."""
+
+    def check_game(self, configuration: Configuration) -> None:
+        """Raises InputError, which says what the game lacks, if the bot cannot play it."""
+        if isinstance(configuration.game, PlainAdapter):
+            for capability in self.needs:
+                plain_logic(configuration).require(capability, f"The bot {self.name}")
 
     @abc.abstractmethod
     def policy(self, configuration: Configuration) -> Policy | None:
@@ -48,7 +65,8 @@ class BuiltIn(Settings, abc.ABC):
 class RandomBot(BuiltIn):
     """The `random` bot."""
 
-    summary = "any legal action"
+    name, summary = "random", "any legal action"
+    needs = ()
 
     def policy(self, configuration: Configuration) -> None:
         return None
@@ -57,14 +75,21 @@ class RandomBot(BuiltIn):
 class GreedyBot(BuiltIn):
     """The `greedy` bot."""
 
-    summary = "the best expected gain for the present turn"
+    name, summary = "greedy", "the best expected gain for the present turn"
+    needs = ("sample", "estimate")
 
     samples: int = Field(default=1024, ge=1, le=1_000_000)
 
     def policy(self, configuration: Configuration) -> Policy:
         from delve_bots.search import Greedy
 
-        return Greedy(configuration, samples=self.samples)
+        if configuration.game.is_compiled:
+            return Greedy(configuration, samples=self.samples)
+        from delve_bots.plain.policies import ESTIMATE_SAMPLES, PlainPolicy
+
+        self.check_game(configuration)
+        samples = self.samples if "samples" in self.model_fields_set else ESTIMATE_SAMPLES
+        return PlainPolicy(configuration, functools.partial(Greedy, samples=samples))
 
 
 def _check_rollout(rollout: object) -> int | str:
@@ -79,7 +104,7 @@ def _check_rollout(rollout: object) -> int | str:
 class MctsBot(BuiltIn):
     """The `mcts` bot."""
 
-    summary = "information-set tree search"
+    name, summary = "mcts", "information-set tree search"
 
     sims: Simulations | None = None
     time: Annotated[Seconds, Field(gt=0)] | None = None
@@ -87,24 +112,41 @@ class MctsBot(BuiltIn):
     exploration: float = Field(0.5, ge=0, le=100)
     threads: int = Field(1, ge=1, le=256)
 
+    def check_game(self, configuration: Configuration) -> None:
+        super().check_game(configuration)
+        if self.threads > 1 and not configuration.game.is_compiled:
+            raise InputError(
+                f"{configuration.game.name} is in plain Python, which runs one thread at a time. "
+                "Leave out the option threads."
+            )
+
     def policy(self, configuration: Configuration) -> Policy:
         from delve_bots.search import AT_RANDOM, Mcts
 
         named = {"full": FULL_ROLLOUT, "random": AT_RANDOM}
-        return Mcts(
-            configuration,
+        turns = named[self.rollout] if isinstance(self.rollout, str) else self.rollout
+        search = functools.partial(
+            Mcts,
             simulations=self.sims or (None if self.time else DEFAULT_SIMULATIONS),
-            seconds=self.time,
-            rollout_turns=named[self.rollout] if isinstance(self.rollout, str) else self.rollout,
             exploration=self.exploration,
             threads=self.threads,
         )
+        if configuration.game.is_compiled:
+            return search(configuration, seconds=self.time, rollout_turns=turns)
+        from delve_bots.plain.policies import PlainPolicy
+
+        self.check_game(configuration)
+        seconds = (
+            self.time or MAX_SECONDS
+        )  # Python is slow enough for any budget to need an eye on the clock.
+        search = functools.partial(search, seconds=seconds, rollout_turns=turns or 0)
+        return PlainPolicy(configuration, search, seconds)
 
 
 class LearnedBot(BuiltIn):
     """The `learned` bot."""
 
-    summary = "a network, trained by self-play"
+    name, summary = "learned", "a network, trained by self-play"
     revision = 2
 
     weights: Path | None = None
@@ -112,9 +154,17 @@ class LearnedBot(BuiltIn):
     sims: Simulations | None = None
     time: Annotated[Seconds, Field(gt=0)] | None = None
 
+    def check_game(self, configuration: Configuration) -> None:
+        if not configuration.game.is_compiled:
+            raise InputError(
+                f"The bot learned needs compiled rules, and {configuration.game.name} is in plain Python: "
+                "`delve games new DIR --compiled` starts a game that has them."
+            )
+
     def policy(self, configuration: Configuration) -> Policy:
         from delve_bots.learned.policy import Learned
 
+        self.check_game(configuration)
         weights = weights_for(configuration.game, Weights.read(self.weights) if self.weights else None)
         return Learned(
             configuration, weights.layers, samples=self.samples, simulations=self.sims, seconds=self.time
@@ -125,13 +175,16 @@ class Level(BuiltIn):
     """A difficulty level for people. It uses the game's own estimate where no shipped network fits."""
 
     revision = 2
-    name: ClassVar[str]
     simulations_without_network: ClassVar[int | None] = None
+    simulations_without_estimate: ClassVar[int]
+    """Its budget in a game in plain Python where only playouts can judge a position."""
 
-    def policy(self, configuration: Configuration, *, is_timed: bool = False) -> Learned:
+    def policy(self, configuration: Configuration, *, is_timed: bool = False) -> Learned | PlainLevel:
         """Returns the policy. If `is_timed`, it searches for as long as each call of `advise` allows."""
         from delve_bots.learned.policy import Learned
 
+        if not configuration.game.is_compiled:
+            return self._plain_policy(configuration)
         weights, settings = fitting(configuration), settings_for(configuration.game.name)
         return Learned(
             configuration,
@@ -142,6 +195,16 @@ class Level(BuiltIn):
             mean_slip=settings.mean_slips.get(self.name, 0.0),
         )
 
+    def _plain_policy(self, configuration: Configuration) -> PlainLevel:
+        from delve_bots.plain.policies import PlainLevel
+
+        self.check_game(configuration)
+        simulations = self.simulations_without_network
+        if not plain_logic(configuration).offers("estimate"):
+            simulations = self.simulations_without_estimate
+        slip = GameSettings().mean_slips.get(self.name, 0.0)
+        return PlainLevel(configuration, simulations=simulations, seconds=PLAIN_LEVEL_SECONDS, mean_slip=slip)
+
     def simulations(self, configuration: Configuration) -> int | None:
         """Returns the budget of its search, if it has one."""
         return None if fitting(configuration) else self.simulations_without_network
@@ -151,12 +214,14 @@ class Easy(Level):
     """The weakest level."""
 
     name, summary = "easy", "often takes a plausible move that is not the best"
+    simulations_without_estimate = 24
 
 
 class Normal(Level):
     """The second level."""
 
     name, summary = "normal", "misjudges close choices"
+    simulations_without_estimate = 100
 
 
 class Hard(Level):
@@ -164,13 +229,14 @@ class Hard(Level):
 
     name, summary = "hard", "misjudges only the closest choices"
     simulations_without_network = 300
+    simulations_without_estimate = 600
 
 
 class Expert(Level):
     """The strongest level."""
 
     name, summary = "expert", "the network, with search"
-    simulations_without_network = 5000
+    simulations_without_network = simulations_without_estimate = 5000
 
     def simulations(self, configuration: Configuration) -> int | None:
         if fitting(configuration):
@@ -180,14 +246,26 @@ class Expert(Level):
 
 LEVELS: dict[str, type[Level]] = {level.name: level for level in (Easy, Normal, Hard, Expert)}
 BUILT_IN: dict[str, type[BuiltIn]] = {
-    "random": RandomBot,
-    "greedy": GreedyBot,
-    "mcts": MctsBot,
-    "learned": LearnedBot,
-    **LEVELS,
+    bot.name: bot for bot in (RandomBot, GreedyBot, MctsBot, LearnedBot, *LEVELS.values())
 }
 
 
 def built_in(name: str, options: Mapping[str, object]) -> BuiltIn:
     """Returns the bot of this name, with its options. Raises InputError if one is wrong."""
     return check(BUILT_IN[name], options, source=f"The options of {name}")
+
+
+def playable(configuration: Configuration) -> list[str]:
+    """Returns the names of the built-in bots to which a game offers what they need."""
+    names = []
+    for name in BUILT_IN:
+        with contextlib.suppress(InputError):
+            built_in(name, {}).check_game(configuration)
+            names.append(name)
+    return names
+
+
+def usual_opponent(*configurations: Configuration) -> str:
+    """Returns the BOT that fills spare seats and anchors a league: the best quick one that plays them all."""
+    names = set(BUILT_IN).intersection(*map(playable, configurations))
+    return "greedy" if "greedy" in names else "mcts:sims=100" if "mcts" in names else "random"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import importlib
 import secrets
 import time
 from collections.abc import Collection, Sequence
@@ -18,15 +19,18 @@ from google.protobuf.message import DecodeError
 
 from delve_arena.v1 import advisor_pb2 as pb
 from delve_arena.v1 import lobby_pb2
+from delve_arena.v1.generic_pb2 import GenericView
 from delve_bots.builtin import LEVELS
 from delve_bots.learned.weights import fitting
 from delve_games.background import in_thread
 from delve_games.described import read_positions
 from delve_games.errors import DelveError, InputError
 from delve_games.game import Configuration, Game
+from delve_games.logic import State
+from delve_games.plain.adapter import plain_logic
 from delve_games.playthrough import Playthrough
 from delve_games.records import Bytes
-from delve_games.registry import game_names, load_game
+from delve_games.registry import game_names, load_game, usual_game_names
 from delve_games.replay import Replay
 from delve_games.wording import join_words
 from delve_hub import configurations
@@ -35,6 +39,7 @@ from delve_server.refusals import NotFoundError, TooLateError
 if TYPE_CHECKING:
     from delve_bots.analysis import Analyst
     from delve_bots.learned.policy import Choice, Learned
+    from delve_bots.plain.policies import PlainLevel
 
 MAX_SECONDS = 10.0
 REPLY_SECONDS = 0.05
@@ -50,9 +55,14 @@ def warm_up() -> None:
 
     A game that this machine has yet to compile takes a minute. It goes on in a thread, and holds up no other.
     """
-    first, *others = game_names()
+    first, *others = usual_game_names()
     _load([first])
     wait([in_thread(lambda: _load(others))], LOADING_SECONDS)
+
+
+def warm_up_search() -> None:
+    """Loads the search alone, for a server that was started for a game of the user's own."""
+    importlib.import_module("delve_bots.analysis")
 
 
 def _load(names: Sequence[str]) -> None:
@@ -96,7 +106,7 @@ def answer(data: bytes, deadline: float) -> bytes:
 
 
 def _advise_each(
-    policy: Learned, observations: Sequence[Bytes], seed: int, seconds: float
+    policy: Learned | PlainLevel, observations: Sequence[Bytes], seed: int, seconds: float
 ) -> list[tuple[int, list[Choice]]]:
     """Shares the time among the completions. After the first, any that might not end in time are left out."""
     began = time.monotonic()
@@ -128,7 +138,8 @@ def hint(configuration_json: str, packed: bytes, decision: int, left: Collection
     configuration = configurations.from_json(configuration_json)
     observation = np.frombuffer(packed, np.uint8).copy()
     choices = _analyst(configuration_json).rate(observation, decision, left)
-    actions = (_rated(configuration, observation, choice) for choice in choices)
+    state = observation if configuration.game.is_compiled else plain_logic(configuration).unpack(packed)
+    actions = (_rated(configuration, state, choice) for choice in choices)
     return lobby_pb2.GetHintResponse(decision=decision, actions=actions).SerializeToString()
 
 
@@ -150,8 +161,8 @@ def analysis(replay_json: str) -> bytes:
     ).SerializeToString()
 
 
-def _rated(configuration: Configuration, observation: Bytes, choice: Choice) -> pb.RatedAction:
-    rated = pb.RatedAction(label=configuration.labels[choice.action], **choice._asdict())
+def _rated(configuration: Configuration, observation: State, choice: Choice) -> pb.RatedAction:
+    rated = pb.RatedAction(label=configuration.label(observation, choice.action), **choice._asdict())
     rated.details.Pack(configuration.details(observation, choice.action))
     return rated
 
@@ -165,7 +176,8 @@ def _level(request: pb.AdviseRequest) -> str:
 
 
 def _unpack(position: any_pb2.Any) -> tuple[Game, Any]:
-    games = {game.view_type.DESCRIPTOR.full_name: game for game in map(load_game, game_names())}
+    typed = (game for game in map(load_game, game_names()) if game.view_type is not GenericView)
+    games = {game.view_type.DESCRIPTOR.full_name: game for game in typed}
     if (game := games.get(position.TypeName())) is None:
         refusal = NotFoundError if position.type_url else InputError
         raise refusal(f"position must be a game's view. This server knows {join_words(list(games))}.")
@@ -183,5 +195,5 @@ def _analyst(configuration_json: str) -> Analyst:
 
 
 @functools.lru_cache(8)
-def _policy(configuration_json: str, level: str, *, is_timed: bool) -> Learned:
+def _policy(configuration_json: str, level: str, *, is_timed: bool) -> Learned | PlainLevel:
     return LEVELS[level]().policy(configurations.from_json(configuration_json), is_timed=is_timed)

@@ -151,10 +151,13 @@ class SearchWorkers:
 class AdvisorService:
     """The Advisor's one RPC, and the search workers that it shares with the Lobby."""
 
-    def __init__(self, workers: int | None = None) -> None:
-        """By default, one core is left to the Arena, and at most four are used."""
+    def __init__(self, workers: int | None = None, *, loads_games: bool = True) -> None:
+        """By default, one core is left to the Arena, and at most four are used.
+
+        Unless it `loads_games`, the first request for Fortune or Uncharted waits for that game to load.
+        """
         size = workers or min(max(usable_cores() - 1, 1), 4)
-        self.move_workers = SearchWorkers(size, advice.warm_up)
+        self.move_workers = SearchWorkers(size, advice.warm_up if loads_games else advice.warm_up_search)
         self.analysis_workers = SearchWorkers(math.ceil(size / 2))
         """For whole matches, which would keep a move waiting for many seconds."""
 

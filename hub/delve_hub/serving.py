@@ -97,7 +97,10 @@ def serve(
         arena = Arena(offered)
         tables_folder = stack.enter_context(folder.claim(league if tables is None else tables, on_notice))
         store = stack.enter_context(contextlib.closing(Store(tables_folder)))
-        advisor = stack.enter_context(contextlib.closing(AdvisorService(search_workers)))
+        is_usual = next(iter(arena.games)) in usual_game_names()
+        advisor = stack.enter_context(
+            contextlib.closing(AdvisorService(search_workers, loads_games=is_usual))
+        )
         load_games(arena)
 
         def holder_of(token: str) -> str | None:

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from delve_bots.environments import BatchEnv
 from delve_games import Playthrough, load_game
 from delve_games.compiled.kernel import match_rng
+from delve_games.conformance.compiled_game import check_bounds
+from delve_games.conformance.setups import setups
 from delve_games.fortune.components import ABILITY_TEXTS
-from tests.games.conformance import check_bounds, setups
 from tests.support import ROOT
 
 FORTUNE, UNCHARTED = load_game("fortune"), load_game("uncharted")

@@ -7,6 +7,8 @@ import os
 SERVER, TOKEN, OPTION_PREFIX = "DELVE_SERVER", "DELVE_TOKEN", "DELVE_OPTION_"
 RULES, LIBRARY = "DELVE_RULES", "DELVE_RULES_LIBRARY"
 """The folder that `rules = true` asks for, and the path of the library that `Turn.sample` loads."""
+PLAIN_RULES = "DELVE_PLAIN_RULES"
+"""Is set for a bot that is to load a game in plain Python as it starts, since it samples."""
 
 
 def options() -> dict[str, str]:

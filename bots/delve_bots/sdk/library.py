@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import functools
 import os
@@ -10,7 +9,6 @@ import weakref
 from ctypes import c_int64, c_size_t, c_uint64, c_void_p
 from typing import Any
 
-from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.environment import LIBRARY
 from delve_games.errors import DelveError
 
@@ -54,13 +52,6 @@ class OpenRules:
 
 open_rules = functools.lru_cache(KEPT_CONFIGURATIONS)(OpenRules)
 """Opens the rules of a configuration, unless they are open."""
-
-
-def prepare(configuration: pb.Configuration) -> None:
-    """Opens a configuration's rules before any clock starts, if the arena has handed this bot the library."""
-    if os.environ.get(LIBRARY):
-        with contextlib.suppress(DelveError):  # Only a bot that samples needs them, and it is told then.
-            open_rules(configuration.game, configuration.packed_configuration)
 
 
 @functools.cache

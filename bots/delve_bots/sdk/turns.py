@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.answers import Answers, Choice
 from delve_bots.sdk.client import Client, message_class, unpack
-from delve_bots.sdk.library import prepare
+from delve_bots.sdk.sampling import prepare, sampler_of
 from delve_bots.sdk.states import Sampler, State
 from delve_games.errors import DelveError
 
@@ -129,7 +129,7 @@ class Turn:
         What the seat does not know is drawn at random. Each call draws anew, unless it repeats a `seed`.
         """
         if self._sampler is None:
-            self._sampler = Sampler(self.message, self.configuration)
+            self._sampler = sampler_of(self.message, self.configuration)
         return self._sampler.sample(seed)
 
     def simulate(

@@ -155,7 +155,9 @@ class Entry:
         if self.manifest and not self.manifest.plays(game):
             listed = ", ".join(self.manifest.games)
             raise InputError(f"{self.name} does not play {game}: its {MANIFEST} lists only {listed}.")
-        if self.built_in and isinstance(built_in(self.built_in, self.options), LearnedBot):
+        if bot := self.built_in and built_in(self.built_in, self.options):
+            bot.check_game(configuration)
+        if isinstance(bot, LearnedBot):
             own = (
                 Weights.loads(self.snapshot.read(WEIGHTS), source=self.options[WEIGHTS])
                 if self.snapshot

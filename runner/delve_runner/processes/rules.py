@@ -10,12 +10,13 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from delve_bots.sdk.environment import LIBRARY, RULES
+from delve_bots.sdk.environment import LIBRARY, PLAIN_RULES, RULES
 from delve_games.background import in_thread
 from delve_games.errors import DelveError, HarnessError, InputError
 from delve_games.game import Game
 from delve_games.registry import load_game, usual_game_names
 from delve_runner.packaging.entries import Entry
+from delve_runner.sandbox.bubblewrap import plain_rules_to_show
 
 SANDBOX_FOLDER = "/delve/rules"
 """Where a sandbox shows the library and its header."""
@@ -23,10 +24,10 @@ _LOADER_PATH = "LD_LIBRARY_PATH"
 
 
 class HandedRules(NamedTuple):
-    """What a bot's process is given so that it finds the rules library."""
+    """What a bot's process is given so that it finds the rules."""
 
     shown: dict[str, Path]
-    """The folder for its sandbox to show, by its path there."""
+    """What its sandbox is to show, by the path there."""
     environment: dict[str, str]
 
 
@@ -36,9 +37,20 @@ async def rules_for(entry: Entry, games: Collection[Game] | None = None, *, conf
     A Python bot gets the compiled `games` in play, or with None every usual game that it plays. A bot with
     `rules = true` gets all of those for any usual game, so that its build and its matches share a library.
 
+    A Python bot whose code mentions `sample` can also run the `games` that are in plain Python.
+
     Raises:
         DelveError: if the library cannot be built for a bot that has asked for it.
     """
+    handed = await _compiled_rules(entry, games, confined=confined)
+    if any(not game.is_compiled for game in games or ()) and entry.manifest and _may_sample(entry):
+        handed.environment[PLAIN_RULES] = "1"
+        if confined:
+            handed.shown.update(plain_rules_to_show())
+    return handed
+
+
+async def _compiled_rules(entry: Entry, games: Collection[Game] | None, *, confined: bool) -> HandedRules:
     if not (manifest := entry.manifest):
         return HandedRules({}, {})
     usual = [load_game(name) for name in usual_game_names() if manifest.plays(name)]
@@ -71,6 +83,14 @@ def _may_use_sdk(entry: Entry) -> bool:
     with zipfile.ZipFile(io.BytesIO(entry.snapshot.archive)) as archive:
         is_python = "python" in entry.manifest.run or any(name.endswith(".py") for name in archive.namelist())
     return is_python and entry.manifest.protocol == "grpc"
+
+
+def _may_sample(entry: Entry) -> bool:
+    """Loading a plain game takes a bot about as long as the rest of its start, so only these bots do it."""
+    assert entry.snapshot
+    with zipfile.ZipFile(io.BytesIO(entry.snapshot.archive)) as archive:
+        sources = (name for name in archive.namelist() if name.endswith(".py"))
+        return _may_use_sdk(entry) and any(b"sample" in archive.read(name) for name in sources)
 
 
 def _library(games: Collection[Game]) -> Path:

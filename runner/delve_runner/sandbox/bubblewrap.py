@@ -44,6 +44,12 @@ _LIBRARIES = {
     "delve_games": ["__init__.py", "__init__.pyi", "errors.py"],
 }
 """The parts of each package that a Python bot is shown: the SDK, and no policy, weights or rules."""
+_PLAIN_RULES = {
+    "delve_games": ["*.py", "plain", "openspiel"],
+    **{module: [""] for module in ("pydantic", "pydantic_core", "annotated_types", "typing_inspection")},
+    **{module: [""] for module in ("charset_normalizer", "platformdirs", "pyspiel", "open_spiel")},
+}
+"""What it is also shown in order to run a game in plain Python. OpenSpiel may not be installed."""
 _NOBODY = "65534"
 _STAGE = "/tmp/sandbox"
 
@@ -124,7 +130,7 @@ class Sandbox(Settings):
         links |= {f"{_BIN}/python": interpreter, f"{_BIN}/python3": interpreter, "/dev/fd": "/proc/self/fd"}
         links |= {f"/dev/{name}": f"fd/{at}" for at, name in enumerate(("stdin", "stdout", "stderr"))}
         links["/dev/shm"] = "/tmp"  # Semaphores and shared memory are files there, so they count as scratch.
-        binds = {str(path): path for path in folders} | dict(_libraries()) | dict(shown)
+        binds = {str(path): path for path in folders} | dict(_libraries(_LIBRARIES)) | dict(shown)
         binds |= dict.fromkeys(("/dev/null", "/dev/random", "/dev/urandom"), Path(os.devnull))
         parents = {str(parent) for path in (*binds, *links) for parent in PurePosixPath(path).parents}
         words = []
@@ -168,11 +174,19 @@ def _place_of(module: str) -> Path:
     return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
 
 
-def _libraries() -> Iterator[tuple[str, Path]]:
-    for module, parts in _LIBRARIES.items():
+def plain_rules_to_show() -> dict[str, Path]:
+    """Returns what a bot needs to run a game in plain Python, by its path in a sandbox."""
+    installed = {module: parts for module, parts in _PLAIN_RULES.items() if importlib.util.find_spec(module)}
+    # Some builds of charset_normalizer keep their compiled code beside the package.
+    return dict(_libraries(installed)) | dict(_libraries({"charset_normalizer": ["../*__mypyc.*"]}))
+
+
+def _libraries(wanted: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Path]]:
+    for module, parts in wanted.items():
         place = _place_of(module)
-        for part in parts:
-            if (path := Path(os.path.normpath(place / part))).exists():
+        found = (each for part in parts for each in (place.glob(part) if "*" in part else [place / part]))
+        for path in (Path(os.path.normpath(each)) for each in found):
+            if path.exists():
                 yield f"{_SDK}/{path.relative_to(place.parents[module.count('.')])}", path
 
 

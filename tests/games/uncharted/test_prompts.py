@@ -1,11 +1,13 @@
 """Decisions, effects and endings in a player's words."""
 
+import itertools
+
 import pytest
 
 from delve_games.compiled.kernel import match_rng
+from delve_games.conformance.trial import Trial
 from delve_games.uncharted import actions
 from delve_games.uncharted.records import MAX_HEROES, Happened, Phase
-from tests.games import conformance
 from tests.games.uncharted.scene import NAMES, NOT_ON_THE_MAP, UNCHARTED, Scene, configure
 
 
@@ -85,16 +87,16 @@ def test_bones_are_named_by_where_they_lie():
 def test_through_a_match_the_words_and_marks_agree_with_the_rules(seats, seed):
     configuration, combined = configure(seats), 0
     kernel = configuration.kernel
-    for step in conformance.play(kernel, seed, 0.2)[1:]:
-        prompt = configuration.prompt(step.state, NAMES)
-        view = configuration.view(step.state)
+    for match in itertools.takewhile(lambda match: not match.over, Trial(configuration).play(seed, 0.2)):
+        prompt = configuration.prompt(match.state, NAMES)
+        view = configuration.view(match.state)
         for each in (*prompt.choices, *prompt.combinations):
             assert not NOT_ON_THE_MAP.search(f"{each.title}. {each.note}. {each.risk}.")
         if view.phase == Phase.MOVE and view.active < MAX_HEROES and view.figures[view.active].move:
-            can_move = any(action >= actions.MOVE for action in kernel.legal_actions(step.state))
+            can_move = any(action >= actions.MOVE for action in kernel.legal_actions(match.state))
             assert view.figures[view.active].boxed_in != can_move
         for combination in (each for each in prompt.combinations if not each.risk):
-            kernel.apply(after := step.state.copy(), combination.first_action, match_rng(0))
+            kernel.apply(after := match.state.copy(), combination.first_action, match_rng(0))
             if kernel.mover(after) == view.mover and configuration.view(after).phase == Phase.ACT:
                 assert combination.second_action in kernel.legal_actions(after)
                 assert configuration.details(after, combination.second_action) == combination.second_details
