@@ -13,7 +13,20 @@ import pytest
 from delve_arena.v1 import league_pb2 as pb
 from delve_games import DelveError, InputError
 from delve_games.playback import verify
-from delve_hub.league import League, authors, organising, results, versions
+from delve_hub.league import (
+    League,
+    audit,
+    authors,
+    baselines,
+    events,
+    identical,
+    marks,
+    members,
+    organising,
+    removal,
+    results,
+    versions,
+)
 from delve_hub.league.backup import back_up
 from delve_hub.league.enrolment import enrol
 from delve_hub.league.export import export_rows
@@ -49,8 +62,12 @@ def test_every_row_is_kept(old):
     league = League(old)
     after = read(old, "SELECT * FROM {}")
     for table in before.keys() - {"authors", "versions", "season"}:
-        assert after[table] == before[table]
-    assert after["season"] == [(*before["season"][0], 1)]
+        if table != "sqlite_sequence":  # Columns are only ever added at the end.
+            assert [new[: len(row)] for new, row in zip(after[table], before[table], strict=True)] == before[
+                table
+            ]
+    assert set(after["sqlite_sequence"]) >= set(before["sqlite_sequence"])
+    assert after["season"][0][:3] == (*before["season"][0][:2], 1)
     assert [row[:8] + row[9:11] for row in after["versions"]] == [
         row[:8] + row[9:] for row in before["versions"]
     ]
@@ -59,6 +76,23 @@ def test_every_row_is_kept(old):
     assert version.digest == read_upload(upload := versions.upload_of(league, version))[0].digest
     assert league.db.value("SELECT upload_crc FROM versions WHERE id = ?", version.id) == zlib.crc32(upload)
     back_up(league, old.with_name("copy"))
+
+
+def test_its_authors_can_be_put_in_teams_and_removed(old):
+    league = League(old)
+    assert [version.label for version in baselines.in_play(league)] == ["greedy"]
+    assert versions.entry_of(league, baselines.in_play(league)[0]).built_in == "greedy"
+    enrol(
+        league, [RosterRow("ada", "ada@x.org", "1", "Red"), RosterRow("Bo", "", "2", "Red"), RosterRow("Cy")]
+    )
+    assert authors.holder_of(league, TOKEN).name == "Red"
+    version = versions.of_bot(league, "Red", "bot")[0]
+    events.submit_for(league, "Cy", "copy", versions.upload_of(league, version))
+    assert identical.describe(league) == ["Identical uploads, the earliest first: Red/bot v1 and Cy/copy v1."]
+    for name in ("Red", "Cy"):
+        removal.remove(league, name)
+    assert b"legal_actions" not in league.db.path.read_bytes()
+    verify(results.replay_of(league, 1))
 
 
 def test_it_has_the_schema_of_a_new_league(old, tmp_path):
@@ -104,10 +138,16 @@ def test_it_is_left_alone_under_a_running_server_or_if_the_migration_fails(old):
 def test_the_sample_of_version_2_keeps_its_people_and_its_earlier_finals(tmp_path):
     league = League(shutil.copytree(SAMPLES / "league-2", tmp_path / "league"))
     assert authors.holder_of(league, TOKEN).name == "ada"
-    assert [[*row[:2], *row[-2:]] for row in export_rows(league)][2:] == [
-        ["Wei Wang", "ww1@uni.example", "102", "Team A"],
-        ["Wei Wang (2)", "ww2@uni.example", "103", "Team A"],
+    assert [(one.name, one.email, one.person_id, one.team) for one in members.listed(league)] == [
+        ("ada", "", "person-1", ""),
+        ("Wei Wang", "ww1@uni.example", "102", "Team A"),
+        ("Wei Wang", "ww2@uni.example", "103", "Team A"),
     ]
+    assert authors.named(league, "Team A").extension.year == 2900
+    assert versions.entry_of(league, baselines.in_play(league)[1]).options == {"sims": "50"}
+    assert [(entry.action, entry.subject) for entry in audit.entries(league, 1)] == [("remove", "(removed)")]
+    marked = versions.of_bot(league, "ada", "bot")[0], baselines.in_play(league)[0]
+    assert len(list(marks.matches_of(league, league.ladders[0], *marked))) == 2
     kept = standings(league, league.ladders[0], 1)
     assert (league.season, kept.season) == (pb.SEASON_OPEN, pb.SEASON_CLOSED)
     assert [(line.version.bot, line.rating.score) for line in kept.standings] == [

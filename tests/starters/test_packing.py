@@ -81,6 +81,7 @@ def test_go_is_cross_built_for_the_leagues_machine(tmp_path):
     program = entry.snapshot.read("bot")
     assert (program[:4], program[18]) == (b"\x7fELF", ELF_MACHINES[ELSEWHERE.machine])
     assert entry.manifest.build is None
+    assert entry.snapshot.read("bot.go").startswith(b"package main"), "JPlag and MOSS need the source."
 
 
 @pytest.mark.slow

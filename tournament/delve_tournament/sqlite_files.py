@@ -16,6 +16,7 @@ from delve_games.errors import InputError
 from delve_server.refusals import UnavailableError
 
 WAIT_SECONDS = 60.0
+_READER_WAIT_MS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,8 +104,20 @@ def transaction(db: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
 
 def erase_deleted(db: sqlite3.Connection) -> bool:
     """Leaves no deleted byte in a file or its write-ahead log. Returns False if a reader prevented that."""
+    if not _empty_log(db):  # Each try would add a whole copy of the file to the log.
+        return False
     db.execute("VACUUM")
-    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    return _empty_log(db)
+
+
+def _empty_log(db: sqlite3.Connection) -> bool:
+    """It waits only briefly for readers, since no writer can go on meanwhile."""
+    usual = db.execute("PRAGMA busy_timeout").fetchone()[0]
+    db.execute(f"PRAGMA busy_timeout = {min(usual, _READER_WAIT_MS)}")
+    try:
+        return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def stored_version(db: sqlite3.Connection) -> int:

@@ -135,10 +135,9 @@ def _preview(league: League, people: Sequence[RosterRow], *, is_agreed: bool) ->
         absent = ", ".join(member.describe() for member in found.absent)
         say(f"Not on this roster, and kept until you remove them: {absent}.")
     teams = {one.member.team for one in found.people} - {""}
-    say(
-        f"The roster lists {len(found.people):,}, of whom {len(newcomers):,} would be new. "
-        f"It has {count_of(len(teams), 'team')}, and makes {count_of(len(found.changes), 'other change')}."
-    )
+    in_teams = f", in {count_of(len(teams), 'team')}" if teams else ""
+    others = f" Other changes: {len(found.changes):,}." if is_again else ""
+    say(f"Listed: {len(found.people):,}{in_teams}. New: {len(newcomers):,}.{others}")
     if is_again and (newcomers or found.changes) and not is_agreed:
         if can_ask():
             confirm("Import it?")
@@ -168,7 +167,7 @@ def _import(
         elif invited:
             _write_invitations(path, invitations.rows(page, invited))
     where = f", in {path}" if path and invited else ""
-    say(f"Issued {count_of(len(invited), 'token')}{where}. Known already: {len(people) - len(invited)}.")
+    say(f"Issued {count_of(len(invited), 'token')}{where}.")
     return len(invited)
 
 

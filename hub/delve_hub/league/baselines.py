@@ -37,13 +37,14 @@ def add(league: League, name: str, entry: Entry) -> str:
         if entry.source == anchor.bot:
             return f"{anchor.bot} is a baseline of every league."
         raise InputError(f"{anchor.bot} anchors the ratings, and cannot be replaced. Choose another name.")
+    built_in = None
     if entry.built_in:
         warnings = [entry.check_configuration(ladder.configuration) for ladder in league.ladders]
         checkup, manifest = Checkup(name), Manifest(run="-")
         built_in = json.dumps({"name": entry.built_in, "options": entry.options})
     else:
         snapshot, manifest = read_upload(run_to_end(pack(entry, System.here())))
-        warnings, built_in = [entry.describe_left_out()], None
+        warnings = [entry.describe_left_out()]
         entry = Entry(
             name, "", {}, manifest=manifest, snapshot=snapshot, is_packed=True, sandbox=league.sandbox
         )

@@ -75,7 +75,8 @@ def enrol(league: League, people: Sequence[RosterRow]) -> Enrolment:
             team, said = _find_or_make_team(league, people[rows[0]].team, movers, listed)
             team_of |= dict.fromkeys(rows, team)
             changes += said
-        numbers, tokens = {at: member.id for at, member in known.items()}, {}
+        numbers = {at: member.id for at, member in known.items()}
+        tokens: dict[int, str] = {}
         for at, person in enumerate(people):
             if at not in known:
                 numbers[at] = _add(league, person, team_of.get(at))
@@ -165,7 +166,8 @@ def _author_that_moves_whole(league: League, movers: Sequence[Member], listed: s
 
     That is a team, or a person with a bot in play. One with a bot in play comes first.
     """
-    moving, candidates = {member.id for member in movers}, []
+    moving = {member.id for member in movers}
+    candidates: list[tuple[bool, Member]] = []
     for member in movers:
         playing = bool(versions.select(league, "author = ? AND status = ?", member.author, versions.ACTIVE))
         is_whole = all(other.id in moving for other in members.listed(league, member.author))

@@ -60,6 +60,7 @@ def rename(league: League, old: str, new: str) -> str:
     new = check_name(new.strip())
     with league.db.transaction() as db:
         found = authors.find(league, old)
+        person: Member | None
         if isinstance(found, Member):
             person, author = found, found.author
         else:

@@ -19,8 +19,10 @@ from delve_games.errors import InputError, suggest
 from delve_games.files import replacing, sync
 from delve_games.game import Configuration, Game
 from delve_games.game_folders import write_files
+from delve_games.openings import with_opening
 from delve_games.registry import is_folder, load_game, read_configuration, read_game, usual_game_names
 from delve_games.settings import check, name_from, parse_toml, read_toml
+from delve_hub.league.anchor import fit_anchor
 from delve_hub.league.database import DATABASE, Database, holds_league
 from delve_hub.league.rules import RULES, LadderRules, LeagueRules, new_rules
 from delve_runner.sandbox.bubblewrap import Sandbox
@@ -69,6 +71,7 @@ class League:
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise InputError(f"{self._source}: two ladders are called {twice!r}. Give one its own `name`.")
         self.ladders = list(map(self._open_ladder, self.rules.ladder, games))
+        fit_anchor(self.db, [ladder.configuration for ladder in self.ladders], source=self._source)
 
     @staticmethod
     def create(
@@ -124,11 +127,13 @@ class League:
                     seats,
                     rules.options,
                     listed,
+                    *([] if rules.opening is None else [rules.opening]),
                 ],
                 default=str,
             )
             if not stored or stored["wanted"] != wanted:  # Old options need not fit the game's new set.
                 configuration = _rated(game.configure(seats, rules.options, components))
+                configuration = with_opening(configuration, rules.opening)
                 number = self._store_ladder(name, wanted, json.dumps(configuration.to_json()))
                 return Ladder(number, name, configuration)
         return Ladder(stored["id"], name, read_configuration(json.loads(stored["configuration"])))

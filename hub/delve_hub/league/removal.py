@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+import shutil
 from typing import NamedTuple
 
-from delve_games.wording import count_of, join_words
+from delve_games.errors import DelveError
+from delve_games.wording import count_of
 from delve_hub.league import audit, authors, members, standings
 from delve_hub.league.audit import REMOVED
 from delve_hub.league.folder import League
@@ -23,7 +26,7 @@ class _Removal(NamedTuple):
 
 
 def _plan(league: League, name: str, *, person: bool) -> _Removal:
-    found = members.find(league, name) if person else authors.find(league, name)
+    found: authors.Listed | Member = members.find(league, name) if person else authors.find(league, name)
     author = found.author if isinstance(found, Member) else found.id
     everyone = members.listed(league, author)
     people = [found] if isinstance(found, Member) else everyone
@@ -67,11 +70,9 @@ def remove(league: League, name: str, *, person: bool = False) -> str:
             audit.record(league, "remove", author=plan.authors[0])
         db.execute("UPDATE season SET must_erase = must_erase + 1")
     standings.rate_all(league)
-    erased = [count_of(len(plan.people), "person")] if plan.people else []
-    erased += [count_of(len(plan.authors), "author")] if plan.authors else []
-    said = [f"Removed {join_words(erased).replace('persons', 'people')}. Their matches stay, without a name."]
-    if not finish(league):
-        said.append("Another program is reading the league, so a running server will erase the last traces.")
+    said = ["Removed. Their matches stay, without a name." if plan.authors else "Removed."]
+    if problem := finish(league):
+        said.append(f"Traces are still on the disk. {problem} The server erases them as soon as it can.")
     said.append("Earlier backups, exports, invitations and the server's own log are not changed.")
     return " ".join(said)
 
@@ -80,15 +81,34 @@ def _erase_person(league: League, member: Member) -> None:
     with league.db.transaction() as db:
         sql = "SELECT author, former_author FROM audit WHERE member = ?"
         for team in {member.author, *(id_ for row in league.db.rows(sql, member.id) for id_ in row if id_)}:
-            if match_key(authors.name_of(league, team)) == match_key(member.name):  # It is named after them.
-                authors.rename(league, team, f"Team {team}")
-                db.execute("UPDATE authors SET roster_key = NULL WHERE id = ?", [team])
-                db.execute("UPDATE members SET roster_team = '' WHERE roster_team = ?", [member.name])
-            sql = "UPDATE audit SET details = '' WHERE author = ? AND instr(lower(details), lower(?))"
-            db.execute(sql, (team, member.name))
+            _erase_mentions(league, team, member.name)
         db.execute("UPDATE audit SET details = '' WHERE member = ?", [member.id])
         db.execute("UPDATE versions SET member = NULL WHERE member = ?", [member.id])
         db.execute("DELETE FROM members WHERE id = ?", [member.id])
+
+
+def _erase_mentions(league: League, team: int, name: str) -> None:
+    """Takes a person's name out of what a team of theirs is called, or was."""
+
+    def mentions(text: str | None) -> bool:
+        return bool(re.search(rf"(?<!\w){re.escape(match_key(name))}(?!\w)", match_key(text or "")))
+
+    if mentions(authors.name_of(league, team)):
+        authors.rename(league, team, f"Team {team}")
+    if mentions(league.db.value("SELECT roster_key FROM authors WHERE id = ?", team)):
+        _erase_roster_name(league, team)
+    for entry, details in league.db.rows("SELECT id, details FROM audit WHERE author = ?", team):
+        if mentions(details):
+            league.db.write("UPDATE audit SET details = '' WHERE id = ?", entry)
+
+
+def _erase_roster_name(league: League, team: int) -> None:
+    """Erases what rosters called a team, also from the rows of those who have moved out of it."""
+    roster_key = league.db.value("SELECT roster_key FROM authors WHERE id = ?", team)
+    for member in members.listed(league):
+        if match_key(member.roster_team) == roster_key:
+            league.db.write("UPDATE members SET roster_team = '' WHERE id = ?", member.id)
+    league.db.write("UPDATE authors SET roster_key = NULL WHERE id = ?", team)
 
 
 def _erase_author(league: League, author: int) -> None:
@@ -104,26 +124,25 @@ def _erase_author(league: League, author: int) -> None:
             (REMOVED_STATUS, author),
         )
         db.execute("UPDATE audit SET details = '' WHERE author = ?", [author])
-        roster_key = league.db.value("SELECT roster_key FROM authors WHERE id = ?", author)
-        for member in members.listed(league):  # Those who have moved out of it.
-            if match_key(member.roster_team) == roster_key:
-                db.execute("UPDATE members SET roster_team = '' WHERE id = ?", [member.id])
-        db.execute(
-            "UPDATE authors SET name = ?, name_key = NULL, person = NULL, roster_key = NULL, "
-            "extension = NULL, is_removed = 1 WHERE id = ?",
-            (REMOVED, author),
-        )
+        _erase_roster_name(league, author)
+        sql = "UPDATE authors SET name = ?, name_key = NULL, person = NULL, extension = NULL, is_removed = 1"
+        db.execute(f"{sql} WHERE id = ?", (REMOVED, author))
 
 
-def finish(league: League) -> bool:
-    """Erases what removals left in the database's free space, and in the cache. Returns whether all is gone.
+def finish(league: League) -> str | None:
+    """Erases what removals left in the database's free space, and in the cache.
 
-    A server calls it too, in case a removal was cut short.
+    Returns what prevents that, if anything. A server calls it too, in case a removal was cut short.
     """
     if not (removals := league.db.value("SELECT must_erase FROM season")):
-        return True
-    Installation(claims_core=False).close()  # This deletes the copies of bots that a killed server left.
-    if not league.db.erase_deleted():
-        return False
+        return None
+    if shutil.disk_usage(league.folder).free < 2 * league.db.path.stat().st_size:
+        return f"The disk needs room for twice the size of {league.db.path.name}."
+    try:
+        Installation(claims_core=False).close()  # This deletes the copies of bots that a killed server left.
+        if not league.db.erase_deleted():
+            return "Another program, such as a backup, is reading the league."
+    except DelveError as error:
+        return str(error)
     league.db.write("UPDATE season SET must_erase = 0 WHERE must_erase = ?", removals)
-    return True
+    return None

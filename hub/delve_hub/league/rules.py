@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from delve_games.durations import Seconds
 from delve_games.errors import InputError
+from delve_games.openings import MAX_OPENING
 from delve_games.settings import FormatVersion, Name, Settings
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_server.clock import Clock
@@ -61,6 +62,7 @@ class LadderRules(Settings):
     name: Name | None = None
     options: dict[str, Any] = Field(default_factory=dict)
     components: Path | None = None
+    opening: Annotated[int, Field(ge=0, le=MAX_OPENING)] | None = None
 
 
 class LeagueRules(Settings):

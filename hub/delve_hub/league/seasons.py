@@ -10,6 +10,7 @@ from pathlib import Path
 
 from delve_games.errors import InputError
 from delve_games.files import replacing, sync
+from delve_games.registry import is_folder
 from delve_games.settings import name_from
 from delve_games.text_files import read_text
 from delve_hub.league import audit, baselines
@@ -32,6 +33,8 @@ def new_season(league: League, folder: Path) -> str:
         with replacing(folder / RULES) as file:
             file.write(_rules_for(league, folder).encode())
         for ladder in league.rules.ladder:
+            if is_folder(ladder.game):
+                _copy_within(league.folder, folder, Path(ladder.game))
             if ladder.components:
                 _copy_within(league.folder, folder, ladder.components)
         # The ladders are copied, since a ladder keeps the components and the game's code that it began with.
@@ -70,7 +73,11 @@ def _rules_for(league: League, folder: Path) -> str:
 
 
 def _copy_within(source: Path, target: Path, path: Path) -> None:
-    """Copies a file that the rules name, if it is inside the league's folder."""
-    if not (path.is_absolute() or ".." in path.parts) and (source / path).is_file():
+    """Copies a file or a folder that the rules name, if it is inside the league's folder."""
+    if path.is_absolute() or ".." in path.parts or not path.parts:
+        return
+    if (source / path).is_dir():
+        shutil.copytree(source / path, target / path, dirs_exist_ok=True)
+    elif (source / path).is_file():
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / path, target / path)

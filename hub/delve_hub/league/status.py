@@ -143,6 +143,8 @@ def _warnings_of_storage(league: League, status: LeagueStatus, *, has_bots: bool
     warnings = []
     if status.free_bytes < LOW_DISK_MB * MEGABYTE:
         warnings.append(f"The disk has only {status.free_bytes // MEGABYTE:,} MB free. Make room.")
+    if league.db.value("SELECT must_erase FROM season"):
+        warnings.append("A removal still has traces on the disk. A server erases them as soon as it can.")
     behind = status.last_match.seconds - status.last_backup.seconds
     if has_bots and (not status.HasField("last_backup") or behind > BACKUP_SECONDS):
         late = f"The last backup is {behind // DAY} days behind the last match"

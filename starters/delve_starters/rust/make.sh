@@ -36,7 +36,7 @@ pack_source() {
 if [ "$1" = build ]; then
     compile
 elif [ "$(uname -sm)" = "Linux $DELVE_MACHINE" ] && compile -C target-feature=+crt-static; then
-    cp bot "$DELVE_PACK"
+    cp -R bot src "$DELVE_PACK"
 else
     pack_source
 fi

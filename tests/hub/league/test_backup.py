@@ -12,7 +12,7 @@ import pytest
 
 from delve_games import DelveError
 from delve_hub.league import League, versions
-from delve_hub.league.backup import back_up
+from delve_hub.league.backup import back_up, last_backup
 from delve_hub.league.versions import GREEDY
 from tests.hub.league.builders import admitted, archive, author, played, ratings_by_author, record
 from tests.support import delve
@@ -68,8 +68,11 @@ def test_no_overwritten_page_passes_as_a_good_backup(stored, tmp_path, junk):
             back_up(stored, copy)
         assert not any(copy.iterdir())
     path.write_bytes(whole)
+    before = dump(path)
+    assert last_backup(stored) is None
     back_up(stored, copy)
-    assert dump(copy / "league.db") == dump(path)
+    assert dump(copy / "league.db") == before
+    assert last_backup(stored)[1] == str(copy)
 
 
 def test_one_changed_byte_of_an_upload_fails_the_command(stored, tmp_path):

@@ -34,19 +34,19 @@ def test_the_write_lock_is_held_through_the_commit_and_its_checkpoint(league):
 
 def test_nothing_writes_without_the_write_lock(league):
     with pytest.raises(UnavailableError, match="readonly"):
-        league.db.rows("UPDATE season SET passes = 1")
+        league.db.rows("UPDATE season SET must_erase = 1")
     impatient = database.Database(league.db.path, wait_seconds=0.05)
     with league.db.transaction(), pytest.raises(UnavailableError, match="Another command"):
-        impatient.write("UPDATE season SET passes = 1")
+        impatient.write("UPDATE season SET must_erase = 1")
     impatient.close()
-    assert league.db.value("SELECT passes FROM season") == 0
+    assert league.db.value("SELECT must_erase FROM season") == 0
 
 
 def test_threads_and_processes_lose_no_write_across_checkpoints(league):
     program = """
 for _ in range(100):
     with league.db.transaction() as db:
-        db.execute("UPDATE season SET passes = ?", [league.db.value("SELECT passes FROM season") + 1])
+        db.execute("UPDATE season SET must_erase = ?", [league.db.value("SELECT must_erase FROM season") + 1])
         db.execute("REPLACE INTO logs VALUES (1, 0, randomblob(100000))")
 league.db.close()
 """
@@ -62,7 +62,7 @@ league.db.close()
         other.communicate(b"\n")
         for thread in threads:
             thread.join()
-    assert (league.db.value("SELECT passes FROM season"), league.db.value("PRAGMA integrity_check")) == (
+    assert (league.db.value("SELECT must_erase FROM season"), league.db.value("PRAGMA integrity_check")) == (
         300,
         "ok",
     )

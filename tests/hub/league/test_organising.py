@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from delve_games import InputError
-from delve_hub.league import League, versions
+from delve_hub.league import League, allowance, versions
 from delve_hub.league.backup import back_up
 from delve_hub.league.export import export_rows
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError
@@ -45,7 +45,7 @@ def test_the_limits_on_bots_and_uploads(league):
     versions.submit(league, ada, "second", archive())
     with pytest.raises(OverLimitError, match=r"2 uploads in 24 hours, the limit\. Wait 24 h"):
         versions.submit(league, ada, "second", archive())
-    league.db.write("UPDATE versions SET time = time - ?", versions.DAY)
+    league.db.write("UPDATE versions SET time = time - ?", allowance.DAY)
     assert versions.submit(league, ada, "second", archive()).number == 2
 
 
@@ -120,16 +120,15 @@ def test_the_export_has_a_row_for_each_bot_in_play(league, tmp_path):
     assert len(list((tmp_path / "files").iterdir())) == 2
 
 
-def test_old_uploads_are_pruned_but_never_one_in_play_or_an_authors_last(league):
+def test_old_uploads_are_pruned_but_never_one_in_play_the_one_before_or_an_authors_last(league):
     league = with_rules(league, keep_uploads_mb=0)
-    admitted(league, "ada")
-    playing = admitted(league, "ada")
+    _, before, playing = (admitted(league, "ada") for _ in range(3))
     for _ in range(2):
         versions.reject(
             league, last := versions.submit(league, author(league, "ada"), "bot", archive()), "no"
         )
     versions.prune(league)
-    assert [row[0] for row in league.db.rows("SELECT version FROM uploads")] == [playing, last.id]
+    assert [row[0] for row in league.db.rows("SELECT version FROM uploads")] == [before, playing, last.id]
 
 
 def test_a_remote_bot_cannot_take_the_place_of_a_submitted_one(league):

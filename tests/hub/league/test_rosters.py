@@ -9,8 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from delve_games import InputError
-from delve_hub.league import authors
-from delve_hub.league.enrolment import enrol
+from delve_hub.league import authors, enrolment
 from delve_hub.league.export import export_rows
 from delve_hub.league.roster import RosterRow as Row
 from delve_hub.league.roster import read_roster
@@ -52,6 +51,10 @@ def read(tmp_path):
         return read_roster(tmp_path / "roster.csv", columns).people
 
     return read_text
+
+
+def enrol(league, people):
+    return enrolment.enrol(league, people).people
 
 
 def imported(league, path, *flags):
@@ -131,7 +134,7 @@ def test_a_longer_roster_adds_the_new_and_leaves_the_rest_their_tokens(league, t
 def test_a_namesake_who_joins_late_is_another_author(league):
     (first,) = enrol(league, read_roster(ROSTERS / "late1.csv").people)
     rows, said = imported(league, ROSTERS / "late2.csv")
-    assert [(row["name"], row["email"]) for row in rows] == [
+    assert [(row["author"], row["email"]) for row in rows] == [
         ("Wei Wang (2)", "ww2@uni.example"),
         ("New Kid", "nk@uni.example"),
     ]
@@ -143,7 +146,7 @@ def test_teams_and_ids_reach_the_export(league):
     rows, said = imported(league, ROSTERS / "moodle.csv", "--column", "team=Groups")
     assert [row["team"] for row in rows] == ["Team A", "Team A", "Team B", "Team B"]
     assert "2 teams" in said
-    assert {row[0]: row[-2:] for row in export_rows(league)}["Zoë Müller"] == ["1001", "Team A"]
+    assert {row[0]: row[-2:] for row in export_rows(league)}["Team A"] == ["1001; 1002", "Team A"]
 
 
 @pytest.mark.parametrize(
@@ -162,7 +165,8 @@ def test_a_corrected_row_is_the_same_author(league, corrected):
     (again,) = enrol(league, [corrected])
     assert (again.token, authors.holder_of(league, first.token).name) == (None, corrected.name)
     assert corrected.name in ratings_by_author(league)
-    assert all(again.person[:3])
+    assert again.member.email
+    assert again.member.roster_id
 
 
 def test_an_id_that_a_spreadsheet_has_formatted_is_the_same_id(league):
@@ -212,8 +216,8 @@ def test_each_id_keeps_one_token_and_one_author_through_any_renaming(league, ros
     with league.db.transaction() as db:
         for roster in rosters:
             for one in enrol(league, [Row(name, "", number) for number, name in roster.items()]):
-                assert bool(one.token) == (one.person.id not in tokens)
-                token = tokens.setdefault(one.person.id, one.token)
-                assert authors.holder_of(league, token).name == one.author
+                assert bool(one.token) == (one.member.roster_id not in tokens)
+                token = tokens.setdefault(one.member.roster_id, one.token)
+                assert authors.holder_of(league, token).name == one.member.author_name
         assert league.db.value("SELECT count(*) FROM authors") == len(tokens)
         db.rollback()  # The next example has the same league.
