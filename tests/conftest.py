@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 pytest.register_assert_rewrite(
-    *("tests.support", "tests.games.conformance", "tests.games.fortune.scene", "tests.server.remote"),
+    *("tests.support", "tests.games.fortune.scene", "tests.server.remote"),
     *("tests.hub.league.builders", "tests.hub.lobby.client", "tests.clients.web.visitor"),
 )
 
