@@ -67,6 +67,7 @@ def test_other_workers_get_the_code_and_play_the_same_matches(tmp_path, shared_r
     ("first", "lines", "words"),
     [
         ("random", "def points(self, state): return [1 / 0]", "ZeroDivisionError"),
+        ("random", "max_decisions = 400\ndef apply(self, state, action, rng): pass", "never end"),
         ("mcts", "def copy(self, state): return state.clone()", "as it searched"),
     ],
 )
@@ -75,7 +76,7 @@ def test_a_mistake_stops_the_run_and_no_bot_is_blamed(tmp_path, first, lines, wo
     with pytest.raises(GameError) as caught:
         run_tournament([first, "other=random"], game=game, opening=0, out=tmp_path / "run", **PATIENT)
     assert words in str(caught.value)
-    assert line_of(game, lines) in str(caught.value)
+    assert line_of(game, "def mover" if "never" in words else lines) in str(caught.value)
     assert f"seed {caught.value.seed}" in str(caught.value)
     assert not (tmp_path / "run" / "faults.txt").exists()
 

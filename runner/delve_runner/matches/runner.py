@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING
 from delve_bots.builtin import built_in
 from delve_bots.learned.weights import Weights
 from delve_games.background import in_thread
-from delve_games.errors import DelveError, HarnessError
+from delve_games.errors import DelveError, GameError, HarnessError
 from delve_games.game import Configuration
 from delve_games.notes import MatchNotes
 from delve_games.openings import opening_actions
+from delve_games.plain.adapter import plain_logic
+from delve_games.plain.playouts import play_out
 from delve_games.registry import read_configuration
 from delve_games.results import Forfeit
 from delve_runner.matches.bot_processes import BotProcesses
@@ -51,6 +53,8 @@ class MatchRunner:
         self._lineup, self._configuration, self._dispatcher = lineup, configuration, dispatcher
         self._bots, self._luck = bots, luck
         self._deadline: asyncio.Timeout | None = None
+        self._batch = 1 if _fails_a_random_match(configuration) else lineup.batch
+        """It is 1 until a match has ended, if none may: a whole batch would take long to reach the limit."""
 
     async def start_bots(self, bots: Iterable[int]) -> None:
         """Starts a process now for each mention of a bot. Raises DelveError if one does not join."""
@@ -103,7 +107,9 @@ class MatchRunner:
                 state.note_fault(match, seat, problem, exit_report)
             if absent:
                 await self._restart_or_forfeit(state, absent)
-            self._remove(state, state.record_ended())
+            if ended := state.record_ended():
+                self._remove(state, ended)
+                self._batch = self._lineup.batch
             if state.is_slowed_by_faults and not dispatcher.is_finding_fault:
                 self._remove(state, state.cut_short())
 
@@ -127,7 +133,7 @@ class MatchRunner:
 
     def _start_matches(self, state: ChunkState) -> None:
         """Fills the batch from the waiting fixtures."""
-        room = min(self._lineup.batch - len(state.in_play), len(state.waiting))
+        room = min(self._batch - len(state.in_play), len(state.waiting))
         if seated := [state.waiting.popleft() for _ in range(room)]:
             names = [entry.name for entry in self._lineup.entries]
             new = [
@@ -238,6 +244,17 @@ def _compile(lineup: Lineup, configuration: Configuration, installation: Install
     weights = Weights.loads(lineup.luck, source="The run's network for luck")
     weights.check_fit(configuration.game)
     return Luck(configuration, weights.layers)
+
+
+def _fails_a_random_match(configuration: Configuration) -> bool:
+    """Whether a game in plain Python makes a mistake in one match of random play, such as never ending."""
+    if not configuration.game.is_compiled:
+        logic, rng = plain_logic(configuration), configuration.game.rng(0)
+        try:
+            play_out(logic, logic.setup(rng)[0], rng, rng)
+        except GameError:
+            return True
+    return False
 
 
 def _add_luck(luck: Luck, played: list[PlayedMatch]) -> None:
