@@ -6,6 +6,7 @@ make bench-rush
 from __future__ import annotations
 
 import argparse
+import contextlib
 import statistics
 import tempfile
 import threading
@@ -14,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grpc
+import psutil
 
 from benchmarks.league import serving, upload
 from delve_arena.v1.league_pb2_grpc import LeagueStub
@@ -53,6 +55,16 @@ def first_ratings(league: League, uploads: int) -> list[float]:
     return sorted(seen.values())
 
 
+def cpu_seconds(server: psutil.Process) -> float:
+    """Returns the time that the server and all its processes have used, with those that have ended."""
+    total = 0.0
+    for process in (server, *server.children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            times = process.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--uploads", type=int, default=120)
@@ -61,17 +73,20 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         league = League.create(Path(folder, "league"), games=["fortune"])
         tokens = [authors.issue_token(league, f"author {n}", new=True).token for n in range(flags.uploads)]
-        with serving(league, f"--workers={flags.workers}") as (target, _):
+        with serving(league, f"--workers={flags.workers}") as (target, server):
             while sum(node.workers for node in status_of(league).nodes) < flags.workers:
                 time.sleep(POLL_SECONDS)
+            used = cpu_seconds(server)
             began = upload_together(target, tokens)
             print(f"{flags.uploads} uploads were stored in {time.perf_counter() - began:.1f} s.", flush=True)
             waits = [moment - began for moment in first_ratings(league, flags.uploads)]
+            used = cpu_seconds(server) - used
         matches, faults = league.db.rows("SELECT (SELECT max(id) FROM matches), sum(faults) FROM records")[0]
     print(
         f"First ratings, with --workers {flags.workers}: the first after {waits[0]:.0f} s, half after "
         f"{statistics.median(waits):.0f} s, and the last after {waits[-1]:.0f} s, which is "
-        f"{waits[-1] / flags.uploads:.2f} s for each upload. {matches:,} matches, {faults} faults."
+        f"{waits[-1] / flags.uploads:.2f} s for each upload ({used / flags.uploads:.2f} s of CPU). "
+        f"{matches:,} matches, {faults} faults."
     )
 
 

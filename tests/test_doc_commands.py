@@ -28,6 +28,7 @@ SMALLER = {
     r"(match --game uncharted)": r"\1 --option zones=2",
     r"(delve match (?!--run).*)": r"\1 --move-time 60s",
     r"(serve\b.*)": r"\1 --web-port 0",
+    r"(league marks myleague --threshold easy=90%)": r"\1 --matches 10 --workers 1",
     r"--lang go": "--lang python",
     r"0\.0\.0\.0": "127.0.0.1",
     r"CN=league.example.org(.*)DNS:league.example.org": r"CN=test\1IP:127.0.0.1",

@@ -20,6 +20,7 @@ from delve_hub.league.maintenance import Maintenance
 from delve_hub.league.sandbox_status import SandboxStatus
 from delve_hub.league.worker_report import WorkerReport, write_report
 from delve_hub.league.workers import open_workers
+from delve_server.refusals import NotFoundError
 from delve_tournament.checkup import Checkup
 from delve_tournament.workers.executor import Executor, Machine
 from delve_tournament.workers.worker import WorkerLostError
@@ -98,7 +99,7 @@ class Director:
             self._report(machines := executor.machines)
             workers = sum(machine.workers for machine in machines)
             while executor.idle and not self._sandbox.refuses_uploads:
-                if not (job := self._chooser.next_job([each.job for each in running], workers)):
+                if not (job := self._next_job(running, workers)):
                     break
                 running.append(_Running(job, executor.submit(job), self._now()))
             executor.wait()
@@ -108,6 +109,12 @@ class Director:
             if running and self._now() - running[0].began > self._longest_job_seconds:
                 self._note_failure(running[0].job, WorkerLostError("Its worker has hung."))
                 raise DelveError("A worker has hung, so all are replaced.")
+
+    def _next_job(self, running: Sequence[_Running], workers: int) -> LeagueJob | None:
+        try:
+            return self._chooser.next_job([each.job for each in running], workers)
+        except NotFoundError:  # A chosen bot was removed just now, so the next choice will not have it.
+            return None
 
     def _report(self, machines: Sequence[Machine]) -> None:
         """Publishes the state of the workers, if it has changed."""
@@ -129,7 +136,10 @@ class Director:
         if error := future.exception():
             self._note_failure(job, error)
         elif isinstance(job, MatchesJob):
-            record_matches(self._league, job, future.result())
+            record_matches(self._league, job, result := future.result())
+            if result.mistakes and not result.played:  # Its bots stay first in line, and would hold all up.
+                self._chooser.postpone(job, self._recovery_seconds)
+                self._failure = _one_line(result.mistakes[0])
         else:
             record_trial(self._league, job.version, future.result())
 

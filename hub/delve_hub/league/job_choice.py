@@ -45,12 +45,12 @@ class JobChooser:
         self._rng = random.Random()
         self._tried_at: dict[int | None, float] = {}
         """When each author's last trial began."""
-        self._postponed: dict[int | None, float] = {}
-        """Until when each version's trial must wait. None stands for all matches."""
+        self._postponed: dict[int | str, float] = {}
+        """Until when a trial must wait, by its version's id, or a ladder's matches, by its name."""
 
     def postpone(self, job: LeagueJob, seconds: float) -> None:
-        """Holds a failed trial back for `seconds`. After failed matches, it holds all matches back."""
-        self._postponed[job.version if isinstance(job, TrialJob) else None] = self._now() + seconds
+        """Holds a failed trial back for `seconds`. After failed matches, it holds their ladder back."""
+        self._postponed[job.version if isinstance(job, TrialJob) else job.ladder] = self._now() + seconds
 
     def next_job(self, running: Sequence[LeagueJob], workers: int) -> LeagueJob | None:
         """Returns the job for one of the `workers`, given those that the others are running.
@@ -62,13 +62,12 @@ class JobChooser:
         trials = [job for job in running if isinstance(job, TrialJob)]
         waiting = versions.with_status(self._league, PENDING)
         version = self._next_for_trial(waiting, trials, workers)
-        if not self._is_postponed(None):
-            fields = self._fields(playing)
-            if not version or self._is_turn_of_matches(fields, playing):
-                job = self._first_matches(fields) or self._season_matches(fields, running, waiting)
-                if job:
-                    self._trials_since = None
-                    return job
+        fields = self._fields(playing)
+        if not version or self._is_turn_of_matches(fields, playing):
+            job = self._first_matches(fields) or self._season_matches(fields, running, waiting)
+            if job:
+                self._trials_since = None
+                return job
         return self._trial(version) if version else None
 
     def _is_turn_of_matches(self, fields: _Fields, playing: Sequence[MatchesJob]) -> bool:
@@ -93,12 +92,12 @@ class JobChooser:
             server_log.info("season", stage=pb.Season.Name(league.season))
         taken = {job.finals_job for job in running if isinstance(job, MatchesJob)}
         for number, ladder, pairings, _ in finals_queue.waiting_jobs(league):
-            if number not in taken:
+            if not (number in taken or self._is_postponed(ladder.name)):
                 return self.matches(ladder, pairings, number)
         return None
 
-    def _is_postponed(self, version: int | None) -> bool:
-        return self._now() < self._postponed.get(version, 0.0)
+    def _is_postponed(self, version_or_ladder: int | str) -> bool:
+        return self._now() < self._postponed.get(version_or_ladder, 0.0)
 
     def _next_for_trial(
         self, waiting: list[Version], running: list[TrialJob], workers: int
@@ -126,7 +125,8 @@ class JobChooser:
             booked: Counter[int] = Counter()
             for groups, repeats in (job.pairings for job in running if job.ladder == ladder.name):
                 booked.update(version for group in groups * repeats for version in group * len(group))
-            fields.append((ladder, contenders(self._league, ladder, booked)))
+            if not self._is_postponed(ladder.name):
+                fields.append((ladder, contenders(self._league, ladder, booked)))
         return fields
 
     def _first_matches(self, fields: _Fields) -> MatchesJob | None:

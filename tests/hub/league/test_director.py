@@ -114,6 +114,14 @@ def test_matches_take_a_turn_between_slow_trials_even_if_none_passes(league):
     assert [isinstance(job, jobs.MatchesJob) for job in done] == [False, False, True] * 2
 
 
+def test_failed_matches_hold_back_only_their_own_ladder(league):
+    admitted(league, "ada")
+    chooser = JobChooser(league, lambda: 0.0)
+    chooser.postpone(failed := chooser.next_job([], 1), 10)
+    chooser.postpone(other := chooser.next_job([], 1), 10)
+    assert (failed.ladder, other.ladder, chooser.next_job([], 1)) == ("fortune-2", "fortune-3", None)
+
+
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(
     paces=st.lists(st.floats(0.01, 60), min_size=1, max_size=20),
