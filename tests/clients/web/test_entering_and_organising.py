@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import http.client
 import io
+import itertools
 import json
 import re
 import select
@@ -14,7 +15,7 @@ from typing import NamedTuple
 import pytest
 from playwright.sync_api import expect
 
-from delve_arena.v1 import organiser_pb2
+from delve_arena.v1 import league_pb2, organiser_pb2
 from delve_hub.league import League, audit, authors, events, invitations, members, organising, versions
 from tests.clients.accessibility import violations
 from tests.clients.web.entering import send, upload
@@ -209,8 +210,9 @@ def test_the_command_takes_a_zip_and_shows_the_deadline(term, browser, tmp_path)
     said = delve("bot", "submit", path, *flags, env={"TZ": "JST-9"}).stderr
     assert "The deadline is Friday 2 March 2040 at 02:00 (JST)" in said
     assert "That leaves 1 upload" in said
-    assert upload(browser, term.site, token, path) == "mine v2"
-    assert len({version.digest for version in versions.of_bot(term.league, "Hanna", "mine")}) == 1
+    upload(browser, term.site, token, path)
+    by_page, by_command = versions.of_bot(term.league, "Hanna", "mine")
+    assert by_page.digest == by_command.digest
 
 
 def organiser_at(term, visit, place, **options):
@@ -276,7 +278,7 @@ def test_the_organiser_does_each_of_the_terms_jobs(term, visit, tmp_path):
     page.page.get_by_label("To", exact=True).select_option("Green")
     page.click(page.button("Move"))
     expect(page.page.locator(".outcome")).to_contain_text("Kirsten")
-    act(page, "Remove: Lorenzo", "Remove for good", "Removed 1 person")
+    act(page, "Remove: Lorenzo", "Remove for good", "Their matches stay")
     teams = {member.name: member.team for member in members.listed(league)}
     assert [teams.get(name) for name in ("Jamal", "Kirsten", "Lorenzo")] == ["Navy", "Green", None]
 
@@ -304,9 +306,10 @@ def test_the_organiser_does_each_of_the_terms_jobs(term, visit, tmp_path):
     assert League(league.folder.with_name("spring")).rules.uploads_per_day == 2
 
     page.page.goto(f"{term.site}#/organiser/teams?name=Navy")
-    act(page, "Remove the team", "Remove for good", "Removed 1 person and 1 author")
+    act(page, "Remove the team", "Remove for good", "Their matches stay")
+    assert authors.named(league, "Navy") is None
     page.click(page.link("Audit log"))
-    expect(log := page.region("Audit log")).to_contain_text("void")
+    expect(log := page.region("Audit log")).to_contain_text("Void: ")
     expect(log).not_to_contain_text(re.compile("Navy|Jamal|Lorenzo"))
     assert violations(page.page) == []
     actions = [entry.action for entry in audit.entries(league) if entry.actor == audit.PAGE]
@@ -336,14 +339,10 @@ def test_the_finals_show_their_progress_and_end_the_uploads(term, visit):
     """It comes last, since it closes the season. The finals are too long to end while it looks."""
     token = term.enrol("Otto")
     otto, pia = (admitted(term.league, name) for name in ("Otto", "Pia"))
-    record(
-        term.league,
-        *played(otto, pia),
-        *played(pia, otto),
-        *played(otto, versions.GREEDY),
-        *played(versions.GREEDY, pia),
-    )
+    for one, other in itertools.permutations([otto, pia, versions.GREEDY], 2):
+        record(term.league, *played(one, other, times=500))  # So many that no real match can part the two.
     organising.close(term.league, matches=10_000)
+    wait_for(lambda: term.league.season == league_pb2.SEASON_FINALS)
     visitor = visit(f"{term.site}#/league")
     expect(visitor.region("The finals")).to_contain_text(re.compile(r"of [\d,]+ matches.*at least 10,000"))
     expect(visitor.page.get_by_role("row").filter(has_text="Otto/bot")).to_contain_text("could be")

@@ -102,7 +102,8 @@ export function spanText(seconds) {
  */
 export function fromNow(time) {
   const seconds = (Date.parse(time) - Date.now()) / 1000;
-  return seconds > 0 ? `in ${spanText(seconds)}` : `${spanText(-seconds)} ago`;
+  if (seconds > 0) return `in ${spanText(seconds)}`;
+  return seconds > -120 ? "just now" : `${spanText(-seconds)} ago`;
 }
 
 /**

@@ -59,7 +59,7 @@ export const versionTags = ({ remote, baseline }) => [
 
 /** @param {Version} version */
 export const botLink = ({ author, bot }) =>
-  h("a", { href: link(["bot"], { author, bot }) }, h("bdi", null, botName({ author, bot })));
+  h("a", { href: link(["bot"], { author, bot }) }, h("bdi", null, author && [`${author}/`, h("wbr")], bot));
 
 /**
  * A bot's line of the standings, if it has one.

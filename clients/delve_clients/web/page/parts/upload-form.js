@@ -20,7 +20,7 @@ export function uploadForm({ mostBytes, bot, send, signal }) {
   const chosen = h("span", { "aria-live": "polite" });
   const zone = h("div", { class: "drop-zone" }, icon("upload"), chosen, input);
   const fileField = h("div", { class: "field" }, zone);
-  const name = h("input", { value: bot, autocomplete: "off", placeholder: "As in its bot.toml" });
+  const name = h("input", { value: bot, autocomplete: "off", placeholder: "Optional" });
   const progress = h("progress", { hidden: true, "aria-label": "Upload" });
 
   /** @param {string} [problem] If there is one, the file is put aside. */

@@ -70,7 +70,7 @@ export async function leagueScreen(context) {
   const own = person?.ratings.find((rating) => rating.ladder === ladder.name);
   return h(
     "div",
-    { class: "page" },
+    { class: "page broad" },
     h(
       "header",
       { class: "title-row" },
@@ -135,6 +135,7 @@ function standingsTable({ standings, ladder, finals, rankedByElo }) {
     version: required(standing.version),
     rating: required(standing.rating),
   }));
+  const anchor = lines.find(({ rating }) => rating.low !== undefined && rating.low === rating.high);
   const { share } = eloScale(lines.map(({ rating }) => rating));
   /** @param {Rating} rating */
   const bar = ({ elo, low = -Infinity, high = Infinity }) =>
@@ -165,19 +166,20 @@ function standingsTable({ standings, ladder, finals, rankedByElo }) {
     ["95% interval", "interval-cell"],
     ["Matches", "number wide-only"],
     ["Score", "number wide-only"],
-    ["Faults", "number wide-only"],
-    ["Time a move", "number wide-only"],
-    ["Play it", "number wide-only"],
+    ["Faults", "number widest-only"],
+    ["Thinking", "number wide-only"],
+    ["Play it", "number widest-only"],
   ];
   return [
     dataTable(columns, rows),
     h(
       "small",
       null,
-      `Bots are ranked by ${rankedByElo ? "their Elo" : "the lower end of the interval"}, and greedy is held at 1500. `,
+      `Bots are ranked by ${rankedByElo ? "their Elo" : "the lower end of the interval"}. `,
+      anchor && `${anchor.version.bot} is held at 1500. `,
       lines.some(({ range }) => range) && "The range under a place gives those that cannot be told apart from it. ",
       `${ABOUT_BASELINE} `,
-      h("span", { class: "wide-only" }, `${ABOUT_SCORE} `),
+      h("span", { class: "wide-only" }, `${ABOUT_SCORE} Thinking is the mean time for a move. `),
       lines.some(({ version }) => version.remote) && ABOUT_REMOTE,
     ),
   ];

@@ -1,9 +1,9 @@
 // The organiser's page: the league's status, its teams, the audit log, and the end of the season.
 
 import { fill, h } from "../dom.js";
-import { dateText, plural, truthy } from "../format.js";
+import { capitalised, dateText, plural, truthy } from "../format.js";
 import { remembered } from "../navigation.js";
-import { button, dataTable, field, form, panel } from "../parts/controls.js";
+import { button, field, form, panel } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { fetchLeague, statusTag } from "../parts/league.js";
 import { showOutcome, takeOutcome } from "../parts/organising/actions.js";
@@ -138,17 +138,18 @@ function authorRow({ name, members, versions, extension, disqualified }) {
 /** @param {TabContext} context */
 async function auditTab({ session }) {
   const { entries } = await call("Organiser/GetAuditLog", { most: AUDIT_ENTRIES }, session);
-  const rows = entries.map(({ time, actor, action, subject, details }) => [
-    dateText(time),
-    [h("b", null, action), " ", h("bdi", null, subject), " ", h("small", null, h("bdi", null, details))],
-    actor,
-  ]);
+  const rows = rowList(
+    entries.map(({ time, actor, action, subject, details }) => [
+      [capitalised(action), subject && [": ", h("bdi", null, subject)]],
+      h("bdi", null, truthy(details, dateText(time), actor).join(" · ")),
+    ]),
+  );
   const more = entries.length === AUDIT_ENTRIES && [
     "The earlier entries are in ",
     h("code", null, "delve league audit"),
     ".",
   ];
-  return panel("Audit log", dataTable([["Time"], ["Action"], ["From"]], rows), more && h("small", null, more));
+  return panel("Audit log", rows, more && h("small", null, more));
 }
 
 /** @param {TabContext} context */

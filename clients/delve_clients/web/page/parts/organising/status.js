@@ -41,7 +41,7 @@ export function statusView(status) {
     {
       label: "Disk",
       value: `${sizeText(status.freeBytes)} free`,
-      note: `The league takes ${sizeText(status.leagueBytes)}.`,
+      note: `${sizeText(status.leagueBytes)} in use`,
     },
     { label: "Last good backup", value: lastBackup ? fromNow(lastBackup) : "None", note: status.lastBackupFolder },
   );
@@ -54,12 +54,17 @@ export function statusView(status) {
   return [
     figures,
     status.warnings.map((warning) => h("p", { class: "notice lines" }, warning)),
-    status.finalsProgress !== "" && panel("The finals", h("p", null, status.finalsProgress)),
     h(
       "div",
       { class: "columns halves" },
-      h("div", null, panel("No working bot", missing)),
-      h("div", null, queuePanel(status), slowestPanel(status), status.nodes.length > 0 && panel("Machines", machines)),
+      h(
+        "div",
+        null,
+        panel("No working bot", missing),
+        status.finalsProgress !== "" && panel("The finals", h("p", null, status.finalsProgress)),
+        status.nodes.length > 0 && panel("Machines", machines),
+      ),
+      h("div", null, queuePanel(status), slowestPanel(status)),
     ),
   ];
 }
@@ -87,9 +92,17 @@ function queuePanel({ awaitingTrial, awaitingRating }) {
 function slowestPanel({ slowest }) {
   if (!slowest.length) return panel("The slowest bots", h("p", null, "No bot has been timed yet."));
   const rows = slowest.map(({ version, ladder, secondsPerMatch }) => [
-    botLink(required(version)),
-    ladder,
+    [botLink(required(version)), h("small", { class: "below" }, ladder)],
     durationText(secondsPerMatch),
   ]);
-  return panel("The slowest bots", dataTable([["Bot", "name"], ["Ladder"], ["Time a match", "number"]], rows));
+  return panel(
+    "The slowest bots",
+    dataTable(
+      [
+        ["Bot", "name"],
+        ["Time a match", "number"],
+      ],
+      rows,
+    ),
+  );
 }
