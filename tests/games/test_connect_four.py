@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -81,6 +82,22 @@ def test_the_board_is_drawn_as_text_as_json_and_as_a_picture_with_columns_to_cli
         (s.get("cx"), s.get("cy")): s.get("fill") for s in shapes if s.get("fill") in ("crimson", "gold")
     }
     assert discs == {("3.5", "5.5"): "crimson", ("3.5", "4.5"): "gold", ("4.5", "5.5"): "crimson"}
+
+
+def test_each_seat_is_told_its_discs():
+    views = [played("").view(seat, with_picture=True) for seat in range(2)]
+    assert [view.text.splitlines()[-1] for view in views] == ["You play X.", "You play O."]
+    assert ["".join(ElementTree.fromstring(view.picture).itertext()) for view in views] == [
+        "You play red",
+        "You play yellow",
+    ]
+
+
+def test_a_copy_in_a_folder_is_a_game_of_its_own(tmp_path):
+    for name in ("game.py", "rules.py"):
+        shutil.copy(ROOT / "games" / "delve_games" / "connect_four" / name, tmp_path)
+    copy = load_game(tmp_path)
+    assert (copy.name, copy.functions().apply.__name__) == ("my_connect_four", "apply")
 
 
 def test_the_shipped_network_beats_a_search_that_has_none():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib
 import inspect
 import json
 import re
@@ -37,7 +36,7 @@ _REQUIRED = ("setup", "legal_actions", "apply", "outcome")
 class BasicGame(GenericGame):
     """A compiled game that needs only its state, its actions, and four functions.
 
-    They are `setup`, `legal_actions`, `apply` and `outcome`, in the module of the class or in `rules_module`.
+    They are `setup`, `legal_actions`, `apply` and `outcome`, in the module that `rules` returns.
     That module may have any other of `Functions` too. docs/adding-a-game.md is the manual.
     """
 
@@ -50,8 +49,6 @@ class BasicGame(GenericGame):
     """The state's arrays that have an item for each seat. The features list the viewer's item first."""
     config_type: type[Config] = Config
     """A subclass's fields are filled from the options and components of the same names."""
-    rules_module: str = ""
-    """The module that has the functions, such as ".rules", if it is not that of the class."""
 
     def __init__(self) -> None:
         """Raises GameError if the class is incomplete."""
@@ -73,6 +70,10 @@ class BasicGame(GenericGame):
             raise self.mistake(str(error)) from None
         self._has_own_features = hasattr(self, "feature_count")
         self.feature_count = getattr(self, "feature_count", len(self._layout.feature_names))
+
+    def rules(self) -> ModuleType:
+        """Returns the module that has the functions. By default, it is that of the class."""
+        return self._module
 
     def text(self, state: Any, seat: int | None) -> str:
         """Returns a seat's observation, or with None a spectator's, for a font of fixed width.
@@ -109,7 +110,9 @@ class BasicGame(GenericGame):
         observation = configuration.kernel.observe(state, seat)
         view = pb.GenericView.FromString(configuration.kernel.view_bytes(observation, seat))
         seen, viewer = self.state_type.over(observation), None if seat == SPECTATOR else seat
-        view.text = self._drawn(self.text, seen, viewer) or _fields_as_text(view.json)
+        view.text = self._drawn(self.text, seen, viewer) or self._fields_as_text(
+            view.json, configuration.seats
+        )
         if with_picture:
             view.picture = self._drawn(self.picture, seen, viewer)
         return view
@@ -153,9 +156,7 @@ class BasicGame(GenericGame):
     @functools.cached_property
     def _rules(self) -> ModuleType:
         try:
-            return importlib.import_module(
-                self.rules_module or self._module.__name__, self._module.__package__
-            )
+            return self.rules()
         except Exception as error:
             raise GameError(mistakes.raised_by(self.name, error)) from None
 
@@ -173,6 +174,13 @@ class BasicGame(GenericGame):
         if not isinstance(drawn, str):
             raise self.mistake(f"`{draw.__name__}` must return text, but returns {drawn!r:.60}", draw)
         return drawn
+
+    def _fields_as_text(self, state: str, seats: int) -> str:
+        return "\n".join(
+            f"{name}: {json.dumps(value[:seats] if name in self.by_seat else value)}"
+            for name, value in json.loads(state).items()
+            if name not in (Position.dtype.names or ())
+        )
 
     def _check_class(self) -> None:
         state, counts = getattr(self, "state_type", None), self.seat_counts
@@ -204,10 +212,3 @@ class BasicGame(GenericGame):
             declared in kind.__mro__[:-1] for declared, kind in zip(found, wanted, strict=True)
         ):
             raise self.mistake(f"the types of `{name}` must be written out, as {signature}", function)
-
-
-def _fields_as_text(state: str) -> str:
-    fields = json.loads(state)
-    return "\n".join(
-        f"{name}: {json.dumps(fields[name])}" for name in fields if name not in ("turn", "mover")
-    )

@@ -49,5 +49,9 @@ class Pig(PlainGame):
     def view(self, state: State, seat: int | None) -> View:
         return View(f"Scores: {', '.join(map(str, state.scores))}\nAt stake: {state.stake}", asdict(state))
 
+    def estimate(self, state: State) -> list[float]:
+        """Optional: a guess at each seat's chance of winning, for the greedy bot."""
+        return [(score + 1) / (sum(state.scores) + self.seats) for score in state.scores]
+
     def label(self, state: State, action: int) -> str:
         return "roll" if action == ROLL else f"hold {state.stake}"
