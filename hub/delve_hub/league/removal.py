@@ -139,10 +139,11 @@ def finish(league: League) -> str | None:
     if shutil.disk_usage(league.folder).free < 2 * league.db.path.stat().st_size:
         return f"The disk needs room for twice the size of {league.db.path.name}."
     try:
+        (league.folder / "report.html").unlink(missing_ok=True)  # `delve report` puts the teams' names there.
         Installation(claims_core=False).close()  # This deletes the copies of bots that a killed server left.
         if not league.db.erase_deleted():
             return "Another program, such as a backup, is reading the league."
-    except DelveError as error:
+    except (DelveError, OSError) as error:
         return str(error)
     league.db.write("UPDATE season SET must_erase = 0 WHERE must_erase = ?", removals)
     return None

@@ -51,6 +51,7 @@ def version(league):
     sql = "INSERT INTO mark_matches (ladder, version, baseline, number, problem) VALUES (1, ?, 1, 0, ?)"
     league.db.write(sql, added.id, "secret-report")
     events.rename(league, "Xylophones", "Marimbas")
+    (league.folder / "report.html").write_text("Marimbas")
     events.rename(league, "s770011", "Zelda Quux-Baz")
     return added
 
