@@ -74,8 +74,8 @@ def compare(first: list[Score], second: list[Score]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--teams", type=int, default=30)
-    parser.add_argument("--matches", type=int, default=400)
+    parser.add_argument("--teams", type=int, default=20)
+    parser.add_argument("--matches", type=int, default=100)
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

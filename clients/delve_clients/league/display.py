@@ -87,9 +87,10 @@ def notes(ladders: Sequence[pb.GetStandingsResponse]) -> Iterator[str]:
     """Yields the sentences that go under one league's standings."""
     lines = [line for each in ladders for line in each.standings]
     ranking = "Elo" if all(each.ranked_by_elo for each in ladders) else "the lower end of the interval"
-    yield f"Bots are ranked by {ranking}. greedy is held at 1500."
+    anchor = next((line.version.bot for line in lines if _is_anchor(line.rating)), None)
+    yield f"Bots are ranked by {ranking}." + (f" {anchor} is held at 1500." if anchor else "")
     if any(line.best_place < line.worst_place for line in lines):
-        yield "The results cannot tell a bot's place from the others that it could be, at 95% confidence."
+        yield '"Could be" gives the places that the results cannot tell apart, at 95% confidence.'
     if any(each.finals or each.season == pb.SEASON_CLOSED for each in ladders):
         yield "These figures count the matches of the finals alone."
     if any(line.version.remote for line in lines):
@@ -159,11 +160,15 @@ def version_name(version: pb.Version) -> str:
     return f"{version.author}/{version.bot} v{version.number}{' (remote)' if version.remote else ''}"
 
 
+def _is_anchor(rating: pb.Rating) -> bool:
+    return rating.HasField("low") and rating.HasField("high") and rating.low == rating.high
+
+
 def _cells(rating: pb.Rating) -> list[str]:
     matches, faults = f"{rating.matches:,}", f"{rating.faults:,}"
     thinking = phrases.move_time(rating.move_seconds if rating.HasField("move_seconds") else None)
     if not rating.HasField("elo"):
         return ["-", "unrated", matches, "-", thinking, faults]
     low, high = (getattr(rating, end) if rating.HasField(end) else None for end in ("low", "high"))
-    bounds = "anchor" if low is not None and low == high else phrases.span(low, high)
+    bounds = "anchor" if _is_anchor(rating) else phrases.span(low, high)
     return [f"{rating.elo:.0f}", bounds, matches, percent(rating.score), thinking, faults]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 
@@ -18,8 +19,9 @@ def say_summary(marks: Sequence[Mark], thresholds: Sequence[Threshold]) -> None:
     for threshold in thresholds:
         verdicts = Counter(mark.verdict(threshold) for mark in marks)
         say(f"  {threshold.label}: {', '.join(f'{verdicts[each]:,} {each}' for each in Verdict)}.")
-    if not thresholds:
-        say("There are no verdicts without a threshold, such as --threshold greedy=50%.")
+    if scored and not thresholds:
+        example = shlex.quote(f"{next(iter(scored[0].scores))}=50%")
+        say(f"There are no verdicts without a threshold, such as --threshold {example}")
     if scored and not any(score.has_luck_out for mark in scored for score in mark.scores.values()):
         say("No luck was taken out, since the game has none, or no network measures it.")
     _say_of("No bot in play", [mark for mark in marks if not mark.version])

@@ -50,7 +50,7 @@ def write_sheets(
         shutil.rmtree(earlier)
     for mark in marks:
         (own := folder / f"{plain_name(mark.author.name[:40])}_{mark.author.id}").mkdir()
-        setting = f"{league.rules.name}. {ladder.message().label}, {phrases.clock(league.rules.clock())}."
+        setting = f"{league.rules.name}: {ladder.message().label}, {phrases.clock(league.rules.clock())}."
         body: list[h.Node] = [h.p[setting], _upload(mark), _results(mark, thresholds)]
         if mark.version and mark.scores:
             played = [

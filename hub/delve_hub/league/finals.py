@@ -114,7 +114,7 @@ def _begin(league: League) -> None:
 
 
 def _make_up_shortfall(league: League) -> bool:
-    """Adds jobs if a bot lacks matches, as it does when a rival has left. Returns whether any were added."""
+    """Adds jobs if a bot lacks matches, as when a rival has left. Returns whether any are now waiting."""
     least = finals_queue.least_matches(league)
     with league.db.transaction() as db:
         db.execute("DELETE FROM heats")  # Those that are left have no group that can still play.

@@ -34,7 +34,8 @@ def record_matches(league: League, job: MatchesJob, result: ChunkResult) -> None
         logs.add_logs(league, result.output)
         results.add_matches(league, league.ladder(job.ladder), result.played, in_finals=in_finals)
         if job.finals_job:
-            finals_queue.finish_job(league, job.finals_job, job.pairings, len(result.played), result.seconds)
+            ended = len(result.played) + len(result.mistakes)  # The finals make up for those at their end.
+            finals_queue.finish_job(league, job.finals_job, job.pairings, ended, result.seconds)
     if result.mistakes:
         first, lost = str(result.mistakes[0]), len(result.mistakes)
         server_log.warning("game_mistake", ladder=job.ladder, abandoned=lost, reason=first)

@@ -41,8 +41,8 @@ from delve_tournament.workers.executor import Executor
 from delve_tournament.workers.worker import WorkerLostError
 
 DEFAULT_MATCHES, MAX_MATCHES = 400, 100_000
-MAX_LOSSES = 3
-"""A team's matches against a baseline are given up once they have lost this many workers."""
+MAX_FAILURES = 3
+"""A team's matches against a baseline are given up once this many jobs have come to nothing."""
 PROBLEM_LENGTH = 2000
 
 
@@ -132,7 +132,7 @@ class _Marker:
         self._league, self._ladder, self._options, self._progress = league, ladder, options, progress
         self._luck = _luck_weights(ladder, options.luck_weights)
         self.problems: dict[_Pair, str] = {}
-        self._losses: Counter[_Pair] = Counter()
+        self._failures: Counter[_Pair] = Counter()
         if (sandbox := league.sandbox) and not options.ray_address:
             run_to_end(check_sandbox(sandbox))
 
@@ -203,13 +203,21 @@ class _Marker:
         try:
             result = future.result()
         except DelveError as error:
-            self._losses[pair] += 1
-            if not isinstance(error, WorkerLostError) or self._losses[pair] >= MAX_LOSSES:
-                bot, baseline = (versions.by_id(self._league, version).label for version in pair)
-                self.problems[pair] = f"{bot} could not play {baseline}: {error}"
+            self._note_failure(pair, error, may_pass=isinstance(error, WorkerLostError))
             return 0
-        _store(self._league, self._ladder, pair, result)
-        return len(result.played)
+        rounds = _whole_rounds(result.played, pair.bot, self._ladder.configuration.seats)
+        _store(self._league, self._ladder, pair, rounds, result.output)
+        if result.mistakes:
+            self._progress.notice(f"The game failed in a match, which is played again. {result.mistakes[0]}")
+            if not rounds:
+                self._note_failure(pair, result.mistakes[0], may_pass=True)
+        return len(rounds)
+
+    def _note_failure(self, pair: _Pair, error: DelveError, *, may_pass: bool) -> None:
+        self._failures[pair] += 1
+        if not may_pass or self._failures[pair] >= MAX_FAILURES:
+            bot, baseline = (versions.by_id(self._league, version).label for version in pair)
+            self.problems[pair] = f"{bot} could not play {baseline}: {error}"
 
 
 def _luck_weights(ladder: Ladder, own: Path | None) -> bytes | None:
@@ -231,17 +239,22 @@ def _stored(league: League, ladder: Ladder, pair: _Pair) -> int:
     return int(league.db.value(sql, ladder.id, pair.bot, pair.baseline))
 
 
-def _store(league: League, ladder: Ladder, pair: _Pair, result: ChunkResult) -> None:
-    """Numbers the matches in rounds, each with the bot once in each seat, whatever order they ended in."""
+def _whole_rounds(played: Sequence[PlayedMatch], bot: int, seats: int) -> list[PlayedMatch]:
+    """Returns the matches in rounds, each with the bot once in each seat, whatever order they ended in."""
+    by_seat: list[list[PlayedMatch]] = [[] for _ in range(seats)]
+    for match in sorted(played, key=lambda match: match.key):
+        by_seat[marks.seat_of(match.seats, bot)].append(match)
+    return list(itertools.chain.from_iterable(zip(*by_seat, strict=False)))
+
+
+def _store(
+    league: League, ladder: Ladder, pair: _Pair, played: Sequence[PlayedMatch], output: Mapping[int, str]
+) -> None:
     with league.db.transaction() as db:
         if not _is_in_play(league, pair):
             return  # Its team may have been removed, and what the bot printed must then not be stored.
-        logs.add_logs(league, result.output)
-        by_seat: list[list[PlayedMatch]] = [[] for _ in range(ladder.configuration.seats)]
-        for match in sorted(result.played, key=lambda match: match.key):
-            by_seat[marks.seat_of(match.seats, pair.bot)].append(match)
-        rounds = itertools.chain.from_iterable(zip(*by_seat, strict=True))
-        for number, match in enumerate(rounds, start=_stored(league, ladder, pair) + 1):
+        logs.add_logs(league, output)
+        for number, match in enumerate(played, start=_stored(league, ladder, pair) + 1):
             own = match.seats[seat := marks.seat_of(match.seats, pair.bot)]
             row = (
                 *(ladder.id, pair.bot, pair.baseline, number, time.time()),

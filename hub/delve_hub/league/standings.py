@@ -93,7 +93,8 @@ def standings(league: League, ladder: Ladder, finals: int = 0) -> pb.GetStanding
     by_elo = is_planned and season == pb.SEASON_CLOSED
     sql = "SELECT * FROM ratings WHERE ladder = ? AND finals = ?"
     rows = {row["version"]: row for row in league.db.rows(sql, ladder.id, shown)}
-    thinking, lines = move_seconds(league, ladder, shown), {}
+    thinking = move_seconds(league, ladder, shown)
+    lines: dict[int, pb.Standing] = {}
     for version in versions.in_play(league, shown):
         if version.plays(ladder) and not (shown and version.is_remote):
             row = rows.get(version.id)

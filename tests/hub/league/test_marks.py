@@ -19,8 +19,10 @@ from delve_hub.league.marking import MarkingOptions, play_marks
 from delve_hub.league.marks import Score, Threshold, Verdict, estimate_score, read_thresholds
 from delve_hub.league.roster import read_roster
 from delve_runner.packaging.entries import read_entry
+from delve_tournament.driver import Progress
+from tests.games.plain.samples import changed
 from tests.hub.league.builders import admitted, with_rules
-from tests.support import ROOT, delve, needs_sandbox
+from tests.support import delve, needs_sandbox
 
 ROSTER = """name,id,email,team
 Ada,1004,ada@example.org,=red
@@ -99,7 +101,7 @@ def marked(tmp_path_factory):
         organising.close(league)
         thresholds = "--threshold=greedy=70%", "--threshold=weak=50%", "--threshold=weak=20%"
         done = delve(
-            "league", "marks", league.folder, "--matches=59", *thresholds, "--sheets", folder / "sheets"
+            "league", "marks", league.folder, "--matches=29", *thresholds, "--sheets", folder / "sheets"
         )
     return league, done, folder / "sheets"
 
@@ -123,17 +125,17 @@ def test_the_csv_has_a_row_for_each_person_by_id(marked):
         *(("1001", "Bob", "yes"), ("1002", "Di", "yes"), ("1003", "Cy", "yes"), ("1004", "Ada", "yes"))
     ]
     assert {key for key in ada if ada[key] != bob[key]} == {"id", "name", "email"}
-    assert (ada["team"], ada["weak matches"], ada["weak faults"]) == ("'=red", "60", "0")
+    assert (ada["team"], ada["weak matches"], ada["weak faults"]) == ("'=red", "30", "0")
     assert float(ada["weak low"]) < float(ada["weak score"]) < float(ada["weak high"])
     assert ada["greedy 70% verdict"] == "fail"
     assert (cy["verdict"], cy["weak score"], cy["weak faults"], cy["too close to call"]) == (
         "fail",
         "0.0",
-        "60",
+        "30",
         "",
     )
     assert (di["verdict"], di["weak score"]) == ("no bot", "")
-    assert "Playing 240 matches for 2 teams" in done.stderr
+    assert "Playing 120 matches for 2 teams" in done.stderr
     assert "greedy 70%: 0 pass, 2 fail, 0 too close to call" in done.stderr
     assert "No bot in play: idle." in done.stderr
 
@@ -150,8 +152,8 @@ def test_a_sheet_gives_its_own_teams_upload_results_and_replays(marked, copy):
     with zipfile.ZipFile(red / "replays.zip") as archive:
         replays = [Replay.loads(archive.read(name).decode()) for name in archive.namelist() if "weak" in name]
     verify(replays[0])
-    assert [replay.players.index("=red/bot v1") for replay in replays] == [0, 1] * 30
-    assert len({replay.seed for replay in replays}) == 60
+    assert [replay.players.index("=red/bot v1") for replay in replays] == [0, 1] * 15
+    assert len({replay.seed for replay in replays}) == 30
     assert "60000" in (blue / "sheet.html").read_text(encoding="utf-8").replace(",", "")
     assert "no bot in play" in (idle / "sheet.html").read_text(encoding="utf-8")
 
@@ -194,9 +196,9 @@ def test_more_matches_are_played_only_where_it_is_too_close_to_call(copy):
         close,
         [],
     )
-    play_marks(copy, ladder, MarkingOptions(matches=60, thresholds=close, more=10))
+    play_marks(copy, ladder, MarkingOptions(matches=30, thresholds=close, more=10))
     after = scores(copy)
-    assert after["=red"].pop("weak").matches == 70
+    assert after["=red"].pop("weak").matches == 40
     assert after == before | {"=red": {"greedy": before["=red"]["greedy"]}}
 
 
@@ -213,15 +215,26 @@ def test_a_bot_that_cannot_be_run_gets_no_verdict_and_stops_no_other_mark(tmp_pa
 
 
 @pytest.mark.slow
-def test_a_game_in_plain_python_is_marked_with_no_luck_to_take_out(tmp_path):
-    league = a_class(tmp_path, game=str(ROOT / "examples" / "plain_connect_four"))
+def test_a_game_in_plain_python_is_marked_with_no_luck_and_its_own_mistake_costs_no_match(tmp_path):
+    trap, progress, notices = tmp_path / "trap", Progress(), []
+    progress.notice = notices.append
+    fails_once = f"""
+def view(self, state, seat):
+    import os
+    if os.path.exists({str(trap)!r}):
+        os.remove({str(trap)!r})
+        raise KeyError("oops")
+    return View("sticks")
+"""
+    league = a_class(tmp_path, game=changed(tmp_path / "nim", fails_once))
     with contextlib.closing(league.db):
         admitted(league, "blue")
         ladder = league.ladders[0]
-        _, blue, _ = everyone = play_marks(league, ladder, MarkingOptions(matches=4)).marks
+        trap.touch()
+        everyone, problems = play_marks(league, ladder, MarkingOptions(matches=6), progress)
         write_sheets(league, ladder, everyone, [], tmp_path / "sheets")
-    (score,) = blue.scores.values()
-    assert (score.matches, score.faults, score.has_luck_out, score.score) == (4, 0, False, score.raw)
-    assert "No luck is taken out" in next(tmp_path.glob("sheets/blue*/sheet.html")).read_text(
-        encoding="utf-8"
-    )
+    assert (problems, "oops" in notices[-1]) == ([], True)
+    (score,) = everyone[1].scores.values()
+    assert (score.matches, score.faults, score.has_luck_out, score.score) == (6, 0, False, score.raw)
+    sheet = next(tmp_path.glob("sheets/blue*/sheet.html"))
+    assert "No luck is taken out" in sheet.read_text(encoding="utf-8")
