@@ -76,7 +76,7 @@ def _told_apart(ratings: Ratings | None, placed: list[int]) -> dict[int, tuple[i
     return dict(zip(placed, counts, strict=True))
 
 
-def move_seconds(league: League, ladder: Ladder, finals: int = 0) -> dict[int, float]:
+def _move_seconds(league: League, ladder: Ladder, finals: int) -> dict[int, float]:
     """Returns each version's mean thinking time for a move, in the open season or in these finals."""
     sql = "SELECT version, thinking / moves FROM records WHERE ladder = ? AND finals = ? AND moves > 0"
     return {row[0]: row[1] for row in league.db.rows(sql, ladder.id, finals)}
@@ -93,7 +93,7 @@ def standings(league: League, ladder: Ladder, finals: int = 0) -> pb.GetStanding
     by_elo = is_planned and season == pb.SEASON_CLOSED
     sql = "SELECT * FROM ratings WHERE ladder = ? AND finals = ?"
     rows = {row["version"]: row for row in league.db.rows(sql, ladder.id, shown)}
-    thinking = move_seconds(league, ladder, shown)
+    thinking = _move_seconds(league, ladder, shown)
     lines: dict[int, pb.Standing] = {}
     for version in versions.in_play(league, shown):
         if version.plays(ladder) and not (shown and version.is_remote):
