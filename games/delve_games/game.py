@@ -445,7 +445,7 @@ class Configuration:
     def kernel(self) -> Kernel:
         """The compiled rules, which the first use on a machine compiles. Raises InputError if none exist."""
         if not self.game.is_compiled:
-            self.game.functions()
+            self.game.functions()  # It raises, and says why there are none.
         return self.game.new_kernel(self)
 
     @functools.cached_property

@@ -19,6 +19,7 @@ from delve_runner.sandbox.toolchains import find_toolchains
 from delve_server import Clock
 from delve_starters import LANGUAGES, new_bot
 from delve_tournament import run_tournament
+from tests.games.plain.samples import HIGH_CARD
 from tests.starters.builds import built
 from tests.starters.fake_arena import TOKEN, FakeArena, turn_to_simulate, unknown_turn
 from tests.support import needs, needs_sandbox
@@ -47,6 +48,12 @@ def test_a_starter_beats_random_in_a_tournament_of_them_all(tournament, language
     packed(language)
     assert tournament.faults == ()
     assert tournament.head_to_head.between(language, "random") > 0.85
+
+
+def test_every_starter_plays_a_game_in_plain_python(tmp_path):
+    settings = {"gauntlet": "random", "rounds": 2, "seed": 1, "workers": 1, "move_time": 30}
+    summary = run_tournament(list(map(packed, BUILDABLE)), game=HIGH_CARD, out=tmp_path, **settings)
+    assert (summary.faults, len(summary.standings)) == ((), len(BUILDABLE) + 1)
 
 
 @pytest.fixture(scope="module", params=["fortune", "uncharted"])
