@@ -63,6 +63,9 @@ def gauge(share: float, cells: int, style: str) -> Text:
 class Board:
     """A renderer of one match for one seat, or for a spectator (None). This base class shows nothing."""
 
+    lends_spare_rows = False
+    """Whether the list of choices takes the rows that the picture leaves, rather than the log."""
+
     def __init__(self, configuration: Configuration, names: Sequence[str], seat: int | None) -> None:
         self.configuration, self.names, self.seat = configuration, names, seat
 

@@ -29,6 +29,8 @@ def _lines(view: Any) -> list[str]:
 class GenericBoard(Board):
     """A board that shows a game's own text, and cuts it short where the screen has no room."""
 
+    lends_spare_rows = True
+
     def picture(self, scene: Scene, width: int, height: int) -> RenderableType:
         folded = (plain(line).wrap(console(), width - 2, overflow="fold") for line in _lines(scene.view))
         rows = [row for rows in folded for row in rows]

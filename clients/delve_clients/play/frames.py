@@ -92,8 +92,8 @@ class Frames:
         room = self.height - listed - least_log - 3
         top = self._bar(transcript.board.configuration.game.title, transcript.board.headline(scene.view))
         top += self._seat_rows(seats) + self.rows(transcript.board.picture(scene, self.width, room))[:room]
-        if self.height - len(top) - listed - 2 > least_log + 1:
-            listed += 1
+        if (unused := self.height - len(top) - listed - least_log - 3) > 0:
+            listed += unused if transcript.board.lends_spare_rows else 1
         asked = self._question_rows(prompt, listed)
         above = self.height - 2 - max(listed, len(asked) - 1 if prompt.lead else 0)
         alert = self._alert(prompt.alert)

@@ -41,6 +41,8 @@ def result_lines(client: TableClient) -> list[str]:
     """Returns why the match ended, and then the scores, unless the verdict has said all that they would."""
     assert client.result
     assert client.transcript
+    if client.result.abandoned:
+        return [client.result.reason]
     seats, out = client.result.seats, client.transcript.out
     parts, has_points = [], any(_points(seat) not in (-1, 0, 1) for seat in seats)
     has_sides = len(set(client.configuration.sides)) > 1  # A lone party ranks first even when it is beaten.
@@ -87,12 +89,15 @@ class Review:
         if client.table.rated and client.seat is not None:
             ratings = functools.partial(ladder.own_ratings, client.rpc, [client.table.ladder])
             intro += map(Line, ui.wait("Asking the league", ratings))
-        items = [Item("See how it went" if client.guide.game.can_search else "Go on")]
+        is_whole = bool(client.result and not client.result.abandoned)
+        can_review = is_whole and client.guide.game.can_search
+        items = [Item("See how it went" if can_review else "Go on")]
         ui.show_result(Menu(verdict(client), items, intro=intro, over=client.transcript, news=self._news))
-        analysis = self._analyse()
+        analysis = self._analyse() if can_review else pb.AnalyseResponse()
         mistakes = [mistake for mistake in analysis.mistakes if mistake.seat == self._seat][:MISTAKES_SHOWN]
         again = Item("Rematch" if client.has_other_people else "Play again")
-        items = [_LEAVE, *([again] if self._saved_seat else []), _SAVE, *([_MISTAKES] if mistakes else [])]
+        offered = {_LEAVE: True, again: self._saved_seat, _SAVE: is_whole, _MISTAKES: mistakes}
+        items = [item for item, is_offered in offered.items() if is_offered]
         menu = Menu(
             "What now?",
             items,
@@ -128,8 +133,6 @@ class Review:
         return ""
 
     def _analyse(self) -> pb.AnalyseResponse:
-        if not self._client.guide.game.can_search:
-            return pb.AnalyseResponse()
         request = pb.AnalyseRequest(source=self._source)
         analyse = functools.partial(self._client.rpc.call, lambda to: to.lobby.Analyse, request)
         return attempt(self._ui, "Going over the match", analyse, may_compile=True) or pb.AnalyseResponse()

@@ -28,8 +28,12 @@ def test_a_game_in_a_folder_gets_a_server_of_its_own_and_is_resumed_there(tmp_pa
     assert replay.configuration.opening == 0
 
 
-def test_a_long_text_and_many_choices_fit_the_screen_of_a_game_that_cannot_be_searched(tmp_path):
-    with serving(f"--game={ENVELOPES}", "--no-web", f"--tables={tmp_path}") as (server, _):
+@pytest.mark.slow
+def test_the_screen_copes_with_a_game_that_is_large_cannot_be_searched_or_fails(tmp_path):
+    with serving(f"--game={ENVELOPES}", f"--game={NOUGHTS}", "--no-web", f"--tables={tmp_path}") as (
+        server,
+        _,
+    ):
         flags = "--server", server, "--name=Ada", "--game=envelopes", "--pace=0"
         assert "cannot be searched" in delve("play", *flags, "--level=hard", status=2).stderr
         with Console(*flags) as console:
@@ -41,3 +45,10 @@ def test_a_long_text_and_many_choices_fit_the_screen_of_a_game_that_cannot_be_se
             console.pick("Go on")
             assert "chance" not in console.see("What now")
             console.leave()
+        with Console(*flags, "--game=noughts", "--bot=random", "--option=extra=mistake") as console:
+            while "abandoned" not in (screen := console.see("h hint|abandoned")):
+                console.press("1", ENTER)
+                console.until_changed(screen)
+            console.pick("Go on")
+            assert "Save the replay" not in console.see("What now")
+            assert "no third mark" in console.leave()

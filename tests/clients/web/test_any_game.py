@@ -71,6 +71,16 @@ def test_a_picture_that_cannot_be_drawn_gives_way_to_the_text(own_games, visit):
     assert ada.play_out() >= 2
 
 
+def test_a_mistake_in_the_game_is_shown_and_nobody_has_won(own_games, visit):
+    ada = visit(own_games)
+    ada.start("noughts", 1803, extra="mistake")
+    ada.play_out()
+    expect(ada.heading).to_have_text("The match is abandoned")
+    expect(ada.page.locator(".explanation")).to_contain_text("no third mark")
+    expect(ada.button("Play again")).to_be_visible()
+    assert ada.link("Replay").count() == ada.page.get_by_role("list", name="Result").count() == 0
+
+
 def test_a_game_that_cannot_be_searched_offers_no_levels_hints_or_review(own_games, visit):
     ada = visit(f"{own_games}#/new/envelopes", viewport=PHONE)
     page = ada.page

@@ -11,6 +11,7 @@ EXTRAS = {
         '<image href="loaded-by-the-picture.png" width="1" height="1" onerror="window.hasRun = true"/>'
     ),
     "broken": "<g>",
+    "mistake": "",
 }
 
 
@@ -31,6 +32,8 @@ class Noughts(PlainGame):
         return [square for square in range(9) if state[square] == "."]
 
     def apply(self, state, action, rng):
+        if self.options["extra"] == "mistake" and state.count(".") < 8:
+            raise ValueError("no third mark")
         return state[:action] + "XO"[self.mover(state)] + state[action + 1 :]
 
     def points(self, state):

@@ -19,9 +19,9 @@ import { createReview } from "./review.js";
  * @param {number | null} seat
  * @param {number[]} sides
  */
-export function resultTexts({ seats, verdict, reason }, seat, sides) {
+export function resultTexts({ seats, verdict, reason, abandoned }, seat, sides) {
   const hasLosers = isCompetitive(sides) && seats.some(({ won }) => won) && seats.some(({ won }) => !won);
-  if (seat === null || !(hasLosers || seats.length === 1))
+  if (seat === null || abandoned || !(hasLosers || seats.length === 1))
     return { title: verdict.replace(/\.$/, ""), explanation: reason };
   const { won, rank } = seats[seat];
   const placing = new Set(sides).size > 2 ? `You come ${ordinal(rank)}` : "You lose";
@@ -45,7 +45,7 @@ export function createGameOver(table, result, sides, canSearch, options) {
   const review = createReview({ tableId: table.id }, options.signal, {
     names: result.seats.map(({ name }) => name),
     sides,
-    canSearch,
+    canSearch: canSearch && !result.abandoned,
     jump: (decision, seat) => location.assign(link(replay, { seat, decision })),
   });
   review.show(seat, null);
@@ -54,7 +54,7 @@ export function createGameOver(table, result, sides, canSearch, options) {
 
   return {
     result,
-    element: h("div", { class: "card stack" }, ranking(result.seats, sides), offer, next, rating),
+    element: h("div", { class: "card stack" }, !result.abandoned && ranking(result.seats, sides), offer, next, rating),
     review: review.element,
     /** @param {Table} latest */
     show(latest) {
@@ -63,7 +63,8 @@ export function createGameOver(table, result, sides, canSearch, options) {
       const { rematch, chairs, ladder } = latest;
       const isInvited = rematch && seat !== null && !storedSeat(rematch.tableId, `${seat}`);
       fill(offer, isInvited && [h("bdi", null, chairs[rematch.seat].name), " offers a rematch."]);
-      fill(next, rematchControl(latest, options), h("a", { class: "button", href: link(replay, { seat }) }, "Replay"));
+      const replayLink = h("a", { class: "button", href: link(replay, { seat }) }, "Replay");
+      fill(next, rematchControl(latest, options), !result.abandoned && replayLink);
       fill(rating, ladder && seat !== null && h("a", { href: link(["league", ladder.name]) }, "See your rating"));
     },
   };

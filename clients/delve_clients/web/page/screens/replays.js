@@ -40,7 +40,7 @@ export async function replaysScreen({ lobby, signal }) {
  */
 async function ownMatch({ tableId, seat, since }) {
   const match = (await fetchTable(tableId))?.match;
-  if (!match?.over) return null;
+  if (!match?.over || match.abandoned) return null;
   return resultLink(match.seats, link(["replay", "table", tableId], { seat }), `${match.verdict} ${dateText(since)}`);
 }
 

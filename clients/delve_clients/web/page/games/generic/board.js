@@ -28,7 +28,7 @@ export function createBoard() {
 
   /** @param {boolean} isBroken */
   function showText(isBroken) {
-    [picture.element.hidden, text.hidden, problem.hidden] = [true, false, !isBroken];
+    [picture.element.hidden, text.hidden, problem.hidden] = [true, text.textContent === "", !isBroken];
   }
 
   /**
