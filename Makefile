@@ -109,12 +109,15 @@ check-install: install
 soak: install
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
-.PHONY: bench-connect-four bench-rush openspiel
+.PHONY: bench-connect-four bench-rush bench-marks openspiel
 bench-connect-four: install $(PEERS)/installed
 	$(BIN)/python -m benchmarks.connect_four --peers $(PEERS)/bin/python $(ARGS)
 
 bench-rush: install
 	$(BIN)/python -m benchmarks.rush $(ARGS)
+
+bench-marks: install
+	$(BIN)/python -m benchmarks.marks $(ARGS)
 
 openspiel: install
 	$(BIN)/python -m benchmarks.openspiel $(ARGS)

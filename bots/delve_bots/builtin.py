@@ -125,21 +125,27 @@ class MctsBot(BuiltIn):
 
         named = {"full": FULL_ROLLOUT, "random": AT_RANDOM}
         turns = named[self.rollout] if isinstance(self.rollout, str) else self.rollout
-        search = functools.partial(
-            Mcts,
-            simulations=self.sims or (None if self.time else DEFAULT_SIMULATIONS),
-            exploration=self.exploration,
-            threads=self.threads,
-        )
+        simulations = self.sims or (None if self.time else DEFAULT_SIMULATIONS)
         if configuration.game.is_compiled:
-            return search(configuration, seconds=self.time, rollout_turns=turns)
-        from delve_bots.plain.policies import PlainPolicy
+            return Mcts(
+                configuration,
+                simulations=simulations,
+                seconds=self.time,
+                rollout_turns=turns,
+                exploration=self.exploration,
+                threads=self.threads,
+            )
+        from delve_bots.plain.policies import EXPLORATION, PlainPolicy, plain_mcts
 
         self.check_game(configuration)
-        seconds = (
-            self.time or MAX_SECONDS
-        )  # Python is slow enough for any budget to need an eye on the clock.
-        search = functools.partial(search, seconds=seconds, rollout_turns=turns or 0)
+        seconds = self.time or MAX_SECONDS  # In Python, any number of simulations may outlast the clock.
+        search = functools.partial(
+            plain_mcts,
+            simulations=simulations,
+            seconds=seconds,
+            rollout_turns=turns or 0,
+            exploration=self.exploration if "exploration" in self.model_fields_set else EXPLORATION,
+        )
         return PlainPolicy(configuration, search, seconds)
 
 

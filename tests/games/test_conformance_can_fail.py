@@ -141,11 +141,11 @@ MISTAKES = {
         "    range(4).index(seats)",
     ),
     "seats on one side must get the same": (NIM, "def sides(self): return [0, 0]"),
-    "has no text for a spectator": (NIM, "def view(self, state, seat): return '' if seat is None else 'x'"),
+    "has no text for the mover": (NIM, "def view(self, state, seat): return View('', state)"),
     "well-formed SVG": (NIM, "def picture(self, state, seat): return '<svg>'"),
     "An action in a copy changes the original": (NIM, "def copy(self, state): return state"),
     "each must be from 0 to 1": (NIM, "def estimate(self, state): return [state['sticks'], 0]"),
-    "always give as many numbers": (
+    "It must not vary": (
         NIM,
         "def features(self, state, seat): return [1] * (1 + state['sticks'])",
     ),

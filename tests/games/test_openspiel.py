@@ -65,12 +65,10 @@ def test_random_tic_tac_toe_has_its_known_odds():
 
 
 def test_chance_follows_uneven_odds():
-    configuration, doubles = configured("backgammon"), 0
-    for seed in range(600):
-        match = Playthrough(configuration, seed)
-        match.apply(match.legal_actions()[0])
-        doubles += match.state.value.inner.history()[-1] >= 15  # The doubles are 6 of the 21 outcomes.
-    assert doubles / 600 == pytest.approx(1 / 6, abs=0.05)
+    """Three in ten of Hanabi's cards are ones, although one in five of the outcomes is."""
+    configuration = configured("hanabi")
+    first_cards = [Playthrough(configuration, seed).state.value.inner.history()[0] for seed in range(1000)]
+    assert sum(card % 5 == 0 for card in first_cards) / 1000 == pytest.approx(0.3, abs=0.045)
 
 
 def test_the_prisoners_dilemma_pays_by_its_matrix_and_hides_the_first_choice():
@@ -116,17 +114,6 @@ def test_a_game_that_draws_by_itself_follows_the_seed():
     assert first == again != other
 
 
-def test_dark_chess_marks_no_check():
-    configuration = configured("dark_chess")
-    match, dice, marked = Playthrough(configuration, 0), random.Random(0), 0
-    while not match.over:
-        for action in match.legal_actions():
-            marked += match.state.value.inner.action_to_string(action).endswith("+")
-            assert not configuration.label(match.state, action).endswith(("+", "#"))
-        match.apply(dice.choice(match.legal_actions()))
-    assert marked
-
-
 def test_a_name_has_one_spelling_and_survives_a_pickle():
     game = load_game("OpenSpiel:Pig( winscore=20, players=3 )")
     assert (game.name, list(game.seat_counts)) == ("openspiel:pig(players=3,winscore=20)", [3])
@@ -140,7 +127,7 @@ def test_a_name_has_one_spelling_and_survives_a_pickle():
         ("kuhn", "has no game 'kuhn'"),
         ("kuhn_pokr", "Did you mean 'kuhn_poker'?"),
         ("pig(players=3", "is not the name of an OpenSpiel game"),
-        ("pig(players)", "Cannot read the parameters"),
+        ("pig(players)", "has no parameter"),
         ("pig(player=3)", "Did you mean 'players'?"),
         ("pig(players=many)", "OpenSpiel refuses pig(players=many)"),
         ("pig(players=9)", "it has 9 seats, and a match has 1 to 8"),

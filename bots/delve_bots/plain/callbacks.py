@@ -13,13 +13,13 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from delve_games.buffers import MAX_LEGAL, NOBODY, Legal, Outcome, Position, Rng
+from delve_games.buffers import MAX_LEGAL, NOBODY, Legal, Outcome, Position, Priors, Rng
 from delve_games.compiled.calls import Rules
 from delve_games.plain.chance import MatchRandom
 from delve_games.plain.logic import PlainLogic, PlainState
@@ -41,7 +41,7 @@ def _structure(record: type[Record]) -> Any:
     return np.ctypeslib.as_ctypes_type(np.dtype((np.void, record.dtype)))
 
 
-_Row, _Legal, _Outcome, _Rng = map(_structure, (Row, Legal, Outcome, Rng))
+_Row, _Legal, _Outcome, _Priors, _Rng = map(_structure, (Row, Legal, Outcome, Priors, Rng))
 
 
 class CallbackKernel:
@@ -64,12 +64,19 @@ class CallbackKernel:
             "playout_action": (self._playout_action, 4),
             "outcome": (self._value, 3),
             "estimate": (self._value, 3),
+            "priors": (self._priors, 4),
         }
         self._callbacks = {name: self._callback(*function) for name, function in functions.items()}
-        self.rules = Rules.new()
-        self.rules.seats, self.rules.state_bytes = logic.seats, self.state_bytes
-        for name, callback in self._callbacks.items():
-            setattr(self.rules, name, ctypes.cast(callback, ctypes.c_void_p).value)
+        self.rules = self._rules_of(functions.keys() - {"priors"})
+        self.tree_rules = self._rules_of(functions)
+        """With even priors. A tree would otherwise favour the playout policy's action, which is random."""
+
+    def _rules_of(self, functions: Iterable[str]) -> Rules:
+        rules = Rules.new()
+        rules.seats, rules.state_bytes = self._logic.seats, self.state_bytes
+        for name in functions:
+            setattr(rules, name, ctypes.cast(self._callbacks[name], ctypes.c_void_p).value)
+        return rules
 
     @contextlib.contextmanager
     def searching(self, root: PlainState, actions: list[int], seed: int, seconds: float) -> Iterator[Bytes]:
@@ -136,6 +143,11 @@ class CallbackKernel:
 
     def _playout_action(self, row: int, config: int, legal: int, rng: int) -> int:
         return int(self._dice.random() * _Row.from_address(row).legal_count)
+
+    def _priors(self, row: int, config: int, legal: int, priors: int) -> int:
+        count = _Row.from_address(row).legal_count
+        _Priors.from_address(priors).values[:count] = [1 / count] * count
+        return self._playout_action(row, config, legal, 0)
 
     def _value(self, row: int, config: int, outcome: int) -> None:
         if not self._error:

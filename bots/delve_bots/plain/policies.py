@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from random import Random
 from statistics import fmean
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from delve_bots.learned.policy import Choice, Learned, Rating
 from delve_bots.plain.callbacks import CallbackKernel
@@ -28,6 +28,8 @@ ESTIMATE_SAMPLES, PLAYOUT_SAMPLES = 64, 16
 """The most results of an action that a look ahead values, by the game's estimate or else by playouts."""
 ESTIMATE_ERROR, PLAYOUT_ERROR = 0.05, 0.2
 """About how far such a look misjudges one action against another."""
+EXPLORATION = 3.0
+"""A random playout says less than a compiled game's own policy does, so a tree must look wider."""
 SECRET_SAMPLES = 4
 """The samples that a seat's chance of winning is averaged over."""
 
@@ -38,6 +40,14 @@ class _Searched(Configuration):
     @functools.cached_property
     def kernel(self) -> Any:
         return CallbackKernel(plain_logic(self), has_chance=self.has_chance)
+
+
+def plain_mcts(searched: Configuration, **options: Any) -> Mcts:
+    """Returns the search for a `PlainPolicy`. It takes the options of `Mcts`, and has defaults of its own."""
+    kernel = cast(CallbackKernel, searched.kernel)
+    return Mcts(
+        searched, rules=kernel.tree_rules, **{"rollout_turns": 0, "exploration": EXPLORATION} | options
+    )
 
 
 class PlainPolicy(Generic[P]):
@@ -67,20 +77,16 @@ class PlainPolicy(Generic[P]):
             yield row, actions
 
 
-class _Rating(Learned):
+class _LevelPolicy(Learned):
     """A level's policy, which knows how rough its first look at a plain game is."""
 
     def __init__(
         self, configuration: Configuration, *, simulations: int | None, seconds: float, mean_slip: float
     ) -> None:
-        super().__init__(
-            configuration,
-            None,
-            samples=_samples(configuration),
-            simulations=simulations,
-            seconds=seconds if simulations else None,
-            mean_slip=mean_slip,
-        )
+        super().__init__(configuration, None, samples=_samples(configuration), mean_slip=mean_slip)
+        if simulations:
+            self._simulations = simulations
+            self._search = plain_mcts(configuration, simulations=simulations, seconds=seconds)
         self._first.error = value_error(configuration)
         self._has_estimate = plain_logic(configuration).offers("estimate")
 
@@ -100,7 +106,7 @@ class PlainLevel(PlainPolicy[Learned]):
     def __init__(
         self, configuration: Configuration, *, simulations: int | None, seconds: float, mean_slip: float = 0.0
     ) -> None:
-        make = functools.partial(_Rating, simulations=simulations, seconds=seconds, mean_slip=mean_slip)
+        make = functools.partial(_LevelPolicy, simulations=simulations, seconds=seconds, mean_slip=mean_slip)
         super().__init__(configuration, make, seconds)
 
     def advise(self, observation: Bytes, seed: int, seconds: float = math.inf) -> tuple[int, list[Choice]]:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from delve_games.buffers import SPECTATOR
 from delve_games.conformance.any_game import check_payoffs
-from delve_games.conformance.trial import CheckFailedError, NotApplicableError, Trial, expect, viewer_name
+from delve_games.conformance.trial import CheckFailedError, NotApplicableError, Trial, expect
 from delve_games.plain.adapter import plain_logic
 from delve_games.plain.logic import PlainLogic, PlainState
 
@@ -29,9 +29,8 @@ def check_views(trial: Trial) -> None:
         )
         for viewer in trial.viewers:
             view = logic.view(match.state, viewer, with_picture=True)
-            expect(
-                view.text.strip(), f"`view` has no text for {viewer_name(viewer)}, so nobody could read it."
-            )
+            if viewer == match.mover:
+                expect(view.text.strip(), "`view` has no text for the mover, so no person could play.")
             if view.picture:
                 _check_picture(view.picture)
 
@@ -110,7 +109,7 @@ def _check_secrets_are_drawn_again(trial: Trial, logic: PlainLogic) -> None:
 
 
 def check_estimates_and_features(trial: Trial) -> None:
-    logic, sizes = plain_logic(trial.configuration), set()
+    logic = plain_logic(trial.configuration)
     if not (logic.offers("estimate") or logic.offers("features")):
         raise NotApplicableError("the game has neither")
     for match in trial.some_positions():
@@ -119,10 +118,8 @@ def check_estimates_and_features(trial: Trial) -> None:
             guesses = [float(guess) for guess in logic.game.estimate(match.state.value)]
             check_payoffs(trial.configuration, guesses, "The results of `estimate`")
         if logic.offers("features"):
-            sizes |= {len(logic.features(match.state, seat)) for seat in range(logic.seats)}
-            expect(
-                len(sizes) == 1, f"`features` must always give as many numbers, but gives {sorted(sizes)}."
-            )
+            for seat in range(logic.seats):
+                logic.features(match.state, seat)  # It reports a wrong type or a wrong count.
 
 
 def _searchable(trial: Trial) -> PlainLogic:

@@ -67,8 +67,7 @@ class SpielRules(PlainGame):
 
     def label(self, state: SpielState, action: int) -> str:
         label: str = state.inner.action_to_string(state.mover(), action)
-        # In dark chess, the mark of a check would tell where the hidden king is.
-        return label.rstrip("+#") if self._type.short_name == "dark_chess" else label
+        return label
 
     def view(self, state: SpielState, seat: int | None) -> View:
         if seat is None:
