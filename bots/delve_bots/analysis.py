@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from delve_bots.builtin import Expert
-from delve_bots.learned.game_settings import settings_for
+from delve_bots.learned.game_settings import value_error_in
 from delve_bots.learned.network import Evaluator
 from delve_bots.learned.policy import STATED_SECRETS, Choice, Learned, rough_win_chance
 from delve_bots.learned.shape import WINS
@@ -74,7 +74,7 @@ class Analyst:
         if configuration.game.is_compiled:
             weights = fitting(configuration)
             self.by_network = weights is not None
-            self.least_mistake = settings_for(configuration.game.name).value_error
+            self.least_mistake = value_error_in(configuration)
             self._evaluator = Evaluator(configuration, weights.layers if weights else {}, WINS)
             self._expert = Expert().policy(configuration)
         else:

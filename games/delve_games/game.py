@@ -26,7 +26,7 @@ from delve_games.buffers import (
     Rng,
     Wire,
 )
-from delve_games.errors import InputError
+from delve_games.errors import GameError, InputError
 from delve_games.features import Feature
 from delve_games.game_code import GameCode
 from delve_games.logic import GameLogic, State
@@ -39,6 +39,8 @@ from delve_games.wording import capitalised
 
 if TYPE_CHECKING:
     from random import Random
+
+    from numpy.typing import ArrayLike
 
     from delve_games.compiled.kernel import Kernel
 
@@ -180,6 +182,15 @@ class Game(abc.ABC):
         from delve_games.compiled.kernel import Kernel
 
         return Kernel(compile_functions(self), configuration.record(), configuration.seats, self.state_type)
+
+    def mistakes_in(
+        self, configuration: Configuration, states: Bytes, rows: ArrayLike
+    ) -> dict[int, GameError]:
+        """Returns the mistake in each of these rows of `states` from which a match cannot go on.
+
+        The server asks after each step of a compiled game. By default, the rules are trusted.
+        """
+        return {}
 
     def new_logic(self, configuration: Configuration) -> GameLogic:
         return configuration.kernel

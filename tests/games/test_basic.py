@@ -11,6 +11,9 @@ from hypothesis import strategies as st
 from delve_games import GameError, InputError, Playthrough, load_game
 from delve_games.buffers import SPECTATOR
 from delve_games.playthrough import may_see
+from delve_server import Clock
+from delve_server.engine.compiled_pool import CompiledPool
+from delve_server.engine.slots import NO_PLAYER
 from delve_starters import new_game
 
 KEEP = 0
@@ -112,6 +115,7 @@ def test_the_config_is_filled_from_the_options_and_the_components(game):
         (3, "`apply` makes `state.mover` 2, which is neither"),
         (4, "`events` has no fitting words for the event 1"),
         (5, r"ZeroDivisionError.*\n  game.py, line \d+, in picture"),
+        (6, r"IndexError.*\n  game.py, line \d+, in is_public"),
     ],
 )
 def test_a_mistake_in_play_is_reported_with_the_seed(game, mistake, complaint):
@@ -124,6 +128,21 @@ def test_a_mistake_in_play_is_reported_with_the_seed(game, mistake, complaint):
     with pytest.raises(GameError, match=complaint) as caught:
         play()
     assert "77" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "complaint"),
+    [(1, "offers no action"), (2, "offers 2"), (3, "makes `state.mover` 2"), (6, "may never end")],
+)
+def test_the_server_abandons_a_match_that_cannot_go_on(game, mistake, complaint):
+    pool = CompiledPool(game.configure(2, {"mistake": mistake}))
+    places = pool.open([1], [77], [(1, 1)], Clock())
+    (awaited,) = pool.advance(places)
+    while awaited != NO_PLAYER:
+        _, (awaited,) = pool.answer(pool.turns_of(1), np.array([KEEP]), 0.0)
+    (failure,) = map(str, pool.failures.values())
+    assert all(part in failure for part in (complaint, "game.py, line", "seed 77"))
+    assert pool.departures(places[0]) == []
 
 
 @pytest.mark.parametrize(

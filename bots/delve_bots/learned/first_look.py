@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from delve_bots.learned.game_settings import settings_for
+from delve_bots.learned.game_settings import value_error_in
 from delve_bots.search.greedy import MAX_DEPTH, Greedy, Lookahead, look_ahead
 from delve_games.buffers import MAX_LEGAL, Legal, Priors
 from delve_games.compiled import calls
@@ -46,7 +46,7 @@ def new_look(configuration: Configuration, rules: Rules, samples: int) -> tuple[
     greedy, first = Greedy(configuration, samples=samples), FirstLook.new()
     greedy.look.depth, greedy.look.rates_forced = 1 if rules.priors else MAX_DEPTH, True
     first.width, first.policy_share = MAX_LEGAL, POLICY_SHARE
-    first.error = settings_for(configuration.game.name).value_error
+    first.error = value_error_in(configuration)
     return greedy.rows, greedy.look, first
 
 

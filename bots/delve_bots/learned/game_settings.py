@@ -8,14 +8,18 @@ import tomllib
 from dataclasses import dataclass, field
 
 from delve_bots.learned.weights import SHIPPED
+from delve_games.game import Configuration
+
+ERROR_WITH_CHANCE, ERROR_WITHOUT_CHANCE = 0.02, 0.2
+"""For a game that states no `value_error`. Chance evens out the values, and with them the errors."""
 
 
 @dataclass(frozen=True)
 class GameSettings:
     """The settings for one game. A game with no file has the defaults."""
 
-    value_error: float = 0.1
-    """About how far the network misjudges one action against another. A search then counts for more."""
+    value_error: float | None = None
+    """See `value_error_in`."""
     rollout_turns: int = 0
     """The turns that a simulation plays past the tree, before the network judges it."""
     level_samples: int = 512
@@ -35,3 +39,10 @@ def settings_for(game: str) -> GameSettings:
     if not os.path.exists(path):  # noqa: PTH110 - it is False for a name that is too long.
         return GameSettings()
     return GameSettings(**tomllib.loads(path.read_text("utf-8")))
+
+
+def value_error_in(configuration: Configuration) -> float:
+    """Returns about how far a network misjudges one action against another. A search then counts for more."""
+    if stated := settings_for(configuration.game.name).value_error:
+        return stated
+    return ERROR_WITH_CHANCE if configuration.has_chance else ERROR_WITHOUT_CHANCE

@@ -11,7 +11,7 @@ import typing
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from delve_games.records import Bytes
 from delve_games.wording import capitalised
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from delve_games.basic.kernel import BasicKernel
     from delve_games.compiled.kernel import Kernel
 
 MAX_ACTIONS = 1 << 15
@@ -149,16 +152,27 @@ class BasicGame(GenericGame):
 
         return BasicKernel(configuration)
 
+    def mistakes_in(
+        self, configuration: Configuration, states: Bytes, rows: ArrayLike
+    ) -> dict[int, GameError]:
+        return cast("BasicKernel", configuration.kernel).mistakes_in(states, rows)
+
+    def guarded(self, method: Callable[..., Any], *arguments: object) -> Any:
+        """Calls one of the game's own methods, and raises any exception as a GameError with its line."""
+        try:
+            return method(*arguments)
+        except GameError:
+            raise
+        except Exception as error:
+            raise GameError(mistakes.raised_by(self.name, error, method)) from None
+
     def mistake(self, problem: str, function: Callable[..., Any] | None = None) -> GameError:
         """Returns the error for a mistake in this game, with the line of the function that has it."""
         return GameError(mistakes.went_wrong(self.name, problem, function))
 
     @functools.cached_property
     def _rules(self) -> ModuleType:
-        try:
-            return self.rules()
-        except Exception as error:
-            raise GameError(mistakes.raised_by(self.name, error)) from None
+        return cast(ModuleType, self.guarded(self.rules))
 
     @functools.cached_property
     def _described_config(self) -> Bytes:
@@ -167,10 +181,7 @@ class BasicGame(GenericGame):
         return memory
 
     def _drawn(self, draw: Callable[[Any, int | None], object], state: Position, seat: int | None) -> str:
-        try:
-            drawn = draw(state, seat)
-        except Exception as error:
-            raise GameError(mistakes.raised_by(self.name, error, draw)) from None
+        drawn = self.guarded(draw, state, seat)
         if not isinstance(drawn, str):
             raise self.mistake(f"`{draw.__name__}` must return text, but returns {drawn!r:.60}", draw)
         return drawn

@@ -8,8 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from delve_games import mistakes
-from delve_games.buffers import EVERYONE, NOBODY, Event, Rng
+from delve_games.buffers import EVERYONE, NOBODY, Event, Legal, Rng
 from delve_games.compiled.jit import callback
 from delve_games.compiled.kernel import Kernel
 from delve_games.errors import DelveError, GameError
@@ -52,13 +55,28 @@ class BasicKernel(Kernel):
 
     def apply(self, state: Bytes, action: int, rng: Rng) -> list[Any]:
         """Returns the events that the rules report, or if there are none, one for the action."""
-        seat, is_public = self.mover(state), self._game.is_public(self._game.state_type.over(state), action)
+        seat = self.mover(state)
+        is_public = self._game.guarded(self._game.is_public, self._game.state_type.over(state), action)
         reported = super().apply(state, action, rng)
         self._check_mover(state, "apply")
         events = [self._in_words(event, action if is_public else 0) for event in reported]
         return events or [
             ActionEvent(EVERYONE if is_public else 1 << seat, seat, action, self._labels[action])
         ]
+
+    def mistakes_in(self, states: Bytes, rows: ArrayLike) -> dict[int, GameError]:
+        """As `Game.mistakes_in`."""
+        from delve_games.basic.soundness import keep_unsound
+
+        unsound, found = np.array(rows, np.int64), {}
+        count = keep_unsound(self.rules, states, unsound, Legal.new(), len(self._labels))
+        for row in unsound[:count].tolist():
+            try:
+                self._check_mover(states[row], "apply")
+                self.legal_actions(states[row])
+            except GameError as error:
+                found[row] = error
+        return found
 
     def _in_words(self, event: Event, action: int) -> ActionEvent:
         try:

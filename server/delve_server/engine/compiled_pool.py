@@ -15,7 +15,7 @@ from delve_games.records import Bytes
 from delve_server.engine import stepping, turns
 from delve_server.engine.plain.turns import write_generic
 from delve_server.engine.pool import BATCH_BYTES, MAX_BATCH, Batch, Pool
-from delve_server.engine.slots import Offer
+from delve_server.engine.slots import NO_PLAYER, UNCHANGED, Offer
 
 _IN_COLUMNS = (pb.VIEW_PACKED, pb.VIEW_FEATURES, pb.VIEW_ACTIONS)
 
@@ -55,9 +55,20 @@ class CompiledPool(Pool):
 
     def _advance(self, places: Ints, awaited: Ints) -> None:
         stepping.advance(*self._arrays(), places, awaited)
+        self._abandon_unsound(places, awaited)
 
     def _answer(self, offers: Any, actions: Ints, seconds_each: float, awaited: Ints) -> int:
-        return stepping.answer(*self._arrays(), offers, actions, seconds_each, awaited)
+        taken = stepping.answer(*self._arrays(), offers, actions, seconds_each, awaited)
+        self._abandon_unsound(offers["place"][:taken], awaited[:taken])
+        return taken
+
+    def _abandon_unsound(self, places: Ints, awaited: Ints) -> None:
+        """Abandons each match whose last step has left it with no mover or no legal action."""
+        game = self.configuration.game
+        for place, error in game.mistakes_in(self.configuration, self._states, places).items():
+            if (has_changed := (places == place) & (awaited != UNCHANGED)).any():
+                self.abandon(place, error)
+                awaited[has_changed] = NO_PLAYER
 
     def turns_of(self, player: int, *, place: int | None = None) -> Batch:
         first, last = (0, len(self._slots)) if place is None else (place, place + 1)

@@ -283,8 +283,9 @@ class Pool(abc.ABC):
                 self._histories = np.pad(self._histories, ((0, 0), (0, length)))
                 awaited[is_full] = self.advance(places[is_full].astype(np.int64))
             else:
+                apply = game.functions().apply if game.is_compiled else None
                 for place in places[is_full].tolist():
-                    self.abandon(place, GameError(mistakes.never_ends(game.name, length)))
+                    self.abandon(place, GameError(mistakes.never_ends(game.name, length, apply)))
                 awaited[is_full] = NO_PLAYER
         return awaited
 

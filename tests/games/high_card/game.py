@@ -13,7 +13,7 @@ from delve_games.settings import Settings
 
 KEEP, SWAP = 0, 1
 DEALT, HIDDEN = 0, 0
-NO_ACTION, UNKNOWN_ACTION, UNKNOWN_MOVER, UNKNOWN_EVENT, NO_BOARD = range(1, 6)
+NO_ACTION, UNKNOWN_ACTION, UNKNOWN_MOVER, UNKNOWN_EVENT, NO_BOARD, NO_END = range(1, 7)
 
 
 class Player(Record):
@@ -53,9 +53,13 @@ class HighCard(BasicGame):
 
     seat_counts = range(2, 4)
     state_type, config_type, options_type, components_type = State, Rules, Options, Components
+    max_decisions = 50
     by_seat = ("players",)
     actions = ("keep", "swap")
     events = ("is dealt a {}",)
+
+    def is_public(self, state, action):
+        return (False,)[int(state.spare.byte == NO_END)]
 
     def picture(self, state, seat):
         return f"<svg><text>{state.players[0].card} {10 // (int(state.spare.byte) - NO_BOARD)}</text></svg>"
@@ -84,6 +88,8 @@ def apply(state: State, config: Rules, action: int, rng: Rng, log: Log) -> None:
         confide(log, 1 << state.mover)
     state.turn += 1
     state.mover = state.turn if state.turn < config.seats or config.mistake == UNKNOWN_MOVER else NOBODY
+    if config.mistake == NO_END:
+        state.mover = 0
 
 
 def outcome(state: State, config: Config, result: Outcome) -> None:
