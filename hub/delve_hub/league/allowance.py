@@ -9,6 +9,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.durations import format_duration
+from delve_games.text_files import MEGABYTE
 from delve_games.wording import count_of
 from delve_hub.league.folder import League
 from delve_server.refusals import NotNowError, OverLimitError
@@ -38,9 +39,17 @@ def allowance_of(league: League, author: int) -> pb.Allowance:
     )
 
 
-def check_may_upload(league: League, author: int) -> None:
-    """Raises NotNowError after the author's deadline, and OverLimitError if their allowance is used up."""
-    if not league.takes_uploads_from(author):
+def check_size(league: League, size: int) -> None:
+    if size > (most := league.rules.upload_mb) * MEGABYTE:
+        raise OverLimitError(f"The upload is over this league's limit of {most} MB. Send less.")
+
+
+def check_may_upload(league: League, author: int, arrived: float | None = None) -> None:
+    """Raises NotNowError after the author's deadline, and OverLimitError if their allowance is used up.
+
+    The deadline is compared with the time at which an upload `arrived`, or else with the present.
+    """
+    if not league.takes_uploads_from(author, arrived):
         raise NotNowError("The deadline has passed, so the league takes no more bots.")
     left = allowance_of(league, author)
     if not left.HasField("next_upload"):

@@ -10,13 +10,12 @@ import datetime
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import InputError, suggest
 from delve_games.settings import check_name, name_key
-from delve_games.text_files import MEGABYTE
-from delve_hub.league import audit, authors, members, standings, teams, versions
+from delve_hub.league import allowance, audit, authors, members, standings, teams, versions
 from delve_hub.league.folder import League
 from delve_hub.league.members import Member
-from delve_hub.league.versions import ACTIVE, PENDING, REPLACED, VOIDED, Version
+from delve_hub.league.versions import ACTIVE, PENDING, REPLACED, RETIRED, VOIDED, Version
 from delve_runner.packaging.uploads import read_upload
-from delve_server.refusals import NotFoundError, OverLimitError
+from delve_server.refusals import NotFoundError
 
 _AFTER_FINALS = "The finals have begun, so a new bot counts for the marks, and not for the final standings."
 
@@ -64,7 +63,10 @@ def rename(league: League, old: str, new: str) -> str:
         if isinstance(found, Member):
             person, author = found, found.author
         else:
-            person, author = None if found.is_team else members.listed(league, found.id)[0], found.id
+            person, author = (
+                None if found.is_team else next(iter(members.listed(league, found.id)), None),
+                found.id,
+            )
         if person and person.is_in_team:
             former = person.name
         else:
@@ -107,10 +109,12 @@ def move(league: League, person: str, team: str, *, new: bool = False) -> str:
 def void(league: League, author: str, bot: str, number: int) -> str:
     """Voids an upload. If it was in play, the version before it goes back into play.
 
-    Its matches still count for its opponents.
+    `author` is the name that the standings show. Its matches still count for its opponents.
     """
     with league.db.transaction():
-        listed = versions.of_bot(league, authors.name_of(league, authors.id_of(league, author)), bot, most=-1)
+        listed = versions.of_bot(league, author.strip(), bot.strip(), most=-1)
+        if listed[0].is_baseline:
+            raise InputError(f"{listed[0].bot} is a baseline. Replace it, or retire it.")
         if not (version := next((each for each in listed if each.number == number), None)):
             raise NotFoundError(f"{listed[0].bot} has no version {number}. Its latest is {listed[0].number}.")
         if (status := _stored_status(league, version)) == VOIDED:
@@ -123,7 +127,7 @@ def void(league: League, author: str, bot: str, number: int) -> str:
         if was_finalist:
             said.append("It leaves the final standings, and no other version takes its place there.")
         audit.record(league, "void", author=version.author, version=version.id)
-    standings.rate_all(league)
+        standings.rate_all(league)
     return " ".join(said)
 
 
@@ -133,14 +137,17 @@ def _stored_status(league: League, version: Version) -> int:
 
 
 def _restore(league: League, earlier: list[Version]) -> str:
-    """Puts the latest replaced version back into play. `earlier` is newest first."""
-    if not (version := next((v for v in earlier if _stored_status(league, v) == REPLACED), None)):
-        return "No earlier version passed its trial, so that bot is out of play."
+    """Puts the latest replaced or retired version back into play. `earlier` is newest first."""
+    if not (version := next((v for v in earlier if _stored_status(league, v) in (REPLACED, RETIRED)), None)):
+        return "There is no earlier version to restore, so that bot is out of play."
     if not (version.is_remote or versions.upload_of(league, version)):
         return f"The upload of {version.label} has been pruned, so that bot is out of play."
-    if version.manifest.build and not versions.build_of(league, version):
+    is_retired = _stored_status(league, version) == RETIRED  # Perhaps before its trial had ended.
+    if (is_retired and not version.is_remote) or (
+        version.manifest.build and not versions.build_of(league, version)
+    ):
         versions.set_status(league, version, PENDING)
-        return f"{version.label} goes back into play once it has been built and tried again."
+        return f"{version.label} goes back into play once it has passed another trial."
     versions.set_status(league, version, ACTIVE)
     return f"{version.label} is back in play."
 
@@ -150,10 +157,7 @@ def submit_for(league: League, author: str, bot: str, archive: bytes) -> str:
 
     With no `bot`, it replaces the author's bot if they may have only one, and else has its bot.toml's name.
     """
-    if len(archive) > league.rules.upload_mb * MEGABYTE:
-        raise OverLimitError(
-            f"The upload is over this league's limit of {league.rules.upload_mb} MB. Send less."
-        )
+    allowance.check_size(league, len(archive))
     snapshot, manifest = read_upload(archive)
     with league.db.transaction():
         number = authors.id_of(league, author)

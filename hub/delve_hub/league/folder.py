@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import fcntl
 import json
 import os
 import re
@@ -29,6 +30,9 @@ from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_runner.sandbox.toolchains import find_toolchains
 from delve_server.refusals import NotFoundError
 from delve_tournament.command_line import command_line
+
+_LOCK, _LOCK_SECONDS = "lock", 2.0
+"""The server's lock file, and how long a server waits for it, in case `is_served` is being asked."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ class League:
         self._source = str(self.folder / RULES)
         self.rules = check(LeagueRules, read_toml(self.folder / RULES), source=self._source)
         self.db = Database(self.folder / DATABASE)
+        self.uploads_in_flight: set[int | None] = set()
+        """The authors whose uploads this process is receiving. None is the organiser."""
         if self.db.is_outdated:
             with self.server_lock():
                 self.db.migrate()
@@ -187,9 +193,12 @@ class League:
         """Whether it takes them from authors who have no extension."""
         return not (self.rules.is_past_deadline or self._has_ended_uploads)
 
-    def takes_uploads_from(self, author: int) -> bool:
-        sql = "SELECT extension > ? FROM authors WHERE id = ?"
-        return self.takes_uploads or bool(self.db.value(sql, time.time(), author))
+    def takes_uploads_from(self, author: int, at: float | None = None) -> bool:
+        """Whether it takes an upload of this author's that arrived at this time, or else now."""
+        at, deadline = at or time.time(), self.rules.deadline
+        if not self._has_ended_uploads and (deadline is None or at <= deadline.timestamp()):
+            return True
+        return bool(self.db.value("SELECT extension > ? FROM authors WHERE id = ?", at, author))
 
     def deadline_of(self, author: int) -> datetime.datetime | None:
         """Returns when an author's uploads end: at the league's deadline, or at their extension's end."""
@@ -206,10 +215,16 @@ class League:
 
     @property
     def finals_are_due(self) -> bool:
-        """Whether the season was closed, or the deadline and every extension have passed."""
-        sql = "SELECT 1 FROM authors WHERE extension > ? AND NOT is_disqualified"
+        """Whether the season was closed, or the deadline and every extension have passed.
+
+        After a deadline, the finals also wait for the uploads that are on their way.
+        """
+        sql = (
+            "SELECT 1 FROM authors JOIN members ON author = authors.id "
+            "WHERE extension > ? AND NOT is_disqualified"
+        )
         return self._has_ended_uploads or (
-            self.rules.is_past_deadline and not self.db.value(sql, time.time())
+            self.rules.is_past_deadline and not self.db.value(sql, time.time()) and not self.uploads_in_flight
         )
 
     @property
@@ -219,9 +234,21 @@ class League:
     def server_lock(self) -> contextlib.AbstractContextManager[object]:
         """Takes the lock that a running server holds, for `with`. Raises InputError if a server has it."""
         try:
-            return filelock.FileLock(self.folder / "lock", thread_local=False).acquire(blocking=False)
+            return filelock.FileLock(self.folder / _LOCK, thread_local=False).acquire(_LOCK_SECONDS)
         except filelock.Timeout:
             raise InputError(f"A server is running the league in {self.folder}. Stop it first.") from None
+
+    @property
+    def is_served(self) -> bool:
+        """Whether a server holds the lock. This shares it for a moment, so callers do not see each other."""
+        try:
+            with (self.folder / _LOCK).open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except FileNotFoundError:
+            return False
+        except BlockingIOError:
+            return True
+        return False
 
 
 def _reference_in_league(game: Game) -> str:

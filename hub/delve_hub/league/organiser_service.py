@@ -56,13 +56,13 @@ class OrganiserService:
 
     async def extend(self, request: pb.ExtendRequest, context: Context) -> pb.ExtendResponse:
         def act(league: League) -> str:
-            return events.extend(league, request.author, _until(request))
+            return events.extend(league, authors.TEAM + request.author, _until(request))
 
         return pb.ExtendResponse(outcome=await self._run(context, act))
 
     async def rename(self, request: pb.RenameRequest, context: Context) -> pb.RenameResponse:
         def act(league: League) -> str:
-            return events.rename(league, request.name, request.new_name)
+            return events.rename(league, _meant(request), request.new_name)
 
         return pb.RenameResponse(outcome=await self._run(context, act))
 
@@ -75,7 +75,7 @@ class OrganiserService:
     async def remove(self, request: pb.RemoveRequest, context: Context) -> pb.RemoveResponse:
         def act(league: League) -> str:
             call = removal.describe if request.dry_run else removal.remove
-            return call(league, request.name, person=request.is_person)
+            return call(league, _meant(request))
 
         return pb.RemoveResponse(outcome=await self._run(context, act))
 
@@ -87,19 +87,21 @@ class OrganiserService:
 
     async def submit_for(self, requests: object, context: Context) -> pb.SubmitForResponse:
         self._check_token(context)
-        async with self._uploads.receive(pb.SubmitForRequest, None, context) as (first, archive):
+        async with self._uploads.receive(pb.SubmitForRequest, None, context) as upload:
 
             def act(league: League) -> str:
-                return events.submit_for(league, first.author, first.bot, archive)
+                return events.submit_for(
+                    league, authors.TEAM + upload.first.author, upload.first.bot, upload.archive
+                )
 
             return pb.SubmitForResponse(outcome=await self._run(context, act))
 
     async def issue_token(self, request: pb.IssueTokenRequest, context: Context) -> pb.IssueTokenResponse:
-        def act(league: League) -> str:
-            # `issue_token` alone would enrol a new author under a name that it does not know.
-            return authors.issue_token(league, members.find(league, request.person).person_id).token
+        def act(league: League) -> authors.Issued:
+            return authors.replace_token(league, members.find(league, request.person))
 
-        return pb.IssueTokenResponse(token=await self._run(context, act))
+        issued = await self._run(context, act)
+        return pb.IssueTokenResponse(token=issued.token, rejected_uploads=issued.rejected_uploads)
 
     async def export_files(self, request: pb.ExportFilesRequest, context: Context) -> None:
         self._check_token(context)
@@ -139,6 +141,10 @@ class OrganiserService:
             raise NoTokenError(
                 "This needs the organiser's own token, which `delve league token DIR --organiser` prints."
             )
+
+
+def _meant(request: pb.RenameRequest | pb.RemoveRequest) -> str:
+    return (members.PERSON if request.is_person else authors.TEAM) + request.name
 
 
 def _until(request: pb.ExtendRequest) -> datetime.datetime | None:

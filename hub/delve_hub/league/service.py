@@ -135,9 +135,11 @@ class LeagueService:
     async def submit(self, requests: object, context: Context) -> pb.SubmitResponse:
         author = self._caller(context)
         self._check_may_upload(author)
-        async with self._uploads.receive(pb.SubmitRequest, author.id, context) as (first, archive):
-            version = await asyncio.to_thread(versions.submit, self._league, author, first.bot, archive)
-        server_log.info("submitted", bot=version.label, bytes=len(archive), digest=version.digest)
+        async with self._uploads.receive(pb.SubmitRequest, author.id, context) as upload:
+            version = await asyncio.to_thread(
+                versions.submit, self._league, author, upload.first.bot, upload.archive, upload.arrived
+            )
+        server_log.info("submitted", bot=version.label, bytes=len(upload.archive), digest=version.digest)
         return pb.SubmitResponse(version=version.message(with_report=True))
 
     async def retire(self, request: pb.RetireRequest, context: Context) -> pb.RetireResponse:
@@ -176,7 +178,7 @@ class LeagueService:
             while not connection.ended.is_set():
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(connection.ended.wait(), 1.0)
-                self._caller(context)
+                authors.check_token(league, author)
                 self._check_season()
                 if versions.by_id(league, version.id).status != versions.ACTIVE:
                     raise NotNowError(f"{version.label} has been replaced or retired.")

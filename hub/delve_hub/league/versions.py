@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import functools
 import json
 import sqlite3
@@ -77,6 +78,11 @@ class Version:
         number = f" v{self.number}"
         return f"{self.author_name}/{self.bot}"[: MAX_NAME_LENGTH - len(number)] + number
 
+    @property
+    def uploaded(self) -> str:
+        """Its time, as exports and marks give it."""
+        return datetime.datetime.fromtimestamp(self.time, datetime.UTC).isoformat(timespec="seconds")
+
     def plays(self, ladder: Ladder) -> bool:
         return self.manifest.plays(ladder.configuration.game.name)
 
@@ -138,6 +144,13 @@ def disqualified(league: League) -> set[int]:
     return {row[0] for row in league.db.rows(sql)}
 
 
+def is_settled(league: League, author: int) -> bool:
+    """Returns whether an author's bots are final: it cannot upload, and no upload awaits its trial."""
+    return not (
+        league.takes_uploads_from(author) or select(league, "author = ? AND status = ?", author, PENDING)
+    )
+
+
 def is_waiting(league: League, version: Version) -> bool:
     return bool(league.db.value("SELECT status = ? FROM versions WHERE id = ?", PENDING, version.id))
 
@@ -151,14 +164,14 @@ def of_bot(league: League, author: str, bot: str, most: int = 100) -> list[Versi
     raise NotFoundError(f"{owner} no bot called {bot[:80]!r}. The standings give the names.")
 
 
-def submit(league: League, author: Author, bot: str, archive: bytes) -> Version:
-    """Stores an author's upload, to wait for its trial."""
+def submit(league: League, author: Author, bot: str, archive: bytes, arrived: float | None = None) -> Version:
+    """Stores an author's upload, to wait for its trial. Its time is when it `arrived`, or else now."""
     snapshot, manifest = read_upload(archive)
     if not (bot := bot or manifest.name or ""):
         raise InputError('The bot has no name. Add one to its bot.toml: name = "..."')
     with league.db.transaction():
-        _check_sender(league, author)
-        return add(league, author.id, bot, manifest, snapshot, member=author.member)
+        _check_sender(league, author, arrived)
+        return add(league, author.id, bot, manifest, snapshot, member=author.member, arrived=arrived)
 
 
 def enter_remote(league: League, author: Author, bot: str, digest: str, manifest: Manifest) -> Version:
@@ -179,9 +192,9 @@ def enter_remote(league: League, author: Author, bot: str, digest: str, manifest
         return by_id(league, version.id)
 
 
-def _check_sender(league: League, author: Author) -> None:
+def _check_sender(league: League, author: Author, arrived: float | None = None) -> None:
     check_token(league, author)
-    allowance.check_may_upload(league, author.id)
+    allowance.check_may_upload(league, author.id, arrived)
 
 
 def add(
@@ -194,6 +207,7 @@ def add(
     member: int | None = None,
     remote_digest: str | None = None,
     built_in: str | None = None,
+    arrived: float | None = None,
 ) -> Version:
     """Stores a pending version, whatever the deadline and the allowance. With no author, it is a baseline."""
     with league.db.transaction() as db:
@@ -206,7 +220,7 @@ def add(
             "number": league.db.value(sql, author, name_key(bot)) + 1,
             "status": PENDING,
             "is_remote": remote_digest is not None,
-            "time": time.time(),
+            "time": arrived or time.time(),
             "digest": snapshot.digest if snapshot else remote_digest or "",
             "manifest": manifest.model_dump_json(),
             "member": member,
@@ -263,6 +277,8 @@ def retire(league: League, author: Author, bot: str) -> None:
         check_token(league, author)
         if league.season != pb.SEASON_OPEN:
             raise NotNowError("The season has ended, so the bots stay as they are.")
+        if not league.takes_uploads_from(author.id):
+            raise NotNowError("The deadline has passed, so your bots stay as they are.")
         for version in of_bot(league, author.name, bot, most=-1):
             if version.status in (PENDING, ACTIVE):
                 set_status(league, version, RETIRED)
@@ -274,7 +290,7 @@ def _end_trial(league: League, version: Version, status: int, report: str) -> bo
 
 
 def set_status(league: League, version: Version, status: int) -> None:
-    league.db.write("UPDATE versions SET status = ? WHERE id = ?", status, version.id)
+    league.db.write("UPDATE versions SET status = ?, resumes_as = NULL WHERE id = ?", status, version.id)
 
 
 def prune(league: League) -> None:
@@ -283,7 +299,8 @@ def prune(league: League) -> None:
     Each author's last upload stays. So do the finalists, and the version that `void` would restore.
     """
     may_play = (
-        f"SELECT id FROM versions WHERE status IN ({PENDING}, {ACTIVE}) UNION SELECT version FROM finalists "
+        f"SELECT id FROM versions WHERE status IN ({PENDING}, {ACTIVE}) OR resumes_as NOTNULL "
+        "UNION SELECT version FROM finalists "
         f"UNION SELECT max(id) FROM versions WHERE status = {REPLACED} GROUP BY author, bot_key"
     )
     spare = (

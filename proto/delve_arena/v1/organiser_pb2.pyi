@@ -108,6 +108,32 @@ class LeagueStatus(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class Extension(_message.Message):
+        """An author's own deadline."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        AUTHOR_FIELD_NUMBER: _builtins.int
+        UNTIL_FIELD_NUMBER: _builtins.int
+        author: _builtins.str
+        """The name of the author or team."""
+        @_builtins.property
+        def until(self) -> _timestamp_pb2.Timestamp:
+            """When their uploads end."""
+
+        def __init__(
+            self,
+            *,
+            author: _builtins.str = ...,
+            until: _timestamp_pb2.Timestamp | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["until", b"until"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "until", b"until"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SEASON_FIELD_NUMBER: _builtins.int
     IS_SERVED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
@@ -123,6 +149,7 @@ class LeagueStatus(_message.Message):
     LAST_BACKUP_FOLDER_FIELD_NUMBER: _builtins.int
     NODES_FIELD_NUMBER: _builtins.int
     FINALS_PROGRESS_FIELD_NUMBER: _builtins.int
+    EXTENSIONS_FIELD_NUMBER: _builtins.int
     season: _league_pb2.Season.ValueType
     """How far the season has gone."""
     is_served: _builtins.bool
@@ -136,7 +163,7 @@ class LeagueStatus(_message.Message):
     last_backup_folder: _builtins.str
     """Where that backup was written."""
     finals_progress: _builtins.str
-    """How far the finals have gone, as a sentence. Empty outside the finals."""
+    """How long the finals would take, or how far they have gone, in words. Empty after them."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the organiser should look into, a sentence each."""
@@ -169,6 +196,10 @@ class LeagueStatus(_message.Message):
     def nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeagueStatus.Node]:
         """The machines that the server knows. Empty if no server runs."""
 
+    @_builtins.property
+    def extensions(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeagueStatus.Extension]:
+        """The extensions that have not ended, soonest first. The finals wait for them, unless the season is closed."""
+
     def __init__(
         self,
         *,
@@ -187,10 +218,11 @@ class LeagueStatus(_message.Message):
         last_backup_folder: _builtins.str = ...,
         nodes: _abc.Iterable[Global___LeagueStatus.Node] | None = ...,
         finals_progress: _builtins.str = ...,
+        extensions: _abc.Iterable[Global___LeagueStatus.Extension] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["last_backup", b"last_backup", "last_match", b"last_match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["authors", b"authors", "awaiting_rating", b"awaiting_rating", "awaiting_trial", b"awaiting_trial", "finals_progress", b"finals_progress", "free_bytes", b"free_bytes", "is_served", b"is_served", "last_backup", b"last_backup", "last_backup_folder", b"last_backup_folder", "last_match", b"last_match", "league_bytes", b"league_bytes", "nodes", b"nodes", "season", b"season", "slowest", b"slowest", "warnings", b"warnings", "without_bot", b"without_bot"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["authors", b"authors", "awaiting_rating", b"awaiting_rating", "awaiting_trial", b"awaiting_trial", "extensions", b"extensions", "finals_progress", b"finals_progress", "free_bytes", b"free_bytes", "is_served", b"is_served", "last_backup", b"last_backup", "last_backup_folder", b"last_backup_folder", "last_match", b"last_match", "league_bytes", b"league_bytes", "nodes", b"nodes", "season", b"season", "slowest", b"slowest", "warnings", b"warnings", "without_bot", b"without_bot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -510,19 +542,23 @@ class RenameRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     NEW_NAME_FIELD_NUMBER: _builtins.int
+    IS_PERSON_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The author's name, or the person's ID, address or name."""
     new_name: _builtins.str
     """The new name."""
+    is_person: _builtins.bool
+    """Whether `name` is a person's."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         new_name: _builtins.str = ...,
+        is_person: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "new_name", b"new_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_person", b"is_person", "name", b"name", "new_name", b"new_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -795,16 +831,20 @@ class IssueTokenResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TOKEN_FIELD_NUMBER: _builtins.int
+    REJECTED_UPLOADS_FIELD_NUMBER: _builtins.int
     token: _builtins.str
     """The new token. The person's last one no longer works."""
+    rejected_uploads: _builtins.int
+    """How many uploads of the last token were waiting for their trial, and are now rejected."""
     def __init__(
         self,
         *,
         token: _builtins.str = ...,
+        rejected_uploads: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rejected_uploads", b"rejected_uploads", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

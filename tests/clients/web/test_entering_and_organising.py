@@ -321,6 +321,7 @@ def test_the_organiser_does_each_of_the_terms_jobs(term, visit, tmp_path):
         "void",
         "submit",
         "token",
+        "export code",
         "new season",
         "remove",
     ]

@@ -53,6 +53,7 @@ def season(tmp_path_factory, shared_ray):
         record(league, *played(versions.GREEDY, bob, times=9), *played(bob, ann))
         organising.close(league, 60)
         finals.advance(league)
+        finals.freeze(league)
         organising.reopen(league)
         ratings = record(league, last := real_match(league, ann, bob))
     run_tournament(

@@ -1,7 +1,7 @@
 // One team, or one person on their own, with all that the organiser can do for them.
 
 import { h } from "../../dom.js";
-import { dateText, fullDateText, truthy } from "../../format.js";
+import { dateText, fullDateText, plural, truthy } from "../../format.js";
 import { absolute, link } from "../../routes.js";
 import { call, required, upload } from "../../rpc.js";
 import { button, field, panel, select } from "../controls.js";
@@ -46,7 +46,7 @@ export async function authorView(author, everyone, league, session) {
     signal: session.signal,
   });
   const actions = [
-    button("Rename", () => askToRename(name, name, session)),
+    button("Rename", () => askToRename(name, null, session)),
     button(author.isTeam ? "Remove the team" : "Remove", () => askToRemove(name, false, session), { class: "danger" }),
   ];
   return [
@@ -97,7 +97,7 @@ function peoplePanel(author, everyone, session) {
         actionButton("Move", member.name, () => askToMove(member, author, everyone, session)),
         actionButton("Invite", member.name, () => askToInvite(member, session)),
         author.isTeam && [
-          actionButton("Rename", member.name, () => askToRename(member.id, member.name, session)),
+          actionButton("Rename", member.name, () => askToRename(member.name, member.id, session)),
           actionButton("Remove", member.name, () => askToRemove(member.id, true, session)),
         ],
       ),
@@ -170,16 +170,20 @@ function askToVoid({ author, bot, number }, session) {
 }
 
 /**
- * @param {string} name An author's name, or a person's ID.
- * @param {string} shown
+ * @param {string} shown The present name.
+ * @param {string | null} person A person's ID, or null for an author.
  * @param {Session} session
  */
-function askToRename(name, shown, session) {
+function askToRename(shown, person, session) {
   const input = h("input", { value: shown, required: true, autocomplete: "off" });
   async function act() {
     const newName = input.value.trim();
-    const { outcome } = await call("Organiser/Rename", { name, newName }, session);
-    showOutcome(outcome, name === shown ? link(["organiser", "teams"], { name: newName }) : undefined);
+    const { outcome } = await call(
+      "Organiser/Rename",
+      { name: person ?? shown, newName, isPerson: person !== null },
+      session,
+    );
+    showOutcome(outcome, person === null ? link(["organiser", "teams"], { name: newName }) : undefined);
   }
   ask({ title: `Rename ${shown}`, confirm: "Rename", act }, field("New name", input, "Tokens, bots and ratings stay."));
 }
@@ -221,12 +225,26 @@ function askToMove(member, author, everyone, session) {
  */
 function askToInvite(member, session) {
   async function act() {
-    const { token } = await call("Organiser/IssueToken", { person: member.id }, session);
+    const { token, rejectedUploads } = await call("Organiser/IssueToken", { person: member.id }, session);
     question.close();
     const advice = h("p", null, "Send them this link. It is shown only this once.");
-    openDialog(`Invitation for ${member.name}`, advice, copyField("Invitation", absolute(link(["enter"], { token }))));
+    const rejected = h(
+      "p",
+      { class: "notice" },
+      `Rejected ${plural(rejectedUploads, "waiting upload")} from the old token. They must upload again, or you can for them.`,
+    );
+    openDialog(
+      `Invitation for ${member.name}`,
+      rejectedUploads > 0 && rejected,
+      advice,
+      copyField("Invitation", absolute(link(["enter"], { token }))),
+    );
   }
-  const effect = h("p", null, "They get a new token, and their last one stops working.");
+  const effect = h(
+    "p",
+    null,
+    "They get a new token, and their last one stops working. If an upload that it sent still waits for its trial, that is rejected, so let the trial end first unless the token was stolen.",
+  );
   const question = ask({ title: `Invite ${member.name} again?`, confirm: "Make an invitation", act }, effect);
 }
 

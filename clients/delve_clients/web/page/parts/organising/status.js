@@ -51,6 +51,9 @@ export function statusView(status) {
   const machines = rowList(
     status.nodes.map(({ host, workers, problem }) => [host, problem || plural(workers, "worker")]),
   );
+  const extensions = rowList(
+    status.extensions.map(({ author, until }) => [authorLink(author), `Until ${dateText(until)}`]),
+  );
   return [
     figures,
     status.warnings.map((warning) => h("p", { class: "notice lines" }, warning)),
@@ -62,6 +65,7 @@ export function statusView(status) {
         null,
         panel("No working bot", missing),
         status.finalsProgress !== "" && panel("The finals", h("p", null, status.finalsProgress)),
+        status.extensions.length > 0 && panel("Extensions", extensions),
         status.nodes.length > 0 && panel("Machines", machines),
       ),
       h("div", null, queuePanel(status), slowestPanel(status)),
