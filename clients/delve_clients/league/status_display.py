@@ -30,6 +30,7 @@ def show_status(name: str, status: LeagueStatus) -> None:
         "Awaiting a trial": _queue(status.awaiting_trial),
         "Awaiting a rating": _queue(status.awaiting_rating),
         "Last match": _when(status.last_match) if status.HasField("last_match") else "none",
+        "Extensions": "; ".join(f"{each.author} until {_local(each.until)}" for each in status.extensions),
         "Finals": status.finals_progress,
         "Disk": f"{status.league_bytes / MEGABYTE:,.1f} MB used, {status.free_bytes // MEGABYTE:,} MB free",
         "Last good backup": backup if status.HasField("last_backup") else "none",
@@ -63,6 +64,8 @@ def _queue(waiting: Sequence[pb.Version]) -> str:
 
 
 def _when(moment: Timestamp) -> str:
-    """Returns the time in this machine's zone, and how long ago that was."""
-    local = time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(moment.seconds))
-    return f"{local} ({format_duration(max(int(time.time()) - moment.seconds, 1))} ago)"
+    return f"{_local(moment)} ({format_duration(max(int(time.time()) - moment.seconds, 1))} ago)"
+
+
+def _local(moment: Timestamp) -> str:
+    return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(moment.seconds))

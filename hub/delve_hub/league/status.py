@@ -6,10 +6,11 @@ import contextlib
 import shutil
 import time
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from delve_arena.v1 import league_pb2 as pb
 from delve_arena.v1.organiser_pb2 import LeagueStatus
 from delve_games.durations import format_duration
-from delve_games.errors import InputError
 from delve_games.text_files import MEGABYTE
 from delve_hub.league import authors, backup, finals, identical, versions
 from delve_hub.league.allowance import DAY
@@ -34,7 +35,7 @@ _WHY_NO_BOT = {
 
 def status_of(league: League) -> LeagueStatus:
     """Returns the league's status. It names teams and machines, so it is for the organiser alone."""
-    is_served, everyone = _is_served(league), authors.listed(league)
+    is_served, everyone = league.is_served, authors.listed(league)
     report = read_report(league) if is_served else WorkerReport()
     in_play = {version.id: version for version in versions.with_status(league, ACTIVE)}
     working = {version.author for version in in_play.values() if not version.is_remote}
@@ -57,6 +58,7 @@ def status_of(league: League) -> LeagueStatus:
             LeagueStatus.Node(host=host, workers=n, problem=why or "") for host, n, why in report.machines
         ],
         finals_progress=finals.progress_text(league),
+        extensions=_extensions(league),
     )
     if (played_at := league.db.value("SELECT time FROM matches ORDER BY id DESC LIMIT 1")) is not None:
         status.last_match.FromMilliseconds(int(played_at * 1000))
@@ -70,12 +72,12 @@ def status_of(league: League) -> LeagueStatus:
     return status
 
 
-def _is_served(league: League) -> bool:
-    try:
-        with league.server_lock():
-            return False
-    except InputError:
-        return True
+def _extensions(league: League) -> list[LeagueStatus.Extension]:
+    sql = "SELECT name, extension FROM authors WHERE extension > ? AND NOT is_disqualified ORDER BY 2, 1"
+    return [
+        LeagueStatus.Extension(author=name, until=Timestamp(seconds=int(until)))
+        for name, until in league.db.rows(sql, time.time())
+    ]
 
 
 def _why_no_bot(league: League, author: authors.Listed) -> str:

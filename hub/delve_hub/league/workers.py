@@ -13,9 +13,12 @@ from delve_hub.league.folder import League
 from delve_hub.league.languages import languages_in
 from delve_runner.packaging.requirements import System
 from delve_runner.processes.confinement import sandbox_problem
+from delve_runner.processes.in_use import is_in_use, mark_in_use
 from delve_runner.sandbox.bubblewrap import Sandbox
 from delve_tournament.workers.executor import Executor, open_executor
 from delve_tournament.workers.ray_runtime import ray_session
+
+_MARKS_MARKER = "marks-on-cluster"
 
 
 def local_workers(wanted: int | None) -> int:
@@ -30,27 +33,30 @@ def open_workers(
     ray_address: str | None,
     say: Callable[[str], object],
     *,
-    isolated: bool = True,
+    for_marks: bool = False,
 ) -> Iterator[Executor]:
     """Yields an executor whose workers are still opening. On a cluster, their number changes with the nodes.
 
-    If `isolated`, even one worker is a process of its own, so that no call to a server can slow its clocks.
+    Even a server's only worker is a process of its own, so that no call to the server can slow its clocks.
+    A server makes way on its cluster for as long as workers are open there `for_marks`.
     """
     if not ray_address:
-        with open_executor(local_workers(workers), isolated=isolated, say=say) as executor:
+        with open_executor(local_workers(workers), isolated=not for_marks, say=say) as executor:
             yield executor
         return
-    with ray_session(ray_address):
+    (marker := league.folder / _MARKS_MARKER).touch(mode=0o600)
+    with ray_session(ray_address), mark_in_use(marker) if for_marks else contextlib.nullcontext():
         from delve_tournament.workers.cluster import ClusterExecutor
 
+        def must_make_way() -> bool:
+            return not for_marks and is_in_use(marker)
+
         test = functools.partial(node_problem, league.sandbox, System.here(), _languages(league.sandbox))
-        with contextlib.closing(ClusterExecutor(test, workers, say)) as cluster:
+        with contextlib.closing(ClusterExecutor(test, workers, say, must_make_way)) as cluster:
             yield cluster
 
 
-def node_problem(
-    sandbox: Sandbox | None, server: System, languages: frozenset[str] = frozenset()
-) -> str | None:
+def node_problem(sandbox: Sandbox | None, server: System, languages: frozenset[str]) -> str | None:
     """Returns why the machine that calls this cannot run the league's bots, if it cannot.
 
     A bot that passed its trial on one node must start on all, so each needs the server's `languages`.

@@ -1,13 +1,16 @@
 """`delve league status`."""
 
+import datetime
 import json
+import threading
 import time
 
-from delve_hub.league import organising, results, versions
+from delve_hub.league import events, organising, results, versions
 from delve_hub.league.allowance import DAY
 from delve_hub.league.backup import back_up
 from delve_hub.league.status import IDLE_SECONDS, status_of
 from delve_hub.league.worker_report import WORKERS_FILE, WorkerReport, write_report
+from delve_runner.processes.in_use import mark_in_use
 from delve_tournament.workers.executor import Machine
 from tests.hub.league.builders import admitted, archive, author, played, record
 from tests.support import delve
@@ -53,6 +56,7 @@ def test_the_command_shows_the_slowest_bots_the_last_match_and_the_last_backup(l
     results.add_to_record(league, (league.ladder("fortune-3").id, 0, slow), 0, 0, 7.5)
     assert warned(league, "There is no backup yet")
     back_up(league, tmp_path / "copy")
+    events.extend(league, "quick", datetime.datetime(2999, 3, 8, 12).astimezone())
     status = json.loads(delve("league", "status", league.folder, "--json").stdout)
     assert [bot["version"]["author"] for bot in status["slowest"]] == ["[bold]slow", "quick"]
     assert (status["last_backup_folder"], status["is_served"]) == (str(tmp_path / "copy"), False)
@@ -61,9 +65,21 @@ def test_the_command_shows_the_slowest_bots_the_last_match_and_the_last_backup(l
     assert {"Server not running", "Working bots 2 of 2 authors", "[bold]slow/bot v1 fortune-3 7.5 s"} < set(
         lines
     )
+    assert any(line.startswith("Extensions quick until 2999-03-08 12:00") for line in lines)
     assert not warned(league, "backup")
     league.db.write("UPDATE matches SET time = time + ?", 3.5 * DAY)
     assert warned(league, "The last backup is 3 days behind")
+
+
+def test_a_status_is_not_taken_for_a_server_and_keeps_none_from_starting(league):
+    assert not league.is_served
+    (league.folder / "lock").touch()
+    other_status = mark_in_use(league.folder / "lock")
+    other_status.__enter__()
+    assert not league.is_served
+    threading.Timer(0.05, other_status.__exit__, (None, None, None)).start()
+    with league.server_lock():
+        assert league.is_served
 
 
 def test_it_warns_when_nothing_is_being_played(league):

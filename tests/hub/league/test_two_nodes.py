@@ -57,6 +57,11 @@ def test_only_nodes_with_a_sandbox_play_and_the_loss_of_one_blames_no_bot(tmp_pa
             wait_for(lambda: nodes_of(league)[1] is None, 300)
             wait_for(lambda: not (status := status_of(league)).awaiting_trial and not status.awaiting_rating)
             assert (nodes_of(league)[0].workers, hosts_of(league, "bob")) == (1, {"head"})
+
+            # The server's worker holds the cluster's only CPU, and has to make way for the marks.
+            marks = ["league", "marks", str(league.folder), "--matches=2", f"--ray-address={HEAD}"]
+            head.run(shlex.join([*NOT_ROOT, *DELVE, *marks]))
+            assert league.db.value("SELECT count(*) FROM mark_matches") == 4
     assert ratings_by_author(league)["bob"].matches
     assert league.db.value("SELECT sum(faults) FROM records") == 0
     events = [json.loads(line) for line in log.read_text().splitlines()]

@@ -45,10 +45,19 @@ class ClusterExecutor(Executor):
     each one's number, can change in any `wait`. With no fit node, there is no worker, and it waits for one.
     """
 
-    def __init__(self, test: NodeTest, most: int | None, say: Callable[[str], object]) -> None:
-        """There are at most `most` workers, spread evenly. None is one for each CPU, as memory allows."""
+    def __init__(
+        self,
+        test: NodeTest,
+        most: int | None,
+        say: Callable[[str], object],
+        must_make_way: Callable[[], bool],
+    ) -> None:
+        """There are at most `most` workers, spread evenly. None is one for each CPU, as memory allows.
+
+        While `must_make_way` returns true, it keeps one worker at most, and leaves at least one CPU free.
+        """
         super().__init__(RayHandle, 0, None, say)
-        self._test, self._most = test, most
+        self._test, self._most, self._must_make_way = test, most, must_make_way
         self._states: dict[str, _NodeState] = {}
         self._failed: set[int] = set()
         """The workers whose calls have failed during this `wait`."""
@@ -108,8 +117,10 @@ class ClusterExecutor(Executor):
     def _shares(self) -> Counter[str]:
         """Returns how many workers each node should have."""
         fit = [[key] * state.node.workers for key, state in self._states.items() if not state.problem]
-        in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*fit)))
-        return Counter(itertools.islice(in_turn, self._most))
+        in_turn = [key for keys in itertools.zip_longest(*fit) for key in keys if key]
+        if self._must_make_way():
+            return Counter(in_turn[:1] if len(in_turn) > 1 else [])
+        return Counter(in_turn[: self._most])
 
     def _fit_workers(self, shares: Mapping[str, int]) -> None:
         """Ends the workers that have failed or are spare, but no running job, and starts those lacking."""
