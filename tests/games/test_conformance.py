@@ -16,7 +16,10 @@ pytestmark = pytest.mark.usefixtures("tiny")
 with tiny_installed():
     NAMES = game_names()
 WITH_CHANCE = ["fortune", "tiny", "uncharted"]
-SKIPPED = {"connect_four": ["the game has no secrets", "the game has no chance"]}
+SKIPPED = {
+    "connect_four": ["the game has no secrets", "the game has no chance"],
+    "fortune": ["the game has no secrets"],
+}
 
 
 @pytest.mark.timeout(900)

@@ -130,6 +130,8 @@ def test_a_name_has_one_spelling_and_survives_a_pickle():
         ("pig(players)", "has no parameter"),
         ("pig(player=3)", "Did you mean 'players'?"),
         ("pig(players=many)", "OpenSpiel refuses pig(players=many)"),
+        ("connect_four(rows=40000,columns=40000)", "OpenSpiel crashes, or runs out of memory"),
+        ("connect_four(rows=-1)", "Check its parameters"),
         ("pig(players=9)", "it has 9 seats, and a match has 1 to 8"),
         ("bargaining(instances_file=mine.txt)", "it is read from a file"),
         ("misere(game=efg_game(filename=mine.efg))", "it is read from a file"),

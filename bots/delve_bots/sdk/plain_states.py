@@ -37,6 +37,7 @@ class PlainSampler(Sampler):
     def __init__(self, turn: pb.Turn, configuration: pb.Configuration) -> None:
         self.rules = load_rules(configuration)
         self.logic = plain_logic(self.rules)
+        self.logic.is_in_a_bot = True
         self.logic.require("sample", "`turn.sample()`")
         super().__init__(turn, configuration)
         self._root = self.logic.unpack(turn.packed_observation)

@@ -12,7 +12,7 @@ from delve_bots.sdk.answers import Answers, Choice
 from delve_bots.sdk.client import Client, message_class, unpack
 from delve_bots.sdk.sampling import prepare, sampler_of
 from delve_bots.sdk.states import Sampler, State
-from delve_games.errors import DelveError
+from delve_games.errors import DelveError, GameError
 
 _PLAYOUTS = {None: pb.PLAYOUT_UNSPECIFIED, "random": pb.PLAYOUT_RANDOM, "sensible": pb.PLAYOUT_SENSIBLE}
 
@@ -212,10 +212,19 @@ def play(
         SystemExit: with the reason, if the server cannot be reached or refuses.
     """
 
+    def answer(turn: Turn, answers: Answers) -> Choice:
+        try:
+            return choose(turn)
+        except GameError as error:  # A server that does not abandon the match for it still needs an action.
+            answers.blame_game(error, gives_up=False)
+            return turn.legal_actions[turn.seed % len(turn.legal_actions)]
+
     def on_response(response: pb.PlayResponse, answers: Answers) -> None:
         if turns := response.turns.turns:
             view_type = message_class(turns[0].view.type_url, turns[0].game)  # A batch is of one game.
-            answers.give(turns[0].id, len(turns), (choose(Turn(turn, client, view_type)) for turn in turns))
+            answers.give(
+                turns[0].id, len(turns), (answer(Turn(turn, client, view_type), answers) for turn in turns)
+            )
         if on_end:
             for ending in response.endings.endings:
                 on_end(Ending(ending.match, ending.seat, unpack(ending.view, ending.match.game)))

@@ -102,7 +102,7 @@ def _result(check: Check, trials: Sequence[tuple[Setup, Trial]]) -> CheckResult:
     for setup, trial in trials:
         trial.place = None
         try:
-            with _raising_from_compiled_code():
+            with _raising_from_compiled_code(trial):
                 check.run(trial)
         except NotApplicableError as reason:
             reasons.append(str(reason))
@@ -128,22 +128,24 @@ def _in_words(game: Game, error: Exception) -> str:
 
 
 @contextlib.contextmanager
-def _raising_from_compiled_code() -> Iterator[None]:
+def _raising_from_compiled_code(trial: Trial) -> Iterator[None]:
     """A compiled function only reports an exception, such as that of a bounds check, and returns."""
-    problems: list[str] = []
+    problems: list[tuple[str, tuple[int, int] | None]] = []
     usual = sys.unraisablehook
 
     def note(report: sys.UnraisableHookArgs) -> None:
-        if "numba" in repr(report.object).lower():
-            function = repr(report.object).rpartition(".")[2].strip("'>")
-            problems.append(f"`{function}` raises {report.exc_type.__name__}: {report.exc_value}.")
-        else:
+        if "numba" not in repr(report.object):
             usual(report)
+            return
+        function = sys._getframe(1).f_locals.get("name", "one of the functions")  # As `Kernel._call` has it.
+        problem = f"`{function}` raises {report.exc_type.__name__}: {report.exc_value}."
+        problems.append((problem, trial.place))
 
     sys.unraisablehook = note
     try:
         yield
     finally:
         sys.unraisablehook = usual
-        if problems:  # It is the cause of any other failure.
-            raise CheckFailedError(problems[0])
+        if problems:  # The first is the cause of any other failure.
+            problem, trial.place = problems[0]
+            raise CheckFailedError(problem)

@@ -8,8 +8,11 @@ import importlib
 import logging
 import os
 import re
+import subprocess
+import sys
 import threading
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import pyspiel
@@ -19,6 +22,7 @@ from delve_games.buffers import MAX_SEATS
 from delve_games.errors import InputError, suggest
 
 MAX_NAME_LENGTH = 2000
+TRIAL_SECONDS = 60
 SEED_PARAMETER = "rng_seed"
 """Seeds a game that draws by itself, and so cannot list the outcomes of its chance nodes."""
 
@@ -89,12 +93,12 @@ def _check_parameters(parameters: Mapping[str, Any]) -> None:
 @functools.cache
 def spiel_game(name: str) -> Any:
     """Returns OpenSpiel's own object for a game. Raises InputError if it cannot be played here."""
+    if canonical_name(name).endswith(")"):
+        _try_in_a_child(name)
     try:
         with _without_stderr():
-            game = pyspiel.load_game(canonical_name(name))
+            game = pyspiel.load_game(name)
             game.new_initial_state()
-    except InputError:
-        raise
     except _ERRORS as error:
         problem = " ".join(str(error).split()).rstrip(".")
         if missing := re.fullmatch(r"Missing parameter (\w+)", problem):
@@ -107,6 +111,18 @@ def spiel_game(name: str) -> Any:
     if draws_by_itself(game) and SEED_PARAMETER not in game.get_parameters():
         raise UnplayableError(name, "it draws by itself, and takes no seed")
     return game
+
+
+def _try_in_a_child(name: str) -> None:
+    """OpenSpiel checks few parameters, and a name may come from someone else's replay."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("trial_load.py")), name]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    try:
+        subprocess.run(command, env=environment, capture_output=True, timeout=TRIAL_SECONDS, check=True)
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired):
+        raise InputError(
+            f"OpenSpiel crashes, or runs out of memory or time, as it sets up {name}. Check its parameters."
+        ) from None
 
 
 def draws_by_itself(game: Any) -> bool:
