@@ -86,7 +86,7 @@ def move(
 def remove(folder: Folder, author: Author, yes: Yes = False) -> None:
     """Erase a person, or a team with its members and its code. Their matches stay, without a name.
 
-    It cannot be undone. To remove a person who has the same name as a team, give their ID.
+    It cannot be undone. Where AUTHOR could be a team or a person, write team:NAME or person:ID.
     """
     from delve_hub.league import removal
     from delve_hub.lobby.erasure import erase_unless_served
@@ -148,7 +148,7 @@ def disqualify(
 
     league = open_league(folder)
     name = authors.name_of(league, authors.id_of(league, author))
-    organising.disqualify(league, name, undo=undo)
+    organising.disqualify(league, authors.TEAM + name, undo=undo)
     say(f"{name} is back in the league." if undo else f"{name} is disqualified. --undo reverses that.")
 
 

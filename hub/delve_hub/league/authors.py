@@ -23,6 +23,14 @@ from delve_server.refusals import NoTokenError
 from delve_tournament.command_line import command_line
 
 WITHDRAWN = "The league does not know this token, or has withdrawn it. Ask its organiser."
+TEAM = "team:"
+"""Before a name, it says that an author is meant, and not a person."""
+_IS_SHOWN = f"""
+id IN (SELECT author FROM members) OR id IN (
+    SELECT author FROM versions
+    WHERE status = {pb.Version.STATUS_ACTIVE} OR versions.id IN (SELECT version FROM finalists)
+)
+"""
 
 
 class Author(NamedTuple):
@@ -57,9 +65,8 @@ class Issued(NamedTuple):
 
 
 def listed(league: League) -> list[Listed]:
-    """Returns the authors that have a member or a bot in play, by name."""
-    in_play = f"SELECT author FROM versions WHERE status = {pb.Version.STATUS_ACTIVE}"
-    return _select(league, f"id IN (SELECT author FROM members) OR id IN ({in_play}) ORDER BY name_key")
+    """Returns the authors that have a member, a bot in play or a finalist, by name."""
+    return _select(league, f"NOT is_removed AND ({_IS_SHOWN}) ORDER BY name_key")
 
 
 def _select(league: League, condition: str, *values: object) -> list[Listed]:
@@ -80,40 +87,56 @@ def issue_token(league: League, name: str, *, new: bool = False) -> Issued:
     """Replaces the token of the person with this name, ID or address, or else adds an author.
 
     Raises:
-        InputError: if the name may be a typo for another's. With `new`, only if an author has it.
+        InputError: if the name may be a typo for another's, or an ID. With `new`, only if an author has it.
     """
     name = name.strip()
     with league.db.transaction():
-        same = author.name if (author := named(league, name)) else None
-        if same and (new or same != name):
+        if (author := named(league, name)) and (new or author.name != name):
             raise InputError(
-                f"There is already an author {same!r}. Choose another name for a new author, or replace "
-                f"that one's token: {command_line('league', 'token', league.folder, same)}"
+                f"There is already an author {author.name!r}. Choose another name for a new author, or "
+                f"replace that one's token: {command_line('league', 'token', league.folder, author.name)}"
             )
-        if member := None if new else _only_member(league, name) if same else members.search(league, name):
-            rejected = _withdraw(league, member)
-            audit.record(league, "token", author=member.author, member=member.id)
-            return Issued(new_token(league, member.id), member, False, member.has_token, rejected)
-        known = _names(league)
-        if not new and (near := next((other for other in known if _may_be_typo(name, other)), None)):
-            raise InputError(
-                f"There is no author {name!r}. Did you mean {near!r}? To add another author: "
-                f"{command_line('league', 'token', league.folder, name, '--new')}"
-            )
+        if not new:
+            if found := search(league, name):
+                return replace_token(
+                    league, found if isinstance(found, Member) else _only_member(league, found)
+                )
+            _check_is_meant(league, name)
         members.check_public(league, check_name(name))
         member = members.by_id(league, add_member(league, name))
         audit.record(league, "enrol", author=member.author, member=member.id)
         return Issued(new_token(league, member.id), member, True, False, 0)
 
 
-def _only_member(league: League, name: str) -> Member:
-    found = members.listed(league, id_of(league, name))
-    if namesakes := [member for member in found if member.name == name]:
-        found = namesakes
-    if len(found) != 1:
+def replace_token(league: League, member: Member) -> Issued:
+    with league.db.transaction():
+        rejected = _withdraw(league, member)
+        audit.record(league, "token", author=member.author, member=member.id)
+        return Issued(new_token(league, member.id), member, False, member.has_token, rejected)
+
+
+def _only_member(league: League, author: Listed) -> Member:
+    if len(found := members.listed(league, author.id)) != 1:
         people = ", ".join(member.describe() for member in found) or "it has nobody"
-        raise InputError(f"Each person in {name} has a token of their own. Give one's name or ID: {people}.")
+        raise InputError(f"Each person in {author.name} has a token of their own. Give one's ID: {people}.")
     return found[0]
+
+
+def _check_is_meant(league: League, name: str) -> None:
+    """Raises InputError if a name that nobody has may be a mistake for a name or an ID."""
+    adding = f"To add another author: {command_line('league', 'token', league.folder, name, '--new')}"
+    shapes = {_shape(member.roster_id) for member in members.listed(league)} | {_shape("1")}
+    if _shape(name) in shapes or re.fullmatch(rf"\w*\d{{4}}\w*|person-\d+|({TEAM}|{members.PERSON}).*", name):
+        raise InputError(
+            f"Nobody has the name or ID {name[:80]!r}, and a new author's name is public. {adding}"
+        )
+    if near := next((other for other in _names(league) if _may_be_typo(name, other)), None):
+        raise InputError(f"There is no author {name!r}. Did you mean {near!r}? {adding}")
+
+
+def _shape(text: str) -> str:
+    """Returns what the IDs of one school share: their order of letters, digits and other signs."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+", "a", text))
 
 
 def _may_be_typo(name: str, other: str) -> bool:
@@ -140,7 +163,12 @@ def add_member(league: League, name: str, team: int | None = None, roster_id: st
     """Adds a person to a team, or else with an author of their own. Returns the member's id."""
     with league.db.transaction() as db:
         author = team or add_author(league, members.public_name(name, roster_id))
-        member = db.execute("INSERT INTO members (author, name) VALUES (?, ?)", (author, name)).lastrowid or 0
+        member = (
+            db.execute(
+                "INSERT INTO members (author, name, roster_name) VALUES (?1, ?2, ?2)", (author, name)
+            ).lastrowid
+            or 0
+        )
         db.execute("UPDATE authors SET person = ? WHERE id = ?", (None if team else member, author))
         return member
 
@@ -222,14 +250,40 @@ def _holder(league: League, token_hash: str) -> Author | None:
 
 
 def named(league: League, name: str) -> Listed | None:
-    """Returns the author of this name, unless it is one that its person has left for a team."""
-    condition = "name_key = ? AND (person ISNULL OR id IN (SELECT author FROM members))"
-    return next(iter(_select(league, condition, name_key(name.strip()))), None)
+    """Returns the author of this name, unless its person has left it and no standings show it."""
+    return next(
+        iter(_select(league, f"name_key = ? AND (person ISNULL OR {_IS_SHOWN})", name_key(name.strip()))),
+        None,
+    )
+
+
+def _candidates(league: League, text: str) -> tuple[Listed | None, Member | None]:
+    text = text.strip()
+    if text.startswith(TEAM):
+        return next(
+            iter(_select(league, "name_key = ?", name_key(text.removeprefix(TEAM).strip()))), None
+        ), None
+    return None if text.startswith(members.PERSON) else named(league, text), members.search(league, text)
+
+
+def search(league: League, text: str) -> Listed | Member | None:
+    """Returns the author of this name, or the person with this name, ID or address.
+
+    Raises:
+        InputError: if it could be either, and has neither `TEAM` nor `members.PERSON` before it.
+    """
+    author, person = _candidates(league, text)
+    if author and person and members.listed(league, author.id) != [person]:
+        raise InputError(
+            f"{text!r} could be the author {author.name}, or the person {person.describe()} of "
+            f"{person.author_name}. Say which: {TEAM + author.name!r} or "
+            f"{members.PERSON + person.person_id!r}."
+        )
+    return author or person
 
 
 def find(league: League, text: str) -> Listed | Member:
-    """Returns the author of this name, or else the person with this name, ID or address."""
-    if found := named(league, text) or members.search(league, text):
+    if found := search(league, text):
         return found
     raise InputError(f"There is no author or person {text[:80]!r}. {suggest(text[:80], _names(league))}")
 
@@ -241,7 +295,8 @@ def _names(league: League) -> list[str]:
 
 def id_of(league: League, name: str) -> int:
     """Returns the id of the author with this name, or of the one that the person named belongs to."""
-    found = find(league, name)
+    author, person = _candidates(league, name)
+    found = author if author and person and person.author == author.id else find(league, name)
     return found.author if isinstance(found, Member) else found.id
 
 

@@ -79,7 +79,7 @@ def retire(league: League, name: str) -> str:
             raise InputError(f"{version.bot} anchors the ratings, so it stays.")
         versions.set_status(league, version, RETIRED)
         audit.record(league, "retire baseline", version=version.id)
-    standings.rate_all(league)
+        standings.rate_all(league)
     return f"{version.bot} is no longer a baseline."
 
 

@@ -5,6 +5,7 @@ Only what differs from the last roster is applied. So a move or a rename by the 
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -81,6 +82,7 @@ def enrol(league: League, people: Sequence[RosterRow]) -> Enrolment:
             if at not in known:
                 numbers[at] = _add(league, person, team_of.get(at))
                 tokens[at] = authors.new_token(league, numbers[at])
+                changes += teams.resume(league, team_of[at]) if at in team_of else []
             elif at in team_of and team_of[at] != known[at].author:
                 changes += teams.move(league, members.by_id(league, numbers[at]), team_of[at])
         for author in sorted({known[at].author for at in team_of if at in known}):
@@ -102,7 +104,7 @@ def _check_teams(people: Sequence[RosterRow], known: Sequence[Member]) -> None:
 
 
 def _store(league: League, member: int, person: RosterRow) -> None:
-    sql = "UPDATE members SET name = ?, email = ?, roster_id = ?, roster_team = ? WHERE id = ?"
+    sql = "UPDATE members SET roster_name = ?, email = ?, roster_id = ?, roster_team = ? WHERE id = ?"
     league.db.write(sql, *person, member)
 
 
@@ -125,10 +127,21 @@ def _update(league: League, member: Member, person: RosterRow) -> list[str]:
     ]
     if not changed:
         return []
-    if new.name != old.name and not member.is_in_team:
-        authors.rename(league, member.author, members.public_name(new.name, new.id))
+    if new.name != old.name:
+        league.db.write("UPDATE members SET name = ? WHERE id = ?", new.name, member.id)
+        if not member.is_in_team and _has_rosters_name_in_public(member):
+            authors.rename(league, member.author, members.public_name(new.name, new.id))
+            changed.append(f"the standings show {authors.name_of(league, member.author)}")
     audit.record(league, "update", "; ".join(changed), author=member.author, member=member.id)
     return [f"{member.describe()}: {'; '.join(changed)}."]
+
+
+def _has_rosters_name_in_public(member: Member) -> bool:
+    """It is false once the organiser has chosen another name for them, such as a pseudonym."""
+    shown = {member.author_name, re.sub(r" \(\d+\)$", "", member.author_name)}
+    return not shown.isdisjoint(
+        [member.roster_name, members.public_name(member.roster_name, member.roster_id)]
+    )
 
 
 def _find_or_make_team(

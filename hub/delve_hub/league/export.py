@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import itertools
 import re
 import unicodedata
@@ -12,7 +11,8 @@ from pathlib import Path
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import InputError
 from delve_games.files import replacing
-from delve_hub.league import authors, identical, members, versions
+from delve_games.settings import name_key
+from delve_hub.league import audit, authors, identical, members, versions
 from delve_hub.league.folder import League
 from delve_hub.league.standings import stage_of, standings
 from delve_hub.league.upload_code import own_files
@@ -21,43 +21,44 @@ from delve_hub.league.versions import Version
 UPLOAD = "upload.zip"
 _ABOUT = ("author", "email", "uploads", "bot", "version", "status", "remote", "uploaded", "digest", "file")
 _FIGURES = ("place", "elo", "low", "high", "matches")
+_MAX_NAME_BYTES = 100
 _RANGE = ("best place", "worst place")
-_MAX_STEM = 100
 
 
 def export_rows(league: League, files: Path | None = None, finals: int = 0) -> Iterator[list[str | int]]:
     """Yields the header, and then the rows. An author with several bots in play has a row for each.
 
     With `files`, each final upload gets a folder there. With `finals`, the uploads and the places are
-    those of the finals with that number.
+    those of the finals with that number. After a late upload, the places are still those of the finalist.
     """
     if files and files.exists() and (not files.is_dir() or any(files.iterdir())):
         raise InputError(f"{files} is in use. Give a new folder, so that no old code is mixed with the new.")
+    if files:
+        audit.record(league, "export code")
     by_ladder = {
         ladder.name: {
-            (line.version.author, line.version.bot, line.version.number): line
+            (line.version.author, name_key(line.version.bot)): line
             for line in standings(league, ladder, finals).standings
         }
         for ladder in league.ladders
     }
     is_closed, in_play = stage_of(league, finals) == pb.SEASON_CLOSED, versions.in_play(league, finals)
-    finalists = {version.id for version in versions.in_play(league, finals or league.finals)}
     copies = {version.id: group for group in identical.groups(league) for version in group}
     header = [*_ABOUT, *(f"{name} {figure}" for name in by_ladder for figure in _FIGURES)]
     header += [f"{name} {figure}" for name in by_ladder for figure in _RANGE]
-    header += ["final", "identical to", "members", "id", "team"]
+    header += ["placed version", "final", "identical to", "members", "id", "team"]
     yield [*header]
     for author in authors.listed(league):
         people, uploads = (
             members.listed(league, author.id),
             versions.select(league, "author = ? ORDER BY id", author.id),
         )
-        may_change = not is_closed or (not finals and league.takes_uploads_from(author.id))
+        is_final = is_closed and (finals > 0 or versions.is_settled(league, author.id))
         about: dict[str, str | int] = {
             "author": author.name,
             "email": "; ".join(person.email for person in people if person.email),
             "uploads": len(uploads),
-            "final": "no" if may_change else "yes",
+            "final": "yes" if is_final else "no",
             "members": "; ".join(person.name for person in people),
             "id": "; ".join(person.person_id for person in people),
             "team": author.name if author.is_team else "",
@@ -69,12 +70,11 @@ def export_rows(league: League, files: Path | None = None, finals: int = 0) -> I
             yield [about.get(column, "") for column in header]
         for version in shown:
             row = about | _about(version) | {"file": _write(league, version, files) if files else ""}
-            if version.status in (versions.PENDING, versions.ACTIVE) and version.id not in finalists:
-                row["final"] = "no"
             others = (other.label for other in copies.get(version.id, ()) if other.author != author.id)
             row["identical to"] = "; ".join(others)
             for name, lines in by_ladder.items():
-                if line := lines.get((author.name, version.bot, version.number)):
+                if line := lines.get((author.name, name_key(version.bot))):
+                    row["placed version"] = line.version.number
                     row |= {f"{name} {figure}": value for figure, value in _figures(line).items()}
             yield [row.get(column, "") for column in header]
 
@@ -92,7 +92,7 @@ def _about(version: Version) -> dict[str, str | int]:
         "version": version.number,
         "status": pb.Version.Status.Name(version.status).removeprefix("STATUS_").lower(),
         "remote": "yes" if version.is_remote else "",
-        "uploaded": datetime.datetime.fromtimestamp(version.time, datetime.UTC).isoformat(timespec="seconds"),
+        "uploaded": version.uploaded,
         "digest": version.digest,
     }
 
@@ -121,14 +121,11 @@ def _write(league: League, version: Version, root: Path) -> str:
     if not (archive := versions.upload_of(league, version)):
         return ""
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = root / f"{plain_name(version.author_name[:40])}_{plain_name(version.bot[:40])}_{version.id}"
+    folder = root / f"{plain_name(version.author_name)}_{plain_name(version.bot)}_{version.id}"
     folder.mkdir(mode=0o700)
     sources = ((name, content) for name, content in own_files(archive) if b"\0" not in content)
     for name, content in itertools.chain([(UPLOAD, archive)], sources):
-        stem, suffix = (
-            plain_name(str(Path(name).with_suffix("")))[-_MAX_STEM:],
-            plain_name(Path(name).suffix)[:20],
-        )
+        stem, suffix = plain_name(str(Path(name).with_suffix(""))), plain_name(Path(name).suffix)
         stems = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
         paths = (folder / ".".join(filter(None, [each or "file", suffix])) for each in stems)
         with replacing(next(path for path in paths if not path.exists()), private=True) as file:
@@ -137,6 +134,10 @@ def _write(league: League, version: Version, root: Path) -> str:
 
 
 def plain_name(text: str) -> str:
-    """Returns a name that needs no quoting in a shell. Accents are dropped, and other scripts are kept."""
+    """Returns a name that needs no quoting in a shell, and is short enough for two to fit in a file's name.
+
+    Accents are dropped, and other scripts are kept.
+    """
     letters = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return re.sub(r"\W+", "_", unicodedata.normalize("NFC", letters)).strip("_")
+    name = re.sub(r"\W+", "_", unicodedata.normalize("NFC", letters)).strip("_")
+    return name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore")

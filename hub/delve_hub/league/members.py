@@ -14,9 +14,11 @@ from delve_games.settings import name_key
 from delve_hub.league.folder import League
 
 ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.[^\W\d]")
+PERSON = "person:"
+"""Before a name or an ID, it says that a person is meant, and not a team."""
 _LISTED = """
-SELECT members.id, author, authors.name, members.name, email, roster_id, roster_team, person ISNULL,
-    token_hash NOTNULL
+SELECT members.id, author, authors.name, members.name, email, roster_id, roster_name, roster_team,
+    person ISNULL, token_hash NOTNULL
 FROM members JOIN authors ON authors.id = author
 """
 
@@ -30,8 +32,9 @@ class Member(NamedTuple):
     name: str
     email: str
     roster_id: str
+    roster_name: str
     roster_team: str
-    """The team that the last roster gave. A move or a rename since then does not change it."""
+    """These two are what the last roster gave. A move or a rename since then changes neither."""
     is_in_team: bool
     has_token: bool
 
@@ -66,7 +69,7 @@ def _select(league: League, condition: str, *values: object) -> list[Member]:
 
 def search(league: League, text: str) -> Member | None:
     """Returns the person with this ID, address or name. Raises InputError if several have it."""
-    key, everyone = match_key(text.strip()), listed(league)
+    key, everyone = match_key(text.strip().removeprefix(PERSON).strip()), listed(league)
     found = (
         [member for member in everyone if key in map(match_key, (member.person_id, member.email))]
         or [member for member in everyone if key == match_key(member.name)]

@@ -25,8 +25,8 @@ class _Removal(NamedTuple):
     """The team that a person leaves, if others are still in it."""
 
 
-def _plan(league: League, name: str, *, person: bool) -> _Removal:
-    found: authors.Listed | Member = members.find(league, name) if person else authors.find(league, name)
+def _plan(league: League, name: str) -> _Removal:
+    found = authors.find(league, name)
     author = found.author if isinstance(found, Member) else found.id
     everyone = members.listed(league, author)
     people = [found] if isinstance(found, Member) else everyone
@@ -37,9 +37,9 @@ def _plan(league: League, name: str, *, person: bool) -> _Removal:
     return _Removal(people, sorted({author, *own}), None)
 
 
-def describe(league: League, name: str, *, person: bool = False) -> str:
+def describe(league: League, name: str) -> str:
     """Says what `remove` would erase. Raises InputError if `name` is nobody."""
-    plan = _plan(league, name, person=person)
+    plan = _plan(league, name)
     erased = [f"the name, address, ID and token of {member.describe()}" for member in plan.people]
     for author in plan.authors:
         uploads = count_of(
@@ -53,14 +53,13 @@ def describe(league: League, name: str, *, person: bool = False) -> str:
     return "\n".join(lines)
 
 
-def remove(league: League, name: str, *, person: bool = False) -> str:
+def remove(league: League, name: str) -> str:
     """Erases an author with all its members, or one person, and returns what to tell the organiser.
 
-    With `person`, `name` is a person even if a team has that name. A team goes with its last member.
-    Call it outside a transaction.
+    A team goes with its last member. Call it outside a transaction.
     """
     with league.db.transaction() as db:
-        plan = _plan(league, name, person=person)
+        plan = _plan(league, name)
         for member in plan.people:
             _erase_person(league, member)
             audit.record(league, "remove", author=member.author, member=member.id)
@@ -69,7 +68,7 @@ def remove(league: League, name: str, *, person: bool = False) -> str:
         if not plan.people:
             audit.record(league, "remove", author=plan.authors[0])
         db.execute("UPDATE season SET must_erase = must_erase + 1")
-    standings.rate_all(league)
+        standings.rate_all(league)
     said = ["Removed. Their matches stay, without a name." if plan.authors else "Removed."]
     if problem := finish(league):
         said.append(f"Traces are still on the disk. {problem} The server erases them as soon as it can.")
@@ -81,7 +80,8 @@ def _erase_person(league: League, member: Member) -> None:
     with league.db.transaction() as db:
         sql = "SELECT author, former_author FROM audit WHERE member = ?"
         for team in {member.author, *(id_ for row in league.db.rows(sql, member.id) for id_ in row if id_)}:
-            _erase_mentions(league, team, member.name)
+            for name in {member.name, member.roster_name}:
+                _erase_mentions(league, team, name)
         db.execute("UPDATE audit SET details = '' WHERE member = ?", [member.id])
         db.execute("UPDATE versions SET member = NULL WHERE member = ?", [member.id])
         db.execute("DELETE FROM members WHERE id = ?", [member.id])
@@ -119,8 +119,8 @@ def _erase_author(league: League, author: int) -> None:
         db.execute(f"UPDATE mark_matches SET problem = NULL WHERE {its_versions}", [author])
         db.execute(
             "UPDATE versions SET status = ?, bot = 'bot', bot_key = NULL, digest = '', code_digest = NULL, "
-            """manifest = '{"run": "-"}', report = '', upload_crc = NULL, build_crc = NULL """
-            "WHERE author = ?",
+            """manifest = '{"run": "-"}', report = '', upload_crc = NULL, build_crc = NULL, """
+            "resumes_as = NULL WHERE author = ?",
             (REMOVED_STATUS, author),
         )
         db.execute("UPDATE audit SET details = '' WHERE author = ?", [author])

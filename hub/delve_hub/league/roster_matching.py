@@ -22,7 +22,7 @@ def match_rows(people: Sequence[RosterRow], members: Sequence[Member]) -> tuple[
 
 
 def row_of(member: Member) -> RosterRow:
-    return RosterRow(member.name, member.email, member.roster_id, member.roster_team)
+    return RosterRow(member.roster_name, member.email, member.roster_id, member.roster_team)
 
 
 def _index(members: Sequence[Member], field: str) -> dict[str, list[Member]]:
@@ -68,7 +68,8 @@ def _by_name(
 ) -> dict[int, Member]:
     """Matches each other row with a member of its name, unless an ID or an address tells them apart."""
     taken = set(identified.values())
-    by_name = _index([member for member in members if member not in taken], "name")
+    free = [member for member in members if member not in taken]
+    by_name = _index(free, "name") | _index(free, "roster_name")  # The organiser may have renamed someone.
     found: dict[int, Member] = {}
     rows: dict[Member, RosterRow] = {}
     for at, person in enumerate(people):

@@ -17,6 +17,7 @@ CREATE TABLE finalists (  -- The versions that were in play when each of the fin
 CREATE TABLE members (  -- The people behind the authors. None of this is public.
     id INTEGER PRIMARY KEY AUTOINCREMENT, author INTEGER NOT NULL REFERENCES authors, name TEXT NOT NULL,
     email TEXT NOT NULL DEFAULT '', roster_id TEXT NOT NULL DEFAULT '', roster_team TEXT NOT NULL DEFAULT '',
+    roster_name TEXT NOT NULL,  -- It and `roster_team` are what the last roster gave.
     token_hash TEXT UNIQUE
 );
 CREATE INDEX members_by_author ON members (author);
@@ -29,10 +30,16 @@ CREATE TABLE finals_plans (  -- Finals that were played in version 1 have no row
     number INTEGER PRIMARY KEY, least_matches INTEGER NOT NULL,
     estimated REAL NOT NULL DEFAULT 0, spent REAL NOT NULL DEFAULT 0  -- The seconds of its finished jobs.
 );
+CREATE TABLE shortfalls (  -- The most matches that a finalist lacked when the finals' jobs last ran out.
+    finals INTEGER, ladder INTEGER, matches INTEGER NOT NULL,
+    times INTEGER NOT NULL,  -- How many times in a row it was that number.
+    PRIMARY KEY (finals, ladder)
+);
 CREATE TABLE mark_matches (  -- The matches behind the marks. They count for no rating, and are never pruned.
     ladder INTEGER, version INTEGER, baseline INTEGER, number INTEGER, time REAL,
     seed BLOB, seats TEXT, actions BLOB,  -- As in `matches`.
     score REAL, luck REAL, moves INTEGER, thinking REAL, problem TEXT,  -- Those of the marked version.
+    clock TEXT,  -- JSON: the seconds for a move, in the bank, and of the increment.
     PRIMARY KEY (ladder, version, baseline, number)
 );
 """
@@ -64,6 +71,7 @@ CREATE TABLE versions (
     upload_crc INTEGER, build_crc INTEGER,  -- The CRC-32 of its archives, which a backup verifies.
     code_digest TEXT,  -- See upload_code.py.
     built_in TEXT,  -- JSON: the name and options of a built-in baseline. Any baseline has no author.
+    resumes_as INTEGER,  -- If it is retired because its author has no member, the status that it had.
     UNIQUE (author, bot_key, number)
 );
 CREATE INDEX versions_by_status ON versions (status);
@@ -130,7 +138,8 @@ ALTER TABLE records ADD COLUMN thinking REAL NOT NULL DEFAULT 0;
 ALTER TABLE ratings ADD COLUMN surely_above INTEGER;
 ALTER TABLE ratings ADD COLUMN surely_below INTEGER;
 
-INSERT INTO members (id, author, name, email, token_hash) SELECT id, id, name, email, token_hash FROM authors;
+INSERT INTO members (id, author, name, roster_name, email, token_hash)
+    SELECT id, id, name, name, email, token_hash FROM authors;
 CREATE TABLE new_authors {_AUTHORS};
 INSERT INTO new_authors (id, name, name_key, is_disqualified, person)
     SELECT id, name, name_key, is_disqualified, id FROM authors;
@@ -142,6 +151,7 @@ ALTER TABLE versions ADD COLUMN upload_crc INTEGER;
 ALTER TABLE versions ADD COLUMN build_crc INTEGER;
 ALTER TABLE versions ADD COLUMN code_digest TEXT;
 ALTER TABLE versions ADD COLUMN built_in TEXT;
+ALTER TABLE versions ADD COLUMN resumes_as INTEGER;
 UPDATE versions SET built_in = '{_GREEDY}' WHERE id = 1;
 UPDATE versions SET member = author,
     code_digest = (SELECT code_digest_of(archive) FROM uploads WHERE version = id),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from delve_arena.v1 import league_pb2 as pb
 from delve_games.wording import join_words
 from delve_hub.league import audit, authors, members, versions
@@ -22,7 +24,7 @@ def move(league: League, member: Member, author: int) -> list[str]:
             change = f"moves from {member.author_name} to {moved.author_name}"
         else:
             change = f"joins {moved.author_name}"
-        return [f"{member.describe()} {change}."]
+        return [f"{member.describe()} {change}.", *resume(league, author)]
 
 
 def retire_if_empty(league: League, author: int) -> list[str]:
@@ -30,15 +32,37 @@ def retire_if_empty(league: League, author: int) -> list[str]:
 
     Returns sentences to show.
     """
-    if members.listed(league, author) or league.season != pb.SEASON_OPEN:
+    if members.listed(league, author):
         return []
-    playing = versions.select(
+    name, said = authors.name_of(league, author), []
+    if league.season == pb.SEASON_OPEN and (playing := _playing(league, author)):
+        sql = "UPDATE versions SET resumes_as = status, status = ? WHERE id = ?"
+        for version in playing:
+            league.db.write(sql, versions.RETIRED, version.id)
+        labels = join_words([version.label for version in playing])
+        said.append(f"{name} has nobody left, which retires {labels} until someone moves to it.")
+    if league.db.value("SELECT extension > ? FROM authors WHERE id = ?", time.time(), author):
+        said.append(f"The extension stays with {name}, and does nothing while that has nobody.")
+    return said
+
+
+def resume(league: League, author: int) -> list[str]:
+    """Undoes `retire_if_empty` for an author that has a member again. Returns sentences to show."""
+    with league.db.transaction() as db:
+        if not _playing(league, author):  # Otherwise the organiser has uploaded a newer one meanwhile.
+            db.execute(
+                "UPDATE versions SET status = resumes_as WHERE author = ? AND resumes_as NOTNULL", [author]
+            )
+        condition = "id IN (SELECT id FROM versions WHERE author = ? AND resumes_as = status)"
+        resumed = versions.select(league, condition, author)
+        db.execute("UPDATE versions SET resumes_as = NULL WHERE author = ?", [author])
+    return [f"{version.label} is no longer retired." for version in resumed]
+
+
+def _playing(league: League, author: int) -> list[versions.Version]:
+    return versions.select(
         league, "author = ? AND status IN (?, ?)", author, versions.PENDING, versions.ACTIVE
     )
-    for version in playing:
-        versions.set_status(league, version, versions.RETIRED)
-    labels = join_words([version.label for version in playing])
-    return [f"{authors.name_of(league, author)} has nobody left, which retires {labels}."] if playing else []
 
 
 def own_author(league: League, member: Member) -> int:

@@ -74,6 +74,9 @@ def test_an_upload_after_the_finals_leaves_them_as_they_are(league):
         (line.place, line.version.digest) for line in frozen.standings
     ]
     assert [(row["version"], row["final"]) for row in exported(league).values()] == [(2, "no"), (1, "yes")]
+    events.extend(league, "ada", None)
+    row = exported(league)["ada"]
+    assert [row[key] for key in ("version", "placed version", "fortune-2 place", "final")] == [2, 1, 1, "yes"]
 
 
 def test_voiding_restores_the_last_upload_that_passed_with_its_build_and_rating(league):
@@ -109,6 +112,34 @@ def test_a_restored_upload_whose_build_is_gone_is_tried_again(league):
     admitted(league, "ada")
     events.void(league, "ada", "bot", 2)
     assert statuses(league) == [PENDING, VOIDED]
+
+
+def test_voiding_restores_a_retired_upload_through_a_trial(league):
+    admitted(league, "ada")
+    versions.retire(league, author(league, "ada"), "bot")
+    admitted(league, "ada")
+    events.void(league, "ada", "bot", 2)
+    assert statuses(league) == [PENDING, VOIDED]
+
+
+def test_a_name_in_the_standings_never_means_the_team_that_its_person_has_moved_to(league):
+    admitted(league, "ada")
+    admitted(league, "Red")
+    freeze(league)
+    events.move(league, "ada", "Red")
+    with pytest.raises(InputError, match="'team:ada' or 'person:person-1'"):
+        authors.id_of(league, "ada")
+    events.void(league, "ada", "bot", 1)
+    assert (statuses(league), statuses(league, "Red")) == ([VOIDED], [ACTIVE])
+
+
+def test_the_longest_names_do_not_stop_the_export(league, tmp_path):
+    long = "\u6f22" * 80
+    files = {"bot.toml": 'run = "x"', f"{long}/{long}1.py": "a", f"{long}/{long}2.py": "b"}
+    versions.submit(league, author(league, "\ufdfa" * 64), "\U00020000" * 64, zip_of(files))
+    exported(league, tmp_path / "code")
+    assert len(list(tmp_path.glob("code/*/*"))) == 3
+    assert audit.entries(league)[-1].action == "export code"
 
 
 def test_an_upload_on_a_teams_behalf_needs_no_allowance_and_no_time(league):

@@ -99,7 +99,7 @@ def test_no_name_is_left_of_a_person_who_once_entered_alone(league, way):
         enrol(league, [YURI._replace(team=team)])
     if way.endswith("leaves"):
         events.move(league, "s770011", "")
-    removal.remove(league, "Zelda Quux", person=True)
+    removal.remove(league, "person:Zelda Quux")
     assert traces(league, *OF_ZELDA) == []
     assert [member.name for member in members.listed(league)] == ["Yuri Quirk"]
 

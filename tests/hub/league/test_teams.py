@@ -11,9 +11,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from delve_games import InputError
-from delve_hub.league import audit, authors, events, members, versions
+from delve_hub.league import audit, authors, events, members, removal, versions
 from delve_hub.league.enrolment import enrol, preview
 from delve_hub.league.roster import RosterRow as Row
+from delve_hub.league.rules import read_time
 from delve_server.refusals import NoTokenError
 from tests.hub.league.builders import admitted, archive, author, ratings_by_author, with_rules
 from tests.support import DELVE, delve
@@ -98,10 +99,51 @@ def test_a_team_that_splits_stays_with_those_who_stay(league, tokens):
 def test_a_roster_undoes_no_move_or_rename(league, tokens):
     events.rename(league, "red", "Rockets")
     events.rename(league, "s1004", "Dogs")
+    events.rename(league, "s1001", "Ada A.")
     events.move(league, "bo@x.org", "Blue")
     again = enrol(league, [*CLASS, Row("Ed Elm", team="Red")])
     assert (again.changes, again.people[-1].member.team) == ([], "Rockets")
     assert authors_of(league, tokens) == ["Rockets", "Blue", "Blue", "Dogs"]
+    assert members.find(league, "s1001").name == "Ada A."
+    enrol(league, [DI._replace(name="Di Dogwood-Elm")])
+    assert members.find(league, "Di Dogwood-Elm").author_name == "Dogs"
+
+
+def test_a_roster_of_names_alone_keeps_a_pseudonym(league):
+    enrol(league, [Row("Ada")])
+    events.rename(league, "Ada", "Owl")
+    (again,) = enrol(league, [Row("Ada")]).people
+    assert (again.token, again.member.author_name) == (None, "Owl")
+
+
+def test_text_that_could_be_a_team_or_a_person_is_refused(league):
+    enrol(league, [Row("Ada", "", "1", "7"), Row("Bo", "", "7", "1")])
+    for event in (removal.remove, authors.issue_token, authors.revoke, authors.id_of):
+        with pytest.raises(InputError, match="'team:7' or 'person:7'"):
+            event(league, "7")
+    assert authors.issue_token(league, "person:7").member.name == "Bo"
+    removal.remove(league, "team:7")
+    assert [member.name for member in members.listed(league)] == ["Bo"]
+
+
+@pytest.mark.parametrize("text", ["s1009", "s19", "12", "person-9", "person:Ed"])
+def test_a_mistyped_id_does_not_become_an_author(league, tokens, text):
+    with pytest.raises(InputError, match=r"Nobody has.*--new"):
+        authors.issue_token(league, text)
+    assert authors.issue_token(league, "Ed Elm").is_new_author
+
+
+def test_a_mistaken_move_can_be_undone_and_strands_no_extension(league, tokens):
+    league = with_rules(league, deadline="2020-01-31", keep_uploads_mb=0)
+    events.extend(league, "Di Dogwood", read_time("2900-01-01"))
+    for name in ("Cy Cedar", "Di Dogwood"):
+        said = events.move(league, name, "Red")
+    assert "The extension stays with Di Dogwood" in said
+    assert (in_play(league), league.finals_are_due) == (["Red"], True)
+    versions.prune(league)
+    assert "Blue/bot v1 is no longer retired" in events.move(league, "Cy Cedar", "Blue")
+    events.move(league, "Di Dogwood", "")
+    assert (in_play(league), league.finals_are_due) == (["Blue", "Di Dogwood", "Red"], False)
 
 
 def test_a_team_is_not_given_the_bots_of_a_person_of_its_name(league, tokens):
