@@ -48,7 +48,7 @@ def run_marks(league: League, matches: int, workers: int) -> list[Score]:
     if marking.problems:
         raise SystemExit(marking.problems[0])
     scores = [score for mark in marking.marks for score in mark.scores.values()]
-    faults = sum(score.faults + score.baseline_faults for score in scores)
+    faults = sum(score.faults for score in scores)
     played = sum(score.matches for score in scores)
     print(f"{played:,} matches in {time.monotonic() - began:.0f} s, with {faults} faults.")
     return scores

@@ -7,9 +7,10 @@ from typing import Annotated
 
 from delve_clients.commands import flags
 from delve_clients.commands.flags import flag
-from delve_clients.commands.league_arguments import Folder, open_league
+from delve_clients.commands.league_arguments import Folder, Yes, can_ask, confirm, open_league
 from delve_clients.terminal import output_as_messages, say
-from delve_games.errors import DelveError
+from delve_games.errors import DelveError, InputError
+from delve_games.wording import count_of
 from delve_tournament.command_line import command_line
 
 
@@ -75,6 +76,8 @@ def marks(
     again: Annotated[
         bool, flag("--again", None, "Discard the matches of earlier marks, and play them all on new seeds.")
     ] = False,
+    team: Annotated[str | None, flag("--team", "NAME", "Play, or discard, only this team's matches.")] = None,
+    yes: Yes = False,
     luck_weights: flags.LuckWeights = None,
     workers: Annotated[
         int | None, flag("--workers", "N", "[default: 1, or after the finals every CPU but one]")
@@ -89,12 +92,13 @@ def marks(
     Examples:
       delve league marks myleague --threshold greedy=50% --sheets sheets > marks.csv
       delve league marks myleague --threshold greedy=50% --more 2000 > marks.csv
+      delve league marks myleague --threshold greedy=50% --again --team red > marks.csv
     """
     from delve_clients.league.display import private_output, show_csv
     from delve_clients.league.marks_display import say_summary
     from delve_clients.progress import TerminalProgress
     from delve_clients.report.mark_sheets import check_folder, write_sheets
-    from delve_hub.league.marking import DEFAULT_MATCHES, MarkingOptions, play_marks
+    from delve_hub.league.marking import DEFAULT_MATCHES, MarkingOptions, matches_to_discard, play_marks
     from delve_hub.league.marks import csv_rows, read_thresholds
 
     league = open_league(folder)
@@ -104,6 +108,7 @@ def marks(
         thresholds=read_thresholds(league, chosen, thresholds or []),
         more=more,
         again=again,
+        team=team,
         workers=workers,
         ray_address=ray_address,
         luck_weights=luck_weights,
@@ -112,11 +117,17 @@ def marks(
         check_folder(sheets)
     if not ladder and (others := [each.name for each in league.ladders[1:]]):
         say(f"These are the marks on {chosen.name}. --ladder chooses another: {', '.join(others)}.")
+    if (stored := matches_to_discard(league, chosen, options)) and not yes:
+        whose = "every team's marks" if team is None else f"the marks of {team}"
+        say(f"--again discards for good the {count_of(stored, 'match')} behind {whose} on {chosen.name}.")
+        if not can_ask():
+            raise InputError("Nothing was changed. To discard them, run the command again with --yes.")
+        confirm("Discard them?")
     try:
         with output_as_messages(), TerminalProgress() as progress:
             marking = play_marks(league, chosen, options, progress)
     except KeyboardInterrupt:
-        say("Stopped. The finished matches are kept. To go on, run it again, without --again.")
+        say("Stopped. The finished matches are kept. To go on from them, run it again, without --again.")
         raise
     with private_output():
         show_csv(csv_rows(league, chosen, marking.marks, options.thresholds))
@@ -126,5 +137,7 @@ def marks(
         say(f"Each team's sheet and replays are in {sheets}.")
     if marking.problems:
         raise DelveError(
-            "\n".join(["Some marks are missing. Run it again to retry them.", *marking.problems])
+            "\n".join(
+                ["Some marks are missing. To retry them, run it again, without --again.", *marking.problems]
+            )
         )

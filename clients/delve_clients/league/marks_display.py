@@ -26,10 +26,6 @@ def say_summary(marks: Sequence[Mark], thresholds: Sequence[Threshold]) -> None:
         say("No luck was taken out, since the game has none, or no network measures it.")
     _say_of("No bot in play", [mark for mark in marks if not mark.version])
     _say_of("Not final, since they can still upload, or a trial is due", [m for m in marks if not m.is_final])
-    _say_of(
-        "Flattered by a baseline's faults, which a busy machine can cause",
-        [mark for mark in marks if any(score.baseline_faults for score in mark.scores.values())],
-    )
     if close := [mark for mark in marks if mark.too_close(thresholds)]:
         _say_of("Too close to call", close)
         most = max(

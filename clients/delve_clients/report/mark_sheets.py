@@ -18,7 +18,8 @@ from delve_games.wording import count_of, percent
 from delve_hub.league import League
 from delve_hub.league.export import plain_name
 from delve_hub.league.folder import Ladder
-from delve_hub.league.marks import Mark, MarkedMatch, Score, Threshold, baselines_on, matches_of, upload_time
+from delve_hub.league.mark_storage import clock_of
+from delve_hub.league.marks import Mark, MarkedMatch, Score, Threshold, baselines_on, matches_of
 from delve_hub.league.versions import Version
 
 SHEET, REPLAYS = "sheet.html", "replays.zip"
@@ -48,9 +49,9 @@ def write_sheets(
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for earlier in list(folder.iterdir()):
         shutil.rmtree(earlier)
+    setting = f"{league.rules.name}: {ladder.message().label}, {phrases.clock(clock_of(league, ladder))}."
     for mark in marks:
-        (own := folder / f"{plain_name(mark.author.name[:40])}_{mark.author.id}").mkdir()
-        setting = f"{league.rules.name}: {ladder.message().label}, {phrases.clock(league.rules.clock())}."
+        (own := folder / f"{plain_name(mark.author.name)}_{mark.author.id}").mkdir()
         body: list[h.Node] = [h.p[setting], _upload(mark), _results(mark, thresholds)]
         if mark.version and mark.scores:
             played = [
@@ -67,9 +68,7 @@ def write_sheets(
 def _upload(mark: Mark) -> Iterator[h.Node]:
     yield h.h2["What was marked"]
     if version := mark.version:
-        yield h.p[
-            h.strong[f"{version.bot}, version {version.number}"], f", uploaded at {upload_time(version)}."
-        ]
+        yield h.p[h.strong[f"{version.bot}, version {version.number}"], f", uploaded at {version.uploaded}."]
         yield h.p["Its digest is ", h.code[version.digest], "."]
     elif mark.author.is_disqualified:
         yield h.p["Nothing, since the team is disqualified."]
@@ -110,7 +109,7 @@ def _cells(score: Score) -> list[str]:
 
 
 def _replay_name(baseline: Version, match: MarkedMatch) -> str:
-    return f"{plain_name(baseline.bot[:40])}_{baseline.id}/{match.number}.json"
+    return f"{plain_name(baseline.bot)}_{baseline.id}/{match.number}.json"
 
 
 def _write_replays(path: Path, played: _Played) -> None:

@@ -19,6 +19,8 @@ from delve_hub.league.versions import GREEDY, PENDING
 
 SLOW_SHARE = 0.25
 """A forecast names the bot that takes most of the time, if it takes this much and twice an equal share."""
+MAX_FRUITLESS_TRIES = 3
+"""The finals stop adding jobs to a ladder when this many tries in a row have left its shortfall as it was."""
 
 
 class Forecast(NamedTuple):
@@ -72,20 +74,22 @@ def forecast(league: League, *, least: int | None = None, seconds: float | None 
 
 
 def progress_text(league: League) -> str:
-    """Returns the forecast before the finals, their progress while they run, and nothing after them."""
+    """Returns the forecast before the finals, their progress while they run, and then any shortfall."""
     if league.season == pb.SEASON_OPEN:
         return forecast(league).describe()
     if league.season == pb.SEASON_CLOSED:
-        return ""
+        return _describe_shortfalls(league)
     return finals_queue.describe_progress(finals_queue.progress(league))
 
 
 def advance(league: League) -> None:
-    """Begins the finals, or ends them if every bot has its matches. No job may be waiting or running."""
+    """Begins the finals, or ends them if no bot lacks a match that it can play. No job may be left."""
     if league.season == pb.SEASON_OPEN:
         _begin(league)
     elif not _make_up_shortfall(league):
         freeze(league)
+        if problem := _describe_shortfalls(league):
+            server_log.warning("finals_incomplete", reason=problem)
 
 
 def log_progress(league: League) -> None:
@@ -121,9 +125,34 @@ def _make_up_shortfall(league: League) -> bool:
         finals_queue.state_least_matches(league, least)  # Finals that an earlier release began have none.
         for ladder in league.ladders:
             field, counted = _field(league, ladder), read_tally(league, ladder, league.finals).matches
-            if (shortfall := least - min((counted.get(bot.version, 0) for bot in field), default=least)) > 0:
-                finals_queue.add_jobs(league, ladder, _plan(league, ladder, field, shortfall, 0.0))
+            shortfall = least - min((counted.get(bot.version, 0) for bot in field), default=least)
+            jobs = _plan(league, ladder, field, shortfall, 0.0) if shortfall > 0 else []
+            if _record_shortfall(league, ladder, shortfall if jobs else 0) <= MAX_FRUITLESS_TRIES:
+                finals_queue.add_jobs(league, ladder, jobs)
     return bool(finals_queue.waiting_jobs(league))
+
+
+def _record_shortfall(league: League, ladder: Ladder, matches: int) -> int:
+    """Returns how many times in a row the shortfall has been this. Only a game that fails can keep it so."""
+    key = league.finals, ladder.id
+    league.db.write(
+        "INSERT INTO shortfalls VALUES (?, ?, ?, 1) ON CONFLICT (finals, ladder) DO UPDATE "
+        "SET times = iif(matches = excluded.matches, times + 1, 1), matches = excluded.matches",
+        *key,
+        matches,
+    )
+    return int(league.db.value("SELECT times FROM shortfalls WHERE finals = ? AND ladder = ?", *key))
+
+
+def _describe_shortfalls(league: League) -> str:
+    """Returns a sentence for each ladder on which the finals ended without their matches."""
+    sql = "SELECT name, matches FROM shortfalls JOIN ladders ON id = ladder WHERE finals = ? AND matches > 0"
+    least = finals_queue.least_matches(league)
+    return " ".join(
+        f"On {name} the game kept failing, so the finals ended with a bot that has only "
+        f"{least - lacking:,} of its {count_of(least, 'match')}. The server's log has the game's error."
+        for name, lacking in league.db.rows(sql, league.finals)
+    )
 
 
 def freeze(league: League) -> None:

@@ -17,11 +17,11 @@ from delve_hub.league.pairing import Contender, Pairings, round_seconds
 from delve_hub.league.versions import GREEDY
 from delve_tournament.schedule import Schedule
 
-JOB_BOTS, JOB_SECONDS = 8, 60.0
-"""The limits of a job. It is short, so that the workers share the work and a restart loses little."""
+PLANNED_JOB_BOTS, PLANNED_JOB_SECONDS = 8, 60.0
+"""The limits of a job of the finals or the marks. It is short, so that a restart loses little."""
 START_SECONDS, BOT_START_SECONDS = 2.0, 0.6
 """About what it takes to open a job's match runner, and to start each of its bots."""
-MAX_MATCHES, MAX_GROUPS = 10_000, 5000
+MAX_FINALS_MATCHES, MAX_GROUPS = 10_000, 5000
 """Spare time gives a bot at most this many matches, and a ladder has at most this many different groups."""
 GROUP_ROUNDS = 4
 """A large field is sampled so that each group plays about this many rounds, since starting bots is slow."""
@@ -57,7 +57,7 @@ def plan_finals(field: Sequence[Contender], seats: int, least: int, seconds: flo
 
 def _affordable(bot: Contender, least: int, seconds: float) -> int:
     matches = least
-    while 2 * matches <= min(seconds / bot.seconds, MAX_MATCHES):
+    while 2 * matches <= min(seconds / bot.seconds, MAX_FINALS_MATCHES):
         matches *= 2
     return matches
 
@@ -102,7 +102,7 @@ def _jobs(matchups: list[Matchup], matches: int) -> Iterator[PlannedJob]:
         for part in _within_a_job(sharing):
             once = sum(map(round_seconds, part))
             groups = [tuple(bot.version for bot in matchup) for matchup in part]
-            size = max(int(JOB_SECONDS / once), 1)
+            size = max(int(PLANNED_JOB_SECONDS / once), 1)
             for done in range(0, repeats, size):
                 rounds = min(size, repeats - done)
                 yield PlannedJob(Pairings(groups, rounds), _start_seconds(part) + rounds * once)
@@ -114,7 +114,7 @@ def _sharing_bots(matchups: list[Matchup]) -> Iterator[list[Matchup]]:
     while waiting:
         members = waiting[0][1]
         for _, bots in sorted(waiting, key=lambda entry: len(entry[1] - waiting[0][1])):
-            if len(members | bots) <= JOB_BOTS:
+            if len(members | bots) <= PLANNED_JOB_BOTS:
                 members |= bots
         yield [matchup for matchup, bots in waiting if bots <= members]
         waiting = [(matchup, bots) for matchup, bots in waiting if not bots <= members]
@@ -124,7 +124,7 @@ def _within_a_job(matchups: list[Matchup]) -> list[list[Matchup]]:
     """Splits matchups, the quickest first, into parts whose one round fits in a job."""
     parts: list[list[Matchup]] = [[]]
     for matchup in sorted(matchups, key=round_seconds):
-        if parts[-1] and sum(map(round_seconds, (*parts[-1], matchup))) > JOB_SECONDS:
+        if parts[-1] and sum(map(round_seconds, (*parts[-1], matchup))) > PLANNED_JOB_SECONDS:
             parts.append([])
         parts[-1].append(matchup)
     return parts

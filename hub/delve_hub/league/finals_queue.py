@@ -10,7 +10,7 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_games.durations import format_duration
 from delve_games.wording import count_of
 from delve_hub.league import versions
-from delve_hub.league.finals_plan import JOB_SECONDS, PlannedJob
+from delve_hub.league.finals_plan import PLANNED_JOB_SECONDS, PlannedJob
 from delve_hub.league.folder import Ladder, League
 from delve_hub.league.pairing import Pairings
 from delve_hub.league.worker_report import read_report
@@ -95,7 +95,7 @@ def progress(league: League) -> pb.FinalsProgress:
     )
     # One imagined job that kept to its estimate stops the first real one from swinging the figure.
     sql = "SELECT (spent + ?1) / (estimated + ?1) FROM finals_plans WHERE number = ?2"
-    if (pace := league.db.value(sql, JOB_SECONDS, finals)) is not None:
+    if (pace := league.db.value(sql, PLANNED_JOB_SECONDS, finals)) is not None:
         message.seconds_left = pace * elapsed_seconds([job.seconds for job in jobs], worker_count(league))
     return message
 

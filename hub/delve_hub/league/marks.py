@@ -5,7 +5,6 @@ A mark comes from the team's own matches against the baselines, and from nothing
 
 from __future__ import annotations
 
-import datetime
 import enum
 import re
 import sqlite3
@@ -20,7 +19,7 @@ from delve_games.replay import Replay
 from delve_games.settings import name_key
 from delve_hub.league import authors, baselines, members, results, versions
 from delve_hub.league.folder import Ladder, League
-from delve_hub.league.versions import ACTIVE, PENDING, Version
+from delve_hub.league.versions import ACTIVE, Version
 from delve_runner.matches.fixtures import SeatResult
 from delve_tournament.ratings.results import Floats
 from delve_tournament.ratings.scores import mean_score
@@ -61,8 +60,6 @@ class Score:
     has_luck_out: bool
     matches: int
     faults: int
-    baseline_faults: int
-    """The matches in which the baseline forfeited, which flatters the bot."""
     move_seconds: float | None
 
     def verdict(self, threshold: float) -> Verdict:
@@ -159,15 +156,13 @@ def read_marks(league: League, ladder: Ladder, least: int = 1) -> list[Mark]:
     A score that has fewer than `least` matches is left out.
     """
     bots, rivals = final_bots(league, ladder), baselines_on(league, ladder)
-    waiting = {version.author for version in versions.with_status(league, PENDING)}
     peopled = {member.author for member in members.listed(league)}
     marks = []
     for author in authors.listed(league):
         if author.id in peopled:
             version = bots.get(author.id)
             scores = _scores(league, ladder, version, rivals, least) if version else {}
-            is_final = not (league.takes_uploads_from(author.id) or author.id in waiting)
-            marks.append(Mark(author, version, is_final, scores))
+            marks.append(Mark(author, version, versions.is_settled(league, author.id), scores))
     return marks
 
 
@@ -189,7 +184,6 @@ def _scores(
             has_luck_out=bool(luck.any()),
             matches=len(rows),
             faults=sum(version.id in bots for bots in forfeits),
-            baseline_faults=sum(baseline.id in bots for bots in forfeits),
             move_seconds=sum(row["thinking"] for row in rows) / moves if moves else None,
         )
     return scores
@@ -227,10 +221,6 @@ def _stored(
     return league.db.rows(sql, ladder.id, version.id, baseline.id)
 
 
-def upload_time(version: Version) -> str:
-    return datetime.datetime.fromtimestamp(version.time, datetime.UTC).isoformat(timespec="seconds")
-
-
 def csv_rows(
     league: League, ladder: Ladder, marks: Sequence[Mark], thresholds: Sequence[Threshold]
 ) -> Iterator[list[Cell]]:
@@ -247,7 +237,7 @@ def csv_rows(
             continue
         row: list[Cell] = [member.person_id, member.name, member.email, member.team]
         bot = mark.version
-        row += [bot.bot, bot.number, upload_time(bot), bot.digest] if bot else [""] * 4
+        row += [bot.bot, bot.number, bot.uploaded, bot.digest] if bot else [""] * 4
         row += ["yes" if mark.is_final else "no", mark.summary(thresholds)]
         row.append("; ".join(each.label for each in mark.too_close(thresholds)))
         for name in names:

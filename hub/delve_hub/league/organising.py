@@ -6,7 +6,7 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_games.errors import InputError
 from delve_games.wording import count_of
 from delve_hub.league import audit, authors, finals, finals_queue
-from delve_hub.league.finals_plan import MAX_MATCHES
+from delve_hub.league.finals_plan import MAX_FINALS_MATCHES
 from delve_hub.league.folder import League
 from delve_hub.league.rules import RULES
 from delve_hub.league.standings import rate, rate_all
@@ -33,8 +33,8 @@ def close(
     """
     if seconds == 0:
         raise InputError("The finals need some time. Give a --budget such as 10m.")
-    if matches is not None and not 2 <= matches <= MAX_MATCHES:
-        raise InputError(f"--matches must be from 2 to {MAX_MATCHES:,}, not {matches:,}.")
+    if matches is not None and not 2 <= matches <= MAX_FINALS_MATCHES:
+        raise InputError(f"--matches must be from 2 to {MAX_FINALS_MATCHES:,}, not {matches:,}.")
     seconds, matches = seconds or league.rules.finals_time, matches or league.rules.finals_matches
     _check_open(league)
     forecast = finals.forecast(league, least=matches, seconds=seconds)

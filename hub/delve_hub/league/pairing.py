@@ -15,8 +15,8 @@ from delve_hub.league.folder import Ladder, League
 from delve_hub.league.versions import GREEDY
 from delve_tournament.schedule import Group
 
-JOB_SECONDS, JOB_MATCHES, JOB_BOTS = 8.0, 300, 4
-"""The limits of a job, in which a few bots play many matches. It is short, so that no new bot waits."""
+LADDER_JOB_SECONDS, LADDER_JOB_MATCHES, LADDER_JOB_BOTS = 8.0, 300, 4
+"""The limits of a job in the open season. It is short, so that no new bot waits."""
 FIRST_MATCHES = 20
 ANCHOR_SHARE = 1 / 3
 """The share of jobs that greedy plays in, since its error is part of every bot's interval."""
@@ -122,11 +122,12 @@ def _weight(other: Contender, focus: Contender) -> float:
 
 
 def draw_pairings(focus: Contender, field: Sequence[Contender], seats: int, rng: random.Random) -> Pairings:
-    members = choose_rivals(focus, field, seats, max(seats, JOB_BOTS), rng)
+    members = choose_rivals(focus, field, seats, max(seats, LADDER_JOB_BOTS), rng)
     groups = list(itertools.combinations(members, seats))
-    if sum(map(round_seconds, groups)) > JOB_SECONDS:
+    if sum(map(round_seconds, groups)) > LADDER_JOB_SECONDS:
         groups = groups[:1]
-    repeats = min(JOB_SECONDS // sum(map(round_seconds, groups)), JOB_MATCHES // (seats * len(groups)))
+    in_time = LADDER_JOB_SECONDS // sum(map(round_seconds, groups))
+    repeats = min(in_time, LADDER_JOB_MATCHES // (seats * len(groups)))
     return Pairings([tuple(member.version for member in group) for group in groups], max(int(repeats), 1))
 
 

@@ -15,8 +15,9 @@ from delve_arena.v1 import league_pb2 as pb
 from delve_clients.league import display
 from delve_clients.report import write_report
 from delve_games import InputError
+from delve_games.errors import GameError
 from delve_hub.league import baselines, events, finals, finals_queue, organising, removal, results
-from delve_hub.league.finals_plan import JOB_SECONDS, plan_finals
+from delve_hub.league.finals_plan import PLANNED_JOB_SECONDS, plan_finals
 from delve_hub.league.job_choice import JobChooser
 from delve_hub.league.job_results import record_matches
 from delve_hub.league.jobs import by_version, chunk_of
@@ -65,7 +66,7 @@ def test_a_slow_bot_costs_time_and_no_other_bots_matches(seconds):
     assert all(after[version] == pytest.approx(before[version], rel=0.01) for version in range(2, 11))
     assert after[11] == 180
     assert sum(job.seconds for job in slowed) > 180 * SLOW
-    assert max(job.seconds for job in slowed) < 1.2 * JOB_SECONDS
+    assert max(job.seconds for job in slowed) < 1.2 * PLANNED_JOB_SECONDS
     if seconds == 3600:
         assert before[2] > 5000
         assert sum(job.seconds for job in quick) < seconds
@@ -149,6 +150,30 @@ def test_a_team_that_leaves_during_the_finals_costs_the_others_no_match(season, 
     matches = final_matches(season)
     assert list(matches) == ["cy", "ada", ""]
     assert min(matches.values()) >= 60
+
+
+@pytest.mark.parametrize(("failed_jobs", "matches"), [(finals.MAX_FRUITLESS_TRIES, 60), (1000, 0)])
+def test_finals_whose_game_keeps_failing_end_and_say_so(season, logged, failed_jobs, matches):
+    """The game fails in every match of the first jobs on one ladder. Each try there is one job."""
+    organising.close(season, 1, 60)
+    failures = 0
+    while job := JobChooser(season, time.monotonic).next_job([], 1):
+        if job.ladder == "fortune-2" and failures < failed_jobs:
+            failures += 1
+            record_matches(
+                season, job, ChunkResult([], {}, 1.0, 0, (GameError("oops"),) * job.pairings.matches)
+            )
+        else:
+            play_a_job(season)
+    assert failures == min(failed_jobs, 1 + finals.MAX_FRUITLESS_TRIES)
+    assert set(final_matches(season).values()) == {matches}
+    assert min(line.rating.matches for line in standings(season, season.ladders[1]).standings) >= 60
+    said = (
+        "On fortune-2 the game kept failing, "
+        "so the finals ended with a bot that has only 0 of its 60 matches."
+    )
+    assert finals.progress_text(season).partition(" The server")[0] == ("" if matches else said)
+    assert len(logged("finals_incomplete")) == (0 if matches else 1)
 
 
 def test_an_upload_after_the_finals_began_changes_no_place(season):

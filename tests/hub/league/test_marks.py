@@ -11,18 +11,31 @@ import numpy as np
 import pytest
 
 from delve_clients.report.mark_sheets import check_folder, write_sheets
-from delve_games import InputError, Replay
+from delve_games import DelveError, InputError, Replay
 from delve_games.playback import verify
-from delve_hub.league import League, baselines, events, marks, organising, removal, versions
+from delve_hub.league import (
+    League,
+    audit,
+    baselines,
+    events,
+    marking,
+    marks,
+    organising,
+    removal,
+    results,
+    versions,
+)
 from delve_hub.league.enrolment import enrol
 from delve_hub.league.marking import MarkingOptions, play_marks
 from delve_hub.league.marks import Score, Threshold, Verdict, estimate_score, read_thresholds
 from delve_hub.league.roster import read_roster
+from delve_hub.league.workers import open_workers
 from delve_runner.packaging.entries import read_entry
+from delve_runner.packaging.uploads import read_upload
 from delve_tournament.driver import Progress
 from tests.games.plain.samples import changed
-from tests.hub.league.builders import admitted, with_rules
-from tests.support import delve, needs_sandbox
+from tests.hub.league.builders import admitted, archive, with_rules
+from tests.support import delve, needs_sandbox, wait_for
 
 ROSTER = """name,id,email,team
 Ada,1004,ada@example.org,=red
@@ -63,7 +76,7 @@ def test_luck_is_taken_out_as_far_as_that_helps():
 
 
 def test_a_verdict_needs_the_whole_interval():
-    score = Score(0.6, 0.55, 0.65, 0.6, True, 400, 0, 0, None)
+    score = Score(0.6, 0.55, 0.65, 0.6, True, 400, 0, None)
     assert list(map(score.verdict, (0.55, 0.56, 0.65, 0.66))) == [
         *(Verdict.PASS, Verdict.TOO_CLOSE, Verdict.TOO_CLOSE, Verdict.FAIL)
     ]
@@ -146,7 +159,7 @@ def test_a_sheet_gives_its_own_teams_upload_results_and_replays(marked, copy):
     blue, idle, red = sorted(sheets.iterdir())
     page, version = (red / "sheet.html").read_text(encoding="utf-8"), versions.of_bot(copy, "=red", "bot")[0]
     score = scores(copy)["=red"]["weak"]
-    for text in (version.digest, marks.upload_time(version), f"{score.score:.1%}", "luck of the cards"):
+    for text in (version.digest, version.uploaded, f"{score.score:.1%}", "luck of the cards"):
         assert text in page
     assert not any(text in page for text in ("blue", "example.org"))
     with zipfile.ZipFile(red / "replays.zip") as archive:
@@ -200,6 +213,87 @@ def test_more_matches_are_played_only_where_it_is_too_close_to_call(copy):
     after = scores(copy)
     assert after["=red"].pop("weak").matches == 40
     assert after == before | {"=red": {"greedy": before["=red"]["greedy"]}}
+
+
+def seeds(league, name):
+    sql = "SELECT seed FROM mark_matches WHERE version = ?"
+    return {row[0] for row in league.db.rows(sql, versions.of_bot(league, name, "bot")[0].id)}
+
+
+@pytest.mark.slow
+def test_again_asks_first_and_can_be_kept_to_one_team(copy):
+    red, blue = seeds(copy, "=red"), seeds(copy, "blue")
+    command = "league", "marks", copy.folder, "--again", "--team=blue", "--matches=2", "--workers=1"
+    refused = delve(*command, input="", status=2)
+    assert "the 60 matches behind the marks of blue" in refused.stderr
+    assert "again with --yes" in refused.stderr
+    assert seeds(copy, "blue") == blue
+    rows = csv.DictReader(io.StringIO(delve(*command, "--yes").stdout))
+    assert [row["weak matches"] for row in rows] == ["30", "", "2", "30"]
+    assert (seeds(copy, "=red"), len(seeds(copy, "blue") - blue)) == (red, 4)
+    discarded = audit.entries(copy, 2)
+    assert ("blue", "discarded 60 matches on fortune-2") in [
+        (each.subject, each.details) for each in discarded
+    ]
+    with pytest.raises(InputError, match="idle has no bot in play"):
+        play_marks(copy, copy.ladders[0], MarkingOptions(team="idle"))
+
+
+@pytest.mark.slow
+def test_marks_on_two_clocks_are_never_mixed(copy, tmp_path):
+    before, ladder = scores(copy), copy.ladders[0]
+    with contextlib.closing((faster := with_rules(copy, move_time="45s")).db):
+        for options in (MarkingOptions(matches=2), MarkingOptions(again=True, team="blue")):
+            with pytest.raises(InputError, match=r"another clock: move_time 60s.*--again"):
+                play_marks(faster, ladder, options)
+        assert scores(faster) == before
+        write_sheets(faster, ladder, marks.read_marks(faster, ladder), [], tmp_path / "sheets")
+        assert "1 min a move" in next(tmp_path.glob("sheets/blue*/sheet.html")).read_text(encoding="utf-8")
+        baselines.retire(faster, "weak")
+        organising.disqualify(faster, "=red")
+        play_marks(faster, ladder, MarkingOptions(matches=2, again=True, workers=1))
+    assert copy.db.value("SELECT count(*) FROM mark_matches") == 2
+    with pytest.raises(InputError, match="another clock: move_time 45s"):
+        play_marks(copy, ladder, MarkingOptions(matches=2))
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("shared_ray")
+def test_a_cluster_that_gives_no_worker_is_reported_and_costs_no_stored_match(copy, monkeypatch):
+    before, progress, notices = scores(copy), Progress(), []
+    progress.notice = notices.append
+    monkeypatch.setattr(marking, "NOTICE_SECONDS", 0.0)
+    monkeypatch.setattr(marking, "NO_WORKER_SECONDS", 1.0)
+    with open_workers(copy, 2, None, notices.append) as other_work:
+        wait_for(lambda: other_work.wait() or len(other_work.idle) == 2, 300)
+        with pytest.raises(DelveError, match=r"no worker for 1 s\..*leave out --ray-address"):
+            play_marks(copy, copy.ladders[0], MarkingOptions(again=True, ray_address="joined"), progress)
+    assert any(notice.startswith("Waiting for a worker.") for notice in notices)
+    assert scores(copy) == before
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("shared_ray")
+def test_a_baselines_forfeits_are_played_again_and_never_give_a_verdict(tmp_path):
+    """Two workers share the jobs. One baseline forfeits a single match, and the other all of them."""
+    league, progress, notices = a_class(tmp_path), Progress(), []
+    progress.notice = notices.append
+    with contextlib.closing(league.db):
+        league = with_rules(league, run_submissions_without_a_sandbox=True)
+    with contextlib.closing(league.db):
+        for name, fault in {"flaky": f"once DELVE_OPTION_MARK={tmp_path}/mark", "broken": "illegal"}.items():
+            snapshot, manifest = read_upload(archive(run=f"env DELVE_OPTION_FAULT={fault} python bot.py"))
+            versions.admit(league, versions.add(league, None, name, manifest, snapshot), "", None)
+        admitted(league, "blue")
+        options, ladder = MarkingOptions(matches=10, workers=2), league.ladders[0]
+        (_, blue, _), (problem,) = play_marks(league, ladder, options, progress)
+        stored = [results.load_seats(row[0]) for row in league.db.rows("SELECT seats FROM mark_matches")]
+    assert "on 2 workers" in notices[0]
+    assert any("The baseline flaky forfeited 1 of 10 matches" in notice for notice in notices)
+    assert {name: score.matches for name, score in blue.scores.items()} == {"greedy": 10, "flaky": 10}
+    assert (len(stored), any(seat.forfeit for seats in stored for seat in seats)) == (20, False)
+    assert blue.summary([Threshold("broken", 0.5)]) == "not played"
+    assert "The baseline broken forfeited 10 of 10 matches" in problem
 
 
 @pytest.mark.slow
