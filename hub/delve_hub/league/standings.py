@@ -154,8 +154,8 @@ def _groups_of_equals(lines: list[pb.Standing], by_elo: bool) -> list[tuple[int,
     """Returns the lines whose ratings are equal, best first, each group with its position from 1."""
 
     def merit(line: pb.Standing) -> list[float]:
-        names = ("elo",) if by_elo else ("low", "elo")
-        return [getattr(line.rating, name) if line.rating.HasField(name) else -math.inf for name in names]
+        elo = line.rating.elo if line.rating.HasField("elo") else -math.inf
+        return [elo] if by_elo else [line.rating.low if line.rating.HasField("low") else -math.inf, elo]
 
     groups: list[tuple[int, list[pb.Standing]]] = []
     for position, line in enumerate(sorted(lines, key=merit, reverse=True), start=1):
