@@ -65,7 +65,8 @@ class Gateway:
 
     async def _check_health(self, request: Request) -> Response:
         """Answers 200 if the gRPC server answers, and can read its league if it has one."""
-        health, league = health_pb2_grpc.HealthStub(self._channel), league_pb2_grpc.LeagueStub(self._channel)
+        health: Any = health_pb2_grpc.HealthStub(self._channel)
+        league = league_pb2_grpc.LeagueStub(self._channel)
         options: dict[str, Any] = {"metadata": _forwarded_for(request), "timeout": _HEALTH_SECONDS}
         try:
             with self._translating():
@@ -100,7 +101,7 @@ class Gateway:
     async def _upload(self, method: MethodDescriptor, request: Request) -> Response:
         first = _parse(method, json.dumps(dict(request.query_params)).encode())
         with self._translating():
-            start = self._blocking_channel.stream_unary(_path(method))
+            start: Any = self._blocking_channel.stream_unary(_path(method))
             messages = uploads.messages(method, first, request)
             call = start.future(messages, metadata=tuple(_metadata(request)))
             return JSONResponse(self._fields(method, await uploads.result_of(call)))

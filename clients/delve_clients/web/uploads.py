@@ -22,7 +22,8 @@ def messages(method: MethodDescriptor, first: bytes, request: Request) -> Iterat
 
     If the browser goes away, the iterator raises, and gRPC cancels the call. So a part is never stored.
     """
-    loop, parts, piece = asyncio.get_running_loop(), request.stream(), GetMessageClass(method.input_type)
+    loop, parts = asyncio.get_running_loop(), request.stream()
+    piece: Any = GetMessageClass(method.input_type)
 
     async def next_part() -> bytes:
         return await anext(parts, b"")
