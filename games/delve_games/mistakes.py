@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import linecache
 import re
+import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -43,6 +44,21 @@ def went_wrong(
 def on_line(game: str, problem: str, file: str, number: int) -> str:
     """Describes a problem whose line is known."""
     return _described(game, problem, [_line(file, number)])
+
+
+def is_the_programs_own(error: BaseException) -> bool:
+    """Whether an error that came out of a game's method is due to the bot that called it.
+
+    That is when the bot has used up the memory or the stack, or its own code raised, as a signal handler can.
+    """
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, MemoryError | RecursionError):
+        return len(frames) < sys.getrecursionlimit() // 2
+    if not (main := getattr(sys.modules["__main__"], "__file__", None)):
+        return False
+    file, module = Path(frames[-1].f_code.co_filename).absolute(), frames[-1].f_globals.get("__name__", "")
+    is_library = module.startswith("delve_") or "site-packages" in file.parts or not file.is_file()
+    return file.is_relative_to(Path(main).absolute().parent) and not is_library
 
 
 def never_ends(game: str, decisions: int, method: Callable[..., Any] | None = None) -> str:

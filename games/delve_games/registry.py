@@ -97,7 +97,7 @@ def named_game(name: str) -> Game:
 @functools.cache
 def game_in(code: GameCode) -> Game:
     """Runs a game's code, once in a process, and returns the game."""
-    game_type = _game_class(import_code(code), code)
+    game_type: Any = _game_class(import_code(code), code)
     name = _checked_name(getattr(game_type, "name", "") or code.folder_name, game_type)
     if issubclass(game_type, PlainGame):
         game: Game = PlainAdapter(game_type, name)

@@ -122,6 +122,11 @@ def _game_of(file: _File, source: str, given: Game | None, games: Collection[Gam
     if given:
         if given.name != file.game:
             raise InputError(f"{source} is of the game {name!r}, but --game gives {given.name}.")
+        if (given.code and given.code.digest) != file.code_hash:
+            raise InputError(
+                f"{source} was played with other code than {given.reference} has now. Give the folder as it "
+                "was then, or leave out --game on the machine where it was played."
+            )
         return given
     if games is not None:
         for game in games:

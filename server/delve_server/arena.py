@@ -316,6 +316,12 @@ class Arena:
                     persistent.append(match)
                     pool.set_clock(match.place, match.clock_of(match.mover or 0))
         ended = [placed[place] for place in places[awaited == NO_PLAYER].tolist()]
+        if pool.failures:
+            for match in ended:
+                with contextlib.suppress(NotNowError):
+                    if match.failure:
+                        self.check_seed_not_in_play(match.seed)
+                        match.may_show_seed = True
         update = Update(pool, places, awaited, ended, persistent)
         for listener in self.listeners:
             listener(update)

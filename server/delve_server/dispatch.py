@@ -209,6 +209,8 @@ class Dispatcher(abc.ABC):
                     match.notes.add(seat, decision, notes[turn_id])
 
     def take_trouble(self, stream: Stream, trouble: pb.Trouble) -> None:
+        if trouble.blames_game:
+            stream.player.reported_mistake = clean_note(trouble.text)
         if stream.open_turns and trouble.blames_game and stream.player.may_blame_game:
             if stream.open_turns.first_is_open:
                 error = GameError(f"{clean_note(trouble.text)}\nA bot met it as it searched ahead.")
@@ -216,7 +218,7 @@ class Dispatcher(abc.ABC):
             self.dismiss(stream.player)
         elif stream.open_turns and (trouble.turn_id == stream.next_id or trouble.blames_game):
             stream.trouble = clean_note(trouble.text)
-            if trouble.gives_up or trouble.blames_game:
+            if trouble.gives_up:
                 self.invalid_message(stream, DelveError(stream.trouble or "It gave up on its turn."))
 
     def _apply_answers(self, stream: Stream, actions: Ints) -> int:

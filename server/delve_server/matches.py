@@ -43,6 +43,8 @@ class Player:
     """In open play, the turns that were open when a supervised bot's stream ended. It gets them singly."""
     may_blame_game: bool = False
     """Whether it is believed if it says that the game has made a mistake, which abandons a match."""
+    reported_mistake: str = ""
+    """The last mistake of the game's that it has met as it searched, or says that it has."""
 
     @property
     def is_supervised(self) -> bool:
@@ -94,6 +96,8 @@ class Match:
     """How many there had been when each player last asked for its turn."""
     turn_starts: dict[int, TurnStart] = field(default_factory=dict)
     """By decision, for a persistent match, since the server started."""
+    may_show_seed: bool = False
+    """Whether it was abandoned when no match in play had its seed."""
     notes: MatchNotes | None = None
     """What its bots say about their moves. They are dropped unless whoever started it sets this."""
 
@@ -110,6 +114,13 @@ class Match:
     def failure(self) -> GameError | None:
         """The game's mistake, if the match was abandoned for one."""
         return self.pool.failures.get(self.place)
+
+    @property
+    def mistake(self) -> str:
+        """The `failure` in words that anyone may be shown, or nothing."""
+        if not (failure := self.failure):
+            return ""
+        return str(failure if self.may_show_seed else GameError(failure.description))
 
     @property
     def over(self) -> bool:

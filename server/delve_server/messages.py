@@ -9,7 +9,9 @@ from google.protobuf.any_pb2 import Any
 from google.protobuf.message import Message
 
 from delve_arena.v1 import arena_pb2 as pb
+from delve_arena.v1.generic_pb2 import GenericView
 from delve_games import verdicts
+from delve_games.boards import board, has_generic_board
 from delve_games.buffers import Event
 from delve_games.errors import GameError
 from delve_games.game import Configuration, Game, Line
@@ -76,7 +78,7 @@ def configuration(configuration: Configuration) -> pb.Configuration:
         features_version=game.features_version,
         title=game.title,
         action_count=game.action_count,
-        code_json=json.dumps(game.code.to_json()) if game.code else None,
+        code_json=json.dumps(game.code.to_json()) if game.code else "",
     )
     if game.is_compiled:
         message.packed_configuration = packed_configuration(configuration)
@@ -93,7 +95,7 @@ def clock(clock: Clock) -> pb.Clock:
 def match(match: Match) -> pb.Match:
     message = _match_without_words(match)
     if match.failure:
-        message.verdict, message.reason = "The match is abandoned.", str(match.failure)
+        message.verdict, message.reason = "The match is abandoned.", match.mistake
     elif message.over:
         put_verdict(message, match.configuration, match.state, match.departures)
     return message
@@ -146,11 +148,28 @@ def put_verdict(
     message.reason = verdicts.reason(configuration, state, names, departures)
 
 
-def view(match: Match, seat: int, *, with_picture: bool = False) -> Any:
+def view(match: Match, seat: int, *, for_people: bool = False) -> Any:
     """That of an abandoned match is empty."""
     if match.failure:
         return packed(match.configuration.game.view_type())
-    return packed(match.configuration.view(match.state, seat, with_picture=with_picture))
+    if for_people and match.configuration.game.view_type is GenericView:
+        return view_for_people(match.configuration, match.state, seat)[0]
+    return packed(match.configuration.view(match.state, seat))
+
+
+def view_for_people(configuration: Configuration, state: State, seat: int) -> tuple[Any, GameError | None]:
+    """Returns a board with its picture, and any mistake that the game made in it, which its text then tells.
+
+    That abandons no match, or anyone could end one by looking at it.
+    """
+    shown = GenericView()
+    try:
+        if has_generic_board(configuration.game):
+            shown = board(configuration, state, seat)
+        return packed(board(configuration, state, seat, with_picture=True)), None
+    except GameError as error:
+        shown.text = f"{shown.text}\n\n{error.description}".lstrip("\n")
+        return packed(shown), error
 
 
 def turn(match: Match, seconds_gone: float) -> pb.Turn:

@@ -76,7 +76,7 @@ class ArenaService:
 
     async def get_match(self, request: pb.GetMatchRequest, context: Context) -> pb.GetMatchResponse:
         match = self._arena.match(request.match_id)
-        view = messages.view(match, self._viewer(match, request, context), with_picture=True)
+        view = messages.view(match, self._viewer(match, request, context), for_people=True)
         return pb.GetMatchResponse(match=messages.match(match), view=view)
 
     async def get_replay(self, request: pb.GetReplayRequest, context: Context) -> pb.GetReplayResponse:
@@ -84,7 +84,7 @@ class ArenaService:
         match = self._arena.match(request.match_id)
         self._arena.check_seed_not_in_play(match.seed)
         if match.failure:
-            raise NotNowError(f"The match was abandoned, so it has no replay. {match.failure}")
+            raise NotNowError(f"The match was abandoned, so it has no replay. {match.mistake}")
         if not match.over:
             raise NotNowError("The match is not over yet, so it has no replay.")
         return pb.GetReplayResponse(replay_json=match.replay().dumps())

@@ -65,7 +65,9 @@ class Simulator:
                     raise OverLimitError(f"The call has run for {MAX_SECONDS} s, the limit. Ask for less.")
                 await asyncio.get_running_loop().run_in_executor(_WORKER, work.run_for, SLICE_SECONDS)
         except GameError as error:
-            if self._dispatcher.arena.matches.get(match.id) is match:
+            player.reported_mistake = error.description
+            # The caller chose these actions, so any other could end each match that it is losing.
+            if player.may_blame_game and self._dispatcher.arena.matches.get(match.id) is match:
                 self._dispatcher.arena.abandon(match, error)
             raise
         finally:

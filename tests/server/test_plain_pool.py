@@ -113,7 +113,7 @@ def test_a_turn_has_the_generic_messages_and_no_picture():
     )
     _, (match,) = start(HIGH_CARD)
     assert b"<svg" not in written(match, pb.VIEW_TYPED).SerializeToString()
-    assert b"<svg" in messages.view(match, 0, with_picture=True).value
+    assert b"<svg" in messages.view(match, 0, for_people=True).value
 
 
 def test_a_bot_is_sent_a_sample_that_fits_its_seat_and_says_nothing_of_the_secrets():
@@ -189,6 +189,24 @@ def test_a_mistake_abandons_the_match_with_its_line_and_the_seed(
     assert words in shown.reason
     assert line_of(game, "def mover" if "never" in words else lines) in shown.reason
     assert f"decision {decision} of the match with seed 123456789" in shown.reason
+
+
+def test_an_abandoned_match_keeps_its_seed_while_another_has_it(tmp_path):
+    arena, (first, _) = start(changed(tmp_path, "def apply(self, *given): 1 / 0"), [987654] * 2)
+    arena.answer(first.turn(), np.array([1]), 0.0)
+    assert "ZeroDivisionError" in messages.match(first).reason
+    assert "987654" not in messages.match(first).reason
+
+
+def test_a_move_after_a_snapshot_does_not_play_the_match_again(tmp_path):
+    setup = "def setup(self, rng): self.calls.append(1); return {'sticks': 9, 'mover': 0}"
+    arena, (match,) = start(changed(tmp_path, "calls = []", setup))
+    for _ in range(5):
+        match.pool.snapshot(match.place)
+        arena.answer(match.turn(), np.array([1]), 0.0)
+    assert (
+        len(match.configuration.logic.game.calls) == 2
+    )  # The other finds out whether a state can be copied.
 
 
 def test_a_mistake_in_one_view_costs_that_match_alone(tmp_path):

@@ -20,6 +20,22 @@ import json, sys
 for line in sys.stdin:
     print(json.loads(line)["view"]["data"]["sticks"] % 4 or 1, flush=True)
 """
+CATCHES_ITS_OWN = """\
+import signal
+from delve_bots import play
+
+def ring(*_): raise TimeoutError
+def descend(state): return state.legal_actions() and descend(state.copy())
+
+def choose(turn):
+    signal.signal(signal.SIGALRM, ring)
+    try: turn.sample().estimate()
+    except TimeoutError:
+        try: descend(turn.sample())
+        except RecursionError: return 1
+
+play(choose)
+"""
 PATIENT = {"workers": 1, "move_time": "60s", "start_time": "120s", "seed": 1}
 
 
@@ -79,6 +95,26 @@ def test_a_mistake_stops_the_run_and_no_bot_is_blamed(tmp_path, first, lines, wo
     assert line_of(game, "def mover" if "never" in words else lines) in str(caught.value)
     assert f"seed {caught.value.seed}" in str(caught.value)
     assert not (tmp_path / "run" / "faults.txt").exists()
+
+
+def test_a_bot_in_a_sandbox_plays_on_past_a_mistake_that_only_its_search_meets(tmp_path):
+    needs_sandbox()
+    game = changed(tmp_path / "game", "def estimate(self, state): return 1 / 0")
+    searcher = bot(
+        tmp_path / "bot", "from delve_bots import play\nplay(lambda turn: turn.simulate()[0].actions[0])"
+    )
+    summary = run_tournament(
+        [searcher, "random"], game=game, rounds=2, opening=0, sandbox=True, out=tmp_path / "run", **PATIENT
+    )
+    assert (summary.faults, len(read_rows(tmp_path / "run"))) == ((), 8)
+    assert line_of(game, "1 / 0") in (tmp_path / "run" / "logs" / "bot.log").read_text()
+
+
+def test_a_bots_own_errors_are_not_taken_for_the_games(tmp_path):
+    alarm = "def estimate(self, state): import signal; signal.raise_signal(signal.SIGALRM)"
+    game, searcher = changed(tmp_path / "game", alarm), bot(tmp_path / "bot", CATCHES_ITS_OWN)
+    settings = PATIENT | {"rounds": 1, "opening": 0, "out": tmp_path / "run"}
+    assert run_tournament([searcher, "random"], game=game, **settings).faults == ()
 
 
 def test_what_needs_compiled_rules_says_so():

@@ -15,6 +15,7 @@ from enum import Enum, auto
 from typing import Any
 
 from delve_arena.v1 import arena_pb2 as pb
+from delve_games.errors import GameError
 
 GATHER_SECONDS, FLUSH_SECONDS = 0.006, 0.010
 """The longest that an answer is held: between turns, and while the bot thinks about a later turn."""
@@ -100,6 +101,13 @@ class Answers:
     def report(self, trouble: pb.Trouble) -> None:
         """Says why a turn has no answer, after sending the answers before it."""
         self._signals.put(_Send.NOW)
+        self._signals.put(pb.PlayRequest(trouble=trouble))
+
+    def blame_game(self, error: GameError, *, gives_up: bool) -> None:
+        """Reports a mistake that the game has made in the first turn that has no answer."""
+        print(error.description, file=sys.stderr)
+        self._send_and_wait()
+        trouble = pb.Trouble(text=error.description, blames_game=True, gives_up=gives_up)
         self._signals.put(pb.PlayRequest(trouble=trouble))
 
     def close(self) -> None:

@@ -59,7 +59,13 @@ class Client:
         return self._configurations[configuration_id]
 
     def simulate(self, request: pb.SimulateRequest) -> pb.SimulateResponse:
-        return self.stub.Simulate(request, metadata=self.metadata)
+        """Raises GameError if the game makes a mistake in a line."""
+        try:
+            return self.stub.Simulate(request, metadata=self.metadata)
+        except grpc.RpcError as error:
+            if error.code() is grpc.StatusCode.INTERNAL:
+                raise GameError(error.details() or "") from None
+            raise
 
     def run(
         self,
@@ -105,8 +111,7 @@ class Client:
                 try:
                     on_response(response, answers)
                 except GameError as error:  # The server then ends the stream.
-                    print(error, file=sys.stderr)
-                    answers.report(pb.Trouble(text=error.description, blames_game=True))
+                    answers.blame_game(error, gives_up=True)
         except grpc.RpcError as error:
             if error.code() is not grpc.StatusCode.UNAVAILABLE:
                 raise

@@ -54,6 +54,8 @@ class PlainLogic:
 
     def __init__(self, name: str, game: PlainGame) -> None:
         self.name, self.game, self.seats = name, game, game.seats
+        self.is_in_a_bot = False
+        """Whether a user's bot calls it, whose own errors must not be taken for the game's."""
         self._check_seat = functools.partial(replies.seat, self.seats)
         self._check_by_seat = functools.partial(replies.by_seat, self.seats)
         limit = min(game.action_count or replies.ACTION_LIMIT, replies.ACTION_LIMIT)
@@ -70,6 +72,8 @@ class PlainLogic:
             problem = f"`{method.__name__}` has not returned after {watchdog.MAX_CALL_SECONDS:g} s"
             raise GameError(mistakes.went_wrong(self.name, problem, method, error)) from None
         except (Exception, SystemExit) as error:
+            if self.is_in_a_bot and mistakes.is_the_programs_own(error):
+                raise
             raise GameError(mistakes.raised_by(self.name, error, method)) from None
 
     def mistake(self, method: Callable[..., Any], problem: str) -> GameError:
@@ -157,8 +161,15 @@ class PlainLogic:
         try:
             _pickled(state.value)
         except Exception as error:
-            return f"whose state cannot be copied ({error!s:.200}): keep only plain data in the state"
+            return (
+                f"whose state cannot be pickled, as it must be to reach a bot ({error!s:.200}): "
+                "keep only plain data in it, or give its class `__reduce__`"
+            )
         return None
+
+    @property
+    def can_copy(self) -> bool:
+        return self._why_not_copied is None
 
     def _first_state(self) -> PlainState:
         try:
@@ -201,7 +212,7 @@ class PlainLogic:
         try:
             packed = _pickled((state.value, state.mover, state.decisions))
         except Exception as error:
-            raise self.mistake(self.game.apply, f"left a state that cannot be copied: {error}") from None
+            raise self.mistake(self.game.apply, f"left a state that cannot be pickled: {error}") from None
         if len(packed) > MAX_PACKED_BYTES:
             raise self.mistake(self.game.apply, "left a state that is over the limit of 1 MB")
         return packed

@@ -39,6 +39,8 @@ def record_matches(league: League, job: MatchesJob, result: ChunkResult) -> None
     if result.mistakes:
         first, lost = str(result.mistakes[0]), len(result.mistakes)
         server_log.warning("game_mistake", ladder=job.ladder, abandoned=lost, reason=first)
+    if result.reported_mistakes:
+        server_log.warning("game_mistake_reported", ladder=job.ladder, reason=result.reported_mistakes[0])
     metrics.note_matches(job.ladder, result.played)
     seconds = round(result.seconds, 1)
     server_log.info("heat", ladder=job.ladder, bots=job.names, matches=len(result.played), seconds=seconds)

@@ -80,6 +80,7 @@ class MatchesJob:
             time.monotonic() - began,
             sum(result.round_trips for result in results),
             tuple(mistake for result in results for mistake in result.mistakes),
+            tuple({text for result in results for text in result.reported_mistakes}),
         )
 
     def _chunks(self) -> Iterator[Chunk]:

@@ -53,7 +53,7 @@ class Archive:
             if not (match and match.over):
                 raise NotNowError("The match is not over yet. Until it is, follow its table.")
             if match.failure:
-                raise NotNowError(f"The match was abandoned, so it has no replay. {match.failure}")
+                raise NotNowError(f"The match was abandoned, so it has no replay. {match.mistake}")
             return match.replay(), messages.match(match)
         replay = await asyncio.to_thread(self._read, source)
         return replay, await asyncio.to_thread(_match_with_verdict, replay)

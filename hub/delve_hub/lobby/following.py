@@ -8,6 +8,7 @@ import math
 from collections.abc import AsyncIterator, Callable
 
 from delve_arena.v1 import lobby_pb2 as pb
+from delve_games.errors import GameError
 from delve_hub.lobby.moments import Narrator, last_moment
 from delve_hub.lobby.registry import TableRegistry, no_table
 from delve_hub.lobby.table import Table
@@ -42,8 +43,15 @@ class Follower:
             changed = table.changed
             if match := table.match:
                 is_over = match.over
-                async for update in self._moments(match, seat):
-                    yield update
+                try:
+                    async for update in self._moments(match, seat):
+                        yield update
+                except GameError as error:  # No viewer can be told the match from here on.
+                    await self._registry.arena.wait_until_stored(match)
+                    if match.over and not match.failure:
+                        raise
+                    self._registry.arena.abandon(match, error)
+                    continue
                 if is_over and not self._is_live:
                     return
                 if self._is_live and not changed.is_set():

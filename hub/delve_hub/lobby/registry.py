@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from delve_arena.v1 import lobby_pb2 as pb
-from delve_games.errors import DelveError
+from delve_games.errors import DelveError, GameError
 from delve_games.game import Configuration
 from delve_hub import configurations, server_log
 from delve_hub.league import people
@@ -173,6 +174,8 @@ class TableRegistry:
         )
         table.match = self.arena.restore(table.configuration, new_match, record.clock, persistence, progress)
         self._by_match[record.match_id], table.take_back_rule = table, TakeBackRule(table.match)
+        if record.mistake:
+            self.arena.abandon(table.match, GameError(record.mistake))
         table.note_mover()
         if table.awaited and table.awaited.is_supervised:
             self.opponents.start_for(table)
@@ -202,8 +205,10 @@ class TableRegistry:
     def _on_update(self, update: Update) -> None:
         for table in [self._by_match[match.id] for match in update.persistent if match.id in self._by_match]:
             table.note_mover()
-            if table.match and table.match.failure:
-                server_log.warning("game_mistake", reason=str(table.match.failure))
+            if table.match and (failure := table.match.failure) and not table.record.mistake:
+                server_log.warning("game_mistake", reason=str(failure))
+                with contextlib.suppress(DelveError):  # If the disk is full, it goes on after a restart.
+                    self.update(table, mistake=failure.description)
             if table.is_over:
                 self.opponents.remove_table(table)
                 self._withdraw_rematch(table)

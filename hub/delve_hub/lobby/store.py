@@ -229,6 +229,7 @@ def _to_sheet(record: TableRecord) -> dict[str, Any]:
         "is_seeded": record.is_seeded,
         "is_played_on": record.is_played_on,
         "rematch_of": record.rematch_of,
+        **({"mistake": record.mistake} if record.mistake else {}),
     }
 
 
@@ -254,4 +255,5 @@ def _from_sheet(sheet: Any) -> TableRecord:
         is_seeded=sheet["is_seeded"],
         is_played_on=sheet.get("is_played_on", False),
         rematch_of=sheet.get("rematch_of"),
+        mistake=sheet.get("mistake"),
     )

@@ -92,6 +92,8 @@ class TableRecord:
     """Whether it began at a position of a finished match, whose seed it has."""
     rematch_of: str | None = None
     """The id of the finished table at which it was offered."""
+    mistake: str | None = None
+    """The game's mistake, if its match was abandoned for one."""
 
 
 @dataclass(eq=False)

@@ -54,7 +54,8 @@ class TakeBackRule:
 
     def __init__(self, match: Match) -> None:
         self._match = match
-        self._start_again()
+        self._take_backs: int | None = None
+        """How many the match had had when it was last played from its start, if it has been."""
 
     def _start_again(self) -> None:
         self._take_backs = len(self._match.take_backs)

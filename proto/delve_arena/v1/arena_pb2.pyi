@@ -932,7 +932,7 @@ class Trouble(_message.Message):
     """
     blames_game: _builtins.bool
     """If true, `text` describes a mistake in the game's own code, which the bot met as it searched. The match is then
-    abandoned, and no bot is blamed. From a bot in a sandbox or on another machine, this counts as `gives_up`.
+    abandoned, and no bot is blamed. A bot in a sandbox or on another machine is not believed, and must still answer.
     """
     def __init__(
         self,

@@ -93,6 +93,8 @@ class ChunkResult(NamedTuple):
     round_trips: int
     mistakes: tuple[GameError, ...] = ()
     """Those of the game, each of which has cost a match."""
+    reported_mistakes: tuple[str, ...] = ()
+    """Those that bots say they have met as they searched. They have cost nothing, and may be untrue."""
 
 
 def pack_actions(actions: NDArray[np.unsignedinteger[Any]]) -> bytes:

@@ -89,7 +89,9 @@ class MatchRunner:
             began = time.monotonic()
             await asyncio.to_thread(_add_luck, self._luck, played)
             seconds += time.monotonic() - began
-        return ChunkResult(played, await self.take_output(), seconds, round_trips, tuple(state.mistakes))
+        reported = tuple({player.reported_mistake for player in self._bots.by_player} - {""})
+        output = await self.take_output()
+        return ChunkResult(played, output, seconds, round_trips, tuple(state.mistakes), reported)
 
     async def _play_matches(self, state: ChunkState, on_move: Callable[[Match], object] | None) -> None:
         """The life of every match. In refereed play, bots think only during `play_until`."""

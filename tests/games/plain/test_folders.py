@@ -163,6 +163,8 @@ def test_a_replay_names_the_code_and_opens_where_that_has_been_played(tmp_path, 
     with pytest.raises(InputError, match=r"--game \./FOLDER"):
         Replay.loads(text)
     assert Replay.loads(text, game=replay.configuration.game) == replay
+    with pytest.raises(InputError, match="other code"):
+        Replay.loads(text, game=load_game(changed(tmp_path / "high_card", "pass", game=HIGH_CARD)))
 
 
 def test_no_code_is_run_from_a_replay_or_from_a_servers_description(tmp_path):

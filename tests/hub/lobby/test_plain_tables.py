@@ -106,3 +106,37 @@ def test_a_table_goes_on_after_a_restart_without_its_game_being_given(tmp_path):
         seats[1].visitor = second
         assert seats[1].call("GetMatch").view == view
         assert seats[1].play_out().decisions == 2
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "def apply(self, *given): 1 / 0",
+        "def view(self, *given): 1 / 0",
+        "def is_public(self, *given): 1 / 0",
+        "def setup(self, *given): 1 / 0",
+    ],
+)
+def test_whoever_follows_an_abandoned_table_hears_its_end_and_it_stays_ended(tmp_path, lines):
+    game = load_game(changed(tmp_path / "game", "has_secrets = True", lines))
+    with lobby_here(tmp_path, games=[game]) as first:
+        seats = first.friends()
+        stream = seats[1].follow()
+        seats[0].act()
+        ended = moments(stream)[-1].events[-1].ended
+        assert (ended.abandoned, line_of(tmp_path / "game", lines) in ended.reason) == (True, True)
+    with lobby_here(tmp_path) as second:
+        seats[0].visitor = second
+        assert moments(seats[0].follow())[-1].events[-1].ended.abandoned
+
+
+def test_neither_a_picture_nor_a_simulation_that_fails_can_end_a_match(tmp_path):
+    methods = "def picture(self, *given): 1 / 0", "def points(self, state): 1 / 0"
+    with lobby_here(tmp_path, games=[load_game(changed(tmp_path / "game", *methods))]) as lobby:
+        seat, _ = lobby.friends()
+        text = GenericView.FromString(seat.latest_moment().view.value).text
+        assert text.startswith("|" * 10)
+        assert line_of(tmp_path / "game", "def picture") in text
+        with refused("INTERNAL", line_of(tmp_path / "game", "def points")):
+            seat.call("Simulate", lines=[{}], playout=arena_pb2.PLAYOUT_RANDOM)
+        assert not seat.call("GetMatch").match.over

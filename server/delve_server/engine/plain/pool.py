@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -35,7 +37,7 @@ class _Position:
     legal: list[int] = field(default_factory=list)
     """What the mover is offered."""
     is_saved: bool = False
-    """Whether a snapshot holds it. It is then never changed, since not every state can be copied."""
+    """Whether a snapshot holds it. It is then never changed: the next move is made in a copy."""
 
 
 class PlainPool(Pool):
@@ -103,7 +105,15 @@ class PlainPool(Pool):
 
     def _to_change(self, place: int) -> _Position:
         position = self._positions[place]
-        return self._play_again(place, self.actions([place])[0].tolist()) if position.is_saved else position
+        if not position.is_saved:
+            return position
+        with contextlib.suppress(GameError):
+            if self._logic.can_copy:
+                self._positions[place] = _Position(
+                    position.seed, copy.copy(position.rng), position.state.copy()
+                )
+                return self._positions[place]
+        return self._play_again(place, self.actions([place])[0].tolist())
 
     def _advance(self, places: Ints, awaited: Ints) -> None:
         for index, place in enumerate(places.tolist()):

@@ -39,7 +39,7 @@ def write_generic(batch: Batch, first_id: int, *, with_packed: bool) -> tuple[Ba
             seed=seed,
             legal_actions=legal,
             time_left=seconds if seconds < math.inf else None,
-            packed_observation=pool.observation(place, seat) if with_packed else None,
+            packed_observation=pool.observation(place, seat) if with_packed else b"",
         )
         turn.view.type_url, turn.view.value = _VIEW_URL, configuration.view(state, seat).SerializeToString()
         # Serialised messages that follow each other are read as one, with all their fields.
@@ -82,7 +82,7 @@ def write_columns(batch: Batch, first_id: int, observe: Callable[[int, int], byt
         time_left=_column(offers["time_left"], "<f4"),
         legal_counts=_column(list(map(len, legal)), "<u2"),
         observations=b"".join(observations),
-        observation_sizes=_column(sizes, "<u4") if len(set(sizes)) > 1 else None,
+        observation_sizes=_column(sizes, "<u4") if len(set(sizes)) > 1 else b"",
     )
     actions = [action for each in legal for action in each]
     if max(actions) >> 16:

@@ -1769,7 +1769,7 @@ type Trouble struct {
 	// only if the turn runs out of time.
 	GivesUp bool `protobuf:"varint,3,opt,name=gives_up,json=givesUp,proto3" json:"gives_up,omitempty"`
 	// If true, `text` describes a mistake in the game's own code, which the bot met as it searched. The match is then
-	// abandoned, and no bot is blamed. From a bot in a sandbox or on another machine, this counts as `gives_up`.
+	// abandoned, and no bot is blamed. A bot in a sandbox or on another machine is not believed, and must still answer.
 	BlamesGame    bool `protobuf:"varint,4,opt,name=blames_game,json=blamesGame,proto3" json:"blames_game,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
