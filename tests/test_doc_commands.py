@@ -12,6 +12,7 @@ import typer.main
 
 from delve_clients.cli import app
 from delve_hub.league import League, authors
+from tests.hub.league.builders import with_rules
 from tests.hub.lobby.client import FRIEND, Visitor
 from tests.support import DELVE, ROOT, doc_examples, make_bot, needs_sandbox, serving
 from tests.test_docs import PAGES
@@ -26,14 +27,16 @@ SMALLER = {
     r"train (?!.*--resume)": "train --workers 1 --steps 1 --games 4 --check-rounds 2 ",
     r"--steps 200": "--steps 2 --workers 1",
     r"(match --game uncharted)": r"\1 --option zones=2",
-    r"(delve match (?!--run).*)": r"\1 --move-time 60s",
+    r"(delve (match (?!--run)|bot check ).*)": r"\1 --move-time 60s",
+    r"(delve (tournament|compare|tune)(?!.*--resume).*)": r"\1 --seed 1 --move-time 60s",
     r"(serve\b.*)": r"\1 --web-port 0",
     r"(league marks myleague --threshold easy=90%)": r"\1 --matches 10 --workers 1",
     r"--lang go": "--lang python",
     r"0\.0\.0\.0": "127.0.0.1",
     r"CN=league.example.org(.*)DNS:league.example.org": r"CN=test\1IP:127.0.0.1",
 }
-"""Changes that keep an example short, and on this machine."""
+"""Changes that keep an example short, repeatable, safe from a busy machine's delays, and on this machine."""
+LONG_CLOCKS = {"move_time": "60s", "start_time": "120s"}
 TESTED_ELSEWHERE = re.compile("RAY_|--ray-address|own_policy|examples/search_|--friends")
 """These need a cluster, training, the clone or a friend, and each has a test of its own elsewhere."""
 RUN = re.compile(r"(yes 1 \| )?\./delve |export |openssl ")
@@ -96,6 +99,8 @@ class Reader:
             self.serve(*shlex.split(line)[2:])
         else:
             said = self.run("; ".join([*self._exports, line]))
+            if made := re.match(r"\./delve league init (\S+)", line):
+                with_rules(League(self._folder / made[1]), **LONG_CLOCKS).db.close()
             if token := re.fullmatch(r"dlv_\w+\n", said):
                 self.blanks |= {r"dlv_\.\.\.": f"{token[0].strip()} DELVE_CA=cert.pem"}
 
@@ -118,7 +123,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         else:
             reader.give_bots()
         if page.name == "starters.md":
-            league = League.create("league", games=["fortune"])
+            league = with_rules(League.create("league", games=["fortune"]), **LONG_CLOCKS)
             reader.blanks["TOKEN$"] = authors.issue_token(league, "ada").token
             reader.serve("--league=league")
         if page.name == "playing.md":

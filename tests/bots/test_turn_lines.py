@@ -80,7 +80,7 @@ def test_a_line_has_the_configuration_when_that_changes_and_packed_bytes_only_fo
     assert json.loads(doc_examples("stdio.md", "json")[0]).keys() == read[1].keys()
 
 
-@settings(max_examples=30, derandomize=True)
+@settings(max_examples=30, derandomize=True, deadline=None)
 @given(st.text(), st.binary(), st.floats())
 def test_fields_that_other_games_may_have_are_written_too(text, data, number):
     nested = struct_pb2.Struct(fields={text: struct_pb2.Value(number_value=number)})

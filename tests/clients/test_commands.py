@@ -73,7 +73,7 @@ def test_games_are_listed_and_their_printed_components_load(tmp_path):
     assert "--option scrolls=false" in delve("games").stdout
     printed = delve("games", "components", "fortune").stdout
     (mine := tmp_path / "mine.toml").write_text(printed.replace('"Knight"', '"Dame"'), encoding="utf-8")
-    words = ["--bot=random", "--bot=random", "--option=characters=Dame,Rogue"]
+    words = ["--bot=random", "--bot=random", "--option=characters=Dame,Rogue", "--seed=1", "--move-time=1m"]
     assert "Dame" in delve("match", *words, "--components", mine).stdout
 
 
@@ -98,7 +98,7 @@ def test_a_comparison_with_an_earlier_commit_prints_one_json_object(tmp_path):
     for words in (["init"], ["add", "."], ["commit", "-m", "Play by the seed"]):
         subprocess.run([*git, *words], capture_output=True, check=True)
     make_bot(tmp_path / "mine", run="python -m delve_bots greedy")
-    words = ["./mine", "./mine@HEAD", "--elo1=100", "--workers=1", "--move-time=1m", "--json"]
+    words = ["./mine", "./mine@HEAD", "--elo1=100", "--seed=1", "--workers=1", "--move-time=1m", "--json"]
     done = delve("compare", *words, cwd=tmp_path)
     result = json.loads(done.stdout)
     assert (result["verdict"], result["game"], result["matches"]) == ("H1", "fortune", 2 * result["rounds"])

@@ -21,7 +21,7 @@ def test_a_replay_is_refused_a_file_that_is_in_use_before_the_match_is_played(tm
 
 def test_a_replay_may_go_into_an_empty_file(tmp_path):
     (file := tmp_path / "match.json").touch()
-    delve("match", *RANDOM, "--replay", file)
+    delve("match", *RANDOM, "--move-time=1m", "--replay", file)
     assert Replay.read(file).actions
 
 

@@ -36,9 +36,8 @@ def main():
         delve("bot", "new", language, "--lang", language)
         assert Path(language, "bot.toml").exists()
     bots = [f"--bot={bot}" for bot in ("./python", "random", "learned")]
-    run = json.loads(
-        delve("tournament", *bots, "--rounds=5", "--workers=1", "--move-time=60s", "--out=run", "--json")
-    )
+    flags = "--rounds=5", "--seed=1", "--workers=1", "--move-time=60s"
+    run = json.loads(delve("tournament", *bots, *flags, "--out=run", "--json"))
     assert [line["faults"] for line in run["standings"]] == [0, 0, 0]
     assert run["standings"][-1]["bot"] == "random"
     delve("report", "run")
@@ -58,7 +57,12 @@ def main():
             page = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+/", line)))
             fetch_all(page, files := set())
             assert len(files) > 20
-            assert len(json.loads(fetch(f"{page}delve_arena.v1.Lobby/GetLobby", b"{}"))["guides"]) == 2
+            guides = json.loads(fetch(f"{page}delve_arena.v1.Lobby/GetLobby", b"{}"))["guides"]
+            assert sorted(guide["game"]["name"] for guide in guides) == [
+                "connect_four",
+                "fortune",
+                "uncharted",
+            ]
         finally:
             server.terminate()
             server.communicate()  # It still has lines to print.

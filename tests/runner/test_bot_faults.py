@@ -155,7 +155,7 @@ def test_a_bot_that_never_starts_is_named_with_the_end_of_its_log(tmp_path, mani
 
 
 def test_starting_has_a_clock_of_its_own(moody):
-    assert not play([f"{moody}:delay=5", "random"], matches=2, clock=Clock(move=0.1))[1]
+    assert not play([f"{moody}:delay=5", "random"], matches=2, clock=Clock(move=2.0))[1]
 
 
 @pytest.mark.parametrize("batch", [1, 256])

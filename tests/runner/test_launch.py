@@ -167,7 +167,8 @@ def test_a_commit_with_a_submodule_or_a_link_plays_as_its_working_copy(tmp_path,
     subprocess.run(["sh", Path(__file__).with_name("make-git-bots.sh")], cwd=tmp_path, check=True)
     then, now = read_entries([f"{bot}@HEAD", bot], base=tmp_path)
     assert then.snapshot.digest == now.snapshot.digest
-    assert "crash" not in delve("match", f"--bot=./{bot}@HEAD", f"--bot=./{bot}", cwd=tmp_path).stdout
+    flags = f"--bot=./{bot}@HEAD", f"--bot=./{bot}", "--seed=1", "--move-time=1m"
+    assert "crash" not in delve("match", *flags, cwd=tmp_path).stdout
 
 
 def test_a_commit_is_read_whole_and_with_nothing_of_the_working_copy(tmp_path):

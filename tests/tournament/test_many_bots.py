@@ -73,7 +73,7 @@ def test_a_run_with_more_bots_than_a_worker_keeps_withdraws_as_in_schedule_order
     monkeypatch.setenv(MARK, mark := uuid.uuid4().hex)
     bots = [*["random"] * 17, f"bad={make_bot(tmp_path / 'bad')}:fault=exit"]
     run = run_tournament(
-        bots, rounds=2, workers=1, move_time=60, out=tmp_path / "run", progress=(seen := Counting())
+        bots, rounds=2, seed=1, workers=1, move_time=60, out=tmp_path / "run", progress=(seen := Counting())
     )
     rows = read_rows(run.folder)
     assert len(rows) == 2 * run.scheduled

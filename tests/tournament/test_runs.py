@@ -358,7 +358,9 @@ def test_a_bot_that_starts_to_hang_in_a_large_batch_is_soon_withdrawn(tmp_path):
 def test_a_run_goes_on_with_its_own_copy_of_a_bot_that_is_built_once(tmp_path):
     bot = make_bot(tmp_path / "bot", build=f"echo built >> {tmp_path / 'builds'}")
     listener = Listener(lambda done: (tmp_path / "bot" / "bot.py").write_text("broken"))
-    first = run_tournament([bot, "random"], rounds=20, workers=2, out=tmp_path / "run", progress=listener)
+    first = run_tournament(
+        [bot, "random"], rounds=20, workers=2, out=tmp_path / "run", progress=listener, **SETTINGS
+    )
     assert (tmp_path / "builds").read_text() == "built\n"
     later = run_tournament(
         [bot, "random"], rounds=30, workers=1, out=first.folder, resume=True, progress=listener
@@ -373,7 +375,7 @@ def test_a_spec_file_gives_a_gauntlet_and_flags_win(tmp_path):
     spec = 'bot = ["random", "random", "random"]\nGauntlet = "mine"\n'
     spec += 'rounds = 9\nout = "run"\nfresh-seeds = true\n'
     (tmp_path / "spec.toml").write_text(spec + "players = 3\n[options]\nscrolls = true\n", encoding="utf-16")
-    summary = run_tournament(spec=tmp_path / "spec.toml", rounds=2, workers=1)
+    summary = run_tournament(spec=tmp_path / "spec.toml", rounds=2, workers=1, move_time=60)
     assert summary.folder == tmp_path / "run"
     assert {s.bot: s.matches for s in summary.standings} == {
         "mine": 18,

@@ -230,7 +230,7 @@ def test_a_host_who_gives_up_waiting_is_back_at_the_menus_with_nothing_saved(ser
 @pytest.mark.slow
 def test_the_match_outlives_the_terminal_its_server_and_a_bot_of_ones_own(tmp_path):
     bot = f"{make_bot(tmp_path / 'mine')}:fault=once,mark={tmp_path / 'died'}"
-    with Console(*QUICK, "--bot", f"mine={bot}") as first:
+    with Console(*QUICK, "--bot", f"mine={bot}", "--seed=1") as first:
         first.move(2)
         before = first.see(f"Delve 2(?s:.*){MY_TURN}")
         assert (tmp_path / "died").exists()

@@ -56,9 +56,8 @@ def season(tmp_path_factory, shared_ray):
         finals.freeze(league)
         organising.reopen(league)
         ratings = record(league, last := real_match(league, ann, bob))
-    run_tournament(
-        ["a=random", "b=random"], rounds=6, workers=1, luck=False, out=(run := folder / "my #1 run")
-    )
+    settings = {"rounds": 6, "seed": 1, "move_time": 60, "workers": 1, "luck": False}
+    run_tournament(["a=random", "b=random"], **settings, out=(run := folder / "my #1 run"))
     with web_server(f"--league={league.folder}", "--workers=1", f"--run={run}") as (site, _):
         yield site, ratings, last.decisions, run
 

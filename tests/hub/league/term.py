@@ -36,11 +36,14 @@ class Term(contextlib.ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.folder, self.home, self.log = folder, folder / "league", folder / "log"
-        rules = {"move_time": "30s", "remote_bots": True, "upload_mb": 1}
+        rules = {"move_time": "30s", "start_time": "120s", "remote_bots": True, "upload_mb": 1}
         with_rules(League.create(self.home, games=["fortune"]), **rules).db.close()
         self.certificate, self._key = make_certificate(folder)
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            self.port = spare.getsockname()[1]
+        # This does not listen, so the server can take the port, but nobody else is given it by chance.
+        reserved = self.enter_context(socket.socket())
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        self.port = reserved.getsockname()[1]
         self.channel = self.enter_context(Server(f"127.0.0.1:{self.port}", self.certificate).channel())
         self.stub = LeagueStub(self.channel)
         self.tokens = {}

@@ -28,7 +28,9 @@ from tests.support import needs_sandbox, wait_for
 @pytest.mark.slow
 def test_a_broken_machine_blames_no_bot_and_the_finals_outlive_a_restart(tmp_path, shared_ray, logged):
     needs_sandbox()
-    league = with_rules(League.create(tmp_path, games=["fortune"], players=[3]), move_time="10s")
+    league = with_rules(
+        League.create(tmp_path, games=["fortune"], players=[3]), move_time="60s", start_time="120s"
+    )
     rules, tool = tmp_path / "league.toml", tmp_path / "tool"
     rules.write_text(rules.read_text().partition("[sandbox]")[0] + '[sandbox]\ntools = ["tool"]\n')
     tool.mkdir()

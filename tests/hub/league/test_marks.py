@@ -97,7 +97,9 @@ def test_thresholds_are_read_as_people_write_them(league):
 
 def a_class(folder, game="fortune", seats=2):
     needs_sandbox()
-    league = with_rules(League.create(folder / "league", games=[game], players=[seats]), move_time="60s")
+    league = with_rules(
+        League.create(folder / "league", games=[game], players=[seats]), move_time="60s", start_time="120s"
+    )
     (folder / "class.csv").write_text(ROSTER)
     enrol(league, read_roster(folder / "class.csv", {}).people)
     return league

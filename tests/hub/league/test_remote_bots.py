@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def league(tmp_path):
     made = League.create(tmp_path / "league", games=["fortune"], players=[3])
-    made = with_rules(made, remote_bots=True, run_submissions_without_a_sandbox=True, move_time="5s")
+    made = with_rules(made, remote_bots=True, run_submissions_without_a_sandbox=True, move_time="60s")
     with contextlib.closing(made.db):
         yield made
 

@@ -30,7 +30,9 @@ def test_only_nodes_with_a_sandbox_play_and_the_loss_of_one_blames_no_bot(tmp_pa
     # Each node has a `local` folder of its own. A sandbox cannot start there until that holds the tool.
     (local := tmp_path / "local").mkdir()
     add_tool = f"mkdir '{local}/tool'; echo $NODE > '{local}/tool/node'"
-    league = with_rules(League.create(tmp_path / "league", games=["fortune"]), move_time="60s")
+    league = with_rules(
+        League.create(tmp_path / "league", games=["fortune"]), move_time="60s", start_time="120s"
+    )
     rules, log, run = league.folder / "league.toml", tmp_path / "log", f"cat {local}/tool/node; python bot.py"
     rules.write_text(rules.read_text().partition("[sandbox]")[0] + f'[sandbox]\ntools = ["{local}/tool"]\n')
     with two_machines(tmp_path) as (head, second), log.open("w") as output:

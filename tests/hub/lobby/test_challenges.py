@@ -125,7 +125,7 @@ def test_a_bot_that_stops_starting_in_mid_match_calls_off_no_loss(league):
     with lobby_here(league.folder, quick(monotonic=(clock := ManualClock()))) as without_league:
         visitor.move_to(without_league.target)
         while seat.call("GetMatch").match.mover == seat.number:
-            seat.act()
+            seat.act(wait=False)  # The server may have passed for it meanwhile, and the bot will never move.
         wait_for(lambda: "cannot be started" in seat.table().problem)
         assert seat.table().rated
         seat.call("Resign")
@@ -223,9 +223,8 @@ def test_a_league_match_is_recounted(league):
 
 @pytest.mark.slow
 def test_a_tournaments_matches_are_listed_and_recounted(tmp_path, shared_ray):
-    run_tournament(
-        ["a=random", "b=random"], rounds=3, workers=1, luck=False, out=(folder := tmp_path / "night")
-    )
+    settings = {"rounds": 3, "seed": 1, "move_time": 60, "workers": 1, "luck": False}
+    run_tournament(["a=random", "b=random"], **settings, out=(folder := tmp_path / "night"))
     rows = [(int(row["match"]), row["player"], int(row["points"])) for row in read_rows(folder)]
     with pytest.raises(InputError, match="holds no run"):
         name_runs([tmp_path])

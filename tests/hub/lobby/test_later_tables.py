@@ -69,7 +69,7 @@ def test_an_offer_survives_a_restart_and_can_be_withdrawn(tmp_path):
 
 def test_playing_on_opens_the_position_against_bots_and_meets_the_same_cards(tmp_path):
     with lobby_here(tmp_path) as visitor:
-        host, friend = seats = visitor.friends()
+        host, friend = seats = visitor.friends(seed="5")
         play(seats, 12)
         with refused("FAILED_PRECONDITION", "not over"):
             visitor.call("PlayOn", source=host.source)

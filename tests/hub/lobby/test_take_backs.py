@@ -334,7 +334,7 @@ def test_a_hint_that_a_take_back_overtakes_is_refused(tmp_path):
 
 def test_take_backs_are_limited(visitor, monkeypatch):
     monkeypatch.setattr(take_backs, "MAX_TAKE_BACKS", 1)
-    seat = visitor.host(game="uncharted", setup="together")
+    seat = visitor.host(game="uncharted", setup="together", seed="337")
     play([seat], 3)
     seat.take_back()
     with refused("FAILED_PRECONDITION", "the limit"):

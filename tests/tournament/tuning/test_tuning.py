@@ -55,6 +55,7 @@ def test_a_value_that_crashes_the_bot_loses_and_is_named(tmp_path):
         bots="random",
         matches=80,
         seed=1,
+        move_time=60,
         luck=False,
         workers=1,
         out=tmp_path / "out",
@@ -71,7 +72,7 @@ def test_a_value_that_crashes_the_bot_loses_and_is_named(tmp_path):
 def test_a_bot_that_fails_with_its_defaults_is_stopped_early_and_can_be_mended_in_place(tmp_path):
     bot, out = make_tunable(tmp_path / "bot", "cross", "absent"), tmp_path / "out"
     with pytest.raises(DelveError, match=r"(?s)the first 5 matches all ended in a fault.*It is cross"):
-        tune(bot, bots="random", luck=False, workers=1, out=out)
+        tune(bot, bots="random", seed=1, move_time=60, luck=False, workers=1, out=out)
     with pytest.raises(DelveError, match="before it joined the server"):
         tune(f"{bot}:mood=absent", bots="random", luck=False, workers=1, out=out)
 
