@@ -252,7 +252,11 @@ class Expert(Level):
 
 LEVELS: dict[str, type[Level]] = {level.name: level for level in (Easy, Normal, Hard, Expert)}
 BUILT_IN: dict[str, type[BuiltIn]] = {
-    bot.name: bot for bot in (RandomBot, GreedyBot, MctsBot, LearnedBot, *LEVELS.values())
+    RandomBot.name: RandomBot,
+    GreedyBot.name: GreedyBot,
+    MctsBot.name: MctsBot,
+    LearnedBot.name: LearnedBot,
+    **LEVELS,
 }
 
 

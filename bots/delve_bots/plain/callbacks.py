@@ -38,7 +38,8 @@ class Row(Position):
 
 def _structure(record: type[Record]) -> Any:
     """Returns a record's type in ctypes, which finds one at an address many times as fast as NumPy does."""
-    return np.ctypeslib.as_ctypes_type(np.dtype((np.void, record.dtype)))
+    layout: Any = np.dtype((np.void, record.dtype))
+    return np.ctypeslib.as_ctypes_type(layout)
 
 
 _Row, _Legal, _Outcome, _Priors, _Rng = map(_structure, (Row, Legal, Outcome, Priors, Rng))

@@ -45,9 +45,8 @@ class _Searched(Configuration):
 def plain_mcts(searched: Configuration, **options: Any) -> Mcts:
     """Returns the search for a `PlainPolicy`. It takes the options of `Mcts`, and has defaults of its own."""
     kernel = cast(CallbackKernel, searched.kernel)
-    return Mcts(
-        searched, rules=kernel.tree_rules, **{"rollout_turns": 0, "exploration": EXPLORATION} | options
-    )
+    defaults: dict[str, Any] = {"rollout_turns": 0, "exploration": EXPLORATION}
+    return Mcts(searched, rules=kernel.tree_rules, **defaults | options)
 
 
 class PlainPolicy(Generic[P]):

@@ -90,7 +90,8 @@ class SpielRules(PlainGame):
             return (len(texts) == 1 and texts.pop()) or _NOTHING_PUBLIC
         text = str(state.inner).rstrip()
         if hasattr(state.inner, "debug_string"):  # Chess and its kin show a board only there.
-            text = f"{state.inner.debug_string().strip(chr(10))}\n{text}"
+            board: str = state.inner.debug_string().strip("\n")
+            text = board if text in board else f"{board}\n{text}"
         if state.last_chosen:
             labels = (state.inner.action_to_string(*choice) for choice in enumerate(state.last_chosen))
             text += f"\nLast chosen: {', '.join(labels)}"
