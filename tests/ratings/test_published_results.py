@@ -74,6 +74,9 @@ def test_winners_and_losers_have_no_seats_but_home_and_away_do():
         "team1,team2,toss_winner,result,winner|Ada,Ben,Ben,runs,Ada|Ada,Ben,Ben,tie,Tie|Ada,Ben,Ada,runs,BEN",
         "p1,p2,p1_score,p2_score,winner|Ada,Ben,1,1,Ada|Ada,Ben,1,1,|Ada,Ben,1,2,",
         "player1,player2,result|Ada,Ben,W|Ada,Ben,draw|Ada,Ben,Ben",
+        "left,right,result|Ada,Ben,L|Ada,Ben,D|Ada,Ben,R",
+        "left,right,result|Ada,Ben,W|Ada,Ben,D|Ada,Ben,L",
+        "p1,p2,winner,p1score,p2score|Ada,Ben,Ada,1,0|Ada,Ben,NA,0,0|Ada,Ben,void,2,1|Ada,Ben,,0,1",
     ],
 )
 def test_a_win_a_draw_and_a_loss_are_read_under_the_usual_headers(write, text):
@@ -83,6 +86,17 @@ def test_a_win_a_draw_and_a_loss_are_read_under_the_usual_headers(write, text):
 def test_names_are_preferred_to_ids_and_a_column_can_mark_draws(write):
     text = "winner_id,winner_name,winner_rank,loser_id,loser_name,draw\n1,Ada,5,2,Ben,no\n1,Ada,5,2,Ben,yes\n"
     assert matches(read_results_csv(write(text))) == [WIN, DRAW]
+
+
+def test_a_winner_and_a_loser_with_equal_scores_have_drawn(write):
+    rows = "Ada,Ben,20,3\nAda,Ben,20,20\nAda,Ben,w/o,\n"
+    assert matches(read_results_csv(write(f"winner,loser,PtsW,PtsL\n{rows}"))) == [WIN, DRAW, WIN]
+    assert matches(read_results_csv(write(f"winner,loser,WPts,LPts\n{rows}"))) == [WIN] * 3
+
+
+def test_w_is_white_where_b_is_black(write):
+    path = write("Black,White,Result\nAda,Ben,B\nAda,Ben,W\n")
+    assert matches(read_results_csv(path, {"player1": "Black", "player2": "White"})) == [WIN, LOSS]
 
 
 def test_a_players_name_comes_before_a_word_for_a_side_or_a_draw(write):
@@ -163,6 +177,8 @@ def test_unclear_columns_are_named_with_flags_that_read_them(write, text, expect
             "looks like a result",
         ),
         ("away,home,result\nAda,Ben,2-1\n", {}, "Its columns are"),
+        ("left,right,result\nAda,Ben,L\n", {}, "the result L could name a side"),
+        ("match,player,score\n1,a,-2\n1,b,3\n1,c,E\n", {}, "line 4: 'E' is not a score"),
         ("team,W,L\nAda,3,1\nBen,1,3\n", {}, "Its columns are"),
         ("home,away,winner\nAda,Ben,Ada\nAda,Ben,Cy\n", {}, "line 3: the winner 'Cy' is neither"),
         ("home,away,winner\nAda,Ben,1\nAda,Ben,0\n", {}, "line 3: .*--column result="),

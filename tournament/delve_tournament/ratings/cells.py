@@ -21,9 +21,11 @@ _MISSING = ("-", "–", "—", "?", "na", "n/a", "#n/a", "null", "none", "\\n")
 """What programs write for no value. A match of two is then unfinished, and in a race it is no place."""
 _NOT_PLAYED = ("nan", "tbd", "tba", "postponed", "cancelled", "canceled", "abandoned", "no result", "void")
 _NOT_FINISHED = (
-    *("dnf", "didnotfinish", "ret", "retired", "r", "nc", "notclassified", "n", "otl"),
-    *("dsq", "dq", "disq", "disqualified", "d", "ex", "excluded", "e", "forfeit"),
+    *("dnf", "didnotfinish", "ret", "retired", "nc", "notclassified", "otl"),
+    *("dsq", "dq", "disq", "disqualified", "ex", "excluded", "forfeit"),
 )
+_NO_PLACE_LETTERS = ("r", "n", "d", "e")
+"""These are short for some of the same, but only as a rank. As a score, E is golf's even par."""
 _NOT_STARTED = ("dns", "didnotstart", "dnq", "dnpq", "didnotqualify", "dnp", "wd", "withdrawn", "scratched")
 _DRAW = re.compile(r"(draw|drawn|tie|tied)( ?\(.*\))?|both[ _]?bad|d|x|t|=|½|0[.,]5|1/2")
 _PLACE = re.compile(r"[t=p#]?(\d{1,6})(?:st|nd|rd|th|[.=t])?")
@@ -104,6 +106,11 @@ def is_unfinished(cell: str) -> bool:
     return clean(cell).casefold() in (*_UNFINISHED, *_MISSING, *_NOT_PLAYED)
 
 
+def is_missing(cell: str) -> bool:
+    """Returns whether a cell has no value, and does not say why."""
+    return clean(cell).casefold() in ("", "nan", *_MISSING)
+
+
 def is_draw(cell: str) -> bool:
     return bool(_DRAW.fullmatch(clean(cell).casefold()))
 
@@ -132,6 +139,8 @@ def parse_rank(cell: str) -> float:
     text = clean(cell)
     if (rank := _number(text)) is not None or (rank := _no_place(text)) is not None:
         return rank
+    if text.casefold() in _NO_PLACE_LETTERS:
+        return DID_NOT_FINISH
     if not (place := _PLACE.fullmatch(text.casefold().removeprefix("'"))):
         raise BadCellError(f"{quoted(cell)} is not a rank. Use a number, with 1 for the best, or DNF.")
     return float(place[1])

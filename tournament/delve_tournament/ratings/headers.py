@@ -23,6 +23,8 @@ POINTS = ("points", "pts", "score", "finalscore", "victorypoints", "vp", "reward
 RESULTS = ("result", "outcome", "ftr", "res", "ft", "fulltime", "score", "finalscore")
 WINNERS = ("winner", "winnername", "winningteam", "winnerid", "wonby", "victor")
 DRAWS = ("draw", "tie", "isdraw", "istie", "drawn", "tied")
+RANKING_POINTS = ("wpts", "lpts")
+"""In tables of tennis these are the players' standings, and not the score."""
 
 _SEATS = (
     *(("1", "2"), ("home", "away"), ("home", "visitor"), ("home", "visiting"), ("white", "black")),
@@ -75,7 +77,10 @@ def _side_words(players: Pair) -> list[Pair]:
             starts = (at for at in range(len(players[0])) if players[0].startswith(first, at))
             if any(players[0][:at] + second + players[0][at + len(first) :] == players[1] for at in starts):
                 words = [(first, second), _COLOURS.get((first, second), (first, second))]
-                return words if first[0] == second[0] else [*words, (first[0], second[0])]
+                initials = first[0], second[0]
+                return (
+                    words if first[0] == second[0] or "t" in initials else [*words, initials]
+                )  # T is a tie.
     return []
 
 

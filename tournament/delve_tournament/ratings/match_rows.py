@@ -14,6 +14,7 @@ from delve_tournament.ratings.cells import (
     PlayerNumbers,
     is_cut_result,
     is_draw,
+    is_missing,
     is_unfinished,
     parse_flag,
     parse_result,
@@ -72,21 +73,72 @@ def read_match_rows(sheet: Sheet, layout: Layout) -> Results:
 
 def outcome_reader(sheet: Sheet, layout: Layout) -> Outcome:
     if layout.form == WINNER_AND_LOSER:
-        draw_at = next((at for name in headers.DRAWS if (at := sheet.column(name)) is not None), None)
-        return lambda cells: 0.5 if draw_at is not None and parse_flag(cells[draw_at]) else 1.0
+        return _by_order(sheet, layout)
     if layout.form == RESULT:
-        return _by_result(layout)
+        return _by_result(sheet, layout)
     if layout.form == WINNER:
         return _by_winner(layout, "winner")
-    by_scores = _by_scores(sheet, layout)
+    by_scores = _by_scores(sheet, layout.at("score1"), layout.at("score2"))
     if layout.form == SCORES:
         return by_scores
-    by_winner = _by_winner(layout, "winner")
-    return lambda cells: by_scores(cells) if (score := by_winner(cells)) is None else score
+    by_winner, winner_at = _by_winner(layout, "winner"), layout.at("winner")
+    return lambda cells: by_scores(cells) if is_missing(cells[winner_at]) else by_winner(cells)
 
 
-def _by_result(layout: Layout) -> Outcome:
-    result_at, score_in, by_winner = layout.at("result"), cache(parse_result), _by_winner(layout, "result")
+def _player_headers(layout: Layout) -> headers.Pair:
+    return column_name(layout.title(layout.form[0])), column_name(layout.title(layout.form[1]))
+
+
+def _by_order(sheet: Sheet, layout: Layout) -> Outcome:
+    """The winner has won, unless a column marks a draw, or the two scores are equal."""
+    if (
+        draw_at := next((at for name in headers.DRAWS if (at := sheet.column(name)) is not None), None)
+    ) is not None:
+        return lambda cells: 0.5 if parse_flag(cells[draw_at]) else 1.0
+    for pair in headers.score_pairs(_player_headers(layout)):
+        first_at, second_at = map(sheet.column, pair)
+        if first_at is not None and second_at is not None and pair != headers.RANKING_POINTS:
+            return partial(_draw_or_win, _by_scores(sheet, first_at, second_at))
+    return lambda _: 1.0
+
+
+def _draw_or_win(by_scores: Outcome, cells: list[str]) -> float:
+    try:
+        return 0.5 if by_scores(cells) == 0.5 else 1.0
+    except BadCellError:  # A score such as "walkover" does not change who won.
+        return 1.0
+
+
+def _side_letter(sheet: Sheet, layout: Layout) -> dict[str, float]:
+    """Returns the score for W or L, if it stands for a side such as White or left, and not a win or a loss.
+
+    Raises:
+        InputError: if that changes the result, and the column's other letters do not tell which is meant.
+    """
+    sides = headers.winner_words(_player_headers(layout))
+    for letter, opposite in (("w", "l"), ("l", "w")):
+        if letter in sides and sides[letter] != parse_result(letter):
+            used = {clean(cells[layout.at("result")]).casefold() for _, cells in sheet.rows()}
+            has_other_side = any(side.isalpha() and len(side) == 1 for side in used & sides.keys() - {letter})
+            if letter in used and has_other_side == (opposite in used):
+                raise sheet.header_error(
+                    f"the result {letter.upper()} could name a side, or say how the first player did. If it "
+                    "names the winner's side, add --column winner=HEADER. If not, write 1 and 0."
+                )
+            return {letter: sides[letter]} if has_other_side else {}
+    return {}
+
+
+def _by_result(sheet: Sheet, layout: Layout) -> Outcome:
+    result_at, by_winner, letters = (
+        layout.at("result"),
+        _by_winner(layout, "result"),
+        _side_letter(sheet, layout),
+    )
+
+    @cache
+    def score_in(cell: str) -> float | None:
+        return letters.get(clean(cell).casefold(), parse_result(cell))
 
     def outcome(cells: list[str]) -> float | None:
         try:
@@ -104,7 +156,7 @@ def _by_result(layout: Layout) -> Outcome:
 
 def _by_winner(layout: Layout, role: str) -> Outcome:
     first_at, second_at, winner_at = layout.at("player1"), layout.at("player2"), layout.at(role)
-    sides = headers.winner_words((column_name(layout.title("player1")), column_name(layout.title("player2"))))
+    sides = headers.winner_words(_player_headers(layout))
 
     def outcome(cells: list[str]) -> float | None:
         winner, first, second = (clean(cells[at]) for at in (winner_at, first_at, second_at))
@@ -127,8 +179,7 @@ def _by_winner(layout: Layout, role: str) -> Outcome:
     return outcome
 
 
-def _by_scores(sheet: Sheet, layout: Layout) -> Outcome:
-    first_at, second_at = layout.at("score1"), layout.at("score2")
+def _by_scores(sheet: Sheet, first_at: int, second_at: int) -> Outcome:
     score_in = cache(partial(parse_score, has_decimal_commas=sheet.has_decimal_commas))
 
     def outcome(cells: list[str]) -> float | None:
