@@ -136,7 +136,7 @@ def plan_rivals(spec: CompareSpec, rivals: list[Entry]) -> Plan:
 
 def default_bots(configuration: Configuration) -> list[str]:
     """Returns the built-in bots that can play, with copies of the stronger ones if there are too few."""
-    bots = [bot for bot in ("random", "greedy", "mcts") if bot in playable(configuration)]
+    bots: list[str] = [bot for bot in ("random", "greedy", "mcts") if bot in playable(configuration)]
     if fitting(configuration):
         bots.append("learned")
     return [
