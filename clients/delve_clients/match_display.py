@@ -79,7 +79,7 @@ class MatchPrinter:
             show(f"{place}{names[seat]}, {how}")
 
     def _draw_board(self) -> None:
-        if self._draw and (view := self._playback.match.view()) != self._last_drawn:
+        if self._draw and (view := self._playback.match.board()) != self._last_drawn:
             self._last_drawn = view
             show()
             console().print(self._draw(view, self._configuration, self._names))
@@ -102,7 +102,7 @@ def show_decision(replay: Replay, decision: int, chances: Mapping[int, float] | 
     show(f"Decision {decision}, for {replay.players[seat]} in seat {seat}", "bold")
     if draw := drawer_for(configuration.game):
         show()
-        console().print(draw(match.view(seat), configuration, replay.players))
+        console().print(draw(match.board(seat), configuration, replay.players))
     show(f"\n{prompt.question}", "bold")
     has_left = replay.has_left(seat, decision)
     played = replay.actions[decision] if decision < len(replay.actions) and not has_left else None

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from delve_games import mistakes
 from delve_games.buffers import (
     SPECTATOR,
     ActionFeatures,
@@ -214,6 +215,17 @@ class Game(abc.ABC):
         kernel = configuration.kernel
         return self.view_type.FromString(kernel.view_bytes(kernel.observe(state, seat), seat))
 
+    def text(self, state: Any, seat: int | None) -> str:
+        """Returns a seat's observation, or with None a spectator's, for a font of fixed width.
+
+        `state` is a `state_type`. By default, people are shown a list of the view's fields.
+        """
+        return ""
+
+    def picture(self, state: Any, seat: int | None) -> str:
+        """Returns the same as an SVG document. A shape with `data-action="3"` takes that action."""
+        return ""
+
     def details(self, configuration: Configuration, state: State, action: int) -> Message:
         """Returns what a legal action does, as far as the mover knows."""
         kernel = configuration.kernel
@@ -317,6 +329,19 @@ class Game(abc.ABC):
         Raises:
             InputError: if nothing fits. A pick that `read_view` refuses is made again.
         """
+
+    def guarded(self, method: Callable[..., Any], *arguments: object) -> Any:
+        """Calls one of the game's own methods, and raises any exception as a GameError with its line."""
+        try:
+            return method(*arguments)
+        except GameError:
+            raise
+        except Exception as error:
+            raise GameError(mistakes.raised_by(self.name, error, method)) from None
+
+    def mistake(self, problem: str, function: Callable[..., Any] | None = None) -> GameError:
+        """Returns the error for a mistake in this game, with the line of the function that has it."""
+        return GameError(mistakes.went_wrong(self.name, problem, function))
 
     def read_components(self, path: Path | None = None) -> Settings:
         """Reads a component file, or the game's own. Raises InputError, naming the key of a mistake."""

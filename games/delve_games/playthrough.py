@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from delve_games.boards import board
 from delve_games.buffers import NOBODY, SPECTATOR, Event, Rng
 from delve_games.errors import GameError, InputError
 from delve_games.game import Configuration
@@ -62,6 +63,13 @@ class Playthrough:
     def view(self, seat: int = SPECTATOR, *, with_picture: bool = False) -> Any:
         try:
             return self.configuration.view(self.state, seat, with_picture=with_picture)
+        except GameError as error:
+            raise error.in_match(self.seed, len(self.actions)) from None
+
+    def board(self, seat: int = SPECTATOR, *, with_picture: bool = False) -> Any:
+        """Returns what a person is shown: a `GenericView`, unless the clients draw this game themselves."""
+        try:
+            return board(self.configuration, self.state, seat, with_picture=with_picture)
         except GameError as error:
             raise error.in_match(self.seed, len(self.actions)) from None
 

@@ -91,7 +91,7 @@ def test_the_text_the_picture_and_the_events_keep_a_secret(game):
     match = Playthrough(game.configure(2, components={"cards": 1}), 0)
     views = [match.view(seat, with_picture=True) for seat in (0, 1, SPECTATOR)]
     assert [view.text.startswith('players: [{"card": 1,') for view in views] == [True, False, False]
-    assert [view.picture.startswith("<svg><text>1 ") for view in views] == [True, False, False]
+    assert ["<text>1 " in view.picture for view in views] == [True, False, False]
     events = [*match.opening_events, *match.apply(KEEP)]
     told = [
         [game.tell(match.configuration, event, "AB").text for event in events if may_see(event, seat)]

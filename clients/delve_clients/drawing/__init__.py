@@ -1,8 +1,8 @@
 """Boards for the terminal and for printing.
 
-A game that has a board has a module here, of its name, with a function `draw`. If its dungeons can be laid
-out before play, that module also has `dungeon_text` and `dungeon_svg`. For `delve play`, the module
-NAME_board has a subclass of `board.Board`, as `BOARD`. Any other game is drawn by `generic`.
+Fortune and Uncharted each have a module here, of the game's name, with a function `draw`. If its dungeons can
+be laid out before play, that module also has `dungeon_text` and `dungeon_svg`. For `delve play`, the module
+NAME_board has a subclass of `board.Board`, as `BOARD`. Any other game draws itself, and `generic` shows that.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from delve_arena.v1.generic_pb2 import GenericView
 from delve_games.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,10 +30,11 @@ def _module_of(game: str) -> ModuleType | None:
 
 
 def drawer_for(game: Game) -> Callable[[Any, Configuration, Sequence[str]], RenderableType] | None:
-    """Returns what draws a game's typed view, given the names of the seats."""
+    """Returns what draws a game's `Playthrough.board`, given the names of the seats."""
     from delve_clients.drawing import generic
+    from delve_games.boards import has_generic_board
 
-    return generic.draw if game.view_type is GenericView else getattr(_module_of(game.name), "draw", None)
+    return generic.draw if has_generic_board(game) else getattr(_module_of(game.name), "draw", None)
 
 
 def board_for(configuration: Configuration, names: Sequence[str], seat: int | None) -> Board:

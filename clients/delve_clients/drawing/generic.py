@@ -21,7 +21,7 @@ def draw(view: Any, configuration: Configuration, names: Sequence[str]) -> Rende
 
 
 def _lines(view: Any) -> list[str]:
-    """A game with a view message of its own has no text, so that message's fields are listed."""
+    """An installed game that draws nothing is sent as its own message, so those fields are listed."""
     text = (view.text or view.json) if isinstance(view, GenericView) else text_format.MessageToString(view)
     return [line.rstrip() for line in text.expandtabs().rstrip().lstrip("\r\n").splitlines()]
 

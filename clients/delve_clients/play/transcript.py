@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from delve_arena.v1 import arena_pb2, lobby_pb2
+from delve_arena.v1.generic_pb2 import GenericView
 from delve_bots.sdk.client import unpack
 from delve_clients.drawing.board import Board, Scene
 from delve_games.game import Line
+from delve_games.stand_in import StandInGame
 
 
 class Transcript:
@@ -33,7 +35,11 @@ class Transcript:
         return Scene(self.view, self.events, self.out)
 
     def unpack(self, packed: Any) -> Any:
-        return unpack(packed, self.board.configuration.game.name)
+        """Of a game that is not installed here, only the board is unpacked, since the rest may be unknown."""
+        game = self.board.configuration.game
+        if isinstance(game, StandInGame) and not packed.Is(GenericView.DESCRIPTOR):
+            return packed
+        return unpack(packed, game.name)
 
     def add_event(self, happening: arena_pb2.WatchResponse) -> float:
         """Adds an event to the log. Returns how long to show it, where a usual move is 1."""

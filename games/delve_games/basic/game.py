@@ -18,7 +18,8 @@ import numpy as np
 from delve_arena.v1 import generic_pb2 as pb
 from delve_games import mistakes
 from delve_games.basic.layout import Config, Layout
-from delve_games.buffers import MAX_SEATS, SPECTATOR, Position
+from delve_games.boards import draw_on
+from delve_games.buffers import MAX_SEATS, Position
 from delve_games.errors import GameError, InputError
 from delve_games.features import Feature
 from delve_games.game import Configuration, Functions
@@ -78,17 +79,6 @@ class BasicGame(GenericGame):
         """Returns the module that has the functions. By default, it is that of the class."""
         return self._module
 
-    def text(self, state: Any, seat: int | None) -> str:
-        """Returns a seat's observation, or with None a spectator's, for a font of fixed width.
-
-        By default it is a list of the state's fields.
-        """
-        return ""
-
-    def picture(self, state: Any, seat: int | None) -> str:
-        """Returns the same as an SVG document. A shape with `data-action="3"` takes that action."""
-        return ""
-
     def is_public(self, state: Any, action: int) -> bool:
         """Whether every seat is told of this action. By default they are, unless the game has secrets."""
         return not hasattr(self._rules, "observe")
@@ -112,12 +102,8 @@ class BasicGame(GenericGame):
     ) -> pb.GenericView:
         observation = configuration.kernel.observe(state, seat)
         view = pb.GenericView.FromString(configuration.kernel.view_bytes(observation, seat))
-        seen, viewer = self.state_type.over(observation), None if seat == SPECTATOR else seat
-        view.text = self._drawn(self.text, seen, viewer) or self._fields_as_text(
-            view.json, configuration.seats
-        )
-        if with_picture:
-            view.picture = self._drawn(self.picture, seen, viewer)
+        draw_on(view, self, observation, seat, with_picture)
+        view.text = view.text or self._fields_as_text(view.json, configuration.seats)
         return view
 
     def config_record(self, configuration: Configuration) -> Config:
@@ -145,7 +131,8 @@ class BasicGame(GenericGame):
             raise self.mistake("a game with secrets needs both `observe` and `sample`, but it has only one")
         if ("features" in own) != self._has_own_features:
             raise self.mistake("`features` and `feature_count` go together, but it has only one")
-        return Functions(**{name: getattr(defaults, name, None) for name in contract} | own)
+        functions: dict[str, Any] = {name: getattr(defaults, name, None) for name in contract}
+        return Functions(**functions | own)
 
     def new_kernel(self, configuration: Configuration) -> Kernel:
         from delve_games.basic.kernel import BasicKernel
@@ -157,19 +144,6 @@ class BasicGame(GenericGame):
     ) -> dict[int, GameError]:
         return cast("BasicKernel", configuration.kernel).mistakes_in(states, rows)
 
-    def guarded(self, method: Callable[..., Any], *arguments: object) -> Any:
-        """Calls one of the game's own methods, and raises any exception as a GameError with its line."""
-        try:
-            return method(*arguments)
-        except GameError:
-            raise
-        except Exception as error:
-            raise GameError(mistakes.raised_by(self.name, error, method)) from None
-
-    def mistake(self, problem: str, function: Callable[..., Any] | None = None) -> GameError:
-        """Returns the error for a mistake in this game, with the line of the function that has it."""
-        return GameError(mistakes.went_wrong(self.name, problem, function))
-
     @functools.cached_property
     def _rules(self) -> ModuleType:
         return cast(ModuleType, self.guarded(self.rules))
@@ -179,12 +153,6 @@ class BasicGame(GenericGame):
         memory = np.zeros(self.config_type.dtype.itemsize, np.uint8)
         self._layout.describe_in(Config.over(memory))
         return memory
-
-    def _drawn(self, draw: Callable[[Any, int | None], object], state: Position, seat: int | None) -> str:
-        drawn = self.guarded(draw, state, seat)
-        if not isinstance(drawn, str):
-            raise self.mistake(f"`{draw.__name__}` must return text, but returns {drawn!r:.60}", draw)
-        return drawn
 
     def _fields_as_text(self, state: str, seats: int) -> str:
         return "\n".join(

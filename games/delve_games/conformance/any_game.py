@@ -10,10 +10,11 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from xml.etree import ElementTree
 
 from delve_games.buffers import EVERYONE, Event
 from delve_games.conformance.setups import form_values, setups
-from delve_games.conformance.trial import NAMES, NOT_REPEATED, PlayedMatch, Trial, expect
+from delve_games.conformance.trial import NAMES, NOT_REPEATED, CheckFailedError, PlayedMatch, Trial, expect
 from delve_games.errors import InputError
 from delve_games.game import Configuration
 from delve_games.logic import State
@@ -89,6 +90,17 @@ def _check_ending(trial: Trial, match: Playthrough) -> None:
     expect(
         configuration.has_chance or not match.has_drawn,
         "The game draws from `rng`, but is taken to have no chance. Set `has_chance` to say that it has.",
+    )
+
+
+def check_picture(picture: str) -> None:
+    try:
+        root = ElementTree.fromstring(picture)
+    except ElementTree.ParseError as error:
+        raise CheckFailedError(f"`picture` does not return well-formed SVG: {error}.") from None
+    expect(
+        root.tag == "{http://www.w3.org/2000/svg}svg",
+        '`picture` must return a document that starts <svg xmlns="http://www.w3.org/2000/svg" ...>.',
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from google.protobuf.message import DecodeError, Message
 from numpy.typing import NDArray
 
+from delve_games.boards import board, has_generic_board
 from delve_games.buffers import (
     FEATURES_OF_AN_ACTION,
     MAX_ACTION_FEATURES,
@@ -24,7 +25,7 @@ from delve_games.buffers import (
     Position,
 )
 from delve_games.compiled.kernel import match_rng
-from delve_games.conformance.any_game import check_payoffs, repeated
+from delve_games.conformance.any_game import check_payoffs, check_picture, repeated
 from delve_games.conformance.transitions import copy_of, same, transitions, visiting
 from delve_games.conformance.trial import CheckFailedError, Trial, expect, some_of, viewer_name
 from delve_games.game import Configuration
@@ -92,7 +93,9 @@ def check_position(trial: Trial, state: Bytes) -> None:
             same(kernel.observe(observation, viewer), observation), f"`observe` changes what {who} observes."
         )
         view = _parsed(game.view_type, kernel.view_bytes(observation, viewer), "write_view")
-        configuration.view(state, viewer, with_picture=True)
+        shown = board(configuration, state, viewer, with_picture=True)
+        if has_generic_board(game) and shown.picture:
+            check_picture(shown.picture)
         if viewer != SPECTATOR:
             expect(
                 isinstance(game, GenericGame)

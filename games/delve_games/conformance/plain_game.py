@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import itertools
 from random import Random
-from xml.etree import ElementTree
 
 from delve_games.buffers import SPECTATOR
-from delve_games.conformance.any_game import check_payoffs
-from delve_games.conformance.trial import CheckFailedError, NotApplicableError, Trial, expect
+from delve_games.conformance.any_game import check_payoffs, check_picture
+from delve_games.conformance.trial import NotApplicableError, Trial, expect
 from delve_games.plain.adapter import plain_logic
 from delve_games.plain.logic import PlainLogic, PlainState
 
@@ -32,18 +31,7 @@ def check_views(trial: Trial) -> None:
             if viewer == match.mover:
                 expect(view.text.strip(), "`view` has no text for the mover, so no person could play.")
             if view.picture:
-                _check_picture(view.picture)
-
-
-def _check_picture(picture: str) -> None:
-    try:
-        root = ElementTree.fromstring(picture)
-    except ElementTree.ParseError as error:
-        raise CheckFailedError(f"`picture` does not return well-formed SVG: {error}.") from None
-    expect(
-        root.tag == "{http://www.w3.org/2000/svg}svg",
-        '`picture` must return a document that starts <svg xmlns="http://www.w3.org/2000/svg" ...>.',
-    )
+                check_picture(view.picture)
 
 
 def check_copies(trial: Trial) -> None:

@@ -1,24 +1,12 @@
-"""Connect Four's state, its actions and its board."""
+"""Connect Four's actions and its board."""
 
 from types import ModuleType
-from typing import Annotated
 
-from delve_games.basic import BasicGame, Bits
-from delve_games.buffers import Position
-from delve_games.records import Array, Int64
+from delve_games.basic import BasicGame
 
-COLUMNS, ROWS = 7, 6
-HEIGHT = ROWS + 1  # An empty place tops each column, so that no line runs on into the next.
-Bitboard = Annotated[Int64, Bits(COLUMNS * HEIGHT)]  # A place's bit is column * HEIGHT + row, from below.
+from .state import COLUMNS, HEIGHT, ROWS, State
+
 COLOURS = {".": "white", "X": "crimson", "O": "gold"}
-
-
-class State(Position):
-    """A position. The last two fields follow from the discs, and help both the rules and a network."""
-
-    discs: Annotated[Array[Bitboard], 2]
-    threats: Annotated[Array[Bitboard], 2]  # The empty places where a seat's disc would win.
-    playable: Bitboard  # The lowest empty place of each column.
 
 
 class ConnectFour(BasicGame):

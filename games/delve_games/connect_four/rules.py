@@ -5,7 +5,7 @@ from delve_games.buffers import NOBODY, Legal, Log, Outcome, Rng
 from delve_games.compiled.jit import compiled
 from delve_games.compiled.reports import offer, pay_by_points
 
-from .game import COLUMNS, HEIGHT, ROWS, State
+from .state import COLUMNS, HEIGHT, ROWS, State
 
 FIRST_COLUMN = (1 << ROWS) - 1
 BOTTOM_ROW = sum(1 << column * HEIGHT for column in range(COLUMNS))

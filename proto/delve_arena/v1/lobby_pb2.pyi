@@ -427,7 +427,9 @@ class Moment(_message.Message):
 
     @_builtins.property
     def view(self) -> _any_pb2.Any:
-        """The position, as the game's view message."""
+        """The position, as the game's view message. For a game in a folder, or one that draws its own board, it is
+        a GenericView, whose `json` holds any view message of the game's own.
+        """
 
     @_builtins.property
     def out(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatOut]:

@@ -8,6 +8,7 @@ from delve_games import Replay
 from delve_games.playback import verify
 from tests.clients.games import ENVELOPES, NOUGHTS
 from tests.clients.play.console import ENTER, Console
+from tests.games.tiny.registration import FOLDER
 from tests.support import delve, serving
 
 
@@ -26,6 +27,16 @@ def test_a_game_in_a_folder_gets_a_server_of_its_own_and_is_resumed_there(tmp_pa
     verify(replay := Replay.read(tmp_path / "m.json"))
     assert 8 in replay.actions[:2]
     assert replay.configuration.opening == 0
+
+
+@pytest.mark.slow
+def test_a_game_with_messages_of_its_own_draws_its_board_where_it_is_not_installed(tmp_path):
+    installed, replay = {"PYTHONPATH": str(FOLDER)}, tmp_path / "m.json"
+    with serving("--game=tiny", "--no-web", f"--tables={tmp_path}", env=installed) as (server, _):
+        flags = "--name=Ada", "--game=tiny", "--bot=random", "--seed=3", "--option=hands=1"
+        played = delve("play", "--server", server, *flags, "--replay", replay, input="1\n")
+    assert re.search(r"Dice: (\d -|- \d) -\n(?s:.*)Stay or fold", played.stdout)
+    assert re.search(r"Dice: \d \d -\n", delve("replay", replay, env=installed).stdout)
 
 
 @pytest.mark.slow

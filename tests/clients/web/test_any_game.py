@@ -8,12 +8,13 @@ from playwright.sync_api import expect
 from tests.clients.accessibility import violations
 from tests.clients.games import ENVELOPES, NOUGHTS
 from tests.clients.web.visitor import PHONE, web_server
+from tests.games.tiny.registration import FOLDER
 
 
 @pytest.fixture(scope="module")
 def own_games(tmp_path_factory):
     flags = f"--game={NOUGHTS}", f"--game={ENVELOPES}", f"--tables={tmp_path_factory.mktemp('tables')}"
-    with web_server(*flags) as (address, _):
+    with web_server(*flags, env={"PYTHONPATH": str(FOLDER)}) as (address, _):
         yield address
 
 
@@ -61,6 +62,17 @@ def test_a_picture_is_played_by_its_shapes_with_hints_and_a_replay_and_runs_no_s
     assert page.evaluate("window.hasRun") is None
     assert page.locator(".board script, .board image, .board [onclick]").count() == 0
     assert not [address for address in loaded if address.endswith("loaded-by-the-picture.png")]
+
+
+@pytest.mark.slow
+def test_a_game_with_messages_of_its_own_is_played_by_its_picture(own_games, visit):
+    ada = visit(own_games)
+    ada.start("tiny", 1804, hands="1")
+    assert ada.has_turn()
+    picture = ada.page.locator(".ge-picture img")
+    expect(picture).to_have_attribute("alt", re.compile(r"^Dice: (\d -|- \d) -$"))
+    ada.click(ada.page.locator(".ge-picture circle[data-action='1']"))
+    expect(picture).to_have_attribute("alt", re.compile(r"^Dice: \d \d -$"))
 
 
 def test_a_picture_that_cannot_be_drawn_gives_way_to_the_text(own_games, visit):

@@ -28,9 +28,9 @@ expect.set_options(timeout=TIMEOUT_MS)
 
 
 @contextlib.contextmanager
-def web_server(*flags, port=0):
+def web_server(*flags, port=0, env=None):
     """Yields the page's address, and the command."""
-    with serving(f"--web-port={port}", "--thinkers=1", *flags) as (_, running):
+    with serving(f"--web-port={port}", "--thinkers=1", *flags, env=env) as (_, running):
         yield re.search(r"https?://\S+", running.said)[0], running
 
 

@@ -62,7 +62,8 @@ class HighCard(BasicGame):
         return (False,)[int(state.spare.byte == NO_END)]
 
     def picture(self, state, seat):
-        return f"<svg><text>{state.players[0].card} {10 // (int(state.spare.byte) - NO_BOARD)}</text></svg>"
+        text = f"{state.players[0].card} {10 // (int(state.spare.byte) - NO_BOARD)}"
+        return f'<svg xmlns="http://www.w3.org/2000/svg"><text>{text}</text></svg>'
 
 
 def setup(state: State, config: Rules, rng: Rng, log: Log) -> None:

@@ -71,6 +71,15 @@ class Tiny(Game):
     def label(self, configuration: Configuration, action: int) -> str:
         return ("fold", "stay")[action]
 
+    def text(self, state: State, seat: int | None) -> str:
+        return "Dice: " + " ".join("-" if each.die == HIDDEN else str(each.die) for each in state.players)
+
+    def picture(self, state: State, seat: int | None) -> str:
+        shapes = f'<text x="1" y="2" font-size="1.5">{self.text(state, seat)}</text>'
+        for action, colour in ((FOLD, "crimson"), (STAY, "green")):
+            shapes += f'<circle data-action="{action}" cx="{3 + 4 * action}" cy="5" r="1.5" fill="{colour}"/>'
+        return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 8">{shapes}</svg>'
+
     def prompt(self, configuration: Configuration, decision: Decision) -> Prompt:
         die, prize = decision.view.players[decision.seat].die, configuration.components.prize
         stay = Choice(STAY, "Stay", f"The highest die scores {prize}", risk="You may score nothing")
