@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import random
 import shutil
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from delve_bots.builtin import built_in
 from delve_games import Playthrough, game_names, load_game
+from delve_games.connect_four.state import HEIGHT
 from delve_games.registry import usual_game_names
 from tests.support import ROOT, doc_examples
 
@@ -94,7 +96,7 @@ def test_each_seat_is_told_its_discs():
 
 
 def test_a_copy_in_a_folder_is_a_game_of_its_own(tmp_path):
-    for name in ("game.py", "rules.py"):
+    for name in ("game.py", "state.py", "rules.py"):
         shutil.copy(ROOT / "games" / "delve_games" / "connect_four" / name, tmp_path)
     copy = load_game(tmp_path)
     assert (copy.name, copy.functions().apply.__name__) == ("my_connect_four", "apply")
@@ -110,3 +112,34 @@ def test_the_shipped_network_beats_a_search_that_has_none():
             match.apply(policies[match.mover != seat].choose(match.state, len(match.actions), math.inf))
         score += configuration.logic.outcome(match.state)[0][seat]
     assert score >= 10
+
+
+def level(name):
+    policy = built_in(name, {}).policy(played("").configuration)
+    return lambda match, dice: policy.choose(match.state, dice.getrandbits(31), math.inf)
+
+
+def beginner(match, dice):
+    """It completes its own line of three, or else blocks one, or else plays at random."""
+    state = match.configuration.game.state_type.over(match.state)
+    for seat in (match.mover, 1 - match.mover):
+        if places := int(state.threats[seat] & state.playable):
+            return (places.bit_length() - 1) // HEIGHT
+    return dice.choice(match.legal_actions())
+
+
+def score_of(*players, matches=100):
+    configuration, dice, score = played("").configuration, random.Random(1), 0.0
+    for number in range(matches):
+        match, seat = Playthrough(configuration, 0), number % 2
+        while not match.over:
+            match.apply(players[match.mover != seat](match, dice))
+        score += configuration.logic.outcome(match.state)[0][seat]
+    return score / matches
+
+
+def test_a_beginner_is_a_match_for_easy_and_each_level_beats_the_one_below():
+    easy, normal, hard = map(level, ("easy", "normal", "hard"))
+    assert 0.4 < score_of(beginner, easy) < 0.75
+    assert score_of(normal, easy) > 0.65
+    assert score_of(hard, normal) > 0.65

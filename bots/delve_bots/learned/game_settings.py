@@ -31,6 +31,10 @@ class GameSettings:
         default_factory=lambda: {"easy": 0.1, "normal": 0.035, "hard": 0.012}
     )
     """By level, the payoff that it is willing to lose at a move of an even game, on average."""
+    worst_slip: float = 0.1
+    """The most payoff that a slip loses in an even game. Raise it where one move can decide a match."""
+    least_slip_prior: float = 0.01
+    """The share of the highest prior that an action needs, for a level to slip to it. It is above 0."""
 
 
 @functools.cache

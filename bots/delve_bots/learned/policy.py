@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from delve_bots.learned.first_look import PER_LOGIT, new_look, take_first_look
-from delve_bots.learned.game_settings import settings_for
+from delve_bots.learned.game_settings import GameSettings, settings_for
 from delve_bots.learned.network import Evaluator
 from delve_bots.learned.shape import PAYOFFS, WINS, Layers
 from delve_bots.search.mcts import EXPLORATION, Mcts
@@ -29,10 +29,8 @@ EXPLORATION_WITH_POLICY = 0.15
 SECRETS, STATED_SECRETS = 4, 32
 """The samples of the secrets that a first look averages over: in play, and for a stated value."""
 
-LEAST_PRIOR, PLAUSIBLE = 0.01, 4
-"""A slip has this share of the highest prior. With no policy, it is among this many best actions."""
-WORST_SLIP = 0.1
-"""The most payoff that a slip loses in an even game."""
+PLAUSIBLE = 4
+"""With no policy, a slip is among this many best actions."""
 
 
 class Choice(NamedTuple):
@@ -84,6 +82,7 @@ class Learned:
         """
         self._configuration, self._layers, self._samples = configuration, layers, samples
         self._simulations, self._mean_slip = simulations or math.inf, mean_slip
+        self._settings = settings_for(configuration.game.name) if layers else GameSettings()
         self._evaluator = Evaluator(configuration, layers, half) if layers else None
         self._rules = self._evaluator.rules if self._evaluator else configuration.kernel.rules
         self._rows, self._look, self._first = new_look(configuration, self._rules, samples)
@@ -98,7 +97,7 @@ class Learned:
                 simulations=simulations,
                 seconds=seconds,
                 rules=self._rules,
-                rollout_turns=settings_for(configuration.game.name).rollout_turns if layers else None,
+                rollout_turns=self._settings.rollout_turns if layers else None,
                 exploration=EXPLORATION_WITH_POLICY if self._rules.priors else EXPLORATION,
             )
         self._for_wins: Learned | None = None
@@ -195,8 +194,8 @@ class Learned:
         if slip:
             is_plausible = np.arange(len(losses)) < PLAUSIBLE
             if self._rules.priors:
-                is_plausible = rating.logits > rating.logits.max() + math.log(LEAST_PRIOR)
-            is_slip = (is_plausible & (losses < WORST_SLIP)) | (losses == 0)
+                is_plausible = rating.logits > rating.logits.max() + math.log(self._settings.least_slip_prior)
+            is_slip = (is_plausible & (losses < self._settings.worst_slip)) | (losses == 0)
             misses = np.where(is_slip, np.abs(losses - slip), math.inf)
         for index in np.argsort(misses, kind="stable").tolist():
             is_allowed = losses[index] < self._first.error or (slip and misses[index] < math.inf)
