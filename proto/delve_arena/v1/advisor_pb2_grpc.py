@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class AdvisorStub:
-    """Chooses moves in positions that the caller describes. It keeps no state, and needs no match or token.
+    """Chooses moves in positions that the caller describes. It needs no match, but a server may ask for a token.
 
     INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
     NOT_FOUND           there is no such game
@@ -48,7 +48,7 @@ class AdvisorStub:
 
 
 class AdvisorServicer:
-    """Chooses moves in positions that the caller describes. It keeps no state, and needs no match or token.
+    """Chooses moves in positions that the caller describes. It needs no match, but a server may ask for a token.
 
     INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
     NOT_FOUND           there is no such game
@@ -81,7 +81,7 @@ def add_AdvisorServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Advisor:
-    """Chooses moves in positions that the caller describes. It keeps no state, and needs no match or token.
+    """Chooses moves in positions that the caller describes. It needs no match, but a server may ask for a token.
 
     INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
     NOT_FOUND           there is no such game

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AdvisorStub:
-    """Chooses moves in positions that the caller describes. It keeps no state, and needs no match or token.
+    """Chooses moves in positions that the caller describes. It needs no match, but a server may ask for a token.
 
       INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
       NOT_FOUND           there is no such game
@@ -46,7 +46,7 @@ class AdvisorStub:
 
 @_typing.type_check_only
 class AdvisorAsyncStub(AdvisorStub):
-    """Chooses moves in positions that the caller describes. It keeps no state, and needs no match or token.
+    """Chooses moves in positions that the caller describes. It needs no match, but a server may ask for a token.
 
       INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
       NOT_FOUND           there is no such game
@@ -61,7 +61,7 @@ class AdvisorAsyncStub(AdvisorStub):
     """
 
 class AdvisorServicer(metaclass=_abc_1.ABCMeta):
-    """Chooses moves in positions that the caller describes. It keeps no state, and needs no match or token.
+    """Chooses moves in positions that the caller describes. It needs no match, but a server may ask for a token.
 
       INVALID_ARGUMENT    no game could reach the position, or the request is malformed; the message says why
       NOT_FOUND           there is no such game
