@@ -12,7 +12,7 @@ from delve_games.playback import verify
 from delve_tournament import run_tournament
 from tests.support import ROOT, doc_examples, tool
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def anchors(page):
