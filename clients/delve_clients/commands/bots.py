@@ -35,7 +35,7 @@ def new(
         str, flags.flag("--lang", "LANGUAGE", "python, cpp, go, rust, java or typescript. [default: python]")
     ] = "python",
 ) -> None:
-    """Start a bot that plays both games, with one function to edit.
+    """Start a bot that plays Fortune and Uncharted, with one function to edit.
 
     \b
     Examples:

@@ -30,7 +30,9 @@ Finals = Annotated[
 @app.command()
 def init(
     folder: Folder,
-    games: Annotated[list[str] | None, flag("--game", "NAME", "Repeatable. [default: every game]")] = None,
+    games: Annotated[
+        list[str] | None, flag("--game", "NAME", "Repeatable. [default: fortune and uncharted]")
+    ] = None,
     players: Annotated[
         list[int] | None, flag("--players", "N", "Seats in a match. Repeatable. [default: 2]")
     ] = None,

@@ -14,14 +14,19 @@ from delve_server.refusals import OverLimitError
 
 def make_room(registry: TableRegistry, new: TableRecord, configuration: Configuration) -> None:
     """At a limit, abandons an idle table for a new one. Raises OverLimitError if none is idle enough."""
+    # A table that makes way for a new set also frees a place, so in this order a refusal abandons none.
+    if new.is_custom and registry.is_shared:
+        _make_room_for_set(registry, new, configuration)
     tables, settings = registry.open_tables, registry.settings
     own = [table for table in tables if new.address and table.record.address == new.address]
     if len(own) >= (most := settings.max_tables_an_address):
         _abandon_idlest(registry, own, f"Your address has {most} tables open, the limit. Finish one.")
     elif len(tables) >= (most := settings.max_tables):
         _abandon_idlest(registry, tables, f"{most:,} tables are open, the limit. Wait until one is finished.")
-    if not (new.is_custom and registry.is_shared):
-        return
+
+
+def _make_room_for_set(registry: TableRegistry, new: TableRecord, configuration: Configuration) -> None:
+    settings = registry.settings
     custom = [table for table in registry.open_tables if table.record.is_custom]
     own = [table for table in custom if table.record.address == new.address]
     is_over_own = new.address and _other_configurations(own, configuration) >= settings.max_custom_an_address

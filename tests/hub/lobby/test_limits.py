@@ -102,6 +102,15 @@ def test_one_address_cannot_fill_the_odd_options_or_clear_anothers_table(lobby):
     assert idlest.table().id == idlest.id
 
 
+def test_a_refusal_of_odd_options_in_a_full_lobby_clears_no_table(lobby):
+    visitor = lobby(max_tables=2, max_custom=1, crowded_seconds=0)
+    idlest = visitor.host(FRIEND, address="192.0.2.1")
+    visitor.host(FRIEND, options={"scrolls": "true"}, address="192.0.2.2")
+    with refused("RESOURCE_EXHAUSTED", "usual ones"):
+        visitor.host(FRIEND, options={"characters": "Knight,Rogue"}, address="192.0.2.3")
+    assert idlest.table().id == idlest.id
+
+
 def test_a_chosen_seed_is_told_to_friends_and_no_old_match_gives_it_away(visitor):
     old, friend = visitor.friends(seed="7")
     assert ("chose the seed" in friend.table().caveat, visitor.friends()[1].table().caveat) == (True, "")
