@@ -15,8 +15,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmarks.comparison import HEADING, Measure, compare, describe
 from benchmarks.engine import playout_rate
-from benchmarks.speed import Measure, compare, describe
 from delve_bots import Client, Turn
 from delve_games import load_game
 from delve_games.library import building
@@ -97,14 +97,14 @@ def show_speeds(folder: Path, trials: int, seconds: float) -> None:
     flags = [f"-I{folder}", f"-L{folder}", f"-Wl,-rpath,{folder}", "-ldelve_rules", "-o", folder / "playouts"]
     subprocess.run(["cc", "-O2", Path(__file__).with_name("playouts.c"), *flags], check=True)
     engine, from_c = functools.partial(playout_rate, "fortune", SEATS), functools.partial(c_rate, folder)
-    print(f"{'A second':44}{'Ours':>12}{'Peer':>12}  {'Ratio':26}Target")
+    print(HEADING)
     with open_turns(folder / "tables") as turns:
         on_samples = functools.partial(step_rate, turns)
         on_simulate = functools.partial(step_rate, [*map(SimulatedTurn, turns)])
         for measure in (
-            Measure("Playouts from C, against the engine's", functools.partial(from_c, "whole"), engine, 0.7),
-            Measure("The same, with C taking each step", functools.partial(from_c, "steps"), engine, 0.7),
-            Measure("Python tree search, against on Simulate", on_samples, on_simulate, 50),
+            Measure("Playouts from C, against the engine's", functools.partial(from_c, "whole"), engine),
+            Measure("The same, with C taking each step", functools.partial(from_c, "steps"), engine),
+            Measure("Python tree search, against on Simulate", on_samples, on_simulate),
         ):
             print(describe(compare(measure, trials, seconds)), flush=True)
 

@@ -12,14 +12,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import WARM_UP_SECONDS, Measure, compare, describe, peer_script
-from delve_runner.packaging.entries import read_entry
+from benchmarks.comparison import HEADING, WARM_UP_SECONDS, Measure, compare, describe
+from benchmarks.speed import peer_script
 from delve_starters import LANGUAGES
 from delve_tournament import run_tournament
-from delve_tournament.workers.ray_runtime import ray_session
 from tests.starters.builds import built
-
-TARGET, STDIO_TARGET = 20, 5
 
 
 def starter_rate(bot: Path, rounds: int, seconds: float) -> float:
@@ -43,27 +40,18 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     flags = parser.parse_args()
     if not flags.json:
-        print(f"{'Decisions a second':44}{'Ours':>12}{'Peer':>12}  {'Ratio':26}Target")
-    rows = []
-    with ray_session(cpus=1):
-        for name in flags.only or LANGUAGES:
-            language = LANGUAGES[name]
-            if language.missing_tools():
-                print(f"{language.title} is left out. It needs {language.toolchain}.", file=sys.stderr)
-                continue
-            bot = built(name, quick=False)
-            manifest = read_entry(str(bot)).manifest
-            target = STDIO_TARGET if manifest and manifest.protocol == "stdio" else TARGET
-            rate = functools.partial(starter_rate, bot, flags.rounds)
-            measure = Measure(
-                f"The {language.title} starter",
-                rate,
-                peer_script(flags.peers, "kaggle_rate.py", "rps"),
-                target,
-            )
-            rows.append(compare(measure, flags.trials, flags.seconds))
-            if not flags.json:
-                print(describe(rows[-1]), flush=True)
+        print(HEADING)
+    rows, rps = [], peer_script(flags.peers, "kaggle_rate.py", "rps")
+    for name in flags.only or LANGUAGES:
+        language = LANGUAGES[name]
+        if language.missing_tools():
+            print(f"{language.title} is left out. It needs {language.toolchain}.", file=sys.stderr)
+            continue
+        rate = functools.partial(starter_rate, built(name, quick=False), flags.rounds)
+        measure = Measure(f"The {language.title} starter's decisions, against rps", rate, rps)
+        rows.append(compare(measure, flags.trials, flags.seconds))
+        if not flags.json:
+            print(describe(rows[-1]), flush=True)
     if flags.json:
         print(json.dumps({"measures": rows}, indent=2))
 

@@ -1,6 +1,6 @@
 """OpenSpiel's side of benchmarks/engine.py. Run it with an interpreter that has `open_spiel`.
 
-python open_spiel_rates.py playouts|search pig|backgammon|connect_four SECONDS
+python open_spiel_rates.py playouts|search SECONDS
 """
 
 from __future__ import annotations
@@ -12,7 +12,6 @@ from typing import Any
 
 import pyspiel  # type: ignore[import-not-found]
 
-GAMES = {"pig": "pig(players=4)", "backgammon": "backgammon", "connect_four": "connect_four"}
 SIMULATIONS = 1000
 """In each search, as in benchmarks/engine.py."""
 
@@ -58,10 +57,9 @@ def main() -> None:
     measures = {"playouts": playout_rate, "search": search_rate}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("game", choices=GAMES)
     parser.add_argument("seconds", type=float)
     flags = parser.parse_args()
-    print(f"{measures[flags.measure](pyspiel.load_game(GAMES[flags.game]), flags.seconds):.1f}")
+    print(f"{measures[flags.measure](pyspiel.load_game('connect_four'), flags.seconds):.1f}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,39 @@
+"""The ratio of two rates, from trials that each run ours and then the peer's."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+WARM_UP_SECONDS = 0.01
+HEADING = f"{'A second':56}{'Ours':>12}{'Peer':>12}  Ratio (least to most)"
+
+Rate = Callable[[float], float]
+"""Returns a rate, after working for about so many seconds."""
+
+
+class Measure(NamedTuple):
+    name: str
+    ours: Rate
+    peer: Rate
+
+
+def compare(measure: Measure, trials: int, seconds: float) -> dict[str, Any]:
+    measure.ours(WARM_UP_SECONDS)
+    pairs = [(measure.ours(seconds), measure.peer(seconds)) for _ in range(trials)]
+    ratios = [ours / theirs for ours, theirs in pairs]
+    return {
+        "measure": measure.name,
+        "ours": statistics.median(ours for ours, _ in pairs),
+        "peer": statistics.median(theirs for _, theirs in pairs),
+        "ratio": statistics.median(ratios),
+        "least": min(ratios),
+        "most": max(ratios),
+    }
+
+
+def describe(row: dict[str, Any]) -> str:
+    """Returns a result of `compare` as a line to go under `HEADING`."""
+    ratio = f"{row['ratio']:.3g}× ({row['least']:.3g} to {row['most']:.3g})"
+    return f"{row['measure']:56}{row['ours']:12,.0f}{row['peer']:12,.0f}  {ratio}"
