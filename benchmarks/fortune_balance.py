@@ -2,7 +2,7 @@
 
 python -m benchmarks.fortune_balance --seats 4 --games 6000 [--components mine.toml]
 
-It exits with 1 if the set misses a target.
+It exits with 1, and says why, if a character is unfair or a part of the game is seldom reached.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from delve_games.fortune.records import LEVELS, Happened
 FAIR_MARGIN = 0.03
 """How far a character's share of wins may be from one in the number of seats."""
 MASTERY_SEATS, MASTERY_SHARE = 4, 1 / 3
-"""With so many seats, somebody should reach level 5 in this share of the games."""
+"""With this many seats, somebody should reach level 5 in at least this share of the games."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ def measure(configuration: Configuration, bot: str, seeds: range) -> Balance:
     return Balance(played, wins, squares, draws, mastered / len(seeds))
 
 
-def report(configuration: Configuration, balance: Balance) -> bool:
-    """Prints the figures, and returns whether they meet the targets."""
+def report(configuration: Configuration, balance: Balance) -> list[str]:
+    """Prints the figures, and returns a sentence for each flaw of the set."""
     games = np.maximum(balance.played, 1)
     shares = balance.wins / games
     edges, margins = (
@@ -77,8 +77,14 @@ def report(configuration: Configuration, balance: Balance) -> bool:
         print(f"  {character.name:<12} {100 * edge:+5.1f} ± {100 * margin:.1f}")
     print(f"Somebody reaches level 5 in {balance.mastery:.1%} of games.")
     print("Dungeon cards by depth:", ", ".join(f"{n / balance.draws.sum():.1%}" for n in balance.draws))
-    is_mastered = configuration.seats != MASTERY_SEATS or balance.mastery >= MASTERY_SHARE
-    return bool(np.abs(edges).max() <= FAIR_MARGIN and is_mastered and balance.draws.all())
+    flaws = []
+    if np.abs(edges).max() > FAIR_MARGIN:
+        flaws.append(f"A character's wins are over {100 * FAIR_MARGIN:g} points from a fair share.")
+    if configuration.seats == MASTERY_SEATS and balance.mastery < MASTERY_SHARE:
+        flaws.append(f"Somebody reaches level 5 in under {MASTERY_SHARE:.0%} of games.")
+    if not balance.draws.all():
+        flaws.append("One of the depths is never played.")
+    return flaws
 
 
 def main() -> None:
@@ -94,10 +100,9 @@ def main() -> None:
     configuration = game.configure(
         flags.seats, {"scrolls": flags.scrolls}, game.read_components(flags.components)
     )
-    if not report(
-        configuration, measure(configuration, flags.bot, range(flags.seed, flags.seed + flags.games))
-    ):
-        sys.exit("This set misses a target.")
+    balance = measure(configuration, flags.bot, range(flags.seed, flags.seed + flags.games))
+    if flaws := report(configuration, balance):
+        sys.exit("\n".join(flaws))
 
 
 if __name__ == "__main__":
