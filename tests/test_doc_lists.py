@@ -38,13 +38,21 @@ def test_the_readme_links_every_page():
     assert set(linked) == {path.name for path in (ROOT / "docs").glob("*.md")}
 
 
-def test_the_listed_variables_are_those_that_the_product_uses():
+@functools.cache
+def product_source():
     sources = [ROOT / "delve", ROOT / "scripts" / "install", *ROOT.glob("*/delve_*/**/*.py")]
-    used = {
-        name
-        for source in sources
-        for name in re.findall(r"\bDELVE_[A-Z_]+", source.read_text(encoding="utf-8"))
-    }
+    return "\n".join(source.read_text(encoding="utf-8") for source in sources)
+
+
+def test_the_messages_under_troubleshooting_are_the_products_own():
+    cells = re.findall(r"^\| (`[^|]*)\|", page("troubleshooting.md"), re.MULTILINE)
+    messages = re.findall("`(.*?)`", " ".join(cells))
+    assert messages
+    assert [message for message in messages if message not in product_source()] == []
+
+
+def test_the_listed_variables_are_those_that_the_product_uses():
+    used = re.findall(r"\bDELVE_[A-Z_]+", product_source())
     listed = {name for name in first_column(page("variables.md")) if name.startswith("DELVE_")}
     assert {name.removesuffix("NAME") for name in listed} == {name.removesuffix("NAME") for name in used}
 

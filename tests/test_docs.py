@@ -13,6 +13,7 @@ from delve_tournament import run_tournament
 from tests.support import ROOT, doc_examples, tool
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES += sorted(ROOT.glob("starters/delve_starters/*/README.md"))
 
 
 def anchors(page):
@@ -20,13 +21,21 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
+
+
+def test_every_make_target_and_benchmark_that_is_named_exists():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    targets = re.findall(r"^([a-z-]+):", (ROOT / "Makefile").read_text(encoding="utf-8"), re.MULTILINE)
+    assert set(re.findall(r"(?:`|^)make ([a-z-]+)(?=[`\n]| [A-Z])", text, re.MULTILINE)) <= set(targets)
+    modules = {path.stem for path in (ROOT / "benchmarks").glob("*.py")}
+    assert set(re.findall(r"-m benchmarks\.(\w+)", text)) <= modules
 
 
 @pytest.mark.slow
