@@ -1,22 +1,18 @@
-"""Plays recorded actions again, to tell, check or export a match."""
+"""Plays recorded actions again, to tell or check a match."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import Message
-
 from delve_games.buffers import Event
 from delve_games.errors import DelveError, InputError
 from delve_games.game import Configuration, Line
 from delve_games.openings import opening_actions
-from delve_games.playthrough import Playthrough, may_see
+from delve_games.playthrough import Playthrough
 from delve_games.replay import Replay
 from delve_games.results import Departure, Forfeit, is_walkover, rank_seats
 
-EXPORT_VERSION = 1
 _REASONS = {
     Forfeit.CRASH: "crashes",
     Forfeit.TIMEOUT: "runs out of time",
@@ -104,13 +100,18 @@ def verify(replay: Replay) -> None:
             match.apply(action)
     except InputError as error:
         raise DelveError(f"The replay does not follow the rules. {error}") from None
-    left = {departure.seat for departure in replay.departures}
-    if match.over:
-        payoffs, points = configuration.logic.outcome(match.state)
-    elif is_walkover(configuration.sides, left):
-        payoffs, points = [1.0] * configuration.seats, [0] * configuration.seats
-    else:
+    check_result(replay, configuration.logic.outcome(match.state) if match.over else None)
+
+
+def check_result(replay: Replay, outcome: tuple[list[float], list[Any]] | None) -> None:
+    """Raises DelveError unless a replay's ranks and points follow from where its actions lead.
+
+    `outcome` has the payoffs and points there, or is None if the match is not over.
+    """
+    configuration, left = replay.configuration, {departure.seat for departure in replay.departures}
+    if outcome is None and not is_walkover(configuration.sides, left):
         raise DelveError(f"The replay stops after {len(replay.actions)} actions, but the match is not over.")
+    payoffs, points = outcome or ([1.0] * configuration.seats, [0] * configuration.seats)
     ranks = rank_seats(payoffs, [seat in left for seat in range(configuration.seats)]).tolist()
     if (ranks, points) != (list(replay.ranks), list(replay.points)):
         raise DelveError(
@@ -122,54 +123,3 @@ def verify(replay: Replay) -> None:
 def opening_length(replay: Replay) -> int:
     """Returns how many of a match's first actions were random."""
     return len(opening_actions(replay.configuration, replay.seed)) if replay.configuration.opening else 0
-
-
-def export(replay: Replay) -> Iterator[dict[str, Any]]:
-    """Yields a match's start, each decision, and its end, as the JSON objects of docs/formats.md."""
-    configuration = replay.configuration
-    match = Playthrough(configuration, replay.seed)
-    file, opening = replay.to_json(), opening_length(replay)
-
-    def events(happened: list[Event]) -> list[dict[str, Any]]:
-        return [
-            {
-                "audience": [seat for seat in range(configuration.seats) if may_see(event, seat)],
-                "text": configuration.game.tell(configuration, event, replay.players).text,
-                "event": _plain(configuration.game.event_message(configuration, event)),
-            }
-            for event in happened
-        ]
-
-    start = {key: file[key] for key in ("game", "rules_version", "options", "seed", "players")}
-    yield {
-        "type": "start",
-        "version": EXPORT_VERSION,
-        **start,
-        "configuration_id": configuration.id,
-        "events": events(match.opening_events),
-    }
-    for decision, action in enumerate(replay.actions):
-        seat, legal = match.mover, match.legal_actions()
-        yield {
-            "type": "decision",
-            "decision": decision,
-            "seat": seat,
-            **({"opening": True} if decision < opening else {}),
-            "forfeited": replay.has_left(seat, decision),
-            "view": _plain(match.view(seat)),
-            "legal_actions": legal,
-            "labels": [configuration.label(match.state, choice) for choice in legal],
-            "details": [_plain(configuration.details(match.state, choice)) for choice in legal],
-            "action": action,
-            "note": replay.notes.get(decision),
-            "events": events(match.apply(action)),
-        }
-    yield {
-        "type": "end",
-        "view": _plain(match.view()),
-        **{key: file[key] for key in ("ranks", "points", "departures")},
-    }
-
-
-def _plain(message: Message) -> dict[str, Any]:
-    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)

@@ -14,6 +14,7 @@ from delve_games.errors import InputError
 from delve_games.game import Configuration, Game
 from delve_games.game_folders import known_code
 from delve_games.notes import MAX_NOTE, clean_note
+from delve_games.openings import MAX_OPENING
 from delve_games.registry import game_in, named_game, read_configuration
 from delve_games.results import Departure, Forfeit
 from delve_games.seeds import parse_seed
@@ -56,7 +57,7 @@ class Replay:
             "ranks": self.ranks,
             "points": self.points,
             "seed": str(self.seed),  # As text, since many JSON readers round a number this long.
-            "departures": [{**left._asdict(), "forfeit": left.forfeit.word} for left in self.departures],
+            "departures": [left.to_json() for left in self.departures],
             "actions": self.actions,
             **({"notes": notes} if notes else {}),
             **played,
@@ -166,7 +167,7 @@ class _File(Settings):
     notes: dict[_CountAsText, _Note] = Field(default_factory=dict)
     game: str
     code_hash: str | None = None
-    opening: _Count = 0
+    opening: Annotated[int, Field(ge=0, le=MAX_OPENING)] = 0
     rules_version: int
     seats: int
     options: dict[str, Any]

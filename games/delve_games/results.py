@@ -30,6 +30,9 @@ class Departure(NamedTuple):
     seat: int
     forfeit: Forfeit
 
+    def to_json(self) -> dict[str, int | str]:
+        return {"decision": self.decision, "seat": self.seat, "forfeit": self.forfeit.word}
+
 
 def is_walkover(sides: Sequence[int], left: Collection[int]) -> bool:
     """Whether so many seats have left that there is no contest, and the match ends at once."""

@@ -151,7 +151,8 @@ def test_a_run_is_verified_and_exported_with_every_decision(awkward_run):
 def test_a_reader_that_stops_early_gets_no_traceback(awkward_run):
     script = f"{shlex.join([*DELVE, 'replay', str(awkward_run.folder), '--jsonl'])} | head -n 1"
     done = subprocess.run(script, shell=True, capture_output=True, text=True, check=True)
-    assert (json.loads(done.stdout)["type"], done.stderr) == ("start", "")
+    assert json.loads(done.stdout)["type"] == "start"
+    assert all(re.search(r"\d+/\d+ matches", line) for line in done.stderr.splitlines())
 
 
 def test_progress_is_a_live_bar_on_a_terminal_and_plain_lines_elsewhere(capsys):

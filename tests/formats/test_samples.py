@@ -24,8 +24,7 @@ from delve_hub.league import League, authors, results, versions
 from delve_hub.league.standings import rate, standings
 from delve_hub.lobby.store import Store
 from delve_runner.packaging.uploads import read_upload
-from delve_tournament import read_run, run_tournament, train
-from delve_tournament.runs.summary import read_replays
+from delve_tournament import read_replays, read_run, run_tournament, train
 from tests.games.tiny.registration import tiny_installed
 from tests.hub.lobby.client import lobby_here
 from tests.support import read_rows

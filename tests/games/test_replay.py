@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from delve_games import DelveError, InputError, Playthrough, Replay, load_game
-from delve_games.playback import Playback, export, verify
+from delve_games.playback import Playback, verify
+from delve_games.recorded.exporter import Exporter
 from delve_games.results import Departure, Forfeit, is_walkover, rank_seats
 
 STORED = sorted(Path(__file__).parent.glob("*/replays/*.json"))
@@ -19,6 +20,10 @@ def record(configuration, seed):
     payoffs, points = configuration.kernel.outcome(match.state)
     players, ranks = ("Zoë", '李, "Li"', "C")[: configuration.seats], rank_seats(payoffs, False).tolist()
     return Replay(configuration, seed, players, tuple(match.actions), (), tuple(ranks), tuple(points))
+
+
+def export(replay):
+    return list(map(json.loads, Exporter(replay.configuration).export(replay, 1).splitlines()))
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +71,7 @@ def test_a_replay_comes_back_from_its_file_with_its_own_components(replay, walko
         ({"version": 0}, "version: should be greater"),
         ({"rules_version": 2}, "needs version 2 of the rules of Tiny, but the newest here is 1. Upgrade"),
         ({"game": "tinny"}, "There is no game 'tinny'"),
+        ({"opening": 10**30}, "opening: should be less"),
         ({"seats": 3}, "each need 3 entries"),
         ({"seed": "-1"}, "A seed must be"),
         ({"actions": [0, -1]}, r"actions\[2\]: should be greater"),
@@ -114,7 +120,7 @@ def test_playback_follows_a_growing_match_and_tells_each_thing_once(walkover):
 
 
 def test_export_gives_each_decision_as_its_mover_saw_it(replay):
-    start, *decisions, end = json.loads(json.dumps(list(export(replay))))
+    start, *decisions, end = export(replay)
     assert (start["type"], start["seed"], start["players"]) == (
         "start",
         str(replay.seed),

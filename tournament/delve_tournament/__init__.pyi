@@ -3,8 +3,10 @@ from .driver import Progress as Progress
 from .driver import RunInterrupted as RunInterrupted
 from .losses import analyse_run as analyse_run
 from .rating import rate as rate
+from .run_replays import export_run as export_run
+from .run_replays import read_replays as read_replays
+from .run_replays import verify_run as verify_run
 from .runs.summary import Summary as Summary
-from .runs.summary import read_replays as read_replays
 from .runs.summary import read_run as read_run
 from .single_match import play_match as play_match
 from .stored_decisions import load_turn as load_turn

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import contextlib
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,7 @@ from delve_clients.commands.flags import check_replay_path, flag, settings_of
 from delve_clients.terminal import say, show, show_json
 from delve_games.errors import DelveError, InputError
 from delve_games.text_files import write_new
+from delve_games.wording import count_of
 from delve_tournament.command_line import command_line
 
 if TYPE_CHECKING:
@@ -118,37 +120,68 @@ def replay(
       delve replay runs/first --verify
       delve replay runs/first --jsonl > decisions.jsonl
     """
-    from delve_clients.match_display import MatchPrinter, match_json, show_decision
-    from delve_games import playback
-    from delve_games.wording import count_of
-
     if json and jsonl:
         raise InputError("Choose one of --json and --jsonl.")
     if analyse and (verify or jsonl):
         raise InputError("--analyse cannot go with --verify or --jsonl. Choose one.")
     if decision is not None and (verify or jsonl or json):
         raise InputError("--decision draws one position, so leave out --verify, --jsonl and --json.")
-    count = 0
-    for at, saved in _read(path, number, game, whole=verify or jsonl):
-        count += 1
-        try:
-            playback.verify(saved)
-        except DelveError as error:
-            raise DelveError(f"{path}{f', match {at}' if at else ''}: {error}") from None
+    is_run = path.is_dir() or path.name == "results.db"
+    if is_run and game:
+        raise InputError(f"{path} is a run, which has its own copy of the game. Leave --game out.")
+    if is_run and number is None:
+        if not (verify or jsonl):
+            raise InputError(
+                f"{path} is a folder. Choose a match with --match N, or use --verify or --jsonl."
+            )
         if jsonl:
-            for line in playback.export(saved):
-                show_json({"match": at or 1, **line}, indent=None)
-        elif decision is not None:
+            _export_run(path)
+        else:
+            _show_verified(_verify_run(path), as_json=json)
+        return
+    if number is not None and not is_run:
+        raise InputError(f"--match is for a run's folder, but {path} is a single replay.")
+    saved = _read_verified(path, number, game)
+    if jsonl:
+        from delve_games.recorded.exporter import Exporter
+
+        sys.stdout.write(Exporter(saved.configuration).export(saved, number or 1))
+    elif verify:
+        _show_verified(1, as_json=json)
+    elif analyse and decision is None:
+        _analyse(saved, as_json=json)
+    else:
+        from delve_clients.match_display import MatchPrinter, match_json, show_decision
+
+        if decision is not None:
             show_decision(saved, decision, _chances(saved, decision) if analyse else None)
-        elif analyse:
-            _analyse(saved, as_json=json)
-        elif json and not verify:
+        elif json:
             show_json(match_json(saved, {}))
-        elif not verify:
+        else:
             MatchPrinter(saved.configuration, saved.seed, saved.players).finish(saved)
-    if verify and json:
+
+
+def _verify_run(path: Path) -> int:
+    from delve_clients.progress import TerminalProgress
+    from delve_tournament import verify_run
+
+    with TerminalProgress() as progress:
+        return verify_run(path, progress=progress)
+
+
+def _export_run(path: Path) -> None:
+    from delve_clients.progress import TerminalProgress
+    from delve_tournament import export_run
+
+    output = sys.stdout  # A live bar puts its own stream in that place, which prints on standard error.
+    with contextlib.nullcontext() if output.isatty() else TerminalProgress() as progress:
+        output.writelines(export_run(path, progress=progress))
+
+
+def _show_verified(count: int, *, as_json: bool) -> None:
+    if as_json:
         show_json({"verified": True, "matches": count})
-    elif verify and not jsonl:
+    else:
         show(
             f"Verified {count_of(count, 'match')}: every action is legal, and the rules give the same result."
         )
@@ -175,19 +208,18 @@ def _analyse(replay: Replay, *, as_json: bool) -> None:
         show_analysis(replay, analyse(replay))
 
 
-def _read(
-    path: Path, number: int | None, game: str | None, *, whole: bool
-) -> Iterable[tuple[int | None, Replay]]:
-    from delve_games import Replay, load_game
+def _read_verified(path: Path, number: int | None, game: str | None) -> Replay:
+    """Reads a replay file, or with `number` that match of a run."""
+    from delve_games import Replay, load_game, playback
 
-    if not path.is_dir() and path.name != "results.db":
-        if number is not None:
-            raise InputError(f"--match is for a run's folder, but {path} is a single replay.")
-        return [(None, Replay.read(path, game=load_game(game) if game else None))]
-    if game:
-        raise InputError(f"{path} is a run, which has its own copy of the game. Leave --game out.")
-    if number is None and not whole:
-        raise InputError(f"{path} is a folder. Choose a match with --match N, or use --verify or --jsonl.")
-    from delve_tournament import read_replays
+    if number is None:
+        saved = Replay.read(path, game=load_game(game) if game else None)
+    else:
+        from delve_tournament import read_replays
 
-    return read_replays(path, number)
+        ((_, saved),) = read_replays(path, number)
+    try:
+        playback.verify(saved)
+    except DelveError as error:
+        raise DelveError(f"{path}{f', match {number}' if number else ''}: {error}") from None
+    return saved

@@ -12,7 +12,8 @@ from delve_games.cache_folder import CACHE_VARIABLE
 from delve_games.game_code import GameCode
 from delve_games.game_folders import read_code
 from delve_games.plain.chance import MatchRandom
-from delve_games.playback import export, verify
+from delve_games.playback import verify
+from delve_games.recorded.exporter import Exporter
 from delve_games.registry import configuration_in, named_game, read_configuration
 from delve_games.stand_in import stand_in
 from delve_server import messages
@@ -156,7 +157,8 @@ def test_a_replay_names_the_code_and_opens_where_that_has_been_played(tmp_path, 
     assert Replay.loads(text) == replay
     assert (max(replay.actions), max(replay.points)) == (70_000, 1.5)
     verify(replay)
-    assert [line["labels"] for line in export(replay) if line["type"] == "decision"] == [["fold", "stay"]] * 2
+    lines = map(json.loads, Exporter(replay.configuration).export(replay, 1).splitlines())
+    assert [line["labels"] for line in lines if line["type"] == "decision"] == [["fold", "stay"]] * 2
     with pytest.raises(InputError, match="does not run"):
         Replay.loads(text, games=[load_game(NIM)])
     monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path))

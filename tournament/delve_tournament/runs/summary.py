@@ -10,9 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from delve_games.replay import Replay
 from delve_games.wording import count_of
-from delve_runner.matches.fixtures import BEFORE_ALL, as_replay
 from delve_server.clock import Clock
 from delve_tournament.comparison import Comparison, Tally
 from delve_tournament.plan import Plan
@@ -150,14 +148,6 @@ def read_run(folder: str | os.PathLike[str]) -> Summary:
     """Sums up a run, finished or not. Raises InputError if the folder holds none, or it has no match yet."""
     with Store.read(Path(folder)) as store:
         return summarise(store, read_results(store))
-
-
-def read_replays(folder: str | os.PathLike[str], number: int | None = None) -> Iterator[tuple[int, Replay]]:
-    """Yields each match of a run with its number, in schedule order, or just the one with that number."""
-    with Store.read(Path(folder)) as store:
-        plan = store.plan()
-        for played in store.played(store.keys(BEFORE_ALL) if number is None else [store.key_of(number)]):
-            yield plan.schedule.number(played.key), as_replay(played, plan.configuration, plan.names)
 
 
 def summarise(store: Store, results: Results) -> Summary:
