@@ -24,7 +24,7 @@ from delve_games.playback import opening_length, verify
 from delve_games.playthrough import may_see
 from delve_tournament import Summary, export_run, read_replays, run_tournament
 
-VERIFIED_ROUNDS, EXPORTED_ROUNDS = 15_000, 50
+VERIFIED_ROUNDS, EXPORTED_ROUNDS = 15_000, 100
 
 
 def play_rate(seconds: float) -> float:

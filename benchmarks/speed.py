@@ -14,6 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks import replays
 from benchmarks.bare_stream import bare_rate, record_trips
 from benchmarks.comparison import HEADING, WARM_UP_SECONDS, Measure, Rate, compare, describe
 from benchmarks.engine import playout_rate, search_rate
@@ -80,6 +81,10 @@ def measures(python: str) -> dict[str, Measure]:
             "Connect Four MCTS, against OpenSpiel's",
             functools.partial(search_rate, "connect_four", 2),
             peer("open_spiel_rates.py", "search"),
+        ),
+        "verify": Measure("Matches verified, against playing them", replays.verify_rate, replays.play_rate),
+        "jsonl": Measure(
+            "Matches exported, against json_format", replays.export_rate, replays.simple_export_rate
         ),
         "threads": Measure("MCTS on two threads, against one", functools.partial(search, threads=2), search),
     }
