@@ -137,8 +137,19 @@ def read_rows(folder):
 def stored_matches(folder):
     address = f"file:{folder / 'results.db'}?mode=ro"
     with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(address, uri=True)) as db:
-        return db.execute("SELECT count(*) FROM matches").fetchone()[0]
+        return db.execute("SELECT sum(matches) FROM blocks").fetchone()[0] or 0
     return 0
+
+
+def rewrite_matches(folder, change):
+    """Replaces each stored match of a run with what `change` returns for it. None removes it."""
+    from delve_tournament.runs.blocks import encode
+    from delve_tournament.runs.store import Store
+
+    with Store(folder, writable=True) as store:
+        played = list(store.played(store.keys(before_all := (-1, 0, 0))))
+        store.drop_after(before_all)
+        store.add([encode(filter(None, map(change, played)))], 0)
 
 
 def needs(is_there, what):

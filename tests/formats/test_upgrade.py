@@ -25,7 +25,7 @@ from delve_tournament import compare, rate, read_replays, read_run, run_tourname
 from delve_tournament.runs.store import Store
 from delve_tournament.single_match import SingleMatch
 from tests.hub.lobby.client import league_bot, lobby_here, quick
-from tests.support import read_rows
+from tests.support import read_rows, rewrite_matches
 
 SAMPLES = Path(__file__).with_name("samples")
 BOTS = ["greedy:samples=8", "learned:samples=8", "easy"]
@@ -121,8 +121,7 @@ def test_an_old_and_a_new_run_are_never_rated_with_two_revisions_as_one(tmp_path
 def test_a_comparison_starts_its_test_over_with_todays_revision(tmp_path, monkeypatch):
     settings = {"out": tmp_path, "luck": False, "elo1": 100, **COMMAND}
     compare("random", BOTS[0], rounds=3, **settings)
-    for table in ("matches", "seats"):
-        execute(tmp_path / "results.db", f"DELETE FROM {table} WHERE round = 2 AND rotation = 1")
+    rewrite_matches(tmp_path, lambda match: None if match.key == (2, 0, 1) else match)
     monkeypatch.setattr(BUILT_IN["greedy"], "revision", 2)
     later = compare("random", BOTS[0], rounds=50, resume=True, **settings)
     test = later.comparison

@@ -92,7 +92,7 @@ def test_ctrl_c_during_a_long_think_saves_what_is_finished_and_says_how_to_go_on
 def test_a_full_disk_is_explained_and_the_run_resumes(tmp_path):
     command = shlex.join([*DELVE, "tournament", "--out", str(tmp_path / "run"), "--workers", "1"])
     done = in_namespace(
-        f"""mount -t tmpfs -o size=400k tmpfs {tmp_path}
+        f"""mount -t tmpfs -o size=900k tmpfs {tmp_path}
         {command} --bot random --bot random --rounds 2000 || echo "status $?"
         mount -o remount,size=20m {tmp_path}
         {command} --resume --json""",

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from delve_runner.matches.fixtures import BEFORE_ALL, ChunkResult
 from delve_runner.packaging.entries import Entry
 from delve_tournament import Progress, run_tournament
 from delve_tournament.backlog import Backlog
+from delve_tournament.runs.blocks import read_records
 from delve_tournament.schedule import Schedule
 from tests.support import MARK, make_bot, marked, read_rows
 
@@ -23,13 +23,14 @@ def chunks_of(bots, seats, rounds, workers, *, built_in):
     schedule = Schedule(names=names, seats=seats, rounds=rounds, seed=1, initial_bots=bots, max_groups=500)
     entries = [Entry(name, name, {}, built_in=built_in) for name in names]
     plan = SimpleNamespace(schedule=schedule, entries=entries, secret=None, test=None)
-    backlog = Backlog(SimpleNamespace(plan=lambda: plan, keys=lambda after: iter(())))
-    backlog.rewind(BEFORE_ALL, ())
+    backlog = Backlog(SimpleNamespace(plan=lambda: plan, records=lambda rounds: read_records([], seats)))
+    backlog.rewind(0, ())
     chunks = []
     while backlog:
         worker = len(chunks) % workers
-        chunks.append((worker, fixtures := backlog.take(worker, len(schedule))))
-        backlog.note_pace(ChunkResult(fixtures, {}, len(fixtures) / 1000, 0))
+        keys = backlog.take(worker, len(schedule))
+        chunks.append((worker, [schedule.fixture(tuple(key)) for key in keys.tolist()]))
+        backlog.note_pace(len(keys), len(keys) / 1000, 0)
     return schedule, backlog.max_processes, chunks
 
 
@@ -43,9 +44,9 @@ def chunks_of(bots, seats, rounds, workers, *, built_in):
 )
 def test_each_match_goes_out_once_in_a_chunk_that_fits_a_worker(bots, seats, rounds, workers, built_in):
     schedule, limit, chunks = chunks_of(bots, seats, rounds, workers, built_in=built_in)
-    assert sorted(f for _, chunk in chunks for f in chunk) == list(
-        map(schedule.fixture, schedule.keys_after())
-    )
+    assert sorted(f for _, chunk in chunks for f in chunk) == [
+        schedule.fixture(schedule.key(number + 1)) for number in range(len(schedule))
+    ]
     for _, chunk in chunks:
         assert 0 < len({(bot, 0 if built_in else f.key[2]) for f in chunk for bot in f.bots}) <= limit
 

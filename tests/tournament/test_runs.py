@@ -22,7 +22,7 @@ from delve_tournament.runs.folder import claim
 from delve_tournament.single_match import SingleMatch
 from tests.games.tiny.registration import FOLDER as TINY
 from tests.games.tiny.registration import tiny_installed
-from tests.support import delve, make_bot, read_rows
+from tests.support import delve, make_bot, read_rows, rewrite_matches
 
 pytestmark = pytest.mark.usefixtures("shared_ray")
 
@@ -88,8 +88,8 @@ def test_a_run_reads_back_the_same_from_its_database_and_its_csv(whole):
 
 def test_the_added_columns_do_not_depend_on_the_seed(whole, tmp_path):
     shutil.copy(whole.folder / "results.db", tmp_path)
+    rewrite_matches(tmp_path, lambda match: match._replace(seed=match.seed ^ 1))
     with contextlib.closing(sqlite3.connect(tmp_path / "results.db")) as db, db:
-        db.execute("UPDATE matches SET seed = randomblob(16)")
         db.execute("UPDATE run SET plan = json_set(plan, '$.seed', 6)")
     run_tournament(out=tmp_path, resume=True)
     assert csv_of(tmp_path) == csv_of(whole.folder)
@@ -265,7 +265,7 @@ def test_a_new_run_overwrites_no_file_of_the_users(tmp_path, name):
 def test_a_run_from_a_newer_version_is_refused_untouched(whole, tmp_path):
     shutil.copy(whole.folder / "results.db", tmp_path)
     db = sqlite3.connect(tmp_path / "results.db")
-    db.execute("PRAGMA user_version = 3")
+    db.execute("PRAGMA user_version = 4")
     db.close()
     before = (tmp_path / "results.db").read_bytes()
     for use in (lambda: read_run(tmp_path), lambda: run_tournament(out=tmp_path, resume=True)):

@@ -26,7 +26,7 @@ def schedules(draw):
 
 
 def fixtures(plan):
-    return [plan.fixture(key) for key in plan.keys_after()]
+    return [plan.fixture(tuple(key)) for key in plan.keys(range(len(plan))).tolist()]
 
 
 @quick
@@ -43,11 +43,12 @@ def test_every_bot_has_each_seat_equally_often(plan):
 @quick
 @given(schedules())
 def test_keys_rise_and_are_numbered_from_one(plan):
-    keys = list(plan.keys_after())
+    keys = list(map(tuple, plan.keys(range(len(plan))).tolist()))
     assert keys == sorted(set(keys))
     assert [plan.number(key) for key in keys] == list(range(1, len(plan) + 1))
     assert [plan.key(number) for number in range(1, len(plan) + 1)] == keys
-    assert list(plan.keys_after(keys[2])) == keys[3:]
+    assert list(map(tuple, plan.keys(range(3, len(plan) + 5)).tolist())) == keys[3:]
+    assert plan.bots(plan.keys(range(len(plan)))).tolist() == [list(plan.groups(r)[g]) for r, g, _ in keys]
 
 
 @quick

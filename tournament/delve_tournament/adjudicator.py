@@ -5,18 +5,20 @@ So no decision depends on which worker finished first, or on whether the run was
 
 from __future__ import annotations
 
-import contextlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from delve_games.results import Forfeit
-from delve_runner.matches.fixtures import BEFORE_ALL, PlayedMatch, SeatResult
+from delve_runner.matches.fixtures import SeatResult
 from delve_tournament.comparison import Tally
 from delve_tournament.luck_choice import PILOT_SEEDS, after_pilot, least_seconds, luck_seconds, pilot_rounds
 from delve_tournament.ratings import fit_ratings
+from delve_tournament.runs.blocks import Block, Records, seat_results
 from delve_tournament.runs.results import origin_of, read_results
-from delve_tournament.runs.store import Store, Withdrawal
+from delve_tournament.runs.store import ALL_ROUNDS, Store, Withdrawal
 
 FAILED_FROM_THE_START = 5
 FAILED_IN_A_ROW = 20
@@ -31,8 +33,8 @@ class Adjudicator:
         self._store = store
         self.tally = Tally(plan) if plan.test else None
         self.withdrawn = store.withdrawals()
-        self.judged = BEFORE_ALL
-        """Every match up to this one is stored."""
+        self.judged = 0
+        """How many of the schedule's first matches it has read. They are all stored."""
         self.is_decided = False
         self._streaks: Counter[int] = Counter()
         self._have_worked: set[int] = set()
@@ -46,19 +48,30 @@ class Adjudicator:
         """Whether a withdrawal has ended a comparison, in which forfeits would say nothing of strength."""
         return bool(self.tally and self.withdrawn)
 
-    def stands(self, played: PlayedMatch) -> bool:
-        """Returns whether to store a match: not if one of its bots has been withdrawn since it played."""
-        return not self.withdrawn or all(s.withdrawn or s.bot not in self.withdrawn for s in played.seats)
+    def standing(self, blocks: list[Block]) -> list[Block]:
+        """Returns the matches to store: those none of whose bots has been withdrawn since it played."""
+        if not self.withdrawn:
+            return blocks
+        kept = []
+        for block in blocks:
+            seats = block.records["seats"]
+            kept += block.select(
+                (seats["withdrawn"] | ~np.isin(seats["bot"], list(self.withdrawn))).all(axis=1)
+            )
+        return kept
 
-    def catch_up(self) -> bool:
-        """Judges the newly stored matches. Returns whether it may have dropped some from the store."""
+    def catch_up(self, rounds: range = ALL_ROUNDS) -> bool:
+        """Judges the newly stored matches. Returns whether it may have dropped some from the store.
+
+        A caller that knows of a missing match saves some reading by giving the `rounds` up to that one's.
+        """
         dropped = False
         if self._is_abandoned:  # It ended before a resume. Nothing is judged, so nothing is dropped.
             self.is_decided = True
             return False
-        while not self.is_decided and (failing := self._read_matches()):
+        while not self.is_decided and (failing := self._read_matches(rounds)):
             for bot, withdrawal in failing.items():
-                self._store.withdraw(bot, withdrawal, after=self.judged)
+                self._store.withdraw(bot, withdrawal, after=self._store.key_of(self.judged))
             self.withdrawn |= failing
             dropped = True
             self.is_decided |= self._is_abandoned
@@ -66,20 +79,27 @@ class Adjudicator:
             self._pilot = None
             self._store.save_plan(self._store.plan())
         if self.is_decided:
-            self._store.drop_after(self.judged)
+            self._store.drop_after(self._store.key_of(self.judged))
         return dropped or self.is_decided
 
-    def _read_matches(self) -> dict[int, Withdrawal]:
+    def _read_matches(self, rounds: range) -> dict[int, Withdrawal]:
         """Reads until a verdict, a missing match, or one after which to withdraw bots. Returns those."""
-        with contextlib.closing(self._store.results_in_order(self.judged)) as stored:
-            for key, seats in stored:
-                if self.is_decided:
-                    break
-                self.judged = key
-                self._note_result(seats)
-                if failing := self._note_faults(seats):
-                    return failing
+        for page in self._store.pages_in_order(self.judged, rounds):
+            before_withdrawal, failing = self._note_faults(page)
+            count = self._note_results(page[:before_withdrawal])
+            self.judged += count
+            if failing or self.is_decided:
+                return failing if count == before_withdrawal else {}
         return {}
+
+    def _note_results(self, records: Records) -> int:
+        """Returns how many of the matches it read, which is all unless there is a verdict."""
+        if self.tally or self._pilot:
+            for count, seats in enumerate(seat_results(records), 1):
+                self._note_result(seats)
+                if self.is_decided:
+                    return count
+        return len(records)
 
     def _note_result(self, seats: Sequence[SeatResult]) -> None:
         ends_round = self.tally is not None and self.tally.add(seats)
@@ -89,19 +109,27 @@ class Adjudicator:
             comparison = self.tally.comparison
             self.is_decided = comparison.rounds >= self._least_rounds and comparison.is_over
 
-    def _note_faults(self, seats: Sequence[SeatResult]) -> dict[int, Withdrawal]:
-        failing = {}
-        for seat in seats:
-            if seat.problem is None:
-                if seat.moves and not any(other.problem for other in seats):  # A fault cuts a match short.
-                    self._have_worked.add(seat.bot)
-                    self._streaks[seat.bot] = 0
-                continue
-            self._streaks[seat.bot] += 1
-            limit = FAILED_IN_A_ROW if seat.bot in self._have_worked else FAILED_FROM_THE_START
-            if self._streaks[seat.bot] >= limit and seat.bot not in self.withdrawn:
-                failing[seat.bot] = Withdrawal(Forfeit(seat.forfeit), self._streaks[seat.bot])
-        return failing
+    def _note_faults(self, records: Records) -> tuple[int, dict[int, Withdrawal]]:
+        """Reads up to a match after which to withdraw bots. Returns how many it read, and those bots."""
+        seats, start = records["seats"], 0
+        for match in np.unique(np.nonzero(seats["has_problem"])[0]).tolist():
+            self._note_faultless(seats[start:match])
+            start, failing = match + 1, {}
+            for bot, forfeit in seats[match][seats[match]["has_problem"]][["bot", "forfeit"]].tolist():
+                self._streaks[bot] += 1
+                limit = FAILED_IN_A_ROW if bot in self._have_worked else FAILED_FROM_THE_START
+                if self._streaks[bot] >= limit and bot not in self.withdrawn:
+                    failing[bot] = Withdrawal(Forfeit(forfeit), self._streaks[bot])
+            if failing:
+                return start, failing
+        self._note_faultless(seats[start:])
+        return len(records), {}
+
+    def _note_faultless(self, seats: Records) -> None:
+        """Only a match with no fault shows that a bot works, since anybody's fault cuts a match short."""
+        for bot in np.flatnonzero(np.bincount(seats["bot"][seats["moves"] > 0])).tolist():
+            self._have_worked.add(bot)
+            self._streaks[bot] = 0
 
 
 class _Pilot:

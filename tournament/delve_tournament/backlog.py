@@ -6,14 +6,16 @@ taken a window at a time, and ordered so that a worker needs few bots at once an
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Sequence
 
-from delve_runner.matches.fixtures import ChunkResult, Fixture, Key
+import numpy as np
+
 from delve_runner.matches.lineup import MAX_PROCESSES
+from delve_tournament.runs.blocks import Block, keys_of, read_records
 from delve_tournament.runs.store import Store
+from delve_tournament.schedule import Keys, is_among
 
 CHUNK_SECONDS = 1.0
 """Long enough to hide Ray's cost for a call, and short enough to lose little with a worker."""
@@ -26,6 +28,9 @@ PROCESSES_PER_SEAT = 8
 """A worker keeps this many bot processes running, for each seat of the game."""
 WINDOW_PER_BOT, MAX_WINDOW = 1000, 100_000
 """The matches in a window. A larger one starts fewer processes, but leaves an unfinished run less even."""
+_LOOK_AHEAD = 2048
+"""The store is asked about at least this many matches at a time."""
+_NO_KEYS: Keys = np.zeros((0, 3), np.int64)
 
 
 class Backlog:
@@ -45,80 +50,93 @@ class Backlog:
         self._block = (self.max_processes - 2) // (seats - 1)
         self._largest_window = self._window = min(WINDOW_PER_BOT * len(plan.entries), MAX_WINDOW)
         self._size = FIRST_CHUNK
-        self._missing: Iterator[Fixture] = iter(())
-        self._queues: defaultdict[int, deque[Fixture]] = defaultdict(deque)
-        """The matches that have been read from `_missing`, by the worker that will take them."""
+        self._next = len(self._schedule)
+        """The place in the schedule from which to look for more missing matches."""
+        self._in_hand = self._missing = _NO_KEYS
+        self._queues: defaultdict[int, Keys] = defaultdict(lambda: _NO_KEYS)
+        """The matches that have been taken from `_missing`, by the worker that will take them."""
 
     def __bool__(self) -> bool:
-        if not any(self._queues.values()):
+        if not any(map(len, self._queues.values())):
             self._read_more()
-        return any(self._queues.values())
+        return any(map(len, self._queues.values()))
 
-    def rewind(self, after: Key, in_hand: Collection[Key]) -> None:
-        """Starts again with the matches past `after` that are neither stored nor with a worker."""
-        self._missing = map(self._schedule.fixture, self._missing_keys(after, in_hand))
+    def rewind(self, done: int, in_hand: Sequence[Keys]) -> None:
+        """Starts again with the matches past the first `done` that are neither stored nor with a worker."""
+        self._next, self._in_hand, self._missing = done, np.concatenate([_NO_KEYS, *in_hand]), _NO_KEYS
         self._queues.clear()
 
-    def _missing_keys(self, after: Key, in_hand: Collection[Key]) -> Iterator[Key]:
-        stored = self._store.keys(after)
-        next_stored = next(stored, None)
-        for key in self._schedule.keys_after(after):
-            while next_stored is not None and next_stored < key:
-                next_stored = next(stored, None)
-            if key != next_stored and key not in in_hand:
-                yield key
+    def _take_missing(self, count: int) -> Keys:
+        while len(self._missing) < count and self._next < len(self._schedule):
+            due = self._schedule.keys(range(self._next, self._next + max(count, _LOOK_AHEAD)))
+            self._next += len(due)
+            stored = keys_of(self._store.records(range(int(due[0, 0]), int(due[-1, 0]) + 1)))
+            in_hand = self._in_hand[(self._in_hand[:, 0] >= due[0, 0]) & (self._in_hand[:, 0] <= due[-1, 0])]
+            missing = due[~is_among(due, np.concatenate([stored, in_hand]))]
+            self._missing = np.concatenate([self._missing, missing])
+        taken, self._missing = self._missing[:count], self._missing[count:]
+        return taken
 
     def _read_more(self) -> None:
         if self._is_reordered:
-            self._queues[0].extend(sorted(itertools.islice(self._missing, self._window), key=self._order))
+            self._queues[0] = self._reordered(self._take_missing(self._window))
             self._window = min(2 * self._window, self._largest_window)
         else:
-            self._queues[0].extend(itertools.islice(self._missing, self._size - len(self._queues[0])))
+            more = self._take_missing(self._size - len(self._queues[0]))
+            self._queues[0] = np.concatenate([self._queues[0], more])
 
-    def _order(self, fixture: Fixture) -> tuple[object, ...]:
+    def _reordered(self, keys: Keys) -> Keys:
         """The order of a block nested-loop join: blocks of bots stay, while each other bot meets them.
 
         A folder bot has another process for each rotation, so then the rotations are played one by one.
         """
-        *staying, visiting = sorted(fixture.bots)
-        blocks = [bot // self._block for bot in staying]
-        return fixture.key[2] if self._by_rotation else 0, blocks, visiting, staying
+        *staying, visiting = self._schedule.bots(keys).T
+        order = [*(bots // self._block for bots in staying), visiting, *staying]
+        if self._by_rotation:
+            order.insert(0, keys[:, 2])
+        return keys[np.lexsort(order[::-1])]
 
-    def take(self, worker: int, fair_share: int) -> list[Fixture]:
+    def take(self, worker: int, fair_share: int) -> Keys:
         """Returns a worker's next chunk. Its `fair_share` of what is left makes the last ones smaller."""
         size = min(self._size, max(fair_share, self._size // MAX_TAPER, 1))
-        queue = self._queue_of(worker, size)
-        fixtures: list[Fixture] = []
-        processes: set[tuple[int, int]] = set()
-        while queue and len(fixtures) < size:
-            (_, _, rotation), _, bots = queue[0]
-            processes.update((bot, rotation % self.processes[bot]) for bot in bots)
-            if len(processes) > self.max_processes:
-                break
-            fixtures.append(queue.popleft())
-        return sorted(fixtures)
+        owner = self._fill_queue(worker, size)
+        queue = self._queues[owner]
+        size = self._count_fitting(queue[:size])
+        keys, self._queues[owner] = queue[:size], queue[size:]
+        return keys[np.lexsort(keys.T[::-1])]
 
-    def _queue_of(self, worker: int, size: int) -> deque[Fixture]:
-        """In a window, a worker that has run out takes the later half of the longest queue."""
+    def _count_fitting(self, keys: Keys) -> int:
+        """Returns how many of these matches, from the first, a worker has enough processes for."""
+        if sum(self.processes) <= self.max_processes:
+            return len(keys)
+        bots, seats = self._schedule.bots(keys), self._schedule.seats
+        processes = bots * seats + keys[:, 2:] % np.array(self.processes)[bots]
+        first_needed = np.sort(np.unique(processes, return_index=True)[1]) // seats
+        return int(first_needed[self.max_processes]) if len(first_needed) > self.max_processes else len(keys)
+
+    def _fill_queue(self, worker: int, size: int) -> int:
+        """Returns which queue is the worker's. In a window, an empty one takes half of the longest."""
         if not self._is_reordered:
             if len(self._queues[0]) < size:
                 self._read_more()
-            return self._queues[0]
-        if not (own := self._queues[worker]):
-            longest = max(self._queues.values(), key=len)
-            own.extendleft([longest.pop() for _ in range(math.ceil(len(longest) / 2))])
-        return own
+            return 0
+        if not len(self._queues[worker]):
+            other, longest = max(self._queues.items(), key=lambda item: len(item[1]))
+            self._queues[other], self._queues[worker] = np.split(longest, [len(longest) // 2])
+        return worker
 
-    def note_pace(self, result: ChunkResult) -> None:
+    def note_pace(self, played: int, seconds: float, round_trips: int) -> None:
         """Sizes the next chunks by the pace of this one."""
-        played = len(result.played)
-        wanted = min(max(CHUNK_SECONDS, result.round_trips * ROUND_TRIP_SECONDS), LONGEST_CHUNK_SECONDS)
-        fitting = math.ceil(played * wanted / max(result.seconds, 1e-6))
+        wanted = min(max(CHUNK_SECONDS, round_trips * ROUND_TRIP_SECONDS), LONGEST_CHUNK_SECONDS)
+        fitting = math.ceil(played * wanted / max(seconds, 1e-6))
         self._size = max(1, min(fitting, MAX_GROWTH * max(played, 1), MAX_CHUNK))
 
-    def note_cut_short(self, result: ChunkResult) -> None:
+    def note_cut_short(self, blocks: Sequence[Block]) -> None:
         """If a bot failed all its matches, the next window is one round, so that it is soon withdrawn."""
-        seats = [seat for match in result.played for seat in match.seats if seat.moves or seat.problem]
-        played, failed = Counter(s.bot for s in seats), Counter(s.bot for s in seats if s.problem)
-        if any(count > 1 and count == played[bot] for bot, count in failed.items()):
+        seats = read_records((block.packed for block in blocks), self._schedule.seats)["seats"]
+        played, failed = (
+            np.bincount(seats["bot"][chosen], minlength=len(self.processes))
+            for chosen in ((seats["moves"] > 0) | seats["has_problem"], seats["has_problem"])
+        )
+        if ((failed > 1) & (failed == played)).any():
             self._window = min(self._schedule.matches_per_round, self._largest_window)

@@ -2,10 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from delve_runner.matches.fixtures import Chunk, ChunkResult
+from delve_games.results import Forfeit
+from delve_runner.matches.fixtures import Chunk
+from delve_tournament.runs.blocks import Block, encode
+from delve_tournament.schedule import Keys, Schedule
 from delve_tournament.workers.worker import Worker
+
+
+class EncodedChunk(NamedTuple):
+    """A `ChunkResult` whose matches are ready to be stored."""
+
+    blocks: list[Block]
+    output: dict[int, str]
+    seconds: float
+    round_trips: int
+
+    @property
+    def matches(self) -> int:
+        return sum(block.matches for block in self.blocks)
 
 
 @dataclass(frozen=True)
@@ -18,14 +36,20 @@ class StartBots:
         await worker.runner.start_bots(self.bots)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PlayChunk:
-    """A job that plays a chunk."""
+    """A job that plays a chunk. It makes the fixtures and encodes the results, to spare the driver."""
 
-    chunk: Chunk
+    schedule: Schedule
+    keys: Keys
+    """In schedule order. See `Chunk` for the next two."""
+    withdrawn: Mapping[int, Forfeit]
+    measures_luck: bool
 
-    async def run(self, worker: Worker) -> ChunkResult:
-        return await worker.runner.play(self.chunk)
+    async def run(self, worker: Worker) -> EncodedChunk:
+        fixtures = [self.schedule.fixture(tuple(key)) for key in self.keys.tolist()]
+        result = await worker.runner.play(Chunk(fixtures, self.withdrawn, measures_luck=self.measures_luck))
+        return EncodedChunk(encode(result.played), result.output, result.seconds, result.round_trips)
 
 
 class StopBots:

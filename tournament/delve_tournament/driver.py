@@ -1,4 +1,4 @@
-"""Plays what a stored run is missing. Only this writes to the store, a chunk to a transaction."""
+"""Plays what a stored run is missing. Only this writes to the store, whole chunks to a transaction."""
 
 from __future__ import annotations
 
@@ -6,19 +6,21 @@ import contextlib
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 
-from delve_runner.matches.fixtures import Chunk, ChunkResult
 from delve_runner.matches.lineup import Lineup
 from delve_tournament.adjudicator import Adjudicator
 from delve_tournament.backlog import Backlog
-from delve_tournament.chunk_jobs import PlayChunk, StartBots, StopBots
+from delve_tournament.chunk_jobs import EncodedChunk, PlayChunk, StartBots, StopBots
 from delve_tournament.comparison import Comparison
 from delve_tournament.plan import Plan
+from delve_tournament.runs.blocks import Block
 from delve_tournament.runs.logs import Logs
-from delve_tournament.runs.store import Store
+from delve_tournament.runs.store import ALL_ROUNDS, Store
+from delve_tournament.schedule import Keys
 from delve_tournament.spec import RunSpec
 from delve_tournament.workers.executor import Executor, open_executor, uses_ray
 from delve_tournament.workers.ray_runtime import StartCancelledError
@@ -54,7 +56,7 @@ class Driver:
         self._store, self._spec, self._progress = store, spec, progress
         self._logs = Logs(store.folder, self._plan.names)
         self._adjudicator, self._backlog = Adjudicator(store), Backlog(store)
-        self._playing: dict[Future[ChunkResult], Chunk] = {}
+        self._playing: dict[Future[EncodedChunk], Keys] = {}
         self._done = 0
         self._saved_at = 0.0
         self.has_begun = False
@@ -147,39 +149,41 @@ class Driver:
             self._hand_out(executor)
             self._report()
             executor.wait()
-            for future in [future for future in self._playing if future.done()]:
-                self._receive(executor, future)
+            if finished := [future for future in self._playing if future.done()]:
+                self._receive(executor, finished)
         self._report()
         executor.halt()
-        for future in self._playing:
-            if future.done() and not future.exception():
-                self._save(future.result())
+        self._save([future.result() for future in self._playing if future.done() and not future.exception()])
 
     def _hand_out(self, executor: Executor, arriving: int = 0) -> None:
         """`arriving` is the number of matches that have come back, and are not stored yet."""
+        schedule = replace(self._plan.schedule)  # A copy has none of the caches, which cannot be pickled.
+        left = len(self._plan.schedule) - self._done - arriving - sum(map(len, self._playing.values()))
+        withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._adjudicator.withdrawn.items()}
         for worker in executor.idle:
             if not self._backlog:
                 return
-            in_hand = sum(len(chunk.fixtures) for chunk in self._playing.values())
-            left = len(self._plan.schedule) - self._done - arriving - in_hand
-            withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._adjudicator.withdrawn.items()}
-            fixtures = self._backlog.take(worker, -(-left // len(executor)))
-            chunk = Chunk(fixtures, withdrawn, measures_luck=self._plan.luck is not None)
-            self._playing[executor.submit(PlayChunk(chunk), worker)] = chunk
+            keys = self._backlog.take(worker, -(-left // len(executor)))
+            job = PlayChunk(schedule, keys, withdrawn, measures_luck=self._plan.luck is not None)
+            self._playing[executor.submit(job, worker)] = keys
+            left -= len(keys)
 
-    def _receive(self, executor: Executor, future: Future[ChunkResult]) -> None:
-        """Stores a chunk. Any of its matches that are missing, as when its worker is lost, go out again."""
-        chunk, kept = self._playing.pop(future), 0
-        if not isinstance(future.exception(), WorkerLostError):
-            result = future.result()
-            self._backlog.note_pace(result)
-            if len(result.played) == len(chunk.fixtures):
-                self._hand_out(executor, len(result.played))  # First, so that no worker waits for the disk.
-            else:
-                self._backlog.note_cut_short(result)
-            kept = self._save(result)
+    def _receive(self, executor: Executor, finished: Sequence[Future[EncodedChunk]]) -> None:
+        """Stores chunks. Any of their matches that are missing, as when a worker is lost, go out again."""
+        results, handed_out = [], 0
+        for future in finished:
+            handed_out += len(keys := self._playing.pop(future))
+            if not isinstance(future.exception(), WorkerLostError):
+                results.append(result := future.result())
+                self._backlog.note_pace(result.matches, result.seconds, result.round_trips)
+                if result.matches < len(keys):
+                    self._backlog.note_cut_short(result.blocks)
+        if sum(result.matches for result in results) == handed_out:
+            self._hand_out(executor, handed_out)  # First, so that no worker waits for the disk.
+        kept = self._save(results)
         withdrawn, had_luck = set(self._adjudicator.withdrawn), self._plan.luck
-        if self._adjudicator.catch_up() or kept < len(chunk.fixtures):
+        unfinished = (int(keys[0, 0]) + 1 for keys in self._playing.values())
+        if self._adjudicator.catch_up(ALL_ROUNDS[: min(unfinished, default=None)]) or kept < handed_out:
             self._rewind()
         if had_luck and not self._plan.luck and self._plan.luck_choice:
             self._progress.notice(self._plan.luck_choice.reason)
@@ -196,23 +200,28 @@ class Driver:
             if stop.done() and not stop.exception():
                 self._logs.add(stop.result())
 
-    def _save(self, result: ChunkResult) -> int:
+    def _save(self, results: Sequence[EncodedChunk]) -> int:
         """Returns how many of the matches were kept."""
-        played, now = list(filter(self._adjudicator.stands, result.played)), time.monotonic()
-        self._done += self._store.add(played, now - self._saved_at)
+        if not results:
+            return 0
+        chunks, now = [self._adjudicator.standing(result.blocks) for result in results], time.monotonic()
+        self._done += self._store.add(chunks, now - self._saved_at)
         self._saved_at = now
-        self._logs.add(result.output)
-        for match in played:
+        for result, blocks in zip(results, chunks, strict=True):
+            self._logs.add(result.output)
+            self._log_problems(blocks)
+        return sum(block.matches for blocks in chunks for block in blocks)
+
+    def _log_problems(self, blocks: Sequence[Block]) -> None:
+        for match in (match for block in blocks for match in block.with_problems()):
             for seat in match.seats:
                 if seat.problem:
                     number = self._plan.schedule.number(match.key)
                     self._logs.add({seat.bot: f"[delve] Match {number}: {seat.problem}\n"})
-        return len(played)
 
     def _rewind(self) -> None:
         self._done = self._store.matches
-        in_hand = {fixture.key for chunk in self._playing.values() for fixture in chunk.fixtures}
-        self._backlog.rewind(self._adjudicator.judged, in_hand)
+        self._backlog.rewind(self._adjudicator.judged, list(self._playing.values()))
 
     def _report(self) -> None:
         tally = self._adjudicator.tally

@@ -21,7 +21,8 @@ from delve_runner.matches.fixtures import Key, as_replay
 from delve_tournament.command_line import command_line
 from delve_tournament.driver import Progress
 from delve_tournament.plan import Plan
-from delve_tournament.runs.store import KEY, Store
+from delve_tournament.runs.blocks import keys_of
+from delve_tournament.runs.store import Store
 
 DEFAULT_DECISIONS = 2000
 EXAMPLES = 3
@@ -115,8 +116,7 @@ def analyse_run(
         plan = store.plan()
         if bot not in plan.names:
             raise InputError(f"{store.folder} has no bot called {bot!r}. {suggest(bot, plan.names)}")
-        sql = f"SELECT {KEY}, seat, moves FROM seats WHERE bot = ? AND NOT withdrawn ORDER BY {KEY}, seat"
-        seats = [_Seat(row[:3], *row[3:]) for row in store.query(sql, plan.names.index(bot))]
+        seats = _seats_of(store, plan.names.index(bot))
         drawn, judge = _draw(seats, decisions), _Judge(plan, store.folder, bot)
         judged, done, progress = sum(map(len, drawn.values())), itertools.count(1), progress or Progress()
         for seat, moves in drawn.items():
@@ -128,6 +128,15 @@ def analyse_run(
     made = sum(seat.moves for seat in seats)
     groups = _groups(judge.mistakes, scale=made / judged / len(seats)) if judged else ()
     return Losses(bot, len(seats), made, judged, judge.analyst.by_network, groups)
+
+
+def _seats_of(store: Store, bot: int) -> list[_Seat]:
+    """Returns the seats in which a bot played, in schedule order."""
+    records = store.records()
+    seats = records["seats"]
+    matches, places = ((seats["bot"] == bot) & ~seats["withdrawn"]).nonzero()
+    keys = map(tuple, keys_of(records)[matches].tolist())
+    return list(map(_Seat, keys, places.tolist(), seats["moves"][matches, places].tolist()))
 
 
 class _Judge:

@@ -11,14 +11,19 @@ import hashlib
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from delve_games.seeds import SEED_BYTES
-from delve_runner.matches.fixtures import BEFORE_ALL, Fixture, Key
+from delve_runner.matches.fixtures import Fixture, Key
 
 Group = tuple[int, ...]
 """The bots of one match, in rising order."""
+Keys = NDArray[np.int64]
+"""Many keys, with a row for each."""
 
 NEW, OLD = 0, 1
 """The bots of a comparison. Any others are its field."""
@@ -64,12 +69,24 @@ class Schedule:
         """Returns a round's groups in order, by their numbers. Every round has equally many."""
         return self._groups_of(self._first_like(round_number))
 
-    def keys_after(self, after: Key = BEFORE_ALL) -> Iterator[Key]:
-        for round_number in range(max(after[0], 0), self.rounds):
-            for group in self.groups(round_number):
-                for rotation in range(self.seats):
-                    if (key := (round_number, group, rotation)) > after:
-                        yield key
+    def keys(self, places: range) -> Keys:
+        """Returns the keys at these places, which count from 0, as far as the schedule goes."""
+        rounds, within = np.divmod(
+            np.arange(places.start, min(places.stop, len(self))), self.matches_per_round
+        )
+        group, rotations = np.divmod(within, self.seats)
+        if len(rounds) and (self.is_sampled or self.against_field):
+            by_round = np.array([list(self.groups(each)) for each in range(rounds[0], rounds[-1] + 1)])
+            return np.column_stack([rounds, by_round[rounds - rounds[0], group], rotations])
+        return np.column_stack([rounds, np.array(list(self.groups(0)))[group], rotations])
+
+    def bots(self, keys: Keys) -> NDArray[np.int64]:
+        """Returns a row for each match, with the entries that play it in rising order."""
+        groups, of_match = np.unique(keys[:, 1], return_inverse=True)
+        bots = np.array([_group(number, self.seats) for number in groups.tolist()], np.int64)
+        if self.playing:
+            bots = np.sort(np.array(self.playing)[bots])
+        return bots.reshape(-1, self.seats)[of_match]
 
     def number(self, key: Key) -> int:
         """Returns a match's place in the schedule, from 1."""
@@ -112,7 +129,7 @@ class Schedule:
         # NEW and OLD go by no name here, so that both get the same seed and the same seat.
         named = sorted(
             ("" if self.against_field and bot <= OLD else self.names[bot], bot)
-            for bot in self.groups(round_number)[group]
+            for bot in _group(group, self.seats)
         )
         drawn = self._draw("group", round_number, *(name for name, _ in named))
         bits, seed = divmod(drawn, 1 << 8 * SEED_BYTES)
@@ -208,3 +225,30 @@ def _gaps(pattern: Group, places: int) -> Counter[int]:
 def _group_number(group: Group) -> int:
     """Returns a group's index in the combinatorial number system, which adding a bot does not change."""
     return sum(math.comb(bot, place) for place, bot in enumerate(sorted(group), 1))
+
+
+@functools.lru_cache(4096)
+def _group(number: int, seats: int) -> Group:
+    """The inverse of `_group_number`."""
+    bots = []
+    for place in range(seats, 0, -1):
+        bots.append(next(bot for bot in itertools.count() if math.comb(bot + 1, place) > number))
+        number -= math.comb(bots[-1], place)
+    return tuple(reversed(bots))
+
+
+def is_after(keys: Keys, key: Key) -> NDArray[np.bool_]:
+    """Returns whether each of `keys` comes later in the schedule than `key`."""
+    rounds, groups, rotations = (keys - key).T
+    deciding: Keys = np.where(rounds, rounds, np.where(groups, groups, rotations))
+    return deciding > 0
+
+
+def is_among(keys: Keys, others: Keys) -> NDArray[np.bool_]:
+    """Returns whether each of `keys` is one of `others`."""
+    if not (len(keys) and len(others)):
+        return np.zeros(len(keys), bool)
+    rounds, groups, rotations = np.concatenate([keys, others]).T
+    distinct = np.unique(groups)  # A group's own number may take most of 64 bits.
+    codes = (rounds * len(distinct) + distinct.searchsorted(groups)) * (rotations.max() + 1) + rotations
+    return np.isin(codes[: len(keys)], codes[len(keys) :])

@@ -31,6 +31,8 @@ class SqliteFile:
     """The SQL that makes the newest version. A semicolon in it, or in a migration, must end a statement."""
     migrations: Sequence[str] = ()
     """The SQL that takes version 1 to version 2, then 2 to 3, and so on."""
+    page_bytes: int = 4096
+    """The size of a new file's pages. Larger ones make large rows quicker to write."""
     if_damaged: str
     """What to do about a file that is damaged, or that holds something else."""
     if_failing: str
@@ -66,6 +68,7 @@ class SqliteFile:
             if stored_version(db) > self.version:
                 raise InputError(f"{self.path} was written by a newer Delve Arena. Upgrade to open it.")
             if mode != "ro":  # On macOS, only `fullfsync` reaches past the drive's own cache.
+                db.execute(f"PRAGMA page_size = {self.page_bytes}")
                 db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON")
             on_failure.pop_all()
         return db

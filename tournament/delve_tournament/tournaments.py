@@ -149,7 +149,7 @@ def _replace_outdated(store: Store, progress: Progress) -> None:
     adjudicator.catch_up()
     if adjudicator.is_decided or store.matches == len(store.plan().schedule):
         return
-    played = {bot for (bot,) in store.query("SELECT DISTINCT bot FROM seats")}
+    played = set(store.records()["seats"]["bot"].ravel().tolist())
     store.use_plan(with_successors(store.plan(), played=played, withdrawn=adjudicator.withdrawn))
     for note in succession_notes(store.plan()):
         progress.notice(note)

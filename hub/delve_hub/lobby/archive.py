@@ -20,10 +20,11 @@ from delve_hub import configurations
 from delve_hub.league import results
 from delve_hub.lobby.registry import TableRegistry
 from delve_hub.lobby.seating import distinct, require_league
-from delve_runner.matches.fixtures import as_replay
+from delve_runner.matches.fixtures import BEFORE_ALL, as_replay
 from delve_server import messages
 from delve_server.refusals import NotFoundError, NotNowError, OverLimitError, UnavailableError
-from delve_tournament.runs.store import KEY, Store
+from delve_tournament.runs.blocks import keys_of
+from delve_tournament.runs.store import Store
 
 DEFAULT_PAGE, MAX_PAGE = 20, 200
 MAX_DECISIONS = 5000
@@ -72,7 +73,7 @@ class Archive:
         """Whether a run holds all the matches with this seed. Only those of one round can share one."""
         with self._open(wanted.run) as store:
             schedule, (round_number, *_) = store.plan().schedule, store.key_of(wanted.number)
-            stored = set(store.query(f"SELECT {KEY} FROM matches WHERE round = ?", round_number))
+            stored = set(map(tuple, keys_of(store.records(range(round_number, round_number + 1))).tolist()))
             keys = itertools.product([round_number], schedule.groups(round_number), range(schedule.seats))
             return all(key in stored or schedule.fixture(key).seed != seed for key in keys)
 
@@ -114,10 +115,9 @@ class Archive:
             page = pb.ListRunMatchesResponse(game=plan.configuration.game.name, total=store.matches)
             if (first := max(request.first_number, 1)) > len(plan.schedule):
                 return page
-            sql = f"SELECT {KEY} FROM matches WHERE ({KEY}) >= (?, ?, ?) ORDER BY {KEY} LIMIT ?"
             size = min(request.page_size or DEFAULT_PAGE, MAX_PAGE)
-            keys = store.query(sql, *plan.schedule.key(first), size)
-            for played in store.played(keys.fetchall()):
+            keys = store.keys(plan.schedule.key(first - 1) if first > 1 else BEFORE_ALL)
+            for played in store.played(itertools.islice(keys, size)):
                 seats = _match_message(as_replay(played, plan.configuration, plan.names)).seats
                 page.matches.add(number=plan.schedule.number(played.key), seats=seats)
             return page

@@ -1,8 +1,6 @@
 """People against a league's bots, and the league's and tournaments' matches to look at."""
 
-import contextlib
 import math
-import sqlite3
 
 import numpy as np
 import pytest
@@ -21,7 +19,7 @@ from delve_tournament.ratings.elo import expected_score, gap_for_score
 from tests.hub.league.builders import admitted, author, played, ratings_by_author, record, with_rules
 from tests.hub.lobby.client import FRIEND, RANDOM, ManualClock, league_bot, lobby_here, moments, play, quick
 from tests.server.remote import refused
-from tests.support import needs_sandbox, read_rows, wait_for
+from tests.support import needs_sandbox, read_rows, rewrite_matches, wait_for
 
 GREEDY = league_bot("", "greedy")
 
@@ -238,7 +236,6 @@ def test_a_tournaments_matches_are_listed_and_recounted(tmp_path, shared_ray):
         with refused("NOT_FOUND", "no match 7"):
             list(visitor.call("Recount", source={"run_match": {"run": "night", "number": 7}}))
         assert visitor.call("PlayOn", source={"run_match": {"run": "night", "number": 5}}, bot="random").token
-        with contextlib.closing(sqlite3.connect(folder / "results.db")) as db, db:
-            db.execute("DELETE FROM matches WHERE round = 1 AND rotation = 1")
+        rewrite_matches(folder, lambda match: None if match.key == (1, 0, 1) else match)
         with refused("FAILED_PRECONDITION", "yet to play"):
             visitor.call("PlayOn", source={"run_match": {"run": "night", "number": 3}})

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from delve_games.results import Forfeit
 from delve_tournament.command_line import command_line
+from delve_tournament.runs.blocks import keys_of
 from delve_tournament.runs.logs import log_paths
-from delve_tournament.runs.store import KEY, Store
+from delve_tournament.runs.store import Store
 
 FAULTS = (Forfeit.CRASH, Forfeit.TIMEOUT, Forfeit.ILLEGAL)
 """A seat that resigns also ranks last, but that is no fault."""
@@ -40,8 +41,12 @@ def list_faults(store: Store) -> Iterator[Fault]:
     """Yields a run's faults in schedule order, without the matches that a withdrawn bot never played."""
     plan = store.plan()
     logs = log_paths(store.folder, plan.names)
-    sql = f"SELECT {KEY}, bot, forfeit, problem FROM seats WHERE problem IS NOT NULL ORDER BY {KEY}, seat"
-    for *key, bot, forfeit, problem in store.query(sql):
-        number = plan.schedule.number(tuple(key))
-        command = command_line("match", "--run", store.folder, "--match", number)
-        yield Fault(number, plan.entries[bot].name, Forfeit(forfeit).word, problem, logs[bot], command)
+    for page in store.pages():
+        keys = keys_of(page)[page["seats"]["has_problem"].any(axis=1)]
+        for match in store.played(map(tuple, keys.tolist())):
+            number = plan.schedule.number(match.key)
+            command = command_line("match", "--run", store.folder, "--match", number)
+            for seat in match.seats:
+                if seat.problem is not None:
+                    kind = Forfeit(seat.forfeit).word
+                    yield Fault(number, plan.names[seat.bot], kind, seat.problem, logs[seat.bot], command)

@@ -6,6 +6,7 @@ Nothing here is computed from a seed, so no seed can be worked out from it: deal
 from __future__ import annotations
 
 import hashlib
+import itertools
 import json
 from collections.abc import Iterator
 
@@ -13,34 +14,30 @@ import numpy as np
 
 from delve_games.registry import is_installed
 from delve_games.spreadsheet_text import as_text
-from delve_runner.matches.fixtures import unpack_actions
 from delve_runner.packaging.entries import Entry
 from delve_tournament.plan import Plan
 from delve_tournament.ratings import Results
 from delve_tournament.ratings.results import Ints
 from delve_tournament.ratings.run_columns import Origin, play_cell, program_cell
+from delve_tournament.runs.blocks import Records, keys_of, listed_points
 from delve_tournament.runs.faults import FAULTS
-from delve_tournament.runs.store import KEY, Store
+from delve_tournament.runs.store import Store
 
 
 def read_results(store: Store) -> Results:
     """Returns a run's results, without withdrawn bots' matches, which would favour their later opponents."""
-    plan = store.plan()
-    rounds, deals, plays = _match_columns(store)
-    seats = plan.configuration.seats
-    cursor = store.query(f"SELECT bot, rank, forfeit, luck FROM seats ORDER BY {KEY}, seat")
-    kinds = [("bot", "i2"), ("rank", "i1"), ("forfeit", "i1"), ("luck", "f4")]
-    rows = np.fromiter(cursor, np.dtype(kinds), len(rounds) * seats)
+    plan, records = store.plan(), store.records()
+    seats = records["seats"]
     results = Results(
         players=plan.names,
-        starts=np.arange(0, len(rows) + 1, seats),
-        player=rows["bot"],
-        rank=rows["rank"],
-        cluster=deals,
-        faults=np.isin(rows["forfeit"], FAULTS),
-        luck=rows["luck"].astype(np.float64) if plan.luck else None,
-        round=rounds,
-        play=plays,
+        starts=np.arange(0, seats.size + 1, plan.configuration.seats),
+        player=seats["bot"].flatten(),
+        rank=seats["rank"].flatten(),
+        cluster=_deals(plan, records),
+        faults=np.isin(seats["forfeit"].ravel(), FAULTS),
+        luck=seats["luck"].astype(np.float32).astype(np.float64).ravel() if plan.luck else None,
+        round=records["round"] + 1,
+        play=records["play"].copy(),
         sequential=plan.test is not None,
     )
     return results.withdraw([plan.names[bot] for bot in store.withdrawals()])
@@ -52,17 +49,34 @@ def csv_rows(store: Store) -> Iterator[tuple[object, ...]]:
     configuration, origin, names = plan.configuration, origin_of(plan), plan.names
     roles = [as_text(role) for role in configuration.game.roles(configuration) or [""] * configuration.seats]
     words = {fault.value: fault.word for fault in FAULTS}
-    rounds, deals, plays = _match_columns(store)
-    rows = store.query(f"SELECT {KEY}, seat, bot, rank, points, forfeit FROM seats ORDER BY {KEY}, seat")
-    for index, row in enumerate(rows):
-        seat, bot, rank, points, forfeit = row[3:]
-        if seat == 0:
-            at, number = index // configuration.seats, plan.schedule.number(row[:3])
-            of_match = int(rounds[at]), "" if deals is None else int(deals[at]), play_cell(int(plays[at]))
-        yield (
-            *(number, seat, names[bot], rank, points, words.get(forfeit)),
-            *(*of_match, origin.setup, origin.programs[names[bot]], roles[seat]),
-            *("yes" if bot in withdrawn else "", "yes" if plan.test else ""),
+    programs = [origin.programs[name] for name in names]
+    is_withdrawn = ["yes" if bot in withdrawn else "" for bot in range(len(names))]
+    size, last_deal = configuration.seats, 0
+    for page in filter(len, store.pages()):
+        deals = _deals(plan, page)
+        of_match = (
+            map(plan.schedule.number, keys_of(page).tolist()),
+            (page["round"] + 1).tolist(),
+            [""] * len(page) if deals is None else (last_deal + deals).tolist(),
+            map(play_cell, page["play"].tolist()),
+        )
+        last_deal += 0 if deals is None else int(deals[-1])
+        numbers, *of_rating = (np.array(list(column), object).repeat(size) for column in of_match)
+        seats = page["seats"].ravel()
+        bots = seats["bot"].tolist()
+        yield from zip(
+            numbers,
+            itertools.cycle(range(size)),
+            map(names.__getitem__, bots),
+            seats["rank"].tolist(),
+            listed_points(seats["points"]),
+            map(words.get, seats["forfeit"].tolist()),
+            *of_rating,
+            itertools.repeat(origin.setup),
+            map(programs.__getitem__, bots),
+            itertools.cycle(roles),
+            map(is_withdrawn.__getitem__, bots),
+            itertools.repeat("yes" if plan.test else ""),
         )
 
 
@@ -91,16 +105,9 @@ def _hash(data: object) -> str:
     return hashlib.blake2b(json.dumps(data, sort_keys=True).encode(), digest_size=4).hexdigest()
 
 
-def _match_columns(store: Store) -> tuple[Ints, Ints | None, Ints]:
-    """Returns each match's round, its deal unless the seeds are fresh, and a hash of its actions."""
-    plan = store.plan()
-    stored = store.query(f"SELECT round, grouping, actions FROM matches ORDER BY {KEY}")
-    hashed = (
-        (round_number, group, int.from_bytes(hashlib.blake2b(unpack_actions(actions).data).digest()[:6]))
-        for round_number, group, actions in stored
-    )
-    rounds, groups, plays = np.fromiter(hashed, np.dtype((np.int64, 3))).T
-    is_new_deal = np.diff(rounds, prepend=-1) != 0
+def _deals(plan: Plan, records: Records) -> Ints | None:
+    """Numbers the matches' deals from 1, unless the seeds are fresh."""
+    is_new_deal = np.diff(records["round"], prepend=-1) != 0
     if not plan.schedule.against_field:
-        is_new_deal |= np.diff(groups, prepend=-1) != 0
-    return rounds + 1, is_new_deal.cumsum() if plan.secret is None else None, plays
+        is_new_deal |= np.diff(records["grouping"], prepend=-1) != 0
+    return is_new_deal.cumsum() if plan.secret is None else None

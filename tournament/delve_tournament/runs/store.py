@@ -8,42 +8,48 @@ import itertools
 import json
 import os
 import sqlite3
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from delve_games.errors import InputError
 from delve_games.results import Forfeit
-from delve_games.seeds import SEED_BYTES
-from delve_runner.matches.fixtures import BEFORE_ALL, Key, PlayedMatch, SeatResult
+from delve_runner.matches.fixtures import Key, PlayedMatch
 from delve_tournament.plan import Plan
+from delve_tournament.runs.blocks import Block, Records, keys_of, read_records
+from delve_tournament.runs.old_tables import old_blocks
 from delve_tournament.runs.stored_plan import plan_from_json, plan_to_json
+from delve_tournament.runs.views import VIEWS
+from delve_tournament.schedule import is_after, is_among
 from delve_tournament.sqlite_files import SqliteFile, stored_version, transaction
 
 FILE = "results.db"
-_PAGE = 2000
+ALL_ROUNDS = range(2**62)
+_PAGE = 16_384
+"""About how many matches are read at once."""
 
-KEY = "round, grouping, rotation"
+_BLOCK_COLUMNS = ", ".join(Block._fields)
+_IN_ROUNDS = "last_round >= ? AND first_round < ?"
+_BLOCKS = """
+CREATE TABLE blocks (
+    id INTEGER PRIMARY KEY, edition INTEGER, first_round INTEGER, last_round INTEGER, matches INTEGER,
+    packed BLOB, problems TEXT, replays BLOB
+);
+CREATE INDEX blocks_by_round ON blocks (last_round, first_round, matches)
+"""
 _SCHEMA = f"""
 CREATE TABLE run (plan TEXT NOT NULL, edition INTEGER NOT NULL, seconds REAL NOT NULL, luck BLOB);
 CREATE TABLE folders (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
-CREATE TABLE matches (
-    round INTEGER, grouping INTEGER, rotation INTEGER,
-    edition INTEGER, seed BLOB, decisions INTEGER, actions BLOB, notes BLOB,
-    UNIQUE ({KEY})
-);
-CREATE TABLE seats (
-    round INTEGER, grouping INTEGER, rotation INTEGER, seat INTEGER,
-    bot INTEGER, rank INTEGER, points INTEGER, forfeit INTEGER, left_at INTEGER,
-    moves INTEGER, seconds REAL, longest REAL, withdrawn INTEGER, problem TEXT, luck REAL,
-    PRIMARY KEY ({KEY}, seat)
-) WITHOUT ROWID;
 CREATE TABLE withdrawals (bot INTEGER PRIMARY KEY, forfeit INTEGER, faults INTEGER);
+{_BLOCKS};
+{VIEWS};
 INSERT INTO run VALUES ('', 0, 0, NULL)
 """
-_MIGRATIONS = ["ALTER TABLE matches ADD COLUMN notes BLOB"]
-"""Version 2 also added keys to the plan, which `save_plan` writes again as it migrates."""
-_SEAT_COLUMNS = "bot, rank, points, forfeit, left_at, moves, seconds, longest, withdrawn, problem, luck"
+_MIGRATIONS = ["ALTER TABLE matches ADD COLUMN notes BLOB", _BLOCKS]
+"""`save_plan` adds the keys that version 2 gave the plan, and `_writing` moves the matches into blocks."""
 
 
 class Withdrawal(NamedTuple):
@@ -68,6 +74,7 @@ class Store:
             application_id=b"DELV",
             schema=_SCHEMA,
             migrations=_MIGRATIONS,
+            page_bytes=32_768,
             if_damaged=f"Check that {folder} is a run's folder, or restore it from a copy.",
             if_failing=advice if writable else f"Check the disk that holds {folder}.",
         )
@@ -116,8 +123,26 @@ class Store:
         return stored_version(self._db) > 0
 
     @property
+    def _has_old_tables(self) -> bool:
+        return stored_version(self._db) in (1, 2)
+
+    @property
     def matches(self) -> int:
-        return int(self.value("SELECT count(*) FROM matches"))
+        counted = "count(*) FROM matches" if self._has_old_tables else "sum(matches) FROM blocks"
+        return int(self.value(f"SELECT {counted}") or 0)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        """A transaction, which first brings an empty or older file to the newest version."""
+        with transaction(self._db):
+            has_old_tables = self._has_old_tables
+            self._file.migrate(self._db)
+            if has_old_tables:
+                for edition, block in old_blocks(self._db, ALL_ROUNDS):
+                    self._insert([block], edition)
+                for statement in ("DROP TABLE matches", "DROP TABLE seats", *VIEWS.split(";")):
+                    self.query(statement)
+            yield
 
     def plan(self) -> Plan:
         if self._plan is None:
@@ -132,31 +157,38 @@ class Store:
 
     def save_plan(self, plan: Plan) -> None:
         """Starts the run, or changes its plan. Its edition is its number of bots, so adding one raises it."""
-        with transaction(self._db):
-            self._file.migrate(self._db)
+        with self._writing():
             text = json.dumps(plan_to_json(plan))
             self.query("UPDATE run SET plan = ?, edition = ?, luck = ?", text, len(plan.entries), plan.luck)
             folders = [(e.snapshot.digest, e.snapshot.archive) for e in plan.entries if e.snapshot]
             self._db.executemany("INSERT OR IGNORE INTO folders VALUES (?, ?)", folders)
         self._plan = plan
 
-    def add(self, played: Sequence[PlayedMatch], seconds: float) -> int:
-        """Stores the matches that are not stored yet, and returns their number. Adds to the time played."""
-        with transaction(self._db):
+    def add(self, chunks: Iterable[Sequence[Block]], seconds: float) -> int:
+        """Stores the matches that are not stored yet, and returns their number. Adds to the time played.
+
+        Each chunk's blocks are as `encode` returns them. All are written in one transaction.
+        """
+        added = 0
+        with self._writing():
             edition = self.value("SELECT edition FROM run")
-            self._db.executemany(
-                f"INSERT OR IGNORE INTO seats ({KEY}, seat, {_SEAT_COLUMNS}) VALUES (?{', ?' * 14})",
-                [(*m.key, seat, *_seat_row(result)) for m in played for seat, result in enumerate(m.seats)],
-            )
-            added = self._db.executemany(
-                "INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                [
-                    (*m.key, edition, m.seed.to_bytes(SEED_BYTES), m.decisions, m.actions, m.notes)
-                    for m in played
-                ],
-            ).rowcount
+            for blocks in filter(None, chunks):
+                new = self._without_stored(blocks)
+                self._insert(new, edition)
+                added += sum(block.matches for block in new)
             self.query("UPDATE run SET seconds = seconds + ?", seconds)
-        return max(added, 0)
+        return added
+
+    def _without_stored(self, blocks: Sequence[Block]) -> Sequence[Block]:
+        stored = keys_of(self._unordered(range(blocks[0].first_round, blocks[-1].last_round + 1)))
+        keys = keys_of(read_records((block.packed for block in blocks), self.plan().configuration.seats))
+        if not is_among(keys, stored).any():
+            return blocks
+        return [new for block in blocks for new in block.select(~is_among(keys_of(block.records), stored))]
+
+    def _insert(self, blocks: Iterable[Block], edition: int) -> None:
+        sql = f"INSERT INTO blocks (edition, {_BLOCK_COLUMNS}) VALUES (?{', ?' * len(Block._fields)})"
+        self._db.executemany(sql, [(edition, *block) for block in blocks])
 
     def withdrawals(self) -> dict[int, Withdrawal]:
         rows = self.query("SELECT bot, forfeit, faults FROM withdrawals")
@@ -164,54 +196,91 @@ class Store:
 
     def withdraw(self, bot: int, withdrawal: Withdrawal, after: Key) -> None:
         """Records a withdrawal, and drops the bot's matches past `after`, except an earlier edition's."""
-        with transaction(self._db):
+        with self._writing():
             self.query("INSERT INTO withdrawals VALUES (?, ?, ?)", bot, withdrawal.forfeit, withdrawal.faults)
-            self._drop(
-                f"SELECT {KEY} FROM seats JOIN matches USING ({KEY}) "
-                f"WHERE ({KEY}) > (?, ?, ?) AND bot = ? AND edition = (SELECT edition FROM run)",
-                *after,
-                bot,
-            )
+            edition = self.value("SELECT edition FROM run")
+            self._drop(after, edition, lambda records: (records["seats"]["bot"] == bot).any(axis=1))
 
     def drop_after(self, key: Key) -> None:
-        with transaction(self._db):
-            self._drop(f"SELECT {KEY} FROM matches WHERE ({KEY}) > (?, ?, ?)", *key)
+        with self._writing():
+            self._drop(key, 0, lambda records: np.ones(len(records), bool))
 
-    def _drop(self, keys_query: str, *values: object) -> None:
-        keys = self.query(keys_query, *values).fetchall()
-        for table in ("seats", "matches"):
-            self._db.executemany(f"DELETE FROM {table} WHERE ({KEY}) = (?, ?, ?)", keys)
+    def _drop(self, after: Key, first_edition: int, choose: Callable[[Records], NDArray[np.bool_]]) -> None:
+        sql = "SELECT id, edition FROM blocks WHERE last_round >= ? AND edition >= ?"
+        for number, edition in self.query(sql, after[0], first_edition).fetchall():
+            block = Block(*self.query(f"SELECT {_BLOCK_COLUMNS} FROM blocks WHERE id = ?", number).fetchone())
+            if (dropped := is_after(keys_of(block.records), after) & choose(block.records)).any():
+                self.query("DELETE FROM blocks WHERE id = ?", number)
+                self._insert(block.select(~dropped), edition)
+
+    def _blocks(self, rounds: range) -> Iterator[Block]:
+        """Yields the blocks that may hold matches of these rounds."""
+        if self._has_old_tables:
+            return (block for _, block in old_blocks(self._db, rounds))
+        sql = f"SELECT {_BLOCK_COLUMNS} FROM blocks WHERE {_IN_ROUNDS}"
+        return itertools.starmap(Block, self.query(sql, rounds.start, rounds.stop))
+
+    def _unordered(self, rounds: range) -> Records:
+        """Returns the records of `_blocks`, without reading their replays."""
+        if self._has_old_tables:
+            packed = [block.packed for block in self._blocks(rounds)]
+        else:
+            sql = f"SELECT packed FROM blocks WHERE {_IN_ROUNDS}"
+            packed = [row[0] for row in self.query(sql, rounds.start, rounds.stop)]
+        seats = self.plan().configuration.seats
+        try:
+            return read_records(packed, seats)
+        except (TypeError, ValueError):
+            raise InputError(f"{FILE} is damaged: a block cannot be read. {self._file.if_damaged}") from None
+
+    def records(self, rounds: range = ALL_ROUNDS) -> Records:
+        """Returns the stored matches of these rounds, in schedule order."""
+        records = self._unordered(rounds)
+        keys = keys_of(records)
+        order = np.lexsort(keys.T[::-1])
+        return records.take(order[slice(*keys[order, 0].searchsorted([rounds.start, rounds.stop]))])
+
+    def pages(self, rounds: range = ALL_ROUNDS) -> Iterator[Records]:
+        """Yields `records` a few whole rounds at a time. The store may be written between two pages."""
+        last = "max(round) FROM matches" if self._has_old_tables else "max(last_round) FROM blocks"
+        stop = min(rounds.stop, (self.value(f"SELECT {last}") or 0) + 1)
+        step = max(_PAGE // self.plan().schedule.matches_per_round, 1)
+        for first in range(max(rounds.start, 0), stop, step):
+            yield self.records(range(first, min(first + step, stop)))
 
     def keys(self, after: Key) -> Iterator[Key]:
-        """Yields the stored keys past `after`. It reads in pages, so the store may be written meanwhile."""
-        sql = f"SELECT {KEY} FROM matches WHERE ({KEY}) > (?, ?, ?) ORDER BY {KEY} LIMIT {_PAGE}"
-        while page := self.query(sql, *after).fetchall():
-            yield from page
-            after = page[-1]
+        """Yields the stored keys past `after`, in schedule order."""
+        for page in self.pages(range(after[0], ALL_ROUNDS.stop)):
+            keys = keys_of(page)
+            yield from map(tuple, keys[is_after(keys, after)].tolist())
 
-    def results_in_order(
-        self, after: Key = BEFORE_ALL
-    ) -> Generator[tuple[Key, list[SeatResult]], None, None]:
-        """Yields results in schedule order, up to the first missing match. Close it before writing."""
-        sql = f"SELECT {KEY}, {_SEAT_COLUMNS} FROM seats WHERE ({KEY}) > (?, ?, ?) ORDER BY {KEY}, seat"
-        with contextlib.closing(self.query(sql, *after)) as rows:
-            stored = itertools.groupby(rows, lambda row: row[:3])
-            for (key, seats), due in zip(stored, self.plan().schedule.keys_after(after), strict=False):
-                if key != due:
-                    return
-                yield key, [_seat_result(row[3:]) for row in seats]
+    def pages_in_order(self, done: int = 0, rounds: range = ALL_ROUNDS) -> Iterator[Records]:
+        """Yields the matches of `rounds` that follow the schedule's first `done`, up to a missing one."""
+        schedule = self.plan().schedule
+        for page in self.pages(rounds[done // schedule.matches_per_round :]):
+            keys = keys_of(page)
+            first = np.count_nonzero(~is_after(keys, schedule.key(done))) if done else 0
+            due = schedule.keys(range(done, done + len(page) - first))
+            is_due = (keys[first : first + len(due)] == due).all(axis=1)
+            count = len(due) if is_due.all() else int(is_due.argmin())
+            if count:
+                yield page[first : first + count]
+            if not count or first + count < len(page):
+                return
+            done += count
 
     def played(self, keys: Iterable[Key]) -> Iterator[PlayedMatch]:
-        where = f"WHERE ({KEY}) = (?, ?, ?)"
-        columns = f"seed, decisions, actions, {'notes' if stored_version(self._db) > 1 else 'NULL'}"
-        for key in keys:
-            row = self.query(f"SELECT {columns} FROM matches {where}", *key).fetchone()
-            if row is None:
-                raise InputError(
-                    f"Match {self.plan().schedule.number(key)} has not been played. Resume the run."
-                )
-            seats = self.query(f"SELECT {_SEAT_COLUMNS} FROM seats {where} ORDER BY seat", *key)
-            yield PlayedMatch(key, int.from_bytes(row[0]), list(map(_seat_result, seats)), *row[1:])
+        """Yields these matches. It reads many at once, which is quickest if they are in schedule order."""
+        remaining = iter(keys)
+        while wanted := list(itertools.islice(remaining, _PAGE // 4)):
+            array, found = np.array(wanted), dict[Key, PlayedMatch]()
+            for block in self._blocks(range(min(wanted)[0], max(wanted)[0] + 1)):
+                found |= {m.key: m for m in block.played(is_among(keys_of(block.records), array))}
+            for key in wanted:
+                if key not in found:
+                    number = self.plan().schedule.number(key)
+                    raise InputError(f"Match {number} has not been played. Resume the run.")
+                yield found[key]
 
     def key_of(self, number: int) -> Key:
         """Finds a match by its number in results.csv."""
@@ -221,27 +290,3 @@ class Store:
                 f"{self.folder} has matches 1 to {len(schedule):,}, so there is no match {number}."
             )
         return schedule.key(number)
-
-
-def _seat_row(seat: SeatResult) -> tuple[object, ...]:
-    """Returns the values of `_SEAT_COLUMNS`."""
-    outcome = seat.bot, seat.rank, seat.points, seat.forfeit, seat.left_at
-    return *outcome, seat.moves, seat.seconds, seat.longest, seat.withdrawn, seat.problem, seat.luck
-
-
-def _seat_result(row: Sequence[Any]) -> SeatResult:
-    """Reads the values of `_SEAT_COLUMNS`."""
-    bot, rank, points, forfeit, left_at, moves, seconds, longest, withdrawn, problem, luck = row
-    return SeatResult(
-        bot=bot,
-        rank=rank,
-        points=points,
-        forfeit=forfeit,
-        left_at=left_at,
-        moves=moves,
-        seconds=seconds,
-        longest=longest,
-        withdrawn=bool(withdrawn),
-        problem=problem,
-        luck=luck,
-    )

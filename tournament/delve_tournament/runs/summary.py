@@ -10,6 +10,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from delve_games.wording import count_of
 from delve_server.clock import Clock
 from delve_tournament.comparison import Comparison, Tally
@@ -26,6 +28,7 @@ from delve_tournament.ratings import (
     seat_scores,
 )
 from delve_tournament.revisions import succession_notes
+from delve_tournament.runs.blocks import Records, seat_results
 from delve_tournament.runs.faults import FAULTS, Fault, list_faults
 from delve_tournament.runs.logs import log_paths
 from delve_tournament.runs.results import origin_of, read_results
@@ -156,7 +159,8 @@ def summarise(store: Store, results: Results) -> Summary:
     configuration = plan.configuration
     with_edge = fit_ratings(results, advantage=True)
     ratings = with_edge if origin_of(plan).has_roles else fit_ratings(results)
-    edge, conduct = with_edge.advantage, _conduct(store)
+    records = store.records()
+    edge, conduct = with_edge.advantage, _conduct(store, records["seats"].ravel())
     rated = [conduct.pop(standing.bot) for standing in ratings.standings]
     return Summary(
         folder=store.folder,
@@ -170,7 +174,7 @@ def summarise(store: Store, results: Results) -> Summary:
         clock=plan.clock,
         scheduled=len(plan.schedule),
         matches=store.matches,
-        decisions=store.value("SELECT sum(decisions) FROM matches"),
+        decisions=int(records["decisions"].sum()),
         seconds=store.value("SELECT seconds FROM run"),
         ratings=ratings,
         edge=edge,
@@ -203,25 +207,26 @@ def rating_history(store: Store, results: Results) -> list[Ratings]:
     return [fit_ratings(results.head(end), advantage=advantage) for end in sorted(ends - {0})]
 
 
-def _conduct(store: Store) -> dict[str, Conduct]:
+def _conduct(store: Store, seats: Records) -> dict[str, Conduct]:
     plan, withdrawals = store.plan(), store.withdrawals()
     logs = log_paths(store.folder, plan.names)
-    counts = "".join(f", sum(forfeit = {kind.value} AND NOT withdrawn)" for kind in FAULTS)
-    totals = f"sum(moves), sum(seconds), max(longest), sum(withdrawn){counts}"
-    sql = f"SELECT bot, {totals} FROM seats GROUP BY bot"
+    order = seats["bot"].argsort(kind="stable")
+    bots, starts = np.unique(seats["bot"][order], return_index=True)
     found = {}
-    for bot, moves, seconds, longest, forfeited, *faults in store.query(sql):
+    for bot, places in zip(bots.tolist(), np.split(order, starts[1:]), strict=False):
+        own = seats.take(places)
+        moves, forfeits = int(own["moves"].sum()), own["forfeit"][~own["withdrawn"]]
         entry = plan.entries[bot]
         found[entry.name] = Conduct(
             bot=entry.name,
             source=entry.source,
             hash=entry.snapshot.digest if entry.snapshot else None,
             moves=moves,
-            move_seconds=seconds / max(moves, 1),
-            longest_seconds=longest,
-            faults={kind.word: count for kind, count in zip(FAULTS, faults, strict=True)},
+            move_seconds=float(own["seconds"].sum()) / max(moves, 1),
+            longest_seconds=float(own["longest"].max()),
+            faults={kind.word: int((forfeits == kind).sum()) for kind in FAULTS},
             withdrawn_after=withdrawals[bot].faults if bot in withdrawals else None,
-            forfeited=forfeited,
+            forfeited=int(own["withdrawn"].sum()),
             log=logs[bot],
         )
     return found
@@ -237,8 +242,9 @@ def _first_faults(store: Store) -> Iterator[Fault]:
 
 def _comparison(store: Store, ratings: Ratings) -> Comparison:
     tally = Tally(store.plan())
-    for _, seats in store.results_in_order():
-        tally.add(seats)
+    for page in store.pages_in_order():
+        for seats in seat_results(page):
+            tally.add(seats)
     comparison, repeats = tally.comparison, ratings.repeats
     if repeats and {comparison.new, comparison.old} & set(repeats.bots):
         comparison = replace(comparison, repeats=repeats)
