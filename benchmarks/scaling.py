@@ -8,21 +8,30 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import multiprocessing
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from benchmarks.comparison import HEADING, WARM_UP_SECONDS, Measure, compare, describe
+from benchmarks.selfplay import make_policy, play
+from benchmarks.simulated_workers import find_limit
+from delve_games import load_game
 from delve_games.text_files import MEGABYTE
 
 SAMPLE_SECONDS = 0.1
 RANDOM_PAIR = ("--bot=random", "--bot=random", "--workers=2")
 """With two workers, the driver's process does nothing else."""
+SEARCHER = "mcts:sims=5000"
+"""It thinks for so long that the server's work hardly counts, so a bare process is a fair peer."""
+SEARCHER_ROUNDS = 100
 SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
 """A busy loop that ends with its parent."""
 
@@ -34,20 +43,16 @@ class RunFailedError(Exception):
 @dataclass
 class Cost:
     matches: int = 0
+    decisions: int = 0
     playing: float = 0.0
     """Seconds, as the run reports them."""
     wall: float = 0.0
-    driver_cpu: float = 0.0
     driver_playing: int = 0
     """The driver's peak bytes while it has workers."""
     driver_peak: int = 0
     """With the fitting of the ratings at the end."""
     all_peak: int = 0
     stored: int = 0
-
-    @property
-    def rate(self) -> float:
-        return self.matches / self.playing
 
 
 def tournament(*flags: str, weigh_all: bool = False) -> Cost:
@@ -69,15 +74,15 @@ def tournament(*flags: str, weigh_all: bool = False) -> Cost:
             raise RunFailedError(f"A tournament with {' '.join(flags)} failed:\n{messages.read()}")
         output.seek(0)
         summary = json.load(output)
-        cost.matches, cost.playing = summary["matches"], summary["seconds"]
+        cost.matches, cost.decisions, cost.playing = (
+            summary[key] for key in ("matches", "decisions", "seconds")
+        )
         cost.wall, cost.stored = time.perf_counter() - started, Path(folder, "results.db").stat().st_size
     return cost
 
 
 def _sample(driver: psutil.Process, cost: Cost, folder: Path, weigh_all: bool) -> None:
-    size, times = driver.memory_info().rss, driver.cpu_times()
-    cost.driver_peak = max(cost.driver_peak, size)
-    cost.driver_cpu = max(cost.driver_cpu, times.user + times.system)
+    cost.driver_peak = max(cost.driver_peak, driver.memory_info().rss)
     if not (folder / "results.csv").exists():
         cost.driver_playing = cost.driver_peak
     if weigh_all:
@@ -93,14 +98,41 @@ def defaults(trials: int) -> None:
     print(f"Defaults: {wall:.0f} s, of which {playing:.0f} s is play, and {memory:,.0f} MB in all")
 
 
+def two_workers_rate(seconds: float) -> float:
+    """The decisions a second of a tournament on two workers. It always plays for long enough to be timed."""
+    rounds = SEARCHER_ROUNDS if seconds > WARM_UP_SECONDS else 1
+    run = tournament(*[f"--bot={SEARCHER}"] * 2, f"--rounds={rounds}", "--seed=1", "--no-luck", "--workers=2")
+    return run.decisions / run.playing
+
+
+def two_bare_processes_rate(seconds: float) -> float:
+    """The same bots' decisions a second in as many matches, with no server, clock, Ray or store.
+
+    Each process is timed by itself, so neither waits for the other.
+    """
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        return sum(pool.map(_bare_rate, (range(first, 2 * SEARCHER_ROUNDS, 2) for first in (0, 1))))
+
+
+def _bare_rate(seeds: range) -> float:
+    configuration = load_game("fortune").configure()
+    policies = [make_policy(SEARCHER, configuration) for _ in range(2)]
+    play(configuration, policies, seeds.stop)  # Loads the compiled code.
+    began = time.perf_counter()
+    decisions = sum(len(play(configuration, policies, seed)[0].actions) for seed in seeds)
+    return decisions / (time.perf_counter() - began)
+
+
+TWO_WORKERS = Measure("Two workers, against two bare processes", two_workers_rate, two_bare_processes_rate)
+
+
 def workers(trials: int) -> None:
-    flags = ("--bot=mcts:sims=5000", "--bot=mcts:sims=5000", "--rounds=100", "--seed=1")
-    pairs = [[tournament(*flags, f"--workers={count}").rate for count in (1, 2)] for _ in range(trials)]
-    ratios = sorted(two / one for one, two in pairs)
-    print(
-        f"Two workers play {statistics.median(ratios):.2f} times the MCTS matches of one "
-        f"({ratios[0]:.2f} to {ratios[-1]:.2f})"
-    )
+    print(HEADING, describe(compare(TWO_WORKERS, trials, 1.0)), sep="\n")
+
+
+def simulated(trials: int) -> None:
+    for _ in range(trials):
+        find_limit([25, 50, 100, 125, 150, 200, 300], seconds=5)
 
 
 def matches(trials: int) -> None:
@@ -113,9 +145,6 @@ def matches(trials: int) -> None:
             f"  At {run.matches:,}, the driver holds {run.driver_playing / MEGABYTE:.0f} MB in play, "
             f"and {run.driver_peak / MEGABYTE:.0f} MB at its peak"
         )
-    extra = statistics.median((long.driver_cpu - short.driver_cpu) for short, long in pairs)
-    print(f"The driver handles {(long.matches - short.matches) / extra:,.0f} matches in a second of CPU time")
-    print(f"Each worker plays {long.rate / 2:,.0f} random matches a second")
 
 
 def storage(trials: int) -> None:
@@ -164,7 +193,7 @@ def busy(trials: int, processes: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (defaults, smallest, workers, matches, bots, storage)}
+    parts = {part.__name__: part for part in (defaults, smallest, workers, simulated, matches, bots, storage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=[*parts, "busy"], help="busy runs only when it is named")
     parser.add_argument("--trials", type=int, default=3)
