@@ -142,9 +142,18 @@ def test_a_withdrawal_drops_only_that_bots_later_matches_from_a_block(tmp_path):
         assert list(store.played(store.keys((9, 0, 0)))) == matches[:5] + matches[6:7]
 
 
-def test_a_block_that_is_cut_short_is_explained(tmp_path):
-    folder = copy("run-3", tmp_path)
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("run-3", "UPDATE blocks SET packed = substr(packed, 2) WHERE id = 1"),
+        ("run-2", "UPDATE matches SET actions = x'00'"),
+        ("run-1", "UPDATE seats SET bot = 'a'"),
+    ],
+)
+def test_a_match_that_cannot_be_decoded_is_explained(tmp_path, name, damage):
+    folder = copy(name, tmp_path)
     with contextlib.closing(sqlite3.connect(folder / "results.db")) as db, db:
-        db.execute("UPDATE blocks SET packed = substr(packed, 2) WHERE id = 1")
-    with pytest.raises(InputError, match=r"results\.db is damaged"):
-        read_run(folder)
+        db.execute(damage)
+    for use in (read_run, lambda folder: list(read_replays(folder))):
+        with pytest.raises(InputError, match=r"results\.db is damaged"):
+            use(folder)

@@ -11,6 +11,7 @@ from benchmarks.replays import simple_export
 from delve_games import DelveError, InputError
 from delve_runner.matches.fixtures import BEFORE_ALL, pack_actions, unpack_actions
 from delve_tournament import Progress, export_run, read_replays, run_replays, run_tournament, verify_run
+from delve_tournament.runs.blocks import encode
 from delve_tournament.runs.store import Store
 from tests.support import DELVE, ROOT, delve
 
@@ -49,7 +50,7 @@ def forged(run, folder, forge):
     with Store(shutil.copytree(run, folder / "forged"), writable=True) as store:
         played = list(store.played(store.keys(BEFORE_ALL)))
         store.drop_after(played[3].key)
-        store.add([forge(played[4]), played[5]], 0.0)
+        store.add([encode([forge(played[4]), played[5]])], 0.0)
     return store.folder
 
 

@@ -8,6 +8,7 @@ import itertools
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -138,8 +139,9 @@ class Store:
             has_old_tables = self._has_old_tables
             self._file.migrate(self._db)
             if has_old_tables:
-                for edition, block in old_blocks(self._db, ALL_ROUNDS):
-                    self._insert([block], edition)
+                with self._decoding():
+                    for edition, block in old_blocks(self._db, ALL_ROUNDS):
+                        self._insert([block], edition)
                 for statement in ("DROP TABLE matches", "DROP TABLE seats", *VIEWS.split(";")):
                     self.query(statement)
             yield
@@ -222,16 +224,19 @@ class Store:
 
     def _unordered(self, rounds: range) -> Records:
         """Returns the records of `_blocks`, without reading their replays."""
-        if self._has_old_tables:
-            packed = [block.packed for block in self._blocks(rounds)]
-        else:
-            sql = f"SELECT packed FROM blocks WHERE {_IN_ROUNDS}"
-            packed = [row[0] for row in self.query(sql, rounds.start, rounds.stop)]
         seats = self.plan().configuration.seats
+        with self._decoding():
+            if self._has_old_tables:
+                return read_records((block.packed for block in self._blocks(rounds)), seats)
+            rows = self.query(f"SELECT packed FROM blocks WHERE {_IN_ROUNDS}", rounds.start, rounds.stop)
+            return read_records((packed for (packed,) in rows), seats)
+
+    @contextlib.contextmanager
+    def _decoding(self) -> Iterator[None]:
         try:
-            return read_records(packed, seats)
-        except (TypeError, ValueError):
-            raise InputError(f"{FILE} is damaged: a block cannot be read. {self._file.if_damaged}") from None
+            yield
+        except (ArithmeticError, AttributeError, TypeError, ValueError, zlib.error):
+            raise InputError(f"{FILE} is damaged: a match cannot be read. {self._file.if_damaged}") from None
 
     def records(self, rounds: range = ALL_ROUNDS) -> Records:
         """Returns the stored matches of these rounds, in schedule order."""
@@ -274,8 +279,9 @@ class Store:
         remaining = iter(keys)
         while wanted := list(itertools.islice(remaining, _PAGE // 4)):
             array, found = np.array(wanted), dict[Key, PlayedMatch]()
-            for block in self._blocks(range(min(wanted)[0], max(wanted)[0] + 1)):
-                found |= {m.key: m for m in block.played(is_among(keys_of(block.records), array))}
+            with self._decoding():
+                for block in self._blocks(range(min(wanted)[0], max(wanted)[0] + 1)):
+                    found |= {m.key: m for m in block.played(is_among(keys_of(block.records), array))}
             for key in wanted:
                 if key not in found:
                     number = self.plan().schedule.number(key)
