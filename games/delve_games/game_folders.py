@@ -24,6 +24,7 @@ from delve_games.errors import GameError, HarnessError, InputError
 from delve_games.files import replacing
 from delve_games.game_code import HASH, MAIN_FILE, MAX_BYTES, GameCode
 from delve_games.mistakes import PACKAGE_PREFIX, raised_by
+from delve_games.plain.watchdog import GAMES_TIME, refuse_input
 from delve_games.text_files import read_bytes
 
 _DATA_FILES = ("components.toml", "guide.toml")
@@ -115,7 +116,10 @@ def import_code(code: GameCode) -> ModuleType:
 
 
 class _Loader(machinery.SourceFileLoader):
-    """A loader under which `import board` finds the game's own board.py, and not that of another game."""
+    """A loader under which `import board` finds the game's own board.py, and not that of another game.
+
+    It also gives the game the watchdog's `time` and `input`.
+    """
 
     def exec_module(self, module: ModuleType) -> None:
         package = module.__name__.partition(".")[0]
@@ -125,12 +129,14 @@ class _Loader(machinery.SourceFileLoader):
         def import_own(
             name: str, scope: Any = None, local: Any = None, fromlist: Any = (), level: int = 0
         ) -> Any:
+            if name == "time" and not (level or name in own):
+                return GAMES_TIME
             if level or (top := name.partition(".")[0]) not in own:
                 return builtins.__import__(name, scope, local, fromlist, level)
             found = builtins.__import__(f"{package}.{name}", scope, local, fromlist)
             return found if fromlist else sys.modules[f"{package}.{top}"]
 
-        vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_own}
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_own, "input": refuse_input}
         super().exec_module(module)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+import threading
 from random import Random
 
 import numpy as np
@@ -175,6 +176,7 @@ def test_observations_of_different_sizes_and_features_come_as_rows(tmp_path):
             "`apply` has not returned",
             0,
         ),
+        ("def apply(self, state, action, rng): input('Your move? ')", "cannot call `input`", 0),
     ],
 )
 def test_a_mistake_abandons_the_match_with_its_line_and_the_seed(
@@ -189,6 +191,27 @@ def test_a_mistake_abandons_the_match_with_its_line_and_the_seed(
     assert words in shown.reason
     assert line_of(game, "def mover" if "never" in words else lines) in shown.reason
     assert f"decision {decision} of the match with seed 123456789" in shown.reason
+
+
+@pytest.mark.parametrize("line", ["import time; time.sleep(3600)", "from time import sleep; sleep(3600)"])
+def test_a_call_that_only_waits_is_a_mistake_in_any_thread(tmp_path, monkeypatch, line):
+    monkeypatch.setattr(watchdog, "MAX_WAIT_SECONDS", 0.0)
+    arena, (match,) = start(game := changed(tmp_path, f"def apply(self, *given): {line}"), [7])
+    (thread := threading.Thread(target=play_out, args=(arena, [match]), daemon=True)).start()
+    thread.join(60)
+    assert "`apply` has not returned" in (reason := messages.match(match).reason)
+    assert (line_of(game, line) in reason, "seed 7" in reason) == (True, True)
+
+
+def test_a_call_that_waits_in_a_debugger_is_left_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(watchdog, "MAX_WAIT_SECONDS", 0.0)
+    method = """def setup(self, rng):
+    import bdb, time
+    class Debugger(bdb.Bdb):
+        def user_line(self, frame): time.sleep(1.6); self.set_continue()
+    Debugger().set_trace()
+    return {"sticks": 3, "mover": 0}"""
+    assert Playthrough(load_game(changed(tmp_path, method)).configure(), 1).mover == 0
 
 
 def test_an_abandoned_match_keeps_its_seed_while_another_has_it(tmp_path):

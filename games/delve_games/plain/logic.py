@@ -69,7 +69,10 @@ class PlainLogic:
         except replies.WrongReplyError as error:
             raise self.mistake(method, str(error)) from None
         except watchdog.CallTooLong as error:
-            problem = f"`{method.__name__}` has not returned after {watchdog.MAX_CALL_SECONDS:g} s"
+            problem = (
+                f"`{method.__name__}` has not returned after {watchdog.MAX_CALL_SECONDS:g} s of work "
+                f"or {watchdog.MAX_WAIT_SECONDS:g} s of waiting"
+            )
             raise GameError(mistakes.went_wrong(self.name, problem, method, error)) from None
         except (Exception, SystemExit) as error:
             if self.is_in_a_bot and mistakes.is_the_programs_own(error):
