@@ -108,6 +108,16 @@ def test_what_a_bot_is_sent_holds_nothing_of_the_true_secrets(name):
         match.apply(dice.choice(match.legal_actions()))
 
 
+@pytest.mark.parametrize(
+    "name", ["python_hangman", "laser_tag(fully_obs=false)", "misere(game=laser_tag(fully_obs=false))"]
+)
+def test_a_game_that_does_not_declare_its_secrets_keeps_them_too(name):
+    match = Playthrough(configuration := configured(name), 1)
+    whole = str(match.state.value.inner).strip()
+    assert whole not in match.view(0).text + match.view().text
+    assert not configuration.game.can_search(configuration)
+
+
 def test_a_game_that_draws_by_itself_follows_the_seed():
     configuration = configured("negotiation")
     first, other, again = (Playthrough(configuration, seed).view(0).text for seed in (1, 2, 1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar
@@ -22,6 +23,8 @@ RESAMPLED = frozenset(
 
 That of gin rummy keeps the true history, and that of coloured trails the true chips. A playout of bridge is
 too slow to search with. The rest have none."""
+_UNDECLARED_SECRETS = re.compile(r"\b(python_hangman|fully_obs=False)\b")
+"""Hangman and laser tag with fog say that they have no secrets, and so does a game that wraps either."""
 _SEEDS = 1 << 30
 _NOTHING_PUBLIC = "OpenSpiel does not say what a spectator knows of this game. Each seat has its own view."
 
@@ -140,9 +143,9 @@ def rules_class(name: str) -> type[SpielRules]:
 
 
 def _hides_state(game: Any) -> bool:
-    """A game that draws by itself has a secret in its seed. Laser tag says it has none, even with fog."""
+    """A game that draws by itself has a secret in its seed."""
     is_imperfect = game.get_type().information == _Type.Information.IMPERFECT_INFORMATION
-    return is_imperfect or draws_by_itself(game) or game.get_parameters().get("fully_obs") is False
+    return is_imperfect or draws_by_itself(game) or bool(_UNDECLARED_SECRETS.search(str(game)))
 
 
 def _has_tensor(game: Any) -> bool:
