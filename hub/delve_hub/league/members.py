@@ -5,6 +5,7 @@ Nothing here is public.
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from typing import NamedTuple
@@ -100,8 +101,10 @@ def reveals(name: str, ids: set[str]) -> bool:
 
     An ID of under four characters does not count, since a team's number may be the same by chance.
     """
-    words = map(match_key, [name, *re.split(r"[\s_/,;+&()-]+", name)])
-    return bool(ADDRESS.search(name)) or any(len(word) > 3 and word in ids for word in words)
+    runs = list(re.finditer(r"[^\W\d_]+|\d+", name))
+    spans = itertools.combinations_with_replacement(runs, 2)
+    parts = map(match_key, [name, *(name[first.start() : last.end()] for first, last in spans)])
+    return bool(ADDRESS.search(name)) or any(len(part) > 3 and part in ids for part in parts)
 
 
 def public_name(name: str, roster_id: str) -> str:

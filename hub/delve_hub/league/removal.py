@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from delve_games.errors import DelveError
 from delve_games.wording import count_of
-from delve_hub.league import audit, authors, members, standings
+from delve_hub.league import audit, authors, logs, members, standings
 from delve_hub.league.audit import REMOVED
 from delve_hub.league.folder import League
 from delve_hub.league.members import Member, match_key
@@ -82,6 +82,7 @@ def _erase_person(league: League, member: Member) -> None:
         for team in {member.author, *(id_ for row in league.db.rows(sql, member.id) for id_ in row if id_)}:
             for name in {member.name, member.roster_name}:
                 _erase_mentions(league, team, name)
+                _erase_from_output(league, team, name)
         db.execute("UPDATE audit SET details = '' WHERE member = ?", [member.id])
         db.execute("UPDATE versions SET member = NULL WHERE member = ?", [member.id])
         db.execute("DELETE FROM members WHERE id = ?", [member.id])
@@ -100,6 +101,19 @@ def _erase_mentions(league: League, team: int, name: str) -> None:
     for entry, details in league.db.rows("SELECT id, details FROM audit WHERE author = ?", team):
         if mentions(details):
             league.db.write("UPDATE audit SET details = '' WHERE id = ?", entry)
+
+
+def _erase_from_output(league: League, team: int, name: str) -> None:
+    """Takes a person's name out of a team's trial reports and logs, which name each bot with its author."""
+    pattern = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+    for version, report in league.db.rows("SELECT id, report FROM versions WHERE author = ?", team):
+        league.db.write("UPDATE versions SET report = ? WHERE id = ?", pattern.sub(REMOVED, report), version)
+        log = pattern.sub(REMOVED, logs.log_of(league, version))
+        league.db.write("UPDATE logs SET text = ? WHERE version = ?", log.encode(), version)
+        sql = "SELECT rowid, problem FROM mark_matches WHERE version = ? AND problem NOTNULL"
+        for row, problem in league.db.rows(sql, version):
+            sql = "UPDATE mark_matches SET problem = ? WHERE rowid = ?"
+            league.db.write(sql, pattern.sub(REMOVED, problem), row)
 
 
 def _erase_roster_name(league: League, team: int) -> None:

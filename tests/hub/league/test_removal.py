@@ -14,7 +14,16 @@ from delve_hub.league.enrolment import enrol
 from delve_hub.league.roster import RosterRow as Row
 from delve_hub.league.versions import GREEDY
 from delve_runner.packaging.snapshot import Snapshot
-from tests.hub.league.builders import admitted, author, played, ratings_by_author, record, with_rules, zip_of
+from tests.hub.league.builders import (
+    admitted,
+    archive,
+    author,
+    played,
+    ratings_by_author,
+    record,
+    with_rules,
+    zip_of,
+)
 from tests.hub.lobby.client import RANDOM, league_bot, lobby_here, quick
 from tests.support import delve, needs_sandbox, wait_for
 
@@ -90,7 +99,12 @@ def test_a_person_is_erased_and_their_team_stays_until_its_last_member_goes(leag
 @pytest.mark.parametrize("way", ["joins", "founds", "is joined", "is joined and leaves", "names"])
 def test_no_name_is_left_of_a_person_who_once_entered_alone(league, way):
     enrol(league, [ZELDA._replace(team=""), YURI._replace(team="Red")])
-    admitted(league, "Zelda Quux")
+    version = admitted(league, "Zelda Quux")
+    said = "Zelda Quux/bot v1 exited with status 4 before it joined the server."
+    versions.reject(league, versions.submit(league, author(league, "Zelda Quux"), "bot", archive()), said)
+    logs.add_logs(league, {version: said})
+    sql = "INSERT INTO mark_matches (ladder, version, baseline, number, problem) VALUES (1, ?, 1, 0, ?)"
+    league.db.write(sql, version, said)
     if way.startswith("is joined"):
         events.move(league, "Yuri Quirk", "Zelda Quux")
     else:

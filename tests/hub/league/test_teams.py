@@ -192,6 +192,15 @@ def test_no_address_or_id_becomes_a_public_name(league, tokens):
         versions.submit(league, author(league, "Red"), "s1002_bot", archive())
 
 
+@pytest.mark.parametrize("name", ["s1002.py", "[S1002]", "s1002's", "bot 2027-114", "bot770011", "j.doe v2"])
+def test_an_id_is_found_whatever_signs_are_in_it_or_beside_it(league, name):
+    ids = "s1002", "2027-114", "770011", "j.doe"
+    enrol(league, [Row(f"Person {'ABCD'[at]}", "", each, "Red") for at, each in enumerate(ids)])
+    with pytest.raises(InputError, match="an address or an ID"):
+        events.rename(league, "Red", name)
+    events.rename(league, "Red", "Class 2027 of 7700110")
+
+
 def test_namesakes_are_told_apart_by_id(league):
     enrol(league, [Row("Wei", "", "1", "Red"), Row("Wei", "", "", "Blue")])
     with pytest.raises(InputError, match=r"person-2 \(of Blue\) or 1 \(of Red\)"):
