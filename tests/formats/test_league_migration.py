@@ -32,7 +32,9 @@ from delve_hub.league.enrolment import enrol
 from delve_hub.league.export import export_rows
 from delve_hub.league.roster import RosterRow
 from delve_hub.league.standings import standings
+from delve_hub.league.status import status_of
 from delve_runner.packaging.uploads import read_upload
+from tests.hub.league.builders import final_matches
 
 SAMPLES = Path(__file__).with_name("samples")
 TOKEN = json.loads((SAMPLES / "facts.json").read_text(encoding="utf-8"))["league"]["token"]
@@ -110,6 +112,22 @@ def test_its_finals_are_the_first_and_outlive_a_reopening(old):
     assert all(line.rating.HasField("elo") for line in final)
     organising.reopen(league)
     assert standings(league, league.ladders[0], 1).standings == final
+
+
+def test_finals_that_are_under_way_go_on_to_their_least_number_of_matches(old):
+    run_sql(
+        old,
+        "UPDATE season SET stage = 2, budget = 60, spent = 20, passes = 1; UPDATE tallies SET in_finals = 1;"
+        "UPDATE records SET in_finals = 1; INSERT INTO heats VALUES (NULL, 1, '[[1, 2]]', 5)",
+    )
+    league = League(old)
+    before = standings(league, league.ladders[0]).progress
+    assert (before.matches_played > 0, before.matches_planned - before.matches_played) == (True, 10)
+    assert "The finals have played" in status_of(league).finals_progress
+    assert not league.takes_uploads
+    assert final_matches(league) == {"ada": league.rules.finals_matches, "": league.rules.finals_matches}
+    header, row = export_rows(league)
+    assert (row[header.index("final")], row[header.index("fortune-2 place")]) == ("yes", 1)
 
 
 def test_an_address_that_became_a_public_name_is_mended_by_the_roster(old):

@@ -14,13 +14,19 @@ from delve_games.errors import InputError
 from delve_games.openings import opening_actions, with_opening
 from delve_games.playback import verify
 from delve_hub.league import League
-from delve_tournament import rate, read_replays, run_tournament
+from delve_tournament import compare, rate, read_replays, run_tournament, tune
 from delve_tournament.spec import CompareSpec, TournamentSpec
 from delve_tournament.tuning.tuner import TuneSpec
 from tests.clients.games import ENVELOPES, NOUGHTS
 from tests.support import delve, make_bot
+from tests.tournament.tuning.bots import make_tunable
 
 QUICK = {"seed": 1, "move_time": 60, "workers": 1}
+NOTES_ITS_DECISIONS = """\
+from delve_bots import play
+asked = open({path!r}, "a", buffering=1)
+play(lambda turn: print(turn.decision, file=asked) or turn.legal_actions[0])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +85,22 @@ def test_repeatable_bots_are_rated_on_openings_that_every_rotation_shares(twins,
     assert "--opening N" in " ".join(bare.ratings.notes)
     with pytest.raises(InputError, match="other openings"):
         rate(run.folder, bare.folder)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "play",
+    [
+        lambda bot, **settings: compare(bot, "random", rounds=4, **settings),
+        lambda bot, **settings: tune(bot, bots=["random"], matches=80, **settings),
+    ],
+    ids=["compare", "tune"],
+)
+def test_no_bot_in_a_comparison_or_a_tuning_is_asked_for_a_move_of_the_opening(tmp_path, play):
+    bot = Path(make_tunable(tmp_path / "bot"))
+    (bot / "bot.py").write_text(NOTES_ITS_DECISIONS.format(path=str(asked := tmp_path / "asked")))
+    play(bot, game=NOUGHTS, opening=3, out=tmp_path / "run", **QUICK)
+    assert min(map(int, asked.read_text().split())) == 3
 
 
 def test_a_run_is_rated_without_running_its_games_code(tmp_path):

@@ -166,9 +166,13 @@ async def check_entry(
     start_seconds: float,
     *,
     repeats: bool = False,
+    skips_abandoned: bool = False,
     environment: Mapping[str, str] | None = None,
 ) -> Checkup:
-    """Checks a bot. With `repeats`, a new process plays some matches again, and should choose the same."""
+    """Checks a bot. With `repeats`, a new process plays some matches again, and should choose the same.
+
+    With `skips_abandoned`, a mistake in the game raises GameError only if it leaves no match to judge by.
+    """
     checkup, entries = Checkup(entry.name), (entry, read_entry("random"))
     lineup = Lineup(configuration={}, entries=entries, clock=clock, start_seconds=start_seconds, batch=64)
     games = {configuration.game for configuration in configurations}
@@ -179,7 +183,7 @@ async def check_entry(
             changes = FolderChanges(installation.home(entry)) if entry.manifest else None
             for configuration in configurations:
                 lineup = replace(lineup, configuration=configuration.to_json())
-                check = _GameCheck(lineup, configuration, environment)
+                check = _GameCheck(lineup, configuration, environment, skips_abandoned)
                 checkup.games.append(report := await check.run(repeats))
                 checkup.output += check.output
                 if changes and (written := changes.written()):
@@ -208,6 +212,7 @@ class _GameCheck:
     lineup: Lineup
     configuration: Configuration
     environment: Mapping[str, str] | None
+    skips_abandoned: bool
     output: str = ""
 
     async def run(self, repeats: bool) -> GameReport:
@@ -242,11 +247,15 @@ class _GameCheck:
             await runner.start_bots([_BOT, _RANDOM])
             began = time.monotonic()
             for number in range(rounds):
-                result = await runner.play(Chunk(self._fixtures(number), {}))
+                chunk = Chunk(self._fixtures(number), {}, skips_abandoned=self.skips_abandoned)
+                result = await runner.play(chunk)
                 played += sorted(result.played)
                 self.output += result.output.get(_BOT, "")
-                if time.monotonic() - began > ENOUGH_SECONDS or any(_own_seat(m).forfeit for m in played):
+                is_enough = bool(played) and time.monotonic() - began > ENOUGH_SECONDS
+                if is_enough or any(_own_seat(match).forfeit for match in played):
                     break
+            if not played:
+                raise result.mistakes[0]
         self.output += (await runner.take_output()).get(_BOT, "")
         return played
 

@@ -65,7 +65,8 @@ async def _trial(league: League, entry: Entry, manifest: Manifest) -> Checkup:
     if entry.sandbox:
         await check_sandbox(entry.sandbox)
     played = [each.configuration for each in league.ladders if manifest.plays(each.configuration.game.name)]
-    return await check_entry(entry, played, league.rules.clock(), league.rules.start_time)
+    rules = league.rules
+    return await check_entry(entry, played, rules.clock(), rules.start_time, skips_abandoned=True)
 
 
 def retire(league: League, name: str) -> str:

@@ -102,7 +102,12 @@ class TrialJob:
     async def run(self, worker: Worker) -> Checkup:
         configurations = list(map(read_configuration, self.configurations))
         checkup = await check_entry(
-            self.entry, configurations, self.clock, self.start_seconds, environment=worker.environment
+            self.entry,
+            configurations,
+            self.clock,
+            self.start_seconds,
+            skips_abandoned=True,  # A trial's seeds are fixed, so trying again would meet the same mistake.
+            environment=worker.environment,
         )
         is_needed = checkup.passed and self.entry.manifest and self.entry.manifest.build
         return checkup if is_needed else replace(checkup, built=None)

@@ -3,11 +3,16 @@
 import io
 import itertools
 import json
+import time
 import zipfile
 
+from delve_arena.v1 import league_pb2 as pb
 from delve_hub.league import League, authors, finals, organising, results, versions
+from delve_hub.league.job_choice import JobChooser
+from delve_hub.league.job_results import record_matches
+from delve_hub.league.jobs import by_version, chunk_of
 from delve_hub.league.standings import rate, standings
-from delve_runner.matches.fixtures import PlayedMatch, SeatResult
+from delve_runner.matches.fixtures import ChunkResult, PlayedMatch, SeatResult
 from tests.support import PROGRAMS
 
 _DISTINCT = itertools.count()
@@ -82,3 +87,22 @@ def ratings_by_author(league, name="fortune-2"):
     rate(league, league.ladder(name), in_finals=False)
     lines = standings(league, league.ladder(name)).standings
     return {line.version.author or "greedy": line.rating for line in lines}
+
+
+def play_a_job(league, repeats=None, seconds=1.0):
+    """Does the server's next job, in which the newer upload always wins. Returns whether one was due."""
+    if not (job := JobChooser(league, time.monotonic).next_job([], 1)):
+        return False
+    chunk = chunk_of(job.pairings._replace(repeats=repeats or job.pairings.repeats))
+    matches = [match for fixture in chunk.fixtures for match in played(*sorted(fixture.bots, reverse=True))]
+    record_matches(league, job, ChunkResult(by_version(matches, job.pairings.members), {}, seconds, 0))
+    return True
+
+
+def final_matches(league):
+    while play_a_job(league):
+        pass
+    assert league.season == pb.SEASON_CLOSED
+    return {
+        line.version.author: line.rating.matches for line in standings(league, league.ladders[0]).standings
+    }

@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from delve_arena.v1 import league_pb2 as pb
 from delve_clients.league import display
 from delve_clients.report import write_report
 from delve_games import InputError
@@ -20,14 +19,13 @@ from delve_hub.league import baselines, events, finals, finals_queue, organising
 from delve_hub.league.finals_plan import PLANNED_JOB_SECONDS, plan_finals
 from delve_hub.league.job_choice import JobChooser
 from delve_hub.league.job_results import record_matches
-from delve_hub.league.jobs import by_version, chunk_of
 from delve_hub.league.pairing import Contender
 from delve_hub.league.standings import standings
 from delve_hub.league.tally import rate_ladder
 from delve_hub.league.versions import GREEDY
 from delve_runner.matches.fixtures import ChunkResult
 from delve_runner.packaging.entries import read_entry
-from tests.hub.league.builders import admitted, play_the_finals, played, record
+from tests.hub.league.builders import admitted, final_matches, play_a_job, play_the_finals, played, record
 from tests.support import delve
 
 QUICK, SLOW = 0.02, 8.0
@@ -79,25 +77,6 @@ def test_the_finals_are_a_round_robin_or_a_balanced_sample_of_one(bots, is_whole
         pairs.update(dict.fromkeys(map(frozenset, groups), repeats))
     assert (len(pairs) == math.comb(bots, 2), len(set(pairs.values()))) == (is_whole, 1)
     assert list(Counter(matches_of_each(jobs).values()).values()) == [bots]
-
-
-def play_a_job(league, repeats=None, seconds=1.0):
-    """Does the server's next job, in which the newer upload always wins. Returns whether one was due."""
-    if not (job := JobChooser(league, time.monotonic).next_job([], 1)):
-        return False
-    chunk = chunk_of(job.pairings._replace(repeats=repeats or job.pairings.repeats))
-    matches = [match for fixture in chunk.fixtures for match in played(*sorted(fixture.bots, reverse=True))]
-    record_matches(league, job, ChunkResult(by_version(matches, job.pairings.members), {}, seconds, 0))
-    return True
-
-
-def final_matches(league):
-    while play_a_job(league):
-        pass
-    assert league.season == pb.SEASON_CLOSED
-    return {
-        line.version.author: line.rating.matches for line in standings(league, league.ladders[0]).standings
-    }
 
 
 @pytest.fixture
