@@ -95,6 +95,8 @@ def test_an_author_goes_from_an_invitation_to_a_rated_bot(term, visit, tmp_path)
     ada.click(ada.button("Upload"))
     expect(latest := ada.region("Latest upload")).to_contain_text("bot v1 failed its trial")
     expect(latest).to_contain_text("No module named 'scipy'")
+    report = latest.get_by_label("The trial's report")
+    assert report.evaluate("(box) => getComputedStyle(box).maxHeight") == "none"  # The error comes last.
     expect(tile(ada, "Uploads left")).to_contain_text(re.compile(r"2 of 2.*Another 4 may fail"))
     assert violations(ada.page) == []
 
@@ -234,6 +236,7 @@ def act(visitor, opener, confirm, outcome, **fields):
 
 def test_the_organiser_sees_the_status_behind_a_token_of_its_own(term, visit):
     token = term.enrol("Ingrid")
+    events.extend(term.league, "Ingrid", DEADLINE.replace(year=2041))
     stranger = visit(f"{term.site}#/organiser", viewport=PHONE)
     stranger.page.get_by_label("Token").fill(token)
     stranger.press("Enter")
@@ -241,10 +244,12 @@ def test_the_organiser_sees_the_status_behind_a_token_of_its_own(term, visit):
     assert violations(stranger.page) == []
     page = organiser_at(term, visit, "")
     expect(page.region("No working bot")).to_contain_text("IngridNo upload yet.")
+    expect(page.region("Extensions")).to_contain_text(re.compile(r"IngridUntil .*2041"))
+    events.extend(term.league, "Ingrid", None)
     expect(tile(page, "Disk")).to_contain_text(re.compile(r"\d .B free"))
     expect(tile(page, "Last good backup")).to_contain_text("None")
     assert violations(page.page) == []
-    page.click(page.link("Ingrid"))
+    page.click(page.region("No working bot").get_by_role("link", name="Ingrid"))
     expect(page.region("People")).to_contain_text("Ingrid")
 
 

@@ -60,10 +60,16 @@ export const isCompetitive = (sides) => new Set(sides).size > 1;
 /** @param {number} rank */
 export const ordinal = (rank) => `${rank}${ORDINAL_ENDINGS.get(ORDINALS.select(rank)) ?? "th"}`;
 
-/** @param {string | number | undefined} time */
+/**
+ * A time in short. It has its year only if that is not the present one.
+ * @param {string | number | undefined} time
+ */
 export function dateText(time) {
+  if (!time) return "";
+  const date = new Date(time);
   const parts = /** @type {const} */ ({ day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
-  return time ? new Date(time).toLocaleString(undefined, parts) : "";
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return date.toLocaleString(undefined, { ...parts, year });
 }
 
 /**
