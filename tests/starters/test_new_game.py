@@ -6,6 +6,7 @@ import pytest
 
 from delve_games import InputError, Playthrough, load_game
 from delve_starters import new_game
+from delve_tournament import run_tournament
 from tests.support import delve
 
 
@@ -28,6 +29,14 @@ def test_a_new_game_is_played_until_one_seat_has_fifty(tmp_path, compiled):
         payoffs, points = match.configuration.logic.outcome(match.state)
         assert [score >= 50 for score in points] == [payoff == 1 for payoff in payoffs]
         assert payoffs.count(1) == 1
+
+
+@pytest.mark.slow
+def test_greedy_beats_random_at_the_new_game_since_it_anchors_a_league(tmp_path):
+    game = new_game(tmp_path / "mine").parent
+    settings = {"rounds": 30, "seed": 1, "workers": 1, "move_time": 60, "out": tmp_path / "run"}
+    best = run_tournament(["greedy", "random"], game=game, **settings).standings[0]
+    assert (best.bot, best.score > 0.6) == ("greedy", True)
 
 
 def test_a_game_is_never_written_over_another(tmp_path):

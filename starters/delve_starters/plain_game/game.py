@@ -51,7 +51,8 @@ class Pig(PlainGame):
 
     def estimate(self, state: State) -> list[float]:
         """Optional: a guess at each seat's chance of winning, for the greedy bot."""
-        return [(score + 1) / (sum(state.scores) + self.seats) for score in state.scores]
+        held = [score + state.stake * (seat == state.mover) for seat, score in enumerate(state.scores)]
+        return [0.5 + (score - sum(held) / self.seats) / (2 * GOAL) for score in held]
 
     def label(self, state: State, action: int) -> str:
         return "roll" if action == ROLL else f"hold {state.stake}"

@@ -17,7 +17,7 @@ def choose(turn: Turn) -> int:
         case "uncharted":
             ranked = best_first(turn, [uncharted_merit(turn.view, action) for action in turn.details])
             return look_ahead(turn, ranked[:SHORTLIST])
-        case _:
+        case _:  # Most other games are told in turn.view.text and turn.view.json, with turn.labels.
             return turn.legal_actions[turn.seed % len(turn.legal_actions)]
 
 
