@@ -1,6 +1,10 @@
-"""Uses an installed Delve Arena as a newcomer would. scripts/check-install runs it."""
+"""Uses an installed Delve Arena as a newcomer would. scripts/check-install runs it.
+
+With --tournament-only, it stops after the tournament.
+"""
 
 import json
+import platform
 import re
 import subprocess
 import sys
@@ -31,15 +35,20 @@ def fetch_all(address, seen):
             fetch_all(linked, seen)
 
 
-def main():
+def play_a_tournament():
+    """Plays the default bots and the Python starter on Ray."""
+    delve("bot", "new", "mybot")
+    bots = [f"--bot={bot}" for bot in ("./mybot", "learned", "mcts", "greedy", "random")]
+    flags = "--rounds=3", "--seed=1", "--workers=2", "--move-time=60s", "--start-time=5m"
+    run = json.loads(delve("tournament", *bots, *flags, "--out=run", "--json"))
+    assert [line["faults"] for line in run["standings"]] == [0] * len(bots)
+    assert run["standings"][-1]["bot"] == "random"
+
+
+def try_the_rest():
     for language in LANGUAGES:
         delve("bot", "new", language, "--lang", language)
         assert Path(language, "bot.toml").exists()
-    bots = [f"--bot={bot}" for bot in ("./python", "random", "learned")]
-    flags = "--rounds=5", "--seed=1", "--workers=1", "--move-time=60s"
-    run = json.loads(delve("tournament", *bots, *flags, "--out=run", "--json"))
-    assert [line["faults"] for line in run["standings"]] == [0, 0, 0]
-    assert run["standings"][-1]["bot"] == "random"
     delve("report", "run")
     delve(
         "match",
@@ -67,7 +76,13 @@ def main():
             server.terminate()
             server.communicate()  # It still has lines to print.
     assert server.returncode == 0
-    print("The installed copy works.")
+
+
+def main():
+    play_a_tournament()
+    if "--tournament-only" not in sys.argv:
+        try_the_rest()
+    print(f"The installed copy works on Python {platform.python_version()}.")
 
 
 if __name__ == "__main__":
