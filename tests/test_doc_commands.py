@@ -17,6 +17,7 @@ from tests.hub.lobby.client import FRIEND, Visitor
 from tests.support import DELVE, ROOT, doc_examples, make_bot, needs_sandbox, serving
 from tests.test_docs import PAGES
 
+COMMANDS = typer.main.get_command(app)
 SMALLER = {
     r"(delve (tournament|compare).*)": r"\1 --workers 1",
     r"(delve (tournament|compare)(?!.*--rounds).*)": r"\1 --rounds 2",
@@ -55,7 +56,7 @@ def test_every_command_and_flag_that_is_named_exists(page):
     for shown in re.findall(
         r"(?:^ *|`|\| )(?:\./)?delve ([^`\n#|>&]+)", page.read_text(encoding="utf-8"), re.MULTILINE
     ):
-        command, words = typer.main.get_command(app), shown.split()
+        command, words = COMMANDS, shown.split()
         while hasattr(command, "commands") and words and words[0].islower() and words[0].isalpha():
             command = command.commands[words.pop(0)]
         known = {

@@ -53,6 +53,7 @@ def test_a_whole_match_is_played_with_grpcurl(server, tmp_path):
     assert (replay.players, replay.departures) == (("Red", "Blue"), ())
 
 
+@pytest.mark.slow
 def test_the_example_bots_play_without_a_fault_and_the_thoughtful_ones_beat_random(tmp_path, shared_ray):
     for example in doc_examples("bots.md", "toml") + doc_examples("bots.md", "python"):
         file = tmp_path / example.split()[1]

@@ -118,6 +118,7 @@ def test_a_copy_plays_on_as_its_original_does(duplicate):
     assert finish(copied, info) + play(copied, None) == finish(env, info) + play(env, None)
 
 
+@pytest.mark.slow
 def test_a_folder_plays_as_its_built_in_twin_through_a_crash_and_a_copy_and_ends_with_close(
     tmp_path, monkeypatch
 ):

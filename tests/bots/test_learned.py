@@ -96,6 +96,7 @@ def test_the_shipped_weights_fit_every_seat_count_and_say_what_made_them(name):
     assert len(weights.dumps()) < 2_000_000
 
 
+@pytest.mark.slow
 def test_playing_loads_no_jax():
     code = """import sys
 from delve_bots.builtin import built_in
@@ -151,6 +152,7 @@ def test_an_answer_is_legal_and_depends_on_the_observation_and_the_seed_alone(na
     assert all(a in configuration.kernel.legal_actions(o) for a, o in zip(answers, seen, strict=True))
 
 
+@pytest.mark.slow
 def test_the_network_beats_greedy_at_fortune():
     configuration = FORTUNE.configure()
     policies = [built_in(bot, {}).policy(configuration) for bot in ("learned", "greedy")]
@@ -159,6 +161,7 @@ def test_the_network_beats_greedy_at_fortune():
     assert raw.mean(axis=1).var() > 5 * (raw - luck).mean(axis=1).var()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_easy_loses_to_the_obvious_plan_with_no_absurd_move(name):
     configuration = load_game(name).configure()
@@ -178,6 +181,7 @@ def test_a_large_enough_search_overrules_a_bad_network(position, right):
     assert choices(player, table.configuration, table.state, seeds=[0]) <= set(right.split("|"))
 
 
+@pytest.mark.slow
 def test_the_overlord_reads_the_goal_from_what_the_heroes_do():
     configuration = load_game("uncharted").configure()
     evaluator, kernel = Evaluator(configuration, shipped("uncharted").layers), configuration.kernel

@@ -137,6 +137,7 @@ def test_a_hint_rates_every_action_and_puts_the_winning_one_first():
     assert best.win_chance > 0.6 > max(each.win_chance for each in others)
 
 
+@pytest.mark.slow
 def test_mcts_beats_random_in_a_tournament(tmp_path):
     out = tmp_path / "run"
     run = run_tournament(
@@ -182,6 +183,7 @@ def test_a_sample_keeps_what_the_seat_knows_and_has_the_methods_of_any_state():
         turn_at(position(UNSAMPLED)).sample()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [HIGH_CARD, "openspiel:kuhn_poker"])
 def test_a_bot_in_a_sandbox_samples_with_no_load_on_its_clock(tmp_path, game):
     needs_sandbox()

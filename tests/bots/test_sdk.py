@@ -66,6 +66,7 @@ def test_a_bot_that_is_run_by_hand_is_told_how_to_be_started():
     assert done.stderr.startswith("DELVE_SERVER is not set")
 
 
+@pytest.mark.slow
 def test_a_wrong_token_is_explained(server):
     assert (
         "holds no seat"

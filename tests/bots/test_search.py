@@ -177,6 +177,7 @@ def test_a_wrong_option_is_named(options, message):
         built_in("mcts", options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["greedy", "mcts", "learned", "expert"])
 def test_a_policy_keeps_the_kernel_that_its_compiled_code_points_into(name):
     configuration = FORTUNE.configure(2, {"scrolls": True})

@@ -128,6 +128,7 @@ def give_up(reason):
     raise StuckError(reason)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "error", "words"),
     [

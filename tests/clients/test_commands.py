@@ -42,6 +42,7 @@ def test_help_has_an_example_and_loads_nothing_heavy(command):
     assert not loaded & {"numpy", "numba", "ray", "grpc", "scipy"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "words"),
     [
@@ -67,6 +68,7 @@ def test_bad_input_is_explained_and_leaves_nothing_behind(tmp_path, command, wor
     assert (done.stdout, list(tmp_path.iterdir())) == ("", [])
 
 
+@pytest.mark.slow
 def test_games_are_listed_and_their_printed_components_load(tmp_path):
     games = {game["name"]: game for game in json.loads(delve("games", "--json").stdout)["games"]}
     assert games["fortune"]["seats"] == [2, 3, 4, 5, 6]
@@ -109,6 +111,7 @@ def test_a_comparison_with_an_earlier_commit_prints_one_json_object(tmp_path):
     assert "LLR" in done.stderr
 
 
+@pytest.mark.slow
 def test_names_come_back_unchanged_in_an_ascii_locale(awkward_run):
     by_folder, by_csv = (
         json.loads(delve("rate", path, "--json", "--no-luck", env=ASCII_LOCALE).stdout)["standings"]
@@ -125,6 +128,7 @@ def test_names_come_back_unchanged_in_an_ascii_locale(awkward_run):
     assert not any(row["player"].startswith("=") for row in read_rows(awkward_run.folder))
 
 
+@pytest.mark.slow
 def test_the_summary_counts_faults_and_gives_a_command_that_plays_one_again(awkward_run, capsys):
     show_summary(awkward_run)
     output, fault = capsys.readouterr().out, awkward_run.faults[0]
@@ -148,6 +152,7 @@ def test_a_run_is_verified_and_exported_with_every_decision(awkward_run):
     assert ranks == [int(row["rank"]) for row in read_rows(awkward_run.folder)]
 
 
+@pytest.mark.slow
 def test_a_reader_that_stops_early_gets_no_traceback(awkward_run):
     script = f"{shlex.join([*DELVE, 'replay', str(awkward_run.folder), '--jsonl'])} | head -n 1"
     done = subprocess.run(script, shell=True, capture_output=True, text=True, check=True)
@@ -171,6 +176,7 @@ with TerminalProgress() as progress:
     assert re.search("50/200 matches.*\x1b\\[2K", shown, re.DOTALL)  # It is wiped at the end.
 
 
+@pytest.mark.slow
 def test_an_analysis_finds_the_mistakes_of_the_random_bot(tmp_path):
     configuration, file = load_game("fortune").configure(), tmp_path / "match.json"
     match = play(configuration, [make_policy("expert", configuration), None], 3)[0]

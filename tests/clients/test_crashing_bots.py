@@ -70,6 +70,7 @@ def test_a_remote_bot_that_keeps_exiting_is_given_up_after_five_starts(league_fl
     assert sum(pauses(starts())) >= 4
 
 
+@pytest.mark.slow
 def test_an_own_opponent_is_restarted_ever_more_slowly_and_then_plays(server, tmp_path):
     bot, starts = crashing_bot(tmp_path, crashes=3)
     with Console(

@@ -133,6 +133,7 @@ def test_a_run_of_the_first_format_has_turns_and_no_notes():
     assert replay.actions[5] in load_turn(folder, match=1, decision=5).legal_actions
 
 
+@pytest.mark.slow
 def test_the_story_numbers_each_decision_with_its_own_note_and_prints(tmp_path, capsys):
     bots = make_bot(tmp_path / "a", "talker"), make_bot(tmp_path / "b", "talker", **STDIO)
     result = play_match(bots, seed=3, move_time=60)
@@ -148,6 +149,7 @@ def test_the_story_numbers_each_decision_with_its_own_note_and_prints(tmp_path, 
     assert all(text.startswith("starting up\nthinking") for text in result.output.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("manifest", [{}, STDIO], ids=["grpc", "stdio"])
 def test_a_breakpoint_stops_in_the_terminal_for_longer_than_the_clock(
     tmp_path, stored, where, manifest, monkeypatch

@@ -37,11 +37,13 @@ def test_a_dungeon_has_a_map_and_all_that_a_table_needs_in_80_columns():
     assert all(f"\n  {treasure}: " in text for treasure in treasures)
 
 
+@pytest.mark.slow
 def test_with_no_seed_the_title_gives_one_that_repeats_the_dungeon():
     text = dungeon().stdout
     assert dungeon("--seed", text.splitlines()[0].split()[-1]).stdout == text
 
 
+@pytest.mark.slow
 def test_the_svg_takes_options_and_a_component_file(own_set, tmp_path):
     (path := tmp_path / "mine.toml").write_text(own_set.replace('"Dwarf"', '"Zoë"'), encoding="utf-8")
     flags = ["--option", "zones=6", "--option", "heroes=zoë", "--components", path]
@@ -51,6 +53,7 @@ def test_the_svg_takes_options_and_a_component_file(own_set, tmp_path):
     assert ("Zone 6" in words, "[Z] Zoë" in words, "Barbarian" in words) == (True, True, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [

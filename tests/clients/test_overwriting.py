@@ -10,6 +10,7 @@ from tests.support import delve
 RANDOM = "--bot=random", "--bot=random"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words", [("match", *RANDOM), ("play", "--plain", "--bot=random")], ids=lambda w: w[0]
 )
@@ -19,6 +20,7 @@ def test_a_replay_is_refused_a_file_that_is_in_use_before_the_match_is_played(tm
     assert ("already there" in done.stderr, done.stdout, file.read_text()) == (True, "", "mine")
 
 
+@pytest.mark.slow
 def test_a_replay_may_go_into_an_empty_file(tmp_path):
     (file := tmp_path / "match.json").touch()
     delve("match", *RANDOM, "--move-time=1m", "--replay", file)

@@ -3,28 +3,21 @@
 import itertools
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from delve_clients.report import write_report
 from delve_clients.report.charts import Axis, Range, range_chart
 from delve_tournament import analyse_run, run_tournament
 from tests.clients.accessibility import violations
-from tests.support import AWKWARD_NAMES, delve, tool
-
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
+from tests.clients.web.visitor import chromium
+from tests.support import AWKWARD_NAMES, delve
 
 
 @pytest.fixture(scope="module")
 def page(awkward_run):
-    program = tool("chromium", "chromium-browser", "google-chrome")
     report = awkward_run.folder.parent / "report.html"
     assert str(report) in delve("report", awkward_run.folder, "--out", report, "--decisions=20").stdout
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program, args=OFFLINE).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         requests, complaints = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))

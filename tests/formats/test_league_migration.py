@@ -141,6 +141,7 @@ def test_a_revoked_tokens_waiting_upload_is_rejected(old):
     assert versions.of_bot(League(old), "ada", "bot")[0].status == versions.REJECTED
 
 
+@pytest.mark.slow
 def test_it_is_left_alone_under_a_running_server_or_if_the_migration_fails(old):
     run_sql(old, "CREATE TABLE new_authors (id)")  # The migration fails half-way, when it creates this.
     before = read(old, "SELECT * FROM {}")

@@ -106,6 +106,7 @@ def test_a_finished_run_gains_no_bot_and_a_match_of_it_is_played_again_with_a_wa
     assert warning.startswith("easy has changed")
 
 
+@pytest.mark.slow
 def test_an_old_and_a_new_run_are_never_rated_with_two_revisions_as_one(tmp_path):
     old, settings = copy("run-1-learned", tmp_path), COMMAND | {"rounds": 1, "seed": 2, "luck": False}
     components = SAMPLES / "components-1" / "fortune.toml"
@@ -118,6 +119,7 @@ def test_an_old_and_a_new_run_are_never_rated_with_two_revisions_as_one(tmp_path
         rate(old, todays)
 
 
+@pytest.mark.slow
 def test_a_comparison_starts_its_test_over_with_todays_revision(tmp_path, monkeypatch):
     settings = {"out": tmp_path, "luck": False, "elo1": 100, **COMMAND}
     compare("random", BOTS[0], rounds=3, **settings)

@@ -36,6 +36,7 @@ def test_a_game_is_named_by_its_folder_and_summed_up_by_its_docstring(game):
     assert game.summary == "Keep your secret card, or swap it. The highest wins."
 
 
+@pytest.mark.slow
 @settings(max_examples=30, derandomize=True, database=None, deadline=None)
 @given(
     grid=st.lists(st.lists(st.integers(-(2**15), 2**15 - 1), min_size=3, max_size=3), min_size=2, max_size=2),

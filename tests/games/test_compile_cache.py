@@ -39,6 +39,7 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_compiled_again_once(run, tmp_path):
     for pattern, damage in [("*.nbi", lambda data: b""), ("*.nbc", lambda data: data[: len(data) // 2])]:
         (file,) = (tmp_path / "cache").rglob(pattern)
@@ -47,6 +48,7 @@ def test_a_damaged_cache_is_compiled_again_once(run, tmp_path):
     assert run() == (1, False)
 
 
+@pytest.mark.slow
 def test_a_change_to_the_stubs_is_compiled_in(run, tmp_path):
     with (tmp_path / "delve_arena" / "v1" / "arena_pb2.py").open("a") as stub:
         stub.write("EDITED = 2\n")

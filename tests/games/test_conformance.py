@@ -23,7 +23,9 @@ SKIPPED = {
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name == "uncharted" else name for name in NAMES]
+)
 def test_a_game_passes_every_check_that_applies_to_it(name):
     assert load_game(name).name == name
     results = check_game(load_game(name), matches=3)
@@ -47,6 +49,7 @@ def test_the_set_ups_vary_and_no_message_is_empty(name):
     assert game.components_message(configuration).ByteSize()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_CHANCE)
 def test_remembering_earlier_matches_helps_with_repeated_seeds_and_not_with_fresh_ones(name):
     configuration, dice = load_game(name).configure(), random.Random(0)

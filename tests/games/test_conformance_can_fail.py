@@ -49,6 +49,7 @@ def test_damaged_input_ends_in_a_result_or_a_clear_error():
     assert len(re.findall(r": [1-9]\d* accepted, [1-9]\d* refused, 0 failed", done.stdout)) == 7, done.stdout
 
 
+@pytest.mark.slow
 def test_the_bounds_check_finds_an_overrun_even_after_an_unchecked_run_has_filled_the_cache(tmp_path):
     (metadata := tmp_path / "overrun-1.dist-info").mkdir()
     (metadata / "entry_points.txt").write_text("[delve_arena.games]\noverrun = overrun:Overrun\n")
@@ -102,6 +103,7 @@ def test_draws_that_are_the_same_in_every_match_are_found(tiny, monkeypatch):
     assert "remembers earlier matches" in failures(tiny, Setup(3, {}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("title", "complaint"), [("Go", "Two choices have the title 'Go'"), (" ", "is empty")]
 )

@@ -138,6 +138,7 @@ def score_of(*players, matches=100):
     return score / matches
 
 
+@pytest.mark.slow
 def test_a_beginner_is_a_match_for_easy_and_each_level_beats_the_one_below():
     easy, normal, hard = map(level, ("easy", "normal", "hard"))
     assert 0.4 < score_of(beginner, easy) < 0.75

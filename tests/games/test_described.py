@@ -43,6 +43,12 @@ def read_position(configuration, view):
     return observation
 
 
+@functools.cache
+def true_observation(game, number):
+    configuration, view = positions(game)[number]
+    return read_position(configuration, copy_of(view)).tobytes()
+
+
 def copy_of(view):
     return type(view).FromString(view.SerializeToString())
 
@@ -93,16 +99,17 @@ def change(message, path, pick, step):
 @settings(max_examples=25, derandomize=True, database=None, deadline=None)
 @given(st.integers(0, 10**6), st.integers(0, 99), st.integers(1, 3))
 def test_a_changed_field_is_refused_or_changes_the_position(game, path, number, pick, step):
-    configuration, view = positions(game)[number % len(positions(game))]
+    number %= len(positions(game))
+    configuration, view = positions(game)[number]
     change(changed := copy_of(view), path, pick, step)
     if changed == view:  # It was a flag that is already set.
         return
-    before = read_position(configuration, copy_of(view))
+    before = true_observation(game, number)
     try:
         after = read_position(configuration, changed)
     except InputError:
         return
-    assert after.tobytes() != before.tobytes()
+    assert after.tobytes() != before
 
 
 def reverse_lists(message, ordered):
@@ -114,6 +121,7 @@ def reverse_lists(message, ordered):
             value.reverse()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", SETUPS)
 def test_every_true_view_is_accepted_with_its_sets_in_any_order(game):
     for configuration, view in positions(game)[::3]:
@@ -122,6 +130,7 @@ def test_every_true_view_is_accepted_with_its_sets_in_any_order(game):
         assert configuration.view(observation, view.mover) == view
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "example"), [("fortune", 1), ("uncharted", 2)])
 def test_a_damaged_description_is_refused_or_can_be_played(game, example):
     configuration, dice = load_game(game).configure(), random.Random(0)

@@ -75,12 +75,14 @@ def check_play(configuration, seed):
     assert all(low < high < 10_000 for _, low, high in configuration.features)
 
 
+@pytest.mark.slow
 @SEEDED
 @given(fortune_sets(), st.integers(2, 6), st.booleans(), st.integers(0, 2**32))
 def test_fortunes_bounds_hold_for_any_set(components, seats, scrolls, seed):
     check_play(FORTUNE.configure(seats, {"scrolls": scrolls}, components), seed)
 
 
+@pytest.mark.slow
 @SEEDED
 @given(st.data())
 def test_the_bounds_hold_for_any_options_and_depend_on_none(data):

@@ -29,6 +29,7 @@ def test_only_its_owner_can_read_a_private_file(tmp_path):
     assert (tmp_path / "file").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_a_checkpoint_is_synced_before_it_is_renamed_and_its_folder_after(tmp_path):
     program = "import pathlib, delve_bots.training.trainer as t; t._replace(pathlib.Path('checkpoint'), b'1')"
     trace = [tool("strace"), "-y", "-o", "trace", "-e", "trace=fsync,/^rename"]

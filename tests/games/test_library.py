@@ -187,6 +187,7 @@ def test_a_library_is_built_once_and_again_if_it_is_damaged(tiny):
     assert (building.library_folder([tiny, FORTUNE]) / building.LIBRARY).read_bytes() == whole
 
 
+@pytest.mark.slow
 def test_a_c_program_plays_an_export_which_needs_no_toolchain_to_make(tmp_path):
     cc, out = tool("cc"), tmp_path / "new" / "rules"
     done = delve("games", "export", "fortune", "--players=3", "--out", out, env={"PATH": ""})

@@ -33,6 +33,7 @@ def test_utf_16_or_32_that_is_cut_in_the_middle_of_a_character_is_refused(read, 
         read("Zoë and 李".encode(encoding)[:-1])
 
 
+@pytest.mark.slow
 @settings(max_examples=500, derandomize=True, database=None, deadline=None)
 @given(
     st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff")),

@@ -138,11 +138,13 @@ def test_a_wrong_request_gets_its_reason(advise, make, code, words):
         advise(make())
 
 
+@pytest.mark.slow
 def test_a_deadline_cuts_a_search_short(advise):
     advise(request(CLOSE, seconds=0.01))
     assert advise(request(CLOSE, seconds=1e9), timeout=4).chosen.win_chance > 0.9
 
 
+@pytest.mark.slow
 def test_overload_is_refused_while_matches_go_on_and_a_lost_worker_is_replaced(served, advise):
     _, server, channel = served
     RemoteMatch(ArenaStub(channel))
@@ -161,6 +163,7 @@ def test_overload_is_refused_while_matches_go_on_and_a_lost_worker_is_replaced(s
     assert advise(request()).actions
 
 
+@pytest.mark.slow
 def test_no_worker_outlives_a_killed_server():
     with serving() as (_, server):
         assert len(server.family()) > 1
@@ -182,6 +185,7 @@ def test_the_documented_grpcurl_calls(served):
     assert any(rated["details"]["kind"] == "KIND_SHOOT" for rated in dungeon["actions"])
 
 
+@pytest.mark.slow
 def test_the_example_app_plays_a_whole_game(served):
     command = [sys.executable, ROOT / "examples" / "advisor_app.py", served[0]]
     done = subprocess.run(command, input="x\n2\n1\n" * 2000, capture_output=True, text=True, check=True)

@@ -49,6 +49,7 @@ def test_listening_beyond_loopback_needs_tls_and_tokens_or_the_flag(host, tmp_pa
         assert allowed.check(host, has_league=False) is None
 
 
+@pytest.mark.slow
 def test_a_certificate_with_another_key_is_explained(tmp_path):
     (tmp_path / "other").mkdir()
     flags = (
@@ -58,6 +59,7 @@ def test_a_certificate_with_another_key_is_explained(tmp_path):
     assert "not a certificate and its key" in delve("serve", "--port=0", *flags, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_client_without_tls_or_that_trusts_another_certificate_is_told_what_to_do(private, tmp_path):
     for server in (Server(private.address), Server(private.address, make_certificate(tmp_path)[0])):
         with server.channel() as channel, pytest.raises(DelveError, match="--ca"), server.explaining():
@@ -108,6 +110,7 @@ def test_the_tunnel_says_once_why_it_cannot_reach_a_server(private):
             assert (status, address in report, cause in report) == ("UNAVAILABLE", True, True)
 
 
+@pytest.mark.slow
 def test_a_bot_that_speaks_no_tls_plays_through_bot_run(private):
     with private.channel() as channel:
         stub, seat = ArenaStub(channel), pb.Player(token="both-seats")
@@ -118,6 +121,7 @@ def test_a_bot_that_speaks_no_tls_plays_through_bot_run(private):
             assert list(stub.Watch(pb.WatchRequest(match_id=match.id), timeout=60))[-1].ended.decisions > 0
 
 
+@pytest.mark.slow
 def test_matches_need_a_token_and_each_token_has_its_share(private):
     with private.channel() as channel:
         stub = ArenaStub(channel)

@@ -28,6 +28,7 @@ def run(scenario):
     return asyncio.run(bounded())
 
 
+@pytest.mark.slow
 def test_a_hint_is_answered_while_a_search_runs_and_then_callers_take_turns(tmp_path):
     async def scenario(workers):
         answered = []
@@ -71,6 +72,7 @@ def has_signed_in(folder):
     return bytes([(folder / str(os.getpid())).exists()])
 
 
+@pytest.mark.slow
 def test_every_process_warms_up_before_its_first_job_and_the_spare_one_ahead_of_need(tmp_path):
     async def scenario():
         with contextlib.closing(SearchWorkers(1, functools.partial(sign_in, tmp_path))) as workers:
@@ -85,6 +87,7 @@ def test_every_process_warms_up_before_its_first_job_and_the_spare_one_ahead_of_
     asyncio.run(scenario())
 
 
+@pytest.mark.slow
 def test_a_lost_process_fails_its_own_request_and_not_those_that_wait():
     async def scenario(workers):
         asked = workers.run(os._exit, 1, caller="a"), workers.run(bytes, 1, caller="b")

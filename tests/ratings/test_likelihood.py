@@ -49,6 +49,7 @@ def test_the_fit_is_the_top_of_the_likelihood_as_defined(matches):
             assert by_definition(matches, strength | {bot: strength[bot] + nudge}, edge) < top
 
 
+@pytest.mark.slow
 @seeded
 @given(any_matches, st.sampled_from([0, 1e-6, 1, 1000]), st.booleans(), st.sampled_from([1, 500]))
 def test_any_results_give_sound_ratings(matches, prior, advantage, repeats):
@@ -70,6 +71,7 @@ def test_any_results_give_sound_ratings(matches, prior, advantage, repeats):
         assert line.score < 1 or line.high is None
 
 
+@pytest.mark.slow
 @seeded
 @given(any_matches, st.data())
 def test_the_order_of_matches_and_of_seats_changes_nothing(matches, data):

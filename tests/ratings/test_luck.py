@@ -37,6 +37,7 @@ def test_with_all_the_luck_out_the_ratings_and_the_edge_are_the_truth(seats):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 3])
 def test_the_intervals_cover_the_truth_and_the_saving_is_what_it_should_be(seats):
     fits = [fit_ratings(simulate(seed, 600, seats)) for seed in range(300)]
@@ -76,6 +77,7 @@ def test_moments_are_the_mean_and_the_spread_and_give_a_finite_gap(scores):
     assert np.isfinite([gap.elo, Sprt(0, 10, 0.05, 0.05).llr(seen)]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("gap", "wrong"), [(0, "H1"), (20, "H0")])
 def test_the_sequential_test_keeps_its_error_rates_on_heavy_tailed_scores(gap, wrong):
     test, dice, verdicts = Sprt(0, 20, 0.05, 0.05), np.random.default_rng(gap), []

@@ -9,6 +9,7 @@ from benchmarks.ratings import covered, round_robin
 from delve_tournament.ratings import Results, fit_ratings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seats", "rounds", "favours"), [(2, 30, "bot"), (2, 30, "seat"), (4, 60, "bot")])
 def test_intervals_cover_the_truth_where_the_models_own_do_not(seats, rounds, favours):
     rng = np.random.default_rng(0)

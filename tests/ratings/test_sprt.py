@@ -76,6 +76,7 @@ def test_a_weak_field_does_not_hide_a_lead():
     assert np.mean([holds(test.gap(counts, score), 100) for _, counts, score in stops]) >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap", [0, 10])
 def test_the_interval_covers_the_gap_where_the_test_stops_and_a_fixed_one_does_not(gap):
     widened, fixed = covered_at_the_stop(np.random.default_rng(0), Sprt(0, 20, 0.05, 0.05), gap, 2000)

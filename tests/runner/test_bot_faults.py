@@ -86,6 +86,7 @@ def test_an_illegal_action_costs_that_match_and_changes_no_other(well_behaved, s
         assert replay.actions == twin.actions[:decision]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("program", "fault", "clock", "forfeit", "words"),
     [
@@ -129,11 +130,13 @@ def test_thinking_with_the_gil_held_uses_no_other_turns_time(moody):
     assert not play([f"{moody}:fault=grip,every=5", "random"], matches=6, clock=Clock(move=0.3))[1]
 
 
+@pytest.mark.slow
 def test_one_failed_restart_costs_nothing_more(tmp_path):
     run = "[ -e mark ] && mkdir failed && exit 9; exec python bot.py"
     assert len(play([f"{make_bot(tmp_path / 'bot', run=run)}:fault=once,mark=mark", "random"])[1]) == 1
 
 
+@pytest.mark.slow
 def test_a_bot_that_cannot_be_restarted_loses_its_matches(tmp_path):
     run = "[ -e started ] && echo gone && exit 9; touch started; exec python bot.py"
     _, faults, _ = play([f"{make_bot(tmp_path / 'bot', run=run)}:fault=exit", "random"], matches=4)
@@ -154,6 +157,7 @@ def test_a_bot_that_never_starts_is_named_with_the_end_of_its_log(tmp_path, mani
         play([make_bot(tmp_path / "lazy", **manifest)], seatings=[(0, 0)], start_seconds=1)
 
 
+@pytest.mark.slow
 def test_starting_has_a_clock_of_its_own(moody):
     assert not play([f"{moody}:delay=5", "random"], matches=2, clock=Clock(move=2.0))[1]
 
@@ -173,6 +177,7 @@ def test_using_half_the_time_on_a_busy_machine_is_no_fault(moody, batch):
             hog.wait()
 
 
+@pytest.mark.slow
 def test_a_bank_runs_out_unless_the_increment_refills_it(moody):
     bots = [f"{moody}:fault=spend,seconds=0.08,every=3", "random"]
     ((seat,),) = play(bots, matches=1, clock=Clock(bank=0.4))[1:2]
@@ -227,6 +232,7 @@ def test_a_tournament_server_gives_a_bot_no_seed_and_no_way_round_the_clock(tmp_
     assert set(play([bot, "random"], matches=2)[2][0].split()) == {"PERMISSION_DENIED"}
 
 
+@pytest.mark.slow
 def test_only_so_many_bots_are_kept_running():
     mark, entries = uuid.uuid4().hex, tuple(read_entries(["random"] * 4))
     configuration = load_game("fortune").configure().to_json()

@@ -114,6 +114,7 @@ def test_commands_that_run_together_share_one_build(tmp_path):
         assert len(set(pool.map(stamp, [bot] * 4))) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("limit", "value"), [("MAX_BUILDS", 2), ("MAX_BYTES", 250_000)])
 def test_the_least_recently_used_builds_go_first_but_none_that_is_in_use(
     tmp_path, monkeypatch, kept, limit, value

@@ -162,6 +162,7 @@ def test_a_folder_that_is_too_large_is_refused(tmp_path):
         Snapshot.take(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["sub", "mono/a"])
 def test_a_commit_with_a_submodule_or_a_link_plays_as_its_working_copy(tmp_path, bot):
     subprocess.run(["sh", Path(__file__).with_name("make-git-bots.sh")], cwd=tmp_path, check=True)

@@ -142,6 +142,7 @@ def test_a_stored_entry_gets_its_private_files_from_the_cache_or_the_folder_but_
         with_private_files(stored)
 
 
+@pytest.mark.slow
 def test_a_run_stores_no_private_file_and_yet_plays_and_resumes_with_them(tmp_path, shared_ray):
     folder = make(tmp_path, run="cat .env net.bin outside && python bot.py")
     settings = {"out": tmp_path / "run", "workers": 1, "move_time": 30, "luck": False}

@@ -23,6 +23,7 @@ from tests.support import ROOT, doc_examples, make_bot, needs_sandbox, tool
 PYTHON, CPP = ROOT / "examples" / "search_python", ROOT / "examples" / "search_cpp"
 
 
+@pytest.mark.slow
 def test_a_confined_python_bot_samples_with_no_compiler_no_weights_and_no_load_on_its_clock(tmp_path):
     needs_sandbox()
     entry = dataclasses.replace(read_entry(make_bot(tmp_path / "bot", "sampler")), sandbox=Sandbox())

@@ -115,6 +115,7 @@ def test_what_a_free_bot_can_do_a_confined_one_cannot(tmp_path, monkeypatch):
     assert confined.keys() == {*forbidden, *allowed, *inside_only}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("processes", "megabytes"), [(4, 150), (1, 420)])
 def test_the_memory_of_all_its_processes_counts_together(tmp_path, processes, megabytes):
     attempts = {"spread": ["spread_memory", processes, megabytes]}
@@ -122,6 +123,7 @@ def test_the_memory_of_all_its_processes_counts_together(tmp_path, processes, me
     assert "used more than its 400 MB of memory" in checkup.problem
 
 
+@pytest.mark.slow
 def test_the_unused_stacks_of_its_threads_are_not_charged_to_a_bot(tmp_path):
     checkup = check(probe_bot(tmp_path, Sandbox(memory_mb=64), attempts={"threads": ["threads", 60]}))
     assert outcomes(checkup) == {"threads": "worked"}
@@ -137,6 +139,7 @@ def test_a_server_with_over_a_thousand_files_open_still_has_a_sandbox():
         assert asyncio.run(sandbox_problem(Sandbox())) is None
 
 
+@pytest.mark.slow
 def test_a_bot_has_one_core_and_only_in_its_own_turns(tmp_path):
     spinner = probe_bot(tmp_path / "spinner", Sandbox(), spin=True)
     slow = read_entry(make_bot(tmp_path / "slow") + ":fault=spend,seconds=0.06")
@@ -160,6 +163,7 @@ def test_a_bot_has_one_core_and_only_in_its_own_turns(tmp_path):
     assert float(readings[-1][1]) - float(readings[0][1]) < own.seconds + other.seconds / 4
 
 
+@pytest.mark.slow
 def test_an_upload_is_built_in_the_sandbox_and_a_link_that_it_makes_leads_nowhere(tmp_path):
     (secret := tmp_path / "secret").write_text("x")
     build = f"mv bot.py built.py && ln -s {secret} stolen && ! cat stolen"
@@ -170,6 +174,7 @@ def test_an_upload_is_built_in_the_sandbox_and_a_link_that_it_makes_leads_nowher
     assert sorted(path.name for path in (tmp_path / "built").iterdir()) == ["bot.toml", "built.py"]
 
 
+@pytest.mark.slow
 def test_a_python_bot_brings_its_own_requirements(tmp_path):
     make_bot(folder := tmp_path / "bot", "prisoner")
     (folder / "plan.json").write_text(json.dumps({"attempts": {"its own": ["import", "lantern"]}}))
@@ -181,6 +186,7 @@ def test_a_python_bot_brings_its_own_requirements(tmp_path):
     assert outcomes(check(entry)) == {"its own": "worked"}
 
 
+@pytest.mark.slow
 def test_a_bot_can_use_multiprocessing(tmp_path):
     checkup = check(dataclasses.replace(read_entry(make_bot(tmp_path, "pooled")), sandbox=Sandbox()))
     assert checkup.passed, checkup.describe()

@@ -132,6 +132,7 @@ def both_seats(server, token):
         yield RemoteMatch(client.stub, tokens=[token, token])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "words"),
     [("numeric_log", "It printed '60000 nodes', and then"), ("signal", "SIGSEGV|status 139")],
@@ -143,6 +144,7 @@ def test_on_an_open_server_the_log_or_the_exit_says_what_went_wrong(server, line
     assert re.search(words, "".join(log) + str(caught.value))
 
 
+@pytest.mark.slow
 def test_the_bots_of_the_manual_play_on_an_open_server(server, tmp_path):
     tool("jq")
     (tmp_path / "bot.py").write_text(doc_examples("stdio.md", "python")[0])

@@ -139,6 +139,7 @@ def packed_with(folder, requirement):
     return asyncio.run(pack(read_entry(str(folder)), System.here()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("requirement", "cause"),
     [
@@ -153,6 +154,7 @@ def test_a_protobuf_that_is_too_old_for_the_sdk_is_refused_when_packing(tmp_path
         packed_with(tmp_path, requirement)
 
 
+@pytest.mark.slow
 def test_a_bot_with_packages_has_one_digest_however_often_it_is_packed(tmp_path, monkeypatch):
     monkeypatch.setenv("DELVE_REBUILD", "1")
     make_wheel(tmp_path, "protobuf", "7.99")

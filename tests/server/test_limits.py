@@ -41,6 +41,7 @@ def test_configurations_are_limited():
     assert list(arena.pools) != [create(arena, 3).configuration.id] == list(arena.pools)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", game_names())
 @pytest.mark.parametrize("view", [pb.VIEW_TYPED, pb.VIEW_PACKED, pb.VIEW_FEATURES])
 def test_no_batch_passes_what_a_client_accepts(game, view):

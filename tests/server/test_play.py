@@ -102,6 +102,7 @@ def test_a_turn_taken_by_act_is_not_taken_again_by_the_stream(stub, token):
         assert stream.turns()[0].decision == remote.match.decisions == 1
 
 
+@pytest.mark.slow
 def test_the_clock_runs_on_the_oldest_turn_alone_and_a_late_answer_is_ignored(stub, token):
     remotes = {
         (t := RemoteMatch(stub, tokens=[token, token], clock=pb.Clock(move_seconds=1.5))).id: t
@@ -132,6 +133,7 @@ def test_a_bot_that_leaves_still_runs_out_of_time(stub, token):
     assert remote.end().seats[0].forfeit == pb.FORFEIT_TIMEOUT
 
 
+@pytest.mark.slow
 def test_a_stream_that_pings_as_it_waits_survives(server, stub, token):
     """A server with gRPC's own settings hangs up at the third such ping, in four or five seconds."""
     remote = RemoteMatch(stub, tokens=["", token])

@@ -106,6 +106,7 @@ def test_a_read_only_installation_gives_files_that_can_be_edited(tmp_path):
     assert all(path.stat().st_mode & stat.S_IWUSR for path in (tmp_path / "mine").rglob("*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "typed"), [("greedy", "delve"), ("it's mine", "../a clone/delve")])
 def test_the_command_prints_what_to_type_next(tmp_path, folder, typed):
     done = delve("bot", "new", folder, cwd=tmp_path, env={"DELVE_COMMAND": typed})
@@ -125,6 +126,7 @@ def test_the_command_warns_of_a_missing_toolchain(tmp_path):
     assert (tmp_path / "mine" / "pom.xml").exists()
 
 
+@pytest.mark.slow
 def test_a_node_that_is_too_old_is_named_when_the_bot_is_made_and_when_it_is_built(tmp_path):
     needs(not LANGUAGES["typescript"].missing_tools(), "Node.js")
     (old := tmp_path / "old.cjs").write_text(

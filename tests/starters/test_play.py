@@ -36,6 +36,15 @@ def packed(language):
     return built(language)
 
 
+def test_the_python_starter_beats_random(tmp_path):
+    """It needs no build, so it stands for all of them in the quick tests."""
+    new_bot(bot := tmp_path / "python")
+    settings = {"rounds": 10, "seed": 1, "workers": 1, "move_time": 30, "luck": False}
+    run = run_tournament([bot, "random"], out=tmp_path / "run", **settings)
+    assert run.faults == ()
+    assert run.head_to_head.between("python", "random") > 0.85
+
+
 @pytest.fixture(scope="module")
 def tournament(tmp_path_factory, shared_ray):
     """Of random and every starter that this machine can build."""
@@ -43,6 +52,7 @@ def tournament(tmp_path_factory, shared_ray):
     return run_tournament(bots, rounds=10, seed=1, workers=1, move_time=30, luck=False, out=out)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_starter_beats_random_in_a_tournament_of_them_all(tournament, language):
     packed(language)
@@ -50,6 +60,7 @@ def test_a_starter_beats_random_in_a_tournament_of_them_all(tournament, language
     assert tournament.head_to_head.between(language, "random") > 0.85
 
 
+@pytest.mark.slow
 def test_every_starter_plays_a_game_in_plain_python(tmp_path):
     settings = {"gauntlet": "random", "rounds": 2, "seed": 1, "workers": 1, "move_time": 30}
     summary = run_tournament(list(map(packed, BUILDABLE)), game=HIGH_CARD, out=tmp_path, **settings)

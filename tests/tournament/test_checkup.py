@@ -31,6 +31,7 @@ def test_a_sound_bot_plays_every_game_that_it_claims(tmp_path):
     assert printed["passed"]
 
 
+@pytest.mark.slow
 def test_an_illegal_action_is_reported_with_the_command_that_shows_it(tmp_path):
     flags = ["--move-time=60.0", "--option=scrolls=true"]
     said = delve(
@@ -43,6 +44,7 @@ def test_an_illegal_action_is_reported_with_the_command_that_shows_it(tmp_path):
     assert "Action 60000 is not legal" in shown.stdout + shown.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("manifest", "options", "settings", "words"),
     [
@@ -60,6 +62,7 @@ def test_each_problem_is_named(tmp_path, manifest, options, settings, words):
     assert words in checkup.describe()
 
 
+@pytest.mark.slow
 def test_a_bot_with_dice_of_its_own_passes_with_a_warning(tmp_path):
     folder = make_bot(tmp_path)
     program = "import random, delve_bots; delve_bots.play(lambda turn: random.choice(turn.legal_actions))"
@@ -74,6 +77,7 @@ def test_a_misspelt_game_gets_a_suggestion(tmp_path):
         check_bot(make_bot(tmp_path, games=["fortunes"]))
 
 
+@pytest.mark.slow
 def test_a_bot_can_be_checked_where_an_event_loop_is_running_as_in_a_notebook(tmp_path):
     async def cell():
         return check_bot(make_bot(tmp_path, "first"), **CALM)
@@ -81,6 +85,7 @@ def test_a_bot_can_be_checked_where_an_event_loop_is_running_as_in_a_notebook(tm
     assert asyncio.run(cell()).passed
 
 
+@pytest.mark.slow
 def test_a_write_to_its_own_folder_and_an_unknown_option_are_warned_of(tmp_path):
     run = "echo x >> notes; touch data/a; rm data/a; python -c 'import bot'"
     bot = make_bot(tmp_path, build="mkdir data", run=run)
@@ -91,6 +96,7 @@ def test_a_write_to_its_own_folder_and_an_unknown_option_are_warned_of(tmp_path)
         check_bot(f"{bot}:falut=hang", **CALM)
 
 
+@pytest.mark.slow
 def test_a_league_gives_its_clock_and_its_ladders(tmp_path):
     league = with_rules(League.create(tmp_path / "league", games=["fortune"]), move_time="70ms")
     running = RunningLeague(league, SandboxStatus(league, print))

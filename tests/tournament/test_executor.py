@@ -49,6 +49,7 @@ def test_a_job_whose_worker_dies_is_run_again_but_not_for_ever(shared_ray, tmp_p
             executor.map([job(lambda: die(None))])
 
 
+@pytest.mark.slow
 def test_a_tournament_on_one_worker_does_not_import_ray(tmp_path):
     program = f"""
 import sys, delve_tournament

@@ -82,6 +82,7 @@ def test_a_comparison_that_drops_luck_stops_measuring_it_and_rests_on_raw_scores
         assert store.value("SELECT max(round) FROM seats WHERE luck NOTNULL") == PILOT_SEEDS
 
 
+@pytest.mark.slow
 def test_a_resume_does_not_stop_on_a_raw_verdict_from_within_the_pilot(tmp_path):
     compare(
         "random", BOTS[0], rounds=PILOT_SEEDS + 1, elo0=-600, elo1=-599, luck=False, out=tmp_path, **SETTINGS

@@ -57,6 +57,7 @@ def test_only_a_game_without_chance_has_one_by_default_and_none_may_outlast_the_
         with_opening(found[0], 9)
 
 
+@pytest.mark.slow
 def test_repeatable_bots_are_rated_on_openings_that_every_rotation_shares(twins, tmp_path):
     shutil.copytree(NOUGHTS, tmp_path / "noughts")
     (tmp_path / "night.toml").write_text('game = "./noughts"\nrounds = 20\n')
@@ -103,6 +104,7 @@ def test_no_bot_in_a_comparison_or_a_tuning_is_asked_for_a_move_of_the_opening(t
     assert min(map(int, asked.read_text().split())) == 3
 
 
+@pytest.mark.slow
 def test_a_run_is_rated_without_running_its_games_code(tmp_path):
     game, mark = shutil.copytree(NOUGHTS, tmp_path / "noughts"), tmp_path / "has run"
     with (game / "game.py").open("a") as file:
@@ -114,6 +116,7 @@ def test_a_run_is_rated_without_running_its_games_code(tmp_path):
     assert not mark.exists()
 
 
+@pytest.mark.slow
 def test_a_match_marks_its_opening_and_its_replay_keeps_it(tmp_path):
     flags = "--game", NOUGHTS, "--bot=random", "--bot=random", "--seed=5", "--move-time=60"
     told = delve("match", *flags, "--opening=3", "--replay", tmp_path / "m.json").stdout

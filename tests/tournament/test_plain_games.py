@@ -45,6 +45,7 @@ def bot(folder, text, **manifest):
     return str(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_bots_read_the_view_over_grpc_and_over_lines(tmp_path, sandbox):
     if sandbox:
@@ -57,6 +58,7 @@ def test_bots_read_the_view_over_grpc_and_over_lines(tmp_path, sandbox):
     ] * 4
 
 
+@pytest.mark.slow
 def test_a_run_keeps_the_code_so_it_goes_on_and_replays_without_the_folder(tmp_path):
     game, run = changed(tmp_path / "My Game", game=HIGH_CARD), tmp_path / "run"
     run_tournament(["random", "twin=random"], game=game, rounds=5, out=run, **PATIENT)
@@ -79,6 +81,7 @@ def test_other_workers_get_the_code_and_play_the_same_matches(tmp_path, shared_r
     assert read_rows(tmp_path / "1") == read_rows(tmp_path / "2")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "lines", "words"),
     [

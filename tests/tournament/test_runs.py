@@ -123,6 +123,7 @@ def test_runs_are_rated_together_only_as_far_as_they_are_alike(tmp_path):
             rate(first, path)
 
 
+@pytest.mark.slow
 def test_a_csv_keeps_the_roles_and_the_shared_seeds(tmp_path):
     settings = {"game": "uncharted", "rounds": 30, "workers": 1, "luck": False, **SETTINGS}
     run = run_tournament(["random", "random"], out=tmp_path, **settings)
@@ -131,6 +132,7 @@ def test_a_csv_keeps_the_roles_and_the_shared_seeds(tmp_path):
     assert rate(tmp_path / "results.csv") == rate(tmp_path) == run.ratings
 
 
+@pytest.mark.slow
 def test_a_withdrawn_bot_is_unrated_and_its_matches_count_for_nobody(tmp_path, capsys):
     broken = f"broken={make_bot(tmp_path / 'bot')}:fault=illegal"
     settings = {"rounds": 10, "workers": 1, "luck": False, **SETTINGS}
@@ -145,6 +147,7 @@ def test_a_withdrawn_bot_is_unrated_and_its_matches_count_for_nobody(tmp_path, c
     assert "unrated" in write_report(run.folder, decisions=5).read_text()
 
 
+@pytest.mark.slow
 def test_a_run_is_still_summarised_when_a_withdrawal_leaves_nothing_to_rate(tmp_path, capsys):
     broken = make_bot(tmp_path / "broken", run="python bot.py")
     code = "from delve_bots import play\nplay(lambda turn: SECRET_IDEA)\n"
@@ -161,6 +164,7 @@ def test_a_run_is_still_summarised_when_a_withdrawal_leaves_nothing_to_rate(tmp_
     assert not is_open(run.folder / "logs")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_old", [False, True])
 def test_only_its_owner_can_read_a_runs_database(tmp_path, is_old):
     settings = {"bots": ["random", "random"], "workers": 1, "out": tmp_path, "resume": is_old}
@@ -195,6 +199,7 @@ def test_a_comparison_that_only_repeats_two_games_has_no_verdict_and_no_interval
         assert "only repeat 2 distinct games" in write_report(run.folder, decisions=5).read_text()
 
 
+@pytest.mark.slow
 def test_a_run_grown_by_rounds_and_a_bot_with_other_workers_and_batches_equals_the_whole(whole, tmp_path):
     run_tournament(BOTS[:2], rounds=5, workers=1, batch=1, out=tmp_path, **SETTINGS)
     with sqlite3.connect(tmp_path / "results.db") as db:
@@ -207,6 +212,7 @@ def test_a_run_grown_by_rounds_and_a_bot_with_other_workers_and_batches_equals_t
     db.close()
 
 
+@pytest.mark.slow
 def test_any_match_of_a_run_can_be_played_again(whole):
     ((_, stored),) = read_replays(whole.folder, 41)
     assert SingleMatch.from_run(whole.folder, 41).play().replay == stored
@@ -274,6 +280,7 @@ def test_a_run_from_a_newer_version_is_refused_untouched(whole, tmp_path):
     assert (tmp_path / "results.db").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_bot_that_cannot_start_stops_the_run_before_any_match_and_is_not_kept(whole, tmp_path):
     broken = make_bot(tmp_path / "broken", run="echo no such luck; exit 4")
     for settings in (
@@ -303,6 +310,7 @@ def test_resuming_a_mistyped_folder_starts_nothing(tmp_path, settings):
     assert not (tmp_path / "typo").exists()
 
 
+@pytest.mark.slow
 def test_a_withdrawal_leaves_a_comparison_undecided(tmp_path):
     broken = f"broken={make_bot(tmp_path / 'bot')}:fault=illegal"
     run = compare("random", "random", bots=[broken], workers=1, out=tmp_path / "run", **SETTINGS)
@@ -370,6 +378,7 @@ def test_a_run_goes_on_with_its_own_copy_of_a_bot_that_is_built_once(tmp_path):
     assert any("bot has changed" in notice for notice in listener.notices)
 
 
+@pytest.mark.slow
 def test_a_spec_file_gives_a_gauntlet_and_flags_win(tmp_path):
     make_bot(tmp_path / "mine", "first")
     spec = 'bot = ["random", "random", "random"]\nGauntlet = "mine"\n'

@@ -120,6 +120,7 @@ def test_a_requirement_that_could_run_code_is_refused(tmp_path, line):
         install(tmp_path, line)
 
 
+@pytest.mark.slow
 def test_a_requirement_comes_from_the_users_own_index_and_runs_no_code_of_the_bots(tmp_path, monkeypatch):
     make_wheel(tmp_path, "lantern", "1")
     monkeypatch.setenv("PIP_NO_INDEX", "1")

@@ -24,6 +24,7 @@ def said(summary):
     return [line for log in summary.folder.glob("logs/*.log") for line in log.read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_no_process_sees_two_rotations_of_a_seed_and_they_stay_paired(seer, tmp_path, shared_ray):
     summary = run_tournament([seer, seer], rounds=6, workers=1, luck=False, move_time=60, out=tmp_path / "r")
     assert said(summary) == ["new"] * 24
@@ -31,6 +32,7 @@ def test_no_process_sees_two_rotations_of_a_seed_and_they_stay_paired(seer, tmp_
     assert (points[0::4], points[1::4]) == (points[2::4], points[3::4])
 
 
+@pytest.mark.slow
 def test_the_field_of_a_comparison_meets_new_and_old_in_other_processes(seer, tmp_path, shared_ray):
     summary = compare(
         seer, seer, bots=[seer], rounds=2, workers=1, luck=False, move_time=60, out=tmp_path / "r"
@@ -38,6 +40,7 @@ def test_the_field_of_a_comparison_meets_new_and_old_in_other_processes(seer, tm
     assert said(summary) == ["new"] * 16
 
 
+@pytest.mark.slow
 def test_a_match_that_is_played_again_goes_to_another_process(seer):
     entries, configuration = tuple(read_entries([seer, "random"])), load_game("fortune").configure().to_json()
     lineup = Lineup(configuration=configuration, entries=entries, clock=Clock(60), start_seconds=60, batch=4)

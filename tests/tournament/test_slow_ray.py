@@ -68,6 +68,7 @@ def test_a_run_outlasts_rays_own_deadlines_for_starting(tmp_path):
     assert stored_matches(tmp_path / "run") == 4
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_the_wait_for_ray_and_leaves_nothing(tmp_path):
     with tournament(tmp_path, RAYLET) as run:
         folder = Path(await_pause(run, RAYLET).environ()["HOME"])
@@ -79,6 +80,7 @@ def test_ctrl_c_ends_the_wait_for_ray_and_leaves_nothing(tmp_path):
     assert not folder.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", [GCS, RAYLET])
 def test_a_process_that_dies_as_ray_starts_is_named_and_leaves_nothing(tmp_path, program):
     with tournament(tmp_path, program) as run:

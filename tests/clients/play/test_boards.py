@@ -74,6 +74,7 @@ def text_of(rows):
     return "\n".join("".join(segment.text for segment in row) for row in rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "seats", "options"), CONFIGURATIONS)
 def test_every_action_is_offered_on_a_screen_of_80_by_24(game, seats, options):
     for number, (transcript, decision, legal) in enumerate(decisions(game, seats, options)):

@@ -37,6 +37,7 @@ def test_a_script_plays_a_whole_game_and_wrong_answers_only_ask_again(server, tm
     assert replay.actions[0] == replay.configuration.labels.index("stash treasure")
 
 
+@pytest.mark.slow
 def test_the_end_of_input_leaves_the_match_saved_and_it_goes_on_at_the_same_choice(server):
     table = ["--game=uncharted", "--players=1", "--seed=4", "--components", released_set("uncharted")]
     left = play(server, *table, answers="1\n")
@@ -106,6 +107,7 @@ def test_whoever_waits_for_a_friend_can_give_up(server):
     assert not list((data_folder() / "seats").iterdir())
 
 
+@pytest.mark.slow
 def test_a_server_that_cannot_store_a_table_says_so(tmp_path, monkeypatch):
     def fail(*arguments, **options):
         raise UnavailableError("The server cannot store its tables.")
@@ -115,6 +117,7 @@ def test_a_server_that_cannot_store_a_table_says_so(tmp_path, monkeypatch):
         assert "cannot store its tables" in play(visitor.target, "--bot=random", status=1).stderr
 
 
+@pytest.mark.slow
 def test_a_match_that_the_server_has_lost_can_be_forgotten(server):
     (seats := data_folder() / "seats").mkdir(parents=True)
     play(server, "--friends=0", "--bot=random")
@@ -132,6 +135,7 @@ def test_a_bot_that_cannot_be_built_is_explained_and_leaves_no_match(server, tmp
     assert not list((data_folder() / "seats").iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [

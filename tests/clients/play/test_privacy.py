@@ -27,6 +27,7 @@ def heard(tmp_path, monkeypatch):
         yield visitor.target, requests
 
 
+@pytest.mark.slow
 def test_the_leagues_token_goes_only_to_its_own_server_and_the_login_name_to_none(heard):
     target, requests = heard
     table, league = ["--game=uncharted", "--players=1"], LOGIN | {"DELVE_TOKEN": "dlv_secret"}
@@ -42,6 +43,7 @@ def test_no_other_command_sends_the_leagues_token_elsewhere(heard):
     assert "needs your token" in refusal
 
 
+@pytest.mark.slow
 def test_a_person_is_asked_for_a_name_until_it_is_one(heard):
     target, requests = heard
     with Console("--server", target, "--plain", "--game=uncharted", "--players=1", env=LOGIN) as console:

@@ -120,6 +120,7 @@ def test_a_square_is_picked_on_the_map_and_a_blow_shows_its_chance_and_its_dice(
         assert "is saved" in console.leave()
 
 
+@pytest.mark.slow
 def test_a_friend_joins_by_a_link_a_spectator_sees_no_secret_and_names_stay_text(server):
     name, other = "[red]Zoë[/] 龍", r"\e[2J{0}"
     with Console("--server", server, "--pace=0", "--name", name, "--game=uncharted", "--friends=1") as host:
@@ -150,6 +151,7 @@ def test_a_friend_joins_by_a_link_a_spectator_sees_no_secret_and_names_stay_text
             host.see("Secret goal(?s:.*)r resign")
 
 
+@pytest.mark.slow
 def test_everyone_sees_the_clocks_and_who_is_out(server):
     table = ["--friends=1", "--players=3", "--bot=random", "--bank=1h"]
     with Console("--server", server, *QUICK, *table) as host:
@@ -168,6 +170,7 @@ def test_everyone_sees_the_clocks_and_who_is_out(server):
             host.see(r"×Bo Resigned(?s:.*)× Resigned: Bo")
 
 
+@pytest.mark.slow
 def test_a_friend_whose_table_is_cleared_is_told_and_keeps_no_dead_seat(server, tmp_path):
     with Console("--server", server, *QUICK, "--friends=2", env={"DELVE_DATA_DIR": str(tmp_path)}) as host:
         code = re.search(r"code (\S+)", host.see("with the code"))[1]
@@ -180,6 +183,7 @@ def test_a_friend_whose_table_is_cleared_is_told_and_keeps_no_dead_seat(server, 
     assert not saved_seats()
 
 
+@pytest.mark.slow
 def test_a_position_looks_the_same_when_played_to_taken_back_to_and_resumed(server):
     with Console("--server", server, *QUICK, *SOLO) as console:
         console.move()
@@ -196,6 +200,7 @@ def test_a_position_looks_the_same_when_played_to_taken_back_to_and_resumed(serv
         assert console.see(MY_TURN) == after
 
 
+@pytest.mark.slow
 def test_a_server_that_falls_silent_is_shown_as_lost_and_the_move_is_made_when_it_is_back(tmp_path):
     with (
         serving("--no-web", "--thinkers=1", f"--tables={tmp_path}") as (target, running),
@@ -210,6 +215,7 @@ def test_a_server_that_falls_silent_is_shown_as_lost_and_the_move_is_made_when_i
         console.see(r"\A Uncharted(?s:.*)Dwarf takes a turn")
 
 
+@pytest.mark.slow
 def test_a_host_who_gives_up_waiting_is_back_at_the_menus_with_nothing_saved(server):
     with Console("--server", server, *QUICK) as console:
         for words in ("Dungeon of Fortune", "Play with", "a friend", "Start the game"):

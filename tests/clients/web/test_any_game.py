@@ -75,6 +75,7 @@ def test_a_game_with_messages_of_its_own_is_played_by_its_picture(own_games, vis
     expect(picture).to_have_attribute("alt", re.compile(r"^Dice: \d \d -$"))
 
 
+@pytest.mark.slow
 def test_a_picture_that_cannot_be_drawn_gives_way_to_the_text(own_games, visit):
     ada = visit(own_games)
     ada.start("noughts", 1802, extra="broken")
@@ -83,6 +84,7 @@ def test_a_picture_that_cannot_be_drawn_gives_way_to_the_text(own_games, visit):
     assert ada.play_out() >= 2
 
 
+@pytest.mark.slow
 def test_a_mistake_in_the_game_is_shown_and_nobody_has_won(own_games, visit):
     ada = visit(own_games)
     ada.start("noughts", 1803, extra="mistake")
@@ -93,6 +95,7 @@ def test_a_mistake_in_the_game_is_shown_and_nobody_has_won(own_games, visit):
     assert ada.link("Replay").count() == ada.page.get_by_role("list", name="Result").count() == 0
 
 
+@pytest.mark.slow
 def test_a_game_that_cannot_be_searched_offers_no_levels_hints_or_review(own_games, visit):
     ada = visit(f"{own_games}#/new/envelopes", viewport=PHONE)
     page = ada.page

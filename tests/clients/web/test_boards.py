@@ -138,6 +138,7 @@ def test_every_decision_fits_one_screen(mount, game, seats, seat, options):
         assert {at: seen["hidden"] for at, seen in swept if seen["hidden"]} == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
 def test_the_height_that_the_page_gives_a_board_is_on_the_screen(visit, site, size):
     visitor = visit(site, viewport=size)

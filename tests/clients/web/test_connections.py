@@ -36,6 +36,7 @@ def silent_connections(port, count=FILES + 50):
         yield [stack.enter_context(socket.create_connection(("127.0.0.1", port), 60)) for _ in range(count)]
 
 
+@pytest.mark.slow
 def test_the_page_and_a_follower_outlast_more_silent_connections_than_it_may_open_files():
     with page_with_few_files() as site:
         _, made = call(site, "Lobby/CreateTable", FRIENDS)
@@ -48,6 +49,7 @@ def test_the_page_and_a_follower_outlast_more_silent_connections_than_it_may_ope
                 assert next_part(following)[1]["table"] != before
 
 
+@pytest.mark.slow
 def test_connections_that_never_begin_tls_make_room_too(tmp_path):
     certificate, key = make_certificate(tmp_path)
     with (
@@ -59,6 +61,7 @@ def test_connections_that_never_begin_tls_make_room_too(tmp_path):
         assert silent[0].recv(1) == b""
 
 
+@pytest.mark.slow
 def test_connections_to_the_grpc_port_leave_the_server_files_to_work_with():
     with (
         serving("--no-web", "--thinkers=1", prefix=FEW_FILES) as (target, running),
@@ -71,6 +74,7 @@ def test_connections_to_the_grpc_port_leave_the_server_files_to_work_with():
             assert ArenaStub(channel).ListGames(ListGamesRequest()).games
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="Only Linux shows another process's limit.")
 def test_a_server_raises_a_low_limit_on_open_files():
     with serving("--no-web", prefix=("sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh")) as (_, running):

@@ -145,6 +145,7 @@ def test_the_policy_allows_nothing_inline_nothing_from_outside_and_no_frame(site
     assert set(policy.values()) == {"'none'", "'self'", "'script'"}
 
 
+@pytest.mark.slow
 def test_a_taken_port_is_passed_over_unless_it_was_asked_for():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -153,6 +154,7 @@ def test_a_taken_port_is_passed_over_unless_it_was_asked_for():
         assert "another --web-port" in delve("serve", "--port=0", f"--web-port={port}", status=1).stderr
 
 
+@pytest.mark.slow
 def test_the_page_can_be_turned_off():
     with serving("--no-web") as (_, running):
         assert "http" not in running.said
@@ -187,6 +189,7 @@ def gateways(running):
     return [process for process in running.descendants() if "delve_clients.web" in process.cmdline()]
 
 
+@pytest.mark.slow
 def test_a_lost_gateway_is_replaced_and_a_stop_ends_its_streams_cleanly():
     with web_server() as (site, running):
         assert gateways(running) == []
@@ -203,6 +206,7 @@ def test_a_lost_gateway_is_replaced_and_a_stop_ends_its_streams_cleanly():
         wait_for(lambda: not running.family())
 
 
+@pytest.mark.slow
 def test_the_page_follows_the_servers_tls_and_tokens(tmp_path, visit):
     certificate, key = make_certificate(tmp_path)
     (tmp_path / "tokens").write_text(token := "a-token-0123456789")

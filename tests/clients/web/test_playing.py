@@ -118,6 +118,7 @@ def test_a_match_is_played_by_keyboard_alone(visit, site):
     expect(ada.heading).to_have_text(RESULT)
 
 
+@pytest.mark.slow
 def test_the_others_moves_are_paced_until_they_are_skipped(visit, site):
     ada = visit(site, pace="slow")
     ada.stop_time()
@@ -167,6 +168,7 @@ def test_a_friends_link_gives_one_seat_and_names_stay_text(visit, site):
     expect(friend.heading).to_have_text(f"{MARKUP} is playing")
 
 
+@pytest.mark.slow
 def test_everyone_sees_the_clocks_and_who_is_out(visit, site):
     host = visit(site)
     host.start("fortune", 12, guests=[{"friend": True}, {"bot": "random"}], clock={"bankSeconds": 600})
@@ -184,6 +186,7 @@ def test_everyone_sees_the_clocks_and_who_is_out(visit, site):
         expect(visitor.page.locator(".board")).to_contain_text("Resigned")
 
 
+@pytest.mark.slow
 def test_a_friend_sees_a_choice_taken_back(visit, site):
     host = visit(site)
     host.start("uncharted", 13, setup="together", guests=[{"friend": True}])
@@ -205,6 +208,7 @@ def test_a_friend_sees_a_choice_taken_back(visit, site):
     assert friend.log() == log
 
 
+@pytest.mark.slow
 def test_a_failed_request_is_sent_again_and_plays_its_move_once(visit, site):
     ada, seen, meant = visit(site), set(), []
 
@@ -240,6 +244,7 @@ def test_a_failed_request_is_sent_again_and_plays_its_move_once(visit, site):
     assert [(decision, actions[decision]) for decision, _ in meant] == meant
 
 
+@pytest.mark.slow
 def test_a_spectator_follows_but_has_no_move_and_no_secret(visit, site):
     ada = visit(site)
     ada.create_table("uncharted", against="Random bot", name="Ada")
@@ -254,6 +259,7 @@ def test_a_spectator_follows_but_has_no_move_and_no_secret(visit, site):
     expect(watcher.heading).to_have_text("random wins")
 
 
+@pytest.mark.slow
 def test_a_host_who_opens_the_friends_link_keeps_both_seats(visit, site):
     ada = visit(site)
     ada.create_table("fortune", against="A friend", name="Ada", clock="2 minutes a move")
@@ -272,6 +278,7 @@ def test_a_host_who_opens_the_friends_link_keeps_both_seats(visit, site):
     )
 
 
+@pytest.mark.slow
 def test_mistakes_in_an_address_or_a_file_are_explained(visit, site, tmp_path):
     ada = visit(site)
     alert = ada.page.get_by_role("alert")
@@ -294,6 +301,7 @@ def test_mistakes_in_an_address_or_a_file_are_explained(visit, site, tmp_path):
         expect(alert).not_to_contain_text(re.compile("column|char |JSON"))
 
 
+@pytest.mark.slow
 def test_a_game_with_no_drawing_gets_a_list_of_its_labels(visit, site):
     script = """async () => {
       const board = (await import("./boards.js")).boardFor({ game: "tiny" }), chosen = [];
@@ -309,6 +317,7 @@ def test_a_game_with_no_drawing_gets_a_list_of_its_labels(visit, site):
     assert go.startswith("<b>Go25%")
 
 
+@pytest.mark.slow
 def test_the_browser_itself_refuses_to_read_data_as_markup(browser, site):
     with browser.new_page() as page:
         page.goto(site)

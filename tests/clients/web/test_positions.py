@@ -112,6 +112,7 @@ def test_a_position_has_one_picture(visit, site, match):
     assert picture(watcher) == at_the_end, "by a link to a resignation"
 
 
+@pytest.mark.slow
 def test_the_address_follows_a_playing_replay_and_keys_work_after_a_click(visit, site):
     ada = visit(site)
     page, position = ada.page, ada.page.locator(".position")
@@ -145,6 +146,7 @@ def test_the_address_follows_a_playing_replay_and_keys_work_after_a_click(visit,
     expect(page.locator(".log p").last).to_be_in_viewport(ratio=0.9)
 
 
+@pytest.mark.slow
 def test_the_invisible_overlord_moves_one_step_at_a_time(visit, site):
     ada = visit(site, pace="slow", viewport=PHONE)
     page = ada.page

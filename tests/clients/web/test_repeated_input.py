@@ -137,6 +137,7 @@ def centre(locator):
     return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
 
+@pytest.mark.slow
 def test_a_doubled_press_counts_once_off_the_board_too_and_another_press_is_not_held_back(visit, site):
     ada = visit(site)
     page, hands, dialog = ada.page, Hands(ada.page), ada.page.get_by_role("dialog")

@@ -30,6 +30,7 @@ def test_each_kind_of_option_reaches_the_match(visit, site):
     assert wanted.items() <= started_options(ada).items()
 
 
+@pytest.mark.slow
 def test_a_problem_stands_beside_its_field_until_it_is_mended(visit, site):
     ada = visit(f"{site}#/new/fortune")
     expect(ada.button("Start")).to_be_visible()
@@ -48,6 +49,7 @@ def test_a_problem_stands_beside_its_field_until_it_is_mended(visit, site):
     assert started_options(ada)["characters"] == ["Knight", "Rogue"]
 
 
+@pytest.mark.slow
 def test_the_form_says_who_will_be_the_overlord(visit, site):
     ada = visit(f"{site}#/new/uncharted")
     summary = ada.page.locator(".table-summary")
@@ -59,6 +61,7 @@ def test_the_form_says_who_will_be_the_overlord(visit, site):
     expect(summary).to_contain_text("Overlord: you.")
 
 
+@pytest.mark.slow
 def test_the_server_alone_judges_a_name(visit, site):
     ada = visit(f"{site}#/new/fortune?with=friend")
     name = ada.page.get_by_label("Your name")
@@ -72,6 +75,7 @@ def test_the_server_alone_judges_a_name(visit, site):
     expect(ada.page.locator(".chairs bdi")).to_have_js_property("textContent", wanted)
 
 
+@pytest.mark.slow
 def test_a_wrong_code_is_refused_where_it_can_be_corrected(visit, site):
     ada = visit(site)
     ada.create_table("fortune", against="A friend", name="Ada")
@@ -119,6 +123,7 @@ def test_a_cleared_table_leaves_no_dead_button(visit, site):
         assert friend.button("Take the seat").count() == 0
 
 
+@pytest.mark.slow
 def test_a_list_crowns_those_who_won_and_not_the_first_of_a_beaten_party(visit, site):
     row = """async (seats) => {
       const { resultLink } = await import("./parts/match-list.js");

@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 from tests.clients.web.board_host import (
     PHONE,
     turn_after,
@@ -39,6 +41,7 @@ def test_arrows_reach_every_square_and_a_tap_on_one_moves_there(mount):
     assert board.chosen() == [action]
 
 
+@pytest.mark.slow
 def test_a_tap_on_a_risky_square_shows_the_risk_and_only_its_button_moves(mount):
     board = mount("the heroes")
 
@@ -121,6 +124,7 @@ def test_feats_and_treasures_are_written_out_and_a_tap_explains_a_picture(mount)
     assert 0 <= meaning.bounding_box()["x"] <= PHONE["width"] - meaning.bounding_box()["width"]
 
 
+@pytest.mark.slow
 def test_dragging_the_map_pans_it_and_plays_nothing(mount):
     board = mount("the heroes")
     board.show_turn(lambda turn: actions_of(turn, "MOVE"))
@@ -138,6 +142,7 @@ def test_dragging_the_map_pans_it_and_plays_nothing(mount):
     assert board.chosen() == []
 
 
+@pytest.mark.slow
 def test_a_spell_is_named_before_its_target_and_escape_goes_back(mount):
     board = mount("the heroes")
     page = board.page
@@ -161,6 +166,7 @@ def test_a_spell_is_named_before_its_target_and_escape_goes_back(mount):
     assert board.chosen() == [casts[0]["action"]]
 
 
+@pytest.mark.slow
 def test_the_dice_are_shown_as_rolled_and_figures_walk_unless_motion_is_reduced(mount):
     board = mount("the heroes")
     attack = events_of(board.show_moment(lambda moment: events_of(moment, "ATTACK")), "ATTACK")[-1]
@@ -177,6 +183,7 @@ def test_the_dice_are_shown_as_rolled_and_figures_walk_unless_motion_is_reduced(
     assert mount("the heroes", motion="no-preference").page.evaluate(walking, at) > 0
 
 
+@pytest.mark.slow
 def test_the_invisible_overlord_plays_one_figure_at_a_time(mount):
     board = mount("the invisible overlord")
     split = board.page.evaluate("moments.slice(1).map((moment, at) => board.stages(moments[at], moment))")
@@ -214,6 +221,7 @@ def follow(figures, event):
         figures[event["target"]] = (square, wounds - event["count"])
 
 
+@pytest.mark.slow
 def test_each_side_sees_its_own_secrets(mount):
     heroes = mount("the heroes")
     heroes.show_turn(bool)

@@ -36,7 +36,8 @@ def web_server(*flags, port=0, env=None):
 
 @contextlib.contextmanager
 def chromium():
-    program = tool("chromium", "chromium-browser", "google-chrome")
+    """The headless shell comes first, since it opens a page with half the CPU time of the whole browser."""
+    program = tool("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
 

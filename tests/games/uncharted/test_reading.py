@@ -68,6 +68,7 @@ def positions(setup):
     return configuration, found
 
 
+@pytest.mark.slow
 @settings(max_examples=250, derandomize=True, database=None, deadline=None)
 @given(st.integers(0, len(SETUPS) - 1), st.integers(0, 2**32))
 def test_a_changed_view_is_refused_or_can_be_played_on(setup, seed):

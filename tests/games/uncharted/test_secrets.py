@@ -54,6 +54,7 @@ def all_that_is_heard(stub, components, seat):
     return heard + own, public
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sets", "holder", "other"),
     [

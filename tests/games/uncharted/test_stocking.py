@@ -213,6 +213,7 @@ WIDE = "\n".join(
 NARROW = "#GG#\n#M.G\n#M.G\n#RR#"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [

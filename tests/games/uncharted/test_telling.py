@@ -133,6 +133,7 @@ def _reach():
     return [card | {"goal": "reach"} for card in RELEASED["events"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zones", [1, 4, 8])
 def test_a_dungeon_to_print_is_the_same_for_a_seed_and_fits_80_columns(zones):
     configuration = configure(2, {"zones": zones}, **OWN)

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from delve_arena.v1 import uncharted_pb2 as pb
 from delve_games import Playthrough
 from tests.games.uncharted.scene import RELEASED, configure
@@ -41,6 +43,7 @@ def heroes_wins(choose):
     return wins
 
 
+@pytest.mark.slow
 def test_heroes_who_read_only_the_typed_view_beat_a_random_overlord_and_random_heroes_do_not():
     assert (
         heroes_wins(lambda view, details, _: max(details, key=lambda a: worth(view, details[a]))) > GAMES / 2

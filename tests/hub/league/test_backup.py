@@ -58,6 +58,7 @@ def test_a_backup_has_the_tables_that_people_have_open(league, tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("junk", [bytes(PAGE), random.Random(1).randbytes(PAGE)], ids=["zeros", "noise"])
 def test_no_overwritten_page_passes_as_a_good_backup(stored, tmp_path, junk):
     path, copy = stored.db.path, tmp_path / "copy"
@@ -75,6 +76,7 @@ def test_no_overwritten_page_passes_as_a_good_backup(stored, tmp_path, junk):
     assert last_backup(stored)[1] == str(copy)
 
 
+@pytest.mark.slow
 def test_one_changed_byte_of_an_upload_fails_the_command(stored, tmp_path):
     data = bytearray(stored.db.path.read_bytes())
     data[data.index(random.Random(0).randbytes(5 * PAGE)[2 * PAGE :][:16])] ^= 1
@@ -89,6 +91,7 @@ def test_damaged_tables_fail_the_backup_too(league, tmp_path):
         back_up(league, tmp_path / "copy")
 
 
+@pytest.mark.slow
 def test_a_backup_that_does_not_fit_blames_its_own_folder(stored, tmp_path):
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

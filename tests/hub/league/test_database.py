@@ -42,6 +42,7 @@ def test_nothing_writes_without_the_write_lock(league):
     assert league.db.value("SELECT must_erase FROM season") == 0
 
 
+@pytest.mark.slow
 def test_threads_and_processes_lose_no_write_across_checkpoints(league):
     program = """
 for _ in range(100):
@@ -68,6 +69,7 @@ league.db.close()
     )
 
 
+@pytest.mark.slow
 def test_an_upload_is_synced_before_it_is_acknowledged(league, tmp_path):
     program = """
 import os, sys

@@ -89,6 +89,7 @@ def season(league):
     return league
 
 
+@pytest.mark.slow
 def test_the_finals_say_beforehand_how_long_they_take_and_who_is_slow(season):
     slow = [
         seat._replace(seconds=SLOW) if seat.bot != GREEDY else seat for seat in played(4, GREEDY)[0].seats
@@ -119,6 +120,7 @@ def test_a_job_that_runs_out_of_time_leaves_its_matches_to_be_played(season):
     assert final_matches(season) == dict.fromkeys(["cy", "bob", "ada", ""], 60)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "leave", [organising.disqualify, removal.remove, lambda league, name: events.void(league, name, "bot", 1)]
 )
@@ -131,6 +133,7 @@ def test_a_team_that_leaves_during_the_finals_costs_the_others_no_match(season, 
     assert min(matches.values()) >= 60
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("failed_jobs", "matches"), [(finals.MAX_FRUITLESS_TRIES, 60), (1000, 0)])
 def test_finals_whose_game_keeps_failing_end_and_say_so(season, logged, failed_jobs, matches):
     """The game fails in every match of the first jobs on one ladder. Each try there is one job."""
@@ -204,6 +207,7 @@ def test_a_slow_bots_fewer_matches_do_not_lower_its_final_place(league):
     assert first.rating.low < second.rating.low
 
 
+@pytest.mark.slow
 def test_rate_and_report_take_a_leagues_folder(closed):
     rated = json.loads(delve("rate", closed.folder, "--json").stdout)
     lines = standings(closed, closed.ladders[0]).standings

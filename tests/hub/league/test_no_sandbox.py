@@ -52,6 +52,7 @@ def submit(running):
     return asyncio.run(call())
 
 
+@pytest.mark.slow
 def test_submissions_are_refused_and_remote_bots_are_off_unless_the_organiser_says_otherwise(
     broken, shared_ray
 ):
@@ -66,6 +67,7 @@ def test_submissions_are_refused_and_remote_bots_are_off_unless_the_organiser_sa
     assert "WITHOUT a sandbox" in said[-1]
 
 
+@pytest.mark.slow
 def test_a_sandbox_that_is_mended_is_noticed_without_a_restart(broken):
     needs_sandbox()
     league, now = League(broken.folder), 0.0

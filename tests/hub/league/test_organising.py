@@ -49,6 +49,7 @@ def test_the_limits_on_bots_and_uploads(league):
     assert versions.submit(league, ada, "second", archive()).number == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deadline", ["2020-01-31", "2020-01-31 18:00", "2020-01-31T18:00:00+01:00"])
 def test_nothing_is_taken_after_the_deadline(league, deadline):
     league = with_rules(league, deadline=deadline)
@@ -56,6 +57,7 @@ def test_nothing_is_taken_after_the_deadline(league, deadline):
         versions.submit(league, author(league, "ada"), "bot", archive())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "words"),
     [

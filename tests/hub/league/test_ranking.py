@@ -253,6 +253,7 @@ def test_a_disqualification_after_the_finals_rates_them_again(league):
     assert [line.rating.elo for line in final] == pytest.approx([1500, 1500])
 
 
+@pytest.mark.slow
 def test_a_season_can_be_opened_again_once_its_deadline_is_moved(league):
     ada = admitted(league, "ada")
     before = record(league, *against_greedy(ada, 10, 90))["ada"].elo
@@ -278,6 +279,7 @@ def figures(response):
     ]
 
 
+@pytest.mark.slow
 def test_reopening_keeps_the_finals_with_their_uploads(league, tmp_path):
     league = with_rules(league, keep_uploads_mb=0)
     ladder, first = league.ladders[0], admitted(league, "ada")

@@ -111,6 +111,7 @@ def test_a_bot_cannot_be_retired_after_its_authors_own_deadline(league):
     assert [one.author_name for one in versions.in_play(league)] == ["", "ada"]
 
 
+@pytest.mark.slow
 def test_someone_who_moves_stops_playing_their_old_teams_remote_bot(league):
     ada, _ = enrolled(league, "ada"), enrolled(league, "bob")
     events.move(league, "ada", "Red", new=True)

@@ -96,6 +96,7 @@ def test_a_person_is_erased_and_their_team_stays_until_its_last_member_goes(leag
         removal.remove(league, audit.REMOVED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["joins", "founds", "is joined", "is joined and leaves", "names"])
 def test_no_name_is_left_of_a_person_who_once_entered_alone(league, way):
     enrol(league, [ZELDA._replace(team=""), YURI._replace(team="Red")])

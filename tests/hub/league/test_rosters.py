@@ -120,6 +120,7 @@ def test_a_bad_roster_is_refused_with_its_cause(read, text, words):
         read(text)
 
 
+@pytest.mark.slow
 def test_a_longer_roster_adds_the_new_and_leaves_the_rest_their_tokens(league, tmp_path):
     old = authors.issue_token(league, AWKWARD_NAMES[0]).token
     with (tmp_path / "roster.csv").open("w", encoding="utf-8", newline="") as file:
@@ -149,6 +150,7 @@ def test_teams_and_ids_reach_the_export(league):
     assert {row[0]: row[-2:] for row in export_rows(league)}["Team A"] == ["1001; 1002", "Team A"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "corrected",
     [

@@ -5,6 +5,8 @@ import json
 import threading
 import time
 
+import pytest
+
 from delve_hub.league import events, organising, results, versions
 from delve_hub.league.allowance import DAY
 from delve_hub.league.backup import back_up
@@ -50,6 +52,7 @@ def test_it_says_who_has_no_working_bot_and_why_and_what_waits(league):
     )
 
 
+@pytest.mark.slow
 def test_the_command_shows_the_slowest_bots_the_last_match_and_the_last_backup(league, tmp_path):
     quick, slow = admitted(league, "quick"), admitted(league, "[bold]slow")
     record(league, *played(quick, slow))

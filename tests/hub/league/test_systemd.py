@@ -4,6 +4,8 @@ import configparser
 import shlex
 import subprocess
 
+import pytest
+
 from delve_hub.league import League
 from tests.support import DELVE, ROOT, tool
 
@@ -29,6 +31,7 @@ def test_a_bot_that_is_killed_for_its_memory_does_not_stop_the_service():
     assert service("delve-league.service")["OOMPolicy"] == "continue"
 
 
+@pytest.mark.slow
 def test_the_backup_units_command_makes_a_dated_backup(tmp_path):
     League.create(tmp_path / "myleague", games=["fortune"]).db.close()
     (tmp_path / "delve").write_text(f'#!/bin/sh\nexec {shlex.join(DELVE)} "$@"\n')

@@ -126,6 +126,7 @@ def test_text_that_could_be_a_team_or_a_person_is_refused(league):
     assert [member.name for member in members.listed(league)] == ["Bo"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["s1009", "s19", "12", "person-9", "person:Ed"])
 def test_a_mistyped_id_does_not_become_an_author(league, tokens, text):
     with pytest.raises(InputError, match=r"Nobody has.*--new"):
@@ -164,6 +165,7 @@ def test_a_move_takes_the_token_along_and_retires_the_bot_of_an_empty_team(leagu
     assert authors.name_of(league, authors.id_of(league, "Di Dogwood")) == "Green"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("event", "words", "message"),
     [
@@ -208,6 +210,7 @@ def test_namesakes_are_told_apart_by_id(league):
     assert members.find(league, "person-2").team == "Blue"
 
 
+@pytest.mark.slow
 def test_the_command_invites_and_asks_before_it_changes_anyone(league, tmp_path):
     league, roster, file = (
         with_rules(league, url="https://l.example:8443"),
@@ -227,6 +230,7 @@ def test_the_command_invites_and_asks_before_it_changes_anyone(league, tmp_path)
     assert authors.holder_of(league, bo["token"]).name == "Blue"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("answer", "team"), [("y", "Blue"), ("", "Red")])
 def test_a_terminal_is_asked(league, tokens, tmp_path, answer, team):
     (roster := tmp_path / "r.csv").write_text("name,team\nBo Birch,Blue\n")

@@ -30,6 +30,7 @@ def test_a_token_is_kept_only_as_a_hash_and_a_new_one_replaces_it(league):
         authors.revoke(league, "adda")
 
 
+@pytest.mark.slow
 def test_the_command_says_whether_it_added_an_author_or_replaced_a_token(league):
     assert "Added the new author Team Red" in delve("league", "token", league.folder, "Team Red").stderr
     again = delve("league", "token", league.folder, "Team Red")
@@ -40,6 +41,7 @@ def test_the_command_says_whether_it_added_an_author_or_replaced_a_token(league)
     assert authors.holder_of(league, again.stdout.strip()).name == "Team Red"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typo", ["Team Rde", "Team Redd", "Tem Red", "Team Rex", "team-red", "TeamRed"])
 def test_a_typo_makes_no_author_unless_it_is_meant(league, typo):
     authors.issue_token(league, "Team Red")
@@ -70,6 +72,7 @@ def test_the_names_of_a_series_are_no_typos(league):
         authors.issue_token(league, "al", new=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("withdraw", [authors.revoke, authors.issue_token])
 def test_nothing_that_a_withdrawn_token_sent_replaces_the_authors_bot(league, withdraw):
     own, thief = admitted(league, "ada"), author(league, "ada")
@@ -86,6 +89,7 @@ def test_nothing_that_a_withdrawn_token_sent_replaces_the_authors_bot(league, wi
     assert "was withdrawn" in after[1].report
 
 
+@pytest.mark.slow
 def test_only_their_owner_can_read_the_leagues_secrets(tmp_path):
     (tmp_path / "league").mkdir(mode=0o755)
     (tmp_path / "class.csv").write_text("name,email\nAda,ada@x.org\n")
@@ -105,6 +109,7 @@ def test_only_their_owner_can_read_the_leagues_secrets(tmp_path):
     assert (row["name"], row["token"][:4]) == ("Ada", "dlv_")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="It needs /dev/full.")
 def test_a_token_that_cannot_be_written_replaces_nothing(league):
     token = authors.issue_token(league, "ada").token

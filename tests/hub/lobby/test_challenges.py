@@ -64,6 +64,7 @@ def test_a_stdio_bot_plays_at_a_table(league):
         assert [result.forfeit for result in visitor.host(league_bot("bob")).play_out().seats] == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_league_bot_is_on_the_leagues_clock_and_a_hung_one_is_replaced(league):
     needs_sandbox()
     league = with_rules(league, move_time="300ms")
@@ -76,6 +77,7 @@ def test_a_league_bot_is_on_the_leagues_clock_and_a_hung_one_is_replaced(league)
         assert bot.token != first_process
 
 
+@pytest.mark.slow
 def test_a_league_bot_that_cannot_start_unrates_keeps_its_log_private_and_makes_way(league):
     needs_sandbox()
     admitted(league, "ann"), admitted(league, "bob"), admitted(league, "cy", run="echo private; exit 1")
@@ -88,6 +90,7 @@ def test_a_league_bot_that_cannot_start_unrates_keeps_its_log_private_and_makes_
         assert not any(result.forfeit for seat in sound for result in seat.play_out().seats)
 
 
+@pytest.mark.slow
 def test_resigning_and_abandoning_are_losses_counted_once_and_a_rated_table_has_no_hint(league):
     with lobby_here(league.folder, quick(), league=league) as v:
         token = v.call("Register", name="Ada").person_token
@@ -113,6 +116,7 @@ def test_resigning_and_abandoning_are_losses_counted_once_and_a_rated_table_has_
     assert people.ratings_of(league, people.holder_of(league, token)) == [rating]
 
 
+@pytest.mark.slow
 def test_a_bot_that_stops_starting_in_mid_match_calls_off_no_loss(league):
     with lobby_here(league.folder, quick(), league=league) as visitor:
         token = visitor.call("Register", name="Ada").person_token
@@ -135,6 +139,7 @@ def test_a_bot_that_stops_starting_in_mid_match_calls_off_no_loss(league):
     assert (rating.matches, rating.score) == (1, 0)
 
 
+@pytest.mark.slow
 def test_only_a_ladders_own_table_is_rated_and_only_bots_in_play_here_can_be_challenged(league):
     admitted(league, "bob", games=["uncharted"]), admitted(league, "gone")
     versions.retire(league, author(league, "gone"), "bot")
@@ -201,6 +206,7 @@ def test_the_interval_covers_a_persons_true_strength(seats):
     assert (expected_score(unbeaten.elo - 1500), unbeaten.high) == (pytest.approx(0.95), None)
 
 
+@pytest.mark.slow
 def test_a_league_match_is_recounted(league):
     with lobby_here(league.folder, quick(), league=league) as visitor:
         play(seats := visitor.friends())

@@ -150,6 +150,7 @@ def test_a_resignation_during_the_write_of_a_move_follows_that_move(tmp_path, sl
     assert play(seats, 20).decisions > 20
 
 
+@pytest.mark.slow
 def test_a_move_made_in_time_does_not_lose_on_time_while_it_is_written(slow_disk, visitor):
     begun, permits = slow_disk
     host = visitor.friends(clock={"move_seconds": 2})[0]

@@ -27,6 +27,7 @@ def seed_of(seat):
     return Replay.loads(seat.call("GetReplay").replay_json).seed
 
 
+@pytest.mark.slow
 def test_a_rematch_reaches_the_friend_who_accepts_into_the_same_seat(visitor):
     host = visitor.host(FRIEND, name="Ada", character="Rogue", seed="4", clock={"move_seconds": 99})
     friend = visitor.join(host.first.chairs[1].code, name="Bo")

@@ -175,6 +175,7 @@ def test_only_the_latest_finished_tables_are_kept(lobby, tmp_path):
         assert all(store.get(seat.id) for seat in [in_play, *ended[1:]])
 
 
+@pytest.mark.slow
 def test_on_a_private_server_the_host_needs_a_token_and_the_friends_do_not(tmp_path):
     (tmp_path / "tokens").write_text(token := "a-token-0123456789")
     with serving("--thinkers=1", f"--tokens={tmp_path / 'tokens'}") as (target, _):

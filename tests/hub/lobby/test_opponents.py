@@ -74,6 +74,7 @@ def hang_bot(visitor):
     return seat, process
 
 
+@pytest.mark.slow
 def test_a_hung_bot_is_reported_and_holds_up_no_other(lobby):
     seat, process = hang_bot(visitor := lobby(bot_slow_seconds=0.0, bot_hung_seconds=9999.0))
     assert wait_for(lambda: "random is slow to answer" in seat.table().problem)
@@ -83,6 +84,7 @@ def test_a_hung_bot_is_reported_and_holds_up_no_other(lobby):
     assert wait_for(lambda: not seat.table().problem)
 
 
+@pytest.mark.slow
 def test_a_hung_bot_is_replaced_and_does_not_forfeit(lobby):
     seat, process = hang_bot(lobby(bot_slow_seconds=0.0, bot_hung_seconds=1.0, max_lapses=9999))
     assert not any(result.forfeit for result in seat.play_out().seats)
@@ -107,6 +109,7 @@ def test_a_bot_with_many_turns_of_one_configuration_does_not_starve_another():
     assert asyncio.run(batches()) == [2, 3, 2, 3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["exit", "illegal"])
 def test_a_bot_that_always_fails_at_one_decision_forfeits_that_match(visitor, stand_in, fault):
     stand_in("easy", f"fault={fault}")
@@ -124,6 +127,7 @@ def test_a_bot_that_cannot_start_is_reported_and_has_no_clock(visitor, stand_in)
     assert not seat.table().problem
 
 
+@pytest.mark.slow
 def test_a_bot_that_joins_and_then_dies_backs_off_and_its_output_is_logged(
     lobby, stand_in, monkeypatch, caplog
 ):
@@ -164,6 +168,7 @@ def test_a_crash_is_charged_only_to_the_match_in_which_it_recurs_alone():
     assert asyncio.run(missed_turns()) == ([True] * 3, 1)
 
 
+@pytest.mark.slow
 def test_a_timeout_at_one_table_is_no_lapse_at_another(lobby, stand_in, monkeypatch):
     monkeypatch.setattr(opponents.Opponents, "clock", lambda self, bot: Clock(move=0.2))
     stand_in("easy", "fault=hang,delay=1")

@@ -108,6 +108,7 @@ def test_a_table_goes_on_after_a_restart_without_its_game_being_given(tmp_path):
         assert seats[1].play_out().decisions == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lines",
     [

@@ -25,6 +25,7 @@ def visitor(tmp_path_factory):
     league.db.close()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fields", "ladder", "rating"),
     [
@@ -61,6 +62,7 @@ def test_a_result_and_its_rematch_count_on_the_ladder_that_was_named_and_a_draw_
     assert [(rating.ladder, rating.matches) for rating in ratings] == [("scrolls", 2)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("setup", "guests", "seating"),
     [

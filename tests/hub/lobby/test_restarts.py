@@ -77,6 +77,7 @@ def test_after_a_kill_every_table_goes_on_with_its_ids_tokens_codes_and_moves():
         assert wait_for(lambda: not server.family())
 
 
+@pytest.mark.slow
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(
     game_and_seats=st.sampled_from([("fortune", 4), ("uncharted", 3)]),

@@ -46,6 +46,7 @@ def test_the_lobby_offers_every_game_and_the_levels_first(visitor):
     assert (lobby.has_league, lobby.runs) == (False, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "setup"), SETUPS, ids=lambda value: getattr(value, "name", value))
 def test_every_setup_seats_its_host_in_the_role_at_every_count(visitor, game, setup):
     for count in range(setup.min_seats, setup.max_seats + 1):
@@ -254,6 +255,7 @@ def test_seats_that_resign_at_one_decision_are_each_told_once_whatever_their_ord
     assert {moment.events[0].left.seat for moment in moments(news)[1:]} == {1, 2}
 
 
+@pytest.mark.slow
 def test_a_bot_that_runs_elsewhere_takes_a_friends_seat(visitor):
     host = visitor.host(FRIEND, seed="2")
     friend = visitor.join(host.first.chairs[1].code, name="Far away")

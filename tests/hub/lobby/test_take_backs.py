@@ -121,6 +121,7 @@ class Model:
 STEPS = ["act"] * 18 + ["take back"] * 12 + ["look"] * 4 + ["reconnect"] * 3 + ["restart"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "setup", "count"),
     [("uncharted", "heroes", 2), ("uncharted", "together", 1), ("fortune", "usual", 3)],
