@@ -1,20 +1,22 @@
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -p tests.longest_first --durations 10
+# The tests often wait for other processes, so three of them keep two cores busy.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -p tests.longest_first --durations 10
 PEERS := .tools/peers
 PPO := .tools/ppo
 
-.PHONY: install test test-slow lint lint-python lint-page lint-starters format stubs
-.PHONY: bench bench-starters bench-league bench-tables bench-ratings bench-luck balance dungeons perfect scaling soak fuzz check-install
+.PHONY: install compile-rules test lint lint-python lint-page lint-starters format stubs
+.PHONY: bench bench-starters bench-league bench-tables bench-ratings bench-luck perfect scaling soak fuzz check-install
 
 install:
 	@scripts/install dev
 
-# SLOW=1 adds the slow tests.
-test: install
-	$(PYTEST) $(if $(SLOW),,-m "not slow") $(ARGS)
+# Only a first run gains by this. After that, the tests compile whatever has changed.
+compile-rules: install
+	@[ -e .venv/compiled ] || { scripts/compile-rules && touch .venv/compiled; }
 
-test-slow: install
-	$(PYTEST) -m slow $(ARGS)
+# SLOW=1 adds the slow tests.
+test: compile-rules
+	$(PYTEST) $(if $(SLOW),,-m "not slow") $(ARGS)
 
 lint: lint-python lint-page lint-starters
 
@@ -73,12 +75,6 @@ bench-tables: install
 bench-ratings: install
 	$(BIN)/python -m benchmarks.ratings $(ARGS)
 
-balance: install
-	$(BIN)/python -m benchmarks.fortune_balance $(ARGS)
-
-dungeons: install
-	$(BIN)/python -m benchmarks.uncharted_dungeons --seeds 100000
-
 .PHONY: bench-tuning bench-optimisers
 bench-tuning: install
 	$(BIN)/python -m benchmarks.tuning $(ARGS)
@@ -104,7 +100,7 @@ fuzz: install
 	$(BIN)/python -m tests.fuzz $(ARGS)
 
 check-install: install
-	scripts/check-install $(ARGS)
+	scripts/check-install
 
 soak: install
 	$(BIN)/python -m benchmarks.soak $(ARGS)
