@@ -1,7 +1,9 @@
 """Verifying and exporting a whole run."""
 
+import contextlib
 import os
 import shutil
+import sqlite3
 import subprocess
 import zlib
 
@@ -81,6 +83,10 @@ def test_so_is_a_run_that_an_earlier_version_stored(sample, tmp_path):
     expected = simply_exported(folder)
     assert verify_run(folder) == len(expected) > 0
     assert list(export_run(folder)) == expected
+    with contextlib.closing(sqlite3.connect(folder / "results.db")) as db, db:
+        db.execute("UPDATE seats SET points = points + 1 WHERE round = 0 AND rotation = 1")
+    with pytest.raises(DelveError, match="match 2: The replay claims"):
+        verify_run(folder)
 
 
 @pytest.mark.parametrize(
