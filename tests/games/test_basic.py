@@ -66,7 +66,12 @@ def test_the_view_has_every_field_as_json(game, grid, large, byte, places):
             "word": sorted(places),
         },
     }
-    assert all(-1 <= value <= 1 for value in features_of(configuration, state, 0).values())
+    features = features_of(configuration, state, 0)
+    assert all(-1 <= value <= 1 for value in features.values())
+    assert {name for name in features if name.startswith("spare.word=")} == {
+        f"spare.word={n}" for n in places
+    }
+    assert features.get("spare.byte", 0) == pytest.approx(byte / (byte + 4))
 
 
 def test_the_features_list_the_viewer_first_and_follow_the_notes_on_the_fields(game):

@@ -132,20 +132,20 @@ def _step(
     for game, action in enumerate(actions):
         if not (0 <= action < mask.shape[1] and mask[game, action]):
             return game
+    for game, action in enumerate(actions):
+        calls.apply(rules, states[game], action, rngs[game], scratch.log)
+        if calls.mover(states[game]) == NOBODY:
+            done[game] = True
+            _end(rules, states[game], rngs[game], scratch, rewards, game)
+    mask[:] = False
     for game in range(len(seats)):
         state = states[game]
-        if len(actions):
-            calls.apply(rules, state, actions[game], rngs[game], scratch.log)
-            if calls.mover(state) == NOBODY:
-                done[game] = True
-                _end(rules, state, rngs[game], scratch, rewards, game)
         seat = seats[game] = calls.mover(state)
         calls.observe(rules, state, seat, seen)
         calls.features(rules, seen, seat, features)
         calls.copy_bytes(observations[game], features.values, 4 * features.count)
         calls.legal_actions(rules, seen, scratch.legal)
-        for action in range(mask.shape[1]):
-            mask[game, action] = False
+        row = mask[game]
         for index in range(scratch.legal.count):
-            mask[game, scratch.legal.actions[index]] = True
+            row[np.uint16(scratch.legal.actions[index])] = True  # Unsigned, it needs no check for wrapping.
     return _ALL_LEGAL

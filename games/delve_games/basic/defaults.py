@@ -7,13 +7,14 @@ from typing import Annotated
 import numpy as np
 
 from delve_arena.v1 import generic_pb2 as pb
+from delve_games.basic.bit_features import push_bits
 from delve_games.basic.layout import Config, Kind, Number
 from delve_games.buffers import Features, Legal, Outcome, Position, Rng, Wire
 from delve_games.compiled.jit import compiled, inlined
 from delve_games.compiled.reports import push, push_choice
 from delve_games.compiled.rng import below
 from delve_games.compiled.wire import begin, end, field_numbers, put, put_byte, put_byte_if
-from delve_games.records import Array, Byte, Record
+from delve_games.records import Array, Int64, Record
 
 HALF_WAY = 4
 """The value of a number with no range whose feature is a half."""
@@ -22,61 +23,70 @@ _TRUE, _FALSE = (np.frombuffer(word, np.uint8) for word in (b"true", b"false"))
 _MOVER = Position.dtype.fields["mover"][1]  # type: ignore[index]
 
 
-class StateBytes(Record):
-    """Any game's state, as bytes. Only those that the config lists may be read."""
+class StateWords(Record):
+    """Any game's state, as little-endian words. Only those that the config lists may be read."""
 
-    content: Annotated[Array[Byte], 1 << 16]
+    content: Annotated[Array[Int64], 1 << 13]
 
 
 def prepare(config: Config) -> None:
     """Nothing is derived from the components."""
 
 
-def observe(state: StateBytes, config: Config, seat: int) -> None:
+def observe(state: StateWords, config: Config, seat: int) -> None:
     """Nothing is secret."""
 
 
-def sample(state: StateBytes, config: Config, seat: int, rng: Rng) -> None:
+def sample(state: StateWords, config: Config, seat: int, rng: Rng) -> None:
     """No blank is left to fill."""
 
 
-def estimate(state: StateBytes, config: Config, result: Outcome) -> None:
+def estimate(state: StateWords, config: Config, result: Outcome) -> None:
     """The game is even until it ends."""
     for seat in range(config.seats):
         result.payoffs[seat], result.points[seat] = 0.5, 0
 
 
-def playout_action(state: StateBytes, config: Config, legal: Legal, rng: Rng) -> int:
+def playout_action(state: StateWords, config: Config, legal: Legal, rng: Rng) -> int:
     return legal.actions[below(rng, 0, legal.count)]
 
 
 @inlined
-def _read(state: StateBytes, number: Number, offset: int) -> int:
-    value = 0
-    for index in range(number.width):
-        value = value << 8 | int(state.content[offset + number.width - 1 - index])
-    unused = 64 - 8 * number.width if number.is_signed else 0
-    return value << unused >> unused
+def _bytes_from(state: StateWords, offset: int) -> int:
+    """Returns the rest of the word at this offset. That holds a whole field, since fields are aligned."""
+    return state.content[offset >> 3] >> 8 * (offset & 7)
 
 
-def features(state: StateBytes, config: Config, seat: int, numbers: Features) -> None:
+@inlined
+def _read(state: StateWords, number: Number, offset: int) -> int:
+    unused = 64 - 8 * number.width
+    value = _bytes_from(state, offset) << unused >> unused
+    return value if number.is_signed or not unused else value & (1 << 8 * number.width) - 1
+
+
+def features(state: StateWords, config: Config, seat: int, numbers: Features) -> None:
     """Gives the viewer, the mover and each number. The mover and `by_seat` fields count from the viewer."""
-    mover = int(state.content[_MOVER])
+    mover, seats, viewer = _bytes_from(state, _MOVER) & 0xFF, config.seats, seat % config.seats
     push_choice(numbers, seat, config.most_seats)
-    push_choice(numbers, (mover - seat) % config.seats if mover < config.seats else -1, config.most_seats)
+    push_choice(numbers, _around(mover + seats - viewer, seats) if mover < seats else -1, config.most_seats)
     for number in config.numbers[: config.number_count]:
-        shift = (number.seat + seat) % config.seats - number.seat if number.seat < config.seats else 0
-        _push_number(numbers, number, _read(state, number, number.offset + shift * number.stride))
+        shift = _around(number.seat + viewer, seats) - number.seat if number.seat < seats else 0
+        offset = number.offset + shift * number.stride
+        if number.kind == Kind.BITS:
+            push_bits(numbers, _bytes_from(state, offset), number.features)
+        else:
+            _push_number(numbers, number, _read(state, number, offset))
 
 
-@compiled
+@inlined
+def _around(place: int, seats: int) -> int:
+    """Returns `place % seats` for a place below twice `seats`, without the cost of a division."""
+    return place - seats if place >= seats else place
+
+
+@inlined
 def _push_number(numbers: Features, number: Number, value: int) -> None:
-    if number.kind == Kind.BITS:
-        values = numbers.values[numbers.count :]
-        for place in range(number.features):
-            values[place] = value >> place & 1
-        numbers.count += number.features
-    elif number.kind == Kind.CHOICE:
+    if number.kind == Kind.CHOICE:
         push_choice(numbers, value - number.low, number.features)
     elif number.kind != Kind.UNBOUNDED:
         push(numbers, max(0.0, min((value - number.low) / (number.high - number.low), 1.0)))
@@ -84,7 +94,7 @@ def _push_number(numbers: Features, number: Number, value: int) -> None:
         push(numbers, value / (abs(float(value)) + HALF_WAY))
 
 
-def write_view(state: StateBytes, config: Config, seat: int, wire: Wire) -> None:
+def write_view(state: StateWords, config: Config, seat: int, wire: Wire) -> None:
     """Writes the state as JSON. A bitboard becomes the list of its places that are set."""
     start, written = begin(wire, _VIEW.json), 0
     for number in config.numbers[: config.number_count]:
@@ -125,5 +135,5 @@ def _put_decimal(wire: Wire, value: int) -> None:
         unit //= ten
 
 
-def write_action(state: StateBytes, config: Config, action: int, wire: Wire) -> None:
+def write_action(state: StateWords, config: Config, action: int, wire: Wire) -> None:
     put(wire, _ACTION.action, action)
