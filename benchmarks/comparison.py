@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 WARM_UP_SECONDS = 0.01
@@ -37,3 +38,14 @@ def describe(row: dict[str, Any]) -> str:
     """Returns a result of `compare` as a line to go under `HEADING`."""
     ratio = f"{row['ratio']:.3g}× ({row['least']:.3g} to {row['most']:.3g})"
     return f"{row['measure']:56}{row['ours']:12,.0f}{row['peer']:12,.0f}  {ratio}"
+
+
+def print_comparisons(measures: Iterable[Measure], trials: int, seconds: float, as_json: bool = False) -> None:
+    """Prints a table, with each row as soon as it is measured, or else one JSON object at the end."""
+    rows = (compare(measure, trials, seconds) for measure in measures)
+    if as_json:
+        print(json.dumps({"measures": list(rows)}, indent=2))
+        return
+    print(HEADING)
+    for row in rows:
+        print(describe(row), flush=True)

@@ -1,4 +1,4 @@
-"""The speed of the rules and of the search on one core, with no server in the way.
+"""The speed of the rules, the search and the batched environment on one core, with no server in the way.
 
 python -m benchmarks.engine fortune --seats 4
 """
@@ -12,7 +12,9 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from benchmarks.peers.batched_steps import Mask, best_step_rate
 from delve_bots.builtin import built_in
 from delve_bots.environments import BatchEnv
 from delve_bots.search import Mcts
@@ -25,7 +27,6 @@ from delve_games.compiled.rng import start_search
 from delve_games.records import Bytes
 
 GAMES_PER_CALL = 100
-ENVIRONMENT_GAMES = 256
 OPENINGS = 50
 SIMULATIONS = 1000
 """The budget of each search, as for the peer. Only the simulations that are run are counted."""
@@ -65,18 +66,24 @@ def search_rate(game: str, seats: int, seconds: float, rollout: str = "random", 
     return _rate(search_once, seconds)
 
 
-def environment_rate(seconds: float) -> float:
-    """Returns the steps a second of Fortune's batched environment. Picking legal actions is off the clock."""
-    env, rng = BatchEnv(load_game("fortune").configure(2), ENVIRONMENT_GAMES), np.random.default_rng(0)
-    step, steps, spent = env.reset(0), 0, 0.0
-    while not steps or spent < seconds:
-        actions = (step.legal_mask * rng.random(step.legal_mask.shape, np.float32) + step.legal_mask).argmax(
-            axis=1
-        )
-        started = time.perf_counter()
-        step = env.step(actions)
-        spent, steps = spent + time.perf_counter() - started, steps + ENVIRONMENT_GAMES
-    return steps / spent
+def environment_rate(game: str, seats: int, seconds: float) -> float:
+    """Returns the steps a second of the batched environment, at its best batch size."""
+    configuration = load_game(game).configure(seats)
+    return best_step_rate(lambda games: _Batch(configuration, games), seconds)
+
+
+class _Batch:
+    """A `BatchEnv` as `best_step_rate` takes it."""
+
+    def __init__(self, configuration: Configuration, games: int) -> None:
+        self._env = BatchEnv(configuration, games)
+        self._last = self._env.reset(0)
+
+    def legal_mask(self) -> Mask:
+        return self._last.legal_mask
+
+    def step(self, actions: ArrayLike) -> None:
+        self._last = self._env.step(actions)
 
 
 def _opening(configuration: Configuration, seed: int) -> Bytes:
@@ -103,6 +110,7 @@ def main() -> None:
     flags = parser.parse_args()
     print(f"random playouts: {playout_rate(flags.game, flags.seats, flags.seconds):,.0f} decisions/s")
     print(f"search: {search_rate(flags.game, flags.seats, flags.seconds):,.0f} simulations/s")
+    print(f"environment: {environment_rate(flags.game, flags.seats, flags.seconds):,.0f} steps/s")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import functools
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,8 @@ from pathlib import Path
 from benchmarks import replays
 from benchmarks.bare_stream import bare_rate, record_trips
 from benchmarks.comparison import HEADING, WARM_UP_SECONDS, Measure, Rate, compare, describe
-from benchmarks.engine import playout_rate, search_rate
+from benchmarks.engine import environment_rate, playout_rate, search_rate
+from benchmarks.scaling import TWO_WORKERS
 from delve_tournament import run_tournament
 
 PEERS = Path(__file__).with_name("peers")
@@ -53,6 +55,22 @@ def peer_script(python: str, script: str, *words: str) -> Rate:
     return rate
 
 
+def on_one_core(rate: Rate) -> Rate:
+    """Keeps this thread, and any process that it starts, on one core. Only Linux can do that."""
+    if not hasattr(os, "sched_setaffinity"):
+        return rate
+
+    def pinned(seconds: float) -> float:
+        cores = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, {max(cores)})
+        try:
+            return rate(seconds)
+        finally:
+            os.sched_setaffinity(0, cores)
+
+    return pinned
+
+
 def measures(python: str) -> dict[str, Measure]:
     """Returns each measure by its name for `--only`. `python` is the interpreter that has the peers."""
     peer = functools.partial(peer_script, python)
@@ -82,6 +100,12 @@ def measures(python: str) -> dict[str, Measure]:
             functools.partial(search_rate, "connect_four", 2),
             peer("open_spiel_rates.py", "search"),
         ),
+        "environment": Measure(
+            "Connect Four batched steps, against pgx's",
+            on_one_core(functools.partial(environment_rate, "connect_four", 2)),
+            on_one_core(peer("pgx_rate.py")),
+        ),
+        "workers": TWO_WORKERS,
         "verify": Measure("Matches verified, against playing them", replays.verify_rate, replays.play_rate),
         "jsonl": Measure(
             "Matches exported, against json_format", replays.export_rate, replays.simple_export_rate

@@ -1,4 +1,4 @@
-"""OpenSpiel's side of benchmarks/engine.py. Run it with an interpreter that has `open_spiel`.
+"""OpenSpiel's side of benchmarks/engine.py, at Connect Four. It needs an interpreter that has `open_spiel`.
 
 python open_spiel_rates.py playouts|search SECONDS
 """
@@ -6,7 +6,7 @@ python open_spiel_rates.py playouts|search SECONDS
 from __future__ import annotations
 
 import argparse
-import random
+import statistics
 import time
 from typing import Any
 
@@ -15,42 +15,51 @@ import pyspiel  # type: ignore[import-not-found]
 SIMULATIONS = 1000
 """In each search, as in benchmarks/engine.py."""
 
+PLAYOUTS_PER_CALL = 2000
+SAMPLE_GAMES = 10_000
+
 
 def playout_rate(game: Any, seconds: float) -> float:
-    """Returns the decisions a second of its C++ random bots. Counting them, in Python, is off the clock."""
-    bots = [pyspiel.make_uniform_random_bot(player, player) for player in range(game.num_players())]
-    games, decisions, spent = 0, 0, 0.0
-    while not games or spent < seconds:
-        state = game.new_initial_state()
-        started = time.perf_counter()
-        pyspiel.evaluate_bots(state, bots, games)
-        spent += time.perf_counter() - started
-        decisions += sum(step.player >= 0 for step in state.full_history())
-        games += 1
-    return decisions / spent
+    """Returns the decisions a second of whole games at random, with no Python between the games.
+
+    A search of one simulation does nothing but have its evaluator play them from the start.
+    """
+    bot = _mcts(game, simulations=1, playouts=PLAYOUTS_PER_CALL)
+    return _simulation_rate(game, bot, seconds) * PLAYOUTS_PER_CALL * _mean_decisions(game)
 
 
 def search_rate(game: Any, seconds: float) -> float:
-    """Returns the simulations a second of its C++ MCTS at the first decision, each played to the end."""
-    bot = pyspiel.MCTSBot(
+    """Returns the simulations a second of MCTS at the first decision, each played to the end at random."""
+    return _simulation_rate(game, _mcts(game, simulations=SIMULATIONS, playouts=1), seconds)
+
+
+def _mcts(game: Any, simulations: int, playouts: int) -> Any:
+    return pyspiel.MCTSBot(
         game,
-        pyspiel.RandomRolloutEvaluator(n_rollouts=1, seed=1),
+        pyspiel.RandomRolloutEvaluator(n_rollouts=playouts, seed=1),
         uct_c=2.0,
-        max_simulations=SIMULATIONS,
+        max_simulations=simulations,
         max_memory_mb=1000,
         solve=False,
         seed=1,
         verbose=False,
     )
-    dice, simulations, spent = random.Random(1), 0, 0.0
-    while not simulations or spent < seconds:
-        state = game.new_initial_state()
-        while state.is_chance_node():
-            state.apply_action(dice.choice(state.legal_actions()))
-        started = time.perf_counter()
+
+
+def _simulation_rate(game: Any, bot: Any, seconds: float) -> float:
+    state, simulations, started = game.new_initial_state(), 0, time.perf_counter()
+    while not simulations or time.perf_counter() - started < seconds:
         simulations += bot.mcts_search(state).explore_count
-        spent += time.perf_counter() - started
-    return simulations / spent
+    return simulations / (time.perf_counter() - started)
+
+
+def _mean_decisions(game: Any) -> float:
+    """Returns the mean length of a random game, which the evaluator does not report."""
+    bots = [pyspiel.make_uniform_random_bot(player, player) for player in range(game.num_players())]
+    states = [game.new_initial_state() for _ in range(SAMPLE_GAMES)]
+    for state in states:
+        pyspiel.evaluate_bots(state, bots, 0)
+    return statistics.fmean(state.move_number() for state in states)
 
 
 def main() -> None:
