@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 WARM_UP_SECONDS = 0.01
-HEADING = f"{'A second':56}{'Ours':>12}{'Peer':>12}  Ratio (least to most)"
+_HEADING = f"{'A second':56}{'Ours':>12}{'Peer':>12}  Ratio (least to most)"
 
 Rate = Callable[[float], float]
 """Returns a rate, after working for about so many seconds."""
@@ -20,7 +20,7 @@ class Measure(NamedTuple):
     peer: Rate
 
 
-def compare(measure: Measure, trials: int, seconds: float) -> dict[str, Any]:
+def _compare(measure: Measure, trials: int, seconds: float) -> dict[str, Any]:
     measure.ours(WARM_UP_SECONDS)
     pairs = [(measure.ours(seconds), measure.peer(seconds)) for _ in range(trials)]
     ratios = [ours / theirs for ours, theirs in pairs]
@@ -34,18 +34,15 @@ def compare(measure: Measure, trials: int, seconds: float) -> dict[str, Any]:
     }
 
 
-def describe(row: dict[str, Any]) -> str:
-    """Returns a result of `compare` as a line to go under `HEADING`."""
-    ratio = f"{row['ratio']:.3g}× ({row['least']:.3g} to {row['most']:.3g})"
-    return f"{row['measure']:56}{row['ours']:12,.0f}{row['peer']:12,.0f}  {ratio}"
-
-
-def print_comparisons(measures: Iterable[Measure], trials: int, seconds: float, as_json: bool = False) -> None:
+def print_comparisons(
+    measures: Iterable[Measure], trials: int, seconds: float, as_json: bool = False
+) -> None:
     """Prints a table, with each row as soon as it is measured, or else one JSON object at the end."""
-    rows = (compare(measure, trials, seconds) for measure in measures)
+    rows = (_compare(measure, trials, seconds) for measure in measures)
     if as_json:
         print(json.dumps({"measures": list(rows)}, indent=2))
         return
-    print(HEADING)
+    print(_HEADING)
     for row in rows:
-        print(describe(row), flush=True)
+        ratio = f"{row['ratio']:.3g}× ({row['least']:.3g} to {row['most']:.3g})"
+        print(f"{row['measure']:56}{row['ours']:12,.0f}{row['peer']:12,.0f}  {ratio}", flush=True)

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.comparison import HEADING, Measure, compare, describe
+from benchmarks.comparison import Measure, print_comparisons
 from benchmarks.engine import playout_rate
 from delve_bots import Client, Turn
 from delve_games import load_game
@@ -97,16 +97,15 @@ def show_speeds(folder: Path, trials: int, seconds: float) -> None:
     flags = [f"-I{folder}", f"-L{folder}", f"-Wl,-rpath,{folder}", "-ldelve_rules", "-o", folder / "playouts"]
     subprocess.run(["cc", "-O2", Path(__file__).with_name("playouts.c"), *flags], check=True)
     engine, from_c = functools.partial(playout_rate, "fortune", SEATS), functools.partial(c_rate, folder)
-    print(HEADING)
     with open_turns(folder / "tables") as turns:
         on_samples = functools.partial(step_rate, turns)
         on_simulate = functools.partial(step_rate, [*map(SimulatedTurn, turns)])
-        for measure in (
+        measures = (
             Measure("Playouts from C, against the engine's", functools.partial(from_c, "whole"), engine),
             Measure("The same, with C taking each step", functools.partial(from_c, "steps"), engine),
             Measure("Python tree search, against on Simulate", on_samples, on_simulate),
-        ):
-            print(describe(compare(measure, trials, seconds)), flush=True)
+        )
+        print_comparisons(measures, trials, seconds)
 
 
 def show_strength(folder: Path, rounds: int) -> None:

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.comparison import HEADING, WARM_UP_SECONDS, Measure, compare, describe
+from benchmarks.comparison import WARM_UP_SECONDS, Measure, print_comparisons
 from benchmarks.selfplay import make_policy, play
 from benchmarks.simulated_workers import find_limit
 from delve_games import load_game
@@ -127,7 +127,7 @@ TWO_WORKERS = Measure("Two workers, against two bare processes", two_workers_rat
 
 
 def workers(trials: int) -> None:
-    print(HEADING, describe(compare(TWO_WORKERS, trials, 1.0)), sep="\n")
+    print_comparisons([TWO_WORKERS], trials, 1.0)
 
 
 def simulated(trials: int) -> None:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 import functools
-import json
 import os
 import subprocess
 import sys
@@ -17,7 +16,7 @@ from pathlib import Path
 
 from benchmarks import replays
 from benchmarks.bare_stream import bare_rate, record_trips
-from benchmarks.comparison import HEADING, WARM_UP_SECONDS, Measure, Rate, compare, describe
+from benchmarks.comparison import WARM_UP_SECONDS, Measure, Rate, print_comparisons
 from benchmarks.engine import environment_rate, playout_rate, search_rate
 from benchmarks.scaling import TWO_WORKERS
 from delve_tournament import run_tournament
@@ -50,7 +49,10 @@ def bare_stream(batch: int) -> Rate:
 def peer_script(python: str, script: str, *words: str) -> Rate:
     def rate(seconds: float) -> float:
         command = [python, str(PEERS / script), *words, str(seconds)]
-        return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1])
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            sys.exit(f"{done.stderr}{script} failed. `make bench` installs the peers.")
+        return float(done.stdout.split()[-1])
 
     return rate
 
@@ -124,15 +126,8 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=measures(""), help="a measure; repeatable")
     parser.add_argument("--json", action="store_true")
     flags = parser.parse_args()
-    if not flags.json:
-        print(HEADING)
-    rows, every = [], measures(flags.peers)
-    for name in flags.only or every:
-        rows.append(compare(every[name], flags.trials, flags.seconds))
-        if not flags.json:
-            print(describe(rows[-1]), flush=True)
-    if flags.json:
-        print(json.dumps({"measures": rows}, indent=2))
+    every = measures(flags.peers)
+    print_comparisons([every[name] for name in flags.only or every], flags.trials, flags.seconds, flags.json)
 
 
 if __name__ == "__main__":

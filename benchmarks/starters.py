@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import argparse
 import functools
-import json
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from benchmarks.comparison import HEADING, WARM_UP_SECONDS, Measure, compare, describe
+from benchmarks.comparison import WARM_UP_SECONDS, Measure, print_comparisons
 from benchmarks.speed import peer_script
 from delve_starters import LANGUAGES
 from delve_tournament import run_tournament
@@ -30,6 +30,18 @@ def starter_rate(bot: Path, rounds: int, seconds: float) -> float:
     return run.decisions / run.seconds
 
 
+def measures(names: Iterable[str], rounds: int, python: str) -> Iterator[Measure]:
+    """Builds each of these starters in turn. `python` is the interpreter that has the peers."""
+    rps = peer_script(python, "kaggle_rate.py", "rps")
+    for name in names:
+        language = LANGUAGES[name]
+        if language.missing_tools():
+            print(f"{language.title} is left out. It needs {language.toolchain}.", file=sys.stderr)
+            continue
+        rate = functools.partial(starter_rate, built(name, quick=False), rounds)
+        yield Measure(f"The {language.title} starter's decisions, against rps", rate, rps)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, metavar="PYTHON", help="an interpreter that has the peers")
@@ -39,21 +51,8 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=LANGUAGES, help="a language; repeatable")
     parser.add_argument("--json", action="store_true")
     flags = parser.parse_args()
-    if not flags.json:
-        print(HEADING)
-    rows, rps = [], peer_script(flags.peers, "kaggle_rate.py", "rps")
-    for name in flags.only or LANGUAGES:
-        language = LANGUAGES[name]
-        if language.missing_tools():
-            print(f"{language.title} is left out. It needs {language.toolchain}.", file=sys.stderr)
-            continue
-        rate = functools.partial(starter_rate, built(name, quick=False), flags.rounds)
-        measure = Measure(f"The {language.title} starter's decisions, against rps", rate, rps)
-        rows.append(compare(measure, flags.trials, flags.seconds))
-        if not flags.json:
-            print(describe(rows[-1]), flush=True)
-    if flags.json:
-        print(json.dumps({"measures": rows}, indent=2))
+    chosen = measures(flags.only or LANGUAGES, flags.rounds, flags.peers)
+    print_comparisons(chosen, flags.trials, flags.seconds, flags.json)
 
 
 if __name__ == "__main__":
