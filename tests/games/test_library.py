@@ -91,7 +91,9 @@ def test_a_seed_plays_the_same_through_the_library_and_the_server(server, game, 
     assert ((payoffs[:, None] > payoffs) == (ranks[:, None] < ranks)).all()
 
 
-@pytest.mark.parametrize("name", ["fortune", "uncharted", "tiny"])
+@pytest.mark.parametrize(
+    "name", ["fortune", "uncharted", "tiny", pytest.param("connect_four", marks=pytest.mark.slow)]
+)
 def test_features_and_estimates_are_the_engines(name, tiny):
     configuration = load_game(name).configure()
     library, packed = library_of(configuration.game), packed_configuration(configuration)
