@@ -87,6 +87,7 @@ def test_the_library_example(tmp_path, shared_ray, monkeypatch, capsys):
     ]
 
 
+@pytest.mark.slow
 def test_the_examples_of_environments(capsys):
     for example in doc_examples("environments.md", "python"):
         exec(example, {})

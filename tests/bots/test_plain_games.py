@@ -193,6 +193,7 @@ def test_a_bot_in_a_sandbox_samples_with_no_load_on_its_clock(tmp_path, game):
     assert "loaded before the clock: True" in checkup.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "name"), [("fortune", "greedy"), (NIM, "mcts-100"), (UNSAMPLED, "random")])
 def test_a_league_is_anchored_by_a_bot_that_can_play_it(tmp_path, game, name):
     League.create(tmp_path / "league", games=[game])

@@ -120,6 +120,7 @@ def test_an_answer_is_legal_and_depends_on_the_observation_and_the_seed_alone(ti
         assert used.choose(*questions[index], 1e-9) == fresh[index]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [1, 2, 5, 6, 7, 40, 333])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_mcts_never_passes_its_simulations(budget, threads):

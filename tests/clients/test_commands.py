@@ -160,6 +160,7 @@ def test_a_reader_that_stops_early_gets_no_traceback(awkward_run):
     assert all(re.search(r"\d+/\d+ matches", line) for line in done.stderr.splitlines())
 
 
+@pytest.mark.slow
 def test_progress_is_a_live_bar_on_a_terminal_and_plain_lines_elsewhere(capsys):
     with TerminalProgress() as progress:
         progress.playing(50, 200, None)

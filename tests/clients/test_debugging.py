@@ -203,10 +203,12 @@ def test_the_decision_that_crashed_a_bot_can_be_put_to_it_again_and_to_its_mende
     assert (answer["played"], answer["note"][:3]) == (None, "<b>")
 
 
+@pytest.mark.slow
 def test_the_flags_that_say_which_decision_are_explained():
     assert "--run DIR --match N --decision D" in delve("bot", "debug", "greedy", "--match=1", status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_league", [False, True])
 def test_a_served_run_has_its_notes_unless_a_leagues_rivals_could_read_them(
     talkative_run, stored, tmp_path, has_league

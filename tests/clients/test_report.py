@@ -80,6 +80,7 @@ def test_it_fits_a_phone(page):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.slow
 def test_on_a_phone_each_figure_is_beside_its_bar_and_each_tick_under_its_gridline(page):
     page.set_viewport_size({"width": 360, "height": 700})
     for chart in page.locator(".ranges").all():

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.usefixtures("tiny")
 
 with tiny_installed():
     NAMES = game_names()
+LARGE = ["fortune", "uncharted"]
 WITH_CHANCE = ["fortune", "tiny", "uncharted"]
 SKIPPED = {
     "connect_four": ["the game has no secrets", "the game has no chance"],
@@ -24,7 +25,7 @@ SKIPPED = {
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=pytest.mark.slow) if name == "uncharted" else name for name in NAMES]
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name in LARGE else name for name in NAMES]
 )
 def test_a_game_passes_every_check_that_applies_to_it(name):
     assert load_game(name).name == name
@@ -37,6 +38,7 @@ def test_a_plain_game_with_secrets_passes():
     assert [result.message for result in results if result.status != "passed"] == ["the game has neither"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_CHANCE)
 def test_the_set_ups_vary_and_no_message_is_empty(name):
     game = load_game(name)

@@ -184,6 +184,7 @@ def test_the_command_gives_a_failure_as_sentences_with_the_line_and_the_seed(tmp
     assert re.search(r"decision \d+ of the match with seed 1, with 2 seats\.", shown)
 
 
+@pytest.mark.slow
 def test_the_command_passes_a_game_with_no_chance_and_no_secrets():
     report = json.loads(delve("games", "check", NIM, "--json").stdout)
     assert report["passed"]

@@ -102,6 +102,7 @@ def test_a_copy_in_a_folder_is_a_game_of_its_own(tmp_path):
     assert (copy.name, copy.functions().apply.__name__) == ("my_connect_four", "apply")
 
 
+@pytest.mark.slow
 def test_the_shipped_network_beats_a_search_that_has_none():
     bots = [("learned", {"sims": 200}), ("mcts", {"sims": 200})]
     configuration, score = played("").configuration, 0.0

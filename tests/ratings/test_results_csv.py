@@ -204,6 +204,7 @@ def test_names_stay_text_and_come_back_unchanged_in_an_ascii_locale(tmp_path):
         assert not any(row["player"].startswith(("=", "+", "-", "@")) for row in csv.DictReader(file))
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=200)
 @given(st.text(st.sampled_from("'=+-@\",;#\t\n\ufeff a") | st.characters(), max_size=6))
 def test_any_name_comes_back_unchanged_or_is_refused(tmp_path_factory, name):

@@ -54,6 +54,7 @@ def test_a_bot_between_two_bounds_has_no_interval_and_a_note_says_why():
     assert fit_ratings(results, anchor=("Ben", 1500))["Ben"].low == 1500
 
 
+@pytest.mark.slow
 def test_every_anchor_flag_is_held():
     words = ["rate", CASES / "two-anchors.csv", "--json", "--anchor=A=2000"]
     standings = json.loads(delve(*words, "--anchor=B=1900").stdout)["standings"]

@@ -117,6 +117,7 @@ def test_a_crash_that_does_not_recur_costs_one_match(moody, tmp_path):
     assert [(seat.bot, seat.forfeit, seat.left_at) for seat in faults] == [(0, Forfeit.CRASH, 0)]
 
 
+@pytest.mark.slow
 def test_with_three_seats_the_match_is_finished_and_the_faulty_bot_ranks_last(moody):
     replays, faults, _ = play([f"{moody}:fault=illegal,every=5", "random", "random"], matches=6)
     assert [(seat.bot, seat.rank) for seat in faults] == [(0, 3)] * 6
@@ -144,6 +145,7 @@ def test_a_bot_that_cannot_be_restarted_loses_its_matches(tmp_path):
     assert any("status 9 before it joined" in seat.problem for seat in faults)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("manifest", "words"),
     [
@@ -185,6 +187,7 @@ def test_a_bank_runs_out_unless_the_increment_refills_it(moody):
     assert not play(bots, matches=1, clock=Clock(bank=0.4, increment=0.1))[1]
 
 
+@pytest.mark.slow
 def test_a_noisy_bot_plays_as_its_quiet_twin_and_its_output_is_capped_and_safe(moody, well_behaved):
     replays, _, output = play([f"{moody}:fault=print", "random"])
     assert sum(len(replay.actions) for replay in replays) / 2 * 100_000 > 10_000_000
@@ -200,6 +203,7 @@ def test_nothing_of_a_stubborn_bot_outlives_the_runner(tmp_path):
     assert marked(mark) == []
 
 
+@pytest.mark.slow
 def test_the_right_program_plays_from_any_folder_under_a_shared_name(tmp_path):
     first = make_bot(tmp_path / "Zoë's bots" / "v 1", "first", name="twin")
     broken = make_bot(tmp_path / "機械 $HOME", name="twin")
@@ -212,6 +216,7 @@ def test_the_right_program_plays_from_any_folder_under_a_shared_name(tmp_path):
     assert chose_first == [{True}, {True, False}]
 
 
+@pytest.mark.slow
 def test_a_bot_is_given_its_options_its_clock_and_its_endings_but_nothing_of_ray(tmp_path):
     bot = f"{make_bot(tmp_path / 'bot', 'diarist')}:Depth=3"
     environment = os.environ | {"RAY_AUTH_TOKEN": "secret", "DELVE_OPTION_STALE": "1"}
@@ -227,6 +232,7 @@ def test_a_bot_is_given_its_options_its_clock_and_its_endings_but_nothing_of_ray
     assert endings == [{"rank": replay.ranks[seat], "seat": seat} for seat, replay in enumerate(replays)]
 
 
+@pytest.mark.slow
 def test_a_tournament_server_gives_a_bot_no_seed_and_no_way_round_the_clock(tmp_path):
     bot = make_bot(tmp_path / "bot", "nosy")
     assert set(play([bot, "random"], matches=2)[2][0].split()) == {"PERMISSION_DENIED"}

@@ -79,6 +79,7 @@ def test_too_many_files_are_refused():
         read_upload(archive(*((str(number), "", 0) for number in range(archives.MAX_FILES))))
 
 
+@pytest.mark.slow
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.integers(0, 10_000), st.integers(0, 255)), min_size=1, max_size=4))
 def test_a_damaged_archive_is_refused_or_unpacks_within_its_folder(tmp_path_factory, changes):

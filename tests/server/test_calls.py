@@ -22,6 +22,7 @@ def test_health_is_served(server):
             assert reply.status == reply.SERVING
 
 
+@pytest.mark.slow
 def test_a_second_server_cannot_share_the_port(server):
     assert "already in use" in delve("serve", "--port", server.rpartition(":")[2], status=1).stderr
 

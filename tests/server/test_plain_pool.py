@@ -151,6 +151,7 @@ def test_observations_of_different_sizes_and_features_come_as_rows(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lines", "words", "decision"),
     [
@@ -275,6 +276,7 @@ def test_a_compiled_match_that_never_ends_is_abandoned(monkeypatch):
     assert {match.decisions for match in matches if match.failure} == {256}
 
 
+@pytest.mark.slow
 def test_a_plain_game_is_served_without_loading_the_compiler():
     script = (
         "import sys, delve_runner.matches.runner\n"

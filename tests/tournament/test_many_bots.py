@@ -34,6 +34,7 @@ def chunks_of(bots, seats, rounds, workers, *, built_in):
     return schedule, backlog.max_processes, chunks
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(
     st.integers(6, 40),
@@ -51,6 +52,7 @@ def test_each_match_goes_out_once_in_a_chunk_that_fits_a_worker(bots, seats, rou
         assert 0 < len({(bot, 0 if built_in else f.key[2]) for f in chunk for bot in f.bots}) <= limit
 
 
+@pytest.mark.slow
 def test_sixty_bots_on_two_workers_are_each_started_only_a_few_times():
     _, limit, chunks = chunks_of(60, 2, 50, 2, built_in="random")
     running, starts = {0: [], 1: []}, 0

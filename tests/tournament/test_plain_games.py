@@ -100,6 +100,7 @@ def test_a_mistake_stops_the_run_and_no_bot_is_blamed(tmp_path, first, lines, wo
     assert not (tmp_path / "run" / "faults.txt").exists()
 
 
+@pytest.mark.slow
 def test_a_bot_in_a_sandbox_plays_on_past_a_mistake_that_only_its_search_meets(tmp_path):
     needs_sandbox()
     game = changed(tmp_path / "game", "def estimate(self, state): return 1 / 0")
@@ -113,6 +114,7 @@ def test_a_bot_in_a_sandbox_plays_on_past_a_mistake_that_only_its_search_meets(t
     assert line_of(game, "1 / 0") in (tmp_path / "run" / "logs" / "bot.log").read_text()
 
 
+@pytest.mark.slow
 def test_a_bots_own_errors_are_not_taken_for_the_games(tmp_path):
     alarm = "def estimate(self, state): import signal; signal.raise_signal(signal.SIGALRM)"
     game, searcher = changed(tmp_path / "game", alarm), bot(tmp_path / "bot", CATCHES_ITS_OWN)

@@ -293,6 +293,7 @@ def test_a_bot_that_cannot_start_stops_the_run_before_any_match_and_is_not_kept(
     assert read_run(whole.folder).to_json() == whole.to_json()
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_interrupted_as_it_starts_is_not_kept(whole, tmp_path):
     stuck, before = (
         make_bot(tmp_path / "stuck", run=f"kill -INT {os.getpid()}; sleep 600"),

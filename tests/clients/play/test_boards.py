@@ -160,6 +160,7 @@ def a_move():
     return next(decision for _, decision, _ in decisions("uncharted", 2, {}) if decision.squares)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(
     st.lists(st.sampled_from(["\x1b[A", "\x1bOB", "\x1b[C", "\x1b[1;5D", "\r", "\t", "1"]) | st.characters())

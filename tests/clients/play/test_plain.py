@@ -24,6 +24,7 @@ def prompts(text):
     return re.findall(r"^(?:\d+\. .*\n)+Choose", text, re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_a_script_plays_a_whole_game_and_wrong_answers_only_ask_again(server, tmp_path):
     wrong = "0\n3\n-1\nseek\n²\n\x1b[2J\n" + "9" * 4096 + "1\n"
     flags = ["--bot=random", "--seed=1", "--character=wizard", "--replay", tmp_path / "m.json"]
@@ -71,6 +72,7 @@ def test_a_script_takes_back_a_move_and_meets_the_same_card(server):
     assert prompts(before) == prompts(after)
 
 
+@pytest.mark.slow
 def test_options_are_menus_and_a_wrong_one_is_marked_until_it_is_mended(server):
     options, scrolls, characters, start = 6, 1, 2, 1
     toggle_a_character = [options, characters, 1, 13]
@@ -89,6 +91,7 @@ def test_a_bot_of_ones_own_takes_its_seat_again_in_the_next_match(server, tmp_pa
     assert re.search(r"mine wins(?s:.*)2\. Play again(?s:.*)Delve 1(?s:.*)mine (finds|meets|sees)", output)
 
 
+@pytest.mark.slow
 def test_at_a_terminal_it_writes_no_control_code(server):
     with Console("--server", server, "--plain", "--name=Ada", "--bot=random") as console:
         console.see("Choose 1 to 2")
@@ -96,6 +99,7 @@ def test_at_a_terminal_it_writes_no_control_code(server):
     assert console.written.decode().replace("\r\n", "").isprintable()
 
 
+@pytest.mark.slow
 def test_whoever_waits_for_a_friend_can_give_up(server):
     with Console("--server", server, "--plain", "--name=Ada", "--friends=1") as console:
         console.see("--join")
@@ -127,6 +131,7 @@ def test_a_match_that_the_server_has_lost_can_be_forgotten(server):
     assert not seat.exists()
 
 
+@pytest.mark.slow
 def test_a_bot_that_cannot_be_built_is_explained_and_leaves_no_match(server, tmp_path):
     bot = make_bot(tmp_path / "mine", build="printf 'no \\033[2Jcompiler'; exit 3")
     done = play(server, "--bot", bot, status=1)

@@ -37,6 +37,7 @@ def test_the_leagues_token_goes_only_to_its_own_server_and_the_login_name_to_non
     assert requests == [(None, "Player"), (None, "Player"), ("dlv_secret", "Player")]
 
 
+@pytest.mark.slow
 def test_no_other_command_sends_the_leagues_token_elsewhere(heard):
     league = {"DELVE_TOKEN": "dlv_secret", "DELVE_SERVER": "127.0.0.1:1"}
     refusal = delve("bot", "run", "random", "--server", heard[0], env=league, status=2).stderr

@@ -198,6 +198,7 @@ def show_mistake(board, mistake):
     board.page.evaluate("([at, mistake]) => show(at, { turn: null, mistake })", [board.at, mistake])
 
 
+@pytest.mark.slow
 def test_a_mistake_marks_both_moves(mount):
     board = mount("the heroes")
     turn = board.show_turn(lambda turn: actions_of(turn, "MOVE") and actions_of(turn, "FIGHT"))
@@ -228,6 +229,7 @@ def test_a_digit_plays_and_a_new_decision_puts_the_focus_on_its_question(mount):
     assert board.page.locator(":focus").inner_text() == turn["prompt"]["question"]
 
 
+@pytest.mark.slow
 def test_a_seat_that_left_is_marked_from_then_on_and_scores_last_with_the_most_points(mount):
     points = [player["points"] for player in match_called("fortune watched").moments[-1]["view"]["players"]]
     richest = points.index(max(points))

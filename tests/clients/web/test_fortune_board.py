@@ -37,6 +37,7 @@ def test_fortune_shows_the_odds_the_supply_and_the_tokens_at_the_end(mount):
         assert row.locator(".fo-pile svg").count() == sum(player["tokens"].values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "are_used"), [("fortune for two", False), ("fortune with scrolls", True)])
 def test_scrolls_are_drawn_only_where_they_count(mount, name, are_used):
     board = mount(name)

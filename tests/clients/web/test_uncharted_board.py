@@ -105,6 +105,7 @@ def test_a_hero_who_is_boxed_in_is_marked_on_the_map_and_in_the_party(mount):
     assert board.page.locator(".un-panel").filter(has_text="boxed in").count() == len(boxed)
 
 
+@pytest.mark.slow
 def test_feats_and_treasures_are_written_out_and_a_tap_explains_a_picture(mount):
     board = mount("the heroes")
     view = board.show_moment(lambda moment: any(one["treasures"] for one in moment["view"]["figures"]))[

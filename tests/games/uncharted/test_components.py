@@ -138,6 +138,7 @@ def test_configuring_and_drawing_load_no_numba():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+@pytest.mark.slow
 def test_listing_the_games_and_playing_fortune_never_load_these_rules():
     code = (
         "import sys, delve_games as dg;"

@@ -68,6 +68,7 @@ def test_a_turn_is_told_with_its_path_and_its_dice():
     assert [after.point(square) for square in move.path] == [(1, 0), (2, 0)]
 
 
+@pytest.mark.slow
 def test_every_kind_of_event_happens_and_has_words():
     kinds = set()
     for seats, options in ((1, {}), (2, {"choose_facing": True, "zones": 6})):

@@ -48,6 +48,7 @@ def test_a_league_keeps_its_own_copy_of_the_game(tmp_path):
     assert League(league.folder).ladders == [ladder]
 
 
+@pytest.mark.slow
 def test_a_mistake_in_the_game_costs_a_league_only_that_match(tmp_path):
     points = "def points(self, state): return [1 / (state[0][0] % 2), 0]"
     league = League.create(tmp_path / "league", games=[changed(tmp_path / "odd", points, game=HIGH_CARD)])

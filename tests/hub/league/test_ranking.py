@@ -105,6 +105,7 @@ def test_a_rating_that_was_won_from_a_disqualified_bot_alone_goes_with_it(league
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_closed", [False, True])
 def test_a_disqualified_bot_counts_for_nothing_in_a_persons_rating(league, is_closed):
     ada, feeder = admitted(league, "ada"), admitted(league, "feeder")

@@ -143,6 +143,7 @@ def test_a_namesake_who_joins_late_is_another_author(league):
     assert authors.holder_of(league, first.token).name == "Wei Wang"
 
 
+@pytest.mark.slow
 def test_teams_and_ids_reach_the_export(league):
     rows, said = imported(league, ROSTERS / "moodle.csv", "--column", "team=Groups")
     assert [row["team"] for row in rows] == ["Team A", "Team A", "Team B", "Team B"]
@@ -185,6 +186,7 @@ def test_an_author_who_was_added_by_name_gains_the_rosters_details(league):
     assert authors.holder_of(league, token).name == "Ada Alder"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
@@ -206,6 +208,7 @@ def test_nothing_is_imported_if_it_is_unclear_who_a_row_is(league, rows, words):
 NAMES = st.sampled_from(["Wei", "wei", "Wei (2)", "Bo", "x" * 64])
 
 
+@pytest.mark.slow
 @settings(
     max_examples=30,
     derandomize=True,

@@ -246,6 +246,7 @@ def test_a_terminal_is_asked(league, tokens, tmp_path, answer, team):
     assert authors.holder_of(league, tokens["Bo"]).name == team
 
 
+@pytest.mark.slow
 @settings(
     max_examples=40,
     derandomize=True,

@@ -174,6 +174,7 @@ def test_only_a_ladders_own_table_is_rated_and_only_bots_in_play_here_can_be_cha
             visitor.call("Register", name="\n")
 
 
+@pytest.mark.slow
 def test_a_persons_rating_allows_for_the_edge_of_their_side(league):
     ladder, bot = league.ladder("uncharted-2"), admitted(league, "bob")
     first_wins = [*played(versions.GREEDY, bot, times=300), *played(bot, versions.GREEDY, times=300)]

@@ -164,6 +164,7 @@ def test_a_move_made_in_time_does_not_lose_on_time_while_it_is_written(slow_disk
     assert not any(seat.forfeit for seat in host.call("GetMatch").match.seats)
 
 
+@pytest.mark.slow
 def test_every_write_is_synced_before_it_returns(tmp_path):
     script = """
 import os, pathlib, sys

@@ -51,6 +51,7 @@ def are_stored(folder, seats):
         return [bool(store.get(seat.id)) for seat in seats]
 
 
+@pytest.mark.slow
 def test_a_shared_server_counts_only_the_time_that_it_was_up_and_logs_what_it_clears(tmp_path, clock, logged):
     with lobby_here(tmp_path, clock.settings()) as visitor:
         seats = one_of_each(visitor)

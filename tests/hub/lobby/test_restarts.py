@@ -141,6 +141,7 @@ def test_an_old_finished_match_leaves_memory_and_comes_back_when_asked_for(tmp_p
         assert host.call("GetMatch").match.over
 
 
+@pytest.mark.slow
 def test_a_damaged_table_does_not_stop_the_others(tmp_path):
     with lobby_here(tmp_path) as visitor:
         illegal, *garbled, sound = (visitor.friends()[0] for _ in range(5))

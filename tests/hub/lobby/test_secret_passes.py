@@ -57,6 +57,7 @@ def test_the_heroes_see_the_same_wait_and_the_same_clock_with_a_card_or_without(
     assert match.progress.banks[1] == match.turn_starts[passing["decision"]].banks[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_card", [False, True])
 def test_only_the_overlord_learns_that_the_answer_is_automatic_and_the_heroes_can_still_take_back(
     visitor, has_card
@@ -79,6 +80,7 @@ def test_an_automatic_pass_is_made_after_a_restart(tmp_path):
         assert heroes.call("GetTurn", wait=True).turn.decision == passing["decision"] + 1
 
 
+@pytest.mark.slow
 def test_against_built_in_bots_nothing_waits_and_take_back_skips_the_automatic_passes(visitor):
     seat = visitor.host(
         RANDOM, game="uncharted", setup="overlord", seed=str(first_question(has_card=False)[0])

@@ -97,6 +97,7 @@ def test_a_late_follower_gets_the_story_but_one_view_and_a_recount_gets_all(visi
     assert [moment.view for moment in moments(from_file)] == [moment.view for moment in live]
 
 
+@pytest.mark.slow
 def test_an_analysis_ends_on_the_result_and_blames_the_random_player_most(visitor, finished):
     seat, _ = finished
     analysis, match = visitor.call("Analyse", source=seat.source), seat.table().match
