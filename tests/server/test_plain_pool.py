@@ -194,6 +194,7 @@ def test_a_mistake_abandons_the_match_with_its_line_and_the_seed(
     assert f"decision {decision} of the match with seed 123456789" in shown.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["import time; time.sleep(3600)", "from time import sleep; sleep(3600)"])
 def test_a_call_that_only_waits_is_a_mistake_in_any_thread(tmp_path, monkeypatch, line):
     monkeypatch.setattr(watchdog, "MAX_WAIT_SECONDS", 0.0)
@@ -204,6 +205,7 @@ def test_a_call_that_only_waits_is_a_mistake_in_any_thread(tmp_path, monkeypatch
     assert (line_of(game, line) in reason, "seed 7" in reason) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_call_that_waits_in_a_debugger_is_left_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(watchdog, "MAX_WAIT_SECONDS", 0.0)
     method = """def setup(self, rng):

@@ -77,6 +77,7 @@ def test_a_run_is_verified_and_exported_as_each_of_its_replays_is_with_progress(
         assert (listener.heard[0], listener.heard[-1]) == ((0, 6), (6, 6))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", ["run-1", "run-2"])
 def test_so_is_a_run_that_an_earlier_version_stored(sample, tmp_path):
     folder = shutil.copytree(SAMPLES / sample, tmp_path / sample)
