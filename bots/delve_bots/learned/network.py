@@ -25,7 +25,7 @@ from delve_bots.learned.shape import (
     Layers,
     corner,
 )
-from delve_bots.learned.vectors import sum_rows
+from delve_bots.learned.vectors import SPAN, active_bits, lowest_bit, sum_rows
 from delve_games.buffers import (
     MAX_FEATURES,
     MAX_SEATS,
@@ -180,13 +180,26 @@ def index_of(network: Network, viewpoint: int, seat: int) -> int:
 @compiled
 def read_inputs(network: Network, state: Row, viewpoint: int) -> None:
     """Fills `network.inputs` from an unfinished state, as seen from a seat."""
-    inputs = network.inputs
+    _estimate(network, state)
+    _read_settled(network, viewpoint)
+
+
+@compiled
+def _estimate(network: Network, state: Row) -> None:
+    """Puts the state that the network reads in `settled`, and the game's estimate of it in `outcome`."""
+    settled: Row = network.settled.content[:]  # type: ignore[assignment]
     if network.settles:
-        settled: Row = network.settled.content[:]  # type: ignore[assignment]
         calls.settle(network.rules, state, settled)
-        state = settled
+    else:
+        calls.copy(network.rules, settled, state)
+    calls.value(network.rules, settled, network.outcome)
+
+
+@compiled
+def _read_settled(network: Network, viewpoint: int) -> None:
+    inputs = network.inputs
+    state: Row = network.settled.content[:]  # type: ignore[assignment]
     calls.features(network.rules, state, viewpoint, inputs)
-    calls.value(network.rules, state, network.outcome)
     for index in range(MAX_SEATS):
         inputs.values[inputs.count + index] = 0.0
     for seat in range(network.rules.seats):
@@ -202,10 +215,14 @@ def read_inputs(network: Network, state: Row, viewpoint: int) -> None:
 def _layer(inputs: Any, count: int, weights: Any, bias: Any, outputs: Any, out: Any, signed: bool) -> None:
     """Computes one layer. Unless `signed`, negative inputs count as 0. Most are 0, and those are skipped."""
     used = 0
-    for index in range(count):
-        value = inputs[index]
-        out.active[used], out.active_values[used] = index, value
-        used += (abs(value) if signed else value) > 0
+    for start in range(0, count, SPAN):
+        bits = active_bits(inputs, start, signed)
+        if count - start < SPAN:
+            bits &= ~(-1 << (count - start))
+        while bits:
+            index = start + lowest_bit(bits)
+            out.active[used], out.active_values[used] = index, inputs[index]
+            used, bits = used + 1, bits & (bits - 1)
     sum_rows(outputs, bias, weights, out.active_values, out.active, 0, used)
 
 
@@ -214,8 +231,9 @@ def _predict(network: Network, state: Row, evaluation: Evaluation) -> None:
     """Runs the network. The viewpoints never depend on the mover, so that two actions' errors are alike."""
     values, out = evaluation.values, _new_activations()
     values[:] = 0.0
+    _estimate(network, state)
     for viewpoint in range(network.viewpoints):
-        read_inputs(network, state, viewpoint)
+        _read_settled(network, viewpoint)
         inputs, count = network.inputs.values, network.inputs.count
         _layer(inputs, count, network.first, network.first_bias, out.first, out, True)
         _layer(out.first, FIRST_LAYER, network.second, network.second_bias, out.second, out, False)

@@ -90,6 +90,12 @@ class Learned:
             self._first.policy_share = 0.0
         if not layers:
             self._first.error = ERROR_WITHOUT_NETWORK
+        # Finding a record's field takes microseconds, so these views into the records are made once.
+        self._valued = self._look.stack[0].legal
+        self._columns = [
+            np.asarray(each) for each in (self._valued.actions, self._look.values, self._first.logits)
+        ]
+        self._belief = self._evaluator.network.belief if self._evaluator else None
         self._search = None
         if simulations or seconds:
             self._search = Mcts(
@@ -169,16 +175,17 @@ class Learned:
         """Averages over a few samples of the secrets, and leaves more of them for a search to draw on."""
         look, first, self._rows[0] = self._look, self._first, observation
         look.hidden_samples = secrets = min(secrets, self._samples)
-        if self._evaluator:
-            seat, belief = self._configuration.kernel.mover(observation), self._evaluator.network.belief
+        belief = self._belief
+        if self._evaluator and belief is not None:
+            seat = self._configuration.kernel.mover(observation)
             self._evaluator.believe(observation, seat, seed, max(secrets, for_search))
             belief.used = min(belief.count, secrets)
         take_first_look(self._rules, self._rows, look, first, seed)
-        if self._evaluator:
+        if belief is not None:
             belief.used = belief.count
-        valued = look.stack[0].legal
-        values, logits = np.array(look.values[: valued.count]), np.array(first.logits[: valued.count])
-        return Rating(np.array(valued.actions[: valued.count], np.int64), values, logits, float(first.swing))
+        count = self._valued.count
+        actions, values, logits = (column[:count] for column in self._columns)
+        return Rating(actions.astype(np.int64), values.copy(), logits.copy(), float(first.swing))
 
     def _slip(self, seed: int) -> float:
         return np.random.default_rng(seed).exponential(self._mean_slip) if self._mean_slip else 0.0

@@ -11,7 +11,9 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-_INDEX = ir.IntType(32)
+SPAN = 64
+"""How many numbers are handled at once. More would not fit in a processor's registers."""
+_INDEX, _WORD = ir.IntType(32), ir.IntType(64)
 
 
 def _addresses(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
@@ -31,16 +33,23 @@ def _define_sum(
         outputs_at, bias_at, weights_at, inputs_at, rows_at = _addresses(
             context, builder, signature.args[:-2], values
         )
-        total = cgutils.alloca_once_value(builder, builder.load(_as_vector(builder, bias_at, width), align=4))
-        with cgutils.for_range(builder, values[-1], start=values[-2]) as loop:
-            row = builder.sext(builder.load(builder.gep(rows_at, [loop.index])), ir.IntType(64))
-            value = builder.load(builder.gep(inputs_at, [loop.index]))
-            alone = builder.insert_element(ir.VectorType(ir.FloatType(), width)(None), value, _INDEX(0))
-            broadcast = builder.shuffle_vector(alone, alone, ir.VectorType(_INDEX, width)(None))
-            first = builder.gep(weights_at, [builder.mul(row, row.type(width))])
-            product = builder.fmul(broadcast, builder.load(_as_vector(builder, first, width), align=4))
-            builder.store(builder.fadd(builder.load(total), product), total)
-        builder.store(builder.load(total), _as_vector(builder, outputs_at, width), align=4)
+        for column in range(0, width, SPAN):
+            span = min(SPAN, width - column)
+            bias_part, weights_part, outputs_part = (
+                builder.gep(address, [_WORD(column)]) for address in (bias_at, weights_at, outputs_at)
+            )
+            total = cgutils.alloca_once_value(
+                builder, builder.load(_as_vector(builder, bias_part, span), align=4)
+            )
+            with cgutils.for_range(builder, values[-1], start=values[-2]) as loop:
+                row = builder.sext(builder.load(builder.gep(rows_at, [loop.index])), _WORD)
+                value = builder.load(builder.gep(inputs_at, [loop.index]))
+                alone = builder.insert_element(ir.VectorType(ir.FloatType(), span)(None), value, _INDEX(0))
+                broadcast = builder.shuffle_vector(alone, alone, ir.VectorType(_INDEX, span)(None))
+                first = builder.gep(weights_part, [builder.mul(row, _WORD(width))])
+                product = builder.fmul(broadcast, builder.load(_as_vector(builder, first, span), align=4))
+                builder.store(builder.fadd(builder.load(total), product), total)
+            builder.store(builder.load(total), _as_vector(builder, outputs_part, span), align=4)
         return context.get_dummy_value()
 
     return types.void(outputs, bias, weights, inputs, rows, types.int64, types.int64), generate
@@ -67,6 +76,33 @@ def _define_dot(_: Any, inputs: Any, weights: Any) -> Any:
     return types.float32(inputs, weights), generate
 
 
+def _define_active(_: Any, inputs: Any, start: Any, signed: Any) -> Any:
+    assert inputs.shape[0] % SPAN == 0
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (inputs_at,) = _addresses(context, builder, signature.args[:1], values)
+        numbers = builder.load(_as_vector(builder, builder.gep(inputs_at, [values[1]]), SPAN), align=4)
+        signed_bits, positive_bits = (
+            builder.bitcast(builder.fcmp_ordered(test, numbers, numbers.type(None)), _WORD)
+            for test in ("!=", ">")
+        )
+        return builder.select(values[2], signed_bits, positive_bits)
+
+    return types.int64(inputs, types.int64, types.boolean), generate
+
+
+def _define_lowest(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.true_bit)
+
+    return types.int64(types.int64), generate
+
+
+active_bits = intrinsic(_define_active)
+"""`active_bits(inputs, start, signed)` has a bit for each of `SPAN` inputs: set if it is above 0, or, if they
+are `signed`, not 0."""
+lowest_bit = intrinsic(_define_lowest)
+"""`lowest_bit(bits)` is the place of the lowest bit that is set. There must be one."""
 sum_rows = intrinsic(_define_sum)
 """`sum_rows(outputs, bias, weights, inputs, rows, start, end)`, on records' arrays of 32-bit numbers.
 

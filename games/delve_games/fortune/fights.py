@@ -71,11 +71,25 @@ def opens_all(companion: int) -> bool:
 @inlined
 def foes_on(card: Card, player: Player, config: Config) -> Foes:
     """Returns the monsters that this player must beat on a dungeon card."""
-    monsters = card.rows[player.depth].monsters
+    return _unwarded(card, player.depth, _wards(player, config))
+
+
+@inlined
+def _wards(player: Player, config: Config) -> Foes:
     return (
-        max(0, monsters[Monster.GOBLIN] - ability(player, config, Effect.WARD, Monster.GOBLIN)),
-        max(0, monsters[Monster.OOZE] - ability(player, config, Effect.WARD, Monster.OOZE)),
-        max(0, monsters[Monster.SKELETON] - ability(player, config, Effect.WARD, Monster.SKELETON)),
+        ability(player, config, Effect.WARD, Monster.GOBLIN),
+        ability(player, config, Effect.WARD, Monster.OOZE),
+        ability(player, config, Effect.WARD, Monster.SKELETON),
+    )
+
+
+@inlined
+def _unwarded(card: Card, depth: int, wards: Foes) -> Foes:
+    monsters = card.rows[depth].monsters
+    return (
+        max(0, monsters[Monster.GOBLIN] - wards[0]),
+        max(0, monsters[Monster.OOZE] - wards[1]),
+        max(0, monsters[Monster.SKELETON] - wards[2]),
     )
 
 
@@ -193,9 +207,15 @@ def flee_chance(state: State, config: Config, seat: int) -> float:
     """Returns the chance that the next card would force this seat to flee, scrolls aside."""
     player = state.players[seat]
     pile = DECK if state.deck_size else DISCARDS
+    # What `is_fatal` asks of the party is the same for every dungeon card, so it is worked out once.
+    size, swept, champions = party_size(player), specialists(player, config), player.ready[Companion.CHAMPION]
+    depth, wards = player.depth, _wards(player, config)
     cards = fatal = 0
     for number in range(config.card_count):
         if state.places[number] == pile:
-            cards += 1
-            fatal += is_fatal(config.cards[number], player, config, player.dragons + 1)
+            card, cards = config.cards[number], cards + 1
+            if card.kind == CardKind.DRAGON:
+                fatal += is_fatal(card, player, config, player.dragons + 1)
+            else:
+                fatal += fewest_companions(_unwarded(card, depth, wards), swept, champions) > size
     return fatal / max(cards, 1)
