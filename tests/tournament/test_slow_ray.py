@@ -12,7 +12,7 @@ import pytest
 from tests.support import Background, stored_matches, wait_for
 
 SITECUSTOMIZE = """\
-import os, signal, subprocess, sys
+import os, subprocess
 
 PAUSED = os.environ["PAUSED_PROGRAMS"].split()
 
@@ -25,10 +25,8 @@ def start(self, words, *more, start=subprocess.Popen.__init__, **options):
     start(self, words, *more, **options)
 
 subprocess.Popen.__init__ = start
-if is_paused(sys.orig_argv[1:4]):
-    os.kill(os.getpid(), signal.SIGSTOP)
 """
-GCS, RAYLET, AGENTS = "/gcs/gcs_server", "/raylet/raylet", ("/dashboard/agent.py", "/agent/main.py")
+GCS, RAYLET = "/gcs/gcs_server", "/raylet/raylet"
 
 
 def tournament(folder, *paused):
@@ -54,14 +52,12 @@ def await_pause(run, program):
 
 @pytest.mark.slow
 def test_a_run_outlasts_rays_own_deadlines_for_starting(tmp_path):
-    """Ray gives its raylet 30 seconds, and the raylet gives its agents 15. Here the agents never start."""
-    with tournament(tmp_path, RAYLET, *AGENTS) as run:
+    """Ray gives its raylet 30 seconds, and the raylet gives its agents 15. Ours never report a port."""
+    with tournament(tmp_path, RAYLET) as run:
         raylet = await_pause(run, RAYLET)
         time.sleep(33)
         assert run.process.poll() is None, run.process.stderr.read()
         raylet.resume()
-        for agent in AGENTS:
-            await_pause(run, agent)
         messages = run.process.communicate(timeout=120)[1]
         assert run.process.returncode == 0, messages
         wait_for(lambda: not run.family(), seconds=30)

@@ -44,6 +44,8 @@ _TIMEOUTS = {
     "RAY_grpc_client_keepalive_time_ms": str(_NEVER_MS),
 }
 """The limits on how long a living process may take to answer. Those that detect a dead one are left alone."""
+_AGENT_FLAGS = "--dashboard_agent_command", "--runtime_env_agent_command"
+_IDLE_AGENT = sys.executable, "-I", "-S", "-c", "import signal; signal.pause()"
 _POLL_SECONDS = 0.05
 _REAPER = Path(__file__).with_name("reaper.py")
 _REAPER_VARIABLE = "RAY_DELVE_FOLDER"  # Ray's processes inherit it. Bots are given no RAY_ variable.
@@ -129,11 +131,19 @@ def _start(home: Path, cpus: int | None, is_cancelled: Callable[[], bool]) -> No
 def _node_class(is_cancelled: Callable[[], bool]) -> type:
     """The class is made in a function because Ray must not be imported until its environment is set."""
     from ray import _raylet
-    from ray._private import node
+    from ray._private import node, services
     from ray.exceptions import RayError
 
     rays: Any = _raylet  # Its type stubs lack the names that are used here.
     base: Any = node.Node
+
+    start_process: Any = services.start_ray_process
+
+    def start_with_idle_agents(command: list[str], *arguments: Any, **options: Any) -> Any:
+        idle = {flag: f"{flag}={subprocess.list2cmdline(_IDLE_AGENT)}" for flag in _AGENT_FLAGS}
+        return start_process(
+            [idle.get(word.partition("=")[0], word) for word in command], *arguments, **options
+        )
 
     class LocalNode(base):  # type: ignore[misc]
         """A head node that runs only what actors need, and has none of Ray's fixed deadlines for starting."""
@@ -155,8 +165,8 @@ def _node_class(is_cancelled: Callable[[], bool]) -> type:
                 super().start_gcs_server()
 
         def start_ray_processes(self) -> None:
-            # The raylet aborts unless its agents write their ports within 15 seconds. They serve metrics and
-            # runtime environments, which we do not use, so it is told beforehand that they have no ports.
+            # The raylet's agents serve metrics and runtime environments, which we do not use, and each takes
+            # a second of CPU time to start. So idle programs stand in for them, and have no ports.
             for name in (
                 rays.METRICS_AGENT_PORT_NAME,
                 rays.METRICS_EXPORT_PORT_NAME,
@@ -164,7 +174,8 @@ def _node_class(is_cancelled: Callable[[], bool]) -> type:
                 rays.RUNTIME_ENV_AGENT_PORT_NAME,
             ):
                 rays.persist_port(self.get_session_dir_path(), self.node_id, name, -1)
-            super().start_ray_processes()
+            with mock.patch.object(services, "start_ray_process", start_with_idle_agents):
+                super().start_ray_processes()
             self._wait_for("raylet", self._is_registered)  # Ray's own wait, of 30 seconds, comes after this.
 
         def _is_registered(self) -> bool:
