@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import itertools
 import tempfile
 import time
 from collections.abc import Mapping
@@ -24,7 +25,7 @@ from delve_tournament.chunk_jobs import EncodedChunk, PlayChunk
 from delve_tournament.comparison import Comparison
 from delve_tournament.driver import Driver, Progress
 from delve_tournament.plan import Plan
-from delve_tournament.runs.blocks import Block, encode
+from delve_tournament.runs.blocks import BLOCK_MATCHES, Block, encode
 from delve_tournament.runs.folder import write_files
 from delve_tournament.runs.results import read_results
 from delve_tournament.runs.store import Store
@@ -60,11 +61,12 @@ class Load(NamedTuple):
 
 
 def measure_real_worker(rounds: int) -> RealWorker:
+    """Two workers play at once, so that on two cores each has one, as it would on a cluster."""
     with tempfile.TemporaryDirectory() as folder:
-        run = run_tournament(["random", "random"], rounds=rounds, workers=1, batch=1024, seed=1, out=folder)
+        run = run_tournament(["random", "random"], rounds=rounds, workers=2, batch=1024, seed=1, out=folder)
         with Store.read(run.folder) as store:
-            block = encode(store.played(store.keys(BEFORE_ALL)))[0]
-            return RealWorker(store.plan(), run.matches / run.seconds, block)
+            block = encode(store.played(itertools.islice(store.keys(BEFORE_ALL), BLOCK_MATCHES)))[0]
+            return RealWorker(store.plan(), run.matches / run.seconds / 2, block)
 
 
 class SimulatedWorkers:
@@ -140,10 +142,10 @@ def drive(store: Store, actor: Any, workers: int, seconds: float) -> Load:
     return Load(matches / wall, matches / cpu)
 
 
-def find_limit(counts: list[int], seconds: float, rounds: int = 10_000) -> None:
-    real = measure_real_worker(rounds)
-    print(f"A real worker plays {real.rate:,.0f} matches of random bots a second")
-    with ray_session(cpus=1):
+def find_limit(counts: list[int], seconds: float, rounds: int = 30_000) -> None:
+    with ray_session(cpus=2):
+        real = measure_real_worker(rounds)
+        print(f"A real worker plays {real.rate:,.0f} matches of random bots a second")
         import ray
 
         actor_class: Any = ray.remote(SimulatedWorkers)
