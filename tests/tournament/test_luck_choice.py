@@ -70,6 +70,15 @@ def test_a_tournament_keeps_luck_between_good_bots_at_fortune(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("asked", "measured"), [({}, 2), ({"luck": True}, 6)])
+def test_the_luck_of_a_match_against_random_is_measured_only_if_that_is_asked(tmp_path, asked, measured):
+    summary = run_tournament(["random", *BOTS], rounds=1, out=tmp_path, **SETTINGS, **asked)
+    with Store.read(tmp_path) as store:
+        assert store.value("SELECT count(luck) FROM seats WHERE seat = 0") == measured
+    assert summary.ratings["random"].adjusted_score is not None
+
+
+@pytest.mark.slow
 def test_a_comparison_that_drops_luck_stops_measuring_it_and_rests_on_raw_scores(tmp_path, monkeypatch):
     monkeypatch.setattr(luck_choice, "RERUN_SECONDS", 10.0)
     compare(*BOTS, rounds=30, elo0=-1, elo1=1, out=tmp_path / "run", **SETTINGS)

@@ -28,7 +28,7 @@ def chunks_of(bots, seats, rounds, workers, *, built_in):
     chunks = []
     while backlog:
         worker = len(chunks) % workers
-        keys = backlog.take(worker, len(schedule))
+        keys = backlog.take(worker, len(schedule), 1)
         chunks.append((worker, [schedule.fixture(tuple(key)) for key in keys.tolist()]))
         backlog.note_pace(len(keys), len(keys) / 1000, 0)
     return schedule, backlog.max_processes, chunks

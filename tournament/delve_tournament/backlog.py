@@ -7,6 +7,7 @@ taken a window at a time, and ordered so that a worker needs few bots at once an
 from __future__ import annotations
 
 import math
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -50,6 +51,10 @@ class Backlog:
         self._block = (self.max_processes - 2) // (seats - 1)
         self._largest_window = self._window = min(WINDOW_PER_BOT * len(plan.entries), MAX_WINDOW)
         self._size = FIRST_CHUNK
+        self._pace = 1.0
+        """The matches a second of the last chunk."""
+        self._taken: dict[int, tuple[int, float]] = {}
+        """For each worker, the size of its last chunk and when it took that."""
         self._next = len(self._schedule)
         """The place in the schedule from which to look for more missing matches."""
         self._in_hand = self._missing = _NO_KEYS
@@ -96,14 +101,22 @@ class Backlog:
             order.insert(0, keys[:, 2])
         return keys[np.lexsort(order[::-1])]
 
-    def take(self, worker: int, fair_share: int) -> Keys:
-        """Returns a worker's next chunk. Its `fair_share` of what is left makes the last ones smaller."""
-        size = min(self._size, max(fair_share, self._size // MAX_TAPER, 1))
+    def take(self, worker: int, left: int, workers: int) -> Keys:
+        """Returns a worker's next chunk. `left` is the number of matches that have yet to be handed out."""
+        self._taken.pop(worker, None)
+        size = min(self._size, max(self._fair_share(left, workers), self._size // MAX_TAPER, 1))
         owner = self._fill_queue(worker, size)
         queue = self._queues[owner]
         size = self._count_fitting(queue[:size])
         keys, self._queues[owner] = queue[:size], queue[size:]
+        self._taken[worker] = size, time.monotonic()
         return keys[np.lexsort(keys.T[::-1])]
+
+    def _fair_share(self, left: int, workers: int) -> int:
+        """Returns a chunk's size if all workers are to end together, given what the others have in hand."""
+        now = time.monotonic()
+        in_hand = sum(max(size - (now - at) * self._pace, 0) for size, at in self._taken.values())
+        return math.ceil((left + in_hand) / workers)
 
     def _count_fitting(self, keys: Keys) -> int:
         """Returns how many of these matches, from the first, a worker has enough processes for."""
@@ -128,7 +141,8 @@ class Backlog:
     def note_pace(self, played: int, seconds: float, round_trips: int) -> None:
         """Sizes the next chunks by the pace of this one."""
         wanted = min(max(CHUNK_SECONDS, round_trips * ROUND_TRIP_SECONDS), LONGEST_CHUNK_SECONDS)
-        fitting = math.ceil(played * wanted / max(seconds, 1e-6))
+        self._pace = played / max(seconds, 1e-6)
+        fitting = math.ceil(self._pace * wanted)
         self._size = max(1, min(fitting, MAX_GROWTH * max(played, 1), MAX_CHUNK))
 
     def note_cut_short(self, blocks: Sequence[Block]) -> None:

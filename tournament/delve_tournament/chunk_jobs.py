@@ -42,13 +42,15 @@ class PlayChunk:
 
     schedule: Schedule
     keys: Keys
-    """In schedule order. See `Chunk` for the next two."""
+    """In schedule order."""
     withdrawn: Mapping[int, Forfeit]
-    measures_luck: bool
+    luck_bots: frozenset[int]
+    """Luck is measured in each match that has at least two of these."""
 
     async def run(self, worker: Worker) -> EncodedChunk:
         fixtures = [self.schedule.fixture(tuple(key)) for key in self.keys.tolist()]
-        result = await worker.runner.play(Chunk(fixtures, self.withdrawn, measures_luck=self.measures_luck))
+        without_luck = {f.key for f in fixtures if len(self.luck_bots.intersection(f.bots)) < 2}
+        result = await worker.runner.play(Chunk(fixtures, self.withdrawn, without_luck=without_luck))
         return EncodedChunk(encode(result.played), result.output, result.seconds, result.round_trips)
 
 

@@ -11,6 +11,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from delve_runner.matches.lineup import Lineup
 from delve_tournament.adjudicator import Adjudicator
 from delve_tournament.backlog import Backlog
@@ -163,8 +165,9 @@ class Driver:
         for worker in executor.idle:
             if not self._backlog:
                 return
-            keys = self._backlog.take(worker, -(-left // len(executor)))
-            job = PlayChunk(schedule, keys, withdrawn, measures_luck=self._plan.luck is not None)
+            keys = self._backlog.take(worker, left, len(executor))
+            narrow = keys.astype(np.min_scalar_type(keys.max()))  # Ray is far slower over 100 kB.
+            job = PlayChunk(schedule, narrow, withdrawn, self._plan.luck_bots)
             self._playing[executor.submit(job, worker)] = keys
             left -= len(keys)
 

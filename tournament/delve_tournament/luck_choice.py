@@ -7,6 +7,7 @@ estimated from the moves that were made, and never timed, so that a seed always 
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,8 +22,11 @@ from delve_tournament.schedule import Schedule
 
 PILOT_SEEDS = 50
 """The pilot ends with the round in which every bot has played this many seeds."""
-RERUN_SECONDS = 0.16e-3
-"""A match's luck takes this for each rerun of its draws. `make bench-luck` checks this and the next three."""
+RERUN_SECONDS = 0.8e-3
+"""A match's luck takes this times the square root of its reruns, since more of them repeat more outcomes.
+
+`make bench-luck` checks this and the next three.
+"""
 MOVE_SECONDS = 50e-6
 """The least that a move takes, for the server and the quickest bot together."""
 SAMPLE_SECONDS = 0.15e-6
@@ -49,7 +53,7 @@ def before_play(configuration: Configuration, entries: Sequence[Entry]) -> LuckC
         why = "the game has no chance"
     elif not fitting(configuration):
         why = "no shipped network fits this game and its components. --luck-weights names your own"
-    elif sum(entry.built_in != "random" for entry in entries) < 2:
+    elif len(thinking_bots(entries)) < 2:
         why = "fewer than two bots do more than play at random. --luck measures it all the same"
     else:
         return LuckChoice(
@@ -59,13 +63,18 @@ def before_play(configuration: Configuration, entries: Sequence[Entry]) -> LuckC
     return LuckChoice(f"Luck is not measured, since {why}.", "none")
 
 
+def thinking_bots(entries: Sequence[Entry]) -> list[int]:
+    """Returns the bots that do more than play at random. Luck hardly decides a match with fewer than two."""
+    return [bot for bot, entry in enumerate(entries) if entry.built_in != "random"]
+
+
 def pilot_rounds(schedule: Schedule) -> int:
     seeds = Counter(bot for group in schedule.groups(0).values() for bot in group)
     return -(-PILOT_SEEDS // min(seeds.values()))
 
 
 def luck_seconds(configuration: Configuration) -> float:
-    return RERUN_SECONDS * settings_for(configuration.game.name).luck_reruns
+    return RERUN_SECONDS * math.sqrt(settings_for(configuration.game.name).luck_reruns)
 
 
 def least_seconds(configuration: Configuration, entries: Sequence[Entry], moves: Mapping[int, int]) -> float:

@@ -15,7 +15,7 @@ from delve_games.seeds import secret_seed, short_seed
 from delve_games.wording import count_of
 from delve_runner.packaging.entries import Entry, read_entries
 from delve_server.clock import Clock
-from delve_tournament.luck_choice import LuckChoice, before_play
+from delve_tournament.luck_choice import LuckChoice, before_play, thinking_bots
 from delve_tournament.ratings.sprt import Sprt
 from delve_tournament.schedule import Schedule
 from delve_tournament.spec import MAX_BOTS, CompareSpec, RunSpec, TournamentSpec
@@ -74,6 +74,13 @@ class Plan:
     def is_pilot_due(self) -> bool:
         """Whether luck is measured only until the run has seen if that saves time."""
         return self.luck_choice is not None and self.luck_choice.pilot == "due"
+
+    @functools.cached_property
+    def luck_bots(self) -> frozenset[int]:
+        """Luck is measured in each match that has at least two of these entries."""
+        if self.luck is None:
+            return frozenset()
+        return frozenset(thinking_bots(self.entries) if self.luck_choice else range(len(self.entries)))
 
     @functools.cached_property
     def scheduled(self) -> tuple[int, ...]:

@@ -40,6 +40,7 @@ class Fortune(Game):
     )
     seat_counts = range(MIN_SEATS, MAX_SEATS + 1)
     variants = ({"scrolls": True},)
+    usual_rounds = 44  # With the luck taken out, the default bots' margins are then about 7.5 Elo.
     rules_version = 1
     features_version = 1
     feature_count = SHARED_FEATURES + MAX_SEATS * BOARD_FEATURES

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,8 +76,8 @@ class Chunk(NamedTuple):
     """The bots that forfeit at once, each with the fault to record."""
     is_played_out: bool = False
     """Whether to finish it however many faults slow it, so that a bot cannot avoid matches by crashing."""
-    measures_luck: bool = True
-    """Whether to measure luck, if the lineup has weights for it."""
+    without_luck: Container[Key] = ()
+    """The matches whose luck is not to be measured, though the lineup has weights for it."""
     skips_abandoned: bool = False
     """Whether to go on without a match in which the game makes a mistake. If not, the mistake is raised."""
 

@@ -85,9 +85,9 @@ class MatchRunner:
             self._remove(state, list(state.in_play))
         seconds, round_trips = state.seconds, self._dispatcher.batches_sent - sent_before
         played = await state.results()
-        if self._luck and chunk.measures_luck:
+        if self._luck and (measured := [match for match in played if match.key not in chunk.without_luck]):
             began = time.monotonic()
-            await asyncio.to_thread(_add_luck, self._luck, played)
+            await asyncio.to_thread(_add_luck, self._luck, measured)
             seconds += time.monotonic() - began
         reported = tuple({player.reported_mistake for player in self._bots.by_player} - {""})
         output = await self.take_output()

@@ -35,7 +35,9 @@ def read_results(store: Store) -> Results:
         rank=seats["rank"].flatten(),
         cluster=_deals(plan, records),
         faults=np.isin(seats["forfeit"].ravel(), FAULTS),
-        luck=seats["luck"].astype(np.float32).astype(np.float64).ravel() if plan.luck else None,
+        luck=np.nan_to_num(seats["luck"].astype(np.float32)).astype(np.float64).ravel()
+        if plan.luck
+        else None,
         round=records["round"] + 1,
         play=records["play"].copy(),
         sequential=plan.test is not None,
