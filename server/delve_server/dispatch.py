@@ -65,12 +65,18 @@ class Stream:
     """The id of the oldest open turn, or of the next to be sent."""
     started: float = 0.0
     """When the oldest open turn's clock started."""
+    reading_seconds: float = 0.0
+    """What that turn is allowed for reading its batch."""
     timer: asyncio.TimerHandle | None = None
     trouble: str = ""
     """Why the oldest open turn has no answer yet, if the player has said."""
     has_answered: bool = False
     is_dismissed: bool = False
     next_pool: int = 0
+
+    def write(self, batch: Batch) -> tuple[Batch, bytes]:
+        """As `Pool.write`, for this stream's next turns."""
+        return batch.pool.write(batch, self.view, self.next_id, with_packed=self.wants_packed)
 
 
 class Dispatcher(abc.ABC):
@@ -179,6 +185,10 @@ class Dispatcher(abc.ABC):
         for stream in list(self._streams.values()):
             self.close(stream)
 
+    def send_ahead(self, stream: Stream, answers: pb.Answers) -> bool:
+        """May send another player its turns before `answer` is called with these. Returns whether it did."""
+        return False
+
     def answer(self, stream: Stream, answers: pb.Answers) -> None:
         stream.has_answered = True
         ids, actions = answers.turn_ids[:], np.array(answers.actions, np.int64)
@@ -243,32 +253,33 @@ class Dispatcher(abc.ABC):
 
     def _send(self, stream: Stream, batch: Batch) -> None:
         try:
-            stream.open_turns, message = batch.pool.write(
-                batch, stream.view, stream.next_id, with_packed=stream.wants_packed
-            )
+            self._deliver(stream, *stream.write(batch))
         except GameError as error:
             self.arena.abandon(self.arena.match_at(batch.pool, batch.places[0]), error)
             self._loop.call_soon(self._offer_turns)
-            return
+
+    def _deliver(self, stream: Stream, batch: Batch, message: bytes) -> None:
+        stream.open_turns = batch
         stream.outbox.put_nowait(message)
         self.batches_sent += 1
-        self._start_clock(stream, len(message) * GRACE_PER_BYTE)
+        stream.reading_seconds = len(message) * GRACE_PER_BYTE
+        self._start_clock(stream)
 
     def _close_turns(self, stream: Stream, count: int) -> None:
         """Closes a stream's oldest turns, and starts the clock of the next."""
         assert stream.open_turns
         stream.next_id += count
-        stream.trouble = ""
+        stream.trouble, stream.reading_seconds = "", 0.0
         stream.open_turns = stream.open_turns[count:] if count < len(stream.open_turns) else None
         self._start_clock(stream)
 
-    def _start_clock(self, stream: Stream, extra: float = 0.0) -> None:
+    def _start_clock(self, stream: Stream) -> None:
         self._stop_clock(stream)
         stream.started = self._loop.time()
         if stream.player.on_turns:
             stream.player.on_turns(bool(stream.open_turns))
         if stream.open_turns and math.isfinite(seconds := stream.open_turns.time_left):
-            self._set_timer(stream, seconds + extra, MAX_EXTENSIONS)
+            self._set_timer(stream, seconds + stream.reading_seconds, MAX_EXTENSIONS)
 
     def _set_timer(self, stream: Stream, seconds: float, extensions: int) -> None:
         deadline = self._loop.time() + seconds + GRACE_SECONDS

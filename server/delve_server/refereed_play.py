@@ -1,12 +1,18 @@
-"""Play in a tournament: one bot thinks at a time, and a fault costs it the one match in which it was made."""
+"""Play in a tournament: one bot thinks at a time, and a fault costs it the one match in which it was made.
+
+The server works while a bot thinks. It writes the next player's batch ahead, and sends that as soon as the
+answers come. Only then does it apply them. A clock starts afresh when that work is done, so it costs no bot
+any time.
+"""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from delve_arena.v1 import arena_pb2 as pb
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
@@ -17,6 +23,18 @@ from delve_server.matches import Player
 
 if TYPE_CHECKING:
     from delve_games.compiled.jit import Ints
+
+
+LEAST_WRITTEN_AHEAD = 32
+"""A batch that is written ahead misses the turns that the answers bring. That pays only if it is large."""
+
+
+class _WrittenAhead(NamedTuple):
+    """The batch that is to be sent when the thinking player has answered."""
+
+    stream: Stream
+    turns: Batch
+    message: bytes
 
 
 @dataclass
@@ -40,6 +58,9 @@ class RefereedPlay(Dispatcher):
         self._queue: dict[int, None] = {}
         """The players who may have turns, in the order in which they will be asked."""
         self._thinking: Stream | None = None
+        self._ahead: _WrittenAhead | None = None
+        self._may_write_ahead = False
+        """Whether that is still to be tried, for the batch that has been sent last."""
         self._searches: dict[int, _FaultSearch] = {}
         self._is_due: Callable[[], bool] = bool
         self._pause: asyncio.Future[int | None] | None = None
@@ -47,7 +68,7 @@ class RefereedPlay(Dispatcher):
 
     async def play_until(self, is_due: Callable[[], bool], supervised: Collection[Player]) -> Player | None:
         """Every player here is supervised. No clock is running when this returns."""
-        self._is_due, self._pause = is_due, self._loop.create_future()
+        self._is_due, self._pause, self._ahead = is_due, self._loop.create_future(), None
         self._offer_turns()
         absent = await self._pause
         return next(player for player in supervised if player.number == absent) if absent else None
@@ -56,11 +77,31 @@ class RefereedPlay(Dispatcher):
     def is_finding_fault(self) -> bool:
         return any(search.oldest.first_is_open for search in self._searches.values())
 
+    @property
+    def _may_go_on(self) -> bool:
+        """Whether `play_until` is waiting, and its caller has nothing to do yet."""
+        return bool(self._pause and not self._pause.done()) and not (self._faults or self._is_due())
+
     def is_on_the_clock(self, player: Player) -> bool:
         return self.has_joined(player) and super().is_on_the_clock(player)
 
     def invalid_message(self, stream: Stream, problem: DelveError) -> None:
         self._forfeit_and_dismiss(stream, Forfeit.ILLEGAL, str(problem))
+
+    def send_ahead(self, stream: Stream, answers: pb.Answers) -> bool:
+        ahead, ids = self._ahead, answers.turn_ids
+        if not (ahead and stream.open_turns and len(ids) == len(answers.actions) == len(stream.open_turns)):
+            return False
+        # With these ids at the ends, `answer` either closes every turn or dismisses the stream.
+        is_whole = ids[0] == stream.next_id and ids[-1] == stream.next_id + len(ids) - 1
+        if not (is_whole and self._may_go_on and self.is_open(ahead.stream)):
+            return False
+        self._stop_clock(stream)
+        if stream.player.on_turns:
+            stream.player.on_turns(False)
+        self._begin_turn(ahead.stream, ahead.turns)
+        self._deliver(*ahead)
+        return True
 
     def _timed_out(self, stream: Stream) -> None:
         assert stream.open_turns
@@ -120,7 +161,8 @@ class RefereedPlay(Dispatcher):
     def _offer_turns(self) -> None:
         """Unless someone is thinking: ends `play_until`, or sends the next player in the queue its turns."""
         while self._pause and not self._pause.done() and not (self._thinking and self._thinking.open_turns):
-            if self._faults or self._is_due():
+            self._ahead = None
+            if not self._may_go_on:
                 return self._pause.set_result(None)
             if not self._queue:
                 return None
@@ -134,17 +176,42 @@ class RefereedPlay(Dispatcher):
             del self._queue[number]
             if stream and (batch := self._turns_of(number)):
                 self._ask(stream, batch)
+        if self._may_write_ahead:
+            self._may_write_ahead = False
+            self._loop.call_soon(self._write_ahead, self.batches_sent)  # After gRPC has been given the batch.
         return None
 
     def _ask(self, stream: Stream, batch: Batch) -> None:
-        self._thinking, self._queue[stream.player.number] = stream, None
+        self._begin_turn(stream, batch)
         self._send(stream, batch)
+
+    def _begin_turn(self, stream: Stream, batch: Batch) -> None:
+        """Makes a player the one who thinks, and the last in the queue."""
+        self._queue.pop(stream.player.number, None)
+        self._thinking, self._queue[stream.player.number], self._ahead = stream, None, None
+        # A game in plain Python may take seconds over a batch, and the bot would have those for free.
+        self._may_write_ahead = (
+            len(batch) >= LEAST_WRITTEN_AHEAD and batch.pool.configuration.game.is_compiled
+        )
+
+    def _write_ahead(self, batches_sent: int) -> None:
+        """Writes the next player's batch while the last that was sent is open, and restarts that one's clock."""
+        thinking = self._thinking
+        if not (thinking and thinking.open_turns) or batches_sent != self.batches_sent:
+            return
+        if self._may_go_on and not self._searches:
+            for number in self._queue:
+                if number != thinking.player.number and (batch := self._turns_of(number)):
+                    stream = self._streams.get(number)
+                    if stream and not stream.open_turns and len(batch) >= LEAST_WRITTEN_AHEAD:
+                        self._ahead = _WrittenAhead(stream, *stream.write(batch))
+                    break
+        self._start_clock(thinking)
 
     def _continue_search(self, stream: Stream) -> None:
         """Sends the next untried turn by itself. If there is none, the oldest turn is forfeited."""
         search = self._searches[number := stream.player.number]
         if turn := next(search.untried, None):
-            del self._queue[number]
             self._ask(stream, turn)
             return
         del self._searches[number]

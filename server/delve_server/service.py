@@ -173,7 +173,10 @@ class ArenaService:
                 except DelveError as problem:
                     return self._dispatcher.invalid_message(stream, problem)
                 if request.HasField("answers"):
+                    if self._dispatcher.send_ahead(stream, request.answers):
+                        await _let_writes_begin()
                     self._dispatcher.answer(stream, request.answers)
+                    await _let_writes_begin()
                 elif request.HasField("trouble"):
                     self._dispatcher.take_trouble(stream, request.trouble)
                 else:
@@ -203,6 +206,11 @@ class ArenaService:
         if request.HasField("seat") and request.seat not in seats:
             raise NotAllowedError(f"This token does not hold seat {request.seat}.")
         return request.seat if request.HasField("seat") else seats[0]
+
+
+async def _let_writes_begin() -> None:
+    """Lets each stream's task hand gRPC what is in its outbox, so that no bot waits for the caller's work."""
+    await asyncio.sleep(0)
 
 
 def _no_seat() -> NotAllowedError:

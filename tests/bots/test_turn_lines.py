@@ -6,7 +6,7 @@ import math
 import shlex
 import struct
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -157,12 +157,9 @@ def test_a_program_gets_its_lines_whole_however_long_they_are_and_however_slow_i
 
 def test_the_sdk_sends_each_note_with_its_answer_in_messages_that_the_server_accepts():
     notes = {number: f"{number}" + "🐉" * 3000 for number in range(1, 400, 2)}
-    answers = Answers(pb.Join())
-    with ThreadPoolExecutor() as pool:
-        sent = pool.submit(list, answers)
+    requests = []
+    with contextlib.closing(Answers(SimpleNamespace(send=requests.append, finish_sending=list))) as answers:
         answers.give(1, 400, ((5, notes[number]) if number in notes else 5 for number in range(1, 401)))
-        answers.close()
-    _, *requests = sent.result()
     assert max(request.ByteSize() for request in requests) < MAX_ANSWER_BYTES
     assert all(set(request.answers.notes) <= set(request.answers.turn_ids) for request in requests)
     received = {number: note for request in requests for number, note in request.answers.notes.items()}

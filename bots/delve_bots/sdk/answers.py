@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 import contextlib
 import math
 import operator
@@ -10,17 +9,14 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from enum import Enum, auto
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Protocol
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.errors import GameError
 
 GATHER_SECONDS, FLUSH_SECONDS = 0.006, 0.010
 """The longest that an answer is held: between turns, and while the bot thinks about a later turn."""
-SEND_TIMEOUT_SECONDS = 1.0
-"""How long to wait for gRPC to take a message, which it never does once the stream has broken."""
 NO_ACTION = (1 << 32) - 1
 """Sent for a choice that is no action at all. It is legal in no game."""
 MAX_NOTE_SENT, MAX_NOTES_HELD = 2000, 100
@@ -30,51 +26,54 @@ Choice = int | tuple[int, str]
 """An action, alone or with a note for the replay."""
 
 
-class _Send(Enum):
-    SOON = auto()
-    NOW = auto()
-    LAST = auto()
+class RequestStream(Protocol):
+    """Where answers go. A `PlayCall` is one."""
+
+    def send(self, request: pb.PlayRequest) -> None: ...
+
+    def finish_sending(self) -> None: ...
 
 
 class Answers:
-    """The requests of one Play stream. gRPC reads them on a thread of its own.
+    """Sends the answers of one Play stream, from the thread that finds them.
 
     Answers are gathered for a moment, since a message costs far more than an answer does. They are never held
-    longer, or a slow turn would use up the clock of the one before it. gRPC's thread cannot see to that
-    alone, because a bot may think inside a call that keeps the GIL.
+    longer, or a slow turn would use up the clock of the one before it. So while the bot thinks about a later
+    turn, a second thread sends them.
     """
 
-    def __init__(self, join: pb.Join) -> None:
-        self._join = join
-        self._actions: collections.deque[int] = collections.deque()
+    def __init__(self, stream: RequestStream) -> None:
+        self._stream = stream
+        self._actions: list[int] = []
         self._notes: dict[int, str] = {}
         """Those that are not sent yet, by turn id."""
-        self._signals: queue.SimpleQueue[_Send | pb.PlayRequest] = queue.SimpleQueue()
         self._next_id = 0
-        self._is_due = False
-        self._is_sent = threading.Event()
+        self._sending = threading.Lock()
         self._gather_until = -math.inf
         """The first answer goes at once, since the server assumes that a silent stream holds none."""
+        self._flush_at = math.inf
+        """When the second thread is to send the answers that are held."""
+        self._is_holding: queue.SimpleQueue[bool] = queue.SimpleQueue()
+        """Wakes that thread. False ends it."""
+        threading.Thread(target=self._flush_when_due, name="answers", daemon=True).start()
 
     def give(self, first_id: int, count: int, actions: Iterable[Any]) -> None:
         """Answers a batch. `actions` may be a generator that thinks as it goes. Each is a `Choice`."""
-        self._next_id = first_id
+        self._next_id, hold, now = first_id, self._actions.append, time.perf_counter
         given = 0
         if math.isfinite(self._gather_until):
-            self._gather_until = time.perf_counter() + GATHER_SECONDS
-        for action in actions:
-            given += 1
+            self._gather_until = now() + GATHER_SECONDS
+        for given, action in enumerate(actions, 1):
             if given > count:
                 break
             is_plain = type(action) is int and 0 <= action < NO_ACTION
-            self._actions.append(action if is_plain else self._take_note(first_id + given - 1, action))
-            if given == count:
-                self._signals.put(_Send.NOW)
-            elif time.perf_counter() > self._gather_until:
-                self._send_and_wait()
-            elif not self._is_due:
-                self._is_due = True
-                self._signals.put(_Send.SOON)
+            hold(action if is_plain else self._take_note(first_id + given - 1, action))
+            if given == count or now() > self._gather_until:
+                self._flush()
+                self._gather_until = now() + GATHER_SECONDS
+            elif self._flush_at == math.inf:
+                self._flush_at = now() + FLUSH_SECONDS
+                self._is_holding.put(True)
         if given != count:
             raise ValueError(f"A batch of {count} turns needs {count} actions.")
 
@@ -83,56 +82,49 @@ class Answers:
         match choice:
             case tuple((action, str(note))):
                 if len(self._notes) >= MAX_NOTES_HELD:
-                    self._send_and_wait()
+                    self._flush()
                 if note:
                     self._notes[turn_id] = note[:MAX_NOTE_SENT].encode(errors="replace").decode()
                 return _to_action(action)
         return _to_action(choice)
 
-    def _send_and_wait(self) -> None:
-        self._is_sent.clear()
-        self._signals.put(_Send.NOW)
-        self._is_sent.wait(SEND_TIMEOUT_SECONDS)
-        self._gather_until = time.perf_counter() + GATHER_SECONDS
+    def _flush(self) -> None:
+        """Sends the answers that are held. The other thread may add more meanwhile."""
+        with self._sending:
+            self._flush_at = math.inf
+            if actions := self._actions[:]:
+                del self._actions[: len(actions)]
+                request = _request(self._next_id, actions)
+                if self._notes:
+                    for turn_id in filter(self._notes.__contains__, request.answers.turn_ids):
+                        request.answers.notes[turn_id] = self._notes.pop(turn_id)
+                self._next_id += len(actions)
+                self._stream.send(request)
+
+    def _flush_when_due(self) -> None:
+        while self._is_holding.get():
+            while 0 < (seconds := self._flush_at - time.perf_counter()) < math.inf:
+                time.sleep(seconds)
+            if seconds <= 0:
+                self._flush()
 
     def give_all(self, first_id: int, actions: list[int]) -> None:
-        self._signals.put(_request(first_id, actions))
+        self._stream.send(_request(first_id, actions))
 
     def report(self, trouble: pb.Trouble) -> None:
         """Says why a turn has no answer, after sending the answers before it."""
-        self._signals.put(_Send.NOW)
-        self._signals.put(pb.PlayRequest(trouble=trouble))
+        self._flush()
+        self._stream.send(pb.PlayRequest(trouble=trouble))
 
     def blame_game(self, error: GameError, *, gives_up: bool) -> None:
         """Reports a mistake that the game has made in the first turn that has no answer."""
         print(error.description, file=sys.stderr)
-        self._send_and_wait()
-        trouble = pb.Trouble(text=error.description, blames_game=True, gives_up=gives_up)
-        self._signals.put(pb.PlayRequest(trouble=trouble))
+        self.report(pb.Trouble(text=error.description, blames_game=True, gives_up=gives_up))
 
     def close(self) -> None:
-        self._signals.put(_Send.LAST)
-
-    def __iter__(self) -> Iterator[pb.PlayRequest]:
-        yield pb.PlayRequest(join=self._join)
-        signal: _Send | pb.PlayRequest = _Send.NOW
-        while signal is not _Send.LAST:
-            if (signal := self._signals.get()) is _Send.SOON:
-                with contextlib.suppress(queue.Empty):
-                    signal = self._signals.get(timeout=FLUSH_SECONDS)
-            self._is_due = False
-            if isinstance(signal, pb.PlayRequest):
-                yield signal
-                continue
-            if count := len(self._actions):
-                request = _request(self._next_id, [self._actions.popleft() for _ in range(count)])
-                if self._notes:
-                    for turn_id in filter(self._notes.__contains__, request.answers.turn_ids):
-                        request.answers.notes[turn_id] = self._notes.pop(turn_id)
-                self._next_id += count
-                yield request
-            if not self._actions:
-                self._is_sent.set()
+        self._is_holding.put(False)
+        self._flush()
+        self._stream.finish_sending()
 
 
 def _request(first_id: int, actions: list[int]) -> pb.PlayRequest:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 import os
@@ -20,6 +21,7 @@ from delve_arena.v1.arena_pb2_grpc import ArenaStub
 from delve_bots.sdk.answers import Answers
 from delve_bots.sdk.channels import NO_PROXY, OPTIONS, bearer, explain_failure
 from delve_bots.sdk.environment import SERVER, TOKEN
+from delve_bots.sdk.play_call import PlayCall
 from delve_games.errors import GameError, InputError
 
 CONNECT_SECONDS = 10
@@ -105,19 +107,21 @@ class Client:
             message_class(configuration.components.type_url, configuration.game)
             if prepare:
                 prepare(configuration)
-        answers = Answers(join)
         try:
-            for response in self.stub.Play(iter(answers), metadata=self.metadata):
-                try:
-                    on_response(response, answers)
-                except GameError as error:  # The server then ends the stream.
-                    answers.blame_game(error, gives_up=True)
+            with (
+                contextlib.closing(PlayCall(self._channel, self.metadata)) as call,
+                contextlib.closing(Answers(call)) as answers,
+            ):
+                call.send(pb.PlayRequest(join=join))
+                for response in call:
+                    try:
+                        on_response(response, answers)
+                    except GameError as error:  # The server then ends the stream.
+                        answers.blame_game(error, gives_up=True)
         except grpc.RpcError as error:
             if error.code() is not grpc.StatusCode.UNAVAILABLE:
                 raise
             return False
-        finally:
-            answers.close()
         return True
 
 

@@ -17,8 +17,6 @@ from delve_server.engine.plain.turns import write_generic
 from delve_server.engine.pool import BATCH_BYTES, MAX_BATCH, Batch, Pool
 from delve_server.engine.slots import NO_PLAYER, UNCHANGED, Offer
 
-_IN_COLUMNS = (pb.VIEW_PACKED, pb.VIEW_FEATURES, pb.VIEW_ACTIONS)
-
 
 class CompiledPool(Pool):
     """A pool whose states are the rows of one array."""
@@ -31,6 +29,14 @@ class CompiledPool(Pool):
         self._scratch, self._turn_scratch = _unnamed(Scratch.new()), _unnamed(turns.TurnScratch.new())
         self._buffer = _unnamed(turns.ResponseBuffer.new())
         self._constants = turns.constant_fields(configuration)
+        self._observation_bytes: dict[int, int] = {
+            pb.VIEW_PACKED: len(self._seen),
+            pb.VIEW_FEATURES: 4 * configuration.game.feature_count,
+            pb.VIEW_ACTIONS: 0,
+        }
+        """For each view that is written in columns."""
+        self._other_bytes = 2 * min(configuration.game.action_count, MAX_LEGAL) + 32
+        """The most that the rest of a turn takes there."""
 
     def state(self, place: int) -> Bytes:
         return cast(Bytes, self._states[place])
@@ -80,11 +86,13 @@ class CompiledPool(Pool):
     ) -> tuple[Batch, bytes]:
         game = self.configuration.game
         common = self._seen, self._turn_scratch, *self._constants, first_id, self._buffer
-        if view in _IN_COLUMNS:
-            features = game.feature_count if view == pb.VIEW_FEATURES else 0
-            most_bytes = (4 * features or len(self._seen)) + 2 * min(game.action_count, MAX_LEGAL) + 32
-            batch = batch[: min(MAX_BATCH, 3 * BATCH_BYTES // most_bytes)]
-            turns.write_columns(self._rules, self._states, batch._offers, *common, features)
+        if view in self._observation_bytes:
+            size = self._observation_bytes[view]
+            most = min(MAX_BATCH, 3 * BATCH_BYTES // (size + self._other_bytes))
+            batch = batch[:most] if len(batch) > most else batch
+            turns.write_columns(
+                self._rules, self._states, batch._offers, *common, size, view == pb.VIEW_FEATURES
+            )
         elif game.writes_views:
             offers, packed_bytes = batch._offers[:MAX_BATCH], len(self._seen) if with_packed else 0
             batch = batch[: turns.write_typed(self._rules, self._states, offers, *common, packed_bytes)]

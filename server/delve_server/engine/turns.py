@@ -196,10 +196,11 @@ def write_columns(
     starts: Ints,
     first_id: int,
     buffer: ResponseBuffer,
-    features: int,
+    size: int,
+    as_features: bool,
 ) -> None:
-    """Writes a PlayResponse with all the offers. If `features` is 0, the observations are packed."""
-    buffer.length, size = 0, 4 * features if features else len(seen)
+    """Writes a PlayResponse with all the offers. Each observation has `size` bytes, which may be 0."""
+    buffer.length = 0
     response = begin(buffer, _RESPONSE.columns, _LONG)
     _put_piece(buffer, pieces, starts, _COMMON_TO_COLUMNS)
     put(buffer, _COLUMNS.first_id, first_id)
@@ -213,7 +214,7 @@ def write_columns(
         _put_number(buffer, counts, row, 2, scratch.legal.count)
         copy_bytes(buffer.content[buffer.length :], scratch.legal.actions, 2 * scratch.legal.count)
         buffer.length += 2 * scratch.legal.count
-        if features:
+        if as_features:
             calls.features(rules, seen, offer.seat, scratch.features)
             copy_bytes(buffer.content[observations + row * size :], scratch.features.values, size)
         else:
