@@ -38,8 +38,8 @@ SMALLER = {
 }
 """Changes that keep an example short, repeatable, safe from a busy machine's delays, and on this machine."""
 LONG_CLOCKS = {"move_time": "60s", "start_time": "120s"}
-TESTED_ELSEWHERE = re.compile("RAY_|--ray-address|own_policy|examples/search_|--friends")
-"""These need a cluster, training, the clone or a friend, and each has a test of its own elsewhere."""
+TESTED_ELSEWHERE = re.compile(r"RAY_|--ray-address|own_policy|examples/search_|--friends|--game \./nim")
+"""These need a cluster, training, the clone, a friend or a server of their own. Each has a test elsewhere."""
 RUN = re.compile(r"(yes 1 \| )?\./delve |export |openssl ")
 
 
