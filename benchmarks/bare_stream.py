@@ -22,8 +22,8 @@ from delve_runner.matches.lineup import Lineup
 from delve_runner.matches.runner import open_runner
 from delve_runner.packaging.entries import read_entry
 from delve_server import Clock
+from delve_server.dispatch import Dispatcher, Stream
 from delve_server.engine import Batch
-from delve_server.engine.compiled_pool import CompiledPool
 
 CHUNK_BATCHES = 8
 """A chunk of quick matches is about so many times as large as a batch."""
@@ -40,13 +40,13 @@ class Trip(NamedTuple):
 
 def record_trips(batch: int) -> list[Trip]:
     """Returns the round trips that two random bots really make in a chunk of Fortune."""
-    trips, write = [], CompiledPool.write
+    trips, deliver = [], Dispatcher._deliver
 
-    def noting(pool: CompiledPool, turns: Batch, view: int, first_id: int) -> tuple[Batch, bytes]:
-        written, message = write(pool, turns, view, first_id)
-        answers = pb.Answers(turn_ids=range(first_id, first_id + len(written)), actions=[0] * len(written))
-        trips.append(Trip(len(written), len(message), pb.PlayRequest(answers=answers).ByteSize()))
-        return written, message
+    def noting(dispatcher: Dispatcher, stream: Stream, turns: Batch, message: bytes) -> None:
+        ids = range(stream.next_id, stream.next_id + len(turns))
+        answers = pb.PlayRequest(answers=pb.Answers(turn_ids=ids, actions=[0] * len(turns)))
+        trips.append(Trip(len(turns), len(message), answers.ByteSize()))
+        deliver(dispatcher, stream, turns, message)
 
     async def play() -> None:
         lineup = Lineup(
@@ -61,7 +61,7 @@ def record_trips(batch: int) -> list[Trip]:
                 Chunk([Fixture((n, 0, 0), n, (0, 1)) for n in range(CHUNK_BATCHES * batch)], {})
             )
 
-    with mock.patch.object(CompiledPool, "write", noting):
+    with mock.patch.object(Dispatcher, "_deliver", noting):
         asyncio.run(play())
     return trips
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from delve_bots import Client
 from delve_bots.sdk import library as sdk
-from delve_bots.sdk import states
+from delve_bots.sdk import library_states
 from delve_games import Playthrough, buffers, load_game
 from delve_games.library import building, objects
 from delve_games.library.packing import CHECK_FACTOR, PLACE_BITS, Place, packed_configuration
@@ -177,8 +177,8 @@ def test_the_header_the_library_and_the_sdk_agree():
     )
     constants = {name: int(value) for name, value in re.findall(r"define DELVE_(\w+) \(?(-?\d+)", header)}
     for name in ("MAX_SEATS", "MAX_FEATURES", "MAX_MESSAGE_BYTES", "NOBODY"):
-        assert constants[name] == getattr(buffers, name) == getattr(states, name, constants[name])
-    assert constants["MAX_ACTIONS"] == buffers.MAX_LEGAL == states.MAX_ACTIONS
+        assert constants[name] == getattr(buffers, name) == getattr(library_states, name, constants[name])
+    assert constants["MAX_ACTIONS"] == buffers.MAX_LEGAL == library_states.MAX_ACTIONS
 
 
 def test_a_library_is_built_once_and_again_if_it_is_damaged(tiny):

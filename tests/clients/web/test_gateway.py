@@ -142,6 +142,7 @@ def test_the_policy_allows_nothing_inline_nothing_from_outside_and_no_frame(site
     with sent(site) as response:
         policy = dict(rule.split(" ", 1) for rule in response.headers["content-security-policy"].split("; "))
     assert policy["default-src"] == policy["frame-ancestors"] == "'none'"
+    assert policy.pop("img-src") == "'self' data:"  # A game's own picture is shown as an image.
     assert set(policy.values()) == {"'none'", "'self'", "'script'"}
 
 
