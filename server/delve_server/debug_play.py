@@ -87,7 +87,7 @@ class DebugPlay(Dispatcher):
     def _note_joined(self, stream: Stream) -> None:
         self._send(stream, self._match.turn())
 
-    def _set_timer(self, stream: Stream, seconds: float, extensions: int) -> None:
+    def _expire(self, stream: Stream) -> None:
         """The turn says how long the bot had, but it is not held to that."""
 
     # Nothing is applied or timed, so the rest of a dispatcher has nothing to do.

@@ -19,13 +19,14 @@ from delve_arena.v1 import arena_pb2 as pb
 from delve_games.errors import DelveError, GameError
 from delve_games.notes import clean_note
 from delve_server import messages
+from delve_server.alarm import Alarm
 from delve_server.arena import Arena, Update
 from delve_server.engine import Batch
 from delve_server.matches import Lease, Match, Player
 from delve_server.refusals import OverLimitError, SupersededError
 
 if TYPE_CHECKING:
-    from delve_games.compiled.jit import Ints
+    from delve_games.compiled.jit import Ints, Words
 
 GRACE_SECONDS = 0.03
 """Allowed past every deadline, for the trip to the bot and back."""
@@ -67,7 +68,9 @@ class Stream:
     """When the oldest open turn's clock started."""
     reading_seconds: float = 0.0
     """What that turn is allowed for reading its batch."""
-    timer: asyncio.TimerHandle | None = None
+    deadline: Alarm = field(init=False)
+    extensions: int = 0
+    """How many more times that turn may be given its grace again."""
     trouble: str = ""
     """Why the oldest open turn has no answer yet, if the player has said."""
     has_answered: bool = False
@@ -150,6 +153,7 @@ class Dispatcher(abc.ABC):
         if earlier := self._streams.get(player.number):
             self.close(earlier, SupersededError("Another stream has joined with this token."))
         stream = Stream(player, lease, join.view, join.hear_endings, join.with_packed)
+        stream.deadline = Alarm(lambda: self._expire(stream))
         self._streams[player.number] = stream
         if player.on_turns:
             player.on_turns(False)
@@ -161,7 +165,7 @@ class Dispatcher(abc.ABC):
         """Ends a stream, unless it has ended."""
         if self.is_open(stream):
             del self._streams[stream.player.number]
-            self._stop_clock(stream)
+            stream.deadline.close()
             stream.outbox.put_nowait(reason)
             if stream.player.on_leave:
                 stream.player.on_leave(stream.wants_endings or not stream.is_dismissed)
@@ -191,17 +195,17 @@ class Dispatcher(abc.ABC):
 
     def answer(self, stream: Stream, answers: pb.Answers) -> None:
         stream.has_answered = True
-        ids, actions = answers.turn_ids[:], np.array(answers.actions, np.int64)
+        ids, actions = np.array(answers.turn_ids, np.uint64), np.array(answers.actions, np.int64)
         if len(ids) != len(actions):
             problem = f"Answers has {len(ids)} turn_ids but {len(actions)} actions. Give one action for each."
             return self.invalid_message(stream, DelveError(problem))
-        while ids and self.is_open(stream):
+        while len(ids) and self.is_open(stream):
             turns = stream.open_turns
             if turns and (in_order := _in_sequence(ids[: len(turns)], stream.next_id)):
                 used = self._apply_answers(stream, actions[:in_order])
                 if answers.notes:
-                    self._keep_notes(turns, ids[:used], answers.notes)
-            elif not (used := _late(ids, stream.next_id)):
+                    self._keep_notes(turns, ids[:used].tolist(), answers.notes)
+            elif not (used := _late(ids.tolist(), stream.next_id)):
                 due = f"The oldest open turn is {stream.next_id}" if stream.open_turns else "None is open"
                 problem = f"Turn {ids[0]} cannot be answered. {due}; answer in order."
                 return self.invalid_message(stream, DelveError(problem))
@@ -245,7 +249,10 @@ class Dispatcher(abc.ABC):
 
     def _turns_of(self, number: int) -> Batch | None:
         """Returns the turns that await a player in the first pool that has any."""
-        return next(filter(None, (pool.turns_of(number) for pool in self.arena.pools.values())), None)
+        for pool in self.arena.pools.values():
+            if batch := pool.turns_of(number):
+                return batch
+        return None
 
     def _oldest_match(self, stream: Stream) -> Match:
         assert stream.open_turns
@@ -274,25 +281,24 @@ class Dispatcher(abc.ABC):
         self._start_clock(stream)
 
     def _start_clock(self, stream: Stream) -> None:
-        self._stop_clock(stream)
-        stream.started = self._loop.time()
+        """Starts the clock of the oldest open turn, or with none, stops the stream's."""
+        if (turns := stream.open_turns) is None:
+            return self._stop_clock(stream)
         if stream.player.on_turns:
-            stream.player.on_turns(bool(stream.open_turns))
-        if stream.open_turns and math.isfinite(seconds := stream.open_turns.time_left):
-            self._set_timer(stream, seconds + stream.reading_seconds, MAX_EXTENSIONS)
-
-    def _set_timer(self, stream: Stream, seconds: float, extensions: int) -> None:
-        deadline = self._loop.time() + seconds + GRACE_SECONDS
-        stream.timer = self._loop.call_at(deadline, self._expire, stream, deadline, extensions)
+            stream.player.on_turns(True)
+        stream.started, stream.extensions = self._loop.time(), MAX_EXTENSIONS
+        return stream.deadline.set(stream.started + turns.time_left + stream.reading_seconds + GRACE_SECONDS)
 
     def _stop_clock(self, stream: Stream) -> None:
-        if stream.timer:
-            stream.timer.cancel()
+        stream.deadline.set(math.inf)
+        if stream.player.on_turns:
+            stream.player.on_turns(False)
 
-    def _expire(self, stream: Stream, deadline: float, extensions: int) -> None:
+    def _expire(self, stream: Stream) -> None:
         assert stream.open_turns
-        if extensions and self._loop.time() - deadline > STALL_SECONDS:
-            self._set_timer(stream, 0.0, extensions - 1)
+        if stream.extensions and self._loop.time() - stream.deadline.when > STALL_SECONDS:
+            stream.extensions -= 1
+            stream.deadline.set(self._loop.time() + GRACE_SECONDS)
         elif stream.open_turns.first_is_open:
             self._timed_out(stream)
         else:
@@ -321,11 +327,10 @@ class Dispatcher(abc.ABC):
             self._loop.call_soon(self.close, stream, problem)
 
 
-def _in_sequence(ids: list[int], first: int) -> int:
+def _in_sequence(ids: Words, first: int) -> int:
     """Returns how many of the ids, from the start, count up from `first`."""
-    if ids == list(range(first, first + len(ids))):
-        return len(ids)
-    return next(index for index, turn_id in enumerate(ids) if turn_id != first + index)
+    due = np.arange(first, first + len(ids), dtype=np.uint64)
+    return len(ids) if ids.tobytes() == due.tobytes() else int((ids != due).argmax())
 
 
 def _late(ids: list[int], next_id: int) -> int:

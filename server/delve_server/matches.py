@@ -63,7 +63,7 @@ class Lease:
 
     @property
     def is_last(self) -> bool:
-        return self.player.leases == {self}
+        return len(self.player.leases) == 1 and self in self.player.leases
 
     def release(self) -> None:
         """Releasing it again does nothing."""

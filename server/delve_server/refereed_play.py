@@ -97,8 +97,6 @@ class RefereedPlay(Dispatcher):
         if not (is_whole and self._may_go_on and self.is_open(ahead.stream)):
             return False
         self._stop_clock(stream)
-        if stream.player.on_turns:
-            stream.player.on_turns(False)
         self._begin_turn(ahead.stream, ahead.turns)
         self._deliver(*ahead)
         return True

@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
+import gc
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from delve_bots.builtin import built_in
@@ -36,6 +37,8 @@ from delve_server.refereed_play import RefereedPlay
 
 if TYPE_CHECKING:
     from delve_bots.learned.luck import Luck
+
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class MatchRunner:
@@ -216,6 +219,7 @@ async def open_runner(
         luck = await asyncio.wrap_future(in_thread(lambda: _compile(lineup, configuration, installation)))
         target = None
         if dispatcher is None:
+            stack.enter_context(_collecting_garbage_rarely())
             dispatcher = RefereedPlay(Arena([configuration.game]))
             target = (await stack.enter_async_context(Host(dispatcher))).target
         stack.enter_context(dispatcher.arena.reserving(configuration))  # Bots ask for it before they join.
@@ -229,6 +233,17 @@ async def open_runner(
         )
         stack.push_async_callback(bots.close)
         yield MatchRunner(lineup, configuration, dispatcher, bots, luck)
+
+
+@contextlib.contextmanager
+def _collecting_garbage_rarely() -> Iterator[None]:
+    """Python would search a chunk's matches for cycles many times over, which takes a tenth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], OBJECTS_BETWEEN_COLLECTIONS) if usual[0] else 0)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _compile(lineup: Lineup, configuration: Configuration, installation: Installation) -> Luck | None:

@@ -204,7 +204,13 @@ def test_flags_pick_the_first_way_to_play_that_has_room():
     setups = [{"name": "heroes", "min_seats": 2, "max_seats": 5, "seats": 2}]
     setups.append({"name": "together", "min_seats": 1, "max_seats": 4, "seats": 1})
     lobby = lobby_pb2.GetLobbyResponse(
-        guides=[{"game": {"name": "uncharted", "title": "U", "can_search": True}, "setups": setups, "opponents": ["easy", "hard", "mcts"]}],
+        guides=[
+            {
+                "game": {"name": "uncharted", "title": "U", "can_search": True},
+                "setups": setups,
+                "opponents": ["easy", "hard", "mcts"],
+            }
+        ],
         opponents=[{"name": "easy", "is_level": True}, {"name": "hard", "is_level": True}, {"name": "mcts"}],
     )
 
