@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -12,6 +12,7 @@ from delve_bots.sdk.answers import Answers, Choice
 from delve_bots.sdk.client import Client, message_class, unpack
 from delve_bots.sdk.sampling import prepare, sampler_of
 from delve_bots.sdk.states import Sampler, State
+from delve_bots.sdk.views import Views
 from delve_games.errors import DelveError, GameError
 
 _PLAYOUTS = {None: pb.PLAYOUT_UNSPECIFIED, "random": pb.PLAYOUT_RANDOM, "sensible": pb.PLAYOUT_SENSIBLE}
@@ -52,13 +53,15 @@ class TurnSource(Protocol):
 class Turn:
     """One decision, with all that is needed to make it. Each part is decoded only if it is read."""
 
-    __slots__ = ("_client", "_details", "_sampler", "_view", "_view_type", "message")
+    _details: list[Any] | None = None
+    _sampler: Sampler | None = None
 
-    def __init__(self, message: pb.Turn, client: TurnSource, view_type: Any = None) -> None:
-        self.message, self._client, self._view_type = message, client, view_type
-        self._view: Any = None
-        self._details: list[Any] | None = None
-        self._sampler: Sampler | None = None
+    def __init__(self, message: pb.Turn, client: TurnSource, views: Views | None = None, index: int = 0) -> None:
+        """A turn of a batch is given the batch's `views`, and its `index` there."""
+        self.message = message
+        self._client = client
+        self._views = views or Views([message])
+        self._index = index
 
     @property
     def game(self) -> str:
@@ -103,11 +106,7 @@ class Turn:
     @property
     def view(self) -> Any:
         """All that the seat knows, as the game's view message."""
-        if self._view is None:
-            packed = self.message.view
-            view_type = self._view_type or message_class(packed.type_url, self.game)
-            self._view = view_type.FromString(packed.value)
-        return self._view
+        return self._views.decoded[self._index]
 
     @property
     def time_left(self) -> float:
@@ -212,19 +211,18 @@ def play(
         SystemExit: with the reason, if the server cannot be reached or refuses.
     """
 
-    def answer(turn: Turn, answers: Answers) -> Choice:
-        try:
-            return choose(turn)
-        except GameError as error:  # A server that does not abandon the match for it still needs an action.
-            answers.blame_game(error, gives_up=False)
-            return turn.legal_actions[turn.seed % len(turn.legal_actions)]
+    def choices(turns: list[pb.Turn], answers: Answers) -> Iterator[Choice]:
+        views = Views(turns)
+        for index, turn in enumerate(turns):
+            try:
+                yield choose(Turn(turn, client, views, index))
+            except GameError as error:  # A server that does not abandon the match still needs an action.
+                answers.blame_game(error, gives_up=False)
+                yield turn.legal_actions[turn.seed % len(turn.legal_actions)]
 
     def on_response(response: pb.PlayResponse, answers: Answers) -> None:
-        if turns := response.turns.turns:
-            view_type = message_class(turns[0].view.type_url, turns[0].game)  # A batch is of one game.
-            answers.give(
-                turns[0].id, len(turns), (answer(Turn(turn, client, view_type), answers) for turn in turns)
-            )
+        if turns := response.turns.turns[:]:
+            answers.give(turns[0].id, len(turns), choices(turns, answers))
         if on_end:
             for ending in response.endings.endings:
                 on_end(Ending(ending.match, ending.seat, unpack(ending.view, ending.match.game)))
