@@ -49,6 +49,8 @@ class Update(NamedTuple):
     places: Ints
     awaited: Ints
     """For each place, the number of the player who must now act, or NO_PLAYER or UNCHANGED."""
+    players: set[int]
+    """The distinct numbers in `awaited`."""
     ended: list[Match]
     persistent: list[Match]
     """The persistent matches among those that have moved on."""
@@ -226,7 +228,7 @@ class Arena:
 
     def answer(self, batch: Batch, actions: Ints, seconds: float) -> int:
         """Applies actions to a batch's first turns, up to one that is illegal. Returns how many it took."""
-        published = self._begin_moves(batch.pool, batch.places[: len(actions)])
+        published = self._begin_moves(batch.pool, batch.places[: len(actions)]) if self._persistent else {}
         places, awaited = batch.pool.answer(batch, actions, seconds / len(actions))
         self._end_moves(batch.pool, places, awaited, published)
         return len(places)
@@ -315,14 +317,16 @@ class Arena:
                 if match.persistence:
                     persistent.append(match)
                     pool.set_clock(match.place, match.clock_of(match.mover or 0))
-        ended = [placed[place] for place in places[awaited == NO_PLAYER].tolist()]
+        players, ended = set(awaited.tolist()), []
+        if NO_PLAYER in players:
+            ended = [placed[place] for place in places[awaited == NO_PLAYER].tolist()]
         if pool.failures:
             for match in ended:
                 with contextlib.suppress(NotNowError):
                     if match.failure:
                         self.check_seed_not_in_play(match.seed)
                         match.may_show_seed = True
-        update = Update(pool, places, awaited, ended, persistent)
+        update = Update(pool, places, awaited, players, ended, persistent)
         for listener in self.listeners:
             listener(update)
 

@@ -9,11 +9,12 @@ from __future__ import annotations
 import abc
 import asyncio
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.errors import DelveError, GameError
@@ -38,6 +39,7 @@ MAX_EXTENSIONS = 10
 MAX_UNREAD = 10_000
 """Messages queued for a stream, past which it is closed."""
 ENDINGS_PER_MESSAGE = 128
+_FEW = 100
 
 
 class Fault(NamedTuple):
@@ -195,7 +197,7 @@ class Dispatcher(abc.ABC):
 
     def answer(self, stream: Stream, answers: pb.Answers) -> None:
         stream.has_answered = True
-        ids, actions = np.array(answers.turn_ids, np.uint64), np.array(answers.actions, np.int64)
+        ids, actions = _as_array(answers.turn_ids, np.uint64), _as_array(answers.actions, np.int64)
         if len(ids) != len(actions):
             problem = f"Answers has {len(ids)} turn_ids but {len(actions)} actions. Give one action for each."
             return self.invalid_message(stream, DelveError(problem))
@@ -209,6 +211,8 @@ class Dispatcher(abc.ABC):
                 due = f"The oldest open turn is {stream.next_id}" if stream.open_turns else "None is open"
                 problem = f"Turn {ids[0]} cannot be answered. {due}; answer in order."
                 return self.invalid_message(stream, DelveError(problem))
+            if used == len(ids):
+                break
             ids, actions = ids[used:], actions[used:]
         return self._offer_turns()
 
@@ -325,6 +329,11 @@ class Dispatcher(abc.ABC):
             stream.wants_endings = False
             problem = OverLimitError(f"This stream has left {MAX_UNREAD:,} messages unread.")
             self._loop.call_soon(self.close, stream, problem)
+
+
+def _as_array(numbers: Sequence[int], dtype: type[np.integer[Any]]) -> NDArray[Any]:
+    """Protobuf's own conversion is far quicker for many numbers, and far slower for a few."""
+    return np.array(numbers if len(numbers) > _FEW else numbers[:], dtype)
 
 
 def _in_sequence(ids: Words, first: int) -> int:

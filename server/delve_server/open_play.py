@@ -157,7 +157,7 @@ class OpenPlay(Dispatcher):
         for match in update.persistent:
             start = TurnStart(self._loop.time(), match.pool.banks(match.place))
             match.turn_starts.setdefault(match.decisions, start)
-        streaming = self._streams.keys() & update.awaited.tolist()
+        streaming = self._streams.keys() & update.players
         self._may_have_turns |= streaming
         has_moved_on, awaits_act = update.awaited >= NO_PLAYER, update.awaited > NO_PLAYER
         for number in streaming:

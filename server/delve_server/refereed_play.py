@@ -152,7 +152,7 @@ class RefereedPlay(Dispatcher):
         self._queue[number] = None
 
     def _note_update(self, update: Update) -> None:
-        for number in sorted(set(update.awaited.tolist())):
+        for number in sorted(update.players):
             if number > NO_PLAYER:
                 self._queue[number] = None
 

@@ -173,10 +173,7 @@ class ArenaService:
                 except DelveError as problem:
                     return self._dispatcher.invalid_message(stream, problem)
                 if request.HasField("answers"):
-                    if self._dispatcher.send_ahead(stream, request.answers):
-                        await _let_writes_begin()
-                    self._dispatcher.answer(stream, request.answers)
-                    await _let_writes_begin()
+                    await self._take_answers(stream, request.answers)
                 elif request.HasField("trouble"):
                     self._dispatcher.take_trouble(stream, request.trouble)
                 else:
@@ -185,6 +182,15 @@ class ArenaService:
                     )
         finally:
             self._dispatcher.close(stream)
+
+    async def _take_answers(self, stream: Stream, answers: pb.Answers) -> None:
+        """Yields once, so that the next batch is handed to gRPC before the server does anything else."""
+        if self._dispatcher.send_ahead(stream, answers):
+            await asyncio.sleep(0)
+            self._dispatcher.answer(stream, answers)
+        else:
+            self._dispatcher.answer(stream, answers)
+            await asyncio.sleep(0)
 
     def _open_play(self) -> OpenPlay:
         if not isinstance(self._dispatcher, OpenPlay):
@@ -206,11 +212,6 @@ class ArenaService:
         if request.HasField("seat") and request.seat not in seats:
             raise NotAllowedError(f"This token does not hold seat {request.seat}.")
         return request.seat if request.HasField("seat") else seats[0]
-
-
-async def _let_writes_begin() -> None:
-    """Lets each stream's task hand gRPC what is in its outbox, so that no bot waits for the caller's work."""
-    await asyncio.sleep(0)
 
 
 def _no_seat() -> NotAllowedError:

@@ -27,7 +27,7 @@ class TurnBatch:
             np.frombuffer(wide, "<u4") if wide else np.frombuffer(columns.legal_actions, "<u2")
         )
         """The legal actions of all the turns, end to end."""
-        self.legal_starts = self.legal_counts.cumsum() - self.legal_counts
+        self.legal_starts = np.add.accumulate(self.legal_counts) - self.legal_counts
         """Where each turn's are in `legal_actions`."""
         self._columns, self._kind = columns, "<f4" if as_features else "u1"
 

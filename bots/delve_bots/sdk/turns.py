@@ -56,7 +56,9 @@ class Turn:
     _details: list[Any] | None = None
     _sampler: Sampler | None = None
 
-    def __init__(self, message: pb.Turn, client: TurnSource, views: Views | None = None, index: int = 0) -> None:
+    def __init__(
+        self, message: pb.Turn, client: TurnSource, views: Views | None = None, index: int = 0
+    ) -> None:
         """A turn of a batch is given the batch's `views`, and its `index` there."""
         self.message = message
         self._client = client

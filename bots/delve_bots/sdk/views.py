@@ -40,6 +40,8 @@ def _list_types(view_type: Any) -> tuple[Any, Any]:
     file = descriptor_pb2.FileDescriptorProto(name=package, package=package, dependency=[view.file.name])
     items = functools.partial(_Field, name="items", number=1, label=_Field.LABEL_REPEATED)
     file.message_type.add(name="Encoded", field=[items(type=_Field.TYPE_BYTES)])
-    file.message_type.add(name="Decoded", field=[items(type=_Field.TYPE_MESSAGE, type_name=f".{view.full_name}")])
+    file.message_type.add(
+        name="Decoded", field=[items(type=_Field.TYPE_MESSAGE, type_name=f".{view.full_name}")]
+    )
     made = pool.AddSerializedFile(file.SerializeToString()).message_types_by_name
     return message_factory.GetMessageClass(made["Encoded"]), message_factory.GetMessageClass(made["Decoded"])

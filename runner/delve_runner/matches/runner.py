@@ -140,11 +140,12 @@ class MatchRunner:
         """Fills the batch from the waiting fixtures."""
         room = min(self._batch - len(state.in_play), len(state.waiting))
         if seated := [state.waiting.popleft() for _ in range(room)]:
-            names = [entry.name for entry in self._lineup.entries]
+            entries = self._lineup.entries
+            names = functools.cache(lambda bots: tuple(entries[bot].name for bot in bots))
             new = [
                 NewMatch(
                     f.seed,
-                    tuple(names[bot] for bot in f.bots),
+                    names(f.bots),
                     players,
                     state.withdrawn_seats(f),
                     opening=self._opening(f.seed),

@@ -28,6 +28,7 @@ class CompiledPool(Pool):
         self._seen = np.zeros(configuration.kernel.state_bytes, np.uint8)
         self._scratch, self._turn_scratch = _unnamed(Scratch.new()), _unnamed(turns.TurnScratch.new())
         self._buffer = _unnamed(turns.ResponseBuffer.new())
+        self._written = memoryview(self._buffer["content"])
         self._constants = turns.constant_fields(configuration)
         self._observation_bytes: dict[int, int] = {
             pb.VIEW_PACKED: len(self._seen),
@@ -98,7 +99,7 @@ class CompiledPool(Pool):
             batch = batch[: turns.write_typed(self._rules, self._states, offers, *common, packed_bytes)]
         else:
             return write_generic(batch, first_id, with_packed=with_packed)
-        return batch, self._buffer["content"][: self._buffer["length"]].tobytes()
+        return batch, self._written[: self._buffer["length"]].tobytes()
 
 
 def _unnamed(record: Any) -> Any:

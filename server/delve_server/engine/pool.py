@@ -277,7 +277,8 @@ class Pool(abc.ABC):
 
     def _grow_histories(self, places: Ints, awaited: Ints) -> Ints:
         """Makes room for any match whose history is full, and plays on in it."""
-        if np.count_nonzero(is_full := awaited == NEEDS_ROOM):
+        if NEEDS_ROOM in awaited.tolist():
+            is_full = awaited == NEEDS_ROOM
             game, length = self.configuration.game, self._histories.shape[1]
             if length < game.max_decisions:
                 self._histories = np.pad(self._histories, ((0, 0), (0, length)))
