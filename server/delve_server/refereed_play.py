@@ -193,7 +193,7 @@ class RefereedPlay(Dispatcher):
         )
 
     def _write_ahead(self, batches_sent: int) -> None:
-        """Writes the next player's batch while the last that was sent is open, and restarts that one's clock."""
+        """Writes the next player's batch, unless the last one sent has been answered. Restarts its clock."""
         thinking = self._thinking
         if not (thinking and thinking.open_turns) or batches_sent != self.batches_sent:
             return

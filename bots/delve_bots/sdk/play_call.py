@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import grpc
-from grpc._cython import cygrpc  # type: ignore[import-untyped]
+from grpc._cython import cygrpc  # type: ignore[attr-defined]
 
 from delve_arena.v1 import arena_pb2 as pb
 
