@@ -31,7 +31,7 @@ RANDOM_PAIR = ("--bot=random", "--bot=random", "--workers=2")
 """With two workers, the driver's process does nothing else."""
 SEARCHER = "mcts:sims=5000"
 """It thinks for so long that the server's work hardly counts, so a bare process is a fair peer."""
-SEARCHER_ROUNDS = 100
+SEARCHER_ROUNDS = 150
 SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
 """A busy loop that ends with its parent."""
 
@@ -132,7 +132,7 @@ def workers(trials: int) -> None:
 
 def simulated(trials: int) -> None:
     for _ in range(trials):
-        find_limit([25, 50, 100, 125, 150, 200, 300], seconds=5)
+        find_limit([25, 50, 75, 100, 125, 150, 200], seconds=5)
 
 
 def matches(trials: int) -> None:

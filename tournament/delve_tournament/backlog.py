@@ -20,7 +20,7 @@ from delve_tournament.schedule import Keys, is_among
 
 CHUNK_SECONDS = 1.0
 """Long enough to hide Ray's cost for a call, and short enough to lose little with a worker."""
-ROUND_TRIP_SECONDS, LONGEST_CHUNK_SECONDS = 0.015, 4.0
+ROUND_TRIP_SECONDS, LONGEST_CHUNK_SECONDS = 0.03, 6.0
 """A chunk may take this long for each of its round trips, of which more matches need hardly any more."""
 FIRST_CHUNK, MAX_CHUNK, MAX_GROWTH = 4, 16_384, 8
 MAX_TAPER = 8
@@ -143,7 +143,9 @@ class Backlog:
         wanted = min(max(CHUNK_SECONDS, round_trips * ROUND_TRIP_SECONDS), LONGEST_CHUNK_SECONDS)
         self._pace = played / max(seconds, 1e-6)
         fitting = math.ceil(self._pace * wanted)
-        self._size = max(1, min(fitting, MAX_GROWTH * max(played, 1), MAX_CHUNK))
+        if played < self._schedule.matches_per_round:  # It may have had only the quickest bots.
+            fitting = min(fitting, MAX_GROWTH * played)
+        self._size = max(1, min(fitting, MAX_CHUNK))
 
     def note_cut_short(self, blocks: Sequence[Block]) -> None:
         """If a bot failed all its matches, the next window is one round, so that it is soon withdrawn."""
