@@ -68,6 +68,8 @@ class Stream:
     """The id of the oldest open turn, or of the next to be sent."""
     started: float = 0.0
     """When the oldest open turn's clock started."""
+    stopped: float = math.inf
+    """When that clock stopped, if its answer has come but is not applied yet."""
     reading_seconds: float = 0.0
     """What that turn is allowed for reading its batch."""
     deadline: Alarm = field(init=False)
@@ -242,7 +244,8 @@ class Dispatcher(abc.ABC):
     def _apply_answers(self, stream: Stream, actions: Ints) -> int:
         """Applies answers to the oldest open turns, up to an illegal one. Returns how many it has used."""
         assert stream.open_turns
-        taken = self.arena.answer(stream.open_turns, actions, self._loop.time() - stream.started)
+        seconds = min(self._loop.time(), stream.stopped) - stream.started
+        taken = self.arena.answer(stream.open_turns, actions, seconds)
         if taken:
             self._close_turns(stream, taken)
         if taken == len(actions):
@@ -290,7 +293,7 @@ class Dispatcher(abc.ABC):
             return self._stop_clock(stream)
         if stream.player.on_turns:
             stream.player.on_turns(True)
-        stream.started, stream.extensions = self._loop.time(), MAX_EXTENSIONS
+        stream.started, stream.stopped, stream.extensions = self._loop.time(), math.inf, MAX_EXTENSIONS
         return stream.deadline.set(stream.started + turns.time_left + stream.reading_seconds + GRACE_SECONDS)
 
     def _stop_clock(self, stream: Stream) -> None:

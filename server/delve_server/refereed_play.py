@@ -1,8 +1,8 @@
 """Play in a tournament: one bot thinks at a time, and a fault costs it the one match in which it was made.
 
 The server works while a bot thinks. It writes the next player's batch ahead, and sends that as soon as the
-answers come. Only then does it apply them. A clock starts afresh when that work is done, so it costs no bot
-any time.
+answers come. Only then does it apply them. The thinking bot's clock starts afresh when that work is
+done, so the work is charged to no bot.
 """
 
 from __future__ import annotations
@@ -96,6 +96,7 @@ class RefereedPlay(Dispatcher):
         is_whole = ids[0] == stream.next_id and ids[-1] == stream.next_id + len(ids) - 1
         if not (is_whole and self._may_go_on and self.is_open(ahead.stream)):
             return False
+        stream.stopped = self._loop.time()
         self._stop_clock(stream)
         self._begin_turn(ahead.stream, ahead.turns)
         self._deliver(*ahead)
@@ -187,13 +188,15 @@ class RefereedPlay(Dispatcher):
         """Makes a player the one who thinks, and the last in the queue."""
         self._queue.pop(stream.player.number, None)
         self._thinking, self._queue[stream.player.number], self._ahead = stream, None, None
-        # A game in plain Python may take seconds over a batch, and the bot would have those for free.
-        self._may_write_ahead = (
-            len(batch) >= LEAST_WRITTEN_AHEAD and batch.pool.configuration.game.is_compiled
-        )
+        # Python code may take seconds over a batch, and the bot would have those for free.
+        game = batch.pool.configuration.game
+        self._may_write_ahead = len(batch) >= LEAST_WRITTEN_AHEAD and game.is_compiled and game.writes_views
 
     def _write_ahead(self, batches_sent: int) -> None:
-        """Writes the next player's batch, unless the last one sent has been answered. Restarts its clock."""
+        """Writes the next player's batch, and then restarts the thinking player's clock.
+
+        It does nothing if the batch that made the count `batches_sent` has been answered meanwhile.
+        """
         thinking = self._thinking
         if not (thinking and thinking.open_turns) or batches_sent != self.batches_sent:
             return

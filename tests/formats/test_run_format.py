@@ -51,6 +51,22 @@ def test_version_1_is_read_as_it_is_and_becomes_version_3_when_resumed(tmp_path)
     assert stored_plan(folder) == plan | {"luck_choice": None, "successors": []}
 
 
+@pytest.mark.parametrize("table", ["matches", "seats"])
+def test_a_match_that_was_deleted_from_one_old_table_changes_no_other(tmp_path, table):
+    def stored(*, writable=False):
+        with Store(folder, writable=writable) as store:
+            if writable:
+                store.save_plan(store.plan())
+            return list(store.played(store.keys(BEFORE_ALL)))
+
+    folder = copy("run-2", tmp_path)
+    first, deleted, *rest = stored()
+    with contextlib.closing(sqlite3.connect(folder / "results.db")) as db, db:
+        db.execute(f"DELETE FROM {table} WHERE (round, grouping, rotation) = (?, ?, ?)", deleted.key)
+    assert stored() == stored(writable=True) == [first, *rest]
+    assert query(folder, "PRAGMA user_version") == [(3,)]
+
+
 def test_version_2_is_rated_replayed_and_resumed_with_its_private_files(tmp_path):
     folder = copy("run-2", tmp_path)
     rows, plan, run = read_rows(folder), stored_plan(folder), read_run(folder)

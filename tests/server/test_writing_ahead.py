@@ -20,13 +20,13 @@ MATCHES = 80
 class Referee:
     """Two players on a dispatcher, who are driven as the service drives them."""
 
-    def __init__(self):
+    def __init__(self, game="fortune"):
         self.play = RefereedPlay(arena := Arena())
         self.players = first, second = arena.enrol(), arena.enrol()
         self.streams = [self.play.join(player, pb.Join(view=pb.VIEW_TYPED)) for player in self.players]
         seatings = (first, second), (second, first)
         wanted = [NewMatch(seed, ("a", "b"), seatings[seed % 2]) for seed in range(MATCHES)]
-        self.matches = arena.start(load_game("fortune").configure(2), wanted, Clock(move=60))
+        self.matches = arena.start(load_game(game).configure(2), wanted, Clock(move=60))
         self.sent_ahead = 0
 
     def is_over(self):
@@ -103,6 +103,32 @@ def test_a_clock_starts_only_when_the_referee_has_done_its_own_work(monkeypatch)
         playing.cancel()
 
     monkeypatch.setattr(CompiledPool, "write", noting)
+    asyncio.run(run())
+
+
+def test_a_bot_is_not_charged_for_the_time_between_its_answers_and_their_turn_to_be_applied():
+    async def run():
+        referee = Referee()
+        playing = asyncio.ensure_future(referee.play.play_until(referee.is_over, referee.players))
+        stream, turns = await referee.next_batch()
+        answers = pb.Answers(turn_ids=[turn.id for turn in turns], actions=map(by_seed, turns))
+        assert referee.play.send_ahead(stream, answers)
+        most = asyncio.get_running_loop().time() - stream.started
+        await asyncio.sleep(0.01)
+        referee.play.answer(stream, answers)
+        results = referee.matches[0].pool.results([match.place for match in referee.matches])
+        assert 0 < sum(map(sum, results.seconds)) <= most
+        playing.cancel()
+
+    asyncio.run(run())
+
+
+def test_nothing_is_written_ahead_where_python_writes_the_turns():
+    async def run():
+        referee = Referee("connect_four")
+        await referee.finish(by_seed)
+        assert referee.sent_ahead == 0
+
     asyncio.run(run())
 
 

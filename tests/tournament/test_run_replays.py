@@ -13,7 +13,7 @@ from benchmarks.replays import simple_export
 from delve_games import DelveError, InputError
 from delve_runner.matches.fixtures import BEFORE_ALL, pack_actions, unpack_actions
 from delve_tournament import Progress, export_run, read_replays, run_replays, run_tournament, verify_run
-from delve_tournament.runs.blocks import encode
+from delve_tournament.runs.blocks import encode, read_records
 from delve_tournament.runs.store import Store
 from tests.support import DELVE, ROOT, delve
 
@@ -126,6 +126,20 @@ def test_a_forged_match_is_named_and_the_export_stops_before_it(run, tmp_path, f
 def test_a_damaged_match_is_named(run, tmp_path, damage):
     with pytest.raises(InputError, match="forged, match 5: it is damaged"):
         verify_run(forged(run, tmp_path, damage))
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("round", 256), ("grouping", 99), ("rotation", 0), ("rotation", 9)]
+)
+def test_a_match_with_a_damaged_key_is_never_counted_as_verified(tmp_path, field, value):
+    folder = shutil.copytree(SAMPLES / "run-3", tmp_path / "run")
+    with contextlib.closing(sqlite3.connect(folder / "results.db")) as db, db:
+        row, packed = db.execute("SELECT rowid, packed FROM blocks").fetchone()
+        records = read_records([packed], seats=2).copy()
+        records[field][records["rotation"].argmax()] = value
+        db.execute("UPDATE blocks SET packed = ? WHERE rowid = ?", (records.tobytes(), row))
+    with pytest.raises(InputError, match="is damaged"):
+        verify_run(folder)
 
 
 @pytest.mark.slow

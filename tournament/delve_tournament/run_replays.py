@@ -65,12 +65,25 @@ def export_run(folder: str | os.PathLike[str], *, progress: Progress | None = No
 
 
 def _all_matches(store: Store, progress: Progress) -> Iterator[PlayedMatch]:
-    total, due = store.matches, 0.0
-    for done, played in enumerate(store.played(store.keys(BEFORE_ALL))):
+    """Raises InputError if any stored match has no place of its own in the schedule."""
+    schedule, total, due, done, last = store.plan().schedule, store.matches, 0.0, 0, BEFORE_ALL
+    for played in store.played(store.keys(BEFORE_ALL)):
+        round_number, group, rotation = played.key
+        if (
+            played.key == last
+            or group not in schedule.groups(round_number)
+            or not 0 <= rotation < schedule.seats
+        ):
+            break
         if (now := time.monotonic()) >= due:
             progress.playing(done, total, None)
             due = now + _PROGRESS_SECONDS
         yield played
+        done, last = done + 1, played.key
+    if done < total:
+        raise InputError(
+            f"{store.folder} is damaged: a match is not in its schedule. Restore the run from a copy."
+        )
     if total:
         progress.playing(total, total, None)
 

@@ -12,7 +12,7 @@ from delve_bots.sdk.answers import Answers, Choice
 from delve_bots.sdk.client import Client, message_class, unpack
 from delve_bots.sdk.sampling import prepare, sampler_of
 from delve_bots.sdk.states import Sampler, State
-from delve_bots.sdk.views import Views
+from delve_bots.sdk.views import DECODED_TOGETHER, Views
 from delve_games.errors import DelveError, GameError
 
 _PLAYOUTS = {None: pb.PLAYOUT_UNSPECIFIED, "random": pb.PLAYOUT_RANDOM, "sensible": pb.PLAYOUT_SENSIBLE}
@@ -51,7 +51,7 @@ class TurnSource(Protocol):
 
 
 class Turn:
-    """One decision, with all that is needed to make it. Each part is decoded only if it is read."""
+    """One decision, with all that is needed to make it."""
 
     _details: list[Any] | None = None
     _sampler: Sampler | None = None
@@ -59,7 +59,7 @@ class Turn:
     def __init__(
         self, message: pb.Turn, client: TurnSource, views: Views | None = None, index: int = 0
     ) -> None:
-        """A turn of a batch is given the batch's `views`, and its `index` there."""
+        """If its view is decoded together with others, it is number `index` of these `views`."""
         self.message = message
         self._client = client
         self._views = views or Views([message])
@@ -214,13 +214,14 @@ def play(
     """
 
     def choices(turns: list[pb.Turn], answers: Answers) -> Iterator[Choice]:
-        views = Views(turns)
-        for index, turn in enumerate(turns):
-            try:
-                yield choose(Turn(turn, client, views, index))
-            except GameError as error:  # A server that does not abandon the match still needs an action.
-                answers.blame_game(error, gives_up=False)
-                yield turn.legal_actions[turn.seed % len(turn.legal_actions)]
+        for first in range(0, len(turns), DECODED_TOGETHER):
+            views = Views(some := turns[first : first + DECODED_TOGETHER])
+            for index, turn in enumerate(some):
+                try:
+                    yield choose(Turn(turn, client, views, index))
+                except GameError as error:  # A server that does not abandon the match still needs an action.
+                    answers.blame_game(error, gives_up=False)
+                    yield turn.legal_actions[turn.seed % len(turn.legal_actions)]
 
     def on_response(response: pb.PlayResponse, answers: Answers) -> None:
         if turns := response.turns.turns[:]:

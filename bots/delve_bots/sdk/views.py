@@ -1,4 +1,4 @@
-"""Decodes the views of a batch of turns together. A call to protobuf costs far more than one view does."""
+"""Decodes the views of several turns together. A call to protobuf costs far more than one view does."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.client import message_class
 
+DECODED_TOGETHER = 24
+"""These views share their memory, so a bot that keeps one of them keeps them all. More would save little."""
 _Field = descriptor_pb2.FieldDescriptorProto
 
 

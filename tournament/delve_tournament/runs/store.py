@@ -50,7 +50,8 @@ CREATE TABLE withdrawals (bot INTEGER PRIMARY KEY, forfeit INTEGER, faults INTEG
 INSERT INTO run VALUES ('', 0, 0, NULL)
 """
 _MIGRATIONS = ["ALTER TABLE matches ADD COLUMN notes BLOB", _BLOCKS]
-"""`save_plan` adds the keys that version 2 gave the plan, and `_writing` moves the matches into blocks."""
+"""These only add a column and a table. The rest of a migration is done by `save_plan`, which adds the plan's
+newer keys, and by `_writing`, which moves the matches from the old tables into blocks."""
 
 
 class Withdrawal(NamedTuple):
