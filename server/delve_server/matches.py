@@ -67,9 +67,10 @@ class Lease:
 
     def release(self) -> None:
         """Releasing it again does nothing."""
-        if self.is_last:
-            self._forget(self.player)
-        self.player.leases.discard(self)
+        if self in (leases := self.player.leases):
+            leases.remove(self)
+            if not leases:
+                self._forget(self.player)
 
 
 @dataclass(eq=False, slots=True)

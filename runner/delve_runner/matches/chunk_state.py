@@ -121,21 +121,24 @@ class ChunkState:
         if self.mistakes and not self._chunk.skips_abandoned:
             raise self.mistakes[0]
         places = [match.place for match in matches]
-        for match, actions, *columns in zip(
-            matches, pool.actions(places), *pool.results(places), strict=True
-        ):
+        seats = pool.results(places)
+        has_forfeits = bool(self._chunk.withdrawn) or any(map(any, seats.forfeits))
+        for match, actions, *columns in zip(matches, pool.actions(places), *seats, strict=True):
             fixture = self.in_play[match]
             results = list(map(SeatResult, fixture.bots, *columns))
-            for seat, result in enumerate(results):
-                if result.bot in self._chunk.withdrawn:
-                    results[seat] = result._replace(withdrawn=True)
-                elif result.forfeit:
-                    results[seat] = result._replace(problem=_USUAL_PROBLEMS.get(result.forfeit))
+            if has_forfeits:
+                results = list(map(self._explained, results))
             notes = pack_notes(match.notes.by_decision) if match.notes else None
             self._played[fixture.key] = PlayedMatch(
                 fixture.key, fixture.seed, results, len(actions), pack_actions(actions), notes
             )
         return ended
+
+    def _explained(self, result: SeatResult) -> SeatResult:
+        """Adds the reason for a seat's forfeit, if it has one."""
+        if result.bot in self._chunk.withdrawn:
+            return result._replace(withdrawn=True)
+        return result._replace(problem=_USUAL_PROBLEMS.get(result.forfeit))
 
     async def results(self) -> list[PlayedMatch]:
         """Returns the finished matches, once the exit reports of their faults are ready."""

@@ -29,6 +29,8 @@ BATCH_BYTES = 1 << 20
 """A batch ends with the turn that passes this, well within the 4 MB that gRPC clients accept."""
 _FIRST_HISTORY = 256
 _HIGH_ACTION_BITS = (1 << SEAT_SHIFT) - (1 << 16)
+_SLOT_BYTES = np.dtype((np.void, Slot.dtype.itemsize))
+"""NumPy copies a slot far quicker as bytes than field by field."""
 _PAUSED = 2**31 - 1
 """Whom a paused match awaits. No player has this number."""
 
@@ -243,7 +245,7 @@ class Pool(abc.ABC):
         fresh["id"], fresh["key"] = np.array(ids, np.uint64), seed_keys(seeds)
         fresh["seats"]["player"][:, : self.configuration.seats] = players
         fresh["seats"]["bank"] = clock.bank or math.inf
-        self._slots[places] = fresh
+        self._slots.view(_SLOT_BYTES)[places] = fresh.view(_SLOT_BYTES)
         self.set_clock(places, clock)
         self._set_up(places)
         return places

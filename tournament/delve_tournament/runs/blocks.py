@@ -132,7 +132,7 @@ def _block(played: Sequence[PlayedMatch]) -> Block:
 
 
 def _play_hash(actions: bytes) -> int:
-    return int.from_bytes(hashlib.blake2b(unpack_actions(actions).data).digest()[:6])
+    return int.from_bytes(hashlib.blake2b(unpack_actions(actions).tobytes()).digest()[:6])
 
 
 @functools.cache
