@@ -26,7 +26,11 @@ def _own_data_folder(_shared_data_folder, tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """The target of a real `delve serve`."""
+    """The target of a real `delve serve`.
+
+    It gives no replay while a match with the same seed is in play. So a test that leaves a match unfinished
+    must not give it a seed whose replay another test reads.
+    """
     with serving(f"--tables={tmp_path_factory.mktemp('tables')}") as (target, running):
         yield target
         running.process.terminate()

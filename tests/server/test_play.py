@@ -36,9 +36,9 @@ def test_one_stream_plays_many_matches_in_batches_and_hears_each_end(stub, token
 def test_columns_say_what_typed_turns_do(stub, token, view):
     remotes = [
         RemoteMatch(stub, tokens=[token, ""], seed=str(seed), clock=pb.Clock(move_seconds=600))
-        for seed in range(3)
+        for seed in range(9000, 9003)
     ]
-    typed = {remote.id: (seed, remote.turn()) for seed, remote in enumerate(remotes)}
+    typed = {remote.id: (seed, remote.turn()) for seed, remote in enumerate(remotes, 9000)}
     configuration = load_game("fortune").configure()
     with Stream(stub, token, view=view) as stream:
         columns = stream.read().columns

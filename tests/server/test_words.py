@@ -6,9 +6,9 @@ from tests.server.remote import RemoteMatch, Stream
 
 
 def test_get_turn_has_the_games_prompt_and_play_does_not(stub):
-    remote = RemoteMatch(stub, game="uncharted", seed="1")
+    remote = RemoteMatch(stub, game="uncharted", seed="9003")
     configuration, names = load_game("uncharted").configure(), [seat.name for seat in remote.match.seats]
-    local, combinations = Playthrough(configuration, 1), 0
+    local, combinations = Playthrough(configuration, 9003), 0
     for _ in range(6):
         prompt = remote.turn().prompt
         assert prompt == messages.prompt(configuration.prompt(local.state, names))
