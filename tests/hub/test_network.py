@@ -192,11 +192,12 @@ async def status_for(channel, metadata):
 def test_every_kind_of_open_call_counts_against_its_caller(method, request_bytes):
     async def run():
         async with limited_channel(open_calls=2) as channel, asyncio.timeout(60):
-            calls = [channel.stream_stream(method)(metadata=forwarded("192.0.2.1")) for _ in range(3)]
-            for call in calls:
-                if request_bytes:
-                    with contextlib.suppress(grpc.RpcError, asyncio.InvalidStateError):
-                        await call.write(request_bytes)
+            calls = []
+            for number in range(3):
+                calls.append(channel.stream_stream(method)(metadata=forwarded("192.0.2.1")))
+                if request_bytes and number < 2:  # A write to a refused call would replace its status.
+                    await calls[-1].write(request_bytes)
+                    await calls[-1].read()
             first_to_end = await next(asyncio.as_completed([call.code() for call in calls]))
             others = [await status_for(channel, forwarded(f"192.0.2.{host}")) for host in (1, 2)]
             for call in calls:
