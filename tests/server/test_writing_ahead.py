@@ -32,6 +32,10 @@ class Referee:
     def is_over(self):
         return all(match.over for match in self.matches)
 
+    def start(self):
+        """Returns the task that plays until the matches are over, or until the referee pauses."""
+        return asyncio.ensure_future(self.play.play_until(self.is_over, self.players))
+
     async def next_batch(self):
         for _ in range(3):
             await asyncio.sleep(0)
@@ -52,7 +56,7 @@ class Referee:
     async def finish(self, choose, first_part=0):
         """Plays to the end, and checks that one player at a time is asked, and none during a pause."""
         while not self.is_over():
-            playing = asyncio.ensure_future(self.play.play_until(self.is_over, self.players))
+            playing = self.start()
             while (batch := await self.next_batch())[0]:
                 assert not playing.done()
                 stream, turns = batch
@@ -94,7 +98,7 @@ def test_a_clock_starts_only_when_the_referee_has_done_its_own_work(monkeypatch)
 
     async def run():
         referee = Referee()
-        playing = asyncio.ensure_future(referee.play.play_until(referee.is_over, referee.players))
+        playing = referee.start()
         for _ in range(4):
             stream, turns = await referee.next_batch()
             assert stream.started >= written_at[-1]
@@ -109,7 +113,7 @@ def test_a_clock_starts_only_when_the_referee_has_done_its_own_work(monkeypatch)
 def test_a_bot_is_not_charged_for_the_time_between_its_answers_and_their_turn_to_be_applied():
     async def run():
         referee = Referee()
-        playing = asyncio.ensure_future(referee.play.play_until(referee.is_over, referee.players))
+        playing = referee.start()
         stream, turns = await referee.next_batch()
         answers = pb.Answers(turn_ids=[turn.id for turn in turns], actions=map(by_seed, turns))
         assert referee.play.send_ahead(stream, answers)
@@ -135,7 +139,7 @@ def test_nothing_is_written_ahead_where_python_writes_the_turns():
 def test_a_player_that_leaves_before_its_batch_is_sent_loses_nothing():
     async def run():
         referee = Referee()
-        playing = asyncio.ensure_future(referee.play.play_until(referee.is_over, referee.players))
+        playing = referee.start()
         stream, turns = await referee.next_batch()
         (waiting,) = (other for other in referee.streams if other is not stream)
         referee.play.close(waiting)
@@ -149,7 +153,7 @@ def test_a_player_that_leaves_before_its_batch_is_sent_loses_nothing():
 def test_answers_out_of_order_cost_their_sender_one_match_and_leave_the_next_player_thinking():
     async def run():
         referee = Referee()
-        playing = asyncio.ensure_future(referee.play.play_until(referee.is_over, referee.players))
+        playing = referee.start()
         stream, turns = await referee.next_batch()
         turns[1], turns[2] = turns[2], turns[1]
         await referee.answer(stream, turns, by_seed)
