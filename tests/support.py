@@ -129,6 +129,13 @@ def wait_for(condition, seconds=120):
     return found
 
 
+async def cancel_until_done(task):
+    """Cancels a task at each of its awaits, and checks that it ends as cancelled."""
+    while task.cancel():
+        await asyncio.sleep(0)
+    assert task.cancelled()
+
+
 def read_rows(folder):
     with (folder / "results.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))

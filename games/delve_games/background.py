@@ -1,11 +1,11 @@
-"""Runs work in a thread of its own, for callers that are not asynchronous."""
+"""Runs work apart from its caller: in a thread of its own, or in a task that outlasts a cancellation."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
@@ -56,3 +56,19 @@ def run_to_end(coroutine: Coroutine[Any, Any, T]) -> T:
     """Like `asyncio.run`, but it also works where an event loop is already running, as in a notebook."""
     with in_event_loop(coroutine) as ended:
         return ended.result()
+
+
+async def delaying_cancellation(work: Awaitable[T]) -> T:
+    """Awaits clean-up that must finish. If the caller is cancelled meanwhile, that is raised afterwards.
+
+    `asyncio.shield` would raise at once, and the event loop might then close before the work is done.
+    """
+    task, cancellation = asyncio.ensure_future(work), None
+    while not task.done():
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError as error:
+            cancellation = error
+    if cancellation:
+        raise cancellation
+    return task.result()

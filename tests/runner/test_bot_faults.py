@@ -17,7 +17,7 @@ from delve_runner.matches.lineup import Lineup
 from delve_runner.matches.runner import open_runner
 from delve_runner.packaging.entries import read_entries
 from delve_server import Clock
-from tests.support import MARK, make_bot, marked
+from tests.support import MARK, cancel_until_done, make_bot, marked
 
 NO_HURRY = Clock(move=60)
 SOMETIMES = 61
@@ -264,5 +264,25 @@ def test_only_so_many_bots_are_kept_running():
                     )
                     == 2
                 )
+
+    asyncio.run(run())
+
+
+def test_a_runner_that_is_cancelled_as_it_closes_still_waits_for_its_bots_to_go():
+    mark, entries = uuid.uuid4().hex, tuple(read_entries(["random"] * 2))
+    configuration = load_game("fortune").configure().to_json()
+    lineup = Lineup(configuration=configuration, entries=entries, clock=NO_HURRY, start_seconds=60, batch=1)
+
+    async def start_and_leave(leaving):
+        async with open_runner(lineup, os.environ | {MARK: mark}) as runner:
+            await runner.start_bots(range(2))
+            assert marked(mark)
+            leaving.set()
+
+    async def run():
+        task = asyncio.create_task(start_and_leave(leaving := asyncio.Event()))
+        await leaving.wait()
+        await cancel_until_done(task)
+        assert not marked(mark)
 
     asyncio.run(run())

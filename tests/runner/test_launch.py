@@ -6,6 +6,7 @@ import fcntl
 import os
 import shutil
 import subprocess
+import uuid
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from delve_runner.packaging.snapshot import Snapshot
 from delve_runner.processes.in_use import is_in_use, mark_in_use
 from delve_runner.processes.installation import Installation
 from delve_runner.processes.process import BotProcess
-from tests.support import delve, make_bot, wait_for
+from tests.support import MARK, cancel_until_done, delve, make_bot, marked, wait_for
 
 
 def git(folder, *words):
@@ -254,3 +255,22 @@ def test_a_running_bots_output_is_taken_in_whole_lines(tmp_path):
             return while_running, process.take_output(), process.take_output()
 
     assert asyncio.run(run()) == ("one\n", "two\n", "")
+
+
+@pytest.mark.parametrize("leaves", ["while_stopping_it", "with_the_event_loop"])
+def test_a_process_has_gone_once_its_owner_is_cancelled(leaves, tmp_path):
+    environment = os.environ | {MARK: (mark := uuid.uuid4().hex)}
+
+    async def run():
+        process = await BotProcess.start(["/bin/sh", "-c", "echo up; exec sleep 600"], tmp_path, environment)
+        with contextlib.closing(process):
+            await asyncio.to_thread(wait_for, process.log_tail)
+            if leaves == "while_stopping_it":
+                stopping = asyncio.create_task(process.stop(600))
+                await asyncio.sleep(0)
+                await cancel_until_done(stopping)
+                assert process.ended.done()
+        return process._reaper
+
+    assert asyncio.run(run()).returncode is not None
+    assert not marked(mark)

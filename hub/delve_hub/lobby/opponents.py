@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from delve_games.durations import format_duration
+from delve_games.background import delaying_cancellation
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
 from delve_hub import server_log
@@ -247,7 +248,7 @@ class Opponents:
                 opponent.stop()
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(opponent.close() for opponent in self._all.values()))
+        await delaying_cancellation(asyncio.gather(*(opponent.close() for opponent in self._all.values())))
         await asyncio.to_thread(self._log_writer.shutdown)
 
     def _log(self, bot: Bot, text: str) -> None:

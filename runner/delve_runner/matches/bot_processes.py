@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from delve_games.background import delaying_cancellation
 from delve_games.errors import DelveError
 from delve_runner.matches.arena_bot import ArenaBot
 from delve_runner.matches.chunk_state import SeatedFixture
@@ -169,7 +170,7 @@ class BotProcesses:
 
     async def close(self) -> None:
         with self._leases:
-            await asyncio.gather(*(bot.close() for bot in self.by_player.values()))
+            await delaying_cancellation(asyncio.gather(*(bot.close() for bot in self.by_player.values())))
 
 
 async def _start_if_it_can(bot: ArenaBot) -> None:

@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from delve_games.background import delaying_cancellation
 from delve_games.errors import error_for
 from delve_runner.sandbox.monitor import RESUME, SUSPEND
 
@@ -72,24 +73,29 @@ class BotProcess:
 
     async def _wait(self) -> None:
         assert self._reaper.stdout
-        while (report := await self._reaper.stdout.readline()) == b"\n":
+        try:
+            while (report := await self._reaper.stdout.readline()) == b"\n":
+                self._has_caught_up.set()
+            self.status = int(report) if report else None
+        finally:  # An event loop that is closing cancels this task.
             self._has_caught_up.set()
-        self._has_caught_up.set()
-        self.status = int(report) if report else None
-        self._kill()
-        await self._reaper.wait()
+            self._kill()
+            await delaying_cancellation(self._reaper.wait())
 
     def _kill(self) -> None:
         assert self._reaper.stdin
         self._reaper.stdin.close()
 
     async def stop(self, grace_seconds: float = 0.0) -> None:
-        """Kills it, unless it exits within `grace_seconds`. A suspended one is killed at once."""
+        """Kills it, unless it exits within `grace_seconds`. A suspended one is killed at once.
+
+        If this is cancelled, it still kills the process, and waits until that has gone.
+        """
         try:
             await asyncio.wait([self.ended], timeout=grace_seconds if self._is_running else 0)
         finally:
             self._kill()
-        await asyncio.shield(self.ended)
+            await delaying_cancellation(self.ended)
 
     async def catch_up(self) -> None:
         """Returns when all that it has printed so far is in its log."""

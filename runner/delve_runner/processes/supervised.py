@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from delve_games.background import delaying_cancellation
 from delve_games.durations import format_duration
 from delve_games.errors import DelveError, HarnessError
 from delve_runner.packaging.entries import Entry
@@ -221,9 +222,9 @@ class SupervisedBot(abc.ABC):
             self._log(text)
 
     async def close(self) -> None:
-        """Stops the process, if there is one, and returns when it has gone."""
+        """Stops the process, if there is one, and returns when it has gone, even if this is cancelled."""
         self.stop()
-        await self.flush_log()
+        await delaying_cancellation(self.flush_log())
 
     def forget_failures(self) -> None:
         """For when the cause of its failures lay elsewhere, and has passed."""
