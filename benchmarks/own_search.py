@@ -84,7 +84,7 @@ def open_turns(folder: Path) -> Iterator[list[Turn]]:
             while match.match.decisions < 20 * seed or len(match.turn().legal_actions) < 2:
                 match.act()
         with Stream(client.stub, token, with_packed=True) as stream:
-            yield [Turn(message, client) for message in stream.turns()]
+            yield [Turn.from_message(message, client) for message in stream.turns()]
 
 
 def c_rate(folder: Path, mode: str, seconds: float) -> float:

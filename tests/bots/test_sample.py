@@ -25,7 +25,7 @@ def played(server, game, decisions):
         with Stream(client.stub, token, with_packed=True) as stream:
             while len(found) < decisions and not match.over:
                 (message,) = stream.turns()
-                found.append((Turn(message, client), copy.deepcopy(match)))
+                found.append((Turn.from_message(message, client), copy.deepcopy(match)))
                 match.apply(action := choices.choice(message.legal_actions))
                 stream.answer(message, action=action)
     return found
@@ -39,7 +39,7 @@ def turns(server):
 @pytest.fixture
 def turn(turns):
     first, _ = turns["fortune"][0]
-    return Turn(first.message, first._client)
+    return Turn.from_message(first.message, first._client)
 
 
 @pytest.mark.parametrize("game", ["fortune", "uncharted"])
@@ -93,7 +93,7 @@ def test_samples_and_copies_differ_unless_they_share_a_seed(turn):
 
 
 def test_a_turn_gives_the_same_samples_when_it_is_played_again(turn):
-    again = Turn(turn.message, turn._client)
+    again = Turn.from_message(turn.message, turn._client)
     assert [ending(turn.sample()) for _ in range(3)] == [ending(again.sample()) for _ in range(3)]
 
 
@@ -133,7 +133,7 @@ def test_a_turn_from_another_version_is_refused(turn):
             return changed
 
     with pytest.raises(DelveError, match="another version of fortune"):
-        Turn(turn.message, Newer()).sample()
+        Turn.from_message(turn.message, Newer()).sample()
     (older := copy.copy(turn.message)).ClearField("packed_observation")
     with pytest.raises(DelveError, match="no packed observation"):
-        Turn(older, turn._client).sample()
+        Turn.from_message(older, turn._client).sample()

@@ -41,7 +41,7 @@ def test_lines_meet_the_same_samples_and_change_nothing(stub):
 def test_a_line_can_be_made_longer_from_call_to_call(server, stub):
     remote = RemoteMatch(stub, seed="3")
     with Client(server, remote.tokens[remote.match.mover]) as client:
-        turn, line = Turn(remote.turn(), client), []
+        turn, line = Turn.from_message(remote.turn(), client), []
         while (at := turn.simulate([line], positions=True)[0].positions[0]).mover is not None:
             line.append(at.legal_actions[len(line) % len(at.legal_actions)])
         drawn = turn.simulate(samples=30, positions=True)[0].positions

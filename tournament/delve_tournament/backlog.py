@@ -25,6 +25,8 @@ ROUND_TRIP_SECONDS, LONGEST_CHUNK_SECONDS = 0.03, 6.0
 FIRST_CHUNK, MAX_CHUNK, MAX_GROWTH = 4, 16_384, 8
 MAX_TAPER = 8
 """The last chunks are at most this many times smaller than the rest."""
+LAST_CHUNK_STRETCH = 1.25
+"""A worker's last chunk may be this much larger, since a small one after it takes as many round trips."""
 PROCESSES_PER_SEAT = 8
 """A worker keeps this many bot processes running, for each seat of the game."""
 WINDOW_PER_BOT, MAX_WINDOW = 1000, 100_000
@@ -87,7 +89,7 @@ class Backlog:
             self._queues[0] = self._reordered(self._take_missing(self._window))
             self._window = min(2 * self._window, self._largest_window)
         else:
-            more = self._take_missing(self._size - len(self._queues[0]))
+            more = self._take_missing(math.ceil(LAST_CHUNK_STRETCH * self._size) - len(self._queues[0]))
             self._queues[0] = np.concatenate([self._queues[0], more])
 
     def _reordered(self, keys: Keys) -> Keys:
@@ -104,7 +106,10 @@ class Backlog:
     def take(self, worker: int, left: int, workers: int) -> Keys:
         """Returns a worker's next chunk. `left` is the number of matches that have yet to be handed out."""
         self._taken.pop(worker, None)
-        size = min(self._size, max(self._fair_share(left, workers), self._size // MAX_TAPER, 1))
+        share = self._fair_share(left, workers)
+        size = (
+            self._size if share > LAST_CHUNK_STRETCH * self._size else max(share, self._size // MAX_TAPER, 1)
+        )
         owner = self._fill_queue(worker, size)
         queue = self._queues[owner]
         size = self._count_fitting(queue[:size])

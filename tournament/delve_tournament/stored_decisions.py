@@ -107,4 +107,4 @@ def load_turn(
         InputError: if there is no such match or decision.
     """
     stored = StoredDecision.read(Path(path), match, decision, move_time, game)
-    return Turn(typed_turn(stored.match), _LocalArena(stored.match))
+    return Turn.from_message(typed_turn(stored.match), _LocalArena(stored.match))

@@ -97,8 +97,8 @@ def play_batches(
         if prepare:
             prepare(configuration)
 
-    def on_response(response: pb.PlayResponse, answers: Answers) -> None:
-        if response.HasField("columns"):
+    def on_response(serialised: bytes, answers: Answers) -> None:
+        if (response := pb.PlayResponse.FromString(serialised)).HasField("columns"):
             columns = response.columns
             batch = TurnBatch(columns, client.configuration(columns.configuration_id), view == "features")
             actions = choose(batch)

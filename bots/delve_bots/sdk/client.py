@@ -72,12 +72,13 @@ class Client:
     def run(
         self,
         join: pb.Join,
-        on_response: Callable[[pb.PlayResponse, Answers], None],
+        on_response: Callable[[bytes, Answers], None],
         prepare: Callable[[pb.Configuration], object] | None = None,
     ) -> None:
         """Plays until the server ends the stream, and joins again if it breaks.
 
-        `prepare` is given each configuration in use before any clock starts.
+        `on_response` is given each serialised PlayResponse. `prepare` is given each configuration in use
+        before any clock starts.
 
         Raises:
             DelveError: if the server cannot be reached, or refuses.
@@ -96,7 +97,7 @@ class Client:
     def _play_once(
         self,
         join: pb.Join,
-        on_response: Callable[[pb.PlayResponse, Answers], None],
+        on_response: Callable[[bytes, Answers], None],
         prepare: Callable[[pb.Configuration], object] | None,
     ) -> bool:
         """Plays on one stream. Returns True if the server ended it, and False if the connection broke."""

@@ -69,12 +69,12 @@ class PlayCall:
             self._start(_SEND, cygrpc.SendCloseFromClientOperation(_NO_FLAGS))
             self._wait_for(_SEND)
 
-    def __iter__(self) -> Iterator[pb.PlayResponse]:
-        """Yields the responses. Raises RpcError if the call ends with a failure."""
+    def __iter__(self) -> Iterator[bytes]:
+        """Yields each serialised PlayResponse. Raises RpcError if the call ends with a failure."""
         while self._start(_RECEIVE, cygrpc.ReceiveMessageOperation(_NO_FLAGS)):
             if (message := self._wait_for(_RECEIVE).message()) is None:
                 break
-            yield pb.PlayResponse.FromString(message)
+            yield message
         status = self._wait_for(_STATUS)
         if (code := _CODES[status.code()]) is not grpc.StatusCode.OK:
             raise _CallError(code, status.details())

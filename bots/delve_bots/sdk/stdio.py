@@ -56,8 +56,8 @@ class Adapter:
         if self._has_given_up:
             raise SystemExit(1)
 
-    def _on_response(self, response: pb.PlayResponse, answers: Answers) -> None:
-        if self._has_given_up or not (turns := response.turns.turns):
+    def _on_response(self, response: bytes, answers: Answers) -> None:
+        if self._has_given_up or not (turns := pb.PlayResponse.FromString(response).turns.turns):
             return
         on_stuck = functools.partial(self._report_stuck, answers)
         try:

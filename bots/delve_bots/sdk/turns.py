@@ -12,7 +12,7 @@ from delve_bots.sdk.answers import Answers, Choice
 from delve_bots.sdk.client import Client, message_class, unpack
 from delve_bots.sdk.sampling import prepare, sampler_of
 from delve_bots.sdk.states import Sampler, State
-from delve_bots.sdk.views import DECODED_TOGETHER, Views
+from delve_bots.sdk.typed_batches import TypedBatch
 from delve_games.errors import DelveError, GameError
 
 _PLAYOUTS = {None: pb.PLAYOUT_UNSPECIFIED, "random": pb.PLAYOUT_RANDOM, "sensible": pb.PLAYOUT_SENSIBLE}
@@ -57,13 +57,23 @@ class Turn:
     _sampler: Sampler | None = None
 
     def __init__(
-        self, message: pb.Turn, client: TurnSource, views: Views | None = None, index: int = 0
+        self, client: TurnSource, batch: TypedBatch, index: int, view: Any, legal_actions: Sequence[int]
     ) -> None:
-        """If its view is decoded together with others, it is number `index` of these `views`."""
-        self.message = message
         self._client = client
-        self._views = views or Views([message])
+        self._batch = batch
         self._index = index
+        self._legal_actions = legal_actions
+        self.view = view
+        """All that the seat knows, as the game's view message."""
+
+    @staticmethod
+    def from_message(message: pb.Turn, client: TurnSource) -> Turn:
+        batch = TypedBatch(pb.PlayResponse(turns=pb.Turns(turns=[message])).SerializeToString())
+        return Turn(client, batch, 0, *next(batch.views_and_actions()))
+
+    @property
+    def message(self) -> pb.Turn:
+        return self._batch.messages[self._index]
 
     @property
     def game(self) -> str:
@@ -89,7 +99,7 @@ class Turn:
 
     @property
     def legal_actions(self) -> list[int]:
-        return self.message.legal_actions[:]
+        return [*self._legal_actions]
 
     @property
     def labels(self) -> list[str]:
@@ -104,11 +114,6 @@ class Turn:
             action_type: Any = packed and message_class(packed[0].type_url, self.game)
             self._details = [action_type.FromString(detail.value) for detail in packed]
         return self._details
-
-    @property
-    def view(self) -> Any:
-        """All that the seat knows, as the game's view message."""
-        return self._views.decoded[self._index]
 
     @property
     def time_left(self) -> float:
@@ -213,21 +218,19 @@ def play(
         SystemExit: with the reason, if the server cannot be reached or refuses.
     """
 
-    def choices(turns: list[pb.Turn], answers: Answers) -> Iterator[Choice]:
-        for first in range(0, len(turns), DECODED_TOGETHER):
-            views = Views(some := turns[first : first + DECODED_TOGETHER])
-            for index, turn in enumerate(some):
-                try:
-                    yield choose(Turn(turn, client, views, index))
-                except GameError as error:  # A server that does not abandon the match still needs an action.
-                    answers.blame_game(error, gives_up=False)
-                    yield turn.legal_actions[turn.seed % len(turn.legal_actions)]
+    def choices(batch: TypedBatch, answers: Answers) -> Iterator[Choice]:
+        for index, (view, actions) in enumerate(batch.views_and_actions()):
+            try:
+                yield choose(Turn(client, batch, index, view, actions))
+            except GameError as error:  # A server that does not abandon the match still needs an action.
+                answers.blame_game(error, gives_up=False)
+                yield actions[batch.messages[index].seed % len(actions)]
 
-    def on_response(response: pb.PlayResponse, answers: Answers) -> None:
-        if turns := response.turns.turns[:]:
-            answers.give(turns[0].id, len(turns), choices(turns, answers))
-        if on_end:
-            for ending in response.endings.endings:
+    def on_response(response: bytes, answers: Answers) -> None:
+        if batch := TypedBatch(response):
+            answers.give(batch.first.id, len(batch), choices(batch, answers))
+        elif on_end:
+            for ending in pb.PlayResponse.FromString(response).endings.endings:
                 on_end(Ending(ending.match, ending.seat, unpack(ending.view, ending.match.game)))
 
     try:
