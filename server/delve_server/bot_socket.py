@@ -9,6 +9,7 @@ from pathlib import Path
 
 import grpc
 
+from delve_games.background import delaying_cancellation
 from delve_games.text_files import MEGABYTE
 from delve_server.dispatch import Dispatcher
 from delve_server.routing import StatusInterceptor, route
@@ -41,4 +42,4 @@ async def bot_socket(
         try:
             yield f"unix://{socket}"
         finally:
-            await server.stop(grace=None)
+            await delaying_cancellation(server.stop(grace=None))

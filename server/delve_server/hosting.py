@@ -14,6 +14,7 @@ from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from delve_games.background import delaying_cancellation
 from delve_games.errors import DelveError
 from delve_games.open_files import raise_open_files_limit
 from delve_games.text_files import MEGABYTE
@@ -84,7 +85,7 @@ class Host:
 
     async def __aexit__(self, *error: object) -> None:
         self._dispatcher.close_all()
-        await self._server.stop(grace=0.5)
+        await delaying_cancellation(self._server.stop(grace=0.5))
 
 
 def load_games(arena: Arena) -> None:

@@ -74,7 +74,7 @@ def test_a_remote_bot_that_keeps_exiting_is_given_up_after_five_starts(league_fl
 def test_an_own_opponent_is_restarted_ever_more_slowly_and_then_plays(server, tmp_path):
     bot, starts = crashing_bot(tmp_path, crashes=3)
     with Console(
-        "--server", server, "--name=Ada", "--pace=0", "--bot", bot, "--seed=1", columns=120
+        "--server", server, "--name=Ada", "--pace=0", "--bot", bot, "--seed=1406", columns=120
     ) as console:
         wait_for(lambda: len(starts()) == 4)
         while "restarted" not in console.see("h hint|restarted"):
@@ -85,6 +85,8 @@ def test_an_own_opponent_is_restarted_ever_more_slowly_and_then_plays(server, tm
         while "restarted" in console.see("h hint|restarted"):  # The notice goes once the bot has moved.
             console.press("2", ENTER)
             time.sleep(0.5)
+        console.see("h hint")
+        time.sleep(1)  # A key that closely follows dropped ones is dropped too.
         console.leave()
     assert len(starts()) == 4
     assert all(pause >= least for pause, least in zip(pauses(starts()), (0.4, 0.8, 1.6), strict=True))

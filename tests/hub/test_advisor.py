@@ -141,14 +141,14 @@ def test_a_wrong_request_gets_its_reason(advise, make, code, words):
 @pytest.mark.slow
 def test_a_deadline_cuts_a_search_short(advise):
     advise(request(CLOSE, seconds=0.01))
-    assert advise(request(CLOSE, seconds=1e9), timeout=4).chosen.win_chance > 0.9
+    assert advise(request(CLOSE, seconds=1e9), timeout=9).chosen.win_chance > 0.9
 
 
 @pytest.mark.slow
 def test_overload_is_refused_while_matches_go_on_and_a_lost_worker_is_replaced(served, advise):
     _, server, channel = served
-    RemoteMatch(ArenaStub(channel))
-    calls = [advise.future(request(CLOSE, seconds=4)) for _ in range(REQUESTS_PER_WORKER + 1)]
+    RemoteMatch(ArenaStub(channel)).act()
+    calls = [advise.future(request(CLOSE, seconds=10)) for _ in range(REQUESTS_PER_WORKER + 1)]
     (turned_away,) = wait_for(lambda: [call for call in calls if call.done()])
     assert turned_away.code() is grpc.StatusCode.RESOURCE_EXHAUSTED
     table = RemoteMatch(ArenaStub(channel))

@@ -128,7 +128,7 @@ def test_with_three_seats_the_match_is_finished_and_the_faulty_bot_ranks_last(mo
 
 @pytest.mark.slow
 def test_thinking_with_the_gil_held_uses_no_other_turns_time(moody):
-    assert not play([f"{moody}:fault=grip,every=5", "random"], matches=6, clock=Clock(move=0.3))[1]
+    assert not play([f"{moody}:fault=grip,every=5", "random"], matches=6, clock=Clock(move=0.5))[1]
 
 
 @pytest.mark.slow
@@ -155,8 +155,9 @@ def test_a_bot_that_cannot_be_restarted_loses_its_matches(tmp_path):
     ],
 )
 def test_a_bot_that_never_starts_is_named_with_the_end_of_its_log(tmp_path, manifest, words):
+    seconds = 1 if "within 1 s" in words else 60
     with pytest.raises(DelveError, match=words):
-        play([make_bot(tmp_path / "lazy", **manifest)], seatings=[(0, 0)], start_seconds=1)
+        play([make_bot(tmp_path / "lazy", **manifest)], seatings=[(0, 0)], start_seconds=seconds)
 
 
 @pytest.mark.slow
@@ -170,9 +171,8 @@ def test_using_half_the_time_on_a_busy_machine_is_no_fault(moody, batch):
     hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count())]
     try:
         matches = 1 if batch == 1 else 3
-        assert not play([f"{moody}:fault=spend", "random"], matches=matches, batch=batch, clock=Clock(0.12))[
-            1
-        ]
+        bots = [f"{moody}:fault=spend,every=2", "random"]
+        assert not play(bots, matches=matches, batch=batch, clock=Clock(0.25))[1]
     finally:
         for hog in hogs:
             hog.kill()

@@ -274,3 +274,16 @@ def test_a_process_has_gone_once_its_owner_is_cancelled(leaves, tmp_path):
 
     assert asyncio.run(run()).returncode is not None
     assert not marked(mark)
+
+
+def test_a_start_that_is_cancelled_leaves_no_process(tmp_path):
+    environment = os.environ | {MARK: (mark := uuid.uuid4().hex)}
+
+    async def run():
+        starting = asyncio.create_task(BotProcess.start(["/bin/sleep", "600"], tmp_path, environment))
+        while not marked(mark):
+            await asyncio.sleep(0)
+        await cancel_until_done(starting)
+        assert not marked(mark)
+
+    asyncio.run(run())

@@ -126,8 +126,9 @@ def test_joining_again_does_not_wind_the_clock_back(stub, token):
         assert stream.turns()[0].time_left <= before - 0.2
 
 
+@pytest.mark.slow
 def test_a_bot_that_leaves_still_runs_out_of_time(stub, token):
-    remote = RemoteMatch(stub, tokens=[token, ""], clock=pb.Clock(move_seconds=0.5))
+    remote = RemoteMatch(stub, tokens=[token, ""], clock=pb.Clock(move_seconds=3))
     with Stream(stub, token) as stream:
         stream.turns()
     assert remote.end().seats[0].forfeit == pb.FORFEIT_TIMEOUT

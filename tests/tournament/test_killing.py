@@ -52,7 +52,10 @@ def test_killing_a_worker_and_then_the_driver_loses_nothing_and_leaves_nothing(t
         assert len(stubborn_ones(orphans)) >= 3
         worker.kill()
         all_gone(orphans)
-        wait_for(lambda: stored_matches(out) > before and len(run.workers()) == 2)
+        wait_for(lambda: stored_matches(out) > before)
+        (tmp_path / "longer").write_text("30")  # So the run cannot end before the new worker starts.
+        (tmp_path / "longer").replace(pause)
+        wait_for(lambda: len(run.workers()) == 2)
         everyone = run.descendants()
         run.process.kill()
         all_gone(everyone + run.family())

@@ -186,7 +186,9 @@ def test_a_comparison_that_only_repeats_two_games_has_no_verdict_and_no_interval
     """With one hand, and both bots folding, the dice play no part."""
     first = make_bot(tmp_path / "first", "first")
     words = [first, first, "--game=tiny", "--option=hands=1", "--workers=1", "--out", tmp_path / "run"]
-    printed = json.loads(delve("compare", *words, "--json", env={"PYTHONPATH": str(TINY)}).stdout)
+    printed = json.loads(
+        delve("compare", *words, "--move-time=1m", "--json", env={"PYTHONPATH": str(TINY)}).stdout
+    )
     assert (printed["verdict"], printed["gap"]["low"], printed["gap"]["high"]) == ("undecided", None, None)
     assert {(line["low"], line["high"]) for line in printed["standings"]} == {(None, None)}
     assert printed["repeats"]["games"] == 2
@@ -345,12 +347,14 @@ def test_a_bot_that_always_fails_is_withdrawn_at_the_same_match_however_the_run_
 
 
 @pytest.mark.slow
-def test_a_bot_that_starts_to_hang_in_a_large_batch_is_soon_withdrawn(tmp_path):
+def test_a_bot_that_starts_to_hang_in_a_large_batch_is_soon_withdrawn(tmp_path, monkeypatch):
+    monkeypatch.setattr("delve_tournament.backlog.MAX_CHUNK", 2048)  # Or the run may end before it falls ill.
     bot = f"bot={make_bot(tmp_path / 'bot', 'ailing')}:mark={tmp_path / 'ill'}"
     listener = Listener(lambda done: done > 300 and (tmp_path / "ill").touch())
     summary = run_tournament(
         [bot, "random"],
         rounds=5000,
+        seed=1,
         workers=1,
         batch=1024,
         move_time="100ms",

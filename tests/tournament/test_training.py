@@ -126,7 +126,7 @@ def test_a_run_is_never_overwritten_or_mixed(trained, settings, words):
 
 def test_a_run_keeps_its_own_copy_of_a_users_weights(trained, tmp_path, shared_ray):
     (mine := tmp_path / "mine.safetensors").write_bytes((trained / "weights.safetensors").read_bytes())
-    settings = {"workers": 1, "move_time": 60, "out": tmp_path / "run"}
+    settings = {"seed": 1, "workers": 1, "move_time": 60, "out": tmp_path / "run"}
     run_tournament([f"mine=learned:weights={mine}", "random"], rounds=1, luck_weights=mine, **settings)
     mine.unlink()
     run = run_tournament(rounds=2, resume=True, **settings)

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from delve_games.durations import format_duration
 from delve_games.background import delaying_cancellation
+from delve_games.durations import format_duration
 from delve_games.errors import DelveError
 from delve_games.results import Forfeit
 from delve_hub import server_log

@@ -44,10 +44,8 @@ class BotProcess:
         control: tuple[int, int] | None = None,
     ) -> BotProcess:
         """Starts a command. A sandbox monitor has a `control` pipe, whose writing end `close` closes."""
-        log = None
-        try:
-            with tempfile.TemporaryFile() as file:  # It has no name, so it is never left on the disk.
-                log = os.dup(file.fileno())
+
+        async def spawn(log: int, undo: contextlib.AsyncExitStack) -> BotProcess:
             reaper = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-I", "-S", str(_REAPER), str(log), *command),
                 stdin=asyncio.subprocess.PIPE,
@@ -58,11 +56,21 @@ class BotProcess:
                 env=environment,
                 start_new_session=True,
             )
+            process = BotProcess(reaper, log, control[1] if control else None)
+            undo.push_async_callback(process.stop)
+            return process
+
+        try:
+            async with contextlib.AsyncExitStack() as undo:
+                with tempfile.TemporaryFile() as file:  # It has no name, so it is never left on the disk.
+                    log = os.dup(file.fileno())
+                undo.callback(os.close, log)
+                # If asyncio is cancelled as it spawns, it leaves the pipes open, so the command runs on.
+                process = await delaying_cancellation(spawn(log, undo))
+                undo.pop_all()
         except OSError as error:
-            if log is not None:
-                os.close(log)
             raise error_for(error, f"Cannot start a bot's process: {error}.") from None
-        return BotProcess(reaper, log, control[1] if control else None)
+        return process
 
     def set_running(self, is_running: bool) -> None:
         """Resumes or suspends a program in a sandbox. It does nothing to any other."""

@@ -100,6 +100,10 @@ class Console:
     def see(self, pattern):
         return self.until(lambda text: re.search(pattern, text))
 
+    def see_connected(self, pattern):
+        """Like `see`, for screens that are compared: a busy server can be shown as lost for a moment."""
+        return self.until(lambda text: re.search(pattern, text) and "connection is lost" not in text)
+
     def press(self, *keys):
         os.write(self.master, "".join(keys).encode())
 

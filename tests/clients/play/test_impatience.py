@@ -17,9 +17,12 @@ MAP_ROWS = ("Pick a square", "Move to another square")
 def fumble(console, rng):
     """Follows an answer's Enter with keys that mean nothing."""
     if (habit := rng.random()) < 0.5:
-        console.press_slowly(ENTER, rng.uniform(0.1, 0.18))
+        console.press_slowly(ENTER, rng.uniform(0.03, 0.1))
     elif habit < 0.6:
-        console.press_slowly(ENTER, 0.4, *[0.02] * 8)
+        console.press_slowly(
+            ENTER * 2, 0.4
+        )  # In one write, so that a pause of this process cannot part them.
+        console.press_slowly(ENTER, *[0.02] * 7)
     elif habit < 0.8:
         console.press_slowly(" ", *[0.03] * 4)
 

@@ -31,16 +31,16 @@ def board_of(screen):
 def test_a_newcomer_plays_fortune_to_its_end_and_learns_from_it(server, tmp_path):
     with Console("--server", server, *QUICK, cwd=tmp_path) as console:
         console.see("What will you play")
-        console.press_slowly(ENTER, 1, 0.1)
+        console.press_slowly(ENTER, 1, 0.03)
         console.see(r"Not rated(?s:.*)► 1 Start the game(?s:.*)Play with +easy")
         console.press_slowly(ENTER, 1.5)
-        first = console.see(MY_TURN)
+        first = console.see_connected(MY_TURN)
         assert all(words in first for words in ("You (Ada)", "40 of 40", "risk of fleeing", "Satchel"))
 
         console.press("x", ENTER, "7", ENTER, "?", "?")
         console.see("How to play Dungeon of Fortune")
         console.press(ESCAPE)
-        assert console.see(MY_TURN) == first
+        assert console.see_connected(MY_TURN) == first
         console.press("h")
         console.see(r"Seek glory.*\d% to win\n.*Stash treasure.*\d% to win")
 
@@ -187,17 +187,17 @@ def test_a_friend_whose_table_is_cleared_is_told_and_keeps_no_dead_seat(server, 
 def test_a_position_looks_the_same_when_played_to_taken_back_to_and_resumed(server):
     with Console("--server", server, *QUICK, *SOLO) as console:
         console.move()
-        moving = console.see(MY_TURN)
+        moving = console.see_connected(MY_TURN)
         assert re.search(r"► +1 Move.* and fight", moving)
         console.move()
-        after = console.see(f"attack +\\[(?s:.*){MY_TURN}")
-        console.press_slowly("u", 0, 0.1)
-        assert board_of(console.see(f"takes back(?s:.*){MY_TURN}")) == board_of(moving)
+        after = console.see_connected(f"attack +\\[(?s:.*){MY_TURN}")
+        console.press_slowly("u", 0, 0.03)
+        assert board_of(console.see_connected(f"takes back(?s:.*){MY_TURN}")) == board_of(moving)
         console.move()
-        assert console.see(MY_TURN) == after
+        assert console.see_connected(MY_TURN) == after
         console.leave()
     with Console("--server", server, *QUICK, "--resume") as console:
-        assert console.see(MY_TURN) == after
+        assert console.see_connected(MY_TURN) == after
 
 
 @pytest.mark.slow
@@ -238,7 +238,7 @@ def test_the_match_outlives_the_terminal_its_server_and_a_bot_of_ones_own(tmp_pa
     bot = f"{make_bot(tmp_path / 'mine')}:fault=once,mark={tmp_path / 'died'}"
     with Console(*QUICK, "--bot", f"mine={bot}", "--seed=1") as first:
         first.move(2)
-        before = first.see(f"Delve 2(?s:.*){MY_TURN}")
+        before = first.see_connected(f"Delve 2(?s:.*){MY_TURN}")
         assert (tmp_path / "died").exists()
         assert [path.stat().st_mode & 0o777 for path in saved_seats()] == [0o600]
 
@@ -248,7 +248,7 @@ def test_the_match_outlives_the_terminal_its_server_and_a_bot_of_ones_own(tmp_pa
             wait_for(lambda: not marked(first.mark))
             with Console(*QUICK) as third:
                 third.pick("Resume Dungeon of Fortune with mine")
-                assert board_of(third.see(MY_TURN)) == board_of(before)
+                assert board_of(third.see_connected(MY_TURN)) == board_of(before)
                 children = psutil.Process(second.process.pid).children(recursive=True)
                 (server,) = (child for child in children if child.cmdline()[1:5] == SERVE)
                 server.send_signal(signal.SIGKILL)

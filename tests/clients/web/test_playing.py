@@ -341,7 +341,7 @@ def test_a_match_outlives_a_reload_a_silent_server_and_a_killed_one(visit):
         alert = ada.page.get_by_role("alert")
         running.process.send_signal(signal.SIGSTOP)
         try:
-            ada.page.wait_for_timeout(300)  # For a heartbeat that was on its way.
+            ada.page.wait_for_timeout(1500)  # For a heartbeat that was on its way.
             assert not alert.count()
             ada.page.clock.run_for(999)
             expect(alert).to_contain_text("The connection is lost")

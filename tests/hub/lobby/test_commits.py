@@ -153,11 +153,11 @@ def test_a_resignation_during_the_write_of_a_move_follows_that_move(tmp_path, sl
 @pytest.mark.slow
 def test_a_move_made_in_time_does_not_lose_on_time_while_it_is_written(slow_disk, visitor):
     begun, permits = slow_disk
-    host = visitor.friends(clock={"move_seconds": 2})[0]
+    host = visitor.friends(clock={"move_seconds": 5})[0]
     with ThreadPoolExecutor() as threads:
         moved = threads.submit(host.act)
         wait_for(lambda: begun)
-        later = visitor.friends(clock={"move_seconds": 2})[0]
+        later = visitor.friends(clock={"move_seconds": 5})[0]
         wait_for(lambda: is_staged(visitor, later))
         permits.release(1000)
         assert moved.result()

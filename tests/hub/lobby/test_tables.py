@@ -29,6 +29,7 @@ def visitor(tmp_path_factory):
 @pytest.fixture(scope="module")
 def finished(visitor):
     """A seat that has played at random against the usual opponent, and all that it heard meanwhile."""
+    visitor.host(seed="6").play_out()  # A slow first start of the bot would be told as changes to the table.
     seat = visitor.host(name="Ada", seed="5")
     stream = seat.follow()
     heard = [next(stream)]

@@ -312,10 +312,10 @@ def test_taking_back_wins_no_time_and_gives_the_other_seat_its_own_back(visitor)
 
 
 def test_a_take_back_that_would_lose_on_time_is_refused(visitor):
-    first, _ = visitor.friends(seed="1", clock={"move_seconds": 3})
+    first, _ = visitor.friends(seed="1", clock={"move_seconds": 300})
     act(first, first.call("GetTurn").turn, 1)
     match = visitor.arena.matches[first.table().match.id]
-    match.turn_starts[0] = match.turn_starts[0]._replace(time=match.turn_starts[0].time - 2)
+    match.turn_starts[0] = match.turn_starts[0]._replace(time=match.turn_starts[0].time - 299)
     with refused("FAILED_PRECONDITION", "no time"):
         first.take_back()
 
