@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import typing
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar, cast, overload
@@ -46,6 +47,13 @@ class Array(Generic[T]):
         def tolist(self) -> list[T]: ...
 
 
+class _Instance(np.void):  # type: ignore[misc]
+    """A NumPy record whose fields are attributes. `np.record` takes six times as long to read one."""
+
+    __slots__ = ()
+    __setattr__ = np.void.__setitem__
+
+
 class Record:
     """The base of a record's declaration. Instances are NumPy records, which Numba passes by reference."""
 
@@ -56,7 +64,9 @@ class Record:
         del hints["dtype"]
         if hidden := [name for name in hints if hasattr(np.record, name)]:
             raise TypeError(f"{cls.__name__}.{hidden[0]} would be hidden by NumPy's own. Rename the field.")
-        cls.dtype = np.dtype((np.record, _lay_out({name: _field_type(hint) for name, hint in hints.items()})))
+        for name in hints:
+            setattr(_Instance, name, property(operator.itemgetter(name)))
+        cls.dtype = np.dtype((_Instance, _lay_out({name: _field_type(hint) for name, hint in hints.items()})))
 
     @classmethod
     def new(cls) -> Self:
@@ -70,7 +80,7 @@ class Record:
 
 
 def _lay_out(fields: dict[str, np.dtype[Any]]) -> np.dtype[Any]:
-    """Aligns fields as C does. NumPy would put a nested `np.record` at any byte, which Numba refuses."""
+    """Aligns fields as C does. NumPy would put a nested record at any byte, which Numba refuses."""
     offsets, size = [], 0
     for field in fields.values():
         size += -size % _alignment(field)

@@ -90,7 +90,6 @@ class Learned:
             self._first.policy_share = 0.0
         if not layers:
             self._first.error = ERROR_WITHOUT_NETWORK
-        # Finding a record's field takes microseconds, so these views into the records are made once.
         self._valued = self._look.stack[0].legal
         self._columns = [
             np.asarray(each) for each in (self._valued.actions, self._look.values, self._first.logits)

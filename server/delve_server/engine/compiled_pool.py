@@ -103,5 +103,5 @@ class CompiledPool(Pool):
 
 
 def _as_array(record: Any) -> Any:
-    """Returns the same memory as an array of one record, without the named attributes that slow a call."""
-    return record.base.view(np.dtype((np.void, record.dtype)))
+    """Returns the same memory as an array of one record. Numba takes microseconds to accept a bare one."""
+    return record.base
