@@ -161,7 +161,9 @@ def turn_at(match):
             return messages.configuration(match.configuration)
 
     data = packed(match) if "mcts" in playable(match.configuration) else b""
-    return Turn(pb.Turn(seat=match.mover, packed_observation=data), Source())
+    message = pb.Turn(seat=match.mover, legal_actions=match.legal_actions(), packed_observation=data)
+    message.view.Pack(match.view(match.mover))
+    return Turn.from_message(message, Source())
 
 
 def test_a_sample_keeps_what_the_seat_knows_and_has_the_methods_of_any_state():

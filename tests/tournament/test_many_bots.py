@@ -17,7 +17,7 @@ from delve_tournament.schedule import Schedule
 from tests.support import MARK, make_bot, marked, read_rows
 
 
-def chunks_of(bots, seats, rounds, workers, *, built_in):
+def chunks_of(bots, seats, rounds, workers, *, built_in, counts_down=False):
     """Returns a schedule, a worker's limit, and each chunk with its worker, as a fast run hands them out."""
     names = tuple(map(str, range(bots)))
     schedule = Schedule(names=names, seats=seats, rounds=rounds, seed=1, initial_bots=bots, max_groups=500)
@@ -28,10 +28,17 @@ def chunks_of(bots, seats, rounds, workers, *, built_in):
     chunks = []
     while backlog:
         worker = len(chunks) % workers
-        keys = backlog.take(worker, len(schedule), 1)
+        handed_out = sum(len(chunk) for _, chunk in chunks) if counts_down else 0
+        keys = backlog.take(worker, len(schedule) - handed_out, 1)
         chunks.append((worker, [schedule.fixture(tuple(key)) for key in keys.tolist()]))
         backlog.note_pace(len(keys), len(keys) / 1000, 0)
     return schedule, backlog.max_processes, chunks
+
+
+@pytest.mark.parametrize(("rounds", "sizes"), [(602, [4, 1200]), (802, [4, 1000, 600])])
+def test_a_few_matches_that_are_left_over_join_the_last_chunk(rounds, sizes):
+    _, _, chunks = chunks_of(2, 2, rounds, 1, built_in="random", counts_down=True)
+    assert [len(chunk) for _, chunk in chunks] == sizes
 
 
 @pytest.mark.slow
