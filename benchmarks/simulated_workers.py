@@ -36,8 +36,10 @@ from delve_tournament.workers.executor import Executor
 from delve_tournament.workers.ray_runtime import ray_session
 from delve_tournament.workers.worker import Job, R_co, WorkerHandle
 
-WARM_UP_SECONDS = 3.0
+WARM_UP_SECONDS = 6.0
 """The chunks have grown to their full size by then."""
+ROUND_TRIPS_A_SECOND = 2000
+"""About what a real worker of random bots makes. The driver sizes its chunks by this too."""
 KEEPS_UP = 0.9
 """The driver is the limit once the workers play less than this share of what they could."""
 
@@ -82,7 +84,7 @@ class SimulatedWorkers:
         blocks = [self._copy(keys[at : at + size]) for at in range(0, len(keys), size)]
         seconds = len(keys) / self._rate
         await asyncio.sleep(began + seconds - time.monotonic())
-        return EncodedChunk(blocks, {}, seconds, 0)
+        return EncodedChunk(blocks, {}, seconds, round(ROUND_TRIPS_A_SECOND * seconds))
 
     def _copy(self, keys: Keys) -> Block:
         records = self._block.records.take(range(len(keys)))
