@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from delve_bots.builtin import Expert
-from delve_bots.learned.game_settings import value_error_in
+from delve_bots.learned.game_settings import settings_for, value_error_in
 from delve_bots.learned.network import Evaluator
 from delve_bots.learned.policy import STATED_SECRETS, Choice, Learned, rough_win_chance
 from delve_bots.learned.shape import WINS
@@ -121,7 +121,11 @@ class Analyst:
 
     def _average(self, observation: Bytes, seat: int, left: Collection[int]) -> list[float]:
         samples = self._evaluator.likely_states(observation, seat, STATED_SECRETS)
-        return list(np.mean([self.chances(sample, left) for sample in samples], axis=0).tolist())
+        means: list[float] = np.mean([self.chances(sample, left) for sample in samples], axis=0).tolist()
+        if not self.by_network:
+            return means
+        settings = settings_for(self._configuration.game.name)
+        return [settings.stated_chance(self._configuration, *each) for each in enumerate(means)]
 
     def chances(self, state: State, left: Collection[int]) -> tuple[float, ...]:
         """Returns each seat's chance in a whole state, with all its secrets."""

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.calibration import bin_means, stated_and_won
 from delve_arena.v1.lobby_pb2 import AnalyseResponse, GetHintResponse
 from delve_bots.analysis import Analyst, analyse
+from delve_bots.learned.game_settings import settings_for
 from delve_games import Playthrough, Replay, load_game, playback
 from delve_games.compiled.kernel import match_rng
 from delve_games.results import Departure, Forfeit, rank_seats
@@ -128,3 +129,35 @@ def test_stated_chances_come_true_past_two_sides(seats):
     stated, _, won = bin_means(rows).T
     assert stated[-1] > 0.45
     assert abs(stated - won).mean() < 0.03
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("counts", "options"), [((2, 3, 5), {}), ((1, 4), {"invisible_overlord": True})])
+def test_sharing_the_heroes_changes_no_move_and_no_stated_chance(counts, options):
+    """So the calibration that is measured at one seat count holds at the others."""
+    stated = []
+    for seats in counts:
+        configuration = load_game("uncharted").configure(seats, {"zones": 2, **options})
+        rows = stated_and_won(configuration, "learned:samples=4,sims=16", range(2))
+        stated.append({role: set(map(tuple, found.round(6).tolist())) for role, found in rows.items()})
+    assert all(len(found) > 8 for found in stated[0].values())
+    assert stated == [stated[0]] * len(counts)
+
+
+def test_the_overlords_hints_and_graph_state_the_fitted_odds_and_the_heroes_the_networks_own(monkeypatch):
+    configuration = load_game("uncharted").configure()
+    match = played(configuration, 0)
+    while match.mover != 1 or len(match.legal_actions()) == 1:
+        match = played(configuration, len(match.actions) + 1)
+
+    def odds():
+        analyst = Analyst(configuration)
+        best = analyst.rate(analyst.observe(match.state, 1), 0, [])[0]
+        chances = (*analyst.chances_as_known(match.state, [], None), best.win_chance)
+        return [chance / (1 - chance) for chance in chances]
+
+    factors, fitted = settings_for("uncharted").odds_factors, odds()
+    factor = factors["overlord"]
+    monkeypatch.delitem(factors, "overlord")
+    heroes, overlord, hint = odds()
+    assert fitted == pytest.approx([heroes, factor * overlord, factor * hint])

@@ -35,6 +35,18 @@ class GameSettings:
     """The most payoff that a slip loses in an even game. Raise it where one move can decide a match."""
     least_slip_prior: float = 0.01
     """The share of the highest prior that an action needs, for a level to slip to it. It is above 0."""
+    odds_factors: dict[str, float] = field(default_factory=dict)
+    """By role, what the network's odds of winning are multiplied by before they are stated to a person.
+
+    They are fitted to matches between experts, with `benchmarks.calibration`. They change no move.
+    """
+
+    def stated_chance(self, configuration: Configuration, seat: int, chance: float) -> float:
+        """Returns the chance of winning to state, given the network's by what the seat knows."""
+        roles = configuration.game.roles(configuration)
+        if not (roles and (factor := self.odds_factors.get(roles[seat]))):
+            return chance
+        return factor * chance / (factor * chance + 1 - chance)
 
 
 @functools.cache

@@ -129,10 +129,12 @@ class Learned:
             wins = {
                 action: min(chance, most) if absurd(action) else chance for action, chance in wins.items()
             }
-        choices = [
-            Choice(action, score, wins[action] if wins else rough_win_chance(self._configuration, score))
-            for action, score in zip(rating.actions.tolist(), values.tolist(), strict=True)
-        ]
+        seat, choices = self._configuration.kernel.mover(observation), []
+        for action, score in zip(rating.actions.tolist(), values.tolist(), strict=True):
+            chance = wins[action] if wins else rough_win_chance(self._configuration, score)
+            choices.append(
+                Choice(action, score, self._settings.stated_chance(self._configuration, seat, chance))
+            )
         choices.insert(0, choices.pop(first))
         return self._pick(observation, rating, self._slip(seed)), choices
 
