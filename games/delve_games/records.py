@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import typing
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar, cast, overload
@@ -48,10 +47,20 @@ class Array(Generic[T]):
 
 
 class _Instance(np.void):  # type: ignore[misc]
-    """A NumPy record whose fields are attributes. `np.record` takes six times as long to read one."""
+    """A NumPy record whose fields are attributes. `np.record` takes several times as long to read one."""
 
     __slots__ = ()
     __setattr__ = np.void.__setitem__
+
+
+def _field_property(name: str) -> property:
+    def read(instance: _Instance) -> Any:
+        try:
+            return instance[name]
+        except ValueError:  # It is a field of another record.
+            raise AttributeError(f"This record has no field {name!r}.") from None
+
+    return property(read)
 
 
 class Record:
@@ -65,7 +74,7 @@ class Record:
         if hidden := [name for name in hints if hasattr(np.record, name)]:
             raise TypeError(f"{cls.__name__}.{hidden[0]} would be hidden by NumPy's own. Rename the field.")
         for name in hints:
-            setattr(_Instance, name, property(operator.itemgetter(name)))
+            setattr(_Instance, name, _field_property(name))
         cls.dtype = np.dtype((_Instance, _lay_out({name: _field_type(hint) for name, hint in hints.items()})))
 
     @classmethod

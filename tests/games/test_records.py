@@ -35,3 +35,7 @@ def test_a_field_that_numpy_would_hide_is_refused():
 
         class Clash(Record):
             size: Int8
+
+
+def test_a_record_has_only_its_own_fields_as_attributes():
+    assert [hasattr(Inner.new(), name) for name in ("wide", "first", "misspelt")] == [True, False, False]

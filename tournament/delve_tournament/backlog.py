@@ -26,7 +26,7 @@ FIRST_CHUNK, MAX_CHUNK, MAX_GROWTH = 4, 16_384, 8
 MAX_TAPER = 8
 """The last chunks are at most this many times smaller than the rest."""
 LAST_CHUNK_STRETCH = 1.25
-"""A worker's last chunk may be this much larger, since a small one after it takes as many round trips."""
+"""A worker's last chunk may be this much larger. A small one needs as many round trips as a large one."""
 PROCESSES_PER_SEAT = 8
 """A worker keeps this many bot processes running, for each seat of the game."""
 WINDOW_PER_BOT, MAX_WINDOW = 1000, 100_000

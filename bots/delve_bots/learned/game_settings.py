@@ -38,11 +38,11 @@ class GameSettings:
     odds_factors: dict[str, float] = field(default_factory=dict)
     """By role, what the network's odds of winning are multiplied by before they are stated to a person.
 
-    They are fitted to matches between experts, with `benchmarks.calibration`. They change no move.
+    They are fitted to the shipped network, in matches between experts. They change no move.
     """
 
     def stated_chance(self, configuration: Configuration, seat: int, chance: float) -> float:
-        """Returns the chance of winning to state, given the network's by what the seat knows."""
+        """Returns the network's chance of winning for a seat, corrected by the factor for its role."""
         roles = configuration.game.roles(configuration)
         if not (roles and (factor := self.odds_factors.get(roles[seat]))):
             return chance

@@ -63,8 +63,7 @@ class Turn:
         self._batch = batch
         self._index = index
         self._legal_actions = legal_actions
-        self.view = view
-        """All that the seat knows, as the game's view message."""
+        self._view = view
 
     @staticmethod
     def from_message(message: pb.Turn, client: TurnSource) -> Turn:
@@ -114,6 +113,13 @@ class Turn:
             action_type: Any = packed and message_class(packed[0].type_url, self.game)
             self._details = [action_type.FromString(detail.value) for detail in packed]
         return self._details
+
+    @property
+    def view(self) -> Any:
+        """All that the seat knows, as the game's view message."""
+        if self._view is None:
+            self._view = unpack(self.message.view, self.game)
+        return self._view
 
     @property
     def time_left(self) -> float:

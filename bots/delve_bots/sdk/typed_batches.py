@@ -14,9 +14,10 @@ from google.protobuf import any_pb2, descriptor_pb2, descriptor_pool, message_fa
 
 from delve_arena.v1 import arena_pb2 as pb
 from delve_bots.sdk.client import message_class
+from delve_games.errors import InputError
 
 DECODED_TOGETHER = 24
-"""These views share their memory, so a bot that keeps one of them keeps them all. More would save little."""
+"""Views that are decoded together share memory, so a bot that keeps one keeps them all."""
 _Descriptor = descriptor_pb2.FieldDescriptorProto
 
 
@@ -40,14 +41,17 @@ class TypedBatch:
         return pb.PlayResponse.FromString(self._response).turns.turns[:]
 
     def views_and_actions(self) -> Iterator[tuple[Any, Sequence[int]]]:
-        """Yields each turn's view and legal actions."""
-        view_type = message_class(self.first.view.type_url, self.first.game)
+        """Yields each turn's view and legal actions. A view is None if it must be decoded by itself."""
+        try:
+            view_type = message_class(self.first.view.type_url, self.first.game)
+        except InputError:  # A bot that reads no view can play a game whose messages it lacks.
+            view_type = None
         for start in range(0, len(self), DECODED_TOGETHER):
             some = self._encoded[start : start + DECODED_TOGETHER]
             joined = _joined_turns_type(view_type).FromString(b"".join(some))
             views = joined.view.value[:]
-            if len(views) < len(some):  # A view with no field set may be left out.
-                views = [view_type.FromString(pb.Turn.FromString(turn).view.value) for turn in some]
+            if not view_type or len(views) < len(some):  # A view with no field set may be left out.
+                views = [None] * len(some)
             yield from zip(views, map(_unpack_actions, joined.legal_actions[:]), strict=True)
 
 
@@ -87,7 +91,7 @@ _PackedActions = _message_type("actions", _Field(pb.Turn, "legal_actions"))
 
 @functools.cache
 def _joined_turns_type(view_type: Any) -> Any:
-    name = view_type.DESCRIPTOR.full_name
+    name = view_type.DESCRIPTOR.full_name if view_type else "unknown"
     views = _message_type(f"views.{name}", _Field(any_pb2.Any, "value", view_type, is_repeated=True))
     actions = _Field(pb.Turn, "legal_actions", is_repeated=True)
     return _message_type(f"joined.{name}", actions, _Field(pb.Turn, "view", views))

@@ -151,7 +151,7 @@ class RatedAction(_message.Message):
     """The mover's chance of coming first, from 0 to 1. A shared first place counts as a fraction."""
     score: _builtins.float
     """The share of its opponents that the mover can expect to finish ahead of. The bots play for this. Between
-    two sides it equals win_chance.
+    two sides it equals win_chance, except for Uncharted's Overlord, whose win_chance is corrected downward.
     """
     @_builtins.property
     def details(self) -> _any_pb2.Any:

@@ -65,7 +65,7 @@ class BotProcess:
                 with tempfile.TemporaryFile() as file:  # It has no name, so it is never left on the disk.
                     log = os.dup(file.fileno())
                 undo.callback(os.close, log)
-                # If asyncio is cancelled as it spawns, it leaves the pipes open, so the command runs on.
+                # A spawn that is cancelled leaves its pipes open, so the command would run on.
                 process = await delaying_cancellation(spawn(log, undo))
                 undo.pop_all()
         except OSError as error:
@@ -85,7 +85,7 @@ class BotProcess:
             while (report := await self._reaper.stdout.readline()) == b"\n":
                 self._has_caught_up.set()
             self.status = int(report) if report else None
-        finally:  # An event loop that is closing cancels this task.
+        finally:  # An event loop that is closing cancels this task, and the process must still end.
             self._has_caught_up.set()
             self._kill()
             await delaying_cancellation(self._reaper.wait())

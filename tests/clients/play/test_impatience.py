@@ -19,9 +19,8 @@ def fumble(console, rng):
     if (habit := rng.random()) < 0.5:
         console.press_slowly(ENTER, rng.uniform(0.03, 0.1))
     elif habit < 0.6:
-        console.press_slowly(
-            ENTER * 2, 0.4
-        )  # In one write, so that a pause of this process cannot part them.
+        # The first two repeats are one write, so that a pause of this process cannot part them.
+        console.press_slowly(ENTER * 2, 0.4)
         console.press_slowly(ENTER, *[0.02] * 7)
     elif habit < 0.8:
         console.press_slowly(" ", *[0.03] * 4)
