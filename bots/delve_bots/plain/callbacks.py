@@ -95,6 +95,9 @@ class CallbackKernel:
         if self._error:
             raise self._error
 
+    def mover(self, state: Bytes) -> int:
+        return int(Row.over(state).mover)
+
     def legal_actions(self, observation: Bytes) -> list[int]:
         return list(range(Row.over(observation).legal_count))
 
