@@ -52,6 +52,11 @@ class _Instance(np.void):  # type: ignore[misc]
     __slots__ = ()
     __setattr__ = np.void.__setitem__
 
+    @property
+    def data(self) -> Any:
+        """Numba finds an argument's memory here. NumPy's own spends microseconds describing every field."""
+        return self
+
 
 def _field_property(name: str) -> property:
     def read(instance: _Instance) -> Any:
@@ -85,7 +90,7 @@ class Record:
     @classmethod
     def over(cls, memory: Bytes) -> Self:
         """Returns the record at the start of `memory`. Writing to it changes `memory`."""
-        return cast(Self, memory[: cls.dtype.itemsize].view(cls.dtype)[0])
+        return cast(Self, np.frombuffer(memory, cls.dtype, 1)[0])
 
 
 def _lay_out(fields: dict[str, np.dtype[Any]]) -> np.dtype[Any]:

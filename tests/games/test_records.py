@@ -30,6 +30,16 @@ def test_a_record_over_bytes_writes_through_to_them():
     assert {int(place): memory[place] for place in np.flatnonzero(memory)} == {32: 5, 46: 6}
 
 
+def test_compiled_code_writes_to_the_memory_of_the_record_that_it_is_given():
+    @numba.njit
+    def mark(inner):
+        inner.narrow = 5
+
+    memory = np.zeros(72, np.uint8)
+    mark(Outer.over(memory[8:]).inners[1])
+    assert {int(place): memory[place] for place in np.flatnonzero(memory)} == {40: 5}
+
+
 def test_a_field_that_numpy_would_hide_is_refused():
     with pytest.raises(TypeError, match=r"Clash\.size would be hidden"):
 

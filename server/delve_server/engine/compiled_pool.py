@@ -23,12 +23,12 @@ class CompiledPool(Pool):
 
     def __init__(self, configuration: Configuration) -> None:
         super().__init__(configuration)
-        self._rules = _as_array(configuration.kernel.rules)
+        self._rules = configuration.kernel.rules
         self._states = np.zeros((0, configuration.kernel.state_bytes), np.uint8)
         self._seen = np.zeros(configuration.kernel.state_bytes, np.uint8)
-        self._scratch, self._turn_scratch = _as_array(Scratch.new()), _as_array(turns.TurnScratch.new())
-        self._buffer = _as_array(turns.ResponseBuffer.new())
-        self._written, self._length = memoryview(self._buffer["content"][0]), self._buffer["length"]
+        self._scratch, self._turn_scratch = Scratch.new(), turns.TurnScratch.new()
+        self._buffer = turns.ResponseBuffer.new()
+        self._written = np.asarray(self._buffer.content).data
         self._constants = turns.constant_fields(configuration)
         self._observation_bytes: dict[int, int] = {
             pb.VIEW_PACKED: len(self._seen),
@@ -99,9 +99,4 @@ class CompiledPool(Pool):
             batch = batch[: turns.write_typed(self._rules, self._states, offers, *common, packed_bytes)]
         else:
             return write_generic(batch, first_id, with_packed=with_packed)
-        return batch, self._written[: self._length[0]].tobytes()
-
-
-def _as_array(record: Any) -> Any:
-    """Returns the same memory as an array of one record. Numba takes microseconds to accept a bare one."""
-    return record.base
+        return batch, self._written[: self._buffer.length].tobytes()

@@ -28,9 +28,6 @@ from delve_server.engine.slots import (
 
 Slots = Annotated[Array[Slot], array_of(Slot)]
 Offers = Annotated[Array[Offer], array_of(Offer)]
-# Numba takes far longer to be passed a record than an array of one record, so each entry takes the latter.
-OneRules = Annotated[Array[Rules], array_of(Rules)]
-OneScratch = Annotated[Array[Scratch], array_of(Scratch)]
 Histories = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
 
 _is_open, _charge_time = inlined(is_open), inlined(charge_time)
@@ -68,45 +65,44 @@ def _advance(rules: Rules, slot: Slot, state: Row, history: Ints, seen: Row, scr
 
 
 @entry
-def set_up(rules: OneRules, slots: Slots, states: Rows, scratch: OneScratch, places: Ints) -> None:
+def set_up(rules: Rules, slots: Slots, states: Rows, scratch: Scratch, places: Ints) -> None:
     """Sets up the games of new matches. Call `advance` next."""
     for place in places:
         slot = slots[place]
         start_match(slot.rng, slot.key[0], slot.key[1])
-        calls.setup(rules[0], states[place], slot.rng, scratch[0].log)
+        calls.setup(rules, states[place], slot.rng, scratch.log)
 
 
 @entry
 def advance(
-    rules: OneRules,
+    rules: Rules,
     slots: Slots,
     states: Rows,
     histories: Histories,
     seen: Row,
-    scratch: OneScratch,
+    scratch: Scratch,
     places: Ints,
     awaited: Ints,
 ) -> None:
     """Brings the matches in `places` to a player's turn or to their end, and says whom each awaits."""
     for index, place in enumerate(places):
-        awaited[index] = _advance(rules[0], slots[place], states[place], histories[place], seen, scratch[0])
+        awaited[index] = _advance(rules, slots[place], states[place], histories[place], seen, scratch)
 
 
 @entry
 def answer(
-    one_rules: OneRules,
+    rules: Rules,
     slots: Slots,
     states: Rows,
     histories: Histories,
     seen: Row,
-    one_scratch: OneScratch,
+    scratch: Scratch,
     offers: Offers,
     actions: Ints,
     seconds_each: float,
     awaited: Ints,
 ) -> int:
     """Applies an action to each offer, up to the first that is illegal. Returns how many it took."""
-    rules, scratch = one_rules[0], one_scratch[0]
     for index, action in enumerate(actions):
         offer = offers[index]
         slot, state, history = slots[offer.place], states[offer.place], histories[offer.place]

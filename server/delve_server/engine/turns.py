@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 from delve_arena.v1 import arena_pb2 as pb
 from delve_games.buffers import MAX_LEGAL, MAX_MESSAGE_BYTES, Features, Legal, Wire
 from delve_games.compiled import calls
-from delve_games.compiled.calls import copy_bytes
-from delve_games.compiled.jit import Ints, Row, Rows, array_of, compiled, entry, inlined
+from delve_games.compiled.calls import Rules, copy_bytes
+from delve_games.compiled.jit import Ints, Row, Rows, compiled, entry, inlined
 from delve_games.compiled.rng import bot_seed
 from delve_games.compiled.wire import begin, end, field_numbers, put, put_byte, put_double, put_item
 from delve_games.game import Configuration
 from delve_games.records import Array, Byte, Bytes, Record
 from delve_server.engine.pool import BATCH_BYTES
 from delve_server.engine.slots import Offer, time_left
-from delve_server.engine.stepping import Offers, OneRules, Slots
+from delve_server.engine.stepping import Offers, Slots
 
 _time_left = inlined(time_left)
 _RESPONSE, _TURNS, _TURN, _ANY = map(field_numbers, (pb.PlayResponse, pb.Turns, pb.Turn, any_pb2.Any))
@@ -41,10 +41,6 @@ class TurnScratch(Record):
     legal: Legal
     features: Features
     wire: Wire
-
-
-OneBuffer = Annotated[Array[ResponseBuffer], array_of(ResponseBuffer)]
-OneTurnScratch = Annotated[Array[TurnScratch], array_of(TurnScratch)]
 
 
 def constant_fields(configuration: Configuration) -> tuple[Bytes, NDArray[np.int64]]:
@@ -123,22 +119,21 @@ def _put_header(buffer: ResponseBuffer, offer: Offer, turn_id: int) -> None:
 
 @entry
 def write_typed(
-    one_rules: OneRules,
+    rules: Rules,
     states: Rows,
     offers: Offers,
     seen: Row,
-    one_scratch: OneTurnScratch,
+    scratch: TurnScratch,
     pieces: Row,
     starts: Ints,
     first_id: int,
-    one_buffer: OneBuffer,
+    buffer: ResponseBuffer,
     packed_bytes: int,
 ) -> int:
     """Writes a PlayResponse with as many of the offers as fit a batch. Returns how many that is.
 
     If `packed_bytes` is 0, the turns have no packed observation.
     """
-    rules, scratch, buffer = one_rules[0], one_scratch[0], one_buffer[0]
     buffer.length = count = 0
     response = begin(buffer, _RESPONSE.turns, _LONG)
     while count < len(offers) and buffer.length < BATCH_BYTES:
@@ -192,20 +187,19 @@ def _put_headers(buffer: ResponseBuffer, offers: Offers) -> None:
 
 @entry
 def write_columns(
-    one_rules: OneRules,
+    rules: Rules,
     states: Rows,
     offers: Offers,
     seen: Row,
-    one_scratch: OneTurnScratch,
+    scratch: TurnScratch,
     pieces: Row,
     starts: Ints,
     first_id: int,
-    one_buffer: OneBuffer,
+    buffer: ResponseBuffer,
     size: int,
     as_features: bool,
 ) -> None:
     """Writes a PlayResponse with all the offers. Each observation has `size` bytes, which may be 0."""
-    rules, scratch, buffer = one_rules[0], one_scratch[0], one_buffer[0]
     buffer.length = 0
     response = begin(buffer, _RESPONSE.columns, _LONG)
     _put_piece(buffer, pieces, starts, _COMMON_TO_COLUMNS)
