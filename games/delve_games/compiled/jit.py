@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import typing
 from collections.abc import Callable
@@ -64,6 +65,7 @@ def _signature(function: Callable[..., Any]) -> Any:
     return _numba_type(hints["return"])(*arguments)
 
 
+@functools.cache
 def _numba_type(hint: Any) -> Any:
     if typing.get_origin(hint) is Annotated:
         return hint.__metadata__[-1]
