@@ -132,7 +132,7 @@ def workers(trials: int) -> None:
 
 def simulated(trials: int) -> None:
     for _ in range(trials):
-        find_limit([50, 100, 110, 125, 150, 200], seconds=12)
+        find_limit([25, 100, 125, 150, 200], seconds=40)
 
 
 def matches(trials: int) -> None:

@@ -41,7 +41,7 @@ WARM_UP_SECONDS = 6.0
 ROUND_TRIPS_A_SECOND = 2000
 """About what a real worker of random bots makes. The driver sizes its chunks by this too."""
 KEEPS_UP = 0.9
-"""The driver is the limit once the workers play less than this share of what they could."""
+"""The driver is the limit once the workers play for less than this share of the time."""
 
 
 class RealWorker(NamedTuple):
@@ -56,10 +56,10 @@ class RealWorker(NamedTuple):
 class Load(NamedTuple):
     """What the driver did with some simulated workers."""
 
-    rate: float
-    """The matches that it stored a second."""
+    busy: float
+    """The share of the time that the workers spent playing. For the rest, they waited for it."""
     cpu_rate: float
-    """The same for each second of its process's CPU time, with Ray's threads."""
+    """The matches that it stored in each second of its process's CPU time, with Ray's threads."""
 
 
 def measure_real_worker(rounds: int) -> RealWorker:
@@ -76,6 +76,7 @@ class SimulatedWorkers:
 
     def __init__(self, rate: float, block: Block) -> None:
         self._rate, self._block = rate, block
+        self._plays: list[tuple[float, float]] = []
 
     async def run(self, job: object) -> EncodedChunk | Mapping[int, str]:
         if not isinstance(job, PlayChunk):
@@ -83,8 +84,13 @@ class SimulatedWorkers:
         began, keys, size = time.monotonic(), job.keys, self._block.matches
         blocks = [self._copy(keys[at : at + size]) for at in range(0, len(keys), size)]
         seconds = len(keys) / self._rate
+        self._plays.append((began, began + seconds))
         await asyncio.sleep(began + seconds - time.monotonic())
         return EncodedChunk(blocks, {}, seconds, round(ROUND_TRIPS_A_SECOND * seconds))
+
+    async def seconds_played(self, start: float, end: float) -> float:
+        """Returns the workers' total time in play between two readings of the monotonic clock."""
+        return sum(max(0.0, min(ended, end) - max(began, start)) for began, ended in self._plays)
 
     def _copy(self, keys: Keys) -> Block:
         records = self._block.records.take(range(len(keys)))
@@ -127,12 +133,13 @@ class _Stopwatch(Progress):
         self._began = self._began or time.monotonic()
         elapsed = time.monotonic() - self._began
         if elapsed > WARM_UP_SECONDS and not self.driver.is_interrupted:
-            if not self.marks or done > self.marks[-1][0]:
-                self.marks.append((done, elapsed, time.process_time()))
+            self.marks.append((done, time.monotonic(), time.process_time()))
             self.driver.is_interrupted = elapsed > WARM_UP_SECONDS + self._seconds
 
 
 def drive(store: Store, actor: Any, workers: int, seconds: float) -> Load:
+    """Chunks come back in waves, so the matches stored in a short time would say little about the rate."""
+
     class SimulatedDriver(Driver):
         def _open_executor(self) -> contextlib.AbstractContextManager[Executor]:
             return contextlib.closing(Executor(lambda: _Handle(actor), workers, None, print))
@@ -140,8 +147,9 @@ def drive(store: Store, actor: Any, workers: int, seconds: float) -> Load:
     watch = _Stopwatch(seconds)
     watch.driver = SimulatedDriver(store, TournamentSpec.gather(None, {}), watch)
     watch.driver.run()
-    matches, wall, cpu = (last - first for first, last in zip(watch.marks[1], watch.marks[-1], strict=True))
-    return Load(matches / wall, matches / cpu)
+    (stored_before, start, cpu_before), (stored, end, cpu) = watch.marks[0], watch.marks[-1]
+    played = actor.seconds_played.remote(start, end).future().result()
+    return Load(played / (workers * (end - start)), (stored - stored_before) / (cpu - cpu_before))
 
 
 def find_limit(counts: list[int], seconds: float, rounds: int = 30_000) -> None:
@@ -156,16 +164,16 @@ def find_limit(counts: list[int], seconds: float, rounds: int = 30_000) -> None:
             with tempfile.TemporaryDirectory() as folder, Store(Path(folder), writable=True) as store:
                 store.save_plan(replace(real.plan, rounds=MAX_ROUNDS))
                 load = drive(store, actor, workers, seconds)
-                share = load.rate / (workers * real.rate)
                 print(
-                    f"{workers} simulated workers: {load.rate:,.0f} matches stored a second, {share:.0%} of "
-                    f"what they could play; {load.cpu_rate:,.0f} in a second of the driver's CPU time",
+                    f"{workers} simulated workers play for {load.busy:.0%} of the time, which is "
+                    f"{load.busy * workers * real.rate:,.0f} matches a second. The driver stores "
+                    f"{load.cpu_rate:,.0f} in a second of its CPU time",
                     flush=True,
                 )
                 if workers == counts[0]:
                     _time_the_end(store)
-            if share < KEEPS_UP:
-                print(f"The driver is the limit, at the work of {load.rate / real.rate:.0f} workers")
+            if load.busy < KEEPS_UP:
+                print(f"The driver is the limit, at the work of {load.busy * workers:.0f} workers")
                 return
 
 
