@@ -132,7 +132,7 @@ def workers(trials: int) -> None:
 
 def simulated(trials: int) -> None:
     for _ in range(trials):
-        find_limit([25, 100, 125, 150, 200], seconds=40)
+        find_limit([25, 75, 100, 150, 200], seconds=40)
 
 
 def matches(trials: int) -> None:

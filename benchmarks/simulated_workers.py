@@ -40,8 +40,6 @@ WARM_UP_SECONDS = 6.0
 """The chunks have grown to their full size by then."""
 ROUND_TRIPS_A_SECOND = 2000
 """About what a real worker of random bots makes. The driver sizes its chunks by this too."""
-KEEPS_UP = 0.9
-"""The driver is the limit once the workers play for less than this share of the time."""
 
 
 class RealWorker(NamedTuple):
@@ -165,16 +163,13 @@ def find_limit(counts: list[int], seconds: float, rounds: int = 30_000) -> None:
                 store.save_plan(replace(real.plan, rounds=MAX_ROUNDS))
                 load = drive(store, actor, workers, seconds)
                 print(
-                    f"{workers} simulated workers play for {load.busy:.0%} of the time, which is "
-                    f"{load.busy * workers * real.rate:,.0f} matches a second. The driver stores "
-                    f"{load.cpu_rate:,.0f} in a second of its CPU time",
+                    f"{workers} simulated workers play for {load.busy:.0%} of the time, which is the work of "
+                    f"{load.busy * workers:.0f}, or {load.busy * workers * real.rate:,.0f} matches a second. "
+                    f"The driver stores {load.cpu_rate:,.0f} in a second of its CPU time",
                     flush=True,
                 )
                 if workers == counts[0]:
                     _time_the_end(store)
-            if load.busy < KEEPS_UP:
-                print(f"The driver is the limit, at the work of {load.busy * workers:.0f} workers")
-                return
 
 
 def _time_the_end(store: Store) -> None:

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import sqlite3
+import time
 from collections import Counter
 
 import pytest
@@ -16,6 +17,7 @@ from delve_clients.results_display import show_ratings, show_summary
 from delve_games import DelveError, InputError, load_game
 from delve_games.playback import verify
 from delve_tournament import Progress, RunInterrupted, compare, rate, read_replays, read_run, run_tournament
+from delve_tournament.backlog import FIRST_CHUNK
 from delve_tournament.ratings import Sprt
 from delve_tournament.runs import logs
 from delve_tournament.runs.folder import claim
@@ -72,6 +74,14 @@ def test_a_run_writes_its_folder(whole):
         == sum(len(replay.actions) for replay in replays)
         == sum(c.moves for c in whole.conduct)
     )
+
+
+def test_chunks_that_wait_to_be_stored_give_the_same_results(whole, tmp_path, monkeypatch):
+    monkeypatch.setattr("delve_tournament.driver.MATCHES_PER_SAVE", 1)
+    slow = Listener(lambda done: time.sleep(0.3))  # Both workers finish meanwhile.
+    run_tournament(BOTS, rounds=12, workers=2, out=tmp_path, progress=slow, **SETTINGS)
+    assert csv_of(tmp_path) == csv_of(whole.folder)
+    assert min(filter(None, slow.counts)) <= FIRST_CHUNK
 
 
 def test_a_bot_that_loses_every_match_is_a_bound(whole):

@@ -24,9 +24,14 @@ from delve_tournament.runs.logs import Logs
 from delve_tournament.runs.store import ALL_ROUNDS, Store
 from delve_tournament.schedule import Keys
 from delve_tournament.spec import RunSpec
-from delve_tournament.workers.executor import Executor, open_executor, uses_ray
+from delve_tournament.workers.executor import POLL_SECONDS, Executor, open_executor, uses_ray
 from delve_tournament.workers.ray_runtime import StartCancelledError
 from delve_tournament.workers.worker import WorkerLostError
+
+MATCHES_PER_SAVE = 50_000
+"""A transaction ends with the chunk that reaches this. No worker is given a chunk while one is written."""
+CHUNKS_PER_WORKER = 2
+"""The most that are in play or waiting to be stored, on average. This bounds the driver's memory."""
 
 
 class Progress:
@@ -150,12 +155,21 @@ class Driver:
         while not (self.is_interrupted or self._adjudicator.is_decided) and (self._backlog or self._playing):
             self._hand_out(executor)
             self._report()
-            executor.wait()
-            if finished := [future for future in self._playing if future.done()]:
+            executor.wait(0 if self._next_to_save() else POLL_SECONDS)
+            if finished := self._next_to_save():
                 self._receive(executor, finished)
         self._report()
         executor.halt()
         self._save([future.result() for future in self._playing if future.done() and not future.exception()])
+
+    def _next_to_save(self) -> list[Future[EncodedChunk]]:
+        """Returns the oldest finished chunks, as many as one transaction takes."""
+        finished, matches = [], 0
+        for future, keys in self._playing.items():
+            if matches < MATCHES_PER_SAVE and future.done():
+                finished.append(future)
+                matches += len(keys)
+        return finished
 
     def _hand_out(self, executor: Executor, arriving: int = 0) -> None:
         """`arriving` is the number of matches that have come back, and are not stored yet."""
@@ -163,7 +177,7 @@ class Driver:
         left = len(self._plan.schedule) - self._done - arriving - sum(map(len, self._playing.values()))
         withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._adjudicator.withdrawn.items()}
         for worker in executor.idle:
-            if not self._backlog:
+            if not self._backlog or len(self._playing) >= CHUNKS_PER_WORKER * len(executor):
                 return
             keys = self._backlog.take(worker, left, len(executor))
             narrow = keys.astype(np.min_scalar_type(keys.max()))  # Ray is far slower over 100 kB.
