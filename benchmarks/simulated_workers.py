@@ -40,6 +40,8 @@ WARM_UP_SECONDS = 6.0
 """The chunks have grown to their full size by then."""
 ROUND_TRIPS_A_SECOND = 2000
 """About what a real worker of random bots makes. The driver sizes its chunks by this too."""
+KEEPS_UP = 0.9
+"""The driver is the limit once the workers play for less than this share of the time."""
 
 
 class RealWorker(NamedTuple):
@@ -55,9 +57,9 @@ class Load(NamedTuple):
     """What the driver did with some simulated workers."""
 
     busy: float
-    """The share of the time that the workers spent playing. For the rest, they waited for it."""
+    """The share of the time that the workers spent playing. For the rest, they waited for the driver."""
     cpu_rate: float
-    """The matches that it stored in each second of its process's CPU time, with Ray's threads."""
+    """The matches that the driver stored in each second of its process's CPU time, with Ray's threads."""
 
 
 def measure_real_worker(rounds: int) -> RealWorker:
@@ -136,7 +138,7 @@ class _Stopwatch(Progress):
 
 
 def drive(store: Store, actor: Any, workers: int, seconds: float) -> Load:
-    """Chunks come back in waves, so the matches stored in a short time would say little about the rate."""
+    """Runs a driver, and times the workers' play. Stored matches come in waves, so they are a poor guide."""
 
     class SimulatedDriver(Driver):
         def _open_executor(self) -> contextlib.AbstractContextManager[Executor]:
@@ -168,6 +170,8 @@ def find_limit(counts: list[int], seconds: float, rounds: int = 30_000) -> None:
                     f"The driver stores {load.cpu_rate:,.0f} in a second of its CPU time",
                     flush=True,
                 )
+                if load.busy < KEEPS_UP:
+                    print(f"  The driver is the limit: they play for less than {KEEPS_UP:.0%} of the time")
                 if workers == counts[0]:
                     _time_the_end(store)
 

@@ -54,7 +54,7 @@ class _Instance(np.void):  # type: ignore[misc]
 
     @property
     def data(self) -> Any:
-        """Numba finds an argument's memory here. NumPy's own spends microseconds describing every field."""
+        """Numba reads this to find a record's memory. NumPy's `data` is slow: it describes every field."""
         return self
 
 

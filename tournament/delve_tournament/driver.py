@@ -30,8 +30,8 @@ from delve_tournament.workers.worker import WorkerLostError
 
 MATCHES_PER_SAVE = 50_000
 """A transaction ends with the chunk that reaches this. No worker is given a chunk while one is written."""
-CHUNKS_PER_WORKER = 2
-"""The most that are in play or waiting to be stored, on average. This bounds the driver's memory."""
+MAX_UNSAVED_PER_WORKER = 2
+"""The most chunks in play or waiting to be stored, for each worker. This bounds the driver's memory."""
 
 
 class Progress:
@@ -63,7 +63,8 @@ class Driver:
         self._store, self._spec, self._progress = store, spec, progress
         self._logs = Logs(store.folder, self._plan.names)
         self._adjudicator, self._backlog = Adjudicator(store), Backlog(store)
-        self._playing: dict[Future[EncodedChunk], Keys] = {}
+        self._unsaved: dict[Future[EncodedChunk], Keys] = {}
+        """The chunks that are in play or waiting to be stored, oldest first."""
         self._done = 0
         self._saved_at = 0.0
         self.has_begun = False
@@ -152,7 +153,7 @@ class Driver:
         self.has_begun, self._saved_at = True, time.monotonic()
 
     def _play(self, executor: Executor) -> None:
-        while not (self.is_interrupted or self._adjudicator.is_decided) and (self._backlog or self._playing):
+        while not (self.is_interrupted or self._adjudicator.is_decided) and (self._backlog or self._unsaved):
             self._hand_out(executor)
             self._report()
             executor.wait(0 if self._next_to_save() else POLL_SECONDS)
@@ -160,12 +161,12 @@ class Driver:
                 self._receive(executor, finished)
         self._report()
         executor.halt()
-        self._save([future.result() for future in self._playing if future.done() and not future.exception()])
+        self._save([future.result() for future in self._unsaved if future.done() and not future.exception()])
 
     def _next_to_save(self) -> list[Future[EncodedChunk]]:
         """Returns the oldest finished chunks, as many as one transaction takes."""
         finished, matches = [], 0
-        for future, keys in self._playing.items():
+        for future, keys in self._unsaved.items():
             if matches < MATCHES_PER_SAVE and future.done():
                 finished.append(future)
                 matches += len(keys)
@@ -174,22 +175,22 @@ class Driver:
     def _hand_out(self, executor: Executor, arriving: int = 0) -> None:
         """`arriving` is the number of matches that have come back, and are not stored yet."""
         schedule = replace(self._plan.schedule)  # A copy has none of the caches, which cannot be pickled.
-        left = len(self._plan.schedule) - self._done - arriving - sum(map(len, self._playing.values()))
+        left = len(self._plan.schedule) - self._done - arriving - sum(map(len, self._unsaved.values()))
         withdrawn = {bot: withdrawal.forfeit for bot, withdrawal in self._adjudicator.withdrawn.items()}
         for worker in executor.idle:
-            if not self._backlog or len(self._playing) >= CHUNKS_PER_WORKER * len(executor):
+            if not self._backlog or len(self._unsaved) >= MAX_UNSAVED_PER_WORKER * len(executor):
                 return
             keys = self._backlog.take(worker, left, len(executor))
             narrow = keys.astype(np.min_scalar_type(keys.max()))  # Ray is far slower over 100 kB.
             job = PlayChunk(schedule, narrow, withdrawn, self._plan.luck_bots)
-            self._playing[executor.submit(job, worker)] = keys
+            self._unsaved[executor.submit(job, worker)] = keys
             left -= len(keys)
 
     def _receive(self, executor: Executor, finished: Sequence[Future[EncodedChunk]]) -> None:
         """Stores chunks. Any of their matches that are missing, as when a worker is lost, go out again."""
         results, handed_out = [], 0
         for future in finished:
-            handed_out += len(keys := self._playing.pop(future))
+            handed_out += len(keys := self._unsaved.pop(future))
             if not isinstance(future.exception(), WorkerLostError):
                 results.append(result := future.result())
                 self._backlog.note_pace(result.matches, result.seconds, result.round_trips)
@@ -199,7 +200,7 @@ class Driver:
             self._hand_out(executor, handed_out)  # First, so that no worker waits for the disk.
         kept = self._save(results)
         withdrawn, had_luck = set(self._adjudicator.withdrawn), self._plan.luck
-        unfinished = (int(keys[0, 0]) + 1 for keys in self._playing.values())
+        unfinished = (int(keys[0, 0]) + 1 for keys in self._unsaved.values())
         if self._adjudicator.catch_up(ALL_ROUNDS[: min(unfinished, default=None)]) or kept < handed_out:
             self._rewind()
         if had_luck and not self._plan.luck and self._plan.luck_choice:
@@ -238,7 +239,7 @@ class Driver:
 
     def _rewind(self) -> None:
         self._done = self._store.matches
-        self._backlog.rewind(self._adjudicator.judged, list(self._playing.values()))
+        self._backlog.rewind(self._adjudicator.judged, list(self._unsaved.values()))
 
     def _report(self) -> None:
         tally = self._adjudicator.tally

@@ -1,4 +1,4 @@
-"""Every use of Numba's private names. Check this module when upgrading Numba.
+"""Every use of Numba's private names. When upgrading Numba, check this and `records._Instance.data`.
 
 Compiling Uncharted takes about 25 s of CPU time, and twice that with Numba's own compiler in place of
 `_InnerCompiler`. `_QuickCache` saves every process that loads a game about 0.4 s and 50 MB.
